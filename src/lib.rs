@@ -1,0 +1,8 @@
+mod decimal;
+mod grid;
+mod outcome;
+mod room;
+mod rule;
+mod text;
+mod value;
+mod yaml;

@@ -1,0 +1,196 @@
+//! Tile classes: which symbols are in each, and with what value.
+
+use rustc_hash::FxHashMap;
+
+use super::reader::{Checked, Entry, Reader};
+use crate::grid::Direction;
+use crate::text::{quoted, suggestion};
+use crate::value::{Type, Value};
+use crate::yaml::{self, Node, Yaml};
+
+pub(crate) type ClassId = usize;
+pub(crate) const FLOOR: ClassId = 0;
+pub(crate) const WALL: ClassId = 1;
+pub(crate) const START: ClassId = 2;
+pub(crate) const GOAL: ClassId = 3;
+/// Has no symbols, but is asked about like a class.
+pub(crate) const VISITED: ClassId = 4;
+
+const STANDARD: [(&str, &str); 5] = [("floor", ".0_ "), ("wall", "#1X█"), ("start", "S^>v<"), ("goal", "GE"), ("visited", "")];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Class {
+    pub name: String,
+    pub value_type: Type,
+    /// Whether the rule asks about it.
+    pub is_read: bool,
+    /// Whether the rule asks for its values.
+    pub is_valued: bool,
+    pub symbols: Symbols,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Symbols {
+    listed: FxHashMap<String, Value>,
+    numbers: Option<(i64, i64)>,
+    from_letter_range: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tiles {
+    pub classes: Vec<Class>,
+    /// From `--tile`: a symbol here is in these classes and no other.
+    overrides: Vec<(ClassId, Symbols)>,
+}
+
+impl Symbols {
+    fn positional<S: Into<String>>(symbols: impl Iterator<Item = S>) -> Self {
+        let mut listed = FxHashMap::default();
+        for (position, symbol) in symbols.enumerate() {
+            listed.entry(symbol.into()).or_insert(Value::Whole(position as i64));
+        }
+        Self { listed, ..Self::default() }
+    }
+
+    fn value(&self, symbol: &str) -> Option<Value> {
+        let in_range = || {
+            let ((low, high), number) = self.numbers.zip(canonical_number(symbol))?;
+            (low..=high).contains(&number).then_some(Value::Whole(number))
+        };
+        self.listed.get(symbol).cloned().or_else(in_range)
+    }
+
+    fn value_type(&self) -> Type {
+        self.listed.values().next().map_or(Type::Whole, Value::of_type)
+    }
+
+    fn read<'a>(reader: &mut Reader<'a>, node: &'a Node) -> Checked<Self> {
+        match &node.value {
+            Yaml::Scalar { text, plain } => Self::from_text(text, *plain).map_err(|cause| reader.error(reader.span(node), cause)),
+            Yaml::List(items) => {
+                let symbols = super::reader::all(items.iter().map(|item| reader.text(item, "a symbol")))?;
+                Ok(Self::positional(symbols.into_iter()))
+            }
+            Yaml::Map(_) => Self::from_map(reader, node),
+            _ => Err(reader.expected("symbols, such as \"$*\", a..f or 0..9", node)),
+        }
+    }
+
+    fn from_text(text: &str, plain: bool) -> Result<Self, String> {
+        let backwards = || Err(format!("the range {} runs backwards", quoted(text)));
+        if let Some((low, high)) = text.split_once("..").map(|(low, high)| (low.trim(), high.trim())) {
+            if let (Ok(low), Ok(high)) = (low.parse(), high.parse()) {
+                return if low > high { backwards() } else { Ok(Self { numbers: Some((low, high)), ..Self::default() }) };
+            }
+            if let (Ok(low), Ok(high)) = (low.parse::<char>(), high.parse::<char>())
+                && low.is_alphabetic()
+                && high.is_alphabetic()
+            {
+                if low.is_lowercase() != high.is_lowercase() {
+                    return Err(format!("the range {} mixes small and capital letters", quoted(text)));
+                }
+                return if low > high { backwards() } else { Ok(Self { from_letter_range: true, ..Self::positional(low..=high) }) };
+            }
+        }
+        Ok(match canonical_number(text).filter(|&number| plain || number < 0) {
+            Some(number) => Self { numbers: Some((number, number)), ..Self::default() },
+            None => Self::positional(text.chars()),
+        })
+    }
+
+    fn from_map<'a>(reader: &mut Reader<'a>, node: &'a Node) -> Checked<Self> {
+        let mut symbols = Self::default();
+        for Entry { name, span, value: node } in reader.entries(Some(node), "symbols") {
+            let what = "a whole number or a compass direction";
+            let text = reader.text(node, what)?;
+            let direction = || Direction::named(text).map(|direction| Value::Offset(direction.offset()));
+            let value = text.parse().ok().map(Value::Whole).or_else(direction).ok_or_else(|| reader.expected(what, node))?;
+            if !symbols.listed.is_empty() && symbols.value_type() != value.of_type() {
+                return Err(reader.error(reader.span(node), "a class's values are all whole numbers or all directions"));
+            }
+            for symbol in name.chars().map(String::from) {
+                if symbols.listed.insert(symbol.clone(), value.clone()).is_some_and(|earlier| earlier != value) {
+                    return Err(reader.error(span, format!("{} is given two values", quoted(&symbol))));
+                }
+            }
+        }
+        Ok(symbols)
+    }
+}
+
+/// A whole number written the one way that it prints.
+fn canonical_number(text: &str) -> Option<i64> {
+    text.parse().ok().filter(|&number| itoa::Buffer::new().format::<i64>(number) == text)
+}
+
+impl Class {
+    fn new(name: &str, symbols: Symbols) -> Self {
+        Self { name: name.to_owned(), value_type: symbols.value_type(), is_read: false, is_valued: false, symbols }
+    }
+}
+
+impl Default for Tiles {
+    fn default() -> Self {
+        let classes = STANDARD.iter().map(|(name, symbols)| Class::new(name, Symbols::positional(symbols.chars())));
+        Self { classes: classes.collect(), overrides: Vec::new() }
+    }
+}
+
+impl Tiles {
+    /// The standard classes, replaced or joined by `entries`. Returns each entry's class too.
+    pub(super) fn read<'a>(reader: &mut Reader<'a>, entries: &[Entry<'a>]) -> (Self, Vec<ClassId>) {
+        let mut tiles = Self::default();
+        let mut listed = Vec::new();
+        for entry in entries {
+            let class = Class::new(entry.name, Symbols::read(reader, entry.value).unwrap_or_default());
+            let id = STANDARD[..VISITED].iter().position(|(name, _)| *name == entry.name).unwrap_or(tiles.classes.len());
+            if id < VISITED {
+                tiles.classes[id] = class;
+            } else {
+                tiles.classes.push(class);
+            }
+            listed.push(id);
+        }
+        for standard in (0..VISITED).filter(|id| !listed.contains(id)) {
+            for (entry, &id) in entries.iter().zip(&listed) {
+                let [kept, taker] = tiles.classes.get_disjoint_mut([standard, id]).expect("one is listed and one is not");
+                for (mark, class) in [("S", START), ("G", GOAL)] {
+                    if class == standard && taker.symbols.from_letter_range && taker.symbols.value(mark).is_some() {
+                        let help = format!("use a shorter range, or give `{}` another symbol under `tiles`", kept.name);
+                        reader.helped(reader.span(entry.value), format!("this range takes `{mark}`, the {} mark", kept.name), help);
+                    }
+                }
+                kept.symbols.listed.retain(|symbol, _| taker.symbols.value(symbol).is_none());
+            }
+        }
+        (tiles, listed)
+    }
+
+    /// Applies one `--tile CLASS=SYMBOLS`.
+    pub fn assign(&mut self, class: &str, symbols: &str) -> Result<(), String> {
+        let named = || self.classes.iter().enumerate().filter(|&(id, _)| id != VISITED).map(|(id, class)| (id, class.name.as_str()));
+        let Some((id, _)) = named().find(|(_, name)| *name == class) else {
+            return Err(format!("the rule has no tile class {}; {}", quoted(class), suggestion(class, named().map(|(_, name)| name))));
+        };
+        // Read as YAML only when it looks it, so that `wall=#` needs no quotes.
+        let is_yaml = matches!(symbols.as_bytes(), [b'[', _, .., b']'] | [b'{', _, .., b'}'] | [b'"', .., b'"'] | [b'\'', .., b'\'']);
+        let node = if is_yaml { yaml::documents(symbols).map_err(|error| error.message)?.remove(0) } else { Node::plain(symbols) };
+        let mut reader = Reader::new(symbols);
+        let symbols = Symbols::read(&mut reader, &node).map_err(|_| reader.errors.remove(0).message)?;
+        if self.classes[id].is_valued && symbols.value_type() != self.classes[id].value_type {
+            return Err(format!("the rule reads each value of {} as {}", quoted(class), self.classes[id].value_type));
+        }
+        self.overrides.push((id, symbols));
+        Ok(())
+    }
+
+    /// The classes that a symbol is listed in, each with the symbol's value there.
+    pub fn memberships(&self, symbol: &str) -> Vec<(ClassId, Value)> {
+        let member = |(id, symbols): (ClassId, &Symbols)| Some((id, symbols.value(symbol)?));
+        let assigned: Vec<_> = self.overrides.iter().map(|(id, symbols)| (*id, symbols)).filter_map(member).collect();
+        if !assigned.is_empty() {
+            return assigned;
+        }
+        self.classes.iter().map(|class| &class.symbols).enumerate().filter_map(member).collect()
+    }
+}

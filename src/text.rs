@@ -1,0 +1,111 @@
+//! Wording that every message shares: quoting users' text, listing choices, suggesting a near name.
+
+use std::borrow::Cow;
+
+const LONGEST_QUOTE: usize = 40;
+
+/// Escapes whatever a terminal would obey instead of print.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_control) {
+        return Cow::Borrowed(text);
+    }
+    let mut safe = String::new();
+    for character in text.chars() {
+        if is_control(character) {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    Cow::Owned(safe)
+}
+
+/// Like [`printable`], for a message that has line breaks of its own.
+pub(crate) fn printable_lines(text: &str) -> String {
+    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+fn is_control(character: char) -> bool {
+    let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    character.is_control() || reorders_text
+}
+
+/// Users' text inside a message: in backticks, printable, and cut short.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => format!("`{}…`", printable(&text[..end])),
+        None => format!("`{}`", printable(text)),
+    }
+}
+
+/// The first few names, quoted, with commas between them.
+pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<_> = names.by_ref().take(20).map(|name| quoted(name.as_ref())).collect();
+    if names.next().is_some() {
+        shown.push("…".to_owned());
+    }
+    if shown.is_empty() { "none".to_owned() } else { shown.join(", ") }
+}
+
+/// The candidate that `word` is probably a misspelling of.
+pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if word.len() > LONGEST_QUOTE {
+        return None;
+    }
+    let word = word.to_lowercase();
+    let allowed = (word.chars().count() / 3).min(2);
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// A near name if there is one, otherwise the choices.
+pub(crate) fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    match nearest(word, candidates.clone()) {
+        Some(near) => format!("did you mean {}?", quoted(near)),
+        None => format!("the choices are: {}", listed(candidates)),
+    }
+}
+
+/// `1 room`, `12,000 rooms`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// A count with commas between its thousands.
+pub(crate) fn grouped(count: u64) -> String {
+    match count / 1000 {
+        0 => count.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), count % 1000),
+    }
+}
+
+/// The number of line breaks in `bytes`.
+pub(crate) fn line_breaks(bytes: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', bytes).count() as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terminal_escapes_are_printed_not_obeyed() {
+        assert_eq!(quoted("a\x1b[2J\u{202e}"), r"`a\u{1b}[2J\u{202e}`");
+    }
+
+    #[test]
+    fn only_near_names_are_suggested() {
+        assert_eq!(nearest("wal", ["goal", "wall"]), Some("wall"));
+        assert_eq!(nearest("ice", ["goal", "wall"]), None);
+    }
+
+    #[test]
+    fn counts_are_grouped() {
+        assert_eq!(counted(1_002_003, "room"), "1,002,003 rooms");
+    }
+}

@@ -1,0 +1,294 @@
+//! The only file that names `serde_yaml`.
+//!
+//! That crate has no spans and converts what looks like a number. But it lends out slices of the source, whose
+//! addresses are positions, and it yields a scalar's own text when asked for a string. So a first pass learns the
+//! shape, and a second, only where needed, asks for the text of each converted scalar.
+
+use std::cell::Cell;
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, VariantAccess, Visitor};
+
+use super::{MAX_DEPTH, Node, SyntaxError, Yaml};
+
+/// `serde_yaml` holds some hundred bytes for each value before any can be looked at.
+const MAX_VALUES: usize = 1 << 21;
+const BYTES_PER_NODE: usize = 64;
+
+/// Every document of `source`.
+pub(crate) fn documents(source: &str) -> Result<Vec<Node>, SyntaxError> {
+    refuse_bombs(source)?;
+    let budget = (16 << 20) + BYTES_PER_NODE * source.len();
+    let reading = Reading { source, budget: Cell::new(budget), cursor: Cell::new(0), converted: Cell::new(false) };
+    let mut nodes = Vec::new();
+    for document in serde_yaml::Deserializer::from_str(source) {
+        nodes.push(Shape { reading: &reading, depth: 0 }.deserialize(document).map_err(|error| reading.explain(&error))?);
+    }
+    if reading.converted.get() {
+        for (node, document) in nodes.iter_mut().zip(serde_yaml::Deserializer::from_str(source)) {
+            Restore { reading: &reading, node }.deserialize(document).map_err(|error| reading.explain(&error))?;
+        }
+    }
+    nodes.iter_mut().for_each(merge_keys);
+    Ok(nodes)
+}
+
+/// The parser's time is quadratic in the depth of brackets, and it reads everything before a visitor can object.
+fn refuse_bombs(source: &str) -> Result<(), SyntaxError> {
+    let (mut depth, mut values, mut quote, mut previous) = (0usize, 0, None, b'\n');
+    for (at, byte) in source.bytes().enumerate() {
+        let starts_value = matches!(previous, b'[' | b'{' | b',' | b':' | b'-' | b'?' | b'\n');
+        match (quote, byte) {
+            (Some(open), _) if byte == b'\n' || byte == open && previous != b'\\' => quote = None,
+            (Some(_), _) => {}
+            (None, b' ' | b'\t') => continue,
+            (None, b'"' | b'\'') if starts_value => quote = Some(byte),
+            (None, b'[' | b'{') if starts_value => depth += 1,
+            (None, b']' | b'}') => depth = depth.saturating_sub(1),
+            (None, b',' | b'\n') => values += 1,
+            _ => {}
+        }
+        previous = byte;
+        // Grids may hold brackets, so this rough count gets slack; `Shape` enforces the exact limit.
+        if depth > 16 * MAX_DEPTH {
+            return Err(SyntaxError { message: too_deep(), at });
+        }
+        if values > MAX_VALUES {
+            let message = format!("past the limit of {MAX_VALUES} values in one piece of YAML; write each row as one text");
+            return Err(SyntaxError { message, at });
+        }
+    }
+    Ok(())
+}
+
+fn too_deep() -> String {
+    format!("nesting is past the limit of {MAX_DEPTH} deep")
+}
+
+const TOO_MANY_ALIASES: &str = "YAML aliases expand past the limit: far beyond the size of the file";
+
+struct Reading<'a> {
+    source: &'a str,
+    /// Bytes that the tree may still take, which aliases could otherwise multiply.
+    budget: Cell<usize>,
+    /// Where the last scalar with a known position ended.
+    cursor: Cell<usize>,
+    converted: Cell<bool>,
+}
+
+impl Reading<'_> {
+    fn scalar(&self, text: &str) -> Node {
+        let at = (text.as_ptr() as usize).wrapping_sub(self.source.as_ptr() as usize);
+        let Some(before) = self.source.get(..at) else {
+            return Node { value: Yaml::Scalar { text: text.to_owned(), plain: false }, at: self.cursor.get() };
+        };
+        self.cursor.set(at + text.len());
+        let plain = !before.ends_with(['"', '\'']);
+        let absent = plain && matches!(text, "" | "null" | "Null" | "NULL");
+        Node { value: if absent { Yaml::Null } else { Yaml::Scalar { text: text.to_owned(), plain } }, at }
+    }
+
+    fn spend<E: de::Error>(&self, bytes: usize) -> Result<(), E> {
+        let left = self.budget.get().checked_sub(bytes).ok_or_else(|| E::custom(TOO_MANY_ALIASES))?;
+        self.budget.set(left);
+        Ok(())
+    }
+
+    fn explain(&self, error: &serde_yaml::Error) -> SyntaxError {
+        let said = error.to_string();
+        let at = error.location().map_or(self.cursor.get(), |location| location.index());
+        let message = if said.contains(TOO_MANY_ALIASES) || said.contains("repetition limit") {
+            TOO_MANY_ALIASES.to_owned()
+        } else if said.contains(&too_deep()) || said.contains("recursion limit") {
+            too_deep()
+        } else {
+            // Its line numbers count from the piece that it was given, not from the file.
+            let cause = said.split(" at line ").next().unwrap_or_default();
+            format!("not valid YAML: {cause}; check the indentation, and quote text that holds # : , [ ] * & or !")
+        };
+        SyntaxError { message, at: self.source.floor_char_boundary(at) }
+    }
+}
+
+/// The first pass. It leaves a converted scalar as a `Null` at [`UNKNOWN`].
+#[derive(Clone, Copy)]
+struct Shape<'a> {
+    reading: &'a Reading<'a>,
+    depth: usize,
+}
+
+const UNKNOWN: usize = usize::MAX;
+
+impl Shape<'_> {
+    fn converted<E>(self) -> Result<Node, E> {
+        self.reading.converted.set(true);
+        Ok(Node { value: Yaml::Null, at: UNKNOWN })
+    }
+
+    fn deeper<E: de::Error>(self) -> Result<Self, E> {
+        if self.depth >= MAX_DEPTH { Err(E::custom(too_deep())) } else { Ok(Self { depth: self.depth + 1, ..self }) }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Shape<'_> {
+    type Value = Node;
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Node, D::Error> {
+        self.reading.spend(BYTES_PER_NODE)?;
+        input.deserialize_any(self)
+    }
+}
+
+macro_rules! visit_converted {
+    ($($visit:ident($type:ty)),*) => {$(
+        fn $visit<E>(self, _: $type) -> Result<Node, E> {
+            self.converted()
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for Shape<'_> {
+    type Value = Node;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("any value")
+    }
+
+    visit_converted!(visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128), visit_f64(f64));
+
+    fn visit_unit<E>(self) -> Result<Node, E> {
+        self.converted()
+    }
+
+    fn visit_none<E>(self) -> Result<Node, E> {
+        Ok(Node { value: Yaml::Null, at: 0 })
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Node, E> {
+        self.reading.spend(text.len())?;
+        Ok(self.reading.scalar(text))
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Node, A::Error> {
+        let (inner, at, mut items) = (self.deeper()?, self.reading.cursor.get(), Vec::new());
+        while let Some(item) = list.next_element_seed(inner)? {
+            items.push(item);
+        }
+        Ok(Node { at: first_position(items.first(), at), value: Yaml::List(items) })
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
+        let (inner, at, mut entries) = (self.deeper()?, self.reading.cursor.get(), Vec::new());
+        while let Some(entry) = map.next_entry_seed(inner, inner)? {
+            entries.push(entry);
+        }
+        Ok(Node { at: first_position(entries.first().map(|(key, _)| key), at), value: Yaml::Map(entries) })
+    }
+
+    fn visit_enum<A: de::EnumAccess<'de>>(self, tagged: A) -> Result<Node, A::Error> {
+        let (tag, content) = tagged.variant::<String>()?;
+        content.newtype_variant::<IgnoredAny>()?;
+        Ok(Node { value: Yaml::Tagged(tag), at: self.reading.cursor.get() })
+    }
+}
+
+fn first_position(first: Option<&Node>, otherwise: usize) -> usize {
+    first.map(|node| node.at).filter(|&at| at != UNKNOWN).unwrap_or(otherwise)
+}
+
+/// The second pass, which follows the tree of the first.
+struct Restore<'a> {
+    reading: &'a Reading<'a>,
+    node: &'a mut Node,
+}
+
+impl<'de> DeserializeSeed<'de> for Restore<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
+        match self.node.value {
+            Yaml::Null if self.node.at == UNKNOWN => input.deserialize_str(self),
+            Yaml::List(_) | Yaml::Map(_) => input.deserialize_any(self),
+            _ => input.deserialize_ignored_any(IgnoredAny).map(|_| self.reading.cursor.set(self.node.at)),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Restore<'_> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("the same value as before")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        self.reading.spend(text.len())?;
+        *self.node = self.reading.scalar(text);
+        Ok(())
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        if let Yaml::List(items) = &mut self.node.value {
+            for node in items {
+                list.next_element_seed(Restore { reading: self.reading, node })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        if let Yaml::Map(entries) = &mut self.node.value {
+            let reading = self.reading;
+            for (key, value) in entries {
+                map.next_entry_seed(Restore { reading, node: key }, Restore { reading, node: value })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Replaces each `<<` by the entries that it names and that the map does not have itself.
+fn merge_keys(node: &mut Node) {
+    match &mut node.value {
+        Yaml::List(items) => items.iter_mut().for_each(merge_keys),
+        Yaml::Map(entries) => {
+            entries.iter_mut().for_each(|(_, value)| merge_keys(value));
+            let holds_maps = |value: &Node| value.one_or_many().iter().all(|item| matches!(item.value, Yaml::Map(_)));
+            let merges: Vec<_> = entries.extract_if(.., |(key, value)| key.text() == Some("<<") && holds_maps(value)).collect();
+            if merges.is_empty() {
+                return;
+            }
+            let name = |key: &Node| key.text().map(str::to_owned);
+            let mut present: std::collections::HashSet<_> = entries.iter().map(|(key, _)| name(key)).collect();
+            for merged in merges.iter().flat_map(|(_, value)| value.one_or_many()) {
+                if let Yaml::Map(more) = &merged.value {
+                    entries.extend(more.iter().filter(|(key, _)| present.insert(name(key))).cloned());
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scalars_keep_their_text_and_position() {
+        let source = "[0011, 1100, 1.50, 0x10, 1e3, +5, true, ~, .inf, '7']";
+        let documents = documents(source).unwrap();
+        let items = documents[0].one_or_many();
+        let texts: Vec<_> = items.iter().filter_map(Node::text).collect();
+        assert_eq!(texts, ["0011", "1100", "1.50", "0x10", "1e3", "+5", "true", "~", ".inf", "7"]);
+        assert!(items.iter().all(|item| source[item.at..].starts_with(item.text().unwrap())));
+    }
+
+    #[test]
+    fn bombs_are_refused_by_name() {
+        assert!(documents(&"[".repeat(500_000)).unwrap_err().message.contains("64 deep"));
+        assert!(documents(&format!("{}a", "- ".repeat(100))).unwrap_err().message.contains("64 deep"));
+        let flat = format!("a: &a [{}]\nb: [{}]", "1,".repeat(10_000), "*a,".repeat(10_000));
+        assert!(documents(&flat).unwrap_err().message.contains("aliases"));
+    }
+}
