@@ -21,8 +21,17 @@ pub(crate) enum Outcome {
 
 impl Outcome {
     pub const BUILT_IN: [Self; 11] = [
-        Self::Goal, Self::Fail, Self::Stuck, Self::Loop, Self::Unreachable, Self::Done, Self::Illegal,
-        Self::Unreadable, Self::Unfinished, Self::Limit, Self::Error,
+        Self::Goal,
+        Self::Fail,
+        Self::Stuck,
+        Self::Loop,
+        Self::Unreachable,
+        Self::Done,
+        Self::Illegal,
+        Self::Unreadable,
+        Self::Unfinished,
+        Self::Limit,
+        Self::Error,
     ];
 
     pub fn named(name: &str) -> Self {
@@ -93,11 +102,23 @@ impl Column {
         ("unused", Self::Unused),
         ("error", Self::Error),
     ];
-    pub const OF_REPLAY: [Self; 6] = [Self::Steps, Self::Cost, Self::EndRow, Self::EndCol, Self::EndHeading, Self::Unused];
+    pub const OF_REPLAY: [Self; 6] =
+        [Self::Steps, Self::Cost, Self::EndRow, Self::EndCol, Self::EndHeading, Self::Unused];
 
     /// Whether results have, or can have, a column of this name that is no report.
     pub fn is_reserved(name: &str) -> bool {
         let same = |other: &str| other.eq_ignore_ascii_case(name);
         same("id") || same("matches") || Self::NAMED.iter().any(|(other, _)| same(other))
     }
+}
+
+/// What a room can run out of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Limit {
+    Steps,
+    Memory,
+    Time,
+    /// Work in expanding one state.
+    Work,
+    Cancelled,
 }

@@ -22,7 +22,8 @@ impl Direction {
     }
 
     pub fn of(offset: Offset) -> Option<Self> {
-        const BY_OFFSET: [Option<u8>; 9] = [Some(7), Some(0), Some(1), Some(6), None, Some(2), Some(5), Some(4), Some(3)];
+        const BY_OFFSET: [Option<u8>; 9] =
+            [Some(7), Some(0), Some(1), Some(6), None, Some(2), Some(5), Some(4), Some(3)];
         if offset.reach() > 1 {
             return None;
         }

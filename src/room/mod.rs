@@ -12,8 +12,24 @@ pub(crate) use rows::Cells;
 
 /// The fields of a room, which no param may be named like.
 pub(crate) const FIELDS: [&str; 18] = [
-    "id", "grid", "rows", "cols", "obstacles", "map", "start", "goal", "heading", "goal_heading", "start_row",
-    "start_col", "start_x", "start_y", "goal_row", "goal_col", "goal_x", "goal_y",
+    "id",
+    "grid",
+    "rows",
+    "cols",
+    "obstacles",
+    "map",
+    "start",
+    "goal",
+    "heading",
+    "goal_heading",
+    "start_row",
+    "start_col",
+    "start_x",
+    "start_y",
+    "goal_row",
+    "goal_col",
+    "goal_x",
+    "goal_y",
 ];
 
 /// A field's name as it is matched: no outer spaces, lower case, `_` for a space or `-`.
@@ -57,7 +73,10 @@ pub(crate) struct Poses {
 #[derive(Debug)]
 pub(crate) enum SharedMap {
     /// Floor and wall alone, whatever symbols a rule gives them; `true` is wall.
-    Plain { size: Size, walls: Vec<bool> },
+    Plain {
+        size: Size,
+        walls: Vec<bool>,
+    },
     Text(String),
 }
 

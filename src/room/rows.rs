@@ -11,7 +11,7 @@ use crate::text::{counted, quoted};
 pub(crate) const SEPARATORS: [char; 4] = ['/', '|', ';', ':'];
 
 /// What one cell of a grid is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Cells {
     /// One character
     Chars,
@@ -100,6 +100,11 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// Whether the row is a list of cells, in which an empty one is floor, as in a spreadsheet.
+    pub fn is_list(&self, row: usize) -> bool {
+        matches!(self.rows[row], Item::List(_))
+    }
+
     /// The row's bytes, if each is one cell.
     pub fn ascii_row(&self, row: usize) -> Option<&[u8]> {
         match &self.rows[row] {
@@ -133,7 +138,8 @@ fn text_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Vec<Item<'a>> {
     } else if text.contains("\\n") {
         text.split("\\n").map(row).collect()
     } else {
-        let ends_rows = |&separator: &char| text.contains(separator) && !alphabet.is_tile(separator.encode_utf8(&mut [0; 4]));
+        let ends_rows =
+            |&separator: &char| text.contains(separator) && !alphabet.is_tile(separator.encode_utf8(&mut [0; 4]));
         match SEPARATORS.into_iter().find(ends_rows) {
             Some(separator) => text.split(separator).map(row).collect(),
             None => vec![row(text)],
@@ -144,7 +150,7 @@ fn text_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Vec<Item<'a>> {
 fn symbols(row: &str, split: Split) -> Box<dyn Iterator<Item = &str> + '_> {
     match split {
         Split::Chars => Box::new(row.split_inclusive(|_| true)),
-        Split::Commas => Box::new(row.split(',').map(str::trim)),
+        Split::Commas => Box::new(row.trim_end().split_terminator(',').map(str::trim)),
         Split::Spaces => Box::new(row.split_whitespace()),
     }
 }
@@ -157,7 +163,8 @@ fn choose_split(rows: &[Item], cells: Option<Cells>, alphabet: &impl Alphabet) -
     };
     // In a grid of walls, marks and spaces, the spaces are its floor.
     let shows_other_floor = || {
-        let is_floor = |symbol: &str| symbol.starts_with(|first: char| first.is_ascii_digit()) || alphabet.is_plain_floor(symbol);
+        let is_floor =
+            |symbol: &str| symbol.starts_with(|first: char| first.is_ascii_digit()) || alphabet.is_plain_floor(symbol);
         texts().flat_map(|row| symbols(row, Split::Chars)).any(|symbol| symbol != " " && is_floor(symbol))
     };
     match cells {

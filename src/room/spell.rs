@@ -14,7 +14,8 @@ const ALPHABETS: [&str; 3] = ["NESW", "URDL", "^>V<"];
 /// A whole number, also as `3.0`, which is how a column with gaps gets saved.
 pub(crate) fn whole(text: &str) -> Result<i64, String> {
     let text = text.trim();
-    let number = text.parse().ok().or_else(|| text.replace(',', ".").strip_suffix(".00").and_then(|whole| whole.parse().ok()));
+    let number =
+        text.parse().ok().or_else(|| text.replace(',', ".").strip_suffix(".00").and_then(|whole| whole.parse().ok()));
     // `1.000` is one in some countries and a thousand in others.
     let is_ambiguous = || text.split_once('.').is_some_and(|(_, places)| places == "000");
     number
@@ -24,8 +25,9 @@ pub(crate) fn whole(text: &str) -> Result<i64, String> {
 
 /// A decimal, also with a decimal comma where that cannot be a thousands separator.
 pub(crate) fn decimal(text: &str) -> Result<Decimal, String> {
-    Decimal::parse(&with_decimal_point(text))
-        .ok_or_else(|| format!("{} is not a plain number with at most nine places, such as 1250.5", quoted(text.trim())))
+    Decimal::parse(&with_decimal_point(text)).ok_or_else(|| {
+        format!("{} is not a plain number with at most nine places, such as 1250.5", quoted(text.trim()))
+    })
 }
 
 pub(crate) fn with_decimal_point(text: &str) -> String {
@@ -70,7 +72,8 @@ pub(crate) fn places(text: &str, origin: i64, found: &mut Vec<Place>) -> Result<
         found.push(match corner(item) {
             Some(corner) => corner,
             None => {
-                let (row, col) = whole(item).ok().zip(items.next().and_then(|col| whole(col).ok())).ok_or_else(wrong)?;
+                let (row, col) =
+                    whole(item).ok().zip(items.next().and_then(|col| whole(col).ok())).ok_or_else(wrong)?;
                 place(row, col, origin)?
             }
         });
@@ -133,7 +136,8 @@ pub(crate) fn direction_run(item: &str) -> Option<Vec<Direction>> {
     if let Some(direction) = direction_word(item) {
         return Some(vec![direction]);
     }
-    let spelt_in = |alphabet| item.chars().map(|letter| Direction::in_alphabet(alphabet, letter.to_ascii_uppercase())).collect();
+    let spelt_in =
+        |alphabet| item.chars().map(|letter| Direction::in_alphabet(alphabet, letter.to_ascii_uppercase())).collect();
     ALPHABETS.into_iter().find_map(spelt_in)
 }
 
@@ -149,16 +153,25 @@ pub(crate) fn direction(text: &str, numbered: &Numbered) -> Result<Direction, St
         let quarters = ["NE", "SE", "SW", "NW"].iter().position(|name| name.eq_ignore_ascii_case(text))?;
         Some(Direction::NORTH.rotated(2 * quarters as i64 + 1))
     };
-    if let Some(direction) = direction_word(text).or_else(diagonal).or_else(|| direction_word(&text.replace(['-', ' ', '_'], ""))) {
+    if let Some(direction) =
+        direction_word(text).or_else(diagonal).or_else(|| direction_word(&text.replace(['-', ' ', '_'], "")))
+    {
         return Ok(direction);
     }
-    let number = whole(text).map_err(|_| format!("{} is not a direction such as `north`, `N`, `up` or `^`", quoted(text)))?;
+    let number =
+        whole(text).map_err(|_| format!("{} is not a direction such as `north`, `N`, `up` or `^`", quoted(text)))?;
     let meant = numbered.iter().find(|&&(listed, _)| listed == number);
-    meant.map(|&(_, direction)| direction).ok_or_else(|| format!("the rule's `directions` does not say which way {number} is"))
+    meant
+        .map(|&(_, direction)| direction)
+        .ok_or_else(|| format!("the rule's `directions` does not say which way {number} is"))
 }
 
 pub(crate) fn heading(text: &str, numbered: &Numbered) -> Result<Heading, String> {
-    if text.trim().eq_ignore_ascii_case("any") { Ok(Heading::Any) } else { direction(text, numbered).map(Heading::Facing) }
+    if text.trim().eq_ignore_ascii_case("any") {
+        Ok(Heading::Any)
+    } else {
+        direction(text, numbered).map(Heading::Facing)
+    }
 }
 
 /// A param's value, read as the type of its default.

@@ -31,7 +31,9 @@ pub(super) struct Coder<'c, 'a> {
 impl Op {
     pub fn expression(&self) -> Option<&Expr> {
         match self {
-            Self::Turn(expr) | Self::Move(expr) | Self::Jump(expr) | Self::Pay(expr) | Self::Require(expr) => Some(expr),
+            Self::Turn(expr) | Self::Move(expr) | Self::Jump(expr) | Self::Pay(expr) | Self::Require(expr) => {
+                Some(expr)
+            }
             Self::Set { to: expr, .. } | Self::Let { be: expr, .. } | Self::Put { at: expr, .. } => Some(expr),
             Self::Unless { condition, .. } => Some(condition),
             Self::Stop(_) | Self::Loop { .. } | Self::Goto(_) | Self::End => None,
@@ -60,7 +62,9 @@ impl<'c, 'a> Coder<'c, 'a> {
     pub fn actions(&mut self, entries: &[Entry<'a>]) -> Vec<Action> {
         let mut lowered = rustc_hash::FxHashSet::default();
         for &Entry { name, span, .. } in entries {
-            if name.is_empty() || name.contains(|next: char| next.is_whitespace() || next.is_control() || ",()[]\"'".contains(next)) {
+            if name.is_empty()
+                || name.contains(|next: char| next.is_whitespace() || next.is_control() || ",()[]\"'".contains(next))
+            {
                 let help = "a path has spaces between its labels, so use letters, digits and `_`";
                 self.checker.reader.helped(span, format!("{} cannot name an action", quoted(name)), help);
             } else if !lowered.insert(name.to_lowercase()) {
@@ -138,7 +142,8 @@ impl<'c, 'a> Coder<'c, 'a> {
             if of_type.item().is_some() {
                 return Err(checker.mismatch(&items[0], "a single value"));
             }
-            let words = nodes.iter().map(|item| RELATIVE.into_iter().find(|word| item.text().map(str::trim) == Some(word)));
+            let words =
+                nodes.iter().map(|item| RELATIVE.into_iter().find(|word| item.text().map(str::trim) == Some(word)));
             return Ok((Choice::Items(items.into_iter().zip(words).collect()), of_type));
         }
         let what = "a range such as `1..3`, or a list";
@@ -167,7 +172,8 @@ impl<'c, 'a> Coder<'c, 'a> {
                 if let Yaml::Map(_) = step.value {
                     coder.block(step);
                 } else if let Ok(mut parser) = coder.checker.reader.parser(step, "a step, such as `move east`") {
-                    let op = coder.step(&mut parser).and_then(|op| coder.checker.reader.ok(parser.finish()).map(|()| op));
+                    let op =
+                        coder.step(&mut parser).and_then(|op| coder.checker.reader.ok(parser.finish()).map(|()| op));
                     coder.emit(op, parser.span);
                 }
             }
@@ -211,23 +217,42 @@ impl<'c, 'a> Coder<'c, 'a> {
             "jump" => Op::Jump(self.operand(parser, Type::Offset)?),
             "advance" => {
                 let (ahead, cells) = (self.checker.name("ahead", verb.span)?, self.operand(parser, Type::Whole)?);
-                Op::Move(self.checker.fold(Term::Chain(ahead, vec![(Operator::Multiply, cells)]), Type::Offset, parser.span)?)
+                Op::Move(self.checker.fold(
+                    Term::Chain(ahead, vec![(Operator::Multiply, cells)]),
+                    Type::Offset,
+                    parser.span,
+                )?)
             }
             "pay" => Op::Pay(self.operand(parser, Type::Decimal)?),
             "require" => Op::Require(self.operand(parser, Type::Condition)?),
             "set" => {
                 let (name, value) = self.checker.reader.ok(assignment(parser))?;
                 let to = self.checker.check_as(&value, Type::Whole);
-                Op::Set { var: self.target(name, "var", |meaning| if let Meaning::Var(var) = meaning { Some(var) } else { None })?, to: to? }
+                Op::Set {
+                    var: self.target(
+                        name,
+                        "var",
+                        |meaning| if let Meaning::Var(var) = meaning { Some(var) } else { None },
+                    )?,
+                    to: to?,
+                }
             }
             "let" => {
                 let (name, value) = self.checker.reader.ok(assignment(parser))?;
                 let be = self.checker.check(&value);
-                Op::Let { local: self.declare_local(name.text, name.span, be.as_ref().map(|be| be.of_type).ok()), be: be? }
+                Op::Let {
+                    local: self.declare_local(name.text, name.span, be.as_ref().map(|be| be.of_type).ok()),
+                    be: be?,
+                }
             }
             "mark" | "clear" => {
                 let name = self.checker.reader.ok(parser.word("a tile class"))?;
-                let class = self.target(name, "tile class", |meaning| if let Meaning::Class(id) = meaning { Some(id) } else { None })?;
+                let class =
+                    self.target(
+                        name,
+                        "tile class",
+                        |meaning| if let Meaning::Class(id) = meaning { Some(id) } else { None },
+                    )?;
                 let here = Expr::constant(Value::Offset(Offset::HERE), name.span);
                 let at = if parser.take("at").is_some() { self.operand(parser, Type::Offset)? } else { here };
                 self.marked.push(class);
@@ -242,8 +267,13 @@ impl<'c, 'a> Coder<'c, 'a> {
         let to = self.operand(parser, Type::Offset)?;
         match to.as_constant().map(|to| (to, Direction::of(to.offset()))) {
             Some((value, direction)) if !direction.is_some_and(|direction| direction.is_among(self.headings)) => {
-                let help = if direction.is_some() { "add `headings: 8` to face diagonally" } else { "turn to a direction" };
-                Err(self.checker.reader.helped(to.span, format!("`{value}` is not one of this rule's {} headings", self.headings), help))
+                let help =
+                    if direction.is_some() { "add `headings: 8` to face diagonally" } else { "turn to a direction" };
+                Err(self.checker.reader.helped(
+                    to.span,
+                    format!("`{value}` is not one of this rule's {} headings", self.headings),
+                    help,
+                ))
             }
             _ => Ok(Expr { uses: to.uses | Uses::HEADING, ..to }),
         }
@@ -264,7 +294,8 @@ impl<'c, 'a> Coder<'c, 'a> {
             Some(Meaning::Broken) => Err(Reported),
             meaning => meaning.and_then(pick).ok_or_else(|| {
                 let error = Diagnostic::new(name.span, format!("{} is not a {noun} of this rule", quoted(name.text)));
-                let same_kind = self.checker.names.declared.iter().take(500).filter(|other| pick(other.meaning).is_some());
+                let same_kind =
+                    self.checker.names.declared.iter().take(500).filter(|other| pick(other.meaning).is_some());
                 let help = match nearest(name.text, same_kind.map(|other| other.name)) {
                     Some(near) => format!("did you mean {}?", quoted(near)),
                     None => format!("declare one under `{}`", if noun == "var" { "vars" } else { "tiles" }),
@@ -283,7 +314,11 @@ impl<'c, 'a> Coder<'c, 'a> {
             (Mode::Search, _) => "a search has `stop goal` and `stop fail`",
             (Mode::Reach, _) => "reach has only `stop fail`",
         };
-        Err(self.checker.reader.helped(name.span, format!("a {} cannot stop with {}", self.mode.name(), quoted(name.text)), help))
+        Err(self.checker.reader.helped(
+            name.span,
+            format!("a {} cannot stop with {}", self.mode.name(), quoted(name.text)),
+            help,
+        ))
     }
 }
 

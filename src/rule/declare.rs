@@ -26,7 +26,9 @@ impl<'a> Checker<'a> {
         // A class that nothing names still makes its symbols legal, but is more often a slip.
         for Declared { name, meaning, span, .. } in names.iter().filter(|declared| !declared.used) {
             if !matches!(meaning, Meaning::Class(..=super::tiles::VISITED) | Meaning::Broken) {
-                self.reader.warnings.push(Diagnostic::new(*span, format!("the {} {} is unused", meaning.noun(), quoted(name))));
+                self.reader
+                    .warnings
+                    .push(Diagnostic::new(*span, format!("the {} {} is unused", meaning.noun(), quoted(name))));
             }
         }
     }
@@ -53,8 +55,12 @@ impl<'a> Checker<'a> {
         let Yaml::List(items) = &node.value else { return self.literal(node) };
         let items = all(items.iter().map(|item| self.literal(item)))?;
         match items.first().map(Value::of_type) {
-            Some(first) if first.list().is_some() && items.iter().all(|item| item.of_type() == first) => Ok(Value::List(items.into())),
-            _ => Err(self.reader.error(self.reader.span(node), "a list has one or more items: all whole numbers, or all directions")),
+            Some(first) if first.list().is_some() && items.iter().all(|item| item.of_type() == first) => {
+                Ok(Value::List(items.into()))
+            }
+            _ => Err(self
+                .reader
+                .error(self.reader.span(node), "a list has one or more items: all whole numbers, or all directions")),
         }
     }
 
@@ -62,17 +68,23 @@ impl<'a> Checker<'a> {
         let text = self.reader.text(node, "a number, `true`, `false` or a compass direction")?;
         match text.to_lowercase().as_str() {
             truth @ ("true" | "false") => Ok(Value::Condition(truth == "true")),
-            _ if text.starts_with(|first: char| first.is_alphabetic()) => Ok(Value::Offset(self.compass(node)?.offset())),
-            _ => (text.parse().ok().map(Value::Whole))
-                .or_else(|| Decimal::parse(text).map(Value::Decimal))
-                .ok_or_else(|| self.reader.expected("a whole number of 64 bits, or a decimal with at most nine places", node)),
+            _ if text.starts_with(|first: char| first.is_alphabetic()) => {
+                Ok(Value::Offset(self.compass(node)?.offset()))
+            }
+            _ => (text.parse().ok().map(Value::Whole)).or_else(|| Decimal::parse(text).map(Value::Decimal)).ok_or_else(
+                || self.reader.expected("a whole number of 64 bits, or a decimal with at most nine places", node),
+            ),
         }
     }
 
     fn compass(&mut self, node: &'a Node) -> Checked<Direction> {
         if let Some(word) = node.text().filter(|word| RELATIVE.contains(word)) {
             let help = "here only compass names work: on the page, left is `west` and right is `east`";
-            return Err(self.reader.helped(self.reader.span(node), format!("`{word}` depends on the agent's heading"), help));
+            return Err(self.reader.helped(
+                self.reader.span(node),
+                format!("`{word}` depends on the agent's heading"),
+                help,
+            ));
         }
         let choices: Vec<_> = Direction::all(8).map(|direction| (direction.name(), direction)).collect();
         self.reader.one_of(node, "a compass direction", &choices)
@@ -94,7 +106,9 @@ impl<'a> Checker<'a> {
         let (range, start) = match value.value {
             Yaml::Map(_) => {
                 let keys = self.reader.keys(value, "a var", &["range", "start"]);
-                let range = keys.get("range").ok_or_else(|| self.reader.error(span, "this var needs a `range`, as in `0..9`"))?;
+                let range = keys
+                    .get("range")
+                    .ok_or_else(|| self.reader.error(span, "this var needs a `range`, as in `0..9`"))?;
                 (range, keys.get("start"))
             }
             _ => (value, None),
@@ -102,7 +116,9 @@ impl<'a> Checker<'a> {
         let start = start.map(|start| self.expression_of(start, Type::Whole)).transpose();
         let (low, high) = self.reader.parse(range, "a range such as `0..9`", |parser| {
             let low = parser.expression()?;
-            parser.expect("..").map_err(|error| error.help("a var is a range, as in `0..9`, or `{range: 0..9, start: 5}`"))?;
+            parser
+                .expect("..")
+                .map_err(|error| error.help("a var is a range, as in `0..9`, or `{range: 0..9, start: 5}`"))?;
             Ok((low, parser.expression()?))
         })?;
         let ((low, high), start) = (self.range(&low, &high)?, start?);
@@ -120,7 +136,11 @@ impl<'a> Checker<'a> {
             if Column::is_reserved(name) || !names.insert(name.to_lowercase()) {
                 self.reader.helped(span, format!("{} is already a result column", quoted(name)), "choose another name");
             } else if !lex::is_name(name) {
-                self.reader.helped(span, format!("{} cannot name a column", quoted(name)), "use letters, digits and `_`");
+                self.reader.helped(
+                    span,
+                    format!("{} cannot name a column", quoted(name)),
+                    "use letters, digits and `_`",
+                );
             }
             reports.extend(self.expression(value).map(|expr| (name.to_owned(), expr)));
         }
@@ -137,7 +157,11 @@ impl<'a> Checker<'a> {
             }
             let direction = self.compass(node).ok()?;
             if !direction.is_among(headings) {
-                self.reader.helped(self.reader.span(node), "this is not one of the rule's 4 headings", "add `headings: 8`");
+                self.reader.helped(
+                    self.reader.span(node),
+                    "this is not one of the rule's 4 headings",
+                    "add `headings: 8`",
+                );
             }
             Some(Heading::Facing(direction))
         });
@@ -147,7 +171,10 @@ impl<'a> Checker<'a> {
     fn places(&mut self, node: &'a Node) -> Checked<Vec<Place>> {
         let mut text = String::new();
         for item in node.one_or_many() {
-            let parts = all(item.one_or_many().iter().map(|part| self.reader.text(part, "a cell, such as `[0, 2]` or `top-left`")))?;
+            let parts = all(item
+                .one_or_many()
+                .iter()
+                .map(|part| self.reader.text(part, "a cell, such as `[0, 2]` or `top-left`")))?;
             text += &format!("{} ", parts.join(" "));
         }
         let mut places = Vec::new();
@@ -158,7 +185,9 @@ impl<'a> Checker<'a> {
     pub fn directions(&mut self, node: Option<&'a Node>) -> Vec<(i64, Direction)> {
         let entries = self.reader.entries(node, "numbers and their directions, as in `{1: north}`");
         let numbered = entries.into_iter().filter_map(|Entry { name, span, value }| {
-            let number = name.parse().map_err(|_| self.reader.helped(span, "expected a whole number", "write `{1: north, 2: south}`"));
+            let number = name
+                .parse()
+                .map_err(|_| self.reader.helped(span, "expected a whole number", "write `{1: north, 2: south}`"));
             number.ok().zip(self.compass(value).ok())
         });
         numbered.collect()

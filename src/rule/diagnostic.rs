@@ -65,7 +65,8 @@ impl Source {
         let mut ordered: Vec<_> = diagnostics.iter().collect();
         ordered.sort_by_key(|diagnostic| diagnostic.span.start);
         ordered.dedup();
-        let mut drawn: Vec<_> = ordered.iter().take(MOST_SHOWN).map(|diagnostic| self.draw(level, diagnostic)).collect();
+        let mut drawn: Vec<_> =
+            ordered.iter().take(MOST_SHOWN).map(|diagnostic| self.draw(level, diagnostic)).collect();
         if ordered.len() > MOST_SHOWN {
             drawn.push(format!("and {} more", ordered.len() - MOST_SHOWN));
         }
@@ -76,7 +77,8 @@ impl Source {
         let text = if self.text.is_empty() { " " } else { &self.text };
         let start = text.floor_char_boundary(diagnostic.span.start);
         let underlined = start..text.ceil_char_boundary(diagnostic.span.end).max(start);
-        let snippet = Snippet::source(text).path(printable(&self.file)).annotation(AnnotationKind::Primary.span(underlined));
+        let snippet =
+            Snippet::source(text).path(printable(&self.file)).annotation(AnnotationKind::Primary.span(underlined));
         let mut group = level.clone().primary_title(&diagnostic.message).element(snippet);
         if let Some(help) = &diagnostic.help {
             group = group.element(Level::HELP.message(help));

@@ -49,11 +49,20 @@ pub(crate) enum Read {
     Class(ClassId),
     Free,
     Arrived,
-    Is { offset: Expr, condition: Expr },
+    Is {
+        offset: Expr,
+        condition: Expr,
+    },
     Outside(Expr),
-    ValueOf { class: ClassId, offset: Expr },
+    ValueOf {
+        class: ClassId,
+        offset: Expr,
+    },
     Count(Expr),
-    Find { condition: Expr, skip_here: bool },
+    Find {
+        condition: Expr,
+        skip_here: bool,
+    },
 }
 
 /// The kinds of thing that an expression, or a whole rule, reads.
@@ -115,7 +124,10 @@ impl Term {
             Self::Read(Read::Is { offset, condition }) => vec![offset, condition],
             Self::Not(only)
             | Self::Read(
-                Read::Outside(only) | Read::ValueOf { offset: only, .. } | Read::Count(only) | Read::Find { condition: only, .. },
+                Read::Outside(only)
+                | Read::ValueOf { offset: only, .. }
+                | Read::Count(only)
+                | Read::Find { condition: only, .. },
             ) => vec![only],
             Self::Constant(_) | Self::Read(_) => Vec::new(),
         }
@@ -157,7 +169,9 @@ impl Expr {
             Term::Chain(first, rest) => rest.iter().try_fold(first.evaluate(scope)?, |left, (operator, right)| {
                 operator.apply(&left, &right.evaluate(scope)?).map_err(fault)
             })?,
-            Term::If([condition, yes, no]) => if condition.evaluate(scope)?.holds() { yes } else { no }.evaluate(scope)?,
+            Term::If([condition, yes, no]) => {
+                if condition.evaluate(scope)?.holds() { yes } else { no }.evaluate(scope)?
+            }
             Term::Call(function, arguments) => {
                 let first = arguments[0].evaluate(scope)?;
                 let second = arguments.get(1).map(|second| second.evaluate(scope)).transpose()?;

@@ -21,10 +21,14 @@ impl Filter {
         for (index, &(name, of_type)) in names.iter().enumerate() {
             checker.names.insert(name, Span::default(), Meaning::Param(index, of_type));
         }
-        let choices = |span: Span| suggestion(text.get(span.start..span.end).unwrap_or_default(), names.iter().map(|(name, _)| *name));
+        let choices = |span: Span| {
+            suggestion(text.get(span.start..span.end).unwrap_or_default(), names.iter().map(|(name, _)| *name))
+        };
         match checker.expression_of(&node, Type::Condition) {
             Ok(expr) if expr.uses.without(Uses::PARAMS) == Uses::NOTHING => return Ok(Self(expr)),
-            Ok(expr) => drop(checker.reader.helped(expr.span, "this asks about a room, not about results", choices(expr.span))),
+            Ok(expr) => {
+                drop(checker.reader.helped(expr.span, "this asks about a room, not about results", choices(expr.span)))
+            }
             Err(_) => {}
         }
         let reword = |error: Diagnostic| match error.message.starts_with("nothing is called") {

@@ -64,10 +64,14 @@ fn parts<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Che
     known.extend([("lines", Part::Lines), ("obstacles", Part::Obstacles), ("_", Part::Skip)]);
     known.extend([field("start", 2), field("goal", 2), field("heading", 1), field("goal_heading", 1)]);
     let tokens = |default: &Value| if let Value::List(items) = default { items.len() } else { 1 };
-    known.splice(..0, rule.params.iter().map(|param| (&*param.name, Part::Field(param.name.clone(), tokens(&param.default)))));
+    known.splice(
+        ..0,
+        rule.params.iter().map(|param| (&*param.name, Part::Field(param.name.clone(), tokens(&param.default)))),
+    );
 
     let mut parts = Vec::new();
-    let is_sized = |parts: &[Part]| parts.contains(&Part::Size) || parts.contains(&Part::Rows) && parts.contains(&Part::Cols);
+    let is_sized =
+        |parts: &[Part]| parts.contains(&Part::Size) || parts.contains(&Part::Rows) && parts.contains(&Part::Cols);
     for item in node.one_or_many() {
         let mut at = item.at;
         for word in reader.text(item, "the parts of a room, as in `rows cols grid`")?.split_whitespace() {
@@ -77,7 +81,9 @@ fn parts<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Che
                 let help = suggestion(word, known.iter().map(|(name, _)| *name));
                 return Err(reader.helped(span, format!("judge text has no part {}", quoted(word)), help));
             };
-            if *part == Part::Grid && !is_sized(&parts) || *part == Part::Lines && !parts.iter().any(|part| matches!(part, Part::Rows | Part::Size)) {
+            if *part == Part::Grid && !is_sized(&parts)
+                || *part == Part::Lines && !parts.iter().any(|part| matches!(part, Part::Rows | Part::Size))
+            {
                 return Err(reader.error(span, format!("the room's size must be read before `{word}`")));
             }
             if *part != Part::Skip && parts.contains(part) {
@@ -92,7 +98,11 @@ fn parts<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Che
     Ok(parts)
 }
 
-fn templates<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Checked<Vec<(Option<Outcome>, Vec<Piece>)>> {
+fn templates<'a>(
+    reader: &mut Reader<'a>,
+    node: &'a Node,
+    rule: &CheckedRule,
+) -> Checked<Vec<(Option<Outcome>, Vec<Piece>)>> {
     if !matches!(node.value, Yaml::Map(_)) {
         return Ok(vec![(None, template(reader, node, rule)?)]);
     }
@@ -104,7 +114,11 @@ fn templates<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) ->
                 Yaml::Null => "quote a template that starts with a brace: \"{steps}\"".to_owned(),
                 _ => suggestion(entry.name, outcomes.iter().map(Outcome::name).chain(["else"])),
             };
-            return Err(reader.helped(entry.span, format!("{} is not an outcome that can be printed", quoted(entry.name)), help));
+            return Err(reader.helped(
+                entry.span,
+                format!("{} is not an outcome that can be printed", quoted(entry.name)),
+                help,
+            ));
         }
         Ok((outcome, template(reader, entry.value, rule)?))
     }))
@@ -125,7 +139,11 @@ fn template<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> 
         };
         let Some(column) = rule.column_named(name.trim()) else {
             let help = suggestion(name, rule.all_columns().map(|column| rule.column_name(column)));
-            return Err(reader.helped(locate(reader.source, node.at, name), format!("there is no column {}", quoted(name)), help));
+            return Err(reader.helped(
+                locate(reader.source, node.at, name),
+                format!("there is no column {}", quoted(name)),
+                help,
+            ));
         };
         pieces.extend([Piece::Text(text.to_owned()), Piece::Column(column)]);
         rest = after;

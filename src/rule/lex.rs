@@ -3,7 +3,8 @@
 use super::diagnostic::{Diagnostic, Span};
 use crate::text::quoted;
 
-const SYMBOLS: [&str; 18] = ["..", "==", "!=", "<=", ">=", "<", ">", "=", "+", "-", "*", "/", "%", "(", ")", "[", "]", ","];
+const SYMBOLS: [&str; 18] =
+    ["..", "==", "!=", "<=", ">=", "<", ">", "=", "+", "-", "*", "/", "%", "(", ")", "[", "]", ","];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
@@ -32,7 +33,8 @@ fn continues_word(next: char) -> bool {
 /// Where `text` is in `source`, at `from` or soon after. Folding and escapes keep it from being exactly there.
 pub(super) fn locate(source: &str, from: usize, text: &str) -> Span {
     let nearby = source.as_bytes().get(from..source.len().min(from + text.len() + 256)).unwrap_or_default();
-    let found = if nearby.starts_with(text.as_bytes()) { Some(0) } else { memchr::memmem::find(nearby, text.as_bytes()) };
+    let found =
+        if nearby.starts_with(text.as_bytes()) { Some(0) } else { memchr::memmem::find(nearby, text.as_bytes()) };
     found.map_or(Span { start: from, end: from }, |at| Span { start: from + at, end: from + at + text.len() })
 }
 
@@ -41,7 +43,8 @@ pub(super) fn tokens<'a>(text: &'a str, source: &str, mut at: usize) -> Result<V
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
-        let word_end = |from: usize| rest[from..].find(|next| !continues_word(next)).map_or(rest.len(), |end| from + end);
+        let word_end =
+            |from: usize| rest[from..].find(|next| !continues_word(next)).map_or(rest.len(), |end| from + end);
         let symbol = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
         let mut length = symbol.map_or_else(|| word_end(0).max(first.len_utf8()), |symbol| symbol.len());
         if first.is_ascii_digit() && matches!(rest.as_bytes()[length..], [b'.', b'0'..=b'9', ..]) {

@@ -19,10 +19,28 @@ pub(crate) const MAX_BYTES: usize = 1 << 20;
 const MAX_TERMS: usize = 100_000;
 const VERSION: &str = "1";
 pub(crate) const KEYS: [&str; 19] = [
-    "mode", "actions", "version", "name", "about", "tiles", "params", "vars", "define", "blocked", "after", "until",
-    "wrap", "headings", "defaults", "directions", "report", "judge", "examples",
+    "mode",
+    "actions",
+    "version",
+    "name",
+    "about",
+    "tiles",
+    "params",
+    "vars",
+    "define",
+    "blocked",
+    "after",
+    "until",
+    "wrap",
+    "headings",
+    "defaults",
+    "directions",
+    "report",
+    "judge",
+    "examples",
 ];
-const SMALLEST_RULE: &str = "a rule needs `mode` (walk, search or reach) and `actions`; `roomwalk rules four-way` prints a small one";
+const SMALLEST_RULE: &str =
+    "a rule needs `mode` (walk, search or reach) and `actions`; `roomwalk rules four-way` prints a small one";
 
 impl CheckedRule {
     /// Checks the text of `file`. The error is every diagnostic, drawn.
@@ -31,11 +49,14 @@ impl CheckedRule {
             return Err(format!("error: {} is past the limit of 1 MiB for a rule file", quoted(file)));
         }
         let source = Source { file: file.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() };
-        let documents = yaml::documents(&source.text)
-            .map_err(|error| source.errors(&[Diagnostic::new(Span { start: error.at, end: error.at + 1 }, error.message)]))?;
+        let documents = yaml::documents(&source.text).map_err(|error| {
+            source.errors(&[Diagnostic::new(Span { start: error.at, end: error.at + 1 }, error.message)])
+        })?;
         let mut checker = Checker::new(Reader::new(&source.text), Tiles::default());
         match checker.rule(&documents, &source) {
-            Ok(rule) if checker.reader.errors.is_empty() => Ok(CheckedRule { warnings: checker.reader.warnings, ..rule }),
+            Ok(rule) if checker.reader.errors.is_empty() => {
+                Ok(CheckedRule { warnings: checker.reader.warnings, ..rule })
+            }
             _ => Err(source.errors(&checker.reader.errors)),
         }
     }
@@ -47,9 +68,14 @@ impl<'a> Checker<'a> {
         let reader = &mut self.reader;
         let modes = [Mode::Walk, Mode::Search, Mode::Reach].map(|mode| (mode.name(), mode));
         let mode = keys.get("mode").ok_or(Reported).and_then(|node| reader.one_of(node, "a mode", &modes));
-        let wrap = keys.get("wrap").map(|node| reader.one_of(node, "`true` or `false`", &[("true", true), ("false", false)]));
-        let headings = keys.get("headings").map_or(Ok(4), |node| reader.one_of(node, "4 or 8", &[("4", 4), ("8", 8)])).unwrap_or(8);
-        let mut words = |key| keys.get(key).and_then(|node| reader.text(node, "text").ok()).map(|text| text.trim().to_owned());
+        let wrap =
+            keys.get("wrap").map(|node| reader.one_of(node, "`true` or `false`", &[("true", true), ("false", false)]));
+        let headings = keys
+            .get("headings")
+            .map_or(Ok(4), |node| reader.one_of(node, "4 or 8", &[("4", 4), ("8", 8)]))
+            .unwrap_or(8);
+        let mut words =
+            |key| keys.get(key).and_then(|node| reader.text(node, "text").ok()).map(|text| text.trim().to_owned());
         let stem = || Path::new(&source.file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let (name, about) = (words("name").unwrap_or_else(stem), words("about").unwrap_or_default());
 
@@ -117,7 +143,8 @@ impl<'a> Checker<'a> {
     fn top_level(&mut self, documents: &'a [Node]) -> Checked<Keys<'a>> {
         let reader = &mut self.reader;
         let mut documents = documents.iter().filter(|node| !matches!(node.value, Yaml::Null));
-        let root = documents.next().ok_or_else(|| reader.helped(Span::default(), "the rule is empty", SMALLEST_RULE))?;
+        let root =
+            documents.next().ok_or_else(|| reader.helped(Span::default(), "the rule is empty", SMALLEST_RULE))?;
         let Yaml::Map(pairs) = &root.value else {
             let message = format!("this is {}, not a rule; is it a dataset?", root.describe());
             return Err(reader.helped(reader.span(root), message, SMALLEST_RULE));
@@ -127,10 +154,13 @@ impl<'a> Checker<'a> {
         }
         let value_of = |name| pairs.iter().find(|(key, _)| key.text() == Some(name)).map(|(_, value)| value);
         if let Some(version) = value_of("version").filter(|version| version.text() != Some(VERSION)) {
-            let message = format!("this roomwalk reads version {VERSION} of the rule language, not {}", version.describe());
+            let message =
+                format!("this roomwalk reads version {VERSION} of the rule language, not {}", version.describe());
             return Err(reader.error(reader.span(version), message));
         }
-        let is_misspelt = |name| pairs.iter().filter_map(|(key, _)| key.text()).any(|key| crate::text::nearest(key, [name]).is_some());
+        let is_misspelt = |name| {
+            pairs.iter().filter_map(|(key, _)| key.text()).any(|key| crate::text::nearest(key, [name]).is_some())
+        };
         for required in ["mode", "actions"].into_iter().filter(|name| !is_misspelt(name)) {
             reader.helped(reader.span(root), format!("the rule has no `{required}`"), SMALLEST_RULE);
         }
@@ -192,19 +222,37 @@ impl<'a> Checker<'a> {
         let of_choices = rule.actions.iter().flat_map(|action| &action.choices).flat_map(|choice| choice.expressions());
         let of_steps = rule.code.iter().filter_map(|step| step.op.expression());
         let of_reports = rule.reports.iter().map(|(_, expr)| expr);
-        let all: Vec<_> = [&rule.blocked, &rule.until].into_iter().chain(of_vars).chain(of_choices).chain(of_steps).chain(of_reports).collect();
+        let all: Vec<_> = [&rule.blocked, &rule.until]
+            .into_iter()
+            .chain(of_vars)
+            .chain(of_choices)
+            .chain(of_steps)
+            .chain(of_reports)
+            .collect();
         rule.uses = all.iter().fold(Uses::NOTHING, |uses, expr| uses | expr.uses);
         rule.terms = all.iter().fold(0, |terms, expr| terms.saturating_add(expr.size));
         if let Some(largest) = all.iter().max_by_key(|expr| expr.size).filter(|_| rule.terms > MAX_TERMS) {
             let help = "a define counts in full each time that it is used; `let` works a value out once";
-            self.reader.helped(largest.span, "with its defines written out, the rule is past the limit of 100,000 terms", help);
+            self.reader.helped(
+                largest.span,
+                "with its defines written out, the rule is past the limit of 100,000 terms",
+                help,
+            );
         }
         rule.layers.extend(rule.uses.contains(Uses::VISITED).then_some(tiles::VISITED));
         rule.layers.sort_unstable();
         rule.layers.dedup();
-        for &(class, span) in self.value_reads.iter().filter(|(class, _)| rule.tiles.classes[*class].is_valued && rule.layers.contains(class)) {
+        for &(class, span) in self
+            .value_reads
+            .iter()
+            .filter(|(class, _)| rule.tiles.classes[*class].is_valued && rule.layers.contains(class))
+        {
             let name = quoted(&rule.tiles.classes[class].name);
-            self.reader.helped(span, format!("the rule marks or clears {name}, so it has no values"), "list the symbols in a second class, and read that");
+            self.reader.helped(
+                span,
+                format!("the rule marks or clears {name}, so it has no values"),
+                "list the symbols in a second class, and read that",
+            );
         }
     }
 }

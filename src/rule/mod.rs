@@ -23,9 +23,9 @@ use crate::value::{Type, Value};
 use crate::yaml::Node;
 use diagnostic::{Diagnostic, Source, Span};
 use expr::{Expr, Uses};
-pub(crate) use load::MAX_BYTES;
 #[cfg(test)]
 pub(crate) use load::KEYS;
+pub(crate) use load::MAX_BYTES;
 use tiles::{ClassId, Tiles};
 
 /// The JSON Schema of a rule file.
@@ -127,15 +127,30 @@ pub(crate) enum Op {
     Turn(Expr),
     Move(Expr),
     Jump(Expr),
-    Set { var: usize, to: Expr },
-    Let { local: usize, be: Expr },
-    Put { class: ClassId, at: Expr, member: bool },
+    Set {
+        var: usize,
+        to: Expr,
+    },
+    Let {
+        local: usize,
+        be: Expr,
+    },
+    Put {
+        class: ClassId,
+        at: Expr,
+        member: bool,
+    },
     Pay(Expr),
     Require(Expr),
     Stop(Outcome),
-    Unless { condition: Expr, skip_to: usize },
+    Unless {
+        condition: Expr,
+        skip_to: usize,
+    },
     /// The head of a `while`, where this many locals are in scope.
-    Loop { locals: usize },
+    Loop {
+        locals: usize,
+    },
     Goto(usize),
     End,
 }

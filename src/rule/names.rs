@@ -10,8 +10,21 @@ use crate::text::{nearest, quoted};
 use crate::value::Type;
 
 pub(super) const RELATIVE: [&str; 4] = ["ahead", "right", "back", "left"];
-const VALUES: [&str; 13] =
-    ["here", "sides", "diagonals", "row", "col", "rows", "cols", "true", "false", "visited", "free", "arrived", "outside"];
+const VALUES: [&str; 13] = [
+    "here",
+    "sides",
+    "diagonals",
+    "row",
+    "col",
+    "rows",
+    "cols",
+    "true",
+    "false",
+    "visited",
+    "free",
+    "arrived",
+    "outside",
+];
 pub(super) const FUNCTIONS: [&str; 14] =
     ["count", "find", "find_other", "rotate", "dy", "dx", "has", "with", "without", "min", "max", "abs", "len", "if"];
 const OPERATORS: [&str; 4] = ["or", "and", "not", "is"];

@@ -58,14 +58,23 @@ impl Checker<'_> {
         let error = match (&*found.term, found.of_type) {
             (Term::Read(Read::ValueOf { class, offset }), _) if wants(Type::Condition) => {
                 let offset = self.reader.source.get(offset.span.start..offset.span.end).unwrap_or("ahead");
-                error.help(format!("that is the cell's value; to test the cell, write `{offset} is {}`", class_name(class)))
+                error.help(format!(
+                    "that is the cell's value; to test the cell, write `{offset} is {}`",
+                    class_name(class)
+                ))
             }
             (Term::Read(Read::Class(class)), _) if !wants(Type::Offset) => {
                 error.help(format!("for the cell's value, write `{}(here)`", class_name(class)))
             }
-            (_, Type::Whole | Type::Decimal) if wants(Type::Condition) => error.help("compare it with something, as in `... > 0`"),
-            (_, Type::Offset) if wants(Type::Condition) => error.help("say what that cell should be, as in `... is free`"),
-            (_, Type::Whole) if wants(Type::Offset) => error.help("give a direction, as in `east * 2`; `advance 2` goes ahead"),
+            (_, Type::Whole | Type::Decimal) if wants(Type::Condition) => {
+                error.help("compare it with something, as in `... > 0`")
+            }
+            (_, Type::Offset) if wants(Type::Condition) => {
+                error.help("say what that cell should be, as in `... is free`")
+            }
+            (_, Type::Whole) if wants(Type::Offset) => {
+                error.help("give a direction, as in `east * 2`; `advance 2` goes ahead")
+            }
             _ => error,
         };
         self.reader.report(error)
@@ -78,7 +87,10 @@ impl Checker<'_> {
         let mut of_type = first.of_type;
         for (&(operator, token, _), operand) in rest.iter().zip(operands) {
             of_type = operator.result(of_type, operand.of_type).ok_or_else(|| {
-                let error = Diagnostic::new(token.span, format!("`{}` does not work on {of_type} and {}", token.text, operand.of_type));
+                let error = Diagnostic::new(
+                    token.span,
+                    format!("`{}` does not work on {of_type} and {}", token.text, operand.of_type),
+                );
                 let decimals = "decimals allow `+`, `-`, comparison, and `*` by a whole number";
                 let has_decimal = of_type == Type::Decimal || operand.of_type == Type::Decimal;
                 self.reader.report(if has_decimal { error.help(decimals) } else { error })
@@ -103,7 +115,8 @@ impl Checker<'_> {
     pub fn list(&mut self, items: &[Syntax], span: Span) -> Checked<Expr> {
         let items = all(items.iter().map(|item| self.check(item)))?;
         let (items, item_type) = self.unify(items)?;
-        let of_type = item_type.list().ok_or_else(|| self.mismatch(&items[0], "a whole number or an offset in a list"))?;
+        let of_type =
+            item_type.list().ok_or_else(|| self.mismatch(&items[0], "a whole number or an offset in a list"))?;
         self.fold(Term::List(items), of_type, span)
     }
 
@@ -134,7 +147,11 @@ impl Checker<'_> {
                 if !of_type.is_number() {
                     return Err(self.mismatch(&pair[0], "a number"));
                 }
-                self.fold(Term::Call(if name.text == "min" { Function::Min } else { Function::Max }, pair), of_type, span)
+                self.fold(
+                    Term::Call(if name.text == "min" { Function::Min } else { Function::Max }, pair),
+                    of_type,
+                    span,
+                )
             }
         }
     }

@@ -69,12 +69,16 @@ impl<'a> Reader<'a> {
     pub fn expected(&mut self, what: &str, node: &Node) -> Reported {
         let (span, message) = (self.span(node), format!("expected {what}, found {}", node.describe()));
         match (&node.value, yaml::comment_after(self.source, node)) {
-            (Yaml::Null, Some(at)) => {
-                self.helped(Span { start: at, end: at + 1 }, message, "YAML reads `#` as the start of a comment: quote it, as in \"#\"")
-            }
-            (Yaml::Tagged(_), _) => {
-                self.helped(span, message, "YAML drops a word that starts with `!`: write `not` in a condition, and quote a symbol")
-            }
+            (Yaml::Null, Some(at)) => self.helped(
+                Span { start: at, end: at + 1 },
+                message,
+                "YAML reads `#` as the start of a comment: quote it, as in \"#\"",
+            ),
+            (Yaml::Tagged(_), _) => self.helped(
+                span,
+                message,
+                "YAML drops a word that starts with `!`: write `not` in a condition, and quote a symbol",
+            ),
             _ => self.error(span, message),
         }
     }
@@ -109,7 +113,11 @@ impl<'a> Reader<'a> {
             if seen.insert(name) {
                 entries.push(Entry { name, span: self.span(key), value });
             } else {
-                self.helped(self.span(key), format!("{} is written twice", quoted(name)), "rename or remove one of them");
+                self.helped(
+                    self.span(key),
+                    format!("{} is written twice", quoted(name)),
+                    "rename or remove one of them",
+                );
             }
         }
         entries
@@ -134,7 +142,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Parses all of a node's text with `parse`.
-    pub fn parse<T>(&mut self, node: &'a Node, what: &str, parse: impl FnOnce(&mut Parser<'a>) -> Result<T, Diagnostic>) -> Checked<T> {
+    pub fn parse<T>(
+        &mut self,
+        node: &'a Node,
+        what: &str,
+        parse: impl FnOnce(&mut Parser<'a>) -> Result<T, Diagnostic>,
+    ) -> Checked<T> {
         let mut parser = self.parser(node, what)?;
         self.ok(parse(&mut parser).and_then(|parsed| parser.finish().map(|()| parsed)))
     }

@@ -38,7 +38,8 @@ const COMPARISONS: [(&str, Operator); 6] = [
     (">=", Operator::AtLeast),
 ];
 const SUMS: [(&str, Operator); 2] = [("+", Operator::Add), ("-", Operator::Subtract)];
-const PRODUCTS: [(&str, Operator); 3] = [("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)];
+const PRODUCTS: [(&str, Operator); 3] =
+    [("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)];
 
 type Parsed<'a> = Result<Syntax<'a>, Diagnostic>;
 
@@ -117,12 +118,21 @@ impl<'a> Parser<'a> {
         self.nested(|parser| parser.joined("or", Form::Or, |parser| parser.joined("and", Form::And, Self::negation)))
     }
 
-    fn joined(&mut self, word: &str, form: fn(Vec<Syntax<'a>>) -> Form<'a>, part: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
+    fn joined(
+        &mut self,
+        word: &str,
+        form: fn(Vec<Syntax<'a>>) -> Form<'a>,
+        part: fn(&mut Self) -> Parsed<'a>,
+    ) -> Parsed<'a> {
         let mut parts = vec![part(self)?];
         while self.take(word).is_some() {
             parts.push(part(self)?);
         }
-        Ok(if parts.len() == 1 { parts.remove(0) } else { Syntax { span: self.since(parts[0].span), form: form(parts) } })
+        Ok(if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            Syntax { span: self.since(parts[0].span), form: form(parts) }
+        })
     }
 
     fn negation(&mut self) -> Parsed<'a> {
@@ -145,14 +155,24 @@ impl<'a> Parser<'a> {
         Ok(if negated { Syntax { span, form: Form::Not(Box::new(is)) } } else { is })
     }
 
-    fn chain(&mut self, operators: &[(&str, Operator)], most: usize, operand: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
+    fn chain(
+        &mut self,
+        operators: &[(&str, Operator)],
+        most: usize,
+        operand: fn(&mut Self) -> Parsed<'a>,
+    ) -> Parsed<'a> {
         let (first, mut rest) = (operand(self)?, Vec::new());
         while rest.len() < most
-            && let Some((operator, token)) = operators.iter().find_map(|&(symbol, operator)| Some((operator, self.take(symbol)?)))
+            && let Some((operator, token)) =
+                operators.iter().find_map(|&(symbol, operator)| Some((operator, self.take(symbol)?)))
         {
             rest.push((operator, token, operand(self)?));
         }
-        Ok(if rest.is_empty() { first } else { Syntax { span: self.since(first.span), form: Form::Chain(Box::new(first), rest) } })
+        Ok(if rest.is_empty() {
+            first
+        } else {
+            Syntax { span: self.since(first.span), form: Form::Chain(Box::new(first), rest) }
+        })
     }
 
     fn signed(&mut self) -> Parsed<'a> {
@@ -171,7 +191,9 @@ impl<'a> Parser<'a> {
 
     fn primary(&mut self) -> Parsed<'a> {
         let starts_value = |token: &Token| {
-            token.is_number() || matches!(token.text, "(" | "[") || token.is_word() && !matches!(token.text, "and" | "or" | "not" | "is")
+            token.is_number()
+                || matches!(token.text, "(" | "[")
+                || token.is_word() && !matches!(token.text, "and" | "or" | "not" | "is")
         };
         let token = self.peek().filter(starts_value).ok_or_else(|| self.unexpected("a value"))?;
         self.next += 1;

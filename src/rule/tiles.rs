@@ -16,7 +16,8 @@ pub(crate) const GOAL: ClassId = 3;
 /// Has no symbols, but is asked about like a class.
 pub(crate) const VISITED: ClassId = 4;
 
-const STANDARD: [(&str, &str); 5] = [("floor", ".0_ "), ("wall", "#1X█"), ("start", "S^>v<"), ("goal", "GE"), ("visited", "")];
+const STANDARD: [(&str, &str); 5] =
+    [("floor", ".0_ "), ("wall", "#1X█"), ("start", "S^>v<"), ("goal", "GE"), ("visited", "")];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Class {
@@ -66,7 +67,9 @@ impl Symbols {
 
     fn read<'a>(reader: &mut Reader<'a>, node: &'a Node) -> Checked<Self> {
         match &node.value {
-            Yaml::Scalar { text, plain } => Self::from_text(text, *plain).map_err(|cause| reader.error(reader.span(node), cause)),
+            Yaml::Scalar { text, plain } => {
+                Self::from_text(text, *plain).map_err(|cause| reader.error(reader.span(node), cause))
+            }
             Yaml::List(items) => {
                 let symbols = super::reader::all(items.iter().map(|item| reader.text(item, "a symbol")))?;
                 Ok(Self::positional(symbols.into_iter()))
@@ -80,7 +83,11 @@ impl Symbols {
         let backwards = || Err(format!("the range {} runs backwards", quoted(text)));
         if let Some((low, high)) = text.split_once("..").map(|(low, high)| (low.trim(), high.trim())) {
             if let (Ok(low), Ok(high)) = (low.parse(), high.parse()) {
-                return if low > high { backwards() } else { Ok(Self { numbers: Some((low, high)), ..Self::default() }) };
+                return if low > high {
+                    backwards()
+                } else {
+                    Ok(Self { numbers: Some((low, high)), ..Self::default() })
+                };
             }
             if let (Ok(low), Ok(high)) = (low.parse::<char>(), high.parse::<char>())
                 && low.is_alphabetic()
@@ -89,7 +96,11 @@ impl Symbols {
                 if low.is_lowercase() != high.is_lowercase() {
                     return Err(format!("the range {} mixes small and capital letters", quoted(text)));
                 }
-                return if low > high { backwards() } else { Ok(Self { from_letter_range: true, ..Self::positional(low..=high) }) };
+                return if low > high {
+                    backwards()
+                } else {
+                    Ok(Self { from_letter_range: true, ..Self::positional(low..=high) })
+                };
             }
         }
         Ok(match canonical_number(text).filter(|&number| plain || number < 0) {
@@ -104,7 +115,8 @@ impl Symbols {
             let what = "a whole number or a compass direction";
             let text = reader.text(node, what)?;
             let direction = || Direction::named(text).map(|direction| Value::Offset(direction.offset()));
-            let value = text.parse().ok().map(Value::Whole).or_else(direction).ok_or_else(|| reader.expected(what, node))?;
+            let value =
+                text.parse().ok().map(Value::Whole).or_else(direction).ok_or_else(|| reader.expected(what, node))?;
             if !symbols.listed.is_empty() && symbols.value_type() != value.of_type() {
                 return Err(reader.error(reader.span(node), "a class's values are all whole numbers or all directions"));
             }
@@ -143,7 +155,8 @@ impl Tiles {
         let mut listed = Vec::new();
         for entry in entries {
             let class = Class::new(entry.name, Symbols::read(reader, entry.value).unwrap_or_default());
-            let id = STANDARD[..VISITED].iter().position(|(name, _)| *name == entry.name).unwrap_or(tiles.classes.len());
+            let id =
+                STANDARD[..VISITED].iter().position(|(name, _)| *name == entry.name).unwrap_or(tiles.classes.len());
             if id < VISITED {
                 tiles.classes[id] = class;
             } else {
@@ -153,11 +166,16 @@ impl Tiles {
         }
         for standard in (0..VISITED).filter(|id| !listed.contains(id)) {
             for (entry, &id) in entries.iter().zip(&listed) {
-                let [kept, taker] = tiles.classes.get_disjoint_mut([standard, id]).expect("one is listed and one is not");
+                let [kept, taker] =
+                    tiles.classes.get_disjoint_mut([standard, id]).expect("one is listed and one is not");
                 for (mark, class) in [("S", START), ("G", GOAL)] {
                     if class == standard && taker.symbols.from_letter_range && taker.symbols.value(mark).is_some() {
                         let help = format!("use a shorter range, or give `{}` another symbol under `tiles`", kept.name);
-                        reader.helped(reader.span(entry.value), format!("this range takes `{mark}`, the {} mark", kept.name), help);
+                        reader.helped(
+                            reader.span(entry.value),
+                            format!("this range takes `{mark}`, the {} mark", kept.name),
+                            help,
+                        );
                     }
                 }
                 kept.symbols.listed.retain(|symbol, _| taker.symbols.value(symbol).is_none());
@@ -168,13 +186,30 @@ impl Tiles {
 
     /// Applies one `--tile CLASS=SYMBOLS`.
     pub fn assign(&mut self, class: &str, symbols: &str) -> Result<(), String> {
-        let named = || self.classes.iter().enumerate().filter(|&(id, _)| id != VISITED).map(|(id, class)| (id, class.name.as_str()));
+        let named = || {
+            self.classes
+                .iter()
+                .enumerate()
+                .filter(|&(id, _)| id != VISITED)
+                .map(|(id, class)| (id, class.name.as_str()))
+        };
         let Some((id, _)) = named().find(|(_, name)| *name == class) else {
-            return Err(format!("the rule has no tile class {}; {}", quoted(class), suggestion(class, named().map(|(_, name)| name))));
+            return Err(format!(
+                "the rule has no tile class {}; {}",
+                quoted(class),
+                suggestion(class, named().map(|(_, name)| name))
+            ));
         };
         // Read as YAML only when it looks it, so that `wall=#` needs no quotes.
-        let is_yaml = matches!(symbols.as_bytes(), [b'[', _, .., b']'] | [b'{', _, .., b'}'] | [b'"', .., b'"'] | [b'\'', .., b'\'']);
-        let node = if is_yaml { yaml::documents(symbols).map_err(|error| error.message)?.remove(0) } else { Node::plain(symbols) };
+        let is_yaml = matches!(
+            symbols.as_bytes(),
+            [b'[', _, .., b']'] | [b'{', _, .., b'}'] | [b'"', .., b'"'] | [b'\'', .., b'\'']
+        );
+        let node = if is_yaml {
+            yaml::documents(symbols).map_err(|error| error.message)?.remove(0)
+        } else {
+            Node::plain(symbols)
+        };
         let mut reader = Reader::new(symbols);
         let symbols = Symbols::read(&mut reader, &node).map_err(|_| reader.errors.remove(0).message)?;
         if self.classes[id].is_valued && symbols.value_type() != self.classes[id].value_type {
@@ -182,6 +217,14 @@ impl Tiles {
         }
         self.overrides.push((id, symbols));
         Ok(())
+    }
+
+    /// Whether the classes that the rule adds have no symbol but single ASCII characters.
+    pub fn are_all_ascii(&self) -> bool {
+        let is_ascii = |Symbols { listed, numbers, .. }: &Symbols| {
+            listed.keys().all(|symbol| symbol.len() == 1) && numbers.is_none_or(|(low, high)| low >= 0 && high <= 9)
+        };
+        self.classes[VISITED..].iter().all(|class| is_ascii(&class.symbols))
     }
 
     /// The classes that a symbol is listed in, each with the symbol's value there.

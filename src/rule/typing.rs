@@ -39,7 +39,16 @@ impl<'a> Checker<'a> {
     pub fn new(reader: Reader<'a>, tiles: Tiles) -> Self {
         let wall = Expr::new(Term::Read(Read::Class(tiles::WALL)), Type::Condition, Span::default(), Uses::CELL);
         let (names, blocked) = (Names::default(), Lazy::Done(Ok(wall)));
-        Self { reader, names, tiles, defines: Vec::new(), blocked, value_reads: Vec::new(), depth: 0, inside_defines: 0 }
+        Self {
+            reader,
+            names,
+            tiles,
+            defines: Vec::new(),
+            blocked,
+            value_reads: Vec::new(),
+            depth: 0,
+            inside_defines: 0,
+        }
     }
 
     pub fn expression(&mut self, node: &'a Node) -> Checked<Expr> {
@@ -99,7 +108,9 @@ impl<'a> Checker<'a> {
             Some(Meaning::Class(class)) => return read(Read::Class(class), Type::Condition, class_uses(class)),
             Some(Meaning::Param(index, of_type)) => return read(Read::Param(index), of_type, Uses::PARAMS),
             Some(Meaning::Var(index)) => return read(Read::Var(index), Type::Whole, Uses::VARS),
-            Some(Meaning::Local(..)) if self.inside_defines > 0 => return Err(self.reader.report(self.names.unknown(name, span))),
+            Some(Meaning::Local(..)) if self.inside_defines > 0 => {
+                return Err(self.reader.report(self.names.unknown(name, span)));
+            }
             Some(Meaning::Local(index, of_type)) => return read(Read::Local(index), of_type, Uses::LOCALS),
             Some(Meaning::Define(index)) => return self.define(index, name, span),
             Some(Meaning::Broken) => return Err(Reported),
@@ -127,8 +138,14 @@ impl<'a> Checker<'a> {
                 let free = Expr::new(Term::Read(Read::Free), Type::Condition, span, blocked.uses | Uses::CELL);
                 Ok(Expr { size: blocked.size, height: blocked.height + 1, ..free })
             }
-            "outside" => Err(self.reader.helped(span, "`outside` needs a cell", "write `ahead is outside`, or `north is outside`")),
-            _ if FUNCTIONS.contains(&name) => Err(self.reader.error(span, format!("`{name}` is a function: write `{name}(...)`"))),
+            "outside" => Err(self.reader.helped(
+                span,
+                "`outside` needs a cell",
+                "write `ahead is outside`, or `north is outside`",
+            )),
+            _ if FUNCTIONS.contains(&name) => {
+                Err(self.reader.error(span, format!("`{name}` is a function: write `{name}(...)`")))
+            }
             _ => Err(self.reader.report(self.names.unknown(name, span))),
         }
     }
@@ -148,7 +165,12 @@ impl<'a> Checker<'a> {
         self.coerce(expr, Type::Condition)
     }
 
-    fn force(&mut self, slot: impl Fn(&mut Self) -> &mut Lazy<'a>, used_at: Span, cycle: impl FnOnce() -> Diagnostic) -> Checked<Expr> {
+    fn force(
+        &mut self,
+        slot: impl Fn(&mut Self) -> &mut Lazy<'a>,
+        used_at: Span,
+        cycle: impl FnOnce() -> Diagnostic,
+    ) -> Checked<Expr> {
         match slot(self).clone() {
             Lazy::Done(expr) => expr,
             Lazy::Checking => Err(self.reader.report(cycle())),
@@ -185,7 +207,12 @@ impl<'a> Checker<'a> {
             let [offset] = self.arguments(name, arguments, span)?;
             let read = Read::ValueOf { class, offset: self.coerce(offset, Offset)? };
             self.value_reads.push((class, span));
-            return self.limited(Expr::new(Term::Read(read), self.tiles.classes[class].value_type, span, class_uses(class)));
+            return self.limited(Expr::new(
+                Term::Read(read),
+                self.tiles.classes[class].value_type,
+                span,
+                class_uses(class),
+            ));
         }
         let (function, wanted, result): (_, &[Type], _) = match name.text {
             "count" | "find" | "find_other" => return self.whole_room(name, arguments, span),
@@ -215,7 +242,11 @@ impl<'a> Checker<'a> {
         let condition = self.coerce(condition, Type::Condition)?;
         if condition.uses.contains(Uses::WHOLE_ROOM) {
             let help = "this holds through `free` and defines too; work the inner value out first, with `let`";
-            return Err(self.reader.helped(condition.span, "`count` and `find` may not contain `count` or `find`", help));
+            return Err(self.reader.helped(
+                condition.span,
+                "`count` and `find` may not contain `count` or `find`",
+                help,
+            ));
         }
         if name.text == "count" {
             let count = Expr::new(Term::Read(Read::Count(condition)), Type::Whole, span, Uses::WHOLE_ROOM);

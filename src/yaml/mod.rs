@@ -21,7 +21,10 @@ pub(crate) enum Yaml {
     /// Nothing written, or `null`.
     Null,
     /// Never converted, so `0011` and `1.50` stay as typed.
-    Scalar { text: String, plain: bool },
+    Scalar {
+        text: String,
+        plain: bool,
+    },
     List(Vec<Node>),
     /// In the order written, repeated keys included, with `<<` merged.
     Map(Vec<(Node, Node)>),

@@ -22,7 +22,9 @@ pub(crate) fn documents(source: &str) -> Result<Vec<Node>, SyntaxError> {
     let reading = Reading { source, budget: Cell::new(budget), cursor: Cell::new(0), converted: Cell::new(false) };
     let mut nodes = Vec::new();
     for document in serde_yaml::Deserializer::from_str(source) {
-        nodes.push(Shape { reading: &reading, depth: 0 }.deserialize(document).map_err(|error| reading.explain(&error))?);
+        nodes.push(
+            Shape { reading: &reading, depth: 0 }.deserialize(document).map_err(|error| reading.explain(&error))?,
+        );
     }
     if reading.converted.get() {
         for (node, document) in nodes.iter_mut().zip(serde_yaml::Deserializer::from_str(source)) {
@@ -54,7 +56,8 @@ fn refuse_bombs(source: &str) -> Result<(), SyntaxError> {
             return Err(SyntaxError { message: too_deep(), at });
         }
         if values > MAX_VALUES {
-            let message = format!("past the limit of {MAX_VALUES} values in one piece of YAML; write each row as one text");
+            let message =
+                format!("past the limit of {MAX_VALUES} values in one piece of YAML; write each row as one text");
             return Err(SyntaxError { message, at });
         }
     }
@@ -154,7 +157,14 @@ impl<'de> Visitor<'de> for Shape<'_> {
         out.write_str("any value")
     }
 
-    visit_converted!(visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128), visit_f64(f64));
+    visit_converted!(
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_i128(i128),
+        visit_u128(u128),
+        visit_f64(f64)
+    );
 
     fn visit_unit<E>(self) -> Result<Node, E> {
         self.converted()
@@ -254,7 +264,8 @@ fn merge_keys(node: &mut Node) {
         Yaml::Map(entries) => {
             entries.iter_mut().for_each(|(_, value)| merge_keys(value));
             let holds_maps = |value: &Node| value.one_or_many().iter().all(|item| matches!(item.value, Yaml::Map(_)));
-            let merges: Vec<_> = entries.extract_if(.., |(key, value)| key.text() == Some("<<") && holds_maps(value)).collect();
+            let merges: Vec<_> =
+                entries.extract_if(.., |(key, value)| key.text() == Some("<<") && holds_maps(value)).collect();
             if merges.is_empty() {
                 return;
             }

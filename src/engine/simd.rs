@@ -1,0 +1,208 @@
+//! Four 64-bit lanes, with AVX2 where the processor has it and plain words elsewhere.
+//!
+//! `cargo install` builds for the baseline, so the choice is made at run time. This is the crate's only `unsafe`:
+//! calling an AVX2 instruction needs proof that it exists. `docs/performance.md` has the gain.
+
+use crate::compile::palette::AsciiSet;
+
+/// A vector in memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(32))]
+pub(crate) struct Quad(pub [u64; 4]);
+
+impl Quad {
+    /// The operand of [`Lanes::permute`] that fills lane N from lane `sources[N]`.
+    pub fn permutation(sources: [usize; 4]) -> Self {
+        Self(sources.map(|lane| (2 * lane as u64) | (2 * lane as u64 + 1) << 32))
+    }
+}
+
+pub(crate) trait Lanes: Copy {
+    type Vector: Copy;
+
+    fn load(self, quad: &Quad) -> Self::Vector;
+    fn store(self, vector: Self::Vector) -> Quad;
+    fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn or(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn and_not(self, a: Self::Vector, not: Self::Vector) -> Self::Vector;
+    fn is_zero(self, vector: Self::Vector) -> bool;
+    fn permute(self, vector: Self::Vector, permutation: &Quad) -> Self::Vector;
+    /// Rotates each lane left by `left`; `right` is 64 less that.
+    fn rotate(self, vector: Self::Vector, left: &Quad, right: &Quad) -> Self::Vector;
+    /// One bit for each byte that is in the set.
+    fn classify(self, bytes: &[u8; 64], set: &AsciiSet) -> u64;
+}
+
+/// Work to be compiled once for each kind of lanes. All that it calls in its hot loop must be `#[inline(always)]`.
+pub(crate) trait Task {
+    type Output;
+
+    fn run<L: Lanes>(self, lanes: L) -> Self::Output;
+}
+
+/// Runs `task` on the best lanes of this processor, or on the portable ones if asked.
+pub(crate) fn run<T: Task>(portable: bool, task: T) -> T::Output {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(lanes) = avx2::Avx2::detect().filter(|_| !portable) {
+        return lanes.run(task);
+    }
+    let _ = portable;
+    task.run(Portable)
+}
+
+#[derive(Clone, Copy)]
+struct Portable;
+
+impl Lanes for Portable {
+    type Vector = [u64; 4];
+
+    #[inline(always)]
+    fn load(self, quad: &Quad) -> [u64; 4] {
+        quad.0
+    }
+
+    #[inline(always)]
+    fn store(self, vector: [u64; 4]) -> Quad {
+        Quad(vector)
+    }
+
+    #[inline(always)]
+    fn and(self, a: [u64; 4], b: [u64; 4]) -> [u64; 4] {
+        std::array::from_fn(|lane| a[lane] & b[lane])
+    }
+
+    #[inline(always)]
+    fn or(self, a: [u64; 4], b: [u64; 4]) -> [u64; 4] {
+        std::array::from_fn(|lane| a[lane] | b[lane])
+    }
+
+    #[inline(always)]
+    fn and_not(self, a: [u64; 4], not: [u64; 4]) -> [u64; 4] {
+        std::array::from_fn(|lane| a[lane] & !not[lane])
+    }
+
+    #[inline(always)]
+    fn is_zero(self, [a, b, c, d]: [u64; 4]) -> bool {
+        a | b | c | d == 0
+    }
+
+    #[inline(always)]
+    fn permute(self, vector: [u64; 4], permutation: &Quad) -> [u64; 4] {
+        std::array::from_fn(|lane| vector[permutation.0[lane] as usize / 2 % 4])
+    }
+
+    #[inline(always)]
+    fn rotate(self, vector: [u64; 4], left: &Quad, _: &Quad) -> [u64; 4] {
+        std::array::from_fn(|lane| vector[lane].rotate_left(left.0[lane] as u32))
+    }
+
+    #[inline(always)]
+    fn classify(self, bytes: &[u8; 64], set: &AsciiSet) -> u64 {
+        bytes.iter().enumerate().fold(0, |bits, (at, &byte)| bits | u64::from(set.contains(byte)) << at)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2 {
+    use std::arch::x86_64::*;
+    use std::mem::transmute;
+
+    use super::{AsciiSet, Lanes, Quad, Task};
+
+    /// Proof that the processor has AVX2: only [`Avx2::detect`] makes one.
+    #[derive(Clone, Copy)]
+    pub struct Avx2(());
+
+    macro_rules! proven {
+        ($code:expr) => {
+            // SAFETY: every use has an `Avx2` in hand, so the instructions exist. None takes a pointer, and each
+            // transmute is between plain integer types of one size.
+            unsafe { $code }
+        };
+    }
+
+    impl Avx2 {
+        pub fn detect() -> Option<Self> {
+            let has_all = is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("bmi2")
+                && is_x86_feature_detected!("popcnt");
+            has_all.then_some(Self(()))
+        }
+
+        pub fn run<T: Task>(self, task: T) -> T::Output {
+            #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+            fn compiled_for_avx2<T: Task>(lanes: Avx2, task: T) -> T::Output {
+                task.run(lanes)
+            }
+            proven!(compiled_for_avx2(self, task))
+        }
+
+        #[inline(always)]
+        fn classify_half(self, bytes: [u8; 32], set: &AsciiSet) -> u64 {
+            const BIT_OF_HIGH_NIBBLE: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
+            proven!({
+                let bytes = transmute::<[u8; 32], __m256i>(bytes);
+                let rows = _mm256_shuffle_epi8(transmute::<[[u8; 16]; 2], __m256i>([set.0; 2]), bytes);
+                let high = _mm256_and_si256(_mm256_srli_epi16::<4>(bytes), _mm256_set1_epi8(15));
+                let bits = _mm256_shuffle_epi8(transmute::<[[u8; 16]; 2], __m256i>([BIT_OF_HIGH_NIBBLE; 2]), high);
+                let absent = _mm256_cmpeq_epi8(_mm256_and_si256(rows, bits), _mm256_setzero_si256());
+                u64::from(!_mm256_movemask_epi8(absent) as u32)
+            })
+        }
+    }
+
+    impl Lanes for Avx2 {
+        type Vector = __m256i;
+
+        #[inline(always)]
+        fn load(self, quad: &Quad) -> __m256i {
+            proven!(transmute::<Quad, __m256i>(*quad))
+        }
+
+        #[inline(always)]
+        fn store(self, vector: __m256i) -> Quad {
+            proven!(transmute::<__m256i, Quad>(vector))
+        }
+
+        #[inline(always)]
+        fn and(self, a: __m256i, b: __m256i) -> __m256i {
+            proven!(_mm256_and_si256(a, b))
+        }
+
+        #[inline(always)]
+        fn or(self, a: __m256i, b: __m256i) -> __m256i {
+            proven!(_mm256_or_si256(a, b))
+        }
+
+        #[inline(always)]
+        fn and_not(self, a: __m256i, not: __m256i) -> __m256i {
+            proven!(_mm256_andnot_si256(not, a))
+        }
+
+        #[inline(always)]
+        fn is_zero(self, vector: __m256i) -> bool {
+            proven!(_mm256_testz_si256(vector, vector) == 1)
+        }
+
+        #[inline(always)]
+        fn permute(self, vector: __m256i, permutation: &Quad) -> __m256i {
+            proven!(_mm256_permutevar8x32_epi32(vector, self.load(permutation)))
+        }
+
+        #[inline(always)]
+        fn rotate(self, vector: __m256i, left: &Quad, right: &Quad) -> __m256i {
+            proven!(_mm256_or_si256(
+                _mm256_sllv_epi64(vector, self.load(left)),
+                _mm256_srlv_epi64(vector, self.load(right))
+            ))
+        }
+
+        #[inline(always)]
+        fn classify(self, bytes: &[u8; 64], set: &AsciiSet) -> u64 {
+            let (halves, _) = bytes.as_chunks::<32>();
+            self.classify_half(halves[0], set) | self.classify_half(halves[1], set) << 32
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Stepping a state by hand.
+
+use super::budget::Abort;
+use super::reference::State;
+use super::{Answer, Engine, replay};
+use crate::decimal::Decimal;
+use crate::grid::Pose;
+use crate::outcome::Outcome;
+use crate::room::GivenRoom;
+
+/// One state of one room. Errors are messages.
+pub(crate) struct Stepper<'r> {
+    engine: Engine<'r>,
+    state: State,
+    pub cost: Decimal,
+    /// Set once `until` holds or an action has stopped.
+    pub outcome: Option<Outcome>,
+}
+
+impl<'r> Stepper<'r> {
+    pub fn new(mut engine: Engine<'r>, given: &GivenRoom) -> Result<Self, String> {
+        engine.load(given, true).map_err(|abort| message(&engine, abort))?;
+        engine.board.spell_out();
+        let state = engine.in_room(|room, _| State::start(room, room.board.starts[0]));
+        let mut stepper = Self { engine, state, cost: Decimal::ZERO, outcome: None };
+        stepper.test_until()?;
+        Ok(stepper)
+    }
+
+    fn test_until(&mut self) -> Result<(), String> {
+        let holds =
+            self.engine.in_room(|room, _| self.state.until(room)).map_err(|abort| message(&self.engine, abort))?;
+        self.outcome = holds.then_some(Outcome::Goal);
+        Ok(())
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose {
+            cell: self.state.agent.cell,
+            heading: self.engine.rule.has_heading().then_some(self.state.agent.heading),
+        }
+    }
+
+    pub fn var(&self, name: &str) -> Option<i64> {
+        self.engine.rule.vars.iter().position(|var| var.name == name).map(|var| self.state.agent.vars[var])
+    }
+
+    /// The labels of the actions that apply.
+    pub fn labels(&mut self) -> Result<Vec<String>, String> {
+        let mut labels = Vec::new();
+        if self.outcome.is_none() {
+            let listed = self.engine.in_room(|room, _| {
+                self.state.try_actions(room, |candidate, attempt| {
+                    labels.extend(attempt.is_ok().then(|| candidate.label(room.rule)));
+                    room.budget.hold(64 * labels.len())?;
+                    Ok(None::<()>)
+                })
+            });
+            listed.map_err(|abort| message(&self.engine, abort))?;
+        }
+        Ok(labels)
+    }
+
+    pub fn take(&mut self, label: &str) -> Result<(), String> {
+        let quoted = crate::text::quoted(label);
+        let words = replay::words(self.engine.rule, label);
+        let ([word], None) = (&words[..], &self.outcome) else {
+            return Err(if self.outcome.is_some() {
+                "the run has ended".to_owned()
+            } else {
+                format!("{quoted} is not one label")
+            });
+        };
+        let taken = self
+            .engine
+            .in_room(|room, _| word.take(room, &self.state))
+            .map_err(|abort| message(&self.engine, abort))?;
+        let (_, applied) = taken.map_err(|(_, why)| format!("{quoted} {why}"))?;
+        (self.state, self.cost, self.outcome) = (applied.state, self.cost.plus(applied.cost), applied.stop);
+        if self.outcome.is_none() { self.test_until() } else { Ok(()) }
+    }
+}
+
+fn message(engine: &Engine, abort: Abort) -> String {
+    let Answer { error, .. } = engine.aborted(abort);
+    error.unwrap_or_default()
+}
