@@ -68,9 +68,10 @@ impl Decimal {
             return None;
         }
         let fraction = fraction.trim_end_matches('0');
-        let digits = whole.chars().chain(fraction.chars()).try_fold(0i128, |number, digit| {
-            number.checked_mul(10)?.checked_add(digit.to_digit(10)?.into())
-        })?;
+        let digits = whole
+            .chars()
+            .chain(fraction.chars())
+            .try_fold(0i128, |number, digit| number.checked_mul(10)?.checked_add(digit.to_digit(10)?.into()))?;
         let shift = PLACES + exponent - i32::try_from(fraction.len()).ok()?;
         let power = 10i128.checked_pow(shift.unsigned_abs())?;
         let (size, exact) = if shift >= 0 {

@@ -160,7 +160,9 @@ impl Operator {
             Self::Subtract => a.checked_sub(b),
             Self::Multiply => a.checked_mul(b),
             Self::Divide => Some(a.checked_div(b)? - i64::from(rounded_up(a % b))),
-            Self::Remainder => (b != 0).then(|| a.wrapping_rem(b)).map(|rest| if rounded_up(rest) { rest + b } else { rest }),
+            Self::Remainder => {
+                (b != 0).then(|| a.wrapping_rem(b)).map(|rest| if rounded_up(rest) { rest + b } else { rest })
+            }
             _ => Some(self.accepts(a.cmp(&b)).into()),
         }
     }
@@ -183,7 +185,9 @@ impl Operator {
         let decimal = |billionths: Option<i128>| billionths.and_then(Decimal::checked).map(Dec);
         let result = match (self, left, right) {
             (Self::Divide | Self::Remainder, _, Whole(0)) => return Err("division by zero".to_owned()),
-            (Self::Equal | Self::NotEqual, Off(_) | Condition(_), _) => Some(Condition((left == right) == (self == Self::Equal))),
+            (Self::Equal | Self::NotEqual, Off(_) | Condition(_), _) => {
+                Some(Condition((left == right) == (self == Self::Equal)))
+            }
             _ if self.compares() => Some(Condition(self.accepts(left.decimal().cmp(&right.decimal())))),
             (_, Whole(a), Whole(b)) => self.on_wholes(*a, *b).map(Whole),
             (Self::Add, Off(a), Off(b)) => a.checked_add(*b).map(Off),
@@ -191,7 +195,9 @@ impl Operator {
             (_, Off(offset), Whole(factor)) | (_, Whole(factor), Off(offset)) => offset.checked_mul(*factor).map(Off),
             (Self::Add, ..) => decimal(left.decimal().0.checked_add(right.decimal().0)),
             (Self::Subtract, ..) => decimal(left.decimal().0.checked_sub(right.decimal().0)),
-            (_, number, Whole(factor)) | (_, Whole(factor), number) => decimal(number.decimal().0.checked_mul((*factor).into())),
+            (_, number, Whole(factor)) | (_, Whole(factor), number) => {
+                decimal(number.decimal().0.checked_mul((*factor).into()))
+            }
             _ => unreachable!("checked by `Operator::result`"),
         };
         result.ok_or_else(overflow)
@@ -230,7 +236,8 @@ impl Function {
         };
         Ok(match self {
             Self::Rotate => {
-                let direction = Direction::of(a.offset()).ok_or_else(|| format!("`rotate` needs a direction, not {a}"))?;
+                let direction =
+                    Direction::of(a.offset()).ok_or_else(|| format!("`rotate` needs a direction, not {a}"))?;
                 Value::Offset(direction.rotated(b.whole()).offset())
             }
             Self::Dy => Value::Whole(a.offset().dy),

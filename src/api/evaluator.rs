@@ -1,0 +1,163 @@
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::{Column, Room, Row, Rule, Stepper, Value, ValueType};
+use crate::batch::pipeline::{self, Work};
+use crate::batch::{Job, Settings, Worker};
+use crate::dataset::{Dataset, Opening, Sample};
+use crate::engine::Limits;
+use crate::error::Error;
+use crate::results::{Layout, Shape};
+use crate::value::Type;
+
+/// How to evaluate. Start from [`Options::default`] and set what you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Params for every room, by name and spelt as in a dataset. They win over a room's own.
+    pub params: Vec<(String, String)>,
+    /// Extra columns: any of `path`, `from` and `best_paths`.
+    pub columns: Vec<String>,
+    /// Replay the plan in the field of this name, in place of walking or searching.
+    pub replay: Option<String>,
+    /// For [`Evaluator::evaluate_all`]. The default is every core.
+    pub threads: Option<usize>,
+    /// The longest walk. The default is 10⁹ steps.
+    pub max_steps: Option<u64>,
+    /// Bytes for each room. The default is 1 GiB.
+    pub max_memory: Option<u64>,
+    /// Time for each room. The default is no limit.
+    pub timeout: Option<Duration>,
+    /// Set it from another thread to stop promptly, even within a room.
+    pub cancel: Option<Arc<AtomicBool>>,
+}
+
+/// A rule with its options, ready for rooms.
+pub struct Evaluator {
+    job: Job,
+    layout: Layout,
+    columns: Arc<[Column]>,
+    threads: Option<usize>,
+}
+
+impl Evaluator {
+    /// # Errors
+    /// [`Error::Option`] for a param or column that the rule does not have, or a value of the wrong type.
+    pub fn new(rule: &Rule, options: &Options) -> Result<Self, Error> {
+        let usual = Limits::default();
+        let (steps, memory) = (options.max_steps.unwrap_or(usual.steps), options.max_memory.unwrap_or(usual.memory));
+        let limits = Limits { steps, memory, time: options.timeout, cancel: options.cancel.clone() };
+        let job =
+            Job::new(vec![((*rule.0).clone(), options.params.clone())], Settings { limits, ..Settings::default() })?;
+        let shape = Shape { with: options.columns.clone(), replay: options.replay.clone(), ..Shape::default() };
+        let layout = job.layout(&shape, &Sample::default())?;
+        let column = |(name, of_type): (&String, Option<Type>)| Column {
+            name: name.clone(),
+            value_type: match of_type {
+                Some(Type::Whole) => ValueType::Whole,
+                Some(Type::Decimal) => ValueType::Decimal,
+                Some(Type::Condition) => ValueType::Bool,
+                _ => ValueType::Text,
+            },
+        };
+        let columns = layout.names.iter().zip(layout.types(&job.rules())).map(column).collect();
+        Ok(Self { job, layout, columns, threads: options.threads })
+    }
+
+    /// The columns of every row, from `id` to `error`.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Evaluates one room on this thread. Each call compiles the rule, so for many use [`Evaluator::evaluate_all`].
+    pub fn evaluate(&self, room: &Room) -> Row {
+        self.row(&mut Worker::new(&self.job, &self.layout), room, 0)
+    }
+
+    /// Evaluates rooms in parallel. The rows are in the rooms' order, and a room with no `id` gets its position, from 1.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`], or [`Error::Io`] if threads cannot be started.
+    pub fn evaluate_all(&self, rooms: &[Room]) -> Result<Vec<Row>, Error> {
+        let mut rows = Vec::with_capacity(rooms.len());
+        let deliver = |piece, _| {
+            rows.extend(piece);
+            let is_cancelled =
+                self.job.settings.limits.cancel.as_ref().is_some_and(|cancel| cancel.load(Ordering::Relaxed));
+            if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
+        };
+        pipeline::run(&Slice { evaluator: self, rooms }, self.threads, 0, pipeline::all_at_once(rooms.len()), deliver)?;
+        Ok(rows)
+    }
+
+    /// Streams the rooms of a file or folder, in the format that its extension names.
+    ///
+    /// # Errors
+    /// [`Error::Dataset`], here or as the last item, for a fault of the whole file.
+    pub fn read(
+        &self,
+        path: impl AsRef<Path>,
+    ) -> Result<impl Iterator<Item = Result<Room, Error>> + Send + 'static, Error> {
+        let opening = Opening { format: None, encoding: None, dialect: self.job.dialect.clone() };
+        let mut dataset = Dataset::open(&[path.as_ref().to_owned()], opening)?;
+        let blocks = std::iter::from_fn(move || dataset.next_block().transpose())
+            .scan(false, |has_failed, block| (!std::mem::replace(has_failed, block.is_err())).then_some(block));
+        Ok(blocks.flat_map(|block| match block {
+            Ok(block) => block
+                .owned_records()
+                .map(|(record, place)| Ok(Room { record, source: Some((block.folder().to_owned(), place)) }))
+                .collect(),
+            Err(error) => vec![Err(error)],
+        }))
+    }
+
+    /// The room's start state, to step by hand.
+    ///
+    /// # Errors
+    /// [`Error::Step`] for a bad room, or one without exactly one start and heading.
+    pub fn stepper(&self, room: &Room) -> Result<Stepper<'_>, Error> {
+        Worker::new(&self.job, &self.layout).into_stepper(&room.record, room.folder()).map(Stepper).map_err(Error::Step)
+    }
+
+    fn row(&self, worker: &mut Worker, room: &Room, position: u64) -> Row {
+        let row = worker
+            .evaluate(&room.record, room.folder(), position, || room.source.as_ref().map(|(_, place)| place.clone()));
+        Row { columns: self.columns.clone(), values: self.layout.cells(&row).map(Value::of).collect() }
+    }
+}
+
+impl std::fmt::Debug for Evaluator {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Evaluator")
+            .field("rule", &self.job.labels()[0])
+            .field("columns", &self.layout.names)
+            .finish_non_exhaustive()
+    }
+}
+
+struct Slice<'a> {
+    evaluator: &'a Evaluator,
+    rooms: &'a [Room],
+}
+
+impl Work for Slice<'_> {
+    type Batch = usize;
+    type Piece = Vec<Row>;
+
+    fn len(count: &usize) -> usize {
+        *count
+    }
+
+    fn bytes(_: &Vec<Row>) -> usize {
+        0
+    }
+
+    fn worker(&self) -> impl FnMut(&usize, &mut dyn Iterator<Item = (usize, u64)>) -> Vec<Row> {
+        let mut worker = Worker::new(&self.evaluator.job, &self.evaluator.layout);
+        move |_, items| {
+            items.map(|(index, position)| self.evaluator.row(&mut worker, &self.rooms[index], position)).collect()
+        }
+    }
+}

@@ -1,0 +1,95 @@
+use std::fmt;
+use std::sync::Arc;
+
+use crate::decimal::Decimal;
+use crate::results::Cell;
+
+/// One value of a result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Value {
+    /// A count, a row or a column.
+    Whole(i64),
+    /// A cost.
+    Decimal(Decimal),
+    /// A report that is a condition.
+    Bool(bool),
+    /// An id, an outcome, a direction, a path or a message.
+    Text(String),
+}
+
+/// Which [`Value`] a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValueType {
+    /// [`Value::Whole`]
+    Whole,
+    /// [`Value::Decimal`]
+    Decimal,
+    /// [`Value::Bool`]
+    Bool,
+    /// [`Value::Text`]
+    Text,
+}
+
+/// A column of the results.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Column {
+    /// As in the header of a results file.
+    pub name: String,
+    /// The type of its values.
+    pub value_type: ValueType,
+}
+
+/// The results for one room: the same columns and values as the command line writes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    pub(super) columns: Arc<[Column]>,
+    pub(super) values: Vec<Option<Value>>,
+}
+
+impl Row {
+    /// `goal`, `unreachable`, `stuck`, `error` and so on.
+    pub fn outcome(&self) -> &str {
+        if let Some(Value::Text(outcome)) = self.get("outcome") {
+            outcome
+        } else {
+            unreachable!("every row has an outcome")
+        }
+    }
+
+    /// `None` where the value does not apply, or there is no such column.
+    pub fn get(&self, column: &str) -> Option<&Value> {
+        self.values[self.columns.iter().position(|known| known.name == column)?].as_ref()
+    }
+
+    /// In the order of [`Evaluator::columns`](crate::Evaluator::columns).
+    pub fn values(&self) -> &[Option<Value>] {
+        &self.values
+    }
+}
+
+impl Value {
+    pub(super) fn of(cell: Cell) -> Option<Self> {
+        match cell {
+            Cell::Empty => None,
+            Cell::Whole(number) => Some(Self::Whole(number)),
+            Cell::Decimal(number) => Some(Self::Decimal(number)),
+            Cell::Condition(holds) => Some(Self::Bool(holds)),
+            Cell::Text(text) => Some(Self::Text(text.into_owned())),
+            Cell::Json(json) => Some(Self::Text(json.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Whole(number) => number.fmt(out),
+            Self::Decimal(number) => number.fmt(out),
+            Self::Bool(holds) => holds.fmt(out),
+            Self::Text(text) => text.fmt(out),
+        }
+    }
+}

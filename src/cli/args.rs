@@ -1,0 +1,272 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+
+use super::values;
+use crate::dataset::Format;
+use crate::decimal::Decimal;
+use crate::engine::Kernel;
+use crate::generate::Shape;
+use crate::grid::Size;
+use crate::results::RowFormat;
+use crate::room::Cells;
+
+const RULE: &str = "A built-in rule's name, or a .yaml file";
+const DATASET: &str = "Files or folders of rooms, or - for standard input";
+
+/// Declare a grid movement rule in YAML, then walk or search millions of rooms with it
+#[derive(Parser)]
+#[command(name = "roomwalk", version, max_term_width = 110)]
+#[command(after_help = "Example:\n  roomwalk run turn-and-advance datasets/rooms.csv -o results.csv\n\n\
+    Exit codes: 0 every room has an answer; 1 some room ended in error or limit, or missed an expectation; \
+    2 the run could not start or finish; 130 interrupted.")]
+pub(super) enum Command {
+    /// Evaluate every room, and write one result row for each
+    #[command(after_help = "Example:\n  roomwalk run turn-and-advance datasets/rooms.csv --with path -o results.csv")]
+    Run {
+        #[arg(help = RULE)]
+        rule: String,
+        #[arg(required = true, value_name = "DATASET", help = DATASET)]
+        datasets: Vec<PathBuf>,
+        #[command(flatten)]
+        batch: Batch,
+    },
+    /// Run several rules on the same rooms, side by side
+    #[command(
+        after_help = "Example:\n  roomwalk compare turn-and-advance turn-and-advance:longest=1 --on datasets/rooms.csv -o both.csv"
+    )]
+    Compare {
+        /// Rules, each perhaps with its own params: RULE:NAME=VALUE,...
+        #[arg(required = true, num_args = 2..=26, value_name = "RULE")]
+        rules: Vec<String>,
+        #[arg(long, required = true, num_args = 1.., value_name = "DATASET", help = DATASET)]
+        on: Vec<PathBuf>,
+        #[command(flatten)]
+        batch: Batch,
+    },
+    /// Draw one room and its path
+    #[command(after_help = "Example:\n  roomwalk show turn-and-advance datasets/rooms.csv --id 7 --trace")]
+    Show(Show),
+    /// Read a contest problem's input, and print only the answers
+    #[command(after_help = "Example:\n  echo 3 3  1 1 0  1 1  1 2 3 4 | roomwalk judge cycle-on-block")]
+    Judge {
+        /// A rule with a `judge` key
+        rule: String,
+        /// The judge text
+        #[arg(default_value = "-")]
+        file: PathBuf,
+        #[command(flatten)]
+        evaluation: Evaluation,
+    },
+    /// Find a rule's errors and slips, and run its examples
+    #[command(after_help = "Example:\n  roomwalk check keys-and-doors --explain")]
+    Check {
+        #[arg(required = true, value_name = "RULE", help = RULE)]
+        rules: Vec<String>,
+        /// Show the state, the compiled moves, and the kernel chosen
+        #[arg(long)]
+        explain: bool,
+        /// The kernel that runs the examples
+        #[arg(long)]
+        kernel: Option<Kernel>,
+    },
+    /// List the built-in rules, or print one to start a new rule from
+    #[command(after_help = "Example:\n  roomwalk rules knight > my-rule.yaml")]
+    Rules {
+        /// The rule to print
+        name: Option<String>,
+    },
+    /// Make random rooms
+    #[command(after_help = "Example:\n  roomwalk generate maze --count 1000 --size 21x21 --loops 0.1 -o mazes.csv")]
+    Generate(Generate),
+    /// Print the JSON Schema of a rule file, for an editor
+    #[command(after_help = "Example:\n  roomwalk schema > rule.schema.json")]
+    Schema,
+    /// Print completions for a shell
+    #[command(after_help = "Example:\n  roomwalk completions bash > roomwalk.bash")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// What decides a room's answer.
+#[derive(Args)]
+pub(super) struct Evaluation {
+    /// A param for every room
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::pair, help_heading = "Rooms")]
+    pub set: Vec<(String, String)>,
+    /// The start of every room, as "ROW COL" or top-left
+    #[arg(long, value_name = "CELL", help_heading = "Rooms")]
+    pub start: Option<String>,
+    /// The goal of every room
+    #[arg(long, value_name = "CELL", help_heading = "Rooms")]
+    pub goal: Option<String>,
+    /// The heading at the start of every room, or any
+    #[arg(long, value_name = "DIRECTION", help_heading = "Rooms")]
+    pub heading: Option<String>,
+    /// Put these symbols in this tile class
+    #[arg(long, value_name = "CLASS=SYMBOLS", value_parser = values::pair, help_heading = "Rooms")]
+    pub tile: Vec<(String, String)>,
+    /// The number of the first row and column [default: 0, or for judge text the rule's]
+    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(i64).range(0..=1), help_heading = "Rooms")]
+    pub origin: Option<i64>,
+    /// The encoding of text that is not UTF-8 and has no BOM, such as windows-1252
+    #[arg(long, value_name = "LABEL", value_parser = values::encoding, help_heading = "Reading")]
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+    /// The longest walk [default: 1000000000]
+    #[arg(long, value_name = "N", value_parser = values::count, help_heading = "Limits for each room")]
+    pub max_steps: Option<u64>,
+    /// The most memory, such as 512M or 4GiB [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes, help_heading = "Limits for each room")]
+    pub max_memory: Option<u64>,
+    /// The most time [default: none]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, help_heading = "Limits for each room")]
+    pub timeout: Option<std::time::Duration>,
+    /// How rooms are evaluated; the answers are the same [default: auto]
+    #[arg(long, help_heading = "Running")]
+    pub kernel: Option<Kernel>,
+    /// The number of threads [default: all cores]
+    #[arg(short = 'j', long, value_name = "N", value_parser = values::threads, help_heading = "Running")]
+    pub threads: Option<usize>,
+    /// No progress bar and no summary
+    #[arg(short, long, help_heading = "Running")]
+    pub quiet: bool,
+}
+
+/// How a dataset is read.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Reading")]
+pub(super) struct Reading {
+    /// The datasets' format [default: by extension]
+    #[arg(long)]
+    pub format: Option<Format>,
+    /// The dataset calls FIELD by another NAME
+    #[arg(long, value_name = "FIELD=NAME", value_parser = values::pair)]
+    pub column: Vec<(String, String)>,
+    /// What one cell of a grid is [default: by the look of it]
+    #[arg(long)]
+    pub cells: Option<Cells>,
+    /// Fill short rows with this symbol
+    #[arg(long, value_name = "SYMBOL", allow_hyphen_values = true)]
+    pub pad: Option<String>,
+    /// Where `map` files are [default: beside the dataset]
+    #[arg(long, value_name = "DIR")]
+    pub maps: Option<PathBuf>,
+    /// Replay the plan in this field, in place of walking or searching
+    #[arg(long, value_name = "FIELD")]
+    pub replay: Option<String>,
+    /// Neither write nor remove the ' that keeps a spreadsheet from running text
+    #[arg(long)]
+    pub raw_text: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Results")]
+pub(super) struct Batch {
+    /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The results' format [default: by extension]
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<RowFormat>,
+    /// Extra columns: path, from, best_paths
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    pub with: Vec<String>,
+    /// Copy these fields of the dataset, or all, into the results
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub keep: Vec<String>,
+    /// Write only the rows where this holds, as in "goal and steps >= 15"
+    #[arg(long = "where", value_name = "COND", allow_hyphen_values = true)]
+    pub condition: Option<String>,
+    /// Compare a result column with a field of the dataset
+    #[arg(long, value_name = "COLUMN=FIELD", value_parser = values::pair)]
+    pub expect: Vec<(String, String)>,
+    /// How far a number may be from the one expected
+    #[arg(long, value_name = "AMOUNT", default_value = "0", value_parser = values::amount)]
+    pub tolerance: Decimal,
+    /// Also write a page with charts and telling rooms
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+    /// Go on with an interrupted -o FILE
+    #[arg(long, requires = "output", conflicts_with = "watch", help_heading = "Running")]
+    pub resume: bool,
+    /// Only the rooms whose position, from 0, leaves I when divided by N
+    #[arg(long, value_name = "I/N", value_parser = values::shard, help_heading = "Running")]
+    pub shard: Option<(u64, u64)>,
+    /// Run again whenever a rule or a dataset changes
+    #[arg(long, help_heading = "Running")]
+    pub watch: bool,
+    /// For the benchmarks: print the time in the serial reader and writer.
+    #[arg(long, hide = true)]
+    pub timings: bool,
+    #[command(flatten)]
+    pub evaluation: Evaluation,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub(super) struct Show {
+    #[arg(help = RULE)]
+    pub rule: String,
+    /// A file or folder of rooms, or - for standard input
+    pub dataset: PathBuf,
+    /// The room's id, or its position from 1 if it has none [default: the first room]
+    #[arg(long, allow_hyphen_values = true)]
+    pub id: Option<String>,
+    /// List each action with the state after it, and at a dead end why each action fails
+    #[arg(long)]
+    pub trace: bool,
+    /// Draw an SVG picture in place of text
+    #[arg(short, long, value_name = "FILE.svg")]
+    pub output: Option<PathBuf>,
+    /// Extra columns: path, from, best_paths
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    pub with: Vec<String>,
+    /// Draw again whenever the rule or the dataset changes
+    #[arg(long)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub evaluation: Evaluation,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub(super) struct Generate {
+    /// The kind of room
+    pub shape: Shape,
+    /// How many rooms
+    #[arg(long, value_name = "N", default_value = "10", value_parser = values::count)]
+    pub count: u64,
+    /// The size of each
+    #[arg(long, value_name = "ROWSxCOLS", default_value = "15x15", value_parser = values::size)]
+    pub size: Size,
+    /// The same seed gives the same rooms, in every version and on every platform
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// The share of walls, from 0 to 1 [default: 0.2; in a cave 0.45, before smoothing]
+    #[arg(long, value_name = "SHARE", value_parser = values::share)]
+    pub walls: Option<Decimal>,
+    /// The share of a maze's inner walls to remove [default: 0]
+    #[arg(long, value_name = "SHARE", value_parser = values::share)]
+    pub loops: Option<Decimal>,
+    /// Symbols, each put on a free cell of its own
+    #[arg(long, value_name = "SYMBOLS", default_value = "SG", allow_hyphen_values = true)]
+    pub marks: String,
+    /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The format [default: by extension]
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<RowFormat>,
+    /// The number of threads [default: all cores]
+    #[arg(short = 'j', long, value_name = "N", value_parser = values::threads)]
+    pub threads: Option<usize>,
+    /// No progress bar
+    #[arg(short, long)]
+    pub quiet: bool,
+}

@@ -1,0 +1,38 @@
+//! `judge`.
+
+use std::path::PathBuf;
+
+use super::args::{Evaluation, Reading};
+use super::{Finished, complain, setup};
+use crate::batch::{Piece, Printing, Run, Staged, pipeline};
+use crate::dataset::Format;
+use crate::error::Error;
+use crate::results::Shape;
+
+pub(super) fn judge(rule: &str, file: PathBuf, evaluation: &Evaluation) -> Finished {
+    let judge = crate::api::load_rule(rule)?
+        .judge
+        .ok_or_else(|| Error::Option("the rule has no `judge` key to say what the text holds".to_owned()))?;
+    let reading = Reading { format: Some(Format::Judge), ..Reading::default() };
+    let (job, mut dataset) = setup::open(&[(rule.to_owned(), Vec::new())], &[file], evaluation, &reading)?;
+    let sample = std::mem::take(&mut dataset.sample);
+    let mut layout = job.layout(&Shape::default(), &sample)?;
+    judge.columns().for_each(|column| layout.wanted.add(column));
+    let work = Run {
+        job: &job,
+        layout: &layout,
+        sample: &sample,
+        printing: Printing::Judge(&judge),
+        shard: (0, 1),
+        with_gallery: false,
+        with_fingerprints: false,
+    };
+    let (mut output, mut is_clean) = (Staged::create(None)?, true);
+    let deliver = |piece: Piece, _| {
+        is_clean &= piece.complaints.is_empty();
+        piece.complaints.into_iter().for_each(|complaint| complain(&Error::Dataset(complaint)));
+        output.write(&piece.text)
+    };
+    pipeline::run(&work, evaluation.threads, 0, || dataset.next_block(), deliver)?;
+    output.commit().map(|()| is_clean)
+}

@@ -1,0 +1,88 @@
+//! The command line: flags in, library calls, exit code out.
+
+mod args;
+mod check;
+mod generate;
+mod judge;
+mod progress;
+mod rules;
+mod run;
+mod setup;
+mod show;
+mod values;
+mod watch;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::error::Error;
+use crate::text::printable_lines;
+use args::Command;
+
+/// Whether every room had an answer, and the one expected.
+type Finished = Result<bool, Error>;
+
+/// The whole of the `roomwalk` program.
+pub fn main() -> ExitCode {
+    let command = Command::parse();
+    // Nothing needs tidying: a results file is only ever replaced whole, and its journal is always ready for --resume.
+    let interrupted = || {
+        say(if io::IsTerminal::is_terminal(&io::stderr()) { "\r\x1b[2Kinterrupted" } else { "interrupted" });
+        std::process::exit(130)
+    };
+    ctrlc::set_handler(interrupted).ok();
+    match execute(command) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            complain(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn execute(command: Command) -> Finished {
+    match command {
+        Command::Run { rule, datasets, batch } => run::run(&[(rule, Vec::new())], &datasets, &batch),
+        Command::Compare { rules, on, batch } => {
+            run::run(&rules.iter().map(|rule| setup::with_own_params(rule)).collect::<Vec<_>>(), &on, &batch)
+        }
+        Command::Show(args) => show::show(&args),
+        Command::Judge { rule, file, evaluation } => judge::judge(&rule, file, &evaluation),
+        Command::Check { rules, explain, kernel } => check::check(&rules, explain, kernel),
+        Command::Rules { name } => rules::rules(name.as_deref()),
+        Command::Generate(args) => generate::generate(&args),
+        Command::Schema => print(crate::rule::SCHEMA),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "roomwalk", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+fn is_closed_pipe(error: &Error) -> bool {
+    matches!(error, Error::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn print(text: &str) -> Finished {
+    io::stdout().write_all(text.as_bytes()).map(|()| true).map_err(Error::writing("standard output"))
+}
+
+/// A line on standard error. Unlike `eprintln!`, it does not panic if that is closed.
+fn say(line: &str) {
+    writeln!(io::stderr(), "{line}").ok();
+}
+
+fn complain(error: &Error) {
+    // Diagnostics that are drawn under their text bring their own heading.
+    let text = printable_lines(&error.to_string());
+    say(&if text.starts_with("error: ") { text } else { format!("error: {text}") });
+}
+
+fn warn<'a>(warnings: impl IntoIterator<Item = &'a String>) {
+    warnings.into_iter().for_each(|warning| say(&format!("warning: {}", printable_lines(warning))));
+}

@@ -1,0 +1,14 @@
+//! `rules`.
+
+use super::{Finished, print};
+use crate::api::load_rule;
+use crate::error::Error;
+use crate::rule::library;
+
+pub(super) fn rules(name: Option<&str>) -> Finished {
+    if let Some(name) = name {
+        return print(library::find(name).map_err(Error::Option)?);
+    }
+    let line = |(name, _)| load_rule(name).map(|rule| format!("{name:<17} {:<6}  {}\n", rule.mode.name(), rule.about));
+    print(&library::BUILT_IN.into_iter().map(line).collect::<Result<String, _>>()?)
+}

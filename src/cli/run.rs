@@ -1,0 +1,135 @@
+//! `run` and `compare`, which is `run` with several rules.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::args::Batch;
+use super::progress::Progress;
+use super::setup::{self, NamedRule};
+use super::{Finished, say, warn, watch};
+use crate::batch::{Job, Output, Piece, Printing, Run, Settings, Staged, pipeline, refuse_overwriting};
+use crate::error::Error;
+use crate::results::{RowFormat, RowWriter, Shape};
+use crate::text::{counted, grouped};
+use crate::view;
+
+pub(super) fn run(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch) -> Finished {
+    if !args.watch {
+        return once(rules, datasets, args, &mut Vec::new());
+    }
+    let mut before: Option<Vec<u64>> = None;
+    watch::watch(rules, datasets, || {
+        let mut now = Vec::new();
+        once(rules, datasets, args, &mut now)?;
+        if let Some(before) = &before {
+            let changed = before.iter().zip(&now).filter(|(before, now)| before != now).count()
+                + before.len().abs_diff(now.len());
+            say(&format!("{} changed", counted(changed as u64, "room")));
+        }
+        before = Some(now);
+        Ok(true)
+    })
+}
+
+/// Under `--watch`, `fingerprints` gets one for each room.
+fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &mut Vec<u64>) -> Finished {
+    let began = Instant::now();
+    let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
+    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading)?;
+    let (with, keep, expect) = (args.with.clone(), args.keep.clone(), args.expect.clone());
+    let shape = Shape {
+        with,
+        keep,
+        expect,
+        tolerance: args.tolerance,
+        condition: args.condition.clone(),
+        replay: args.reading.replay.clone(),
+    };
+    let sample = std::mem::take(&mut dataset.sample);
+    let layout = job.layout(&shape, &sample)?;
+    warn(dataset.warnings.iter().chain(&layout.warnings));
+
+    let inputs =
+        || dataset.files.iter().map(PathBuf::as_path).chain(setup::rule_files(rules)).filter(|path| *path != "-");
+    args.output.iter().try_for_each(|output| refuse_overwriting(output, inputs()))?;
+    args.report.iter().try_for_each(|report| refuse_overwriting(report, inputs().chain(args.output.as_deref())))?;
+    let report = args.report.as_deref().map(|path| Staged::create(Some(path))).transpose()?;
+
+    // Watching on a terminal, rows would scroll the summary away.
+    let rows_to_terminal = args.output.is_none() && io::stdout().is_terminal();
+    let writes_rows = !(args.watch && rows_to_terminal);
+    let header =
+        if writes_rows { RowWriter::new(format, &layout.names, job.settings.raw_text).header() } else { Vec::new() };
+    let [rule_texts, options] = identity(&job, datasets, args, &shape, format);
+    let mut output =
+        Output::open(args.output.as_deref(), args.resume, [&rule_texts, &options], &dataset.files, &header)?;
+    let (skipped, counted_before) = (output.rooms_done(), output.totals().summary.rooms);
+
+    let (shard, meter) = (args.shard.unwrap_or((0, 1)), dataset.meter.clone());
+    let work = Run {
+        job: &job,
+        layout: &layout,
+        sample: &sample,
+        printing: Printing::Rows(format),
+        shard,
+        with_gallery: report.is_some(),
+        with_fingerprints: args.watch,
+    };
+    let progress =
+        Progress::new(!args.evaluation.quiet && !(rows_to_terminal && writes_rows), skipped, meter.estimated_rooms());
+    let deliver = |piece: Piece, done| {
+        output.write(if writes_rows { &piece.text } else { &[] })?;
+        fingerprints.extend(piece.fingerprints);
+        progress.update(done, meter.estimated_rooms());
+        output.advance(piece.totals, done, &job.maps)
+    };
+    let serial = pipeline::run(&work, args.evaluation.threads, skipped, || dataset.next_block(), deliver)?;
+    drop(progress);
+    if output.totals().summary.written == 0 {
+        output.write(format.no_rows())?;
+    }
+    args.output
+        .iter()
+        .try_for_each(|path| refuse_overwriting(path, job.maps.read_so_far().keys().map(PathBuf::as_path)))?;
+    let totals = output.finish()?;
+    let seconds = began.elapsed().as_secs_f64();
+    if let Some(mut report) = report {
+        report.write(view::report(&job, &layout, &totals, datasets).as_bytes())?;
+        report.commit()?;
+    }
+
+    let summary = &totals.summary;
+    warn(&summary.warnings);
+    if !args.evaluation.quiet {
+        let rate = grouped(((summary.rooms - counted_before) as f64 / seconds) as u64);
+        let resumed = if skipped > 0 { format!(", resumed after {}", grouped(counted_before)) } else { String::new() };
+        let written: Vec<_> = args.output.iter().chain(&args.report).map(|path| path.display().to_string()).collect();
+        let written = if written.is_empty() { String::new() } else { format!("; wrote {}", written.join(" and ")) };
+        say(&format!("{} in {seconds:.2} s ({rate} a second{resumed}){written}", counted(summary.rooms, "room")));
+        summary.details(&job.labels()).iter().for_each(|line| say(&format!("  {line}")));
+    }
+    if args.timings {
+        say(&format!(
+            "serial seconds: reading {} writing {}",
+            serial.reading.as_secs_f64(),
+            serial.writing.as_secs_f64()
+        ));
+    }
+    Ok(summary.is_clean())
+}
+
+/// Texts that change when the rules do, and when an option that changes results does.
+fn identity(job: &Job, datasets: &[PathBuf], args: &Batch, shape: &Shape, format: RowFormat) -> [String; 2] {
+    let rules = job.rules().iter().map(|rule| format!("{:?}", rule.source.text)).collect();
+    let settings = Settings { kernel: None, ..job.settings.clone() };
+    // The datasets' names are in the messages of bad rooms.
+    let names: Vec<_> = datasets.iter().map(|path| Path::display(path).to_string()).collect();
+    [
+        rules,
+        format!(
+            "{:?}",
+            (settings, job.labels(), shape, format, names, args.reading.format, args.shard, args.report.is_some())
+        ),
+    ]
+}

@@ -1,0 +1,74 @@
+//! From flags to a job and an open dataset.
+
+use std::path::{Path, PathBuf};
+
+use super::args::{Evaluation, Reading};
+use crate::api::{load_rule, rule_path};
+use crate::batch::{Job, Settings};
+use crate::dataset::{Dataset, Opening};
+use crate::engine::Limits;
+use crate::error::Error;
+
+/// A rule's name or path, and the params given to it alone.
+pub(super) type NamedRule = (String, Vec<(String, String)>);
+
+/// Splits `RULE:NAME=VALUE,...`. A part without `=` continues the value before it, which may be a list.
+pub(super) fn with_own_params(text: &str) -> NamedRule {
+    let Some((rule, _)) =
+        text.split_once('=').and_then(|(head, _)| head.rsplit_once(':')).filter(|_| !Path::new(text).is_file())
+    else {
+        return (text.to_owned(), Vec::new());
+    };
+    let mut params: Vec<(String, String)> = Vec::new();
+    for part in text[rule.len() + 1..].split(',') {
+        match (part.split_once('='), params.last_mut()) {
+            (None, Some((_, value))) => *value += &format!(",{part}"),
+            (pair, _) => params.push(
+                pair.map_or((part.to_owned(), String::new()), |(name, value)| (name.to_owned(), value.to_owned())),
+            ),
+        }
+    }
+    (rule.to_owned(), params)
+}
+
+pub(super) fn rule_files(rules: &[NamedRule]) -> impl Iterator<Item = &Path> {
+    rules.iter().filter_map(|(name, _)| rule_path(name))
+}
+
+pub(super) fn open(
+    rules: &[NamedRule],
+    datasets: &[PathBuf],
+    evaluation: &Evaluation,
+    reading: &Reading,
+) -> Result<(Job, Dataset), Error> {
+    let usual = Limits::default();
+    let settings = Settings {
+        params: evaluation.set.clone(),
+        start: evaluation.start.clone(),
+        goal: evaluation.goal.clone(),
+        heading: evaluation.heading.clone(),
+        columns: reading.column.clone(),
+        tiles: evaluation.tile.clone(),
+        origin: evaluation.origin,
+        cells: reading.cells,
+        pad: reading.pad.clone(),
+        maps: reading.maps.clone(),
+        encoding: evaluation.encoding,
+        raw_text: reading.raw_text,
+        kernel: evaluation.kernel,
+        limits: Limits {
+            steps: evaluation.max_steps.unwrap_or(usual.steps),
+            memory: evaluation.max_memory.unwrap_or(usual.memory),
+            time: evaluation.timeout,
+            cancel: None,
+        },
+    };
+    let rules =
+        rules.iter().map(|(name, params)| Ok((load_rule(name)?, params.clone()))).collect::<Result<_, Error>>()?;
+    let job = Job::new(rules, settings)?;
+    let dataset = Dataset::open(
+        datasets,
+        Opening { format: reading.format, encoding: evaluation.encoding, dialect: job.dialect.clone() },
+    )?;
+    Ok((job, dataset))
+}

@@ -1,0 +1,96 @@
+//! `show`.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use super::args::Show;
+use super::setup::{self, NamedRule};
+use super::{Finished, complain, print, warn, watch};
+use crate::batch::{Staged, Worker, refuse_overwriting};
+use crate::dataset::{Block, Dataset};
+use crate::error::Error;
+use crate::results::{Cell, Shape};
+use crate::text::{counted, printable, quoted};
+use crate::view;
+
+/// A longer run is drawn and traced only this far.
+const MAX_FRAMES: usize = 100_000;
+
+pub(super) fn show(args: &Show) -> Finished {
+    if args
+        .output
+        .as_ref()
+        .is_some_and(|path| !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")))
+    {
+        return Err(Error::Option("`show -o` draws a picture, so the name must end in .svg".to_owned()));
+    }
+    let (rules, datasets) = ([(args.rule.clone(), Vec::new())], [args.dataset.clone()]);
+    if args.watch {
+        watch::watch(&rules, &datasets, || once(&rules, &datasets, args))
+    } else {
+        once(&rules, &datasets, args)
+    }
+}
+
+fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
+    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading)?;
+    let layout = job.layout(
+        &Shape { with: args.with.clone(), replay: args.reading.replay.clone(), ..Shape::default() },
+        &dataset.sample,
+    )?;
+    let mut worker = Worker::new(&job, &layout);
+    let (block, index, position) = find(&mut dataset, &mut worker, args.id.as_deref())?;
+    let (record, place) = (block.record(index), |record| block.place(index, record));
+    warn(&job.dialect.doubts(&record.names));
+    let film = match worker.film(0, &record, block.folder(), MAX_FRAMES) {
+        Ok(film) => film,
+        Err(cause) => {
+            complain(&Error::Dataset(format!("{}: {cause}", place(&record))));
+            return Ok(false);
+        }
+    };
+    let row = crate::results::Row {
+        answers: std::slice::from_ref(&film.answer),
+        origin: film.origin,
+        ..worker.peek(&record, position)
+    };
+    let values = layout.names.iter().zip(layout.cells(&row)).skip(2).filter(|(_, cell)| *cell != Cell::Empty);
+    let values: String = values.map(|(name, cell)| format!(", {name} {cell}")).collect();
+    let caption = printable(&format!("room {}: {}{values}", row.id(), film.answer.outcome.name())).into_owned();
+    let mut text = format!("{caption}\n");
+    match &args.output {
+        Some(path) => {
+            refuse_overwriting(path, dataset.files.iter().map(PathBuf::as_path))?;
+            let mut picture = Staged::create(Some(path))?;
+            picture.write(view::svg(&film, &caption).as_bytes())?;
+            picture.commit()?;
+        }
+        None => {
+            let in_colour =
+                std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+            text += &view::terminal(&film, in_colour);
+        }
+    }
+    text.extend(args.trace.then(|| view::trace(&film)));
+    print(&text).map(|_| film.answer.outcome.is_answer() && layout.misses(&row).is_none_or(|misses| misses.is_empty()))
+}
+
+/// The block with the room, its index there, and its position in the dataset.
+fn find(dataset: &mut Dataset, worker: &mut Worker, id: Option<&str>) -> Result<(Block, usize, u64), Error> {
+    let mut first = 0;
+    while let Some(block) = dataset.next_block()? {
+        let is_wanted = |&index: &usize| {
+            id.is_none_or(|id| {
+                worker.peek(&block.record(index), first + index as u64).id().to_string().trim() == id.trim()
+            })
+        };
+        if let Some(index) = (0..block.len()).find(is_wanted) {
+            return Ok((block, index, first + index as u64));
+        }
+        first += block.len() as u64;
+    }
+    Err(Error::Dataset(match id {
+        Some(id) => format!("none of the dataset's {} has the id {}", counted(first, "room"), quoted(id)),
+        None => "the dataset has no rooms".to_owned(),
+    }))
+}

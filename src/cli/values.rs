@@ -1,0 +1,83 @@
+//! The values that flags take.
+
+use std::time::Duration;
+
+use crate::decimal::Decimal;
+use crate::grid::Size;
+
+pub(super) fn pair(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("expected a name, `=` and a value")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+pub(super) fn encoding(label: &str) -> Result<&'static encoding_rs::Encoding, String> {
+    // The web's list of labels knows these code pages by other names.
+    let label = match label.to_lowercase().as_str() {
+        "cp949" => "euc-kr",
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp950" => "big5",
+        "latin-1" => "latin1",
+        _ => label,
+    };
+    encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or_else(|| "expected a label such as windows-1252, cp949 or utf-16le".to_owned())
+}
+
+pub(super) fn amount(text: &str) -> Result<Decimal, String> {
+    Decimal::parse_rounded(text)
+        .filter(|amount| *amount >= Decimal::ZERO)
+        .ok_or_else(|| "expected a number, 0 or more".to_owned())
+}
+
+pub(super) fn count(text: &str) -> Result<u64, String> {
+    amount(&text.replace('_', ""))?
+        .to_whole()
+        .map(i64::unsigned_abs)
+        .ok_or_else(|| "expected a whole number".to_owned())
+}
+
+pub(super) fn share(text: &str) -> Result<Decimal, String> {
+    let share = text.strip_suffix('%').map_or_else(|| amount(text), |percent| Ok(Decimal(amount(percent)?.0 / 100)));
+    share
+        .ok()
+        .filter(|share| *share <= 1.into())
+        .ok_or_else(|| "expected a share from 0 to 1, such as 0.2 or 20%".to_owned())
+}
+
+pub(super) fn seconds(text: &str) -> Result<Duration, String> {
+    let time = Duration::try_from_secs_f64(amount(text.trim_end_matches('s'))?.to_f64()).ok();
+    time.filter(|time| !time.is_zero()).ok_or_else(|| "expected a number of seconds above 0".to_owned())
+}
+
+/// `K`, `KB` and `KiB` are all 1024.
+pub(super) fn bytes(text: &str) -> Result<u64, String> {
+    let lowered = text.to_lowercase();
+    let (number, unit) = lowered.split_at(lowered.find(char::is_alphabetic).unwrap_or(lowered.len()));
+    let power =
+        ["", "k", "m", "g", "t"].iter().position(|prefix| matches!(unit.strip_prefix(prefix), Some("" | "b" | "ib")));
+    let bytes = power
+        .zip(amount(number.trim()).ok())
+        .and_then(|(power, number)| u64::try_from(number.times(1 << (10 * power)).0 / Decimal::SCALE).ok());
+    bytes.ok_or_else(|| "expected a size such as 512M or 4GiB".to_owned())
+}
+
+pub(super) fn threads(text: &str) -> Result<usize, String> {
+    text.parse()
+        .ok()
+        .filter(|threads| (1..=1024).contains(threads))
+        .ok_or_else(|| "expected a number from 1 to 1024".to_owned())
+}
+
+pub(super) fn shard(text: &str) -> Result<(u64, u64), String> {
+    let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    numbers
+        .filter(|(index, count)| index < count)
+        .ok_or_else(|| "expected I/N with I from 0 to N - 1, as in 0/8".to_owned())
+}
+
+pub(super) fn size(text: &str) -> Result<Size, String> {
+    let (rows, cols) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let (rows, cols) = rows.parse().ok().zip(cols.parse().ok()).ok_or("expected ROWSxCOLS, as in 20x30")?;
+    Size::checked(rows, cols)
+}

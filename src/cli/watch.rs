@@ -1,0 +1,46 @@
+//! `--watch`. It polls by path, so an editor that saves by renaming is no special case.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use super::setup::{self, NamedRule};
+use super::{Finished, complain, is_closed_pipe, say};
+use crate::dataset::list_files;
+use crate::error::Error;
+
+const POLL_EVERY: Duration = Duration::from_millis(100);
+
+/// Calls `run` now and after every change. It ends only by Ctrl-C or a closed pipe.
+pub(super) fn watch(rules: &[NamedRule], datasets: &[PathBuf], mut run: impl FnMut() -> Finished) -> Finished {
+    if datasets.iter().any(|dataset| dataset.as_os_str() == "-") {
+        return Err(Error::Option("--watch needs files: standard input can be read only once".to_owned()));
+    }
+    let look = || -> Vec<(PathBuf, Option<(u64, SystemTime)>)> {
+        let files = list_files(datasets, Some(crate::dataset::Format::Csv), &mut Vec::new()).unwrap_or_default();
+        let stamp = |path: &PathBuf| path.metadata().ok().and_then(|about| Some((about.len(), about.modified().ok()?)));
+        files
+            .into_iter()
+            .chain(setup::rule_files(rules).map(PathBuf::from))
+            .map(|path| (path.clone(), stamp(&path)))
+            .collect()
+    };
+    let mut seen = look();
+    loop {
+        match run() {
+            Err(error) if is_closed_pipe(&error) => return Err(error),
+            Err(error) => complain(&error),
+            Ok(_) => {}
+        }
+        say("watching for changes; Ctrl-C ends\n");
+        // A change counts once it has held still, so that a file is not read half saved.
+        let mut last = seen.clone();
+        seen = loop {
+            std::thread::sleep(POLL_EVERY);
+            let now = look();
+            if now != seen && now == last {
+                break now;
+            }
+            last = now;
+        };
+    }
+}

@@ -1,0 +1,190 @@
+//! JSON and JSON Lines: the same shapes as YAML. Lists stay as text, which is how a room's fields read them anyway.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::Dialect;
+use super::cut::{Broken, Cut, Cutter, Decoder};
+use super::record::{Field, Record};
+use crate::room::field_key;
+use crate::yaml::MAX_DEPTH;
+
+/// Cuts at the ends of bracketed values. It serves YAML's flow style too.
+pub(super) struct Values {
+    place: Place,
+    is_yaml: bool,
+    dialect: Dialect,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Top,
+    List,
+    /// In the list under a map's `rooms`.
+    Rooms,
+    AfterRooms,
+}
+
+enum Scanned {
+    End(usize),
+    /// The list under `rooms` opens just before this byte.
+    Rooms(usize),
+    More,
+}
+
+impl Values {
+    pub fn new(dialect: &Dialect, is_yaml: bool) -> Self {
+        Self { place: Place::Top, is_yaml, dialect: dialect.clone() }
+    }
+
+    /// Scans one value, or with `depth` 1, the rest of a map.
+    fn scan(&self, bytes: &[u8], mut depth: usize) -> Result<Scanned, Broken> {
+        let is_outermost = matches!(self.place, Place::Top | Place::AfterRooms);
+        let (mut at, mut key_start, mut key, mut misplaced) = (0, depth ^ 1, String::new(), Ok(()));
+        while let Some(&byte) = bytes.get(at) {
+            let starts_value = || bytes[..at].trim_ascii_end().last().is_none_or(|last| b"[{,:".contains(last));
+            match byte {
+                b'"' | b'\'' if byte == b'"' && !self.is_yaml || self.is_yaml && starts_value() => loop {
+                    let Some(found) = bytes.get(at + 1..).and_then(|rest| memchr::memchr2(byte, b'\\', rest)) else {
+                        return Ok(Scanned::More);
+                    };
+                    at += 1 + found;
+                    if bytes[at] == byte {
+                        break;
+                    }
+                    at += usize::from(byte == b'"');
+                },
+                b'[' if is_outermost && depth == 1 && key == "rooms" => {
+                    return misplaced.map(|()| Scanned::Rooms(at + 1));
+                }
+                b'[' | b'{' if depth == MAX_DEPTH => {
+                    return Err((format!("nesting is past the limit of {MAX_DEPTH} deep"), at));
+                }
+                b'[' | b'{' => depth += 1,
+                b']' | b'}' | b',' if depth == 0 => return Ok(Scanned::End(at.max(1))),
+                b']' | b'}' if depth == 1 => {
+                    return if self.place == Place::AfterRooms { misplaced } else { Ok(()) }
+                        .map(|()| Scanned::End(at + 1));
+                }
+                b']' | b'}' => depth -= 1,
+                b',' if depth == 1 => key_start = at + 1,
+                b':' if depth == 1 && is_outermost && at - key_start.min(at) < 200 => {
+                    key = field_key(
+                        String::from_utf8_lossy(&bytes[key_start.min(at)..at]).trim().trim_matches(['"', '\'']),
+                    );
+                    misplaced =
+                        misplaced.and_then(|()| self.dialect.check_beside_rooms(&key).map_err(|cause| (cause, at)));
+                }
+                _ => {}
+            }
+            at += 1;
+        }
+        Ok(Scanned::More)
+    }
+}
+
+impl Cutter for Values {
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+        let (place, used) = match (self.place, bytes[0]) {
+            (place, b'#' | b'-')
+                if self.is_yaml && place != Place::AfterRooms && (bytes[0] == b'#' || place == Place::Top) =>
+            {
+                let Some(line) = super::cut::first_line(bytes, at_end) else { return Ok(Cut::More) };
+                (
+                    place,
+                    if line.starts_with(b"---") {
+                        3
+                    } else if bytes[0] == b'#' {
+                        line.len()
+                    } else {
+                        return Err(("a list in brackets is followed by one without".to_owned(), 0));
+                    },
+                )
+            }
+            (place, byte) if byte.is_ascii_whitespace() || byte == b',' => (place, 1),
+            (Place::Top, b'[') => (Place::List, 1),
+            (Place::List, b']') => (Place::Top, 1),
+            (Place::Rooms, b']') => (Place::AfterRooms, 1),
+            (place, _) => match self.scan(bytes, (place == Place::AfterRooms).into())? {
+                Scanned::More if !at_end => return Ok(Cut::More),
+                Scanned::More if place == Place::Top => return Ok(Cut::Record(0..bytes.len(), bytes.len())),
+                Scanned::More => return Err(("a bracket or quote is never closed".to_owned(), 0)),
+                Scanned::Rooms(used) => (Place::Rooms, used),
+                Scanned::End(used) if place == Place::AfterRooms => (Place::Top, used),
+                Scanned::End(used) => return Ok(Cut::Record(0..used, used)),
+            },
+        };
+        self.place = place;
+        Ok(Cut::Skip(used))
+    }
+
+    fn finish(&self) -> Result<(), String> {
+        if self.place == Place::Top {
+            Ok(())
+        } else {
+            Err("the file ends before its list of rooms is closed".to_owned())
+        }
+    }
+}
+
+/// An object's members in order, repeats included.
+struct Members<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_map(Members(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a room, which is an object with a `grid`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}
+
+pub(super) struct Objects;
+
+impl Decoder for Objects {
+    fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
+        let mut record = Record::default();
+        if let Err(error) = add_members(&mut record, "", text) {
+            let cause: String = error.to_string().split(" at line ").take(1).flat_map(str::chars).take(200).collect();
+            record.fault = Some(format!("not valid JSON for a room: {}", crate::text::printable(&cause)));
+            record.lines_down =
+                (error.line() as u64).saturating_sub(1).min(crate::text::line_breaks(text.trim_end().as_bytes()));
+        }
+        record
+    }
+}
+
+fn add_members<'a>(record: &mut Record<'a>, prefix: &str, object: &'a str) -> serde_json::Result<()> {
+    for (name, value) in serde_json::from_str::<Members>(object)?.0 {
+        let json = value.get();
+        let field = match json.as_bytes()[0] {
+            b'{' if prefix.is_empty() && field_key(&name) == "expect" => {
+                add_members(record, "expect_", json)?;
+                continue;
+            }
+            b'n' => Field::default(),
+            b'"' if !json.contains('\\') => Field::new(&json[1..json.len() - 1]),
+            b'"' => Field::new(serde_json::from_str::<String>(json)?),
+            // A line break can only be space between values, and a kept field must stay on its line.
+            _ if json.contains('\n') => Field { text: json.lines().map(str::trim).collect(), is_json: true },
+            _ => Field { text: Cow::Borrowed(json), is_json: true },
+        };
+        record.push(format!("{prefix}{name}"), field);
+    }
+    Ok(())
+}

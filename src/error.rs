@@ -1,0 +1,39 @@
+//! Why a run could not start or finish.
+
+/// Why a call failed as a whole. A fault in one room is not one of these: it is that room's `error` column.
+///
+/// Each message is complete and ready to print.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The rule cannot be read or has errors.
+    #[error("{0}")]
+    Rule(String),
+    /// An option does not fit the rule or the dataset.
+    #[error("{0}")]
+    Option(String),
+    /// A dataset cannot be read.
+    #[error("{0}")]
+    Dataset(String),
+    /// A [`Stepper`](crate::Stepper) cannot start in a room, or cannot take an action.
+    #[error("{0}")]
+    Step(String),
+    /// Writing results, or starting threads, failed.
+    #[error("{action}: {source}")]
+    #[non_exhaustive]
+    Io {
+        /// What could not be done.
+        action: String,
+        /// The system's reason.
+        source: std::io::Error,
+    },
+    /// The run was stopped through [`Options::cancel`](crate::Options::cancel).
+    #[error("the run was cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    pub(crate) fn writing(target: impl std::fmt::Display) -> impl Fn(std::io::Error) -> Self {
+        move |source| Self::Io { action: format!("cannot write {target}"), source }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `roomwalk` program.
+
+fn main() -> std::process::ExitCode {
+    roomwalk::main()
+}

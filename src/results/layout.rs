@@ -1,0 +1,334 @@
+//! The columns of a run, and where each gets its value.
+
+use super::{Cell, expect};
+use crate::dataset::{Finder, ID, Record, Sample};
+use crate::decimal::Decimal;
+use crate::engine::{Answer, Wanted};
+use crate::grid::Direction;
+use crate::outcome::{Column, Outcome};
+use crate::room::{FIELDS, field_key, spell};
+use crate::rule::filter::Filter;
+use crate::rule::{CheckedRule, Mode};
+use crate::text::{quoted, suggestion};
+use crate::value::{Type, Value};
+
+/// The options that decide a run's columns and rows.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shape {
+    pub with: Vec<String>,
+    pub keep: Vec<String>,
+    /// A column and a field.
+    pub expect: Vec<(String, String)>,
+    pub tolerance: Decimal,
+    pub condition: Option<String>,
+    /// The field that holds a plan.
+    pub replay: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Source {
+    Id,
+    /// By its number in a [`Finder`].
+    Field(usize),
+    /// Of the rule with this index.
+    Answer(usize, Column),
+    /// Whether that rule's outcome is this one; only `--where` has these.
+    Is(usize, Outcome),
+    Matches,
+    Same,
+}
+
+/// One room with its answers: one for each rule.
+pub(crate) struct Row<'a> {
+    /// From 0.
+    pub position: u64,
+    pub record: &'a Record<'a>,
+    pub finder: &'a Finder<'a>,
+    pub answers: &'a [Answer],
+    pub origin: i64,
+}
+
+impl Row<'_> {
+    pub fn id(&self) -> Cell<'_> {
+        match self.finder.text(self.record, ID) {
+            Some(id) => Cell::Text(id.into()),
+            None => Cell::Text(itoa::Buffer::new().format(self.position + 1).to_owned().into()),
+        }
+    }
+
+    /// Whether all rules agree on the columns that `compare` shows.
+    pub fn is_same(&self) -> bool {
+        let compared = |answer: &Answer| (answer.steps, answer.cost, answer.reached.map(|reached| reached.cells));
+        self.answers
+            .windows(2)
+            .all(|pair| pair[0].outcome == pair[1].outcome && compared(&pair[0]) == compared(&pair[1]))
+    }
+}
+
+pub(crate) struct Layout {
+    pub names: Vec<String>,
+    sources: Vec<Source>,
+    /// The fields that it needs beyond a room's own, to make a [`Finder`] with.
+    pub fields: Vec<String>,
+    pub plan_field: Option<usize>,
+    /// A column's name and source, and the field that it must match.
+    expectations: Vec<(String, Source, usize)>,
+    tolerance: Decimal,
+    numbered: Vec<(i64, Direction)>,
+    filter: Option<(Filter, Vec<(Source, Type)>)>,
+    pub wanted: Wanted,
+    pub warnings: Vec<String>,
+}
+
+impl Layout {
+    /// With several rules, the columns are those of `compare`. The error is about an option.
+    pub fn new(rules: &[&CheckedRule], shape: &Shape, sample: &Sample) -> Result<Self, String> {
+        let mut layout = Self {
+            names: vec!["id".to_owned()],
+            sources: vec![Source::Id],
+            fields: Vec::new(),
+            plan_field: None,
+            expectations: Vec::new(),
+            tolerance: shape.tolerance,
+            numbered: rules[0].directions.clone(),
+            filter: None,
+            wanted: Wanted::default(),
+            warnings: Vec::new(),
+        };
+        layout.plan_field = shape.replay.as_deref().map(|name| layout.field("--replay", name, sample)).transpose()?;
+        let (shown, available) = answer_columns(rules, shape)?;
+        layout.add_expectations(shape, sample, &available)?;
+        let matches = (!layout.expectations.is_empty()).then(|| ("matches".to_owned(), Source::Matches));
+        let last = if rules.len() > 1 {
+            ("same".to_owned(), Source::Same)
+        } else {
+            ("error".to_owned(), Source::Answer(0, Column::Error))
+        };
+        let results: Vec<_> = shown.into_iter().chain(matches).chain([last]).collect();
+        layout.add_kept(shape, sample, &results)?;
+        for (name, source) in results {
+            layout.want(&source);
+            layout.names.push(name);
+            layout.sources.push(source);
+        }
+        if let Some(condition) = &shape.condition {
+            layout.add_filter(condition, rules, available)?;
+        }
+        Ok(layout)
+    }
+
+    fn want(&mut self, source: &Source) {
+        if let Source::Answer(_, column) = source {
+            self.wanted.add(*column);
+        }
+    }
+
+    /// The number that a [`Finder`] will know the field by.
+    fn field(&mut self, option: &str, name: &str, sample: &Sample) -> Result<usize, String> {
+        if let Some(doubt) = sample.lacks(option, name)? {
+            self.warnings.push(doubt);
+        }
+        self.fields.push(name.to_owned());
+        Ok(FIELDS.len() + self.fields.len() - 1)
+    }
+
+    fn add_expectations(
+        &mut self,
+        shape: &Shape,
+        sample: &Sample,
+        available: &[(String, Source)],
+    ) -> Result<(), String> {
+        let find = |column: &str| available.iter().find(|(name, _)| field_key(name) == field_key(column));
+        let unasked = sample
+            .all
+            .iter()
+            .filter_map(|field| Some((field_key(field).strip_prefix("expect_")?.to_owned(), field.clone())));
+        let unasked = unasked.filter(|(column, field)| {
+            shape.expect.iter().all(|asked| field_key(&asked.0) != *column && field_key(&asked.1) != field_key(field))
+        });
+        for (at, (column, field)) in shape.expect.iter().cloned().chain(unasked).enumerate() {
+            let Some((name, source)) = find(&column) else {
+                let problem = format!(
+                    "this run has no column {}; {}",
+                    quoted(&column),
+                    suggestion(&column, available.iter().map(|(name, _)| &**name))
+                );
+                if at < shape.expect.len() {
+                    return Err(format!("--expect COLUMN=FIELD: {problem}"));
+                }
+                self.warnings.push(format!("the field {} is not checked: {problem}", quoted(&field)));
+                continue;
+            };
+            let field = self.field("--expect", &field, sample)?;
+            self.want(source);
+            self.expectations.push((name.clone(), source.clone(), field));
+        }
+        Ok(())
+    }
+
+    fn add_kept(&mut self, shape: &Shape, sample: &Sample, results: &[(String, Source)]) -> Result<(), String> {
+        let mut kept = rustc_hash::FxHashSet::from_iter(["id".to_owned()]);
+        let each = |name| if name == "all" { &sample.first_room[..] } else { std::slice::from_ref(name) };
+        for field in shape.keep.iter().flat_map(each).filter(|field| kept.insert(field_key(field))) {
+            let source = Source::Field(self.field("--keep", field, sample)?);
+            let mut name = field.trim().to_owned();
+            while results
+                .iter()
+                .map(|(name, _)| name)
+                .chain(&self.names)
+                .any(|taken| field_key(taken) == field_key(&name))
+            {
+                name.insert_str(0, "in_");
+            }
+            self.names.push(name);
+            self.sources.push(source);
+        }
+        Ok(())
+    }
+
+    fn add_filter(
+        &mut self,
+        condition: &str,
+        rules: &[&CheckedRule],
+        available: Vec<(String, Source)>,
+    ) -> Result<(), String> {
+        let outcomes = rules.iter().enumerate().flat_map(|(at, rule)| {
+            rule.outcomes()
+                .into_iter()
+                .map(move |outcome| (format!("{}{}", prefix(at, rules.len()), outcome.name()), Source::Is(at, outcome)))
+        });
+        let columns = self.names.iter().cloned().zip(self.sources.iter().cloned()).chain(available).chain(outcomes);
+        let mut typed: Vec<(String, (Source, Type))> = Vec::new();
+        for (name, source) in columns {
+            let of_type = match source {
+                Source::Id | Source::Field(_) => Some(Type::Decimal),
+                Source::Answer(rule, column) => Cell::type_of(rules[rule], column),
+                _ => Some(Type::Condition),
+            };
+            if let Some(of_type) = of_type.filter(|_| typed.iter().all(|(known, _)| *known != name)) {
+                if condition.split(|next: char| !next.is_alphanumeric() && next != '_').any(|word| word == name) {
+                    self.wanted.add(if let Source::Answer(_, column) = source { column } else { Column::Outcome });
+                }
+                typed.push((name, (source, of_type)));
+            }
+        }
+        let names: Vec<_> = typed.iter().map(|(name, (_, of_type))| (name.as_str(), *of_type)).collect();
+        self.filter =
+            Some((Filter::new("--where", condition, &names)?, typed.into_iter().map(|(_, source)| source).collect()));
+        Ok(())
+    }
+
+    #[inline]
+    fn cell<'a>(&self, source: &Source, row: &'a Row) -> Cell<'a> {
+        match *source {
+            Source::Id => row.id(),
+            Source::Field(field) => match row.finder.position(field).and_then(|at| row.record.fields.get(at)) {
+                Some(field) if field.is_json => Cell::Json(&field.text),
+                Some(field) if !field.text.is_empty() => Cell::Text((&*field.text).into()),
+                _ => Cell::Empty,
+            },
+            Source::Answer(rule, column) => Cell::of(&row.answers[rule], column, row.origin),
+            Source::Is(rule, ref outcome) => Cell::Condition(row.answers[rule].outcome == *outcome),
+            Source::Matches => self.misses(row).map_or(Cell::Empty, |misses| Cell::Condition(misses.is_empty())),
+            Source::Same => Cell::Condition(row.is_same()),
+        }
+    }
+
+    pub fn cells<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = Cell<'a>> {
+        self.sources.iter().map(|source| self.cell(source, row))
+    }
+
+    /// The type of each column's values; `None` for text.
+    pub fn types(&self, rules: &[&CheckedRule]) -> Vec<Option<Type>> {
+        let of_source = |source: &Source| match *source {
+            Source::Id | Source::Field(_) => None,
+            Source::Answer(rule, column) => Cell::type_of(rules[rule], column),
+            _ => Some(Type::Condition),
+        };
+        self.sources.iter().map(of_source).collect()
+    }
+
+    /// Each expectation that the row misses, in words. `None` if it has none to meet.
+    pub fn misses(&self, row: &Row) -> Option<Vec<String>> {
+        let mut expected = self
+            .expectations
+            .iter()
+            .filter_map(|(name, source, field)| Some((name, source, row.finder.text(row.record, *field)?.trim())))
+            .peekable();
+        expected.peek()?;
+        let (mut misses, mut must_arrive) = (Vec::new(), self.plan_field.is_some());
+        for (name, source, expected) in expected {
+            must_arrive &= !matches!(source, Source::Answer(_, Column::Outcome));
+            let found = self.cell(source, row);
+            if !expect::matches(&found, expected, self.tolerance, &self.numbered) {
+                let found = if found == Cell::Empty { "nothing".to_owned() } else { quoted(&found.to_string()) };
+                misses.push(format!("{name}: expected {}, found {found}", quoted(expected)));
+            }
+        }
+        let short = row.answers.iter().find(|answer| must_arrive && answer.outcome != Outcome::Goal);
+        misses.extend(short.map(|answer| format!("outcome: expected `goal`, found `{}`", answer.outcome.name())));
+        Some(misses)
+    }
+
+    /// Whether a field of this name is an expectation that came too late in the dataset to be checked.
+    pub fn overlooks(&self, name: &str, sample: &Sample) -> bool {
+        field_key(name).starts_with("expect_") && sample.all.iter().all(|seen| field_key(seen) != field_key(name))
+    }
+
+    /// Whether `--where` lets the row be written.
+    pub fn admits(&self, row: &Row) -> bool {
+        let Some((filter, columns)) = &self.filter else { return true };
+        filter.holds(|at| match (self.cell(&columns[at].0, row), columns[at].1) {
+            (Cell::Whole(number), _) => Some(Value::Whole(number)),
+            (Cell::Decimal(number), _) => Some(Value::Decimal(number)),
+            (Cell::Condition(holds), _) => Some(Value::Condition(holds)),
+            (text, Type::Offset) => {
+                Direction::named(&text.to_string()).map(|direction| Value::Offset(direction.offset()))
+            }
+            (text, _) => Decimal::parse_rounded(&spell::with_decimal_point(&text.to_string())).map(Value::Decimal),
+        })
+    }
+}
+
+/// `a_`, `b_` and so on, where there are rules to tell apart.
+pub(super) fn prefix(rule: usize, rules: usize) -> String {
+    if rules > 1 { format!("{}_", char::from(b'a' + rule as u8)) } else { String::new() }
+}
+
+type Named = Vec<(String, Source)>;
+
+/// The columns that answers fill in this run, and all that they could.
+fn answer_columns(rules: &[&CheckedRule], shape: &Shape) -> Result<(Named, Named), String> {
+    let (mut shown, mut available) = (Vec::new(), Vec::new());
+    for (at, rule) in rules.iter().enumerate() {
+        let is_replay = shape.replay.is_some();
+        let (usual, extra) =
+            if is_replay { (Column::OF_REPLAY.to_vec(), &[][..]) } else { (rule.columns(), rule.extra_columns()) };
+        let mut columns = match rule.mode {
+            _ if rules.len() == 1 => usual.clone(),
+            Mode::Reach if !is_replay => vec![Column::Cells],
+            _ => vec![Column::Steps, Column::Cost],
+        };
+        for name in &shape.with {
+            let Some(&column) =
+                extra.iter().chain(&usual).find(|&&column| rule.column_name(column).eq_ignore_ascii_case(name.trim()))
+            else {
+                let kind = if is_replay { "replay" } else { rule.mode.name() };
+                return Err(format!(
+                    "--with: a {kind} has no column {}; {}",
+                    quoted(name),
+                    suggestion(name, extra.iter().map(|&column| rule.column_name(column)))
+                ));
+            };
+            if !columns.contains(&column) {
+                columns.push(column);
+            }
+        }
+        let named = |&column: &Column| {
+            (format!("{}{}", prefix(at, rules.len()), rule.column_name(column)), Source::Answer(at, column))
+        };
+        shown.extend([Column::Outcome].iter().chain(&columns).map(named));
+        available.extend([Column::Outcome].iter().chain(&usual).chain(extra).map(named));
+    }
+    Ok((shown, available))
+}

@@ -1,0 +1,176 @@
+//! The counts of a run, gathered piece by piece in input order, and the lines that say them.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::Row;
+use crate::decimal::Decimal;
+use crate::engine::Answer;
+use crate::text::{counted, grouped, printable, quoted};
+
+const MOST_CAUSES: usize = 100;
+const MOST_SHOWN: usize = 5;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    pub rooms: u64,
+    pub written: u64,
+    /// For each rule, each outcome and how often.
+    pub outcomes: Vec<Vec<(String, u64)>>,
+    /// Answers that are `error` or `limit`.
+    pub unanswered: u64,
+    pub causes: Vec<Cause>,
+    pub checked: u64,
+    pub missed: u64,
+    first_misses: Vec<String>,
+    pub differing: u64,
+    /// The size of the difference, and the room's id.
+    pub most_different: Vec<(Decimal, String)>,
+    pub warnings: BTreeSet<String>,
+}
+
+/// Errors that differ only in their numbers and quoted text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Cause {
+    pattern: String,
+    pub count: u64,
+    pub example: String,
+}
+
+/// How far apart the rules' answers are: by cost or cells, and above all where only some have one.
+pub(crate) fn difference(answers: &[Answer]) -> Decimal {
+    let measures = answers.iter().filter_map(Answer::measure);
+    let (least, most) = (measures.clone().min().unwrap_or_default(), measures.max().unwrap_or_default());
+    let outcomes_differ = answers.windows(2).any(|pair| pair[0].outcome != pair[1].outcome);
+    if outcomes_differ { most.plus(i64::MAX.into()) } else { Decimal(most.0 - least.0) }
+}
+
+fn add_count(counts: &mut Vec<(String, u64)>, name: &str, count: u64) {
+    match counts.iter_mut().find(|(known, _)| known == name) {
+        Some((_, total)) => *total += count,
+        None => counts.push((name.to_owned(), count)),
+    }
+}
+
+impl Summary {
+    pub fn add(&mut self, row: &Row, misses: Option<Vec<String>>, is_written: bool) {
+        self.rooms += 1;
+        self.written += u64::from(is_written);
+        self.outcomes.resize_with(row.answers.len(), Vec::new);
+        row.answers
+            .iter()
+            .zip(&mut self.outcomes)
+            .for_each(|(answer, counts)| add_count(counts, answer.outcome.name(), 1));
+        self.checked += u64::from(misses.is_some());
+        if let Some(misses) = misses.filter(|misses| !misses.is_empty()) {
+            self.missed += 1;
+            self.first_misses.extend(
+                (self.first_misses.len() < MOST_SHOWN)
+                    .then(|| format!("room {}: {}", quoted(&row.id().to_string()), misses.join("; "))),
+            );
+        }
+        if !row.is_same() {
+            self.differing += 1;
+            self.add_difference(difference(row.answers), || row.id().to_string());
+        }
+    }
+
+    /// Counts an `error` or `limit`. `example` says it in full.
+    pub fn add_failure(&mut self, cause: &str, example: impl FnOnce() -> String) {
+        self.unanswered += 1;
+        let pattern = cause
+            .split('`')
+            .step_by(2)
+            .flat_map(str::chars)
+            .filter(|letter| letter.is_alphabetic() && *letter != 's')
+            .collect();
+        self.add_cause(pattern, 1, example);
+    }
+
+    fn add_cause(&mut self, pattern: String, count: u64, example: impl FnOnce() -> String) {
+        let is_full = self.causes.len() == MOST_CAUSES;
+        match self.causes.iter_mut().find(|cause| cause.pattern == pattern) {
+            Some(cause) => cause.count += count,
+            None => self.causes.extend((!is_full).then(|| Cause { pattern, count, example: example() })),
+        }
+    }
+
+    fn add_difference(&mut self, size: Decimal, id: impl FnOnce() -> String) {
+        let at = self.most_different.partition_point(|(known, _)| *known >= size);
+        if at < MOST_SHOWN {
+            self.most_different.insert(at, (size, id()));
+            self.most_different.truncate(MOST_SHOWN);
+        }
+    }
+
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+        self.warnings.extend(warnings.into_iter().take(20usize.saturating_sub(self.warnings.len())));
+    }
+
+    /// Adds the summary of the rooms that come next.
+    pub fn merge(&mut self, later: Self) {
+        self.rooms += later.rooms;
+        self.written += later.written;
+        self.unanswered += later.unanswered;
+        self.checked += later.checked;
+        self.missed += later.missed;
+        self.differing += later.differing;
+        self.outcomes.resize_with(self.outcomes.len().max(later.outcomes.len()), Vec::new);
+        for (counts, more) in self.outcomes.iter_mut().zip(later.outcomes) {
+            more.iter().for_each(|(name, count)| add_count(counts, name, *count));
+        }
+        later.causes.into_iter().for_each(|cause| self.add_cause(cause.pattern, cause.count, || cause.example));
+        self.first_misses.extend(later.first_misses);
+        self.first_misses.truncate(MOST_SHOWN);
+        later.most_different.into_iter().for_each(|(size, id)| self.add_difference(size, || id));
+        self.warn(later.warnings);
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.unanswered == 0 && self.missed == 0
+    }
+
+    /// One rule's outcomes, the commonest first.
+    pub fn ranked_outcomes(&self, rule: usize) -> Vec<(String, u64)> {
+        let mut counts = self.outcomes.get(rule).cloned().unwrap_or_default();
+        counts.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        counts
+    }
+
+    /// The commonest first.
+    pub fn ranked_causes(&self) -> Vec<&Cause> {
+        let mut causes: Vec<_> = self.causes.iter().collect();
+        causes.sort_by_key(|cause| std::cmp::Reverse(cause.count));
+        causes
+    }
+
+    /// The lines after the first, which says how long it took. `labels` names the rules.
+    pub fn details(&self, labels: &[&str]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (rule, label) in labels.iter().enumerate().filter(|_| self.rooms > 0) {
+            let counts: Vec<_> =
+                self.ranked_outcomes(rule).iter().map(|(name, count)| format!("{} {name}", grouped(*count))).collect();
+            let letter = super::layout::prefix(rule, labels.len()).replace('_', ": ");
+            lines.push(format!("{letter}{label}: {}", counts.join(", ")));
+        }
+        if labels.len() > 1 {
+            let ids: Vec<_> = self.most_different.iter().map(|(_, id)| quoted(id)).collect();
+            let most = if ids.is_empty() { String::new() } else { format!("; most of all {}", ids.join(", ")) };
+            lines.push(format!("the rules differ on {}{most}", counted(self.differing, "room")));
+        }
+        lines.extend((self.written != self.rooms).then(|| format!("{} met --where", counted(self.written, "row"))));
+        lines.extend(
+            (self.checked > 0)
+                .then(|| format!("{} of {} as expected", grouped(self.checked - self.missed), grouped(self.checked))),
+        );
+        lines.extend(self.first_misses.iter().map(|miss| format!("  {miss}")));
+        let causes = self.ranked_causes();
+        lines.extend(
+            causes.iter().take(2 * MOST_SHOWN).map(|cause| format!("{} × {}", grouped(cause.count), cause.example)),
+        );
+        let others = self.unanswered - causes.iter().take(2 * MOST_SHOWN).map(|cause| cause.count).sum::<u64>();
+        lines.extend((others > 0).then(|| format!("{} × other causes", grouped(others))));
+        lines.iter().map(|line| printable(line).into_owned()).collect()
+    }
+}

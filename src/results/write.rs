@@ -1,0 +1,157 @@
+//! Rows as CSV, TSV, JSON Lines or YAML.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::Cell;
+use crate::spreadsheet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum RowFormat {
+    Csv,
+    Tsv,
+    Jsonl,
+    Yaml,
+}
+
+impl RowFormat {
+    /// By `--to`, or else by the name of the output file.
+    pub fn choose(asked: Option<Self>, file: Option<&Path>) -> Result<Self, String> {
+        let extension = file.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase();
+        match (asked, extension.as_str()) {
+            (Some(format), _) => Ok(format),
+            (_, "csv" | "txt" | "out" | "") => Ok(Self::Csv),
+            (_, "tsv") => Ok(Self::Tsv),
+            (_, "jsonl" | "ndjson") => Ok(Self::Jsonl),
+            (_, "yaml" | "yml") => Ok(Self::Yaml),
+            _ => Err(format!(
+                "roomwalk does not write `.{extension}` files: end the name in .csv, .tsv, .jsonl or .yaml, or say `--to`"
+            )),
+        }
+    }
+
+    /// What a file holds in place of rows when there are none.
+    pub fn no_rows(self) -> &'static [u8] {
+        if self == Self::Yaml { b"[]\n" } else { b"" }
+    }
+}
+
+/// Formats rows into memory, where writing cannot fail.
+pub(crate) struct RowWriter<'a> {
+    names: &'a [String],
+    raw_text: bool,
+    sink: Sink,
+}
+
+enum Sink {
+    Table(Box<csv::Writer<Vec<u8>>>),
+    Jsonl(Vec<u8>),
+    Yaml(Vec<u8>),
+}
+
+impl<'a> RowWriter<'a> {
+    pub fn new(format: RowFormat, names: &'a [String], raw_text: bool) -> Self {
+        let table = |separator| {
+            Sink::Table(Box::new(
+                csv::WriterBuilder::new().delimiter(separator).buffer_capacity(1024).from_writer(Vec::new()),
+            ))
+        };
+        let sink = match format {
+            RowFormat::Csv => table(b','),
+            RowFormat::Tsv => table(b'\t'),
+            RowFormat::Jsonl => Sink::Jsonl(Vec::new()),
+            RowFormat::Yaml => Sink::Yaml(Vec::new()),
+        };
+        Self { names, raw_text, sink }
+    }
+
+    /// What comes before the first row.
+    pub fn header(mut self) -> Vec<u8> {
+        if let Sink::Table(_) = self.sink {
+            self.write(self.names.iter().map(|name| Cell::Text(name.into())));
+        }
+        self.finish()
+    }
+
+    pub fn write<'c>(&mut self, cells: impl Iterator<Item = Cell<'c>>) {
+        let written = match &mut self.sink {
+            Sink::Table(table) => write_table_row(table, cells, self.raw_text).map_err(std::io::Error::from),
+            Sink::Jsonl(bytes) => write_members(bytes, self.names.iter().zip(cells), ["{", ",", ":", "}\n"], json),
+            Sink::Yaml(bytes) => write_members(bytes, self.names.iter().zip(cells), ["- ", "\n  ", ": ", "\n"], yaml),
+        };
+        written.expect("memory takes any bytes");
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        match self.sink {
+            Sink::Table(table) => table.into_inner().expect("memory takes any bytes"),
+            Sink::Jsonl(bytes) | Sink::Yaml(bytes) => bytes,
+        }
+    }
+}
+
+fn write_table_row<'c>(
+    table: &mut csv::Writer<Vec<u8>>,
+    cells: impl Iterator<Item = Cell<'c>>,
+    raw_text: bool,
+) -> csv::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    for cell in cells {
+        match &cell {
+            Cell::Empty => table.write_field(""),
+            Cell::Text(text) if !raw_text && spreadsheet::needs_guard(text) => table.write_field(format!("'{text}")),
+            Cell::Text(text) => table.write_field(&**text),
+            Cell::Whole(number) => table.write_field(digits.format(*number)),
+            _ => match cell.number().and_then(|number| number.to_whole()) {
+                Some(whole) => table.write_field(digits.format(whole)),
+                None => table.write_field(cell.to_string()),
+            },
+        }?;
+    }
+    table.write_record(None::<&[u8]>)
+}
+
+fn write_members<'n, 'c>(
+    bytes: &mut Vec<u8>,
+    members: impl Iterator<Item = (&'n String, Cell<'c>)>,
+    [opening, between, colon, closing]: [&str; 4],
+    string: fn(&str) -> String,
+) -> std::io::Result<()> {
+    for (at, (name, cell)) in members.enumerate() {
+        write!(bytes, "{}{}{colon}", if at == 0 { opening } else { between }, string(name))?;
+        match cell {
+            Cell::Empty => bytes.write_all(b"null"),
+            Cell::Text(text) => bytes.write_all(string(&text).as_bytes()),
+            _ => write!(bytes, "{cell}"),
+        }?;
+    }
+    bytes.write_all(closing.as_bytes())
+}
+
+fn json(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// Plain where every YAML reader takes it for text, otherwise quoted.
+fn yaml(text: &str) -> String {
+    let is_keyword = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(text));
+    if text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !is_keyword
+    {
+        return text.to_owned();
+    }
+    let must_escape = |next: char| {
+        next.is_control() || matches!(next, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    };
+    json(text).chars().fold(String::new(), |mut quoted, next| {
+        if must_escape(next) {
+            quoted += &format!("\\u{:04x}", u32::from(next))
+        } else {
+            quoted.push(next)
+        }
+        quoted
+    })
+}
