@@ -19,9 +19,7 @@ use crate::value::Value;
 /// How far from its start a move may look or go.
 const MAX_REACH: u64 = 256;
 const MAX_LINES: usize = 8192;
-/// Bounds the time spent on a table, at well under a second.
-const MAX_WORK: u64 = 3_000_000;
-const TOO_LARGE: &str = "its table would be too large";
+pub(crate) const TOO_LARGE: &str = "its table would be too large";
 
 /// What one line of guesses assumed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,12 +44,13 @@ pub(super) struct Explorer<'a> {
     script: Vec<(usize, usize)>,
     guessed: usize,
     work: u64,
+    most_work: u64,
     assumed: Assumed,
     pub writes: Vec<(ClassId, Cell, bool)>,
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(rule: &'a CheckedRule, setting: &'a Setting, palette: &'a Palette<'a>) -> Self {
+    pub fn new(rule: &'a CheckedRule, setting: &'a Setting, palette: &'a Palette<'a>, most_work: u64) -> Self {
         Self {
             rule,
             setting,
@@ -64,6 +63,7 @@ impl<'a> Explorer<'a> {
             script: Vec::new(),
             guessed: 0,
             work: 0,
+            most_work,
             assumed: Assumed::default(),
             writes: Vec::new(),
         }
@@ -88,7 +88,7 @@ impl<'a> Explorer<'a> {
                 Err(Halt::Unknown(what)) => return Err(what),
                 Err(Halt::Limit(_)) => return Err(TOO_LARGE),
             }
-            if lines.len() > MAX_LINES || self.work > MAX_WORK {
+            if lines.len() > MAX_LINES || self.work > self.most_work {
                 return Err(TOO_LARGE);
             }
             while self.script.pop_if(|(taken, options)| *taken + 1 == *options).is_some() {}
@@ -209,7 +209,7 @@ impl World for &mut Explorer<'_> {
 
     fn spend(&mut self, work: u64) -> Result<(), Halt> {
         self.work = self.work.saturating_add(work.saturating_mul(1 + self.rule.terms as u64 / 64));
-        if self.work > MAX_WORK { Err(Halt::Unknown(TOO_LARGE)) } else { Ok(()) }
+        if self.work > self.most_work { Err(Halt::Unknown(TOO_LARGE)) } else { Ok(()) }
     }
 
     /// Without this, each way of being free would be a line of its own, and a long move would multiply them.

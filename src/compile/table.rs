@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Setting;
 use super::candidates::Candidates;
+pub(crate) use super::explore::TOO_LARGE;
 use super::explore::{Assumed, Explorer};
 use super::interpret::{Agent, Halt, Pause};
 use super::palette::{KindSet, OUTSIDE, Palette};
@@ -21,6 +22,8 @@ use crate::value::Value;
 const MAX_KINDS: usize = 2048;
 const MAX_CANDIDATES: usize = 4096;
 const MAX_CONTROLS: u64 = 1 << 14;
+/// The most work that a table is worth, which takes about a second.
+pub(crate) const MAX_WORK: u64 = 4_000_000;
 
 #[derive(Debug)]
 pub(crate) struct Table {
@@ -89,7 +92,12 @@ impl Test {
 
 impl Table {
     /// The error says what keeps the rule from having a table.
-    pub fn compile(rule: &CheckedRule, setting: &Setting, palette: &Palette) -> Result<Self, &'static str> {
+    pub fn compile(
+        rule: &CheckedRule,
+        setting: &Setting,
+        palette: &Palette,
+        most_work: u64,
+    ) -> Result<Self, &'static str> {
         if rule.wrap {
             return Err("the room wraps");
         }
@@ -108,7 +116,7 @@ impl Table {
             until_unknown: None,
             reach: 0,
         };
-        let explorer = Explorer::new(rule, setting, palette);
+        let explorer = Explorer::new(rule, setting, palette, most_work);
         let mut builder = Builder {
             rule,
             palette,
@@ -161,7 +169,7 @@ impl Table {
 }
 
 /// An upper bound on the number of control states outside loops.
-pub(crate) fn most_controls(rule: &CheckedRule, setting: &Setting) -> u64 {
+fn most_controls(rule: &CheckedRule, setting: &Setting) -> u64 {
     let headings = if rule.has_heading() { rule.headings.into() } else { 1u64 };
     setting.vars.iter().fold(headings, |count, var| count.saturating_mul(var.high.abs_diff(var.low).saturating_add(1)))
 }
@@ -204,6 +212,7 @@ impl Builder<'_> {
             Ok(lines) => {
                 self.table.controls[control].until = self.guarded(lines).into_iter().map(|(guard, ())| guard).collect()
             }
+            Err(TOO_LARGE) => return Err(TOO_LARGE),
             Err(reason) => self.table.until_unknown = Some(reason),
         }
         let ends_there = self.rule.mode != Mode::Reach || self.rule.own_until;

@@ -51,7 +51,10 @@ impl Maze {
                     (1, 1, "S" | "s") => self.start,
                     (1, 1, "G" | "g") => self.goal,
                     _ => {
-                        return Err((format!("{} is no post, wall or mark of a micromouse maze", quoted(drawn)), index));
+                        return Err((
+                            format!("{} is no post, wall or mark of a micromouse maze", quoted(drawn)),
+                            index,
+                        ));
                     }
                 });
             }

@@ -9,14 +9,14 @@ use super::budget::Abort;
 use super::general::{self, Program};
 use super::{Room, layered, queue, reference, tile, walker};
 use crate::compile::Setting;
-use crate::compile::table::{self, Table};
+use crate::compile::table::{MAX_WORK, TOO_LARGE, Table};
 use crate::rule::Mode;
 
 /// Bounds the cache of tables, counted in moves.
 const MAX_CACHED: usize = 100_000;
-/// A table with more control states than this waits until enough cells have asked for it to repay its making.
-const EAGER_CONTROLS: u64 = 128;
-const CELLS_THAT_REPAY: usize = 2000;
+/// The work that making a table may take: a few milliseconds, and more as the rooms that want it add up.
+const WORK_UP_FRONT: u64 = 20_000;
+const WORK_PER_CELL: u64 = 20;
 
 /// A way to evaluate a room. All give the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
@@ -75,11 +75,27 @@ type Planned<T> = OnceCell<Result<T, &'static str>>;
 #[derive(Default)]
 struct Compiled {
     id: u64,
-    cells_seen: usize,
+    /// The work that the rooms so far would repay, and what the last try at a table was allowed.
+    work_earned: u64,
+    work_tried: u64,
     table: Planned<Table>,
     walker: Planned<walker::Plan>,
     tile: Planned<tile::Plan>,
     queue: Planned<queue::Plan>,
+}
+
+impl Compiled {
+    /// The work allowed for the table. One that was too large gets another try whenever that has grown fourfold.
+    fn earn(&mut self, work: u64) -> u64 {
+        self.work_earned = (self.work_earned.max(WORK_UP_FRONT) + work).min(MAX_WORK);
+        if self.work_earned > self.work_tried && self.work_earned >= (4 * self.work_tried).min(MAX_WORK) {
+            self.work_tried = self.work_earned;
+            if let Some(Err(TOO_LARGE)) = self.table.get() {
+                self.table.take();
+            }
+        }
+        self.work_tried
+    }
 }
 
 fn planned<T>(cell: &Planned<T>, make: impl FnOnce() -> Result<T, &'static str>) -> Result<&T, Abort> {
@@ -163,16 +179,12 @@ impl Kernels {
             _ => {}
         }
         let at = self.compiled_for(room);
-        self.compiled[at].cells_seen += room.board.size.area();
+        let work =
+            self.compiled[at].earn(if is_real { WORK_PER_CELL * room.board.size.area() as u64 } else { MAX_WORK });
         let compiled = &self.compiled[at];
-        let is_unrepaid =
-            || compiled.cells_seen < CELLS_THAT_REPAY && table::most_controls(rule, room.setting) > EAGER_CONTROLS;
-        decline_if(
-            !is_forced && compiled.table.get().is_none() && is_unrepaid(),
-            "its large table is only made once the rooms repay it",
-        )?;
         let table = planned(&compiled.table, || {
-            Table::compile(rule, room.setting, palette).inspect(|table| self.cached_moves += table.moves().count())
+            Table::compile(rule, room.setting, palette, work)
+                .inspect(|table| self.cached_moves += table.moves().count())
         })?;
         decline_if(
             is_real && !table.faults.is_empty() && table.may_fault(&room.board.kinds_present()),

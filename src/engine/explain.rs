@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::{Engine, Kernel, Limits, Request, Room, Wanted};
 use crate::compile::palette::OUTSIDE;
-use crate::compile::table::{Control, Guard, Move, Table, Wants};
+use crate::compile::table::{Control, Guard, MAX_WORK, Move, Table, Wants};
 use crate::grid::{Cell, Direction, Offset};
 use crate::room::{Details, GivenRoom, Ground, Heading, Layout, Place, Poses};
 use crate::rule::diagnostic::Diagnostic;
@@ -108,7 +108,7 @@ fn idle_actions(room: &Room) -> Vec<Diagnostic> {
     let rule = room.rule;
     // The palette knows only ASCII so far, and the sample room has only one size.
     let sees_all = rule.tiles.are_all_ascii() && !rule.uses.contains(Uses::ROOM_SIZE | Uses::WHOLE_ROOM);
-    let table = Table::compile(rule, room.setting, &room.board.palette)
+    let table = Table::compile(rule, room.setting, &room.board.palette, MAX_WORK)
         .ok()
         .filter(|table| sees_all && table.faults.is_empty());
     let ends = rule.actions.iter().skip(1).map(|action| action.entry).chain([rule.code.len()]);
@@ -155,7 +155,7 @@ fn describe(room: &Room) -> String {
     parts.extend(rule.layers.iter().map(|&class| format!("the cells of {}", rule.tiles.classes[class].name)));
     let mut text =
         format!("with the default params, in an open {} room:\nstate: {}\n", room.board.size, parts.join(", "));
-    let table = match Table::compile(rule, room.setting, &room.board.palette) {
+    let table = match Table::compile(rule, room.setting, &room.board.palette, MAX_WORK) {
         Ok(table) => table,
         Err(reason) => return format!("{text}moves: no table, since {reason}\n"),
     };

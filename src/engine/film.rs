@@ -17,6 +17,7 @@ pub(crate) struct Film {
     pub answer: Answer,
     pub size: Size,
     pub origin: i64,
+    pub wraps: bool,
     /// In reading order.
     pub cells: Vec<Look>,
     pub symbols: Vec<String>,
@@ -114,6 +115,7 @@ fn still(room: &Room, answer: Answer, start: &State) -> Film {
         answer,
         size: board.size,
         origin: board.origin,
+        wraps: rule.wrap,
         cells: board.size.cells().map(|cell| looks[board.symbol(cell) as usize]).collect(),
         symbols: board.palette.symbols.iter().map(|symbol| symbol.text.clone()).collect(),
         starts: board.start_cells.clone(),

@@ -15,6 +15,8 @@ mod replay;
 mod search;
 mod simd;
 mod stepper;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod tiling;
 mod walk;

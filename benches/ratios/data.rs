@@ -1,0 +1,158 @@
+//! Seeded datasets.
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+pub type Grid = Vec<Vec<u8>>;
+/// Given the dataset's folder, the header after `id` and a maker of rows to match.
+pub type Maker = Box<dyn Fn(&Path) -> (&'static str, RowMaker)>;
+type RowMaker = Box<dyn Fn(&mut Dice) -> String>;
+
+const SIDES: [(isize, isize); 4] = [(-1, 0), (0, 1), (1, 0), (0, -1)];
+const COMPASS: [&str; 4] = ["N", "E", "S", "W"];
+
+/// SplitMix64.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((mixed ^ mixed >> 31) % count as u64) as usize
+    }
+
+    fn cell(&mut self, grid: &Grid, is_fit: impl Fn(u8) -> bool) -> (usize, usize) {
+        loop {
+            let (row, col) = (self.below(grid.len()), self.below(grid[0].len()));
+            if is_fit(grid[row][col]) {
+                return (row, col);
+            }
+        }
+    }
+
+    /// A start and a goal.
+    fn ends(&mut self, grid: &Grid) -> String {
+        let [(row, col), (goal_row, goal_col)] =
+            [(); 2].map(|()| self.cell(grid, |symbol| symbol == b'.' || symbol.is_ascii_digit()));
+        format!("{row} {col},{goal_row} {goal_col}")
+    }
+}
+
+pub fn write(folder: &Path, count: usize, make: &Maker) -> PathBuf {
+    let path = folder.join(format!("rooms-{count}.csv"));
+    let (mut file, mut dice) = (BufWriter::new(std::fs::File::create(&path).unwrap()), Dice(1));
+    let (header, row) = make(folder);
+    writeln!(file, "id,{header}").unwrap();
+    (1..=count).for_each(|id| writeln!(file, "{id},{}", row(&mut dice)).unwrap());
+    path
+}
+
+fn text(grid: &Grid, row_end: u8) -> String {
+    String::from_utf8(grid.join(&row_end)).unwrap()
+}
+
+pub fn scatter(side: usize, percent: usize, dice: &mut Dice) -> Grid {
+    (0..side).map(|_| (0..side).map(|_| if dice.below(100) < percent { b'#' } else { b'.' }).collect()).collect()
+}
+
+pub fn digits(side: usize, dice: &mut Dice) -> Grid {
+    (0..side).map(|_| (0..side).map(|_| b'1' + dice.below(9) as u8).collect()).collect()
+}
+
+/// Puts each symbol on so many floor cells.
+pub fn sprinkle(mut grid: Grid, symbols: &[(&str, usize)], dice: &mut Dice) -> Grid {
+    for symbol in symbols.iter().flat_map(|(symbols, times)| symbols.repeat(*times).into_bytes()) {
+        let (row, col) = dice.cell(&grid, |symbol| symbol == b'.');
+        grid[row][col] = symbol;
+    }
+    grid
+}
+
+fn along((row, col): (usize, usize), (dy, dx): (isize, isize), times: isize) -> (usize, usize) {
+    (row.wrapping_add_signed(dy * times), col.wrapping_add_signed(dx * times))
+}
+
+pub fn maze(side: usize, dice: &mut Dice) -> Grid {
+    let (mut grid, mut trail) = (vec![vec![b'#'; side]; side], vec![(1, 1)]);
+    grid[1][1] = b'.';
+    while let Some(&cell) = trail.last() {
+        let is_closed = |(row, col): (usize, usize)| row < side && col < side && grid[row][col] == b'#';
+        let ways: Vec<_> = SIDES.into_iter().filter(|&way| is_closed(along(cell, way, 2))).collect();
+        if ways.is_empty() {
+            trail.pop();
+            continue;
+        }
+        let way = ways[dice.below(ways.len())];
+        [1, 2].map(|times| along(cell, way, times)).into_iter().for_each(|(row, col)| grid[row][col] = b'.');
+        trail.push(along(cell, way, 2));
+    }
+    grid
+}
+
+fn maker(header: &'static str, row: impl Fn(&mut Dice) -> String + Clone + 'static) -> Maker {
+    Box::new(move |_| (header, Box::new(row.clone())))
+}
+
+/// Rooms with a random start, goal and heading at each.
+pub fn posed(grid: impl Fn(&mut Dice) -> Grid + Clone + 'static) -> Maker {
+    maker("grid,start,goal,heading,goal_heading", move |dice| {
+        let grid = grid(dice);
+        format!("{},{},{},{}", text(&grid, b'/'), dice.ends(&grid), COMPASS[dice.below(4)], COMPASS[dice.below(4)])
+    })
+}
+
+pub fn obstacles(count: usize) -> Maker {
+    maker("rows,cols,obstacles,start,order", move |dice| {
+        let start = (dice.below(1000), dice.below(1000));
+        let cells = std::iter::repeat_with(|| (dice.below(1000), dice.below(1000))).filter(|&cell| cell != start);
+        let cells: Vec<_> = cells.take(count).map(|(row, col)| format!("{row} {col}")).collect();
+        let mut order = COMPASS;
+        (1..4).for_each(|last| order.swap(last, dice.below(last + 1)));
+        format!("1000,1000,{},{} {},{}", cells.join(";"), start.0, start.1, order.concat())
+    })
+}
+
+/// Starts and goals on one shared map.
+pub fn queries(map: fn(&mut Dice) -> Grid) -> Maker {
+    Box::new(move |folder| {
+        let grid = map(&mut Dice(2));
+        std::fs::write(folder.join("map.txt"), text(&grid, b'\n')).unwrap();
+        ("map,start,goal", Box::new(move |dice| format!("map.txt,{}", dice.ends(&grid))))
+    })
+}
+
+/// Levels made by pulling four boxes off their targets, so that each can be solved.
+pub fn sokoban(inner_walls: usize) -> Maker {
+    maker("grid", move |dice| {
+        let is_inner = |at: usize| (1..9).contains(&at);
+        let open = (0..10)
+            .map(|row| (0..10).map(|col| if is_inner(row) && is_inner(col) { b'.' } else { b'#' }).collect())
+            .collect();
+        let mut grid = sprinkle(open, &[("#", inner_walls), ("t", 4)], dice);
+        let mut boxes: Vec<_> =
+            (0..100).map(|at| (at / 10, at % 10)).filter(|&(row, col)| grid[row][col] == b't').collect();
+        let mut agent = dice.cell(&grid, |symbol| symbol == b'.');
+        for _ in 0..3000 {
+            let way = SIDES[dice.below(4)];
+            let next = along(agent, way, 1);
+            if grid[next.0][next.1] != b'#' && !boxes.contains(&next) {
+                boxes.iter_mut().filter(|cell| **cell == along(agent, way, -1)).for_each(|cell| *cell = agent);
+                agent = next;
+            }
+        }
+        for cell @ (row, col) in
+            (0..100).map(|at| (at / 10, at % 10)).filter(|&(row, col)| is_inner(row) && is_inner(col))
+        {
+            let symbols = if cell == agent {
+                b"@+"
+            } else if boxes.contains(&cell) {
+                b"$*"
+            } else {
+                b"-."
+            };
+            grid[row][col] = if grid[row][col] == b'#' { b'#' } else { symbols[usize::from(grid[row][col] == b't')] };
+        }
+        text(&grid, b'/')
+    })
+}

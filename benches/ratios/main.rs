@@ -1,0 +1,62 @@
+//! Whole runs of roomwalk beside hand-written solvers, as ratios. `docs/performance.md` has the method.
+//!
+//! `cargo bench` runs everything, and `cargo bench -- WORD` the rows whose title holds WORD.
+
+mod cases;
+mod data;
+mod measure;
+mod peers;
+mod scaling;
+
+use std::path::Path;
+
+use cases::Case;
+use measure::Program;
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let [flag, rule, peer, dataset] = &arguments[..]
+        && flag == "--peer"
+    {
+        return peers::run(rule, peer, Path::new(dataset));
+    }
+    // `cargo test --all-targets` starts benchmarks too, without this flag.
+    if !arguments.iter().any(|argument| argument == "--bench") {
+        return;
+    }
+    let words: Vec<_> = arguments.iter().filter(|argument| !argument.starts_with("--")).collect();
+    let is_wanted = |title: &str| words.is_empty() || words.iter().any(|word| title.contains(*word));
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+
+    println!("| rule | rooms | µs a room | times as fast as (target) |\n|---|---|--:|---|");
+    for case in cases::all().iter().filter(|case| is_wanted(&format!("{} {}", case.rule, case.rooms))) {
+        compare(case, folder);
+    }
+    if is_wanted("scaling") {
+        scaling::report(folder);
+    }
+}
+
+fn compare(case: &Case, folder: &Path) {
+    let dataset = data::write(folder, case.count, &case.make);
+    let ours = Program::roomwalk(case.rule, &dataset, &[&["-j", "1"], case.options].concat());
+    let peers = case.peers.iter().map(|(peer, _)| Program::peer(case.rule, peer, &dataset));
+    let seconds = measure::side_by_side(&[ours].into_iter().chain(peers).collect::<Vec<_>>());
+    let ratio = |(&(peer, target), theirs): (&(&str, f64), &f64)| {
+        let ratio = theirs / seconds[0];
+        let target = if target > 0.0 {
+            format!(" ({target}{})", if ratio < target { ", missed" } else { "" })
+        } else {
+            String::new()
+        };
+        format!("{peer} **{ratio:.1}**{target}")
+    };
+    let ratios: Vec<_> = case.peers.iter().zip(&seconds[1..]).map(ratio).collect();
+    println!(
+        "| `{}` | {} | {:.1} | {} |",
+        case.rule,
+        case.rooms,
+        1e6 * seconds[0] / case.count as f64,
+        ratios.join(", ")
+    );
+}

@@ -1,0 +1,77 @@
+//! Times programs side by side, and checks that they give the same answers.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+const LEAST_ROUNDS: usize = 3;
+const MOST_ROUNDS: usize = 15;
+const SECONDS_A_ROW: f64 = 5.0;
+
+pub struct Program {
+    executable: PathBuf,
+    arguments: Vec<String>,
+    pub dataset: PathBuf,
+}
+
+impl Program {
+    pub fn roomwalk(rule: &str, dataset: &Path, options: &[&str]) -> Self {
+        let arguments = ["run", rule, "-q"].iter().chain(options).map(|&argument| argument.to_owned()).collect();
+        Self { executable: env!("CARGO_BIN_EXE_roomwalk").into(), arguments, dataset: dataset.to_owned() }
+    }
+
+    /// A peer is this executable again, so that it too pays for starting a process.
+    pub fn peer(rule: &str, peer: &str, dataset: &Path) -> Self {
+        let arguments = ["--peer", rule, peer].map(str::to_owned).into();
+        Self { executable: std::env::current_exe().unwrap(), arguments, dataset: dataset.to_owned() }
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.executable);
+        command.args(&self.arguments).arg(&self.dataset).stdout(std::fs::File::create(self.results()).unwrap());
+        command
+    }
+
+    fn results(&self) -> PathBuf {
+        self.dataset.with_file_name("results.csv")
+    }
+
+    fn seconds(&self) -> f64 {
+        let (mut command, began) = (self.command(), Instant::now());
+        assert!(command.status().unwrap().success(), "{command:?} failed");
+        began.elapsed().as_secs_f64()
+    }
+
+    fn answers(&self) -> Vec<BTreeMap<String, String>> {
+        csv::Reader::from_path(self.results()).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+}
+
+/// The median seconds of each program. They take turns, so that a slow spell of the machine falls on all.
+///
+/// Programs on the first one's dataset must agree with it in every column that they write.
+pub fn side_by_side(programs: &[Program]) -> Vec<f64> {
+    let (mut times, mut ours, began) = (vec![Vec::new(); programs.len()], None, Instant::now());
+    for round in 0..MOST_ROUNDS {
+        if round >= LEAST_ROUNDS && began.elapsed().as_secs_f64() > SECONDS_A_ROW {
+            break;
+        }
+        for (program, times) in programs.iter().zip(&mut times) {
+            times.push(program.seconds());
+            if round == 0 && program.dataset == programs[0].dataset {
+                let theirs = program.answers();
+                let ours = ours.get_or_insert_with(|| theirs.clone());
+                assert_eq!(ours.len(), theirs.len());
+                for (ours, theirs) in ours.iter().zip(&theirs) {
+                    assert!(theirs.iter().all(|(column, value)| ours[column] == *value), "{ours:?} is not {theirs:?}");
+                }
+            }
+        }
+    }
+    let median = |mut times: Vec<f64>| {
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    };
+    times.into_iter().map(median).collect()
+}

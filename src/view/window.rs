@@ -1,0 +1,85 @@
+//! The part of a room that a picture shows.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use crate::engine::Film;
+use crate::grid::Cell;
+
+const MARGIN: i64 = 6;
+
+pub(super) struct Window {
+    pub rows: Range<i64>,
+    pub cols: Range<i64>,
+    /// Says what is left out, if anything is.
+    pub note: Option<String>,
+}
+
+impl Window {
+    /// The whole room if it fits, or else the path, or else as much as fits around where the path ends.
+    pub fn new(film: &Film, most_rows: usize, most_cols: usize) -> Self {
+        let end = film.frames.last().map_or(film.starts[0], |frame| frame.pose.cell);
+        let along = |length: usize, most: usize, coordinate: fn(Cell) -> i64| {
+            let (length, most) = (length as i64, most as i64);
+            let stops = || film.frames.iter().map(|frame| coordinate(frame.pose.cell));
+            let (first, last) = (stops().min().unwrap_or(0), stops().max().unwrap_or(0));
+            let span = if length <= most { length } else { (last - first + 2 * MARGIN + 1).clamp(most / 2, most) };
+            let start =
+                ((first + last + 1 - span) / 2).min(coordinate(end) - MARGIN).max(coordinate(end) + MARGIN + 1 - span);
+            let start = start.clamp(0, length - span);
+            start..start + span
+        };
+        let (rows, cols) =
+            (along(film.size.rows, most_rows, |cell| cell.row), along(film.size.cols, most_cols, |cell| cell.col));
+        let mut window = Self { rows, cols, note: None };
+        let shown = |range: &Range<i64>| format!("{} to {}", range.start + film.origin, range.end - 1 + film.origin);
+        let is_cropped = window.cells().count() < film.size.area();
+        let leaves = if film.frames.iter().all(|frame| window.contains(frame.pose.cell)) {
+            ""
+        } else {
+            "; the path goes beyond them"
+        };
+        window.note = is_cropped.then(|| {
+            format!(
+                "cropped to rows {} and columns {} of {}{leaves}",
+                shown(&window.rows),
+                shown(&window.cols),
+                film.size
+            )
+        });
+        window
+    }
+
+    pub fn contains(&self, cell: Cell) -> bool {
+        self.rows.contains(&cell.row) && self.cols.contains(&cell.col)
+    }
+
+    pub fn row(&self, row: i64) -> impl Iterator<Item = Cell> + use<> {
+        self.cols.clone().map(move |col| Cell { row, col })
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
+        self.rows.clone().flat_map(|row| self.row(row))
+    }
+}
+
+/// Each cell of a marked class in the last frame, with the class's index.
+pub(super) fn marks_at_end(film: &Film) -> BTreeSet<(Cell, usize)> {
+    let mut marks: BTreeSet<_> = film
+        .marked
+        .iter()
+        .enumerate()
+        .flat_map(|(class, (_, cells))| cells.iter().map(move |&cell| (cell, class)))
+        .collect();
+    for &(class, cell, member) in film.frames.iter().flat_map(|frame| &frame.changes) {
+        _ = if member { marks.insert((cell, class)) } else { marks.remove(&(cell, class)) };
+    }
+    marks
+}
+
+/// Says so if the frames end before the run does.
+pub(super) fn cut_short(film: &Film) -> Option<String> {
+    let shown = film.frames.len().saturating_sub(1) as u64;
+    (film.answer.steps > Some(shown))
+        .then(|| format!("only the first {} are shown", crate::text::counted(shown, "step")))
+}
