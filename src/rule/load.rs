@@ -147,7 +147,8 @@ impl<'a> Checker<'a> {
             documents.next().ok_or_else(|| reader.helped(Span::default(), "the rule is empty", SMALLEST_RULE))?;
         let Yaml::Map(pairs) = &root.value else {
             let message = format!("this is {}, not a rule; is it a dataset?", root.describe());
-            return Err(reader.helped(reader.span(root), message, SMALLEST_RULE));
+            let help = "a rule is a map with `mode` and `actions`, and comes first: `roomwalk run RULE DATASET`";
+            return Err(reader.helped(reader.span(root), message, help));
         };
         if let Some(second) = documents.next() {
             reader.error(reader.span(second), "a file holds one rule, but a second document starts here");
@@ -156,7 +157,8 @@ impl<'a> Checker<'a> {
         if let Some(version) = value_of("version").filter(|version| version.text() != Some(VERSION)) {
             let message =
                 format!("this roomwalk reads version {VERSION} of the rule language, not {}", version.describe());
-            return Err(reader.error(reader.span(version), message));
+            let help = format!("update roomwalk, or write `version: {VERSION}` if the rule needs nothing newer");
+            return Err(reader.helped(reader.span(version), message, help));
         }
         let is_misspelt = |name| {
             pairs.iter().filter_map(|(key, _)| key.text()).any(|key| crate::text::nearest(key, [name]).is_some())

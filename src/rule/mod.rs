@@ -220,3 +220,16 @@ impl CheckedRule {
         outcomes
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn the_schema_describes_exactly_the_keys_of_a_rule() {
+        let schema: serde_json::Value = serde_json::from_str(super::SCHEMA).unwrap();
+        let keys = schema["properties"].as_object().unwrap();
+        assert_eq!(keys.keys().map(String::as_str).collect::<BTreeSet<_>>(), BTreeSet::from(super::KEYS));
+        assert!(keys.values().all(|key| key["description"].is_string()));
+    }
+}

@@ -109,7 +109,10 @@ impl<'a> Checker<'a> {
             Some(Meaning::Param(index, of_type)) => return read(Read::Param(index), of_type, Uses::PARAMS),
             Some(Meaning::Var(index)) => return read(Read::Var(index), Type::Whole, Uses::VARS),
             Some(Meaning::Local(..)) if self.inside_defines > 0 => {
-                return Err(self.reader.report(self.names.unknown(name, span)));
+                let message =
+                    format!("{} is a `for` or `let` name, which a define or `blocked` cannot see", quoted(name));
+                let help = "write the expression in the action, or define a condition on the current cell and ask `OFFSET is NAME`";
+                return Err(self.reader.helped(span, message, help));
             }
             Some(Meaning::Local(index, of_type)) => return read(Read::Local(index), of_type, Uses::LOCALS),
             Some(Meaning::Define(index)) => return self.define(index, name, span),
@@ -151,7 +154,10 @@ impl<'a> Checker<'a> {
     }
 
     pub fn define(&mut self, index: usize, name: &str, used_at: Span) -> Checked<Expr> {
-        let cycle = || Diagnostic::new(used_at, format!("the define {} depends on itself", quoted(name)));
+        let cycle = || {
+            Diagnostic::new(used_at, format!("the define {} depends on itself", quoted(name)))
+                .help("a define is only a short name for an expression; keep a value that changes under `vars`")
+        };
         let expr = self.force(|checker| &mut checker.defines[index], used_at, cycle)?;
         Ok(Expr { span: used_at, ..expr })
     }
