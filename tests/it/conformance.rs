@@ -1,1 +1,79 @@
-//! To be written.
+//! The cases of `tests/conformance/`, on every kernel.
+
+use crate::docs::file_names;
+use crate::support::{Scratch, repository, rows};
+
+/// A kernel that declines a rule leaves it to the next one, so each name can be tried on each rule.
+pub const KERNELS: [&str; 8] = ["auto", "reference", "general", "walker", "tile", "queue", "layered", "portable"];
+const ON_REQUEST: [&str; 3] = ["best_paths", "from", "path"];
+
+pub fn built_in_names() -> Vec<String> {
+    file_names("rules").iter().map(|file| file.trim_end_matches(".yaml").to_owned()).collect()
+}
+
+fn read_case(name: &str) -> String {
+    std::fs::read_to_string(repository(&format!("tests/conformance/{name}"))).unwrap()
+}
+
+fn assert_expected_rows(rule: &str, kernel: &str, with_extras: bool) {
+    let expected = rows(&read_case(&format!("{rule}.expected.csv")));
+    let extras: Vec<_> = ON_REQUEST.into_iter().filter(|name| with_extras && expected[0].contains_key(*name)).collect();
+    let (rooms, with) = (repository(&format!("tests/conformance/{rule}.csv")), extras.join(","));
+    let mut arguments = vec!["run", rule, &rooms, "-q", "--kernel", kernel];
+    if !extras.is_empty() {
+        arguments.extend(["--with", &with]);
+    }
+    let done = Scratch::new().run(&arguments);
+    let found = done.rows();
+    assert_eq!(found.len(), expected.len(), "{rule} on {kernel}: {}", done.stderr);
+    for (wanted, found) in expected.iter().zip(&found) {
+        let is_compared = |column: &str| match wanted["outcome"].as_str() {
+            "error" => ["id", "outcome"].contains(&column),
+            _ => with_extras || !ON_REQUEST.contains(&column),
+        };
+        for (column, value) in wanted.iter().filter(|(column, _)| is_compared(column)) {
+            assert_eq!(found.get(column), Some(value), "{rule} on {kernel}, room {}: {column}", wanted["id"]);
+        }
+    }
+}
+
+#[test]
+fn every_kernel_gives_the_expected_rows() {
+    for rule in built_in_names() {
+        KERNELS.iter().for_each(|kernel| assert_expected_rows(&rule, kernel, false));
+    }
+}
+
+#[test]
+fn every_kernel_gives_the_expected_extra_columns() {
+    for rule in built_in_names() {
+        KERNELS.iter().for_each(|kernel| assert_expected_rows(&rule, kernel, true));
+    }
+}
+
+#[test]
+fn every_kernel_meets_the_examples_of_corners_and_built_in_rules() {
+    let corners = file_names("tests/conformance/corners");
+    let corners = corners.iter().map(|name| repository(&format!("tests/conformance/corners/{name}")));
+    let rules: Vec<_> = corners.chain(built_in_names()).collect();
+    for kernel in KERNELS {
+        let mut arguments = vec!["check", "--kernel", kernel];
+        arguments.extend(rules.iter().map(String::as_str));
+        let done = Scratch::new().run(&arguments);
+        assert_eq!(done.code, 0, "{kernel}: {}{}", done.stdout, done.stderr);
+        assert_eq!(done.stdout.matches(" as expected").count(), rules.len(), "{}", done.stdout);
+    }
+}
+
+#[test]
+fn every_refused_rule_gets_its_message() {
+    for file in file_names("tests/conformance/refused") {
+        let case = read_case(&format!("refused/{file}"));
+        let (comment, rule) = case.split_once('\n').unwrap();
+        let word = comment.split_once(": ").unwrap().1;
+        let done = Scratch::new().write("rule.yaml", rule).run(&["check", "rule.yaml"]);
+        assert_eq!(done.code, 2, "{file}");
+        assert!(done.stderr.contains(word) && done.stderr.contains("--> rule.yaml:"), "{file}: {}", done.stderr);
+        insta::assert_snapshot!(file.trim_end_matches(".yaml"), done.stderr, rule);
+    }
+}
