@@ -142,11 +142,11 @@ struct Columns {
 
 impl Columns {
     /// Splits a row in place. Copying a 100×100 grid through the `csv` crate would be a quarter of its whole run.
-    fn split<'a>(&self, mut row: &'a str, fields: &mut Vec<Field<'a>>) -> Result<(), String> {
+    fn split<'a>(&self, mut row: &'a str, mut found: impl FnMut(Field<'a>)) -> Result<(), String> {
         if memchr(b'"', row.as_bytes()).is_none() {
             let mut start = 0;
             for end in memchr_iter(self.separator, row.as_bytes()).chain([row.len()]) {
-                fields.push(Field::new(&row[start..end]));
+                found(Field::new(&row[start..end]));
                 start = end + 1;
             }
             return Ok(());
@@ -158,7 +158,7 @@ impl Columns {
                 .and_then(|body| Some(body.split_at(closing_quote(body.as_bytes(), 0)?)));
             let rest = quoted.map_or(row, |(_, rest)| &rest[1..]);
             let end = memchr(self.separator, rest.as_bytes()).unwrap_or(rest.len());
-            fields.push(Field::new(match quoted {
+            found(Field::new(match quoted {
                 Some(_) if !rest[..end].trim().is_empty() => {
                     return Err("a field goes on after its closing quote".to_owned());
                 }
@@ -177,15 +177,19 @@ impl Columns {
 impl Decoder for Columns {
     fn decode<'a>(&'a self, row: &'a str) -> Record<'a> {
         let mut fields = Vec::with_capacity(self.names.len());
-        let mut fault = self.split(row, &mut fields).err();
-        if fields.iter().skip(self.names.len()).any(|extra| !extra.text.trim().is_empty()) {
-            let (found, named, separator) =
-                (fields.len(), self.names.len(), char::from(self.separator).escape_default());
+        // Fields past the header's are only counted, or a row of separators would take many times its size.
+        let (mut found, mut has_extra) = (0, false);
+        let add = |field: Field<'a>| {
+            found += 1;
+            if found <= self.names.len() { fields.push(field) } else { has_extra |= !field.text.trim().is_empty() }
+        };
+        let mut fault = self.split(row, add).err();
+        if has_extra {
+            let (named, separator) = (self.names.len(), char::from(self.separator).escape_default());
             fault = Some(format!(
                 "the row has {found} fields but the header {named}; put quotes around a field that holds `{separator}`"
             ));
         }
-        fields.truncate(self.names.len());
         for field in fields.iter_mut().filter(|field| !self.raw_text && spreadsheet::is_guarded(&field.text)) {
             field.text.to_mut().remove(0);
         }

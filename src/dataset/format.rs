@@ -66,7 +66,7 @@ impl Format {
                 let grids = text::Grids { is_sokoban: matches!(extension(path).as_str(), "xsb" | "sok"), wall, file };
                 Opened::new(grids.clone(), grids)
             }
-            Self::Sheet => Opened::new(Whole, sheet::Sheet { file }),
+            Self::Sheet => Opened::new(Whole, sheet::Sheet { not_floor: [wall, start, goal], file }),
             Self::Scen => scen::open(head)?,
             Self::Micromouse => Opened::new(Whole, micromouse::Maze { wall, floor, start, goal, file }),
             Self::Judge => {

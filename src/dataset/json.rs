@@ -40,13 +40,30 @@ impl Values {
         Self { place: Place::Top, is_yaml, dialect: dialect.clone() }
     }
 
+    /// Whether no list of rooms is open.
+    pub fn is_at_top(&self) -> bool {
+        self.place == Place::Top
+    }
+
     /// Scans one value, or with `depth` 1, the rest of a map.
     fn scan(&self, bytes: &[u8], mut depth: usize) -> Result<Scanned, Broken> {
         let is_outermost = matches!(self.place, Place::Top | Place::AfterRooms);
         let (mut at, mut key_start, mut key, mut misplaced) = (0, depth ^ 1, String::new(), Ok(()));
+        let mut previous = b',';
         while let Some(&byte) = bytes.get(at) {
-            let starts_value = || bytes[..at].trim_ascii_end().last().is_none_or(|last| b"[{,:".contains(last));
+            // In YAML, a quote just after one that closed is an escaped quote.
+            let starts_value = || b"[{,:".contains(&previous) || byte == b'\'' && previous == byte;
             match byte {
+                b'#' if self.is_yaml && bytes[..at].last().is_none_or(u8::is_ascii_whitespace) => {
+                    let Some(length) = memchr::memchr(b'\n', &bytes[at..]) else { return Ok(Scanned::More) };
+                    key_start = if key_start <= at && matches!(previous, b'{' | b',') && depth == 1 {
+                        at + length
+                    } else {
+                        key_start
+                    };
+                    at += length;
+                    continue;
+                }
                 b'"' | b'\'' if byte == b'"' && !self.is_yaml || self.is_yaml && starts_value() => loop {
                     let Some(found) = bytes.get(at + 1..).and_then(|rest| memchr::memchr2(byte, b'\\', rest)) else {
                         return Ok(Scanned::More);
@@ -80,6 +97,7 @@ impl Values {
                 }
                 _ => {}
             }
+            previous = if byte.is_ascii_whitespace() { previous } else { byte };
             at += 1;
         }
         Ok(Scanned::More)
@@ -89,21 +107,10 @@ impl Values {
 impl Cutter for Values {
     fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
         let (place, used) = match (self.place, bytes[0]) {
-            (place, b'#' | b'-')
-                if self.is_yaml && place != Place::AfterRooms && (bytes[0] == b'#' || place == Place::Top) =>
-            {
-                let Some(line) = super::cut::first_line(bytes, at_end) else { return Ok(Cut::More) };
-                (
-                    place,
-                    if line.starts_with(b"---") {
-                        3
-                    } else if bytes[0] == b'#' {
-                        line.len()
-                    } else {
-                        return Err(("a list in brackets is followed by one without".to_owned(), 0));
-                    },
-                )
-            }
+            (place, b'#') if self.is_yaml => match super::cut::first_line(bytes, at_end) {
+                Some(comment) => (place, comment.len()),
+                None => return Ok(Cut::More),
+            },
             (place, byte) if byte.is_ascii_whitespace() || byte == b',' => (place, 1),
             (Place::Top, b'[') => (Place::List, 1),
             (Place::List, b']') => (Place::Top, 1),
@@ -122,11 +129,7 @@ impl Cutter for Values {
     }
 
     fn finish(&self) -> Result<(), String> {
-        if self.place == Place::Top {
-            Ok(())
-        } else {
-            Err("the file ends before its list of rooms is closed".to_owned())
-        }
+        if self.is_at_top() { Ok(()) } else { Err("the file ends before its list of rooms is closed".to_owned()) }
     }
 }
 

@@ -6,6 +6,8 @@ use super::record::{Field, Record};
 use crate::spreadsheet;
 
 pub(super) struct Sheet {
+    /// The wall, start and goal symbols.
+    pub not_floor: [char; 3],
     pub file: String,
 }
 
@@ -35,8 +37,13 @@ impl Decoder for Sheet {
             .map(|(last, _)| last + 1)
             .max()
             .unwrap_or(0);
+        let may_be_floor = |cell: &[u8]| {
+            is_filled(cell)
+                && !String::from_utf8_lossy(cell).trim().chars().all(|symbol| self.not_floor.contains(&symbol))
+        };
         // Empty rows and columns at the edge are floor only in a sheet that leaves floor empty.
-        let spells_floor = rows[top..bottom].iter().all(|row| row.iter().take(right).all(is_filled));
+        let spells_floor = rows[top..bottom].iter().all(|row| row.iter().take(right).all(is_filled))
+            && rows.iter().flatten().any(may_be_floor);
         let (rows, width) =
             if spells_floor && right > 0 { (&rows[top..bottom], right) } else { (&rows[..], usize::MAX) };
         let symbol = |cell: &[u8]| {

@@ -14,15 +14,9 @@ use crate::yaml::{self, Node, Yaml};
 pub(super) const WHOLE_FILE: usize = 1 << 20;
 
 pub(super) fn open(head: &[u8], at_end: bool, dialect: &Dialect) -> Result<Opened, Broken> {
-    let mut content = head
-        .split(|&byte| byte == b'\n')
-        .map(<[u8]>::trim_ascii)
-        .filter(|line| !line.is_empty() && !line.starts_with(b"#") && *line != b"---");
-    let decoder = Rooms { is_small: at_end, dialect: dialect.clone() };
-    let opened = match content.next() {
-        Some([b'[' | b'{', ..]) => Opened::new(json::Values::new(dialect, true), decoder),
-        _ => Opened::new(Items { in_list: false, dialect: dialect.clone() }, decoder),
-    };
+    let items =
+        Items { in_list: false, in_flow: false, flow: json::Values::new(dialect, true), dialect: dialect.clone() };
+    let opened = Opened::new(items, Rooms { is_small: at_end, dialect: dialect.clone() });
     let Some(source) = std::str::from_utf8(head).ok().filter(|_| at_end) else { return Ok(opened) };
     match yaml::documents(source) {
         Ok(documents) => Ok(Opened { skip: head.len(), parsed: records(source, &documents, dialect)?, ..opened }),
@@ -78,6 +72,8 @@ fn record(source: &str, room: &Node, end: usize) -> Record<'static> {
         return Record::faulty(format!("expected a room, which is a map with a `grid`, but found {}", room.describe()));
     };
     let mut record = Record::default();
+    let mut key_starts: Vec<_> = entries.iter().map(|(key, _)| key.at).collect();
+    key_starts.sort_unstable();
     for (key, value) in entries {
         let name = key.text().unwrap_or_default();
         let is_grid = field_key(name) == "grid";
@@ -90,7 +86,7 @@ fn record(source: &str, room: &Node, end: usize) -> Record<'static> {
         let is_tilde = matches!(&value.value, Yaml::Scalar { text, plain: true } if text == "~");
         add_field(&mut record, name, if is_tilde && !is_grid { &Node { value: Yaml::Null, at: 0 } } else { value });
         let holds_rows = is_grid || value.text().is_some_and(|text| text.contains('\n'));
-        let next_key = entries.iter().map(|(key, _)| key.at).filter(|&at| at > key.at).min();
+        let next_key = key_starts.get(key_starts.partition_point(|&at| at <= key.at)).copied();
         let written = source
             .get(key.at + name.len()..next_key.unwrap_or(end))
             .filter(|_| holds_rows && key.at >= room.at && value.at >= key.at);
@@ -166,6 +162,9 @@ fn to_json(node: &Node, json: &mut String) -> Option<&'static str> {
 struct Items {
     /// Whether this document has had a list of rooms, so that its other keys are not a room.
     in_list: bool,
+    /// Whether a bracket is open, so that `flow` does the cutting.
+    in_flow: bool,
+    flow: json::Values,
     dialect: Dialect,
 }
 
@@ -181,17 +180,70 @@ fn is_remark(line: &[u8]) -> bool {
     matches!(line.trim_ascii_start(), [] | [b'#', ..])
 }
 
+/// What follows the key `rooms` and its anchor, if `text` starts with that key.
+fn after_rooms_key(text: &[u8]) -> Option<&[u8]> {
+    fn unquoted(text: &[u8]) -> &[u8] {
+        if let [b'"' | b'\'', rest @ ..] = text { rest } else { text }
+    }
+    let (key, rest) = unquoted(&text[indent(text)..]).split_at_checked(5)?;
+    let rest = unquoted(key.eq_ignore_ascii_case(b"rooms").then_some(rest)?);
+    let rest = rest[indent(rest)..].strip_prefix(b":")?;
+    let rest = &rest[indent(rest)..];
+    let anchor = rest.iter().take_while(|byte| rest[0] == b'&' && !byte.is_ascii_whitespace()).count();
+    Some(&rest[anchor..])
+}
+
+/// Whether the key `rooms` is here, with its list in brackets or on the lines below.
 fn opens_rooms(line: &[u8]) -> bool {
-    line.split_at_checked(6).is_some_and(|(key, rest)| key.eq_ignore_ascii_case(b"rooms:") && is_remark(rest))
+    after_rooms_key(line).is_some_and(|rest| is_remark(rest) || rest.trim_ascii_start().starts_with(b"["))
+}
+
+impl Items {
+    /// Checks the keys that stand beside `rooms`. Anything else here could hide rooms, which must not go missing.
+    fn check_beside_rooms(&self, bytes: &[u8]) -> Result<(), Broken> {
+        let text = String::from_utf8_lossy(bytes);
+        for line in text.lines().filter(|line| !line.contains(" &") && !line.starts_with(' ')) {
+            let key = line.split(':').next().unwrap_or_default().trim_matches(['"', '\'']);
+            self.dialect.check_beside_rooms(key).map_err(|cause| (cause, 0))?;
+        }
+        let is_map = || match yaml::documents(&text) {
+            Ok(documents) => Ok(documents.iter().all(|document| matches!(document.value, Yaml::Map(_)))),
+            Err(error) if error.message.contains("unknown anchor") => Ok(true),
+            Err(error) => Err((error.message, error.at.min(bytes.len()))),
+        };
+        match bytes[indent(bytes)] {
+            b'\t' => Err(("this line is indented with a tab, but YAML takes only spaces".to_owned(), 0)),
+            _ if self.in_list && indent(bytes) > 0 || !is_map()? => {
+                Err(("this line is indented unlike the rooms around it".to_owned(), 0))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Cutter for Items {
+    fn finish(&self) -> Result<(), String> {
+        self.flow.finish()
+    }
+
     fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
-        let Some(first) = first_line(bytes, at_end) else { return Ok(Cut::More) };
-        if is_marker(first) {
+        if self.in_flow {
+            let cut = self.flow.cut(bytes, at_end)?;
+            self.in_flow = matches!(cut, Cut::More) || !self.flow.is_at_top();
+            return Ok(cut);
+        }
+        // These two come before looking for the line's end, since brackets may put a whole file on one line.
+        if is_marker(bytes) && (at_end || bytes.len() > 3) {
             self.in_list = false;
             return Ok(Cut::Skip(3));
         }
+        let value = after_rooms_key(bytes).unwrap_or(bytes);
+        if let bracketed @ [b'[' | b'{', ..] = &value[indent(value)..] {
+            self.in_list |= value.len() < bytes.len();
+            self.in_flow = true;
+            return Ok(Cut::Skip(bytes.len() - bracketed.len()));
+        }
+        let Some(first) = first_line(bytes, at_end) else { return Ok(Cut::More) };
         if is_remark(first) || first.starts_with(b"%") || opens_rooms(first) {
             self.in_list |= opens_rooms(first);
             return Ok(Cut::Skip(first.len()));
@@ -200,32 +252,27 @@ impl Cutter for Items {
         let is_item = matches!(first[depth..], [b'-'] | [b'-', b' ' | b'\r' | b'\n', ..]);
         let mut end = first.len();
         let is_beside_rooms = loop {
-            let Some(line) = first_line(&bytes[end..], at_end) else { return Ok(Cut::More) };
+            let rest = &bytes[end..];
+            let is_rooms = |line| indent(line) <= depth && opens_rooms(line);
+            let Some(line) =
+                first_line(rest, at_end).or(Some(rest).filter(|&rest| is_rooms(rest) && rest.contains(&b'[')))
+            else {
+                return Ok(Cut::More);
+            };
             let closes_bracket = matches!(line.trim_ascii_start(), [b']' | b'}', ..]);
             if line.is_empty()
                 || is_marker(line)
-                || opens_rooms(line)
+                || is_rooms(line)
                 || is_item && indent(line) <= depth && !is_remark(line) && !closes_bracket
             {
-                break !is_item && (self.in_list || opens_rooms(line));
+                break !is_item && (self.in_list || is_rooms(line));
             }
             end += line.len();
         };
         if !is_beside_rooms {
             return Ok(Cut::Record(0..end, end));
         }
-        for line in String::from_utf8_lossy(&bytes[..end]).lines().filter(|line| !line.contains(" &")) {
-            let key = line.split(':').next().filter(|key| !key.starts_with(' ')).unwrap_or_default();
-            self.dialect.check_beside_rooms(key).map_err(|cause| (cause, 0))?;
-            if key.trim_start().starts_with("- ") && depth > 0 {
-                return Err(("this line is indented unlike the rooms around it".to_owned(), 0));
-            }
-        }
-        if depth > 0 {
-            Err(("this line is indented unlike the rooms around it".to_owned(), 0))
-        } else {
-            Ok(Cut::Skip(end))
-        }
+        self.check_beside_rooms(&bytes[..end]).map(|()| Cut::Skip(end))
     }
 }
 
