@@ -27,7 +27,7 @@ impl Filter {
         match checker.expression_of(&node, Type::Condition) {
             Ok(expr) if expr.uses.without(Uses::PARAMS) == Uses::NOTHING => return Ok(Self(expr)),
             Ok(expr) => {
-                drop(checker.reader.helped(expr.span, "this asks about a room, not about results", choices(expr.span)))
+                checker.reader.helped(expr.span, "this asks about a room, not about results", choices(expr.span));
             }
             Err(_) => {}
         }
