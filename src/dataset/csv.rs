@@ -20,11 +20,14 @@ pub(super) fn parse(text: &[u8], separator: u8) -> impl Iterator<Item = csv::Byt
     builder.from_reader(text).into_byte_records().map_while(Result::ok)
 }
 
+/// How many of a room's fields a row names, then whether it has one column or more.
+type Score = (usize, usize);
+
 /// The header is the row near the top, split at the separator, that names the most fields of a room.
 pub(super) fn open(head: &[u8], dialect: &Dialect, prefers_tabs: bool) -> Result<Opened, Broken> {
     let mut separators = SEPARATORS;
     separators.rotate_right(prefers_tabs.into());
-    let mut best: Option<((usize, usize), Vec<String>, u8, usize)> = None;
+    let mut best: Option<(Score, Vec<String>, u8, usize)> = None;
     let (mut widest, mut end) = (Vec::new(), 0);
     for line in head.split_inclusive(|&byte| byte == b'\n' || byte == b'\r').take(2 * MOST_TITLE_ROWS) {
         end += line.len();

@@ -82,7 +82,7 @@ impl Tokens {
                     found("obstacles", reading.take(2 * count, "obstacles")?);
                 }
                 Part::Field(name, tokens) => found(name, reading.take(*tokens, name)?),
-                Part::Skip => drop(reading.take(1, "_")?),
+                Part::Skip => _ = reading.take(1, "_")?,
             }
         }
         Ok(cols)

@@ -33,8 +33,8 @@ impl Decoder for Sheet {
             (rows.iter().position(has_cells).unwrap_or(0), rows.iter().rposition(has_cells).map_or(0, |last| last + 1));
         let right = rows
             .iter()
-            .filter_map(|row| row.iter().enumerate().filter(|(_, cell)| is_filled(cell)).last())
-            .map(|(last, _)| last + 1)
+            .filter_map(|row| (0..row.len()).rfind(|&col| is_filled(&row[col])))
+            .map(|last| last + 1)
             .max()
             .unwrap_or(0);
         let may_be_floor = |cell: &[u8]| {

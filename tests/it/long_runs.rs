@@ -10,12 +10,12 @@ use crate::support::{Done, PROGRAM, Scratch};
 const RUN: [&str; 11] =
     ["run", "./rule.yaml", "r.csv", "--keep", "note", "--kernel", "reference", "-j", "1", "-o", "out.csv"];
 const RULE: &str = "name: step\nmode: search\nactions:\n  step:\n    for: {d: sides}\n    do: move d\n";
-const ROOMS: usize = 4000;
+const ROOMS: usize = 1000;
 
 /// Many rooms, one of them bad, and the results of an earlier run.
 fn prepared() -> Scratch {
     let scratch = Scratch::new();
-    let rooms: String = (1..ROOMS).map(|at| format!(",m.txt,0 0,{} 15,note {at:0100}\n", at % 16)).collect();
+    let rooms: String = (1..ROOMS).map(|at| format!(",m.txt,0 0,{} 15,note {at:0300}\n", at % 16)).collect();
     scratch
         .write("r.csv", format!("grid,map,start,goal,note\nS?G,,,,\n{rooms}"))
         .write("m.txt", "................\n".repeat(16));

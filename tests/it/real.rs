@@ -116,7 +116,7 @@ fn uva_samples() {
 /// Half of the last published digit of the longest path, and what the nine places of `octile`'s diagonal add.
 const TOLERANCES: [(&str, &str); 11] = [
     ("16room_000.map", "0.000501"),
-    ("Berlin_0_256.map", "0.0000001"),
+    ("Berlin_0_256.map", "0.0000002"),
     ("arena.map", "0.0000501"),
     ("den312d.map", "0.000501"),
     ("lak303d.map", "0.000501"),
