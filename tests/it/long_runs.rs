@@ -12,12 +12,12 @@ const RUN: [&str; 11] =
 const RULE: &str = "name: step\nmode: search\nactions:\n  step:\n    for: {d: sides}\n    do: move d\n";
 const ROOMS: usize = 1000;
 
-/// Many rooms, one of them bad, and the results of an earlier run.
+/// Many rooms, one of them bad, and the results of an earlier run. The first has a map, so any journal knows of it.
 fn prepared() -> Scratch {
     let scratch = Scratch::new();
-    let rooms: String = (1..ROOMS).map(|at| format!(",m.txt,0 0,{} 15,note {at:0300}\n", at % 16)).collect();
+    let rooms: String = (2..ROOMS).map(|at| format!(",m.txt,0 0,{} 15,note {at:0300}\n", at % 16)).collect();
     scratch
-        .write("r.csv", format!("grid,map,start,goal,note\nS?G,,,,\n{rooms}"))
+        .write("r.csv", format!("grid,map,start,goal,note\n,m.txt,0 0,0 1,\nS?G,,,,\n{rooms}"))
         .write("m.txt", "................\n".repeat(16));
     scratch.write("rule.yaml", RULE).write("out.csv", "earlier");
     scratch
