@@ -118,7 +118,7 @@ fn an_input_is_never_overwritten() {
     std::os::unix::fs::symlink("r.csv", scratch.path("link.csv")).unwrap();
     for output in ["r.csv", "./r.csv", "link.csv", "rule.yaml", "m.txt"] {
         let before = scratch.read(output);
-        let done = scratch.run(&["run", "./rule.yaml", "r.csv", "--shard", "1/999", "-o", output]);
+        let done = scratch.run(&["run", "./rule.yaml", "r.csv", "--shard", "0/999", "-o", output]);
         assert!(done.code == 2 && done.stderr.contains("not overwritten"), "{done:?}");
         assert!(scratch.read(output) == before);
     }
