@@ -12,8 +12,11 @@ pub(crate) struct Quad(pub [u64; 4]);
 
 impl Quad {
     /// The operand of [`Lanes::permute`] that fills lane N from lane `sources[N]`.
-    pub fn permutation(sources: [usize; 4]) -> Self {
-        Self(sources.map(|lane| (2 * lane as u64) | (2 * lane as u64 + 1) << 32))
+    pub const fn permutation([a, b, c, d]: [usize; 4]) -> Self {
+        const fn halves(lane: usize) -> u64 {
+            (2 * lane as u64) | (2 * lane as u64 + 1) << 32
+        }
+        Self([halves(a), halves(b), halves(c), halves(d)])
     }
 }
 
@@ -25,7 +28,8 @@ pub(crate) trait Lanes: Copy {
     fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn or(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn and_not(self, a: Self::Vector, not: Self::Vector) -> Self::Vector;
-    fn is_zero(self, vector: Self::Vector) -> bool;
+    /// Bit N is set if lane N is not zero.
+    fn occupied(self, vector: Self::Vector) -> usize;
     fn permute(self, vector: Self::Vector, permutation: &Quad) -> Self::Vector;
     /// Rotates each lane left by `left`; `right` is 64 less that.
     fn rotate(self, vector: Self::Vector, left: &Quad, right: &Quad) -> Self::Vector;
@@ -82,8 +86,8 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn is_zero(self, [a, b, c, d]: [u64; 4]) -> bool {
-        a | b | c | d == 0
+    fn occupied(self, vector: [u64; 4]) -> usize {
+        (0..4).map(|lane| usize::from(vector[lane] != 0) << lane).sum()
     }
 
     #[inline(always)]
@@ -182,8 +186,11 @@ mod avx2 {
         }
 
         #[inline(always)]
-        fn is_zero(self, vector: __m256i) -> bool {
-            proven!(_mm256_testz_si256(vector, vector) == 1)
+        fn occupied(self, vector: __m256i) -> usize {
+            proven!(
+                15 ^ _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(vector, _mm256_setzero_si256())))
+                    as usize
+            )
         }
 
         #[inline(always)]

@@ -59,22 +59,46 @@ fn find_run(table: &Table, control: usize) -> Option<Run> {
     (is_straight && looks_only_ahead && comes_first && ends_only_on_goals).then_some(Run { rank, set, avoids_visited })
 }
 
-/// A plane that knows which of its tiles are not empty.
+/// A plane that is cleared by what was written to it, unless that is most of it.
 #[derive(Default)]
 struct SparsePlane {
     tiles: Vec<u64>,
-    written: Vec<u32>,
+    /// Lines of tiles: the first, the distance to each next, and how many.
+    written: Vec<(u32, i32, u32)>,
+    written_count: usize,
 }
 
 impl SparsePlane {
     fn reset(&mut self, tiling: &Tiling, cells: &[Cell]) {
-        self.written.drain(..).for_each(|tile| self.tiles[tile as usize] = 0);
         if self.tiles.len() < tiling.len {
             self.tiles = vec![0; tiling.len];
+        } else if self.is_crowded() {
+            self.tiles.fill(0);
+        } else {
+            for &(first, step, count) in &self.written {
+                (0..count as isize)
+                    .for_each(|at| self.tiles[(first as usize).wrapping_add_signed(at * step as isize)] = 0);
+            }
         }
-        for &cell in cells {
-            let (tile, bit) = tiling.place(cell);
-            self.add(tile, bit);
+        self.written.clear();
+        self.written_count = cells.len();
+        for (tile, bit) in cells.iter().map(|&cell| tiling.place(cell)) {
+            self.tiles[tile] |= bit;
+        }
+        if !self.is_crowded() {
+            self.written.extend(cells.iter().map(|&cell| (tiling.place(cell).0 as u32, 0, 1)));
+        }
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.written_count > self.tiles.len() / 16
+    }
+
+    #[inline]
+    fn note(&mut self, first: usize, step: isize, count: usize) {
+        self.written_count = self.written_count.saturating_add(count);
+        if !self.is_crowded() {
+            self.written.push((first as u32, step as i32, count as u32));
         }
     }
 
@@ -82,9 +106,7 @@ impl SparsePlane {
     #[inline]
     fn add(&mut self, tile: usize, cells: u64) -> u64 {
         let before = self.tiles[tile];
-        if before == 0 {
-            self.written.push(tile as u32);
-        }
+        self.note(tile, 0, 1);
         self.tiles[tile] = before | cells;
         cells & !before
     }
@@ -262,10 +284,38 @@ impl Stroll<'_> {
                 break;
             }
             (tile, ahead, in_tile) = (tile.wrapping_add_signed(to_next), line, 8);
+            if self.room.board.goals.is_empty() {
+                let crossed = cross_open_tiles(
+                    view,
+                    &mut self.visited.tiles,
+                    tile,
+                    to_next,
+                    line,
+                    (most - taken - 1) as usize / 8,
+                );
+                self.visited.note(tile, to_next, crossed);
+                tile = tile.wrapping_add_signed(to_next * crossed as isize);
+                (taken, self.at.visited) = (taken + 8 * crossed as u64, self.at.visited + 8 * crossed as u64);
+            }
         }
         self.at.cell = self.at.cell.plus(Offset { dy: step.by.dy * taken as i64, dx: step.by.dx * taken as i64 });
         taken
     }
+}
+
+/// Visits `line` in up to `most` tiles, for as long as all of it is open and unvisited. Returns how many.
+#[inline(never)]
+fn cross_open_tiles(view: View, visited: &mut [u64], mut tile: usize, step: isize, line: u64, most: usize) -> usize {
+    let length = view.tiles.len().min(visited.len());
+    let (tiles, visited, keep, closed) = (&view.tiles[..length], &mut visited[..length], view.keep, !view.flip);
+    for crossed in 0..most {
+        if (tiles[tile] & keep ^ closed | visited[tile]) & line != 0 {
+            return crossed;
+        }
+        visited[tile] |= line;
+        tile = tile.wrapping_add_signed(step);
+    }
+    most
 }
 
 impl Walker for Stroll<'_> {

@@ -126,7 +126,10 @@ impl<'r> Board<'r> {
         (self.size, self.stride, self.storage) = (size, size.cols, Storage::Sparse);
         self.obstacles.clear();
         self.obstacles.extend(details.obstacles.iter().map(|place| place.within(size)));
-        self.obstacles.iter().try_for_each(|&cell| self.check_inside("obstacle", cell))
+        self.obstacles
+            .iter()
+            .find(|&&cell| !size.contains(cell))
+            .map_or(Ok(()), |&cell| self.check_inside("obstacle", cell))
     }
 
     /// Takes `bytes` as the cells, padded so that whole vectors can be read.

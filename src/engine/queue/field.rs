@@ -1,6 +1,6 @@
 //! A room laid out for the queue kernel: a padded flat grid, and the plan's arms as distances in it.
 
-use super::plan::{Arm, Plan, STOP};
+use super::plan::{Arm, Plan};
 use crate::compile::table::{Guard, Table, Test, Wants};
 use crate::engine::board::Board;
 use crate::grid::{Cell, Offset};
@@ -39,14 +39,16 @@ pub(super) struct Frame {
 #[derive(Default)]
 pub(super) struct Field {
     pub frame: Frame,
-    pub kinds: Vec<u16>,
+    kinds: Vec<u16>,
     /// A byte for each cell and each eight guards.
-    pub guards: Vec<u8>,
+    guards: Vec<u8>,
     /// Bit [`START`] and bit [`GOAL`].
     places: Vec<u8>,
     placed: Vec<usize>,
     pub arms: Vec<Vec<PlacedArm>>,
-    pub effects: Vec<Effect>,
+    /// For each control state, whether it is the head of a `while`.
+    pub is_loop: Vec<bool>,
+    effects: Vec<Effect>,
     /// Two pairs of weights for a row and a column, neither more than any move pays to cover them.
     pub slopes: [(u64, u64); 2],
     pub heaviest: u64,
@@ -146,6 +148,7 @@ impl Field {
     fn place_arms(&mut self, board: &Board, table: &Table, plan: &Plan) {
         let (frame, present) = (self.frame, board.kinds_present());
         self.effects.clear();
+        self.is_loop = table.controls.iter().map(|control| control.state.resume.is_some()).collect();
         self.arms.resize_with(plan.arms.len(), Vec::new);
         (self.heaviest, self.has_free_moves) = (1, false);
         let mut cheapest = Vec::new();
@@ -163,9 +166,10 @@ impl Field {
                     .chain([0])
                     .map(|kind| self.effects[first + kind])
                     .filter(|effect| effect.weight != NEVER);
-                for Effect { weight, next } in usable {
-                    self.heaviest = self.heaviest.max(weight);
-                    self.has_free_moves |= weight <= 1 && next != STOP;
+                for Effect { weight, .. } in usable {
+                    // A round of a loop is taken many times in one action.
+                    self.heaviest = self.heaviest.max(weight << if step == 0 { 4 } else { 0 }).min(NEVER / 8);
+                    self.has_free_moves |= weight == 1 && !is_special;
                     note_cheapest(&mut cheapest, (by.dy.unsigned_abs(), by.dx.unsigned_abs()), weight);
                 }
                 let (guard_plane, guard_bit) = (guard / 8 * frame.len, 1 << (guard % 8));
@@ -185,9 +189,23 @@ impl Field {
             [slope(cheapest.iter().copied()), swap(slope(cheapest.iter().map(|&(span, weight)| (swap(span), weight))))];
     }
 
+    pub fn lookup(&self) -> Lookup<'_> {
+        Lookup { kinds: &self.kinds, guards: &self.guards, effects: &self.effects }
+    }
+}
+
+/// The arrays that the hot loops read, by value so that they stay in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Lookup<'a> {
+    kinds: &'a [u16],
+    guards: &'a [u8],
+    effects: &'a [Effect],
+}
+
+impl Lookup<'_> {
     /// The arm's effect from a cell, with the weight [`NEVER`] or more if it does not apply.
     #[inline(always)]
-    pub fn effect(&self, arm: &PlacedArm, at: usize) -> Effect {
+    pub fn effect(self, arm: &PlacedArm, at: usize) -> Effect {
         let effect = self.effects[arm.effects + usize::from(self.kinds[at.wrapping_add_signed(arm.probe)])];
         let is_barred = self.guards[arm.guard_plane + at] & arm.guard_bit == 0;
         Effect { weight: effect.weight | (u64::from(is_barred) * NEVER), ..effect }

@@ -17,7 +17,7 @@ use crate::grid::{Cell, Size};
 use crate::outcome::Outcome;
 use crate::rule::Mode;
 use buckets::{Buckets, Entry};
-use field::{Effect, Field, Frame, NEVER, PlacedArm};
+use field::{Effect, Field, Frame, NEVER};
 pub(super) use plan::Plan;
 use plan::STOP;
 
@@ -136,6 +136,7 @@ impl Search<'_> {
     }
 
     /// Labels every state that can lie on a best path with its distance; in reach, every state.
+    #[inline(never)]
     fn spread(&mut self, starts: &[StateId], buckets: &mut Buckets) -> Result<(), Abort> {
         let (room, field, frame) = (self.room, self.field, self.field.frame);
         let is_search = room.rule.mode == Mode::Search;
@@ -153,7 +154,7 @@ impl Search<'_> {
         }
         // States that tie with the answer matter only to its paths.
         let skip_ties = u64::from(!(room.wanted.path || room.wanted.best_paths));
-        let (most_steps, mut expansions_left) = ((1 << frame.step_bits) - 1, 16 * self.distances.len());
+        let (most_steps, mut expansions_left) = ((1 << frame.step_bits) - 1, 4 * self.distances.len());
         while let Some(entry @ Entry { distance, control, .. }) = buckets.pop(self.best) {
             let at = entry.at as usize;
             if distance != self.distances[self.state(control, at) as usize] {
@@ -177,61 +178,78 @@ impl Search<'_> {
             if expansions_left == 0 || distance >= NEVER / 4 || distance & most_steps == most_steps {
                 return Err(TOO_FAR);
             }
-            for arm in &field.arms[control as usize] {
-                let (mut effect, mut to, mut to_cell) = (
-                    field.effect(arm, at),
-                    at.wrapping_add_signed(arm.by),
-                    Cell { row: cell.row + arm.offset.dy, col: cell.col + arm.offset.dx },
-                );
-                if arm.is_special {
-                    let Some(end) = self.follow(arm, at)? else { continue };
-                    (effect, to, to_cell) = (end.0, end.1, frame.cell(end.1));
-                    if effect.next == STOP {
-                        self.best = self.best.min(distance + effect.weight);
-                        continue;
-                    }
+            self.relax(entry, cell, &bound, buckets)?;
+        }
+        Ok(())
+    }
+
+    /// Takes every arm from one state, and queues the states that are then nearer than was known.
+    #[inline(always)]
+    fn relax(&mut self, from: Entry, cell: Cell, bound: &Bound, buckets: &mut Buckets) -> Result<(), Abort> {
+        let (lookup, frame, at) = (self.field.lookup(), self.field.frame, from.at as usize);
+        for arm in &self.field.arms[from.control as usize] {
+            let (mut effect, mut to) = (lookup.effect(arm, at), at.wrapping_add_signed(arm.by));
+            if arm.is_special {
+                let Some(end) = self.finish(effect, to)? else { continue };
+                (effect, to) = end;
+                if effect.next == STOP {
+                    self.best = self.best.min(from.distance + effect.weight);
+                    continue;
                 }
-                let (distance, state) = (distance + effect.weight, self.state(effect.next, to));
-                let known = &mut self.distances[state as usize];
-                if distance < *known {
-                    self.touched.push(state);
-                    self.touched.truncate(self.touched.len() - usize::from(*known != NEVER));
-                    *known = distance;
-                    buckets
-                        .push(distance + bound.from(to_cell), Entry { distance, at: to as u32, control: effect.next });
-                }
+            }
+            let (distance, state) = (from.distance + effect.weight, effect.next as usize * frame.len + to);
+            let known = &mut self.distances[state];
+            if distance < *known {
+                *known = distance;
+                self.touched.push(state as StateId);
+                let cell = if arm.is_special {
+                    frame.cell(to)
+                } else {
+                    Cell { row: cell.row + arm.offset.dy, col: cell.col + arm.offset.dx }
+                };
+                buckets.push(distance + bound.from(cell), Entry { distance, at: to as u32, control: effect.next });
             }
         }
         Ok(())
     }
 
-    /// Takes an arm to the end of its action, through any loop. `None` if the action does not apply.
-    #[inline]
-    fn follow(&self, arm: &PlacedArm, from: usize) -> Result<Option<(Effect, usize)>, Abort> {
-        let (mut effect, mut at) = (self.field.effect(arm, from), from.wrapping_add_signed(arm.by));
-        if effect.weight >= NEVER {
+    /// Takes an action on from its first effect, through any loop. `None` if the action does not apply.
+    #[inline(always)]
+    fn finish(&self, Effect { mut weight, mut next }: Effect, mut at: usize) -> Result<Option<(Effect, usize)>, Abort> {
+        if weight >= NEVER {
             return Ok(None);
         }
-        let (mut rounds, mut saved) = (0u64, (STOP, 0));
-        while effect.next != STOP && self.table.controls[effect.next as usize].state.resume.is_some() {
-            let mut arms = self.field.arms[effect.next as usize].iter().map(|arm| (arm, self.field.effect(arm, at)));
-            let Some((arm, round)) =
-                arms.find(|(_, round)| round.weight < NEVER).filter(|_| saved != (effect.next, at))
-            else {
+        let (lookup, mut turns, mut saved) = (self.field.lookup(), 0u64, (STOP, 0));
+        'rounds: while self.field.is_loop.get(next as usize) == Some(&true) {
+            // Brent's method, for loops that go round in circles.
+            turns += 1;
+            if saved == (next, at) {
                 return Ok(None);
-            };
-            rounds += 1;
-            if rounds.is_power_of_two() {
-                saved = (effect.next, at);
             }
-            (effect, at) =
-                (Effect { weight: effect.weight + round.weight, next: round.next }, at.wrapping_add_signed(arm.by));
-            if effect.weight >= NEVER / 4 {
-                return Err(TOO_FAR);
+            if turns.is_power_of_two() {
+                saved = (next, at);
+                self.room.budget.tick(turns)?;
+            }
+            let mut has_moved = false;
+            for arm in &self.field.arms[next as usize] {
+                let mut round = lookup.effect(arm, at);
+                // A slide: it cannot repeat a state, and it ends at the room's edge at the latest.
+                while round.weight < NEVER && round.next == next && arm.by != 0 {
+                    (weight, at, has_moved) =
+                        (weight.saturating_add(round.weight), at.wrapping_add_signed(arm.by), true);
+                    round = lookup.effect(arm, at);
+                }
+                if round.weight < NEVER {
+                    (weight, next, at) =
+                        (weight.saturating_add(round.weight), round.next, at.wrapping_add_signed(arm.by));
+                    continue 'rounds;
+                }
+            }
+            if !has_moved {
+                return Ok(None);
             }
         }
-        self.room.budget.tick(rounds)?;
-        Ok(Some((effect, at)))
+        if weight >= NEVER / 4 { Err(TOO_FAR) } else { Ok(Some((Effect { weight, next }, at))) }
     }
 
     fn reached(&self) -> Reached {
@@ -257,7 +275,9 @@ impl Labelled for Search<'_> {
         let ((control, at), distance) = (self.split(state), self.distances[state as usize]);
         let arms = self.field.arms[control as usize].iter().zip(&self.plan.arms[control as usize]);
         for (arm, planned) in arms.filter(|_| distance < self.best) {
-            if let Some((effect, to)) = self.follow(arm, at)? {
+            if let Some((effect, to)) =
+                self.finish(self.field.lookup().effect(arm, at), at.wrapping_add_signed(arm.by))?
+            {
                 let to = (effect.next != STOP).then(|| self.state(effect.next, to));
                 if distance + effect.weight == to.map_or(self.best, |to| self.distances[to as usize]) {
                     edges.push((planned.label, to));

@@ -90,6 +90,10 @@ impl Plan {
                     }
                 }
             }
+            if control.state.resume.is_some() {
+                // At most one arm of a loop applies, and most often it is the one that goes on.
+                arms.sort_by_key(|arm| arm.by == Offset::HERE);
+            }
             plan.arms.push(arms);
         }
         Ok(plan)

@@ -170,26 +170,35 @@ impl Bfs<'_> {
                 break;
             }
             room.budget.tick(wave.end as u64)?;
-            let mut new_cells = 0;
-            for (states, &item) in wave.states[..wave.end].iter_mut().zip(&wave.items) {
-                let stood = &mut stood[item as usize >> wave.group_bits];
-                new_cells |= any_lane(*states) & !*stood;
-                *stood |= any_lane(*states);
-                if room.rule.own_until {
-                    *states = lanes.store(lanes.and_not(lanes.load(states), lanes.load(&until[item as usize])));
+            // With one control state, every new state is a new cell.
+            let mut new_cells = u64::from(self.table.controls.len() == 1);
+            if new_cells == 0 {
+                for (&states, &item) in wave.states[..wave.end].iter().zip(&wave.items) {
+                    let stood = &mut stood[item as usize >> wave.group_bits];
+                    new_cells |= any_lane(states) & !*stood;
+                    *stood |= any_lane(states);
                 }
             }
             farthest = if new_cells == 0 { farthest } else { level };
+            if room.rule.own_until {
+                for (states, &item) in wave.states[..wave.end].iter_mut().zip(&wave.items) {
+                    *states = lanes.store(lanes.and_not(lanes.load(states), lanes.load(&until[item as usize])));
+                }
+            }
             wave.expand(lanes, plan, &plan.forward, planes);
         }
         let groups = 1 << wave.group_bits;
         let (mut cells, mut goals) = (0, 0);
-        for ((until, unvisited), &stood) in until.chunks(groups).zip(wave.unvisited.chunks(groups)).zip(stood.iter()) {
-            let mut ended = 0;
+        for ((until, unvisited), &standable) in
+            until.chunks(groups).zip(wave.unvisited.chunks(groups)).zip(planes.standable())
+        {
+            let (mut stood, mut ended) = (0, 0);
             for (until, unvisited) in until.iter().zip(unvisited) {
-                ended |= any_lane(lanes.store(lanes.and_not(lanes.load(until), lanes.load(unvisited))));
+                let visited = lanes.and_not(lanes.load(&Quad([standable; 4])), lanes.load(unvisited));
+                stood |= any_lane(lanes.store(visited));
+                ended |= any_lane(lanes.store(lanes.and(visited, lanes.load(until))));
             }
-            (cells, goals) = (cells + u64::from(stood.count_ones()), goals + u64::from((ended & stood).count_ones()));
+            (cells, goals) = (cells + u64::from(stood.count_ones()), goals + u64::from(ended.count_ones()));
         }
         Ok(Answer::done(Reached { cells, goals, farthest: plan.cost.times(farthest) }))
     }

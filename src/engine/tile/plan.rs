@@ -45,7 +45,7 @@ pub(super) struct Target {
     pub tiles: Offset,
 }
 
-/// Where the lanes of a bundle's result go.
+/// How the lanes of a bundle's result reach their targets.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Delivery {
     /// To four control states of one tile, as they lie.
@@ -61,6 +61,8 @@ pub(super) struct Bundle {
     pub ops: Vec<Op>,
     pub delivery: Delivery,
     pub targets: [Target; 4],
+    /// For each target, all ones in its lane.
+    pub lanes: [Quad; 4],
 }
 
 pub(in crate::engine) struct Plan {
@@ -270,6 +272,12 @@ impl Builder<'_> {
                 mask,
             }
         };
-        Bundle { ops: (0..lanes.iter().map(Vec::len).max().unwrap_or(0)).map(op).collect(), delivery, targets }
+        Bundle {
+            ops: (0..lanes.iter().map(Vec::len).max().unwrap_or(0)).map(op).collect(),
+            delivery,
+            targets,
+            lanes: targets
+                .map(|target| Quad(std::array::from_fn(|lane| if lane == target.control % 4 { u64::MAX } else { 0 }))),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! One side of the search: a front that advances a level at a time, without branching on any cell.
 
-use super::plan::{Bundle, Delivery, Plan};
+use super::plan::{Bundle, Delivery, Op, Plan, Target};
 use super::planes::Planes;
 use crate::engine::simd::{Lanes, Quad};
 
@@ -23,11 +23,13 @@ pub(super) struct Wave {
     /// Where each kept level begins in `states`; the last is the front.
     pub levels: Vec<usize>,
     pub end: usize,
-    /// For each bundle, how far its targets' words are from the first word of the item's tile.
+    /// For each bundle, how far its targets' items are from the item that it starts from.
     distances: Vec<[isize; 4]>,
     /// Where each group's bundles begin in `distances`.
     first_bundle: Vec<usize>,
     most_deliveries: usize,
+    /// The front, sorted by group, where there are several.
+    by_group: Vec<(Vec<Quad>, Vec<Item>)>,
 }
 
 impl Wave {
@@ -52,14 +54,15 @@ impl Wave {
         self.end = 0;
         self.distances.clear();
         self.first_bundle.clear();
-        for group in bundles {
+        for (group, bundles) in bundles.iter().enumerate() {
             self.first_bundle.push(self.distances.len());
-            for bundle in group {
-                self.distances.push(bundle.targets.map(|target| {
-                    (planes.tiling.distance(target.tiles) << (self.group_bits + 2)) + target.control as isize
-                }));
-            }
+            let distance = |target: Target| {
+                (planes.tiling.distance(target.tiles) << self.group_bits) + (target.control / 4) as isize
+                    - group as isize
+            };
+            self.distances.extend(bundles.iter().map(|bundle| bundle.targets.map(distance)));
         }
+        self.by_group.resize_with(plan.groups, Default::default);
         self.most_deliveries = 4 * bundles.iter().map(Vec::len).max().unwrap_or(0);
     }
 
@@ -104,10 +107,10 @@ impl Wave {
             (arriving[at], unvisited[at]) = (Quad::default(), lanes.store(lanes.and_not(open, new)));
             met = lanes.or(met, lanes.and_not(new, lanes.load(&other[at])));
             (states[end], items[end]) = (lanes.store(new), item);
-            end += usize::from(!lanes.is_zero(new));
+            end += usize::from(lanes.occupied(new) != 0);
         }
         self.end = end;
-        !lanes.is_zero(met)
+        lanes.occupied(met) != 0
     }
 
     /// Takes every move from every state of the front.
@@ -117,45 +120,127 @@ impl Wave {
         if self.listed.len() < front.len() * self.most_deliveries {
             self.listed.resize(2 * front.len() * self.most_deliveries, 0);
         }
-        let (arriving, listed, mut count) = (&mut self.arriving[..], &mut self.listed[..], 0);
-        for (states, &item) in self.states[front.clone()].iter().zip(&self.items[front]) {
-            let (tile, group) = (item as usize >> self.group_bits, item as usize & ((1 << self.group_bits) - 1));
-            let (states, first_word) = (lanes.load(states), tile << (self.group_bits + 2));
-            let masks = &planes.masks[tile * plan.masks.len()..];
-            for (bundle, distances) in bundles[group].iter().zip(&self.distances[self.first_bundle[group]..]) {
-                let mut moved = lanes.load(&Quad::default());
-                for op in &bundle.ops {
-                    let movable = lanes.and(lanes.load(&op.cells), lanes.load(&masks[op.mask]));
-                    moved = lanes.or(
-                        moved,
-                        lanes.rotate(lanes.and(lanes.permute(states, &op.permutation), movable), &op.left, &op.right),
+        let (states, items) = (&self.states[front.clone()], &self.items[front]);
+        let (arriving, listed) = (&mut self.arriving[..], &mut self.listed[..]);
+        let mut sweep = Sweep {
+            lanes,
+            masks: &planes.masks,
+            masks_per_tile: plan.masks.len(),
+            group_bits: self.group_bits,
+            arriving,
+            listed,
+            count: 0,
+        };
+        if plan.groups == 1 {
+            sweep.bundles(&bundles[0], &self.distances, states, items);
+        } else {
+            let group_of = |item: Item| item as usize & ((1 << self.group_bits) - 1);
+            for (&states, &item) in states.iter().zip(items) {
+                self.by_group[group_of(item)].0.push(states);
+                self.by_group[group_of(item)].1.push(item);
+            }
+            for (group, (states, items)) in
+                self.by_group.iter_mut().enumerate().filter(|(_, (states, _))| !states.is_empty())
+            {
+                sweep.bundles(&bundles[group], &self.distances[self.first_bundle[group]..], states, items);
+                states.clear();
+                items.clear();
+            }
+        }
+        self.listed_count = sweep.count;
+    }
+}
+
+/// Applies one bundle to the whole front before the next, so that its constants stay in registers.
+struct Sweep<'a, L> {
+    lanes: L,
+    masks: &'a [Quad],
+    masks_per_tile: usize,
+    group_bits: u32,
+    arriving: &'a mut [Quad],
+    listed: &'a mut [Item],
+    count: usize,
+}
+
+impl<L: Lanes> Sweep<'_, L> {
+    #[inline(always)]
+    fn bundles(&mut self, bundles: &[Bundle], distances: &[[isize; 4]], states: &[Quad], items: &[Item]) {
+        for (bundle, &distances) in bundles.iter().zip(distances) {
+            // Each arm is compiled for its length, which unrolls the loop over ops.
+            match &bundle.ops[..] {
+                ops @ [_] => self.bundle(bundle, ops, distances, states, items),
+                ops @ [_, _] => self.bundle(bundle, ops, distances, states, items),
+                ops @ [_, _, _] => self.bundle(bundle, ops, distances, states, items),
+                ops @ [_, _, _, _] => self.bundle(bundle, ops, distances, states, items),
+                ops @ [_, _, _, _, _] => self.bundle(bundle, ops, distances, states, items),
+                ops => self.bundle(bundle, ops, distances, states, items),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn bundle(&mut self, bundle: &Bundle, ops: &[Op], distances: [isize; 4], states: &[Quad], items: &[Item]) {
+        const SWAP_NEIGHBOURS: Quad = Quad::permutation([1, 0, 3, 2]);
+        const SWAP_HALVES: Quad = Quad::permutation([2, 3, 0, 1]);
+        const FILL_FROM: [Quad; 4] = [
+            Quad::permutation([0; 4]),
+            Quad::permutation([1; 4]),
+            Quad::permutation([2; 4]),
+            Quad::permutation([3; 4]),
+        ];
+        let (lanes, front) = (self.lanes, states.iter().zip(items));
+        match bundle.delivery {
+            Delivery::Whole => {
+                for (states, &item) in front {
+                    let moved = self.moved(ops, states, item);
+                    self.deliver(item, distances[0], moved, lanes.occupied(moved) != 0);
+                }
+            }
+            Delivery::Joined => {
+                for (states, &item) in front {
+                    let moved = self.moved(ops, states, item);
+                    let pairs = lanes.or(moved, lanes.permute(moved, &SWAP_NEIGHBOURS));
+                    let all = lanes.or(pairs, lanes.permute(pairs, &SWAP_HALVES));
+                    self.deliver(
+                        item,
+                        distances[0],
+                        lanes.and(all, lanes.load(&bundle.lanes[0])),
+                        lanes.occupied(moved) != 0,
                     );
                 }
-                let mut deliver = |distance: isize, cells: u64| {
-                    let word = first_word.wrapping_add_signed(distance);
-                    let arrived = &mut arriving[word / 4].0[word % 4];
-                    listed[count] = (word / 4) as Item;
-                    count += usize::from((*arrived == 0) & (cells != 0));
-                    *arrived |= cells;
-                };
-                let Quad([a, b, c, d]) = lanes.store(moved);
-                match bundle.delivery {
-                    Delivery::Joined => deliver(distances[0], a | b | c | d),
-                    Delivery::Spread => {
-                        deliver(distances[0], a);
-                        deliver(distances[1], b);
-                        deliver(distances[2], c);
-                        deliver(distances[3], d);
-                    }
-                    Delivery::Whole => {
-                        let item = first_word.wrapping_add_signed(distances[0]) / 4;
-                        arriving[item] = lanes.store(lanes.or(lanes.load(&arriving[item]), moved));
-                        listed[count] = item as Item;
-                        count += usize::from(!lanes.is_zero(moved));
+            }
+            Delivery::Spread => {
+                for (states, &item) in front {
+                    let moved = self.moved(ops, states, item);
+                    let occupied = lanes.occupied(moved);
+                    for lane in 0..4 {
+                        let alone = lanes.and(lanes.permute(moved, &FILL_FROM[lane]), lanes.load(&bundle.lanes[lane]));
+                        self.deliver(item, distances[lane], alone, occupied >> lane & 1 == 1);
                     }
                 }
             }
         }
-        self.listed_count = count;
+    }
+
+    #[inline(always)]
+    fn moved(&self, ops: &[Op], states: &Quad, item: Item) -> L::Vector {
+        let (lanes, first_mask) = (self.lanes, (item as usize >> self.group_bits) * self.masks_per_tile);
+        let (states, mut moved) = (lanes.load(states), lanes.load(&Quad::default()));
+        for op in ops {
+            let movable = lanes.and(lanes.load(&op.cells), lanes.load(&self.masks[first_mask + op.mask]));
+            moved = lanes.or(
+                moved,
+                lanes.rotate(lanes.and(lanes.permute(states, &op.permutation), movable), &op.left, &op.right),
+            );
+        }
+        moved
+    }
+
+    #[inline(always)]
+    fn deliver(&mut self, from: Item, distance: isize, states: L::Vector, is_any: bool) {
+        let item = (from as usize).wrapping_add_signed(distance);
+        self.arriving[item] = self.lanes.store(self.lanes.or(self.lanes.load(&self.arriving[item]), states));
+        self.listed[self.count] = item as Item;
+        self.count += usize::from(is_any);
     }
 }
