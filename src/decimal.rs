@@ -8,16 +8,11 @@ const PLACES: i32 = 9;
 
 /// An exact number with nine decimal places. It prints without trailing zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Decimal(pub(crate) i128);
+pub(crate) struct Decimal(pub(crate) i128);
 
 impl Decimal {
     pub(crate) const SCALE: i128 = 1_000_000_000;
     pub(crate) const ZERO: Self = Self(0);
-
-    /// The number in billionths, exactly.
-    pub fn billionths(self) -> i128 {
-        self.0
-    }
 
     /// The number as a float, which may round it.
     pub fn to_f64(self) -> f64 {

@@ -8,15 +8,19 @@
 pub enum Error {
     /// The rule cannot be read or has errors.
     #[error("{0}")]
+    #[non_exhaustive]
     Rule(String),
     /// An option does not fit the rule or the dataset.
     #[error("{0}")]
+    #[non_exhaustive]
     Option(String),
     /// A dataset cannot be read.
     #[error("{0}")]
+    #[non_exhaustive]
     Dataset(String),
     /// A [`Stepper`](crate::Stepper) cannot start in a room, or cannot take an action.
     #[error("{0}")]
+    #[non_exhaustive]
     Step(String),
     /// Writing results, or starting threads, failed.
     #[error("{action}: {source}")]

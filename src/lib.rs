@@ -47,9 +47,9 @@ mod value;
 mod view;
 mod yaml;
 
-pub use api::{Column, Evaluator, Options, Room, Row, Rule, Stepper, Value, ValueType};
+pub use api::{Column, Decimal, Evaluator, Options, Room, Row, Rule, Stepper, Value, ValueType};
 /// For this crate's own binary; not part of the library.
 #[doc(hidden)]
 pub use cli::main;
-pub use decimal::Decimal;
+
 pub use error::Error;

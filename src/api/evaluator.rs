@@ -34,7 +34,7 @@ pub struct Options {
     pub cancel: Option<Arc<AtomicBool>>,
 }
 
-/// A rule with its options, ready for rooms.
+/// A rule with its options, ready for rooms. It reads each `map` file once, and does not see later changes to it.
 pub struct Evaluator {
     job: Job,
     layout: Layout,

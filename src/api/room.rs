@@ -48,7 +48,8 @@ impl Room {
     }
 
     fn position(&self, name: &str) -> Option<usize> {
-        self.record.names.iter().position(|known| known.trim().eq_ignore_ascii_case(name))
+        let key = |byte: u8| if matches!(byte, b' ' | b'-') { b'_' } else { byte.to_ascii_lowercase() };
+        self.record.names.iter().position(|known| known.trim().bytes().map(key).eq(name.trim().bytes().map(key)))
     }
 
     /// Where its `map` is looked for.

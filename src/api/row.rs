@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::decimal::Decimal;
+use super::Decimal;
 use crate::results::Cell;
 
 /// One value of a result.
@@ -75,7 +75,7 @@ impl Value {
         match cell {
             Cell::Empty => None,
             Cell::Whole(number) => Some(Self::Whole(number)),
-            Cell::Decimal(number) => Some(Self::Decimal(number)),
+            Cell::Decimal(number) => Some(Self::Decimal(Decimal(number))),
             Cell::Condition(holds) => Some(Self::Bool(holds)),
             Cell::Text(text) => Some(Self::Text(text.into_owned())),
             Cell::Json(json) => Some(Self::Text(json.to_owned())),

@@ -1,9 +1,7 @@
-use std::io::Read;
-use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::Error;
-use crate::rule::{CheckedRule, MAX_BYTES, library};
+use crate::rule::{CheckedRule, load_rule};
 
 /// A movement rule that has passed every check. It is cheap to clone.
 #[derive(Clone)]
@@ -15,7 +13,7 @@ impl Rule {
     /// # Errors
     /// [`Error::Rule`], with the message that the command line gives.
     pub fn load(name_or_path: &str) -> Result<Self, Error> {
-        load(name_or_path).map(|rule| Self(Arc::new(rule)))
+        load_rule(name_or_path).map(|rule| Self(Arc::new(rule)))
     }
 
     /// Reads a rule from its text.
@@ -41,28 +39,4 @@ impl std::fmt::Debug for Rule {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_tuple("Rule").field(&self.name()).finish()
     }
-}
-
-/// `None` for the name of a built-in rule.
-pub(crate) fn path_of(name_or_path: &str) -> Option<&Path> {
-    let has_extension = [".yaml", ".yml"].iter().any(|extension| name_or_path.to_lowercase().ends_with(extension));
-    (has_extension || name_or_path.contains(std::path::is_separator)).then(|| Path::new(name_or_path))
-}
-
-pub(crate) fn load(name_or_path: &str) -> Result<CheckedRule, Error> {
-    let loaded = match path_of(name_or_path) {
-        None => library::find(name_or_path)
-            .map_err(|cause| format!("error: {cause}"))
-            .and_then(|yaml| CheckedRule::from_yaml(name_or_path, yaml)),
-        Some(path) => {
-            let mut text = String::new();
-            let read = std::fs::File::open(path).and_then(|file| {
-                encoding_rs_io::DecodeReaderBytes::new(file).take(MAX_BYTES as u64 + 4).read_to_string(&mut text)
-            });
-            let unreadable =
-                |error| format!("error: cannot read the rule {}: {error}", crate::text::printable(name_or_path));
-            read.map_err(unreadable).and_then(|_| CheckedRule::from_yaml(name_or_path, &text))
-        }
-    };
-    loaded.map_err(Error::Rule)
 }

@@ -1,4 +1,4 @@
-use crate::decimal::Decimal;
+use super::Decimal;
 use crate::engine;
 use crate::error::Error;
 
@@ -53,7 +53,7 @@ impl Stepper<'_> {
 
     /// The cost of the actions taken.
     pub fn cost(&self) -> Decimal {
-        self.0.cost
+        Decimal(self.0.cost)
     }
 
     /// `goal` once `until` holds, or the name of a `stop`.

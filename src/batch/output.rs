@@ -23,8 +23,12 @@ const HASHED_AT_ALL: u64 = 1 << 30;
 
 /// Refuses an output that is one of `inputs`, under any name.
 pub(crate) fn refuse_overwriting<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Error> {
-    let same =
-        |input: &&Path| output == *input || output.is_file() && output.canonicalize().ok() == input.canonicalize().ok();
+    let written: Vec<_> = ["", ".partial", ".journal"]
+        .iter()
+        .filter_map(|suffix| beside(output, suffix).canonicalize().ok())
+        .filter(|path| path.is_file())
+        .collect();
+    let same = |input: &&Path| output == *input || input.canonicalize().is_ok_and(|input| written.contains(&input));
     match inputs.into_iter().find(same) {
         Some(input) => Err(Error::Option(format!(
             "{} is an input or another output of this run, so it is not overwritten",

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::{Finished, print, say, warn};
-use crate::api::{load_rule, rule_path};
 use crate::batch::{Job, Settings, Worker};
 use crate::dataset::{Record, Sample, rooms_to_records};
 use crate::engine::{Engine, Kernel};
 use crate::error::Error;
 use crate::results::Shape;
+use crate::rule::{load_rule, rule_path};
 use crate::text::{counted, printable_lines};
 
 pub(super) fn check(names: &[String], explain: bool, kernel: Option<Kernel>) -> Finished {
@@ -57,6 +57,9 @@ fn misses(job: &Job, example: &Record, folder: &Path) -> Result<Vec<String>, Err
     let mut worker = Worker::new(job, &layout);
     let row = worker.evaluate(example, folder, 0, || None);
     let (checked, error) = (layout.misses(&row), row.answers[0].error.clone());
+    if checked.is_none() {
+        warn(&[format!("the example on line {} has no `expect`, so it checks nothing", example.lines_down + 1)]);
+    }
     let is_unexpected = checked.as_ref().is_none_or(|misses| !misses.is_empty());
     Ok(layout
         .warnings

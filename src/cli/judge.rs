@@ -10,11 +10,9 @@ use crate::error::Error;
 use crate::results::Shape;
 
 pub(super) fn judge(rule: &str, file: PathBuf, evaluation: &Evaluation) -> Finished {
-    let judge = crate::api::load_rule(rule)?
-        .judge
-        .ok_or_else(|| Error::Option("the rule has no `judge` key to say what the text holds".to_owned()))?;
     let reading = Reading { format: Some(Format::Judge), ..Reading::default() };
     let (job, mut dataset) = setup::open(&[(rule.to_owned(), Vec::new())], &[file], evaluation, &reading)?;
+    let judge = job.rules()[0].judge.as_ref().expect("judge text does not open without one");
     let sample = std::mem::take(&mut dataset.sample);
     let mut layout = job.layout(&Shape::default(), &sample)?;
     judge.columns().for_each(|column| layout.wanted.add(column));
@@ -22,7 +20,7 @@ pub(super) fn judge(rule: &str, file: PathBuf, evaluation: &Evaluation) -> Finis
         job: &job,
         layout: &layout,
         sample: &sample,
-        printing: Printing::Judge(&judge),
+        printing: Printing::Judge(judge),
         shard: (0, 1),
         with_gallery: false,
         with_fingerprints: false,

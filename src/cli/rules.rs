@@ -1,9 +1,9 @@
 //! `rules`.
 
 use super::{Finished, print};
-use crate::api::load_rule;
 use crate::error::Error;
 use crate::rule::library;
+use crate::rule::load_rule;
 
 pub(super) fn rules(name: Option<&str>) -> Finished {
     if let Some(name) = name {

@@ -59,6 +59,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     // Watching on a terminal, rows would scroll the summary away.
     let rows_to_terminal = args.output.is_none() && io::stdout().is_terminal();
     let writes_rows = !(args.watch && rows_to_terminal);
+    let shows_progress = !args.evaluation.quiet && (args.watch || !rows_to_terminal);
     let header =
         if writes_rows { RowWriter::new(format, &layout.names, job.settings.raw_text).header() } else { Vec::new() };
     let [rule_texts, options] = identity(&job, datasets, args, &shape, format);
@@ -76,8 +77,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
         with_gallery: report.is_some(),
         with_fingerprints: args.watch,
     };
-    let progress =
-        Progress::new(!args.evaluation.quiet && !(rows_to_terminal && writes_rows), skipped, meter.estimated_rooms());
+    let progress = Progress::new(shows_progress, skipped, meter.estimated_rooms());
     let deliver = |piece: Piece, done| {
         output.write(if writes_rows { &piece.text } else { &[] })?;
         fingerprints.extend(piece.fingerprints);
@@ -91,6 +91,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     }
     args.output
         .iter()
+        .chain(&args.report)
         .try_for_each(|path| refuse_overwriting(path, job.maps.read_so_far().keys().map(PathBuf::as_path)))?;
     let totals = output.finish()?;
     let seconds = began.elapsed().as_secs_f64();

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{Evaluation, Reading};
-use crate::api::{load_rule, rule_path};
 use crate::batch::{Job, Settings};
 use crate::dataset::{Dataset, Opening};
 use crate::engine::Limits;
 use crate::error::Error;
+use crate::rule::{load_rule, rule_path};
 
 /// A rule's name or path, and the params given to it alone.
 pub(super) type NamedRule = (String, Vec<(String, String)>);

@@ -254,7 +254,12 @@ impl Builder<'_> {
         let tracks_visits = is_walk || self.rule.layer(VISITED).is_some();
         let lines = self.explorer.explore(agent, |run| {
             run.locals = locals.to_vec();
-            let (stop, resume) = match run.run(step, Span::default())? {
+            let pause = run.run(step, Span::default())?;
+            // Then a path's total could overflow, which only the slower kernels notice.
+            if run.cost > Decimal::from(1 << 32) && !is_walk {
+                return Err(Halt::Unknown("a cost is above 2^32"));
+            }
+            let (stop, resume) = match pause {
                 Pause::Ended(Some(Outcome::Fail)) if !is_walk => return Ok(None),
                 Pause::Ended(stop) => (stop, None),
                 Pause::Looping(_) if run.cost < Decimal::ZERO => {

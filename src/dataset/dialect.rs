@@ -123,6 +123,14 @@ impl Dialect {
         }
         for name in others {
             let (key, absent) = (field_key(name), self.known.iter().map(String::as_str).filter(|field| !has(field)));
+            if key == "params" || key == "expected" || key.starts_with("expected_") {
+                let advice = if key == "params" {
+                    "give each param as a field of its own"
+                } else {
+                    "an expectation is called `expect_COLUMN`"
+                };
+                doubts.push(format!("the field {} is ignored; {advice}", quoted(name)));
+            }
             let usual = match key.replace('_', "").as_str() {
                 "direction" | "dir" | "facing" | "startheading" | "startdir" | "startdirection" => "heading",
                 "end" | "target" | "finish" | "goalposition" | "goalpos" => "goal",

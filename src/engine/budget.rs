@@ -10,7 +10,7 @@ use crate::rule::CheckedRule;
 use crate::text::grouped;
 
 const WORK_PER_STATE: u64 = 1 << 28;
-/// A unit of work takes longer the larger the rule, so past this many terms fewer are allowed.
+/// A unit of work takes longer the larger the rule, so past this many terms ever fewer are allowed.
 const LARGE_RULE: usize = 512;
 const WORK_BETWEEN_POLLS: u64 = 1 << 14;
 
@@ -29,7 +29,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    pub fn describe(&self, limit: Limit) -> String {
+    pub fn describe(&self, limit: Limit, rule: &CheckedRule) -> String {
         match limit {
             Limit::Steps => format!("the walk is longer than {} steps (--max-steps)", grouped(self.steps)),
             Limit::Memory => {
@@ -39,11 +39,25 @@ impl Limits {
                 format!("the room takes longer than {} s (--timeout)", self.time.unwrap_or_default().as_secs_f64())
             }
             Limit::Work => {
-                "one state is past the limit of 2^28 cell entries, cell tests, `while` rounds and `for` values"
-                    .to_owned()
+                let less = if rule.terms > LARGE_RULE {
+                    format!(" ({} for a rule this large)", grouped(work_per_state(rule)))
+                } else {
+                    String::new()
+                };
+                format!(
+                    "one state is past the limit of 2^28{less} cell entries, cell tests, `while` rounds and `for` values"
+                )
             }
             Limit::Cancelled => "the run was cancelled".to_owned(),
         }
+    }
+}
+
+fn work_per_state(rule: &CheckedRule) -> u64 {
+    if rule.terms > LARGE_RULE {
+        WORK_PER_STATE * LARGE_RULE.pow(2) as u64 / (rule.terms as u64).pow(2)
+    } else {
+        WORK_PER_STATE
     }
 }
 
@@ -74,9 +88,8 @@ pub(crate) struct Budget<'a> {
 }
 
 impl<'a> Budget<'a> {
-    pub fn new(limits: &'a Limits, rule: &CheckedRule) -> Self {
-        let work_per_state = if rule.terms > LARGE_RULE { (1 << 30) / rule.terms as u64 } else { WORK_PER_STATE };
-        let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
+    pub fn new(limits: &'a Limits, rule: &CheckedRule, deadline: Option<Instant>) -> Self {
+        let work_per_state = work_per_state(rule);
         Self {
             limits,
             deadline,

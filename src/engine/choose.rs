@@ -87,7 +87,7 @@ struct Compiled {
 impl Compiled {
     /// The work allowed for the table. One that was too large gets another try whenever that has grown fourfold.
     fn earn(&mut self, work: u64) -> u64 {
-        self.work_earned = (self.work_earned.max(WORK_UP_FRONT) + work).min(MAX_WORK);
+        self.work_earned = (self.work_earned + work).min(MAX_WORK);
         if self.work_earned > self.work_tried && self.work_earned >= (4 * self.work_tried).min(MAX_WORK) {
             self.work_tried = self.work_earned;
             if let Some(Err(TOO_LARGE)) = self.table.get() {
@@ -111,6 +111,8 @@ pub(super) struct Kernels {
     /// The palette that the tables were made for: its generation and its number of kinds.
     palette: (u64, usize),
     cached_moves: usize,
+    /// How often the tables were thrown away. The more often, the less a new one is given up front.
+    clearings: u32,
     tables_made: u64,
     walker: walker::Scratch,
     tile: tile::Scratch,
@@ -148,6 +150,7 @@ impl Kernels {
     fn compiled_for(&mut self, room: &Room) -> usize {
         let palette = (room.board.palette_generation, room.board.palette.kind_count());
         if std::mem::replace(&mut self.palette, palette) != palette || self.cached_moves > MAX_CACHED {
+            self.clearings += u32::from(!self.compiled.is_empty() && self.clearings < u32::MAX);
             self.by_setting.clear();
             self.compiled.clear();
             self.cached_moves = 0;
@@ -155,7 +158,11 @@ impl Kernels {
         self.by_setting.get(room.setting).copied().unwrap_or_else(|| {
             self.tables_made += 1;
             self.cached_moves += 20;
-            self.compiled.push(Compiled { id: self.tables_made, ..Compiled::default() });
+            self.compiled.push(Compiled {
+                id: self.tables_made,
+                work_earned: WORK_UP_FRONT >> self.clearings.min(10),
+                ..Compiled::default()
+            });
             self.by_setting.insert(room.setting.clone(), self.compiled.len() - 1);
             self.compiled.len() - 1
         })
@@ -187,7 +194,7 @@ impl Kernels {
                 .inspect(|table| self.cached_moves += table.moves().count())
         })?;
         decline_if(
-            is_real && !table.faults.is_empty() && table.may_fault(&room.board.kinds_present()),
+            is_real && !table.faults.is_empty() && table.may_fault(room.board.kinds_present()),
             "an action might fault in this room",
         )?;
         if kernel == Kernel::Layered {

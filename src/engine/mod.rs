@@ -9,6 +9,7 @@ mod explain;
 mod film;
 mod general;
 mod layered;
+mod lint;
 mod queue;
 mod reference;
 mod replay;
@@ -21,6 +22,8 @@ mod tile;
 mod tiling;
 mod walk;
 mod walker;
+
+use std::time::Instant;
 
 use crate::compile::interpret::Agent;
 use crate::compile::{Setting, VarRange};
@@ -77,12 +80,14 @@ pub(crate) struct Engine<'r> {
     board: Board<'r>,
     setting: Setting,
     kernels: Kernels,
+    /// Of the loaded room.
+    deadline: Option<Instant>,
 }
 
 impl<'r> Engine<'r> {
     pub fn new(rule: &'r CheckedRule, request: Request) -> Self {
         let board = Board::new(rule, request.kernel == Kernel::Portable);
-        Self { rule, request, board, setting: Setting::default(), kernels: Kernels::default() }
+        Self { rule, request, board, setting: Setting::default(), kernels: Kernels::default(), deadline: None }
     }
 
     /// Runs the room in the rule's mode, or replays a plan in it.
@@ -109,9 +114,9 @@ impl<'r> Engine<'r> {
         }
     }
 
-    /// Lends out the loaded room, with a fresh budget.
+    /// Lends out the loaded room.
     fn in_room<T>(&mut self, work: impl FnOnce(&Room, &mut Kernels) -> T) -> T {
-        let budget = Budget::new(&self.request.limits, self.rule);
+        let budget = Budget::new(&self.request.limits, self.rule, self.deadline);
         work(
             &Room {
                 rule: self.rule,
@@ -128,13 +133,14 @@ impl<'r> Engine<'r> {
         match abort {
             Abort::Fault(message) => Answer::error(message),
             Abort::Limit(limit) => {
-                Answer { outcome: Outcome::Limit, ..Answer::error(self.request.limits.describe(limit)) }
+                Answer { outcome: Outcome::Limit, ..Answer::error(self.request.limits.describe(limit, self.rule)) }
             }
             Abort::Declined(_) | Abort::NeedsCells => unreachable!("another kernel takes the room"),
         }
     }
 
     fn load(&mut self, given: &GivenRoom, is_replay: bool) -> Result<(), Abort> {
+        self.deadline = self.request.limits.time.and_then(|time| Instant::now().checked_add(time));
         self.board.load(given, is_replay || self.rule.mode == Mode::Walk).map_err(Abort::Fault)?;
         self.setting.params.clone_from(&given.details.params);
         self.setting.goal_heading = self.board.goal_heading;

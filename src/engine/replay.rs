@@ -105,6 +105,11 @@ impl Word<'_> {
                     .collect::<Result<_, _>>()?
             }
         };
+        if candidates.is_empty()
+            && room.rule.actions.iter().any(|action| matches!(&action.choices[..], [only] if varies(only)))
+        {
+            return illegal("no action has that direction here".to_owned());
+        }
         let mut first_failure = None;
         for candidate in candidates {
             match state.attempt(room, &candidate)? {
@@ -121,9 +126,13 @@ impl Word<'_> {
 
 /// Whether the labels of a `for` name's values depend on the state.
 fn varies(choice: &Choice) -> bool {
-    let of_state = Uses::VARS | Uses::HEADING | Uses::CELL | Uses::WHOLE_ROOM;
+    let of_state = Uses::VARS | Uses::HEADING | Uses::CELL | Uses::WHOLE_ROOM | Uses::LOCALS;
     match choice {
-        Choice::Items(items) => items.iter().any(|(item, word)| word.is_none() && item.uses.contains(of_state)),
+        Choice::Items(items) => {
+            // A relative word hides the fixed direction that it happens to equal.
+            let has_words = items.iter().any(|(_, word)| word.is_some());
+            items.iter().any(|(item, word)| word.is_none() && (has_words || item.uses.contains(of_state)))
+        }
         _ => choice.expressions().iter().any(|expr| expr.uses.contains(of_state)),
     }
 }

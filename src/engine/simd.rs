@@ -31,8 +31,8 @@ pub(crate) trait Lanes: Copy {
     /// Bit N is set if lane N is not zero.
     fn occupied(self, vector: Self::Vector) -> usize;
     fn permute(self, vector: Self::Vector, permutation: &Quad) -> Self::Vector;
-    /// Rotates each lane left by `left`; `right` is 64 less that.
-    fn rotate(self, vector: Self::Vector, left: &Quad, right: &Quad) -> Self::Vector;
+    /// `high << left | low >> right` in each lane, for shifts of 0 to 64.
+    fn funnel(self, high: Self::Vector, low: Self::Vector, left: &Quad, right: &Quad) -> Self::Vector;
     /// One bit for each byte that is in the set.
     fn classify(self, bytes: &[u8; 64], set: &AsciiSet) -> u64;
 }
@@ -96,8 +96,10 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn rotate(self, vector: [u64; 4], left: &Quad, _: &Quad) -> [u64; 4] {
-        std::array::from_fn(|lane| vector[lane].rotate_left(left.0[lane] as u32))
+    fn funnel(self, high: [u64; 4], low: [u64; 4], left: &Quad, right: &Quad) -> [u64; 4] {
+        std::array::from_fn(|lane| {
+            high[lane].unbounded_shl(left.0[lane] as u32) | low[lane].unbounded_shr(right.0[lane] as u32)
+        })
     }
 
     #[inline(always)]
@@ -199,11 +201,8 @@ mod avx2 {
         }
 
         #[inline(always)]
-        fn rotate(self, vector: __m256i, left: &Quad, right: &Quad) -> __m256i {
-            proven!(_mm256_or_si256(
-                _mm256_sllv_epi64(vector, self.load(left)),
-                _mm256_srlv_epi64(vector, self.load(right))
-            ))
+        fn funnel(self, high: __m256i, low: __m256i, left: &Quad, right: &Quad) -> __m256i {
+            proven!(_mm256_or_si256(_mm256_sllv_epi64(high, self.load(left)), _mm256_srlv_epi64(low, self.load(right))))
         }
 
         #[inline(always)]

@@ -22,16 +22,9 @@ impl<'r> Stepper<'r> {
         engine.load(given, true).map_err(|abort| message(&engine, abort))?;
         engine.board.spell_out();
         let state = engine.in_room(|room, _| State::start(room, room.board.starts[0]));
-        let mut stepper = Self { engine, state, cost: Decimal::ZERO, outcome: None };
-        stepper.test_until()?;
-        Ok(stepper)
-    }
-
-    fn test_until(&mut self) -> Result<(), String> {
-        let holds =
-            self.engine.in_room(|room, _| self.state.until(room)).map_err(|abort| message(&self.engine, abort))?;
-        self.outcome = holds.then_some(Outcome::Goal);
-        Ok(())
+        // A person stepping by hand may take any time.
+        engine.deadline = None;
+        Ok(Self { outcome: goal_at(&mut engine, &state)?, engine, state, cost: Decimal::ZERO })
     }
 
     pub fn pose(&self) -> Pose {
@@ -76,9 +69,15 @@ impl<'r> Stepper<'r> {
             .in_room(|room, _| word.take(room, &self.state))
             .map_err(|abort| message(&self.engine, abort))?;
         let (_, applied) = taken.map_err(|(_, why)| format!("{quoted} {why}"))?;
-        (self.state, self.cost, self.outcome) = (applied.state, self.cost.plus(applied.cost), applied.stop);
-        if self.outcome.is_none() { self.test_until() } else { Ok(()) }
+        let outcome = if applied.stop.is_some() { applied.stop } else { goal_at(&mut self.engine, &applied.state)? };
+        (self.state, self.cost, self.outcome) = (applied.state, self.cost.plus(applied.cost), outcome);
+        Ok(())
     }
+}
+
+fn goal_at(engine: &mut Engine, state: &State) -> Result<Option<Outcome>, String> {
+    let holds = engine.in_room(|room, _| state.until(room)).map_err(|abort| message(engine, abort))?;
+    Ok(holds.then_some(Outcome::Goal))
 }
 
 fn message(engine: &Engine, abort: Abort) -> String {

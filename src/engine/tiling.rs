@@ -76,9 +76,7 @@ impl Tiling {
                 let width = (cols - left).min(64);
                 let mut block = [0; 8];
                 for (row, bits) in (top..rows).zip(&mut block) {
-                    let at = row * board.stride + left;
-                    let pair = u128::from(scratch.words[at / 64]) | u128::from(scratch.words[at / 64 + 1]) << 64;
-                    *bits = (pair >> (at % 64)) as u64 & u64::MAX >> (64 - width);
+                    *bits = scratch.run(row * board.stride + left, width);
                 }
                 transpose_bytes(&mut block);
                 let tiles = &mut plane[self.first + top / 8 * self.stride + left / 8..];

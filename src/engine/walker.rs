@@ -91,7 +91,7 @@ impl SparsePlane {
     }
 
     fn is_crowded(&self) -> bool {
-        self.written_count > self.tiles.len() / 16
+        self.written_count > self.tiles.len() / 4
     }
 
     #[inline]

@@ -34,6 +34,13 @@ impl Bits {
         *word = *word & !(1 << (index % 64)) | u64::from(member) << (index % 64);
     }
 
+    /// The 1 to 64 bits from `index` on. The word after the first must exist.
+    #[inline(always)]
+    pub fn run(&self, index: usize, length: usize) -> u64 {
+        let pair = u128::from(self.words[index / 64]) | u128::from(self.words[index / 64 + 1]) << 64;
+        (pair >> (index % 64)) as u64 & u64::MAX >> (64 - length)
+    }
+
     pub fn count(&self) -> u64 {
         self.words.iter().map(|word| u64::from(word.count_ones())).sum()
     }

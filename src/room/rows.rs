@@ -141,6 +141,14 @@ fn text_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Vec<Item<'a>> {
         let ends_rows =
             |&separator: &char| text.contains(separator) && !alphabet.is_tile(separator.encode_utf8(&mut [0; 4]));
         match SEPARATORS.into_iter().find(ends_rows) {
+            // Where floor has a symbol of its own, a space after every separator is only for the eye.
+            Some(separator)
+                if !text.starts_with(' ')
+                    && text.split(separator).skip(1).all(|row| row.starts_with(' '))
+                    && shows_floor(text, alphabet) =>
+            {
+                text.split(separator).map(|text| row(text.trim_matches(' '))).collect()
+            }
             Some(separator) => text.split(separator).map(row).collect(),
             None => vec![row(text)],
         }
@@ -155,24 +163,25 @@ fn symbols(row: &str, split: Split) -> Box<dyn Iterator<Item = &str> + '_> {
     }
 }
 
+/// Whether floor is drawn with something else than spaces. In a grid of walls, marks and spaces, it is not.
+fn shows_floor(text: &str, alphabet: &impl Alphabet) -> bool {
+    let is_floor =
+        |symbol: &str| symbol.starts_with(|first: char| first.is_ascii_digit()) || alphabet.is_plain_floor(symbol);
+    symbols(text, Split::Chars).any(|symbol| symbol != " " && is_floor(symbol))
+}
+
 fn choose_split(rows: &[Item], cells: Option<Cells>, alphabet: &impl Alphabet) -> Split {
     let texts = || rows.iter().filter_map(|row| if let Item::Text(text) = row { Some(&**text) } else { None });
     let is_regular = |split| {
         let mut widths = texts().map(|row| symbols(row, split).count());
         widths.next().is_some_and(|first| first >= 2 && widths.all(|width| width == first))
     };
-    // In a grid of walls, marks and spaces, the spaces are its floor.
-    let shows_other_floor = || {
-        let is_floor =
-            |symbol: &str| symbol.starts_with(|first: char| first.is_ascii_digit()) || alphabet.is_plain_floor(symbol);
-        texts().flat_map(|row| symbols(row, Split::Chars)).any(|symbol| symbol != " " && is_floor(symbol))
-    };
     match cells {
         Some(Cells::Chars) => Split::Chars,
         Some(Cells::Words) if texts().any(|row| row.contains(',')) => Split::Commas,
         Some(Cells::Words) => Split::Spaces,
         None if is_regular(Split::Commas) => Split::Commas,
-        None if is_regular(Split::Spaces) && shows_other_floor() => Split::Spaces,
+        None if is_regular(Split::Spaces) && texts().any(|row| shows_floor(row, alphabet)) => Split::Spaces,
         // Ragged either way, so count the cells as they were meant.
         None if !alphabet.is_tile(",") && texts().all(|row| row.contains(',')) => Split::Commas,
         None => Split::Chars,

@@ -83,17 +83,22 @@ pub(crate) fn places(text: &str, origin: i64, found: &mut Vec<Place>) -> Result<
 
 /// The usual spelling, in one pass, since a room may list thousands of obstacles. False for any other.
 fn digit_pairs(bytes: &[u8], origin: i64, found: &mut Vec<Place>) -> bool {
-    let mut at = 0;
+    let (mut at, every_byte) = (0, |byte: u8| u64::from_le_bytes([byte; 8]));
+    // Eight bytes at a time, so that the length of a number is no branch.
     let number = |at: &mut usize| {
-        let (start, mut number) = (*at, 0i64);
-        while let Some(digit) = bytes.get(*at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10) {
-            number = number.wrapping_mul(10).wrapping_add(digit.into());
-            *at += 1;
-        }
-        ((1..18).contains(&(*at - start)) && number >= origin).then_some(number.wrapping_sub(origin))
+        let rest = &bytes[*at..];
+        let eight =
+            rest.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
+        let digits = u64::from_le_bytes(eight) ^ every_byte(b'0');
+        let length = ((digits.wrapping_add(every_byte(0x80 - 10)) | digits) & every_byte(0x80)).trailing_zeros() / 8;
+        *at += length as usize;
+        let digits = digits.checked_shl(64 - 8 * length).filter(|_| length < 8)?;
+        let pairs = (10 * digits + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (100 * pairs + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        Some(i64::from(10_000 * fours as u32 + (fours >> 32) as u32) - origin).filter(|&number| number >= 0)
     };
     loop {
-        while bytes.get(at).is_some_and(|&byte| is_separator(byte)) {
+        while bytes.get(at).is_some_and(|&byte| !byte.is_ascii_digit() && is_separator(byte)) {
             at += 1;
         }
         if at == bytes.len() {
@@ -212,6 +217,16 @@ mod tests {
         }
         assert_eq!(cells("1 0; 1 2", 0), cells("[(1, 0), (1, 2)]", 0));
         assert_eq!(cells("Bottom Left", 0), Ok(vec![Place::Corner { bottom: true, right: false }]));
+    }
+
+    #[test]
+    fn numbers_of_every_length_are_read() {
+        for row in [0, 9, 10, 987, 1234, 90_807, 999_999, 7_654_321, 12_345_678, 1 << 40] {
+            assert_eq!(
+                cells(&format!("{row} 5;5 {row}"), 0),
+                Ok(vec![Place::Cell(Cell { row, col: 5 }), Place::Cell(Cell { row: 5, col: row })])
+            );
+        }
     }
 
     #[test]

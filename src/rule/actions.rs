@@ -67,7 +67,12 @@ impl<'c, 'a> Coder<'c, 'a> {
             {
                 let help = "a path has spaces between its labels, so use letters, digits and `_`";
                 self.checker.reader.helped(span, format!("{} cannot name an action", quoted(name)), help);
-            } else if !lowered.insert(name.to_lowercase()) {
+            } else if super::load::KEYS.contains(&name) {
+                let warning =
+                    Diagnostic::new(span, format!("this is an action called `{name}`, not the rule's `{name}`"));
+                self.checker.reader.warnings.push(warning.help("if the key was meant, do not indent it"));
+            }
+            if !lowered.insert(name.to_lowercase()) {
                 let message = format!("{} differs from another action in letter case alone", quoted(name));
                 self.checker.reader.helped(span, message, "plans are read in any letter case");
             }
@@ -156,6 +161,10 @@ impl<'c, 'a> Coder<'c, 'a> {
         }
         let list = checker.check(&first)?;
         let of_type = list.of_type.item().ok_or_else(|| checker.mismatch(&list, what))?;
+        // Item by item, so that a missing one leaves out only itself.
+        if let Term::List(items) = &*list.term {
+            return Ok((Choice::Items(items.iter().map(|item| (item.clone(), None)).collect()), of_type));
+        }
         Ok((Choice::List(list), of_type))
     }
 
@@ -185,7 +194,7 @@ impl<'c, 'a> Coder<'c, 'a> {
         let Yaml::Map(pairs) = &node.value else { return };
         let span = self.checker.reader.span(node);
         let has = |name| pairs.iter().any(|(key, _)| key.text() == Some(name));
-        if !has("if") && !has("while") || !has("do") && !has("else") {
+        if !has("if") && !has("while") || pairs.len() == 1 {
             let help = "a step is text without a colon, such as `move east`, or `{if: ..., do: ...}`, or `{while: ..., do: ...}`";
             self.checker.reader.helped(span, "this map is not a step", help);
             return;

@@ -32,6 +32,9 @@ impl Filter {
             Err(_) => {}
         }
         let reword = |error: Diagnostic| match error.message.starts_with("nothing is called") {
+            _ if text.contains(['"', '\'']) || text.contains("outcome") => {
+                error.help("text cannot be compared here; an outcome's name is a condition, as in `goal and steps > 5`")
+            }
             true => Diagnostic { help: Some(choices(error.span)), ..error },
             false => error,
         };

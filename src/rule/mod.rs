@@ -4,6 +4,7 @@ mod actions;
 mod declare;
 pub(crate) mod diagnostic;
 pub(crate) mod expr;
+mod file;
 pub(crate) mod filter;
 pub(crate) mod judge;
 mod lex;
@@ -23,9 +24,9 @@ use crate::value::{Type, Value};
 use crate::yaml::Node;
 use diagnostic::{Diagnostic, Source, Span};
 use expr::{Expr, Uses};
+pub(crate) use file::{load_rule, rule_path};
 #[cfg(test)]
 pub(crate) use load::KEYS;
-pub(crate) use load::MAX_BYTES;
 use tiles::{ClassId, Tiles};
 
 /// The JSON Schema of a rule file.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::diagnostic::Diagnostic;
 use super::reader::{Checked, Entry, Reader};
 use crate::grid::Direction;
 use crate::text::{quoted, suggestion};
@@ -154,6 +155,13 @@ impl Tiles {
         let mut tiles = Self::default();
         let mut listed = Vec::new();
         for entry in entries {
+            if entry.value.text().is_some_and(|text| text.contains(", ")) {
+                let warning = Diagnostic::new(
+                    reader.span(entry.value),
+                    "each character here is a symbol, the comma and the space too",
+                );
+                reader.warnings.push(warning.help("write the symbols side by side, or as a list in [ ]"));
+            }
             let class = Class::new(entry.name, Symbols::read(reader, entry.value).unwrap_or_default());
             let id =
                 STANDARD[..VISITED].iter().position(|(name, _)| *name == entry.name).unwrap_or(tiles.classes.len());

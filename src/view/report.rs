@@ -48,7 +48,7 @@ pub(crate) fn report(job: &Job, layout: &Layout, Totals { summary, gallery }: &T
                 @if let [rule] = job.rules()[..] { p { (brief(&rule.about, 1000)) } }
                 @if labels.len() > 1 { p { "The rules differ on " strong { (counted(summary.differing, "room")) } "." } }
                 @if summary.checked > 0 { p { (grouped(summary.checked - summary.missed)) " of " (grouped(summary.checked)) " were as expected." } }
-                @if summary.written != summary.rooms { p { "The charts and the gallery are of the " (counted(summary.written, "room")) " that met the condition." } }
+                @if summary.written != summary.rooms { p { "Outcomes count every room; costs and the gallery, only the " (counted(summary.written, "room")) " that met the condition." } }
 
                 h2 { "Outcomes" }
                 .columns { @for (rule, label) in labels.iter().enumerate() { div { @if labels.len() > 1 { h3 { (label) } } (outcomes(summary, rule)) } } }

@@ -31,9 +31,14 @@ pub(crate) fn terminal(film: &Film, in_colour: bool) -> String {
         at = next;
     }
     legend.extend(over.values().any(|(glyph, _)| *glyph == "*").then(|| "* a jump".to_owned()));
-    over.extend(marks_at_end(film).into_iter().map(|(cell, class)| (cell, (MARKS[class % MARKS.len()], THING))));
+    let marks = marks_at_end(film);
+    over.extend(marks.iter().map(|&(cell, class)| (cell, (MARKS[class % MARKS.len()], THING))));
     legend.extend(
-        film.marked.iter().zip(MARKS.iter().cycle()).map(|((name, _), glyph)| format!("{glyph} {name} at the end")),
+        film.marked
+            .iter()
+            .enumerate()
+            .filter(|(class, _)| marks.iter().any(|mark| mark.1 == *class))
+            .map(|(class, (name, _))| format!("{} {name} at the end", MARKS[class % MARKS.len()])),
     );
     over.extend(film.starts.iter().map(|&cell| (cell, ("S", ENDS))));
     over.extend(film.goals.iter().map(|&cell| (cell, ("G", ENDS))));

@@ -12,4 +12,5 @@ mod limits;
 mod long_runs;
 mod real;
 mod results;
+mod slips;
 mod solvers;

@@ -36,7 +36,8 @@ impl TurnAndAdvance {
             if head == tail {
                 return None;
             }
-            for at in std::mem::replace(&mut head, tail)..tail {
+            let level = std::mem::replace(&mut head, tail)..tail;
+            for at in level {
                 let state = queue[at] as usize;
                 let (mut cell, heading, mut legal) = (state / 4, state % 4, 1);
                 let mut push = |next: usize, legal: u8| {

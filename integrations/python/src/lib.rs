@@ -22,7 +22,7 @@ pyo3::create_exception!(roomwalk, RuleError, PyValueError, "A rule cannot be rea
 
 fn exception(error: Error) -> PyErr {
     match error {
-        Error::Rule(message) => RuleError::new_err(message),
+        Error::Rule { .. } => RuleError::new_err(error.to_string()),
         Error::Io { .. } => PyOSError::new_err(error.to_string()),
         _ => PyValueError::new_err(error.to_string()),
     }

@@ -3,6 +3,7 @@
 mod poses;
 mod text;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::simd::{self, Lanes, Task};
@@ -41,6 +42,7 @@ pub(crate) struct Board<'r> {
     marks: Vec<(Cell, SymbolId)>,
     shared: Option<Arc<SharedMap>>,
     scratch: Bits,
+    present: OnceCell<Bits>,
     /// Changes whenever the cells do, so that kernels can keep what they derive from a shared map.
     pub generation: u64,
     /// Changes whenever the palette starts afresh.
@@ -73,6 +75,7 @@ impl<'r> Board<'r> {
             marks: Vec::new(),
             shared: None,
             scratch: Bits::default(),
+            present: OnceCell::new(),
             generation: 0,
             palette_generation: 0,
             starts: Vec::new(),
@@ -102,6 +105,7 @@ impl<'r> Board<'r> {
         }
         self.generation += 1;
         self.shared = None;
+        self.present.take();
         self.marks.clear();
         match ground {
             Ground::Grid(text) => self.read_text(text, &details.layout),
@@ -182,13 +186,19 @@ impl<'r> Board<'r> {
         if self.size.contains(cell) { self.palette.kind_of(self.symbol(cell)) } else { OUTSIDE }
     }
 
-    /// Writes the kinds of one row's cells.
-    pub fn row_kinds(&self, row: usize, kinds: &mut [u16]) {
-        let cells = row * self.stride..row * self.stride + self.size.cols;
-        let kind = |symbol| self.palette.kind_of(symbol) as u16;
-        match self.storage {
-            Storage::Wide => kinds.iter_mut().zip(&self.wide[cells]).for_each(|(out, &symbol)| *out = kind(symbol)),
-            _ => kinds.iter_mut().zip(&self.bytes[cells]).for_each(|(out, &byte)| *out = kind(byte.into())),
+    /// Writes the kind of each cell, with `stride` from one row to the next.
+    pub fn write_kinds(&self, kinds: &mut [u16], stride: usize) {
+        let kind = |symbol: SymbolId| self.palette.kind_of(symbol) as u16;
+        let of_byte: [u16; 128] = std::array::from_fn(|byte| kind(byte as SymbolId));
+        for (row, kinds) in kinds.chunks_mut(stride).take(self.size.rows).enumerate() {
+            let cells = row * self.stride..row * self.stride + self.size.cols;
+            match self.storage {
+                Storage::Wide => kinds.iter_mut().zip(&self.wide[cells]).for_each(|(out, &symbol)| *out = kind(symbol)),
+                _ => kinds
+                    .iter_mut()
+                    .zip(&self.bytes[cells])
+                    .for_each(|(out, &byte)| *out = of_byte[usize::from(byte & 127)]),
+            }
         }
     }
 
@@ -225,10 +235,17 @@ impl<'r> Board<'r> {
     }
 
     /// The kinds that some cell has.
-    pub fn kinds_present(&self) -> Bits {
+    pub fn kinds_present(&self) -> &Bits {
+        self.present.get_or_init(|| self.find_kinds())
+    }
+
+    fn find_kinds(&self) -> Bits {
         let mut seen = vec![false; self.palette.symbols.len().max(256)];
         match self.storage {
-            Storage::Bytes => self.bytes.iter().for_each(|&byte| seen[usize::from(byte)] = true),
+            Storage::Bytes => {
+                let seen = &mut seen[..256];
+                self.bytes.iter().for_each(|&byte| seen[usize::from(byte)] = true);
+            }
             Storage::Wide => self.wide.iter().for_each(|&symbol| seen[symbol as usize] = true),
             Storage::Sparse => seen[usize::from(PLAIN_FLOOR)..=usize::from(PLAIN_WALL)].fill(true),
         }

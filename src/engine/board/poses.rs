@@ -54,8 +54,12 @@ impl Board<'_> {
 
     fn place_starts(&mut self, given: &Poses) -> Result<(), String> {
         self.starts.clear();
-        for place in &given.starts {
-            self.add_start(place.within(self.size), given.heading)?;
+        for cell in &given.starts {
+            // A mark elsewhere has lost, heading and all; one on this very cell still points the way.
+            let cell = cell.within(self.size);
+            let mark = self.marks.binary_search_by_key(&cell, |(marked, _)| *marked).ok().map(|at| self.marks[at].1);
+            let marked = mark.and_then(|symbol| self.palette.symbols[symbol as usize].heading);
+            self.add_start(cell, given.heading.or(marked.map(Heading::Facing)))?;
         }
         for at in 0..if self.starts.is_empty() { self.marks.len() } else { 0 } {
             let (cell, symbol) = self.marks[at];

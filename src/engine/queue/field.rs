@@ -20,6 +20,8 @@ pub(super) struct Effect {
 pub(super) struct PlacedArm {
     pub guard_plane: usize,
     pub guard_bit: u8,
+    /// The effect, unless that depends on the kind of the probe.
+    pub fixed: Option<Effect>,
     pub probe: isize,
     pub by: isize,
     pub offset: Offset,
@@ -98,8 +100,7 @@ impl Field {
         if is_new {
             self.kinds.clear();
             self.kinds.resize(frame.len, 0);
-            (0..board.size.rows)
-                .for_each(|row| board.row_kinds(row, &mut self.kinds[frame.first + row * frame.stride..]));
+            board.write_kinds(&mut self.kinds[frame.first..], frame.stride);
             self.place_arms(board, table, plan);
         }
         if is_new || plan.guards.iter().flatten().any(|test| matches!(test.wants, Wants::Class(..))) {
@@ -132,8 +133,17 @@ impl Field {
             plan.guards.iter().enumerate().flat_map(|(id, guard)| guard.iter().map(move |test| (id, test))).collect();
         tests.sort_by_key(|(_, test)| test.wants);
         for alike in tests.chunk_by(|a, b| a.1.wants == b.1.wants) {
-            let passing: Vec<u8> =
-                (0..len).map(|at| if self.passes(table, alike[0].1.wants, at) { u8::MAX } else { 0 }).collect();
+            let all_if = |passes: bool| if passes { u8::MAX } else { 0 };
+            let passing: Vec<u8> = match alike[0].1.wants {
+                Wants::Kinds(set) => {
+                    let kinds = &table.sets[set].kinds;
+                    let by_kind: Vec<_> = (0..64 * kinds.words.len()).map(|kind| all_if(kinds.get(kind))).collect();
+                    self.kinds.iter().map(|&kind| by_kind[usize::from(kind)]).collect()
+                }
+                Wants::Class(class, member) => {
+                    self.places.iter().map(|place| all_if((place & 1 << class != 0) == member)).collect()
+                }
+            };
             for &(guard, test) in alike {
                 let tested = &passing[first.wrapping_add_signed(self.frame.distance(test.at))..];
                 let other_bits = !(1 << (guard % 8));
@@ -164,6 +174,7 @@ impl Field {
                 let usable = present
                     .iter()
                     .chain([0])
+                    .filter(|&kind| kind < effects.len())
                     .map(|kind| self.effects[first + kind])
                     .filter(|effect| effect.weight != NEVER);
                 for Effect { weight, .. } in usable {
@@ -176,7 +187,8 @@ impl Field {
                 placed.push(PlacedArm {
                     guard_plane,
                     guard_bit,
-                    probe: frame.distance(probe),
+                    fixed: probe.is_none().then(|| self.effects[first]),
+                    probe: frame.distance(probe.unwrap_or_default()),
                     by: frame.distance(by),
                     offset: by,
                     effects: first,
@@ -206,9 +218,15 @@ impl Lookup<'_> {
     /// The arm's effect from a cell, with the weight [`NEVER`] or more if it does not apply.
     #[inline(always)]
     pub fn effect(self, arm: &PlacedArm, at: usize) -> Effect {
-        let effect = self.effects[arm.effects + usize::from(self.kinds[at.wrapping_add_signed(arm.probe)])];
-        let is_barred = self.guards[arm.guard_plane + at] & arm.guard_bit == 0;
-        Effect { weight: effect.weight | (u64::from(is_barred) * NEVER), ..effect }
+        let effect = arm
+            .fixed
+            .unwrap_or_else(|| self.effects[arm.effects + usize::from(self.kinds[at.wrapping_add_signed(arm.probe)])]);
+        Effect { weight: effect.weight | (u64::from(!self.allows(arm, at)) * NEVER), ..effect }
+    }
+
+    #[inline(always)]
+    pub fn allows(self, arm: &PlacedArm, at: usize) -> bool {
+        self.guards[arm.guard_plane + at] & arm.guard_bit != 0
     }
 }
 

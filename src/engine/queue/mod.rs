@@ -232,13 +232,17 @@ impl Search<'_> {
             }
             let mut has_moved = false;
             for arm in &self.field.arms[next as usize] {
-                let mut round = lookup.effect(arm, at);
                 // A slide: it cannot repeat a state, and it ends at the room's edge at the latest.
-                while round.weight < NEVER && round.next == next && arm.by != 0 {
-                    (weight, at, has_moved) =
-                        (weight.saturating_add(round.weight), at.wrapping_add_signed(arm.by), true);
-                    round = lookup.effect(arm, at);
+                if let Some(round) = arm.fixed.filter(|round| round.next == next && arm.by != 0) {
+                    let mut length = 0;
+                    while lookup.allows(arm, at) {
+                        (length, at) = (length + 1, at.wrapping_add_signed(arm.by));
+                    }
+                    (weight, has_moved) =
+                        (weight.saturating_add(round.weight.saturating_mul(length)), has_moved | (length > 0));
+                    continue;
                 }
+                let round = lookup.effect(arm, at);
                 if round.weight < NEVER {
                     (weight, next, at) =
                         (weight.saturating_add(round.weight), round.next, at.wrapping_add_signed(arm.by));

@@ -19,9 +19,10 @@ pub(super) struct Arm {
     pub label: usize,
     /// Its tests on other cells than the probe, as an index into the plan's guards.
     pub guard: usize,
-    pub probe: Offset,
+    /// `None` for an arm of one move, whose guard says all.
+    pub probe: Option<Offset>,
     pub by: Offset,
-    /// For each kind that the probe can be: the cost in units and the next control state, if a move applies.
+    /// For each kind that the probe can be, or once: the cost in units and the next control state, if a move applies.
     pub effects: Vec<Option<(u64, u32)>>,
     /// Whether it may lead into a loop or to a stop.
     pub is_special: bool,
@@ -54,13 +55,15 @@ impl Plan {
             for action in control.moves.chunk_by(|a, b| a.label == b.label) {
                 let first_arm = arms.len();
                 for step in action {
-                    let probe = probe(step, action);
-                    let is_probe = |test: &&Test| test.at == probe && matches!(test.wants, Wants::Kinds(_));
+                    let probe = (action.iter().filter(|other| other.by == step.by).take(2).count() > 1)
+                        .then(|| probe(step, action));
+                    let is_probe = |test: &&Test| Some(test.at) == probe && matches!(test.wants, Wants::Kinds(_));
                     let rest: Guard = step.guard.iter().filter(|test| !is_probe(test)).copied().collect();
                     let guard = *guards.entry(rest).or_insert_with_key(|rest| {
                         plan.guards.push(rest.clone());
                         plan.guards.len() - 1
                     });
+                    let kinds = if probe.is_some() { kinds } else { 1 };
                     let same = arms[first_arm..]
                         .iter()
                         .position(|arm| (arm.guard, arm.probe, arm.by) == (guard, probe, step.by));

@@ -162,7 +162,9 @@ impl Inventor {
     /// A room's fields.
     pub fn room(&mut self) -> Vec<(&'static str, String)> {
         let most = if self.marks { 3 } else { [4, 10, 20][self.below(3)] };
-        let (rows, cols) = (1 + self.below(most), 1 + self.below(most + 1));
+        // The search on rows takes only rooms of some size.
+        let least = if most == 20 && self.below(3) == 0 { 20 } else { 1 };
+        let (rows, cols) = (least + self.below(most / least), least + self.below(most + 1));
         let symbols = [&b"."[..], b".......#~2", b"...##~~2345b", b"2345"][self.below(4)];
         let mut cells: Vec<_> = (0..rows * cols).map(|_| symbols[self.below(symbols.len())]).collect();
         let is_single = self.mode == "walk" || self.below(3) > 0;

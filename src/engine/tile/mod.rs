@@ -6,6 +6,7 @@
 
 mod plan;
 mod planes;
+mod rows;
 mod wave;
 
 use super::Room;
@@ -29,6 +30,7 @@ pub(super) struct Scratch {
     /// A vector for each item: one level while a path is traced, or where `until` holds in reach.
     spare: Vec<Quad>,
     stood: Vec<u64>,
+    rows: rows::Scratch,
 }
 
 pub(super) fn run(room: &Room, table: &Table, plan: &Plan, scratch: &mut Scratch) -> Result<Answer, Abort> {
@@ -36,6 +38,12 @@ pub(super) fn run(room: &Room, table: &Table, plan: &Plan, scratch: &mut Scratch
     let items = tiling.len << Wave::group_bits(plan);
     let bytes = Planes::bytes(plan, &tiling) + 5 * size_of::<Quad>() * items;
     room.budget.hold_dense(if items > wave::Item::MAX as usize { usize::MAX } else { bytes })?;
+    if scratch.rows.suits(room, table, plan)
+        && let Some(answer) =
+            simd::run(room.board.portable, rows::Bfs { room, table, plan, scratch: &mut scratch.rows })
+    {
+        return Ok(answer);
+    }
     simd::run(room.board.portable, Bfs { room, table, plan, scratch, tiling })
 }
 

@@ -24,8 +24,17 @@ pub(super) enum Source {
 /// One test of a guard: a source plane, shifted so that each cell sees the cell tested, and perhaps inverted.
 pub(super) struct Factor {
     pub source: usize,
+    pub at: Offset,
     pub pieces: Vec<Piece>,
     pub invert: u64,
+}
+
+/// A whole move as seen from the cell that it reaches, for the search on rows.
+pub(super) struct Pull {
+    pub from: usize,
+    pub to: usize,
+    pub source: Offset,
+    pub guard: usize,
 }
 
 /// Four pieces of moves, one in each lane.
@@ -79,6 +88,8 @@ pub(in crate::engine) struct Plan {
     /// For each group, its bundles.
     pub(super) forward: Vec<Vec<Bundle>>,
     pub(super) backward: Vec<Vec<Bundle>>,
+    /// Forwards, then backwards.
+    pub(super) pulls: [Vec<Pull>; 2],
     /// For each control state, the guards of `until`, unless that is just "on a goal" or never.
     pub(super) until: Option<Vec<Vec<usize>>>,
     /// For each control state, the guard of each of its moves.
@@ -122,12 +133,16 @@ impl Plan {
             cost,
             groups: table.controls.len().div_ceil(4),
             // A backward move tests cells as seen from its end.
-            reach: 2 * table.reach,
+            reach: table
+                .moves()
+                .flat_map(|step| step.guard.iter().map(|test| (test.at - step.by).reach() as usize))
+                .fold(table.reach, usize::max),
             sources: vec![Source::Kinds(palette.set(standable.clone()))],
             guards: Vec::new(),
             masks: Vec::new(),
             forward: Vec::new(),
             backward: Vec::new(),
+            pulls: Default::default(),
             until: None,
             move_guards: Vec::new(),
         };
@@ -189,7 +204,12 @@ impl Builder<'_> {
             self.plan.sources.push(wanted);
             self.plan.sources.len() - 1
         });
-        Factor { source, pieces: pieces(Offset::HERE - test.at).collect(), invert: if inverted { u64::MAX } else { 0 } }
+        Factor {
+            source,
+            at: test.at,
+            pieces: pieces(Offset::HERE - test.at).collect(),
+            invert: if inverted { u64::MAX } else { 0 },
+        }
     }
 
     fn direction(&mut self, backward: bool) -> Vec<Vec<Bundle>> {
@@ -205,6 +225,13 @@ impl Builder<'_> {
                 true => (step.next, control, Offset::HERE - step.by, step.by),
                 false => (control, step.next, step.by, Offset::HERE),
             };
+            let on_arrival = self.guard(&step.guard, step.by - origin, step.by);
+            self.plan.pulls[usize::from(backward)].push(Pull {
+                from,
+                to,
+                source: Offset::HERE - by,
+                guard: on_arrival,
+            });
             let guard = self.guard(&step.guard, origin, step.by);
             for piece in pieces(by).filter(|_| from != to || by != Offset::HERE) {
                 groups[from / 4].entry(Target { control: to, tiles: piece.tiles }).or_default().push(Part {

@@ -11,7 +11,7 @@ pub(super) struct Planes {
     pub tiling: Tiling,
     sources: Vec<u64>,
     guards: Vec<u64>,
-    /// The plan's masks for the first tile, then for the next, and so on.
+    /// A plane for each of the plan's masks.
     pub masks: Vec<Quad>,
     shifted: Vec<u64>,
     bits: Bits,
@@ -51,13 +51,11 @@ impl Planes {
                 );
             }
         }
-        let count = plan.masks.len();
-        self.masks.resize(count * len, Quad::default());
-        for (mask, guards) in plan.masks.iter().enumerate() {
+        self.masks.resize(plan.masks.len() * len, Quad::default());
+        for (guards, masks) in plan.masks.iter().zip(self.masks.chunks_exact_mut(len)) {
             let [a, b, c, d] = guards.map(|guard| &self.guards[guard * len..][first..end]);
-            let lanes = a.iter().zip(b).zip(c).zip(d);
-            for (masks, (((&a, &b), &c), &d)) in self.masks[first * count..].chunks_exact_mut(count).zip(lanes) {
-                masks[mask] = Quad([a, b, c, d]);
+            for (mask, (((&a, &b), &c), &d)) in masks[first..end].iter_mut().zip(a.iter().zip(b).zip(c).zip(d)) {
+                *mask = Quad([a, b, c, d]);
             }
         }
     }

@@ -7,6 +7,8 @@ use crate::engine::simd::{Lanes, Quad};
 /// A tile and a group of control states, as `tile << group_bits | group`. It indexes a vector.
 pub(super) type Item = u32;
 
+const MOST_OPS: usize = 5;
+
 #[derive(Default)]
 pub(super) struct Wave {
     pub group_bits: u32,
@@ -63,7 +65,9 @@ impl Wave {
             self.distances.extend(bundles.iter().map(|bundle| bundle.targets.map(distance)));
         }
         self.by_group.resize_with(plan.groups, Default::default);
-        self.most_deliveries = 4 * bundles.iter().map(Vec::len).max().unwrap_or(0);
+        let passes =
+            |bundles: &Vec<Bundle>| bundles.iter().map(|bundle| bundle.ops.len().div_ceil(MOST_OPS)).sum::<usize>();
+        self.most_deliveries = 4 * bundles.iter().map(passes).max().unwrap_or(0);
     }
 
     pub fn item(&self, tile: usize, control: usize) -> usize {
@@ -125,7 +129,7 @@ impl Wave {
         let mut sweep = Sweep {
             lanes,
             masks: &planes.masks,
-            masks_per_tile: plan.masks.len(),
+            tiles: planes.tiling.len,
             group_bits: self.group_bits,
             arriving,
             listed,
@@ -155,7 +159,7 @@ impl Wave {
 struct Sweep<'a, L> {
     lanes: L,
     masks: &'a [Quad],
-    masks_per_tile: usize,
+    tiles: usize,
     group_bits: u32,
     arriving: &'a mut [Quad],
     listed: &'a mut [Item],
@@ -166,20 +170,28 @@ impl<L: Lanes> Sweep<'_, L> {
     #[inline(always)]
     fn bundles(&mut self, bundles: &[Bundle], distances: &[[isize; 4]], states: &[Quad], items: &[Item]) {
         for (bundle, &distances) in bundles.iter().zip(distances) {
-            // Each arm is compiled for its length, which unrolls the loop over ops.
-            match &bundle.ops[..] {
-                ops @ [_] => self.bundle(bundle, ops, distances, states, items),
-                ops @ [_, _] => self.bundle(bundle, ops, distances, states, items),
-                ops @ [_, _, _] => self.bundle(bundle, ops, distances, states, items),
-                ops @ [_, _, _, _] => self.bundle(bundle, ops, distances, states, items),
-                ops @ [_, _, _, _, _] => self.bundle(bundle, ops, distances, states, items),
-                ops => self.bundle(bundle, ops, distances, states, items),
+            // Taken a known few at a time, the ops unroll.
+            for ops in bundle.ops.chunks(MOST_OPS) {
+                match ops.len() {
+                    1 => self.ops::<1>(ops, bundle, distances, states, items),
+                    2 => self.ops::<2>(ops, bundle, distances, states, items),
+                    3 => self.ops::<3>(ops, bundle, distances, states, items),
+                    4 => self.ops::<4>(ops, bundle, distances, states, items),
+                    _ => self.ops::<MOST_OPS>(ops, bundle, distances, states, items),
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn bundle(&mut self, bundle: &Bundle, ops: &[Op], distances: [isize; 4], states: &[Quad], items: &[Item]) {
+    fn ops<const N: usize>(
+        &mut self,
+        ops: &[Op],
+        bundle: &Bundle,
+        distances: [isize; 4],
+        states: &[Quad],
+        items: &[Item],
+    ) {
         const SWAP_NEIGHBOURS: Quad = Quad::permutation([1, 0, 3, 2]);
         const SWAP_HALVES: Quad = Quad::permutation([2, 3, 0, 1]);
         const FILL_FROM: [Quad; 4] = [
@@ -188,59 +200,52 @@ impl<L: Lanes> Sweep<'_, L> {
             Quad::permutation([2; 4]),
             Quad::permutation([3; 4]),
         ];
-        let (lanes, front) = (self.lanes, states.iter().zip(items));
+        let (lanes, group_bits, targets) = (self.lanes, self.group_bits, &bundle.lanes);
+        let ops: &[Op; N] = ops.first_chunk().expect("N is their number");
+        let (arriving, listed, mut count) = (&mut *self.arriving, &mut *self.listed, self.count);
+        let masks: [&[Quad]; N] = std::array::from_fn(|at| &self.masks[ops[at].mask * self.tiles..][..self.tiles]);
+        let front = states.iter().zip(items).map(
+            #[inline(always)]
+            |(states, &item)| {
+                let (states, mut moved) = (lanes.load(states), lanes.load(&Quad::default()));
+                for (op, masks) in ops.iter().zip(&masks) {
+                    let movable = lanes.and(lanes.load(&op.cells), lanes.load(&masks[item as usize >> group_bits]));
+                    let moving = lanes.and(lanes.permute(states, &op.permutation), movable);
+                    moved = lanes.or(moved, lanes.funnel(moving, moving, &op.left, &op.right));
+                }
+                (item, moved, lanes.occupied(moved))
+            },
+        );
+        macro_rules! deliver {
+            ($item:expr, $lane:expr, $states:expr, $is_any:expr) => {{
+                let item = ($item as usize).wrapping_add_signed(distances[$lane]);
+                arriving[item] = lanes.store(lanes.or(lanes.load(&arriving[item]), $states));
+                listed[count] = item as Item;
+                count += usize::from($is_any);
+            }};
+        }
         match bundle.delivery {
             Delivery::Whole => {
-                for (states, &item) in front {
-                    let moved = self.moved(ops, states, item);
-                    self.deliver(item, distances[0], moved, lanes.occupied(moved) != 0);
+                for (item, moved, occupied) in front {
+                    deliver!(item, 0, moved, occupied != 0);
                 }
             }
             Delivery::Joined => {
-                for (states, &item) in front {
-                    let moved = self.moved(ops, states, item);
+                for (item, moved, occupied) in front {
                     let pairs = lanes.or(moved, lanes.permute(moved, &SWAP_NEIGHBOURS));
                     let all = lanes.or(pairs, lanes.permute(pairs, &SWAP_HALVES));
-                    self.deliver(
-                        item,
-                        distances[0],
-                        lanes.and(all, lanes.load(&bundle.lanes[0])),
-                        lanes.occupied(moved) != 0,
-                    );
+                    deliver!(item, 0, lanes.and(all, lanes.load(&targets[0])), occupied != 0);
                 }
             }
             Delivery::Spread => {
-                for (states, &item) in front {
-                    let moved = self.moved(ops, states, item);
-                    let occupied = lanes.occupied(moved);
+                for (item, moved, occupied) in front {
                     for lane in 0..4 {
-                        let alone = lanes.and(lanes.permute(moved, &FILL_FROM[lane]), lanes.load(&bundle.lanes[lane]));
-                        self.deliver(item, distances[lane], alone, occupied >> lane & 1 == 1);
+                        let alone = lanes.and(lanes.permute(moved, &FILL_FROM[lane]), lanes.load(&targets[lane]));
+                        deliver!(item, lane, alone, occupied >> lane & 1 == 1);
                     }
                 }
             }
         }
-    }
-
-    #[inline(always)]
-    fn moved(&self, ops: &[Op], states: &Quad, item: Item) -> L::Vector {
-        let (lanes, first_mask) = (self.lanes, (item as usize >> self.group_bits) * self.masks_per_tile);
-        let (states, mut moved) = (lanes.load(states), lanes.load(&Quad::default()));
-        for op in ops {
-            let movable = lanes.and(lanes.load(&op.cells), lanes.load(&self.masks[first_mask + op.mask]));
-            moved = lanes.or(
-                moved,
-                lanes.rotate(lanes.and(lanes.permute(states, &op.permutation), movable), &op.left, &op.right),
-            );
-        }
-        moved
-    }
-
-    #[inline(always)]
-    fn deliver(&mut self, from: Item, distance: isize, states: L::Vector, is_any: bool) {
-        let item = (from as usize).wrapping_add_signed(distance);
-        self.arriving[item] = self.lanes.store(self.lanes.or(self.lanes.load(&self.arriving[item]), states));
-        self.listed[self.count] = item as Item;
-        self.count += usize::from(is_any);
+        self.count = count;
     }
 }

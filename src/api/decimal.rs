@@ -1,0 +1,37 @@
+use std::fmt;
+
+use crate::decimal;
+
+/// An exact number with nine decimal places. It prints without trailing zeros.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Decimal(pub(super) decimal::Decimal);
+
+impl Decimal {
+    /// The number in billionths, exactly.
+    pub fn billionths(self) -> i128 {
+        self.0.0
+    }
+
+    /// The number as a float, which may round it.
+    pub fn to_f64(self) -> f64 {
+        self.0.to_f64()
+    }
+}
+
+impl From<i64> for Decimal {
+    fn from(whole: i64) -> Self {
+        Self(whole.into())
+    }
+}
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, out)
+    }
+}
+
+impl fmt::Debug for Decimal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
