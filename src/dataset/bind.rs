@@ -198,6 +198,9 @@ impl Fields<'_> {
         }
         self.read(cells, |text| spell::places(text, self.origin, found))?;
         for (row_field, col_field) in [(row, col), (y, x)] {
+            if self.finder.position(row_field).or(self.finder.position(col_field)).is_none() {
+                continue;
+            }
             let place = match (self.read(row_field, spell::whole)?, self.read(col_field, spell::whole)?) {
                 (None, None) => continue,
                 (Some(row), Some(col)) => spell::place(row, col, self.origin)?,

@@ -32,7 +32,7 @@ impl Direction {
 
     /// The direction that a character stands for in an alphabet such as `NESW` or `^>v<`.
     pub fn in_alphabet(alphabet: &str, character: char) -> Option<Self> {
-        alphabet.find(character).map(|quarters| Self(2 * quarters as u8))
+        alphabet.bytes().position(|letter| char::from(letter) == character).map(|quarters| Self(2 * quarters as u8))
     }
 
     pub fn eighths(self) -> usize {

@@ -129,11 +129,15 @@ impl<'r> Board<'r> {
         let size = Size::checked(details.layout.rows.unwrap_or(0), details.layout.cols.unwrap_or(0))?;
         (self.size, self.stride, self.storage) = (size, size.cols, Storage::Sparse);
         self.obstacles.clear();
-        self.obstacles.extend(details.obstacles.iter().map(|place| place.within(size)));
-        self.obstacles
-            .iter()
-            .find(|&&cell| !size.contains(cell))
-            .map_or(Ok(()), |&cell| self.check_inside("obstacle", cell))
+        let mut outside = None;
+        self.obstacles.extend(details.obstacles.iter().map(|place| {
+            let cell = place.within(size);
+            if !size.contains(cell) {
+                outside.get_or_insert(cell);
+            }
+            cell
+        }));
+        outside.map_or(Ok(()), |cell| self.check_inside("obstacle", cell))
     }
 
     /// Takes `bytes` as the cells, padded so that whole vectors can be read.

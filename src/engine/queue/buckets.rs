@@ -8,33 +8,39 @@ pub(super) struct Entry {
     pub control: u32,
 }
 
+/// The end of a list.
+const NONE: u32 = u32::MAX;
+
+/// Each bucket is a linked list in one array. A freed node is the next one used, so the nodes stay in the cache.
 #[derive(Default)]
 pub(super) struct Buckets {
-    ring: Vec<Vec<Entry>>,
+    ring: Vec<u32>,
+    nodes: Vec<(Entry, u32)>,
+    free: u32,
     /// A bit for each bucket that may hold entries.
     occupied: Vec<u64>,
     /// A bucket holds the priorities that agree above this many bits.
     shift: u32,
     mask: u64,
     current: u64,
-    /// How many of the current bucket's entries have left from its front.
-    taken: usize,
+    /// Unless the newest go first: the current bucket as it was, which leaves before what has joined it since.
+    leaving: u32,
     newest_first: bool,
 }
 
 impl Buckets {
     /// Empties the ring, and sizes it for priorities that rise by up to `rise`, in buckets no finer than `finest` bits.
     pub fn reset(&mut self, rise: u64, finest: u32, newest_first: bool) {
-        for (word, occupied) in self.occupied.iter_mut().enumerate() {
-            crate::grid::ones(std::mem::take(occupied)).for_each(|bit| self.ring[word * 64 + bit].clear());
-        }
         let needed = (64 - rise.leading_zeros()).saturating_sub(finest);
         // Exact buckets are worth a large ring. Inexact ones are better few, so that they stay in the cache.
         let bits = if needed <= 12 { needed.max(6) } else { 8 };
         (self.shift, self.mask) = (finest + needed.saturating_sub(bits), (1 << bits) - 1);
-        self.ring.resize_with(self.ring.len().max(1 << bits), Vec::new);
+        self.ring.clear();
+        self.ring.resize(1 << bits, NONE);
+        self.nodes.clear();
+        self.occupied.clear();
         self.occupied.resize(1 << (bits - 6), 0);
-        (self.current, self.taken, self.newest_first) = (0, 0, newest_first);
+        (self.current, self.free, self.leaving, self.newest_first) = (0, NONE, NONE, newest_first);
     }
 
     /// Skips ahead to the bucket of the least priority that will be pushed.
@@ -47,7 +53,13 @@ impl Buckets {
     pub fn push(&mut self, priority: u64, entry: Entry) {
         let bucket = ((priority >> self.shift).min(self.current + self.mask) & self.mask) as usize;
         self.occupied[bucket / 64] |= 1 << (bucket % 64);
-        self.ring[bucket].push(entry);
+        let (node, next) = (self.free, self.ring[bucket]);
+        if let Some(free) = self.nodes.get_mut(node as usize) {
+            (self.free, *free, self.ring[bucket]) = (free.1, (entry, next), node);
+        } else {
+            self.ring[bucket] = self.nodes.len() as u32;
+            self.nodes.push((entry, next));
+        }
     }
 
     #[inline]
@@ -60,16 +72,14 @@ impl Buckets {
     pub fn pop(&mut self, limit: u64) -> Option<Entry> {
         loop {
             let at = (self.current & self.mask) as usize;
-            let bucket = &mut self.ring[at];
-            if self.taken < bucket.len() {
-                if self.newest_first {
-                    return bucket.pop();
-                }
-                self.taken += 1;
-                return Some(bucket[self.taken - 1]);
+            if !self.newest_first && self.leaving == NONE {
+                self.leaving = std::mem::replace(&mut self.ring[at], NONE);
             }
-            bucket.clear();
-            self.taken = 0;
+            let head = if self.newest_first { &mut self.ring[at] } else { &mut self.leaving };
+            if let Some((entry, next)) = self.nodes.get_mut(*head as usize) {
+                (self.free, *head, *next) = (*head, *next, self.free);
+                return Some(*entry);
+            }
             self.occupied[at / 64] &= !(1 << (at % 64));
             self.current += self.gap_after(at)?;
             if self.current > limit >> self.shift {
