@@ -112,7 +112,7 @@ impl Inventor {
         let Self { mode, heading, diagonals, vars, marks, costs, loops, oddities, .. } = *self;
         let is_walk = mode == "walk";
         let mut yaml = format!(
-            "mode: {mode}\ntiles: {{ice: '~', risk: 2..5, box: b}}\nparams: {{p: 2}}\ndefine: {{slick: 'ice or east is ice'}}\n"
+            "mode: {mode}\ntiles: {{ice: '~', risk: 2..30, box: b}}\nparams: {{p: 2}}\ndefine: {{slick: 'ice or east is ice'}}\n"
         );
         yaml += if vars { "vars: {v: {range: 0..2, start: 1}}\n" } else { "" };
         yaml += if diagonals { "headings: 8\n" } else { "" };
@@ -133,6 +133,9 @@ impl Inventor {
         );
         yaml += &self.pick(&[""], &[(is_walk && oddities, &["report: {a: 'count(box)', b: '$c'}\n"])]);
         yaml += "actions:\n";
+        // A plain way to get about, or few searches among marks would be of any length.
+        let pushing = "  push: {for: {d: sides}, do: [{if: d is box, do: [require d * 2 is not box, clear box at d, mark box at d * 2]}, move d]}\n";
+        yaml += if marks && mode == "search" { pushing } else { "" };
         for name in ["a", "b", "c", "e"].into_iter().take(1 + self.below(4)) {
             let body = self.pick(
                 &[
@@ -165,7 +168,11 @@ impl Inventor {
         // The search on rows takes only rooms of some size.
         let least = if most == 20 && self.below(3) == 0 { 20 } else { 1 };
         let (rows, cols) = (least + self.below(most / least), least + self.below(most + 1));
-        let symbols = [&b"."[..], b".......#~2", b"...##~~2345b", b"2345"][self.below(4)];
+        let symbols = if self.marks {
+            &b"....bb~2#"[..]
+        } else {
+            [&b"."[..], b".......#~2", b"...##~~2345b", b"2345"][self.below(4)]
+        };
         let mut cells: Vec<_> = (0..rows * cols).map(|_| symbols[self.below(symbols.len())]).collect();
         let is_single = self.mode == "walk" || self.below(3) > 0;
         let mut some_cells = |most: usize| (0..=self.below(most)).map(|_| self.below(rows * cols)).collect::<Vec<_>>();
@@ -181,6 +188,19 @@ impl Inventor {
         ];
         fields.push(match self.below(5) {
             0 => ("obstacles", listed(&(0..cells.len()).filter(|&at| cells[at] == b'#').collect::<Vec<_>>())),
+            1 => {
+                // Numbers of two digits grow the palette from room to room.
+                let mut symbol = |&byte: &u8| {
+                    if byte == b'5' { (10 + self.below(20)).to_string() } else { char::from(byte).to_string() }
+                };
+                (
+                    "grid",
+                    format!(
+                        "{:?}",
+                        cells.chunks(cols).map(|row| row.iter().map(&mut symbol).collect()).collect::<Vec<Vec<_>>>()
+                    ),
+                )
+            }
             _ => ("grid", cells.chunks(cols).map(String::from_utf8_lossy).collect::<Vec<_>>().join("/")),
         });
         fields.push((
