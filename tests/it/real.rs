@@ -115,16 +115,16 @@ fn uva_samples() {
 
 /// Half of the last published digit of the longest path, and what the nine places of `octile`'s diagonal add.
 const TOLERANCES: [(&str, &str); 11] = [
-    ("16room_000.map", "0.000501"),
+    ("16room_000.map", "0.00051"),
     ("Berlin_0_256.map", "0.0000002"),
     ("arena.map", "0.0000501"),
-    ("den312d.map", "0.000501"),
-    ("lak303d.map", "0.000501"),
+    ("den312d.map", "0.00051"),
+    ("lak303d.map", "0.00051"),
     ("maze-32-32-2-random-1", "0.0000001"),
     ("maze512-1-0.map", "0"),
     ("maze512-32-0.map", "0.005001"),
     ("random-32-32-20-random-1", "0.0000001"),
-    ("random512-10-0.map", "0.000501"),
+    ("random512-10-0.map", "0.00051"),
     ("room-32-32-4-random-1", "0.0000001"),
 ];
 

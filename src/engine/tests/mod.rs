@@ -11,6 +11,7 @@ use super::{Answer, Engine, Kernel, Limits, Request, Wanted};
 use crate::dataset::{Binder, Dialect, Maps, Overrides, Record};
 use crate::outcome::{Column, Outcome};
 use crate::room::{GivenRoom, Heading, Place};
+use crate::rule::tiles::START;
 use crate::rule::{CheckedRule, Mode};
 use random::Inventor;
 
@@ -87,7 +88,10 @@ fn every_path_replays_to_the_same_result() {
         let mut wanted = Wanted::default();
         wanted.add(Column::Path);
         let mut engine = engine(rule, Kernel::Auto, wanted, 2000);
-        for room in rooms.iter().filter(|_| rule.mode != Mode::Reach) {
+        // A replay has one start, which would change what `start` means to a rule that reads it.
+        let keeps_starts =
+            |room: &&GivenRoom| room.details.poses.starts.len() == 1 || !rule.tiles.classes[START].is_read;
+        for room in rooms.iter().filter(keeps_starts).filter(|_| rule.mode != Mode::Reach) {
             let found = engine.evaluate(room, None);
             let Some(path) = &found.path else { continue };
             let mut details = room.details.clone();
