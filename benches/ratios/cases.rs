@@ -60,7 +60,14 @@ pub fn all() -> Vec<Case> {
         case("octile", "one empty 512×512 map", 3000, data::queries(|dice| data::scatter(512, 0, dice)), a_star),
         case("octile", "one 512×512 map, 10% walls", 300, data::queries(|dice| data::scatter(512, 10, dice)), a_star),
         case("octile", "one 511×511 maze", 100, data::queries(|dice| data::maze(511, dice)), a_star),
-        case("sokoban", "10×10, four boxes", 60, data::sokoban(22), &[("pathfinding", 1.5)]),
+        case(
+            "sokoban",
+            "10×10, four boxes, 10,000 states or more",
+            40,
+            data::sokoban(22, 10_000),
+            &[("pathfinding", 1.5)],
+        ),
+        case("sokoban", "10×10, four boxes, any pulled at random", 300, data::sokoban(22, 0), &[("pathfinding", 1.5)]),
         case("portals", "100×100, 6 pairs", 300, with_symbols(&[("abcdef", 2)]), &[("ordinary", 0.0)]),
     ]
 }

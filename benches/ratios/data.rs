@@ -122,37 +122,42 @@ pub fn queries(map: fn(&mut Dice) -> Grid) -> Maker {
     })
 }
 
-/// Levels made by pulling four boxes off their targets, so that each can be solved.
-pub fn sokoban(inner_walls: usize) -> Maker {
+/// Levels made by pulling four boxes off their targets, so that each can be solved, and kept if they are hard enough.
+pub fn sokoban(inner_walls: usize, least_states: usize) -> Maker {
     maker("grid", move |dice| {
-        let is_inner = |at: usize| (1..9).contains(&at);
-        let open = (0..10)
-            .map(|row| (0..10).map(|col| if is_inner(row) && is_inner(col) { b'.' } else { b'#' }).collect())
-            .collect();
-        let mut grid = sprinkle(open, &[("#", inner_walls), ("t", 4)], dice);
-        let mut boxes: Vec<_> =
-            (0..100).map(|at| (at / 10, at % 10)).filter(|&(row, col)| grid[row][col] == b't').collect();
-        let mut agent = dice.cell(&grid, |symbol| symbol == b'.');
-        for _ in 0..3000 {
-            let way = SIDES[dice.below(4)];
-            let next = along(agent, way, 1);
-            if grid[next.0][next.1] != b'#' && !boxes.contains(&next) {
-                boxes.iter_mut().filter(|cell| **cell == along(agent, way, -1)).for_each(|cell| *cell = agent);
-                agent = next;
-            }
-        }
-        for cell @ (row, col) in
-            (0..100).map(|at| (at / 10, at % 10)).filter(|&(row, col)| is_inner(row) && is_inner(col))
-        {
-            let symbols = if cell == agent {
-                b"@+"
-            } else if boxes.contains(&cell) {
-                b"$*"
-            } else {
-                b"-."
-            };
-            grid[row][col] = if grid[row][col] == b'#' { b'#' } else { symbols[usize::from(grid[row][col] == b't')] };
-        }
-        text(&grid, b'/')
+        let is_hard =
+            |level: &String| least_states == 0 || crate::peers::sokoban_states(level.as_bytes()) >= least_states;
+        std::iter::repeat_with(|| level(inner_walls, dice)).find(is_hard).unwrap()
     })
+}
+
+fn level(inner_walls: usize, dice: &mut Dice) -> String {
+    let is_inner = |at: usize| (1..9).contains(&at);
+    let open = (0..10)
+        .map(|row| (0..10).map(|col| if is_inner(row) && is_inner(col) { b'.' } else { b'#' }).collect())
+        .collect();
+    let mut grid = sprinkle(open, &[("#", inner_walls), ("t", 4)], dice);
+    let mut boxes: Vec<_> =
+        (0..100).map(|at| (at / 10, at % 10)).filter(|&(row, col)| grid[row][col] == b't').collect();
+    let mut agent = dice.cell(&grid, |symbol| symbol == b'.');
+    for _ in 0..3000 {
+        let way = SIDES[dice.below(4)];
+        let next = along(agent, way, 1);
+        if grid[next.0][next.1] != b'#' && !boxes.contains(&next) {
+            boxes.iter_mut().filter(|cell| **cell == along(agent, way, -1)).for_each(|cell| *cell = agent);
+            agent = next;
+        }
+    }
+    for cell @ (row, col) in (0..100).map(|at| (at / 10, at % 10)).filter(|&(row, col)| is_inner(row) && is_inner(col))
+    {
+        let symbols = if cell == agent {
+            b"@+"
+        } else if boxes.contains(&cell) {
+            b"$*"
+        } else {
+            b"-."
+        };
+        grid[row][col] = if grid[row][col] == b'#' { b'#' } else { symbols[usize::from(grid[row][col] == b't')] };
+    }
+    text(&grid, b'/')
 }

@@ -38,7 +38,7 @@ pub fn report(folder: &Path) {
         );
         std::fs::remove_file(dataset).unwrap();
     }
-    let level = data::write(folder, 1, &data::sokoban(4));
+    let level = data::write(folder, 1, &data::sokoban(4, 0));
     let states = peers::sokoban_states(
         std::fs::read_to_string(&level).unwrap().trim_end().rsplit(',').next().unwrap().as_bytes(),
     );

@@ -7,7 +7,9 @@ use crate::grid::{Cell, Offset};
 use crate::rule::tiles::{GOAL, START};
 
 /// Farther than any distance, and still so when one is added to it. It is the weight of a move that does not apply.
-pub(super) const NEVER: u64 = 1 << 62;
+pub(super) const NEVER: u64 = 1 << 63;
+/// Weights and bounds stay below this, and distances twice this short of [`NEVER`], so that no sum overflows.
+pub(super) const HEAVY: u64 = 1 << 59;
 
 #[derive(Clone, Copy)]
 pub(super) struct Effect {
@@ -60,12 +62,14 @@ pub(super) struct Field {
 }
 
 impl Frame {
-    pub fn new(board: &Board, table: &Table) -> Self {
+    pub fn new(board: &Board, table: &Table, plan: &Plan) -> Self {
         let stride = board.size.cols + table.reach;
         let first = table.reach * stride + table.reach;
         let len = board.size.rows * stride + 2 * first;
         let states = (len * table.controls.len()) as u64;
-        Self { stride, first, len, step_bits: (64 - states.leading_zeros()).min(20) }
+        // Each bit for steps doubles a path's cost too, so the two share what the dearest move leaves.
+        let step_bits = (64 - states.leading_zeros()).min(plan.dearest.leading_zeros() / 2).min(26);
+        Self { stride, first, len, step_bits }
     }
 
     pub fn index(&self, cell: Cell) -> usize {
@@ -179,7 +183,7 @@ impl Field {
                     .filter(|effect| effect.weight != NEVER);
                 for Effect { weight, .. } in usable {
                     // A round of a loop is taken many times in one action.
-                    self.heaviest = self.heaviest.max(weight << if step == 0 { 4 } else { 0 }).min(NEVER / 8);
+                    self.heaviest = self.heaviest.max(weight << if step == 0 { 4 } else { 0 }).min(HEAVY);
                     self.has_free_moves |= weight == 1 && !is_special;
                     note_cheapest(&mut cheapest, (by.dy.unsigned_abs(), by.dx.unsigned_abs()), weight);
                 }

@@ -17,7 +17,7 @@ use crate::grid::{Cell, Size};
 use crate::outcome::Outcome;
 use crate::rule::Mode;
 use buckets::{Buckets, Entry};
-use field::{Effect, Field, Frame, NEVER};
+use field::{Effect, Field, Frame, HEAVY, NEVER};
 pub(super) use plan::Plan;
 use plan::STOP;
 
@@ -46,7 +46,7 @@ impl Bound {
         let (first, last) =
             (Cell { row: goals.first()?.row, col: cols().min()? }, Cell { row: goals.last()?.row, col: cols().max()? });
         let steepest = slopes.iter().map(|&(per_row, per_col)| per_row.max(per_col)).max()?;
-        (1..NEVER / 4).contains(&steepest.checked_mul((size.rows + size.cols) as u64)?).then_some(Self {
+        (1..HEAVY).contains(&steepest.checked_mul((size.rows + size.cols) as u64)?).then_some(Self {
             first,
             last,
             slopes,
@@ -80,7 +80,7 @@ pub(super) fn run(
     scratch: &mut Scratch,
 ) -> Result<Answer, Abort> {
     let (board, Scratch { field, buckets, distances, touched }) = (room.board, scratch);
-    let frame = Frame::new(board, table);
+    let frame = Frame::new(board, table, plan);
     let states = frame.len * table.controls.len();
     let per_state = if room.wanted.path || room.wanted.best_paths { 20 } else { 12 };
     let bytes = per_state * states + frame.len * (4 + plan.guards.len().div_ceil(8));
@@ -175,7 +175,7 @@ impl Search<'_> {
             }
             room.budget.tick(1)?;
             expansions_left -= 1;
-            if expansions_left == 0 || distance >= NEVER / 4 || distance & most_steps == most_steps {
+            if expansions_left == 0 || distance >= NEVER - 2 * HEAVY || distance & most_steps == most_steps {
                 return Err(TOO_FAR);
             }
             self.relax(entry, cell, &bound, buckets)?;
@@ -253,7 +253,7 @@ impl Search<'_> {
                 return Ok(None);
             }
         }
-        if weight >= NEVER / 4 { Err(TOO_FAR) } else { Ok(Some((Effect { weight, next }, at))) }
+        if weight >= HEAVY { Err(TOO_FAR) } else { Ok(Some((Effect { weight, next }, at))) }
     }
 
     fn reached(&self) -> Reached {

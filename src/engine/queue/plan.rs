@@ -31,6 +31,8 @@ pub(super) struct Arm {
 pub(in crate::engine) struct Plan {
     /// Every cost is a whole number of these.
     pub(super) unit: Decimal,
+    /// The most units that a move costs.
+    pub(super) dearest: u64,
     /// For each control state, by rank.
     pub(super) arms: Vec<Vec<Arm>>,
     /// The first has no test.
@@ -42,13 +44,20 @@ pub(in crate::engine) struct Plan {
 impl Plan {
     pub fn new(table: &Table, kinds: usize) -> Result<Self, &'static str> {
         let unit = table.moves().fold(0, |unit, step| gcd(unit, step.cost.0)).max(1);
-        if table.moves().any(|step| step.cost.0 / unit > MAX_UNITS) {
+        let dearest = table.moves().map(|step| step.cost.0 / unit).max().unwrap_or(0);
+        if dearest > MAX_UNITS {
             return Err("its costs are too far apart");
         }
         let ends_on_goal =
             table.controls.iter().flat_map(|control| &control.until).all(|guard| guard.contains(&Test::ON_GOAL));
         let ends_on_goal = ends_on_goal && table.moves().all(|step| step.stop.is_none());
-        let mut plan = Self { unit: Decimal(unit), arms: Vec::new(), guards: vec![Guard::new()], ends_on_goal };
+        let mut plan = Self {
+            unit: Decimal(unit),
+            dearest: dearest as u64,
+            arms: Vec::new(),
+            guards: vec![Guard::new()],
+            ends_on_goal,
+        };
         let (mut guards, mut size) = (FxHashMap::from_iter([(Guard::new(), 0)]), 0);
         for control in &table.controls {
             let mut arms: Vec<Arm> = Vec::new();

@@ -10,7 +10,7 @@ use std::path::Path;
 use super::{Answer, Engine, Kernel, Limits, Request, Wanted};
 use crate::dataset::{Binder, Dialect, Maps, Overrides, Record};
 use crate::outcome::{Column, Outcome};
-use crate::room::{GivenRoom, Heading, Place};
+use crate::room::{Details, GivenRoom, Ground, Heading, Place};
 use crate::rule::tiles::START;
 use crate::rule::{CheckedRule, Mode};
 use random::Inventor;
@@ -115,6 +115,19 @@ fn every_path_replays_to_the_same_result() {
         }
     });
     assert!(replayed > 500, "only {replayed} paths of any length");
+}
+
+#[test]
+fn the_queue_keeps_a_long_path_with_fine_costs() {
+    let rule = crate::rule::load_rule("octile").unwrap();
+    let corners = |right| vec![Place::Corner { bottom: false, right }];
+    let mut details = Details::default();
+    (details.layout.rows, details.layout.cols) = (Some(4), Some(60_001));
+    (details.poses.starts, details.poses.goals) = (corners(false), corners(true));
+    let mut engine =
+        Engine::new(&rule, Request { wanted: Wanted::default(), kernel: Kernel::Auto, limits: Limits::default() });
+    let answer = engine.evaluate(&GivenRoom { ground: Ground::Open, details: &details }, None);
+    assert_eq!((answer.kernel, answer.steps, answer.cost), (Kernel::Queue, Some(60_000), Some(60_000.into())));
 }
 
 /// The kernels share one loop finder, so it is checked against remembering every state.
