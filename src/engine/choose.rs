@@ -181,8 +181,7 @@ impl Kernels {
             Kernel::General => {
                 return self.program(room).and_then(|program| ready().and_then(|()| general::run(room, program)));
             }
-            Kernel::Tile => decline_if(room.wanted.best_paths, "it does not count paths")?,
-            Kernel::Layered => decline_if(room.wanted.best_paths || room.wanted.path, "it keeps no paths")?,
+            Kernel::Tile | Kernel::Layered => decline_if(room.wanted.best_paths, "it does not count paths")?,
             _ => {}
         }
         let at = self.compiled_for(room);

@@ -2,6 +2,7 @@
 //!
 //! Most moves change only the agent's cell. So a state is split into a *configuration* (layers and control state),
 //! which is hashed once, and a cell, which is one bit beside it. A move that changes no layer then needs no hashing.
+//! States are met in the order of their first best paths, so the way by which each was met is its path.
 
 use super::Room;
 use super::answer::Answer;
@@ -11,7 +12,7 @@ use super::general::states::StateSet;
 use super::general::{Machine, Program};
 use crate::compile::table::{Move, Table, Test, Wants};
 use crate::grid::{Cell, Offset, ones};
-use crate::outcome::Outcome;
+use crate::outcome::{Limit, Outcome};
 use crate::rule::expr::Uses;
 use crate::rule::tiles::ClassId;
 use crate::rule::{CheckedRule, Mode};
@@ -32,6 +33,7 @@ pub(super) fn accepts(rule: &CheckedRule, table: &Table) -> Result<(), &'static 
 
 /// A move, with its offsets as distances between bits of a configuration.
 struct Shift {
+    label: u32,
     by: isize,
     next: usize,
     tests: Vec<(isize, bool)>,
@@ -49,7 +51,20 @@ struct Search<'a> {
     /// For each configuration, the cells that the agent has stood on.
     stood: Vec<u64>,
     next_level: Vec<(StateId, u32)>,
-    found: bool,
+    /// If a path is wanted: for each state in the order met, how it was.
+    trail: Option<Vec<Arrival>>,
+    /// Where in that order the first answer is.
+    found: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Arrival {
+    /// Its place among the starts.
+    Start(u32),
+    Move {
+        from: u32,
+        label: u32,
+    },
 }
 
 pub(super) fn run(room: &Room, table: &Table, program: &Program) -> Result<Answer, Abort> {
@@ -68,25 +83,30 @@ pub(super) fn run(room: &Room, table: &Table, program: &Program) -> Result<Answe
         configurations,
         stood: Vec::new(),
         next_level: Vec::new(),
-        found: false,
+        trail: room.wanted.path.then(Vec::new),
+        found: None,
     };
 
     let mut changed = Vec::new();
-    for &pose in &board.starts {
+    for (start, &pose) in (0..).zip(&board.starts) {
         search.machine.start(pose);
         changed =
             [search.machine.layers(), &[table.starts[pose.heading.unwrap_or_default().eighths()] as u64]].concat();
-        search.visit_changed(&changed, board.index(pose.cell))?;
+        search.visit_changed(&changed, board.index(pose.cell), Arrival::Start(start))?;
     }
-    let (mut level, mut steps) = (Vec::new(), 0);
-    while !search.found {
+    let (mut level, mut steps, mut expanded) = (Vec::new(), 0, 0usize);
+    while search.found.is_none() {
         std::mem::swap(&mut level, &mut search.next_level);
         search.next_level.clear();
         if level.is_empty() {
             return Ok(Answer::unreachable());
         }
         steps += 1;
-        room.budget.hold(search.configurations.bytes() + 8 * (search.stood.len() + 2 * level.capacity()))?;
+        let trail = search.trail.as_ref().map_or(0, |trail| size_of::<Arrival>() * trail.capacity());
+        if search.trail.as_ref().is_some_and(|trail| u32::try_from(trail.len()).is_err()) {
+            return Err(Limit::Memory.into());
+        }
+        room.budget.hold(trail + search.configurations.bytes() + 8 * (search.stood.len() + 2 * level.capacity()))?;
         for &(id, cell) in &level {
             room.budget.tick(1)?;
             let (cell, configuration) = (cell as usize, search.configurations.get(id));
@@ -106,9 +126,10 @@ pub(super) fn run(room: &Room, table: &Table, program: &Program) -> Result<Answe
                 legal &= !(u64::from(fails) << at);
             }
             for shift in ones(legal).map(|at| &shifts[at]) {
-                let to = cell.wrapping_add_signed(shift.by);
+                let (to, arrival) =
+                    (cell.wrapping_add_signed(shift.by), Arrival::Move { from: expanded as u32, label: shift.label });
                 if shift.writes.is_empty() && shift.next == control {
-                    search.visit(id, to)?;
+                    search.visit(id, to, arrival)?;
                     continue;
                 }
                 changed.copy_from_slice(search.configurations.get(id));
@@ -116,11 +137,27 @@ pub(super) fn run(room: &Room, table: &Table, program: &Program) -> Result<Answe
                 for (bit, member) in shift.writes.iter().map(|&(bit, member)| (cell.wrapping_add_signed(bit), member)) {
                     changed[bit / 64] = changed[bit / 64] & !(1 << (bit % 64)) | u64::from(member) << (bit % 64);
                 }
-                search.visit_changed(&changed, to)?;
+                search.visit_changed(&changed, to, arrival)?;
             }
+            expanded += 1;
         }
     }
-    Ok(Answer::after(Outcome::Goal, steps, table.equal_cost().unwrap_or_default().times(steps)))
+    let mut answer = Answer::after(Outcome::Goal, steps, table.equal_cost().unwrap_or_default().times(steps));
+    if let Some((trail, mut at)) = search.trail.zip(search.found) {
+        let mut labels = Vec::new();
+        answer.from = loop {
+            match trail[at] {
+                Arrival::Start(start) => break Some(board.starts[start as usize]),
+                Arrival::Move { from, label } => {
+                    labels.push(table.labels[label as usize].as_str());
+                    at = from as usize;
+                }
+            }
+        };
+        labels.reverse();
+        answer.path = Some(labels.join(" "));
+    }
+    Ok(answer)
 }
 
 fn shift(machine: &Machine, step: &Move) -> Shift {
@@ -132,7 +169,13 @@ fn shift(machine: &Machine, step: &Move) -> Shift {
         if let Wants::Class(class, member) = test.wants { bit(class, test.at, member) } else { None }
     });
     let writes = step.writes.iter().filter_map(|&(class, at, member)| bit(class, at, member));
-    Shift { by: along(step.by), next: step.next, tests: tests.collect(), writes: writes.collect() }
+    Shift {
+        label: step.label as u32,
+        by: along(step.by),
+        next: step.next,
+        tests: tests.collect(),
+        writes: writes.collect(),
+    }
 }
 
 /// A bit for each move whose tests on what never changes hold at `cell`.
@@ -151,7 +194,7 @@ fn fixed_tests(room: &Room, table: &Table, control: usize, cell: Cell) -> u64 {
 }
 
 impl Search<'_> {
-    fn visit_changed(&mut self, configuration: &[u64], cell: usize) -> Result<(), Abort> {
+    fn visit_changed(&mut self, configuration: &[u64], cell: usize, arrival: Arrival) -> Result<(), Abort> {
         let (known, words) = (self.configurations.len(), self.machine.plane_words);
         let id = self.configurations.insert(configuration, self.machine.room.budget, 8 * words)?;
         if id as usize == known {
@@ -160,20 +203,29 @@ impl Search<'_> {
                 self.test_until(id, cell)?;
             }
         }
-        self.visit(id, cell)
+        self.visit(id, cell, arrival)
     }
 
     #[inline(always)]
-    fn visit(&mut self, id: StateId, cell: usize) -> Result<(), Abort> {
+    fn visit(&mut self, id: StateId, cell: usize, arrival: Arrival) -> Result<(), Abort> {
         let word = &mut self.stood[id as usize * self.machine.plane_words + cell / 64];
         let is_new = *word >> (cell % 64) & 1 == 0;
         *word |= 1 << (cell % 64);
         // Pushed and taken back, since a branch here is a coin toss.
         self.next_level.push((id, cell as u32));
         self.next_level.truncate(self.next_level.len() - usize::from(!is_new));
-        if self.until_reads_cell && is_new { self.test_until(id, cell) } else { Ok(()) }
+        if self.until_reads_cell && is_new {
+            self.test_until(id, cell)?;
+        }
+        if let Some(trail) = &mut self.trail
+            && is_new
+        {
+            trail.push(arrival);
+        }
+        Ok(())
     }
 
+    /// For a new state, before it joins the trail.
     fn test_until(&mut self, id: StateId, cell: usize) -> Result<(), Abort> {
         let (control, layers) =
             self.configurations.get(id).split_last().expect("a configuration ends with its control state");
@@ -182,7 +234,9 @@ impl Search<'_> {
         machine.vars.clone_from(&state.vars);
         (machine.cell, machine.heading) = (machine.room.board.cell(cell), state.heading);
         machine.room.budget.begin_state()?;
-        self.found |= self.program.until(machine)?;
+        if self.program.until(machine)? {
+            self.found.get_or_insert(self.trail.as_ref().map_or(0, Vec::len));
+        }
         Ok(())
     }
 }

@@ -77,7 +77,7 @@ fn kernels_equal_the_reference() {
         }
     });
     for kernel in FAST {
-        assert!(answered[&kernel] >= 40, "too few rooms of any length reached each kernel: {answered:?}");
+        assert!(answered[&kernel] >= 100, "too few rooms of any length reached each kernel: {answered:?}");
     }
 }
 

@@ -22,6 +22,9 @@ impl Inventor {
         let mode = ["walk", "search", "search", "reach"][dice.next_u32() as usize % 4];
         let [heading, diagonals, vars, marks, costs, loops, oddities] =
             [50, 30, 40, 20, 40, 20, 15].map(|percent| dice.next_u32() % 100 < percent);
+        // Most searches among marks are kept plain enough for the layered kernel.
+        let is_plain = marks && mode == "search" && dice.next_u32() % 4 > 0;
+        let [costs, loops, oddities] = [costs, loops, oddities].map(|is_on| is_on && !is_plain);
         Self { dice, mode, heading, diagonals, vars, marks, costs, loops, oddities }
     }
 
@@ -136,7 +139,8 @@ impl Inventor {
         // A plain way to get about, or few searches among marks would be of any length.
         let pushing = "  push: {for: {d: sides}, do: [{if: d is box, do: [require d * 2 is not box, clear box at d, mark box at d * 2]}, move d]}\n";
         yaml += if marks && mode == "search" { pushing } else { "" };
-        for name in ["a", "b", "c", "e"].into_iter().take(1 + self.below(4)) {
+        for name in ["a", "b", "c", "e"].into_iter().take(1 + self.below(if marks && mode == "search" { 1 } else { 4 }))
+        {
             let body = self.pick(
                 &[
                     "do: $l",
@@ -167,7 +171,8 @@ impl Inventor {
         let most = if self.marks { 3 } else { [4, 10, 20][self.below(3)] };
         // The search on rows takes only rooms of some size.
         let least = if most == 20 && self.below(3) == 0 { 20 } else { 1 };
-        let (rows, cols) = (least + self.below(most / least), least + self.below(most + 1));
+        let (rows, cols) =
+            (least + self.below(most / least), least + self.below(most + 1) + 2 * usize::from(self.marks));
         let symbols = if self.marks {
             &b"....bb~2#"[..]
         } else {
