@@ -12,7 +12,7 @@ use super::explore::{Assumed, Explorer};
 use super::interpret::{Agent, Halt, Pause};
 use super::palette::{KindSet, OUTSIDE, Palette};
 use crate::decimal::Decimal;
-use crate::grid::{Bits, Cell, Direction, Offset};
+use crate::grid::{Bits, Cell, Direction, Offset, Pose};
 use crate::outcome::Outcome;
 use crate::rule::diagnostic::Span;
 use crate::rule::tiles::{ClassId, GOAL, VISITED};
@@ -29,7 +29,7 @@ pub(crate) const MAX_WORK: u64 = 4_000_000;
 pub(crate) struct Table {
     pub controls: Vec<Control>,
     /// The control state that a start has, by the eighths of its heading.
-    pub starts: [usize; 8],
+    starts: [usize; 8],
     pub sets: Vec<KindSet>,
     pub labels: Vec<String>,
     /// Where an action or `until` would fault. The table holds only for rooms in which none of these can.
@@ -138,6 +138,10 @@ impl Table {
         builder.table.faults.sort_unstable();
         builder.table.faults.dedup();
         Ok(builder.table)
+    }
+
+    pub fn start_control(&self, start: Pose) -> usize {
+        self.starts[start.heading.unwrap_or_default().eighths()]
     }
 
     pub fn moves(&self) -> impl Iterator<Item = &Move> + Clone {

@@ -90,8 +90,7 @@ pub(super) fn run(room: &Room, table: &Table, program: &Program) -> Result<Answe
     let mut changed = Vec::new();
     for (start, &pose) in (0..).zip(&board.starts) {
         search.machine.start(pose);
-        changed =
-            [search.machine.layers(), &[table.starts[pose.heading.unwrap_or_default().eighths()] as u64]].concat();
+        changed = [search.machine.layers(), &[table.start_control(pose) as u64]].concat();
         search.visit_changed(&changed, board.index(pose.cell), Arrival::Start(start))?;
     }
     let (mut level, mut steps, mut expanded) = (Vec::new(), 0, 0usize);

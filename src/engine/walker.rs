@@ -322,11 +322,7 @@ impl Walker for Stroll<'_> {
     fn restart(&mut self) {
         let start = self.room.board.starts[0];
         self.visited.reset(&self.floor.tiling, &[start.cell]);
-        self.at = Place {
-            cell: start.cell,
-            control: self.table.starts[start.heading.unwrap_or_default().eighths()],
-            visited: 1,
-        };
+        self.at = Place { cell: start.cell, control: self.table.start_control(start), visited: 1 };
         (self.steps, self.cost) = (0, Decimal::ZERO);
     }
 

@@ -93,9 +93,7 @@ pub(super) fn run(
     let starts: Vec<_> = board
         .starts
         .iter()
-        .map(|start| {
-            search.state(table.starts[start.heading.unwrap_or_default().eighths()] as u32, frame.index(start.cell))
-        })
+        .map(|start| search.state(table.start_control(*start) as u32, frame.index(start.cell)))
         .collect();
     search.spread(&starts, buckets)?;
     if room.rule.mode == Mode::Reach {

@@ -15,7 +15,7 @@ use super::budget::Abort;
 use super::simd::{self, Lanes, Quad, Task};
 use super::tiling::Tiling;
 use crate::compile::table::Table;
-use crate::grid::{Cell, Pose};
+use crate::grid::Cell;
 use crate::outcome::Outcome;
 use crate::rule::Mode;
 pub(super) use plan::Plan;
@@ -65,14 +65,10 @@ impl Task for Bfs<'_> {
         forward.reset(self.plan, &self.plan.forward, planes);
         for &start in &self.room.board.starts {
             let (tile, bit) = self.tiling.place(start.cell);
-            forward.seed(tile, start_control(self.table, start), bit);
+            forward.seed(tile, self.table.start_control(start), bit);
         }
         if self.room.rule.mode == Mode::Reach { self.reach(lanes) } else { self.search(lanes) }
     }
-}
-
-fn start_control(table: &Table, start: Pose) -> usize {
-    table.starts[start.heading.unwrap_or_default().eighths()]
 }
 
 /// Calls `visit` with each tile and control state where `until` holds, and the cells.
@@ -140,9 +136,9 @@ impl Bfs<'_> {
                     .board
                     .starts
                     .iter()
-                    .find(|&&start| is_on_level(start.cell, start_control(table, start)))
+                    .find(|&&start| is_on_level(start.cell, table.start_control(start)))
                     .expect("the search met a start");
-                (from, at) = (Some(start), (start.cell, start_control(table, start)));
+                (from, at) = (Some(start), (start.cell, table.start_control(start)));
             } else {
                 let ((cell, control), (tile, bit)) = (at, tiling.place(at.0));
                 let mut moves = table.controls[control].moves.iter().zip(&plan.move_guards[control]);

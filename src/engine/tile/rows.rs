@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::plan::{Plan, Pull, Source};
-use super::start_control;
+
 use crate::compile::table::Table;
 use crate::engine::Room;
 use crate::engine::answer::{Answer, Reached};
@@ -184,7 +184,7 @@ impl Task for Bfs<'_> {
         let put = |planes: &mut [u64], control: usize, cell| {
             planes[control * strip.len + strip.bit(cell) / 64] |= 1 << (strip.bit(cell) % 64)
         };
-        room.board.starts.iter().for_each(|&start| put(&mut forward.arriving, start_control(table, start), start.cell));
+        room.board.starts.iter().for_each(|&start| put(&mut forward.arriving, table.start_control(start), start.cell));
         for (control, _) in table.controls.iter().enumerate().filter(|(_, control)| !control.until.is_empty()) {
             let Some(until) = &plan.until else {
                 room.board.goals.iter().for_each(|&goal| put(&mut backward.arriving, control, goal));
