@@ -3,6 +3,8 @@
 //! Load a [`Rule`], give it [`Options`] in an [`Evaluator`], and evaluate [`Room`]s to [`Row`]s. The rule language,
 //! the fields of a room and the result columns are those of the `roomwalk` program, whose manual is in `docs/`.
 //!
+//! The default feature `cli` builds that program. The library is whole without it: say `default-features = false`.
+//!
 //! ```
 //! use roomwalk::{Evaluator, Options, Room, Rule, Value};
 //!
@@ -27,28 +29,47 @@
 //! # Ok::<(), roomwalk::Error>(())
 //! ```
 
+// The library shares its modules with the program, and uses less of them.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod api;
 mod batch;
+mod board;
+mod budget;
+mod caller;
+#[cfg(feature = "cli")]
 mod cli;
 mod compile;
+mod cycle;
 mod dataset;
 mod decimal;
 mod engine;
 mod error;
+#[cfg(feature = "cli")]
 mod generate;
 mod grid;
+mod id;
+mod inspect;
+mod kernel;
 mod outcome;
 mod results;
 mod room;
 mod rule;
+mod search;
+mod semantics;
+mod simd;
 mod spreadsheet;
+#[cfg(test)]
+mod tests;
 mod text;
 mod value;
+#[cfg(feature = "cli")]
 mod view;
 mod yaml;
 
 pub use api::{Column, Decimal, Evaluator, Options, Room, Row, Rule, Stepper, Value, ValueType};
 /// For this crate's own binary; not part of the library.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
 

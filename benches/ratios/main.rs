@@ -1,6 +1,7 @@
 //! Whole runs of roomwalk beside hand-written solvers, as ratios. `docs/performance.md` has the method.
 //!
-//! `cargo bench` runs everything, and `cargo bench -- WORD` the rows whose title holds WORD.
+//! `cargo bench` runs everything, and `cargo bench -- WORD` the rows whose title holds WORD. If
+//! `ROOMWALK_BASELINE` names another build of the program, that is the only peer.
 
 mod cases;
 mod data;
@@ -28,7 +29,7 @@ fn main() {
     let is_wanted = |title: &str| words.is_empty() || words.iter().any(|word| title.contains(*word));
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
 
-    println!("| rule | rooms | µs a room | times as fast as (target) |\n|---|---|--:|---|");
+    println!("| rule | rooms | µs a room | times as fast as |\n|---|---|--:|---|");
     for case in cases::all().iter().filter(|case| is_wanted(&format!("{} {}", case.rule, case.rooms))) {
         compare(case, folder);
     }
@@ -40,18 +41,14 @@ fn main() {
 fn compare(case: &Case, folder: &Path) {
     let dataset = data::write(folder, case.count, &case.make);
     let ours = Program::roomwalk(case.rule, &dataset, &[&["-j", "1"], case.options].concat());
-    let peers = case.peers.iter().map(|(peer, _)| Program::peer(case.rule, peer, &dataset));
-    let seconds = measure::side_by_side(&[ours].into_iter().chain(peers).collect::<Vec<_>>());
-    let ratio = |(&(peer, target), theirs): (&(&str, f64), &f64)| {
-        let ratio = theirs / seconds[0];
-        let target = if target > 0.0 {
-            format!(" ({target}{})", if ratio < target { ", missed" } else { "" })
-        } else {
-            String::new()
-        };
-        format!("{peer} **{ratio:.1}**{target}")
+    let peers: Vec<_> = match std::env::var_os("ROOMWALK_BASELINE") {
+        Some(baseline) => vec![("baseline", ours.by(baseline.into()))],
+        None => case.peers.iter().map(|&peer| (peer, Program::peer(case.rule, peer, &dataset))).collect(),
     };
-    let ratios: Vec<_> = case.peers.iter().zip(&seconds[1..]).map(ratio).collect();
+    let (names, peers): (Vec<_>, Vec<_>) = peers.into_iter().unzip();
+    let seconds = measure::side_by_side(&[ours].into_iter().chain(peers).collect::<Vec<_>>());
+    let ratio = |(name, theirs): (&&str, &f64)| format!("{name} **{:.2}**", theirs / seconds[0]);
+    let ratios: Vec<_> = names.iter().zip(&seconds[1..]).map(ratio).collect();
     println!(
         "| `{}` | {} | {:.1} | {} |",
         case.rule,

@@ -21,6 +21,11 @@ impl Program {
         Self { executable: env!("CARGO_BIN_EXE_roomwalk").into(), arguments, dataset: dataset.to_owned() }
     }
 
+    /// The same run by another build of roomwalk.
+    pub fn by(&self, executable: PathBuf) -> Self {
+        Self { executable, arguments: self.arguments.clone(), dataset: self.dataset.clone() }
+    }
+
     /// A peer is this executable again, so that it too pays for starting a process.
     pub fn peer(rule: &str, peer: &str, dataset: &Path) -> Self {
         let arguments = ["--peer", rule, peer].map(str::to_owned).into();

@@ -1,15 +1,21 @@
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::{Column, Room, Row, Rule, Stepper, Value, ValueType};
+use super::room::Room;
+use super::row::{Column, Row, Value, ValueType};
+use super::rule::Rule;
+use super::stepper::Stepper;
 use crate::batch::pipeline::{self, Work};
 use crate::batch::{Job, Settings, Worker};
+use crate::budget::Limits;
+use crate::caller::Caller;
 use crate::dataset::{Dataset, Opening, Sample};
-use crate::engine::Limits;
+use crate::engine::Engine;
 use crate::error::Error;
-use crate::results::{Layout, Shape};
+use crate::results::{Layout, RowOptions};
 use crate::value::Type;
 
 /// How to evaluate. Start from [`Options::default`] and set what you need.
@@ -40,7 +46,13 @@ pub struct Evaluator {
     layout: Layout,
     columns: Arc<[Column]>,
     threads: Option<usize>,
+    /// What earlier calls of `evaluate` have left, so that the next need not allocate.
+    idle: Mutex<Vec<Vec<Engine>>>,
 }
+
+// The compiled closures hold no state, and an engine that a panic interrupts is thrown away.
+impl UnwindSafe for Evaluator {}
+impl RefUnwindSafe for Evaluator {}
 
 impl Evaluator {
     /// # Errors
@@ -49,10 +61,18 @@ impl Evaluator {
         let usual = Limits::default();
         let (steps, memory) = (options.max_steps.unwrap_or(usual.steps), options.max_memory.unwrap_or(usual.memory));
         let limits = Limits { steps, memory, time: options.timeout, cancel: options.cancel.clone() };
-        let job =
-            Job::new(vec![((*rule.0).clone(), options.params.clone())], Settings { limits, ..Settings::default() })?;
-        let shape = Shape { with: options.columns.clone(), replay: options.replay.clone(), ..Shape::default() };
-        let layout = job.layout(&shape, &Sample::default())?;
+        let caller = Caller::Library;
+        let job = Job::new(
+            vec![((*rule.0).clone(), options.params.clone())],
+            Settings { limits, caller, ..Settings::default() },
+        )?;
+        let row_options = RowOptions {
+            with: options.columns.clone(),
+            replay: options.replay.clone(),
+            caller,
+            ..RowOptions::default()
+        };
+        let layout = job.layout(&row_options, &Sample::default())?;
         let column = |(name, of_type): (&String, Option<Type>)| Column {
             name: name.clone(),
             value_type: match of_type {
@@ -63,7 +83,7 @@ impl Evaluator {
             },
         };
         let columns = layout.names.iter().zip(layout.types(&job.rules())).map(column).collect();
-        Ok(Self { job, layout, columns, threads: options.threads })
+        Ok(Self { job, layout, columns, threads: options.threads, idle: Mutex::default() })
     }
 
     /// The columns of every row, from `id` to `error`.
@@ -71,9 +91,16 @@ impl Evaluator {
         &self.columns
     }
 
-    /// Evaluates one room on this thread. Each call compiles the rule, so for many use [`Evaluator::evaluate_all`].
+    /// Evaluates one room on this thread. What is compiled for it is kept for later calls, from any thread.
     pub fn evaluate(&self, room: &Room) -> Row {
-        self.row(&mut Worker::new(&self.job, &self.layout), room, 0)
+        let engines = self.idle.lock().ok().and_then(|mut idle| idle.pop());
+        let engines = engines.unwrap_or_else(|| self.job.engines(&self.layout));
+        let mut worker = Worker::with_engines(&self.job, &self.layout, engines);
+        let row = self.row(&mut worker, room, 0);
+        if let Ok(mut idle) = self.idle.lock() {
+            idle.push(worker.engines);
+        }
+        row
     }
 
     /// Evaluates rooms in parallel. The rows are in the rooms' order, and a room with no `id` gets its position, from 1.
@@ -82,11 +109,9 @@ impl Evaluator {
     /// [`Error::Cancelled`], or [`Error::Io`] if threads cannot be started.
     pub fn evaluate_all(&self, rooms: &[Room]) -> Result<Vec<Row>, Error> {
         let mut rows = Vec::with_capacity(rooms.len());
-        let deliver = |piece, _| {
-            rows.extend(piece);
-            let is_cancelled =
-                self.job.settings.limits.cancel.as_ref().is_some_and(|cancel| cancel.load(Ordering::Relaxed));
-            if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
+        let deliver = |chunk, _| {
+            rows.extend(chunk);
+            if self.job.settings.limits.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
         };
         pipeline::run(&Slice { evaluator: self, rooms }, self.threads, 0, pipeline::all_at_once(rooms.len()), deliver)?;
         Ok(rows)
@@ -118,13 +143,16 @@ impl Evaluator {
     /// # Errors
     /// [`Error::Step`] for a bad room, or one without exactly one start and heading.
     pub fn stepper(&self, room: &Room) -> Result<Stepper<'_>, Error> {
-        Worker::new(&self.job, &self.layout).into_stepper(&room.record, room.folder()).map(Stepper).map_err(Error::Step)
+        Worker::new(&self.job, &self.layout)
+            .into_stepper(&room.record, room.folder())
+            .map(Stepper::new)
+            .map_err(Error::Step)
     }
 
     fn row(&self, worker: &mut Worker, room: &Room, position: u64) -> Row {
         let row = worker
             .evaluate(&room.record, room.folder(), position, || room.source.as_ref().map(|(_, place)| place.clone()));
-        Row { columns: self.columns.clone(), values: self.layout.cells(&row).map(Value::of).collect() }
+        Row { columns: self.columns.clone(), values: self.layout.data(&row).map(Value::of).collect() }
     }
 }
 
@@ -144,7 +172,7 @@ struct Slice<'a> {
 
 impl Work for Slice<'_> {
     type Batch = usize;
-    type Piece = Vec<Row>;
+    type Chunk = Vec<Row>;
 
     fn len(count: &usize) -> usize {
         *count

@@ -1,8 +1,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Decimal;
-use crate::results::Cell;
+use super::decimal::Decimal;
+use crate::results::Datum;
 
 /// One value of a result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,14 +71,14 @@ impl Row {
 }
 
 impl Value {
-    pub(super) fn of(cell: Cell) -> Option<Self> {
-        match cell {
-            Cell::Empty => None,
-            Cell::Whole(number) => Some(Self::Whole(number)),
-            Cell::Decimal(number) => Some(Self::Decimal(Decimal(number))),
-            Cell::Condition(holds) => Some(Self::Bool(holds)),
-            Cell::Text(text) => Some(Self::Text(text.into_owned())),
-            Cell::Json(json) => Some(Self::Text(json.to_owned())),
+    pub(super) fn of(datum: Datum) -> Option<Self> {
+        match datum {
+            Datum::Empty => None,
+            Datum::Whole(number) => Some(Self::Whole(number)),
+            Datum::Decimal(number) => Some(Self::Decimal(Decimal(number))),
+            Datum::Condition(holds) => Some(Self::Bool(holds)),
+            Datum::Text(text) => Some(Self::Text(text.into_owned())),
+            Datum::Json(json) => Some(Self::Text(json.to_owned())),
         }
     }
 }

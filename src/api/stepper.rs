@@ -1,6 +1,8 @@
-use super::Decimal;
-use crate::engine;
+use std::marker::PhantomData;
+
+use super::decimal::Decimal;
 use crate::error::Error;
+use crate::inspect;
 
 /// A state to step by hand, from [`Evaluator::stepper`](crate::Evaluator::stepper).
 ///
@@ -16,9 +18,13 @@ use crate::error::Error;
 /// assert_eq!(robot.cost().to_string(), "1");
 /// # Ok::<(), roomwalk::Error>(())
 /// ```
-pub struct Stepper<'a>(pub(super) engine::Stepper<'a>);
+pub struct Stepper<'a>(inspect::Stepper, PhantomData<&'a ()>);
 
 impl Stepper<'_> {
+    pub(super) fn new(inner: inspect::Stepper) -> Self {
+        Self(inner, PhantomData)
+    }
+
     /// The labels of the actions that apply, in the rule's order. There are none once the run has ended.
     ///
     /// # Errors

@@ -4,17 +4,19 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
+use super::gallery::Gallery;
+use super::job::{Job, Worker};
 use super::pipeline::Work;
-use super::{Gallery, Job, Worker};
 use crate::dataset::{Block, Sample};
-use crate::results::{Cell, Layout, Row, RowFormat, RowWriter, Summary};
-use crate::rule::judge::{Judge, Piece as TemplatePiece};
+use crate::kernel::Choice;
+use crate::results::{Datum, Layout, Row, RowFormat, RowWriter, Summary};
+use crate::rule::judge_layout::{JudgeLayout, Segment};
 use crate::text::quoted;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Printing<'a> {
     Rows(RowFormat),
-    Judge(&'a Judge),
+    Judge(&'a JudgeLayout),
 }
 
 pub(crate) struct Run<'a> {
@@ -43,7 +45,7 @@ impl Totals {
 }
 
 #[derive(Default)]
-pub(crate) struct Piece {
+pub(crate) struct Chunk {
     pub text: Vec<u8>,
     pub totals: Totals,
     /// A hash of each room's results, to tell which changed from one run to the next.
@@ -54,20 +56,20 @@ pub(crate) struct Piece {
 
 impl Work for Run<'_> {
     type Batch = Block;
-    type Piece = Piece;
+    type Chunk = Chunk;
 
     fn len(block: &Block) -> usize {
         block.len()
     }
 
-    fn bytes(piece: &Piece) -> usize {
-        piece.text.len() + 8 * piece.fingerprints.len() + 200 * piece.complaints.len() + piece.totals.gallery.bytes()
+    fn bytes(chunk: &Chunk) -> usize {
+        chunk.text.len() + 8 * chunk.fingerprints.len() + 200 * chunk.complaints.len() + chunk.totals.gallery.bytes()
     }
 
-    fn worker(&self) -> impl FnMut(&Block, &mut dyn Iterator<Item = (usize, u64)>) -> Piece {
+    fn worker(&self) -> impl FnMut(&Block, &mut dyn Iterator<Item = (usize, u64)>) -> Chunk {
         let mut worker = Worker::new(self.job, self.layout);
         move |block, items| {
-            let mut piece = Piece::default();
+            let mut chunk = Chunk::default();
             let format = if let Printing::Rows(format) = self.printing { format } else { RowFormat::Jsonl };
             let mut writer = RowWriter::new(format, &self.layout.names, self.job.settings.raw_text);
             for (index, position) in
@@ -78,11 +80,11 @@ impl Work for Run<'_> {
                 let row = worker.evaluate(&record, block.folder(), position, || Some(place()));
                 let is_written = self.layout.admits(&row);
                 match self.printing {
-                    Printing::Judge(judge) => print_for_judge(judge, &row, place, &mut piece),
-                    Printing::Rows(_) if is_written => writer.write(self.layout.cells(&row)),
+                    Printing::Judge(judge) => print_for_judge(judge, &row, place, &mut chunk),
+                    Printing::Rows(_) if is_written => writer.write(self.layout.data(&row)),
                     Printing::Rows(_) => {}
                 }
-                self.count(&row, is_written, block, &mut piece);
+                self.count(&row, is_written, block, &mut chunk);
                 if worker.has_new_names {
                     let overlooked = record.names.iter().filter(|name| self.layout.overlooks(name, self.sample));
                     let overlooked = overlooked.map(|name| {
@@ -91,21 +93,24 @@ impl Work for Run<'_> {
                             quoted(name)
                         )
                     });
-                    piece.totals.summary.warn(self.job.dialect.doubts(&record.names).into_iter().chain(overlooked));
+                    chunk.totals.summary.warn(self.job.dialect.doubts(&record.names).into_iter().chain(overlooked));
                 }
             }
             if let Printing::Rows(_) = self.printing {
-                piece.text = writer.finish();
+                chunk.text = writer.finish();
             }
-            piece
+            chunk
         }
     }
 }
 
 impl Run<'_> {
-    fn count(&self, row: &Row, is_written: bool, block: &Block, piece: &mut Piece) {
-        let summary = &mut piece.totals.summary;
+    fn count(&self, row: &Row, is_written: bool, block: &Block, chunk: &mut Chunk) {
+        let summary = &mut chunk.totals.summary;
         summary.add(row, self.layout.misses(row), is_written);
+        if let Choice::Only(asked) = self.job.settings.kernel {
+            summary.add_declined(row, asked);
+        }
         if let Some(message) =
             row.answers.iter().find(|answer| !answer.outcome.is_answer()).and_then(|answer| answer.error.as_ref())
         {
@@ -113,21 +118,21 @@ impl Run<'_> {
             summary.add_failure(cause, || format!("{message} (room {})", quoted(&row.id().to_string())));
         }
         if self.with_gallery && is_written {
-            piece.totals.gallery.add(row, block.folder());
+            chunk.totals.gallery.add(row, block.folder());
         }
         if self.with_fingerprints {
             let mut hasher = rustc_hash::FxHasher::default();
-            self.layout.cells(row).for_each(|cell| cell.hash(&mut hasher));
-            piece.fingerprints.push(hasher.finish());
+            self.layout.data(row).for_each(|datum| datum.hash(&mut hasher));
+            chunk.fingerprints.push(hasher.finish());
         }
     }
 }
 
-fn print_for_judge(judge: &Judge, row: &Row, place: impl Fn() -> String, piece: &mut Piece) {
+fn print_for_judge(judge: &JudgeLayout, row: &Row, place: impl Fn() -> String, chunk: &mut Chunk) {
     let answer = &row.answers[0];
     match judge.template(&answer.outcome) {
-        _ if !answer.outcome.is_answer() => piece.complaints.extend(answer.error.clone()),
-        None => piece.complaints.push(format!(
+        _ if !answer.outcome.is_answer() => chunk.complaints.extend(answer.error.clone()),
+        None => chunk.complaints.push(format!(
             "{}: the rule's `print` has nothing for the outcome `{}`",
             place(),
             answer.outcome.name()
@@ -135,13 +140,13 @@ fn print_for_judge(judge: &Judge, row: &Row, place: impl Fn() -> String, piece: 
         Some(template) => {
             for part in template {
                 match part {
-                    TemplatePiece::Text(text) => piece.text.extend(text.bytes()),
-                    TemplatePiece::Column(column) => {
-                        piece.text.extend(Cell::of(answer, *column, row.origin).to_string().bytes())
+                    Segment::Text(text) => chunk.text.extend(text.bytes()),
+                    Segment::Column(column) => {
+                        chunk.text.extend(Datum::of(answer, *column, row.origin).to_string().bytes())
                     }
                 }
             }
-            piece.text.push(b'\n');
+            chunk.text.push(b'\n');
         }
     }
 }

@@ -2,11 +2,16 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use crate::budget::Limits;
+use crate::caller::Caller;
 use crate::dataset::{Binder, Dialect, Finder, Maps, Overrides, Record, Sample};
-use crate::engine::{Answer, Engine, Film, Kernel, Limits, Request, Stepper};
+use crate::engine::{Engine, Request};
 use crate::error::Error;
-use crate::results::{Layout, Row, Shape};
+use crate::inspect::{self, Stepper, Trace};
+use crate::kernel::{Answer, Choice, CompiledRule};
+use crate::results::{Layout, Row, RowOptions};
 use crate::room::{Cells, field_key, spell};
 use crate::rule::CheckedRule;
 use crate::text::{quoted, suggestion};
@@ -26,19 +31,21 @@ pub(crate) struct Settings {
     pub maps: Option<PathBuf>,
     pub encoding: Option<&'static encoding_rs::Encoding>,
     pub raw_text: bool,
-    pub kernel: Option<Kernel>,
+    pub kernel: Choice,
     pub limits: Limits,
+    pub caller: Caller,
 }
 
-pub(crate) struct Entrant {
-    pub rule: CheckedRule,
+/// One of a job's rules.
+pub(crate) struct JobRule {
+    pub compiled: Arc<CompiledRule>,
     /// Its name, and any params given to it alone.
     pub label: String,
     overrides: Overrides,
 }
 
 pub(crate) struct Job {
-    pub entrants: Vec<Entrant>,
+    pub rules: Vec<JobRule>,
     pub dialect: Dialect,
     pub maps: Maps,
     pub settings: Settings,
@@ -55,7 +62,7 @@ impl Job {
         let has_class = |rule: &CheckedRule, class: &str| rule.tiles.classes.iter().any(|known| known.name == class);
         let is_known: Vec<_> =
             settings.tiles.iter().map(|(class, _)| rules.iter().any(|(rule, _)| has_class(rule, class))).collect();
-        let mut entrants = Vec::new();
+        let mut job_rules = Vec::new();
         for (mut rule, own) in rules {
             for ((class, symbols), &is_known) in settings.tiles.iter().zip(&is_known) {
                 if alone || !is_known || has_class(&rule, class) {
@@ -64,32 +71,48 @@ impl Job {
             }
             let given: Vec<_> = own.iter().map(|(name, value)| format!("{name}={value}")).collect();
             let label = if own.is_empty() { rule.name.clone() } else { format!("{}:{}", rule.name, given.join(",")) };
-            entrants.push(Entrant {
+            job_rules.push(JobRule {
                 overrides: overrides(&rule, &own, &settings).map_err(Error::Option)?,
-                rule,
+                compiled: Arc::new(CompiledRule::new(rule)),
                 label,
             });
         }
-        let rules: Vec<_> = entrants.iter().map(|entrant| &entrant.rule).collect();
-        let dialect =
-            Dialect::new(&rules, &settings.columns, settings.origin, settings.raw_text).map_err(Error::Option)?;
-        Ok(Self { entrants, dialect, maps: Maps::new(settings.maps.clone(), settings.encoding), settings })
+        let rules: Vec<_> = job_rules.iter().map(|job_rule| &job_rule.compiled.rule).collect();
+        let dialect = Dialect::new(&rules, &settings.columns, settings.origin, settings.raw_text, settings.caller);
+        let maps = Maps::new(settings.maps.clone(), settings.encoding, settings.caller);
+        Ok(Self { dialect: dialect.map_err(Error::Option)?, rules: job_rules, maps, settings })
+    }
+
+    /// One for each rule, for a thread that fills this layout.
+    pub fn engines(&self, layout: &Layout) -> Vec<Engine> {
+        self.rules.iter().map(|job_rule| self.engine(job_rule, layout)).collect()
+    }
+
+    fn engine(&self, job_rule: &JobRule, layout: &Layout) -> Engine {
+        let Settings { kernel, caller, ref limits, .. } = self.settings;
+        Engine::new(
+            job_rule.compiled.clone(),
+            Request { wanted: layout.wanted, kernel, limits: limits.clone(), caller },
+        )
     }
 
     pub fn rules(&self) -> Vec<&CheckedRule> {
-        self.entrants.iter().map(|entrant| &entrant.rule).collect()
+        self.rules.iter().map(|job_rule| &job_rule.compiled.rule).collect()
     }
 
     pub fn labels(&self) -> Vec<&str> {
-        self.entrants.iter().map(|entrant| entrant.label.as_str()).collect()
+        self.rules.iter().map(|job_rule| job_rule.label.as_str()).collect()
     }
 
     /// The columns of a run on a dataset that starts like `sample`.
-    pub fn layout(&self, shape: &Shape, sample: &Sample) -> Result<Layout, Error> {
+    pub fn layout(&self, options: &RowOptions, sample: &Sample) -> Result<Layout, Error> {
         let doubts: Result<Vec<_>, _> = self.dialect.renamed().map(|name| sample.lacks("--column", name)).collect();
         let mut sample = Sample { all: sample.all.clone(), first_room: sample.first_room.clone(), ..*sample };
         sample.all.extend(self.settings.columns.iter().map(|(field, _)| field.clone()));
-        let mut layout = Layout::new(&self.rules(), shape, &sample).map_err(Error::Option)?;
+        let mut layout = Layout::new(&self.rules(), options, &sample).map_err(Error::Option)?;
+        if let Some(condition) = &options.condition {
+            layout.add_filter(condition, &self.rules()).map_err(Error::Rule)?;
+        }
         layout.warnings.extend(doubts.map_err(Error::Option)?.into_iter().flatten());
         Ok(layout)
     }
@@ -104,7 +127,10 @@ fn find_param<'r>(rules: impl Iterator<Item = &'r CheckedRule> + Clone, name: &s
 }
 
 fn overrides(rule: &CheckedRule, own: &[(String, String)], settings: &Settings) -> Result<Overrides, String> {
-    own.iter().try_for_each(|(name, _)| find_param([rule].into_iter(), name))?;
+    let option = settings.caller.words("", "params: ");
+    own.iter()
+        .try_for_each(|(name, _)| find_param([rule].into_iter(), name))
+        .map_err(|cause| format!("{option}{cause}"))?;
     let mut overrides = Overrides {
         cells: settings.cells,
         pad: settings.pad.clone(),
@@ -121,7 +147,7 @@ fn overrides(rule: &CheckedRule, own: &[(String, String)], settings: &Settings) 
         ("--goal", &settings.goal, &mut overrides.poses.goals),
     ] {
         text.iter()
-            .try_for_each(|text| spell::places(text, overrides.origin, places))
+            .try_for_each(|text| spell::places(text, overrides.origin, settings.caller, places))
             .map_err(|cause| format!("{option}: {cause}"))?;
     }
     let heading = settings.heading.as_deref().map(|text| spell::heading(text, &rule.directions)).transpose();
@@ -134,7 +160,8 @@ pub(crate) struct Worker<'j> {
     layout: &'j Layout,
     finder: Finder<'j>,
     /// One for each rule.
-    lanes: Vec<(Binder<'j>, Engine<'j>)>,
+    binders: Vec<Binder<'j>>,
+    pub engines: Vec<Engine>,
     answers: Vec<Answer>,
     /// Whether the last record's fields were named unlike those of the one before.
     pub has_new_names: bool,
@@ -142,9 +169,17 @@ pub(crate) struct Worker<'j> {
 
 impl<'j> Worker<'j> {
     pub fn new(job: &'j Job, layout: &'j Layout) -> Self {
+        Self::with_engines(job, layout, job.engines(layout))
+    }
+
+    /// With engines that an earlier worker of the same job and layout has left, scratch memory and all.
+    pub fn with_engines(job: &'j Job, layout: &'j Layout, engines: Vec<Engine>) -> Self {
         let finder = Finder::new(&job.dialect, layout.fields.iter().map(String::as_str));
-        let lanes = job.entrants.iter().map(|entrant| lane(job, layout, entrant)).collect();
-        Self { job, layout, finder, lanes, answers: Vec::new(), has_new_names: false }
+        let binder = |JobRule { compiled, overrides, .. }: &'j JobRule| {
+            Binder::new(&compiled.rule, overrides, &job.dialect, &job.maps)
+        };
+        let binders = job.rules.iter().map(binder).collect();
+        Self { job, layout, finder, binders, engines, answers: Vec::new(), has_new_names: false }
     }
 
     fn plan<'r>(&mut self, record: &'r Record) -> Option<&'r str> {
@@ -168,11 +203,13 @@ impl<'j> Worker<'j> {
     ) -> Row<'r> {
         let plan = self.plan(record);
         self.answers.clear();
-        for (slot, entrant) in self.lanes.iter_mut().zip(&self.job.entrants) {
-            let evaluate = |(binder, engine): &mut (Binder, Engine)| {
-                binder.bind(record, folder).map_or_else(Answer::error, |room| engine.evaluate(&room, plan))
+        for ((binder, engine), job_rule) in self.binders.iter_mut().zip(&mut self.engines).zip(&self.job.rules) {
+            let evaluate = |engine: &mut Engine| match (binder.bind(record, folder), plan) {
+                (Ok(room), Some(plan)) => inspect::replay(engine, &room, plan),
+                (Ok(room), None) => engine.evaluate(&room),
+                (Err(cause), _) => Answer::error(cause),
             };
-            let mut answer = contained(slot, evaluate, || lane(self.job, self.layout, entrant));
+            let mut answer = contained(engine, evaluate, || self.job.engine(job_rule, self.layout));
             if !answer.outcome.is_answer()
                 && let Some(place) = place()
             {
@@ -185,25 +222,14 @@ impl<'j> Worker<'j> {
     }
 
     /// The run of one rule, step by step. The error says why the room cannot be drawn.
-    pub fn film(&mut self, rule: usize, record: &Record, folder: &Path, max_frames: usize) -> Result<Film, String> {
+    pub fn trace(&mut self, rule: usize, record: &Record, folder: &Path, max_steps: usize) -> Result<Trace, String> {
         let plan = self.plan(record);
-        let (binder, engine) = &mut self.lanes[rule];
-        engine.film(&binder.bind(record, folder)?, plan, max_frames).map_err(|answer| answer.error.unwrap_or_default())
+        inspect::trace(&mut self.engines[rule], &self.binders[rule].bind(record, folder)?, plan, max_steps)
     }
 
-    pub fn into_stepper(mut self, record: &Record, folder: &Path) -> Result<Stepper<'j>, String> {
-        let (mut binder, engine) = self.lanes.remove(0);
-        Stepper::new(engine, &binder.bind(record, folder)?)
+    pub fn into_stepper(mut self, record: &Record, folder: &Path) -> Result<Stepper, String> {
+        Stepper::new(self.engines.remove(0), &self.binders[0].bind(record, folder)?)
     }
-}
-
-fn lane<'j>(job: &'j Job, layout: &Layout, Entrant { rule, overrides, .. }: &'j Entrant) -> (Binder<'j>, Engine<'j>) {
-    let request = Request {
-        wanted: layout.wanted,
-        kernel: job.settings.kernel.unwrap_or(Kernel::Auto),
-        limits: job.settings.limits.clone(),
-    };
-    (Binder::new(rule, overrides, &job.dialect, &job.maps), Engine::new(rule, request))
 }
 
 /// Turns a panic into the room's error. The state that it interrupted cannot be trusted, so it is made afresh.

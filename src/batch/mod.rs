@@ -1,12 +1,18 @@
 //! Runs many rooms: reads in blocks, evaluates on every core, and hands on the results in order, in bounded memory.
 
+#[cfg(feature = "cli")]
 mod evaluate;
+#[cfg(feature = "cli")]
 mod gallery;
 mod job;
+#[cfg(feature = "cli")]
 mod output;
 pub(crate) mod pipeline;
 
-pub(crate) use evaluate::{Piece, Printing, Run, Totals};
-pub(crate) use gallery::{Exhibit, Gallery};
 pub(crate) use job::{Job, Settings, Worker};
-pub(crate) use output::{Output, Staged, refuse_overwriting};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    evaluate::{Chunk, Printing, Run, Totals},
+    gallery::{Exhibit, Gallery},
+    output::{Output, Staged, refuse_overwriting},
+};

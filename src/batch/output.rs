@@ -12,7 +12,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::Totals;
+use super::evaluate::Totals;
 use crate::dataset::{Maps, hash_file};
 use crate::error::Error;
 

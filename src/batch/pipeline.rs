@@ -1,7 +1,7 @@
-//! The scheduler: numbered items in, pieces out in the same order.
+//! The scheduler: numbered items in, chunks out in the same order.
 //!
 //! There is no reader or writer thread. A worker that finds no items reads the next batch, and one that completes the
-//! next piece in order delivers it. Workers claim as many items as take about a millisecond, and give back the rest
+//! next chunk in order delivers it. Workers claim as many items as take about a millisecond, and give back the rest
 //! of a claim that runs long, so a slow room holds up only its own thread.
 
 use std::collections::BTreeMap;
@@ -18,13 +18,13 @@ const MOST_WAITING: usize = 16 << 20;
 
 pub(crate) trait Work: Sync {
     type Batch: Send + Sync;
-    type Piece: Send;
+    type Chunk: Send;
 
     fn len(batch: &Self::Batch) -> usize;
-    fn bytes(piece: &Self::Piece) -> usize;
-    /// Makes one thread's function from a batch, and items of it, to their piece. An item is its index in the batch
+    fn bytes(chunk: &Self::Chunk) -> usize;
+    /// Makes one thread's function from a batch, and items of it, to their chunk. An item is its index in the batch
     /// and its position in the whole.
-    fn worker(&self) -> impl FnMut(&Self::Batch, &mut dyn Iterator<Item = (usize, u64)>) -> Self::Piece;
+    fn worker(&self) -> impl FnMut(&Self::Batch, &mut dyn Iterator<Item = (usize, u64)>) -> Self::Chunk;
 }
 
 /// Time in the two steps that only one thread can be in.
@@ -60,7 +60,7 @@ struct Pipeline<'w, W: Work, R, D> {
     skip: u64,
     supply: Mutex<Supply<W::Batch, R>>,
     changed: Condvar,
-    order: Mutex<Order<W::Piece, D>>,
+    order: Mutex<Order<W::Chunk, D>>,
     waiting_bytes: AtomicUsize,
 }
 
@@ -68,7 +68,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Works through every item but the first `skip`. `deliver` gets each piece, and how many items are then done.
+/// Works through every item but the first `skip`. `deliver` gets each chunk, and how many items are then done.
 ///
 /// If reading fails, all that was read before is still delivered.
 pub(crate) fn run<W: Work>(
@@ -76,9 +76,8 @@ pub(crate) fn run<W: Work>(
     threads: Option<usize>,
     skip: u64,
     read: impl FnMut() -> Result<Option<W::Batch>, Error> + Send,
-    deliver: impl FnMut(W::Piece, u64) -> Result<(), Error> + Send,
+    deliver: impl FnMut(W::Chunk, u64) -> Result<(), Error> + Send,
 ) -> Result<Serial, Error> {
-    let (error, time) = (None, Duration::ZERO);
     let supply = Supply {
         read,
         unclaimed: BTreeMap::new(),
@@ -86,10 +85,10 @@ pub(crate) fn run<W: Work>(
         busy: 0,
         is_exhausted: false,
         is_stopped: false,
-        error,
-        time,
+        error: None,
+        time: Duration::ZERO,
     };
-    let order = Order { deliver, waiting: BTreeMap::new(), delivered: skip, error: None, time };
+    let order = Order { deliver, waiting: BTreeMap::new(), delivered: skip, error: None, time: Duration::ZERO };
     let pipeline = Pipeline {
         work,
         skip,
@@ -118,26 +117,27 @@ pub(crate) fn run<W: Work>(
 impl<W: Work, R, D> Pipeline<'_, W, R, D>
 where
     R: FnMut() -> Result<Option<W::Batch>, Error>,
-    D: FnMut(W::Piece, u64) -> Result<(), Error>,
+    D: FnMut(W::Chunk, u64) -> Result<(), Error>,
 {
     fn serve(&self) {
-        let (mut worker, mut appetite) = (None, 1);
-        while let Some((first, batch, mut items)) = self.claim(appetite) {
+        let mut worker = None;
+        let mut claim_size = 1;
+        while let Some((first, batch, mut items)) = self.claim(claim_size) {
             let (began, start) = (Instant::now(), items.start);
             // Quick items look at the clock less often.
-            let between_looks = appetite / 32 + 1;
+            let between_looks = claim_size / 32 + 1;
             let mut in_time = std::iter::from_fn(|| {
                 let done = items.start - start;
                 let is_late = done > 0 && done % between_looks == 0 && began.elapsed() > 4 * CLAIM_TIME;
                 if is_late { None } else { Some((items.next()?, first + done as u64)) }
             });
-            let piece = worker.get_or_insert_with(|| self.work.worker())(&batch, &mut in_time);
+            let chunk = worker.get_or_insert_with(|| self.work.worker())(&batch, &mut in_time);
             let done = items.start - start;
             let fits = done as f64 * CLAIM_TIME.as_secs_f64() / began.elapsed().as_secs_f64();
-            appetite = (fits as usize).clamp(1, 4 * appetite);
+            claim_size = (fits as usize).clamp(1, 4 * claim_size);
 
             let end = first + done as u64;
-            let is_delivered = self.deliver(first, end, piece);
+            let is_delivered = self.deliver(first, end, chunk);
             let mut supply = lock(&self.supply);
             if !items.is_empty() {
                 supply.unclaimed.insert(end, (batch, items));
@@ -189,17 +189,18 @@ where
     }
 
     /// False once a delivery has failed.
-    fn deliver(&self, first: u64, end: u64, piece: W::Piece) -> bool {
-        let weight = |piece: &W::Piece| W::bytes(piece) + 1024;
+    fn deliver(&self, first: u64, end: u64, chunk: W::Chunk) -> bool {
+        let weight = |chunk: &W::Chunk| W::bytes(chunk) + 1024;
         let order = &mut *lock(&self.order);
         let began = Instant::now();
-        self.waiting_bytes.fetch_add(weight(&piece), Relaxed);
-        order.waiting.insert(first, (piece, end));
+        self.waiting_bytes.fetch_add(weight(&chunk), Relaxed);
+        order.waiting.insert(first, (chunk, end));
         while order.error.is_none()
-            && let Some((piece, end)) = order.waiting.remove(&order.delivered)
+            && let Some((chunk, end)) = order.waiting.remove(&order.delivered)
         {
-            self.waiting_bytes.fetch_sub(weight(&piece), Relaxed);
-            (order.delivered, order.error) = (end, (order.deliver)(piece, end).err());
+            self.waiting_bytes.fetch_sub(weight(&chunk), Relaxed);
+            order.delivered = end;
+            order.error = (order.deliver)(chunk, end).err();
         }
         order.time += began.elapsed();
         order.error.is_none()
@@ -226,7 +227,7 @@ mod tests {
 
     impl Work for SlowFirst {
         type Batch = usize;
-        type Piece = Vec<u64>;
+        type Chunk = Vec<u64>;
 
         fn len(batch: &usize) -> usize {
             *batch
@@ -253,8 +254,8 @@ mod tests {
     fn a_slow_item_idles_no_other_thread_and_the_order_holds() {
         let (work, mut batches, mut delivered) =
             (SlowFirst { others: 999, finished: AtomicU64::new(0) }, 0..10, Vec::new());
-        let deliver = |piece, _| {
-            delivered.extend(piece);
+        let deliver = |chunk, _| {
+            delivered.extend(chunk);
             Ok(())
         };
         run(&work, Some(3), 0, || Ok(batches.next().map(|_| 100)), deliver).unwrap();

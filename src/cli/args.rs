@@ -7,9 +7,9 @@ use clap::{Args, Parser};
 use super::values;
 use crate::dataset::Format;
 use crate::decimal::Decimal;
-use crate::engine::Kernel;
 use crate::generate::Shape;
 use crate::grid::Size;
+use crate::kernel::Choice;
 use crate::results::RowFormat;
 use crate::room::Cells;
 
@@ -70,7 +70,7 @@ pub(super) enum Command {
         explain: bool,
         /// The kernel that runs the examples
         #[arg(long)]
-        kernel: Option<Kernel>,
+        kernel: Option<Choice>,
     },
     /// List the built-in rules, or print one to start a new rule from
     #[command(after_help = "Example:\n  roomwalk rules knight > my-rule.yaml")]
@@ -127,7 +127,7 @@ pub(super) struct Evaluation {
     pub timeout: Option<std::time::Duration>,
     /// How rooms are evaluated; the answers are the same [default: auto]
     #[arg(long, help_heading = "Running")]
-    pub kernel: Option<Kernel>,
+    pub kernel: Option<Choice>,
     /// The number of threads [default: all cores]
     #[arg(short = 'j', long, value_name = "N", value_parser = values::threads, help_heading = "Running")]
     pub threads: Option<usize>,

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use super::{Finished, print, say, warn};
+use super::console::{Finished, print, say, warn};
 use crate::batch::{Job, Settings, Worker};
 use crate::dataset::{Record, Sample, rooms_to_records};
-use crate::engine::{Engine, Kernel};
 use crate::error::Error;
-use crate::results::Shape;
+use crate::inspect;
+use crate::kernel::Choice;
+use crate::results::RowOptions;
 use crate::rule::{load_rule, rule_path};
 use crate::text::{counted, printable_lines};
 
-pub(super) fn check(names: &[String], explain: bool, kernel: Option<Kernel>) -> Finished {
+pub(super) fn check(names: &[String], explain: bool, kernel: Choice) -> Finished {
     let (mut errors, mut all_match) = (Vec::new(), true);
     for name in names {
         match check_one(name, explain, kernel) {
@@ -22,10 +23,10 @@ pub(super) fn check(names: &[String], explain: bool, kernel: Option<Kernel>) -> 
     if errors.is_empty() { Ok(all_match) } else { Err(Error::Rule(errors.join("\n\n"))) }
 }
 
-fn check_one(name: &str, explain: bool, kernel: Option<Kernel>) -> Finished {
+fn check_one(name: &str, explain: bool, kernel: Choice) -> Finished {
     let job = Job::new(vec![(load_rule(name)?, Vec::new())], Settings { kernel, ..Settings::default() })?;
     let rule = job.rules()[0];
-    let warnings = Engine::warnings(rule);
+    let warnings = inspect::warnings(&job.rules[0].compiled);
     if !warnings.is_empty() {
         say(&format!("{}\n", rule.source.warnings(&warnings)));
     }
@@ -46,13 +47,16 @@ fn check_one(name: &str, explain: bool, kernel: Option<Kernel>) -> Finished {
     };
     let warned =
         if warnings.is_empty() { String::new() } else { format!(", {}", counted(warnings.len() as u64, "warning")) };
-    text += &format!("{name}: {verdict}{warned}\n{}", if explain { Engine::explain(rule) } else { String::new() });
+    text += &format!(
+        "{name}: {verdict}{warned}\n{}",
+        if explain { inspect::explain(&job.rules[0].compiled) } else { String::new() }
+    );
     print(&(printable_lines(&text) + "\n")).map(|_| failed == 0)
 }
 
 /// Each way in which an example is not as it expects.
 fn misses(job: &Job, example: &Record, folder: &Path) -> Result<Vec<String>, Error> {
-    let layout = job.layout(&Shape::default(), &Sample { all: example.names.to_vec(), ..Sample::default() })?;
+    let layout = job.layout(&RowOptions::default(), &Sample { all: example.names.to_vec(), ..Sample::default() })?;
     warn(&job.dialect.doubts(&example.names));
     let mut worker = Worker::new(job, &layout);
     let row = worker.evaluate(example, folder, 0, || None);

@@ -1,7 +1,7 @@
 //! `generate`.
 
-use super::Finished;
 use super::args::Generate;
+use super::console::Finished;
 use super::progress::Progress;
 use crate::batch::{Staged, pipeline};
 use crate::error::Error;

@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod console;
 mod generate;
 mod judge;
 mod progress;
@@ -12,17 +13,13 @@ mod show;
 mod values;
 mod watch;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::error::Error;
-use crate::text::printable_lines;
 use args::Command;
-
-/// Whether every room had an answer, and the one expected.
-type Finished = Result<bool, Error>;
+use console::{Finished, complain, is_closed_pipe, print, say};
 
 /// The whole of the `roomwalk` program.
 pub fn main() -> ExitCode {
@@ -52,7 +49,7 @@ fn execute(command: Command) -> Finished {
         }
         Command::Show(args) => show::show(&args),
         Command::Judge { rule, file, evaluation } => judge::judge(&rule, file, &evaluation),
-        Command::Check { rules, explain, kernel } => check::check(&rules, explain, kernel),
+        Command::Check { rules, explain, kernel } => check::check(&rules, explain, kernel.unwrap_or_default()),
         Command::Rules { name } => rules::rules(name.as_deref()),
         Command::Generate(args) => generate::generate(&args),
         Command::Schema => print(crate::rule::SCHEMA),
@@ -62,27 +59,4 @@ fn execute(command: Command) -> Finished {
             print(&String::from_utf8_lossy(&script))
         }
     }
-}
-
-fn is_closed_pipe(error: &Error) -> bool {
-    matches!(error, Error::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe)
-}
-
-fn print(text: &str) -> Finished {
-    io::stdout().write_all(text.as_bytes()).map(|()| true).map_err(Error::writing("standard output"))
-}
-
-/// A line on standard error. Unlike `eprintln!`, it does not panic if that is closed.
-fn say(line: &str) {
-    writeln!(io::stderr(), "{line}").ok();
-}
-
-fn complain(error: &Error) {
-    // Diagnostics that are drawn under their text bring their own heading.
-    let text = printable_lines(&error.to_string());
-    say(&if text.starts_with("error: ") { text } else { format!("error: {text}") });
-}
-
-fn warn<'a>(warnings: impl IntoIterator<Item = &'a String>) {
-    warnings.into_iter().for_each(|warning| say(&format!("warning: {}", printable_lines(warning))));
 }

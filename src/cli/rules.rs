@@ -1,6 +1,6 @@
 //! `rules`.
 
-use super::{Finished, print};
+use super::console::{Finished, print};
 use crate::error::Error;
 use crate::rule::library;
 use crate::rule::load_rule;

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::args::Batch;
+use super::console::{Finished, say, warn};
 use super::progress::Progress;
 use super::setup::{self, NamedRule};
-use super::{Finished, say, warn, watch};
-use crate::batch::{Job, Output, Piece, Printing, Run, Settings, Staged, pipeline, refuse_overwriting};
+use super::watch;
+use crate::batch::{Chunk, Job, Output, Printing, Run, Settings, Staged, pipeline, refuse_overwriting};
 use crate::error::Error;
-use crate::results::{RowFormat, RowWriter, Shape};
+use crate::results::{RowFormat, RowOptions, RowWriter};
 use crate::text::{counted, grouped};
 use crate::view;
 
@@ -37,17 +38,17 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     let began = Instant::now();
     let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
     let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading)?;
-    let (with, keep, expect) = (args.with.clone(), args.keep.clone(), args.expect.clone());
-    let shape = Shape {
-        with,
-        keep,
-        expect,
+    let row_options = RowOptions {
+        with: args.with.clone(),
+        keep: args.keep.clone(),
+        expect: args.expect.clone(),
         tolerance: args.tolerance,
         condition: args.condition.clone(),
         replay: args.reading.replay.clone(),
+        ..RowOptions::default()
     };
     let sample = std::mem::take(&mut dataset.sample);
-    let layout = job.layout(&shape, &sample)?;
+    let layout = job.layout(&row_options, &sample)?;
     warn(dataset.warnings.iter().chain(&layout.warnings));
 
     let inputs =
@@ -62,7 +63,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     let shows_progress = !args.evaluation.quiet && (args.watch || !rows_to_terminal);
     let header =
         if writes_rows { RowWriter::new(format, &layout.names, job.settings.raw_text).header() } else { Vec::new() };
-    let [rule_texts, options] = identity(&job, datasets, args, &shape, format);
+    let [rule_texts, options] = identity(&job, datasets, args, &row_options, format);
     let mut output =
         Output::open(args.output.as_deref(), args.resume, [&rule_texts, &options], &dataset.files, &header)?;
     let (skipped, counted_before) = (output.rooms_done(), output.totals().summary.rooms);
@@ -78,11 +79,11 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
         with_fingerprints: args.watch,
     };
     let progress = Progress::new(shows_progress, skipped, meter.estimated_rooms());
-    let deliver = |piece: Piece, done| {
-        output.write(if writes_rows { &piece.text } else { &[] })?;
-        fingerprints.extend(piece.fingerprints);
+    let deliver = |chunk: Chunk, done| {
+        output.write(if writes_rows { &chunk.text } else { &[] })?;
+        fingerprints.extend(chunk.fingerprints);
         progress.update(done, meter.estimated_rooms());
-        output.advance(piece.totals, done, &job.maps)
+        output.advance(chunk.totals, done, &job.maps)
     };
     let serial = pipeline::run(&work, args.evaluation.threads, skipped, || dataset.next_block(), deliver)?;
     drop(progress);
@@ -121,16 +122,25 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
 }
 
 /// Texts that change when the rules do, and when an option that changes results does.
-fn identity(job: &Job, datasets: &[PathBuf], args: &Batch, shape: &Shape, format: RowFormat) -> [String; 2] {
+fn identity(job: &Job, datasets: &[PathBuf], args: &Batch, row_options: &RowOptions, format: RowFormat) -> [String; 2] {
     let rules = job.rules().iter().map(|rule| format!("{:?}", rule.source.text)).collect();
-    let settings = Settings { kernel: None, ..job.settings.clone() };
+    let settings = Settings { kernel: Default::default(), ..job.settings.clone() };
     // The datasets' names are in the messages of bad rooms.
     let names: Vec<_> = datasets.iter().map(|path| Path::display(path).to_string()).collect();
     [
         rules,
         format!(
             "{:?}",
-            (settings, job.labels(), shape, format, names, args.reading.format, args.shard, args.report.is_some())
+            (
+                settings,
+                job.labels(),
+                row_options,
+                format,
+                names,
+                args.reading.format,
+                args.shard,
+                args.report.is_some()
+            )
         ),
     ]
 }

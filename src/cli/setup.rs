@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::args::{Evaluation, Reading};
 use crate::batch::{Job, Settings};
+use crate::budget::Limits;
+use crate::caller::Caller;
 use crate::dataset::{Dataset, Opening};
-use crate::engine::Limits;
 use crate::error::Error;
 use crate::rule::{load_rule, rule_path};
 
@@ -55,7 +56,8 @@ pub(super) fn open(
         maps: reading.maps.clone(),
         encoding: evaluation.encoding,
         raw_text: reading.raw_text,
-        kernel: evaluation.kernel,
+        kernel: evaluation.kernel.unwrap_or_default(),
+        caller: Caller::CommandLine,
         limits: Limits {
             steps: evaluation.max_steps.unwrap_or(usual.steps),
             memory: evaluation.max_memory.unwrap_or(usual.memory),

@@ -4,17 +4,18 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use super::args::Show;
+use super::console::{Finished, complain, print, warn};
 use super::setup::{self, NamedRule};
-use super::{Finished, complain, print, warn, watch};
+use super::watch;
 use crate::batch::{Staged, Worker, refuse_overwriting};
 use crate::dataset::{Block, Dataset};
 use crate::error::Error;
-use crate::results::{Cell, Shape};
+use crate::results::{Datum, RowOptions};
 use crate::text::{counted, printable, quoted};
 use crate::view;
 
 /// A longer run is drawn and traced only this far.
-const MAX_FRAMES: usize = 100_000;
+const MAX_STEPS: usize = 100_000;
 
 pub(super) fn show(args: &Show) -> Finished {
     if args
@@ -35,44 +36,44 @@ pub(super) fn show(args: &Show) -> Finished {
 fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
     let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading)?;
     let layout = job.layout(
-        &Shape { with: args.with.clone(), replay: args.reading.replay.clone(), ..Shape::default() },
+        &RowOptions { with: args.with.clone(), replay: args.reading.replay.clone(), ..RowOptions::default() },
         &dataset.sample,
     )?;
     let mut worker = Worker::new(&job, &layout);
     let (block, index, position) = find(&mut dataset, &mut worker, args.id.as_deref())?;
     let (record, place) = (block.record(index), |record| block.place(index, record));
     warn(&job.dialect.doubts(&record.names));
-    let film = match worker.film(0, &record, block.folder(), MAX_FRAMES) {
-        Ok(film) => film,
+    let trace = match worker.trace(0, &record, block.folder(), MAX_STEPS) {
+        Ok(trace) => trace,
         Err(cause) => {
             complain(&Error::Dataset(format!("{}: {cause}", place(&record))));
             return Ok(false);
         }
     };
     let row = crate::results::Row {
-        answers: std::slice::from_ref(&film.answer),
-        origin: film.origin,
+        answers: std::slice::from_ref(&trace.answer),
+        origin: trace.origin,
         ..worker.peek(&record, position)
     };
-    let values = layout.names.iter().zip(layout.cells(&row)).skip(2).filter(|(_, cell)| *cell != Cell::Empty);
-    let values: String = values.map(|(name, cell)| format!(", {name} {cell}")).collect();
-    let caption = printable(&format!("room {}: {}{values}", row.id(), film.answer.outcome.name())).into_owned();
+    let values = layout.names.iter().zip(layout.data(&row)).skip(2).filter(|(_, datum)| *datum != Datum::Empty);
+    let values: String = values.map(|(name, datum)| format!(", {name} {datum}")).collect();
+    let caption = printable(&format!("room {}: {}{values}", row.id(), trace.answer.outcome.name())).into_owned();
     let mut text = format!("{caption}\n");
     match &args.output {
         Some(path) => {
             refuse_overwriting(path, dataset.files.iter().map(PathBuf::as_path))?;
             let mut picture = Staged::create(Some(path))?;
-            picture.write(view::svg(&film, &caption).as_bytes())?;
+            picture.write(view::svg(&trace, &caption).as_bytes())?;
             picture.commit()?;
         }
         None => {
             let in_colour =
                 std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-            text += &view::terminal(&film, in_colour);
+            text += &view::terminal(&trace, in_colour);
         }
     }
-    text.extend(args.trace.then(|| view::trace(&film)));
-    print(&text).map(|_| film.answer.outcome.is_answer() && layout.misses(&row).is_none_or(|misses| misses.is_empty()))
+    text.extend(args.trace.then(|| view::trace(&trace)));
+    print(&text).map(|_| trace.answer.outcome.is_answer() && layout.misses(&row).is_none_or(|misses| misses.is_empty()))
 }
 
 /// The block with the room, its index there, and its position in the dataset.

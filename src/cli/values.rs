@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use clap::builder::PossibleValue;
+
 use crate::decimal::Decimal;
 use crate::grid::Size;
+use crate::kernel::{Choice, Kernel};
 
 pub(super) fn pair(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("expected a name, `=` and a value")?;
@@ -80,4 +83,37 @@ pub(super) fn size(text: &str) -> Result<Size, String> {
     let (rows, cols) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let (rows, cols) = rows.parse().ok().zip(cols.parse().ok()).ok_or("expected ROWSxCOLS, as in 20x30")?;
     Size::checked(rows, cols)
+}
+
+impl clap::ValueEnum for Choice {
+    fn value_variants<'a>() -> &'a [Self] {
+        use Kernel::{Bitboard, General, Layered, Queue, Reference, Rows, Walker};
+        &[
+            Self::Auto,
+            Self::Only(Reference),
+            Self::Portable,
+            Self::Only(General),
+            Self::Only(Walker),
+            Self::Only(Rows),
+            Self::Only(Bitboard),
+            Self::Only(Queue),
+            Self::Only(Layered),
+        ]
+    }
+
+    /// Only the first two are promised. The others are for tests and benchmarks.
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let hidden = |name| PossibleValue::new(name).hide(true);
+        Some(match self {
+            Self::Auto => PossibleValue::new("auto").help("The fastest kernel that takes the rule"),
+            Self::Only(Kernel::Reference) => PossibleValue::new("reference").help("The plain interpreter"),
+            Self::Portable => hidden("portable"),
+            Self::Only(Kernel::General) => hidden("general"),
+            Self::Only(Kernel::Walker) => hidden("walker"),
+            Self::Only(Kernel::Rows) => hidden("rows"),
+            Self::Only(Kernel::Bitboard) => hidden("bitboard").alias("tile"),
+            Self::Only(Kernel::Queue) => hidden("queue"),
+            Self::Only(Kernel::Layered) => hidden("layered"),
+        })
+    }
 }

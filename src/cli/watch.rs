@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use super::console::{Finished, complain, is_closed_pipe, say};
 use super::setup::{self, NamedRule};
-use super::{Finished, complain, is_closed_pipe, say};
 use crate::dataset::list_files;
 use crate::error::Error;
 

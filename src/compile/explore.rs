@@ -1,65 +1,86 @@
 //! Runs steps with the room unknown.
 //!
 //! The agent stands at (0, 0). Whenever the interpreter asks about a cell and the answer is open, the world guesses
-//! and notes what the guess assumes. The steps are then run again and again, until every line of guesses has been tried.
+//! and notes what the guess assumes. The steps are then run again and again, until every *line* of guesses has been
+//! tried.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Setting;
-use super::interpret::{Agent, Halt, Interpreter, World};
-use super::palette::{Kind, Palette};
+use super::table::NoTable;
+use crate::board::{Kind, Palette};
 use crate::grid::{Bits, Cell, Direction, Offset, Size};
+use crate::outcome::Limit;
 use crate::rule::CheckedRule;
 use crate::rule::expr::Uses;
 use crate::rule::tiles::{ClassId, GOAL, START, VISITED};
+use crate::semantics::Setting;
+use crate::semantics::interpret::{Agent, Halt, Interpreter, World};
 use crate::value::Value;
 
 /// How far from its start a move may look or go.
-const MAX_REACH: u64 = 256;
+const MAX_RADIUS: u64 = 256;
 const MAX_LINES: usize = 8192;
-pub(crate) const TOO_LARGE: &str = "its table would be too large";
+const NEEDS_POSITION: Halt = Halt::Unknown("it uses `row`, `col`, `count` or `find`");
 
-/// What one line of guesses assumed.
+/// One line of guesses.
+pub(super) struct Line<T> {
+    pub assumed: Assumed,
+    /// `None` for a fault.
+    pub result: Option<T>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Assumed {
     /// The kinds that each of these cells may be.
     pub cells: Vec<(Cell, Bits)>,
-    /// Classes that symbols do not decide: starts, goals and layers.
-    pub facts: Vec<(ClassId, Cell, bool)>,
+    /// About classes that symbols do not decide: starts, goals and layers.
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Fact {
+    pub class: ClassId,
+    pub cell: Cell,
+    pub member: bool,
+}
+
+/// Something that the interpreter asks of a cell, and that its kind answers.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Question {
+    Member(ClassId),
+    Value(ClassId),
+    /// For an agent with this heading and these vars.
+    Blocked(Direction, Vec<i64>),
 }
 
 pub(super) struct Explorer<'a> {
     rule: &'a CheckedRule,
     setting: &'a Setting,
-    palette: &'a Palette<'a>,
+    palette: &'a Palette,
     pub everything: Bits,
     pub inside: Bits,
-    /// Ways to divide the kinds, each made once.
-    by_member: FxHashMap<ClassId, Rc<[Bits]>>,
-    by_value: FxHashMap<ClassId, Rc<[Bits]>>,
-    by_blocked: FxHashMap<(Direction, Vec<i64>), Rc<[Bits]>>,
+    /// For each question, the kinds divided by their answer.
+    partitions: FxHashMap<Question, Rc<[Bits]>>,
     /// Each guess of this line: the option taken, and how many there were.
     script: Vec<(usize, usize)>,
     guessed: usize,
     work: u64,
     most_work: u64,
     assumed: Assumed,
-    pub writes: Vec<(ClassId, Cell, bool)>,
+    pub writes: Vec<Fact>,
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(rule: &'a CheckedRule, setting: &'a Setting, palette: &'a Palette<'a>, most_work: u64) -> Self {
+    pub fn new(rule: &'a CheckedRule, setting: &'a Setting, palette: &'a Palette, most_work: u64) -> Self {
         Self {
             rule,
             setting,
             palette,
             everything: Bits::from_fn(palette.kind_count(), |_| true),
             inside: palette.inside(),
-            by_member: FxHashMap::default(),
-            by_value: FxHashMap::default(),
-            by_blocked: FxHashMap::default(),
+            partitions: FxHashMap::default(),
             script: Vec::new(),
             guessed: 0,
             work: 0,
@@ -74,23 +95,27 @@ impl<'a> Explorer<'a> {
         &mut self,
         agent: &Agent,
         mut run: impl FnMut(&mut Interpreter<&mut Self>) -> Result<Option<T>, Halt>,
-    ) -> Result<Vec<(Assumed, Option<T>)>, &'static str> {
+    ) -> Result<Vec<Line<T>>, NoTable> {
         let mut lines = Vec::new();
         self.script.clear();
         loop {
-            (self.guessed, self.work) = (0, self.work + 4 + lines.len() as u64 / 64);
+            self.guessed = 0;
+            self.work += 4 + lines.len() as u64 / 64;
             self.assumed = Assumed { cells: vec![(Cell::default(), self.inside.clone())], facts: Vec::new() };
             self.writes.clear();
-            match run(&mut Interpreter::new(self.rule, self.setting, self, agent.clone())) {
+            let ran = run(&mut Interpreter::new(self.rule, self.setting, self, agent.clone()));
+            let assumed = std::mem::take(&mut self.assumed);
+            match ran {
                 Ok(None) | Err(Halt::Fails(..)) => {}
-                Ok(result) => merge(&mut lines, std::mem::take(&mut self.assumed), result),
-                Err(Halt::Fault(..)) => merge(&mut lines, std::mem::take(&mut self.assumed), None),
-                Err(Halt::Unknown(what)) => return Err(what),
-                Err(Halt::Limit(_)) => return Err(TOO_LARGE),
+                Ok(result) => merge(&mut lines, Line { assumed, result }),
+                Err(Halt::Fault(..)) => merge(&mut lines, Line { assumed, result: None }),
+                Err(Halt::Unknown(what)) => return Err(NoTable::Impossible(what)),
+                Err(Halt::Limit(_)) => return Err(NoTable::TooLarge),
             }
             if lines.len() > MAX_LINES || self.work > self.most_work {
-                return Err(TOO_LARGE);
+                return Err(NoTable::TooLarge);
             }
+            // On to the next line: the last guess that has an option left takes it.
             while self.script.pop_if(|(taken, options)| *taken + 1 == *options).is_some() {}
             match self.script.last_mut() {
                 Some((taken, _)) => *taken += 1,
@@ -128,10 +153,25 @@ impl<'a> Explorer<'a> {
         part
     }
 
-    fn partition<K: std::hash::Hash + Eq>(&self, key: impl Fn(Kind) -> K) -> Rc<[Bits]> {
-        let (mut parts, mut numbers) = (Vec::new(), FxHashMap::default());
+    /// Guesses the cell's answer to a question.
+    fn ask(&mut self, cell: Cell, question: Question) -> Option<Value> {
+        if !self.partitions.contains_key(&question) {
+            let parts = self.partition(&question);
+            self.partitions.insert(question.clone(), parts);
+        }
+        let parts = self.partitions[&question].clone();
+        let any_kind = parts[self.narrow(cell, &parts)].iter().next().unwrap_or_default();
+        self.answer(any_kind as Kind, &question)
+    }
+
+    fn partition(&mut self, question: &Question) -> Rc<[Bits]> {
+        if let Question::Blocked(..) = question {
+            self.work += (self.palette.kind_count() * (1 + self.rule.blocked.size / 16)) as u64;
+        }
+        let mut parts = Vec::new();
+        let mut part_of_answer = FxHashMap::default();
         for kind in self.inside.iter() {
-            let part = *numbers.entry(key(kind as Kind)).or_insert(parts.len());
+            let part = *part_of_answer.entry(self.answer(kind as Kind, question)).or_insert(parts.len());
             if part == parts.len() {
                 parts.push(Bits::empty(self.palette.kind_count()));
             }
@@ -140,14 +180,18 @@ impl<'a> Explorer<'a> {
         parts.into()
     }
 
-    /// A kind that stands for the part of the partition that the cell is guessed to be in.
-    fn witness(&mut self, cell: Cell, parts: &[Bits]) -> Kind {
-        parts[self.narrow(cell, parts)].iter().next().unwrap_or_default() as Kind
-    }
-
-    fn blocked_by_kind(&self, kind: Kind, agent: &Agent) -> Option<bool> {
-        let world = OneCell { rule: self.rule, palette: self.palette, kind };
-        Interpreter::new(self.rule, self.setting, world, agent.clone()).is_blocked(agent.cell).ok()
+    /// `None` where the kind has no value, or does not settle `blocked`.
+    fn answer(&self, kind: Kind, question: &Question) -> Option<Value> {
+        match question {
+            Question::Member(class) => Some(Value::Condition(self.palette.has(kind, *class))),
+            Question::Value(class) => self.palette.value(kind, *class).cloned(),
+            Question::Blocked(heading, vars) => {
+                let world = OneCell { rule: self.rule, palette: self.palette, kind };
+                let agent = Agent { cell: Cell::default(), heading: *heading, vars: vars.clone() };
+                let blocked = Interpreter::new(self.rule, self.setting, world, agent).is_blocked(Cell::default());
+                blocked.ok().map(Value::Condition)
+            }
+        }
     }
 }
 
@@ -155,16 +199,14 @@ fn depends_on_symbol(rule: &CheckedRule, class: ClassId) -> bool {
     !matches!(class, START | GOAL | VISITED) && rule.layer(class).is_none()
 }
 
-const NEEDS_POSITION: Halt = Halt::Unknown("it uses `row`, `col`, `count` or `find`");
-
 impl World for &mut Explorer<'_> {
     fn size(&self) -> Result<Size, Halt> {
         Err(NEEDS_POSITION)
     }
 
-    fn reach(&mut self, from: Cell, by: Offset) -> Result<Option<Cell>, Halt> {
+    fn cell_at(&mut self, from: Cell, by: Offset) -> Result<Option<Cell>, Halt> {
         let cell = from.plus(by);
-        if cell.row.unsigned_abs().max(cell.col.unsigned_abs()) > MAX_REACH {
+        if cell.row.unsigned_abs().max(cell.col.unsigned_abs()) > MAX_RADIUS {
             return Err(Halt::Unknown("an action reaches farther than 256 cells"));
         }
         let parts = [self.inside.clone(), self.everything.difference(&self.inside)];
@@ -173,63 +215,47 @@ impl World for &mut Explorer<'_> {
 
     fn has(&mut self, class: ClassId, cell: Cell) -> Result<bool, Halt> {
         if depends_on_symbol(self.rule, class) {
-            let parts = self
-                .by_member
-                .get(&class)
-                .cloned()
-                .unwrap_or_else(|| self.partition(|kind| self.palette.has(kind, class)));
-            self.by_member.insert(class, parts.clone());
-            return Ok(self.palette.has(self.witness(cell, &parts), class));
+            return Ok(self.ask(cell, Question::Member(class)).is_some_and(|member| member.holds()));
         }
-        let known = self.writes.iter().rev().chain(&self.assumed.facts).find(|fact| (fact.0, fact.1) == (class, cell));
-        Ok(match known {
-            Some(&(_, _, member)) => member,
+        let mut known = self.writes.iter().rev().chain(&self.assumed.facts);
+        Ok(match known.find(|fact| fact.class == class && fact.cell == cell) {
+            Some(fact) => fact.member,
             None if class == VISITED && cell == Cell::default() => true,
             None => {
                 let member = self.guess(2) == 1;
-                self.assumed.facts.push((class, cell, member));
+                self.assumed.facts.push(Fact { class, cell, member });
                 member
             }
         })
     }
 
     fn value(&mut self, class: ClassId, cell: Cell) -> Result<Option<Value>, Halt> {
-        let parts = self
-            .by_value
-            .get(&class)
-            .cloned()
-            .unwrap_or_else(|| self.partition(|kind| self.palette.value(kind, class)));
-        self.by_value.insert(class, parts.clone());
-        Ok(self.palette.value(self.witness(cell, &parts), class).cloned())
+        Ok(self.ask(cell, Question::Value(class)))
     }
 
     fn put(&mut self, class: ClassId, cell: Cell, member: bool) {
-        self.writes.push((class, cell, member));
+        self.writes.push(Fact { class, cell, member });
     }
 
     fn spend(&mut self, work: u64) -> Result<(), Halt> {
         self.work = self.work.saturating_add(work.saturating_mul(1 + self.rule.terms as u64 / 64));
-        if self.work > self.most_work { Err(Halt::Unknown(TOO_LARGE)) } else { Ok(()) }
+        if self.work > self.most_work { Err(Halt::Limit(Limit::Work)) } else { Ok(()) }
     }
 
     /// Without this, each way of being free would be a line of its own, and a long move would multiply them.
     fn known_blocked(&mut self, cell: Cell, agent: &Agent) -> Option<bool> {
-        let reads_state = self.rule.blocked.uses.contains(Uses::VARS | Uses::HEADING);
-        let key = if reads_state { (agent.heading, agent.vars.clone()) } else { Default::default() };
-        let parts = self.by_blocked.get(&key).cloned().unwrap_or_else(|| {
-            self.work += (self.palette.kind_count() * (1 + self.rule.blocked.size / 16)) as u64;
-            self.partition(|kind| self.blocked_by_kind(kind, agent))
-        });
-        self.by_blocked.insert(key, parts.clone());
-        let kind = self.witness(cell, &parts);
-        self.blocked_by_kind(kind, agent)
+        let question = match self.rule.blocked.uses.intersects(Uses::VARS | Uses::HEADING) {
+            true => Question::Blocked(agent.heading, agent.vars.clone()),
+            false => Question::Blocked(Direction::NORTH, Vec::new()),
+        };
+        self.ask(cell, question).map(|blocked| blocked.holds())
     }
 }
 
 /// A world in which only the kind of the cell asked about is known.
 struct OneCell<'a> {
     rule: &'a CheckedRule,
-    palette: &'a Palette<'a>,
+    palette: &'a Palette,
     kind: Kind,
 }
 
@@ -238,7 +264,7 @@ impl World for OneCell<'_> {
         Err(NEEDS_POSITION)
     }
 
-    fn reach(&mut self, from: Cell, by: Offset) -> Result<Option<Cell>, Halt> {
+    fn cell_at(&mut self, from: Cell, by: Offset) -> Result<Option<Cell>, Halt> {
         if by == Offset::HERE { Ok(Some(from)) } else { Err(NEEDS_POSITION) }
     }
 
@@ -258,29 +284,26 @@ impl World for OneCell<'_> {
 }
 
 /// Adds a line, joining it with any that has the same result and differs in one assumption.
-fn merge<T: PartialEq>(lines: &mut Vec<(Assumed, T)>, mut assumed: Assumed, result: T) {
-    let partner = |lines: &[(Assumed, T)], assumed: &Assumed| {
-        lines
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(_, line)| line.1 == result)
-            .find_map(|(at, line)| Some((at, assumed.joined(&line.0)?)))
+fn merge<T: PartialEq>(lines: &mut Vec<Line<T>>, mut line: Line<T>) {
+    let partner = |lines: &[Line<T>], line: &Line<T>| {
+        let mut alike = lines.iter().enumerate().rev().filter(|(_, other)| other.result == line.result);
+        alike.find_map(|(at, other)| Some((at, line.assumed.joined(&other.assumed)?)))
     };
-    while let Some((at, joined)) = partner(lines, &assumed) {
+    while let Some((at, joined)) = partner(lines, &line) {
         lines.remove(at);
-        assumed = joined;
+        line.assumed = joined;
     }
-    lines.push((assumed, result));
+    lines.push(line);
 }
 
 impl Assumed {
+    /// What holds exactly when one of the two does, if that can be said as an assumption.
     fn joined(&self, other: &Self) -> Option<Self> {
         let mut joined = self.clone();
         if self.cells == other.cells {
             let at = only_difference(&self.facts, &other.facts)?;
-            let (class, cell, member) = joined.facts.remove(at);
-            return (other.facts[at] == (class, cell, !member)).then_some(joined);
+            let fact = joined.facts.remove(at);
+            return (other.facts[at] == Fact { member: !fact.member, ..fact }).then_some(joined);
         }
         let at = only_difference(&self.cells, &other.cells)?;
         joined.cells[at].1 = self.cells[at].1.union(&other.cells[at].1);

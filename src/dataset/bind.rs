@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::dialect::Dialect;
+use super::maps::Maps;
 use super::record::Record;
-use super::{Dialect, Maps};
-use crate::room::{Cells, Details, FIELDS, GivenRoom, Ground, Place, Poses, SharedMap, field_key, spell};
+use crate::room::{Cells, Content, Details, FIELDS, GivenRoom, Place, Poses, SharedMap, field_key, spell};
 use crate::rule::CheckedRule;
 use crate::text::quoted;
 use crate::value::Value;
@@ -102,7 +103,8 @@ pub(crate) struct Binder<'a> {
 impl<'a> Binder<'a> {
     pub fn new(rule: &'a CheckedRule, overrides: &'a Overrides, dialect: &'a Dialect, maps: &'a Maps) -> Self {
         let mut details = Details::default();
-        details.layout.pad.clone_from(&overrides.pad);
+        details.grid.pad.clone_from(&overrides.pad);
+        details.grid.caller = dialect.caller;
         let finder = Finder::new(dialect, rule.params.iter().map(|param| &*param.name));
         Self { rule, overrides, maps, finder, details, last_map: None }
     }
@@ -116,12 +118,14 @@ impl<'a> Binder<'a> {
         let (rule, overrides, details) = (self.rule, self.overrides, &mut self.details);
         let fields = Fields { finder: &self.finder, record, origin: record.origin.unwrap_or(overrides.origin) };
         details.origin = fields.origin;
-        details.layout.cells = overrides.cells.or(record.cells);
+        details.grid.cells = overrides.cells.or(record.cells);
         let length =
             |text: &str| usize::try_from(spell::whole(text)?).map_err(|_| format!("{} is negative", quoted(text)));
-        (details.layout.rows, details.layout.cols) = (fields.read(ROWS, length)?, fields.read(COLS, length)?);
+        (details.grid.rows, details.grid.cols) = (fields.read(ROWS, length)?, fields.read(COLS, length)?);
         details.obstacles.clear();
-        fields.read(OBSTACLES, |text| spell::places(text, fields.origin, &mut details.obstacles))?;
+        fields.read(OBSTACLES, |text| {
+            spell::places(text, fields.origin, self.finder.dialect.caller, &mut details.obstacles)
+        })?;
 
         let (poses, given) = (&mut details.poses, &overrides.poses);
         fields.places(START, &given.starts, &mut poses.starts)?;
@@ -144,16 +148,16 @@ impl<'a> Binder<'a> {
                 .push(if set.is_some() { set.clone() } else { own()? }.unwrap_or_else(|| param.default.clone()));
         }
 
-        let is_sized = details.layout.rows.and(details.layout.cols).is_some();
-        let ground = match (self.finder.text(record, GRID), self.finder.text(record, MAP), details.obstacles.is_empty())
-        {
-            (Some(grid), None, true) => Ground::Grid(grid),
-            (None, Some(map), true) => Ground::Shared(self.map(map.trim(), folder, record.map_is_beside)?),
-            (None, None, _) if is_sized => Ground::Open,
-            (None, None, _) => return Err("the room has no `grid`, no `map`, and no `rows` and `cols`".to_owned()),
-            _ => return Err("the room has more than one of `grid`, `map` and `obstacles`".to_owned()),
-        };
-        Ok(GivenRoom { ground, details: &self.details })
+        let is_sized = details.grid.rows.and(details.grid.cols).is_some();
+        let content =
+            match (self.finder.text(record, GRID), self.finder.text(record, MAP), details.obstacles.is_empty()) {
+                (Some(grid), None, true) => Content::Text(grid),
+                (None, Some(map), true) => Content::Shared(self.map(map.trim(), folder, record.map_is_beside)?),
+                (None, None, _) if is_sized => Content::Obstacles,
+                (None, None, _) => return Err("the room has no `grid`, no `map`, and no `rows` and `cols`".to_owned()),
+                _ => return Err("the room has more than one of `grid`, `map` and `obstacles`".to_owned()),
+            };
+        Ok(GivenRoom { content, details: &self.details })
     }
 
     fn map(&mut self, name: &str, folder: &Path, by_name: bool) -> Result<Arc<SharedMap>, String> {
@@ -196,14 +200,14 @@ impl Fields<'_> {
             found.extend(overriding);
             return Ok(());
         }
-        self.read(cells, |text| spell::places(text, self.origin, found))?;
+        self.read(cells, |text| spell::places(text, self.origin, self.finder.dialect.caller, found))?;
         for (row_field, col_field) in [(row, col), (y, x)] {
             if self.finder.position(row_field).or(self.finder.position(col_field)).is_none() {
                 continue;
             }
             let place = match (self.read(row_field, spell::whole)?, self.read(col_field, spell::whole)?) {
                 (None, None) => continue,
-                (Some(row), Some(col)) => spell::place(row, col, self.origin)?,
+                (Some(row), Some(col)) => spell::place(row, col, self.origin, self.finder.dialect.caller)?,
                 _ => {
                     return Err(format!(
                         "`{}` and `{}` go together, but one is empty",

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
-use super::Dialect;
-use super::cut::{Broken, Cut, Cutter, Decoder, Opened};
+use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8};
+use super::dialect::Dialect;
 use super::record::{Field, Record};
+use crate::caller::Caller;
 use crate::spreadsheet;
 use crate::text::listed;
 
@@ -33,7 +34,7 @@ pub(super) fn open(head: &[u8], dialect: &Dialect, prefers_tabs: bool) -> Result
         end += line.len();
         let lowered = String::from_utf8_lossy(&line[..line.len().min(1 << 16)]).to_lowercase();
         // Making a parser takes longer than a small run should, so rooms are not tried as headers.
-        if !widest.is_empty() && !dialect.may_name_ground(&lowered) {
+        if !widest.is_empty() && !dialect.may_name_content(&lowered) {
             continue;
         }
         for separator in
@@ -47,7 +48,7 @@ pub(super) fn open(head: &[u8], dialect: &Dialect, prefers_tabs: bool) -> Result
                 })
                 .collect();
             let score = (dialect.known_fields(&names), names.len().min(2));
-            if dialect.names_ground(&names) && best.as_ref().is_none_or(|(best, ..)| score > *best) {
+            if dialect.names_content(&names) && best.as_ref().is_none_or(|(best, ..)| score > *best) {
                 best = Some((score, names.clone(), separator, end));
             }
             if names.len() > widest.len() && names.iter().any(|name| !name.is_empty()) {
@@ -63,26 +64,28 @@ pub(super) fn open(head: &[u8], dialect: &Dialect, prefers_tabs: bool) -> Result
             std::str::from_utf8(head)
                 .err()
                 .and_then(|error| error.error_len())
-                .map_or_else(|| no_header(&widest, head), |_| super::NOT_UTF8.to_owned()),
+                .map_or_else(|| no_header(&widest, head, dialect.caller), |_| not_utf8(dialect.caller)),
             0,
         ));
     };
     if std::str::from_utf8(&head[..skip]).is_err() {
-        return Err((super::NOT_UTF8.to_owned(), 0));
+        return Err((not_utf8(dialect.caller), 0));
     }
     dialect.check_names(&names).map_err(|cause| (cause, skip - 1))?;
     Ok(Opened { skip, ..Opened::new(Rows { separator }, Columns { names, separator, raw_text: dialect.raw_text }) })
 }
 
-fn no_header(first_row: &[String], head: &[u8]) -> String {
+fn no_header(first_row: &[String], head: &[u8], caller: Caller) -> String {
     if head.contains(&0) {
-        return "this is not text; for UTF-16 without a BOM say `--encoding utf-16le`, and save a spreadsheet as CSV"
-            .to_owned();
+        let encoding = caller.flag_advice("for UTF-16 without a BOM say `--encoding utf-16le`, and ");
+        return format!("this is not text; {encoding}save a spreadsheet as CSV");
     }
+    let advice = ". If the grid has another name, say `--column grid=NAME`; if the file is one room with a cell in each \
+                  field, say `--format sheet`";
+    let found = listed(first_row);
     format!(
-        "expected a header with `grid`, `map`, or `rows` and `cols`, but found {}. If the grid has another name, say \
-         `--column grid=NAME`; if the file is one room with a cell in each field, say `--format sheet`",
-        listed(first_row)
+        "expected a header with `grid`, `map`, or `rows` and `cols`, but found {found}{}",
+        caller.flag_advice(advice)
     )
 }
 
@@ -210,6 +213,9 @@ mod tests {
 
     use super::*;
 
+    /// Empty, bare, or quoted.
+    const FIELD: &str = "|[a-c█][a \"']{0,4}|\"([a,;\t \n\r]|\"\"){0,5}\"";
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -226,6 +232,31 @@ mod tests {
                 rest = &rest[used..];
             }
             prop_assert_eq!(rest, "");
+        }
+
+        /// Not only what the crate writes: any line end, quotes that are not needed, quotes within a bare field.
+        #[test]
+        fn rows_are_cut_and_split_as_the_csv_crate_reads_them(
+            rows in prop::collection::vec((prop::collection::vec(FIELD, 3), "\n|\r\n|\r|\n\n"), 1..6),
+            separator in prop::sample::select(&SEPARATORS[..]),
+        ) {
+            let row = |(fields, end): &(Vec<String>, String)| format!("x{}{end}", fields.iter().map(|field| format!("{}{field}", char::from(separator))).collect::<String>());
+            let text: String = rows.iter().map(row).collect();
+            let theirs: Vec<Vec<_>> = parse(text.as_bytes(), separator).map(|row| row.iter().map(|field| String::from_utf8_lossy(field).into_owned()).collect()).collect();
+            let columns = Columns { names: vec![String::new(); 4], separator, raw_text: true };
+            let mut ours: Vec<Vec<_>> = Vec::new();
+            let mut rest = &text[..];
+            while !rest.is_empty() {
+                match (Rows { separator }).cut(rest.as_bytes(), true) {
+                    Ok(Cut::Record(row, used)) => {
+                        ours.push(columns.decode(&rest[row]).fields.iter().map(|field| field.text.to_string()).collect());
+                        rest = &rest[used..];
+                    }
+                    Ok(Cut::Skip(used)) => rest = &rest[used..],
+                    _ => panic!("no row in {rest:?}"),
+                }
+            }
+            prop_assert_eq!(ours, theirs);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::record::Record;
+use crate::caller::Caller;
 
 pub(super) enum Cut {
     /// A record's bytes, and how many bytes are used up.
@@ -77,4 +78,9 @@ impl Cutter for Whole {
     fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
         Ok(if at_end { Cut::Record(0..bytes.len(), bytes.len()) } else { Cut::More })
     }
+}
+
+pub(super) fn not_utf8(caller: Caller) -> String {
+    let advice = ": name its encoding with `--encoding`, as in `--encoding windows-1252`";
+    format!("the text is not UTF-8{}", caller.flag_advice(advice))
 }

@@ -1,8 +1,9 @@
 //! What the rule and the options tell the readers: which names are fields, and which symbols to draw with.
 
+use crate::caller::Caller;
 use crate::room::{FIELDS, field_key};
 use crate::rule::CheckedRule;
-use crate::rule::judge::Part;
+use crate::rule::judge_layout::Part;
 use crate::rule::tiles::{FLOOR, GOAL, START, WALL};
 use crate::text::{nearest, quoted, suggestion};
 
@@ -13,6 +14,7 @@ pub(crate) struct Dialect {
     /// From `--column`: a field's key, and the key of the dataset's name for it.
     renames: Vec<(String, String)>,
     pub(super) raw_text: bool,
+    pub(super) caller: Caller,
     /// A floor, wall, start and goal symbol, for formats that draw their own grids.
     pub(super) symbols: [char; 4],
     pub(super) judge: Option<(Vec<Part>, i64)>,
@@ -25,6 +27,7 @@ impl Dialect {
         columns: &[(String, String)],
         origin: Option<i64>,
         raw_text: bool,
+        caller: Caller,
     ) -> Result<Self, String> {
         let params = rules.iter().flat_map(|rule| &rule.params).map(|param| field_key(&param.name));
         let known: Vec<_> = FIELDS.into_iter().map(str::to_owned).chain(params).collect();
@@ -50,6 +53,7 @@ impl Dialect {
             known,
             renames,
             raw_text,
+            caller,
             symbols: [(FLOOR, '.'), (WALL, '#'), (START, 'S'), (GOAL, 'G')].map(symbol),
             judge,
         })
@@ -78,13 +82,13 @@ impl Dialect {
     }
 
     /// Whether fields with these names can give a room's cells.
-    pub(super) fn names_ground(&self, names: &[String]) -> bool {
+    pub(super) fn names_content(&self, names: &[String]) -> bool {
         let has = |field: &str| self.known_keys(names).any(|key| key == field);
         has("grid") || has("map") || has("rows") && has("cols")
     }
 
-    /// A quick, generous form of [`Dialect::names_ground`], on a line in lower case.
-    pub(super) fn may_name_ground(&self, line: &str) -> bool {
+    /// A quick, generous form of [`Dialect::names_content`], on a line in lower case.
+    pub(super) fn may_name_content(&self, line: &str) -> bool {
         ["grid", "map", "rows"]
             .into_iter()
             .chain(self.renamed().filter_map(|name| name.split('_').next()))

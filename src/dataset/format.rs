@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use super::cut::{Broken, Lines, Opened, Whole};
-use super::{Dialect, csv, json, judge, micromouse, scen, sheet, text, yaml};
+use super::dialect::Dialect;
+use super::{csv, json, judge, micromouse, scen, sheet, text, yaml};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Format {
     /// A header, then one room a row (.csv, .tsv)
-    #[value(alias = "tsv")]
+    #[cfg_attr(feature = "cli", value(alias = "tsv"))]
     Csv,
     /// A list of rooms (.yaml, .yml)
     Yaml,
@@ -63,7 +65,8 @@ impl Format {
             Self::Json => Opened::new(json::Values::new(dialect, false), json::Objects),
             Self::Jsonl => Opened::new(Lines, json::Objects),
             Self::Text => {
-                let grids = text::Grids { is_sokoban: matches!(extension(path).as_str(), "xsb" | "sok"), wall, file };
+                let is_sokoban = matches!(extension(path).as_str(), "xsb" | "sok");
+                let grids = text::Grids { is_sokoban, wall, file, caller: dialect.caller };
                 Opened::new(grids.clone(), grids)
             }
             Self::Sheet => Opened::new(Whole, sheet::Sheet { not_floor: [wall, start, goal], file }),

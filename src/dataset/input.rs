@@ -5,9 +5,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::cut::{Broken, Cut, Cutter, Decoder, Opened};
+use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8};
+use super::dialect::Dialect;
+use super::format::Format;
 use super::record::Record;
-use super::{Dialect, Format, NOT_UTF8};
+use crate::caller::Caller;
 use crate::error::Error;
 use crate::text::{line_breaks, printable};
 
@@ -43,6 +45,7 @@ pub(super) fn decoded(
 struct File {
     name: String,
     folder: PathBuf,
+    caller: Caller,
     decoder: Box<dyn Decoder>,
     /// Buffers of finished blocks. Fresh memory would cost a page fault for each 4 KiB read.
     spare: Mutex<Vec<Vec<u8>>>,
@@ -73,7 +76,7 @@ impl Block {
         match std::str::from_utf8(bytes) {
             Ok(text) => self.file.decoder.decode(text),
             Err(_) => Record {
-                fault: Some(NOT_UTF8.to_owned()),
+                fault: Some(not_utf8(self.file.caller)),
                 ..self.file.decoder.decode(&String::from_utf8_lossy(bytes)).to_static()
             },
         }
@@ -151,7 +154,7 @@ impl Input {
         let mut stream = Stream { reader, bytes: Vec::new(), filled: 0, at_end: false };
         stream
             .fill(if format == Format::Yaml { super::yaml::WHOLE_FILE + 1 } else { BLOCK })
-            .map_err(|error| super::unreadable(path, &error))?;
+            .map_err(|error| unreadable(path, &error))?;
         let head = &stream.bytes[..stream.filled];
         if stream.at_end && head.trim_ascii().is_empty() && !matches!(format, Format::Jsonl) {
             return Err(Error::Dataset(format!("{name} is empty")));
@@ -160,7 +163,7 @@ impl Input {
             format.open(head, stream.at_end, path, dialect).map_err(|fault| broken(&name, 1, head, fault))?;
         let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_owned();
         Ok(Self {
-            file: Arc::new(File { name, folder, decoder, spare: Mutex::default() }),
+            file: Arc::new(File { name, folder, caller: dialect.caller, decoder, spare: Mutex::default() }),
             stream,
             cutter,
             parsed,
@@ -194,7 +197,7 @@ impl Input {
         let (mut used, mut spans) = (std::mem::take(&mut self.skip), Vec::new());
         let mut target = BLOCK.max(self.last_size + self.last_size / 16).min(MAX_RECORD);
         loop {
-            self.stream.fill(target).map_err(|error| super::unreadable(Path::new(self.name()), &error))?;
+            self.stream.fill(target).map_err(|error| unreadable(Path::new(self.name()), &error))?;
             let (bytes, at_end) = (&self.stream.bytes[..self.stream.filled], self.stream.at_end);
             while used < bytes.len() {
                 match self.cutter.cut(&bytes[used..], at_end) {
@@ -234,4 +237,19 @@ impl Input {
 
 fn broken(name: &str, first_line: u64, bytes: &[u8], (cause, at): Broken) -> Error {
     Error::Dataset(format!("{name}:{}: {cause}", first_line + line_breaks(&bytes[..at])))
+}
+
+pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
+    Error::Dataset(format!("cannot read {}: {error}", path.display()))
+}
+
+pub(crate) fn hash_file(path: &Path) -> io::Result<u64> {
+    let (mut file, mut hash, mut buffer) =
+        (std::fs::File::open(path)?, xxhash_rust::xxh3::Xxh3::new(), vec![0; 1 << 16]);
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hash.digest()),
+            count => hash.update(&buffer[..count]),
+        }
+    }
 }

@@ -6,21 +6,21 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Dialect;
 use super::cut::{Broken, Cut, Cutter, Decoder};
+use super::dialect::Dialect;
 use super::record::{Field, Record};
 use crate::room::field_key;
 use crate::yaml::MAX_DEPTH;
 
 /// Cuts at the ends of bracketed values. It serves YAML's flow style too.
 pub(super) struct Values {
-    place: Place,
+    within: Within,
     is_yaml: bool,
     dialect: Dialect,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Within {
     Top,
     List,
     /// In the list under a map's `rooms`.
@@ -37,17 +37,17 @@ enum Scanned {
 
 impl Values {
     pub fn new(dialect: &Dialect, is_yaml: bool) -> Self {
-        Self { place: Place::Top, is_yaml, dialect: dialect.clone() }
+        Self { within: Within::Top, is_yaml, dialect: dialect.clone() }
     }
 
     /// Whether no list of rooms is open.
     pub fn is_at_top(&self) -> bool {
-        self.place == Place::Top
+        self.within == Within::Top
     }
 
     /// Scans one value, or with `depth` 1, the rest of a map.
     fn scan(&self, bytes: &[u8], mut depth: usize) -> Result<Scanned, Broken> {
-        let is_outermost = matches!(self.place, Place::Top | Place::AfterRooms);
+        let is_outermost = matches!(self.within, Within::Top | Within::AfterRooms);
         let (mut at, mut key_start, mut key, mut misplaced) = (0, depth ^ 1, String::new(), Ok(()));
         let mut previous = b',';
         while let Some(&byte) = bytes.get(at) {
@@ -83,7 +83,7 @@ impl Values {
                 b'[' | b'{' => depth += 1,
                 b']' | b'}' | b',' if depth == 0 => return Ok(Scanned::End(at.max(1))),
                 b']' | b'}' if depth == 1 => {
-                    return if self.place == Place::AfterRooms { misplaced } else { Ok(()) }
+                    return if self.within == Within::AfterRooms { misplaced } else { Ok(()) }
                         .map(|()| Scanned::End(at + 1));
                 }
                 b']' | b'}' => depth -= 1,
@@ -106,25 +106,25 @@ impl Values {
 
 impl Cutter for Values {
     fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
-        let (place, used) = match (self.place, bytes[0]) {
-            (place, b'#') if self.is_yaml => match super::cut::first_line(bytes, at_end) {
-                Some(comment) => (place, comment.len()),
+        let (within, used) = match (self.within, bytes[0]) {
+            (within, b'#') if self.is_yaml => match super::cut::first_line(bytes, at_end) {
+                Some(comment) => (within, comment.len()),
                 None => return Ok(Cut::More),
             },
-            (place, byte) if byte.is_ascii_whitespace() || byte == b',' => (place, 1),
-            (Place::Top, b'[') => (Place::List, 1),
-            (Place::List, b']') => (Place::Top, 1),
-            (Place::Rooms, b']') => (Place::AfterRooms, 1),
-            (place, _) => match self.scan(bytes, (place == Place::AfterRooms).into())? {
+            (within, byte) if byte.is_ascii_whitespace() || byte == b',' => (within, 1),
+            (Within::Top, b'[') => (Within::List, 1),
+            (Within::List, b']') => (Within::Top, 1),
+            (Within::Rooms, b']') => (Within::AfterRooms, 1),
+            (within, _) => match self.scan(bytes, (within == Within::AfterRooms).into())? {
                 Scanned::More if !at_end => return Ok(Cut::More),
-                Scanned::More if place == Place::Top => return Ok(Cut::Record(0..bytes.len(), bytes.len())),
+                Scanned::More if within == Within::Top => return Ok(Cut::Record(0..bytes.len(), bytes.len())),
                 Scanned::More => return Err(("a bracket or quote is never closed".to_owned(), 0)),
-                Scanned::Rooms(used) => (Place::Rooms, used),
-                Scanned::End(used) if place == Place::AfterRooms => (Place::Top, used),
+                Scanned::Rooms(used) => (Within::Rooms, used),
+                Scanned::End(used) if within == Within::AfterRooms => (Within::Top, used),
                 Scanned::End(used) => return Ok(Cut::Record(0..used, used)),
             },
         };
-        self.place = place;
+        self.within = within;
         Ok(Cut::Skip(used))
     }
 

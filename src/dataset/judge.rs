@@ -6,7 +6,7 @@ use super::cut::{Broken, Cut, Cutter, Decoder};
 use super::record::Record;
 use crate::grid::{MAX_CELLS, Size};
 use crate::room::Cells;
-use crate::rule::judge::Part;
+use crate::rule::judge_layout::Part;
 use crate::text::{counted, quoted};
 
 #[derive(Clone)]

@@ -7,9 +7,11 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use super::input::{self, MAX_RECORD};
+use super::cut::not_utf8;
+use super::input::{self, MAX_RECORD, hash_file};
+use crate::caller::Caller;
 use crate::grid::Size;
-use crate::room::SharedMap;
+use crate::room::{Drawing, PLAIN_FLOOR, PLAIN_WALL, SharedMap};
 use crate::text::quoted;
 
 /// Past this many bytes of maps, the cache starts afresh.
@@ -20,6 +22,7 @@ pub(crate) struct Maps {
     /// From `--maps`.
     folder: Option<PathBuf>,
     encoding: Option<&'static encoding_rs::Encoding>,
+    caller: Caller,
     cache: Mutex<Cache>,
 }
 
@@ -31,8 +34,8 @@ struct Cache {
 }
 
 impl Maps {
-    pub fn new(folder: Option<PathBuf>, encoding: Option<&'static encoding_rs::Encoding>) -> Self {
-        Self { folder, encoding, cache: Mutex::default() }
+    pub fn new(folder: Option<PathBuf>, encoding: Option<&'static encoding_rs::Encoding>, caller: Caller) -> Self {
+        Self { folder, encoding, caller, cache: Mutex::default() }
     }
 
     /// Every map read so far, with the hash of its file.
@@ -42,17 +45,15 @@ impl Maps {
 
     /// `beside` is the dataset's folder. With `by_name`, the path's last part will do.
     pub fn get(&self, name: &str, beside: &Path, by_name: bool) -> Result<Arc<SharedMap>, String> {
-        let unreadable =
-            |error| format!("cannot read the map {}: {error}; `--maps DIR` says where maps are", quoted(name));
+        let advice = self.caller.flag_advice("; `--maps DIR` says where maps are");
+        let unreadable = |error| format!("cannot read the map {}: {error}{advice}", quoted(name));
         let folder = self.folder.as_deref().unwrap_or(beside).canonicalize().map_err(unreadable)?;
         let last_part = folder.join(name.rsplit(['/', '\\']).next().unwrap_or(name));
         let path = if by_name && last_part.is_file() { last_part } else { folder.join(name) };
         let path = path.canonicalize().map_err(unreadable)?;
         if !path.starts_with(&folder) || !path.is_file() {
-            return Err(format!(
-                "the map {} is not a file inside the dataset's folder; `--maps DIR` names another place",
-                quoted(name)
-            ));
+            let advice = self.caller.flag_advice("; `--maps DIR` names another place");
+            return Err(format!("the map {} is not a file inside the dataset's folder{advice}", quoted(name)));
         }
         let mut cache = self.cache.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         if let Some(map) = cache.maps.get(&path) {
@@ -68,18 +69,18 @@ impl Maps {
             (cache.maps, cache.bytes) = Default::default();
         }
         cache.bytes += bytes.len();
-        let map = Arc::new(parse(bytes).map_err(|cause| format!("the map {}: {cause}", quoted(name)))?);
-        cache.read.insert(path.clone(), super::hash_file(&path).map_err(unreadable)?);
+        let map = Arc::new(parse(bytes, self.caller).map_err(|cause| format!("the map {}: {cause}", quoted(name)))?);
+        cache.read.insert(path.clone(), hash_file(&path).map_err(unreadable)?);
         cache.maps.insert(path, map.clone());
         Ok(map)
     }
 }
 
-fn parse(bytes: Vec<u8>) -> Result<SharedMap, String> {
+fn parse(bytes: Vec<u8>, caller: Caller) -> Result<SharedMap, String> {
     if bytes.len() > MAX_RECORD {
         return Err(input::too_large());
     }
-    let text = String::from_utf8(bytes).map_err(|_| super::NOT_UTF8)?;
+    let text = String::from_utf8(bytes).map_err(|_| not_utf8(caller))?;
     if !text.trim_start().starts_with("type ") {
         return Ok(SharedMap::Text(text));
     }
@@ -89,16 +90,17 @@ fn parse(bytes: Vec<u8>) -> Result<SharedMap, String> {
     let number = |key| header.iter().find(|(name, _)| *name == key).and_then(|(_, value)| value.trim().parse().ok());
     let (rows, cols) =
         number("height").zip(number("width")).ok_or("a Moving AI map has `height`, `width` and `map` lines")?;
-    let (size, mut walls) = (Size::checked(rows, cols)?, Vec::new());
-    for line in lines {
-        if line.len() != cols {
-            return Err(format!("its row {} has {} cells, not {cols}", walls.len() / cols, line.len()));
-        }
-        walls.extend(line.bytes().map(|cell| !matches!(cell, b'.' | b'G' | b'S')));
+    let size = Size::checked(rows, cols)?;
+    let lines: Vec<_> = lines.collect();
+    if let Some(odd) = lines.iter().position(|line| line.len() != cols) {
+        return Err(format!("its row {odd} has {} cells, not {cols}", lines[odd].len()));
     }
-    if walls.len() == size.area() {
-        Ok(SharedMap::Plain { size, walls })
-    } else {
-        Err(format!("it has {} rows, not {rows}", walls.len() / cols))
+    if lines.len() != rows {
+        return Err(format!("it has {} rows, not {rows}", lines.len()));
     }
+    let mut drawing = Drawing::filled(size, PLAIN_FLOOR);
+    for (index, cell) in lines.iter().flat_map(|line| line.bytes()).enumerate() {
+        drawing.set(index, if matches!(cell, b'.' | b'G' | b'S') { PLAIN_FLOOR } else { PLAIN_WALL });
+    }
+    Ok(SharedMap::Drawing(drawing))
 }

@@ -2,6 +2,7 @@
 
 use super::cut::{Broken, Cut, Cutter, Decoder, first_line};
 use super::record::Record;
+use crate::caller::Caller;
 use crate::room::Cells;
 
 #[derive(Clone)]
@@ -10,6 +11,7 @@ pub(super) struct Grids {
     /// What Sokoban rows are padded with.
     pub wall: char,
     pub file: String,
+    pub caller: Caller,
 }
 
 #[derive(PartialEq)]
@@ -77,7 +79,10 @@ impl Decoder for Grids {
             record = record.with("grid", grid);
         }
         if grid.starts_with("o---") || grid.starts_with("+---") {
-            record.fault = Some("this looks like a micromouse maze: say `--format micromouse`".to_owned());
+            record.fault = Some(format!(
+                "this looks like a micromouse maze: {}",
+                self.caller.words("say `--format micromouse`", "end its name in .maze")
+            ));
         }
         // A line is a row here, whatever it holds, unless it can only be several.
         if !grid.contains(['\n', '/', '|', ';', ':', '\\', '[']) {

@@ -2,13 +2,13 @@
 //!
 //! The parser holds all that it is given, so a large file is cut into rooms by indentation before it sees them.
 
-use super::Dialect;
 use super::cut::{Broken, Cut, Cutter, Decoder, Opened, first_line};
+use super::dialect::Dialect;
 use super::json;
 use super::record::{Field, Record};
 use crate::room::field_key;
 use crate::text::{line_breaks, quoted};
-use crate::yaml::{self, Node, Yaml};
+use crate::yaml::{self, Fault, Node, Yaml};
 
 /// Up to this size a file is parsed whole, so that anchors work from room to room.
 pub(super) const WHOLE_FILE: usize = 1 << 20;
@@ -20,7 +20,7 @@ pub(super) fn open(head: &[u8], at_end: bool, dialect: &Dialect) -> Result<Opene
     let Some(source) = std::str::from_utf8(head).ok().filter(|_| at_end) else { return Ok(opened) };
     match yaml::documents(source) {
         Ok(documents) => Ok(Opened { skip: head.len(), parsed: records(source, &documents, dialect)?, ..opened }),
-        Err(error) if error.message.contains("limit") => Err((error.message, error.at)),
+        Err(error) if error.fault == Fault::PastLimit => Err((error.message, error.at)),
         // Room by room, the fault may spoil only one.
         Err(_) => Ok(opened),
     }
@@ -208,7 +208,7 @@ impl Items {
         }
         let is_map = || match yaml::documents(&text) {
             Ok(documents) => Ok(documents.iter().all(|document| matches!(document.value, Yaml::Map(_)))),
-            Err(error) if error.message.contains("unknown anchor") => Ok(true),
+            Err(error) if error.fault == Fault::UnknownAnchor => Ok(true),
             Err(error) => Err((error.message, error.at.min(bytes.len()))),
         };
         match bytes[indent(bytes)] {
@@ -283,22 +283,20 @@ struct Rooms {
 
 impl Decoder for Rooms {
     fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
-        let parsed = yaml::documents(text).map_err(|error| (error.message, error.at));
-        let (cause, at) = match parsed.and_then(|documents| records(text, &documents, &self.dialect)) {
-            Ok(mut records) if records.len() <= 1 => {
+        let (cause, at) = match yaml::documents(text).map(|documents| records(text, &documents, &self.dialect)) {
+            Ok(Ok(mut records)) if records.len() <= 1 => {
                 return records.pop().unwrap_or_else(|| Record::faulty("the room is empty"));
             }
-            Ok(_) => ("write each room as an item of its own, starting with `- `".to_owned(), 0),
-            Err((cause, at)) if cause.contains("unknown anchor") => {
+            Ok(Ok(_)) => ("write each room as an item of its own, starting with `- `".to_owned(), 0),
+            Ok(Err(broken)) => broken,
+            Err(error) if error.fault == Fault::UnknownAnchor => {
                 let when = if self.is_small { "once the file has no other fault" } else { "in files of up to 1 MiB" };
-                (
-                    format!(
-                        "an alias has no anchor in its room; anchors work from room to room only {when}. Quote a row that starts with `*`"
-                    ),
-                    at,
-                )
+                let cause = format!(
+                    "an alias has no anchor in its room; anchors work from room to room only {when}. Quote a row that starts with `*`"
+                );
+                (cause, error.at)
             }
-            Err(broken) => broken,
+            Err(error) => (error.message, error.at),
         };
         let id =
             text.lines().find_map(|line| line.trim_start_matches([' ', '-']).strip_prefix("id:")).unwrap_or_default();

@@ -3,15 +3,14 @@
 //! Datasets made with one release must come out the same in the next, so nothing here may change the order or the
 //! number of random draws. ChaCha8 is fixed by its specification, and no draw involves a float.
 
+mod dice;
 mod shapes;
-
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use crate::batch::pipeline::Work;
 use crate::decimal::Decimal;
 use crate::grid::{Direction, Size};
-use crate::results::{Cell, RowFormat, RowWriter};
+use crate::results::{Datum, RowFormat, RowWriter};
+use dice::Dice;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub(crate) enum Shape {
@@ -32,19 +31,6 @@ pub(crate) struct Generator {
     marks: Vec<char>,
     format: RowFormat,
     names: [String; 3],
-}
-
-struct Dice(ChaCha8Rng);
-
-impl Dice {
-    /// From 0 to `count - 1`.
-    fn below(&mut self, count: usize) -> usize {
-        ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
-    }
-
-    fn chance(&mut self, share: Decimal) -> bool {
-        (u64::from(self.0.next_u32()) * Decimal::SCALE as u64) >> 32 < share.0 as u64
-    }
 }
 
 impl Generator {
@@ -84,10 +70,7 @@ impl Generator {
     }
 
     fn room(&self, position: u64) -> (String, Direction) {
-        let mut key = [0; 32];
-        key[..8].copy_from_slice(&self.seed.to_le_bytes());
-        key[8..16].copy_from_slice(&position.to_le_bytes());
-        let mut dice = Dice(ChaCha8Rng::from_seed(key));
+        let mut dice = Dice::new(self.seed, position);
         let walls = match self.shape {
             Shape::Scatter => shapes::scatter(self.size, self.walls, &mut dice),
             Shape::Maze => shapes::maze(self.size, self.loops, &mut dice),
@@ -112,14 +95,14 @@ impl Generator {
 
 impl Work for Generator {
     type Batch = usize;
-    type Piece = Vec<u8>;
+    type Chunk = Vec<u8>;
 
     fn len(count: &usize) -> usize {
         *count
     }
 
-    fn bytes(piece: &Vec<u8>) -> usize {
-        piece.len()
+    fn bytes(chunk: &Vec<u8>) -> usize {
+        chunk.len()
     }
 
     fn worker(&self) -> impl FnMut(&usize, &mut dyn Iterator<Item = (usize, u64)>) -> Vec<u8> {
@@ -128,7 +111,7 @@ impl Work for Generator {
             for (_, position) in items {
                 let (grid, heading) = self.room(position);
                 writer.write(
-                    [Cell::Whole(position as i64 + 1), Cell::Text(grid.into()), Cell::Text(heading.name().into())]
+                    [Datum::Whole(position as i64 + 1), Datum::Text(grid.into()), Datum::Text(heading.name().into())]
                         .into_iter(),
                 );
             }

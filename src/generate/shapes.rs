@@ -1,6 +1,6 @@
 //! The walls of each shape of room, in reading order.
 
-use super::Dice;
+use super::dice::Dice;
 use crate::decimal::Decimal;
 use crate::grid::{Cell, Direction, Size};
 
@@ -11,7 +11,7 @@ pub(super) fn scatter(size: Size, walls: Decimal, dice: &mut Dice) -> Vec<bool> 
 }
 
 fn neighbours(size: Size, cell: Cell, headings: u8, distance: i64) -> impl Iterator<Item = Cell> {
-    Direction::all(headings).filter_map(move |side| size.reach(cell, side.offset().checked_mul(distance)?, false))
+    Direction::all(headings).filter_map(move |side| size.cell_at(cell, side.offset().checked_mul(distance)?, false))
 }
 
 /// A depth-first maze on the cells with even row and column. An even size leaves its last row or column as wall.

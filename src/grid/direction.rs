@@ -1,8 +1,59 @@
-//! The eight compass directions.
+//! Offsets, and the eight compass directions among them.
 
-use super::Offset;
+use std::fmt;
 
 const OFFSETS: [(i64, i64); 8] = [(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)];
+
+/// A displacement: rows down and columns right.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Offset {
+    pub dy: i64,
+    pub dx: i64,
+}
+
+impl Offset {
+    pub const HERE: Self = Self { dy: 0, dx: 0 };
+
+    pub fn checked_add(self, other: Self) -> Option<Self> {
+        Some(Self { dy: self.dy.checked_add(other.dy)?, dx: self.dx.checked_add(other.dx)? })
+    }
+
+    pub fn checked_sub(self, other: Self) -> Option<Self> {
+        Some(Self { dy: self.dy.checked_sub(other.dy)?, dx: self.dx.checked_sub(other.dx)? })
+    }
+
+    pub fn checked_mul(self, factor: i64) -> Option<Self> {
+        Some(Self { dy: self.dy.checked_mul(factor)?, dx: self.dx.checked_mul(factor)? })
+    }
+
+    /// The greater of its distances in rows and in columns.
+    pub fn length(self) -> u64 {
+        self.dy.unsigned_abs().max(self.dx.unsigned_abs())
+    }
+
+    /// One step of it and the number of steps, if it lies along a row, column or diagonal.
+    pub fn as_line(self) -> Option<(Self, u64)> {
+        let straight = self.dy == 0 || self.dx == 0 || self.dy.unsigned_abs() == self.dx.unsigned_abs();
+        straight.then(|| (Self { dy: self.dy.signum(), dx: self.dx.signum() }, self.length()))
+    }
+}
+
+impl std::ops::Sub for Offset {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { dy: self.dy - other.dy, dx: self.dx - other.dx }
+    }
+}
+
+impl fmt::Display for Offset {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match Direction::of(*self) {
+            Some(direction) => out.write_str(direction.name()),
+            None => write!(out, "{}:{}", self.dy, self.dx),
+        }
+    }
+}
 
 /// Eighths of a turn clockwise from north, which is up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,7 +75,7 @@ impl Direction {
     pub fn of(offset: Offset) -> Option<Self> {
         const BY_OFFSET: [Option<u8>; 9] =
             [Some(7), Some(0), Some(1), Some(6), None, Some(2), Some(5), Some(4), Some(3)];
-        if offset.reach() > 1 {
+        if offset.length() > 1 {
             return None;
         }
         BY_OFFSET[(offset.dy * 3 + offset.dx + 4) as usize].map(Self)

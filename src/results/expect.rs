@@ -1,25 +1,25 @@
 //! Compares a result with what a dataset says it should be.
 
-use super::Cell;
+use super::datum::Datum;
 use crate::decimal::Decimal;
 use crate::grid::Direction;
 use crate::room::spell;
 
 /// Whether `found` is the value that `expected` spells. `numbered` is the rule's `directions`.
-pub(super) fn matches(found: &Cell, expected: &str, tolerance: Decimal, numbered: &spell::Numbered) -> bool {
+pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, numbered: &spell::Numbered) -> bool {
     if let Some(number) = found.number() {
         let expected = Decimal::parse_rounded(&spell::with_decimal_point(expected));
         return expected.is_some_and(|expected| number.0.abs_diff(expected.0) <= tolerance.0.unsigned_abs());
     }
     match found {
-        Cell::Condition(holds) => spell::condition(expected) == Ok(*holds),
-        Cell::Text(text)
+        Datum::Condition(holds) => spell::condition(expected) == Ok(*holds),
+        Datum::Text(text)
             if Direction::named(text)
                 .is_some_and(|direction| spell::direction(expected, numbered) == Ok(direction)) =>
         {
             true
         }
-        Cell::Text(text) => words(text).eq(words(expected)),
+        Datum::Text(text) => words(text).eq(words(expected)),
         _ => false,
     }
 }

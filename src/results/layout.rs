@@ -1,20 +1,23 @@
 //! The columns of a run, and where each gets its value.
 
-use super::{Cell, expect};
+use super::datum::Datum;
+use super::expect;
+use crate::caller::Caller;
 use crate::dataset::{Finder, ID, Record, Sample};
 use crate::decimal::Decimal;
-use crate::engine::{Answer, Wanted};
 use crate::grid::Direction;
+use crate::kernel::Answer;
 use crate::outcome::{Column, Outcome};
 use crate::room::{FIELDS, field_key, spell};
 use crate::rule::filter::Filter;
 use crate::rule::{CheckedRule, Mode};
+use crate::semantics::Wanted;
 use crate::text::{quoted, suggestion};
 use crate::value::{Type, Value};
 
 /// The options that decide a run's columns and rows.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shape {
+pub(crate) struct RowOptions {
     pub with: Vec<String>,
     pub keep: Vec<String>,
     /// A column and a field.
@@ -23,6 +26,7 @@ pub(crate) struct Shape {
     pub condition: Option<String>,
     /// The field that holds a plan.
     pub replay: Option<String>,
+    pub caller: Caller,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,10 +53,10 @@ pub(crate) struct Row<'a> {
 }
 
 impl Row<'_> {
-    pub fn id(&self) -> Cell<'_> {
+    pub fn id(&self) -> Datum<'_> {
         match self.finder.text(self.record, ID) {
-            Some(id) => Cell::Text(id.into()),
-            None => Cell::Text(itoa::Buffer::new().format(self.position + 1).to_owned().into()),
+            Some(id) => Datum::Text(id.into()),
+            None => Datum::Text(itoa::Buffer::new().format(self.position + 1).to_owned().into()),
         }
     }
 
@@ -76,28 +80,31 @@ pub(crate) struct Layout {
     tolerance: Decimal,
     numbered: Vec<(i64, Direction)>,
     filter: Option<(Filter, Vec<(Source, Type)>)>,
+    /// Every column that answers could fill, for `--where`.
+    available: Named,
     pub wanted: Wanted,
     pub warnings: Vec<String>,
 }
 
 impl Layout {
     /// With several rules, the columns are those of `compare`. The error is about an option.
-    pub fn new(rules: &[&CheckedRule], shape: &Shape, sample: &Sample) -> Result<Self, String> {
+    pub fn new(rules: &[&CheckedRule], options: &RowOptions, sample: &Sample) -> Result<Self, String> {
         let mut layout = Self {
             names: vec!["id".to_owned()],
             sources: vec![Source::Id],
             fields: Vec::new(),
             plan_field: None,
             expectations: Vec::new(),
-            tolerance: shape.tolerance,
+            tolerance: options.tolerance,
             numbered: rules[0].directions.clone(),
             filter: None,
+            available: Vec::new(),
             wanted: Wanted::default(),
             warnings: Vec::new(),
         };
-        layout.plan_field = shape.replay.as_deref().map(|name| layout.field("--replay", name, sample)).transpose()?;
-        let (shown, available) = answer_columns(rules, shape)?;
-        layout.add_expectations(shape, sample, &available)?;
+        layout.plan_field = options.replay.as_deref().map(|name| layout.field("--replay", name, sample)).transpose()?;
+        let (shown, available) = answer_columns(rules, options)?;
+        layout.add_expectations(options, sample, &available)?;
         let matches = (!layout.expectations.is_empty()).then(|| ("matches".to_owned(), Source::Matches));
         let last = if rules.len() > 1 {
             ("same".to_owned(), Source::Same)
@@ -105,15 +112,13 @@ impl Layout {
             ("error".to_owned(), Source::Answer(0, Column::Error))
         };
         let results: Vec<_> = shown.into_iter().chain(matches).chain([last]).collect();
-        layout.add_kept(shape, sample, &results)?;
+        layout.add_kept(options, sample, &results)?;
         for (name, source) in results {
             layout.want(&source);
             layout.names.push(name);
             layout.sources.push(source);
         }
-        if let Some(condition) = &shape.condition {
-            layout.add_filter(condition, rules, available)?;
-        }
+        layout.available = available;
         Ok(layout)
     }
 
@@ -134,7 +139,7 @@ impl Layout {
 
     fn add_expectations(
         &mut self,
-        shape: &Shape,
+        options: &RowOptions,
         sample: &Sample,
         available: &[(String, Source)],
     ) -> Result<(), String> {
@@ -144,16 +149,16 @@ impl Layout {
             .iter()
             .filter_map(|field| Some((field_key(field).strip_prefix("expect_")?.to_owned(), field.clone())));
         let unasked = unasked.filter(|(column, field)| {
-            shape.expect.iter().all(|asked| field_key(&asked.0) != *column && field_key(&asked.1) != field_key(field))
+            options.expect.iter().all(|asked| field_key(&asked.0) != *column && field_key(&asked.1) != field_key(field))
         });
-        for (at, (column, field)) in shape.expect.iter().cloned().chain(unasked).enumerate() {
+        for (at, (column, field)) in options.expect.iter().cloned().chain(unasked).enumerate() {
             let Some((name, source)) = find(&column) else {
                 let problem = format!(
                     "this run has no column {}; {}",
                     quoted(&column),
                     suggestion(&column, available.iter().map(|(name, _)| &**name))
                 );
-                if at < shape.expect.len() {
+                if at < options.expect.len() {
                     return Err(format!("--expect COLUMN=FIELD: {problem}"));
                 }
                 self.warnings.push(format!("the field {} is not checked: {problem}", quoted(&field)));
@@ -166,10 +171,10 @@ impl Layout {
         Ok(())
     }
 
-    fn add_kept(&mut self, shape: &Shape, sample: &Sample, results: &[(String, Source)]) -> Result<(), String> {
+    fn add_kept(&mut self, options: &RowOptions, sample: &Sample, results: &[(String, Source)]) -> Result<(), String> {
         let mut kept = rustc_hash::FxHashSet::from_iter(["id".to_owned()]);
         let each = |name| if name == "all" { &sample.first_room[..] } else { std::slice::from_ref(name) };
-        for field in shape.keep.iter().flat_map(each).filter(|field| kept.insert(field_key(field))) {
+        for field in options.keep.iter().flat_map(each).filter(|field| kept.insert(field_key(field))) {
             let source = Source::Field(self.field("--keep", field, sample)?);
             let mut name = field.trim().to_owned();
             while results
@@ -186,12 +191,9 @@ impl Layout {
         Ok(())
     }
 
-    fn add_filter(
-        &mut self,
-        condition: &str,
-        rules: &[&CheckedRule],
-        available: Vec<(String, Source)>,
-    ) -> Result<(), String> {
+    /// The error is drawn under the condition.
+    pub fn add_filter(&mut self, condition: &str, rules: &[&CheckedRule]) -> Result<(), String> {
+        let available = self.available.clone();
         let outcomes = rules.iter().enumerate().flat_map(|(at, rule)| {
             rule.outcomes()
                 .into_iter()
@@ -202,7 +204,7 @@ impl Layout {
         for (name, source) in columns {
             let of_type = match source {
                 Source::Id | Source::Field(_) => Some(Type::Decimal),
-                Source::Answer(rule, column) => Cell::type_of(rules[rule], column),
+                Source::Answer(rule, column) => Datum::type_of(rules[rule], column),
                 _ => Some(Type::Condition),
             };
             if let Some(of_type) = of_type.filter(|_| typed.iter().all(|(known, _)| *known != name)) {
@@ -219,30 +221,30 @@ impl Layout {
     }
 
     #[inline]
-    fn cell<'a>(&self, source: &Source, row: &'a Row) -> Cell<'a> {
+    fn datum<'a>(&self, source: &Source, row: &'a Row) -> Datum<'a> {
         match *source {
             Source::Id => row.id(),
             Source::Field(field) => match row.finder.position(field).and_then(|at| row.record.fields.get(at)) {
-                Some(field) if field.is_json => Cell::Json(&field.text),
-                Some(field) if !field.text.is_empty() => Cell::Text((&*field.text).into()),
-                _ => Cell::Empty,
+                Some(field) if field.is_json => Datum::Json(&field.text),
+                Some(field) if !field.text.is_empty() => Datum::Text((&*field.text).into()),
+                _ => Datum::Empty,
             },
-            Source::Answer(rule, column) => Cell::of(&row.answers[rule], column, row.origin),
-            Source::Is(rule, ref outcome) => Cell::Condition(row.answers[rule].outcome == *outcome),
-            Source::Matches => self.misses(row).map_or(Cell::Empty, |misses| Cell::Condition(misses.is_empty())),
-            Source::Same => Cell::Condition(row.is_same()),
+            Source::Answer(rule, column) => Datum::of(&row.answers[rule], column, row.origin),
+            Source::Is(rule, ref outcome) => Datum::Condition(row.answers[rule].outcome == *outcome),
+            Source::Matches => self.misses(row).map_or(Datum::Empty, |misses| Datum::Condition(misses.is_empty())),
+            Source::Same => Datum::Condition(row.is_same()),
         }
     }
 
-    pub fn cells<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = Cell<'a>> {
-        self.sources.iter().map(|source| self.cell(source, row))
+    pub fn data<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = Datum<'a>> {
+        self.sources.iter().map(|source| self.datum(source, row))
     }
 
     /// The type of each column's values; `None` for text.
     pub fn types(&self, rules: &[&CheckedRule]) -> Vec<Option<Type>> {
         let of_source = |source: &Source| match *source {
             Source::Id | Source::Field(_) => None,
-            Source::Answer(rule, column) => Cell::type_of(rules[rule], column),
+            Source::Answer(rule, column) => Datum::type_of(rules[rule], column),
             _ => Some(Type::Condition),
         };
         self.sources.iter().map(of_source).collect()
@@ -259,9 +261,9 @@ impl Layout {
         let (mut misses, mut must_arrive) = (Vec::new(), self.plan_field.is_some());
         for (name, source, expected) in expected {
             must_arrive &= !matches!(source, Source::Answer(_, Column::Outcome));
-            let found = self.cell(source, row);
+            let found = self.datum(source, row);
             if !expect::matches(&found, expected, self.tolerance, &self.numbered) {
-                let found = if found == Cell::Empty { "nothing".to_owned() } else { quoted(&found.to_string()) };
+                let found = if found == Datum::Empty { "nothing".to_owned() } else { quoted(&found.to_string()) };
                 misses.push(format!("{name}: expected {}, found {found}", quoted(expected)));
             }
         }
@@ -278,10 +280,10 @@ impl Layout {
     /// Whether `--where` lets the row be written.
     pub fn admits(&self, row: &Row) -> bool {
         let Some((filter, columns)) = &self.filter else { return true };
-        filter.holds(|at| match (self.cell(&columns[at].0, row), columns[at].1) {
-            (Cell::Whole(number), _) => Some(Value::Whole(number)),
-            (Cell::Decimal(number), _) => Some(Value::Decimal(number)),
-            (Cell::Condition(holds), _) => Some(Value::Condition(holds)),
+        filter.holds(|at| match (self.datum(&columns[at].0, row), columns[at].1) {
+            (Datum::Whole(number), _) => Some(Value::Whole(number)),
+            (Datum::Decimal(number), _) => Some(Value::Decimal(number)),
+            (Datum::Condition(holds), _) => Some(Value::Condition(holds)),
             (text, Type::Offset) => {
                 Direction::named(&text.to_string()).map(|direction| Value::Offset(direction.offset()))
             }
@@ -298,10 +300,10 @@ pub(super) fn prefix(rule: usize, rules: usize) -> String {
 type Named = Vec<(String, Source)>;
 
 /// The columns that answers fill in this run, and all that they could.
-fn answer_columns(rules: &[&CheckedRule], shape: &Shape) -> Result<(Named, Named), String> {
+fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named, Named), String> {
     let (mut shown, mut available) = (Vec::new(), Vec::new());
     for (at, rule) in rules.iter().enumerate() {
-        let is_replay = shape.replay.is_some();
+        let is_replay = options.replay.is_some();
         let (usual, extra) =
             if is_replay { (Column::OF_REPLAY.to_vec(), &[][..]) } else { (rule.columns(), rule.extra_columns()) };
         let mut columns = match rule.mode {
@@ -309,13 +311,14 @@ fn answer_columns(rules: &[&CheckedRule], shape: &Shape) -> Result<(Named, Named
             Mode::Reach if !is_replay => vec![Column::Cells],
             _ => vec![Column::Steps, Column::Cost],
         };
-        for name in &shape.with {
+        for name in &options.with {
             let Some(&column) =
                 extra.iter().chain(&usual).find(|&&column| rule.column_name(column).eq_ignore_ascii_case(name.trim()))
             else {
                 let kind = if is_replay { "replay" } else { rule.mode.name() };
                 return Err(format!(
-                    "--with: a {kind} has no column {}; {}",
+                    "{}: a {kind} has no column {}; {}",
+                    options.caller.words("--with", "columns"),
                     quoted(name),
                     suggestion(name, extra.iter().map(|&column| rule.column_name(column)))
                 ));

@@ -1,12 +1,12 @@
 //! From answers to rows: their columns, expectations, formats and summary.
 
-mod cell;
+mod datum;
 mod expect;
 mod layout;
 mod summary;
 mod write;
 
-pub(crate) use cell::Cell;
-pub(crate) use layout::{Layout, Row, Shape};
+pub(crate) use datum::Datum;
+pub(crate) use layout::{Layout, Row, RowOptions};
 pub(crate) use summary::{Summary, difference};
 pub(crate) use write::{RowFormat, RowWriter};

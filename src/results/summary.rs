@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Row;
+use super::layout::Row;
 use crate::decimal::Decimal;
-use crate::engine::Answer;
+use crate::kernel::{Answer, Kernel};
 use crate::text::{counted, grouped, printable, quoted};
 
 const MOST_CAUSES: usize = 100;
@@ -21,6 +21,8 @@ pub(crate) struct Summary {
     /// Answers that are `error` or `limit`.
     pub unanswered: u64,
     pub causes: Vec<Cause>,
+    /// Answers from another kernel than the one that was asked for by name.
+    pub declined: u64,
     pub checked: u64,
     pub missed: u64,
     first_misses: Vec<String>,
@@ -76,6 +78,11 @@ impl Summary {
         }
     }
 
+    pub fn add_declined(&mut self, row: &Row, asked: Kernel) {
+        let by_others = row.answers.iter().filter(|answer| answer.kernel.is_some_and(|kernel| kernel != asked));
+        self.declined += by_others.count() as u64;
+    }
+
     /// Counts an `error` or `limit`. `example` says it in full.
     pub fn add_failure(&mut self, cause: &str, example: impl FnOnce() -> String) {
         self.unanswered += 1;
@@ -113,6 +120,7 @@ impl Summary {
         self.rooms += later.rooms;
         self.written += later.written;
         self.unanswered += later.unanswered;
+        self.declined += later.declined;
         self.checked += later.checked;
         self.missed += later.missed;
         self.differing += later.differing;
@@ -159,6 +167,9 @@ impl Summary {
             let most = if ids.is_empty() { String::new() } else { format!("; most of all {}", ids.join(", ")) };
             lines.push(format!("the rules differ on {}{most}", counted(self.differing, "room")));
         }
+        lines.extend(
+            (self.declined > 0).then(|| format!("the kernel asked for declined {}", counted(self.declined, "room"))),
+        );
         lines.extend((self.written != self.rooms).then(|| format!("{} met --where", counted(self.written, "row"))));
         lines.extend(
             (self.checked > 0)

@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::Cell;
+use super::datum::Datum;
 use crate::spreadsheet;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum RowFormat {
     Csv,
     Tsv,
@@ -68,16 +69,16 @@ impl<'a> RowWriter<'a> {
     /// What comes before the first row.
     pub fn header(mut self) -> Vec<u8> {
         if let Sink::Table(_) = self.sink {
-            self.write(self.names.iter().map(|name| Cell::Text(name.into())));
+            self.write(self.names.iter().map(|name| Datum::Text(name.into())));
         }
         self.finish()
     }
 
-    pub fn write<'c>(&mut self, cells: impl Iterator<Item = Cell<'c>>) {
+    pub fn write<'c>(&mut self, data: impl Iterator<Item = Datum<'c>>) {
         let written = match &mut self.sink {
-            Sink::Table(table) => write_table_row(table, cells, self.raw_text).map_err(std::io::Error::from),
-            Sink::Jsonl(bytes) => write_members(bytes, self.names.iter().zip(cells), ["{", ",", ":", "}\n"], json),
-            Sink::Yaml(bytes) => write_members(bytes, self.names.iter().zip(cells), ["- ", "\n  ", ": ", "\n"], yaml),
+            Sink::Table(table) => write_table_row(table, data, self.raw_text).map_err(std::io::Error::from),
+            Sink::Jsonl(bytes) => write_members(bytes, self.names.iter().zip(data), ["{", ",", ":", "}\n"], json),
+            Sink::Yaml(bytes) => write_members(bytes, self.names.iter().zip(data), ["- ", "\n  ", ": ", "\n"], yaml),
         };
         written.expect("memory takes any bytes");
     }
@@ -92,19 +93,19 @@ impl<'a> RowWriter<'a> {
 
 fn write_table_row<'c>(
     table: &mut csv::Writer<Vec<u8>>,
-    cells: impl Iterator<Item = Cell<'c>>,
+    data: impl Iterator<Item = Datum<'c>>,
     raw_text: bool,
 ) -> csv::Result<()> {
     let mut digits = itoa::Buffer::new();
-    for cell in cells {
-        match &cell {
-            Cell::Empty => table.write_field(""),
-            Cell::Text(text) if !raw_text && spreadsheet::needs_guard(text) => table.write_field(format!("'{text}")),
-            Cell::Text(text) => table.write_field(&**text),
-            Cell::Whole(number) => table.write_field(digits.format(*number)),
-            _ => match cell.number().and_then(|number| number.to_whole()) {
+    for datum in data {
+        match &datum {
+            Datum::Empty => table.write_field(""),
+            Datum::Text(text) if !raw_text && spreadsheet::needs_guard(text) => table.write_field(format!("'{text}")),
+            Datum::Text(text) => table.write_field(&**text),
+            Datum::Whole(number) => table.write_field(digits.format(*number)),
+            _ => match datum.number().and_then(|number| number.to_whole()) {
                 Some(whole) => table.write_field(digits.format(whole)),
-                None => table.write_field(cell.to_string()),
+                None => table.write_field(datum.to_string()),
             },
         }?;
     }
@@ -113,16 +114,16 @@ fn write_table_row<'c>(
 
 fn write_members<'n, 'c>(
     bytes: &mut Vec<u8>,
-    members: impl Iterator<Item = (&'n String, Cell<'c>)>,
+    members: impl Iterator<Item = (&'n String, Datum<'c>)>,
     [opening, between, colon, closing]: [&str; 4],
     string: fn(&str) -> String,
 ) -> std::io::Result<()> {
-    for (at, (name, cell)) in members.enumerate() {
+    for (at, (name, datum)) in members.enumerate() {
         write!(bytes, "{}{}{colon}", if at == 0 { opening } else { between }, string(name))?;
-        match cell {
-            Cell::Empty => bytes.write_all(b"null"),
-            Cell::Text(text) => bytes.write_all(string(&text).as_bytes()),
-            _ => write!(bytes, "{cell}"),
+        match datum {
+            Datum::Empty => bytes.write_all(b"null"),
+            Datum::Text(text) => bytes.write_all(string(&text).as_bytes()),
+            _ => write!(bytes, "{datum}"),
         }?;
     }
     bytes.write_all(closing.as_bytes())

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::Layout;
+use super::drawing::{Drawing, PLAIN_FLOOR};
 use super::list::{self, Item};
+use crate::caller::Caller;
 use crate::grid::Size;
 use crate::text::{counted, quoted};
 
@@ -11,12 +12,23 @@ use crate::text::{counted, quoted};
 pub(crate) const SEPARATORS: [char; 4] = ['/', '|', ';', ':'];
 
 /// What one cell of a grid is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Cells {
     /// One character
     Chars,
     /// One item, with commas or spaces between items
     Words,
+}
+
+/// How a grid's text is read.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct GridOptions {
+    pub cells: Option<Cells>,
+    pub pad: Option<String>,
+    pub rows: Option<usize>,
+    pub cols: Option<usize>,
+    pub caller: Caller,
 }
 
 /// What reading a grid must know of a rule's tiles.
@@ -26,10 +38,15 @@ pub(crate) trait Alphabet {
     fn is_plain_floor(&self, symbol: &str) -> bool;
 }
 
+/// The cells that a grid's text spells.
+pub(crate) fn read(text: &str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Drawing, String> {
+    Ok(Rows::read(text, options, alphabet)?.draw(options.pad.as_deref()))
+}
+
 /// A grid cut into rows. A row shorter than `size.cols` is to be padded.
 #[derive(Debug)]
-pub(crate) struct Rows<'a> {
-    pub size: Size,
+struct Rows<'a> {
+    size: Size,
     rows: Vec<Item<'a>>,
     split: Split,
 }
@@ -42,21 +59,21 @@ enum Split {
 }
 
 impl<'a> Rows<'a> {
-    pub fn read(text: &'a str, layout: &Layout, alphabet: &impl Alphabet) -> Result<Self, String> {
+    fn read(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, String> {
         if text.len() > crate::grid::MAX_CELLS {
             refuse_huge(text)?;
         }
-        let exact = Self::read_exactly(text, layout, alphabet);
+        let exact = Self::read_exactly(text, options, alphabet);
         // A space is floor, so one after a CSV separator is dropped only if the grid is ragged with it.
         match text.trim_matches(' ') {
             trimmed if exact.is_err() && trimmed.len() < text.len() => {
-                Self::read_exactly(trimmed, layout, alphabet).ok().filter(|grid| grid.size.rows > 1).map_or(exact, Ok)
+                Self::read_exactly(trimmed, options, alphabet).ok().filter(|grid| grid.size.rows > 1).map_or(exact, Ok)
             }
             _ => exact,
         }
     }
 
-    fn read_exactly(text: &'a str, layout: &Layout, alphabet: &impl Alphabet) -> Result<Self, String> {
+    fn read_exactly(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, String> {
         let listed = listed_rows(text, alphabet);
         let is_list = listed.is_some();
         let mut rows = listed.unwrap_or_else(|| text_rows(text, alphabet));
@@ -66,7 +83,7 @@ impl<'a> Rows<'a> {
         if rows.is_empty() {
             return Err("the grid has no cells".to_owned());
         }
-        if let ([Item::Text(row)], false) = (&rows[..], is_list || layout.rows == Some(1))
+        if let ([Item::Text(row)], false) = (&rows[..], is_list || options.rows == Some(1))
             && let Some(doubtful) = row.chars().find(|symbol| *symbol == ' ' || SEPARATORS.contains(symbol))
         {
             return Err(format!(
@@ -74,18 +91,19 @@ impl<'a> Rows<'a> {
                 if doubtful == ' ' { "a space".to_owned() } else { format!("`{doubtful}`") }
             ));
         }
-        let split = choose_split(&rows, layout.cells, alphabet);
+        let split = choose_split(&rows, options.cells, alphabet);
         let mut grid = Self { size: Size::default(), rows, split };
         let width = |row| grid.row(row).count();
         let widest = (0..grid.rows.len()).map(width).max().unwrap_or(0);
-        if layout.pad.is_none()
+        if options.pad.is_none()
             && let first = width(0)
             && let Some(odd) = (1..grid.rows.len()).find(|&row| width(row) != first)
         {
             return Err(format!(
-                "line {} of the grid has {} but its first has {first}; `--pad SYMBOL` fills short rows",
+                "line {} of the grid has {} but its first has {first}{}",
                 odd + 1,
-                counted(width(odd) as u64, "cell")
+                counted(width(odd) as u64, "cell"),
+                options.caller.flag_advice("; `--pad SYMBOL` fills short rows")
             ));
         }
         grid.size = Size::checked(grid.rows.len(), widest)?;
@@ -93,24 +111,26 @@ impl<'a> Rows<'a> {
     }
 
     /// The symbols of one row.
-    pub fn row(&self, row: usize) -> Box<dyn Iterator<Item = &str> + '_> {
+    fn row(&self, row: usize) -> Box<dyn Iterator<Item = &str> + '_> {
         match &self.rows[row] {
             Item::List(cells) => Box::new(cells.iter().map(|cell| &**cell)),
             Item::Text(text) => symbols(text, self.split),
         }
     }
 
-    /// Whether the row is a list of cells, in which an empty one is floor, as in a spreadsheet.
-    pub fn is_list(&self, row: usize) -> bool {
-        matches!(self.rows[row], Item::List(_))
-    }
-
-    /// The row's bytes, if each is one cell.
-    pub fn ascii_row(&self, row: usize) -> Option<&[u8]> {
-        match &self.rows[row] {
-            Item::Text(text) if self.split == Split::Chars && text.is_ascii() => Some(text.as_bytes()),
-            _ => None,
+    fn draw(&self, pad: Option<&str>) -> Drawing {
+        let mut drawing = Drawing::filled(self.size, PLAIN_FLOOR);
+        for (row, item) in self.rows.iter().enumerate() {
+            let symbols = self.row(row).chain(pad.into_iter().cycle());
+            for (index, symbol) in (row * self.size.cols..(row + 1) * self.size.cols).zip(symbols) {
+                // In a list of cells an empty one is floor, as in a spreadsheet.
+                if !symbol.is_empty() || matches!(item, Item::Text(_)) {
+                    let symbol = drawing.symbol(symbol);
+                    drawing.set(index, symbol);
+                }
+            }
         }
+        drawing
     }
 }
 
@@ -189,8 +209,8 @@ fn choose_split(rows: &[Item], cells: Option<Cells>, alphabet: &impl Alphabet) -
 }
 
 /// Checks a grid's size against the room's `rows` and `cols` fields.
-pub(crate) fn check_declared(size: Size, layout: &Layout) -> Result<(), String> {
-    for (field, declared, found) in [("rows", layout.rows, size.rows), ("cols", layout.cols, size.cols)] {
+pub(crate) fn check_declared(size: Size, options: &GridOptions) -> Result<(), String> {
+    for (field, declared, found) in [("rows", options.rows, size.rows), ("cols", options.cols, size.cols)] {
         if let Some(declared) = declared.filter(|&declared| declared != found) {
             return Err(format!("{} says {declared}, but the grid is {size}", quoted(field)));
         }

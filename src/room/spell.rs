@@ -1,6 +1,7 @@
 //! Every spelling of a number, cell and direction that a dataset or an option may use.
 
-use super::{Heading, Place};
+use super::poses::{Heading, Place};
+use crate::caller::Caller;
 use crate::decimal::Decimal;
 use crate::grid::{Cell, Direction};
 use crate::text::quoted;
@@ -54,7 +55,7 @@ fn items(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Appends the cells that `text` lists, whose first row and column are numbered `origin`.
-pub(crate) fn places(text: &str, origin: i64, found: &mut Vec<Place>) -> Result<(), String> {
+pub(crate) fn places(text: &str, origin: i64, caller: Caller, found: &mut Vec<Place>) -> Result<(), String> {
     let known = found.len();
     if digit_pairs(text.as_bytes(), origin, found) {
         return Ok(());
@@ -74,7 +75,7 @@ pub(crate) fn places(text: &str, origin: i64, found: &mut Vec<Place>) -> Result<
             None => {
                 let (row, col) =
                     whole(item).ok().zip(items.next().and_then(|col| whole(col).ok())).ok_or_else(wrong)?;
-                place(row, col, origin)?
+                place(row, col, origin, caller)?
             }
         });
     }
@@ -113,9 +114,10 @@ fn digit_pairs(bytes: &[u8], origin: i64, found: &mut Vec<Place>) -> bool {
     }
 }
 
-pub(crate) fn place(row: i64, col: i64, origin: i64) -> Result<Place, String> {
+pub(crate) fn place(row: i64, col: i64, origin: i64, caller: Caller) -> Result<Place, String> {
     if origin == 1 && (row == 0 || col == 0) {
-        return Err(format!("cell {row} {col} has a 0, but under `--origin 1` rows and columns start at 1"));
+        let setting = caller.words("`--origin 1`", "`origin: 1`");
+        return Err(format!("cell {row} {col} has a 0, but under {setting} rows and columns start at 1"));
     }
     Ok(Place::Cell(Cell { row: row.saturating_sub(origin), col: col.saturating_sub(origin) }))
 }
@@ -207,7 +209,7 @@ mod tests {
 
     fn cells(text: &str, origin: i64) -> Result<Vec<Place>, String> {
         let mut found = Vec::new();
-        places(text, origin, &mut found).map(|()| found)
+        places(text, origin, Caller::CommandLine, &mut found).map(|()| found)
     }
 
     #[test]

@@ -1,14 +1,15 @@
 //! Checks actions and their steps, and lays them out as flat code.
 
+use super::checked::{Action, Choice, Mode, Op, Step};
 use super::diagnostic::{Diagnostic, Span};
 use super::expr::{Expr, Term, Uses};
+use super::keys::KEYS;
 use super::lex::Token;
 use super::names::{Meaning, RELATIVE};
 use super::reader::{Checked, Entry, Reported, all};
 use super::syntax::{Parser, Syntax};
 use super::tiles::ClassId;
 use super::typing::Checker;
-use super::{Action, Choice, Mode, Op, Step};
 use crate::decimal::Decimal;
 use crate::grid::{Direction, Offset};
 use crate::outcome::Outcome;
@@ -28,29 +29,6 @@ pub(super) struct Coder<'c, 'a> {
     pub marked: Vec<ClassId>,
 }
 
-impl Op {
-    pub fn expression(&self) -> Option<&Expr> {
-        match self {
-            Self::Turn(expr) | Self::Move(expr) | Self::Jump(expr) | Self::Pay(expr) | Self::Require(expr) => {
-                Some(expr)
-            }
-            Self::Set { to: expr, .. } | Self::Let { be: expr, .. } | Self::Put { at: expr, .. } => Some(expr),
-            Self::Unless { condition, .. } => Some(condition),
-            Self::Stop(_) | Self::Loop { .. } | Self::Goto(_) | Self::End => None,
-        }
-    }
-}
-
-impl Choice {
-    pub fn expressions(&self) -> Vec<&Expr> {
-        match self {
-            Self::Range(low, high) => vec![low, high],
-            Self::Items(items) => items.iter().map(|(item, _)| item).collect(),
-            Self::List(list) => vec![list],
-        }
-    }
-}
-
 impl<'c, 'a> Coder<'c, 'a> {
     pub fn new(checker: &'c mut Checker<'a>, mode: Mode, headings: u8, after: Option<&'a Node>) -> Self {
         let mut coder = Self { checker, mode, headings, locals: 0, code: Vec::new(), marked: Vec::new() };
@@ -67,7 +45,7 @@ impl<'c, 'a> Coder<'c, 'a> {
             {
                 let help = "a path has spaces between its labels, so use letters, digits and `_`";
                 self.checker.reader.helped(span, format!("{} cannot name an action", quoted(name)), help);
-            } else if super::load::KEYS.contains(&name) {
+            } else if KEYS.contains(&name) {
                 let warning =
                     Diagnostic::new(span, format!("this is an action called `{name}`, not the rule's `{name}`"));
                 self.checker.reader.warnings.push(warning.help("if the key was meant, do not indent it"));

@@ -1,12 +1,14 @@
 //! The keys that declare names and data: `params`, `vars`, `define`, `report`, `defaults`, `directions`.
 
+use super::checked::{Param, Var};
 use super::diagnostic::{Diagnostic, Span};
 use super::expr::{Expr, Uses};
+use super::lex;
 use super::names::{Declared, Meaning, RELATIVE};
 use super::reader::{Checked, Entry, all};
 use super::syntax::Syntax;
 use super::typing::{Checker, Lazy};
-use super::{Param, Var, lex};
+use crate::caller::Caller;
 use crate::decimal::Decimal;
 use crate::grid::Direction;
 use crate::outcome::Column;
@@ -123,7 +125,7 @@ impl<'a> Checker<'a> {
         })?;
         let ((low, high), start) = (self.range(&low, &high)?, start?);
         let of_state = Uses::VARS | Uses::HEADING | Uses::CELL | Uses::VISITED;
-        if let Some(part) = [&low, &high].into_iter().chain(&start).find(|part| part.uses.contains(of_state)) {
+        if let Some(part) = [&low, &high].into_iter().chain(&start).find(|part| part.uses.intersects(of_state)) {
             let help = "use numbers, params, `rows`, `cols` and `count`";
             return Err(self.reader.helped(part.span, "a var's range and start cannot depend on the state", help));
         }
@@ -178,7 +180,8 @@ impl<'a> Checker<'a> {
             text += &format!("{} ", parts.join(" "));
         }
         let mut places = Vec::new();
-        spell::places(text.trim(), 0, &mut places).map_err(|cause| self.reader.error(self.reader.span(node), cause))?;
+        spell::places(text.trim(), 0, Caller::default(), &mut places)
+            .map_err(|cause| self.reader.error(self.reader.span(node), cause))?;
         Ok(places)
     }
 

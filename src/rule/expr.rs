@@ -83,8 +83,7 @@ impl Uses {
     pub const VISITED: Self = Self(1 << 7);
     pub const GOAL: Self = Self(1 << 8);
 
-    /// Whether it has any of `other`.
-    pub fn contains(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 

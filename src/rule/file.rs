@@ -3,8 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
+use super::checked::CheckedRule;
+use super::library;
 use super::load::MAX_BYTES;
-use super::{CheckedRule, library};
 use crate::error::Error;
 
 /// `None` for the name of a built-in rule.

@@ -1,6 +1,6 @@
 //! A condition over named values, in the rule language's own syntax. `--where` uses it.
 
-use super::diagnostic::{Diagnostic, Source, Span};
+use super::diagnostic::{Source, Span};
 use super::expr::{Expr, Read, Scope, Uses};
 use super::names::Meaning;
 use super::reader::Reader;
@@ -21,24 +21,21 @@ impl Filter {
         for (index, &(name, of_type)) in names.iter().enumerate() {
             checker.names.insert(name, Span::default(), Meaning::Param(index, of_type));
         }
-        let choices = |span: Span| {
-            suggestion(text.get(span.start..span.end).unwrap_or_default(), names.iter().map(|(name, _)| *name))
-        };
+        checker.names.is_closed = true;
         match checker.expression_of(&node, Type::Condition) {
             Ok(expr) if expr.uses.without(Uses::PARAMS) == Uses::NOTHING => return Ok(Self(expr)),
             Ok(expr) => {
-                checker.reader.helped(expr.span, "this asks about a room, not about results", choices(expr.span));
+                let asked = text.get(expr.span.start..expr.span.end).unwrap_or_default();
+                let choices = suggestion(asked, names.iter().map(|(name, _)| *name));
+                checker.reader.helped(expr.span, "this asks about a room, not about results", choices);
             }
             Err(_) => {}
         }
-        let reword = |error: Diagnostic| match error.message.starts_with("nothing is called") {
-            _ if text.contains(['"', '\'']) || text.contains("outcome") => {
-                error.help("text cannot be compared here; an outcome's name is a condition, as in `goal and steps > 5`")
-            }
-            true => Diagnostic { help: Some(choices(error.span)), ..error },
-            false => error,
-        };
-        let errors: Vec<_> = checker.reader.errors.into_iter().map(reword).collect();
+        let mut errors = checker.reader.errors;
+        if text.contains(['"', '\'']) || text.contains("outcome") {
+            let help = "text cannot be compared here; an outcome's name is a condition, as in `goal and steps > 5`";
+            errors = errors.into_iter().map(|error| error.help(help)).collect();
+        }
         Err(Source { file: label.to_owned(), text: text.to_owned() }.errors(&errors))
     }
 

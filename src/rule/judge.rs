@@ -1,61 +1,22 @@
-//! The `judge` key: what an online judge's input holds, and how answers are printed.
+//! Reads the `judge` key.
 
-use super::CheckedRule;
+use super::checked::CheckedRule;
+use super::judge_layout::{JudgeLayout, Part, Segment};
 use super::lex::locate;
 use super::reader::{Checked, Reader, all};
-use crate::outcome::{Column, Outcome};
+use crate::outcome::Outcome;
 use crate::text::{quoted, suggestion};
 use crate::value::Value;
 use crate::yaml::{Node, Yaml};
 
-/// One part of a room in judge text.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Part {
-    Rows,
-    Cols,
-    Size,
-    Grid,
-    Lines,
-    Obstacles,
-    /// A room field or param that takes this many tokens.
-    Field(String, usize),
-    Skip,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Piece {
-    Text(String),
-    Column(Column),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Judge {
-    pub read: Vec<Part>,
-    pub origin: i64,
-    /// `None` is `else`.
-    templates: Vec<(Option<Outcome>, Vec<Piece>)>,
-}
-
-impl Judge {
-    pub(super) fn read<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Checked<Self> {
-        let keys = reader.keys(node, "`judge`", &["read", "origin", "print"]);
-        let (Some(read), Some(print)) = (keys.get("read"), keys.get("print")) else {
-            return Err(reader.error(reader.span(node), "`judge` needs `read` and `print`"));
-        };
-        let origin = keys.get("origin").map_or(Ok(0), |node| reader.one_of(node, "an origin", &[("0", 0), ("1", 1)]));
-        let (read, templates) = (parts(reader, read, rule), templates(reader, print, rule));
-        Ok(Self { read: read?, origin: origin?, templates: templates? })
-    }
-
-    pub fn template(&self, outcome: &Outcome) -> Option<&[Piece]> {
-        let find = |wanted: Option<&Outcome>| self.templates.iter().find(|(key, _)| key.as_ref() == wanted);
-        find(Some(outcome)).or_else(|| find(None)).map(|(_, pieces)| &pieces[..])
-    }
-
-    pub fn columns(&self) -> impl Iterator<Item = Column> + '_ {
-        let pieces = self.templates.iter().flat_map(|(_, pieces)| pieces);
-        pieces.filter_map(|piece| if let Piece::Column(column) = piece { Some(*column) } else { None })
-    }
+pub(super) fn read_judge<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Checked<JudgeLayout> {
+    let keys = reader.keys(node, "`judge`", &["read", "origin", "print"]);
+    let (Some(read), Some(print)) = (keys.get("read"), keys.get("print")) else {
+        return Err(reader.error(reader.span(node), "`judge` needs `read` and `print`"));
+    };
+    let origin = keys.get("origin").map_or(Ok(0), |node| reader.one_of(node, "an origin", &[("0", 0), ("1", 1)]));
+    let (read, templates) = (parts(reader, read, rule), templates(reader, print, rule));
+    Ok(JudgeLayout { read: read?, origin: origin?, templates: templates? })
 }
 
 fn parts<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Checked<Vec<Part>> {
@@ -102,7 +63,7 @@ fn templates<'a>(
     reader: &mut Reader<'a>,
     node: &'a Node,
     rule: &CheckedRule,
-) -> Checked<Vec<(Option<Outcome>, Vec<Piece>)>> {
+) -> Checked<Vec<(Option<Outcome>, Vec<Segment>)>> {
     if !matches!(node.value, Yaml::Map(_)) {
         return Ok(vec![(None, template(reader, node, rule)?)]);
     }
@@ -124,13 +85,13 @@ fn templates<'a>(
     }))
 }
 
-fn template<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Checked<Vec<Piece>> {
+fn template<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Checked<Vec<Segment>> {
     let mut rest = reader.text(node, "a quoted template, such as \"{steps}\"")?;
-    let mut pieces = Vec::new();
+    let mut segments = Vec::new();
     while let Some(at) = rest.find(['{', '}']) {
         let (text, from_brace) = rest.split_at(at);
         if from_brace.starts_with("{{") || from_brace.starts_with("}}") {
-            pieces.push(Piece::Text(rest[..=at].to_owned()));
+            segments.push(Segment::Text(rest[..=at].to_owned()));
             rest = &from_brace[2..];
             continue;
         }
@@ -145,9 +106,9 @@ fn template<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> 
                 help,
             ));
         };
-        pieces.extend([Piece::Text(text.to_owned()), Piece::Column(column)]);
+        segments.extend([Segment::Text(text.to_owned()), Segment::Column(column)]);
         rest = after;
     }
-    pieces.push(Piece::Text(rest.to_owned()));
-    Ok(pieces)
+    segments.push(Segment::Text(rest.to_owned()));
+    Ok(segments)
 }

@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use super::actions::Coder;
+use super::checked::{CheckedRule, Mode};
 use super::diagnostic::{Diagnostic, Source, Span};
 use super::expr::{Expr, Read, Term, Uses};
-use super::judge::Judge;
+use super::judge::read_judge;
+use super::keys::KEYS;
 use super::names::Meaning;
 use super::reader::{Checked, Keys, Reader, Reported, all};
 use super::tiles::{self, Tiles};
 use super::typing::{Checker, Lazy};
-use super::{CheckedRule, Mode};
 use crate::text::quoted;
 use crate::value::Type;
 use crate::yaml::{self, Node, Yaml};
@@ -18,27 +19,6 @@ use crate::yaml::{self, Node, Yaml};
 pub(crate) const MAX_BYTES: usize = 1 << 20;
 const MAX_TERMS: usize = 100_000;
 const VERSION: &str = "1";
-pub(crate) const KEYS: [&str; 19] = [
-    "mode",
-    "actions",
-    "version",
-    "name",
-    "about",
-    "tiles",
-    "params",
-    "vars",
-    "define",
-    "blocked",
-    "after",
-    "until",
-    "wrap",
-    "headings",
-    "defaults",
-    "directions",
-    "report",
-    "judge",
-    "examples",
-];
 const SMALLEST_RULE: &str =
     "a rule needs `mode` (walk, search or reach) and `actions`; `roomwalk rules four-way` prints a small one";
 
@@ -135,7 +115,7 @@ impl<'a> Checker<'a> {
             layers,
         };
         self.total_up(&mut rule);
-        rule.judge = keys.get("judge").map(|node| Judge::read(&mut self.reader, node, &rule)).transpose()?;
+        rule.judge = keys.get("judge").map(|node| read_judge(&mut self.reader, node, &rule)).transpose()?;
         Ok(rule)
     }
 
@@ -241,7 +221,7 @@ impl<'a> Checker<'a> {
                 help,
             );
         }
-        rule.layers.extend(rule.uses.contains(Uses::VISITED).then_some(tiles::VISITED));
+        rule.layers.extend(rule.uses.intersects(Uses::VISITED).then_some(tiles::VISITED));
         rule.layers.sort_unstable();
         rule.layers.dedup();
         for &(class, span) in self

@@ -6,7 +6,7 @@ use super::diagnostic::{Diagnostic, Span};
 use super::lex;
 use super::tiles::ClassId;
 use crate::grid::Direction;
-use crate::text::{nearest, quoted};
+use crate::text::{nearest, quoted, suggestion};
 use crate::value::Type;
 
 pub(super) const RELATIVE: [&str; 4] = ["ahead", "right", "back", "left"];
@@ -68,6 +68,8 @@ pub(super) struct Declared<'a> {
 pub(super) struct Names<'a> {
     pub declared: Vec<Declared<'a>>,
     index: FxHashMap<&'a str, usize>,
+    /// Whether the text has no way to declare a name, so that the known ones are the only choices.
+    pub is_closed: bool,
 }
 
 impl<'a> Names<'a> {
@@ -113,6 +115,9 @@ impl<'a> Names<'a> {
         let error = Diagnostic::new(span, format!("nothing is called {}", quoted(name)));
         // Suggestions cost time in the number of names, which a generated rule makes large.
         let known = self.declared.iter().take(500).map(|declared| declared.name);
+        if self.is_closed {
+            return error.help(suggestion(name, known));
+        }
         match (name, nearest(name, known.chain(words().map(|word| -> &str { word })))) {
             ("up", _) => error.help("up on the page is `north`"),
             ("down", _) => error.help("down on the page is `south`"),

@@ -47,13 +47,22 @@ impl Checker<'_> {
                 let span = expr.span;
                 self.fold(Term::Call(Function::Widen, vec![expr]), wanted, span)
             }
-            _ => Err(self.mismatch(&expr, &wanted.to_string())),
+            _ => Err(self.wrong_type(&expr, wanted)),
         }
     }
 
+    /// For a place that takes several types, which `wanted` describes.
     pub fn mismatch(&mut self, found: &Expr, wanted: &str) -> Reported {
-        let error = Diagnostic::new(found.span, format!("expected {wanted}, but this is {}", found.of_type));
-        let wants = |of_type: Type| wanted == of_type.to_string();
+        self.report_type(found, wanted, None)
+    }
+
+    fn wrong_type(&mut self, found: &Expr, wanted: Type) -> Reported {
+        self.report_type(found, &wanted.to_string(), Some(wanted))
+    }
+
+    fn report_type(&mut self, found: &Expr, described: &str, wanted: Option<Type>) -> Reported {
+        let error = Diagnostic::new(found.span, format!("expected {described}, but this is {}", found.of_type));
+        let wants = |of_type: Type| wanted == Some(of_type);
         let class_name = |class: &usize| &self.tiles.classes[*class].name;
         let error = match (&*found.term, found.of_type) {
             (Term::Read(Read::ValueOf { class, offset }), _) if wants(Type::Condition) => {

@@ -235,6 +235,27 @@ impl Tiles {
         self.classes[VISITED..].iter().all(|class| is_ascii(&class.symbols))
     }
 
+    /// Symbols that between them show the combinations of classes and values that the rule can see, the likeliest
+    /// first. Of a range of numbers whose values are read, it gives only the first `most`.
+    pub fn telling_symbols(&self, most: usize) -> Vec<String> {
+        let declared = self.classes.iter().map(|class| &class.symbols).enumerate();
+        let mut listed = Vec::new();
+        let mut numbers = Vec::new();
+        for (id, symbols) in declared.chain(self.overrides.iter().map(|(id, symbols)| (*id, symbols))) {
+            listed.extend(symbols.listed.keys().filter(|symbol| symbol.len() > 1).cloned());
+            if let Some((low, high)) = symbols.numbers {
+                // The first past the digits stands for a range without values, and its ends for where ranges overlap.
+                numbers.extend([low, high, low.saturating_sub(1), high.saturating_add(1), 10]);
+                numbers.extend((low..=high).take(if self.classes[id].is_valued { most } else { 0 }));
+            }
+        }
+        listed.sort_unstable();
+        numbers.sort_unstable_by_key(|number| (number.unsigned_abs(), *number));
+        numbers.dedup();
+        listed.extend(numbers.iter().map(i64::to_string));
+        listed
+    }
+
     /// The classes that a symbol is listed in, each with the symbol's value there.
     pub fn memberships(&self, symbol: &str) -> Vec<(ClassId, Value)> {
         let member = |(id, symbols): (ClassId, &Symbols)| Some((id, symbols.value(symbol)?));

@@ -246,7 +246,7 @@ impl<'a> Checker<'a> {
     fn whole_room(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Expr> {
         let [condition] = self.arguments(name, arguments, span)?;
         let condition = self.coerce(condition, Type::Condition)?;
-        if condition.uses.contains(Uses::WHOLE_ROOM) {
+        if condition.uses.intersects(Uses::WHOLE_ROOM) {
             let help = "this holds through `free` and defines too; work the inner value out first, with `let`";
             return Err(self.reader.helped(
                 condition.span,

@@ -61,7 +61,7 @@ impl Bins {
     }
 }
 
-fn frame(bins: &Bins, height: f64, [across, up]: [&str; 2], plot: Markup) -> Markup {
+fn moment(bins: &Bins, height: f64, [across, up]: [&str; 2], plot: Markup) -> Markup {
     html! {
         svg.chart viewBox={ "0 0 460 " (TOP + height + 44.0) } role="img" aria-label={ (up) " by " (across) } {
             path.axis d={ "M" (LEFT) " " (TOP) "v" (height) "h" (WIDTH) } {}
@@ -91,7 +91,7 @@ pub(super) fn histogram(counts: &BTreeMap<Decimal, u64>, measure: &str) -> Marku
             }
         }
     };
-    frame(&bins, HEIGHT, [measure, "rooms"], plot)
+    moment(&bins, HEIGHT, [measure, "rooms"], plot)
 }
 
 /// One rule's measure against another's, darker where there are more rooms.
@@ -116,5 +116,5 @@ pub(super) fn heat_map(pairs: &BTreeMap<Decimal, BTreeMap<Decimal, u64>>, axes: 
             }
         }
     };
-    frame(&bins, WIDTH, axes, plot)
+    moment(&bins, WIDTH, axes, plot)
 }

@@ -7,12 +7,12 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::window::{Window, cut_short};
 use super::{charts, svg};
 use crate::batch::{Exhibit, Gallery, Job, Totals, Worker};
-use crate::engine::Film;
+use crate::inspect::Trace;
 use crate::results::{Layout, Summary};
 use crate::rule::Mode;
 use crate::text::{counted, grouped, printable};
 
-const MOST_FRAMES: usize = 1000;
+const MOST_STEPS: usize = 1000;
 const MOST_CELLS_ACROSS: usize = 101;
 const MOST_RULES_DRAWN: usize = 4;
 /// With these two, the page stays under 2 MB.
@@ -136,8 +136,8 @@ fn card(exhibit: &Exhibit, worker: &mut Worker, labels: &[String]) -> Markup {
             h3 { "Room " span.id { (brief(&printable(&exhibit.id), 200)) } }
             .runs {
                 @for (rule, label) in labels.iter().enumerate().take(MOST_RULES_DRAWN) {
-                    @match worker.film(rule, &exhibit.record, &exhibit.folder, MOST_FRAMES) {
-                        Ok(film) => (figure(&film, (labels.len() > 1).then_some(label))),
+                    @match worker.trace(rule, &exhibit.record, &exhibit.folder, MOST_STEPS) {
+                        Ok(trace) => (figure(&trace, (labels.len() > 1).then_some(label))),
                         Err(cause) => p.muted { (label) ": " (brief(&cause, 400)) },
                     }
                 }
@@ -146,18 +146,18 @@ fn card(exhibit: &Exhibit, worker: &mut Worker, labels: &[String]) -> Markup {
     }
 }
 
-fn figure(film: &Film, label: Option<&String>) -> Markup {
+fn figure(trace: &Trace, label: Option<&String>) -> Markup {
     let (answer, window, last) =
-        (&film.answer, Window::new(film, MOST_CELLS_ACROSS, MOST_CELLS_ACROSS), film.frames.len() - 1);
+        (&trace.answer, Window::new(trace, MOST_CELLS_ACROSS, MOST_CELLS_ACROSS), trace.moments.len() - 1);
     let steps = answer.steps.zip(answer.cost).map(|(steps, cost)| format!(", {}, cost {cost}", counted(steps, "step")));
     let cells = answer.reached.map(|reached| format!(", {}", counted(reached.cells, "cell")));
     let caption = format!("{}{}", answer.outcome.name(), steps.or(cells).unwrap_or_default());
     html! {
-        figure data-steps=[(last > 0).then(|| svg::steps(film, &window))] {
+        figure data-steps=[(last > 0).then(|| svg::steps(trace, &window))] {
             figcaption { @if let Some(label) = label { strong { (label) } br; } (caption) }
-            (svg::room(film, &window, &caption))
+            (svg::room(trace, &window, &caption))
             @if last > 0 { input type="range" min="0" max=(last) value=(last) aria-label="step"; output {} }
-            @for note in window.note.iter().chain(&cut_short(film)).chain(&answer.error) { p.muted { (brief(note, 400)) } }
+            @for note in window.note.iter().chain(&cut_short(trace)).chain(&answer.error) { p.muted { (brief(note, 400)) } }
         }
     }
 }

@@ -4,8 +4,8 @@ use maud::{Markup, PreEscaped, html};
 use serde_json::json;
 
 use super::window::{Window, cut_short, marks_at_end};
-use crate::engine::{Film, Frame, Look};
 use crate::grid::Cell;
+use crate::inspect::{Appearance, Moment, Trace};
 use crate::text::printable;
 
 pub(super) const STYLE: &str = include_str!("room.css");
@@ -15,10 +15,10 @@ const MOST_LABELLED: usize = 2500;
 const WIDTH: f64 = 640.0;
 
 /// A picture that stands alone, with a caption under it.
-pub(crate) fn svg(film: &Film, caption: &str) -> String {
-    let window = Window::new(film, MOST_CELLS_ACROSS, MOST_CELLS_ACROSS);
+pub(crate) fn svg(trace: &Trace, caption: &str) -> String {
+    let window = Window::new(trace, MOST_CELLS_ACROSS, MOST_CELLS_ACROSS);
     let lines: Vec<_> =
-        [caption.chars().take(80).collect()].into_iter().chain(window.note.clone()).chain(cut_short(film)).collect();
+        [caption.chars().take(80).collect()].into_iter().chain(window.note.clone()).chain(cut_short(trace)).collect();
     let (rows, cols) = (window.rows.clone().count() as f64, window.cols.clone().count() as f64);
     let cell = (WIDTH / cols).min(WIDTH / rows).clamp(1.0, 32.0);
     let text_width = lines.iter().map(|line| 7.5 * line.chars().count() as f64).fold(0.0, f64::max);
@@ -28,7 +28,7 @@ pub(crate) fn svg(film: &Film, caption: &str) -> String {
         svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } {
             style { (PreEscaped(STYLE)) }
             rect.paper width="100%" height="100%" {}
-            svg x="8" y="8" width=(cols * cell) height=(rows * cell) { (room(film, &window, caption)) }
+            svg x="8" y="8" width=(cols * cell) height=(rows * cell) { (room(trace, &window, caption)) }
             @for (at, line) in lines.iter().enumerate() {
                 text.caption x="8" y=(bottom + 20.0 * (at + 1) as f64) { (line) }
             }
@@ -37,36 +37,40 @@ pub(crate) fn svg(film: &Film, caption: &str) -> String {
     picture.into_string() + "\n"
 }
 
-/// The room in its last frame.
-pub(super) fn room(film: &Film, window: &Window, title: &str) -> Markup {
+/// The room in its last moment.
+pub(super) fn room(trace: &Trace, window: &Window, title: &str) -> Markup {
     let (left, top) = (window.cols.start, window.rows.start);
     let (width, height) = (window.cols.end - left, window.rows.end - top);
-    let look = |cell| film.cells[film.size.index(cell)];
-    let is_reached = |cell| film.reached.as_ref().is_some_and(|reached| reached.get(film.size.index(cell)));
+    let appearance = |cell| trace.cells[trace.size.index(cell)];
+    let is_reached = |cell| trace.reached.as_ref().is_some_and(|reached| reached.get(trace.size.index(cell)));
     let labels = window.cells().filter(|_| (width * height) as usize <= MOST_LABELLED);
     let labels = labels.filter_map(|cell| {
-        if let Look::Tile(symbol) = look(cell) { Some((cell, &film.symbols[symbol as usize])) } else { None }
+        if let Appearance::Tile(symbol) = appearance(cell) {
+            Some((cell, &trace.symbols[symbol as usize]))
+        } else {
+            None
+        }
     });
     let visible = |cells: &[Cell]| {
         cells.iter().copied().filter(|&cell| window.contains(cell)).take(MOST_LABELLED).collect::<Vec<_>>()
     };
-    let marks = marks_at_end(film);
+    let marks = marks_at_end(trace);
     html! {
         svg.room viewBox={ (left) " " (top) " " (width) " " (height) } role="img" {
             title { (title) }
             rect.floor x=(left) y=(top) width=(width) height=(height) {}
-            path.tile d=(runs(window, |cell| matches!(look(cell), Look::Tile(_)))) {}
-            path.wall d=(runs(window, |cell| look(cell) == Look::Wall)) {}
+            path.tile d=(runs(window, |cell| matches!(appearance(cell), Appearance::Tile(_)))) {}
+            path.wall d=(runs(window, |cell| appearance(cell) == Appearance::Wall)) {}
             path.reached d=(runs(window, is_reached)) {}
             @for (cell, symbol) in labels {
                 text.symbol.long[symbol.chars().count() > 1] x={ (cell.col) ".5" } y={ (cell.row) ".5" } { (printable(if symbol == "." { "×" } else { symbol })) }
             }
             path.marks d=(marks.iter().filter(|(cell, _)| window.contains(*cell)).map(|(cell, _)| format!("M{}.2 {}.2h.6v.6h-.6z", cell.col, cell.row)).collect::<String>()) {}
             g transform="translate(.5 .5)" {
-                path.trail d=(trail(film).concat()) {}
-                @for cell in visible(&film.starts) { circle.start cx=(cell.col) cy=(cell.row) r=".3" {} }
-                @for cell in visible(&film.goals) { circle.goal cx=(cell.col) cy=(cell.row) r=".42" {} }
-                @if let Some(last) = film.frames.last().filter(|_| film.reached.is_none()) {
+                path.trail d=(trail(trace).concat()) {}
+                @for cell in visible(&trace.starts) { circle.start cx=(cell.col) cy=(cell.row) r=".3" {} }
+                @for cell in visible(&trace.goals) { circle.goal cx=(cell.col) cy=(cell.row) r=".42" {} }
+                @if let Some(last) = trace.moments.last().filter(|_| trace.reached.is_none()) {
                     @let shape = if last.pose.heading.is_some() { "M0-.4L.32.34 0 .16-.32.34z" } else { "M0-.26a.26.26 0 0 0 0 .52a.26.26 0 0 0 0-.52" };
                     path.agent d=(shape) transform=(placement(last)) {}
                 }
@@ -75,43 +79,43 @@ pub(super) fn room(film: &Film, window: &Window, title: &str) -> Markup {
     }
 }
 
-/// What the report's slider needs: the marks at the start, and each frame's words, trail, agent and changes.
-pub(super) fn steps(film: &Film, window: &Window) -> String {
+/// What the report's slider needs: the marks at the start, and each moment's words, trail, agent and changes.
+pub(super) fn steps(trace: &Trace, window: &Window) -> String {
     let mark = |class: usize, cell: Cell| format!("{class} {} {}", cell.col, cell.row);
-    let marks = film.marked.iter().enumerate().flat_map(|(class, (_, cells))| {
+    let marks = trace.marked.iter().enumerate().flat_map(|(class, (_, cells))| {
         cells.iter().filter(|&&cell| window.contains(cell)).map(move |&cell| mark(class, cell))
     });
-    let frames = film.frames.iter().zip(trail(film)).map(|(frame, trail)| {
+    let moments = trace.moments.iter().zip(trail(trace)).map(|(moment, trail)| {
         let changes: Vec<_> =
-            frame.changes.iter().map(|&(class, cell, member)| json!([mark(class, cell), member])).collect();
-        json!([frame.label, frame.cost.to_string(), trail, placement(frame), changes])
+            moment.changes.iter().map(|&(class, cell, member)| json!([mark(class, cell), member])).collect();
+        json!([moment.label, moment.cost.to_string(), trail, placement(moment), changes])
     });
-    json!({ "marks": marks.collect::<Vec<_>>(), "frames": frames.collect::<Vec<_>>() }).to_string()
+    json!({ "marks": marks.collect::<Vec<_>>(), "frames": moments.collect::<Vec<_>>() }).to_string()
 }
 
-fn placement(frame: &Frame) -> String {
+fn placement(moment: &Moment) -> String {
     format!(
         "translate({} {})rotate({})",
-        frame.pose.cell.col,
-        frame.pose.cell.row,
-        45 * frame.pose.heading.unwrap_or_default().eighths()
+        moment.pose.cell.col,
+        moment.pose.cell.row,
+        45 * moment.pose.heading.unwrap_or_default().eighths()
     )
 }
 
-/// Each frame's part of the path. A step across the edge of a room that wraps lifts the pen.
-fn trail(film: &Film) -> Vec<String> {
-    let mut at = film.frames[0].pose.cell;
+/// Each moment's part of the path. A step across the edge of a room that wraps lifts the pen.
+fn trail(trace: &Trace) -> Vec<String> {
+    let mut at = trace.moments[0].pose.cell;
     let start = format!("M{} {}", at.col, at.row);
     let mut segment = |&next: &Cell| {
         let by = std::mem::replace(&mut at, next).offset_to(next);
         let crosses = |by: i64, length: usize| length > 2 && by.unsigned_abs() == length as u64 - 1;
         let pen =
-            if film.wraps && (crosses(by.dy, film.size.rows) || crosses(by.dx, film.size.cols)) { 'm' } else { 'l' };
+            if trace.wraps && (crosses(by.dy, trace.size.rows) || crosses(by.dx, trace.size.cols)) { 'm' } else { 'l' };
         format!("{pen}{} {}", by.dx, by.dy)
     };
     [start]
         .into_iter()
-        .chain(film.frames[1..].iter().map(|frame| frame.entered.iter().map(&mut segment).collect()))
+        .chain(trace.moments[1..].iter().map(|moment| moment.entered.iter().map(&mut segment).collect()))
         .collect()
 }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::engine::Film;
 use crate::grid::Cell;
+use crate::inspect::Trace;
 
 const MARGIN: i64 = 6;
 
@@ -17,11 +17,11 @@ pub(super) struct Window {
 
 impl Window {
     /// The whole room if it fits, or else the path, or else as much as fits around where the path ends.
-    pub fn new(film: &Film, most_rows: usize, most_cols: usize) -> Self {
-        let end = film.frames.last().map_or(film.starts[0], |frame| frame.pose.cell);
+    pub fn new(trace: &Trace, most_rows: usize, most_cols: usize) -> Self {
+        let end = trace.moments.last().map_or(trace.starts[0], |moment| moment.pose.cell);
         let along = |length: usize, most: usize, coordinate: fn(Cell) -> i64| {
             let (length, most) = (length as i64, most as i64);
-            let stops = || film.frames.iter().map(|frame| coordinate(frame.pose.cell));
+            let stops = || trace.moments.iter().map(|moment| coordinate(moment.pose.cell));
             let (first, last) = (stops().min().unwrap_or(0), stops().max().unwrap_or(0));
             let span = if length <= most { length } else { (last - first + 2 * MARGIN + 1).clamp(most / 2, most) };
             let start =
@@ -30,11 +30,11 @@ impl Window {
             start..start + span
         };
         let (rows, cols) =
-            (along(film.size.rows, most_rows, |cell| cell.row), along(film.size.cols, most_cols, |cell| cell.col));
+            (along(trace.size.rows, most_rows, |cell| cell.row), along(trace.size.cols, most_cols, |cell| cell.col));
         let mut window = Self { rows, cols, note: None };
-        let shown = |range: &Range<i64>| format!("{} to {}", range.start + film.origin, range.end - 1 + film.origin);
-        let is_cropped = window.cells().count() < film.size.area();
-        let leaves = if film.frames.iter().all(|frame| window.contains(frame.pose.cell)) {
+        let shown = |range: &Range<i64>| format!("{} to {}", range.start + trace.origin, range.end - 1 + trace.origin);
+        let is_cropped = window.cells().count() < trace.size.area();
+        let leaves = if trace.moments.iter().all(|moment| window.contains(moment.pose.cell)) {
             ""
         } else {
             "; the path goes beyond them"
@@ -44,7 +44,7 @@ impl Window {
                 "cropped to rows {} and columns {} of {}{leaves}",
                 shown(&window.rows),
                 shown(&window.cols),
-                film.size
+                trace.size
             )
         });
         window
@@ -63,23 +63,23 @@ impl Window {
     }
 }
 
-/// Each cell of a marked class in the last frame, with the class's index.
-pub(super) fn marks_at_end(film: &Film) -> BTreeSet<(Cell, usize)> {
-    let mut marks: BTreeSet<_> = film
+/// Each cell of a marked class in the last moment, with the class's index.
+pub(super) fn marks_at_end(trace: &Trace) -> BTreeSet<(Cell, usize)> {
+    let mut marks: BTreeSet<_> = trace
         .marked
         .iter()
         .enumerate()
         .flat_map(|(class, (_, cells))| cells.iter().map(move |&cell| (cell, class)))
         .collect();
-    for &(class, cell, member) in film.frames.iter().flat_map(|frame| &frame.changes) {
+    for &(class, cell, member) in trace.moments.iter().flat_map(|moment| &moment.changes) {
         _ = if member { marks.insert((cell, class)) } else { marks.remove(&(cell, class)) };
     }
     marks
 }
 
-/// Says so if the frames end before the run does.
-pub(super) fn cut_short(film: &Film) -> Option<String> {
-    let shown = film.frames.len().saturating_sub(1) as u64;
-    (film.answer.steps > Some(shown))
+/// Says so if the moments end before the run does.
+pub(super) fn cut_short(trace: &Trace) -> Option<String> {
+    let shown = trace.moments.len().saturating_sub(1) as u64;
+    (trace.answer.steps > Some(shown))
         .then(|| format!("only the first {} are shown", crate::text::counted(shown, "step")))
 }

@@ -1,6 +1,6 @@
 //! Finds the `#` symbols that YAML took for the start of a comment.
 
-use super::{Node, Yaml};
+use super::node::{Node, Yaml};
 
 /// The position of a `#` that stands where an empty value's text should.
 pub(crate) fn comment_after(source: &str, empty: &Node) -> Option<usize> {

@@ -9,11 +9,26 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, VariantAccess, Visitor};
 
-use super::{MAX_DEPTH, Node, SyntaxError, Yaml};
+use super::node::{MAX_DEPTH, Node, Yaml};
 
 /// `serde_yaml` holds some hundred bytes for each value before any can be looked at.
 const MAX_VALUES: usize = 1 << 21;
 const BYTES_PER_NODE: usize = 64;
+
+/// Text that is not YAML, or is past a limit.
+#[derive(Debug)]
+pub(crate) struct SyntaxError {
+    pub fault: Fault,
+    pub message: String,
+    pub at: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fault {
+    PastLimit,
+    UnknownAnchor,
+    Malformed,
+}
 
 /// Every document of `source`.
 pub(crate) fn documents(source: &str) -> Result<Vec<Node>, SyntaxError> {
@@ -23,12 +38,12 @@ pub(crate) fn documents(source: &str) -> Result<Vec<Node>, SyntaxError> {
     let mut nodes = Vec::new();
     for document in serde_yaml::Deserializer::from_str(source) {
         nodes.push(
-            Shape { reading: &reading, depth: 0 }.deserialize(document).map_err(|error| reading.explain(&error))?,
+            FirstPass { reading: &reading, depth: 0 }.deserialize(document).map_err(|error| reading.explain(&error))?,
         );
     }
     if reading.converted.get() {
         for (node, document) in nodes.iter_mut().zip(serde_yaml::Deserializer::from_str(source)) {
-            Restore { reading: &reading, node }.deserialize(document).map_err(|error| reading.explain(&error))?;
+            SecondPass { reading: &reading, node }.deserialize(document).map_err(|error| reading.explain(&error))?;
         }
     }
     nodes.iter_mut().for_each(merge_keys);
@@ -51,14 +66,14 @@ fn refuse_bombs(source: &str) -> Result<(), SyntaxError> {
             _ => {}
         }
         previous = byte;
-        // Grids may hold brackets, so this rough count gets slack; `Shape` enforces the exact limit.
+        // Grids may hold brackets, so this rough count gets slack; `FirstPass` enforces the exact limit.
         if depth > 16 * MAX_DEPTH {
-            return Err(SyntaxError { message: too_deep(), at });
+            return Err(SyntaxError { fault: Fault::PastLimit, message: too_deep(), at });
         }
         if values > MAX_VALUES {
             let message =
                 format!("past the limit of {MAX_VALUES} values in one piece of YAML; write each row as one text");
-            return Err(SyntaxError { message, at });
+            return Err(SyntaxError { fault: Fault::PastLimit, message, at });
         }
     }
     Ok(())
@@ -97,32 +112,37 @@ impl Reading<'_> {
         Ok(())
     }
 
+    /// `serde_yaml` keeps its kinds of error to itself, so this one place tells them apart by their text.
     fn explain(&self, error: &serde_yaml::Error) -> SyntaxError {
         let said = error.to_string();
         let at = error.location().map_or(self.cursor.get(), |location| location.index());
-        let message = if said.contains(TOO_MANY_ALIASES) || said.contains("repetition limit") {
-            TOO_MANY_ALIASES.to_owned()
+        let (fault, message) = if said.contains(TOO_MANY_ALIASES) || said.contains("repetition limit") {
+            (Fault::PastLimit, TOO_MANY_ALIASES.to_owned())
         } else if said.contains(&too_deep()) || said.contains("recursion limit") {
-            too_deep()
+            (Fault::PastLimit, too_deep())
         } else {
             // Its line numbers count from the piece that it was given, not from the file.
             let cause = said.split(" at line ").next().unwrap_or_default();
-            format!("not valid YAML: {cause}; check the indentation, and quote text that holds # : , [ ] * & or !")
+            let fault = if said.contains("unknown anchor") { Fault::UnknownAnchor } else { Fault::Malformed };
+            (
+                fault,
+                format!("not valid YAML: {cause}; check the indentation, and quote text that holds # : , [ ] * & or !"),
+            )
         };
-        SyntaxError { message, at: self.source.floor_char_boundary(at) }
+        SyntaxError { fault, message, at: self.source.floor_char_boundary(at) }
     }
 }
 
 /// The first pass. It leaves a converted scalar as a `Null` at [`UNKNOWN`].
 #[derive(Clone, Copy)]
-struct Shape<'a> {
+struct FirstPass<'a> {
     reading: &'a Reading<'a>,
     depth: usize,
 }
 
 const UNKNOWN: usize = usize::MAX;
 
-impl Shape<'_> {
+impl FirstPass<'_> {
     fn converted<E>(self) -> Result<Node, E> {
         self.reading.converted.set(true);
         Ok(Node { value: Yaml::Null, at: UNKNOWN })
@@ -133,7 +153,7 @@ impl Shape<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Shape<'_> {
+impl<'de> DeserializeSeed<'de> for FirstPass<'_> {
     type Value = Node;
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Node, D::Error> {
@@ -150,7 +170,7 @@ macro_rules! visit_converted {
     )*};
 }
 
-impl<'de> Visitor<'de> for Shape<'_> {
+impl<'de> Visitor<'de> for FirstPass<'_> {
     type Value = Node;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -207,12 +227,12 @@ fn first_position(first: Option<&Node>, otherwise: usize) -> usize {
 }
 
 /// The second pass, which follows the tree of the first.
-struct Restore<'a> {
+struct SecondPass<'a> {
     reading: &'a Reading<'a>,
     node: &'a mut Node,
 }
 
-impl<'de> DeserializeSeed<'de> for Restore<'_> {
+impl<'de> DeserializeSeed<'de> for SecondPass<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
@@ -224,7 +244,7 @@ impl<'de> DeserializeSeed<'de> for Restore<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Restore<'_> {
+impl<'de> Visitor<'de> for SecondPass<'_> {
     type Value = ();
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -240,7 +260,7 @@ impl<'de> Visitor<'de> for Restore<'_> {
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         if let Yaml::List(items) = &mut self.node.value {
             for node in items {
-                list.next_element_seed(Restore { reading: self.reading, node })?;
+                list.next_element_seed(SecondPass { reading: self.reading, node })?;
             }
         }
         Ok(())
@@ -250,7 +270,7 @@ impl<'de> Visitor<'de> for Restore<'_> {
         if let Yaml::Map(entries) = &mut self.node.value {
             let reading = self.reading;
             for (key, value) in entries {
-                map.next_entry_seed(Restore { reading, node: key }, Restore { reading, node: value })?;
+                map.next_entry_seed(SecondPass { reading, node: key }, SecondPass { reading, node: value })?;
             }
         }
         Ok(())

@@ -3,8 +3,9 @@
 use crate::docs::file_names;
 use crate::support::{Scratch, repository, rows};
 
-/// A kernel that declines a rule leaves it to the next one, so each name can be tried on each rule.
-pub const KERNELS: [&str; 8] = ["auto", "reference", "general", "walker", "tile", "queue", "layered", "portable"];
+/// A kernel that declines a room leaves it to an interpreter, so each name can be tried on each rule.
+pub const KERNELS: [&str; 9] =
+    ["auto", "reference", "general", "walker", "rows", "bitboard", "queue", "layered", "portable"];
 const ON_REQUEST: [&str; 3] = ["best_paths", "from", "path"];
 
 pub fn built_in_names() -> Vec<String> {
@@ -15,11 +16,12 @@ fn read_case(name: &str) -> String {
     std::fs::read_to_string(repository(&format!("tests/conformance/{name}"))).unwrap()
 }
 
-fn assert_expected_rows(rule: &str, kernel: &str, with_extras: bool) {
+/// Returns how many rooms the kernel answered itself.
+fn assert_expected_rows(rule: &str, kernel: &str, with_extras: bool) -> usize {
     let expected = rows(&read_case(&format!("{rule}.expected.csv")));
     let extras: Vec<_> = ON_REQUEST.into_iter().filter(|name| with_extras && expected[0].contains_key(*name)).collect();
     let (rooms, with) = (repository(&format!("tests/conformance/{rule}.csv")), extras.join(","));
-    let mut arguments = vec!["run", rule, &rooms, "-q", "--kernel", kernel];
+    let mut arguments = vec!["run", rule, &rooms, "--kernel", kernel];
     if !extras.is_empty() {
         arguments.extend(["--with", &with]);
     }
@@ -35,20 +37,32 @@ fn assert_expected_rows(rule: &str, kernel: &str, with_extras: bool) {
             assert_eq!(found.get(column), Some(value), "{rule} on {kernel}, room {}: {column}", wanted["id"]);
         }
     }
+    let declined =
+        done.stderr.split_once("declined ").map_or(0, |(_, rest)| rest.split(' ').next().unwrap().parse().unwrap());
+    found.iter().filter(|row| row["outcome"] != "error").count() - declined
 }
 
 #[test]
 fn every_kernel_gives_the_expected_rows() {
-    for rule in built_in_names() {
-        KERNELS.iter().for_each(|kernel| assert_expected_rows(&rule, kernel, false));
+    for kernel in KERNELS {
+        let answered: usize = built_in_names().iter().map(|rule| assert_expected_rows(rule, kernel, false)).sum();
+        assert!(answered > 0, "{kernel} declined every room");
     }
 }
 
 #[test]
 fn every_kernel_gives_the_expected_extra_columns() {
     for rule in built_in_names() {
-        KERNELS.iter().for_each(|kernel| assert_expected_rows(&rule, kernel, true));
+        KERNELS.iter().for_each(|kernel| _ = assert_expected_rows(&rule, kernel, true));
     }
+}
+
+#[test]
+fn a_kernel_asked_for_by_name_says_what_it_declined() {
+    let run = |kernel| Scratch::new().pipe(&["run", "octile", "-", "--kernel", kernel], "grid\nS./.G\nSG\nS?\n");
+    assert!(run("bitboard").stderr.contains("the kernel asked for declined 2 rooms"));
+    assert!(!run("queue").stderr.contains("declined"));
+    assert_eq!(run("bitboard").stdout, run("queue").stdout);
 }
 
 #[test]

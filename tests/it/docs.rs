@@ -102,14 +102,20 @@ fn run_block(scratch: &Scratch, Block { info, body, .. }: &Block) -> Result<(), 
     Ok(())
 }
 
-/// What is wrong with each block that fails.
-fn faults(name: &str, page: &str) -> Vec<String> {
+/// A scratch folder with a copy of `datasets/` and `rules/`.
+pub fn with_samples() -> Scratch {
     let scratch = Scratch::new();
     for folder in ["datasets", "rules"] {
         for path in file_names(folder).iter().map(|file| format!("{folder}/{file}")) {
             scratch.write(&path, std::fs::read(repository(&path)).unwrap());
         }
     }
+    scratch
+}
+
+/// What is wrong with each block that fails.
+fn faults(name: &str, page: &str) -> Vec<String> {
+    let scratch = with_samples();
     let fault = |block: &Block| run_block(&scratch, block).err().map(|why| format!("{name}:{}: {why}", block.line));
     fenced_blocks(page).iter().filter_map(fault).collect()
 }

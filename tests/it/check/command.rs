@@ -89,7 +89,13 @@ fn a_bad_room_fails_its_example_unless_it_is_expected() {
 #[test]
 fn explain_shows_the_state_the_moves_and_the_kernel() {
     let done = Scratch::new().run(&["check", "--explain", "turn-and-advance"]);
-    assert_holds(&done.stdout, &["state: cell, heading", "go(3): ", "kernel: tile BFS", "not the tile BFS: "]);
+    assert_holds(&done.stdout, &["state: cell, heading", "go(3): ", "kernel: bitboard BFS", "not the row BFS: "]);
+}
+
+#[test]
+fn explain_names_the_row_kernel() {
+    let done = Scratch::new().run(&["check", "--explain", "four-way"]);
+    assert_holds(&done.stdout, &["kernel: row BFS", "kernel with path: bitboard BFS"]);
 }
 
 #[test]

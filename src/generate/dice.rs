@@ -1,0 +1,27 @@
+//! Seeded random draws.
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use crate::decimal::Decimal;
+
+pub(super) struct Dice(ChaCha8Rng);
+
+impl Dice {
+    /// Each position has draws of its own, so that no room depends on another.
+    pub fn new(seed: u64, position: u64) -> Self {
+        let mut key = [0; 32];
+        key[..8].copy_from_slice(&seed.to_le_bytes());
+        key[8..16].copy_from_slice(&position.to_le_bytes());
+        Self(ChaCha8Rng::from_seed(key))
+    }
+
+    /// From 0 to `count - 1`.
+    pub fn below(&mut self, count: usize) -> usize {
+        ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
+    }
+
+    pub fn chance(&mut self, share: Decimal) -> bool {
+        (u64::from(self.0.next_u32()) * Decimal::SCALE as u64) >> 32 < share.0 as u64
+    }
+}

@@ -1,0 +1,116 @@
+//! The compiled rule, which all threads share.
+//!
+//! What depends on the rule alone is made at once. A move table depends on a room's setting too (its params, the ranges
+//! of its vars), so there is one for each setting, made when rooms first ask for it. Making one can take a second, and
+//! a dataset may have a new setting in every room. So the work allowed grows with the rooms that have asked, and until
+//! it is enough the table is *put off*. That decides only how fast an answer comes: see `strategy.rs`.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::bitboard::BitboardBfs;
+use super::layered::Layered;
+use super::queue::Queue;
+use super::rows::Rows;
+use super::walker::Walker;
+use crate::board::Palette;
+use crate::compile::program::Program;
+use crate::compile::table::{NoTable, Table};
+use crate::compile::{MAX_WORK, tabulate};
+use crate::rule::CheckedRule;
+use crate::semantics::Setting;
+
+/// Bounds the cache of tables, counted in moves. An entry counts as a few, with or without its table.
+const MAX_CACHED: usize = 100_000;
+const ENTRY_SIZE: usize = 20;
+/// The work allowed for a table at first, which takes a few milliseconds.
+const WORK_UP_FRONT: u64 = 20_000;
+
+pub(crate) struct CompiledRule {
+    pub rule: CheckedRule,
+    pub palette: Arc<Palette>,
+    program: OnceLock<Option<Program>>,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    entries: FxHashMap<(Setting, usize), Arc<ForSetting>>,
+    size: usize,
+    /// How often it was emptied. The more often, the less a new table is given up front.
+    clearings: u32,
+}
+
+/// A kernel prepared on first use, or why it declines.
+pub(super) type Prepared<K> = OnceLock<Result<K, &'static str>>;
+
+/// What is compiled for one setting.
+#[derive(Default)]
+pub(super) struct ForSetting {
+    pub setting: Setting,
+    /// How many of the palette's kinds its table covers.
+    pub kinds: usize,
+    allowance: Mutex<Allowance>,
+    table: OnceLock<Result<Table, NoTable>>,
+    pub rows: Prepared<Rows>,
+    pub suits_bitboard: Prepared<()>,
+    pub bitboard: Prepared<BitboardBfs>,
+    pub queue: Prepared<Queue>,
+    pub layered: Prepared<Layered>,
+    pub walker: Prepared<Walker>,
+}
+
+#[derive(Default)]
+struct Allowance {
+    earned: u64,
+    /// What the last try was allowed.
+    tried: u64,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl CompiledRule {
+    pub fn new(rule: CheckedRule) -> Self {
+        Self { palette: Arc::new(Palette::new(&rule.tiles)), rule, program: OnceLock::new(), cache: Mutex::default() }
+    }
+
+    /// The error says why there is none.
+    pub(super) fn program(&self) -> Result<&Program, &'static str> {
+        self.program.get_or_init(|| Program::compile(&self.rule)).as_ref().ok_or("a `let` holds a list")
+    }
+
+    pub(super) fn for_setting(&self, setting: &Setting, kinds: usize) -> Arc<ForSetting> {
+        let cache = &mut *lock(&self.cache);
+        if cache.size > MAX_CACHED {
+            *cache = Cache { clearings: cache.clearings.saturating_add(1), ..Cache::default() };
+        }
+        let entry = cache.entries.entry((setting.clone(), kinds)).or_insert_with(|| {
+            cache.size += ENTRY_SIZE;
+            let allowance = Mutex::new(Allowance { earned: WORK_UP_FRONT >> cache.clearings.min(10), tried: 0 });
+            Arc::new(ForSetting { setting: setting.clone(), kinds, allowance, ..ForSetting::default() })
+        });
+        entry.clone()
+    }
+
+    /// The table, or why there is none; `None` while it is put off. `work` is what the room that asks would repay.
+    pub(super) fn table<'e>(&self, entry: &'e ForSetting, work: u64) -> Option<&'e Result<Table, NoTable>> {
+        if let Some(settled) = entry.table.get() {
+            return Some(settled);
+        }
+        let mut allowance = lock(&entry.allowance);
+        allowance.earned = allowance.earned.saturating_add(work).min(MAX_WORK);
+        // Each try is allowed four times the last, so the failed ones add up to little.
+        if entry.table.get().is_none() && allowance.earned >= (4 * allowance.tried).min(MAX_WORK) {
+            allowance.tried = allowance.earned;
+            let made = tabulate(&self.rule, &entry.setting, &self.palette.narrowed(entry.kinds), allowance.earned);
+            if allowance.earned == MAX_WORK || !matches!(made, Err(NoTable::TooLarge)) {
+                lock(&self.cache).size += made.as_ref().map_or(0, |table| table.moves().count());
+                entry.table.set(made).ok();
+            }
+        }
+        entry.table.get()
+    }
+}

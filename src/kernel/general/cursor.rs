@@ -1,0 +1,83 @@
+//! The program and its machine, as a cursor for the drivers.
+
+use super::packing::Packing;
+use crate::budget::Abort;
+use crate::compile::program::{Machine, Program};
+use crate::grid::Cell;
+use crate::kernel::modes::Located;
+use crate::search::{Then, Transition, Transitions};
+use crate::semantics::{Problem, State};
+
+pub(in crate::kernel) struct General<'a> {
+    program: &'a Program,
+    machine: Machine<'a>,
+    packing: Packing,
+}
+
+impl<'a> General<'a> {
+    pub fn new(problem: &'a Problem<'a>, program: &'a Program) -> Result<Self, Abort> {
+        let machine = Machine::new(problem)?;
+        Ok(Self { program, packing: Packing::new(&machine), machine })
+    }
+}
+
+impl<'a> AsMut<Machine<'a>> for General<'a> {
+    #[inline]
+    fn as_mut(&mut self) -> &mut Machine<'a> {
+        &mut self.machine
+    }
+}
+
+impl Transitions for General<'_> {
+    fn start_count(&self) -> usize {
+        self.machine.problem.board.starts.len()
+    }
+
+    fn start(&mut self, start: usize) {
+        self.machine.start(self.machine.problem.board.starts[start]);
+    }
+
+    fn until(&mut self) -> Result<bool, Abort> {
+        self.program.until(&mut self.machine)
+    }
+
+    fn try_actions(&mut self, mut visit: impl FnMut(&Self, Transition) -> Result<Then, Abort>) -> Result<(), Abort> {
+        self.program.try_actions(self, &mut visit)
+    }
+
+    fn width(&self) -> usize {
+        self.packing.width
+    }
+
+    #[inline]
+    fn save(&self, state: &mut [u64]) {
+        self.packing.pack(&self.machine, state);
+    }
+
+    #[inline]
+    fn restore(&mut self, state: &[u64]) {
+        self.packing.unpack(state, &mut self.machine);
+    }
+
+    fn is_in(&self, state: &[u64]) -> bool {
+        self.packing.matches(&self.machine, state)
+    }
+
+    fn is_with(&self, other: &Self) -> bool {
+        self.machine.same_state(&other.machine)
+    }
+}
+
+impl Located for General<'_> {
+    fn cell(&self) -> Cell {
+        self.machine.cell
+    }
+
+    fn state(&self) -> State {
+        self.machine.as_reference_state()
+    }
+
+    fn visited(&self) -> u64 {
+        self.machine.visited_count()
+    }
+}

@@ -1,0 +1,24 @@
+//! The layered BFS: a breadth-first search for rules that mark and clear, such as pushing boxes.
+//!
+//! A *layer* is a class of cells that the rule changes. In such puzzles most moves change only the agent's cell, and
+//! hashing a whole state for each of them is what a plain solver spends its time on. So a state is split in two:
+//!
+//! - its *configuration*, the layers and the control state (heading and vars), which is hashed and stored once;
+//! - the agent's cell, which is one bit in a plane beside that configuration.
+//!
+//! ```text
+//!   configuration 0     stood on           configuration 1     stood on
+//!     . $ . .           x . . .    push      . . $ .           . x . .
+//!     . . . .           x x x .   ------>    . . . .           . . . .
+//! ```
+//!
+//! A move that writes nothing then only sets a bit. A move's tests are split likewise: those on what never changes are
+//! made once for each cell, and those on layers become look-ups of single bits (`moves.rs`).
+//!
+//! States are met in the order of their first best paths, so the way by which each was first met is its path
+//! (`search.rs`). The kernel takes equal costs only, and does not count paths.
+
+mod moves;
+mod search;
+
+pub(super) use search::{Layered, footprint};

@@ -1,0 +1,23 @@
+//! The kernels, and the one choice among them. All give the same answers; each is fast for some shape of rule.
+//!
+//! A kernel is *prepared* once for a rule and its setting, which all threads then share, and is *run* on each room with
+//! a thread's own scratch memory. At either stage it may decline, and the next one takes over.
+
+mod answer;
+mod bitboard;
+mod bitboards;
+mod compiled;
+mod general;
+mod guards;
+mod layered;
+mod modes;
+mod name;
+mod queue;
+mod rows;
+mod strategy;
+mod walker;
+
+pub(crate) use answer::Answer;
+pub(crate) use compiled::CompiledRule;
+pub(crate) use name::Kernel;
+pub(crate) use strategy::{Choice, Scratch, cells_reached, explain_choice, run};

@@ -1,0 +1,308 @@
+//! A*, and what is read off its distances afterwards.
+
+use super::branches::{Queue, STOP};
+use super::buckets::{Buckets, Entry};
+use super::flat::{Effect, Flat, HEAVY, Layout, NEVER};
+use super::heuristic::Heuristic;
+use crate::budget::Abort;
+use crate::compile::table::{ControlId, LabelId, Table};
+use crate::cycle::CycleFinder;
+use crate::decimal::Decimal;
+use crate::grid::Cell;
+use crate::kernel::answer::{Answer, Reached};
+use crate::outcome::Outcome;
+use crate::rule::Mode;
+use crate::search::StateId;
+use crate::search::best_paths::{self, Labelled, TightEdge};
+use crate::semantics::Problem;
+
+const TOO_FAR: Abort = Abort::Declined("a path's cost or length outgrows its 64-bit distances");
+const EXPANSIONS_BETWEEN_CHECKS: usize = 256;
+
+#[derive(Default)]
+pub(in crate::kernel) struct Scratch {
+    flat: Flat,
+    buckets: Buckets,
+    /// [`NEVER`] for every state that is not listed in `touched`, so a short search need not clear them all.
+    distances: Vec<u64>,
+    touched: Vec<StateId>,
+}
+
+impl Queue {
+    /// The flat room, and for each state a distance, and a count if paths are wanted.
+    pub fn footprint(&self, problem: &Problem, table: &Table) -> usize {
+        let layout = Layout::new(problem.board, table, self);
+        let per_state = size_of::<u64>() * if problem.wanted.needs_paths() { 2 } else { 1 };
+        match layout.len * table.controls.len() {
+            states if states >= STOP.index() => usize::MAX,
+            states => per_state * states + Flat::bytes(&layout, self),
+        }
+    }
+
+    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
+        let Scratch { flat, buckets, distances, touched } = scratch;
+        flat.lay_out(problem.board, table, self);
+        let states = flat.layout.len * table.controls.len();
+        touched.drain(..).for_each(|state| distances[state.index()] = NEVER);
+        distances.resize(distances.len().max(states), NEVER);
+
+        let distances = &mut distances[..states];
+        let mut search = Search { queue: self, problem, table, flat, distances, touched, best: NEVER };
+        let starts = problem.board.starts.iter();
+        let starts: Vec<_> =
+            starts.map(|start| search.state(table.start_control(*start), flat.layout.index(start.cell))).collect();
+        search.label_states(&starts, buckets)?;
+        match problem.rule.mode {
+            Mode::Reach => Ok(Answer::done(search.reached())),
+            _ if search.best == NEVER => Ok(Answer::unreachable()),
+            _ => search.answer(&starts),
+        }
+    }
+}
+
+struct Search<'a> {
+    queue: &'a Queue,
+    problem: &'a Problem<'a>,
+    table: &'a Table,
+    flat: &'a Flat,
+    distances: &'a mut [u64],
+    touched: &'a mut Vec<StateId>,
+    /// The distance of the nearest answer so far.
+    best: u64,
+}
+
+impl Search<'_> {
+    #[inline(always)]
+    fn state(&self, control: ControlId, at: usize) -> StateId {
+        StateId::new(control.index() * self.flat.layout.len + at)
+    }
+
+    fn split(&self, state: StateId) -> (ControlId, usize) {
+        let (state, len) = (state.index() as u32, self.flat.layout.len as u32);
+        (ControlId::new((state / len) as usize), (state % len) as usize)
+    }
+
+    fn cost(&self, distance: u64) -> Decimal {
+        self.queue.unit.times(distance >> self.flat.layout.step_bits)
+    }
+
+    fn most_steps(&self) -> u64 {
+        (1 << self.flat.layout.step_bits) - 1
+    }
+
+    #[inline(always)]
+    fn until(&self, control: ControlId, at: usize) -> bool {
+        (!self.queue.ends_on_goal || self.flat.is_goal(at))
+            && self.table.control(control).until.iter().any(|guard| self.flat.holds(self.table, guard, at))
+    }
+
+    /// Queues the starts, and gives the heuristic that they were queued by.
+    fn begin(&mut self, starts: &[StateId], buckets: &mut Buckets) -> Heuristic {
+        let (board, flat) = (self.problem.board, self.flat);
+        let heuristic = Heuristic::new(&board.goals, board.size, flat.prices, HEAVY)
+            .filter(|_| self.problem.rule.mode == Mode::Search && self.queue.ends_on_goal);
+        // Taking the newest of equals dives to the goal, but with free moves it would find the fewest steps last.
+        buckets.reset(2 * flat.heaviest, flat.layout.step_bits, heuristic.is_some() && !flat.has_free_moves);
+        let heuristic = heuristic.unwrap_or_default();
+        buckets.begin_at(board.start_cells.iter().map(|&cell| heuristic.at(cell)).min().unwrap_or(0));
+        for &start in starts {
+            let (control, at) = self.split(start);
+            self.distances[start.index()] = 0;
+            self.touched.push(start);
+            buckets.push(heuristic.at(flat.layout.cell(at)), Entry { distance: 0, at: at as u32, control });
+        }
+        heuristic
+    }
+
+    /// Labels every state that can lie on a best path with its distance; in reach, every state.
+    #[inline(never)]
+    fn label_states(&mut self, starts: &[StateId], buckets: &mut Buckets) -> Result<(), Abort> {
+        let heuristic = self.begin(starts, buckets);
+        let layout = self.flat.layout;
+        let is_search = self.problem.rule.mode == Mode::Search;
+        let ends_at_until = is_search || self.problem.rule.own_until;
+        // States that tie with the answer matter only to its paths.
+        let skip_ties = u64::from(!self.problem.wanted.needs_paths());
+        let most_steps = self.most_steps();
+        let mut expansions = 0;
+        while let Some(entry @ Entry { distance, control, .. }) = buckets.pop(self.best) {
+            let at = entry.at as usize;
+            if distance != self.distances[self.state(control, at).index()] {
+                continue;
+            }
+            let cell = layout.cell(at);
+            let priority = distance + heuristic.at(cell);
+            if priority + skip_ties > self.best {
+                continue;
+            }
+            if buckets.is_early(priority) {
+                buckets.push(priority, entry);
+                continue;
+            }
+            if ends_at_until && self.until(control, at) {
+                self.best = if is_search { distance } else { NEVER };
+                continue;
+            }
+            if distance >= NEVER - 2 * HEAVY || distance & most_steps == most_steps {
+                return Err(TOO_FAR);
+            }
+            expansions += 1;
+            if expansions % EXPANSIONS_BETWEEN_CHECKS == 0 {
+                self.check_limits(expansions, buckets)?;
+            }
+            self.expand(entry, cell, &heuristic, buckets)?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn check_limits(&self, expansions: usize, buckets: &Buckets) -> Result<(), Abort> {
+        let budget = &self.problem.budget;
+        budget.tick(EXPANSIONS_BETWEEN_CHECKS as u64)?;
+        let lists = size_of_val(&self.touched[..]) + buckets.bytes();
+        budget.hold_or_decline(self.queue.footprint(self.problem, self.table) + lists)?;
+        // Wide buckets can make states improve again and again.
+        if expansions > 4 * self.distances.len() { Err(Abort::Declined("its costs are too far apart")) } else { Ok(()) }
+    }
+
+    /// Takes every branch from one state, and queues the states that are then nearer than was known.
+    #[inline(always)]
+    fn expand(&mut self, from: Entry, cell: Cell, heuristic: &Heuristic, buckets: &mut Buckets) -> Result<(), Abort> {
+        let lookup = self.flat.lookup();
+        let layout = self.flat.layout;
+        let at = from.at as usize;
+        for branch in &self.flat.branches[from.control.index()] {
+            let mut effect = lookup.effect(branch, at);
+            let mut to = at.wrapping_add_signed(branch.by);
+            if branch.is_indirect {
+                let Some(end) = self.finish(effect, to)? else { continue };
+                (effect, to) = end;
+                if effect.next == STOP {
+                    self.best = self.best.min(from.distance + effect.weight);
+                    continue;
+                }
+            }
+            let distance = from.distance + effect.weight;
+            let state = effect.next.index() * layout.len + to;
+            let known = &mut self.distances[state];
+            if distance < *known {
+                *known = distance;
+                self.touched.push(StateId::new(state));
+                // Adding is much cheaper than the division in `layout.cell`.
+                let cell = match branch.is_indirect {
+                    true => layout.cell(to),
+                    false => Cell { row: cell.row + branch.offset.dy, col: cell.col + branch.offset.dx },
+                };
+                buckets.push(distance + heuristic.at(cell), Entry { distance, at: to as u32, control: effect.next });
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes an action on from its first effect, through any loop, to where it ends. `None` if it does not apply.
+    #[inline(always)]
+    fn finish(&self, mut effect: Effect, mut at: usize) -> Result<Option<(Effect, usize)>, Abort> {
+        if effect.weight >= NEVER {
+            return Ok(None);
+        }
+        let mut cycle = CycleFinder::default();
+        let mut passes = 0u64;
+        while self.flat.is_loop.get(effect.next.index()) == Some(&true) {
+            let now = (effect.next, at);
+            if cycle.repeats(|kept| *kept == now, |kept| *kept = now) || !self.go_round(&mut effect, &mut at) {
+                return Ok(None);
+            }
+            passes += 1;
+            if passes.is_multiple_of(64) {
+                self.problem.budget.tick(64)?;
+            }
+        }
+        if effect.weight >= HEAVY { Err(TOO_FAR) } else { Ok(Some((effect, at))) }
+    }
+
+    /// Takes one or more rounds of the loop whose head is `effect.next`. False if none applies.
+    #[inline(always)]
+    fn go_round(&self, effect: &mut Effect, at: &mut usize) -> bool {
+        let lookup = self.flat.lookup();
+        let mut has_moved = false;
+        for branch in &self.flat.branches[effect.next.index()] {
+            // A slide: it cannot repeat a state, and it ends at the room's edge at the latest.
+            if let Some(round) = branch.fixed.filter(|round| round.next == effect.next && branch.by != 0) {
+                let mut length = 0;
+                while lookup.allows(branch, *at) {
+                    length += 1;
+                    *at = at.wrapping_add_signed(branch.by);
+                }
+                effect.weight = effect.weight.saturating_add(round.weight.saturating_mul(length));
+                has_moved |= length > 0;
+                continue;
+            }
+            let round = lookup.effect(branch, *at);
+            if round.weight < NEVER {
+                *effect = Effect { weight: effect.weight.saturating_add(round.weight), next: round.next };
+                *at = at.wrapping_add_signed(branch.by);
+                return true;
+            }
+        }
+        has_moved
+    }
+
+    fn answer(&mut self, starts: &[StateId]) -> Result<Answer, Abort> {
+        let mut answer = Answer::after(Outcome::Goal, self.best & self.most_steps(), self.cost(self.best));
+        if self.problem.wanted.needs_paths() {
+            let found = best_paths::find(self, starts, self.problem.wanted.best_paths)?;
+            let labels: Vec<_> = found.actions.iter().map(|&label| self.table.label(label)).collect();
+            answer.from = Some(self.problem.board.starts[found.start]);
+            answer.path = Some(labels.join(" "));
+            answer.best_paths = Some(found.count);
+        }
+        Ok(answer)
+    }
+
+    fn reached(&self) -> Reached {
+        let mut nearest = vec![NEVER; self.flat.layout.len];
+        let mut is_goal = vec![false; self.flat.layout.len];
+        for &state in self.touched.iter() {
+            let (control, at) = self.split(state);
+            nearest[at] = nearest[at].min(self.distances[state.index()]);
+            is_goal[at] |= self.until(control, at);
+        }
+        nearest.retain(|&distance| distance != NEVER);
+        Reached {
+            cells: nearest.len() as u64,
+            goals: is_goal.iter().filter(|&&is_goal| is_goal).count() as u64,
+            farthest: self.cost(nearest.into_iter().max().unwrap_or(0)),
+        }
+    }
+}
+
+impl Labelled for Search<'_> {
+    type Action = LabelId;
+
+    fn state_count(&self) -> usize {
+        self.distances.len()
+    }
+
+    fn is_answer(&mut self, state: StateId) -> Result<bool, Abort> {
+        let (control, at) = self.split(state);
+        Ok(self.distances[state.index()] == self.best && self.until(control, at))
+    }
+
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<LabelId>>) -> Result<(), Abort> {
+        self.problem.budget.tick(1)?;
+        let distance = self.distances[state.index()];
+        if distance >= self.best {
+            return Ok(());
+        }
+        let (control, at) = self.split(state);
+        for (flat, branch) in self.flat.branches[control.index()].iter().zip(&self.queue.branches[control.index()]) {
+            let first = self.flat.lookup().effect(flat, at);
+            let Some((effect, end)) = self.finish(first, at.wrapping_add_signed(flat.by))? else { continue };
+            let to = (effect.next != STOP).then(|| self.state(effect.next, end));
+            if distance + effect.weight == to.map_or(self.best, |to| self.distances[to.index()]) {
+                edges.push(TightEdge { action: branch.label, to });
+            }
+        }
+        Ok(())
+    }
+}

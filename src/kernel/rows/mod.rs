@@ -1,0 +1,24 @@
+//! The row BFS: search and reach with equal costs, for few moves in a modest, open room.
+//!
+//! A *plane* is a set of cells as one long string of bits, row after row, with a gap after each row so that no shift
+//! carries a cell into the next (`layout.rs`). There is a plane of the frontier for each control state (heading and
+//! vars). One move from all of it at once is a shift, an AND with the plane where the move's tests hold, and an OR:
+//!
+//! ```text
+//!   frontier          0 1 0 0 _ 0 0 1 1 _      two rows of four cells; _ is the gap
+//!   shifted east      0 0 1 0 _ 0 0 0 1 1
+//!   unvisited, open   1 0 1 1 0 1 1 0 0 0
+//!   next frontier     0 0 1 0 _ 0 0 0 0 _
+//! ```
+//!
+//! A search grows from the starts and from the ends in turn, until the two sides meet (`search.rs`, `side.rs`).
+//!
+//! Each level touches every row between the frontier's first and last, far more than the frontier itself, but it needs
+//! no lists and is about three times as fast as the bitboard BFS while the levels are few. It gives up on a room with
+//! many levels, such as a maze, and keeps no levels from which to trace a path.
+
+mod layout;
+mod search;
+mod side;
+
+pub(super) use search::{Rows, Scratch};

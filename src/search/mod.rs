@@ -1,0 +1,10 @@
+//! The drivers: what it is to walk, to search and to follow a plan. They see states and actions, and know no grid.
+
+pub(crate) mod best_paths;
+pub(crate) mod dijkstra;
+mod state_set;
+mod transitions;
+pub(crate) mod walk;
+
+pub(crate) use state_set::{StateId, StateSet};
+pub(crate) use transitions::{ActionId, Then, Transition, Transitions};

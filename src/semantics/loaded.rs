@@ -1,0 +1,85 @@
+//! A room made ready for a rule: its board, its setting and its clock.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::interpret::Agent;
+use super::problem::{Problem, Wanted};
+use super::setting::{Setting, VarRange};
+use super::state::State;
+use crate::board::{Board, Palette};
+use crate::budget::{Abort, Budget, Limits};
+use crate::room::GivenRoom;
+use crate::rule::expr::Uses;
+use crate::rule::{CheckedRule, Var};
+
+/// Its buffers serve room after room.
+pub(crate) struct Loaded {
+    pub board: Board,
+    pub setting: Setting,
+    pub limits: Limits,
+    pub wanted: Wanted,
+    /// When the room's time is up.
+    pub time_up: Option<Instant>,
+}
+
+impl Loaded {
+    pub fn new(palette: Arc<Palette>, portable: bool, limits: Limits, wanted: Wanted) -> Self {
+        Self { board: Board::new(palette, portable), setting: Setting::default(), limits, wanted, time_up: None }
+    }
+
+    /// With a fresh budget, on the same clock.
+    #[inline]
+    pub fn problem<'a>(&'a self, rule: &'a CheckedRule) -> Problem<'a> {
+        let budget = Budget::new(&self.limits, rule.terms, self.time_up);
+        Problem { rule, board: &self.board, setting: &self.setting, budget, wanted: self.wanted }
+    }
+
+    /// `one_start` is for walks and replays.
+    pub fn load(&mut self, rule: &CheckedRule, room: &GivenRoom, one_start: bool) -> Result<(), Abort> {
+        self.load_all_but_vars(rule, room, one_start)?;
+        for var in &rule.vars {
+            let range = self.var_range(rule, var)?;
+            self.setting.vars.push(range);
+        }
+        Ok(())
+    }
+
+    pub fn load_all_but_vars(&mut self, rule: &CheckedRule, room: &GivenRoom, one_start: bool) -> Result<(), Abort> {
+        self.time_up = self.limits.time.and_then(|time| Instant::now().checked_add(time));
+        self.board.load(rule, room, one_start).map_err(Abort::Fault)?;
+        if rule.uses.intersects(Uses::WHOLE_ROOM) {
+            self.board.make_dense();
+        }
+        self.setting.params.clone_from(&room.details.params);
+        self.setting.goal_heading = self.board.goal_heading;
+        if rule.uses.intersects(Uses::ROOM_SIZE) {
+            self.setting.size = self.board.size;
+        }
+        self.setting.vars.clear();
+        Ok(())
+    }
+
+    pub fn var_range(&self, rule: &CheckedRule, var: &Var) -> Result<VarRange, Abort> {
+        let problem = self.problem(rule);
+        let start = self.board.starts[0];
+        let state = match var.uses().intersects(Uses::WHOLE_ROOM) {
+            true => State::start(&problem, start),
+            false => State { agent: Agent { cell: start.cell, ..Agent::default() }, layers: Vec::new() },
+        };
+        let mut run = state.interpreter(&problem);
+        let mut number =
+            |expr| run.evaluate(expr).map(|value| value.whole()).map_err(|halt| state.abort(&problem, halt));
+        let (low, high) = (number(&var.low)?, number(&var.high)?);
+        let range = VarRange { low, high, start: var.start.as_ref().map_or(Ok(low), number)? };
+        let name = &var.name;
+        match range.contains(range.start) {
+            true => Ok(range),
+            false if low > high => Err(Abort::Fault(format!("the var `{name}` has the empty range {low}..{high}"))),
+            false => Err(Abort::Fault(format!(
+                "the var `{name}` starts at {}, outside its range {low}..{high}",
+                range.start
+            ))),
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! What a rule means: the plain interpreter, its state, and the candidates of a `for`.
+
+pub(crate) mod candidates;
+pub(crate) mod interpret;
+mod loaded;
+mod problem;
+mod reference;
+mod setting;
+mod state;
+
+pub(crate) use loaded::Loaded;
+pub(crate) use problem::{Problem, Wanted};
+pub(crate) use reference::Reference;
+pub(crate) use setting::Setting;
+pub(crate) use state::State;

@@ -1,0 +1,36 @@
+//! One room under one rule.
+
+use super::setting::Setting;
+use crate::board::Board;
+use crate::budget::Budget;
+use crate::outcome::Column;
+use crate::rule::CheckedRule;
+
+/// All that a kernel sees.
+pub(crate) struct Problem<'a> {
+    pub rule: &'a CheckedRule,
+    pub board: &'a Board,
+    pub setting: &'a Setting,
+    pub budget: Budget<'a>,
+    pub wanted: Wanted,
+}
+
+/// The results that cost extra work.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Wanted {
+    /// `path` or `from`.
+    pub path: bool,
+    pub best_paths: bool,
+}
+
+impl Wanted {
+    pub fn add(&mut self, column: Column) {
+        self.path |= matches!(column, Column::Path | Column::From);
+        self.best_paths |= column == Column::BestPaths;
+    }
+
+    /// Whether a search must go back over its states once it has the answer.
+    pub fn needs_paths(self) -> bool {
+        self.path || self.best_paths
+    }
+}

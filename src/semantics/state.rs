@@ -1,0 +1,195 @@
+//! A state as a plain value, and the interpreter on a real room, with a fresh copy of the state for every action.
+
+use std::rc::Rc;
+
+use super::candidates::{Candidate, Candidates};
+use super::interpret::{Agent, Failure, Halt, Interpreter, Pause, World};
+use super::problem::Problem;
+use crate::budget::Abort;
+use crate::cycle::CycleFinder;
+use crate::decimal::Decimal;
+use crate::grid::{Bits, Cell, Offset, Pose, Size};
+use crate::outcome::Outcome;
+use crate::rule::CheckedRule;
+use crate::rule::diagnostic::Span;
+use crate::rule::tiles::{ClassId, VISITED};
+use crate::text::quoted;
+use crate::value::Value;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct State {
+    pub agent: Agent,
+    /// One for each of the rule's layers, in reading order. Shared until written.
+    pub layers: Vec<Rc<Bits>>,
+}
+
+/// An action that applied.
+pub(crate) struct Applied {
+    pub state: State,
+    pub cost: Decimal,
+    pub stop: Option<Outcome>,
+    pub entered: Vec<Cell>,
+}
+
+/// What came of trying an action: if it does not apply, why, and at which step.
+pub(crate) type Attempt = Result<Applied, (Failure, Span)>;
+
+pub(crate) struct RealWorld<'a> {
+    problem: &'a Problem<'a>,
+    layers: Vec<Rc<Bits>>,
+    entered: Vec<Cell>,
+}
+
+impl World for RealWorld<'_> {
+    fn size(&self) -> Result<Size, Halt> {
+        Ok(self.problem.board.size)
+    }
+
+    fn cell_at(&mut self, from: Cell, by: Offset) -> Result<Option<Cell>, Halt> {
+        Ok(self.problem.board.size.cell_at(from, by, self.problem.rule.wrap))
+    }
+
+    fn has(&mut self, class: ClassId, cell: Cell) -> Result<bool, Halt> {
+        let Problem { rule, board, .. } = self.problem;
+        Ok(match rule.layer(class) {
+            Some(layer) => self.layers[layer].get(board.size.index(cell)),
+            None => board.has(class, cell),
+        })
+    }
+
+    fn value(&mut self, class: ClassId, cell: Cell) -> Result<Option<Value>, Halt> {
+        let board = self.problem.board;
+        Ok(board.legend.value(board.kind(cell), class).cloned())
+    }
+
+    fn put(&mut self, class: ClassId, cell: Cell, member: bool) {
+        let size = self.problem.board.size;
+        if let Some(layer) = self.problem.rule.layer(class)
+            && self.layers[layer].get(size.index(cell)) != member
+        {
+            Rc::make_mut(&mut self.layers[layer]).set(size.index(cell), member);
+        }
+        if class == VISITED {
+            // A long loop may enter the same cells without end.
+            if self.entered.len() > 2 * size.area() + 1000 {
+                self.entered.sort_unstable();
+                self.entered.dedup();
+            }
+            self.entered.push(cell);
+        }
+    }
+
+    fn spend(&mut self, work: u64) -> Result<(), Halt> {
+        self.problem.budget.spend(work).map_err(Halt::Limit)
+    }
+}
+
+/// All that decides how a `while` goes on.
+#[derive(Default)]
+struct Round {
+    step: usize,
+    state: State,
+    locals: Vec<Value>,
+}
+
+impl Round {
+    fn of(step: usize, run: &Interpreter<RealWorld>) -> Self {
+        let state = State { agent: run.agent.clone(), layers: run.world.layers.clone() };
+        Self { step, state, locals: run.locals.clone() }
+    }
+
+    fn is(&self, step: usize, run: &Interpreter<RealWorld>) -> bool {
+        self.step == step
+            && self.state.agent == run.agent
+            && self.locals == run.locals
+            && self.state.layers == run.world.layers
+    }
+}
+
+impl State {
+    pub fn start(problem: &Problem, pose: Pose) -> Self {
+        let Problem { rule, board, setting, .. } = problem;
+        let size = board.size;
+        let as_given = |class, cell| if class == VISITED { cell == pose.cell } else { board.has(class, cell) };
+        let layer = |&class: &ClassId| Rc::new(Bits::from_fn(size.area(), |index| as_given(class, size.cell(index))));
+        let agent = Agent { cell: pose.cell, heading: pose.heading.unwrap_or_default(), vars: setting.start_vars() };
+        Self { agent, layers: rule.layers.iter().map(layer).collect() }
+    }
+
+    pub fn pose(&self, rule: &CheckedRule) -> Pose {
+        Pose { cell: self.agent.cell, heading: rule.has_heading().then_some(self.agent.heading) }
+    }
+
+    pub fn interpreter<'a>(&self, problem: &'a Problem<'a>) -> Interpreter<'a, RealWorld<'a>> {
+        let world = RealWorld { problem, layers: self.layers.clone(), entered: Vec::new() };
+        Interpreter::new(problem.rule, problem.setting, world, self.agent.clone())
+    }
+
+    /// Words a halt that happened in this state.
+    pub fn abort(&self, problem: &Problem, halt: Halt) -> Abort {
+        match halt.strictly() {
+            Halt::Fault(cause, span) => {
+                let source = &problem.rule.source;
+                Abort::Fault(format!(
+                    "{cause}, in {} on line {} of the rule, with the agent at {}",
+                    quoted(&source.excerpt(span)),
+                    source.line(span.start),
+                    self.agent.cell.shown(problem.board.origin)
+                ))
+            }
+            Halt::Limit(limit) => limit.into(),
+            Halt::Fails(..) | Halt::Unknown(_) => unreachable!("a real room has an answer to everything"),
+        }
+    }
+
+    pub fn until(&self, problem: &Problem) -> Result<bool, Abort> {
+        problem.budget.begin_state()?;
+        self.interpreter(problem).until().map_err(|halt| self.abort(problem, halt))
+    }
+
+    pub fn attempt(&self, problem: &Problem, candidate: &Candidate) -> Result<Attempt, Abort> {
+        let action = &problem.rule.actions[candidate.family];
+        let mut run = self.interpreter(problem);
+        run.locals = candidate.locals();
+        let mut next = action.entry;
+        let mut cycle = CycleFinder::<Round>::default();
+        loop {
+            match run.run(next, action.span) {
+                Ok(Pause::Looping(step)) => next = step,
+                Ok(Pause::Ended(stop)) => {
+                    let state = Self { agent: run.agent, layers: run.world.layers };
+                    return Ok(Ok(Applied { state, cost: run.cost, stop, entered: run.world.entered }));
+                }
+                Err(Halt::Fails(failure, span)) => return Ok(Err((failure, span))),
+                Err(halt) => return Err(self.abort(problem, halt)),
+            }
+            if cycle.repeats(|kept| kept.is(next, &run), |kept| *kept = Round::of(next, &run)) {
+                return Ok(Err((Failure::Endless, problem.rule.code[next].span)));
+            }
+        }
+    }
+
+    /// Tries each action in the rule's order, until `visit` returns something.
+    pub fn try_actions<T>(
+        &self,
+        problem: &Problem,
+        mut visit: impl FnMut(&Candidate, Attempt) -> Result<Option<T>, Abort>,
+    ) -> Result<Option<T>, Abort> {
+        problem.budget.begin_state()?;
+        let mut before = self.interpreter(problem);
+        let mut candidates = Candidates::default();
+        while let Some(candidate) = candidates.next(&mut before).map_err(|halt| self.abort(problem, halt))? {
+            if let Some(found) = visit(candidate, self.attempt(problem, candidate)?)? {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn reports(&self, problem: &Problem) -> Result<Vec<Value>, Abort> {
+        problem.budget.begin_state()?;
+        let mut run = self.interpreter(problem);
+        let evaluate = |(_, expr): &(String, _)| run.evaluate(expr).map_err(|halt| self.abort(problem, halt));
+        problem.rule.reports.iter().map(evaluate).collect()
+    }
+}

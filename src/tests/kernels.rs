@@ -1,0 +1,109 @@
+//! Every kernel equals the reference, in every column.
+
+use std::collections::BTreeMap;
+
+use super::harness::{
+    EVERYTHING, PATH, asked, compile, engine, for_random_rules, is_out_of_memory, limits, with_rooms,
+};
+use crate::budget::Limits;
+use crate::grid::{Cell, Size};
+use crate::kernel::{Answer, Choice, Kernel};
+use crate::room::{Details, Drawing, OwnedRoom, PLAIN_FLOOR, Place};
+use crate::rule::library;
+use crate::semantics::Wanted;
+
+const FAST: [Kernel; 6] =
+    [Kernel::General, Kernel::Walker, Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Layered];
+
+/// What became of the rooms that a kernel was asked for by name.
+#[derive(Debug, Default)]
+struct Tally {
+    declined: u32,
+    /// Answers of more than two steps or cells, in rooms of up to 64 columns, up to 128, and more.
+    answered: [u32; 3],
+}
+
+impl Tally {
+    fn add(&mut self, asked: Kernel, found: &Answer, cols: usize) {
+        let is_long = found.steps > Some(2) || found.reached.is_some_and(|reached| reached.cells > 2);
+        match found.kernel {
+            Some(kernel) if kernel == asked => self.answered[((cols - 1) / 64).min(2)] += u32::from(is_long),
+            Some(_) => self.declined += 1,
+            None => {}
+        }
+    }
+}
+
+#[test]
+fn kernels_equal_the_reference() {
+    let mut tallies = BTreeMap::<_, Tally>::new();
+    for_random_rules(1200, |rule, rooms, inventor| {
+        let limits = limits([5, 40, 2000][inventor.below(3)]);
+        // The reference is slow, so rooms with many states are left out.
+        let few_states = Limits { memory: 1 << 17, ..limits.clone() };
+        let mut reference = engine(rule, Choice::Only(Kernel::Reference), EVERYTHING, few_states);
+        let expected: Vec<_> = rooms.iter().map(|room| reference.evaluate(room)).collect();
+        for wanted in [Wanted::default(), PATH, EVERYTHING] {
+            for choice in [Choice::Portable].into_iter().chain(FAST.map(Choice::Only)) {
+                let mut engine = engine(rule, choice, wanted, limits.clone());
+                for (room, expected) in rooms.iter().zip(&expected).filter(|(_, expected)| !is_out_of_memory(expected))
+                {
+                    let found = engine.evaluate(room);
+                    if let Choice::Only(kernel) = choice {
+                        tallies.entry(kernel.name()).or_default().add(kernel, &found, engine.loaded.board.size.cols);
+                    }
+                    let source = &rule.rule.source.text;
+                    assert_eq!(
+                        asked(found, wanted),
+                        asked(expected.clone(), wanted),
+                        "{choice:?} on\n{source}{room:?}"
+                    );
+                }
+            }
+        }
+    });
+    for Tally { answered: [narrow, wide, widest], .. } in tallies.values() {
+        assert!(*narrow >= 25 && *wide >= 8 && *widest >= 8, "too few rooms reached a kernel: {tallies:#?}");
+    }
+    assert!(tallies[Kernel::Rows.name()].declined > tallies[Kernel::Queue.name()].declined, "{tallies:#?}");
+}
+
+#[test]
+fn the_queue_keeps_a_long_path_with_fine_costs() {
+    let rule = compile(library::find("octile").unwrap());
+    let room = [("rows", "4"), ("cols", "60001"), ("start", "top-left"), ("goal", "top-right")];
+    with_rooms(&rule.rule, vec![room.map(|(name, text)| (name, text.to_owned())).into()], |rooms| {
+        let answer = engine(&rule, Choice::Auto, Wanted::default(), Limits::default()).evaluate(&rooms[0]);
+        assert_eq!(
+            (answer.kernel, answer.steps, answer.cost),
+            (Some(Kernel::Queue), Some(60_000), Some(60_000.into()))
+        );
+    });
+}
+
+#[test]
+fn an_owned_room_can_be_edited_and_run_again_under_several_rules() {
+    let mut room =
+        OwnedRoom { drawing: Drawing::filled(Size { rows: 2, cols: 3 }, PLAIN_FLOOR), details: Details::default() };
+    room.details.poses.starts = vec![Place::Cell(Cell::default())];
+    let rules = ["four-way", "octile"].map(|name| compile(library::find(name).unwrap()));
+    let mut engines = rules.each_ref().map(|rule| engine(rule, Choice::Auto, Wanted::default(), Limits::default()));
+    for (index, symbol, steps) in [(5, "G", [Some(3), Some(2)]), (1, "█", [Some(3), Some(3)]), (4, "#", [None, None])]
+    {
+        let symbol = room.drawing.symbol(symbol);
+        room.drawing.set(index, symbol);
+        assert_eq!(engines.each_mut().map(|engine| engine.evaluate(&room.given()).steps), steps);
+    }
+}
+
+#[test]
+fn a_compiled_rule_and_an_engine_can_cross_threads() {
+    let rule = compile(library::find("portals").unwrap());
+    let engines = [0, 1].map(|_| engine(&rule, Choice::Auto, Wanted::default(), Limits::default()));
+    with_rooms(&rule.rule, vec![vec![("grid", "Sa#aG".to_owned())]], |rooms| {
+        std::thread::scope(|scope| {
+            let threads = engines.map(|mut engine| scope.spawn(move || engine.evaluate(&rooms[0]).steps));
+            assert_eq!(threads.map(|thread| thread.join().unwrap()), [Some(2); 2]);
+        });
+    });
+}

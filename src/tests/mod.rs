@@ -1,0 +1,9 @@
+//! Tests of the engine as a whole, on random rules and rooms.
+//!
+//! `ROOMWALK_RULES=100000 cargo test --release --lib tests::` tries more rules.
+
+mod drivers;
+mod harness;
+mod kernels;
+mod memory;
+mod random;

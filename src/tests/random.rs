@@ -1,0 +1,235 @@
+//! Random rules and rooms, as text.
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+pub(super) struct Inventor {
+    dice: ChaCha8Rng,
+    mode: &'static str,
+    /// Each rule uses only some features, or nearly every one would be too odd for the fast kernels.
+    heading: bool,
+    diagonals: bool,
+    vars: bool,
+    marks: bool,
+    costs: bool,
+    loops: bool,
+    oddities: bool,
+}
+
+impl Inventor {
+    pub fn new(seed: u64) -> Self {
+        let mut dice = ChaCha8Rng::seed_from_u64(seed);
+        let mode = ["walk", "search", "search", "reach"][dice.next_u32() as usize % 4];
+        let [heading, diagonals, vars, marks, costs, loops, oddities] =
+            [50, 30, 40, 20, 40, 20, 15].map(|percent| dice.next_u32() % 100 < percent);
+        // Most searches among marks are kept plain enough for the layered kernel.
+        let is_plain = marks && mode == "search" && dice.next_u32() % 4 > 0;
+        let [costs, loops, oddities] = [costs, loops, oddities].map(|is_on| is_on && !is_plain);
+        Self { dice, mode, heading, diagonals, vars, marks, costs, loops, oddities }
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        self.dice.next_u32() as usize % count
+    }
+
+    fn pick(&mut self, always: &[&str], sometimes: &[(bool, &[&str])]) -> String {
+        let choices: Vec<_> = always
+            .iter()
+            .chain(sometimes.iter().filter(|(is_on, _)| *is_on).flat_map(|(_, choices)| *choices))
+            .collect();
+        let template = choices[self.below(choices.len())];
+        let mut parts = template.split('$');
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |text, part| text + &self.expand(part.as_bytes()[0]) + &part[1..])
+    }
+
+    /// What `$` and a letter stand for in a template.
+    fn expand(&mut self, letter: u8) -> String {
+        let Self { heading, diagonals, vars, marks, costs, loops, oddities, .. } = *self;
+        let (is_walk, is_search) = (self.mode == "walk", self.mode == "search");
+        match letter {
+            b'n' => self.pick(&["1", "1", "2", "3"], &[(vars, &["v", "p"]), (oddities, &["9", "-1"])]),
+            b'd' => self.pick(
+                &["north", "east", "south", "west"],
+                &[(heading, &["ahead", "ahead", "left", "right", "back"]), (diagonals, &["northeast", "southwest"])],
+            ),
+            b'o' => self.pick(
+                &["$d", "$d", "$d * $n", "$d + $d", "here"],
+                &[(oddities, &["find(ice)", "find_other(risk and row > 0)", "rotate($d, $n)", "sides[$n]"])],
+            ),
+            b'k' => self.pick(
+                &["free", "free", "wall", "ice", "risk", "floor", "goal", "start", "slick"],
+                &[(marks, &["box", "box"]), (is_walk || marks && oddities, &["visited"])],
+            ),
+            b'c' => self.pick(
+                &[
+                    "$o is $k",
+                    "$o is not $k",
+                    "$d is not $k",
+                    "$o is outside",
+                    "ice",
+                    "not ice",
+                    "($c or $c)",
+                    "($c and $c)",
+                    "($d is risk and risk(here + $d * 0) > 2)",
+                ],
+                &[
+                    (vars, &["v < 2", "v == $n", "has(v, 0)"]),
+                    (oddities, &["(row + col) % 2 == 0", "count(ice and not wall) > $n", "risk($o) > 2", "6 / $n > 2"]),
+                ],
+            ),
+            b'p' => self.pick(
+                &["0", "1", "2", "7", "0.5", "1.25", "if($c, 1, 3)", "if(risk, risk(here), 1)", "1000000"],
+                &[(oddities, &["risk($d)", "$n"])],
+            ),
+            b'l' => self.pick(&["[$s]", "[$s, $s]", "[$m]", "[$m, $s]"], &[]),
+            b'm' => self.pick(
+                &["'move $d'", "'move $d'", "'move $d * $n'", "'jump $o'"],
+                &[(heading, &["'advance $n'", "'advance 1'", "'turn $d'", "'turn left'"])],
+            ),
+            b's' => self.pick(
+                &[
+                    "$m",
+                    "$m",
+                    "$m",
+                    "'require $c'",
+                    "{if: '$c', do: $l}",
+                    "{if: '$c', do: $l, else: $l}",
+                    "{if: '$c and ice', do: stop fail}",
+                ],
+                &[
+                    (vars, &["'set v = (v + $n) % 3'", "'set v = 0'"]),
+                    (marks, &["'mark box at $o'", "'clear box at $d'", "'clear box'", "'mark box'"]),
+                    (costs, &["'pay $p'"]),
+                    (loops, &["{while: '$c', do: $l}", "{while: 'east is free', do: [move east, $s]}"]),
+                    (is_walk, &["{if: '$c and risk', do: stop out}"]),
+                    (is_search && costs, &["{if: '$c and risk', do: stop goal}"]),
+                    (vars && oddities, &["'set v = v + 1'"]),
+                ],
+            ),
+            _ => unreachable!("no such template"),
+        }
+    }
+
+    pub fn rule(&mut self) -> String {
+        let Self { mode, heading, diagonals, vars, marks, costs, loops, oddities, .. } = *self;
+        let is_walk = mode == "walk";
+        let mut yaml = format!(
+            "mode: {mode}\ntiles: {{ice: '~', risk: 2..30, box: b}}\nparams: {{p: 2}}\ndefine: {{slick: 'ice or east is ice'}}\n"
+        );
+        yaml += if vars { "vars: {v: {range: 0..2, start: 1}}\n" } else { "" };
+        yaml += if diagonals { "headings: 8\n" } else { "" };
+        yaml += &self.pick(&[""], &[(oddities, &["wrap: true\n"])]);
+        let blocked: [(bool, &[&str]); 3] = [
+            (marks, &["blocked: wall or box\n"]),
+            (is_walk, &["blocked: wall or visited\n"]),
+            (vars, &["blocked: wall or ice and v == 0\n"]),
+        ];
+        yaml += &self.pick(&["", "", "", "blocked: false\n", "blocked: wall or north is ice\n"], &blocked);
+        yaml += &self.pick(
+            &["", "", "", "until: 'arrived and $c'\n", "until: '$c and risk'\n"],
+            &[(marks, &["until: 'count(box and not ice) == 0'\n"]), (is_walk, &["until: false\n"])],
+        );
+        yaml += &self.pick(
+            &["", "", "", "after: [{if: '$c', do: $l}]\n"],
+            &[(costs, &["after: ['let a = $n', 'pay abs(a)']\n"])],
+        );
+        yaml += &self.pick(&[""], &[(is_walk && oddities, &["report: {a: 'count(box)', b: '$c'}\n"])]);
+        yaml += "actions:\n";
+        // A plain way to get about, or few searches among marks would be of any length.
+        let pushing = "  push: {for: {d: sides}, do: [{if: d is box, do: [require d * 2 is not box, clear box at d, mark box at d * 2]}, move d]}\n";
+        yaml += if marks && mode == "search" { pushing } else { "" };
+        for name in ["a", "b", "c", "e"].into_iter().take(1 + self.below(if marks && mode == "search" { 1 } else { 4 }))
+        {
+            let body = self.pick(
+                &[
+                    "do: $l",
+                    "for: {d: sides}, do: [move d]",
+                    "for: {d: sides}, do: [move d, $s]",
+                    "for: {d: ['$d', '$d', '$d'], n: '1..$n'}, do: ['move d * n']",
+                ],
+                &[
+                    (heading, &["for: {d: [ahead, left, right]}, do: [turn d, advance 1]", "do: advance 1"]),
+                    (loops, &["for: {d: sides}, do: [move d, {while: 'd is free and $c', do: move d}]"]),
+                    (
+                        marks,
+                        &["for: {d: sides}, do: [{if: d is box, do: [clear box at d, mark box at d * 2]}, move d]"],
+                    ),
+                ],
+            );
+            let (when, cost) = (
+                self.pick(&["", "", "when: '$c', "], &[]),
+                self.pick(&[""], &[(costs, &["cost: '$p', ", "cost: '$p', "])]),
+            );
+            yaml += &format!("  {name}: {{{when}{cost}{body}}}\n");
+        }
+        yaml
+    }
+
+    fn size(&mut self) -> (usize, usize) {
+        // A row of a plane is one, two or three words.
+        if self.below(6) == 0 {
+            let rows = 1 + self.below(if self.marks { 1 } else { 8 });
+            return (rows, [60, 124][self.below(2)] + self.below(16));
+        }
+        match self.below(9) {
+            _ if self.marks => (1 + self.below(3), 3 + self.below(4)),
+            // The row BFS takes only rooms of some size.
+            0 => (20, 20 + self.below(21)),
+            choice => {
+                let most = [4, 10, 20][choice % 3];
+                (1 + self.below(most), 1 + self.below(most + 1))
+            }
+        }
+    }
+
+    /// A room's fields.
+    pub fn room(&mut self) -> Vec<(&'static str, String)> {
+        let (rows, cols) = self.size();
+        let symbols = match self.marks {
+            true if cols > 50 => &b"..........~2"[..],
+            true => b"....bb~2#",
+            false => [&b"."[..], b".......#~2", b"...##~~2345b", b"2345"][self.below(4)],
+        };
+        let mut cells: Vec<_> = (0..rows * cols).map(|_| symbols[self.below(symbols.len())]).collect();
+        if self.marks && cols > 50 {
+            // One box, where a word of a plane ends, or the states would be past counting.
+            cells[(cols - 3).min(62 + self.below(4))] = b'b';
+        }
+        let is_single = self.mode == "walk" || self.below(3) > 0;
+        let mut some_cells = |most: usize| (0..=self.below(most)).map(|_| self.below(rows * cols)).collect::<Vec<_>>();
+        let (starts, goals) = (some_cells(if is_single { 1 } else { 3 }), some_cells(2));
+        starts.iter().for_each(|&at| cells[at] = if cells[at] == b'#' { b'.' } else { cells[at] });
+        let listed =
+            |cells: &[usize]| cells.iter().map(|at| format!("{} {};", at / cols, at % cols)).collect::<String>();
+        let mut fields = vec![
+            ("rows", rows.to_string()),
+            ("cols", cols.to_string()),
+            ("start", listed(&starts)),
+            ("goal", listed(&goals)),
+        ];
+        fields.push(match self.below(5) {
+            0 => ("obstacles", listed(&(0..cells.len()).filter(|&at| cells[at] == b'#').collect::<Vec<_>>())),
+            1 => {
+                // Numbers of two digits need a wider table.
+                let mut symbol = |&byte: &u8| {
+                    if byte == b'5' { (10 + self.below(20)).to_string() } else { char::from(byte).to_string() }
+                };
+                (
+                    "grid",
+                    format!(
+                        "{:?}",
+                        cells.chunks(cols).map(|row| row.iter().map(&mut symbol).collect()).collect::<Vec<Vec<_>>>()
+                    ),
+                )
+            }
+            _ => ("grid", cells.chunks(cols).map(String::from_utf8_lossy).collect::<Vec<_>>().join("/")),
+        });
+        fields.push((
+            "heading",
+            self.pick(&["N", "E", "S", "W"], &[(!is_single, &["any", "any"]), (self.diagonals, &["NE"])]),
+        ));
+        fields.extend([("goal_heading", self.pick(&["", "", "E"], &[])), ("p", self.pick(&["", "1"], &[]))]);
+        fields
+    }
+}

@@ -1,0 +1,76 @@
+//! The library as a program uses it.
+
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use roomwalk::{Evaluator, Options, Room, Row, Rule, Value};
+
+use crate::support::Scratch;
+
+fn evaluator(rule: &str, change: impl FnOnce(&mut Options)) -> Result<Evaluator, roomwalk::Error> {
+    let mut options = Options::default();
+    change(&mut options);
+    Evaluator::new(&Rule::load(rule)?, &options)
+}
+
+#[test]
+fn messages_name_arguments_and_no_flag() {
+    let error_of = |rule, fields: &[(&str, &str)], change: fn(&mut Options)| {
+        let room = fields.iter().fold(Room::new(), |room, (name, text)| room.with(name, *text));
+        match evaluator(rule, change) {
+            Ok(evaluator) => evaluator.evaluate(&room).get("error").unwrap().to_string(),
+            Err(error) => error.to_string(),
+        }
+    };
+    let plain = |_: &mut Options| ();
+    for (message, word) in [
+        (error_of("four-way", &[], |options| options.params.push(("x".into(), "1".into()))), "params: "),
+        (error_of("four-way", &[], |options| options.columns.push("x".into())), "columns: "),
+        (error_of("four-way", &[("grid", "S..G")], |options| options.max_memory = Some(1)), "(max_memory)"),
+        (error_of("wall-follower", &[("grid", ">..G")], |options| options.max_steps = Some(1)), "(max_steps)"),
+        (error_of("four-way", &[("grid", "S?G")], plain), "`tiles`"),
+        (error_of("four-way", &[("grid", "S./G")], plain), "its first has 2"),
+        (error_of("four-way", &[("grid", "..G")], plain), "a `start` field"),
+        (error_of("four-way", &[("grid", "S..")], plain), "a `goal` field"),
+        (error_of("four-way", &[("grid", "S.G"), ("goal", "0 3")], plain), "count from 0"),
+        (error_of("four-way", &[("map", "none.txt")], plain), "cannot read the map"),
+        (error_of("turn-and-advance", &[("grid", "S.G")], plain), "a `heading` field"),
+        (error_of("wall-follower", &[("grid", "S.G"), ("heading", "any")], plain), "a `heading` field"),
+    ] {
+        assert!(message.contains(word) && !message.contains("--"), "{message}");
+    }
+}
+
+#[test]
+fn messages_about_files_name_no_flag() {
+    let (scratch, evaluator) = (Scratch::new(), evaluator("four-way", |_| ()).unwrap());
+    for (name, content) in
+        [("a.csv", &b"maze\nSG\n"[..]), ("b.csv", b"gr\xffid\n"), ("c.json", b"{\"maze\": 1}"), ("d.xyz", b"SG")]
+    {
+        let message = evaluator.read(scratch.write(name, content).path(name)).err().unwrap().to_string();
+        assert!(!message.contains("--"), "{message}");
+    }
+}
+
+#[test]
+fn one_evaluator_serves_many_threads_one_room_at_a_time() {
+    let evaluator = evaluator("keys-and-doors", |options| options.columns.push("path".into())).unwrap();
+    let rooms: Vec<_> =
+        (0..40).map(|gap| Room::new().with("id", "x").with("grid", format!("a{}SAG", ".".repeat(gap)))).collect();
+    let together = evaluator.evaluate_all(&rooms).unwrap();
+    assert_eq!(together[3].get("steps"), Some(&Value::Whole(10)));
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| assert_eq!(rooms.iter().map(|room| evaluator.evaluate(room)).collect::<Vec<_>>(), together));
+        }
+    });
+}
+
+/// A released program may rely on these, and a new field could take them away unseen.
+const _: fn() = || {
+    fn can_be_shared<T: Send + Sync + UnwindSafe + RefUnwindSafe>() {}
+    can_be_shared::<Evaluator>();
+    can_be_shared::<Rule>();
+    can_be_shared::<Room>();
+    can_be_shared::<Row>();
+    can_be_shared::<Options>();
+};
