@@ -210,7 +210,10 @@ impl Board {
                 self.bytes.iter().for_each(|&byte| shown[usize::from(byte)] = true);
             }
             Storage::Wide => self.wide.iter().for_each(|&symbol| shown[symbol as usize] = true),
-            Storage::Sparse => shown[PLAIN_FLOOR as usize..=PLAIN_WALL as usize].fill(true),
+            Storage::Sparse => {
+                shown[PLAIN_FLOOR as usize] = true;
+                shown[PLAIN_WALL as usize] = !self.obstacles.is_empty();
+            }
         }
         shown
     }

@@ -84,10 +84,11 @@ impl CompiledRule {
 
     pub(super) fn for_setting(&self, setting: &Setting, kinds: usize) -> Arc<ForSetting> {
         let cache = &mut *lock(&self.cache);
-        if cache.size > MAX_CACHED {
+        let key = (setting.clone(), kinds);
+        if cache.size > MAX_CACHED && !cache.entries.contains_key(&key) {
             *cache = Cache { clearings: cache.clearings.saturating_add(1), ..Cache::default() };
         }
-        let entry = cache.entries.entry((setting.clone(), kinds)).or_insert_with(|| {
+        let entry = cache.entries.entry(key).or_insert_with(|| {
             cache.size += ENTRY_SIZE;
             let allowance = Mutex::new(Allowance { earned: WORK_UP_FRONT >> cache.clearings.min(10), tried: 0 });
             Arc::new(ForSetting { setting: setting.clone(), kinds, allowance, ..ForSetting::default() })

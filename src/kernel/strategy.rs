@@ -5,7 +5,9 @@
 //! **A room's answer does not depend on the rooms before it.** Those rooms do decide which kernel runs, since a table
 //! is put off until enough of them have asked for it, and kernels differ in the memory that they need. So a room ends
 //! in `limit` only once every kernel that was put off has had its turn too: it fits if any kernel can make it fit. And a
-//! kernel counts only the memory that this room needs, whatever its scratch memory happens to hold.
+//! kernel counts only the memory that this room needs, whatever its scratch memory happens to hold. A
+//! kernel's `limit` is final, so one with a table gives it only where the general kernel would too, and otherwise
+//! declines. Time is the exception: no run against a clock can be repeated exactly.
 
 use std::sync::Arc;
 
@@ -95,7 +97,7 @@ impl Memory {
     }
 }
 
-/// The settings that a thread used last, so that most rooms take no lock.
+/// The settings that a thread fetched last, so that most rooms take no lock.
 #[derive(Default)]
 struct Recent(Vec<Arc<ForSetting>>);
 

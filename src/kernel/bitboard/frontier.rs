@@ -98,7 +98,7 @@ impl Side {
         2 * (entry * self.end + size_of::<Item>() * self.frontier().len() * self.most_stores)
     }
 
-    /// Makes what has arrived, and is new, the frontier. True if any of it is missing from `other_unvisited`.
+    /// Makes what has arrived, and is new, the frontier. True if the other side has visited any of it.
     #[inline(always)]
     pub fn settle<L: Lanes>(&mut self, lanes: L, keep_levels: bool, other_unvisited: &[Quad]) -> bool {
         if !keep_levels {

@@ -1,4 +1,7 @@
 //! The planes of one room that never change: its sources, its guards, and those woven into vectors for the ops.
+//!
+//! A *source* is the cells of some kinds, or the starts or goals. A *factor* tests a source at an offset, and a guard
+//! is the AND of its factors. A border of empty bitboards surrounds the room, so no shift or store leaves a plane.
 
 use super::ops::BitboardBfs;
 use crate::board::Board;
@@ -110,6 +113,7 @@ fn keep_passing(
                 *cells &= (upper | c | d) ^ invert;
             }
         }
+        // One or two parts. A lone one is ORed with itself.
         _ => {
             for (cells, (a, b)) in guard.iter_mut().zip(shifted(parts[0]).zip(shifted(parts[parts.len() - 1]))) {
                 *cells &= (a | b) ^ invert;

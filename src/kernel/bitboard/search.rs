@@ -38,8 +38,7 @@ impl BitboardBfs {
     }
 
     pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
-        let footprint = self.footprint(problem);
-        simd::run(problem.board.portable, Bfs { kernel: self, problem, table, scratch, footprint })
+        simd::run(problem.board.portable, Bfs { kernel: self, problem, table, scratch })
     }
 }
 
@@ -48,7 +47,27 @@ struct Bfs<'a> {
     problem: &'a Problem<'a>,
     table: &'a Table,
     scratch: &'a mut Scratch,
-    footprint: usize,
+}
+
+/// Holds a search to the limits. Most levels are small, so it looks only now and then.
+struct Meter<'a> {
+    kernel: &'a BitboardBfs,
+    problem: &'a Problem<'a>,
+    /// Expanded since the last look.
+    entries: usize,
+}
+
+impl Meter<'_> {
+    /// Call before a side expands.
+    #[inline(always)]
+    fn add(&mut self, side: &Side) -> Result<(), Abort> {
+        self.entries += side.frontier().len();
+        if self.entries >= 1024 {
+            self.problem.budget.tick(std::mem::take(&mut self.entries) as u64)?;
+            self.problem.budget.hold_or_decline(self.kernel.footprint(self.problem) + side.list_bytes())?;
+        }
+        Ok(())
+    }
 }
 
 impl Task for Bfs<'_> {
@@ -94,7 +113,8 @@ fn any_lane(Quad([a, b, c, d]): Quad) -> u64 {
 impl Bfs<'_> {
     #[inline(always)]
     fn search<L: Lanes>(&mut self, lanes: L) -> Result<Answer, Abort> {
-        let Self { kernel, problem, footprint, .. } = *self;
+        let Self { kernel, problem, .. } = *self;
+        let mut meter = Meter { kernel, problem, entries: 0 };
         let Scratch { planes, forward, backward, .. } = &mut *self.scratch;
         backward.reset(kernel, &kernel.backward, planes);
         for_each_end(&kernel.guards.ends, &problem.board.goals, planes, |at, control, cells| {
@@ -112,8 +132,7 @@ impl Bfs<'_> {
             if side.frontier().is_empty() {
                 return Ok(Answer::unreachable());
             }
-            problem.budget.tick(side.frontier().len() as u64)?;
-            problem.budget.hold_or_decline(footprint + side.list_bytes())?;
+            meter.add(side)?;
             side.expand(lanes, batches, planes);
             have_met = side.settle(lanes, keep_levels, &other.unvisited);
             steps += 1;
@@ -155,7 +174,8 @@ impl Bfs<'_> {
 
     #[inline(always)]
     fn reach<L: Lanes>(&mut self, lanes: L) -> Result<Answer, Abort> {
-        let Self { kernel, problem, footprint, .. } = *self;
+        let Self { kernel, problem, .. } = *self;
+        let mut meter = Meter { kernel, problem, entries: 0 };
         let Scratch { planes, forward: side, marked: ends, stood, .. } = &mut *self.scratch;
         ends.clear();
         ends.resize(side.unvisited.len(), Quad::default());
@@ -166,12 +186,12 @@ impl Bfs<'_> {
         stood.resize(planes.layout.len, 0);
         let mut farthest = 0;
         for level in 0.. {
+            // There is no other side to meet, so any array of this length will do.
             side.settle(lanes, false, ends);
             if side.frontier().is_empty() {
                 break;
             }
-            problem.budget.tick(side.end as u64)?;
-            problem.budget.hold_or_decline(footprint + side.list_bytes())?;
+            meter.add(side)?;
             // With one control state, every new state is a new cell.
             if self.table.controls.len() == 1 || note_cells(side, stood) {
                 farthest = level;

@@ -49,7 +49,7 @@ impl Packing {
             Slot { word, shift: used - bits, mask: u64::MAX >> (64 - bits), low }
         };
         let size = machine.problem.board.size;
-        let pose = [size.rows, size.cols, 8].map(|count| next_slot(0, count as i64 - 1));
+        let pose = [size.rows, size.cols, Direction::NAMES.len()].map(|count| next_slot(0, count as i64 - 1));
         let vars = machine.problem.setting.vars.iter().map(|var| next_slot(var.low, var.high)).collect();
         Self { layer_words, pose, vars, width: word + 1 }
     }

@@ -12,8 +12,8 @@
 //!     . . . .           x x x .   ------>    . . . .           . . . .
 //! ```
 //!
-//! A move that writes nothing then only sets a bit. A move's tests are split likewise: those on what never changes are
-//! made once for each cell, and those on layers become look-ups of single bits (`moves.rs`).
+//! A move that writes nothing and keeps its control state then only sets a bit. Tests are split likewise: those on what
+//! never changes are made once for each cell, and those on layers become look-ups of single bits (`moves.rs`).
 //!
 //! States are met in the order of their first best paths, so the way by which each was first met is its path
 //! (`search.rs`). The kernel takes equal costs only, and does not count paths.

@@ -9,7 +9,7 @@ use crate::semantics::Problem;
 pub(super) const MOST_MOVES: usize = 63;
 const KNOWN: u64 = 1 << MOST_MOVES;
 
-/// A cell of a layer, and whether it is in the class.
+/// A cell of a layer, and whether it is in the class. The move's fixed tests have found it inside the room.
 #[derive(Clone, Copy)]
 pub(super) struct LayerBit {
     /// From the agent's index on the board to the bit's in a configuration.

@@ -39,7 +39,8 @@ impl Layered {
         let steps = match search.until_found() {
             Ok(Some(steps)) => steps,
             Ok(None) => return Ok(Answer::unreachable()),
-            // Where every move writes, this kernel takes more memory for a state than the general one.
+            // Where most moves write, the general kernel needs less. If it could not even hold the states expanded so far,
+            // the limit is final.
             Err(Abort::Limit(Limit::Memory)) if problem.budget.hold(search.expanded * LEAST_BYTES_A_STATE).is_ok() => {
                 return Err(Abort::Declined("its states for this room do not fit in memory"));
             }
@@ -82,7 +83,7 @@ struct Search<'a> {
     expanded: usize,
     /// If a path is wanted: for each state in the order met, how it was.
     arrivals: Option<Vec<Arrival>>,
-    /// Where in that order the first answer is.
+    /// Set at the first answer: to its place in that order, if a path is wanted.
     found: Option<usize>,
     /// What is held beside the configurations and their planes, as of this level.
     other_bytes: usize,

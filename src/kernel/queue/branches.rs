@@ -38,6 +38,8 @@ pub(in crate::kernel) struct Queue {
     pub(super) dearest: u64,
     /// For each control state, in the rule's order.
     pub(super) branches: Vec<Vec<Branch>>,
+    /// How many they have in all.
+    pub(super) effects: usize,
     /// The first has no test.
     pub(super) guards: Vec<Guard>,
     /// Whether every path ends by standing on a goal, so that the distance to one is a lower bound.
@@ -60,6 +62,7 @@ impl Queue {
             unit: Decimal(unit),
             dearest: dearest as u64,
             branches,
+            effects: builder.effects,
             guards: builder.guards,
             ends_on_goal: table.ends().all(|guard| guard.contains(&Test::ON_GOAL))
                 && table.moves().all(|step| step.stop.is_none()),

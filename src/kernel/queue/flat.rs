@@ -1,4 +1,4 @@
-//! A room laid out for the queue: a padded flat grid, and the branches as distances in it.
+//! A room laid out for the queue: a padded flat grid, and the branches' offsets as differences of indexes in it.
 
 use super::branches::{Branch, Queue};
 use super::heuristic::{Lightest, Prices};
@@ -9,7 +9,7 @@ use crate::rule::tiles::{GOAL, START};
 
 /// Farther than any distance, and still so when one is added to it. It is the weight of a move that does not apply.
 pub(super) const NEVER: u64 = 1 << 63;
-/// Weights and bounds stay below this, and distances twice this short of [`NEVER`], so that no sum overflows.
+/// Weights and bounds stay below this, and distances below `NEVER - 2 * HEAVY`, so that no sum overflows.
 pub(super) const HEAVY: u64 = 1 << 59;
 
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ pub(super) struct Effect {
     pub next: ControlId,
 }
 
-/// A [`Branch`], with its offsets as distances in the grid.
+/// A [`Branch`], with its offsets as differences of indexes.
 #[derive(Clone, Copy)]
 pub(super) struct FlatBranch {
     /// Where the bytes that hold its guard begin, and its bit in each.
@@ -50,7 +50,8 @@ impl Layout {
         let first = table.radius * stride + table.radius;
         let len = board.size.rows * stride + 2 * first;
         let states = (len * table.controls.len()) as u64;
-        // Each bit for steps doubles a path's cost too, so the two share what the dearest move leaves.
+        // A best path has fewer steps than there are states, and in practice fewer than the 2^26 cells of a room.
+        // Bits for steps come out of those for the cost, so they take at most half of what the dearest move leaves.
         let step_bits = (64 - states.leading_zeros()).min(queue.dearest.leading_zeros() / 2).min(26);
         Self { stride, first, len, step_bits }
     }
@@ -65,7 +66,7 @@ impl Layout {
         Cell { row: (at / stride).into(), col: (at % stride).into() }
     }
 
-    fn distance(&self, by: Offset) -> isize {
+    fn delta(&self, by: Offset) -> isize {
         by.dy as isize * self.stride as isize + by.dx as isize
     }
 }
@@ -92,9 +93,9 @@ pub(super) struct Flat {
 }
 
 impl Flat {
-    /// Kinds, places, a spare plane and guards.
+    /// Kinds, places, a spare plane, guards and effects.
     pub fn bytes(layout: &Layout, queue: &Queue) -> usize {
-        layout.len * (4 + queue.guards.len().div_ceil(8))
+        layout.len * (4 + queue.guards.len().div_ceil(8)) + size_of::<Effect>() * queue.effects
     }
 
     pub fn lay_out(&mut self, board: &Board, table: &Table, queue: &Queue) {
@@ -121,7 +122,7 @@ impl Flat {
     /// For a guard that has no bit.
     pub fn holds(&self, table: &Table, guard: &Guard, at: usize) -> bool {
         guard.iter().all(|test| {
-            let at = at.wrapping_add_signed(self.layout.distance(test.at));
+            let at = at.wrapping_add_signed(self.layout.delta(test.at));
             match test.wants {
                 Wants::Kinds(set) => table.set(set).kinds.get(self.kinds[at].into()),
                 Wants::Class(class, member) => (self.places[at] & 1 << class != 0) == member,
@@ -154,7 +155,7 @@ impl Flat {
         for alike in tests.chunk_by(|a, b| a.1.wants == b.1.wants) {
             let passing = self.passing(table, alike[0].1.wants);
             for &(guard, test) in alike {
-                let tested = &passing[first.wrapping_add_signed(self.layout.distance(test.at))..];
+                let tested = &passing[first.wrapping_add_signed(self.layout.delta(test.at))..];
                 let other_bits = !(1 << (guard % 8));
                 let plane = &mut self.guards[guard / 8 * len..][first..len - first];
                 plane.iter_mut().zip(tested).for_each(|(bits, passes)| *bits &= passes | other_bits);
@@ -195,6 +196,7 @@ impl Flat {
                     // A round of a loop is taken many times in one action.
                     let rounds = if self.is_loop[control] { 16 } else { 1 };
                     self.heaviest = self.heaviest.max(weight.saturating_mul(rounds)).min(HEAVY);
+                    // A weight of 1 is one step at no cost.
                     self.has_free_moves |= weight == 1 && !branch.is_indirect;
                     lightest.note(branch.by, weight);
                 }
@@ -214,9 +216,9 @@ impl Flat {
             guard_plane: branch.guard / 8 * self.layout.len,
             guard_bit: 1 << (branch.guard % 8),
             fixed: branch.key.is_none().then(|| self.effects[first]),
-            key: self.layout.distance(branch.key.unwrap_or_default()),
+            key: self.layout.delta(branch.key.unwrap_or_default()),
             effects: first,
-            by: self.layout.distance(branch.by),
+            by: self.layout.delta(branch.by),
             offset: branch.by,
             is_indirect: branch.is_indirect,
         }

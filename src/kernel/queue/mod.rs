@@ -9,9 +9,12 @@
 //! (`flat.rs`). So a step onto terrain is a bit test and a load, not a chain of tests:
 //!
 //! ```text
-//!   step(east)   guard bit: none      look up 0:1   wall    `1`   `2`   `3`  ...
-//!                                     weight        never    1     2     3
+//!   step(east)   guard bit: none      the cell east   wall    `1`   `2`   `3`  ...
+//!                                     weight          never    1     2     3
 //! ```
+//!
+//! **Loops.** A *loop* is a `while`, whose head is a control state that an action passes through. A *round* is one pass
+//! of it, and a *slide* is a round that is one move repeated. An action's rounds are all taken before a state is queued.
 //!
 //! **Order.** States wait in a ring of buckets, by their distance plus a heuristic that is derived from the moves
 //! (`buckets.rs`, `heuristic.rs`). A bucket may span several priorities, so order within one is loose, and a state is

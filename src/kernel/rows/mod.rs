@@ -7,11 +7,13 @@
 //! ```text
 //!   frontier          0 1 0 0 _ 0 0 1 1 _      two rows of four cells; _ is the gap
 //!   shifted east      0 0 1 0 _ 0 0 0 1 1
-//!   unvisited, open   1 0 1 1 0 1 1 0 0 0
+//!   AND its guard     1 1 1 1 _ 1 1 1 1 _      where the move may arrive; then OR in the other moves
+//!   AND unvisited     1 0 1 1 0 1 1 0 0 0      which has no wall and no gap
 //!   next frontier     0 0 1 0 _ 0 0 0 0 _
 //! ```
 //!
-//! A search grows from the starts and from the ends in turn, until the two sides meet (`search.rs`, `side.rs`).
+//! A search grows from the starts and from the ends until the two sides meet, the one that spans fewer rows first
+//! (`search.rs`, `side.rs`).
 //!
 //! Each level touches every row between the frontier's first and last, far more than the frontier itself, but it needs
 //! no lists and is about three times as fast as the bitboard BFS while the levels are few. It gives up on a room with

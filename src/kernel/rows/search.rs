@@ -39,8 +39,9 @@ pub(in crate::kernel) struct Scratch {
 impl Scratch {
     /// Whether this room is one to sit out. Ask once for each.
     pub fn is_resting(&mut self) -> bool {
+        let is_resting = self.resting > 0;
         self.resting = self.resting.saturating_sub(1);
-        self.resting > 0
+        is_resting
     }
 }
 

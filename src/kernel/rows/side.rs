@@ -54,6 +54,7 @@ impl Side {
     pub fn expand<L: Lanes>(&mut self, lanes: L, shifts: &[Shift], planes: &Planes) {
         let layout = self.layout;
         let room = layout.room();
+        // No move goes farther than a margin.
         self.span = (self.span.start - layout.margin).max(room.start)..(self.span.end + layout.margin).min(room.end);
         for shift in shifts {
             let arriving = vectors_mut(&mut self.arriving[shift.to.index() * layout.len..][self.span.clone()]);

@@ -38,6 +38,7 @@ impl Walker {
         match () {
             _ if rule.layers.iter().any(|&class| class != VISITED) => Err("it marks or clears"),
             _ if table.has_loops() => Err("it has a `while`"),
+            // Reports are evaluated in `Cursor::state`, which has no layers.
             _ if !rule.layers.is_empty() && !rule.reports.is_empty() => Err("it has reports and reads `visited`"),
             _ => Ok(Self { runs: table.numbered_controls().map(|(id, _)| Run::find(table, id)).collect() }),
         }

@@ -1,4 +1,4 @@
-//! The table walker: walks, for rules that have a move table and change no cells.
+//! The table walker: walks, for rules that have a move table and change no class but `visited`.
 //!
 //! A step looks up the moves of the present control state (heading and vars) and takes the first whose tests hold. Each
 //! test is one bit of a *plane*, a set of the room's cells held as 8×8 bitboards (`planes.rs`).
@@ -14,7 +14,10 @@
 //! ```
 //!
 //! A plane is cleared by undoing what was written to it, so a short walk in a large room that is given as a list of
-//! obstacles does not cost the room's area. Loops are the driver's to find; `cursor.rs` is what it steps.
+//! obstacles does not cost the room's area.
+//!
+//! The walk itself, and noticing that it has come round to an earlier state, are `search/walk.rs`. It steps a *cursor*,
+//! which holds one state (`cursor.rs`).
 
 mod cursor;
 mod planes;

@@ -152,6 +152,7 @@ impl Runner<'_> {
             ahead = track.line;
             length = 8;
             if !self.has_goals {
+                // At least one step is left for this loop, which is where a run ends.
                 let crossed = self.cross_open(at, to_next, track.line, (most - taken.steps - 1) as usize / 8);
                 self.visited.note(at, to_next, crossed);
                 at = at.wrapping_add_signed(to_next * crossed as isize);
