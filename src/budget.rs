@@ -75,6 +75,12 @@ pub(crate) enum Abort {
     Declined(&'static str),
 }
 
+impl From<String> for Abort {
+    fn from(fault: String) -> Self {
+        Self::Fault(fault)
+    }
+}
+
 impl From<Limit> for Abort {
     fn from(limit: Limit) -> Self {
         Self::Limit(limit)
@@ -88,6 +94,8 @@ pub(crate) struct Budget<'a> {
     work_per_state: u64,
     work_left: Cell<u64>,
     until_poll: Cell<u64>,
+    /// Held by the room itself, before any kernel runs.
+    base: usize,
     most_held: Cell<usize>,
 }
 
@@ -101,8 +109,14 @@ impl<'a> Budget<'a> {
             work_per_state,
             work_left: Cell::new(work_per_state),
             until_poll: Cell::new(WORK_BETWEEN_POLLS),
+            base: 0,
             most_held: Cell::new(0),
         }
+    }
+
+    /// The same, with so many bytes already held.
+    pub fn holding(self, base: usize) -> Self {
+        Self { base, ..self }
     }
 
     /// Call before an interpreter tests or expands a state.
@@ -142,7 +156,7 @@ impl<'a> Budget<'a> {
     /// they would decide this one's answer.
     #[inline]
     pub fn hold(&self, bytes: usize) -> Result<(), Limit> {
-        if bytes as u64 > self.limits.memory {
+        if self.base.saturating_add(bytes) as u64 > self.limits.memory {
             return Err(Limit::Memory);
         }
         self.most_held.set(self.most_held.get().max(bytes));
@@ -153,6 +167,15 @@ impl<'a> Budget<'a> {
     #[inline]
     pub fn hold_or_decline(&self, bytes: usize) -> Result<(), Abort> {
         self.hold(bytes).map_err(|_| Abort::Declined("its arrays for this room would not fit in memory"))
+    }
+
+    /// Checks, before a text is taken apart, that its items would fit at so many bytes each. `is_gap` finds their ends.
+    #[inline]
+    pub fn hold_items(&self, text: &str, bytes_each: usize, is_gap: impl Fn(u8) -> bool) -> Result<(), Limit> {
+        if self.base.saturating_add(text.len().saturating_mul(bytes_each)) as u64 <= self.limits.memory {
+            return Ok(());
+        }
+        self.hold(bytes_each * text.as_bytes().chunk_by(|&a, &b| is_gap(a) == is_gap(b)).count().div_ceil(2))
     }
 
     pub fn most_held(&self) -> usize {

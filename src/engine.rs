@@ -48,8 +48,7 @@ impl Engine {
     /// Loads a room for the interpreter to look into. `one_start` is for following a plan.
     pub fn load(&mut self, room: &GivenRoom, one_start: bool) -> Result<(), Abort> {
         self.loaded.load(&self.compiled.rule, room, one_start || self.compiled.rule.mode == Mode::Walk)?;
-        self.loaded.board.make_dense();
-        Ok(())
+        self.loaded.make_dense()
     }
 
     /// Runs the loaded room in the rule's mode.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 const LONGEST_QUOTE: usize = 40;
 
-/// Escapes whatever a terminal would obey instead of print.
+/// Escapes whatever a terminal would obey instead of print, or a picture could not hold.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     if !text.chars().any(is_control) {
         return Cow::Borrowed(text);
@@ -27,7 +27,8 @@ pub(crate) fn printable_lines(text: &str) -> String {
 
 fn is_control(character: char) -> bool {
     let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    character.is_control() || reorders_text
+    let is_barred_from_xml = matches!(character, '\u{fffe}' | '\u{ffff}');
+    character.is_control() || reorders_text || is_barred_from_xml
 }
 
 /// Users' text inside a message: in backticks, printable, and cut short.
@@ -84,9 +85,26 @@ pub(crate) fn grouped(count: u64) -> String {
     }
 }
 
-/// The number of line breaks in `bytes`.
+/// The number of line breaks in `bytes`: LF, CRLF or CR.
 pub(crate) fn line_breaks(bytes: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', bytes).count() as u64
+    let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n')).count();
+    (memchr::memchr_iter(b'\n', bytes).count() + lone_returns) as u64
+}
+
+/// The length of the first line with its line break, if it has one.
+#[inline]
+pub(crate) fn line_length(bytes: &[u8]) -> Option<usize> {
+    let end = memchr::memchr2(b'\n', b'\r', bytes)?;
+    Some(end + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 })
+}
+
+/// The lines of a text, without their breaks.
+pub(crate) fn lines(mut text: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::from_fn(move || {
+        let (line, rest) = text.split_at(line_length(text.as_bytes()).unwrap_or(text.len()));
+        text = rest;
+        (!line.is_empty()).then(|| line.trim_end_matches(['\r', '\n']))
+    })
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 
 mod cases;
 mod data;
+mod formats;
 mod measure;
 mod peers;
 mod scaling;
@@ -32,6 +33,9 @@ fn main() {
     println!("| rule | rooms | µs a room | times as fast as |\n|---|---|--:|---|");
     for case in cases::all().iter().filter(|case| is_wanted(&format!("{} {}", case.rule, case.rooms))) {
         compare(case, folder);
+    }
+    if is_wanted("formats") {
+        formats::report(folder);
     }
     if is_wanted("scaling") {
         scaling::report(folder);

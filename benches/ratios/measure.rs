@@ -55,7 +55,7 @@ impl Program {
 
 /// The median seconds of each program. They take turns, so that a slow spell of the machine falls on all.
 ///
-/// Programs on the first one's dataset must agree with it in every column that they write.
+/// Programs on the first one's rooms, in any format, must agree with it in every column that they write.
 pub fn side_by_side(programs: &[Program]) -> Vec<f64> {
     let (mut times, mut ours, began) = (vec![Vec::new(); programs.len()], None, Instant::now());
     for round in 0..MOST_ROUNDS {
@@ -64,7 +64,7 @@ pub fn side_by_side(programs: &[Program]) -> Vec<f64> {
         }
         for (program, times) in programs.iter().zip(&mut times) {
             times.push(program.seconds());
-            if round == 0 && program.dataset == programs[0].dataset {
+            if round == 0 && program.dataset.file_prefix() == programs[0].dataset.file_prefix() {
                 let theirs = program.answers();
                 let ours = ours.get_or_insert_with(|| theirs.clone());
                 assert_eq!(ours.len(), theirs.len());
@@ -79,4 +79,18 @@ pub fn side_by_side(programs: &[Program]) -> Vec<f64> {
         times[times.len() / 2]
     };
     times.into_iter().map(median).collect()
+}
+
+/// The whole process's peak resident memory. Zero where there is no `/proc`.
+pub fn peak_bytes(program: &Program) -> f64 {
+    let (mut child, mut peak) = (program.command().spawn().unwrap(), 0.0);
+    while child.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let kilobytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+        peak = kilobytes.map_or(peak, |kilobytes| 1024.0 * kilobytes);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    peak
 }

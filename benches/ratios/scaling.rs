@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::measure::{Program, side_by_side};
+use crate::measure::{Program, peak_bytes, side_by_side};
 use crate::{data, peers};
 
 const RULE: &str = "turn-and-advance";
@@ -44,18 +44,4 @@ pub fn report(folder: &Path) {
     );
     let bytes = peak_bytes(&Program::roomwalk("sokoban", &level, &["-j", "1"])) / states as f64;
     println!("| `sokoban`, peak bytes a state, with {states} states | {bytes:.1} |");
-}
-
-/// The whole process's peak resident memory. Zero where there is no `/proc`.
-fn peak_bytes(program: &Program) -> f64 {
-    let (mut child, mut peak) = (program.command().spawn().unwrap(), 0.0);
-    while child.try_wait().unwrap().is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let kilobytes = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
-        peak = kilobytes.map_or(peak, |kilobytes| 1024.0 * kilobytes);
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    peak
 }

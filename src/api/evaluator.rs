@@ -12,7 +12,7 @@ use crate::batch::pipeline::{self, Work};
 use crate::batch::{Job, Settings, Worker};
 use crate::budget::Limits;
 use crate::caller::Caller;
-use crate::dataset::{Dataset, Opening, Sample};
+use crate::dataset::{Dataset, ReadOptions, Sample};
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::results::{Layout, RowOptions};
@@ -64,7 +64,7 @@ impl Evaluator {
         let caller = Caller::Library;
         let job = Job::new(
             vec![((*rule.0).clone(), options.params.clone())],
-            Settings { limits, caller, ..Settings::default() },
+            Settings { limits, reading: ReadOptions { caller, ..ReadOptions::default() }, ..Settings::default() },
         )?;
         let row_options = RowOptions {
             with: options.columns.clone(),
@@ -125,8 +125,7 @@ impl Evaluator {
         &self,
         path: impl AsRef<Path>,
     ) -> Result<impl Iterator<Item = Result<Room, Error>> + Send + 'static, Error> {
-        let opening = Opening { format: None, encoding: None, dialect: self.job.dialect.clone() };
-        let mut dataset = Dataset::open(&[path.as_ref().to_owned()], opening)?;
+        let mut dataset = Dataset::open(&[path.as_ref().to_owned()], None, &self.job.dialect)?;
         let blocks = std::iter::from_fn(move || dataset.next_block().transpose())
             .scan(false, |has_failed, block| (!std::mem::replace(has_failed, block.is_err())).then_some(block));
         Ok(blocks.flat_map(|block| match block {

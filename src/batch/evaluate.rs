@@ -71,7 +71,7 @@ impl Work for Run<'_> {
         move |block, items| {
             let mut chunk = Chunk::default();
             let format = if let Printing::Rows(format) = self.printing { format } else { RowFormat::Jsonl };
-            let mut writer = RowWriter::new(format, &self.layout.names, self.job.settings.raw_text);
+            let mut writer = RowWriter::new(format, &self.layout.names, self.job.settings.reading.raw_text);
             for (index, position) in
                 items.filter(|&(_, position)| self.shard.1 == 1 || position % self.shard.1 == self.shard.0)
             {
@@ -85,6 +85,8 @@ impl Work for Run<'_> {
                     Printing::Rows(_) => {}
                 }
                 self.count(&row, is_written, block, &mut chunk);
+                let doubts = worker.take_census(&record, &mut chunk.totals.summary.symbols);
+                chunk.totals.summary.warn(doubts);
                 if worker.has_new_names {
                     let overlooked = record.names.iter().filter(|name| self.layout.overlooks(name, self.sample));
                     let overlooked = overlooked.map(|name| {

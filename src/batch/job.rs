@@ -1,18 +1,20 @@
 //! Rules with the options that apply to them, and one thread's means to evaluate a record under all of them.
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use crate::budget::Limits;
-use crate::caller::Caller;
-use crate::dataset::{Binder, Dialect, Finder, Maps, Overrides, Record, Sample};
+use crate::board::Census;
+use crate::budget::{Abort, Limits};
+use crate::dataset::{Binder, Dialect, Finder, Maps, Overrides, ReadOptions, Record, Sample};
 use crate::engine::{Engine, Request};
 use crate::error::Error;
 use crate::inspect::{self, Stepper, Trace};
 use crate::kernel::{Answer, Choice, CompiledRule};
+use crate::outcome::Outcome;
 use crate::results::{Layout, Row, RowOptions};
-use crate::room::{Cells, field_key, spell};
+use crate::room::{GivenRoom, field_key, places, spell};
 use crate::rule::CheckedRule;
 use crate::text::{quoted, suggestion};
 
@@ -23,17 +25,10 @@ pub(crate) struct Settings {
     pub start: Option<String>,
     pub goal: Option<String>,
     pub heading: Option<String>,
-    pub columns: Vec<(String, String)>,
     pub tiles: Vec<(String, String)>,
-    pub origin: Option<i64>,
-    pub cells: Option<Cells>,
-    pub pad: Option<String>,
-    pub maps: Option<PathBuf>,
-    pub encoding: Option<&'static encoding_rs::Encoding>,
-    pub raw_text: bool,
+    pub reading: ReadOptions,
     pub kernel: Choice,
     pub limits: Limits,
-    pub caller: Caller,
 }
 
 /// One of a job's rules.
@@ -46,7 +41,7 @@ pub(crate) struct JobRule {
 
 pub(crate) struct Job {
     pub rules: Vec<JobRule>,
-    pub dialect: Dialect,
+    pub dialect: Arc<Dialect>,
     pub maps: Maps,
     pub settings: Settings,
 }
@@ -78,9 +73,9 @@ impl Job {
             });
         }
         let rules: Vec<_> = job_rules.iter().map(|job_rule| &job_rule.compiled.rule).collect();
-        let dialect = Dialect::new(&rules, &settings.columns, settings.origin, settings.raw_text, settings.caller);
-        let maps = Maps::new(settings.maps.clone(), settings.encoding, settings.caller);
-        Ok(Self { dialect: dialect.map_err(Error::Option)?, rules: job_rules, maps, settings })
+        let dialect = Arc::new(Dialect::new(&rules, settings.reading.clone()).map_err(Error::Option)?);
+        let maps = Maps::new(&settings.reading).map_err(Error::Option)?;
+        Ok(Self { dialect, rules: job_rules, maps, settings })
     }
 
     /// One for each rule, for a thread that fills this layout.
@@ -89,7 +84,7 @@ impl Job {
     }
 
     fn engine(&self, job_rule: &JobRule, layout: &Layout) -> Engine {
-        let Settings { kernel, caller, ref limits, .. } = self.settings;
+        let Settings { kernel, reading: ReadOptions { caller, .. }, ref limits, .. } = self.settings;
         Engine::new(
             job_rule.compiled.clone(),
             Request { wanted: layout.wanted, kernel, limits: limits.clone(), caller },
@@ -107,15 +102,32 @@ impl Job {
     /// The columns of a run on a dataset that starts like `sample`.
     pub fn layout(&self, options: &RowOptions, sample: &Sample) -> Result<Layout, Error> {
         let doubts: Result<Vec<_>, _> = self.dialect.renamed().map(|name| sample.lacks("--column", name)).collect();
-        let mut sample = Sample { all: sample.all.clone(), first_room: sample.first_room.clone(), ..*sample };
-        sample.all.extend(self.settings.columns.iter().map(|(field, _)| field.clone()));
+        let mut sample = sample.clone();
+        sample.add(&self.settings.reading.columns.iter().map(|(field, _)| field.clone()).collect::<Vec<_>>());
         let mut layout = Layout::new(&self.rules(), options, &sample).map_err(Error::Option)?;
         if let Some(condition) = &options.condition {
             layout.add_filter(condition, &self.rules()).map_err(Error::Rule)?;
         }
         layout.warnings.extend(doubts.map_err(Error::Option)?.into_iter().flatten());
+        layout.warnings.extend(kept_cells_doubt(&layout.names, &sample, &self.settings.reading));
         Ok(layout)
     }
+}
+
+/// Kept cells are written as they were given, so whoever reads the results as a dataset needs the same options.
+fn kept_cells_doubt(columns: &[String], sample: &Sample, reading: &ReadOptions) -> Option<String> {
+    let is_cell =
+        |name: &&String| ["start", "goal", "obstacles"].iter().any(|field| field_key(name).starts_with(field));
+    let kept = columns.iter().filter(|name| sample.has(name) && !field_key(name).ends_with("heading")).find(is_cell)?;
+    let (how, option) = match reading.origin.map_or(sample.counts_from_one, |origin| origin == 1) {
+        true => ("counted from 1", "--origin 1"),
+        false if reading.xy => ("as x and y", "--xy"),
+        false => return None,
+    };
+    Some(format!(
+        "--keep writes {} {how}, as it was given; to read these results as rooms, say `{option}`",
+        quoted(kept)
+    ))
 }
 
 fn find_param<'r>(rules: impl Iterator<Item = &'r CheckedRule> + Clone, name: &str) -> Result<(), String> {
@@ -127,27 +139,22 @@ fn find_param<'r>(rules: impl Iterator<Item = &'r CheckedRule> + Clone, name: &s
 }
 
 fn overrides(rule: &CheckedRule, own: &[(String, String)], settings: &Settings) -> Result<Overrides, String> {
-    let option = settings.caller.words("", "params: ");
+    let option = settings.reading.caller.words("", "params: ");
     own.iter()
         .try_for_each(|(name, _)| find_param([rule].into_iter(), name))
         .map_err(|cause| format!("{option}{cause}"))?;
-    let mut overrides = Overrides {
-        cells: settings.cells,
-        pad: settings.pad.clone(),
-        origin: settings.origin.unwrap_or(0),
-        ..Overrides::default()
-    };
+    let mut overrides = Overrides::default();
     for param in &rule.params {
         let given = settings.params.iter().chain(own).rfind(|(name, _)| field_key(name) == field_key(&param.name));
         let value = given.map(|(_, text)| spell::param(text, param.of_type, &rule.directions)).transpose();
         overrides.params.push(value.map_err(|cause| format!("the param `{}`: {cause}", param.name))?);
     }
-    for (option, text, places) in [
+    for (option, text, found) in [
         ("--start", &settings.start, &mut overrides.poses.starts),
         ("--goal", &settings.goal, &mut overrides.poses.goals),
     ] {
         text.iter()
-            .try_for_each(|text| spell::places(text, overrides.origin, settings.caller, places))
+            .try_for_each(|text| places::read(text, settings.reading.numbering(), found))
             .map_err(|cause| format!("{option}: {cause}"))?;
     }
     let heading = settings.heading.as_deref().map(|text| spell::heading(text, &rule.directions)).transpose();
@@ -163,6 +170,7 @@ pub(crate) struct Worker<'j> {
     binders: Vec<Binder<'j>>,
     pub engines: Vec<Engine>,
     answers: Vec<Answer>,
+    census: Census,
     /// Whether the last record's fields were named unlike those of the one before.
     pub has_new_names: bool,
 }
@@ -179,7 +187,16 @@ impl<'j> Worker<'j> {
             Binder::new(&compiled.rule, overrides, &job.dialect, &job.maps)
         };
         let binders = job.rules.iter().map(binder).collect();
-        Self { job, layout, finder, binders, engines, answers: Vec::new(), has_new_names: false }
+        Self {
+            job,
+            layout,
+            finder,
+            binders,
+            engines,
+            answers: Vec::new(),
+            census: Census::default(),
+            has_new_names: false,
+        }
     }
 
     fn plan<'r>(&mut self, record: &'r Record) -> Option<&'r str> {
@@ -204,12 +221,15 @@ impl<'j> Worker<'j> {
         let plan = self.plan(record);
         self.answers.clear();
         for ((binder, engine), job_rule) in self.binders.iter_mut().zip(&mut self.engines).zip(&self.job.rules) {
-            let evaluate = |engine: &mut Engine| match (binder.bind(record, folder), plan) {
+            let evaluate = |engine: &mut Engine| match (bind(binder, engine, record, folder), plan) {
                 (Ok(room), Some(plan)) => inspect::replay(engine, &room, plan),
                 (Ok(room), None) => engine.evaluate(&room),
-                (Err(cause), _) => Answer::error(cause),
+                (Err(abort), _) => engine.aborted(abort),
             };
             let mut answer = contained(engine, evaluate, || self.job.engine(job_rule, self.layout));
+            if let Some(cause) = record.likely_cause.filter(|_| answer.outcome == Outcome::Error) {
+                answer.error = Some(cause.to_owned());
+            }
             if !answer.outcome.is_answer()
                 && let Some(place) = place()
             {
@@ -217,19 +237,44 @@ impl<'j> Worker<'j> {
             }
             self.answers.push(answer);
         }
-        let origin = record.origin.or(self.job.settings.origin).unwrap_or(0);
+        let origin = record.origin.or(self.job.settings.reading.origin).unwrap_or(0);
         Row { position, record, finder: &self.finder, answers: &self.answers, origin }
     }
 
     /// The run of one rule, step by step. The error says why the room cannot be drawn.
     pub fn trace(&mut self, rule: usize, record: &Record, folder: &Path, max_steps: usize) -> Result<Trace, String> {
         let plan = self.plan(record);
-        inspect::trace(&mut self.engines[rule], &self.binders[rule].bind(record, folder)?, plan, max_steps)
+        let engine = &mut self.engines[rule];
+        let room = bind(&mut self.binders[rule], engine, record, folder).map_err(|abort| engine.message(abort));
+        let trace = room.and_then(|room| inspect::trace(engine, &room, plan, max_steps));
+        trace.map_err(|cause| record.likely_cause.map_or(cause, str::to_owned))
     }
 
     pub fn into_stepper(mut self, record: &Record, folder: &Path) -> Result<Stepper, String> {
-        Stepper::new(self.engines.remove(0), &self.binders[0].bind(record, folder)?)
+        let mut engine = self.engines.remove(0);
+        let room = bind(&mut self.binders[0], &mut engine, record, folder).map_err(|abort| engine.message(abort))?;
+        Stepper::new(engine, &room)
     }
+
+    /// Notes the symbols of the last room, as the first rule saw them, and any guess that reading it took.
+    pub fn take_census(&mut self, record: &Record, seen: &mut BTreeSet<String>) -> Vec<String> {
+        let mut warnings = Vec::from_iter(record.doubt.map(str::to_owned));
+        let loaded = &self.engines[0].loaded;
+        if loaded.has_room {
+            self.census.take(&loaded.board, seen, &mut warnings);
+        }
+        warnings
+    }
+}
+
+/// Reading a room's fields counts towards its limits.
+fn bind<'r>(
+    binder: &'r mut Binder,
+    engine: &mut Engine,
+    record: &'r Record,
+    folder: &Path,
+) -> Result<GivenRoom<'r>, Abort> {
+    binder.bind(record, folder, &engine.loaded.begin_room())
 }
 
 /// Turns a panic into the room's error. The state that it interrupted cannot be trusted, so it is made afresh.

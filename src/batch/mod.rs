@@ -8,11 +8,14 @@ mod job;
 #[cfg(feature = "cli")]
 mod output;
 pub(crate) mod pipeline;
+#[cfg(feature = "cli")]
+mod staged;
 
 pub(crate) use job::{Job, Settings, Worker};
 #[cfg(feature = "cli")]
 pub(crate) use {
     evaluate::{Chunk, Printing, Run, Totals},
     gallery::{Exhibit, Gallery},
-    output::{Output, Staged, refuse_overwriting},
+    output::Output,
+    staged::{Staged, refuse_overwriting, tidy_and_exit},
 };

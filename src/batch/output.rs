@@ -1,19 +1,20 @@
-//! Where results go. A file is replaced whole or not at all, and a run that was cut short can go on.
+//! The rows of a run, written so that a run that was cut short can go on.
 //!
 //! Rows go to `FILE.partial`, which is renamed at the end. `FILE.journal` says what the run is and how much of the
 //! partial file is good; it is itself replaced whole, twice a second.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use super::evaluate::Totals;
-use crate::dataset::{Maps, hash_file};
+use super::staged::{Staged, beside, rename_durably};
+use crate::dataset::{Dataset, Maps, Stamp, hash_file};
 use crate::error::Error;
 
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
@@ -21,120 +22,13 @@ const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
 const HASHED_AT_ONCE: u64 = 4 << 20;
 const HASHED_AT_ALL: u64 = 1 << 30;
 
-/// Refuses an output that is one of `inputs`, under any name.
-pub(crate) fn refuse_overwriting<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Error> {
-    let written: Vec<_> = ["", ".partial", ".journal"]
-        .iter()
-        .filter_map(|suffix| beside(output, suffix).canonicalize().ok())
-        .filter(|path| path.is_file())
-        .collect();
-    let same = |input: &&Path| output == *input || input.canonicalize().is_ok_and(|input| written.contains(&input));
-    match inputs.into_iter().find(same) {
-        Some(input) => Err(Error::Option(format!(
-            "{} is an input or another output of this run, so it is not overwritten",
-            input.display()
-        ))),
-        None => Ok(()),
-    }
-}
-
-fn beside(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
-}
-
-/// A file being written under a temporary name, or a device or standard output being written directly.
-pub(crate) struct Staged {
-    name: String,
-    writer: BufWriter<Box<dyn Write + Send>>,
-    /// The partial file, and the path that it will take.
-    staging: Option<(File, PathBuf)>,
-    keeps_partial: bool,
-}
-
-impl Staged {
-    /// `None` or `-` is standard output.
-    pub fn create(path: Option<&Path>) -> Result<Self, Error> {
-        let mut staged = Self::open(path)?;
-        staged.cut_to(0)?;
-        Ok(staged)
-    }
-
-    fn open(path: Option<&Path>) -> Result<Self, Error> {
-        let new = |name, writer, staging| Self {
-            name,
-            writer: BufWriter::with_capacity(1 << 16, writer),
-            staging,
-            keeps_partial: false,
-        };
-        let Some(path) = path.filter(|path| *path != "-") else {
-            return Ok(new("standard output".to_owned(), Box::new(io::stdout()), None));
-        };
-        let (name, failed) = (path.display().to_string(), Error::writing(path.display()));
-        if path.exists() && !path.is_file() {
-            return Ok(new(name, Box::new(File::options().write(true).open(path).map_err(failed)?), None));
-        }
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let file = File::options()
-            .create(true)
-            .truncate(false)
-            .write(true)
-            .open(beside(&target, ".partial"))
-            .map_err(&failed)?;
-        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Error::Option(format!("another run is writing {name}")));
-        }
-        if let Ok(earlier) = target.metadata() {
-            file.set_permissions(earlier.permissions()).map_err(&failed)?;
-        }
-        Ok(new(name, Box::new(file.try_clone().map_err(failed)?), Some((file, target))))
-    }
-
-    fn cut_to(&mut self, length: u64) -> Result<(), Error> {
-        let Some((file, _)) = &mut self.staging else { return Ok(()) };
-        file.set_len(length)
-            .and_then(|()| file.seek(io::SeekFrom::End(0)))
-            .map(drop)
-            .map_err(Error::writing(&self.name))
-    }
-
-    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.writer.write_all(bytes).map_err(Error::writing(&self.name))
-    }
-
-    /// Afterwards all that was written is on the disk.
-    fn flush(&mut self) -> Result<(), Error> {
-        self.writer
-            .flush()
-            .and_then(|()| self.staging.iter().try_for_each(|(file, _)| file.sync_data()))
-            .map_err(Error::writing(&self.name))
-    }
-
-    pub fn commit(mut self) -> Result<(), Error> {
-        self.flush()?;
-        self.staging
-            .take()
-            .map_or(Ok(()), |(_, target)| fs::rename(beside(&target, ".partial"), target))
-            .map_err(Error::writing(&self.name))
-    }
-}
-
-impl Drop for Staged {
-    fn drop(&mut self) {
-        if let Some((_, target)) = self.staging.as_ref().filter(|_| !self.keeps_partial) {
-            fs::remove_file(beside(target, ".partial")).ok();
-        }
-    }
-}
-
 #[derive(Default, Serialize, Deserialize)]
 struct Journal {
     version: String,
     rules: u64,
     options: u64,
     /// `None` for a pipe, which cannot be compared.
-    datasets: Vec<Option<(u64, SystemTime)>>,
+    datasets: Vec<Option<Stamp>>,
     /// Of the datasets' contents, so that a file that was only touched or restored still counts as the same.
     hashes: Option<Vec<u64>>,
     maps: BTreeMap<PathBuf, u64>,
@@ -143,36 +37,37 @@ struct Journal {
     totals: Totals,
 }
 
-fn hash_all(files: &[PathBuf]) -> Option<Vec<u64>> {
-    files.iter().map(|file| hash_file(file).ok()).collect()
+/// `None` unless every file is, before and after, the one that the run began with.
+fn hash_all(files: &[PathBuf], stamps: &[Option<Stamp>]) -> Option<Vec<u64>> {
+    let hash = |(file, stamp): (&PathBuf, &Option<Stamp>)| hash_file(file).ok().filter(|_| Stamp::of(file) == *stamp);
+    files.iter().zip(stamps).map(hash).collect()
 }
 
 impl Journal {
-    fn new(rules: &str, options: &str, files: &[PathBuf]) -> Self {
-        let stamp = |file: &PathBuf| {
-            file.metadata()
-                .ok()
-                .filter(|about| about.is_file() && file.as_os_str() != "-")
-                .and_then(|about| Some((about.len(), about.modified().ok()?)))
-        };
+    fn new(rules: &str, options: &str, stamps: &[Option<Stamp>]) -> Self {
         let [rules, options] = [rules, options].map(|text| xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             rules,
             options,
-            datasets: files.iter().map(stamp).collect(),
+            datasets: stamps.to_vec(),
             ..Self::default()
         }
     }
 
     fn sizes(&self) -> Option<Vec<u64>> {
-        self.datasets.iter().map(|stamp| Some(stamp.as_ref()?.0)).collect()
+        self.datasets.iter().map(|stamp| Some(stamp.as_ref()?.size)).collect()
     }
 
     /// What is not as it was when this journal was written.
     fn difference(&self, now: &Self, files: &[PathBuf]) -> Option<&'static str> {
-        let same_contents =
-            || if self.hashes.is_some() { self.hashes == hash_all(files) } else { self.datasets == now.datasets };
+        let same_contents = || {
+            if self.hashes.is_some() {
+                self.hashes == hash_all(files, &now.datasets)
+            } else {
+                self.datasets == now.datasets
+            }
+        };
         Some(match () {
             _ if self.version != now.version => "it was started by another version of roomwalk",
             _ if self.rules != now.rules => "the rule has changed",
@@ -204,15 +99,14 @@ impl Output {
         path: Option<&Path>,
         resume: bool,
         [rules, options]: [&str; 2],
-        files: &[PathBuf],
+        Dataset { files, stamps, .. }: &Dataset,
         header: &[u8],
     ) -> Result<Self, Error> {
-        let mut staged = Staged::open(path)?;
-        staged.keeps_partial = true;
-        let journal_path = staged.staging.as_ref().map(|(_, target)| beside(target, ".journal"));
+        let staged = Staged::resumable(path)?;
+        let journal_path = staged.target().map(|target| beside(target, ".journal"));
         let mut output = Self {
             staged,
-            journal: Journal::new(rules, options, files),
+            journal: Journal::new(rules, options, stamps),
             journal_path,
             unhashed: None,
             hashes: Arc::default(),
@@ -227,7 +121,7 @@ impl Output {
             .map(|sizes| sizes.iter().sum())
             .filter(|_| output.journal_path.is_some() && output.journal.hashes.is_none())
         {
-            Some(..=HASHED_AT_ONCE) => output.journal.hashes = hash_all(files),
+            Some(..=HASHED_AT_ONCE) => output.journal.hashes = hash_all(files, stamps),
             Some(..=HASHED_AT_ALL) => output.unhashed = Some(files.to_vec()),
             _ => {}
         }
@@ -240,20 +134,20 @@ impl Output {
 
     /// False if there is nothing to go on from.
     fn take_up(&mut self, files: &[PathBuf]) -> Result<bool, Error> {
-        let Some(text) = self.journal_path.as_ref().and_then(|path| fs::read(path).ok()) else { return Ok(false) };
+        let text = self.journal_path.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
+        // A power cut can leave a file empty, or filled with zeros.
+        if text.iter().all(|&byte| byte == 0) {
+            return Ok(false);
+        }
         let refuse = |reason| {
             Error::Option(format!("cannot resume {}: {reason}. Leave out --resume to start afresh", self.staged.name))
         };
         let earlier: Journal = serde_json::from_slice(&text).map_err(|_| refuse("its journal is unreadable"))?;
         earlier.difference(&self.journal, files).map_or(Ok(()), |reason| Err(refuse(reason)))?;
-        let is_whole = self
-            .staged
-            .staging
-            .iter()
-            .all(|(file, _)| file.metadata().is_ok_and(|about| about.len() >= earlier.bytes_done));
+        let is_whole = self.staged.length() >= earlier.bytes_done;
         if is_whole {
             self.staged.cut_to(earlier.bytes_done)?;
-            self.journal = earlier;
+            self.journal = Journal { datasets: std::mem::take(&mut self.journal.datasets), ..earlier };
         }
         Ok(is_whole)
     }
@@ -279,8 +173,8 @@ impl Output {
             return Ok(());
         }
         if let Some(files) = self.unhashed.take() {
-            let hashes = self.hashes.clone();
-            std::thread::spawn(move || hashes.set(hash_all(&files)));
+            let (hashes, stamps) = (self.hashes.clone(), self.journal.datasets.clone());
+            std::thread::spawn(move || hashes.set(hash_all(&files, &stamps)));
         }
         self.journal.hashes = self.journal.hashes.take().or_else(|| self.hashes.get().cloned().flatten());
         self.journal.maps.extend(maps.read_so_far());
@@ -294,7 +188,10 @@ impl Output {
             return Ok(());
         };
         let (text, draft) = (serde_json::to_vec(&self.journal).map_err(io::Error::other), beside(path, ".partial"));
-        let saved = text.and_then(|text| fs::write(&draft, text)).and_then(|()| fs::rename(&draft, path));
+        let write = |text: Vec<u8>| {
+            File::create(&draft).and_then(|mut file| file.write_all(&text).and_then(|()| file.sync_data()))
+        };
+        let saved = text.and_then(write).and_then(|()| rename_durably(&draft, path));
         self.last_checkpoint = Instant::now();
         saved.inspect_err(|_| drop(fs::remove_file(&draft))).map_err(Error::writing(path.display()))
     }

@@ -11,7 +11,7 @@ use crate::rule::tiles::{ClassId, GOAL, START};
 use crate::simd::AsciiSet;
 
 /// Even as tiles, these can change how a text divides into rows and cells.
-pub(super) const DOUBTFUL: &[u8] = b" ,\\[(";
+pub(super) const DOUBTFUL: &[u8] = b" ,\\[({\"'";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Storage {
@@ -28,6 +28,8 @@ pub(crate) struct Board {
     pub legend: Legend,
     /// Tiles that need no second look in a grid's text: no mark, and nothing that could also separate cells.
     pub(super) ordinary: AsciiSet,
+    /// The same for a drawing, in which no symbol separates anything and plain floor and wall are symbols too.
+    pub(super) unmarked: AsciiSet,
     /// Whether to do without vector instructions.
     pub portable: bool,
     pub size: Size,
@@ -44,6 +46,8 @@ pub(crate) struct Board {
     pub(super) present: OnceCell<Bits>,
     /// Changes whenever the cells do, so that kernels can keep what they derive from a shared map.
     pub generation: u64,
+    /// A warning, if reading the cells took a guess that may be wrong.
+    pub doubt: Option<&'static str>,
     /// In the order that ranks paths.
     pub starts: Vec<Pose>,
     pub start_cells: Vec<Cell>,
@@ -59,9 +63,15 @@ impl Board {
             let symbol = &palette.ascii[usize::from(byte)];
             palette.is_tile_byte(byte) && !symbol.marks_start && !symbol.marks_goal && !DOUBTFUL.contains(&byte)
         });
+        let unmarked = AsciiSet::from_fn(|byte| {
+            let symbol = &palette.ascii[usize::from(byte)];
+            symbol.kind != OUTSIDE && !symbol.marks_start && !symbol.marks_goal
+        });
         Self {
             legend: Legend::new(palette),
             ordinary,
+            unmarked,
+            doubt: None,
             portable,
             size: Size::default(),
             stride: 0,
@@ -90,9 +100,26 @@ impl Board {
         self.bytes.resize(self.index_count().next_multiple_of(64), 0);
     }
 
+    /// The memory that this room takes.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        let cells = match self.storage {
+            Storage::Bytes => self.bytes.len(),
+            Storage::Wide => size_of_val(&self.wide[..]),
+            Storage::Sparse => 0,
+        };
+        let poses = size_of_val(&self.starts[..]) + size_of_val(&self.start_cells[..]) + size_of_val(&self.goals[..]);
+        cells + poses + size_of_val(&self.marks[..]) + size_of_val(&self.obstacles[..])
+    }
+
     /// The walls of a room that is held as a list of them.
     pub fn obstacles(&self) -> Option<&[Cell]> {
         (self.storage == Storage::Sparse).then_some(&self.obstacles)
+    }
+
+    /// Undoes [`Board::make_dense`], so that the room counts as it was given.
+    pub fn make_sparse(&mut self) {
+        self.storage = Storage::Sparse;
     }
 
     /// Gives every cell of a list of obstacles a symbol of its own, which all but the walker need.
@@ -202,7 +229,7 @@ impl Board {
     }
 
     /// By id.
-    fn symbols_shown(&self) -> Vec<bool> {
+    pub(super) fn symbols_shown(&self) -> Vec<bool> {
         let mut shown = vec![false; self.legend.symbols.len().max(256)];
         match self.storage {
             Storage::Bytes => {

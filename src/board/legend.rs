@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::palette::{Kind, KindSet, OUTSIDE, Palette, Symbol, Traits, membership};
 use crate::grid::Bits;
 use crate::room::SymbolId;
-use crate::rule::tiles::ClassId;
+use crate::rule::tiles::{ClassId, usual_spelling};
 use crate::value::Value;
 
 /// Nothing in it outlives a room, so no room can change how another is run.
@@ -89,14 +89,4 @@ impl Legend {
         }
         self.palette.set(kinds)
     }
-}
-
-/// `1` for `1.0`, `01` or NumPy's `1.`, and for the `true` of a mask.
-fn usual_spelling(text: &str) -> Option<String> {
-    let number = match text {
-        "true" | "True" | "TRUE" => 1,
-        "false" | "False" | "FALSE" => 0,
-        _ => crate::decimal::Decimal::parse(text)?.to_whole()?,
-    };
-    Some(number.to_string()).filter(|usual| usual != text)
 }

@@ -4,39 +4,56 @@ use std::sync::Arc;
 
 use super::cells::{Board, Storage};
 use super::palette::OUTSIDE;
+use crate::budget::{Abort, Budget};
 use crate::caller::Caller;
-use crate::grid::{Cell, Size};
+use crate::grid::{Bits, Cell, Size, ones};
 use crate::room::{Cells, Content, Details, Drawing, GivenRoom, GridOptions, SharedMap, SymbolId, rows};
 use crate::rule::CheckedRule;
+use crate::rule::tiles::WALL;
 use crate::text::quoted;
+
+const BYTES_A_MARK: usize = size_of::<(Cell, SymbolId)>();
 
 impl Board {
     /// `one_start` is for walks and replays.
-    pub fn load(&mut self, rule: &CheckedRule, room: &GivenRoom, one_start: bool) -> Result<(), String> {
-        self.origin = room.details.origin;
+    pub fn load(
+        &mut self,
+        rule: &CheckedRule,
+        room: &GivenRoom,
+        one_start: bool,
+        budget: &Budget,
+    ) -> Result<(), Abort> {
+        let details = room.details;
+        self.origin = details.origin;
+        self.obstacles.clear();
         let is_loaded =
             matches!((&room.content, &self.shared), (Content::Shared(new), Some(old)) if Arc::ptr_eq(new, old));
         if !is_loaded {
-            self.load_cells(room)?;
+            self.load_cells(room, budget)?;
         }
-        rows::check_declared(self.size, &room.details.grid)?;
-        self.place(rule, room.details, one_start)
+        rows::check_declared(self.size, &details.grid)?;
+        if self.storage != Storage::Sparse && !details.obstacles.is_empty() {
+            self.check_obstacles(details)?;
+        }
+        self.place(rule, details, one_start, budget)?;
+        Ok(budget.hold(self.bytes())?)
     }
 
-    fn load_cells(&mut self, GivenRoom { content, details }: &GivenRoom) -> Result<(), String> {
+    fn load_cells(&mut self, GivenRoom { content, details }: &GivenRoom, budget: &Budget) -> Result<(), Abort> {
         self.generation += 1;
         self.shared = None;
+        self.doubt = None;
         self.present.take();
         self.marks.clear();
         self.legend.reset();
         match content {
-            Content::Text(text) => self.load_text(text, &details.grid),
-            Content::Drawing(drawing) => self.load_drawing(drawing, details.grid.caller),
-            Content::Obstacles => self.load_obstacles(details),
+            Content::Text(text) => self.load_text(text, &details.grid, budget),
+            Content::Drawing(drawing) => self.load_drawing(drawing, details.grid.caller, budget),
+            Content::Obstacles => Ok(self.load_obstacles(details)?),
             Content::Shared(map) => {
                 match &**map {
-                    SharedMap::Text(text) => self.load_text(text, &details.grid)?,
-                    SharedMap::Drawing(drawing) => self.load_drawing(drawing, details.grid.caller)?,
+                    SharedMap::Text(text) => self.load_text(text, &details.grid, budget)?,
+                    SharedMap::Drawing(drawing) => self.load_drawing(drawing, details.grid.caller, budget)?,
                 }
                 self.shared = Some(map.clone());
                 Ok(())
@@ -44,42 +61,77 @@ impl Board {
         }
     }
 
-    fn load_text(&mut self, text: &str, options: &GridOptions) -> Result<(), String> {
-        if options.cells != Some(Cells::Words) && self.load_clean_text(text).is_some() {
+    fn load_text(&mut self, text: &str, options: &GridOptions, budget: &Budget) -> Result<(), Abort> {
+        let memory_left = budget.limits.memory.saturating_sub(text.len() as u64) as usize;
+        let may_be_clean = options.cells != Some(Cells::Words) && memory_left > 0;
+        if may_be_clean && self.load_clean_text(text, memory_left / BYTES_A_MARK).is_some() {
             return Ok(());
         }
         self.marks.clear();
-        let drawing = rows::read(text, options, &*self.legend.palette)?;
-        self.load_drawing(&drawing, options.caller)
+        let (drawing, doubt) = rows::read(text, options, &*self.legend.palette, budget)?;
+        self.doubt = doubt;
+        self.load_drawing(&drawing, options.caller, budget)
     }
 
-    fn load_drawing(&mut self, drawing: &Drawing, caller: Caller) -> Result<(), String> {
+    fn load_drawing(&mut self, drawing: &Drawing, caller: Caller, budget: &Budget) -> Result<(), Abort> {
         let size = drawing.size();
         // The id 0 is a byte that no tile has.
         let named: Vec<_> = drawing.names().iter().map(|name| self.legend.add(name).unwrap_or(0)).collect();
+        let id = |index| match drawing.get(index) {
+            ascii @ ..128 => ascii,
+            name => named[name as usize - 128],
+        };
         let is_wide = named.iter().any(|&id| id >= 128);
-        self.wide.clear();
-        self.bytes.clear();
-        for index in 0..size.area() {
-            let drawn = drawing.get(index);
-            let id = if drawn < 128 { drawn } else { named[drawn as usize - 128] };
-            let symbol = &self.legend.symbols[id as usize];
-            if symbol.kind == OUTSIDE {
-                return Err(self.unknown_symbol(drawing, drawn, size.cell(index), caller));
-            }
-            if symbol.marks_start || symbol.marks_goal {
-                self.marks.push((size.cell(index), id));
-            }
-            if is_wide { self.wide.push(id) } else { self.bytes.push(id as u8) }
-        }
+        let cell_bytes = size.area() * if is_wide { size_of::<SymbolId>() } else { 1 };
+        budget.hold(cell_bytes)?;
+        let mut unmarked = std::mem::take(&mut self.spare_bits);
+        unmarked.reset(size.area());
         if is_wide {
+            self.wide.clear();
+            self.wide.extend((0..size.area()).map(id));
             self.size = size;
             self.stride = size.cols;
             self.storage = Storage::Wide;
         } else {
+            self.bytes.clear();
+            match drawing.bytes().filter(|_| named.is_empty()) {
+                Some(bytes) => self.bytes.extend_from_slice(bytes),
+                None => self.bytes.extend((0..size.area()).map(|index| id(index) as u8)),
+            }
             self.keep_bytes(size, size.cols);
+            self.unmarked.classify(&self.bytes, &mut unmarked.words, self.portable);
         }
+        // What is left are marks and symbols in no class; on a wide board, every cell.
+        let others =
+            unmarked.words.iter().enumerate().flat_map(|(word, &bits)| ones(!bits).map(move |bit| 64 * word + bit));
+        for index in others.take_while(|&index| index < size.area()) {
+            let symbol = &self.legend.symbols[id(index) as usize];
+            if symbol.kind == OUTSIDE {
+                return Err(self.unknown_symbol(drawing, drawing.get(index), size.cell(index), caller).into());
+            }
+            if symbol.marks_start || symbol.marks_goal {
+                self.marks.push((size.cell(index), id(index)));
+                budget.hold(cell_bytes + BYTES_A_MARK * self.marks.len())?;
+            }
+            budget.tick(1)?;
+        }
+        self.spare_bits = unmarked;
         Ok(())
+    }
+
+    /// A room may list its walls as well as draw them, if the two agree.
+    fn check_obstacles(&self, details: &Details) -> Result<(), String> {
+        let mut listed = Bits::empty(self.size.area());
+        for cell in details.obstacles.iter().map(|place| place.within(self.size)) {
+            self.check_inside("obstacle", cell, details.grid.caller)?;
+            listed.set(self.size.index(cell), true);
+        }
+        let differs = |cell: &Cell| self.has(WALL, *cell) != listed.get(self.size.index(*cell));
+        let Some(cell) = self.size.cells().find(differs) else { return Ok(()) };
+        let (has_it, lacks_it) =
+            if self.has(WALL, cell) { ("the grid", "`obstacles`") } else { ("`obstacles`", "the grid") };
+        let advice = details.grid.caller.flag_advice("; if its pairs are x and y, say `--xy`");
+        Err(format!("{has_it} has a wall at {}, but {lacks_it} does not{advice}", cell.shown(self.origin)))
     }
 
     fn unknown_symbol(&self, drawing: &Drawing, symbol: SymbolId, cell: Cell, caller: Caller) -> String {
@@ -99,7 +151,6 @@ impl Board {
         self.size = size;
         self.stride = size.cols;
         self.storage = Storage::Sparse;
-        self.obstacles.clear();
         let mut outside = None;
         self.obstacles.extend(details.obstacles.iter().map(|place| {
             let cell = place.within(size);

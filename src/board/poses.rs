@@ -1,6 +1,7 @@
 //! Settles a room's starts, goals and headings: a field wins over a mark, and a mark over the rule's default.
 
 use super::cells::Board;
+use crate::budget::{Abort, Budget};
 use crate::caller::Caller;
 use crate::grid::{Cell, Direction, Pose};
 use crate::room::{Details, Heading};
@@ -8,11 +9,19 @@ use crate::rule::CheckedRule;
 use crate::rule::tiles::WALL;
 
 impl Board {
-    pub(super) fn place(&mut self, rule: &CheckedRule, details: &Details, one_start: bool) -> Result<(), String> {
-        let caller = details.grid.caller;
+    pub(super) fn place(
+        &mut self,
+        rule: &CheckedRule,
+        details: &Details,
+        one_start: bool,
+        budget: &Budget,
+    ) -> Result<(), Abort> {
         self.place_goals(rule, details)?;
-        self.place_starts(rule, details)?;
-        self.start_cells.clear();
+        self.place_starts(rule, details, budget)?;
+        Ok(self.check_starts(one_start, details.grid.caller)?)
+    }
+
+    fn check_starts(&mut self, one_start: bool, caller: Caller) -> Result<(), String> {
         self.start_cells.extend(self.starts.iter().map(|start| start.cell));
         self.start_cells.dedup();
         for &cell in &self.start_cells {
@@ -58,25 +67,37 @@ impl Board {
         self.goals.iter().try_for_each(|&cell| self.check_inside("goal", cell, grid.caller))
     }
 
-    fn place_starts(&mut self, rule: &CheckedRule, Details { poses, grid, .. }: &Details) -> Result<(), String> {
+    fn place_starts(
+        &mut self,
+        rule: &CheckedRule,
+        Details { poses, grid, .. }: &Details,
+        budget: &Budget,
+    ) -> Result<(), Abort> {
+        self.starts.clear();
+        self.start_cells.clear();
+        let held = self.bytes();
         let Self { starts, marks, legend, size, .. } = self;
-        starts.clear();
+        let add = |starts: &mut Vec<Pose>, cell, heading| -> Result<(), Abort> {
+            add_start(starts, rule, cell, heading, grid.caller)?;
+            budget.tick(1)?;
+            Ok(budget.hold(held + size_of_val(&starts[..]))?)
+        };
         for place in &poses.starts {
             // A mark elsewhere has lost, heading and all; one on this very cell still points the way.
             let cell = place.within(*size);
             let mark = marks.binary_search_by_key(&cell, |(marked, _)| *marked).ok().map(|at| marks[at].1);
             let marked = mark.and_then(|symbol| legend.symbols[symbol as usize].heading);
-            add_start(starts, rule, cell, poses.heading.or(marked.map(Heading::Facing)), grid.caller)?;
+            add(starts, cell, poses.heading.or(marked.map(Heading::Facing)))?;
         }
         if starts.is_empty() {
             let marks = marks.iter().map(|&(cell, symbol)| (cell, &legend.symbols[symbol as usize]));
             for (cell, symbol) in marks.filter(|(_, symbol)| symbol.marks_start) {
-                add_start(starts, rule, cell, poses.heading.or(symbol.heading.map(Heading::Facing)), grid.caller)?;
+                add(starts, cell, poses.heading.or(symbol.heading.map(Heading::Facing)))?;
             }
         }
         if starts.is_empty() {
             for place in &rule.defaults.starts {
-                add_start(starts, rule, place.within(*size), poses.heading, grid.caller)?;
+                add(starts, place.within(*size), poses.heading)?;
             }
         }
         starts.sort_unstable();

@@ -9,11 +9,14 @@ use crate::room::rows::SEPARATORS;
 
 impl Board {
     /// `None` if the text needs a closer look.
-    pub(super) fn load_clean_text(&mut self, untrimmed: &str) -> Option<()> {
-        let text = untrimmed.trim_end_matches(['\r', '\n']).as_bytes();
-        if text.len() > 3 * MAX_CELLS {
-            return None;
-        }
+    pub(super) fn load_clean_text(&mut self, untrimmed: &str, most_marks: usize) -> Option<()> {
+        let trimmed = untrimmed.trim_end_matches(['\r', '\n']).as_bytes();
+        let (text, rows_end) = match trimmed {
+            _ if trimmed.len() > 3 * MAX_CELLS => return None,
+            [b'[', quote @ (b'"' | b'\''), rows @ .., last, b']'] if last == quote => (rows, RowsEnd::InList(*quote)),
+            _ if trimmed.len() < untrimmed.len() => (trimmed, RowsEnd::AtLineBreaks),
+            _ => (trimmed, RowsEnd::Anyhow),
+        };
         self.bytes.clear();
         self.bytes.extend_from_slice(text);
         self.bytes.resize(text.len().next_multiple_of(64), 0);
@@ -29,17 +32,21 @@ impl Board {
             for at in ones(!ordinary).map(|bit| word * 64 + bit).take_while(|&at| at < text.len()) {
                 let byte = text[at];
                 if at == row_start + cols && ending.first() == Some(&byte) {
-                    if ending.len() == 2 && text.get(at + 1) != Some(&b'\n') {
+                    if ending.len() > 1 && !text[at..].starts_with(ending) {
                         return None;
                     }
                     row += 1;
                     row_start = at + ending.len();
                 } else if at < row_start {
-                    // The second byte of a CRLF.
-                } else if self.legend.palette.is_tile_byte(byte) && !DOUBTFUL.contains(&byte) {
+                    // The rest of a row's ending, which must not be taken for a tile.
+                    self.bytes[at] = 0;
+                } else if self.legend.palette.is_tile_byte(byte)
+                    && !DOUBTFUL.contains(&byte)
+                    && self.marks.len() < most_marks
+                {
                     self.marks.push((Cell { row: row as i64, col: (at - row_start) as i64 }, byte.into()));
-                } else if row == 0 {
-                    ending = row_ending(&text[at..], untrimmed.len() > text.len())?;
+                } else if row == 0 && !self.legend.palette.is_tile_byte(byte) {
+                    ending = rows_end.ending(&text[at..])?;
                     cols = at;
                     row = 1;
                     row_start = at + ending.len();
@@ -49,17 +56,36 @@ impl Board {
             }
         }
         let size = Size::checked(row + 1, cols).ok().filter(|_| text.len() == row_start + cols)?;
+        // One column is as likely to be a grid that was flattened, or one under a line with its size.
+        if cols == 1 {
+            return None;
+        }
         self.keep_bytes(size, cols + ending.len());
         Some(())
     }
 }
 
-/// The row end that `rest` starts with. A text that has a line break anywhere is cut at nothing else.
-fn row_ending(rest: &[u8], has_line_break: bool) -> Option<&[u8]> {
-    match rest {
-        [b'\r', b'\n', ..] => Some(&rest[..2]),
-        [b'\n', ..] => Some(&rest[..1]),
-        [byte, ..] if SEPARATORS.contains(&char::from(*byte)) && !has_line_break => Some(&rest[..1]),
-        _ => None,
+#[derive(Clone, Copy)]
+enum RowsEnd {
+    /// A text that has a line break anywhere is cut at nothing else.
+    AtLineBreaks,
+    Anyhow,
+    /// As in `["S.", ".G"]`, with this quote.
+    InList(u8),
+}
+
+impl RowsEnd {
+    /// The row ending that `rest` starts with.
+    fn ending(self, rest: &[u8]) -> Option<&[u8]> {
+        let length = match (self, rest) {
+            (Self::InList(quote), [first, b',', last, ..]) if [*first, *last] == [quote; 2] => 3,
+            (Self::InList(quote), [first, b',', b' ', last, ..]) if [*first, *last] == [quote; 2] => 4,
+            (Self::InList(_), _) => return None,
+            (_, [b'\r', b'\n', ..]) => 2,
+            (_, [b'\n', ..]) => 1,
+            (Self::Anyhow, [byte, ..]) if SEPARATORS.contains(&char::from(*byte)) => 1,
+            _ => return None,
+        };
+        Some(&rest[..length])
     }
 }

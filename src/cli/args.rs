@@ -146,6 +146,15 @@ pub(super) struct Reading {
     /// The dataset calls FIELD by another NAME
     #[arg(long, value_name = "FIELD=NAME", value_parser = values::pair)]
     pub column: Vec<(String, String)>,
+    /// The size of every room, for a grid with no separator or a list of obstacles
+    #[arg(long, value_name = "ROWSxCOLS", value_parser = values::size)]
+    pub size: Option<Size>,
+    /// The map of every room: a .map, a PNG or PGM image, a ROS map's .yaml, or a text grid
+    #[arg(long, value_name = "FILE", conflicts_with = "maps")]
+    pub map: Option<PathBuf>,
+    /// Read a pair of numbers as x and y, which is column and row
+    #[arg(long)]
+    pub xy: bool,
     /// What one cell of a grid is [default: by the look of it]
     #[arg(long)]
     pub cells: Option<Cells>,

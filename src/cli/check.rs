@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::console::{Finished, print, say, warn};
 use crate::batch::{Job, Settings, Worker};
-use crate::dataset::{Record, Sample, rooms_to_records};
+use crate::dataset::{self, Record, Sample};
 use crate::error::Error;
 use crate::inspect;
 use crate::kernel::Choice;
@@ -31,7 +31,8 @@ fn check_one(name: &str, explain: bool, kernel: Choice) -> Finished {
         say(&format!("{}\n", rule.source.warnings(&warnings)));
     }
     let folder = rule_path(name).and_then(Path::parent).filter(|folder| *folder != "").unwrap_or(Path::new("."));
-    let examples = rooms_to_records(&rule.source.text, &rule.examples.iter().collect::<Vec<_>>());
+    let examples =
+        dataset::examples(&rule.source.text, &job.dialect).map_err(|cause| Error::Rule(format!("{name}: {cause}")))?;
     let (mut text, mut failed) = (String::new(), 0);
     for (at, example) in examples.iter().enumerate() {
         let misses = misses(&job, example, folder)?;
@@ -56,7 +57,7 @@ fn check_one(name: &str, explain: bool, kernel: Choice) -> Finished {
 
 /// Each way in which an example is not as it expects.
 fn misses(job: &Job, example: &Record, folder: &Path) -> Result<Vec<String>, Error> {
-    let layout = job.layout(&RowOptions::default(), &Sample { all: example.names.to_vec(), ..Sample::default() })?;
+    let layout = job.layout(&RowOptions::default(), &Sample::of(&example.names))?;
     warn(&job.dialect.doubts(&example.names));
     let mut worker = Worker::new(job, &layout);
     let row = worker.evaluate(example, folder, 0, || None);

@@ -12,7 +12,7 @@ use crate::results::RowOptions;
 
 pub(super) fn judge(rule: &str, file: PathBuf, evaluation: &Evaluation) -> Finished {
     let reading = Reading { format: Some(Format::Judge), ..Reading::default() };
-    let (job, mut dataset) = setup::open(&[(rule.to_owned(), Vec::new())], &[file], evaluation, &reading)?;
+    let (job, mut dataset) = setup::open(&[(rule.to_owned(), Vec::new())], &[file], evaluation, &reading, &[])?;
     let judge = job.rules()[0].judge.as_ref().expect("judge text does not open without one");
     let sample = std::mem::take(&mut dataset.sample);
     let mut layout = job.layout(&RowOptions::default(), &sample)?;

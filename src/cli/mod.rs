@@ -24,10 +24,9 @@ use console::{Finished, complain, is_closed_pipe, print, say};
 /// The whole of the `roomwalk` program.
 pub fn main() -> ExitCode {
     let command = Command::parse();
-    // Nothing needs tidying: a results file is only ever replaced whole, and its journal is always ready for --resume.
     let interrupted = || {
         say(if io::IsTerminal::is_terminal(&io::stderr()) { "\r\x1b[2Kinterrupted" } else { "interrupted" });
-        std::process::exit(130)
+        crate::batch::tidy_and_exit(130)
     };
     ctrlc::set_handler(interrupted).ok();
     match execute(command) {

@@ -37,7 +37,8 @@ pub(super) fn run(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch) -> Fi
 fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &mut Vec<u64>) -> Finished {
     let began = Instant::now();
     let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
-    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading)?;
+    let asked: Vec<_> = args.keep.iter().chain(args.expect.iter().map(|(_, field)| field)).cloned().collect();
+    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading, &asked)?;
     let row_options = RowOptions {
         with: args.with.clone(),
         keep: args.keep.clone(),
@@ -51,9 +52,8 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     let layout = job.layout(&row_options, &sample)?;
     warn(dataset.warnings.iter().chain(&layout.warnings));
 
-    let inputs =
-        || dataset.files.iter().map(PathBuf::as_path).chain(setup::rule_files(rules)).filter(|path| *path != "-");
-    args.output.iter().try_for_each(|output| refuse_overwriting(output, inputs()))?;
+    let inputs = || dataset.files.iter().chain(&args.reading.map).map(PathBuf::as_path).chain(setup::rule_files(rules));
+    refuse_overwriting(args.output.as_deref().unwrap_or(Path::new("-")), inputs())?;
     args.report.iter().try_for_each(|report| refuse_overwriting(report, inputs().chain(args.output.as_deref())))?;
     let report = args.report.as_deref().map(|path| Staged::create(Some(path))).transpose()?;
 
@@ -61,11 +61,13 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     let rows_to_terminal = args.output.is_none() && io::stdout().is_terminal();
     let writes_rows = !(args.watch && rows_to_terminal);
     let shows_progress = !args.evaluation.quiet && (args.watch || !rows_to_terminal);
-    let header =
-        if writes_rows { RowWriter::new(format, &layout.names, job.settings.raw_text).header() } else { Vec::new() };
+    let header = if writes_rows {
+        RowWriter::new(format, &layout.names, job.settings.reading.raw_text).header()
+    } else {
+        Vec::new()
+    };
     let [rule_texts, options] = identity(&job, datasets, args, &row_options, format);
-    let mut output =
-        Output::open(args.output.as_deref(), args.resume, [&rule_texts, &options], &dataset.files, &header)?;
+    let mut output = Output::open(args.output.as_deref(), args.resume, [&rule_texts, &options], &dataset, &header)?;
     let (skipped, counted_before) = (output.rooms_done(), output.totals().summary.rooms);
 
     let (shard, meter) = (args.shard.unwrap_or((0, 1)), dataset.meter.clone());
@@ -87,6 +89,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     };
     let serial = pipeline::run(&work, args.evaluation.threads, skipped, || dataset.next_block(), deliver)?;
     drop(progress);
+    dataset.check_all_unchanged()?;
     if output.totals().summary.written == 0 {
         output.write(format.no_rows())?;
     }
@@ -109,7 +112,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
         let written: Vec<_> = args.output.iter().chain(&args.report).map(|path| path.display().to_string()).collect();
         let written = if written.is_empty() { String::new() } else { format!("; wrote {}", written.join(" and ")) };
         say(&format!("{} in {seconds:.2} s ({rate} a second{resumed}){written}", counted(summary.rooms, "room")));
-        summary.details(&job.labels()).iter().for_each(|line| say(&format!("  {line}")));
+        summary.details(&job.labels(), &job.rules()[0].tiles).iter().for_each(|line| say(&format!("  {line}")));
     }
     if args.timings {
         say(&format!(

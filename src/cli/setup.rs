@@ -6,7 +6,7 @@ use super::args::{Evaluation, Reading};
 use crate::batch::{Job, Settings};
 use crate::budget::Limits;
 use crate::caller::Caller;
-use crate::dataset::{Dataset, Opening};
+use crate::dataset::{Dataset, ReadOptions};
 use crate::error::Error;
 use crate::rule::{load_rule, rule_path};
 
@@ -36,11 +36,13 @@ pub(super) fn rule_files(rules: &[NamedRule]) -> impl Iterator<Item = &Path> {
     rules.iter().filter_map(|(name, _)| rule_path(name))
 }
 
+/// `asked` are the fields that other flags name.
 pub(super) fn open(
     rules: &[NamedRule],
     datasets: &[PathBuf],
     evaluation: &Evaluation,
     reading: &Reading,
+    asked: &[String],
 ) -> Result<(Job, Dataset), Error> {
     let usual = Limits::default();
     let settings = Settings {
@@ -48,16 +50,22 @@ pub(super) fn open(
         start: evaluation.start.clone(),
         goal: evaluation.goal.clone(),
         heading: evaluation.heading.clone(),
-        columns: reading.column.clone(),
         tiles: evaluation.tile.clone(),
-        origin: evaluation.origin,
-        cells: reading.cells,
-        pad: reading.pad.clone(),
-        maps: reading.maps.clone(),
-        encoding: evaluation.encoding,
-        raw_text: reading.raw_text,
+        reading: ReadOptions {
+            columns: reading.column.clone(),
+            asked: asked.iter().chain(&reading.replay).cloned().collect(),
+            origin: evaluation.origin,
+            xy: reading.xy,
+            size: reading.size,
+            map: reading.map.clone(),
+            cells: reading.cells,
+            pad: reading.pad.clone(),
+            maps: reading.maps.clone(),
+            encoding: evaluation.encoding,
+            raw_text: reading.raw_text,
+            caller: Caller::CommandLine,
+        },
         kernel: evaluation.kernel.unwrap_or_default(),
-        caller: Caller::CommandLine,
         limits: Limits {
             steps: evaluation.max_steps.unwrap_or(usual.steps),
             memory: evaluation.max_memory.unwrap_or(usual.memory),
@@ -68,9 +76,6 @@ pub(super) fn open(
     let rules =
         rules.iter().map(|(name, params)| Ok((load_rule(name)?, params.clone()))).collect::<Result<_, Error>>()?;
     let job = Job::new(rules, settings)?;
-    let dataset = Dataset::open(
-        datasets,
-        Opening { format: reading.format, encoding: evaluation.encoding, dialect: job.dialect.clone() },
-    )?;
+    let dataset = Dataset::open(datasets, reading.format, &job.dialect)?;
     Ok((job, dataset))
 }

@@ -1,5 +1,6 @@
 //! `show`.
 
+use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
@@ -34,7 +35,7 @@ pub(super) fn show(args: &Show) -> Finished {
 }
 
 fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
-    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading)?;
+    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading, &[])?;
     let layout = job.layout(
         &RowOptions { with: args.with.clone(), replay: args.reading.replay.clone(), ..RowOptions::default() },
         &dataset.sample,
@@ -50,6 +51,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
             return Ok(false);
         }
     };
+    warn(&worker.take_census(&record, &mut BTreeSet::new()));
     let row = crate::results::Row {
         answers: std::slice::from_ref(&trace.answer),
         origin: trace.origin,

@@ -1,11 +1,11 @@
 //! `--watch`. It polls by path, so an editor that saves by renaming is no special case.
 
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use super::console::{Finished, complain, is_closed_pipe, say};
 use super::setup::{self, NamedRule};
-use crate::dataset::list_files;
+use crate::dataset::{Stamp, list_files};
 use crate::error::Error;
 
 const POLL_EVERY: Duration = Duration::from_millis(100);
@@ -15,13 +15,12 @@ pub(super) fn watch(rules: &[NamedRule], datasets: &[PathBuf], mut run: impl FnM
     if datasets.iter().any(|dataset| dataset.as_os_str() == "-") {
         return Err(Error::Option("--watch needs files: standard input can be read only once".to_owned()));
     }
-    let look = || -> Vec<(PathBuf, Option<(u64, SystemTime)>)> {
+    let look = || -> Vec<(PathBuf, Option<Stamp>)> {
         let files = list_files(datasets, Some(crate::dataset::Format::Csv), &mut Vec::new()).unwrap_or_default();
-        let stamp = |path: &PathBuf| path.metadata().ok().and_then(|about| Some((about.len(), about.modified().ok()?)));
         files
             .into_iter()
             .chain(setup::rule_files(rules).map(PathBuf::from))
-            .map(|path| (path.clone(), stamp(&path)))
+            .map(|path| (path.clone(), Stamp::of(&path)))
             .collect()
     };
     let mut seen = look();

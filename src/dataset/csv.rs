@@ -4,89 +4,121 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
-use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8};
+use super::cut::{Broken, Cut, Cutter, Decoder, Opened, first_line, not_utf8};
 use super::dialect::Dialect;
 use super::record::{Field, Record};
-use crate::caller::Caller;
 use crate::spreadsheet;
-use crate::text::listed;
+use crate::text::{lines, listed};
 
 pub(super) const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 const MOST_TITLE_ROWS: usize = 100;
 
-/// The rows of `text`, by the `csv` crate.
-pub(super) fn parse(text: &[u8], separator: u8) -> impl Iterator<Item = csv::ByteRecord> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).delimiter(separator).buffer_capacity(text.len().clamp(1, 1 << 16));
-    builder.from_reader(text).into_byte_records().map_while(Result::ok)
+/// The separator that a first line such as `sep=|` names, and the length of that line.
+pub(super) fn declared_separator(text: &[u8]) -> Option<(u8, usize)> {
+    let line = first_line(text, true)?;
+    let unquoted = line.strip_prefix(b"\"").unwrap_or(line);
+    let (key, rest) = unquoted.split_at_checked(4)?;
+    rest.first()
+        .filter(|byte| key.eq_ignore_ascii_case(b"sep=") && byte.is_ascii() && !b"\r\n\"".contains(byte))
+        .map(|&byte| (byte, line.len()))
 }
 
-/// How many of a room's fields a row names, then whether it has one column or more.
-type Score = (usize, usize);
-
-/// The header is the row near the top, split at the separator, that names the most fields of a room.
-pub(super) fn open(head: &[u8], dialect: &Dialect, prefers_tabs: bool) -> Result<Opened, Broken> {
-    let mut separators = SEPARATORS;
-    separators.rotate_right(prefers_tabs.into());
-    let mut best: Option<(Score, Vec<String>, u8, usize)> = None;
-    let (mut widest, mut end) = (Vec::new(), 0);
-    for line in head.split_inclusive(|&byte| byte == b'\n' || byte == b'\r').take(2 * MOST_TITLE_ROWS) {
-        end += line.len();
-        let lowered = String::from_utf8_lossy(&line[..line.len().min(1 << 16)]).to_lowercase();
-        // Making a parser takes longer than a small run should, so rooms are not tried as headers.
-        if !widest.is_empty() && !dialect.may_name_content(&lowered) {
-            continue;
-        }
-        for separator in
-            separators.into_iter().filter(|&separator| separator == separators[0] || line.contains(&separator))
-        {
-            let names: Vec<_> = parse(line, separator)
-                .flat_map(|row| {
-                    row.iter()
-                        .map(|name| String::from_utf8_lossy(name).trim().trim_matches('"').to_owned())
-                        .collect::<Vec<_>>()
-                })
-                .collect();
-            let score = (dialect.known_fields(&names), names.len().min(2));
-            if dialect.names_content(&names) && best.as_ref().is_none_or(|(best, ..)| score > *best) {
-                best = Some((score, names.clone(), separator, end));
-            }
-            if names.len() > widest.len() && names.iter().any(|name| !name.is_empty()) {
-                widest = names;
-            }
-        }
-        if best.as_ref().is_some_and(|((_, columns), ..)| *columns > 1) {
-            break;
-        }
-    }
-    let Some((_, names, separator, skip)) = best else {
-        return Err((
-            std::str::from_utf8(head)
-                .err()
-                .and_then(|error| error.error_len())
-                .map_or_else(|| no_header(&widest, head, dialect.caller), |_| not_utf8(dialect.caller)),
-            0,
-        ));
-    };
-    if std::str::from_utf8(&head[..skip]).is_err() {
-        return Err((not_utf8(dialect.caller), 0));
-    }
-    dialect.check_names(&names).map_err(|cause| (cause, skip - 1))?;
-    Ok(Opened { skip, ..Opened::new(Rows { separator }, Columns { names, separator, raw_text: dialect.raw_text }) })
+/// A row that may be the header.
+struct Header {
+    names: Vec<String>,
+    separator: u8,
+    /// Where the row ends.
+    end: usize,
 }
 
-fn no_header(first_row: &[String], head: &[u8], caller: Caller) -> String {
+/// The first rows, as one separator divides them.
+fn top_rows(head: &[u8], from: usize, separator: u8) -> impl Iterator<Item = Header> {
+    let mut end = from;
+    let rows = std::iter::from_fn(move || {
+        let rest = head.get(end..).filter(|rest| !rest.is_empty())?;
+        // A title may open a quote that it never closes.
+        let (row, used) = match (Rows { separator }).cut(rest, true) {
+            Ok(Cut::Record(row, used)) => (&rest[row], used),
+            Ok(Cut::Skip(used)) => (&rest[..0], used),
+            _ => (&rest[..0], first_line(rest, true)?.len()),
+        };
+        end += used;
+        let mut names = Vec::new();
+        split(&String::from_utf8_lossy(row), separator, |name| names.push(name.trim().trim_matches('"').to_owned()))
+            .ok();
+        Some(Header { names, separator, end })
+    });
+    rows.take(2 * MOST_TITLE_ROWS).filter(|row| row.names.iter().any(|name| !name.is_empty()))
+}
+
+/// The row near the top, split at any separator, that names the most fields of a room. The error is the widest row.
+fn find_header(head: &[u8], dialect: &Dialect, prefers_tabs: bool) -> Result<Header, Vec<String>> {
+    let mut separators = [&SEPARATORS[..], b"|"].concat();
+    separators[..3].rotate_right(prefers_tabs.into());
+    let (separators, from) =
+        declared_separator(head).map_or((separators, 0), |(separator, length)| (vec![separator], length));
+    let mut best: Option<(Header, (usize, usize))> = None;
+    let mut widest = Vec::new();
+    for (at, &separator) in
+        separators.iter().enumerate().filter(|&(at, &separator)| at == 0 || head.contains(&separator))
+    {
+        let mut is_after_best = false;
+        for (count, row) in top_rows(head, from, separator).enumerate() {
+            if count == 0 && row.names.len() > widest.len() && (at == 0 || separator != b'|') {
+                widest.clone_from(&row.names);
+            }
+            // A room's grid can be megabytes, and is no name.
+            let short: Vec<_> = row.names.iter().filter(|name| (1..=200).contains(&name.len())).cloned().collect();
+            let names = dialect.with_nested(&short);
+            let score = (dialect.known_fields(&names), short.len().min(2));
+            // Of two rows that both just say `grid`, the first is a title.
+            let wins = |(_, other): &(Header, _)| score > *other || score == *other && is_after_best && score.1 == 1;
+            is_after_best = dialect.names_content(&names) && best.as_ref().is_none_or(wins);
+            if is_after_best {
+                best = Some((row, score));
+            } else if score.0 == 0 && best.as_ref().is_some_and(|(_, (known, _))| *known > 1) {
+                break;
+            }
+        }
+    }
+    best.map(|(header, _)| header).ok_or(widest)
+}
+
+pub(super) fn has_header(head: &[u8], dialect: &Dialect) -> bool {
+    find_header(head, dialect, false).is_ok()
+}
+
+pub(super) fn open(head: &[u8], at_end: bool, dialect: &Dialect, prefers_tabs: bool) -> Result<Opened, Broken> {
+    let not_utf8 = || (not_utf8(dialect.options.caller), 0);
+    let Header { names, separator, end } = find_header(head, dialect, prefers_tabs).map_err(|widest| {
+        let is_utf8 = std::str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
+        if is_utf8 { (no_header(&widest, head, dialect), 0) } else { not_utf8() }
+    })?;
+    if !at_end && end == head.len() && !head.ends_with(b"\n") && !head.ends_with(b"\r") {
+        return Err(("the header is past the limit of 16 MiB".to_owned(), 0));
+    }
+    std::str::from_utf8(&head[..end]).map_err(|_| not_utf8())?;
+    dialect.check_names(&names).map_err(|cause| (cause, end - 1))?;
+    let columns =
+        Columns { all_names: dialect.with_nested(&names), names, separator, raw_text: dialect.options.raw_text };
+    Ok(Opened { skip: end, ..Opened::new(Rows { separator }, columns) })
+}
+
+fn no_header(first_row: &[String], head: &[u8], dialect: &Dialect) -> String {
+    let caller = dialect.options.caller;
     if head.contains(&0) {
         let encoding = caller.flag_advice("for UTF-16 without a BOM say `--encoding utf-16le`, and ");
         return format!("this is not text; {encoding}save a spreadsheet as CSV");
     }
-    let advice = ". If the grid has another name, say `--column grid=NAME`; if the file is one room with a cell in each \
-                  field, say `--format sheet`";
-    let found = listed(first_row);
-    format!(
-        "expected a header with `grid`, `map`, or `rows` and `cols`, but found {found}{}",
-        caller.flag_advice(advice)
-    )
+    let is_drawn = |line: &str| line.split_inclusive(|_| true).all(|symbol| dialect.knows(symbol));
+    let text = String::from_utf8_lossy(head);
+    let advice = match first_row.len() == 1 && lines(&text).filter(|line| !line.starts_with(';')).take(3).all(is_drawn) {
+        true => caller.words(". These lines look like the rows of a grid: say `--format text`", ". These lines look like the rows of a grid: end the name in .txt"),
+        false => caller.flag_advice(
+            ". If the grid has another name, say `--column grid=NAME`; if the file is one room with a cell in each field, say `--format sheet`",
+        ),
+    };
+    format!("expected a header with `grid`, `map`, or `rows` and `cols`, but found {}{advice}", listed(first_row))
 }
 
 /// Finds row ends as the `csv` crate would, looking only at quotes and line breaks.
@@ -140,44 +172,44 @@ fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-struct Columns {
-    names: Vec<String>,
-    separator: u8,
-    raw_text: bool,
-}
-
-impl Columns {
-    /// Splits a row in place. Copying a 100×100 grid through the `csv` crate would be a quarter of its whole run.
-    fn split<'a>(&self, mut row: &'a str, mut found: impl FnMut(Field<'a>)) -> Result<(), String> {
-        if memchr(b'"', row.as_bytes()).is_none() {
-            let mut start = 0;
-            for end in memchr_iter(self.separator, row.as_bytes()).chain([row.len()]) {
-                found(Field::new(&row[start..end]));
-                start = end + 1;
-            }
-            return Ok(());
+/// Splits a row in place. Copying a 100×100 grid through the `csv` crate would be a quarter of its whole run.
+pub(super) fn split<'a>(mut row: &'a str, separator: u8, mut found: impl FnMut(Cow<'a, str>)) -> Result<(), String> {
+    if memchr(b'"', row.as_bytes()).is_none() {
+        let mut start = 0;
+        for end in memchr_iter(separator, row.as_bytes()).chain([row.len()]) {
+            found(Cow::Borrowed(&row[start..end]));
+            start = end + 1;
         }
-        loop {
-            let quoted = row
-                .trim_start_matches(' ')
-                .strip_prefix('"')
-                .and_then(|body| Some(body.split_at(closing_quote(body.as_bytes(), 0)?)));
-            let rest = quoted.map_or(row, |(_, rest)| &rest[1..]);
-            let end = memchr(self.separator, rest.as_bytes()).unwrap_or(rest.len());
-            found(Field::new(match quoted {
-                Some(_) if !rest[..end].trim().is_empty() => {
-                    return Err("a field goes on after its closing quote".to_owned());
-                }
-                Some((body, _)) if memchr(b'"', body.as_bytes()).is_some() => Cow::Owned(body.replace("\"\"", "\"")),
-                Some((body, _)) => Cow::Borrowed(body),
-                None => Cow::Borrowed(&rest[..end]),
-            }));
-            match rest.get(end + 1..) {
-                Some(rest) => row = rest,
-                None => return Ok(()),
+        return Ok(());
+    }
+    loop {
+        let quoted = row
+            .trim_start_matches(' ')
+            .strip_prefix('"')
+            .and_then(|body| Some(body.split_at(closing_quote(body.as_bytes(), 0)?)));
+        let rest = quoted.map_or(row, |(_, rest)| &rest[1..]);
+        let end = memchr(separator, rest.as_bytes()).unwrap_or(rest.len());
+        found(match quoted {
+            Some(_) if !rest[..end].trim().is_empty() => {
+                return Err("a field goes on after its closing quote".to_owned());
             }
+            Some((body, _)) if memchr(b'"', body.as_bytes()).is_some() => Cow::Owned(body.replace("\"\"", "\"")),
+            Some((body, _)) => Cow::Borrowed(body),
+            None => Cow::Borrowed(&rest[..end]),
+        });
+        match rest.get(end + 1..) {
+            Some(rest) => row = rest,
+            None => return Ok(()),
         }
     }
+}
+
+struct Columns {
+    names: Vec<String>,
+    /// With those that are nested in a field.
+    all_names: Vec<String>,
+    separator: u8,
+    raw_text: bool,
 }
 
 impl Decoder for Columns {
@@ -185,11 +217,11 @@ impl Decoder for Columns {
         let mut fields = Vec::with_capacity(self.names.len());
         // Fields past the header's are only counted, or a row of separators would take many times its size.
         let (mut found, mut has_extra) = (0, false);
-        let add = |field: Field<'a>| {
+        let add = |text: Cow<'a, str>| {
             found += 1;
-            if found <= self.names.len() { fields.push(field) } else { has_extra |= !field.text.trim().is_empty() }
+            if found <= self.names.len() { fields.push(Field::new(text)) } else { has_extra |= !text.trim().is_empty() }
         };
-        let mut fault = self.split(row, add).err();
+        let mut fault = split(row, self.separator, add).err();
         if has_extra {
             let (named, separator) = (self.names.len(), char::from(self.separator).escape_default());
             fault = Some(format!(
@@ -203,7 +235,7 @@ impl Decoder for Columns {
     }
 
     fn names(&self) -> Option<&[String]> {
-        Some(&self.names)
+        Some(&self.all_names)
     }
 }
 
@@ -224,7 +256,7 @@ mod tests {
             let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
             rows.iter().for_each(|row| writer.serialize(row).unwrap());
             let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
-            let (mut rest, columns) = (&text[..], Columns { names: vec![String::new(); 3], separator: b',', raw_text: true });
+            let (mut rest, columns) = (&text[..], Columns { all_names: Vec::new(), names: vec![String::new(); 3], separator: b',', raw_text: true });
             for (a, b, c) in &rows {
                 let Ok(Cut::Record(row, used)) = (Rows { separator: b',' }).cut(rest.as_bytes(), true) else { panic!("no row in {rest:?}") };
                 let fields: Vec<_> = columns.decode(&rest[row]).fields.iter().map(|field| field.text.to_string()).collect();
@@ -242,8 +274,8 @@ mod tests {
         ) {
             let row = |(fields, end): &(Vec<String>, String)| format!("x{}{end}", fields.iter().map(|field| format!("{}{field}", char::from(separator))).collect::<String>());
             let text: String = rows.iter().map(row).collect();
-            let theirs: Vec<Vec<_>> = parse(text.as_bytes(), separator).map(|row| row.iter().map(|field| String::from_utf8_lossy(field).into_owned()).collect()).collect();
-            let columns = Columns { names: vec![String::new(); 4], separator, raw_text: true };
+            let theirs: Vec<Vec<_>> = csv::ReaderBuilder::new().has_headers(false).delimiter(separator).from_reader(text.as_bytes()).records().map(|row| row.unwrap().iter().map(str::to_owned).collect()).collect();
+            let columns = Columns { all_names: Vec::new(), names: vec![String::new(); 4], separator, raw_text: true };
             let mut ours: Vec<Vec<_>> = Vec::new();
             let mut rest = &text[..];
             while !rest.is_empty() {

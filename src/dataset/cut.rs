@@ -4,10 +4,14 @@ use std::ops::Range;
 
 use super::record::Record;
 use crate::caller::Caller;
+use crate::text::line_length;
 
 pub(super) enum Cut {
     /// A record's bytes, and how many bytes are used up.
     Record(Range<usize>, usize),
+    /// Records that depend on what came before them, so that each has a decoder of its own, and the bytes used up.
+    /// Each decoder is given all of those.
+    Apart(Vec<Box<dyn Decoder>>, usize),
     Skip(usize),
     /// The record goes on past these bytes.
     More,
@@ -35,26 +39,36 @@ pub(super) trait Decoder: Send + Sync {
     }
 }
 
+/// A record that was made as it was cut.
+impl Decoder for Record<'static> {
+    fn decode<'a>(&'a self, _: &'a str) -> Record<'a> {
+        self.borrowed()
+    }
+}
+
 /// What opening a file found out from its first bytes.
 pub(super) struct Opened {
-    /// Bytes that hold no more records: a header, or all that `parsed` came from.
+    /// The bytes of a header.
     pub skip: usize,
-    pub parsed: Vec<Record<'static>>,
+    /// A field that `--keep all` leaves out.
+    pub on_request: Option<&'static str>,
     pub cutter: Box<dyn Cutter>,
     pub decoder: Box<dyn Decoder>,
 }
 
 impl Opened {
     pub fn new(cutter: impl Cutter + 'static, decoder: impl Decoder + 'static) -> Self {
-        Self { skip: 0, parsed: Vec::new(), cutter: Box::new(cutter), decoder: Box::new(decoder) }
+        Self { skip: 0, on_request: None, cutter: Box::new(cutter), decoder: Box::new(decoder) }
     }
 }
 
 /// The first line with its line break, if all of it is here.
+#[inline]
 pub(super) fn first_line(bytes: &[u8], at_end: bool) -> Option<&[u8]> {
-    match memchr::memchr(b'\n', bytes) {
-        Some(end) => Some(&bytes[..=end]),
-        None => at_end.then_some(bytes),
+    match line_length(bytes) {
+        // A CR at the very end may be half of a CRLF.
+        Some(length) if at_end || length < bytes.len() || bytes[length - 1] == b'\n' => Some(&bytes[..length]),
+        _ => at_end.then_some(bytes),
     }
 }
 
@@ -83,4 +97,17 @@ impl Cutter for Whole {
 pub(super) fn not_utf8(caller: Caller) -> String {
     let advice = ": name its encoding with `--encoding`, as in `--encoding windows-1252`";
     format!("the text is not UTF-8{}", caller.flag_advice(advice))
+}
+
+/// Refuses a picture that is being read as text.
+pub(super) fn refuse_image(head: &[u8]) -> Result<(), String> {
+    let is_text =
+        std::str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |text| !text.contains('\0'));
+    match image::guess_format(head) {
+        Ok(format) if !is_text => Err(format!(
+            "this is a {} image, not text; to use it as a map, save it as PNG or PGM, with a name that ends in .png or .pgm",
+            format!("{format:?}").to_uppercase()
+        )),
+        _ => Ok(()),
+    }
 }

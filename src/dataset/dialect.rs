@@ -1,20 +1,53 @@
 //! What the rule and the options tell the readers: which names are fields, and which symbols to draw with.
 
+use std::path::PathBuf;
+
 use crate::caller::Caller;
-use crate::room::{FIELDS, field_key};
+use crate::grid::Size;
+use crate::room::{Cells, FIELDS, Numbering, field_key};
 use crate::rule::CheckedRule;
 use crate::rule::judge_layout::Part;
-use crate::rule::tiles::{FLOOR, GOAL, START, WALL};
+use crate::rule::tiles::{FLOOR, GOAL, START, Tiles, WALL};
 use crate::text::{nearest, quoted, suggestion};
 
-#[derive(Clone, Debug)]
+/// The options that say how a dataset is read.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ReadOptions {
+    /// A field or param, and the dataset's name for it.
+    pub columns: Vec<(String, String)>,
+    /// Other fields that options ask for by name.
+    pub asked: Vec<String>,
+    pub origin: Option<i64>,
+    pub xy: bool,
+    /// For every room.
+    pub size: Option<Size>,
+    pub map: Option<PathBuf>,
+    pub cells: Option<Cells>,
+    pub pad: Option<String>,
+    pub maps: Option<PathBuf>,
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+    pub raw_text: bool,
+    pub caller: Caller,
+}
+
+impl ReadOptions {
+    pub fn numbering(&self) -> Numbering {
+        Numbering { origin: self.origin.unwrap_or(0), xy: self.xy, caller: self.caller }
+    }
+}
+
+#[derive(Debug)]
 pub(crate) struct Dialect {
+    pub options: ReadOptions,
     /// The keys of a room's fields, then of the params.
     known: Vec<String>,
+    vars: Vec<String>,
     /// From `--column`: a field's key, and the key of the dataset's name for it.
     renames: Vec<(String, String)>,
-    pub(super) raw_text: bool,
-    pub(super) caller: Caller,
+    /// The names asked for that may lead into a field, such as `metadata.grid`.
+    pub(super) nested: Vec<String>,
+    /// Of each rule.
+    tiles: Vec<Tiles>,
     /// A floor, wall, start and goal symbol, for formats that draw their own grids.
     pub(super) symbols: [char; 4],
     pub(super) judge: Option<(Vec<Part>, i64)>,
@@ -22,16 +55,10 @@ pub(crate) struct Dialect {
 
 impl Dialect {
     /// `rules` has at least one rule.
-    pub fn new(
-        rules: &[&CheckedRule],
-        columns: &[(String, String)],
-        origin: Option<i64>,
-        raw_text: bool,
-        caller: Caller,
-    ) -> Result<Self, String> {
+    pub fn new(rules: &[&CheckedRule], options: ReadOptions) -> Result<Self, String> {
         let params = rules.iter().flat_map(|rule| &rule.params).map(|param| field_key(&param.name));
         let known: Vec<_> = FIELDS.into_iter().map(str::to_owned).chain(params).collect();
-        let renames: Vec<_> = columns.iter().map(|(field, name)| (field_key(field), field_key(name))).collect();
+        let renames: Vec<_> = options.columns.iter().map(|(field, name)| (field_key(field), field_key(name))).collect();
         if let Some((field, _)) = renames.iter().find(|(field, _)| !known.contains(field)) {
             let choices = suggestion(field, known.iter().map(String::as_str));
             return Err(format!(
@@ -45,27 +72,35 @@ impl Dialect {
             };
             [usual].into_iter().chain(' '..='~').find(is_in_class).unwrap_or(usual)
         };
-        let judge = rules
-            .iter()
-            .find_map(|rule| rule.judge.as_ref())
-            .map(|judge| (judge.read.clone(), origin.unwrap_or(judge.origin)));
+        let judge = rules.iter().find_map(|rule| rule.judge.as_ref());
+        let asked = options.columns.iter().map(|(_, name)| name).chain(&options.asked);
         Ok(Self {
             known,
+            vars: rules.iter().flat_map(|rule| &rule.vars).map(|var| field_key(&var.name)).collect(),
             renames,
-            raw_text,
-            caller,
+            nested: asked.filter(|name| name.contains('.')).cloned().collect(),
+            tiles: rules.iter().map(|rule| rule.tiles.clone()).collect(),
             symbols: [(FLOOR, '.'), (WALL, '#'), (START, 'S'), (GOAL, 'G')].map(symbol),
-            judge,
+            judge: judge.map(|judge| (judge.read.clone(), options.origin.unwrap_or(judge.origin))),
+            options,
         })
     }
 
-    /// The key of the field that a dataset's name stands for; `None` if `--column` gives that field to another.
-    pub fn key(&self, name: &str) -> Option<String> {
+    /// Whether some rule has a class for the symbol.
+    pub(super) fn knows(&self, symbol: &str) -> bool {
+        self.tiles.iter().any(|tiles| tiles.knows(symbol))
+    }
+
+    /// The keys of the fields that a dataset's name stands for: none if `--column` gives its field to another name.
+    pub fn keys(&self, name: &str) -> Vec<String> {
         let key = field_key(name);
-        match self.renames.iter().find(|(_, theirs)| *theirs == key) {
-            Some((field, _)) => Some(field.clone()),
-            None => self.renames.iter().all(|(field, _)| *field != key).then_some(key),
+        let mut keys: Vec<_> =
+            self.renames.iter().filter(|(_, theirs)| *theirs == key).map(|(field, _)| field.clone()).collect();
+        keys.dedup();
+        if keys.is_empty() && self.renames.iter().all(|(field, _)| *field != key) {
+            keys.push(key);
         }
+        keys
     }
 
     /// The names that `--column` says the dataset has.
@@ -73,26 +108,27 @@ impl Dialect {
         self.renames.iter().map(|(_, theirs)| theirs.as_str())
     }
 
+    /// A header's names, and the nested ones that its fields may hold.
+    pub(super) fn with_nested(&self, names: &[String]) -> Vec<String> {
+        let has = |wanted: &str| names.iter().any(|name| field_key(name) == field_key(wanted));
+        let inner = self.nested.iter().filter(|path| !has(path) && path.split('.').next().is_some_and(has));
+        names.iter().chain(inner).cloned().collect()
+    }
+
     fn known_keys<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = String> + 'a {
-        names.iter().filter_map(|name| self.key(name)).filter(|key| self.known.contains(key))
+        names.iter().flat_map(|name| self.keys(name)).filter(|key| self.known.contains(key))
     }
 
     pub(super) fn known_fields(&self, names: &[String]) -> usize {
         self.known_keys(names).count()
     }
 
-    /// Whether fields with these names can give a room's cells.
+    /// Whether fields with these names, with what the options say of every room, can give a room's cells.
     pub(super) fn names_content(&self, names: &[String]) -> bool {
-        let has = |field: &str| self.known_keys(names).any(|key| key == field);
-        has("grid") || has("map") || has("rows") && has("cols")
-    }
-
-    /// A quick, generous form of [`Dialect::names_content`], on a line in lower case.
-    pub(super) fn may_name_content(&self, line: &str) -> bool {
-        ["grid", "map", "rows"]
-            .into_iter()
-            .chain(self.renamed().filter_map(|name| name.split('_').next()))
-            .any(|word| line.contains(word))
+        let keys: Vec<_> = self.known_keys(names).collect();
+        let has = |field: &str| keys.iter().any(|key| key == field);
+        let is_given = self.options.map.is_some() || self.options.size.is_some();
+        has("grid") || has("map") || has("rows") && has("cols") || is_given && !keys.is_empty()
     }
 
     pub(super) fn check_names(&self, names: &[String]) -> Result<(), String> {
@@ -105,51 +141,57 @@ impl Dialect {
 
     /// A field beside `rooms` looks like a default for all of them, so ignoring it would be a misread.
     pub(super) fn check_beside_rooms(&self, name: &str) -> Result<(), String> {
-        match self.key(name).filter(|key| key != "id" && self.known.contains(key)) {
-            Some(_) => {
+        match self.keys(name).iter().any(|key| key != "id" && self.known.contains(key)) {
+            true => {
                 Err(format!("{} stands beside `rooms`, where it applies to none; put it in each room", quoted(name)))
             }
-            None => Ok(()),
+            false => Ok(()),
         }
     }
 
-    /// Warnings about fields that are ignored but look as if they were meant to count.
+    /// Warnings about fields that are ignored, or read in a way that may not be meant.
     pub fn doubts(&self, names: &[String]) -> Vec<String> {
-        let has = |field: &str| self.known_keys(names).any(|key| key == field);
-        let mut others = names
-            .iter()
-            .filter(|name| !self.known.contains(&self.key(name).unwrap_or_else(|| "id".to_owned())))
-            .take(100)
-            .peekable();
+        let keys: Vec<_> = self.known_keys(names).collect();
+        let has = |field: &str| keys.iter().any(|key| key == field);
+        let is_ignored = |name: &&String| self.keys(name).first().is_some_and(|key| !self.known.contains(key));
+        let ignored: Vec<_> = names.iter().filter(is_ignored).take(100).collect();
         let mut doubts = Vec::new();
-        if !has("grid") && !has("map") && !has("obstacles") && has("rows") && others.peek().is_some() {
+        let is_sized = has("rows") || self.options.size.is_some();
+        if is_sized
+            && !["grid", "map", "obstacles"].into_iter().any(has)
+            && self.options.map.is_none()
+            && !ignored.is_empty()
+        {
             doubts.push("with `rows` and `cols` but no `grid` or `obstacles`, rooms have no walls; `--column grid=NAME` names a grid".to_owned());
         }
-        for name in others {
-            let (key, absent) = (field_key(name), self.known.iter().map(String::as_str).filter(|field| !has(field)));
-            if key == "params" || key == "expected" || key.starts_with("expected_") {
-                let advice = if key == "params" {
-                    "give each param as a field of its own"
-                } else {
-                    "an expectation is called `expect_COLUMN`"
-                };
-                doubts.push(format!("the field {} is ignored; {advice}", quoted(name)));
-            }
-            let usual = match key.replace('_', "").as_str() {
-                "direction" | "dir" | "facing" | "startheading" | "startdir" | "startdirection" => "heading",
-                "end" | "target" | "finish" | "goalposition" | "goalpos" => "goal",
-                "startposition" | "startpos" => "start",
-                "walls" => "obstacles",
-                _ => &key,
-            };
-            if let Some(near) = nearest(usual, absent).filter(|near| *near != "id") {
-                doubts.push(format!(
-                    "the field {} is ignored; if it means `{near}`, say {}",
-                    quoted(name),
-                    quoted(&format!("--column {near}={name}"))
-                ));
-            }
+        if has("obstacles") && (has("start_x") || has("goal_x")) && !self.options.xy {
+            doubts.push("the rooms give cells by x and y, but each pair of `obstacles` is read as row and column; if they are x and y too, say `--xy`".to_owned());
         }
+        let absent: Vec<_> = self.known.iter().map(String::as_str).filter(|field| !has(field)).collect();
+        doubts.extend(ignored.into_iter().filter_map(|name| {
+            Some(format!("the field {} is ignored; {}", quoted(name), self.advice(name, &absent)?))
+        }));
         doubts
+    }
+
+    /// For an ignored field that looks as if it was meant to count. `absent` are the fields that the room lacks.
+    fn advice(&self, name: &str, absent: &[&str]) -> Option<String> {
+        let key = field_key(name);
+        let usual = match key.replace('_', "").as_str() {
+            "params" => return Some("give each param as a field of its own".to_owned()),
+            _ if key == "expected" || key.starts_with("expected_") => {
+                return Some("an expectation is called `expect_COLUMN`".to_owned());
+            }
+            _ if self.vars.contains(&key) => {
+                return Some("the rule has a var of that name, and a room can set only params. Give the var a param as its `start`".to_owned());
+            }
+            "direction" | "dir" | "facing" | "startheading" | "startdir" | "startdirection" => "heading",
+            "end" | "target" | "finish" | "goalposition" | "goalpos" => "goal",
+            "startposition" | "startpos" => "start",
+            "walls" => "obstacles",
+            _ => &key,
+        };
+        let near = nearest(usual, absent.iter().copied()).filter(|near| *near != "id")?;
+        Some(format!("if it means `{near}`, say {}", quoted(&format!("--column {near}={name}"))))
     }
 }

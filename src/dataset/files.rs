@@ -6,44 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::bytes::{Stamp, decoded, extension};
 use super::dialect::Dialect;
-use super::format::{self, Format};
-use super::input::{self, Block, Input, unreadable};
+use super::format::Format;
+use super::input::{Block, Input, unreadable};
 use super::record::Field;
+use super::sample::Sample;
 use crate::error::Error;
-use crate::room::field_key;
 use crate::text::{listed, quoted};
-
-/// How to open a dataset's files.
-#[derive(Clone, Debug)]
-pub(crate) struct Opening {
-    pub format: Option<Format>,
-    pub encoding: Option<&'static encoding_rs::Encoding>,
-    pub dialect: Dialect,
-}
-
-/// The field names that the start of each file shows, which settle a run's columns.
-#[derive(Debug, Default)]
-pub(crate) struct Sample {
-    pub first_room: Vec<String>,
-    pub all: Vec<String>,
-    /// Whether a later room may still have others.
-    pub is_partial: bool,
-}
-
-impl Sample {
-    /// Checks a field that `option` names: an error if no room has it, a warning if none has so far.
-    pub fn lacks(&self, option: &str, name: &str) -> Result<Option<String>, String> {
-        if self.all.is_empty() || self.all.iter().any(|known| field_key(known) == field_key(name)) {
-            return Ok(None);
-        }
-        let choices = crate::text::suggestion(name, self.all.iter().map(String::as_str));
-        match self.is_partial {
-            true => Ok(Some(format!("{option}: the first rooms have no field {}; {choices}", quoted(name)))),
-            false => Err(format!("{option}: the dataset has no field {}; {choices}", quoted(name))),
-        }
-    }
-}
 
 /// How far reading has got, for a progress bar.
 #[derive(Debug, Default)]
@@ -74,10 +44,13 @@ type Begun = (Input, Option<Block>);
 
 /// The rooms of several files, in order.
 pub(crate) struct Dataset {
-    opening: Opening,
+    format: Option<Format>,
+    dialect: Arc<Dialect>,
     pub files: Vec<PathBuf>,
-    /// The first file and pipes stay open; the others are opened again in their turn.
-    waiting: VecDeque<(PathBuf, Option<Begun>)>,
+    /// Of each file as the run began; `None` for a pipe.
+    pub stamps: Vec<Option<Stamp>>,
+    /// By their place among the files. The first and pipes stay open; the others are opened again in their turn.
+    waiting: VecDeque<(usize, Option<Begun>)>,
     pub sample: Sample,
     pub meter: Arc<Meter>,
     pub warnings: Vec<String>,
@@ -85,42 +58,40 @@ pub(crate) struct Dataset {
 
 impl Dataset {
     /// Looks at the start of every file, so that a bad one is found before any row is written.
-    pub fn open(paths: &[PathBuf], opening: Opening) -> Result<Self, Error> {
+    pub fn open(paths: &[PathBuf], format: Option<Format>, dialect: &Arc<Dialect>) -> Result<Self, Error> {
         let mut warnings = Vec::new();
-        let files = list_files(paths, opening.format, &mut warnings)?;
-        let sizes: Vec<_> = files
-            .iter()
-            .map(|path| {
-                path.metadata().ok().filter(|about| about.is_file() && path.as_os_str() != "-").map(|about| about.len())
-            })
-            .collect();
-        let meter = Arc::new(Meter { total_bytes: sizes.iter().copied().sum(), ..Meter::default() });
+        let files = list_files(paths, format, &mut warnings)?;
+        let stamps: Vec<_> = files.iter().map(|path| Stamp::of(path)).collect();
+        let total_bytes = stamps.iter().map(|stamp| Some(stamp.as_ref()?.size)).sum();
         let mut dataset = Self {
-            opening,
-            files: files.clone(),
+            format,
+            dialect: dialect.clone(),
+            files,
+            stamps,
             waiting: VecDeque::new(),
             sample: Sample::default(),
-            meter,
+            meter: Arc::new(Meter { total_bytes, ..Meter::default() }),
             warnings,
         };
-        for (path, size) in files.into_iter().zip(sizes) {
-            let stays_open = size.is_none() || dataset.waiting.is_empty();
-            let begun = dataset.begin(&path, if stays_open { dataset.meter.clone() } else { Arc::default() })?;
-            dataset.take_sample(&begun, dataset.format(&path)?)?;
-            dataset.waiting.push_back((path, stays_open.then_some(begun)));
+        for file in 0..dataset.files.len() {
+            let stays_open = file == 0 || dataset.stamps[file].is_none();
+            let begun =
+                dataset.begin(&dataset.files[file], if stays_open { dataset.meter.clone() } else { Arc::default() })?;
+            dataset.take_sample(&begun, dataset.format(&dataset.files[file])?)?;
+            dataset.waiting.push_back((file, stays_open.then_some(begun)));
         }
         Ok(dataset)
     }
 
     fn format(&self, path: &Path) -> Result<Format, Error> {
         let is_pipe = || path == "-" || !path.is_file();
-        self.opening.format.or_else(|| Format::of(path)).or_else(|| is_pipe().then_some(Format::Csv)).ok_or_else(|| {
-            let advice = match format::extension(path).as_str() {
-                "map" => "a map has no start or goal: name it in a `.scen` file, or in a room's `map` field",
+        self.format.or_else(|| Format::of(path)).or_else(|| is_pipe().then_some(Format::Csv)).ok_or_else(|| {
+            let advice = match extension(path).as_str() {
                 "xlsx" | "xls" | "ods" => "save it as CSV",
-                _ => self.opening.dialect.caller.words(
-                    "say `--format`, with one of csv, yaml, json, jsonl, text, sheet, scen, micromouse, judge",
-                    "it must end in .csv, .tsv, .yaml, .json, .jsonl, .txt, .xsb, .sok, .scen, .maze or .in",
+                "jpg" | "jpeg" | "bmp" | "gif" | "tif" | "tiff" | "webp" | "pbm" | "ppm" => "to use an image as a map, save it as PNG or PGM",
+                _ => self.dialect.options.caller.words(
+                    "say `--format`, with one of csv, yaml, json, jsonl, text, sokoban, sheet, scen, micromouse, judge, map",
+                    "it must end in .csv, .tsv, .yaml, .json, .jsonl, .txt, .xsb, .sok, .scen, .maze, .in, .map, .png or .pgm",
                 ),
             };
             Error::Dataset(format!("cannot tell the format of {} from its name; {advice}", path.display()))
@@ -135,8 +106,8 @@ impl Dataset {
             true => Box::new(io::stdin()),
             false => Box::new(std::fs::File::open(path).map_err(|error| unreadable(path, &error))?),
         };
-        let reader = input::decoded(Metered(raw, meter), path, self.opening.encoding);
-        let mut input = Input::open(reader, path, self.format(path)?, &self.opening.dialect)?;
+        let reader = decoded(Metered(raw, meter), path, self.dialect.options.encoding);
+        let mut input = Input::open(reader, path, self.format(path)?, &self.dialect)?;
         loop {
             match input.next_block()? {
                 Some(block) if block.len() == 0 => {}
@@ -146,23 +117,25 @@ impl Dataset {
     }
 
     fn take_sample(&mut self, (input, block): &Begun, format: Format) -> Result<(), Error> {
-        let (dialect, sample) = (&self.opening.dialect, &mut self.sample);
-        let mut seen: rustc_hash::FxHashSet<_> = sample.all.iter().map(|name| field_key(name)).collect();
-        let mut note = |names: &[String]| {
-            if sample.all.is_empty() {
-                sample.first_room = names.to_vec();
+        let (dialect, sample) = (&self.dialect, &mut self.sample);
+        let note = |sample: &mut Sample, names: &[String]| {
+            if sample.all().is_empty() {
+                sample.first_room =
+                    names.iter().filter(|name| Some(name.as_str()) != input.on_request).cloned().collect();
             }
-            sample.all.extend(names.iter().filter(|name| seen.insert(field_key(name))).cloned());
+            sample.add(names);
         };
         if let Some(names) = input.fixed_names() {
-            note(names);
+            note(sample, names);
             return Ok(());
         }
         let Some(block) = block else { return Ok(()) };
         let mut has_room = !format.is_free_form();
         for record in (0..if format.is_free_form() { block.len() } else { 1 }).map(|index| block.record(index)) {
-            note(&record.names);
-            let is_nested = |field: &Field| field.is_json && field.text.starts_with('{');
+            note(sample, &record.names);
+            sample.counts_from_one |= record.origin == Some(1);
+            let is_nested =
+                |field: &Field| field.is_json && field.text.starts_with('{') && dialect.options.map.is_none();
             let flat = record.names.iter().zip(&record.fields).filter(|(_, field)| !is_nested(field));
             has_room = has_room || dialect.names_content(&flat.map(|(name, _)| name.clone()).collect::<Vec<_>>());
         }
@@ -176,22 +149,45 @@ impl Dataset {
                 "expected rooms, each with `grid`, with `rows`, `cols` and `obstacles`, or with a file's name under `map`, \
                  but found the fields {}{}",
                 listed(first.names.iter()),
-                dialect.caller.flag_advice(". If the grid has another name, say `--column grid=NAME`")
+                dialect.options.caller.flag_advice(". If the grid has another name, say `--column grid=NAME`")
             )
         });
         Err(Error::Dataset(format!("{}: {cause}", block.place(0, &first))))
     }
 
     pub fn next_block(&mut self) -> Result<Option<Block>, Error> {
-        while let Some((path, begun)) = self.waiting.pop_front() {
-            let (mut input, first) = begun.map_or_else(|| self.begin(&path, self.meter.clone()), Ok)?;
-            if let Some(block) = first.map_or_else(|| input.next_block(), |first| Ok(Some(first)))? {
+        while let Some((file, begun)) = self.waiting.pop_front() {
+            let read = self.read_on(file, begun);
+            // Whatever was read, and whatever fault was met, counts only if the file is still the same.
+            self.check_unchanged(file)?;
+            if let Some((input, block)) = read? {
                 self.meter.rooms.fetch_add(block.len() as u64, Relaxed);
-                self.waiting.push_front((path, Some((input, None))));
+                self.waiting.push_front((file, Some((input, None))));
                 return Ok(Some(block));
             }
         }
         Ok(None)
+    }
+
+    fn read_on(&self, file: usize, begun: Option<Begun>) -> Result<Option<(Input, Block)>, Error> {
+        let (mut input, first) = begun.map_or_else(|| self.begin(&self.files[file], self.meter.clone()), Ok)?;
+        let block = if first.is_some() { first } else { input.next_block()? };
+        Ok(block.map(|block| (input, block)))
+    }
+
+    /// Results are of one version of the dataset, or there are none.
+    pub fn check_all_unchanged(&self) -> Result<(), Error> {
+        (0..self.files.len()).try_for_each(|file| self.check_unchanged(file))
+    }
+
+    fn check_unchanged(&self, file: usize) -> Result<(), Error> {
+        let path = &self.files[file];
+        match self.stamps[file].is_none() || Stamp::of(path) == self.stamps[file] {
+            true => Ok(()),
+            false => {
+                Err(Error::Dataset(format!("{} was changed, cut short or replaced during the run", path.display())))
+            }
+        }
     }
 }
 
@@ -212,8 +208,9 @@ pub(crate) fn list_files(
         let mut entries = entries.map_err(|error| unreadable(path, &error))?;
         let name = |entry: &PathBuf| entry.file_name().unwrap_or_default().to_string_lossy().into_owned();
         entries.retain(|entry| {
-            !name(entry).starts_with('.')
-                && !matches!(format::extension(entry).as_str(), "map" | "out" | "ans" | "partial" | "journal")
+            let is_beside_rooms = matches!(extension(entry).as_str(), "out" | "ans" | "partial" | "journal")
+                || Format::of(entry) == Some(Format::Map) && format != Some(Format::Map);
+            !name(entry).starts_with('.') && !is_beside_rooms
         });
         entries.sort();
         let (read, left): (Vec<_>, Vec<_>) =

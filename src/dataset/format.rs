@@ -1,10 +1,13 @@
 //! The formats of a dataset, and which reader each gets.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use super::cut::{Broken, Lines, Opened, Whole};
+use super::bytes::extension;
+use super::cut::{Broken, Cut, Cutter, Lines, Opened, Whole};
 use super::dialect::Dialect;
-use super::{csv, json, judge, micromouse, scen, sheet, text, yaml};
+use super::record::{MapIs, Record};
+use super::{csv, grids, json, judge, maps, micromouse, scen, sheet, yaml};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -18,8 +21,10 @@ pub(crate) enum Format {
     Json,
     /// One room a line (.jsonl, .ndjson)
     Jsonl,
-    /// Grids with blank lines between them (.txt, .xsb, .sok)
+    /// Grids with blank lines between them (.txt)
     Text,
+    /// A Sokoban collection (.xsb, .sok)
+    Sokoban,
     /// One room, with a cell in each CSV field
     Sheet,
     /// A Moving AI scenario (.scen)
@@ -28,25 +33,26 @@ pub(crate) enum Format {
     Micromouse,
     /// The rule's judge text (.in)
     Judge,
-}
-
-/// In lower case, and looking past `.gz`.
-pub(super) fn extension(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+    /// One map, with --start and --goal (.map, .png, .pgm, a ROS map's .yaml)
+    Map,
 }
 
 impl Format {
     pub(super) fn of(path: &Path) -> Option<Self> {
         Some(match extension(path).as_str() {
+            _ if maps::is_map(path) => Self::Map,
             "csv" | "tsv" => Self::Csv,
             "yaml" | "yml" => Self::Yaml,
             "json" => Self::Json,
             "jsonl" | "ndjson" => Self::Jsonl,
-            "txt" | "xsb" | "sok" => Self::Text,
+            "txt" => Self::Text,
+            "xsb" | "sok" => Self::Sokoban,
             "scen" => Self::Scen,
             "maze" => Self::Micromouse,
             "in" => Self::Judge,
+            // The library has no option for the format, and the fuzzer must reach this one too.
+            #[cfg(fuzzing)]
+            "sheet" => Self::Sheet,
             _ => return None,
         })
     }
@@ -56,20 +62,25 @@ impl Format {
         matches!(self, Self::Yaml | Self::Json | Self::Jsonl)
     }
 
-    pub(super) fn open(self, head: &[u8], at_end: bool, path: &Path, dialect: &Dialect) -> Result<Opened, Broken> {
+    pub(super) fn open(self, head: &[u8], at_end: bool, path: &Path, dialect: &Arc<Dialect>) -> Result<Opened, Broken> {
         let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let [floor, wall, start, goal] = dialect.symbols;
         Ok(match self {
-            Self::Csv => csv::open(head, dialect, extension(path) == "tsv")?,
-            Self::Yaml => yaml::open(head, at_end, dialect)?,
+            Self::Csv => csv::open(head, at_end, dialect, extension(path) == "tsv")?,
+            Self::Yaml => yaml::open(dialect),
             Self::Json => Opened::new(json::Values::new(dialect, false), json::Objects),
             Self::Jsonl => Opened::new(Lines, json::Objects),
-            Self::Text => {
-                let is_sokoban = matches!(extension(path).as_str(), "xsb" | "sok");
-                let grids = text::Grids { is_sokoban, wall, file, caller: dialect.caller };
-                Opened::new(grids.clone(), grids)
+            Self::Text if Self::of(path) != Some(Self::Sokoban) => {
+                grids::open(grids::Plain::new(head, dialect), head, at_end, file)
             }
-            Self::Sheet => Opened::new(Whole, sheet::Sheet { not_floor: [wall, start, goal], file }),
+            Self::Text | Self::Sokoban => grids::open(grids::Sokoban::new(dialect), head, at_end, file),
+            Self::Sheet => Opened::new(Whole, sheet::Sheet { dialect: dialect.clone(), file }),
+            Self::Map if !path.is_file() => return Err(("a map must be a file, not a pipe".to_owned(), 0)),
+            Self::Map => {
+                let record =
+                    Record { map_is: MapIs::Chosen, ..Record::default() }.with("map", file.clone()).with("file", file);
+                Opened::new(OneRoom { is_given: false }, record)
+            }
             Self::Scen => scen::open(head)?,
             Self::Micromouse => Opened::new(Whole, micromouse::Maze { wall, floor, start, goal, file }),
             Self::Judge => {
@@ -80,6 +91,21 @@ impl Format {
                 let tokens = judge::Tokens { parts, origin, file, is_lost: false };
                 Opened::new(tokens.clone(), tokens)
             }
+        })
+    }
+}
+
+/// For a file that is one room, and is read by other means.
+struct OneRoom {
+    is_given: bool,
+}
+
+impl Cutter for OneRoom {
+    fn cut(&mut self, bytes: &[u8], _: bool) -> Result<Cut, Broken> {
+        Ok(if std::mem::replace(&mut self.is_given, true) {
+            Cut::Skip(bytes.len())
+        } else {
+            Cut::Record(0..0, bytes.len())
         })
     }
 }

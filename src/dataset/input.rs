@@ -5,47 +5,26 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8};
+use super::bytes::{MAX_RECORD, too_large};
+use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8, refuse_image};
 use super::dialect::Dialect;
 use super::format::Format;
+use super::json;
 use super::record::Record;
-use crate::caller::Caller;
 use crate::error::Error;
-use crate::text::{line_breaks, printable};
+use crate::text::{line_breaks, line_length, printable};
 
 /// Small enough to be still in the cache when its rooms are parsed.
 const BLOCK: usize = 128 << 10;
-/// Room for 2^26 cells with a separator after each.
-pub(super) const MAX_RECORD: usize = 160 << 20;
-
-pub(super) fn too_large() -> String {
-    format!("one record is past the limit of {} MiB; is a quote or a line never ended?", MAX_RECORD >> 20)
-}
-
-/// Unpacks `.gz` and transcodes to UTF-8.
-pub(super) fn decoded(
-    raw: impl Read + Send + 'static,
-    path: &Path,
-    encoding: Option<&'static encoding_rs::Encoding>,
-) -> Box<dyn Read + Send> {
-    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    let unpacked: Box<dyn Read + Send> =
-        if is_packed { Box::new(flate2::read::MultiGzDecoder::new(raw)) } else { Box::new(raw) };
-    Box::new(
-        encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .bom_override(true)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(unpacked),
-    )
-}
+/// YAML is written by hand more often, so more of it is looked at for the names of fields.
+const YAML_SAMPLE: usize = (1 << 20) + 1;
+const MAX_HEAD: usize = 16 << 20;
 
 /// What the blocks of one file share.
 struct File {
     name: String,
     folder: PathBuf,
-    caller: Caller,
+    dialect: Arc<Dialect>,
     decoder: Box<dyn Decoder>,
     /// Buffers of finished blocks. Fresh memory would cost a page fault for each 4 KiB read.
     spare: Mutex<Vec<Vec<u8>>>,
@@ -56,14 +35,18 @@ pub(crate) struct Block {
     file: Arc<File>,
     bytes: Vec<u8>,
     first_line: u64,
-    spans: Vec<Range<usize>>,
-    /// In place of the spans, for a file that had to be parsed whole.
-    parsed: Vec<Record<'static>>,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    span: Range<usize>,
+    /// In place of the file's.
+    decoder: Option<Box<dyn Decoder>>,
 }
 
 impl Block {
     pub fn len(&self) -> usize {
-        self.spans.len() + self.parsed.len()
+        self.entries.len()
     }
 
     pub fn folder(&self) -> &Path {
@@ -71,22 +54,24 @@ impl Block {
     }
 
     pub fn record(&self, index: usize) -> Record<'_> {
-        let Some(span) = self.spans.get(index) else { return self.parsed[index].borrowed() };
-        let bytes = &self.bytes[span.clone()];
-        match std::str::from_utf8(bytes) {
-            Ok(text) => self.file.decoder.decode(text),
+        let Entry { span, decoder } = &self.entries[index];
+        let (bytes, decoder) = (&self.bytes[span.clone()], decoder.as_ref().unwrap_or(&self.file.decoder));
+        let mut record = match std::str::from_utf8(bytes) {
+            Ok(text) => decoder.decode(text),
             Err(_) => Record {
-                fault: Some(not_utf8(self.file.caller)),
-                ..self.file.decoder.decode(&String::from_utf8_lossy(bytes)).to_static()
+                fault: Some(not_utf8(self.file.dialect.options.caller)),
+                ..decoder.decode(&String::from_utf8_lossy(bytes)).to_static()
             },
-        }
+        };
+        json::lift_nested(&mut record, &self.file.dialect.nested);
+        record
     }
 
     /// Every record, with its `FILE:LINE`.
     pub fn owned_records(&self) -> impl Iterator<Item = (Record<'static>, String)> + '_ {
         let (mut counted, mut line) = (0, self.first_line);
         (0..self.len()).map(move |index| {
-            let (record, start) = (self.record(index), self.spans.get(index).map_or(0, |span| span.start));
+            let (record, start) = (self.record(index), self.entries[index].span.start);
             line += line_breaks(&self.bytes[std::mem::replace(&mut counted, start)..start]);
             (record.to_static(), format!("{}:{}", self.file.name, line + record.lines_down))
         })
@@ -94,7 +79,7 @@ impl Block {
 
     /// `FILE:LINE` of a record. Lines are counted only here, when a message needs one.
     pub fn place(&self, index: usize, record: &Record) -> String {
-        let above = self.spans.get(index).map_or(0, |span| line_breaks(&self.bytes[..span.start]));
+        let above = line_breaks(&self.bytes[..self.entries[index].span.start]);
         format!("{}:{}", self.file.name, self.first_line + above + record.lines_down)
     }
 }
@@ -118,6 +103,16 @@ struct Stream {
 }
 
 impl Stream {
+    /// Reads enough to open the file. A CSV header may be long, and must not be cut short.
+    fn fill_head(&mut self, format: Format) -> io::Result<()> {
+        self.fill(if format == Format::Yaml { YAML_SAMPLE } else { BLOCK })?;
+        let ends_in_long_line = |stream: &Self| line_length(&stream.bytes[stream.filled / 2..stream.filled]).is_none();
+        while format == Format::Csv && !self.at_end && self.filled < MAX_HEAD && ends_in_long_line(self) {
+            self.fill(2 * self.filled)?;
+        }
+        Ok(())
+    }
+
     fn fill(&mut self, target: usize) -> io::Result<()> {
         while self.filled < target && !self.at_end {
             if self.bytes.len() <= self.filled {
@@ -127,7 +122,8 @@ impl Stream {
             }
             let end = target.min(self.bytes.len());
             match self.reader.read(&mut self.bytes[self.filled..end]) {
-                Ok(count) => (self.filled, self.at_end) = (self.filled + count, count == 0),
+                Ok(0) => self.at_end = true,
+                Ok(count) => self.filled += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(error),
             }
@@ -140,7 +136,7 @@ pub(super) struct Input {
     file: Arc<File>,
     stream: Stream,
     cutter: Box<dyn Cutter>,
-    parsed: Vec<Record<'static>>,
+    pub on_request: Option<&'static str>,
     skip: usize,
     line: u64,
     /// The size of the last record, which the next is likely to have.
@@ -148,25 +144,31 @@ pub(super) struct Input {
 }
 
 impl Input {
-    pub fn open(reader: Box<dyn Read + Send>, path: &Path, format: Format, dialect: &Dialect) -> Result<Self, Error> {
+    pub fn open(
+        reader: Box<dyn Read + Send>,
+        path: &Path,
+        format: Format,
+        dialect: &Arc<Dialect>,
+    ) -> Result<Self, Error> {
         let name =
             if path == "-" { "standard input".to_owned() } else { printable(&path.to_string_lossy()).into_owned() };
         let mut stream = Stream { reader, bytes: Vec::new(), filled: 0, at_end: false };
-        stream
-            .fill(if format == Format::Yaml { super::yaml::WHOLE_FILE + 1 } else { BLOCK })
-            .map_err(|error| unreadable(path, &error))?;
+        stream.fill_head(format).map_err(|error| unreadable(path, &error))?;
         let head = &stream.bytes[..stream.filled];
         if stream.at_end && head.trim_ascii().is_empty() && !matches!(format, Format::Jsonl) {
             return Err(Error::Dataset(format!("{name} is empty")));
         }
-        let Opened { skip, parsed, cutter, decoder } =
+        if format != Format::Map {
+            refuse_image(head).map_err(|cause| Error::Dataset(format!("{name}: {cause}")))?;
+        }
+        let Opened { skip, on_request, cutter, decoder } =
             format.open(head, stream.at_end, path, dialect).map_err(|fault| broken(&name, 1, head, fault))?;
         let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_owned();
         Ok(Self {
-            file: Arc::new(File { name, folder, caller: dialect.caller, decoder, spare: Mutex::default() }),
+            file: Arc::new(File { name, folder, dialect: dialect.clone(), decoder, spare: Mutex::default() }),
             stream,
             cutter,
-            parsed,
+            on_request,
             skip,
             line: 1,
             last_size: 0,
@@ -194,7 +196,8 @@ impl Input {
                 .map(|()| None)
                 .map_err(|cause| broken(self.name(), self.line, &[], (cause, 0)));
         }
-        let (mut used, mut spans) = (std::mem::take(&mut self.skip), Vec::new());
+        let mut used = std::mem::take(&mut self.skip);
+        let mut entries = Vec::new();
         let mut target = BLOCK.max(self.last_size + self.last_size / 16).min(MAX_RECORD);
         loop {
             self.stream.fill(target).map_err(|error| unreadable(Path::new(self.name()), &error))?;
@@ -202,8 +205,18 @@ impl Input {
             while used < bytes.len() {
                 match self.cutter.cut(&bytes[used..], at_end) {
                     Ok(Cut::Record(span, length)) => {
-                        spans.push(used + span.start..used + span.end);
-                        (used, self.last_size) = (used + length, length);
+                        entries.push(Entry { span: used + span.start..used + span.end, decoder: None });
+                        used += length;
+                        self.last_size = length;
+                    }
+                    Ok(Cut::Apart(decoders, length)) => {
+                        entries.extend(
+                            decoders
+                                .into_iter()
+                                .map(|decoder| Entry { span: used..used + length, decoder: Some(decoder) }),
+                        );
+                        used += length;
+                        self.last_size = length;
                     }
                     Ok(Cut::Skip(length)) => used += length,
                     Ok(Cut::More) => break,
@@ -223,14 +236,12 @@ impl Input {
         rest.resize(rest.len().max(*filled - used), 0);
         rest[..*filled - used].copy_from_slice(&bytes[used..*filled]);
         *filled -= used;
-        let block = Block {
-            file: self.file.clone(),
-            bytes: std::mem::replace(bytes, rest),
-            first_line: self.line,
-            spans,
-            parsed: std::mem::take(&mut self.parsed),
-        };
-        self.line += line_breaks(&block.bytes[..used]);
+        let block =
+            Block { file: self.file.clone(), bytes: std::mem::replace(bytes, rest), first_line: self.line, entries };
+        // A CRLF that two blocks share is counted in the second.
+        let is_split =
+            block.bytes[..used].ends_with(b"\r") && self.stream.bytes[..self.stream.filled].starts_with(b"\n");
+        self.line += line_breaks(&block.bytes[..used]) - u64::from(is_split);
         Ok(Some(block))
     }
 }
@@ -241,15 +252,4 @@ fn broken(name: &str, first_line: u64, bytes: &[u8], (cause, at): Broken) -> Err
 
 pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
     Error::Dataset(format!("cannot read {}: {error}", path.display()))
-}
-
-pub(crate) fn hash_file(path: &Path) -> io::Result<u64> {
-    let (mut file, mut hash, mut buffer) =
-        (std::fs::File::open(path)?, xxhash_rust::xxh3::Xxh3::new(), vec![0; 1 << 16]);
-    loop {
-        match file.read(&mut buffer)? {
-            0 => return Ok(hash.digest()),
-            count => hash.update(&buffer[..count]),
-        }
-    }
 }

@@ -27,8 +27,11 @@ impl Decoder for Maze {
 impl Maze {
     /// The error is a cause and the index of its line.
     fn grid(&self, text: &str) -> Result<String, (String, usize)> {
-        let lines: Vec<_> =
-            text.trim_end().lines().map(str::trim_end).enumerate().skip_while(|(_, line)| line.is_empty()).collect();
+        let lines: Vec<_> = crate::text::lines(text.trim_end())
+            .map(str::trim_end)
+            .enumerate()
+            .skip_while(|(_, line)| line.is_empty())
+            .collect();
         let width = lines.first().map_or(0, |(_, line)| line.len());
         if lines.len() < 3 || lines.len() % 2 == 0 || width < 5 || width % 4 != 1 {
             return Err((

@@ -1,27 +1,34 @@
 //! Datasets: one file for each format, all yielding the same raw record, and the step from a record to a room.
 
 mod bind;
+mod bytes;
 mod csv;
 mod cut;
 mod dialect;
 mod files;
+mod finder;
 mod format;
+mod grids;
 mod input;
 mod json;
 mod judge;
 mod maps;
 mod micromouse;
 mod record;
+mod sample;
 mod scen;
 mod sheet;
-mod text;
 mod yaml;
 
-pub(crate) use bind::{Binder, Finder, ID, Overrides};
-pub(crate) use dialect::Dialect;
-pub(crate) use files::{Dataset, Opening, Sample, list_files};
+pub(crate) use bind::{Binder, Overrides};
+pub(crate) use bytes::{Stamp, hash_file};
+pub(crate) use dialect::{Dialect, ReadOptions};
+pub(crate) use files::{Dataset, list_files};
+pub(crate) use finder::{Finder, ID};
 pub(crate) use format::Format;
-pub(crate) use input::{Block, hash_file};
+pub(crate) use input::Block;
+pub(crate) use json::runs as json_runs;
 pub(crate) use maps::Maps;
 pub(crate) use record::{Field, Record};
-pub(crate) use yaml::rooms_to_records;
+pub(crate) use sample::Sample;
+pub(crate) use yaml::examples;

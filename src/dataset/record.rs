@@ -32,8 +32,25 @@ pub(crate) struct Record<'a> {
     pub cells: Option<Cells>,
     /// Set by a format that has its own number for the first row and column.
     pub origin: Option<i64>,
-    /// Whether `map` may be a path on someone else's disk, of which only the last part counts.
-    pub map_is_beside: bool,
+    pub map_is: MapIs,
+    /// A warning, if reading the record took a guess that may be wrong.
+    #[serde(skip)]
+    pub doubt: Option<&'static str>,
+    /// What to say in place of the cause if the room is an error, where the file seems to be of another format.
+    #[serde(skip)]
+    pub likely_cause: Option<&'static str>,
+}
+
+/// What a record's `map` names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum MapIs {
+    /// A file inside the folder of maps.
+    #[default]
+    Inside,
+    /// The same, but perhaps by a path on someone else's disk, of which only the last part counts.
+    Beside,
+    /// A file that the user named, wherever it is.
+    Chosen,
 }
 
 impl<'a> Record<'a> {

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::cut::{Broken, Decoder, Lines, Opened};
-use super::record::{Field, Record};
+use super::cut::{Broken, Decoder, Lines, Opened, first_line};
+use super::record::{Field, MapIs, Record};
 
 const NAMES: [&str; 9] = ["bucket", "map", "cols", "rows", "start_x", "start_y", "goal_x", "goal_y", "optimal"];
 
 pub(super) fn open(head: &[u8]) -> Result<Opened, Broken> {
     let content = head.trim_ascii_start();
-    let first = content.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+    let first = first_line(content, true).unwrap_or_default();
     match String::from_utf8_lossy(first).to_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
         ["version", "1" | "1.0"] => Ok(Opened {
             skip: head.len() - content.len() + first.len(),
@@ -33,7 +33,7 @@ impl Decoder for Queries {
                 "expected nine fields: bucket, map, width, height, start x, start y, goal x, goal y, length",
             );
         }
-        Record { names: Cow::Borrowed(&self.0), fields, origin: Some(0), map_is_beside: true, ..Record::default() }
+        Record { names: Cow::Borrowed(&self.0), fields, origin: Some(0), map_is: MapIs::Beside, ..Record::default() }
     }
 
     fn names(&self) -> Option<&[String]> {

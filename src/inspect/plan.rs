@@ -1,8 +1,13 @@
 //! Splits a plan into words, each standing for an action.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
 use crate::grid::Direction;
 use crate::room::spell;
 use crate::rule::CheckedRule;
+use crate::yaml::MAX_DEPTH;
 
 pub(super) struct Word<'p> {
     pub text: &'p str,
@@ -23,19 +28,19 @@ fn is_gap(next: char) -> bool {
     next.is_whitespace() || ",[]\"'".contains(next)
 }
 
-/// Each letter of a run, such as `UULDR`, is a word of its own.
-pub(super) fn words<'p>(rule: &CheckedRule, plan: &'p str) -> Vec<Word<'p>> {
-    let reader = Reader { rule, names: rule.actions.iter().map(|action| action.name.to_lowercase()).collect() };
+/// Yields words as they are needed, since a plan may have millions. Each letter of a run, such as `UULDR`, is one.
+pub(super) fn words<'p>(rule: &'p CheckedRule, plan: &'p str) -> impl Iterator<Item = Word<'p>> {
+    let names = rule.actions.iter().map(|action| action.name.to_lowercase()).collect();
+    let reader = Rc::new(Reader { rule, names });
     let mut in_values = false;
-    let items = plan.split_inclusive(|next: char| {
+    let items = plan.split_inclusive(move |next: char| {
         in_values = next == '(' || in_values && next != ')';
         next == ')' || !in_values && is_gap(next)
     });
     items
         .map(|item| item.trim_matches(is_gap))
         .filter(|item| !item.is_empty())
-        .flat_map(|item| reader.item(item))
-        .collect()
+        .flat_map(move |item| reader.clone().item(item))
 }
 
 struct Reader<'r> {
@@ -48,34 +53,34 @@ fn letters(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(|_| true)
 }
 
-impl Reader<'_> {
-    fn item<'p>(&self, text: &'p str) -> Vec<Word<'p>> {
-        let one_label = || Some(vec![self.label(text)?]);
-        let run_of_labels = || letters(text).map(|letter| self.label(letter)).collect();
-        let read = one_label().or_else(run_of_labels).or_else(|| self.directions(text));
-        read.unwrap_or_else(|| vec![Word { text, meaning: Meaning::Nothing }])
+impl<'p> Reader<'p> {
+    fn item(self: Rc<Self>, text: &'p str) -> Box<dyn Iterator<Item = Word<'p>> + 'p> {
+        let alone = |meaning| Box::new(std::iter::once(Word { text, meaning }));
+        if let Some(label) = self.label(text) {
+            return alone(label);
+        }
+        let mut tried = FxHashSet::default();
+        if letters(text).all(|letter| !tried.insert(letter) || self.label(letter).is_some()) {
+            return Box::new(letters(text).filter_map(move |text| Some(Word { text, meaning: self.label(text)? })));
+        }
+        match spell::direction_run(text).filter(|_| !self.rule.has_heading()) {
+            None => alone(Meaning::Nothing),
+            Some(run) if run.len() == 1 => alone(Meaning::Direction(run[0])),
+            Some(run) => {
+                Box::new(letters(text).zip(run).map(|(text, way)| Word { text, meaning: Meaning::Direction(way) }))
+            }
+        }
     }
 
-    fn label<'p>(&self, text: &'p str) -> Option<Word<'p>> {
+    fn label(&self, text: &'p str) -> Option<Meaning<'p>> {
         let (name, values) = match text.split_once('(') {
-            Some((name, values)) => (name, values.strip_suffix(')')?.split(',').map(str::trim).collect()),
+            Some((name, values)) => {
+                (name, values.strip_suffix(')')?.splitn(MAX_DEPTH + 1, ',').map(str::trim).collect())
+            }
             None => (text, Vec::new()),
         };
         let name = name.to_lowercase();
         let family = self.names.iter().position(|known| *known == name)?;
-        let has_its_values = self.rule.actions[family].choices.len() == values.len();
-        has_its_values.then_some(Word { text, meaning: Meaning::Label { family, values } })
-    }
-
-    fn directions<'p>(&self, text: &'p str) -> Option<Vec<Word<'p>>> {
-        let run = spell::direction_run(text).filter(|_| !self.rule.has_heading())?;
-        let texts: Vec<_> = if run.len() == 1 { vec![text] } else { letters(text).collect() };
-        Some(
-            texts
-                .into_iter()
-                .zip(run)
-                .map(|(text, direction)| Word { text, meaning: Meaning::Direction(direction) })
-                .collect(),
-        )
+        (self.rule.actions[family].choices.len() == values.len()).then_some(Meaning::Label { family, values })
     }
 }

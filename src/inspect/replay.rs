@@ -30,28 +30,31 @@ pub(super) fn follow(
     plan: &str,
     mut watch: impl FnMut(&Walk<Reference>),
 ) -> Result<Answer, Abort> {
-    let words = words(problem.rule, plan);
+    problem.budget.hold(plan.len())?;
+    let mut words = words(problem.rule, plan).peekable();
     let mut walk = Walk::new(Reference::new(problem), start);
     let mut error = None;
     let outcome = loop {
         let done = walk.steps;
         let ended = walk.step(|space| {
-            let Some(word) = words.get(done as usize) else { return Ok(Err(Outcome::Unfinished)) };
+            let Some(word) = words.peek() else { return Ok(Err(Outcome::Unfinished)) };
             Ok(take_word(space, word)?.map_err(|Refusal { outcome, why }| {
                 error = Some(format!("word {} of the plan, {}, {why}", done + 1, quoted(word.text)));
                 outcome
             }))
         })?;
         if walk.steps > done {
+            words.next();
             watch(&walk);
         }
         if let Some(outcome) = ended {
             break outcome;
         }
     };
+    let unused = words.try_fold(0, |count, _| problem.budget.tick(1).map(|()| count + 1))?;
     Ok(Answer {
         end: Some(walk.space.state.pose(problem.rule)),
-        unused: Some(words.len() as u64 - walk.steps),
+        unused: Some(unused),
         error,
         ..Answer::after(outcome, walk.steps, walk.cost)
     })

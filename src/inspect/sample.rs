@@ -14,7 +14,7 @@ use crate::semantics::Problem;
 
 /// An engine with tight limits, and an open room with the rule's own params.
 pub(super) fn sample(compiled: &Arc<CompiledRule>) -> (Engine, OwnedRoom) {
-    let limits = Limits { steps: 1000, memory: 1 << 24, time: Some(Duration::from_millis(200)), cancel: None };
+    let limits = Limits { steps: 1000, memory: 1 << 24, time: Some(Duration::from_secs(1)), cancel: None };
     let corner = vec![Place::Cell(Cell::default())];
     let heading = Some(Heading::Facing(Direction::NORTH));
     let details = Details {
@@ -23,7 +23,9 @@ pub(super) fn sample(compiled: &Arc<CompiledRule>) -> (Engine, OwnedRoom) {
         ..Details::default()
     };
     let drawing = Drawing::filled(Size { rows: 50, cols: 50 }, PLAIN_FLOOR);
-    (Engine::new(compiled.clone(), Request { limits, ..Request::default() }), OwnedRoom { drawing, details })
+    let mut engine = Engine::new(compiled.clone(), Request { limits, ..Request::default() });
+    engine.loaded.begin_room();
+    (engine, OwnedRoom { drawing, details })
 }
 
 /// The move table for the loaded room, whatever it takes to make.

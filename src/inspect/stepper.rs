@@ -58,7 +58,8 @@ impl Stepper {
         if self.outcome.is_some() {
             return Err("the run has ended".to_owned());
         }
-        let [word] = &words(self.engine.rule(), label)[..] else {
+        let words: Vec<_> = words(self.engine.rule(), label).take(2).collect();
+        let [word] = &words[..] else {
             return Err(format!("{} is not one label", quoted(label)));
         };
         let problem = self.engine.problem();

@@ -7,6 +7,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use std::time::Duration;
+
 use rustc_hash::FxHashMap;
 
 use super::bitboard::BitboardBfs;
@@ -97,14 +99,22 @@ impl CompiledRule {
     }
 
     /// The table, or why there is none; `None` while it is put off. `work` is what the room that asks would repay.
-    pub(super) fn table<'e>(&self, entry: &'e ForSetting, work: u64) -> Option<&'e Result<Table, NoTable>> {
+    pub(super) fn table<'e>(
+        &self,
+        entry: &'e ForSetting,
+        work: u64,
+        time: Option<Duration>,
+    ) -> Option<&'e Result<Table, NoTable>> {
         if let Some(settled) = entry.table.get() {
             return Some(settled);
         }
         let mut allowance = lock(&entry.allowance);
-        allowance.earned = allowance.earned.saturating_add(work).min(MAX_WORK);
+        // The greatest table takes about a second, and none may take longer than a room is allowed.
+        let most = time.map_or(MAX_WORK, |time| MAX_WORK.min((time.as_secs_f64() * MAX_WORK as f64) as u64));
+        allowance.earned = allowance.earned.saturating_add(work).min(most);
         // Each try is allowed four times the last, so the failed ones add up to little.
-        if entry.table.get().is_none() && allowance.earned >= (4 * allowance.tried).min(MAX_WORK) {
+        let is_due = allowance.earned > allowance.tried && allowance.earned >= (4 * allowance.tried).min(most);
+        if is_due && entry.table.get().is_none() {
             allowance.tried = allowance.earned;
             let made = tabulate(&self.rule, &entry.setting, &self.palette.narrowed(entry.kinds), allowance.earned);
             if allowance.earned == MAX_WORK || !matches!(made, Err(NoTable::TooLarge)) {

@@ -163,7 +163,10 @@ impl<'a> Preparer<'a> {
             _ => {}
         }
         let entry = self.for_setting.ok_or("the room holds too many different values")?;
-        let table = self.compiled.table(entry, std::mem::take(&mut self.work)).ok_or(Unready::PutOff)?;
+        let table = self
+            .compiled
+            .table(entry, std::mem::take(&mut self.work), problem.budget.limits.time)
+            .ok_or(Unready::PutOff)?;
         let table = table.as_ref().map_err(|no_table| no_table.reason())?;
         if kernel != Kernel::Layered {
             table.until_unknown.map_or(Ok(()), Err)?;
@@ -212,6 +215,8 @@ impl Ready<'_> {
             return Err(Abort::Declined("an action might fault in this room"));
         }
         let footprint = self.footprint(problem);
+        // No kernel can help a room whose board alone is past the limit.
+        problem.budget.hold(0)?;
         problem.budget.hold_or_decline(footprint)?;
         memory.make_way_for((kernel, footprint), problem.budget.limits.memory);
         let result = match *self {
@@ -237,6 +242,7 @@ pub(crate) fn run(
     scratch: &mut Scratch,
 ) -> Result<Answer, Abort> {
     let rule = &compiled.rule;
+    let is_sparse = loaded.board.obstacles().is_some();
     let for_setting = scratch.recent.for_setting(compiled, loaded);
     let is_hasty = matches!(choice, Choice::Auto | Choice::Portable);
     let work = if is_hasty { WORK_PER_CELL * loaded.board.size.area() as u64 } else { MAX_WORK };
@@ -246,6 +252,9 @@ pub(crate) fn run(
     let result = turns.take(choice.kernels(rule)).expect("the reference interpreter declines nothing");
     if !matches!(result, Err(Abort::Limit(Limit::Memory | Limit::Work))) {
         return result;
+    }
+    if is_sparse {
+        turns.loaded.board.make_sparse();
     }
     turns.is_hasty = false;
     turns.preparer.work = MAX_WORK;
@@ -276,10 +285,9 @@ impl Turns<'_> {
                 Err(Unready::Declined(_)) => {}
                 Err(Unready::PutOff) => self.put_off.push(kernel),
                 Ok(ready) => {
-                    if kernel != Kernel::Walker || !rule.reports.is_empty() {
-                        self.loaded.board.make_dense();
-                    }
-                    match ready.run(kernel, &self.loaded.problem(rule), self.memory) {
+                    let needs_cells = kernel != Kernel::Walker || !rule.reports.is_empty();
+                    let laid_out = if needs_cells { self.loaded.make_dense() } else { Ok(()) };
+                    match laid_out.and_then(|()| ready.run(kernel, &self.loaded.problem(rule), self.memory)) {
                         Err(Abort::Declined(_)) => {}
                         result => return Some(result.map(|answer| Answer { kernel: Some(kernel), ..answer })),
                     }

@@ -1,5 +1,7 @@
 //! The columns of a run, and where each gets its value.
 
+use rustc_hash::FxHashSet;
+
 use super::datum::Datum;
 use super::expect;
 use crate::caller::Caller;
@@ -145,7 +147,7 @@ impl Layout {
     ) -> Result<(), String> {
         let find = |column: &str| available.iter().find(|(name, _)| field_key(name) == field_key(column));
         let unasked = sample
-            .all
+            .all()
             .iter()
             .filter_map(|field| Some((field_key(field).strip_prefix("expect_")?.to_owned(), field.clone())));
         let unasked = unasked.filter(|(column, field)| {
@@ -172,17 +174,14 @@ impl Layout {
     }
 
     fn add_kept(&mut self, options: &RowOptions, sample: &Sample, results: &[(String, Source)]) -> Result<(), String> {
-        let mut kept = rustc_hash::FxHashSet::from_iter(["id".to_owned()]);
+        let mut kept = FxHashSet::from_iter(["id".to_owned()]);
+        let mut taken: FxHashSet<_> =
+            results.iter().map(|(name, _)| name).chain(&self.names).map(|name| field_key(name)).collect();
         let each = |name| if name == "all" { &sample.first_room[..] } else { std::slice::from_ref(name) };
         for field in options.keep.iter().flat_map(each).filter(|field| kept.insert(field_key(field))) {
             let source = Source::Field(self.field("--keep", field, sample)?);
             let mut name = field.trim().to_owned();
-            while results
-                .iter()
-                .map(|(name, _)| name)
-                .chain(&self.names)
-                .any(|taken| field_key(taken) == field_key(&name))
-            {
+            while !taken.insert(field_key(&name)) {
                 name.insert_str(0, "in_");
             }
             self.names.push(name);
@@ -201,13 +200,14 @@ impl Layout {
         });
         let columns = self.names.iter().cloned().zip(self.sources.iter().cloned()).chain(available).chain(outcomes);
         let mut typed: Vec<(String, (Source, Type))> = Vec::new();
+        let mut seen = FxHashSet::default();
         for (name, source) in columns {
             let of_type = match source {
                 Source::Id | Source::Field(_) => Some(Type::Decimal),
                 Source::Answer(rule, column) => Datum::type_of(rules[rule], column),
                 _ => Some(Type::Condition),
             };
-            if let Some(of_type) = of_type.filter(|_| typed.iter().all(|(known, _)| *known != name)) {
+            if let Some(of_type) = of_type.filter(|_| seen.insert(name.clone())) {
                 if condition.split(|next: char| !next.is_alphanumeric() && next != '_').any(|word| word == name) {
                     self.wanted.add(if let Source::Answer(_, column) = source { column } else { Column::Outcome });
                 }
@@ -256,6 +256,9 @@ impl Layout {
             .expectations
             .iter()
             .filter_map(|(name, source, field)| Some((name, source, row.finder.text(row.record, *field)?.trim())))
+            .filter(|(_, source, expected)| {
+                !spell::is_absent(expected) || matches!(source, Source::Answer(_, Column::Path | Column::Outcome))
+            })
             .peekable();
         expected.peek()?;
         let (mut misses, mut must_arrive) = (Vec::new(), self.plan_field.is_some());
@@ -274,7 +277,7 @@ impl Layout {
 
     /// Whether a field of this name is an expectation that came too late in the dataset to be checked.
     pub fn overlooks(&self, name: &str, sample: &Sample) -> bool {
-        field_key(name).starts_with("expect_") && sample.all.iter().all(|seen| field_key(seen) != field_key(name))
+        field_key(name).starts_with("expect_") && !sample.has(name)
     }
 
     /// Whether `--where` lets the row be written.

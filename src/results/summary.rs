@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::layout::Row;
+use crate::board::Census;
 use crate::decimal::Decimal;
 use crate::kernel::{Answer, Kernel};
+use crate::rule::tiles::Tiles;
 use crate::text::{counted, grouped, printable, quoted};
 
 const MOST_CAUSES: usize = 100;
@@ -30,6 +32,8 @@ pub(crate) struct Summary {
     /// The size of the difference, and the room's id.
     pub most_different: Vec<(Decimal, String)>,
     pub warnings: BTreeSet<String>,
+    /// That the rooms show.
+    pub symbols: BTreeSet<String>,
 }
 
 /// Errors that differ only in their numbers and quoted text.
@@ -133,6 +137,7 @@ impl Summary {
         self.first_misses.truncate(MOST_SHOWN);
         later.most_different.into_iter().for_each(|(size, id)| self.add_difference(size, || id));
         self.warn(later.warnings);
+        Census::merge(&mut self.symbols, later.symbols);
     }
 
     pub fn is_clean(&self) -> bool {
@@ -153,8 +158,8 @@ impl Summary {
         causes
     }
 
-    /// The lines after the first, which says how long it took. `labels` names the rules.
-    pub fn details(&self, labels: &[&str]) -> Vec<String> {
+    /// The lines after the first, which says how long it took. `labels` names the rules, and `tiles` are the first's.
+    pub fn details(&self, labels: &[&str], tiles: &Tiles) -> Vec<String> {
         let mut lines = Vec::new();
         for (rule, label) in labels.iter().enumerate().filter(|_| self.rooms > 0) {
             let counts: Vec<_> =
@@ -162,6 +167,7 @@ impl Summary {
             let letter = super::layout::prefix(rule, labels.len()).replace('_', ": ");
             lines.push(format!("{letter}{label}: {}", counts.join(", ")));
         }
+        lines.extend(Census::describe(&self.symbols, tiles).map(|symbols| format!("symbols: {symbols}")));
         if labels.len() > 1 {
             let ids: Vec<_> = self.most_different.iter().map(|(_, id)| quoted(id)).collect();
             let most = if ids.is_empty() { String::new() } else { format!("; most of all {}", ids.join(", ")) };

@@ -1,9 +1,11 @@
 //! Rows as CSV, TSV, JSON Lines or YAML.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
 use super::datum::Datum;
+use crate::dataset::json_runs;
 use crate::spreadsheet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,8 +79,12 @@ impl<'a> RowWriter<'a> {
     pub fn write<'c>(&mut self, data: impl Iterator<Item = Datum<'c>>) {
         let written = match &mut self.sink {
             Sink::Table(table) => write_table_row(table, data, self.raw_text).map_err(std::io::Error::from),
-            Sink::Jsonl(bytes) => write_members(bytes, self.names.iter().zip(data), ["{", ",", ":", "}\n"], json),
-            Sink::Yaml(bytes) => write_members(bytes, self.names.iter().zip(data), ["- ", "\n  ", ": ", "\n"], yaml),
+            Sink::Jsonl(bytes) => {
+                write_members(bytes, self.names.iter().zip(data), ["{", ",", ":", "}\n"], json, |json| json.into())
+            }
+            Sink::Yaml(bytes) => {
+                write_members(bytes, self.names.iter().zip(data), ["- ", "\n  ", ": ", "\n"], yaml, json_as_yaml)
+            }
         };
         written.expect("memory takes any bytes");
     }
@@ -117,12 +123,14 @@ fn write_members<'n, 'c>(
     members: impl Iterator<Item = (&'n String, Datum<'c>)>,
     [opening, between, colon, closing]: [&str; 4],
     string: fn(&str) -> String,
+    kept: fn(&str) -> Cow<str>,
 ) -> std::io::Result<()> {
     for (at, (name, datum)) in members.enumerate() {
         write!(bytes, "{}{}{colon}", if at == 0 { opening } else { between }, string(name))?;
         match datum {
             Datum::Empty => bytes.write_all(b"null"),
             Datum::Text(text) => bytes.write_all(string(&text).as_bytes()),
+            Datum::Json(json) => bytes.write_all(kept(json).as_bytes()),
             _ => write!(bytes, "{datum}"),
         }?;
     }
@@ -144,10 +152,40 @@ fn yaml(text: &str) -> String {
     {
         return text.to_owned();
     }
+    escaped(&json(text))
+}
+
+/// YAML takes JSON, but for some letters in text, and for numbers: YAML 1.1 reads `1e-05` as text, and knows no `NaN`.
+fn json_as_yaml(json: &str) -> Cow<'_, str> {
+    let token = |token: &str| {
+        let (word, gap) = token.split_at(token.trim_end_matches(is_gap).len());
+        let word = match (word, word.split_once(['e', 'E'])) {
+            ("NaN", _) => ".nan".to_owned(),
+            ("Infinity" | "-Infinity", _) => word.replace("Infinity", ".inf"),
+            (_, Some((digits, power))) if word.parse::<f64>().is_ok() => {
+                let point = if digits.contains('.') { "" } else { ".0" };
+                format!("{digits}{point}e{}{power}", if power.starts_with(['+', '-']) { "" } else { "+" })
+            }
+            _ => word.to_owned(),
+        };
+        word + &gap.replace(['\n', '\r', '\t'], " ")
+    };
+    let run = |(is_string, run): (bool, &str)| {
+        if is_string { escaped(run) } else { run.split_inclusive(is_gap).map(token).collect() }
+    };
+    json_runs(json).map(run).collect()
+}
+
+fn is_gap(next: char) -> bool {
+    next.is_whitespace() || "[]{},:".contains(next)
+}
+
+/// A JSON string, with what YAML does not take as it stands escaped too.
+fn escaped(json: &str) -> String {
     let must_escape = |next: char| {
         next.is_control() || matches!(next, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
     };
-    json(text).chars().fold(String::new(), |mut quoted, next| {
+    json.chars().fold(String::new(), |mut quoted, next| {
         if must_escape(next) {
             quoted += &format!("\\u{:04x}", u32::from(next))
         } else {

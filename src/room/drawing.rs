@@ -76,6 +76,32 @@ impl Drawing {
         }
     }
 
+    /// Every cell's id, if each is one byte.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        if let Ids::Narrow(cells) = &self.cells { Some(cells) } else { None }
+    }
+
+    /// The same cells in reading order, cut into other rows.
+    pub fn reshaped(self, size: Size) -> Self {
+        debug_assert_eq!(size.area(), self.size.area());
+        Self { size, ..self }
+    }
+
+    /// Sets cells from `index` on, one for each character.
+    pub fn write(&mut self, index: usize, text: &str) {
+        match &mut self.cells {
+            Ids::Narrow(cells) if text.bytes().fold(true, |is_usual, byte| is_usual & (b' '..128).contains(&byte)) => {
+                cells[index..][..text.len()].copy_from_slice(text.as_bytes());
+            }
+            _ => {
+                for (index, character) in (index..).zip(text.split_inclusive(|_| true)) {
+                    let symbol = self.symbol(character);
+                    self.set(index, symbol);
+                }
+            }
+        }
+    }
+
     #[inline]
     pub fn set(&mut self, index: usize, symbol: SymbolId) {
         match (&mut self.cells, u8::try_from(symbol)) {

@@ -1,4 +1,4 @@
-//! Lists as JSON, Python or NumPy prints them into one field.
+//! Lists as JSON, Python, NumPy or C prints them.
 
 use std::borrow::Cow;
 
@@ -8,21 +8,39 @@ pub(crate) enum Item<'a> {
     List(Vec<Cow<'a, str>>),
 }
 
-/// The items of a list of texts or of such lists; `None` if `text` is no such list.
+const OPENING: [char; 3] = ['[', '(', '{'];
+const CLOSING: [char; 3] = [']', ')', '}'];
+
+/// The items of a list of texts or of such lists; `None` if `text` is no such list. Two or more lists or quoted texts
+/// need no brackets around them.
 pub(crate) fn parse(text: &str) -> Option<Vec<Item<'_>>> {
-    let mut rest = text.trim();
-    let items = list(&mut rest, |rest| {
-        if rest.starts_with(['[', '(']) { list(rest, scalar).map(Item::List) } else { scalar(rest).map(Item::Text) }
-    })?;
-    rest.is_empty().then_some(items)
+    let text = text.trim().trim_end_matches([';', ',']);
+    let mut rest = text;
+    if let Some(items) = list(&mut rest, item).filter(|_| rest.is_empty()) {
+        return Some(items);
+    }
+    let mut rest = text;
+    let mut items = Vec::new();
+    while !rest.is_empty() {
+        rest.strip_prefix(OPENING).or(rest.strip_prefix(['"', '\'']))?;
+        items.push(item(&mut rest)?);
+        rest =
+            rest.strip_prefix(|next: char| next.is_whitespace() || next == ',').or(rest.is_empty().then_some(rest))?;
+        rest = rest.trim_start();
+    }
+    Some(items).filter(|items| items.len() > 1)
+}
+
+fn item<'a>(rest: &mut &'a str) -> Option<Item<'a>> {
+    if rest.starts_with(OPENING) { list(rest, scalar).map(Item::List) } else { scalar(rest).map(Item::Text) }
 }
 
 fn list<'a, T>(rest: &mut &'a str, item: impl Fn(&mut &'a str) -> Option<T>) -> Option<Vec<T>> {
-    *rest = rest.strip_prefix(['[', '('])?;
+    *rest = rest.strip_prefix(OPENING)?;
     let mut items = Vec::new();
     loop {
         *rest = rest.trim_start();
-        if let Some(after) = rest.strip_prefix([']', ')']) {
+        if let Some(after) = rest.strip_prefix(CLOSING) {
             *rest = after;
             return Some(items);
         }
@@ -35,7 +53,7 @@ fn list<'a, T>(rest: &mut &'a str, item: impl Fn(&mut &'a str) -> Option<T>) -> 
 fn scalar<'a>(rest: &mut &'a str) -> Option<Cow<'a, str>> {
     let quote = rest.chars().next()?;
     if quote != '"' && quote != '\'' {
-        let end = rest.find(|next: char| next.is_whitespace() || ",[]()".contains(next)).filter(|&end| end > 0)?;
+        let end = rest.find(|next: char| next.is_whitespace() || ",[](){}".contains(next)).filter(|&end| end > 0)?;
         let (bare, after) = rest.split_at(end);
         *rest = after;
         return Some(Cow::Borrowed(bare));
@@ -65,7 +83,14 @@ mod tests {
     #[test]
     fn json_python_and_numpy_agree() {
         let rows = Some(vec![Item::List(vec!["0".into(), "1".into()]), Item::List(vec!["1".into(), "0".into()])]);
-        for text in ["[[0,1],[1,0]]", "[('0', '1'), ('1', '0'),]", "[[0 1]\n [1 0]]"] {
+        for text in [
+            "[[0,1],[1,0]]",
+            "[('0', '1'), ('1', '0'),]",
+            "[[0 1]\n [1 0]]",
+            "{{0, 1}, {1, 0}};",
+            "[0,1]\n[1,0]",
+            "{0,1},\n{1,0},",
+        ] {
             assert_eq!(parse(text), rows, "{text}");
         }
         assert_eq!(parse(r#"['.\\', "\u2588"]"#), Some(vec![Item::Text(".\\".into()), Item::Text("█".into())]));

@@ -1,9 +1,8 @@
-//! Every spelling of a number, cell and direction that a dataset or an option may use.
+//! Every spelling of a number and a direction that a dataset or an option may use.
 
-use super::poses::{Heading, Place};
-use crate::caller::Caller;
+use super::poses::Heading;
 use crate::decimal::Decimal;
-use crate::grid::{Cell, Direction};
+use crate::grid::Direction;
 use crate::text::quoted;
 use crate::value::{Type, Value};
 
@@ -11,6 +10,51 @@ use crate::value::{Type, Value};
 pub(crate) type Numbered = [(i64, Direction)];
 
 const ALPHABETS: [&str; 3] = ["NESW", "URDL", "^>V<"];
+
+/// Whether the text is how R, pandas, a spreadsheet or YAML writes a missing value, or a pair of them.
+pub(crate) fn is_absent(text: &str) -> bool {
+    const WORDS: [&str; 9] = ["NA", "NaN", "np.nan", ".nan", "N/A", "#N/A", "<NA>", "null", "None"];
+    let is_word = |item: &str| WORDS.iter().any(|word| word.eq_ignore_ascii_case(item));
+    items(text).next().is_some() && items(text).all(is_word)
+}
+
+/// The text as it would be without NumPy's wrappers, if it has any: `(np.int64(1), np.True_)` is `(1, True)`, and
+/// `array([1, 2], dtype=uint8)` is `[1, 2]`.
+pub(crate) fn without_numpy(text: &str) -> Option<String> {
+    if !text.contains("np.") && !text.contains("array(") {
+        return None;
+    }
+    let mut plain = String::with_capacity(text.len());
+    // For each open parenthesis, whether it is a wrapper's.
+    let mut open = Vec::new();
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let is_in_name = |next: char| next.is_ascii_alphanumeric() || matches!(next, '.' | '_');
+        let length = match first {
+            '"' | '\'' => rest[1..].find(first).map_or(rest.len(), |end| end + 2),
+            _ => rest.find(|next| !is_in_name(next)).unwrap_or(rest.len()).max(first.len_utf8()),
+        };
+        let (token, after) = rest.split_at(length);
+        rest = after;
+        match token {
+            "np.True_" | "np.False_" => plain += token[3..].trim_end_matches('_'),
+            "dtype" | "shape" if open.last() == Some(&true) => {
+                plain.truncate(plain.trim_end_matches([',', ' ', '\n']).len());
+                rest = &rest[rest.find(')').map_or(0, |end| end + usize::from(token == "shape"))..];
+            }
+            _ if (token.starts_with("np.") || token == "array") && rest.starts_with('(') => {
+                open.push(true);
+                rest = &rest[1..];
+            }
+            ")" if open.pop() == Some(true) => {}
+            _ => {
+                open.extend((token == "(").then_some(false));
+                plain += token;
+            }
+        }
+    }
+    Some(plain).filter(|plain| plain != text)
+}
 
 /// A whole number, also as `3.0`, which is how a column with gaps gets saved.
 pub(crate) fn whole(text: &str) -> Result<i64, String> {
@@ -46,89 +90,12 @@ pub(crate) fn condition(text: &str) -> Result<bool, String> {
     }
 }
 
-fn is_separator(byte: u8) -> bool {
-    matches!(byte, b' ' | b',' | b';' | b'(' | b')' | b'[' | b']' | b'"' | b'\'' | b'\t' | b'\r' | b'\n')
+pub(crate) fn is_separator(byte: u8) -> bool {
+    matches!(byte, b' ' | b',' | b';' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'"' | b'\'' | b'\t' | b'\r' | b'\n')
 }
 
-fn items(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn items(text: &str) -> impl Iterator<Item = &str> {
     text.split(|next| u8::try_from(next).is_ok_and(is_separator)).filter(|item| !item.is_empty())
-}
-
-/// Appends the cells that `text` lists, whose first row and column are numbered `origin`.
-pub(crate) fn places(text: &str, origin: i64, caller: Caller, found: &mut Vec<Place>) -> Result<(), String> {
-    let known = found.len();
-    if digit_pairs(text.as_bytes(), origin, found) {
-        return Ok(());
-    }
-    found.truncate(known);
-    let wrong = || format!("{} is not a cell such as `2 3` or `top-left`, or a list of cells", quoted(text));
-    let lowered = text.to_lowercase().replace('_', "-").replace("top ", "top-").replace("bottom ", "bottom-");
-    if lowered.split([';', ')', ']']).any(|group| items(group).filter(|item| corner(item).is_none()).count() % 2 == 1)
-        && items(&lowered).count() != 2
-    {
-        return Err(wrong());
-    }
-    let mut items = items(&lowered);
-    while let Some(item) = items.next() {
-        found.push(match corner(item) {
-            Some(corner) => corner,
-            None => {
-                let (row, col) =
-                    whole(item).ok().zip(items.next().and_then(|col| whole(col).ok())).ok_or_else(wrong)?;
-                place(row, col, origin, caller)?
-            }
-        });
-    }
-    Ok(())
-}
-
-/// The usual spelling, in one pass, since a room may list thousands of obstacles. False for any other.
-fn digit_pairs(bytes: &[u8], origin: i64, found: &mut Vec<Place>) -> bool {
-    let (mut at, every_byte) = (0, |byte: u8| u64::from_le_bytes([byte; 8]));
-    // Eight bytes at a time, so that the length of a number is no branch.
-    let number = |at: &mut usize| {
-        let rest = &bytes[*at..];
-        let eight =
-            rest.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
-        let digits = u64::from_le_bytes(eight) ^ every_byte(b'0');
-        let length = ((digits.wrapping_add(every_byte(0x80 - 10)) | digits) & every_byte(0x80)).trailing_zeros() / 8;
-        *at += length as usize;
-        let digits = digits.checked_shl(64 - 8 * length).filter(|_| length < 8)?;
-        let pairs = (10 * digits + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-        let fours = (100 * pairs + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-        Some(i64::from(10_000 * fours as u32 + (fours >> 32) as u32) - origin).filter(|&number| number >= 0)
-    };
-    loop {
-        while bytes.get(at).is_some_and(|&byte| !byte.is_ascii_digit() && is_separator(byte)) {
-            at += 1;
-        }
-        if at == bytes.len() {
-            return true;
-        }
-        let Some(row) = number(&mut at) else { return false };
-        while matches!(bytes.get(at), Some(b' ' | b',')) {
-            at += 1;
-        }
-        let Some(col) = number(&mut at) else { return false };
-        found.push(Place::Cell(Cell { row, col }));
-    }
-}
-
-pub(crate) fn place(row: i64, col: i64, origin: i64, caller: Caller) -> Result<Place, String> {
-    if origin == 1 && (row == 0 || col == 0) {
-        let setting = caller.words("`--origin 1`", "`origin: 1`");
-        return Err(format!("cell {row} {col} has a 0, but under {setting} rows and columns start at 1"));
-    }
-    Ok(Place::Cell(Cell { row: row.saturating_sub(origin), col: col.saturating_sub(origin) }))
-}
-
-fn corner(name: &str) -> Option<Place> {
-    match name.split_once('-')? {
-        (edge @ ("top" | "bottom"), side @ ("left" | "right")) => {
-            Some(Place::Corner { bottom: edge == "bottom", right: side == "right" })
-        }
-        _ => None,
-    }
 }
 
 /// A direction by its compass name, or as `up`, `right`, `down` or `left`.
@@ -207,36 +174,17 @@ pub(crate) fn param(text: &str, of_type: Type, numbered: &Numbered) -> Result<Va
 mod tests {
     use super::*;
 
-    fn cells(text: &str, origin: i64) -> Result<Vec<Place>, String> {
-        let mut found = Vec::new();
-        places(text, origin, Caller::CommandLine, &mut found).map(|()| found)
-    }
-
     #[test]
-    fn every_spelling_of_a_cell_is_the_same_cell() {
-        for text in ["2 3", "2,3", "(2, 3)", "[2, 3]", " 2.0 3.0 ", "2;3", "[\"2\",\"3\"]"] {
-            assert_eq!(cells(text, 0), Ok(vec![Place::Cell(Cell { row: 2, col: 3 })]), "{text}");
+    fn numpy_wrappers_come_off() {
+        for (wrapped, plain) in [
+            ("(np.int64(1), np.float32(0.5))", "(1, 0.5)"),
+            ("[np.True_, np.str_('np.x(')]", "[True, 'np.x(']"),
+            ("array([[0, 1],\n [0, 0]], shape=(2, 2), dtype=uint8)", "[[0, 1],\n [0, 0]]"),
+            ("np.array([1, 2])", "[1, 2]"),
+        ] {
+            assert_eq!(without_numpy(wrapped).as_deref(), Some(plain));
         }
-        assert_eq!(cells("1 0; 1 2", 0), cells("[(1, 0), (1, 2)]", 0));
-        assert_eq!(cells("Bottom Left", 0), Ok(vec![Place::Corner { bottom: true, right: false }]));
-    }
-
-    #[test]
-    fn numbers_of_every_length_are_read() {
-        for row in [0, 9, 10, 987, 1234, 90_807, 999_999, 7_654_321, 12_345_678, 1 << 40] {
-            assert_eq!(
-                cells(&format!("{row} 5;5 {row}"), 0),
-                Ok(vec![Place::Cell(Cell { row, col: 5 }), Place::Cell(Cell { row: 5, col: row })])
-            );
-        }
-    }
-
-    #[test]
-    fn what_is_not_pairs_is_refused() {
-        for text in ["2", "2.3", "1 2 3", "[(1, 2, 3), (4, 5, 6)]", "middle"] {
-            assert!(cells(text, 0).is_err(), "{text}");
-        }
-        assert!(cells("0 1", 1).unwrap_err().contains("--origin 1"));
+        assert_eq!(without_numpy("np../...S"), None);
     }
 
     #[test]

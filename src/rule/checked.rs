@@ -8,7 +8,6 @@ use crate::grid::Direction;
 use crate::outcome::{Column, Outcome};
 use crate::room::Poses;
 use crate::value::{Type, Value};
-use crate::yaml::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -50,7 +49,6 @@ pub(crate) struct CheckedRule {
     pub defaults: Poses,
     pub directions: Vec<(i64, Direction)>,
     pub judge: Option<JudgeLayout>,
-    pub examples: Vec<Node>,
     pub uses: Uses,
     /// The classes that are part of the state: those marked or cleared, and `visited` if it is read.
     pub layers: Vec<ClassId>,

@@ -8,11 +8,10 @@ use super::names::{Declared, Meaning, RELATIVE};
 use super::reader::{Checked, Entry, all};
 use super::syntax::Syntax;
 use super::typing::{Checker, Lazy};
-use crate::caller::Caller;
 use crate::decimal::Decimal;
 use crate::grid::Direction;
 use crate::outcome::Column;
-use crate::room::{self, Heading, Place, Poses, spell};
+use crate::room::{self, Heading, Numbering, Place, Poses, places};
 use crate::text::quoted;
 use crate::value::{Type, Value};
 use crate::yaml::{Node, Yaml};
@@ -179,10 +178,10 @@ impl<'a> Checker<'a> {
                 .map(|part| self.reader.text(part, "a cell, such as `[0, 2]` or `top-left`")))?;
             text += &format!("{} ", parts.join(" "));
         }
-        let mut places = Vec::new();
-        spell::places(text.trim(), 0, Caller::default(), &mut places)
+        let mut found = Vec::new();
+        places::read(text.trim(), Numbering::default(), &mut found)
             .map_err(|cause| self.reader.error(self.reader.span(node), cause))?;
-        Ok(places)
+        Ok(found)
     }
 
     pub fn directions(&mut self, node: Option<&'a Node>) -> Vec<(i64, Direction)> {

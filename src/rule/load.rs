@@ -89,11 +89,12 @@ impl<'a> Checker<'a> {
             self.define(index, entry.name, entry.span).ok();
         }
 
+        self.check_examples(keys.get("examples"));
+
         let mut rule = CheckedRule {
             source: source.clone(),
             defaults: keys.get("defaults").map(|node| self.defaults(node, headings)).unwrap_or_default(),
             directions: self.directions(keys.get("directions")),
-            examples: self.examples(keys.get("examples")),
             tiles: self.tiles.clone(),
             mode: mode?,
             wrap: wrap.unwrap_or(Ok(false))?,
@@ -175,12 +176,11 @@ impl<'a> Checker<'a> {
         self.reader.entries(node, what)
     }
 
-    fn examples(&mut self, node: Option<&'a Node>) -> Vec<Node> {
+    fn check_examples(&mut self, node: Option<&'a Node>) {
         let examples = node.filter(|node| !matches!(node.value, Yaml::Null)).map_or(&[][..], Node::one_or_many);
         for example in examples.iter().filter(|example| !matches!(example.value, Yaml::Map(_))) {
             self.reader.expected("a room, as in `{grid: S.G, expect: {steps: 2}}`", example);
         }
-        examples.to_vec()
     }
 
     /// Records which classes the rule reads, and warns of the names that it does not.

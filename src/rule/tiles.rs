@@ -28,6 +28,8 @@ pub(crate) struct Class {
     pub is_read: bool,
     /// Whether the rule asks for its values.
     pub is_valued: bool,
+    /// Whether its symbols are the standard ones, which the rule did not ask for.
+    is_standard: bool,
     pub symbols: Symbols,
 }
 
@@ -136,15 +138,35 @@ fn canonical_number(text: &str) -> Option<i64> {
     text.parse().ok().filter(|&number| itoa::Buffer::new().format::<i64>(number) == text)
 }
 
+/// `1` for `1.0`, `01` or NumPy's `1.`, and for the `true` of a mask.
+pub(crate) fn usual_spelling(text: &str) -> Option<String> {
+    let number = match text {
+        "true" | "True" | "TRUE" => 1,
+        "false" | "False" | "FALSE" => 0,
+        _ => crate::decimal::Decimal::parse(text)?.to_whole()?,
+    };
+    Some(number.to_string()).filter(|usual| usual != text)
+}
+
 impl Class {
     fn new(name: &str, symbols: Symbols) -> Self {
-        Self { name: name.to_owned(), value_type: symbols.value_type(), is_read: false, is_valued: false, symbols }
+        Self {
+            name: name.to_owned(),
+            value_type: symbols.value_type(),
+            is_read: false,
+            is_valued: false,
+            is_standard: false,
+            symbols,
+        }
     }
 }
 
 impl Default for Tiles {
     fn default() -> Self {
-        let classes = STANDARD.iter().map(|(name, symbols)| Class::new(name, Symbols::positional(symbols.chars())));
+        let classes = STANDARD.iter().map(|(name, symbols)| Class {
+            is_standard: true,
+            ..Class::new(name, Symbols::positional(symbols.chars()))
+        });
         Self { classes: classes.collect(), overrides: Vec::new() }
     }
 }
@@ -254,6 +276,24 @@ impl Tiles {
         numbers.dedup();
         listed.extend(numbers.iter().map(i64::to_string));
         listed
+    }
+
+    /// Whether the symbol is in a class, as it is written or as numbers usually are.
+    pub fn knows(&self, symbol: &str) -> bool {
+        !self.memberships(symbol).is_empty() || usual_spelling(symbol).is_some_and(|usual| self.knows(&usual))
+    }
+
+    /// Whether the symbol is in the class only because nobody said otherwise.
+    pub fn is_by_default(&self, class: ClassId, symbol: &str) -> bool {
+        let class = &self.classes[class];
+        class.is_standard
+            && class.symbols.value(symbol).is_some()
+            && self.overrides.iter().all(|(_, symbols)| symbols.value(symbol).is_none())
+    }
+
+    /// Whether `--tile` gave the class symbols.
+    pub fn is_assigned(&self, class: ClassId) -> bool {
+        self.overrides.iter().any(|(id, _)| *id == class)
     }
 
     /// The classes that a symbol is listed in, each with the symbol's value there.

@@ -5,7 +5,7 @@
 //! stored.
 
 use super::state_set::StateId;
-use crate::budget::Abort;
+use crate::budget::{Abort, Budget};
 
 pub(crate) struct TightEdge<A> {
     pub action: A,
@@ -39,9 +39,19 @@ pub(crate) fn find<L: Labelled>(
     labelled: &mut L,
     starts: &[StateId],
     count_all: bool,
+    budget: &Budget,
 ) -> Result<BestPaths<L::Action>, Abort> {
     let counts = vec![0; labelled.state_count()];
-    let mut descent = Descent { labelled, count_all, counts, edges: Vec::new(), path: Vec::new(), first: None };
+    let mut descent = Descent {
+        budget,
+        held: budget.most_held(),
+        labelled,
+        count_all,
+        counts,
+        edges: Vec::new(),
+        path: Vec::new(),
+        first: None,
+    };
     let mut count = 0;
     let mut first_start = None;
     for (position, &start) in starts.iter().enumerate() {
@@ -63,6 +73,9 @@ fn add(a: u64, b: u64) -> u64 {
 
 /// The depth-first pass. It has a stack of its own, since a path may be millions of steps long.
 struct Descent<'a, L: Labelled> {
+    budget: &'a Budget<'a>,
+    /// By the search, before this pass began.
+    held: usize,
     labelled: &'a mut L,
     count_all: bool,
     /// For each state, one more than its paths, so that zero is "not yet known" and untouched pages cost nothing.
@@ -113,6 +126,8 @@ impl<L: Labelled> Descent<'_, L> {
                 self.labelled.tight_edges(state, &mut self.edges)?;
                 self.edges[edges_from..].reverse();
                 self.path.push(OnPath { state, edges_from, action: None, count: 0 });
+                self.budget.tick(1)?;
+                self.budget.hold(self.held + size_of_val(&self.edges[..]) + size_of_val(&self.path[..]))?;
                 Ok(0)
             }
             _ => {

@@ -177,7 +177,9 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
     /// After a search that found an answer.
     pub fn best_paths(&mut self, count_all: bool) -> Result<BestPaths<ActionId>, Abort> {
         let starts = self.starts.clone();
-        best_paths::find(self, &starts, count_all)
+        let budget = self.met.budget;
+        budget.hold(budget.most_held() + size_of::<u64>() * self.state_count())?;
+        best_paths::find(self, &starts, count_all, budget)
     }
 
     /// Shows `visit` every state, nearest first, and whether `until` holds there. With `ends_at_until`, such a state

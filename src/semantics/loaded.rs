@@ -19,19 +19,35 @@ pub(crate) struct Loaded {
     pub setting: Setting,
     pub limits: Limits,
     pub wanted: Wanted,
+    /// Whether the board is that of the room last begun.
+    pub has_room: bool,
     /// When the room's time is up.
     pub time_up: Option<Instant>,
 }
 
 impl Loaded {
     pub fn new(palette: Arc<Palette>, portable: bool, limits: Limits, wanted: Wanted) -> Self {
-        Self { board: Board::new(palette, portable), setting: Setting::default(), limits, wanted, time_up: None }
+        Self {
+            board: Board::new(palette, portable),
+            setting: Setting::default(),
+            limits,
+            wanted,
+            has_room: false,
+            time_up: None,
+        }
+    }
+
+    /// Starts the clock for the next room, and gives a budget for reading it.
+    pub fn begin_room(&mut self) -> Budget<'_> {
+        self.has_room = false;
+        self.time_up = self.limits.time.and_then(|time| Instant::now().checked_add(time));
+        Budget::new(&self.limits, 0, self.time_up)
     }
 
     /// With a fresh budget, on the same clock.
     #[inline]
     pub fn problem<'a>(&'a self, rule: &'a CheckedRule) -> Problem<'a> {
-        let budget = Budget::new(&self.limits, rule.terms, self.time_up);
+        let budget = Budget::new(&self.limits, rule.terms, self.time_up).holding(self.board.bytes());
         Problem { rule, board: &self.board, setting: &self.setting, budget, wanted: self.wanted }
     }
 
@@ -46,10 +62,10 @@ impl Loaded {
     }
 
     pub fn load_all_but_vars(&mut self, rule: &CheckedRule, room: &GivenRoom, one_start: bool) -> Result<(), Abort> {
-        self.time_up = self.limits.time.and_then(|time| Instant::now().checked_add(time));
-        self.board.load(rule, room, one_start).map_err(Abort::Fault)?;
+        self.board.load(rule, room, one_start, &Budget::new(&self.limits, rule.terms, self.time_up))?;
+        self.has_room = true;
         if rule.uses.intersects(Uses::WHOLE_ROOM) {
-            self.board.make_dense();
+            self.make_dense()?;
         }
         self.setting.params.clone_from(&room.details.params);
         self.setting.goal_heading = self.board.goal_heading;
@@ -57,6 +73,14 @@ impl Loaded {
             self.setting.size = self.board.size;
         }
         self.setting.vars.clear();
+        Ok(())
+    }
+
+    pub fn make_dense(&mut self) -> Result<(), Abort> {
+        if self.board.obstacles().is_some() {
+            Budget::new(&self.limits, 0, None).hold(self.board.bytes() + self.board.size.area())?;
+            self.board.make_dense();
+        }
         Ok(())
     }
 

@@ -4,9 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::random::Inventor;
-use crate::budget::Limits;
-use crate::caller::Caller;
-use crate::dataset::{Binder, Dialect, Maps, Overrides, Record};
+use crate::budget::{Budget, Limits};
+use crate::dataset::{Binder, Dialect, Maps, Overrides, ReadOptions, Record};
 use crate::engine::{Engine, Request};
 use crate::kernel::{Answer, Choice, CompiledRule};
 use crate::room::GivenRoom;
@@ -33,12 +32,15 @@ pub(super) fn engine(rule: &Arc<CompiledRule>, kernel: Choice, wanted: Wanted, l
 pub(super) fn with_rooms(rule: &CheckedRule, rooms: Vec<Vec<(&str, String)>>, check: impl FnOnce(&[GivenRoom])) {
     let overrides = Overrides { params: vec![None; rule.params.len()], ..Overrides::default() };
     let maps = Maps::default();
-    let dialect = Dialect::new(&[rule], &[], None, false, Caller::CommandLine).unwrap();
+    let dialect = Dialect::new(&[rule], ReadOptions::default()).unwrap();
     let record =
         |fields: Vec<_>| fields.into_iter().fold(Record::default(), |record, (name, text)| record.with(name, text));
     let records: Vec<_> = rooms.into_iter().map(record).collect();
     let mut binders: Vec<_> = records.iter().map(|_| Binder::new(rule, &overrides, &dialect, &maps)).collect();
-    let bound = binders.iter_mut().zip(&records).map(|(binder, record)| binder.bind(record, Path::new(".")).unwrap());
+    let limits = Limits::default();
+    let budget = Budget::new(&limits, 0, None);
+    let bound =
+        binders.iter_mut().zip(&records).map(|(binder, record)| binder.bind(record, Path::new("."), &budget).unwrap());
     check(&bound.collect::<Vec<_>>());
 }
 

@@ -1,9 +1,9 @@
-//! YAML as a tree that keeps each scalar's own text and position. Rules and rooms share it.
+//! YAML as a tree that keeps each scalar's own text and position. Rules are read by `serde_yaml`, and datasets, which
+//! need speed and come in parts, by `granit-parser`.
 
-mod comments;
 mod node;
+pub(crate) mod part;
 mod read;
 
-pub(crate) use comments::{comment_after, dropped_cells};
 pub(crate) use node::{MAX_DEPTH, Node, Yaml};
-pub(crate) use read::{Fault, documents};
+pub(crate) use read::{comment_after, documents};

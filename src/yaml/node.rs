@@ -26,7 +26,44 @@ pub(crate) enum Yaml {
     Tagged(String),
 }
 
+/// Text that is not YAML, or is past a limit.
+#[derive(Debug)]
+pub(crate) struct SyntaxError {
+    pub message: String,
+    pub at: usize,
+}
+
+pub(super) fn not_yaml(cause: &str) -> String {
+    format!("not valid YAML: {cause}; check the indentation, and quote text that holds # : , [ ] * & or !")
+}
+
+pub(super) fn too_deep() -> String {
+    format!("nesting is past the limit of {MAX_DEPTH} deep")
+}
+
+pub(super) fn too_many_aliases() -> String {
+    "YAML aliases expand past the limit: far beyond the size of the file".to_owned()
+}
+
 impl Node {
+    /// In a map, replaces each `<<` by the entries that it names and that the map does not have itself.
+    pub(super) fn merge_keys(&mut self) {
+        let Yaml::Map(entries) = &mut self.value else { return };
+        let holds_maps = |value: &Self| value.one_or_many().iter().all(|item| matches!(item.value, Yaml::Map(_)));
+        let merges: Vec<_> =
+            entries.extract_if(.., |(key, value)| key.text() == Some("<<") && holds_maps(value)).collect();
+        if merges.is_empty() {
+            return;
+        }
+        let name = |key: &Self| key.text().map(str::to_owned);
+        let mut present: std::collections::HashSet<_> = entries.iter().map(|(key, _)| name(key)).collect();
+        for merged in merges.iter().flat_map(|(_, value)| value.one_or_many()) {
+            if let Yaml::Map(more) = &merged.value {
+                entries.extend(more.iter().filter(|(key, _)| present.insert(name(key))).cloned());
+            }
+        }
+    }
+
     /// Text that did not come from a file, read as an unquoted scalar would be.
     pub fn plain(text: &str) -> Self {
         Self { value: Yaml::Scalar { text: text.to_owned(), plain: true }, at: 0 }

@@ -1,4 +1,4 @@
-//! The only file that names `serde_yaml`.
+//! Reads a rule's YAML. This is the only file that names `serde_yaml`.
 //!
 //! That crate has no spans and converts what looks like a number. But it lends out slices of the source, whose
 //! addresses are positions, and it yields a scalar's own text when asked for a string. So a first pass learns the
@@ -9,26 +9,9 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, VariantAccess, Visitor};
 
-use super::node::{MAX_DEPTH, Node, Yaml};
+use super::node::{MAX_DEPTH, Node, SyntaxError, Yaml, not_yaml, too_deep, too_many_aliases};
 
-/// `serde_yaml` holds some hundred bytes for each value before any can be looked at.
-const MAX_VALUES: usize = 1 << 21;
 const BYTES_PER_NODE: usize = 64;
-
-/// Text that is not YAML, or is past a limit.
-#[derive(Debug)]
-pub(crate) struct SyntaxError {
-    pub fault: Fault,
-    pub message: String,
-    pub at: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Fault {
-    PastLimit,
-    UnknownAnchor,
-    Malformed,
-}
 
 /// Every document of `source`.
 pub(crate) fn documents(source: &str) -> Result<Vec<Node>, SyntaxError> {
@@ -46,13 +29,15 @@ pub(crate) fn documents(source: &str) -> Result<Vec<Node>, SyntaxError> {
             SecondPass { reading: &reading, node }.deserialize(document).map_err(|error| reading.explain(&error))?;
         }
     }
-    nodes.iter_mut().for_each(merge_keys);
+    nodes.iter_mut().for_each(merge_all_keys);
     Ok(nodes)
 }
 
 /// The parser's time is quadratic in the depth of brackets, and it reads everything before a visitor can object.
 fn refuse_bombs(source: &str) -> Result<(), SyntaxError> {
-    let (mut depth, mut values, mut quote, mut previous) = (0usize, 0, None, b'\n');
+    let mut depth = 0usize;
+    let mut quote = None;
+    let mut previous = b'\n';
     for (at, byte) in source.bytes().enumerate() {
         let starts_value = matches!(previous, b'[' | b'{' | b',' | b':' | b'-' | b'?' | b'\n');
         match (quote, byte) {
@@ -62,28 +47,31 @@ fn refuse_bombs(source: &str) -> Result<(), SyntaxError> {
             (None, b'"' | b'\'') if starts_value => quote = Some(byte),
             (None, b'[' | b'{') if starts_value => depth += 1,
             (None, b']' | b'}') => depth = depth.saturating_sub(1),
-            (None, b',' | b'\n') => values += 1,
             _ => {}
         }
         previous = byte;
         // Grids may hold brackets, so this rough count gets slack; `FirstPass` enforces the exact limit.
         if depth > 16 * MAX_DEPTH {
-            return Err(SyntaxError { fault: Fault::PastLimit, message: too_deep(), at });
-        }
-        if values > MAX_VALUES {
-            let message =
-                format!("past the limit of {MAX_VALUES} values in one piece of YAML; write each row as one text");
-            return Err(SyntaxError { fault: Fault::PastLimit, message, at });
+            return Err(SyntaxError { message: too_deep(), at });
         }
     }
     Ok(())
 }
 
-fn too_deep() -> String {
-    format!("nesting is past the limit of {MAX_DEPTH} deep")
+/// The position of a `#` that stands where an empty value's text should.
+pub(crate) fn comment_after(source: &str, empty: &Node) -> Option<usize> {
+    let rest = source.get(empty.at..)?.trim_start_matches([' ', '\t']);
+    rest.starts_with('#').then(|| source.len() - rest.len())
 }
 
-const TOO_MANY_ALIASES: &str = "YAML aliases expand past the limit: far beyond the size of the file";
+fn merge_all_keys(node: &mut Node) {
+    match &mut node.value {
+        Yaml::List(items) => items.iter_mut().for_each(merge_all_keys),
+        Yaml::Map(entries) => entries.iter_mut().for_each(|(_, value)| merge_all_keys(value)),
+        _ => {}
+    }
+    node.merge_keys();
+}
 
 struct Reading<'a> {
     source: &'a str,
@@ -107,7 +95,7 @@ impl Reading<'_> {
     }
 
     fn spend<E: de::Error>(&self, bytes: usize) -> Result<(), E> {
-        let left = self.budget.get().checked_sub(bytes).ok_or_else(|| E::custom(TOO_MANY_ALIASES))?;
+        let left = self.budget.get().checked_sub(bytes).ok_or_else(|| E::custom(too_many_aliases()))?;
         self.budget.set(left);
         Ok(())
     }
@@ -116,20 +104,13 @@ impl Reading<'_> {
     fn explain(&self, error: &serde_yaml::Error) -> SyntaxError {
         let said = error.to_string();
         let at = error.location().map_or(self.cursor.get(), |location| location.index());
-        let (fault, message) = if said.contains(TOO_MANY_ALIASES) || said.contains("repetition limit") {
-            (Fault::PastLimit, TOO_MANY_ALIASES.to_owned())
-        } else if said.contains(&too_deep()) || said.contains("recursion limit") {
-            (Fault::PastLimit, too_deep())
-        } else {
-            // Its line numbers count from the piece that it was given, not from the file.
-            let cause = said.split(" at line ").next().unwrap_or_default();
-            let fault = if said.contains("unknown anchor") { Fault::UnknownAnchor } else { Fault::Malformed };
-            (
-                fault,
-                format!("not valid YAML: {cause}; check the indentation, and quote text that holds # : , [ ] * & or !"),
-            )
+        let message = match () {
+            _ if said.contains(&too_many_aliases()) || said.contains("repetition limit") => too_many_aliases(),
+            _ if said.contains(&too_deep()) || said.contains("recursion limit") => too_deep(),
+            // The position is drawn, so it need not be said.
+            _ => not_yaml(said.split(" at line ").next().unwrap_or_default()),
         };
-        SyntaxError { fault, message, at: self.source.floor_char_boundary(at) }
+        SyntaxError { message, at: self.source.floor_char_boundary(at) }
     }
 }
 
@@ -274,30 +255,6 @@ impl<'de> Visitor<'de> for SecondPass<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// Replaces each `<<` by the entries that it names and that the map does not have itself.
-fn merge_keys(node: &mut Node) {
-    match &mut node.value {
-        Yaml::List(items) => items.iter_mut().for_each(merge_keys),
-        Yaml::Map(entries) => {
-            entries.iter_mut().for_each(|(_, value)| merge_keys(value));
-            let holds_maps = |value: &Node| value.one_or_many().iter().all(|item| matches!(item.value, Yaml::Map(_)));
-            let merges: Vec<_> =
-                entries.extract_if(.., |(key, value)| key.text() == Some("<<") && holds_maps(value)).collect();
-            if merges.is_empty() {
-                return;
-            }
-            let name = |key: &Node| key.text().map(str::to_owned);
-            let mut present: std::collections::HashSet<_> = entries.iter().map(|(key, _)| name(key)).collect();
-            for merged in merges.iter().flat_map(|(_, value)| value.one_or_many()) {
-                if let Yaml::Map(more) = &merged.value {
-                    entries.extend(more.iter().filter(|(key, _)| present.insert(name(key))).cloned());
-                }
-            }
-        }
-        _ => {}
     }
 }
 

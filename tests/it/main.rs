@@ -12,6 +12,7 @@ mod lab;
 mod library;
 mod limits;
 mod long_runs;
+mod losses;
 mod memory;
 mod real;
 mod released;

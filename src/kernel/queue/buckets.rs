@@ -46,6 +46,8 @@ pub(super) struct Buckets {
 }
 
 impl Buckets {
+    pub const BYTES_AN_ENTRY: usize = size_of::<Node>();
+
     /// Empties the ring, and sizes it for priorities that rise by up to `rise`, in buckets no finer than `finest` bits.
     pub fn reset(&mut self, rise: u64, finest: u32, newest_first: bool) {
         let needed = (64 - rise.leading_zeros()).saturating_sub(finest);

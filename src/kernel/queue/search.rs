@@ -10,7 +10,7 @@ use crate::cycle::CycleFinder;
 use crate::decimal::Decimal;
 use crate::grid::Cell;
 use crate::kernel::answer::{Answer, Reached};
-use crate::outcome::Outcome;
+use crate::outcome::{Limit, Outcome};
 use crate::rule::Mode;
 use crate::search::StateId;
 use crate::search::best_paths::{self, Labelled, TightEdge};
@@ -51,6 +51,7 @@ impl Queue {
         let starts = problem.board.starts.iter();
         let starts: Vec<_> =
             starts.map(|start| search.state(table.start_control(*start), flat.layout.index(start.cell))).collect();
+        problem.budget.hold_or_decline(self.footprint(problem, table) + Buckets::BYTES_AN_ENTRY * starts.len())?;
         search.label_states(&starts, buckets)?;
         match problem.rule.mode {
             Mode::Reach => Ok(Answer::done(search.reached())),
@@ -206,25 +207,27 @@ impl Search<'_> {
             return Ok(None);
         }
         let mut cycle = CycleFinder::default();
-        let mut passes = 0u64;
+        let mut rounds = 0;
         while self.flat.is_loop.get(effect.next.index()) == Some(&true) {
             let now = (effect.next, at);
-            if cycle.repeats(|kept| *kept == now, |kept| *kept = now) || !self.go_round(&mut effect, &mut at) {
+            if cycle.repeats(|kept| *kept == now, |kept| *kept = now)
+                || !self.go_round(&mut effect, &mut at, &mut rounds)
+            {
                 return Ok(None);
             }
-            passes += 1;
-            if passes.is_multiple_of(64) {
-                self.problem.budget.tick(64)?;
+            if rounds >= 64 {
+                self.problem.budget.tick(std::mem::take(&mut rounds))?;
             }
         }
         if effect.weight >= HEAVY { Err(TOO_FAR) } else { Ok(Some((effect, at))) }
     }
 
-    /// Takes one or more rounds of the loop whose head is `effect.next`. False if none applies.
+    /// Takes one or more rounds of the loop whose head is `effect.next`, and counts them. False if none applies.
     #[inline(always)]
-    fn go_round(&self, effect: &mut Effect, at: &mut usize) -> bool {
+    fn go_round(&self, effect: &mut Effect, at: &mut usize, rounds: &mut u64) -> bool {
         let lookup = self.flat.lookup();
         let mut has_moved = false;
+        *rounds += 1;
         for branch in &self.flat.branches[effect.next.index()] {
             // A slide: it cannot repeat a state, and it ends at the room's edge at the latest.
             if let Some(round) = branch.fixed.filter(|round| round.next == effect.next && branch.by != 0) {
@@ -235,6 +238,7 @@ impl Search<'_> {
                 }
                 effect.weight = effect.weight.saturating_add(round.weight.saturating_mul(length));
                 has_moved |= length > 0;
+                *rounds += length;
                 continue;
             }
             let round = lookup.effect(branch, *at);
@@ -250,7 +254,12 @@ impl Search<'_> {
     fn answer(&mut self, starts: &[StateId]) -> Result<Answer, Abort> {
         let mut answer = Answer::after(Outcome::Goal, self.best & self.most_steps(), self.cost(self.best));
         if self.problem.wanted.needs_paths() {
-            let found = best_paths::find(self, starts, self.problem.wanted.best_paths)?;
+            let found = match best_paths::find(self, starts, self.problem.wanted.best_paths, &self.problem.budget) {
+                Err(Abort::Limit(Limit::Memory)) => {
+                    Err(Abort::Declined("its paths for this room would not fit in memory"))
+                }
+                found => found,
+            }?;
             let labels: Vec<_> = found.actions.iter().map(|&label| self.table.label(label)).collect();
             answer.from = Some(self.problem.board.starts[found.start]);
             answer.path = Some(labels.join(" "));
@@ -289,7 +298,6 @@ impl Labelled for Search<'_> {
     }
 
     fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<LabelId>>) -> Result<(), Abort> {
-        self.problem.budget.tick(1)?;
         let distance = self.distances[state.index()];
         if distance >= self.best {
             return Ok(());

@@ -1,6 +1,7 @@
 //! Reading rooms.
 
 mod formats;
+mod found;
 mod options;
 mod properties;
 mod saved;

@@ -71,7 +71,7 @@ fn cells_settles_whether_a_space_is_floor_or_a_gap() {
 #[test]
 fn what_is_doubtful_is_an_error() {
     for (content, message) in [
-        ("grid\nS.. ..G\n", "rows: 1"),
+        ("grid\nS.. ..G\n", "--size"),
         ("grid,rows\nS./.G,3\n", "`rows` says 3"),
         ("grid,start\nS.G,1,2\n", "put quotes around"),
         ("grid,start_row\nS.G,0\n", "go together"),

@@ -87,9 +87,9 @@ fn a_large_file_may_have_any_shape() {
 }
 
 #[test]
-fn in_a_large_file_an_alias_to_another_room_is_a_clear_error() {
+fn in_a_large_file_an_alias_reaches_back_to_the_first_room() {
     let content = format!("- &first {{grid: SG}}\n{}- *first\n", large("- {note: NOTE, grid: SG}\n"));
     let done = run("r.yaml", content, &[]);
-    assert_fails(&done, 1, "up to 1 MiB");
+    assert_eq!(done.code, 0);
     assert_eq!(done.rows().len(), ROOMS + 2);
 }

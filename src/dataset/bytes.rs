@@ -1,0 +1,70 @@
+//! From a file to its bytes.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::SystemTime;
+
+/// Room for 2^26 cells with a separator after each.
+pub(super) const MAX_RECORD: usize = 160 << 20;
+
+pub(super) fn too_large() -> String {
+    format!("one record is past the limit of {} MiB; is a quote or a line never ended?", MAX_RECORD >> 20)
+}
+
+/// Unpacks `.gz` and transcodes to UTF-8.
+pub(super) fn decoded(
+    raw: impl Read + Send + 'static,
+    path: &Path,
+    encoding: Option<&'static encoding_rs::Encoding>,
+) -> Box<dyn Read + Send> {
+    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    let unpacked: Box<dyn Read + Send> =
+        if is_packed { Box::new(flate2::read::MultiGzDecoder::new(raw)) } else { Box::new(raw) };
+    Box::new(
+        encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .encoding(encoding)
+            .bom_override(true)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(unpacked),
+    )
+}
+
+/// In lower case, and looking past `.gz`.
+pub(super) fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+}
+
+pub(crate) fn hash_file(path: &Path) -> io::Result<u64> {
+    let mut file = std::fs::File::open(path)?;
+    let mut hash = xxhash_rust::xxh3::Xxh3::new();
+    let mut buffer = vec![0; 1 << 16];
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hash.digest()),
+            count => hash.update(&buffer[..count]),
+        }
+    }
+}
+
+/// What changes when a file is written to or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Stamp {
+    pub size: u64,
+    modified: Option<SystemTime>,
+    /// The file's number, where the system has one.
+    identity: u64,
+}
+
+impl Stamp {
+    /// `None` for a pipe, or for no file.
+    pub fn of(path: &Path) -> Option<Self> {
+        let about = path.metadata().ok().filter(|about| about.is_file() && path != "-")?;
+        #[cfg(unix)]
+        let identity = std::os::unix::fs::MetadataExt::ino(&about);
+        #[cfg(not(unix))]
+        let identity = 0;
+        Some(Self { size: about.len(), modified: about.modified().ok(), identity })
+    }
+}

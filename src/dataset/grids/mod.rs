@@ -1,0 +1,9 @@
+//! Files of drawn grids with text between them: plain text, and Sokoban collections.
+
+mod collection;
+mod plain;
+mod sokoban;
+
+pub(super) use collection::open;
+pub(super) use plain::Plain;
+pub(super) use sokoban::Sokoban;

@@ -1,0 +1,35 @@
+# What follows `roomwalk run`; then either result columns, with a value for each row, or pieces of what it must say.
+- {run: ["four-way", "space-row-first.txt"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "space-row-last.txt"], columns: {"steps": ["4"]}}
+- {run: ["sokoban", "title-after.xsb"], columns: {"id": ["1", "2", "3"], "steps": ["1", "2", "1"]}}
+- {run: ["sokoban", "notes-become-rooms.sok"], columns: {"steps": ["2", "1"]}}
+- {run: ["sokoban", "titles-lost.sok", "--keep", "title"], columns: {"title": ["First", "Second"]}}
+- {run: ["sokoban", "header.sok"], columns: {"steps": ["1"]}}
+- {run: ["sokoban", "rle.sok"], columns: {"steps": ["1", "1", "1"]}}
+- {run: ["sokoban", "letters.sok"], columns: {"steps": ["1"]}}
+- {run: ["sokoban", "collection.txt", "--format", "sokoban"], columns: {"steps": ["1"]}}
+- {run: ["sokoban", "collection.txt"], says: ["--format sokoban"]}
+- {run: ["terrain", "pandas-matrix.csv", "--format", "sheet"], columns: {"cost": ["4"]}}
+- {run: ["four-way", "r-matrix.csv", "--format", "sheet", "--start", "top-left", "--goal", "top-right"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "blankline.csv", "--format", "sheet"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "path-drawn-in-x.txt"], says: ["warning", "`X`"]}
+- {run: ["four-way", "ghost-is-goal.lay", "--format", "text", "--tile", "wall=%", "--tile", "start=P", "--tile", "goal=."], says: ["warning", "`G`"]}
+- {run: ["four-way", "xy-obstacles.csv"], says: ["warning", "--xy"]}
+- {run: ["four-way", "xy-obstacles.csv", "--xy"], columns: {"steps": ["6"]}}
+- {run: ["keys-and-doors", "field-like-a-var.csv"], says: ["warning", "`keys`"]}
+- {run: ["turn-and-advance", "counted-from-one.in", "--keep", "all"], says: ["warning", "--origin 1"]}
+- {run: ["four-way", "flat-square-sized.csv"], columns: {"steps": ["8"]}}
+- {run: ["four-way", "size-line.txt"], columns: {"steps": ["8"]}}
+- {run: ["four-way", "bracket-rows.txt", "--tile", "start=2", "--tile", "goal=3"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "bare-matrix.json", "--start", "top-left", "--goal", "top-right"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "grid-and-obstacles.json", "--column", "grid=world", "--tile", "start=2", "--tile", "goal=3"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "nested-grid.jsonl", "--column", "grid=metadata.grid"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "numpy-int.csv"], columns: {"steps": ["3"]}}
+- {run: ["turn-and-advance", "r-na.csv"], columns: {"steps": ["1", "1", "1"]}}
+- {run: ["four-way", "nan.json"], columns: {"steps": ["2"]}}
+- {run: ["four-way", "header-break2.csv"], columns: {"id": ["a", "b"], "steps": ["2", "2"]}}
+- {run: ["four-way", "title-grid.csv"], columns: {"id": ["a"], "steps": ["2"]}}
+- {run: ["four-way", "lone.map", "--start", "0 0", "--goal", "0 2"], columns: {"steps": ["4"]}}
+- {run: ["octile", "pond.scen"], columns: {"cost": ["2"]}}
+- {run: ["four-way", "floor-pairs.csv"], columns: {"steps": ["6"]}}
+- {run: ["four-way", "floor.pgm", "--start", "0 0", "--goal", "0 2"], columns: {"steps": ["6"]}}
