@@ -13,6 +13,8 @@ pub(crate) struct Decimal(pub(crate) i128);
 impl Decimal {
     pub(crate) const SCALE: i128 = 1_000_000_000;
     pub(crate) const ZERO: Self = Self(0);
+    /// The deadline where there is none.
+    pub(crate) const NEVER: Self = Self(i128::MAX);
 
     /// The number as a float, which may round it.
     pub fn to_f64(self) -> f64 {

@@ -92,6 +92,10 @@ impl Value {
         }
     }
 
+    pub fn offsets(offsets: impl Iterator<Item = Offset>) -> Self {
+        Self::List(offsets.map(Self::Offset).collect())
+    }
+
     pub fn of_type(&self) -> Type {
         match self {
             Self::Whole(_) => Type::Whole,

@@ -9,8 +9,8 @@ use super::job::{Job, Worker};
 use super::pipeline::Work;
 use crate::dataset::{Block, Sample};
 use crate::kernel::Choice;
-use crate::results::{Datum, Layout, Row, RowFormat, RowWriter, Summary};
-use crate::rule::judge_layout::{JudgeLayout, Segment};
+use crate::results::{Layout, Row, RowFormat, RowWriter, Summary, judge_answer};
+use crate::rule::judge_layout::JudgeLayout;
 use crate::text::quoted;
 
 #[derive(Clone, Copy)]
@@ -132,23 +132,18 @@ impl Run<'_> {
 
 fn print_for_judge(judge: &JudgeLayout, row: &Row, place: impl Fn() -> String, chunk: &mut Chunk) {
     let answer = &row.answers[0];
-    match judge.template(&answer.outcome) {
+    match judge_answer(judge, row) {
         _ if !answer.outcome.is_answer() => chunk.complaints.extend(answer.error.clone()),
         None => chunk.complaints.push(format!(
             "{}: the rule's `print` has nothing for the outcome `{}`",
             place(),
             answer.outcome.name()
         )),
-        Some(template) => {
-            for part in template {
-                match part {
-                    Segment::Text(text) => chunk.text.extend(text.bytes()),
-                    Segment::Column(column) => {
-                        chunk.text.extend(Datum::of(answer, *column, row.origin).to_string().bytes())
-                    }
-                }
+        Some(text) => {
+            let between = judge.between.as_ref().filter(|_| row.record.case > 1);
+            for line in between.into_iter().chain([&text]) {
+                chunk.text.extend(line.bytes().chain([b'\n']));
             }
-            chunk.text.push(b'\n');
         }
     }
 }

@@ -16,6 +16,7 @@ use crate::outcome::Outcome;
 use crate::results::{Layout, Row, RowOptions};
 use crate::room::{GivenRoom, field_key, places, spell};
 use crate::rule::CheckedRule;
+use crate::rule::judge_layout::PLAN;
 use crate::text::{quoted, suggestion};
 
 /// The options that decide answers, as text.
@@ -104,6 +105,8 @@ impl Job {
         let doubts: Result<Vec<_>, _> = self.dialect.renamed().map(|name| sample.lacks("--column", name)).collect();
         let mut sample = sample.clone();
         sample.add(&self.settings.reading.columns.iter().map(|(field, _)| field.clone()).collect::<Vec<_>>());
+        let replay = options.replay.clone().or_else(|| sample.has_plans.then(|| PLAN.to_owned()));
+        let options = &RowOptions { replay, ..options.clone() };
         let mut layout = Layout::new(&self.rules(), options, &sample).map_err(Error::Option)?;
         if let Some(condition) = &options.condition {
             layout.add_filter(condition, &self.rules()).map_err(Error::Rule)?;
@@ -207,7 +210,7 @@ impl<'j> Worker<'j> {
     /// A row without answers, which is enough to learn its id.
     pub fn peek<'r>(&'r mut self, record: &'r Record, position: u64) -> Row<'r> {
         self.plan(record);
-        Row { position, record, finder: &self.finder, answers: &[], origin: 0 }
+        Row { position, record, finder: &self.finder, answers: &[], params: &[], origin: 0 }
     }
 
     /// `place` says where the record is, for the message of a bad room.
@@ -238,7 +241,14 @@ impl<'j> Worker<'j> {
             self.answers.push(answer);
         }
         let origin = record.origin.or(self.job.settings.reading.origin).unwrap_or(0);
-        Row { position, record, finder: &self.finder, answers: &self.answers, origin }
+        Row {
+            position,
+            record,
+            finder: &self.finder,
+            answers: &self.answers,
+            params: &self.engines[0].loaded.setting.params,
+            origin,
+        }
     }
 
     /// The run of one rule, step by step. The error says why the room cannot be drawn.

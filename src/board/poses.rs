@@ -18,12 +18,18 @@ impl Board {
     ) -> Result<(), Abort> {
         self.place_goals(rule, details)?;
         self.place_starts(rule, details, budget)?;
-        Ok(self.check_starts(one_start, details.grid.caller)?)
-    }
-
-    fn check_starts(&mut self, one_start: bool, caller: Caller) -> Result<(), String> {
         self.start_cells.extend(self.starts.iter().map(|start| start.cell));
         self.start_cells.dedup();
+        let caller = details.grid.caller;
+        if rule.has_agent {
+            return Ok(self.check_starts(one_start, caller)?);
+        }
+        // The one state to begin in has the top-left cell as its current cell.
+        self.starts = vec![Pose { cell: Cell::default(), heading: None }];
+        Ok(self.start_cells.iter().try_for_each(|&cell| self.check_inside("start", cell, caller))?)
+    }
+
+    fn check_starts(&self, one_start: bool, caller: Caller) -> Result<(), String> {
         for &cell in &self.start_cells {
             self.check_inside("start", cell, caller)?;
             if self.has(WALL, cell) {
@@ -112,7 +118,14 @@ impl Board {
         let is_just_past = self.origin == 0 && (cell.row == self.size.rows as i64 || cell.col == self.size.cols as i64);
         let hint =
             caller.words("; if rows and columns count from 1, say `--origin 1`", "; rows and columns count from 0");
-        let hint = if is_just_past { hint } else { "" };
+        let hint = match self.size.rows == 1 && cell.row > 0 {
+            true => caller.words(
+                "; if the grid was flattened, give its size in `rows` and `cols` or `--size`",
+                "; if the grid was flattened, give its `rows` and `cols`",
+            ),
+            false if is_just_past => hint,
+            false => "",
+        };
         Err(format!("the {what} {} is outside the {} room{hint}", cell.shown(self.origin), self.size))
     }
 }

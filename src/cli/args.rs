@@ -54,9 +54,12 @@ pub(super) enum Command {
     Judge {
         /// A rule with a `judge` key
         rule: String,
-        /// The judge text
-        #[arg(default_value = "-")]
-        file: PathBuf,
+        /// Files of judge text, or folders of .in files
+        #[arg(default_value = "-", value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Compare the answers to each file with the .out or .ans beside it, token by token
+        #[arg(long)]
+        check: bool,
         #[command(flatten)]
         evaluation: Evaluation,
     },
@@ -65,7 +68,7 @@ pub(super) enum Command {
     Check {
         #[arg(required = true, value_name = "RULE", help = RULE)]
         rules: Vec<String>,
-        /// Show the state, the compiled moves, and the kernel chosen
+        /// Show the kernel chosen, the state and the compiled moves
         #[arg(long)]
         explain: bool,
         /// The kernel that runs the examples

@@ -1,24 +1,96 @@
 //! `judge`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::args::{Evaluation, Reading};
-use super::console::{Finished, complain};
+use super::console::{Finished, complain, print, say};
 use super::setup;
-use crate::batch::{Chunk, Printing, Run, Staged, pipeline};
-use crate::dataset::Format;
+use crate::batch::{Chunk, Job, Printing, Run, Staged, pipeline};
+use crate::dataset::{Dataset, Format, list_files};
 use crate::error::Error;
 use crate::results::RowOptions;
+use crate::text::{counted, printable, quoted};
 
-pub(super) fn judge(rule: &str, file: PathBuf, evaluation: &Evaluation) -> Finished {
-    let reading = Reading { format: Some(Format::Judge), ..Reading::default() };
-    let (job, mut dataset) = setup::open(&[(rule.to_owned(), Vec::new())], &[file], evaluation, &reading, &[])?;
+pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, evaluation: &Evaluation) -> Finished {
+    let job = setup::job(&[(rule.to_owned(), Vec::new())], evaluation, &Reading::default(), &[])?;
+    let files = inputs(paths)?;
+    if !check {
+        let mut output = Staged::create(None)?;
+        let is_clean = answer(&job, &files, evaluation, |text| output.write(text));
+        return output.commit().and(is_clean);
+    }
+    let expected: Vec<_> = files.iter().map(|file| expected_for(file)).collect::<Result<_, _>>()?;
+    let mut differing = 0;
+    for (file, expected) in files.iter().zip(&expected) {
+        let mut found = Vec::new();
+        let keep = |text: &[u8]| {
+            found.extend_from_slice(text);
+            Ok(())
+        };
+        let difference = match answer(&job, std::slice::from_ref(file), evaluation, keep) {
+            Ok(true) => first_difference(&read_text(expected)?, &String::from_utf8_lossy(&found)),
+            Ok(false) => Some("a room has no answer".to_owned()),
+            Err(Error::Dataset(cause)) => Some(cause),
+            Err(error) => return Err(error),
+        };
+        if let Some(difference) = difference {
+            differing += 1;
+            print(&format!("{}\n", printable(&format!("{}: {difference}", file.display()))))?;
+        }
+    }
+    if !evaluation.quiet {
+        say(&format!("{} of {} as expected", files.len() - differing, counted(files.len() as u64, "file")));
+    }
+    Ok(differing == 0)
+}
+
+/// A folder stands for its `.in` files, or if it has none, for all.
+fn inputs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let mut files = Vec::new();
+    for path in paths {
+        let listed = list_files(std::slice::from_ref(path), Some(Format::Judge), &mut Vec::new())?;
+        let (marked, others): (Vec<_>, Vec<_>) =
+            listed.into_iter().partition(|file| Format::of(file) == Some(Format::Judge));
+        files.extend(if marked.is_empty() { others } else { marked });
+    }
+    Ok(files)
+}
+
+fn expected_for(file: &Path) -> Result<PathBuf, Error> {
+    let found = ["out", "ans", "OUT", "ANS"]
+        .into_iter()
+        .map(|extension| file.with_extension(extension))
+        .find(|path| path.is_file());
+    found.ok_or_else(|| Error::Option(format!("--check: {} has no .out or .ans file beside it", file.display())))
+}
+
+fn read_text(path: &Path) -> Result<String, Error> {
+    let bytes =
+        std::fs::read(path).map_err(|error| Error::Dataset(format!("cannot read {}: {error}", path.display())))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn first_difference(expected: &str, found: &str) -> Option<String> {
+    let [expected, found] = [expected, found].map(|text| text.split_whitespace().map(Some).chain([None]));
+    let (at, (expected, found)) = expected.zip(found).enumerate().find(|(_, (expected, found))| expected != found)?;
+    let [expected, found] = [expected, found].map(|token| token.map_or("the end".to_owned(), quoted));
+    Some(format!("token {}: expected {expected}, found {found}", at + 1))
+}
+
+/// Gives `write` the answers to the files' rooms. True if every room has one.
+fn answer(
+    job: &Job,
+    files: &[PathBuf],
+    evaluation: &Evaluation,
+    mut write: impl FnMut(&[u8]) -> Result<(), Error> + Send,
+) -> Finished {
+    let mut dataset = Dataset::open(files, Some(Format::Judge), &job.dialect)?;
     let judge = job.rules()[0].judge.as_ref().expect("judge text does not open without one");
     let sample = std::mem::take(&mut dataset.sample);
     let mut layout = job.layout(&RowOptions::default(), &sample)?;
-    judge.columns().for_each(|column| layout.wanted.add(column));
+    judge.columns().into_iter().for_each(|column| layout.wanted.add(column));
     let work = Run {
-        job: &job,
+        job,
         layout: &layout,
         sample: &sample,
         printing: Printing::Judge(judge),
@@ -26,12 +98,12 @@ pub(super) fn judge(rule: &str, file: PathBuf, evaluation: &Evaluation) -> Finis
         with_gallery: false,
         with_fingerprints: false,
     };
-    let (mut output, mut is_clean) = (Staged::create(None)?, true);
+    let mut is_clean = true;
     let deliver = |chunk: Chunk, _| {
         is_clean &= chunk.complaints.is_empty();
         chunk.complaints.into_iter().for_each(|complaint| complain(&Error::Dataset(complaint)));
-        output.write(&chunk.text)
+        write(&chunk.text)
     };
     pipeline::run(&work, evaluation.threads, 0, || dataset.next_block(), deliver)?;
-    output.commit().map(|()| is_clean)
+    Ok(is_clean)
 }

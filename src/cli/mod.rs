@@ -47,7 +47,7 @@ fn execute(command: Command) -> Finished {
             run::run(&rules.iter().map(|rule| setup::with_own_params(rule)).collect::<Vec<_>>(), &on, &batch)
         }
         Command::Show(args) => show::show(&args),
-        Command::Judge { rule, file, evaluation } => judge::judge(&rule, file, &evaluation),
+        Command::Judge { rule, files, check, evaluation } => judge::judge(&rule, &files, check, &evaluation),
         Command::Check { rules, explain, kernel } => check::check(&rules, explain, kernel.unwrap_or_default()),
         Command::Rules { name } => rules::rules(name.as_deref()),
         Command::Generate(args) => generate::generate(&args),

@@ -44,6 +44,17 @@ pub(super) fn open(
     reading: &Reading,
     asked: &[String],
 ) -> Result<(Job, Dataset), Error> {
+    let job = job(rules, evaluation, reading, asked)?;
+    let dataset = Dataset::open(datasets, reading.format, &job.dialect)?;
+    Ok((job, dataset))
+}
+
+pub(super) fn job(
+    rules: &[NamedRule],
+    evaluation: &Evaluation,
+    reading: &Reading,
+    asked: &[String],
+) -> Result<Job, Error> {
     let usual = Limits::default();
     let settings = Settings {
         params: evaluation.set.clone(),
@@ -75,7 +86,5 @@ pub(super) fn open(
     };
     let rules =
         rules.iter().map(|(name, params)| Ok((load_rule(name)?, params.clone()))).collect::<Result<_, Error>>()?;
-    let job = Job::new(rules, settings)?;
-    let dataset = Dataset::open(datasets, reading.format, &job.dialect)?;
-    Ok((job, dataset))
+    Job::new(rules, settings)
 }

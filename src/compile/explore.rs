@@ -16,13 +16,14 @@ use crate::rule::CheckedRule;
 use crate::rule::expr::Uses;
 use crate::rule::tiles::{ClassId, GOAL, START, VISITED};
 use crate::semantics::Setting;
-use crate::semantics::interpret::{Agent, Halt, Interpreter, World};
+use crate::semantics::interpret::Interpreter;
+use crate::semantics::world::{Agent, Halt, World};
 use crate::value::Value;
 
 /// How far from its start a move may look or go.
 const MAX_RADIUS: u64 = 256;
 const MAX_LINES: usize = 8192;
-const NEEDS_POSITION: Halt = Halt::Unknown("it uses `row`, `col`, `count` or `find`");
+const NEEDS_POSITION: Halt = Halt::Unknown("it uses `row`, `col`, a `count`, a scan, a distance or `each`");
 
 /// One line of guesses.
 pub(super) struct Line<T> {
@@ -244,6 +245,9 @@ impl World for &mut Explorer<'_> {
 
     /// Without this, each way of being free would be a line of its own, and a long move would multiply them.
     fn known_blocked(&mut self, cell: Cell, agent: &Agent) -> Option<bool> {
+        if self.rule.blocked.uses.intersects(Uses::AGENT) {
+            return None;
+        }
         let question = match self.rule.blocked.uses.intersects(Uses::VARS | Uses::HEADING) {
             true => Question::Blocked(agent.heading, agent.vars.clone()),
             false => Question::Blocked(Direction::NORTH, Vec::new()),
@@ -279,7 +283,7 @@ impl World for OneCell<'_> {
     fn put(&mut self, _: ClassId, _: Cell, _: bool) {}
 
     fn spend(&mut self, _: u64) -> Result<(), Halt> {
-        Ok(())
+        Err(NEEDS_POSITION)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod explore;
 pub(crate) mod program;
+mod specialise;
 pub(crate) mod table;
 mod tabulate;
 

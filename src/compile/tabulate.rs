@@ -14,7 +14,8 @@ use crate::rule::{CheckedRule, Mode};
 use crate::search::ActionId;
 use crate::semantics::Setting;
 use crate::semantics::candidates::{Candidate, Candidates};
-use crate::semantics::interpret::{Agent, Halt, Pause};
+use crate::semantics::interpret::Pause;
+use crate::semantics::world::{Agent, Halt};
 use crate::value::Value;
 
 const MAX_CANDIDATES: usize = 4096;
@@ -31,6 +32,9 @@ pub(crate) fn tabulate(
 ) -> Result<Table, NoTable> {
     if rule.wrap {
         return Err(NoTable::Impossible("the room wraps"));
+    }
+    if rule.deadline.is_some() || !rule.has_agent {
+        return Err(NoTable::Impossible("it has a deadline, or no agent"));
     }
     if most_controls(rule, setting) > MAX_CONTROLS {
         return Err(NoTable::Impossible("its vars and headings have more than 16,384 combinations"));

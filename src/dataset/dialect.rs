@@ -6,7 +6,7 @@ use crate::caller::Caller;
 use crate::grid::Size;
 use crate::room::{Cells, FIELDS, Numbering, field_key};
 use crate::rule::CheckedRule;
-use crate::rule::judge_layout::Part;
+use crate::rule::judge_layout::JudgeLayout;
 use crate::rule::tiles::{FLOOR, GOAL, START, Tiles, WALL};
 use crate::text::{nearest, quoted, suggestion};
 
@@ -50,7 +50,9 @@ pub(crate) struct Dialect {
     tiles: Vec<Tiles>,
     /// A floor, wall, start and goal symbol, for formats that draw their own grids.
     pub(super) symbols: [char; 4],
-    pub(super) judge: Option<(Vec<Part>, i64)>,
+    pub(super) judge: Option<JudgeLayout>,
+    /// Of each class of the rule that has the `judge` key.
+    pub(super) first_symbols: Vec<String>,
 }
 
 impl Dialect {
@@ -73,6 +75,9 @@ impl Dialect {
             [usual].into_iter().chain(' '..='~').find(is_in_class).unwrap_or(usual)
         };
         let judge = rules.iter().find_map(|rule| rule.judge.as_ref());
+        let first_symbols = |rule: &&CheckedRule| {
+            rule.tiles.classes.iter().map(|class| class.symbols.first().unwrap_or_default()).collect()
+        };
         let asked = options.columns.iter().map(|(_, name)| name).chain(&options.asked);
         Ok(Self {
             known,
@@ -81,7 +86,8 @@ impl Dialect {
             nested: asked.filter(|name| name.contains('.')).cloned().collect(),
             tiles: rules.iter().map(|rule| rule.tiles.clone()).collect(),
             symbols: [(FLOOR, '.'), (WALL, '#'), (START, 'S'), (GOAL, 'G')].map(symbol),
-            judge: judge.map(|judge| (judge.read.clone(), options.origin.unwrap_or(judge.origin))),
+            judge: judge.map(|judge| JudgeLayout { origin: options.origin.unwrap_or(judge.origin), ..judge.clone() }),
+            first_symbols: rules.iter().find(|rule| rule.judge.is_some()).map(first_symbols).unwrap_or_default(),
             options,
         })
     }

@@ -13,6 +13,7 @@ use super::input::{Block, Input, unreadable};
 use super::record::Field;
 use super::sample::Sample;
 use crate::error::Error;
+use crate::rule::judge_layout::Part;
 use crate::text::{listed, quoted};
 
 /// How far reading has got, for a progress bar.
@@ -118,6 +119,8 @@ impl Dataset {
 
     fn take_sample(&mut self, (input, block): &Begun, format: Format) -> Result<(), Error> {
         let (dialect, sample) = (&self.dialect, &mut self.sample);
+        sample.has_plans |=
+            format == Format::Judge && dialect.judge.as_ref().is_some_and(|judge| judge.has(&Part::Plan));
         let note = |sample: &mut Sample, names: &[String]| {
             if sample.all().is_empty() {
                 sample.first_room =

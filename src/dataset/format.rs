@@ -38,7 +38,7 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    pub(super) fn of(path: &Path) -> Option<Self> {
+    pub fn of(path: &Path) -> Option<Self> {
         Some(match extension(path).as_str() {
             _ if maps::is_map(path) => Self::Map,
             "csv" | "tsv" => Self::Csv,
@@ -83,14 +83,7 @@ impl Format {
             }
             Self::Scen => scen::open(head)?,
             Self::Micromouse => Opened::new(Whole, micromouse::Maze { wall, floor, start, goal, file }),
-            Self::Judge => {
-                let (parts, origin) = dialect
-                    .judge
-                    .clone()
-                    .ok_or_else(|| ("the rule has no `judge` key to say what this text holds".to_owned(), 0))?;
-                let tokens = judge::Tokens { parts, origin, file, is_lost: false };
-                Opened::new(tokens.clone(), tokens)
-            }
+            Self::Judge => judge::open(head, at_end, file, dialect)?,
         })
     }
 }

@@ -33,6 +33,8 @@ pub(crate) struct Record<'a> {
     /// Set by a format that has its own number for the first row and column.
     pub origin: Option<i64>,
     pub map_is: MapIs,
+    /// In judge text, the room's number, from 1.
+    pub case: u64,
     /// A warning, if reading the record took a guess that may be wrong.
     #[serde(skip)]
     pub doubt: Option<&'static str>,

@@ -14,6 +14,8 @@ pub(crate) struct Sample {
     pub is_partial: bool,
     /// Whether some room numbers its rows and columns from 1 by its format.
     pub counts_from_one: bool,
+    /// Whether it is judge text with a plan for each room, which is then replayed.
+    pub has_plans: bool,
 }
 
 impl Sample {

@@ -24,6 +24,11 @@ impl Cell {
         Offset { dy: other.row - self.row, dx: other.col - self.col }
     }
 
+    /// How far it lies in the direction of `offset`.
+    pub fn along(self, offset: Offset) -> i128 {
+        i128::from(self.row) * i128::from(offset.dy) + i128::from(self.col) * i128::from(offset.dx)
+    }
+
     /// `ROW COL` as a user numbers them.
     pub fn shown(self, origin: i64) -> String {
         format!("{} {}", self.row.saturating_add(origin), self.col.saturating_add(origin))

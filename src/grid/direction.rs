@@ -55,6 +55,34 @@ impl fmt::Display for Offset {
     }
 }
 
+/// A rectangle of offsets.
+#[derive(Clone, Copy)]
+pub(crate) struct Block {
+    least: Offset,
+    most: Offset,
+}
+
+impl Block {
+    pub fn between(a: Offset, b: Offset) -> Self {
+        Self {
+            least: Offset { dy: a.dy.min(b.dy), dx: a.dx.min(b.dx) },
+            most: Offset { dy: a.dy.max(b.dy), dx: a.dx.max(b.dx) },
+        }
+    }
+
+    /// It saturates.
+    pub fn area(self) -> u64 {
+        let side = |least: i64, most: i64| most.abs_diff(least).saturating_add(1);
+        side(self.least.dy, self.most.dy).saturating_mul(side(self.least.dx, self.most.dx))
+    }
+
+    /// Row by row.
+    pub fn offsets(self) -> impl Iterator<Item = Offset> {
+        (self.least.dy..=self.most.dy)
+            .flat_map(move |dy| (self.least.dx..=self.most.dx).map(move |dx| Offset { dy, dx }))
+    }
+}
+
 /// Eighths of a turn clockwise from north, which is up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Direction(u8);

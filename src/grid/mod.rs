@@ -3,7 +3,9 @@
 mod bits;
 mod cell;
 mod direction;
+mod distances;
 
 pub(crate) use bits::{Bits, ones};
 pub(crate) use cell::{Cell, MAX_CELLS, Pose, Size};
-pub(crate) use direction::{Direction, Offset};
+pub(crate) use direction::{Block, Direction, Offset};
+pub(crate) use distances::{Distances, FAR};

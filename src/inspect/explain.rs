@@ -1,4 +1,4 @@
-//! `check --explain`: a rule's state, moves and kernel, in words.
+//! `check --explain`: a rule's kernel, state and moves, in words.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -22,7 +22,7 @@ pub(crate) fn explain(compiled: &Arc<CompiledRule>) -> String {
     if let Err(abort) = engine.load(&room.given(), false) {
         return format!("nothing to explain for an open room: {}\n", engine.message(abort));
     }
-    let mut text = state(&engine.problem()) + &moves(&engine.problem());
+    let mut text = String::new();
     let extras = compiled.rule.extra_columns().iter().copied().filter(|&column| column != Column::From);
     for column in [None].into_iter().chain(extras.map(Some)) {
         let mut problem = engine.problem();
@@ -32,11 +32,11 @@ pub(crate) fn explain(compiled: &Arc<CompiledRule>) -> String {
         writeln!(text, "kernel{with}: {}", chosen.name()).ok();
         text.extend(declined.iter().map(|(kernel, reason)| format!("  not the {}: {reason}\n", kernel.name())));
     }
-    text
+    text + &state(&engine.problem()) + &moves(&engine.problem())
 }
 
 fn state(Problem { rule, setting, board, .. }: &Problem) -> String {
-    let mut parts = vec!["cell".to_owned()];
+    let mut parts = Vec::from_iter(rule.has_agent.then(|| "cell".to_owned()));
     parts.extend(rule.has_heading().then(|| format!("heading ({})", rule.headings)));
     let vars = rule.vars.iter().zip(&setting.vars);
     parts.extend(vars.map(|(var, range)| format!("{} ({}..{})", var.name, range.low, range.high)));

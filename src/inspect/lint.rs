@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::sample::{self, sample};
+use super::traps;
 use crate::budget::Abort;
 use crate::compile::table::{Control, Table};
 use crate::kernel::CompiledRule;
@@ -17,7 +18,7 @@ use crate::text::quoted;
 pub(crate) fn warnings(compiled: &Arc<CompiledRule>) -> Vec<Diagnostic> {
     let rule = &compiled.rule;
     let mut warnings = rule.warnings.clone();
-    warnings.extend(visited_in_search(rule));
+    warnings.extend(visited_in_search(rule).into_iter().chain(traps::of_rule(rule)));
     let (mut engine, room) = sample(compiled);
     if engine.loaded.load_all_but_vars(rule, &room.given(), false).is_err() {
         return warnings;
@@ -68,8 +69,7 @@ fn idle_actions(problem: &Problem) -> Vec<Diagnostic> {
     let with_params = if rule.params.is_empty() { "" } else { ", with the default params" };
     let mut warnings = Vec::new();
     for (family, action) in rule.actions.iter().enumerate() {
-        let end = rule.actions.get(family + 1).map_or(rule.code.len(), |next| next.entry);
-        let steps = &rule.code[action.entry..end];
+        let steps = &rule.code[rule.steps_of(family)];
         let is_never_allowed =
             matches!(&steps[0].op, Op::Require(when) if when.as_constant().is_some_and(|when| !when.holds()));
         // A search's table leaves out the moves that `stop fail`.

@@ -7,6 +7,8 @@ mod replay;
 mod sample;
 mod stepper;
 mod trace;
+#[cfg(feature = "cli")]
+mod traps;
 
 pub(crate) use explain::explain;
 pub(crate) use lint::warnings;

@@ -63,7 +63,7 @@ impl<'p> Reader<'p> {
         if letters(text).all(|letter| !tried.insert(letter) || self.label(letter).is_some()) {
             return Box::new(letters(text).filter_map(move |text| Some(Word { text, meaning: self.label(text)? })));
         }
-        match spell::direction_run(text).filter(|_| !self.rule.has_heading()) {
+        match spell::direction_run(text, &self.rule.directions).filter(|_| !self.rule.has_heading()) {
             None => alone(Meaning::Nothing),
             Some(run) if run.len() == 1 => alone(Meaning::Direction(run[0])),
             Some(run) => {

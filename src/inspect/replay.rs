@@ -13,7 +13,7 @@ use crate::rule::{Action, CheckedRule, Choice};
 use crate::search::walk::Walk;
 use crate::search::{ActionId, Transition, Transitions};
 use crate::semantics::candidates::Candidate;
-use crate::semantics::interpret::Failure;
+use crate::semantics::world::Failure;
 use crate::semantics::{Problem, Reference};
 use crate::text::{quoted, suggestion};
 
@@ -53,7 +53,8 @@ pub(super) fn follow(
     };
     let unused = words.try_fold(0, |count, _| problem.budget.tick(1).map(|()| count + 1))?;
     Ok(Answer {
-        end: Some(walk.space.state.pose(problem.rule)),
+        end: problem.rule.has_agent.then(|| walk.space.state.pose(problem.rule)),
+        reports: if problem.wanted.reports { walk.space.state.reports(problem, None)? } else { Vec::new() },
         unused: Some(unused),
         error,
         ..Answer::after(outcome, walk.steps, walk.cost)
@@ -156,6 +157,8 @@ pub(super) fn why_not(problem: &Problem, (failure, span): (Failure, Span)) -> St
         Failure::Blocked(cell) => format!("is blocked at {}", cell.shown(problem.board.origin)),
         Failure::NotTrue => "is not true".to_owned(),
         Failure::Missing => "has no value".to_owned(),
+        Failure::NoPiece => "is not a piece".to_owned(),
+        Failure::Late => "is the deadline, and has passed".to_owned(),
         Failure::Endless => "repeats without end".to_owned(),
     };
     let source = &problem.rule.source;

@@ -44,8 +44,8 @@ impl Stepper {
         let mut labels = Vec::new();
         if self.outcome.is_none() {
             let problem = self.engine.problem();
-            let listed = Reference::resume(&problem, self.state.clone()).try_actions(|after, _| {
-                labels.push(after.last_label());
+            let listed = Reference::resume(&problem, self.state.clone()).try_actions(|after, transition| {
+                labels.extend((self.cost.plus(transition.cost) <= transition.deadline).then(|| after.last_label()));
                 problem.budget.hold(64 * labels.len())?;
                 Ok(Then::TryNext)
             });
@@ -65,6 +65,7 @@ impl Stepper {
         let problem = self.engine.problem();
         let message = |abort| self.engine.message(abort);
         let mut space = Reference::resume(&problem, self.state.clone());
+        space.spent = self.cost;
         let taken = take_word(&mut space, word).map_err(message)?;
         let transition = taken.map_err(|refusal| format!("{} {}", quoted(label), refusal.why))?;
         self.outcome = match transition.stop {

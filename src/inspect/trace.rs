@@ -21,6 +21,7 @@ pub(crate) struct Trace {
     pub size: Size,
     pub origin: i64,
     pub wraps: bool,
+    pub has_agent: bool,
     /// In reading order.
     pub cells: Vec<Appearance>,
     pub symbols: Vec<String>,
@@ -99,6 +100,7 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
         size: board.size,
         origin: board.origin,
         wraps: rule.wrap,
+        has_agent: rule.has_agent,
         cells: board.size.cells().map(|cell| appearances[board.symbol(cell) as usize]).collect(),
         symbols: symbols.iter().map(|symbol| symbol.text.clone()).collect(),
         starts: board.start_cells.clone(),

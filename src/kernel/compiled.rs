@@ -1,12 +1,11 @@
 //! The compiled rule, which all threads share.
 //!
-//! What depends on the rule alone is made at once. A move table depends on a room's setting too (its params, the ranges
-//! of its vars), so there is one for each setting, made when rooms first ask for it. Making one can take a second, and
+//! What depends on the rule alone is made at once. A program and a move table depend on a room's setting too (its params, the ranges
+//! of its vars), so there is one for each setting, made when rooms first ask for it. A table can take a second, and
 //! a dataset may have a new setting in every room. So the work allowed grows with the rooms that have asked, and until
 //! it is enough the table is *put off*. That decides only how fast an answer comes: see `strategy.rs`.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -32,13 +31,12 @@ const WORK_UP_FRONT: u64 = 20_000;
 pub(crate) struct CompiledRule {
     pub rule: CheckedRule,
     pub palette: Arc<Palette>,
-    program: OnceLock<Option<Program>>,
     cache: Mutex<Cache>,
 }
 
 #[derive(Default)]
 struct Cache {
-    entries: FxHashMap<(Setting, usize), Arc<ForSetting>>,
+    entries: FxHashMap<(Setting, Option<usize>), Arc<ForSetting>>,
     size: usize,
     /// How often it was emptied. The more often, the less a new table is given up front.
     clearings: u32,
@@ -51,8 +49,9 @@ pub(super) type Prepared<K> = OnceLock<Result<K, &'static str>>;
 #[derive(Default)]
 pub(super) struct ForSetting {
     pub setting: Setting,
-    /// How many of the palette's kinds its table covers.
-    pub kinds: usize,
+    /// How many of the palette's kinds its table covers. `None` for rooms whose symbols no table covers.
+    pub kinds: Option<usize>,
+    program: OnceLock<Program>,
     allowance: Mutex<Allowance>,
     table: OnceLock<Result<Table, NoTable>>,
     pub rows: Prepared<Rows>,
@@ -76,15 +75,18 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl CompiledRule {
     pub fn new(rule: CheckedRule) -> Self {
-        Self { palette: Arc::new(Palette::new(&rule.tiles)), rule, program: OnceLock::new(), cache: Mutex::default() }
+        Self { palette: Arc::new(Palette::new(&rule.tiles)), rule, cache: Mutex::default() }
     }
 
-    /// The error says why there is none.
-    pub(super) fn program(&self) -> Result<&Program, &'static str> {
-        self.program.get_or_init(|| Program::compile(&self.rule)).as_ref().ok_or("a `let` holds a list")
+    pub(super) fn program<'e>(&self, entry: &'e ForSetting) -> &'e Program {
+        entry.program.get_or_init(|| {
+            let program = Program::compile(&self.rule, &entry.setting);
+            lock(&self.cache).size += program.size;
+            program
+        })
     }
 
-    pub(super) fn for_setting(&self, setting: &Setting, kinds: usize) -> Arc<ForSetting> {
+    pub(super) fn for_setting(&self, setting: &Setting, kinds: Option<usize>) -> Arc<ForSetting> {
         let cache = &mut *lock(&self.cache);
         let key = (setting.clone(), kinds);
         if cache.size > MAX_CACHED && !cache.entries.contains_key(&key) {
@@ -116,7 +118,7 @@ impl CompiledRule {
         let is_due = allowance.earned > allowance.tried && allowance.earned >= (4 * allowance.tried).min(most);
         if is_due && entry.table.get().is_none() {
             allowance.tried = allowance.earned;
-            let made = tabulate(&self.rule, &entry.setting, &self.palette.narrowed(entry.kinds), allowance.earned);
+            let made = tabulate(&self.rule, &entry.setting, &self.palette.narrowed(entry.kinds?), allowance.earned);
             if allowance.earned == MAX_WORK || !matches!(made, Err(NoTable::TooLarge)) {
                 lock(&self.cache).size += made.as_ref().map_or(0, |table| table.moves().count());
                 entry.table.set(made).ok();

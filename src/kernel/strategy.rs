@@ -102,15 +102,14 @@ impl Memory {
 struct Recent(Vec<Arc<ForSetting>>);
 
 impl Recent {
-    /// `None` for a room whose symbols no table covers.
-    fn for_setting(&mut self, compiled: &CompiledRule, loaded: &Loaded) -> Option<&ForSetting> {
-        let kinds = loaded.board.legend.table_kinds()?;
+    fn for_setting(&mut self, compiled: &CompiledRule, loaded: &Loaded) -> &ForSetting {
+        let kinds = loaded.board.legend.table_kinds();
         let known = self.0.iter().position(|known| known.kinds == kinds && known.setting == loaded.setting);
         if known.is_none() {
             self.0.truncate(RECENT_SETTINGS - 1);
             self.0.insert(0, compiled.for_setting(&loaded.setting, kinds));
         }
-        Some(&self.0[known.unwrap_or(0)])
+        &self.0[known.unwrap_or(0)]
     }
 }
 
@@ -141,7 +140,7 @@ enum Ready<'a> {
 /// Gets kernels ready for one room.
 struct Preparer<'a> {
     compiled: &'a CompiledRule,
-    for_setting: Option<&'a ForSetting>,
+    for_setting: &'a ForSetting,
     choice: Choice,
     /// What the room still has to put towards its table.
     work: u64,
@@ -153,16 +152,17 @@ fn prepared<K>(cell: &Prepared<K>, prepare: impl FnOnce() -> Result<K, &'static 
 
 impl<'a> Preparer<'a> {
     fn prepare(&mut self, kernel: Kernel, problem: &Problem) -> Result<Ready<'a>, Unready> {
-        let rule = problem.rule;
+        let (rule, entry) = (problem.rule, self.for_setting);
         match kernel {
             Kernel::Reference => return Ok(Ready::Reference),
-            Kernel::General => return Ok(Ready::General(self.compiled.program()?)),
+            Kernel::General => return Ok(Ready::General(self.compiled.program(entry))),
+            _ if rule.mode != Mode::Walk && !rule.reports.is_empty() => Err("it gives no reports")?,
             Kernel::Rows => Rows::suits(problem)?,
             Kernel::Bitboard | Kernel::Layered if problem.wanted.best_paths => Err("it does not count paths")?,
             Kernel::Layered if rule.mode != Mode::Search => Err("it only searches")?,
             _ => {}
         }
-        let entry = self.for_setting.ok_or("the room holds too many different values")?;
+        entry.kinds.ok_or("the room holds too many different values")?;
         let table = self
             .compiled
             .table(entry, std::mem::take(&mut self.work), problem.budget.limits.time)
@@ -180,9 +180,11 @@ impl<'a> Preparer<'a> {
                 Ready::Bitboard(table, prepared(&entry.bitboard, || BitboardBfs::prepare(rule, table))?)
             }
             Kernel::Queue => Ready::Queue(table, prepared(&entry.queue, || Queue::prepare(table))?),
-            Kernel::Layered => {
-                Ready::Layered(table, prepared(&entry.layered, || Layered::prepare(table))?, self.compiled.program()?)
-            }
+            Kernel::Layered => Ready::Layered(
+                table,
+                prepared(&entry.layered, || Layered::prepare(table))?,
+                self.compiled.program(entry),
+            ),
             _ => Ready::Walker(table, prepared(&entry.walker, || Walker::prepare(rule, table))?),
         })
     }
@@ -300,8 +302,8 @@ impl Turns<'_> {
 
 /// The kernel that a room like this one gets, and why each faster one declines it. Nothing is run.
 pub(crate) fn explain_choice(compiled: &CompiledRule, problem: &Problem) -> (Kernel, Vec<(Kernel, &'static str)>) {
-    let for_setting = problem.board.legend.table_kinds().map(|kinds| compiled.for_setting(problem.setting, kinds));
-    let mut preparer = Preparer { compiled, for_setting: for_setting.as_deref(), choice: Choice::Auto, work: 0 };
+    let for_setting = compiled.for_setting(problem.setting, problem.board.legend.table_kinds());
+    let mut preparer = Preparer { compiled, for_setting: &for_setting, choice: Choice::Auto, work: 0 };
     let mut declined = Vec::new();
     for kernel in Choice::Auto.kernels(problem.rule) {
         preparer.work = MAX_WORK;
@@ -315,7 +317,8 @@ pub(crate) fn explain_choice(compiled: &CompiledRule, problem: &Problem) -> (Ker
 
 /// The cells in which some state stands, by their place in reading order.
 pub(crate) fn cells_reached(compiled: &CompiledRule, problem: &Problem) -> Result<Bits, Abort> {
-    let program = compiled.program().map_err(Abort::Declined);
-    let by_general = program.and_then(|program| modes::reach(problem, General::new(problem, program)?));
-    Ok(by_general.or_else(|_| modes::reach(problem, Reference::new(problem)))?.1)
+    let for_setting = compiled.for_setting(problem.setting, None);
+    let by_general =
+        General::new(problem, compiled.program(&for_setting)).and_then(|general| modes::reach(problem, general));
+    Ok(by_general.or_else(|_| modes::reach(problem, Reference::new(problem)))?.stood)
 }

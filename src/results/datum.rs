@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::decimal::Decimal;
+use crate::grid::Direction;
 use crate::kernel::Answer;
 use crate::outcome::Column;
-use crate::rule::CheckedRule;
+use crate::room::spell;
 use crate::value::{Type, Value};
 
 #[derive(Clone, Debug, PartialEq, Hash)]
@@ -42,24 +43,21 @@ impl<'a> Datum<'a> {
             Column::From => answer.from.map(|from| Self::Text(from.shown(origin).into())),
             Column::Unused => count(answer.unused),
             Column::Error => text(answer.error.as_deref()),
-            Column::Report(index) => answer.reports.get(index).map(|value| match *value {
-                Value::Whole(number) => Self::Whole(number),
-                Value::Decimal(number) => Self::Decimal(number),
-                Value::Condition(holds) => Self::Condition(holds),
-                _ => Self::Text(value.to_string().into()),
-            }),
+            Column::Report(index) => answer.reports.get(index).map(Self::from),
         };
         datum.unwrap_or(Self::Empty)
     }
 
-    /// The type of a column's values in the rule language; `None` for text.
-    pub fn type_of(rule: &CheckedRule, column: Column) -> Option<Type> {
-        match column {
-            Column::Outcome | Column::Path | Column::From | Column::Error => None,
-            Column::Cost | Column::Farthest => Some(Type::Decimal),
-            Column::EndHeading => Some(Type::Offset),
-            Column::Report(index) => Some(rule.reports[index].1.of_type).filter(|of_type| of_type.item().is_none()),
-            _ => Some(Type::Whole),
+    /// As a value of the rule language. Text is read as a direction or a number.
+    pub fn value(&self, of_type: Type) -> Option<Value> {
+        match *self {
+            Self::Whole(number) => Some(Value::Whole(number)),
+            Self::Decimal(number) => Some(Value::Decimal(number)),
+            Self::Condition(holds) => Some(Value::Condition(holds)),
+            _ if of_type == Type::Offset => {
+                Direction::named(&self.to_string()).map(|direction| Value::Offset(direction.offset()))
+            }
+            _ => Decimal::parse_rounded(&spell::with_decimal_point(&self.to_string())).map(Value::Decimal),
         }
     }
 
@@ -68,6 +66,17 @@ impl<'a> Datum<'a> {
             Self::Whole(number) => Some((*number).into()),
             Self::Decimal(number) => Some(*number),
             _ => None,
+        }
+    }
+}
+
+impl From<&Value> for Datum<'_> {
+    fn from(value: &Value) -> Self {
+        match *value {
+            Value::Whole(number) => Self::Whole(number),
+            Value::Decimal(number) => Self::Decimal(number),
+            Value::Condition(holds) => Self::Condition(holds),
+            _ => Self::Text(value.to_string().into()),
         }
     }
 }

@@ -5,8 +5,8 @@ use crate::decimal::Decimal;
 use crate::grid::Direction;
 use crate::room::spell;
 
-/// Whether `found` is the value that `expected` spells. `numbered` is the rule's `directions`.
-pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, numbered: &spell::Numbered) -> bool {
+/// Whether `found` is the value that `expected` spells. `own` is the rule's `directions`.
+pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, own: &spell::OwnWords) -> bool {
     if let Some(number) = found.number() {
         let expected = Decimal::parse_rounded(&spell::with_decimal_point(expected));
         return expected.is_some_and(|expected| number.0.abs_diff(expected.0) <= tolerance.0.unsigned_abs());
@@ -14,8 +14,7 @@ pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, numbere
     match found {
         Datum::Condition(holds) => spell::condition(expected) == Ok(*holds),
         Datum::Text(text)
-            if Direction::named(text)
-                .is_some_and(|direction| spell::direction(expected, numbered) == Ok(direction)) =>
+            if Direction::named(text).is_some_and(|direction| spell::direction(expected, own) == Ok(direction)) =>
         {
             true
         }

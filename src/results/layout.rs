@@ -11,7 +11,7 @@ use crate::grid::Direction;
 use crate::kernel::Answer;
 use crate::outcome::{Column, Outcome};
 use crate::room::{FIELDS, field_key, spell};
-use crate::rule::filter::Filter;
+use crate::rule::formula::Formula;
 use crate::rule::{CheckedRule, Mode};
 use crate::semantics::Wanted;
 use crate::text::{quoted, suggestion};
@@ -51,6 +51,8 @@ pub(crate) struct Row<'a> {
     pub record: &'a Record<'a>,
     pub finder: &'a Finder<'a>,
     pub answers: &'a [Answer],
+    /// The room's, under the first rule.
+    pub params: &'a [Value],
     pub origin: i64,
 }
 
@@ -80,8 +82,8 @@ pub(crate) struct Layout {
     /// A column's name and source, and the field that it must match.
     expectations: Vec<(String, Source, usize)>,
     tolerance: Decimal,
-    numbered: Vec<(i64, Direction)>,
-    filter: Option<(Filter, Vec<(Source, Type)>)>,
+    directions: Vec<(String, Direction)>,
+    filter: Option<(Formula, Vec<(Source, Type)>)>,
     /// Every column that answers could fill, for `--where`.
     available: Named,
     pub wanted: Wanted,
@@ -98,7 +100,7 @@ impl Layout {
             plan_field: None,
             expectations: Vec::new(),
             tolerance: options.tolerance,
-            numbered: rules[0].directions.clone(),
+            directions: rules[0].directions.clone(),
             filter: None,
             available: Vec::new(),
             wanted: Wanted::default(),
@@ -204,7 +206,7 @@ impl Layout {
         for (name, source) in columns {
             let of_type = match source {
                 Source::Id | Source::Field(_) => Some(Type::Decimal),
-                Source::Answer(rule, column) => Datum::type_of(rules[rule], column),
+                Source::Answer(rule, column) => rules[rule].column_type(column),
                 _ => Some(Type::Condition),
             };
             if let Some(of_type) = of_type.filter(|_| seen.insert(name.clone())) {
@@ -215,8 +217,10 @@ impl Layout {
             }
         }
         let names: Vec<_> = typed.iter().map(|(name, (_, of_type))| (name.as_str(), *of_type)).collect();
-        self.filter =
-            Some((Filter::new("--where", condition, &names)?, typed.into_iter().map(|(_, source)| source).collect()));
+        self.filter = Some((
+            Formula::new("--where", condition, &names, Type::Condition)?,
+            typed.into_iter().map(|(_, source)| source).collect(),
+        ));
         Ok(())
     }
 
@@ -244,7 +248,7 @@ impl Layout {
     pub fn types(&self, rules: &[&CheckedRule]) -> Vec<Option<Type>> {
         let of_source = |source: &Source| match *source {
             Source::Id | Source::Field(_) => None,
-            Source::Answer(rule, column) => Datum::type_of(rules[rule], column),
+            Source::Answer(rule, column) => rules[rule].column_type(column),
             _ => Some(Type::Condition),
         };
         self.sources.iter().map(of_source).collect()
@@ -265,7 +269,7 @@ impl Layout {
         for (name, source, expected) in expected {
             must_arrive &= !matches!(source, Source::Answer(_, Column::Outcome));
             let found = self.datum(source, row);
-            if !expect::matches(&found, expected, self.tolerance, &self.numbered) {
+            if !expect::matches(&found, expected, self.tolerance, &self.directions) {
                 let found = if found == Datum::Empty { "nothing".to_owned() } else { quoted(&found.to_string()) };
                 misses.push(format!("{name}: expected {}, found {found}", quoted(expected)));
             }
@@ -283,15 +287,7 @@ impl Layout {
     /// Whether `--where` lets the row be written.
     pub fn admits(&self, row: &Row) -> bool {
         let Some((filter, columns)) = &self.filter else { return true };
-        filter.holds(|at| match (self.datum(&columns[at].0, row), columns[at].1) {
-            (Datum::Whole(number), _) => Some(Value::Whole(number)),
-            (Datum::Decimal(number), _) => Some(Value::Decimal(number)),
-            (Datum::Condition(holds), _) => Some(Value::Condition(holds)),
-            (text, Type::Offset) => {
-                Direction::named(&text.to_string()).map(|direction| Value::Offset(direction.offset()))
-            }
-            (text, _) => Decimal::parse_rounded(&spell::with_decimal_point(&text.to_string())).map(Value::Decimal),
-        })
+        filter.value(|at| self.datum(&columns[at].0, row).value(columns[at].1)).is_some_and(|value| value.holds())
     }
 }
 
@@ -307,8 +303,11 @@ fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named
     let (mut shown, mut available) = (Vec::new(), Vec::new());
     for (at, rule) in rules.iter().enumerate() {
         let is_replay = options.replay.is_some();
-        let (usual, extra) =
-            if is_replay { (Column::OF_REPLAY.to_vec(), &[][..]) } else { (rule.columns(), rule.extra_columns()) };
+        let (usual, extra) = if is_replay {
+            (Column::OF_REPLAY.to_vec(), rule.replay_reports())
+        } else {
+            (rule.columns(), rule.extra_columns().to_vec())
+        };
         let mut columns = match rule.mode {
             _ if rules.len() == 1 => usual.clone(),
             Mode::Reach if !is_replay => vec![Column::Cells],
@@ -318,6 +317,12 @@ fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named
             let Some(&column) =
                 extra.iter().chain(&usual).find(|&&column| rule.column_name(column).eq_ignore_ascii_case(name.trim()))
             else {
+                if is_replay && rule.reports.iter().any(|(report, _)| report.eq_ignore_ascii_case(name.trim())) {
+                    return Err(format!(
+                        "the report {} reads `reached` or `on_best_path`, which a replay does not know",
+                        quoted(name)
+                    ));
+                }
                 let kind = if is_replay { "replay" } else { rule.mode.name() };
                 return Err(format!(
                     "{}: a {kind} has no column {}; {}",
@@ -334,7 +339,7 @@ fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named
             (format!("{}{}", prefix(at, rules.len()), rule.column_name(column)), Source::Answer(at, column))
         };
         shown.extend([Column::Outcome].iter().chain(&columns).map(named));
-        available.extend([Column::Outcome].iter().chain(&usual).chain(extra).map(named));
+        available.extend([Column::Outcome].iter().chain(&usual).chain(&extra).map(named));
     }
     Ok((shown, available))
 }

@@ -2,11 +2,13 @@
 
 mod datum;
 mod expect;
+mod judge;
 mod layout;
 mod summary;
 mod write;
 
 pub(crate) use datum::Datum;
+pub(crate) use judge::judge_answer;
 pub(crate) use layout::{Layout, Row, RowOptions};
 pub(crate) use summary::{Summary, difference};
 pub(crate) use write::{RowFormat, RowWriter};

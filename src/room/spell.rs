@@ -7,7 +7,7 @@ use crate::text::quoted;
 use crate::value::{Type, Value};
 
 /// What a rule's `directions` says that numbers mean.
-pub(crate) type Numbered = [(i64, Direction)];
+pub(crate) type OwnWords = [(String, Direction)];
 
 const ALPHABETS: [&str; 3] = ["NESW", "URDL", "^>V<"];
 
@@ -105,18 +105,30 @@ fn direction_word(word: &str) -> Option<Direction> {
     Some(Direction::NORTH.rotated(eighths))
 }
 
+fn own_word(text: &str, own: &OwnWords) -> Option<Direction> {
+    let is_it = |word: &str| text.chars().flat_map(char::to_lowercase).eq(word.chars());
+    own.iter().find(|(word, _)| is_it(word)).map(|&(_, direction)| direction)
+}
+
 /// The directions of one item of a list or plan: a word, or a run of letters from one alphabet.
-pub(crate) fn direction_run(item: &str) -> Option<Vec<Direction>> {
-    if let Some(direction) = direction_word(item) {
+pub(crate) fn direction_run(item: &str, own: &OwnWords) -> Option<Vec<Direction>> {
+    if let Some(direction) = own_word(item, own).or_else(|| direction_word(item)) {
         return Some(vec![direction]);
     }
-    let spelt_in =
-        |alphabet| item.chars().map(|letter| Direction::in_alphabet(alphabet, letter.to_ascii_uppercase())).collect();
+    // Several digits are one number.
+    let own_letter = |letter: char| own_word(letter.encode_utf8(&mut [0; 4]), own).filter(|_| !letter.is_ascii_digit());
+    let read = |alphabet, letter: char| {
+        own_letter(letter).or_else(|| Direction::in_alphabet(alphabet, letter.to_ascii_uppercase()))
+    };
+    let spelt_in = |alphabet| item.chars().map(|letter| read(alphabet, letter)).collect();
     ALPHABETS.into_iter().find_map(spelt_in)
 }
 
-pub(crate) fn direction(text: &str, numbered: &Numbered) -> Result<Direction, String> {
+pub(crate) fn direction(text: &str, own: &OwnWords) -> Result<Direction, String> {
     let text = text.trim();
+    if let Some(direction) = own_word(text, own) {
+        return Ok(direction);
+    }
     if let [letter] = text.as_bytes()
         && let letter = char::from(letter.to_ascii_uppercase())
         && let Some(direction) = ALPHABETS.into_iter().find_map(|alphabet| Direction::in_alphabet(alphabet, letter))
@@ -134,35 +146,29 @@ pub(crate) fn direction(text: &str, numbered: &Numbered) -> Result<Direction, St
     }
     let number =
         whole(text).map_err(|_| format!("{} is not a direction such as `north`, `N`, `up` or `^`", quoted(text)))?;
-    let meant = numbered.iter().find(|&&(listed, _)| listed == number);
-    meant
-        .map(|&(_, direction)| direction)
+    own_word(&number.to_string(), own)
         .ok_or_else(|| format!("the rule's `directions` does not say which way {number} is"))
 }
 
-pub(crate) fn heading(text: &str, numbered: &Numbered) -> Result<Heading, String> {
-    if text.trim().eq_ignore_ascii_case("any") {
-        Ok(Heading::Any)
-    } else {
-        direction(text, numbered).map(Heading::Facing)
-    }
+pub(crate) fn heading(text: &str, own: &OwnWords) -> Result<Heading, String> {
+    if text.trim().eq_ignore_ascii_case("any") { Ok(Heading::Any) } else { direction(text, own).map(Heading::Facing) }
 }
 
 /// A param's value, read as the type of its default.
-pub(crate) fn param(text: &str, of_type: Type, numbered: &Numbered) -> Result<Value, String> {
+pub(crate) fn param(text: &str, of_type: Type, own: &OwnWords) -> Result<Value, String> {
     let facing = |direction: Direction| Value::Offset(direction.offset());
     Ok(match of_type {
         Type::Whole => Value::Whole(whole(text).map_err(|cause| format!("{cause}, as the param's default is"))?),
         Type::Decimal => Value::Decimal(decimal(text)?),
         Type::Condition => Value::Condition(condition(text)?),
-        Type::Offset => facing(direction(text, numbered)?),
+        Type::Offset => facing(direction(text, own)?),
         Type::Wholes => Value::List(items(text).map(|item| whole(item).map(Value::Whole)).collect::<Result<_, _>>()?),
         Type::Offsets => {
             let mut directions = Vec::new();
             for item in items(text) {
-                match direction_run(item) {
+                match direction_run(item, own) {
                     Some(run) => directions.extend(run),
-                    None => directions.push(direction(item, numbered)?),
+                    None => directions.push(direction(item, own)?),
                 }
             }
             Value::List(directions.into_iter().map(facing).collect())

@@ -2,12 +2,12 @@
 
 use super::checked::{Action, Choice, Mode, Op, Step};
 use super::diagnostic::{Diagnostic, Span};
-use super::expr::{Expr, Term, Uses};
+use super::expr::{Expr, Read, Term, Uses};
 use super::keys::KEYS;
 use super::lex::Token;
 use super::names::{Meaning, RELATIVE};
 use super::reader::{Checked, Entry, Reported, all};
-use super::syntax::{Parser, Syntax};
+use super::syntax::{Form, Parser, Syntax};
 use super::tiles::ClassId;
 use super::typing::Checker;
 use crate::decimal::Decimal;
@@ -24,14 +24,31 @@ pub(super) struct Coder<'c, 'a> {
     checker: &'c mut Checker<'a>,
     mode: Mode,
     headings: u8,
+    has_agent: bool,
+    is_in_each: bool,
     locals: usize,
     pub code: Vec<Step>,
     pub marked: Vec<ClassId>,
 }
 
 impl<'c, 'a> Coder<'c, 'a> {
-    pub fn new(checker: &'c mut Checker<'a>, mode: Mode, headings: u8, after: Option<&'a Node>) -> Self {
-        let mut coder = Self { checker, mode, headings, locals: 0, code: Vec::new(), marked: Vec::new() };
+    pub fn new(
+        checker: &'c mut Checker<'a>,
+        mode: Mode,
+        headings: u8,
+        has_agent: bool,
+        after: Option<&'a Node>,
+    ) -> Self {
+        let mut coder = Self {
+            checker,
+            mode,
+            headings,
+            has_agent,
+            is_in_each: false,
+            locals: 0,
+            code: Vec::new(),
+            marked: Vec::new(),
+        };
         coder.steps(after);
         coder.emit(Ok(Op::End), Span::default());
         coder
@@ -76,7 +93,7 @@ impl<'c, 'a> Coder<'c, 'a> {
     fn action(&mut self, &Entry { name, span, value }: &Entry<'a>) -> Action {
         let mut action = Action { name: name.to_owned(), span, choices: Vec::new(), entry: self.code.len() };
         let unit_cost = Ok(Op::Pay(Expr::constant(Value::Decimal(Decimal::from(1)), span)));
-        let is_step = |(key, _): &(Node, Node)| matches!(key.text(), Some("if" | "while"));
+        let is_step = |(key, _): &(Node, Node)| matches!(key.text(), Some("if" | "while" | "each"));
         match &value.value {
             Yaml::Map(pairs) if !pairs.iter().any(is_step) => {
                 let keys = self.checker.reader.keys(value, "an action", &["do", "for", "when", "cost"]);
@@ -143,7 +160,8 @@ impl<'c, 'a> Coder<'c, 'a> {
         if let Term::List(items) = &*list.term {
             return Ok((Choice::Items(items.iter().map(|item| (item.clone(), None)).collect()), of_type));
         }
-        Ok((Choice::List(list), of_type))
+        let is_all = matches!((&first.form, &*list.term), (Form::Call(..), Term::Read(Read::Every(_))));
+        Ok((if is_all { Choice::Cells(list) } else { Choice::List(list) }, of_type))
     }
 
     fn declare_local(&mut self, name: &'a str, span: Span, of_type: Option<Type>) -> usize {
@@ -167,13 +185,16 @@ impl<'c, 'a> Coder<'c, 'a> {
         });
     }
 
-    /// An `if` or a `while`.
+    /// An `if`, a `while` or an `each`.
     fn block(&mut self, node: &'a Node) {
         let Yaml::Map(pairs) = &node.value else { return };
         let span = self.checker.reader.span(node);
         let has = |name| pairs.iter().any(|(key, _)| key.text() == Some(name));
+        if has("each") {
+            return self.each(node, span);
+        }
         if !has("if") && !has("while") || pairs.len() == 1 {
-            let help = "a step is text without a colon, such as `move east`, or `{if: ..., do: ...}`, or `{while: ..., do: ...}`";
+            let help = "a step is text without a colon, such as `move east`, or `{if: ..., do: ...}`, or the same with `while` or `each`";
             self.checker.reader.helped(span, "this map is not a step", help);
             return;
         }
@@ -191,6 +212,43 @@ impl<'c, 'a> Coder<'c, 'a> {
         self.code[leave].op = Op::Goto(head.unwrap_or(self.code.len()));
     }
 
+    fn each(&mut self, node: &'a Node, span: Span) {
+        let keys = self.checker.reader.keys(node, "`each`", &["each", "do", "first", "at"]);
+        let reader = &mut self.checker.reader;
+        if self.is_in_each {
+            reader.helped(span, "`each` cannot hold another `each`", "list several classes, as in `each: [red, blue]`");
+        } else if keys.get("first").and(keys.get("at")).is_some() {
+            reader.error(span, "`each` takes `first` or `at`, not both");
+        } else if keys.get("do").is_none() || keys.get("each").is_none_or(|classes| classes.one_or_many().is_empty()) {
+            reader.error(span, "`each` needs a tile class, and steps under `do`");
+        }
+        let classes = all(keys.get("each").map_or(&[][..], Node::one_or_many).iter().map(|class| {
+            let name = self.checker.reader.parse(class, "a tile class", |parser| parser.word("a tile class"))?;
+            self.changed_class(name)
+        }));
+        let here = Expr::constant(Value::Offset(Offset::HERE), span);
+        let offset = keys
+            .get("at")
+            .or(keys.get("first"))
+            .map_or(Ok(here), |node| self.checker.expression_of(node, Type::Offset));
+        let only_there = keys.get("at").is_some();
+        let span = keys.get("at").map_or(span, |at| self.checker.reader.span(at));
+        self.emit(classes.and_then(|classes| Ok(Op::Each { classes, offset: offset?, only_there })), span);
+        let head = self.emit(Ok(Op::End), span);
+        let was_in_each = std::mem::replace(&mut self.is_in_each, true);
+        self.steps(keys.get("do"));
+        self.is_in_each = was_in_each;
+        let skip_to = self.emit(Ok(Op::Goto(head)), span) + 1;
+        self.code[head].op = Op::NextPiece { skip_to };
+    }
+
+    fn changed_class(&mut self, name: Token) -> Checked<ClassId> {
+        let class =
+            self.target(name, "tile class", |meaning| if let Meaning::Class(id) = meaning { Some(id) } else { None })?;
+        self.marked.push(class);
+        Ok(class)
+    }
+
     fn operand(&mut self, parser: &mut Parser<'a>, of_type: Type) -> Checked<Expr> {
         let syntax = self.checker.reader.ok(parser.expression())?;
         self.checker.check_as(&syntax, of_type)
@@ -198,6 +256,10 @@ impl<'c, 'a> Coder<'c, 'a> {
 
     fn step(&mut self, parser: &mut Parser<'a>) -> Checked<Op> {
         let verb = self.checker.reader.ok(parser.word("a step, such as `move east`"))?;
+        if !self.has_agent && !self.is_in_each && matches!(verb.text, "move" | "advance" | "jump") {
+            let help = "put the step inside an `each`, where it moves a piece";
+            return Err(self.checker.reader.helped(verb.span, "with `agent: false` there is no agent to move", help));
+        }
         Ok(match verb.text {
             "turn" => Op::Turn(self.heading(parser)?),
             "move" => Op::Move(self.line(parser)?),
@@ -214,6 +276,10 @@ impl<'c, 'a> Coder<'c, 'a> {
             "require" => Op::Require(self.operand(parser, Type::Condition)?),
             "set" => {
                 let (name, value) = self.checker.reader.ok(assignment(parser))?;
+                if let Some(Meaning::Class(_)) = self.checker.names.meaning(name.text) {
+                    let (class, to) = (self.changed_class(name)?, self.checker.check(&value)?);
+                    return Ok(Op::SetClass { class, to: self.checker.scanned("set", to)? });
+                }
                 let to = self.checker.check_as(&value, Type::Whole);
                 Op::Set {
                     var: self.target(
@@ -234,15 +300,9 @@ impl<'c, 'a> Coder<'c, 'a> {
             }
             "mark" | "clear" => {
                 let name = self.checker.reader.ok(parser.word("a tile class"))?;
-                let class =
-                    self.target(
-                        name,
-                        "tile class",
-                        |meaning| if let Meaning::Class(id) = meaning { Some(id) } else { None },
-                    )?;
+                let class = self.changed_class(name)?;
                 let here = Expr::constant(Value::Offset(Offset::HERE), name.span);
                 let at = if parser.take("at").is_some() { self.operand(parser, Type::Offset)? } else { here };
-                self.marked.push(class);
                 Op::Put { class, at, member: verb.text == "mark" }
             }
             "stop" => Op::Stop(self.outcome(parser)?),
@@ -275,7 +335,7 @@ impl<'c, 'a> Coder<'c, 'a> {
         Ok(by)
     }
 
-    /// What `set`, `mark` or `clear` changes.
+    /// What a step changes.
     fn target(&mut self, name: Token, noun: &str, pick: fn(Meaning) -> Option<usize>) -> Checked<usize> {
         match self.checker.names.resolve(name.text) {
             Some(Meaning::Broken) => Err(Reported),
@@ -318,6 +378,7 @@ fn assignment<'a>(parser: &mut Parser<'a>) -> Result<(Token<'a>, Syntax<'a>), Di
 fn unknown_step(verb: Token) -> Diagnostic {
     let help = match verb.text {
         "forward" | "forwards" | "ahead" => "`advance N` goes N cells ahead".to_owned(),
+        "each" => "write it as a map: `{each: CLASS, do: STEPS}`".to_owned(),
         "if" | "while" => format!("write it as a map: `{{{}: CONDITION, do: STEPS}}`", verb.text),
         _ => crate::text::suggestion(verb.text, STEPS),
     };

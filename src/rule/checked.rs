@@ -33,6 +33,7 @@ pub(crate) struct CheckedRule {
     pub about: String,
     pub mode: Mode,
     pub wrap: bool,
+    pub has_agent: bool,
     /// 4 or 8.
     pub headings: u8,
     pub tiles: Tiles,
@@ -42,15 +43,17 @@ pub(crate) struct CheckedRule {
     pub until: Expr,
     /// Whether `until` was written, and is not the default `arrived`.
     pub own_until: bool,
+    pub deadline: Option<Expr>,
     pub actions: Vec<Action>,
     /// The steps of `after`, from 0, then those of each action, which ends by going to 0.
     pub code: Vec<Step>,
     pub reports: Vec<(String, Expr)>,
     pub defaults: Poses,
-    pub directions: Vec<(i64, Direction)>,
+    /// Each word in lower case.
+    pub directions: Vec<(String, Direction)>,
     pub judge: Option<JudgeLayout>,
     pub uses: Uses,
-    /// The classes that are part of the state: those marked or cleared, and `visited` if it is read.
+    /// The classes that are part of the state: those that steps change, and `visited` if it is read.
     pub layers: Vec<ClassId>,
     /// Its size with the defines written out.
     pub terms: usize,
@@ -90,6 +93,8 @@ pub(crate) enum Choice {
     /// Each with the word that labels keep for it, if it is written `ahead`, `left`, `right` or `back`.
     Items(Vec<(Expr, Option<&'static str>)>),
     List(Expr),
+    /// A list that is written `all(...)`, whose labels name cells.
+    Cells(Expr),
 }
 
 #[derive(Clone, Debug)]
@@ -116,6 +121,20 @@ pub(crate) enum Op {
         at: Expr,
         member: bool,
     },
+    SetClass {
+        class: ClassId,
+        to: Expr,
+    },
+    /// Lists the pieces of an `each`: all, with those farthest along `offset` first, or only the one at `offset`.
+    Each {
+        classes: Vec<ClassId>,
+        offset: Expr,
+        only_there: bool,
+    },
+    /// Makes the next of them the current cell, or ends the `each`.
+    NextPiece {
+        skip_to: usize,
+    },
     Pay(Expr),
     Require(Expr),
     Stop(Outcome),
@@ -131,15 +150,33 @@ pub(crate) enum Op {
     End,
 }
 
-impl Op {
-    pub fn expression(&self) -> Option<&Expr> {
-        match self {
-            Self::Turn(expr) | Self::Move(expr) | Self::Jump(expr) | Self::Pay(expr) | Self::Require(expr) => {
+macro_rules! operand {
+    ($op:expr) => {
+        match $op {
+            Op::Turn(expr) | Op::Move(expr) | Op::Jump(expr) | Op::Pay(expr) | Op::Require(expr) => Some(expr),
+            Op::Set { to: expr, .. } | Op::Let { be: expr, .. } | Op::Put { at: expr, .. } => Some(expr),
+            Op::SetClass { to: expr, .. } | Op::Each { offset: expr, .. } | Op::Unless { condition: expr, .. } => {
                 Some(expr)
             }
-            Self::Set { to: expr, .. } | Self::Let { be: expr, .. } | Self::Put { at: expr, .. } => Some(expr),
-            Self::Unless { condition, .. } => Some(condition),
-            Self::Stop(_) | Self::Loop { .. } | Self::Goto(_) | Self::End => None,
+            Op::Stop(_) | Op::Loop { .. } | Op::NextPiece { .. } | Op::Goto(_) | Op::End => None,
+        }
+    };
+}
+
+impl Op {
+    pub fn expression(&self) -> Option<&Expr> {
+        operand!(self)
+    }
+
+    pub fn expression_mut(&mut self) -> Option<&mut Expr> {
+        operand!(self)
+    }
+
+    /// The step that it may go on from, other than the next.
+    pub fn target_mut(&mut self) -> Option<&mut usize> {
+        match self {
+            Self::Goto(step) | Self::Unless { skip_to: step, .. } | Self::NextPiece { skip_to: step } => Some(step),
+            _ => None,
         }
     }
 }
@@ -149,7 +186,7 @@ impl Choice {
         match self {
             Self::Range(low, high) => vec![low, high],
             Self::Items(items) => items.iter().map(|(item, _)| item).collect(),
-            Self::List(list) => vec![list],
+            Self::List(list) | Self::Cells(list) => vec![list],
         }
     }
 }
@@ -167,7 +204,26 @@ impl CheckedRule {
     }
 
     pub fn needs_goal(&self) -> bool {
-        self.uses.intersects(Uses::GOAL) || self.mode == Mode::Search && !self.own_until
+        self.uses.intersects(Uses::GOAL) || self.mode == Mode::Search && !self.own_until && self.has_agent
+    }
+
+    /// Every expression that stands by itself. The reports come last.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        let of_vars = self.vars.iter().flat_map(|var| [&var.low, &var.high].into_iter().chain(&var.start));
+        let of_choices = self.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions);
+        let of_steps = self.code.iter().filter_map(|step| step.op.expression());
+        let of_keys = [&self.blocked, &self.until].into_iter().chain(&self.deadline);
+        of_keys
+            .chain(of_vars)
+            .chain(of_choices)
+            .chain(of_steps)
+            .chain(self.reports.iter().map(|(_, expr)| expr))
+            .collect()
+    }
+
+    /// Where an action's steps are in the code.
+    pub fn steps_of(&self, family: usize) -> std::ops::Range<usize> {
+        self.actions[family].entry..self.actions.get(family + 1).map_or(self.code.len(), |next| next.entry)
     }
 
     /// The class's place among the layers, if it is part of the state.
@@ -178,13 +234,28 @@ impl CheckedRule {
     /// The columns that its mode always has, after `outcome`.
     pub fn columns(&self) -> Vec<Column> {
         use Column::*;
-        match self.mode {
-            Mode::Walk => {
-                let reports = (0..self.reports.len()).map(Report);
-                [Steps, Cost, EndRow, EndCol, EndHeading, Visited, Period].into_iter().chain(reports).collect()
-            }
-            Mode::Search => vec![Steps, Cost],
-            Mode::Reach => vec![Cells, Goals, Farthest],
+        let own: &[Column] = match self.mode {
+            Mode::Walk => &[Steps, Cost, EndRow, EndCol, EndHeading, Visited, Period],
+            Mode::Search => &[Steps, Cost],
+            Mode::Reach => &[Cells, Goals, Farthest],
+        };
+        own.iter().copied().chain((0..self.reports.len()).map(Report)).collect()
+    }
+
+    /// The reports that a replay can give, which knows nothing of other paths.
+    pub fn replay_reports(&self) -> Vec<Column> {
+        let is_known = |&index: &usize| !self.reports[index].1.uses.intersects(Uses::REACHED | Uses::ON_BEST_PATH);
+        (0..self.reports.len()).filter(is_known).map(Column::Report).collect()
+    }
+
+    /// The type of a column's values; `None` for text.
+    pub fn column_type(&self, column: Column) -> Option<Type> {
+        match column {
+            Column::Outcome | Column::Path | Column::From | Column::Error => None,
+            Column::Cost | Column::Farthest => Some(Type::Decimal),
+            Column::EndHeading => Some(Type::Offset),
+            Column::Report(index) => Some(self.reports[index].1.of_type).filter(|of_type| of_type.item().is_none()),
+            _ => Some(Type::Whole),
         }
     }
 
@@ -202,11 +273,6 @@ impl CheckedRule {
             Column::Report(index) => &self.reports[index].0,
             _ => Column::NAMED.iter().find(|(_, named)| *named == column).map_or("", |(name, _)| name),
         }
-    }
-
-    /// Among all the columns that a run of this rule can have.
-    pub fn column_named(&self, name: &str) -> Option<Column> {
-        self.all_columns().find(|&column| self.column_name(column).eq_ignore_ascii_case(name))
     }
 
     pub fn all_columns(&self) -> impl Iterator<Item = Column> + Clone {

@@ -123,7 +123,7 @@ impl<'a> Checker<'a> {
             Ok((low, parser.expression()?))
         })?;
         let ((low, high), start) = (self.range(&low, &high)?, start?);
-        let of_state = Uses::VARS | Uses::HEADING | Uses::CELL | Uses::VISITED;
+        let of_state = Uses::VARS | Uses::HEADING | Uses::CELL | Uses::VISITED | Uses::AGENT;
         if let Some(part) = [&low, &high].into_iter().chain(&start).find(|part| part.uses.intersects(of_state)) {
             let help = "use numbers, params, `rows`, `cols` and `count`";
             return Err(self.reader.helped(part.span, "a var's range and start cannot depend on the state", help));
@@ -184,14 +184,29 @@ impl<'a> Checker<'a> {
         Ok(found)
     }
 
-    pub fn directions(&mut self, node: Option<&'a Node>) -> Vec<(i64, Direction)> {
-        let entries = self.reader.entries(node, "numbers and their directions, as in `{1: north}`");
-        let numbered = entries.into_iter().filter_map(|Entry { name, span, value }| {
-            let number = name
-                .parse()
-                .map_err(|_| self.reader.helped(span, "expected a whole number", "write `{1: north, 2: south}`"));
-            number.ok().zip(self.compass(value).ok())
-        });
-        numbered.collect()
+    pub fn directions(&mut self, node: Option<&'a Node>) -> Vec<(String, Direction)> {
+        let mut directions: Vec<(String, Direction)> = Vec::new();
+        for Entry { name, span, value } in
+            self.reader.entries(node, "words or numbers and their directions, as in `{1: north}`")
+        {
+            let word = name.parse::<i64>().map_or_else(|_| name.to_lowercase(), |number| number.to_string());
+            if word.is_empty() || word == "any" || word.bytes().any(room::spell::is_separator) {
+                self.reader.helped(
+                    span,
+                    "expected a whole number or a word",
+                    "write `{1: north, 2: south}` or `{L: west}`",
+                );
+            }
+            let Ok(direction) = self.compass(value) else { continue };
+            if name.parse::<i64>().is_err() && directions.iter().any(|(known, _)| *known == word) {
+                self.reader.helped(
+                    span,
+                    format!("{} is written twice", quoted(name)),
+                    "directions are read in any letter case",
+                );
+            }
+            directions.push((word, direction));
+        }
+        directions
     }
 }

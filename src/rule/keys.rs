@@ -1,6 +1,6 @@
 //! The keys of a rule file.
 
-pub(super) const KEYS: [&str; 19] = [
+pub(super) const KEYS: [&str; 21] = [
     "mode",
     "actions",
     "version",
@@ -13,6 +13,8 @@ pub(super) const KEYS: [&str; 19] = [
     "blocked",
     "after",
     "until",
+    "deadline",
+    "agent",
     "wrap",
     "headings",
     "defaults",

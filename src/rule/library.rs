@@ -7,11 +7,13 @@ macro_rules! embed {
 }
 
 /// Each rule's name and YAML, in name order.
-pub(crate) const BUILT_IN: [(&str, &str); 24] = embed![
+pub(crate) const BUILT_IN: [(&str, &str); 33] = embed![
+    "blizzards",
     "break-walls",
     "costly-turns",
     "crucible",
     "cycle-on-block",
+    "escape-fire",
     "flood",
     "follow-arrows",
     "four-way",
@@ -21,17 +23,24 @@ pub(crate) const BUILT_IN: [(&str, &str); 24] = embed![
     "keys-and-doors",
     "knight",
     "langtons-ant",
+    "life",
     "light-beam",
     "micromouse",
+    "minigrid",
+    "minotaur",
     "monocycle",
     "octile",
     "portals",
+    "ricochet",
     "robot-vacuum",
     "roll",
+    "shark",
     "sokoban",
     "terrain",
     "turn-and-advance",
+    "two-marbles",
     "wall-follower",
+    "wide-robot",
 ];
 
 /// The YAML of a built-in rule.

@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use super::actions::Coder;
-use super::checked::{CheckedRule, Mode};
+use super::checked::{CheckedRule, Mode, Op};
 use super::diagnostic::{Diagnostic, Source, Span};
 use super::expr::{Expr, Read, Term, Uses};
 use super::judge::read_judge;
 use super::keys::KEYS;
 use super::names::Meaning;
+use super::placement;
 use super::reader::{Checked, Keys, Reader, Reported, all};
 use super::tiles::{self, Tiles};
 use super::typing::{Checker, Lazy};
 use crate::text::quoted;
-use crate::value::Type;
+use crate::value::{Type, Value};
 use crate::yaml::{self, Node, Yaml};
 
 pub(crate) const MAX_BYTES: usize = 1 << 20;
@@ -48,8 +49,10 @@ impl<'a> Checker<'a> {
         let reader = &mut self.reader;
         let modes = [Mode::Walk, Mode::Search, Mode::Reach].map(|mode| (mode.name(), mode));
         let mode = keys.get("mode").ok_or(Reported).and_then(|node| reader.one_of(node, "a mode", &modes));
-        let wrap =
-            keys.get("wrap").map(|node| reader.one_of(node, "`true` or `false`", &[("true", true), ("false", false)]));
+        let mut flag = |key| {
+            keys.get(key).map(|node| reader.one_of(node, "`true` or `false`", &[("true", true), ("false", false)]))
+        };
+        let (wrap, has_agent) = (flag("wrap"), flag("agent").unwrap_or(Ok(true)).unwrap_or(true));
         let headings = keys
             .get("headings")
             .map_or(Ok(4), |node| reader.one_of(node, "4 or 8", &[("4", 4), ("8", 8)]))
@@ -74,13 +77,12 @@ impl<'a> Checker<'a> {
         let vars = all(var_entries.iter().map(|entry| self.var(entry)));
         let blocked = self.blocked(Span::default());
         let arrived = Expr::new(Term::Read(Read::Arrived), Type::Condition, Span::default(), Uses::CELL);
-        let until = keys.get("until").map_or(Ok(arrived), |node| self.expression_of(node, Type::Condition));
+        let usual = if has_agent { arrived } else { Expr::constant(Value::Condition(false), Span::default()) };
+        let until = keys.get("until").map_or(Ok(usual), |node| self.expression_of(node, Type::Condition));
+        let deadline = keys.get("deadline").map(|node| self.expression_of(node, Type::Decimal)).transpose();
         let reports = self.reports(keys.get("report"));
-        if let (Some(node), Ok(Mode::Search | Mode::Reach)) = (keys.get("report"), mode) {
-            self.reader.error(self.reader.span(node), "only a walk has a last state to `report` on");
-        }
         let entries = self.action_entries(keys.get("actions"));
-        let mut coder = Coder::new(self, mode.unwrap_or(Mode::Walk), headings, keys.get("after"));
+        let mut coder = Coder::new(self, mode.unwrap_or(Mode::Walk), headings, has_agent, keys.get("after"));
         let actions = coder.actions(&entries);
         let (code, layers) = (coder.code, coder.marked);
         self.note_reads();
@@ -101,6 +103,8 @@ impl<'a> Checker<'a> {
             vars: vars?,
             blocked: blocked?,
             until: until?,
+            deadline: deadline?,
+            has_agent,
             own_until: keys.get("until").is_some(),
             judge: None,
             uses: Uses::NOTHING,
@@ -116,6 +120,7 @@ impl<'a> Checker<'a> {
             layers,
         };
         self.total_up(&mut rule);
+        placement::check(&mut self.reader, &keys, &rule);
         rule.judge = keys.get("judge").map(|node| read_judge(&mut self.reader, node, &rule)).transpose()?;
         Ok(rule)
     }
@@ -200,20 +205,13 @@ impl<'a> Checker<'a> {
 
     /// Works out what is true of the rule as a whole, and checks it.
     fn total_up(&mut self, rule: &mut CheckedRule) {
-        let of_vars = rule.vars.iter().flat_map(|var| [&var.low, &var.high].into_iter().chain(&var.start));
-        let of_choices = rule.actions.iter().flat_map(|action| &action.choices).flat_map(|choice| choice.expressions());
-        let of_steps = rule.code.iter().filter_map(|step| step.op.expression());
-        let of_reports = rule.reports.iter().map(|(_, expr)| expr);
-        let all: Vec<_> = [&rule.blocked, &rule.until]
-            .into_iter()
-            .chain(of_vars)
-            .chain(of_choices)
-            .chain(of_steps)
-            .chain(of_reports)
-            .collect();
-        rule.uses = all.iter().fold(Uses::NOTHING, |uses, expr| uses | expr.uses);
-        rule.terms = all.iter().fold(0, |terms, expr| terms.saturating_add(expr.size));
-        if let Some(largest) = all.iter().max_by_key(|expr| expr.size).filter(|_| rule.terms > MAX_TERMS) {
+        let all = rule.expressions();
+        let scans_by_step = rule.code.iter().any(|step| matches!(step.op, Op::SetClass { .. } | Op::Each { .. }));
+        let uses = all
+            .iter()
+            .fold(if scans_by_step { Uses::WHOLE_ROOM } else { Uses::NOTHING }, |uses, expr| uses | expr.uses);
+        let terms = all.iter().fold(0usize, |terms, expr| terms.saturating_add(expr.size));
+        if let Some(largest) = all.iter().max_by_key(|expr| expr.size).filter(|_| terms > MAX_TERMS) {
             let help = "a define counts in full each time that it is used; `let` works a value out once";
             self.reader.helped(
                 largest.span,
@@ -221,6 +219,8 @@ impl<'a> Checker<'a> {
                 help,
             );
         }
+        rule.uses = uses;
+        rule.terms = terms;
         rule.layers.extend(rule.uses.intersects(Uses::VISITED).then_some(tiles::VISITED));
         rule.layers.sort_unstable();
         rule.layers.dedup();
@@ -232,7 +232,7 @@ impl<'a> Checker<'a> {
             let name = quoted(&rule.tiles.classes[class].name);
             self.reader.helped(
                 span,
-                format!("the rule marks or clears {name}, so it has no values"),
+                format!("the rule changes {name}, so it has no values"),
                 "list the symbols in a second class, and read that",
             );
         }

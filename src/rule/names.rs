@@ -27,6 +27,10 @@ const VALUES: [&str; 13] = [
 ];
 pub(super) const FUNCTIONS: [&str; 14] =
     ["count", "find", "find_other", "rotate", "dy", "dx", "has", "with", "without", "min", "max", "abs", "len", "if"];
+/// Words and functions that a rule may take for its own names, which then hide them. All later words belong here, or
+/// rules that people have stored would stop loading.
+pub(super) const HIDEABLE_VALUES: [&str; 5] = ["agent", "around", "far", "reached", "on_best_path"];
+pub(super) const HIDEABLE_FUNCTIONS: [&str; 6] = ["block", "at", "all", "sum", "distance", "nearest"];
 const OPERATORS: [&str; 4] = ["or", "and", "not", "is"];
 
 fn words() -> impl Iterator<Item = &'static str> {
@@ -95,6 +99,11 @@ impl<'a> Names<'a> {
         self.declared.push(Declared { name, meaning, span, used: false });
     }
 
+    /// Looks a name up without counting that as a use.
+    pub fn meaning(&self, name: &str) -> Option<Meaning> {
+        Some(self.declared[*self.index.get(name)?].meaning)
+    }
+
     /// Looks a name up, which counts as a use.
     pub fn resolve(&mut self, name: &str) -> Option<Meaning> {
         let declared = &mut self.declared[*self.index.get(name)?];
@@ -118,7 +127,13 @@ impl<'a> Names<'a> {
         if self.is_closed {
             return error.help(suggestion(name, known));
         }
-        match (name, nearest(name, known.chain(words().map(|word| -> &str { word })))) {
+        match (
+            name,
+            nearest(
+                name,
+                known.chain(words().chain(HIDEABLE_VALUES).chain(HIDEABLE_FUNCTIONS).map(|word| -> &str { word })),
+            ),
+        ) {
             ("up", _) => error.help("up on the page is `north`"),
             ("down", _) => error.help("down on the page is `south`"),
             ("forward" | "forwards" | "front" | "heading", _) => error.help("the way the agent faces is `ahead`"),

@@ -1,28 +1,13 @@
 //! The types of operators, lists and generic functions, and the folding of what is constant.
 
 use super::diagnostic::{Diagnostic, Span};
-use super::expr::{Expr, Read, Scope, Term, Uses};
+use super::expr::{Expr, Read, Term, Uses};
 use super::lex::Token;
 use super::reader::{Checked, Reported, all};
 use super::syntax::{Syntax, too_deep};
 use super::typing::{Checker, MAX_HEIGHT};
 use crate::text::counted;
 use crate::value::{Function, Operator, Type, Value};
-
-/// For terms whose children are all constants.
-struct NoReads;
-
-impl Scope for NoReads {
-    type Error = Diagnostic;
-
-    fn read(&mut self, _: &Read, _: Span) -> Result<Value, Diagnostic> {
-        unreachable!("constants read nothing")
-    }
-
-    fn fault(message: String, span: Span) -> Diagnostic {
-        Diagnostic::new(span, message)
-    }
-}
 
 impl Checker<'_> {
     /// Makes an expression, working it out now if it is constant, so that its fault is an error in the rule.
@@ -32,8 +17,11 @@ impl Checker<'_> {
         if !is_constant {
             return Ok(expr);
         }
-        let value = self.reader.ok(expr.evaluate(&mut NoReads))?;
-        Ok(Expr { size: expr.size, ..Expr::constant(value, span) })
+        match expr.without_reads() {
+            Ok(value) => Ok(Expr { size: expr.size, ..Expr::constant(value, span) }),
+            Err(Some(fault)) => Err(self.reader.report(fault)),
+            Err(None) => Ok(expr),
+        }
     }
 
     pub fn limited(&mut self, expr: Expr) -> Checked<Expr> {
@@ -106,6 +94,7 @@ impl Checker<'_> {
             })?;
             if links.is_empty() && first.as_constant().and(operand.as_constant()).is_some() {
                 let span = first.span.to(operand.span);
+                self.reader.warnings.extend(lost_fraction(&first, operator, &operand));
                 first = self.fold(Term::Chain(first, vec![(operator, operand)]), of_type, span)?;
             } else {
                 links.push((operator, operand));
@@ -173,4 +162,12 @@ impl Checker<'_> {
     pub fn wrong_count(&mut self, name: Token, wanted: usize, span: Span) -> Reported {
         self.reader.error(span, format!("`{}` takes {}", name.text, counted(wanted as u64, "argument")))
     }
+}
+
+/// `1/2` is 0.
+fn lost_fraction(left: &Expr, operator: Operator, right: &Expr) -> Option<Diagnostic> {
+    let (&Value::Whole(a), &Value::Whole(b)) = left.as_constant().zip(right.as_constant())? else { return None };
+    let quotient = Operator::Divide.on_wholes(a, b).filter(|_| operator == Operator::Divide && a % b != 0)?;
+    let warning = Diagnostic::new(left.span.to(right.span), format!("`/` rounds down, so this is {quotient}"));
+    Some(warning.help("write a fraction as a decimal, such as `0.5`"))
 }

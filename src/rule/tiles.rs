@@ -38,6 +38,8 @@ pub(crate) struct Symbols {
     listed: FxHashMap<String, Value>,
     numbers: Option<(i64, i64)>,
     from_letter_range: bool,
+    /// As written.
+    first: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,11 +51,18 @@ pub(crate) struct Tiles {
 
 impl Symbols {
     fn positional<S: Into<String>>(symbols: impl Iterator<Item = S>) -> Self {
-        let mut listed = FxHashMap::default();
-        for (position, symbol) in symbols.enumerate() {
-            listed.entry(symbol.into()).or_insert(Value::Whole(position as i64));
+        let mut all = Self::default();
+        for (position, symbol) in symbols.map(S::into).enumerate() {
+            all.first.get_or_insert_with(|| symbol.clone());
+            all.listed.entry(symbol).or_insert(Value::Whole(position as i64));
         }
-        Self { listed, ..Self::default() }
+        all
+    }
+
+    /// If a rule's own class has taken that of a standard one, then the least that is left.
+    pub fn first(&self) -> Option<String> {
+        let written = self.first.as_ref().filter(|first| self.listed.contains_key(*first));
+        written.or(self.listed.keys().min()).cloned().or(self.numbers.map(|(low, _)| low.to_string()))
     }
 
     fn value(&self, symbol: &str) -> Option<Value> {
@@ -123,9 +132,16 @@ impl Symbols {
             if !symbols.listed.is_empty() && symbols.value_type() != value.of_type() {
                 return Err(reader.error(reader.span(node), "a class's values are all whole numbers or all directions"));
             }
+            let help =
+                "a map's key is split into characters, each a symbol; for longer symbols, write a list: `[L0, L1]`";
+            if name.contains(char::is_alphabetic) && name.contains(char::is_numeric) {
+                let message = format!("{} is not one symbol, but one for each of its characters", quoted(name));
+                reader.warnings.push(Diagnostic::new(span, message).help(help));
+            }
             for symbol in name.chars().map(String::from) {
+                symbols.first.get_or_insert_with(|| symbol.clone());
                 if symbols.listed.insert(symbol.clone(), value.clone()).is_some_and(|earlier| earlier != value) {
-                    return Err(reader.error(span, format!("{} is given two values", quoted(&symbol))));
+                    return Err(reader.helped(span, format!("{} is given two values", quoted(&symbol)), help));
                 }
             }
         }

@@ -3,11 +3,11 @@
 use super::diagnostic::{Diagnostic, Span};
 use super::expr::{Expr, Read, Term, Uses};
 use super::lex::Token;
-use super::names::{FUNCTIONS, Meaning, Names, RELATIVE};
+use super::names::{FUNCTIONS, HIDEABLE_FUNCTIONS, HIDEABLE_VALUES, Meaning, Names, RELATIVE};
 use super::reader::{Checked, Reader, Reported, all};
 use super::syntax::{Form, Syntax, too_deep};
 use super::tiles::{self, ClassId, Tiles};
-use crate::grid::{Direction, Offset};
+use crate::grid::{Direction, FAR, Offset};
 use crate::text::quoted;
 use crate::value::{Function, Operator, Type, Value};
 use crate::yaml::{MAX_DEPTH, Node};
@@ -100,11 +100,20 @@ impl<'a> Checker<'a> {
         self.fold(condition, Type::Condition, span)
     }
 
+    /// What the rule itself has declared a name to be. A define is outside the scope of every `for` and `let`.
+    fn resolve(&mut self, name: &str) -> Option<Meaning> {
+        let is_word = HIDEABLE_VALUES.contains(&name) || HIDEABLE_FUNCTIONS.contains(&name);
+        match self.names.meaning(name) {
+            Some(Meaning::Local(..)) if is_word && self.inside_defines > 0 => None,
+            _ => self.names.resolve(name),
+        }
+    }
+
     pub fn name(&mut self, name: &str, span: Span) -> Checked<Expr> {
         let read = |read, of_type, uses| Ok(Expr::new(Term::Read(read), of_type, span, uses));
         let constant = |value| Ok(Expr::constant(value, span));
         let every_other = |first| Direction::all(4).map(move |side| Value::Offset(side.rotated(first).offset()));
-        match self.names.resolve(name) {
+        match self.resolve(name) {
             Some(Meaning::Class(class)) => return read(Read::Class(class), Type::Condition, class_uses(class)),
             Some(Meaning::Param(index, of_type)) => return read(Read::Param(index), of_type, Uses::PARAMS),
             Some(Meaning::Var(index)) => return read(Read::Var(index), Type::Whole, Uses::VARS),
@@ -130,23 +139,27 @@ impl<'a> Checker<'a> {
             "here" => constant(Value::Offset(Offset::HERE)),
             "sides" => constant(Value::List(every_other(0).collect())),
             "diagonals" => constant(Value::List(every_other(1).collect())),
+            "around" => constant(Value::offsets(Direction::all(8).map(Direction::offset))),
+            "far" => constant(Value::Whole(FAR)),
+            "agent" => read(Read::Agent, Type::Condition, Uses::CELL | Uses::AGENT),
+            "reached" => read(Read::Found, Type::Condition, Uses::CELL | Uses::REACHED),
+            "on_best_path" => read(Read::Found, Type::Condition, Uses::CELL | Uses::ON_BEST_PATH),
             "row" => read(Read::Row, Type::Whole, Uses::CELL),
             "col" => read(Read::Col, Type::Whole, Uses::CELL),
             "rows" => read(Read::Rows, Type::Whole, Uses::ROOM_SIZE),
             "cols" => read(Read::Cols, Type::Whole, Uses::ROOM_SIZE),
             "visited" => read(Read::Class(tiles::VISITED), Type::Condition, Uses::CELL | Uses::VISITED),
-            "arrived" => read(Read::Arrived, Type::Condition, class_uses(tiles::GOAL)),
+            "arrived" => read(Read::Arrived, Type::Condition, class_uses(tiles::GOAL) | Uses::ARRIVED),
             "free" => {
                 let blocked = self.blocked(span)?;
-                let free = Expr::new(Term::Read(Read::Free), Type::Condition, span, blocked.uses | Uses::CELL);
-                Ok(Expr { size: blocked.size, height: blocked.height + 1, ..free })
+                read(Read::Free(blocked), Type::Condition, Uses::CELL)
             }
             "outside" => Err(self.reader.helped(
                 span,
                 "`outside` needs a cell",
                 "write `ahead is outside`, or `north is outside`",
             )),
-            _ if FUNCTIONS.contains(&name) => {
+            _ if FUNCTIONS.contains(&name) || HIDEABLE_FUNCTIONS.contains(&name) => {
                 Err(self.reader.error(span, format!("`{name}` is a function: write `{name}(...)`")))
             }
             _ => Err(self.reader.report(self.names.unknown(name, span))),
@@ -209,7 +222,8 @@ impl<'a> Checker<'a> {
 
     fn call(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Expr> {
         use Type::{Condition, Offset, Whole};
-        if let Some(Meaning::Class(class)) = self.names.resolve(name.text) {
+        let meaning = self.resolve(name.text);
+        if let Some(Meaning::Class(class)) = meaning {
             let [offset] = self.arguments(name, arguments, span)?;
             let read = Read::ValueOf { class, offset: self.coerce(offset, Offset)? };
             self.value_reads.push((class, span));
@@ -221,7 +235,10 @@ impl<'a> Checker<'a> {
             ));
         }
         let (function, wanted, result): (_, &[Type], _) = match name.text {
-            "count" | "find" | "find_other" => return self.whole_room(name, arguments, span),
+            "count" | "find" | "find_other" => return self.call_on_cells(name, arguments, span),
+            word if HIDEABLE_FUNCTIONS.contains(&word) && meaning.is_none() => {
+                return self.call_on_cells(name, arguments, span);
+            }
             "if" | "min" | "max" | "len" => return self.generic_call(name, arguments, span),
             "rotate" => (Function::Rotate, &[Offset, Whole], Offset),
             "dy" => (Function::Dy, &[Offset], Whole),
@@ -241,25 +258,6 @@ impl<'a> Checker<'a> {
         }
         let arguments = all(arguments.iter().zip(wanted).map(|(argument, &of_type)| self.check_as(argument, of_type)))?;
         self.fold(Term::Call(function, arguments), result, span)
-    }
-
-    fn whole_room(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Expr> {
-        let [condition] = self.arguments(name, arguments, span)?;
-        let condition = self.coerce(condition, Type::Condition)?;
-        if condition.uses.intersects(Uses::WHOLE_ROOM) {
-            let help = "this holds through `free` and defines too; work the inner value out first, with `let`";
-            return Err(self.reader.helped(
-                condition.span,
-                "`count` and `find` may not contain `count` or `find`",
-                help,
-            ));
-        }
-        if name.text == "count" {
-            let count = Expr::new(Term::Read(Read::Count(condition)), Type::Whole, span, Uses::WHOLE_ROOM);
-            return self.limited(Expr { uses: count.uses.without(Uses::CELL), ..count });
-        }
-        let find = Read::Find { condition, skip_here: name.text == "find_other" };
-        self.limited(Expr::new(Term::Read(find), Type::Offset, span, Uses::WHOLE_ROOM | Uses::CELL))
     }
 }
 

@@ -13,6 +13,12 @@ pub(crate) struct TightEdge<A> {
     pub to: Option<StateId>,
 }
 
+/// A start, by its position, or an action, that is on a best path.
+pub(crate) enum Best<A> {
+    Start(usize),
+    Action(A),
+}
+
 /// The states of a finished search.
 pub(crate) trait Labelled {
     /// How the kernel names an action.
@@ -34,18 +40,21 @@ pub(crate) struct BestPaths<A> {
     pub actions: Vec<A>,
 }
 
-/// `starts` are in the order that ranks paths. Without `count_all`, it ends at the first path.
+/// `starts` are in the order that ranks paths. Without `count_all`, it ends at the first path, and
+/// `note` is not told of all.
 pub(crate) fn find<L: Labelled>(
     labelled: &mut L,
     starts: &[StateId],
     count_all: bool,
     budget: &Budget,
+    note: &mut dyn FnMut(Best<L::Action>),
 ) -> Result<BestPaths<L::Action>, Abort> {
     let counts = vec![0; labelled.state_count()];
     let mut descent = Descent {
         budget,
         held: budget.most_held(),
         labelled,
+        note,
         count_all,
         counts,
         edges: Vec::new(),
@@ -55,8 +64,10 @@ pub(crate) fn find<L: Labelled>(
     let mut count = 0;
     let mut first_start = None;
     for (position, &start) in starts.iter().enumerate() {
-        count = add(count, descent.paths_from(start)?);
-        if count > 0 {
+        let paths = descent.paths_from(start)?;
+        count = add(count, paths);
+        if paths > 0 {
+            (descent.note)(Best::Start(position));
             first_start.get_or_insert(position);
             if !count_all {
                 break;
@@ -77,6 +88,7 @@ struct Descent<'a, L: Labelled> {
     /// By the search, before this pass began.
     held: usize,
     labelled: &'a mut L,
+    note: &'a mut dyn FnMut(Best<L::Action>),
     count_all: bool,
     /// For each state, one more than its paths, so that zero is "not yet known" and untouched pages cost nothing.
     counts: Vec<u64>,
@@ -102,6 +114,9 @@ impl<L: Labelled> Descent<'_, L> {
         while let Some(last) = self.path.last_mut() {
             if found > 0 && !self.count_all {
                 break;
+            }
+            if let Some(action) = last.action.filter(|_| found > 0) {
+                (self.note)(Best::Action(action));
             }
             last.count = add(last.count, found);
             if self.edges.len() > last.edges_from {

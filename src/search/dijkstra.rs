@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::best_paths::{self, BestPaths, Labelled, TightEdge};
+use super::best_paths::{Labelled, TightEdge};
 use super::state_set::{StateId, StateSet};
-use super::transitions::{ActionId, Then, Transitions};
+use super::transitions::{ActionId, Then, Transition, Transitions};
 use crate::budget::{Abort, Budget};
 use crate::decimal::Decimal;
+use crate::grid::Cell;
 use crate::outcome::{Limit, Outcome};
 
 /// The least memory that a state takes here: a word, two slots and a distance.
@@ -18,15 +19,21 @@ pub(crate) const LEAST_BYTES_A_STATE: usize = 8 + 2 * 4 + size_of::<Distance>();
 pub(crate) struct Distance(u128);
 
 impl Distance {
-    const ZERO: Self = Self(0);
-    const UNSEEN: Self = Self(u128::MAX);
+    pub const ZERO: Self = Self(0);
+    pub const UNSEEN: Self = Self(u128::MAX);
 
     /// After one more action.
     #[inline]
-    fn plus(self, cost: Decimal) -> Result<Self, Abort> {
+    pub fn plus(self, cost: Decimal) -> Result<Self, Abort> {
         debug_assert!(cost >= Decimal::ZERO);
         let sum = self.0.checked_add((cost.0 as u128) << 32 | 1);
         sum.map(Self).ok_or_else(|| Abort::Fault("the cost of a path overflows".to_owned()))
+    }
+
+    /// After a transition; `None` if that is past its deadline.
+    #[inline]
+    pub fn after(self, transition: &Transition) -> Result<Option<Self>, Abort> {
+        Ok(Some(self.plus(transition.cost)?).filter(|after| after.cost() <= transition.deadline))
     }
 
     pub fn cost(self) -> Decimal {
@@ -106,7 +113,7 @@ impl Met<'_> {
 pub(crate) struct Dijkstra<'a, T> {
     space: T,
     met: Met<'a>,
-    starts: Vec<StateId>,
+    pub starts: Vec<StateId>,
     /// Of the nearest answer so far.
     best: Distance,
 }
@@ -142,10 +149,10 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
 
     fn expand(&mut self, from: Distance) -> Result<(), Abort> {
         self.space.try_actions(|after, transition| {
-            match transition.stop {
-                None => _ = self.met.offer(after, from.plus(transition.cost)?)?,
-                Some(Outcome::Goal) => self.best = self.best.min(from.plus(transition.cost)?),
-                Some(_) => {}
+            match (&transition.stop, from.after(&transition)?) {
+                (None, Some(distance)) => _ = self.met.offer(after, distance)?,
+                (Some(Outcome::Goal), Some(distance)) => self.best = self.best.min(distance),
+                _ => {}
             }
             Ok(Then::TryNext)
         })
@@ -174,14 +181,6 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
         }
     }
 
-    /// After a search that found an answer.
-    pub fn best_paths(&mut self, count_all: bool) -> Result<BestPaths<ActionId>, Abort> {
-        let starts = self.starts.clone();
-        let budget = self.met.budget;
-        budget.hold(budget.most_held() + size_of::<u64>() * self.state_count())?;
-        best_paths::find(self, &starts, count_all, budget)
-    }
-
     /// Shows `visit` every state, nearest first, and whether `until` holds there. With `ends_at_until`, such a state
     /// is not left.
     pub fn reach(&mut self, ends_at_until: bool, mut visit: impl FnMut(&T, Distance, bool)) -> Result<(), Abort> {
@@ -197,7 +196,8 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
 }
 
 impl<T: Transitions> Labelled for Dijkstra<'_, T> {
-    type Action = ActionId;
+    /// With the cell where it ends.
+    type Action = (ActionId, Cell);
 
     fn state_count(&self) -> usize {
         self.met.distances.len()
@@ -211,20 +211,21 @@ impl<T: Transitions> Labelled for Dijkstra<'_, T> {
         self.space.until()
     }
 
-    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<ActionId>>) -> Result<(), Abort> {
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
         let from = self.met.distances[state.index()];
         if from >= self.best {
             return Ok(());
         }
         self.space.restore(self.met.states.get(state));
         self.space.try_actions(|after, transition| {
+            let Some(distance) = from.after(&transition)? else { return Ok(Then::TryNext) };
             let to = match transition.stop {
                 None => Some(self.met.id(after)?),
                 Some(Outcome::Goal) => None,
                 Some(_) => return Ok(Then::TryNext),
             };
-            if from.plus(transition.cost)? == to.map_or(self.best, |to| self.met.distances[to.index()]) {
-                edges.push(TightEdge { action: transition.action, to });
+            if distance == to.map_or(self.best, |to| self.met.distances[to.index()]) {
+                edges.push(TightEdge { action: (transition.action, after.cell()), to });
             }
             Ok(Then::TryNext)
         })

@@ -2,6 +2,7 @@
 
 use crate::budget::Abort;
 use crate::decimal::Decimal;
+use crate::grid::Cell;
 use crate::outcome::Outcome;
 
 /// An action, by number. It means the same on every kernel, in the state that it is taken from.
@@ -19,6 +20,8 @@ pub(crate) struct Transition {
     pub action: ActionId,
     pub cost: Decimal,
     pub stop: Option<Outcome>,
+    /// It applies only if the path, with it, costs no more than this.
+    pub deadline: Decimal,
 }
 
 /// What a driver wants after it has seen a transition.
@@ -40,6 +43,8 @@ pub(crate) trait Transitions {
     fn start_count(&self) -> usize;
     /// Goes to one of them.
     fn start(&mut self, start: usize);
+    /// Where the agent is.
+    fn cell(&self) -> Cell;
     /// Whether the rule's `until` holds.
     fn until(&mut self) -> Result<bool, Abort>;
     /// Takes each action that applies, in the rule's order, and shows `visit` the state after it.

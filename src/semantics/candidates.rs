@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::interpret::{Halt, Interpreter, World};
+use super::interpret::Interpreter;
+use super::world::{Halt, World};
+use crate::grid::Cell;
 use crate::outcome::Limit;
 use crate::rule::expr::Expr;
 use crate::rule::{CheckedRule, Choice, Mode};
@@ -13,16 +15,29 @@ use crate::value::Value;
 #[derive(Clone, Debug)]
 pub(crate) struct Pick {
     pub value: Value,
-    /// The relative word that it was written as.
-    word: Option<&'static str>,
+    shown: Shown,
     /// Its place among its name's values, and their number.
     place: u64,
     among: u64,
 }
 
+/// How a value appears in a label.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Shown {
+    AsItIs,
+    /// The relative word that it was written as.
+    Word(&'static str),
+    /// The cell that it leads to.
+    Cell(Cell),
+}
+
 impl Pick {
     pub fn label(&self) -> String {
-        self.word.map_or_else(|| self.value.to_string(), str::to_owned)
+        match self.shown {
+            Shown::AsItIs => self.value.to_string(),
+            Shown::Word(word) => word.to_owned(),
+            Shown::Cell(Cell { row, col }) => format!("{row}:{col}"),
+        }
     }
 }
 
@@ -83,12 +98,13 @@ impl Candidate {
 /// The values of one `for` name.
 pub(crate) enum Values {
     Range(RangeInclusive<i64>),
-    Listed(Vec<(Value, Option<&'static str>)>),
+    Listed(Vec<(Value, Shown)>),
 }
 
 impl Values {
     /// The interpreter's locals are the values of the earlier names.
     fn of<W: World>(choice: &Choice, before: &mut Interpreter<W>) -> Result<Self, Halt> {
+        let from = before.agent.cell;
         let mut unless_missing = |expr: &Expr| match before.evaluate(expr) {
             Err(Halt::Fails(..)) => Ok(None),
             other => other.map(Some),
@@ -104,11 +120,16 @@ impl Values {
             }
             Choice::Items(items) => {
                 for (item, word) in items {
-                    listed.extend(unless_missing(item)?.map(|value| (value, *word)));
+                    listed.extend(unless_missing(item)?.map(|value| (value, word.map_or(Shown::AsItIs, Shown::Word))));
                 }
             }
-            Choice::List(list) => {
-                listed.extend(unless_missing(list)?.iter().flat_map(Value::items).map(|item| (item.clone(), None)));
+            Choice::List(list) | Choice::Cells(list) => {
+                let shown = |item: &Value| {
+                    if let Choice::Cells(_) = choice { Shown::Cell(from.plus(item.offset())) } else { Shown::AsItIs }
+                };
+                listed.extend(
+                    unless_missing(list)?.iter().flat_map(Value::items).map(|item| (item.clone(), shown(item))),
+                );
             }
         }
         let mut seen = rustc_hash::FxHashSet::default();
@@ -124,12 +145,12 @@ impl Values {
     }
 
     fn pick(&self, place: u64) -> Option<Pick> {
-        let (value, word) = match self {
+        let (value, shown) = match self {
             _ if place >= self.count() => return None,
-            Self::Range(range) => (Value::Whole(range.start().wrapping_add_unsigned(place)), None),
+            Self::Range(range) => (Value::Whole(range.start().wrapping_add_unsigned(place)), Shown::AsItIs),
             Self::Listed(listed) => listed[place as usize].clone(),
         };
-        Some(Pick { value, word, place, among: self.count() })
+        Some(Pick { value, shown, place, among: self.count() })
     }
 
     /// The value whose label is `text`, in any letter case.

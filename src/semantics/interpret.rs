@@ -1,71 +1,20 @@
-//! The meaning of every step and read. Where faster code says otherwise, that code is wrong.
+//! The meaning of every step; `reads.rs` has that of every read. Where faster code says otherwise, that code is wrong.
 //!
 //! It runs against a [`World`]. With a real room that makes it the reference interpreter; with a world that guesses
 //! each cell it is asked about, the partial evaluator.
 
+use std::cmp::Reverse;
+
 use super::setting::Setting;
+use super::world::{Agent, Failure, Halt, World};
 use crate::decimal::Decimal;
-use crate::grid::{Cell, Direction, Offset, Size};
-use crate::outcome::{Limit, Outcome};
+use crate::grid::{Cell, Direction, Offset};
+use crate::outcome::Outcome;
 use crate::rule::diagnostic::Span;
-use crate::rule::expr::{Expr, Read, Scope};
-use crate::rule::tiles::{ClassId, GOAL, VISITED, WALL};
+use crate::rule::expr::Expr;
+use crate::rule::tiles::{ClassId, VISITED};
 use crate::rule::{CheckedRule, Op, Step};
 use crate::value::{self, Value};
-
-/// A state, less its layers.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Agent {
-    pub cell: Cell,
-    /// North in a rule without a heading.
-    pub heading: Direction,
-    pub vars: Vec<i64>,
-}
-
-/// Why an action does not apply.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Failure {
-    Outside,
-    Blocked(Cell),
-    NotTrue,
-    Missing,
-    Endless,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Halt {
-    Fails(Failure, Span),
-    Fault(String, Span),
-    Limit(Limit),
-    /// The world cannot say; the text names what was asked.
-    Unknown(&'static str),
-}
-
-impl Halt {
-    /// For `blocked`, `until` and reports, where a missing value is a fault.
-    pub fn strictly(self) -> Self {
-        match self {
-            Self::Fails(_, span) => Self::Fault("a value is missing".to_owned(), span),
-            other => other,
-        }
-    }
-}
-
-pub(crate) trait World {
-    /// The room's size, for what needs to know where in it a cell is.
-    fn size(&self) -> Result<Size, Halt>;
-    /// `None` outside the room.
-    fn cell_at(&mut self, from: Cell, by: Offset) -> Result<Option<Cell>, Halt>;
-    fn has(&mut self, class: ClassId, cell: Cell) -> Result<bool, Halt>;
-    fn value(&mut self, class: ClassId, cell: Cell) -> Result<Option<Value>, Halt>;
-    fn put(&mut self, class: ClassId, cell: Cell, member: bool);
-    fn spend(&mut self, work: u64) -> Result<(), Halt>;
-
-    /// The value of `blocked` for a cell, if the world knows it without its being evaluated.
-    fn known_blocked(&mut self, _cell: Cell, _agent: &Agent) -> Option<bool> {
-        None
-    }
-}
 
 /// Where [`Interpreter::run`] paused.
 pub(crate) enum Pause {
@@ -75,20 +24,39 @@ pub(crate) enum Pause {
     Looping(usize),
 }
 
+/// How far an `each` has got. A piece is a cell and its classes.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Pieces {
+    /// The next comes last.
+    waiting: Vec<(Cell, Vec<ClassId>)>,
+    /// The classes of the one whose turn it is. Empty outside an `each`.
+    current: Vec<ClassId>,
+}
+
 pub(crate) struct Interpreter<'a, W> {
     pub rule: &'a CheckedRule,
-    setting: &'a Setting,
+    pub(super) setting: &'a Setting,
     pub world: W,
     pub agent: Agent,
     pub locals: Vec<Value>,
     pub cost: Decimal,
-    /// The cell being asked about.
-    focus: Cell,
+    /// The current cell: the agent's, a piece's, or one that is being asked about.
+    pub(super) focus: Cell,
+    pub(super) pieces: Pieces,
 }
 
 impl<'a, W: World> Interpreter<'a, W> {
     pub fn new(rule: &'a CheckedRule, setting: &'a Setting, world: W, agent: Agent) -> Self {
-        Self { rule, setting, world, focus: agent.cell, agent, locals: Vec::new(), cost: Decimal::ZERO }
+        Self {
+            rule,
+            setting,
+            world,
+            focus: agent.cell,
+            agent,
+            locals: Vec::new(),
+            cost: Decimal::ZERO,
+            pieces: Pieces::default(),
+        }
     }
 
     pub fn evaluate(&mut self, expr: &Expr) -> Result<Value, Halt> {
@@ -99,23 +67,24 @@ impl<'a, W: World> Interpreter<'a, W> {
         Ok(self.rule.until.evaluate(self).map_err(Halt::strictly)?.holds())
     }
 
-    fn holds_at(&mut self, cell: Cell, condition: &Expr) -> Result<bool, Halt> {
+    /// Evaluates with another cell as the current one.
+    pub(super) fn evaluate_at(&mut self, cell: Cell, expr: &Expr) -> Result<Value, Halt> {
         let outer = std::mem::replace(&mut self.focus, cell);
-        let result = condition.evaluate(self);
+        let result = expr.evaluate(self);
         self.focus = outer;
-        Ok(result?.holds())
+        result
+    }
+
+    pub fn deadline(&mut self) -> Result<Decimal, Halt> {
+        let Some(deadline) = &self.rule.deadline else { return Ok(Decimal::NEVER) };
+        Ok(deadline.evaluate(self).map_err(Halt::strictly)?.decimal())
     }
 
     pub fn is_blocked(&mut self, cell: Cell) -> Result<bool, Halt> {
         match self.world.known_blocked(cell, &self.agent) {
             Some(known) => Ok(known),
-            None => self.holds_at(cell, &self.rule.blocked).map_err(Halt::strictly),
+            None => Ok(self.evaluate_at(cell, &self.rule.blocked).map_err(Halt::strictly)?.holds()),
         }
-    }
-
-    fn cell_at(&mut self, offset: &Expr) -> Result<Option<Cell>, Halt> {
-        let by = offset.evaluate(self)?.offset();
-        self.world.cell_at(self.focus, by)
     }
 
     /// Runs the code from step `next`. `action` is blamed if the whole cost is negative.
@@ -132,6 +101,15 @@ impl<'a, W: World> Interpreter<'a, W> {
                         next = *skip_to;
                     }
                 }
+                Op::NextPiece { skip_to } => {
+                    if !self.next_piece()? {
+                        next = *skip_to;
+                    }
+                }
+                Op::SetClass { class, to } => {
+                    let cells = self.cells_where(to)?;
+                    self.world.set_class(*class, cells);
+                }
                 Op::Loop { locals } => {
                     self.world.spend(1)?;
                     self.locals.truncate(*locals);
@@ -140,6 +118,7 @@ impl<'a, W: World> Interpreter<'a, W> {
                 _ => self.act(op, *span)?,
             }
         };
+        self.focus = self.agent.cell;
         if self.cost < Decimal::ZERO {
             return Err(Halt::Fault(format!("the action's cost is negative: {}", self.cost), action));
         }
@@ -162,7 +141,8 @@ impl<'a, W: World> Interpreter<'a, W> {
                 self.travel(step, count, span)?;
             }
             Op::Jump(_) if value.offset() == Offset::HERE => {}
-            Op::Jump(_) => self.enter(value.offset(), span)?,
+            Op::Jump(_) => self.travel(value.offset(), 1, span)?,
+            Op::Each { ref classes, only_there, .. } => self.list_pieces(classes, value.offset(), only_there, span)?,
             Op::Set { var, .. } => {
                 let (name, range) = (&self.rule.vars[var].name, self.setting.vars[var]);
                 if !range.contains(value.whole()) {
@@ -193,18 +173,24 @@ impl<'a, W: World> Interpreter<'a, W> {
     }
 
     fn travel(&mut self, step: Offset, mut count: u64, span: Span) -> Result<(), Halt> {
-        let start = self.agent.cell;
+        let start = self.focus;
         let mut entered = 0;
         let mut laps = 0;
         while entered < count {
             self.enter(step, span)?;
             entered += 1;
-            laps += u32::from(self.agent.cell == start);
+            laps += u32::from(self.focus == start);
             // A second lap of a wrapping room changed nothing, so further whole laps need only be paid for.
-            if laps == 2 && self.agent.cell == start {
+            if laps == 2 && self.focus == start {
                 let skipped = (count - entered) / (entered / 2) * (entered / 2);
                 self.world.spend(skipped)?;
                 count -= skipped;
+            }
+        }
+        for &class in &self.pieces.current {
+            if self.world.has(class, start)? {
+                self.world.put(class, start, false);
+                self.world.put(class, self.focus, true);
             }
         }
         Ok(())
@@ -212,77 +198,61 @@ impl<'a, W: World> Interpreter<'a, W> {
 
     fn enter(&mut self, by: Offset, span: Span) -> Result<(), Halt> {
         self.world.spend(1)?;
-        let cell = self.world.cell_at(self.agent.cell, by)?.ok_or(Halt::Fails(Failure::Outside, span))?;
+        let cell = self.world.cell_at(self.focus, by)?.ok_or(Halt::Fails(Failure::Outside, span))?;
         if self.is_blocked(cell)? {
             return Err(Halt::Fails(Failure::Blocked(cell), span));
         }
-        self.agent.cell = cell;
         self.focus = cell;
-        self.world.put(VISITED, cell, true);
+        if self.pieces.current.is_empty() {
+            self.agent.cell = cell;
+            self.world.put(VISITED, cell, true);
+        }
         Ok(())
     }
 
-    fn value_of(&mut self, class: ClassId, offset: &Expr, span: Span) -> Result<Value, Halt> {
-        let missing = Halt::Fails(Failure::Missing, span);
-        let Some(cell) = self.cell_at(offset)? else { return Err(missing) };
-        if self.world.has(WALL, cell)? {
-            return Err(missing);
-        }
-        let value = if self.world.has(class, cell)? { self.world.value(class, cell)? } else { None };
-        value.ok_or_else(|| {
-            Halt::Fault(format!("the cell has no value in the class `{}`", self.rule.tiles.classes[class].name), span)
-        })
-    }
-
-    fn count(&mut self, condition: &Expr) -> Result<i64, Halt> {
+    fn list_pieces(&mut self, classes: &[ClassId], offset: Offset, only_there: bool, span: Span) -> Result<(), Halt> {
         let size = self.world.size()?;
-        self.world.spend(size.area() as u64)?;
-        size.cells().try_fold(0, |count, cell| Ok(count + i64::from(self.holds_at(cell, condition)?)))
+        self.world.spend(if only_there { 1 } else { size.area() as u64 })?;
+        let mut cells: Vec<_> = match only_there {
+            true => vec![self.world.cell_at(self.focus, offset)?.ok_or(Halt::Fails(Failure::Outside, span))?],
+            false => classes.iter().flat_map(|&class| self.world.cells_of(class)).collect(),
+        };
+        self.world.hold(cells.len() as u64 * 64)?;
+        cells.sort_by_key(|&cell| (cell.along(offset), Reverse(cell)));
+        cells.dedup();
+        for cell in cells {
+            let classes = self.classes_among(cell, classes)?;
+            if classes.is_empty() {
+                return Err(Halt::Fails(Failure::NoPiece, span));
+            }
+            self.pieces.waiting.push((cell, classes));
+        }
+        Ok(())
     }
 
-    fn find(&mut self, condition: &Expr, skip_here: bool, span: Span) -> Result<Offset, Halt> {
-        for cell in self.world.size()?.cells() {
-            self.world.spend(1)?;
-            if !(skip_here && cell == self.focus) && self.holds_at(cell, condition)? {
-                return Ok(self.focus.offset_to(cell));
+    fn classes_among(&mut self, cell: Cell, classes: &[ClassId]) -> Result<Vec<ClassId>, Halt> {
+        classes
+            .iter()
+            .filter_map(|&class| self.world.has(class, cell).map(|has| has.then_some(class)).transpose())
+            .collect()
+    }
+
+    /// False if none is left.
+    fn next_piece(&mut self) -> Result<bool, Halt> {
+        while let Some((cell, classes)) = self.pieces.waiting.pop() {
+            self.pieces.current = self.classes_among(cell, &classes)?;
+            if !self.pieces.current.is_empty() {
+                self.focus = cell;
+                return Ok(true);
             }
         }
-        Err(Halt::Fails(Failure::Missing, span))
-    }
-}
-
-impl<W: World> Scope for Interpreter<'_, W> {
-    type Error = Halt;
-
-    fn read(&mut self, read: &Read, span: Span) -> Result<Value, Halt> {
-        use Value::{Condition, Whole};
-        Ok(match read {
-            Read::Param(index) => self.setting.params[*index].clone(),
-            Read::Var(index) => Whole(self.agent.vars[*index]),
-            Read::Local(index) => self.locals[*index].clone(),
-            Read::Facing(eighths) => Value::Offset(self.agent.heading.rotated(*eighths).offset()),
-            Read::Row => Whole(self.world.size().and(Ok(self.focus.row))?),
-            Read::Col => Whole(self.world.size().and(Ok(self.focus.col))?),
-            Read::Rows => Whole(self.setting.size.rows as i64),
-            Read::Cols => Whole(self.setting.size.cols as i64),
-            Read::Class(class) => Condition(self.world.has(*class, self.focus)?),
-            Read::Free => Condition(!self.is_blocked(self.focus)?),
-            Read::Arrived => {
-                let faces_goal = self.setting.goal_heading.is_none_or(|wanted| wanted == self.agent.heading);
-                Condition(faces_goal && self.world.has(GOAL, self.focus)?)
-            }
-            Read::Is { offset, condition } => match self.cell_at(offset)? {
-                Some(cell) => Condition(self.holds_at(cell, condition)?),
-                None => Condition(false),
-            },
-            Read::Outside(offset) => Condition(self.cell_at(offset)?.is_none()),
-            Read::ValueOf { class, offset } => self.value_of(*class, offset, span)?,
-            Read::Count(condition) => Whole(self.count(condition)?),
-            Read::Find { condition, skip_here } => Value::Offset(self.find(condition, *skip_here, span)?),
-        })
+        self.pieces.current.clear();
+        self.focus = self.agent.cell;
+        Ok(false)
     }
 
-    fn fault(message: String, span: Span) -> Halt {
-        Halt::Fault(message, span)
+    pub(super) fn cell_at(&mut self, offset: &Expr) -> Result<Option<Cell>, Halt> {
+        let by = offset.evaluate(self)?.offset();
+        self.world.cell_at(self.focus, by)
     }
 }

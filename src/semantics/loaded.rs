@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::interpret::Agent;
 use super::problem::{Problem, Wanted};
 use super::setting::{Setting, VarRange};
 use super::state::State;
+use super::world::Agent;
 use crate::board::{Board, Palette};
 use crate::budget::{Abort, Budget, Limits};
 use crate::room::GivenRoom;
@@ -48,7 +48,14 @@ impl Loaded {
     #[inline]
     pub fn problem<'a>(&'a self, rule: &'a CheckedRule) -> Problem<'a> {
         let budget = Budget::new(&self.limits, rule.terms, self.time_up).holding(self.board.bytes());
-        Problem { rule, board: &self.board, setting: &self.setting, budget, wanted: self.wanted }
+        Problem {
+            rule,
+            board: &self.board,
+            setting: &self.setting,
+            budget,
+            wanted: self.wanted,
+            distances: Default::default(),
+        }
     }
 
     /// `one_start` is for walks and replays.

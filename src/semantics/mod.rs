@@ -2,11 +2,14 @@
 
 pub(crate) mod candidates;
 pub(crate) mod interpret;
+mod kept;
 mod loaded;
 mod problem;
+mod reads;
 mod reference;
 mod setting;
 mod state;
+pub(crate) mod world;
 
 pub(crate) use loaded::Loaded;
 pub(crate) use problem::{Problem, Wanted};

@@ -1,5 +1,6 @@
 //! One room under one rule.
 
+use super::kept::KeptDistances;
 use super::setting::Setting;
 use crate::board::Board;
 use crate::budget::Budget;
@@ -13,6 +14,7 @@ pub(crate) struct Problem<'a> {
     pub setting: &'a Setting,
     pub budget: Budget<'a>,
     pub wanted: Wanted,
+    pub(super) distances: KeptDistances,
 }
 
 /// The results that cost extra work.
@@ -21,12 +23,15 @@ pub(crate) struct Wanted {
     /// `path` or `from`.
     pub path: bool,
     pub best_paths: bool,
+    /// Only a replay leaves them out otherwise.
+    pub reports: bool,
 }
 
 impl Wanted {
     pub fn add(&mut self, column: Column) {
         self.path |= matches!(column, Column::Path | Column::From);
         self.best_paths |= column == Column::BestPaths;
+        self.reports |= matches!(column, Column::Report(_));
     }
 
     /// Whether a search must go back over its states once it has the answer.

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::candidates::Candidate;
-use super::interpret::Failure;
 use super::problem::Problem;
 use super::state::{Applied, State};
+use super::world::Failure;
 use crate::budget::Abort;
+use crate::decimal::Decimal;
 use crate::grid::{Bits, Cell, Direction};
 use crate::rule::Mode;
 use crate::rule::diagnostic::Span;
@@ -23,6 +24,8 @@ pub(crate) struct Reference<'a> {
     pub entered: Vec<Cell>,
     /// In walk mode, every cell entered since the start.
     pub visited: Bits,
+    /// By the actions taken one by one since the start, which decides whether the next is past the deadline.
+    pub spent: Decimal,
     /// Why the action last asked for did not apply.
     pub failure: Option<(Failure, Span)>,
 }
@@ -40,6 +43,7 @@ impl<'a> Reference<'a> {
             last: Candidate::default(),
             entered: Vec::new(),
             visited: Bits::default(),
+            spent: Decimal::ZERO,
             failure: None,
         }
     }
@@ -52,7 +56,7 @@ impl<'a> Reference<'a> {
         self.state = applied.state;
         self.last.clone_from(candidate);
         self.entered = applied.entered;
-        Ok(Transition { action: candidate.id()?, cost: applied.cost, stop: applied.stop })
+        Ok(Transition { action: candidate.id()?, cost: applied.cost, stop: applied.stop, deadline: applied.deadline })
     }
 
     fn note_visits(&mut self) {
@@ -83,10 +87,15 @@ impl Transitions for Reference<'_> {
     fn start(&mut self, start: usize) {
         let board = self.problem.board;
         self.state = State::start(self.problem, board.starts[start]);
+        self.spent = Decimal::ZERO;
         if self.problem.rule.mode == Mode::Walk {
             self.visited.reset(board.size.area());
             self.visited.set(board.size.index(self.state.agent.cell), true);
         }
+    }
+
+    fn cell(&self) -> Cell {
+        self.state.agent.cell
     }
 
     fn until(&mut self) -> Result<bool, Abort> {
@@ -114,7 +123,12 @@ impl Transitions for Reference<'_> {
         let candidate = Candidate::numbered(action, &mut self.state.interpreter(self.problem));
         let Some(candidate) = candidate.map_err(|halt| self.state.abort(self.problem, halt))? else { return Ok(None) };
         match self.state.attempt(self.problem, &candidate)? {
+            Ok(applied) if self.spent.plus(applied.cost) > applied.deadline => {
+                self.failure = self.problem.rule.deadline.as_ref().map(|deadline| (Failure::Late, deadline.span));
+                Ok(None)
+            }
             Ok(applied) => {
+                self.spent = self.spent.plus(applied.cost);
                 let transition = self.apply(&candidate, applied)?;
                 self.note_visits();
                 Ok(Some(transition))

@@ -1,17 +1,20 @@
 //! A state as a plain value, and the interpreter on a real room, with a fresh copy of the state for every action.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::candidates::{Candidate, Candidates};
-use super::interpret::{Agent, Failure, Halt, Interpreter, Pause, World};
+use super::interpret::{Interpreter, Pause, Pieces};
 use super::problem::Problem;
+use super::world::{Agent, Failure, Halt, World};
 use crate::budget::Abort;
 use crate::cycle::CycleFinder;
 use crate::decimal::Decimal;
-use crate::grid::{Bits, Cell, Offset, Pose, Size};
+use crate::grid::{Bits, Cell, Distances, Offset, Pose, Size};
 use crate::outcome::Outcome;
 use crate::rule::CheckedRule;
 use crate::rule::diagnostic::Span;
+use crate::rule::expr::{Distance, Expr};
 use crate::rule::tiles::{ClassId, VISITED};
 use crate::text::quoted;
 use crate::value::Value;
@@ -28,6 +31,7 @@ pub(crate) struct Applied {
     pub state: State,
     pub cost: Decimal,
     pub stop: Option<Outcome>,
+    pub deadline: Decimal,
     pub entered: Vec<Cell>,
 }
 
@@ -38,6 +42,7 @@ pub(crate) struct RealWorld<'a> {
     problem: &'a Problem<'a>,
     layers: Vec<Rc<Bits>>,
     entered: Vec<Cell>,
+    found: Option<&'a Bits>,
 }
 
 impl World for RealWorld<'_> {
@@ -82,6 +87,35 @@ impl World for RealWorld<'_> {
     fn spend(&mut self, work: u64) -> Result<(), Halt> {
         self.problem.budget.spend(work).map_err(Halt::Limit)
     }
+
+    fn origin(&self) -> i64 {
+        self.problem.board.origin
+    }
+
+    fn hold(&self, bytes: u64) -> Result<(), Halt> {
+        let kept =
+            self.problem.distances.count().saturating_sub(1) * Distances::BYTES_A_CELL * self.problem.board.size.area();
+        self.problem.budget.hold(usize::try_from(bytes).unwrap_or(usize::MAX).saturating_add(kept)).map_err(Halt::Limit)
+    }
+
+    fn cells_of(&self, class: ClassId) -> Vec<Cell> {
+        let layer = self.problem.rule.layer(class).map(|layer| &self.layers[layer]);
+        layer.iter().flat_map(|cells| cells.iter()).map(|index| self.problem.board.size.cell(index)).collect()
+    }
+
+    fn set_class(&mut self, class: ClassId, cells: Bits) {
+        if let Some(layer) = self.problem.rule.layer(class) {
+            self.layers[layer] = Rc::new(cells);
+        }
+    }
+
+    fn is_found(&self, cell: Cell) -> bool {
+        self.found.is_some_and(|found| found.get(self.problem.board.size.index(cell)))
+    }
+
+    fn distances(&self, query: &Distance, agent: &Agent, locals: &[Value]) -> Rc<RefCell<Option<Distances>>> {
+        self.problem.distances.get(self.problem.rule, query, agent, locals, &self.layers)
+    }
 }
 
 /// All that decides how a `while` goes on.
@@ -90,17 +124,21 @@ struct Round {
     step: usize,
     state: State,
     locals: Vec<Value>,
+    focus: Cell,
+    pieces: Pieces,
 }
 
 impl Round {
     fn of(step: usize, run: &Interpreter<RealWorld>) -> Self {
         let state = State { agent: run.agent.clone(), layers: run.world.layers.clone() };
-        Self { step, state, locals: run.locals.clone() }
+        Self { step, state, locals: run.locals.clone(), focus: run.focus, pieces: run.pieces.clone() }
     }
 
     fn is(&self, step: usize, run: &Interpreter<RealWorld>) -> bool {
         self.step == step
             && self.state.agent == run.agent
+            && self.focus == run.focus
+            && self.pieces == run.pieces
             && self.locals == run.locals
             && self.state.layers == run.world.layers
     }
@@ -121,7 +159,7 @@ impl State {
     }
 
     pub fn interpreter<'a>(&self, problem: &'a Problem<'a>) -> Interpreter<'a, RealWorld<'a>> {
-        let world = RealWorld { problem, layers: self.layers.clone(), entered: Vec::new() };
+        let world = RealWorld { problem, layers: self.layers.clone(), entered: Vec::new(), found: None };
         Interpreter::new(problem.rule, problem.setting, world, self.agent.clone())
     }
 
@@ -130,12 +168,12 @@ impl State {
         match halt.strictly() {
             Halt::Fault(cause, span) => {
                 let source = &problem.rule.source;
-                Abort::Fault(format!(
-                    "{cause}, in {} on line {} of the rule, with the agent at {}",
-                    quoted(&source.excerpt(span)),
-                    source.line(span.start),
-                    self.agent.cell.shown(problem.board.origin)
-                ))
+                let (text, line) = (quoted(&source.excerpt(span)), source.line(span.start));
+                let agent = problem
+                    .rule
+                    .has_agent
+                    .then(|| format!(", with the agent at {}", self.agent.cell.shown(problem.board.origin)));
+                Abort::Fault(format!("{cause}, in {text} on line {line} of the rule{}", agent.unwrap_or_default()))
             }
             Halt::Limit(limit) => limit.into(),
             Halt::Fails(..) | Halt::Unknown(_) => unreachable!("a real room has an answer to everything"),
@@ -157,8 +195,10 @@ impl State {
             match run.run(next, action.span) {
                 Ok(Pause::Looping(step)) => next = step,
                 Ok(Pause::Ended(stop)) => {
+                    let deadline = if stop == Some(Outcome::Fail) { Ok(Decimal::NEVER) } else { run.deadline() };
                     let state = Self { agent: run.agent, layers: run.world.layers };
-                    return Ok(Ok(Applied { state, cost: run.cost, stop, entered: run.world.entered }));
+                    let deadline = deadline.map_err(|halt| state.abort(problem, halt))?;
+                    return Ok(Ok(Applied { state, cost: run.cost, stop, deadline, entered: run.world.entered }));
                 }
                 Err(Halt::Fails(failure, span)) => return Ok(Err((failure, span))),
                 Err(halt) => return Err(self.abort(problem, halt)),
@@ -186,10 +226,12 @@ impl State {
         Ok(None)
     }
 
-    pub fn reports(&self, problem: &Problem) -> Result<Vec<Value>, Abort> {
+    /// `found` is the cells that were reached, or that are on a best path, in reading order.
+    pub fn reports(&self, problem: &Problem, found: Option<&Bits>) -> Result<Vec<Value>, Abort> {
         problem.budget.begin_state()?;
         let mut run = self.interpreter(problem);
-        let evaluate = |(_, expr): &(String, _)| run.evaluate(expr).map_err(|halt| self.abort(problem, halt));
+        run.world.found = found;
+        let evaluate = |(_, expr): &(String, Expr)| run.evaluate(expr).map_err(|halt| self.abort(problem, halt));
         problem.rule.reports.iter().map(evaluate).collect()
     }
 }

@@ -14,6 +14,11 @@ pub(super) struct Inventor {
     costs: bool,
     loops: bool,
     oddities: bool,
+    /// Distances, scans, deadlines and reports.
+    scans: bool,
+    /// `each` and `set CLASS`.
+    pieces: bool,
+    has_agent: bool,
 }
 
 impl Inventor {
@@ -25,7 +30,11 @@ impl Inventor {
         // Most searches among marks are kept plain enough for the layered kernel.
         let is_plain = marks && mode == "search" && dice.next_u32() % 4 > 0;
         let [costs, loops, oddities] = [costs, loops, oddities].map(|is_on| is_on && !is_plain);
-        Self { dice, mode, heading, diagonals, vars, marks, costs, loops, oddities }
+        // Every fourth seed has a world that moves.
+        let (scans, pieces) = (seed % 4 == 3, seed % 8 == 7);
+        let has_agent = seed % 32 != 31 || mode == "reach";
+        let (marks, heading) = (marks || pieces, heading && has_agent);
+        Self { dice, mode, heading, diagonals, vars, marks, costs, loops, oddities, scans, pieces, has_agent }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -45,7 +54,7 @@ impl Inventor {
 
     /// What `$` and a letter stand for in a template.
     fn expand(&mut self, letter: u8) -> String {
-        let Self { heading, diagonals, vars, marks, costs, loops, oddities, .. } = *self;
+        let Self { heading, diagonals, vars, marks, costs, loops, oddities, scans, pieces, has_agent, .. } = *self;
         let (is_walk, is_search) = (self.mode == "walk", self.mode == "search");
         match letter {
             b'n' => self.pick(&["1", "1", "2", "3"], &[(vars, &["v", "p"]), (oddities, &["9", "-1"])]),
@@ -55,11 +64,19 @@ impl Inventor {
             ),
             b'o' => self.pick(
                 &["$d", "$d", "$d * $n", "$d + $d", "here"],
-                &[(oddities, &["find(ice)", "find_other(risk and row > 0)", "rotate($d, $n)", "sides[$n]"])],
+                &[
+                    (oddities, &["find(ice)", "find_other(risk and row > 0)", "rotate($d, $n)", "sides[$n]"]),
+                    (scans, &["nearest($w, $w)", "if(col == 1, $d, $d)"]),
+                    (scans && has_agent, &["find(agent)"]),
+                ],
             ),
             b'k' => self.pick(
                 &["free", "free", "wall", "ice", "risk", "floor", "goal", "start", "slick"],
-                &[(marks, &["box", "box"]), (is_walk || marks && oddities, &["visited"])],
+                &[
+                    (marks, &["box", "box"]),
+                    (has_agent && (is_walk || marks && oddities), &["visited"]),
+                    (scans && has_agent, &["agent"]),
+                ],
             ),
             b'c' => self.pick(
                 &[
@@ -76,8 +93,75 @@ impl Inventor {
                 &[
                     (vars, &["v < 2", "v == $n", "has(v, 0)"]),
                     (oddities, &["(row + col) % 2 == 0", "count(ice and not wall) > $n", "risk($o) > 2", "6 / $n > 2"]),
+                    (scans, &["$w", "$w", "$x > $n", "$x % 2 == 0", "at($o, $k)"]),
                 ],
             ),
+            // A condition that a scan or a distance may hold.
+            b'w' => self.pick(
+                &[
+                    "$k",
+                    "not $k",
+                    "not wall",
+                    "$d is $k",
+                    "($w or $w)",
+                    "($w and not $k)",
+                    "(row + col) % 3 > 0",
+                    "if($k, $k, $d is $k)",
+                ],
+                &[(
+                    true,
+                    &[
+                        "count($k, $L) >= $n",
+                        "count(not wall, $L) == $n + 1",
+                        "if(row == 0, $d, $d * 2) is $k",
+                        "count($k, sides) < 4",
+                    ],
+                )],
+            ),
+            b'L' => self.pick(&["around", "sides", "[$d, $d * 2, $d]", "block(here, $d + $d * $n)"], &[]),
+            b'x' => self.pick(
+                &[
+                    "distance($w, $w)",
+                    "distance(ice, not wall)",
+                    "distance($k, $w, $L)",
+                    "sum(col + $n, $w)",
+                    "count($w)",
+                    "len(all($w))",
+                ],
+                &[(true, &["count($w, $L)", "count(distance($k, $w) < 3)", "at($d, row)"])],
+            ),
+            b'e' => self.pick(
+                &[
+                    "{each: box, do: $i}",
+                    "{each: [box, ice], first: '$d', do: $i}",
+                    "{each: box, at: '$o', do: $i}",
+                    "'set box = $w'",
+                ],
+                &[(
+                    true,
+                    &[
+                        "'set box = $d is box'",
+                        "'set box = box and distance(ice, $w) > 1'",
+                        "{each: box, first: '$d', do: $i}",
+                    ],
+                )],
+            ),
+            b'i' => self.pick(
+                &[
+                    "[$m]",
+                    "[{if: '$d is free', do: [$m, 'clear box at here']}]",
+                    "[{if: east is free, do: move east, else: [$m]}]",
+                ],
+                &[(
+                    true,
+                    &[
+                        "[{while: south is free, do: move south}]",
+                        "[{if: '$w', do: clear box}, $m]",
+                        "[{while: '$w', do: [$m]}]",
+                    ],
+                )],
+            ),
+            b'l' | b's' if !has_agent => self.pick(&["[$e]", "[$e, 'require $c']"], &[]),
             b'p' => self.pick(
                 &["0", "1", "2", "7", "0.5", "1.25", "if($c, 1, 3)", "if(risk, risk(here), 1)", "1000000"],
                 &[(oddities, &["risk($d)", "$n"])],
@@ -105,6 +189,8 @@ impl Inventor {
                     (is_walk, &["{if: '$c and risk', do: stop out}"]),
                     (is_search && costs, &["{if: '$c and risk', do: stop goal}"]),
                     (vars && oddities, &["'set v = v + 1'"]),
+                    (pieces, &["$e", "$e", "$e", "$e", "$e"]),
+                    (scans, &["{if: true, do: ['let near = all($w)', 'jump if(len(near) > 1, near[1], here)']}"]),
                 ],
             ),
             _ => unreachable!("no such template"),
@@ -112,15 +198,26 @@ impl Inventor {
     }
 
     pub fn rule(&mut self) -> String {
-        let Self { mode, heading, diagonals, vars, marks, costs, loops, oddities, .. } = *self;
+        let Self { mode, heading, diagonals, vars, marks, costs, loops, oddities, scans, has_agent, .. } = *self;
         let is_walk = mode == "walk";
         let mut yaml = format!(
             "mode: {mode}\ntiles: {{ice: '~', risk: 2..30, box: b}}\nparams: {{p: 2}}\ndefine: {{slick: 'ice or east is ice'}}\n"
         );
         yaml += if vars { "vars: {v: {range: 0..2, start: 1}}\n" } else { "" };
         yaml += if diagonals { "headings: 8\n" } else { "" };
-        yaml += &self.pick(&[""], &[(oddities, &["wrap: true\n"])]);
-        let blocked: [(bool, &[&str]); 3] = [
+        yaml += &self.pick(&[""], &[(oddities || scans, &["wrap: true\n"])]);
+        yaml += &self.pick(&["", ""], &[(scans && !is_walk, &["deadline: '$x + $n'\n", "deadline: 4.5\n"])]);
+        if !has_agent {
+            let [first, second, until] = ["$l", "$l", "$x == $n"].map(|template| self.pick(&[template], &[]));
+            return yaml + &format!("agent: false\nuntil: '{until}'\nactions: {{a: {first}, b: {second}}}\n");
+        }
+        let reports: [(bool, &[&str]); 2] = [
+            (scans && mode == "search", &["report: {a: 'sum(col, on_best_path)', b: '$x'}\n"]),
+            (scans && mode == "reach", &["report: {a: 'sum(row, reached)'}\n"]),
+        ];
+        yaml += &self.pick(&["", ""], &reports);
+        let blocked: [(bool, &[&str]); 4] = [
+            (scans, &["blocked: 'count(not wall, block(here, southeast)) < 3'\n"]),
             (marks, &["blocked: wall or box\n"]),
             (is_walk, &["blocked: wall or visited\n"]),
             (vars, &["blocked: wall or ice and v == 0\n"]),
@@ -149,6 +246,7 @@ impl Inventor {
                     "for: {d: ['$d', '$d', '$d'], n: '1..$n'}, do: ['move d * n']",
                 ],
                 &[
+                    (scans, &["for: {q: 'all(ice and $w)'}, do: [jump q]"]),
                     (heading, &["for: {d: [ahead, left, right]}, do: [turn d, advance 1]", "do: advance 1"]),
                     (loops, &["for: {d: sides}, do: [move d, {while: 'd is free and $c', do: move d}]"]),
                     (

@@ -72,7 +72,7 @@ pub(super) fn room(trace: &Trace, window: &Window, title: &str) -> Markup {
                 @for cell in visible(&trace.goals) { circle.goal cx=(cell.col) cy=(cell.row) r=".42" {} }
                 @if let Some(last) = trace.moments.last().filter(|_| trace.reached.is_none()) {
                     @let shape = if last.pose.heading.is_some() { "M0-.4L.32.34 0 .16-.32.34z" } else { "M0-.26a.26.26 0 0 0 0 .52a.26.26 0 0 0 0-.52" };
-                    path.agent d=(shape) transform=(placement(last)) {}
+                    path.agent d=(if trace.has_agent { shape } else { "" }) transform=(placement(last)) {}
                 }
             }
         }

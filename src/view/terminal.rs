@@ -43,7 +43,7 @@ pub(crate) fn terminal(trace: &Trace, in_colour: bool) -> String {
     );
     over.extend(trace.starts.iter().map(|&cell| (cell, ("S", ENDS))));
     over.extend(trace.goals.iter().map(|&cell| (cell, ("G", ENDS))));
-    if trace.moments.len() > 1 && !trace.goals.contains(&at) {
+    if trace.has_agent && trace.moments.len() > 1 && !trace.goals.contains(&at) {
         over.insert(at, ("@", ENDS));
         legend.push("@ the end".to_owned());
     }

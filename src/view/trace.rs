@@ -32,7 +32,7 @@ pub(crate) fn trace(trace: &Trace) -> String {
 }
 
 fn state(trace: &Trace, moment: &Moment) -> String {
-    let mut parts = vec![format!("at {}", moment.pose.shown(trace.origin))];
+    let mut parts = Vec::from_iter(trace.has_agent.then(|| format!("at {}", moment.pose.shown(trace.origin))));
     parts.extend(moment.vars.iter().map(|(name, value)| format!("{name} = {value}")));
     parts.push(format!("cost {}", moment.cost));
     parts.extend(moment.changes.iter().take(MOST_CHANGES).map(|&(class, cell, member)| {

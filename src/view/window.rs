@@ -18,7 +18,7 @@ pub(super) struct Window {
 impl Window {
     /// The whole room if it fits, or else the path, or else as much as fits around where the path ends.
     pub fn new(trace: &Trace, most_rows: usize, most_cols: usize) -> Self {
-        let end = trace.moments.last().map_or(trace.starts[0], |moment| moment.pose.cell);
+        let end = trace.moments.last().map_or(Default::default(), |moment| moment.pose.cell);
         let along = |length: usize, most: usize, coordinate: fn(Cell) -> i64| {
             let (length, most) = (length as i64, most as i64);
             let stops = || trace.moments.iter().map(|moment| coordinate(moment.pose.cell));

@@ -16,12 +16,27 @@ fn read_case(name: &str) -> String {
     std::fs::read_to_string(repository(&format!("tests/conformance/{name}"))).unwrap()
 }
 
+/// Those that have rooms with expected rows.
+fn rules_with_cases() -> Vec<String> {
+    file_names("tests/conformance")
+        .iter()
+        .filter_map(|file| Some(file.strip_suffix(".expected.csv")?.to_owned()))
+        .collect()
+}
+
+/// The case's own rule, or else the built-in one of its name.
+fn rule_of(name: &str) -> String {
+    let own = ["judge/", ""].map(|folder| repository(&format!("tests/conformance/{folder}{name}.yaml")));
+    own.into_iter().find(|path| std::path::Path::new(path).exists()).unwrap_or_else(|| name.to_owned())
+}
+
 /// Returns how many rooms the kernel answered itself.
 fn assert_expected_rows(rule: &str, kernel: &str, with_extras: bool) -> usize {
     let expected = rows(&read_case(&format!("{rule}.expected.csv")));
     let extras: Vec<_> = ON_REQUEST.into_iter().filter(|name| with_extras && expected[0].contains_key(*name)).collect();
     let (rooms, with) = (repository(&format!("tests/conformance/{rule}.csv")), extras.join(","));
-    let mut arguments = vec!["run", rule, &rooms, "--kernel", kernel];
+    let file = rule_of(rule);
+    let mut arguments = vec!["run", &file, &rooms, "--kernel", kernel];
     if !extras.is_empty() {
         arguments.extend(["--with", &with]);
     }
@@ -45,14 +60,14 @@ fn assert_expected_rows(rule: &str, kernel: &str, with_extras: bool) -> usize {
 #[test]
 fn every_kernel_gives_the_expected_rows() {
     for kernel in KERNELS {
-        let answered: usize = built_in_names().iter().map(|rule| assert_expected_rows(rule, kernel, false)).sum();
+        let answered: usize = rules_with_cases().iter().map(|rule| assert_expected_rows(rule, kernel, false)).sum();
         assert!(answered > 0, "{kernel} declined every room");
     }
 }
 
 #[test]
 fn every_kernel_gives_the_expected_extra_columns() {
-    for rule in built_in_names() {
+    for rule in rules_with_cases() {
         KERNELS.iter().for_each(|kernel| _ = assert_expected_rows(&rule, kernel, true));
     }
 }
@@ -89,5 +104,21 @@ fn every_refused_rule_gets_its_message() {
         assert_eq!(done.code, 2, "{file}");
         assert!(done.stderr.contains(word) && done.stderr.contains("--> rule.yaml:"), "{file}: {}", done.stderr);
         insta::assert_snapshot!(file.trim_end_matches(".yaml"), done.stderr, rule);
+    }
+}
+
+#[test]
+fn every_kernel_prints_the_expected_judge_text() {
+    for name in file_names("tests/conformance/judge").iter().filter_map(|file| file.strip_suffix(".in")) {
+        let input = repository(&format!("tests/conformance/judge/{name}.in"));
+        for kernel in KERNELS {
+            let done = Scratch::new().run(&["judge", &rule_of(name), &input, "--kernel", kernel]);
+            assert_eq!(
+                (done.code, done.stdout),
+                (0, read_case(&format!("judge/{name}.out"))),
+                "{name}: {}",
+                done.stderr
+            );
+        }
     }
 }

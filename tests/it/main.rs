@@ -19,3 +19,4 @@ mod released;
 mod results;
 mod slips;
 mod solvers;
+mod worlds;

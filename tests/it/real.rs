@@ -147,7 +147,7 @@ fn moving_ai_battleground_lengths() {
     let options = "--keep optimal --expect cost=optimal --tolerance 0.005001";
     let all = run("octile", "movingai/battleground.map.scen", options).rows();
     let missed: Vec<_> = all.iter().filter(|row| row["matches"] == "false").collect();
-    assert_eq!((all.len(), missed.len()), (1237, 70));
+    assert_eq!((all.len(), missed.len()), (1237, 62));
     for row in missed.iter().filter(|row| row["outcome"] == "goal") {
         let excess = row["cost"].parse::<f64>().unwrap() - row["optimal"].parse::<f64>().unwrap();
         assert!((0.5..1.5).contains(&excess), "{row:?}");
@@ -213,5 +213,31 @@ fn layouts_are_read_or_refused() {
     for file in others {
         let done = run("four-way", &format!("layouts/{file}"), "");
         assert!(done.code == 2 && done.stdout.is_empty() && done.stderr.contains("expected "), "{done:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/real"]
+fn judges_own_files_are_read_as_they_are() {
+    let case = |name: &str| repository(&format!("tests/conformance/{name}.yaml"));
+    let judged = |rule: &str, file: &str| Scratch::new().run(&["judge", rule, &real(file)]).stdout;
+    for (rule, problem) in [("judge/wheel", "10047"), ("judge/arrows", "10116")] {
+        assert_eq!(
+            judged(&case(rule), &format!("uva/{problem}-sample.in")).trim(),
+            read(&format!("uva/{problem}-sample.out")).trim()
+        );
+    }
+    let answers = rows(&read("aoc/answers.csv"));
+    for (day, rule, parts) in [
+        ("2022-24", "blizzards".to_owned(), 1),
+        ("2024-15", case("judge/warehouse"), 1),
+        ("2024-16", case("best-seats"), 2),
+    ] {
+        let of_day: Vec<_> = answers.iter().filter(|answer| answer["file"].starts_with(day)).collect();
+        assert!(!of_day.is_empty());
+        for answer in of_day {
+            let published = [&*answer["part1"], &*answer["part2"]][..parts].join(" ");
+            assert_eq!(judged(&rule, &format!("aoc/{}", answer["file"])).trim(), published, "{}", answer["file"]);
+        }
     }
 }

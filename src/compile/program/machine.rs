@@ -2,73 +2,55 @@
 
 use std::rc::Rc;
 
+use super::planes::{Plane, Planes};
+use super::word::{Trap, decode_offset};
 use crate::budget::Abort;
 use crate::cycle::CycleFinder;
 use crate::decimal::Decimal;
-use crate::grid::{Bits, Cell, Direction, Offset, Pose};
-use crate::outcome::Limit;
+use crate::grid::{Bits, Cell, Direction, Distances, Offset, Pose, Size, ones};
 use crate::rule::Mode;
+use crate::rule::expr::Uses;
 use crate::rule::tiles::{ClassId, GOAL, VISITED};
-use crate::semantics::interpret::Agent;
+use crate::semantics::world::Agent;
 use crate::semantics::{Problem, State};
-use crate::value::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Trap {
-    /// The action does not apply.
-    Fails,
-    /// A fault, or a number too large for this kernel.
-    Unsure,
-    Limit(Limit),
+/// As many planes as a sieve is likely to need at once.
+const WORKING_PLANES: usize = 8;
+
+/// Where a part of a program keeps what it has worked out in this room.
+#[derive(Default)]
+pub(super) struct Slot {
+    /// All that it depends on but the layers, and the layers.
+    inputs: Vec<i64>,
+    layers: Vec<u64>,
+    layers_version: u64,
+    pub distances: Option<Distances>,
+    /// The cells for which a condition has been evaluated, and those for which it holds.
+    pub known: Plane,
+    pub holds: Plane,
 }
 
-impl Trap {
-    /// Where a missing value is a fault.
-    pub fn strictly(self) -> Self {
-        if self == Self::Fails { Self::Unsure } else { self }
-    }
-}
-
-impl From<Trap> for Abort {
-    fn from(trap: Trap) -> Self {
-        match trap {
-            Trap::Limit(limit) => limit.into(),
-            Trap::Fails | Trap::Unsure => Self::Declined("the room has a fault, or a very large number"),
-        }
-    }
-}
-
-/// A value in one word: a condition as 0 or 1, a decimal in billionths, an offset as two halves.
-pub(super) fn encode(value: &Value) -> Result<i64, Trap> {
-    match value {
-        Value::Whole(number) => Ok(*number),
-        Value::Decimal(number) => i64::try_from(number.0).map_err(|_| Trap::Unsure),
-        Value::Condition(holds) => Ok((*holds).into()),
-        Value::Offset(offset) => encode_offset(Some(*offset)),
-        Value::List(_) => Err(Trap::Unsure),
-    }
-}
-
-#[inline]
-pub(super) fn encode_offset(offset: Option<Offset>) -> Result<i64, Trap> {
-    let halves = offset.and_then(|offset| i32::try_from(offset.dy).ok().zip(i32::try_from(offset.dx).ok()));
-    halves.map(|(dy, dx)| i64::from(dy) << 32 | i64::from(dx as u32)).ok_or(Trap::Unsure)
-}
-
-#[inline]
-pub(super) fn decode_offset(word: i64) -> Offset {
-    Offset { dy: word >> 32, dx: (word as i32).into() }
-}
+/// A cell, and a bit for each class of its `each` that it has.
+pub(super) type Piece = (Cell, u64);
 
 pub(crate) struct Machine<'a> {
     pub problem: &'a Problem<'a>,
-    /// The agent's cell, or while another is being asked about, that one.
+    pub(super) size: Size,
+    pub(super) stride: usize,
+    pub(super) wrap: bool,
+    /// The agent's.
     pub cell: Cell,
     pub heading: Direction,
     pub vars: Vec<i64>,
     pub(super) locals: Vec<i64>,
-    /// A param's value, or its items.
-    pub(super) params: Vec<Vec<i64>>,
+    /// The items of each local that is a list.
+    pub(super) lists: Vec<Vec<i64>>,
+    /// Those that wait for their turn in an `each`. The next comes last.
+    pub(super) pieces: Vec<Piece>,
+    pub(super) slots: Vec<Slot>,
+    pub(super) scratch: Planes,
+    /// Changes whenever the layers may have.
+    layers_version: u64,
     /// Lists under evaluation, and the `for` values still to try.
     pub(super) stack: Vec<i64>,
     /// In billionths.
@@ -76,7 +58,7 @@ pub(crate) struct Machine<'a> {
     /// A bit for each of the board's indexes: the layers first, then `visited`, then what never changes.
     planes: Vec<u64>,
     as_given: Vec<u64>,
-    /// Where each class's plane begins. One more entry is for the plane of all cells.
+    /// Where each class's plane begins.
     plane_at: Vec<usize>,
     pub plane_words: usize,
     layer_words: usize,
@@ -90,7 +72,7 @@ pub(crate) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Result<Self, Abort> {
+    pub fn new(problem: &'a Problem<'a>, slots: usize) -> Result<Self, Abort> {
         let Problem { rule, board, setting, .. } = problem;
         let plane_words = board.index_count().div_ceil(64);
         let tracks_visits = rule.mode == Mode::Walk || rule.layer(VISITED).is_some();
@@ -101,11 +83,10 @@ impl<'a> Machine<'a> {
         order.extend(
             (0..classes).filter(|&id| (rule.tiles.classes[id].is_read || id == GOAL) && rule.layer(id).is_none()),
         );
-        order.push(classes);
-        problem.budget.hold(8 * (order.len() * plane_words + changing))?;
+        problem.budget.hold(8 * ((order.len() + WORKING_PLANES + 2 * slots) * plane_words + changing))?;
 
         let mut planes = Vec::new();
-        let mut plane_at = vec![0; classes + 1];
+        let mut plane_at = vec![0; classes];
         let mut bits = Bits::default();
         for class in order {
             plane_at[class] = planes.len();
@@ -113,14 +94,11 @@ impl<'a> Machine<'a> {
                 bits.reset(board.index_count());
                 cells.iter().for_each(|&cell| bits.set(board.index(cell), true));
             } else {
-                let kinds = board.legend.kinds_where(|kind| class == classes || board.legend.has(kind, class));
+                let kinds = board.legend.kinds_where(|kind| board.legend.has(kind, class));
                 board.select(&kinds, &mut bits);
             }
             planes.extend_from_slice(&bits.words[..plane_words]);
         }
-        let items = |param: &Value| {
-            if let Value::List(items) = param { items.iter().map(encode).collect() } else { Ok(vec![encode(param)?]) }
-        };
         let before = Agent { cell: Cell::default(), heading: Direction::NORTH, vars: setting.start_vars() };
         Ok(Self {
             problem,
@@ -128,7 +106,14 @@ impl<'a> Machine<'a> {
             heading: before.heading,
             vars: before.vars.clone(),
             locals: Vec::new(),
-            params: setting.params.iter().map(items).collect::<Result<_, Trap>>()?,
+            lists: Vec::new(),
+            pieces: Vec::new(),
+            slots: std::iter::repeat_with(Slot::default).take(slots).collect(),
+            scratch: Planes::new(board.size, board.stride, rule.wrap),
+            layers_version: 1,
+            size: board.size,
+            stride: board.stride,
+            wrap: rule.wrap,
             stack: Vec::new(),
             paid: 0,
             as_given: planes[..changing].to_vec(),
@@ -146,6 +131,7 @@ impl<'a> Machine<'a> {
 
     pub fn start(&mut self, pose: Pose) {
         self.planes[..self.as_given.len()].copy_from_slice(&self.as_given);
+        self.layers_version += 1;
         self.heading = pose.heading.unwrap_or_default();
         self.vars = self.problem.setting.start_vars();
         self.arrive(pose.cell);
@@ -156,33 +142,99 @@ impl<'a> Machine<'a> {
     }
 
     pub fn layers_mut(&mut self) -> &mut [u64] {
+        self.layers_version += 1;
         &mut self.planes[..self.layer_words]
+    }
+
+    pub(super) fn faces_goal(&self) -> bool {
+        self.problem.setting.goal_heading.is_none_or(|wanted| wanted == self.heading)
+    }
+
+    /// The cells of a plane, in reading order.
+    pub(super) fn cells<'p>(&self, plane: &'p [u64]) -> impl Iterator<Item = Cell> + use<'a, 'p> {
+        let board = self.problem.board;
+        plane.iter().enumerate().flat_map(move |(at, &word)| ones(word).map(move |bit| board.cell(64 * at + bit)))
     }
 
     pub(super) fn cost(&self) -> Decimal {
         Decimal(self.paid.into())
     }
 
-    /// One word of a class's plane; `None` is the class of all cells.
     #[inline]
-    pub(super) fn word(&self, class: Option<ClassId>, word: usize) -> u64 {
-        self.planes[self.plane_at[class.unwrap_or(self.plane_at.len() - 1)] + word]
+    pub(super) fn plane(&self, class: ClassId) -> &[u64] {
+        &self.planes[self.plane_at[class]..][..self.plane_words]
+    }
+
+    #[inline]
+    pub(super) fn index(&self, cell: Cell) -> usize {
+        cell.row as usize * self.stride + cell.col as usize
     }
 
     #[inline]
     pub(super) fn has(&self, class: ClassId, cell: Cell) -> bool {
-        let index = self.problem.board.index(cell);
-        self.word(Some(class), index / 64) >> (index % 64) & 1 == 1
+        let index = self.index(cell);
+        self.planes[self.plane_at[class] + index / 64] >> (index % 64) & 1 == 1
     }
 
     #[inline]
     pub(super) fn put(&mut self, class: ClassId, cell: Cell, member: bool) {
-        let index = self.problem.board.index(cell);
+        let index = self.index(cell);
         let word = self.plane_at[class] + index / 64;
-        if !std::mem::replace(&mut self.is_saved[word], true) {
-            self.undo.push((word, self.planes[word]));
+        self.write(word, self.planes[word] & !(1 << (index % 64)) | u64::from(member) << (index % 64));
+    }
+
+    pub(super) fn set_plane(&mut self, class: ClassId, cells: &[u64]) {
+        (self.plane_at[class]..).zip(cells).for_each(|(word, &bits)| self.write(word, bits));
+    }
+
+    #[inline]
+    fn write(&mut self, word: usize, bits: u64) {
+        let was = std::mem::replace(&mut self.planes[word], bits);
+        if was != bits {
+            self.layers_version += u64::from(word < self.layer_words);
+            if !std::mem::replace(&mut self.is_saved[word], true) {
+                self.undo.push((word, was));
+            }
         }
-        self.planes[word] = self.planes[word] & !(1 << (index % 64)) | u64::from(member) << (index % 64);
+    }
+
+    /// Whether all that `uses` names is as it was when this was last asked of the slot.
+    #[inline]
+    pub(super) fn is_unchanged(&mut self, slot: usize, uses: Uses) -> bool {
+        let is_fixed = !uses.intersects(Uses::AGENT | Uses::HEADING | Uses::VARS | Uses::LOCALS | Uses::LAYERS);
+        is_fixed || self.compare_inputs(slot, uses)
+    }
+
+    fn compare_inputs(&mut self, slot: usize, uses: Uses) -> bool {
+        let base = self.stack.len();
+        self.stack.extend(uses.intersects(Uses::AGENT).then_some([self.cell.row, self.cell.col]).iter().flatten());
+        self.stack.extend(uses.intersects(Uses::HEADING).then_some(self.heading.eighths() as i64));
+        self.stack.extend(if uses.intersects(Uses::VARS) { &self.vars[..] } else { &[] });
+        if uses.intersects(Uses::LOCALS) {
+            self.stack.extend(&self.locals);
+            self.stack.extend(self.lists.iter().flatten());
+        }
+        let slot = &mut self.slots[slot];
+        let mut is_same = slot.inputs == self.stack[base..];
+        slot.inputs.clear();
+        slot.inputs.extend(self.stack.drain(base..));
+        let layers = &self.planes[..self.layer_words];
+        if uses.intersects(Uses::LAYERS)
+            && std::mem::replace(&mut slot.layers_version, self.layers_version) != self.layers_version
+            && slot.layers != layers
+        {
+            is_same = false;
+            layers.clone_into(&mut slot.layers);
+        }
+        is_same
+    }
+
+    /// Checks that so many more bytes may be held, beside the distances that are kept.
+    pub(super) fn hold(&self, bytes: usize) -> Result<(), Trap> {
+        let kept = self.slots.iter().filter(|slot| slot.distances.is_some()).count()
+            * Distances::BYTES_A_CELL
+            * self.size.area();
+        self.problem.budget.hold(bytes.saturating_add(kept)).map_err(Trap::Limit)
     }
 
     #[inline]
@@ -193,10 +245,23 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The cell at an encoded offset; `None` outside the room.
+    /// `None` outside the room. `by` was a word, so nothing overflows.
     #[inline]
-    pub(super) fn cell_at(&self, offset: i64) -> Option<Cell> {
-        self.problem.board.size.cell_at(self.cell, decode_offset(offset), self.problem.rule.wrap)
+    pub(super) fn cell_by(&self, from: Cell, by: Offset) -> Option<Cell> {
+        let cell = Cell { row: from.row + by.dy, col: from.col + by.dx };
+        if self.size.contains(cell) {
+            Some(cell)
+        } else if self.wrap {
+            self.size.cell_at(from, by, true)
+        } else {
+            None
+        }
+    }
+
+    /// The same for an encoded offset.
+    #[inline]
+    pub(super) fn cell_at(&self, from: Cell, by: i64) -> Option<Cell> {
+        self.cell_by(from, decode_offset(by))
     }
 
     #[inline]
@@ -223,6 +288,7 @@ impl<'a> Machine<'a> {
         self.vars.iter_mut().zip(&self.before.vars).for_each(|(now, before)| *now = *before);
         while let Some((word, was)) = self.undo.pop() {
             self.planes[word] = was;
+            self.layers_version += 1;
             self.is_saved[word] = false;
         }
     }
@@ -234,7 +300,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn visited_count(&self) -> u64 {
-        (0..self.plane_words).map(|word| u64::from(self.word(Some(VISITED), word).count_ones())).sum()
+        self.plane(VISITED).iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
     /// Its layers are filled only if a report will read them.

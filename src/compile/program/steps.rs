@@ -1,254 +1,332 @@
-//! A rule's actions, compiled, and the loop that runs their steps.
+//! Compiled steps, and the loop that runs them for one state.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::expressions::{Code, Compiler, ListCode, code, holds_at};
-use super::machine::{Machine, Trap, decode_offset, encode_offset};
-use crate::budget::Abort;
-use crate::grid::Direction;
+use super::compiler::{Code, Compiler, Condition, ListCode, Sieve};
+use super::expressions::constant_offset;
+use super::machine::Machine;
+use super::planes::combine;
+use super::scans::scan;
+use super::word::{Trap, decode_offset, encode};
+use crate::grid::{Cell, Direction, Offset};
 use crate::outcome::Outcome;
-use crate::rule::{CheckedRule, Choice, Mode, Op};
-use crate::search::{ActionId, Then, Transition};
+use crate::rule::expr::{Expr, Uses};
+use crate::rule::tiles::ClassId;
+use crate::rule::{Mode, Op};
 
-/// Holds for any params, so it is compiled once.
-pub(crate) struct Program {
-    /// Each step of the rule, with its expression compiled.
-    steps: Vec<(Op, Code)>,
-    actions: Vec<(usize, Vec<Values>)>,
-    blocked: Arc<Code>,
-    until: Code,
-    locals: usize,
+/// Most loops end sooner, so only after so many rounds is an action watched for a repeat.
+const ROUNDS_UNWATCHED: u32 = 64;
+
+/// An [`Op`], compiled.
+pub(super) enum Step {
+    /// A move of one cell, or a jump, by a constant.
+    Enter(Offset),
+    Move(Operand),
+    Jump(Operand),
+    Turn(Operand),
+    Set(usize, Operand),
+    Let(usize, Operand),
+    LetList(usize, ListCode),
+    Put {
+        class: ClassId,
+        at: Operand,
+        member: bool,
+    },
+    /// With the slot that keeps its last result, and what that depends on.
+    SetClass {
+        class: ClassId,
+        to: Sieve,
+        slot: usize,
+        uses: Uses,
+    },
+    Each {
+        classes: Vec<ClassId>,
+        offset: Operand,
+        only_there: bool,
+    },
+    NextPiece {
+        skip_to: usize,
+    },
+    Pay(Operand),
+    Require(Condition),
+    Unless(Condition, usize),
+    Loop,
+    Goto(usize),
+    End(Option<Outcome>),
 }
 
-enum Values {
-    Range(Code, Code),
-    Items(Vec<Code>),
-    List(ListCode),
+pub(super) enum Operand {
+    Constant(i64),
+    /// With whether it depends on the current cell.
+    Code(Code, bool),
 }
 
-/// Sees the machine's owner in the state after an action that applied.
-type Visit<'v, Owner> = dyn FnMut(&Owner, Transition) -> Result<Then, Abort> + 'v;
-
-/// An action whose first few `for` names have values.
-#[derive(Clone, Copy)]
-struct Partial {
-    /// As far as those names decide it.
-    action: ActionId,
-    depth: usize,
-    /// What one step of the next name adds to the member.
-    scale: u64,
-}
-
-fn unless_missing<T>(result: Result<T, Trap>) -> Result<Option<T>, Trap> {
-    match result {
-        Err(Trap::Fails) => Ok(None),
-        other => other.map(Some),
-    }
-}
-
-impl Program {
-    /// `None` for a rule that holds a list in a `let`.
-    pub fn compile(rule: &CheckedRule) -> Option<Self> {
-        let blocked = Arc::new(Compiler::default().value(&rule.blocked)?);
-        let compiler = Compiler { blocked: Some(blocked.clone()) };
-        let values = |choice: &Choice| match choice {
-            Choice::Range(low, high) => Some(Values::Range(compiler.value(low)?, compiler.value(high)?)),
-            Choice::Items(items) => {
-                items.iter().map(|(item, _)| compiler.value(item)).collect::<Option<_>>().map(Values::Items)
-            }
-            Choice::List(list) => compiler.list(list).map(Values::List),
-        };
-        let operand = |op: &Op| op.expression().map_or(code(|_| Ok(0)), |expr| compiler.value(expr));
-        let lets = rule.code.iter().map(|step| if let Op::Let { local, .. } = step.op { local + 1 } else { 0 });
-        Some(Self {
-            steps: rule.code.iter().map(|step| Some((step.op.clone(), operand(&step.op)?))).collect::<Option<_>>()?,
-            actions: rule
-                .actions
-                .iter()
-                .map(|action| Some((action.entry, action.choices.iter().map(values).collect::<Option<_>>()?)))
-                .collect::<Option<_>>()?,
-            until: compiler.value(&rule.until)?,
-            blocked,
-            locals: lets.chain(rule.actions.iter().map(|action| action.choices.len())).max().unwrap_or(0),
-        })
-    }
-
-    pub fn until(&self, machine: &mut Machine) -> Result<bool, Abort> {
-        machine.problem.budget.begin_state()?;
-        Ok((self.until)(machine)? != 0)
-    }
-
-    /// Shows `visit` each action that applies, in the rule's order.
-    pub fn try_actions<'a, O: AsMut<Machine<'a>>>(&self, owner: &mut O, visit: &mut Visit<O>) -> Result<(), Abort> {
-        let machine = owner.as_mut();
-        machine.problem.budget.begin_state()?;
-        machine.locals.resize(self.locals, 0);
-        machine.stack.clear();
-        machine.commit();
-        for family in 0..self.actions.len() {
-            let partial = Partial { action: ActionId { family, member: 0 }, depth: 0, scale: 1 };
-            if self.choose(owner, partial, visit)? == Then::Stay {
-                break;
-            }
+impl Operand {
+    #[inline(always)]
+    pub fn get(&self, machine: &mut Machine, cell: Cell) -> Result<i64, Trap> {
+        match self {
+            Self::Constant(word) => Ok(*word),
+            Self::Code(code, _) => code(machine, cell),
         }
-        Ok(())
+    }
+}
+
+impl Compiler {
+    pub fn operand(&mut self, expr: &Expr) -> Operand {
+        match expr.as_constant().map(encode) {
+            Some(Ok(word)) => Operand::Constant(word),
+            _ => Operand::Code(self.value(expr), expr.uses.intersects(Uses::CELL)),
+        }
     }
 
-    /// Tries every value of the next `for` name, and under each, of those after it.
-    fn choose<'a, O: AsMut<Machine<'a>>>(
-        &self,
-        owner: &mut O,
-        partial: Partial,
-        visit: &mut Visit<O>,
-    ) -> Result<Then, Abort> {
-        let machine = owner.as_mut();
-        let Partial { action, depth, scale } = partial;
-        let (entry, choices) = &self.actions[action.family];
-        let Some(values) = choices.get(depth) else {
-            if let Some(stop) = unless_missing(self.run(machine, *entry))? {
-                let transition = Transition { action, cost: machine.cost(), stop: stop.cloned() };
-                if visit(owner, transition)? == Then::Stay {
-                    return Ok(Then::Stay);
-                }
-            }
-            owner.as_mut().roll_back();
-            return Ok(Then::TryNext);
-        };
-        let base = machine.stack.len();
-        let range = match values {
-            Values::Range(low, high) => match unless_missing(low(machine).and_then(|low| Ok(low..=high(machine)?)))? {
-                Some(range) => range,
-                None => return Ok(Then::TryNext),
+    pub fn step(&mut self, op: &Op, code: &[Op]) -> Step {
+        match *op {
+            Op::Move(ref by) | Op::Jump(ref by) => match (op, constant_offset(by)) {
+                (Op::Jump(_), Some(by)) if by.length() > 0 => Step::Enter(by),
+                (_, Some(by)) if by.length() == 1 => Step::Enter(by),
+                (Op::Jump(_), _) => Step::Jump(self.operand(by)),
+                _ => Step::Move(self.operand(by)),
             },
-            _ => {
-                push_distinct(machine, values)?;
-                base as i64..=machine.stack.len() as i64 - 1
+            Op::Turn(ref to) => Step::Turn(self.operand(to)),
+            Op::Set { var, ref to } => Step::Set(var, self.operand(to)),
+            Op::Let { local, ref be } if be.of_type.item().is_some() => Step::LetList(local, self.list(be)),
+            Op::Let { local, ref be } => Step::Let(local, self.operand(be)),
+            Op::Put { class, ref at, member } => Step::Put { class, at: self.operand(at), member },
+            Op::SetClass { class, ref to } => {
+                Step::SetClass { class, to: self.sieve(to), slot: self.slot(), uses: to.uses }
             }
-        };
-        let count = range.size_hint().0 as u64;
-        let is_lazy = machine.problem.rule.mode == Mode::Walk;
-        machine.spend(if is_lazy { 0 } else { count })?;
-        let mut member = Some(action.member);
-        for at in range {
-            let machine = owner.as_mut();
-            machine.spend(is_lazy.into())?;
-            machine.locals[depth] = if let Values::Range(..) = values { at } else { machine.stack[at as usize] };
-            // The lets of `after` are numbered from 0, so running an action may overwrite its `for` values.
-            machine.stack.extend_from_slice(&machine.locals[..depth]);
-            let action = ActionId { member: member.ok_or(Trap::Unsure)?, ..action };
-            let deeper = Partial { action, depth: depth + 1, scale: scale.saturating_mul(count) };
-            if self.choose(owner, deeper, visit)? == Then::Stay {
-                return Ok(Then::Stay);
+            Op::Each { ref classes, ref offset, only_there } => {
+                Step::Each { classes: classes.clone(), offset: self.operand(offset), only_there }
             }
-            let machine = owner.as_mut();
-            for earlier in (0..depth).rev() {
-                machine.locals[earlier] = machine.stack.pop().unwrap_or_default();
-            }
-            member = action.member.checked_add(scale);
+            Op::NextPiece { skip_to } => Step::NextPiece { skip_to },
+            Op::Pay(ref amount) => Step::Pay(self.operand(amount)),
+            Op::Require(ref condition) => Step::Require(self.condition(condition)),
+            Op::Unless { ref condition, skip_to } => Step::Unless(self.condition(condition), skip_to),
+            Op::Loop { .. } => Step::Loop,
+            Op::Goto(step) if matches!(code[step], Op::End) => Step::End(None),
+            Op::Goto(step) => Step::Goto(step),
+            Op::Stop(ref outcome) => Step::End(Some(outcome.clone())),
+            Op::End => Step::End(None),
         }
-        owner.as_mut().stack.truncate(base);
-        Ok(Then::TryNext)
     }
+}
 
+pub(super) struct Steps {
+    pub all: Vec<Step>,
+    pub blocked: Arc<Condition>,
+}
+
+/// What the steps of an action are moving.
+struct Mover<'a> {
+    /// The current cell.
+    cell: Cell,
+    /// Those of the last `each`, with a bit for each that the piece has. No bit is set if it is the agent.
+    classes: &'a [ClassId],
+    piece: u64,
+}
+
+impl Steps {
     /// Runs an action to its end, and gives its `stop`.
-    fn run(&self, machine: &mut Machine, mut next: usize) -> Result<Option<&Outcome>, Trap> {
-        machine.rounds.restart();
-        let stop = loop {
-            let (op, operand) = &self.steps[next];
+    pub fn run(&self, machine: &mut Machine, mut next: usize) -> Result<Option<&Outcome>, Trap> {
+        let mut mover = Mover { cell: machine.cell, classes: &[], piece: 0 };
+        let mut rounds = 0;
+        loop {
+            let (step, cell) = (&self.all[next], mover.cell);
             next += 1;
-            match *op {
-                Op::End => break None,
-                Op::Stop(ref outcome) => break Some(outcome),
-                Op::Goto(step) => next = step,
-                Op::Unless { skip_to, .. } => next = if operand(machine)? == 0 { skip_to } else { next },
-                Op::Loop { locals } => check_round(machine, next, locals)?,
-                Op::Turn(_) => {
-                    let heading = Direction::of(decode_offset(operand(machine)?));
-                    machine.heading = heading
-                        .filter(|heading| heading.is_among(machine.problem.rule.headings))
-                        .ok_or(Trap::Unsure)?;
+            match *step {
+                Step::End(ref stop) => return if machine.paid < 0 { Err(Trap::Unsure) } else { Ok(stop.as_ref()) },
+                Step::Goto(step) => next = step,
+                Step::Unless(ref condition, skip_to) => {
+                    next = if condition.test.holds(machine, cell)? { next } else { skip_to }
                 }
-                Op::Move(_) => {
-                    let (step, count) = decode_offset(operand(machine)?).as_line().ok_or(Trap::Unsure)?;
-                    // The reference kernel skips whole laps of a wrapping room.
-                    if machine.problem.rule.wrap && count > (1 << 16).max(2 * machine.problem.board.size.area() as u64)
-                    {
-                        return Err(Trap::Unsure);
-                    }
-                    let step = encode_offset(Some(step))?;
-                    (0..count).try_for_each(|_| self.enter(machine, step))?;
-                }
-                Op::Jump(_) => match operand(machine)? {
-                    0 => {}
-                    by => self.enter(machine, by)?,
-                },
-                Op::Set { var, .. } => {
-                    let value = operand(machine)?;
-                    machine.vars[var] = Some(value)
-                        .filter(|&value| machine.problem.setting.vars[var].contains(value))
-                        .ok_or(Trap::Unsure)?;
-                }
-                Op::Let { local, .. } => machine.locals[local] = operand(machine)?,
-                Op::Put { class, member, .. } => {
-                    let at = operand(machine)?;
-                    machine.put(class, machine.cell_at(at).ok_or(Trap::Fails)?, member);
-                }
-                Op::Pay(_) => machine.paid = operand(machine)?.checked_add(machine.paid).ok_or(Trap::Unsure)?,
-                Op::Require(_) => {
-                    if operand(machine)? == 0 {
+                Step::Require(ref condition) => {
+                    if !condition.test.holds(machine, cell)? {
                         return Err(Trap::Fails);
                     }
                 }
+                Step::Loop => {
+                    machine.spend(1)?;
+                    rounds += 1;
+                    if rounds >= ROUNDS_UNWATCHED {
+                        check_round(machine, next, &mover, rounds == ROUNDS_UNWATCHED)?;
+                    }
+                }
+                Step::Enter(by) => self.travel(machine, &mut mover, by, 1)?,
+                Step::Move(ref by) => {
+                    let by = by.get(machine, cell)?;
+                    let (step, count) = line(machine, by)?;
+                    self.travel(machine, &mut mover, step, count)?;
+                }
+                Step::Jump(ref by) => {
+                    let by = by.get(machine, cell)?;
+                    self.travel(machine, &mut mover, decode_offset(by), (by != 0).into())?;
+                }
+                Step::Put { class, ref at, member } => {
+                    let at = at.get(machine, cell)?;
+                    machine.put(class, machine.cell_at(cell, at).ok_or(Trap::Fails)?, member);
+                }
+                Step::Each { ref classes, ref offset, only_there } => {
+                    let offset = decode_offset(offset.get(machine, cell)?);
+                    list_pieces(machine, classes, offset, only_there)?;
+                    mover.classes = classes;
+                }
+                Step::NextPiece { skip_to } => {
+                    (mover.cell, mover.piece) = next_piece(machine, mover.classes);
+                    next = if mover.piece == 0 { skip_to } else { next };
+                }
+                _ => step.apply(machine, cell)?,
             }
-        };
-        if machine.paid < 0 { Err(Trap::Unsure) } else { Ok(stop) }
+        }
     }
 
-    #[inline]
-    fn enter(&self, machine: &mut Machine, by: i64) -> Result<(), Trap> {
-        machine.spend(1)?;
-        let cell = machine.cell_at(by).ok_or(Trap::Fails)?;
-        if holds_at(machine, cell, &self.blocked).map_err(Trap::strictly)? {
-            return Err(Trap::Fails);
+    #[inline(always)]
+    fn travel(&self, machine: &mut Machine, mover: &mut Mover, step: Offset, count: u64) -> Result<(), Trap> {
+        let start = mover.cell;
+        for _ in 0..count {
+            machine.spend(1)?;
+            mover.cell = machine.cell_by(mover.cell, step).ok_or(Trap::Fails)?;
+            if self.blocked.test.holds(machine, mover.cell).map_err(Trap::strictly)? {
+                return Err(Trap::Fails);
+            }
+            if mover.piece == 0 {
+                machine.arrive(mover.cell);
+            }
         }
-        machine.arrive(cell);
+        for class in crate::grid::ones(mover.piece).map(|bit| mover.classes[bit]) {
+            if machine.has(class, start) {
+                machine.put(class, start, false);
+                machine.put(class, mover.cell, true);
+            }
+        }
         Ok(())
     }
 }
 
-/// Pushes the listed values that are not missing, each once.
-fn push_distinct(machine: &mut Machine, values: &Values) -> Result<(), Trap> {
-    let base = machine.stack.len();
-    match values {
-        Values::Items(items) => {
-            for item in items {
-                let value = unless_missing(item(machine))?;
-                machine.stack.extend(value);
+impl Step {
+    /// For the steps that neither branch nor move, and whose effect is not at the current cell.
+    #[inline(always)]
+    pub fn apply(&self, machine: &mut Machine, cell: Cell) -> Result<(), Trap> {
+        match *self {
+            Self::Pay(ref amount) => {
+                machine.paid = amount.get(machine, cell)?.checked_add(machine.paid).ok_or(Trap::Unsure)?
             }
+            Self::Turn(ref to) => {
+                let heading = Direction::of(decode_offset(to.get(machine, cell)?));
+                machine.heading =
+                    heading.filter(|heading| heading.is_among(machine.problem.rule.headings)).ok_or(Trap::Unsure)?;
+            }
+            Self::Set(var, ref to) => {
+                let value = to.get(machine, cell)?;
+                machine.vars[var] = Some(value)
+                    .filter(|&value| machine.problem.setting.vars[var].contains(value))
+                    .ok_or(Trap::Unsure)?;
+            }
+            Self::Let(local, ref be) => machine.locals[local] = be.get(machine, cell)?,
+            Self::LetList(local, ref be) => let_list(machine, cell, local, be)?,
+            Self::SetClass { class, ref to, slot, uses } => set_class(machine, class, to, slot, uses)?,
+            _ => unreachable!("the caller has these"),
         }
-        Values::List(list) if unless_missing(list(machine))?.is_none() => machine.stack.truncate(base),
-        _ => {}
+        Ok(())
     }
-    let mut kept = base;
-    for at in base..machine.stack.len() {
-        if !machine.stack[base..kept].contains(&machine.stack[at]) {
-            machine.stack.swap(kept, at);
-            kept += 1;
-        }
+}
+
+/// One step of a move, and how many.
+#[inline]
+pub(super) fn line(machine: &Machine, by: i64) -> Result<(Offset, u64), Trap> {
+    let (step, count) = decode_offset(by).as_line().ok_or(Trap::Unsure)?;
+    // The reference interpreter skips whole laps of a wrapping room.
+    if machine.wrap && count > (1 << 16).max(2 * machine.size.area() as u64) {
+        Err(Trap::Unsure)
+    } else {
+        Ok((step, count))
     }
-    machine.stack.truncate(kept);
+}
+
+fn let_list(machine: &mut Machine, cell: Cell, local: usize, list: &ListCode) -> Result<(), Trap> {
+    let base = machine.stack.len();
+    let listed = list(machine, cell);
+    machine.lists.resize(machine.lists.len().max(local + 1), Vec::new());
+    machine.lists[local].clear();
+    machine.lists[local].extend(machine.stack.drain(base..));
+    machine.locals[local] = machine.lists[local].len() as i64;
+    listed
+}
+
+/// In a search, each action of a state often sets the class to the same cells.
+fn set_class(machine: &mut Machine, class: ClassId, to: &Sieve, slot: usize, uses: Uses) -> Result<(), Trap> {
+    let mut cells = std::mem::take(&mut machine.slots[slot].holds);
+    if machine.problem.rule.mode != Mode::Walk && machine.is_unchanged(slot, uses) && !cells.is_empty() {
+        machine.spend(machine.size.area() as u64)?;
+    } else {
+        machine.scratch.recycle(cells);
+        cells = scan(machine, to)?;
+    }
+    machine.set_plane(class, &cells);
+    machine.slots[slot].holds = cells;
     Ok(())
 }
 
-/// At the head of a `while`: fails if this round is one that came before.
+/// A bit for each of `classes` that the cell has.
 #[inline]
-fn check_round(machine: &mut Machine, step: usize, locals: usize) -> Result<(), Trap> {
-    machine.spend(1)?;
+fn membership(machine: &Machine, classes: &[ClassId], cell: Cell) -> u64 {
+    classes.iter().rev().fold(0, |bits, &class| bits << 1 | u64::from(machine.has(class, cell)))
+}
+
+fn list_pieces(machine: &mut Machine, classes: &[ClassId], offset: Offset, only_there: bool) -> Result<(), Trap> {
+    if classes.len() > 64 {
+        return Err(Trap::Unsure);
+    }
+    machine.pieces.clear();
+    if only_there {
+        let cell = machine.cell_by(machine.cell, offset).ok_or(Trap::Fails)?;
+        machine.pieces.push((cell, membership(machine, classes, cell)));
+        return if machine.pieces[0].1 == 0 { Err(Trap::Fails) } else { machine.spend(1) };
+    }
+    machine.spend(machine.size.area() as u64)?;
+    let mut cells = machine.scratch.empty();
+    classes.iter().for_each(|&class| combine(&mut cells, machine.plane(class), |cell, member| cell | member));
+    for cell in machine.cells(&cells) {
+        machine.pieces.push((cell, membership(machine, classes, cell)));
+    }
+    machine.scratch.recycle(cells);
+    machine.pieces.sort_unstable_by_key(|&(cell, _)| (cell.along(offset), Reverse(cell)));
+    Ok(())
+}
+
+/// After the last, the agent's cell and no class.
+fn next_piece(machine: &mut Machine, classes: &[ClassId]) -> (Cell, u64) {
+    while let Some((cell, at_first)) = machine.pieces.pop() {
+        let still = at_first & membership(machine, classes, cell);
+        if still != 0 {
+            return (cell, still);
+        }
+    }
+    (machine.cell, 0)
+}
+
+/// At the head of a `while`: fails if this round is one that came before.
+fn check_round(machine: &mut Machine, step: usize, mover: &Mover, is_first: bool) -> Result<(), Trap> {
     let mut rounds = std::mem::take(&mut machine.rounds);
-    let place = [machine.cell.row, machine.cell.col, machine.heading.eighths() as i64, step as i64];
+    if is_first {
+        rounds.restart();
+    }
+    let (agent, heading, waiting) = (machine.cell, machine.heading.eighths(), machine.pieces.len());
+    let place = [
+        mover.cell.row,
+        mover.cell.col,
+        agent.row,
+        agent.col,
+        heading as i64,
+        step as i64,
+        mover.piece as i64,
+        waiting as i64,
+    ];
     let now = || {
-        let numbers = place.iter().chain(&machine.vars).chain(&machine.locals[..locals]).copied();
-        numbers.chain(machine.layers().iter().map(|&word| word as i64))
+        let numbers =
+            place.iter().chain(&machine.vars).chain(&machine.locals).chain(machine.lists.iter().flatten()).copied();
+        let pieces = machine.pieces.iter().flat_map(|&(cell, classes)| [cell.row, cell.col, classes as i64]);
+        numbers.chain(pieces).chain(machine.layers().iter().map(|&word| word as i64))
     };
     let keep = |kept: &mut Vec<i64>| {
         kept.clear();

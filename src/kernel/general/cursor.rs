@@ -16,7 +16,7 @@ pub(in crate::kernel) struct General<'a> {
 
 impl<'a> General<'a> {
     pub fn new(problem: &'a Problem<'a>, program: &'a Program) -> Result<Self, Abort> {
-        let machine = Machine::new(problem)?;
+        let machine = Machine::new(problem, program.slots)?;
         Ok(Self { program, packing: Packing::new(&machine), machine })
     }
 }
@@ -35,6 +35,10 @@ impl Transitions for General<'_> {
 
     fn start(&mut self, start: usize) {
         self.machine.start(self.machine.problem.board.starts[start]);
+    }
+
+    fn cell(&self) -> Cell {
+        self.machine.cell
     }
 
     fn until(&mut self) -> Result<bool, Abort> {
@@ -69,10 +73,6 @@ impl Transitions for General<'_> {
 }
 
 impl Located for General<'_> {
-    fn cell(&self) -> Cell {
-        self.machine.cell
-    }
-
     fn state(&self) -> State {
         self.machine.as_reference_state()
     }

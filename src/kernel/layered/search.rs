@@ -91,12 +91,12 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(problem: &'a Problem<'a>, table: &'a Table, program: &'a Program) -> Result<Self, Abort> {
-        let machine = Machine::new(problem)?;
+        let machine = Machine::new(problem, program.slots)?;
         Ok(Self {
             problem,
             table,
             program,
-            until_reads_cell: problem.rule.until.uses.intersects(Uses::CELL),
+            until_reads_cell: problem.rule.until.uses.intersects(Uses::CELL | Uses::AGENT),
             configurations: StateSet::new(machine.layers().len() + 1),
             machine,
             stood: Vec::new(),

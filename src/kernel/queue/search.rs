@@ -254,12 +254,14 @@ impl Search<'_> {
     fn answer(&mut self, starts: &[StateId]) -> Result<Answer, Abort> {
         let mut answer = Answer::after(Outcome::Goal, self.best & self.most_steps(), self.cost(self.best));
         if self.problem.wanted.needs_paths() {
-            let found = match best_paths::find(self, starts, self.problem.wanted.best_paths, &self.problem.budget) {
-                Err(Abort::Limit(Limit::Memory)) => {
-                    Err(Abort::Declined("its paths for this room would not fit in memory"))
-                }
-                found => found,
-            }?;
+            let found =
+                match best_paths::find(self, starts, self.problem.wanted.best_paths, &self.problem.budget, &mut |_| ())
+                {
+                    Err(Abort::Limit(Limit::Memory)) => {
+                        Err(Abort::Declined("its paths for this room would not fit in memory"))
+                    }
+                    found => found,
+                }?;
             let labels: Vec<_> = found.actions.iter().map(|&label| self.table.label(label)).collect();
             answer.from = Some(self.problem.board.starts[found.start]);
             answer.path = Some(labels.join(" "));

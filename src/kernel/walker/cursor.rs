@@ -12,7 +12,7 @@ use crate::kernel::modes::{self, Located};
 use crate::rule::CheckedRule;
 use crate::rule::tiles::{GOAL, START, VISITED};
 use crate::search::{Then, Transition, Transitions};
-use crate::semantics::interpret::Agent;
+use crate::semantics::world::Agent;
 use crate::semantics::{Problem, State};
 
 /// The kernel, prepared.
@@ -133,6 +133,10 @@ impl Transitions for Cursor<'_> {
     }
 
     #[inline]
+    fn cell(&self) -> Cell {
+        self.at.cell
+    }
+
     fn until(&mut self) -> Result<bool, Abort> {
         self.problem.budget.tick(1)?;
         Ok(self.table.control(self.at.control).until.iter().any(|guard| self.holds(guard)))
@@ -147,7 +151,10 @@ impl Transitions for Cursor<'_> {
             }
             self.at = self.after(step);
             self.last = step.label;
-            if visit(self, Transition { action: step.action, cost: step.cost, stop: step.stop.clone() })? == Then::Stay
+            if visit(
+                self,
+                Transition { action: step.action, cost: step.cost, stop: step.stop.clone(), deadline: Decimal::NEVER },
+            )? == Then::Stay
             {
                 for (at, bit) in step.writes.iter().map(|write| self.fixed.layout.locate(before.cell.plus(write.at))) {
                     self.visited.add(at, bit);
@@ -201,10 +208,6 @@ impl Transitions for Cursor<'_> {
 }
 
 impl Located for Cursor<'_> {
-    fn cell(&self) -> Cell {
-        self.at.cell
-    }
-
     fn state(&self) -> State {
         let control = &self.table.control(self.at.control).state;
         let agent = Agent { cell: self.at.cell, heading: control.heading, vars: control.vars.clone() };

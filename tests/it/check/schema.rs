@@ -49,7 +49,7 @@ fn typical_slips_are_refused_by_both() {
         "params: {two words: 1}",
         "tiles: {wall: }",
         "defaults: {heading: up}",
-        "directions: {one: north}",
+        "directions: {one: up}",
         "judge: {read: rows cols grid}",
         "examples: [S.G]",
     ];

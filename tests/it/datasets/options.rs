@@ -75,7 +75,7 @@ fn what_is_doubtful_is_an_error() {
         ("grid,rows\nS./.G,3\n", "`rows` says 3"),
         ("grid,start\nS.G,1,2\n", "put quotes around"),
         ("grid,start_row\nS.G,0\n", "go together"),
-        ("grid,obstacles\nS.G,0 1\n", "more than one"),
+        ("grid,obstacles\nS.G,0 1\n", "but the grid does not"),
     ] {
         assert_fails(&run("r.csv", content, &[]), 1, message);
     }

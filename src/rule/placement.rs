@@ -1,0 +1,43 @@
+//! Refuses words and keys where the mode, or the lack of an agent, leaves them no meaning.
+
+use super::checked::{CheckedRule, Mode};
+use super::expr::{Expr, Uses};
+use super::reader::{Keys, Reader};
+
+pub(super) fn check(reader: &mut Reader, keys: &Keys, rule: &CheckedRule) {
+    if let Some(node) = keys.get("deadline").filter(|_| rule.mode == Mode::Walk) {
+        let help = "count the steps in a var, and `require` what must hold";
+        reader.helped(reader.span(node), "a walk has no `deadline`; only search and reach do", help);
+    }
+    let mut refuse = |exprs: &[&Expr], uses: Uses, message: &str| {
+        if let Some(part) = exprs.iter().find_map(|expr| expr.part_using(uses)) {
+            reader.error(part.span, message);
+        }
+    };
+    let all = rule.expressions();
+    let outside_reports = &all[..all.len() - rule.reports.len()];
+    for (word, uses, mode) in
+        [("reached", Uses::REACHED, Mode::Reach), ("on_best_path", Uses::ON_BEST_PATH, Mode::Search)]
+    {
+        let message = format!("`{word}` is known only in the `report` of a {} rule", mode.name());
+        refuse(if rule.mode == mode { outside_reports } else { &all }, uses, &message);
+    }
+    if rule.has_agent {
+        return;
+    }
+    refuse(&all, Uses::HEADING, "with `agent: false` there is no heading");
+    refuse(
+        &all,
+        Uses::AGENT | Uses::VISITED | Uses::ARRIVED | Uses::ON_BEST_PATH,
+        "with `agent: false` there is no agent to ask about",
+    );
+    if let Some(node) = keys.get("defaults").filter(|_| rule.defaults.heading.is_some()) {
+        reader.error(reader.span(node), "with `agent: false` there is no heading");
+    }
+    if let Some(node) = keys.get("agent").filter(|_| rule.mode == Mode::Reach) {
+        reader.error(
+            reader.span(node),
+            "reach counts the cells that the agent stands in, so it cannot have `agent: false`",
+        );
+    }
+}
