@@ -34,7 +34,7 @@ pub fn all() -> Vec<Case> {
         },
         case("cycle-on-block", "1000×1000, 1,000 obstacles", 4000, data::obstacles(1000), &["ordinary"]),
         case("cycle-on-block", "1000×1000, 20 obstacles", 2000, data::obstacles(20), ordinary),
-        case("four-way", square, 3000, scattered(100), ordinary),
+        case("four-way", square, 3000, scattered(100), &["ordinary", "both ends"]),
         case("knight", square, 3000, scattered(100), ordinary),
         case("monocycle", square, 500, scattered(100), ordinary),
         case("break-walls", square, 3000, scattered(100), ordinary),
@@ -47,7 +47,7 @@ pub fn all() -> Vec<Case> {
             ordinary,
         ),
         case("roll", square, 1000, scattered(100), ordinary),
-        case("terrain", square, 1000, data::posed(|dice| data::digits(100, dice)), ordinary),
+        case("terrain", square, 1000, data::posed(|dice| data::digits(100, dice)), &["ordinary", "bucket A*"]),
         case("crucible", square, 100, data::posed(|dice| data::digits(100, dice)), ordinary),
         case("costly-turns", square, 500, scattered(100), ordinary),
         case("octile", "one empty 512×512 map", 3000, data::queries(|dice| data::scatter(512, 0, dice)), a_star),
@@ -55,6 +55,45 @@ pub fn all() -> Vec<Case> {
         case("octile", "one 511×511 maze", 100, data::queries(|dice| data::maze(511, dice)), a_star),
         case("sokoban", "10×10, four boxes, 10,000 states or more", 40, data::sokoban(22, 10_000), &["pathfinding"]),
         case("sokoban", "10×10, four boxes, any pulled at random", 300, data::sokoban(22, 0), &["pathfinding"]),
-        case("portals", "100×100, 6 pairs", 300, with_symbols(&[("abcdef", 2)]), &["ordinary"]),
+        case(
+            "dear-pushes",
+            "10×10, four boxes, 10,000 states or more",
+            20,
+            data::sokoban(22, 10_000),
+            &["roomwalk sokoban"],
+        ),
+        Case {
+            options: &["--with", "best_paths"],
+            ..case("sokoban", "the same, `--with best_paths`", 20, data::sokoban(22, 10_000), &["roomwalk sokoban"])
+        },
+        case("portals", "100×100, 6 pairs", 1000, with_symbols(&[("abcdef", 2)]), ordinary),
+        case("wrapping", square, 2000, scattered(100), ordinary),
+        case("one-way-streets", "100×100, 5% walls", 2000, data::posed(|dice| data::scatter(100, 5, dice)), ordinary),
+        case("slide", square, 1000, scattered(100), ordinary),
+        Case {
+            options: &["--set", "ticks=200000"],
+            ..case("langtons-ant", "100×100, 200,000 ticks", 20, scattered(100), ordinary)
+        },
+        Case {
+            options: &["--set", "height=11", "--set", "width=11"],
+            ..case("wide-robot", "500×500, an 11×11 body", 60, data::placed(data::yard), ordinary)
+        },
+        case("escape-fire", "500×500", 40, data::placed(data::burning), ordinary),
+        case("blizzards", "27×122", 20, data::placed(data::valley), ordinary),
+        case("life", "100×100, 100 ticks", 100, data::posed(|dice| data::scatter(100, 35, dice)), ordinary),
+        case(
+            "ricochet",
+            "16×16, two helpers",
+            20,
+            data::posed(|dice| data::sprinkle(data::scatter(16, 10, dice), &[("o", 2)], dice)),
+            ordinary,
+        ),
+        case(
+            "minotaur",
+            "30×30",
+            100,
+            data::posed(|dice| data::sprinkle(data::scatter(30, 20, dice), &[("M", 1)], dice)),
+            ordinary,
+        ),
     ]
 }

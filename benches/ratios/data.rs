@@ -102,6 +102,43 @@ pub fn posed(grid: impl Fn(&mut Dice) -> Grid + Clone + 'static) -> Maker {
     })
 }
 
+/// Rooms whose maker says where the start and the goal are.
+pub fn placed(room: impl Fn(&mut Dice) -> (Grid, [(usize, usize); 2]) + Clone + 'static) -> Maker {
+    maker("grid,start,goal,heading,goal_heading", move |dice| {
+        let (grid, [start, goal]) = room(dice);
+        format!("{},{} {},{} {},N,N", text(&grid, b'/'), start.0, start.1, goal.0, goal.1)
+    })
+}
+
+/// So few walls that a wide robot gets about, between two places where it fits.
+pub fn yard(dice: &mut Dice) -> (Grid, [(usize, usize); 2]) {
+    let (mut grid, body) = (sprinkle(scatter(500, 0, dice), &[("#", 800)], dice), crate::peers::BODY as usize);
+    let ends = [(); 2].map(|()| (dice.below(500 - body), dice.below(500 - body)));
+    for (row, col) in ends {
+        grid[row..row + body].iter_mut().for_each(|cells| cells[col..col + body].fill(b'.'));
+    }
+    (grid, ends)
+}
+
+/// The agent is in the middle.
+pub fn burning(dice: &mut Dice) -> (Grid, [(usize, usize); 2]) {
+    let mut grid = sprinkle(scatter(500, 20, dice), &[("*", 3)], dice);
+    grid[250][250] = b'.';
+    (grid, [(250, 250); 2])
+}
+
+/// As in the puzzle, nine cells in ten have a storm, and none blows out through a gate.
+pub fn valley(dice: &mut Dice) -> (Grid, [(usize, usize); 2]) {
+    let mut grid = vec![vec![b'#'; 122]; 27];
+    for (row, col) in (1..26).flat_map(|row| (1..121).map(move |col| (row, col))) {
+        let ways = if col == 1 || col == 120 { 2 } else { 4 };
+        grid[row][col] = if dice.below(10) == 0 { b'.' } else { b"<>^v"[dice.below(ways)] };
+    }
+    let ends = [(0, 1), (26, 120)];
+    ends.into_iter().for_each(|(row, col)| grid[row][col] = b'.');
+    (grid, ends)
+}
+
 pub fn obstacles(count: usize) -> Maker {
     maker("rows,cols,obstacles,start,order", move |dice| {
         let start = (dice.below(1000), dice.below(1000));

@@ -45,9 +45,13 @@ fn main() {
 fn compare(case: &Case, folder: &Path) {
     let dataset = data::write(folder, case.count, &case.make);
     let ours = Program::roomwalk(case.rule, &dataset, &[&["-j", "1"], case.options].concat());
+    let peer = |name: &str| match name.strip_prefix("roomwalk ") {
+        Some(rule) => Program::roomwalk(rule, &dataset, &["-j", "1"]),
+        None => Program::peer(case.rule, name, &dataset),
+    };
     let peers: Vec<_> = match std::env::var_os("ROOMWALK_BASELINE") {
         Some(baseline) => vec![("baseline", ours.by(baseline.into()))],
-        None => case.peers.iter().map(|&peer| (peer, Program::peer(case.rule, peer, &dataset))).collect(),
+        None => case.peers.iter().map(|&name| (name, peer(name))).collect(),
     };
     let (names, peers): (Vec<_>, Vec<_>) = peers.into_iter().unzip();
     let seconds = measure::side_by_side(&[ours].into_iter().chain(peers).collect::<Vec<_>>());

@@ -16,7 +16,10 @@ pub struct Program {
 }
 
 impl Program {
+    /// `rule` is in `benches/rules/`, or built in.
     pub fn roomwalk(rule: &str, dataset: &Path, options: &[&str]) -> Self {
+        let file = format!("{}/benches/rules/{rule}.yaml", env!("CARGO_MANIFEST_DIR"));
+        let rule = if Path::new(&file).exists() { &file } else { rule };
         let arguments = ["run", rule, "-q"].iter().chain(options).map(|&argument| argument.to_owned()).collect();
         Self { executable: env!("CARGO_BIN_EXE_roomwalk").into(), arguments, dataset: dataset.to_owned() }
     }
@@ -55,7 +58,8 @@ impl Program {
 
 /// The median seconds of each program. They take turns, so that a slow spell of the machine falls on all.
 ///
-/// Programs on the first one's rooms, in any format, must agree with it in every column that they write.
+/// Programs on the first one's rooms, in any format, must agree with it in every column that they write; under
+/// another rule, in the outcome.
 pub fn side_by_side(programs: &[Program]) -> Vec<f64> {
     let (mut times, mut ours, began) = (vec![Vec::new(); programs.len()], None, Instant::now());
     for round in 0..MOST_ROUNDS {
@@ -68,8 +72,10 @@ pub fn side_by_side(programs: &[Program]) -> Vec<f64> {
                 let theirs = program.answers();
                 let ours = ours.get_or_insert_with(|| theirs.clone());
                 assert_eq!(ours.len(), theirs.len());
+                let is_other_rule = program.arguments[0] == "run" && program.arguments[1] != programs[0].arguments[1];
                 for (ours, theirs) in ours.iter().zip(&theirs) {
-                    assert!(theirs.iter().all(|(column, value)| ours[column] == *value), "{ours:?} is not {theirs:?}");
+                    let mut compared = theirs.iter().filter(|(column, _)| !is_other_rule || *column == "outcome");
+                    assert!(compared.all(|(column, value)| ours[column] == *value), "{ours:?} is not {theirs:?}");
                 }
             }
         }

@@ -87,7 +87,7 @@ pub(super) fn size(text: &str) -> Result<Size, String> {
 
 impl clap::ValueEnum for Choice {
     fn value_variants<'a>() -> &'a [Self] {
-        use Kernel::{Bitboard, General, Layered, Queue, Reference, Rows, Walker};
+        use Kernel::{Bitboard, General, Layered, Queue, Reference, Rows, Shifts, Walker};
         &[
             Self::Auto,
             Self::Only(Reference),
@@ -98,6 +98,7 @@ impl clap::ValueEnum for Choice {
             Self::Only(Bitboard),
             Self::Only(Queue),
             Self::Only(Layered),
+            Self::Only(Shifts),
         ]
     }
 
@@ -113,6 +114,7 @@ impl clap::ValueEnum for Choice {
             Self::Only(Kernel::Rows) => hidden("rows"),
             Self::Only(Kernel::Bitboard) => hidden("bitboard").alias("tile"),
             Self::Only(Kernel::Queue) => hidden("queue"),
+            Self::Only(Kernel::Shifts) => hidden("shifts"),
             Self::Only(Kernel::Layered) => hidden("layered"),
         })
     }

@@ -10,7 +10,7 @@ use crate::rule::expr::{Expr, Read, Term, Uses};
 use crate::rule::tiles::{ClassId, GOAL, WALL};
 use crate::rule::{CheckedRule, Choice, Op};
 use crate::semantics::Setting;
-use crate::value::Value;
+use crate::value::{Function, Operator, Type, Value};
 
 /// Copies of actions may add up to this many terms and steps.
 const MOST_COPIED: usize = 20_000;
@@ -130,6 +130,12 @@ impl Rewriter<'_> {
             Term::If([condition, yes, no]) if condition.as_constant().is_some() => {
                 return if condition.as_constant().is_some_and(Value::holds) { yes } else { no }.clone();
             }
+            Term::Chain(first, rest) if matches!(&rest[..], [(Operator::Multiply, one)] if one.as_constant() == Some(&Value::Whole(1))) =>
+            {
+                return first.clone();
+            }
+            // An `if` at the top of an operand can be split on, for many cells at once.
+            Term::Call(Function::Widen, whole) if matches!(*whole[0].term, Term::If(_)) => return widened(&whole[0]),
             Term::All(parts) | Term::Any(parts) => {
                 parts.retain(|part| part.as_constant().is_none_or(|value| *value == decisive));
                 parts.truncate(
@@ -175,6 +181,15 @@ impl Rewriter<'_> {
             | Read::Distance(_) => Uses::CELL | Uses::WHOLE_ROOM,
         }
     }
+}
+
+fn widened(whole: &Expr) -> Expr {
+    let term = match &*whole.term {
+        Term::If([condition, yes, no]) => Term::If([condition.clone(), widened(yes), widened(no)]),
+        Term::Constant(number) => Term::Constant(Value::Decimal(number.decimal())),
+        _ => Term::Call(Function::Widen, vec![whole.clone()]),
+    };
+    Expr::new(term, Type::Decimal, whole.span, Uses::NOTHING)
 }
 
 /// Each once, in order.

@@ -3,6 +3,8 @@
 //! It is one breadth-first search, backwards from all the targets at once, so asking about every cell costs no more
 //! than asking about one. The search goes only as far as the cells asked about so far need.
 
+use std::ops::Range;
+
 use super::bits::Bits;
 use super::cell::{Cell, Size};
 use super::direction::Offset;
@@ -21,9 +23,9 @@ pub(crate) struct Distances {
     distances: Vec<u32>,
     /// The index of each cell's nearest target. Empty if that is not wanted.
     targets: Vec<u32>,
-    /// Rows and columns. Those before `expanded` are done with.
+    /// Rows and columns, and the part of them that waits to be expanded.
     queue: Vec<(i32, i32)>,
-    expanded: usize,
+    waiting: Range<usize>,
 }
 
 impl Distances {
@@ -49,8 +51,8 @@ impl Distances {
         let mut distances = vec![FAR as u32; size.rows * stride];
         to.iter().for_each(|index| distances[index] = 0);
         let targets = if with_targets { (0..distances.len() as u32).collect() } else { Vec::new() };
-        let queue = to.iter().map(|index| ((index / stride) as i32, (index % stride) as i32)).collect();
-        Self { size, stride, wrap, back, through, distances, targets, queue, expanded: 0 }
+        let queue: Vec<_> = to.iter().map(|index| ((index / stride) as i32, (index % stride) as i32)).collect();
+        Self { size, stride, wrap, back, through, distances, targets, waiting: 0..queue.len(), queue }
     }
 
     /// The work that a room of this size and so many steps counts as.
@@ -61,8 +63,11 @@ impl Distances {
     #[inline]
     pub fn of(&mut self, cell: Cell) -> i64 {
         let index = cell.row as usize * self.stride + cell.col as usize;
-        if self.distances[index] == FAR as u32 || !self.targets.is_empty() {
-            self.settle(index);
+        let is_open = |all: &Self| {
+            all.distances[index] == FAR as u32 || !all.targets.is_empty() && all.next_distance() <= all.distances[index]
+        };
+        while !self.waiting.is_empty() && is_open(self) {
+            self.expand_some();
         }
         self.distances[index].into()
     }
@@ -74,37 +79,49 @@ impl Distances {
         is_near.then(|| Cell { row: (target / self.stride) as i64, col: (target % self.stride) as i64 })
     }
 
-    /// Expands every cell that is nearer than this one.
-    fn settle(&mut self, wanted: usize) {
-        let (rows, cols) = (self.size.rows as i32, self.size.cols as i32);
-        while let Some(&(row, col)) = self.queue.get(self.expanded) {
-            let from = row as usize * self.stride + col as usize;
-            let distance = self.distances[from] + 1;
-            if self.distances[wanted] < distance {
-                return;
-            }
-            self.expanded += 1;
+    /// Of the cells that the next to be expanded leads to.
+    fn next_distance(&self) -> u32 {
+        let (row, col) = self.queue[self.waiting.start];
+        self.distances[row as usize * self.stride + col as usize] + 1
+    }
+
+    fn expand_some(&mut self) {
+        let count = self.waiting.len().min(1 + 256 / (1 + self.back.len()));
+        self.make_room(count * self.back.len() + 1);
+        let (rows, cols, stride, wrap) = (self.size.rows as i32, self.size.cols as i32, self.stride, self.wrap);
+        let (distances, targets, queue) = (&mut self.distances[..], &mut self.targets[..], &mut self.queue[..]);
+        let Range { start, mut end } = self.waiting;
+        for at in start..start + count {
+            let (row, col) = queue[at];
+            let from = row as usize * stride + col as usize;
+            let distance = distances[from] + 1;
             for &(dy, dx) in &self.back {
                 let (mut row, mut col) = (row + dy, col + dx);
                 if row as u32 >= rows as u32 || col as u32 >= cols as u32 {
-                    if !self.wrap {
+                    if !wrap {
                         continue;
                     }
                     (row, col) = (row % rows, col % cols);
                 }
-                let index = row as usize * self.stride + col as usize;
-                let is_new = self.distances[index] > distance;
-                if is_new {
-                    self.distances[index] = distance;
-                    self.queue.extend(self.through.get(index).then_some((row, col)));
-                }
-                if !self.targets.is_empty()
-                    && self.distances[index] == distance
-                    && (is_new || self.targets[from] < self.targets[index])
-                {
-                    self.targets[index] = self.targets[from];
+                let index = row as usize * stride + col as usize;
+                let known = distances[index];
+                // No branch, since none could be predicted.
+                distances[index] = known.min(distance);
+                queue[end] = (row, col);
+                end += usize::from((known > distance) & self.through.get(index));
+                if !targets.is_empty() && (known > distance || known == distance && targets[from] < targets[index]) {
+                    targets[index] = targets[from];
                 }
             }
+        }
+        self.waiting = start + count..end;
+    }
+
+    fn make_room(&mut self, more: usize) {
+        if self.queue.len() < self.waiting.end + more {
+            self.queue.copy_within(self.waiting.clone(), 0);
+            self.waiting = 0..self.waiting.len();
+            self.queue.resize(self.queue.len().max(2 * (self.waiting.end + more)), (0, 0));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A room as bitboards, which the bitboard BFS and the walker share.
+//! A room as bitboards, which several kernels share.
 //!
 //! A *bitboard* is 8×8 cells in one `u64`, with cell (r, c) at bit 8r + c, so rows and columns are equally cheap. A
 //! *plane* is a set of a room's cells: here, its bitboards in reading order, with a border of empty ones that spares
@@ -85,6 +85,13 @@ impl Bitboards {
         (at, 1 << (8 * (cell.row & 7) + (cell.col & 7)))
     }
 
+    /// The top-left cell of a bitboard, in a plane with no border.
+    #[inline]
+    pub fn corner(&self, at: u32) -> Cell {
+        debug_assert_eq!(self.first, 0);
+        Cell { row: (8 * (at / self.stride as u32)).into(), col: (8 * (at % self.stride as u32)).into() }
+    }
+
     /// How far apart two bitboards are in a plane.
     #[inline]
     pub fn distance(&self, across: Offset) -> isize {
@@ -95,13 +102,19 @@ impl Bitboards {
     #[inline(always)]
     pub fn select(&self, board: &Board, set: &KindSet, spare: &mut Bits, plane: &mut [u64]) {
         board.select(set, spare);
+        self.convert(board, spare, plane);
+    }
+
+    /// The same for cells that are given by their index on the board, with a spare word after them.
+    #[inline(always)]
+    pub fn convert(&self, board: &Board, cells: &Bits, plane: &mut [u64]) {
         let Size { rows, cols } = board.size;
         for top in (0..rows).step_by(8) {
             for left in (0..cols).step_by(64) {
                 let width = (cols - left).min(64);
                 let mut eight = [0; 8];
                 for (row, bits) in (top..rows).zip(&mut eight) {
-                    *bits = spare.run(row * board.stride + left, width);
+                    *bits = cells.run(row * board.stride + left, width);
                 }
                 transpose_bytes(&mut eight);
                 let rest = &mut plane[self.first + top / 8 * self.stride + left / 8..];

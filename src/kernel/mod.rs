@@ -14,6 +14,7 @@ mod modes;
 mod name;
 mod queue;
 mod rows;
+mod shifts;
 mod strategy;
 mod walker;
 

@@ -8,6 +8,7 @@ pub(crate) enum Kernel {
     Queue,
     Layered,
     Walker,
+    Shifts,
     General,
     #[default]
     Reference,
@@ -21,6 +22,7 @@ impl Kernel {
             Self::Queue => "bucket queue",
             Self::Layered => "layered BFS",
             Self::Walker => "table walker",
+            Self::Shifts => "shift search",
             Self::General => "general kernel",
             Self::Reference => "reference interpreter",
         }

@@ -20,6 +20,7 @@ use super::modes;
 use super::name::Kernel;
 use super::queue::{self, Queue};
 use super::rows::{self, Rows};
+use super::shifts;
 use super::walker::{self, Walker};
 use crate::budget::Abort;
 use crate::compile::MAX_WORK;
@@ -27,6 +28,7 @@ use crate::compile::program::Program;
 use crate::compile::table::Table;
 use crate::grid::Bits;
 use crate::outcome::Limit;
+use crate::rule::expr::Uses;
 use crate::rule::{CheckedRule, Mode};
 use crate::semantics::{Loaded, Problem, Reference};
 
@@ -50,17 +52,17 @@ pub(crate) enum Choice {
 impl Choice {
     /// The kernels to try, fastest first.
     fn kernels(self, rule: &CheckedRule) -> impl Iterator<Item = Kernel> + use<> {
-        let tabled: &[Kernel] = match rule.mode {
+        let fast: &[Kernel] = match rule.mode {
             Mode::Walk => &[Kernel::Walker],
-            _ if rule.layers.is_empty() => &[Kernel::Rows, Kernel::Bitboard, Kernel::Queue],
-            _ => &[Kernel::Layered],
+            _ if rule.layers.is_empty() => &[Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Shifts],
+            _ => &[Kernel::Layered, Kernel::Shifts],
         };
         let is_allowed = move |kernel: &Kernel| match self {
             Self::Auto | Self::Portable => true,
             Self::Only(Kernel::Reference) => false,
             Self::Only(only) => *kernel == only || *kernel == Kernel::General,
         };
-        tabled.iter().copied().chain([Kernel::General]).filter(is_allowed).chain([Kernel::Reference])
+        fast.iter().copied().chain([Kernel::General]).filter(is_allowed).chain([Kernel::Reference])
     }
 }
 
@@ -133,6 +135,7 @@ enum Ready<'a> {
     Queue(&'a Table, &'a Queue),
     Layered(&'a Table, &'a Layered, &'a Program),
     Walker(&'a Table, &'a Walker),
+    Shifts(&'a Program),
     General(&'a Program),
     Reference,
 }
@@ -156,6 +159,10 @@ impl<'a> Preparer<'a> {
         match kernel {
             Kernel::Reference => return Ok(Ready::Reference),
             Kernel::General => return Ok(Ready::General(self.compiled.program(entry))),
+            Kernel::Shifts if !rule.has_agent || rule.uses.intersects(Uses::VISITED) => {
+                Err("each of its states is a configuration of its own")?
+            }
+            Kernel::Shifts => return Ok(Ready::Shifts(self.compiled.program(entry))),
             _ if rule.mode != Mode::Walk && !rule.reports.is_empty() => Err("it gives no reports")?,
             Kernel::Rows => Rows::suits(problem)?,
             Kernel::Bitboard | Kernel::Layered if problem.wanted.best_paths => Err("it does not count paths")?,
@@ -195,7 +202,7 @@ impl Ready<'_> {
         match *self {
             Self::Rows(table, _) | Self::Bitboard(table, _) | Self::Queue(table, _) => Some(table),
             Self::Layered(table, ..) | Self::Walker(table, _) => Some(table),
-            Self::General(_) | Self::Reference => None,
+            Self::Shifts(_) | Self::General(_) | Self::Reference => None,
         }
     }
 
@@ -207,7 +214,7 @@ impl Ready<'_> {
             Self::Queue(table, kernel) => kernel.footprint(problem, table),
             Self::Layered(table, ..) => layered::footprint(problem, table),
             Self::Walker(table, _) => walker::footprint(problem, table),
-            Self::General(_) | Self::Reference => 0,
+            Self::Shifts(_) | Self::General(_) | Self::Reference => 0,
         }
     }
 
@@ -226,8 +233,9 @@ impl Ready<'_> {
             Self::Bitboard(table, kernel) => kernel.run(problem, table, &mut memory.bitboard),
             Self::Queue(table, kernel) => kernel.run(problem, table, &mut memory.queue),
             Self::Walker(table, kernel) => kernel.run(problem, table, &mut memory.walker),
-            // These three keep nothing from room to room.
+            // These keep nothing from room to room.
             Self::Layered(table, kernel, program) => return kernel.run(problem, table, program),
+            Self::Shifts(program) => return shifts::run(problem, program),
             Self::General(program) => return modes::run(problem, || General::new(problem, program)),
             Self::Reference => return modes::run(problem, || Ok(Reference::new(problem))),
         };

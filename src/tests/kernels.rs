@@ -12,8 +12,8 @@ use crate::room::{Details, Drawing, OwnedRoom, PLAIN_FLOOR, Place};
 use crate::rule::library;
 use crate::semantics::Wanted;
 
-const FAST: [Kernel; 6] =
-    [Kernel::General, Kernel::Walker, Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Layered];
+const FAST: [Kernel; 7] =
+    [Kernel::General, Kernel::Walker, Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Layered, Kernel::Shifts];
 
 /// What became of the rooms that a kernel was asked for by name.
 #[derive(Debug, Default)]

@@ -57,7 +57,7 @@ impl Inventor {
         let Self { heading, diagonals, vars, marks, costs, loops, oddities, scans, pieces, has_agent, .. } = *self;
         let (is_walk, is_search) = (self.mode == "walk", self.mode == "search");
         match letter {
-            b'n' => self.pick(&["1", "1", "2", "3"], &[(vars, &["v", "p"]), (oddities, &["9", "-1"])]),
+            b'n' => self.pick(&["1", "1", "2", "3"], &[(vars, &["v", "p"]), (oddities, &["9", "-1"]), (scans, &["5"])]),
             b'd' => self.pick(
                 &["north", "east", "south", "west"],
                 &[(heading, &["ahead", "ahead", "left", "right", "back"]), (diagonals, &["northeast", "southwest"])],

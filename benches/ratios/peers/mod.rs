@@ -4,12 +4,14 @@ mod crates;
 mod ordinary;
 mod room;
 mod tuned;
+mod worlds;
 
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 pub use crates::sokoban_states;
 use room::Room;
+pub use worlds::BODY;
 
 /// Calls `solve` with the fields after each room's id, and writes its answer under `columns`.
 fn for_each_room<A: std::fmt::Display>(dataset: &Path, columns: &str, mut solve: impl FnMut(&[&[u8]]) -> Option<A>) {
@@ -58,6 +60,24 @@ pub fn run(rule: &str, peer: &str, dataset: &Path) {
         ("cycle-on-block", _) => {
             for_each_room(dataset, "end_row,end_col,steps", |fields| Some(ordinary::cycle_on_block(fields)))
         }
+        ("four-way", "both ends") => {
+            let mut solver = tuned::BothEnds::default();
+            for_each_room(dataset, "steps", |fields| solver.solve(&Room::posed(fields)));
+        }
+        ("terrain", "bucket A*") => {
+            let mut solver = tuned::BucketAStar::default();
+            for_each_room(dataset, "cost", |fields| solver.solve(&Room::posed(fields)));
+        }
+        ("wrapping", _) => posed("steps", ordinary::wrapping),
+        ("one-way-streets", _) => posed("steps", ordinary::one_way_streets),
+        ("slide", _) => posed("steps", ordinary::slide),
+        ("wide-robot", _) => posed("steps", worlds::wide_robot),
+        ("escape-fire", _) => posed("steps", worlds::escape_fire),
+        ("blizzards", _) => posed("steps", worlds::blizzards),
+        ("ricochet", _) => posed("steps", worlds::ricochet),
+        ("minotaur", _) => posed("steps", worlds::minotaur),
+        ("life", _) => posed("alive", worlds::life),
+        ("langtons-ant", _) => posed("black_cells", worlds::langtons_ant),
         ("four-way", _) => posed("steps", ordinary::four_way),
         ("knight", _) => posed("steps", ordinary::knight),
         ("monocycle", _) => posed("steps", ordinary::monocycle),

@@ -7,17 +7,17 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use super::room::{Cell, Room, SIDES, cell, numbers, plus, side};
 
-struct Bfs<'a> {
+pub struct Bfs<'a> {
     room: &'a Room<'a>,
     layers: usize,
     seen: Vec<bool>,
     queue: VecDeque<(Cell, u32, u32)>,
-    steps: u32,
+    pub steps: u32,
 }
 
 impl Bfs<'_> {
     #[inline(always)]
-    fn visit(&mut self, cell: Cell, layer: usize) {
+    pub fn visit(&mut self, cell: Cell, layer: usize) {
         let seen = &mut self.seen[(cell.0 * self.room.cols + cell.1) as usize * self.layers + layer];
         if !*seen {
             *seen = true;
@@ -28,7 +28,12 @@ impl Bfs<'_> {
 
 /// A state is a cell and one of `layers`. `expand` visits its successors, or says that it is the goal.
 #[inline(always)]
-fn bfs(room: &Room, layers: usize, first: usize, mut expand: impl FnMut(&mut Bfs, Cell, usize) -> bool) -> Option<u32> {
+pub fn bfs(
+    room: &Room,
+    layers: usize,
+    first: usize,
+    mut expand: impl FnMut(&mut Bfs, Cell, usize) -> bool,
+) -> Option<u32> {
     let mut bfs = Bfs {
         room,
         layers,
@@ -76,6 +81,42 @@ pub fn turn_and_advance(room: &Room) -> Option<u32> {
 
 pub fn four_way(room: &Room) -> Option<u32> {
     leaping(room, SIDES, |cell, _| cell == room.goal)
+}
+
+pub fn wrapping(room: &Room) -> Option<u32> {
+    bfs(room, 1, 0, |bfs, cell, _| {
+        for (row, col) in SIDES.map(|side| plus(cell, side)) {
+            let next = ((row + room.rows) % room.rows, (col + room.cols) % room.cols);
+            if room.at(next) != b'#' {
+                bfs.visit(next, 0);
+            }
+        }
+        cell == room.goal
+    })
+}
+
+pub fn one_way_streets(room: &Room) -> Option<u32> {
+    bfs(room, 1, 0, |bfs, cell @ (row, col), _| {
+        for next in [(row, col + 1 - 2 * (row % 2)), (row + 1 - 2 * (col % 2), col)] {
+            if room.is_free(next) {
+                bfs.visit(next, 0);
+            }
+        }
+        cell == room.goal
+    })
+}
+
+pub fn slide(room: &Room) -> Option<u32> {
+    bfs(room, 1, 0, |bfs, cell, _| {
+        for side in SIDES {
+            let mut end = cell;
+            while room.is_free(plus(end, side)) {
+                end = plus(end, side);
+            }
+            bfs.visit(end, 0);
+        }
+        cell == room.goal
+    })
 }
 
 pub fn knight(room: &Room) -> Option<u32> {

@@ -10,7 +10,7 @@ use crate::budget::Abort;
 use crate::compile::specialise::{Names, specialise};
 use crate::decimal::Decimal;
 use crate::outcome::Outcome;
-use crate::rule::expr::{Expr, Term};
+use crate::rule::expr::{Expr, Term, Uses};
 use crate::rule::{CheckedRule, Choice, Mode, Op};
 use crate::search::{ActionId, Then, Transition};
 use crate::semantics::Setting;
@@ -23,6 +23,8 @@ pub(crate) struct Program {
     /// With what one of its units is in billionths, since `far` in those would not leave room for a sum.
     deadline: Option<(Operand, i128)>,
     locals: usize,
+    /// Whether the actions of a state, and what their steps see of the room, are the same wherever the agent is.
+    pub(super) can_shift: bool,
     /// How many a machine needs.
     pub slots: usize,
     /// In terms, roughly.
@@ -89,12 +91,15 @@ impl Program {
         let blocked = Arc::new(compiler.condition(&special.blocked));
         compiler.blocked = Some(blocked.clone());
         let lets = rule.code.iter().map(|step| if let Op::Let { local, .. } = step.op { local + 1 } else { 0 });
+        let mut choices = rule.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions);
         Self {
             steps: Steps { all: special.code.iter().map(|op| compiler.step(op, &special.code)).collect(), blocked },
             actions: special.actions.iter().map(|names| compiler.names(names)).collect(),
             until: compiler.condition(&special.until),
             deadline: special.deadline.map(|deadline| compiler.deadline(&deadline)),
             locals: lets.chain(rule.actions.iter().map(|action| action.choices.len())).max().unwrap_or(0),
+            can_shift: !rule.uses.intersects(Uses::AGENT | Uses::VISITED)
+                && !choices.any(|values| values.uses.intersects(Uses::CELL)),
             slots: compiler.slots,
             size: special.code.iter().map(|op| op.expression().map_or(1, |expr| expr.size)).sum(),
         }

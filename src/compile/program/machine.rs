@@ -67,8 +67,25 @@ pub(crate) struct Machine<'a> {
     /// The words that this action has changed, each once, with what they were.
     undo: Vec<(usize, u64)>,
     is_saved: Vec<bool>,
+    /// All the layers as they were before this action, if it has replaced a whole one. Otherwise empty.
+    layers_before: Vec<u64>,
     /// Watches the rounds of this action's loops.
     pub(super) rounds: CycleFinder<Vec<i64>>,
+}
+
+pub(super) struct Checkpoint {
+    heading: Direction,
+    paid: i64,
+    vars: Vec<i64>,
+    locals: Vec<i64>,
+    layers: Vec<u64>,
+}
+
+impl<'a> AsMut<Machine<'a>> for Machine<'a> {
+    #[inline]
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
 }
 
 impl<'a> Machine<'a> {
@@ -124,6 +141,7 @@ impl<'a> Machine<'a> {
             tracks_visits,
             before,
             undo: Vec::new(),
+            layers_before: Vec::new(),
             is_saved: vec![false; changing],
             rounds: CycleFinder::default(),
         })
@@ -184,7 +202,21 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn set_plane(&mut self, class: ClassId, cells: &[u64]) {
-        (self.plane_at[class]..).zip(cells).for_each(|(word, &bits)| self.write(word, bits));
+        self.overwrite(self.plane_at[class], cells);
+    }
+
+    fn overwrite(&mut self, first: usize, words: &[u64]) {
+        let range = first..first + words.len();
+        if self.planes[range.clone()] == *words {
+            return;
+        }
+        if self.layers_before.is_empty() {
+            self.layers_before.extend_from_slice(&self.planes[..self.layer_words]);
+            for &(word, was) in self.undo.iter().filter(|(word, _)| *word < self.layer_words) {
+                self.layers_before[word] = was;
+            }
+        }
+        self.layers_mut()[range].copy_from_slice(words);
     }
 
     #[inline]
@@ -271,6 +303,7 @@ impl<'a> Machine<'a> {
 
     /// Makes the present state the one that [`Machine::roll_back`] returns to.
     pub(super) fn commit(&mut self) {
+        self.layers_before.clear();
         self.before.cell = self.cell;
         self.before.heading = self.heading;
         self.paid = 0;
@@ -291,6 +324,53 @@ impl<'a> Machine<'a> {
             self.layers_version += 1;
             self.is_saved[word] = false;
         }
+        if !self.layers_before.is_empty() {
+            self.planes[..self.layer_words].copy_from_slice(&self.layers_before);
+            self.layers_before.clear();
+            self.layers_version += 1;
+        }
+    }
+
+    /// Whether the action so far has changed nothing but the agent's cell.
+    #[inline]
+    pub fn has_only_moved(&self) -> bool {
+        self.undo.is_empty()
+            && self.layers_before.is_empty()
+            && self.heading == self.before.heading
+            && self.vars.iter().eq(&self.before.vars)
+    }
+
+    /// The state less the agent's cell: the layers, the heading and the vars.
+    pub fn save_configuration(&self, words: &mut Vec<u64>) {
+        self.layers().clone_into(words);
+        words.push(self.heading.eighths() as u64);
+        words.extend(self.vars.iter().map(|&var| var as u64));
+    }
+
+    pub fn restore_configuration(&mut self, words: &[u64]) {
+        let (layers, rest) = words.split_at(self.layer_words);
+        self.layers_mut().copy_from_slice(layers);
+        self.heading = Direction::NORTH.rotated(rest[0] as i64);
+        self.vars.iter_mut().zip(&rest[1..]).for_each(|(var, &word)| *var = word as i64);
+    }
+
+    /// In the middle of an action.
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            heading: self.heading,
+            paid: self.paid,
+            vars: self.vars.clone(),
+            locals: self.locals.clone(),
+            layers: self.layers().to_vec(),
+        }
+    }
+
+    pub(super) fn return_to(&mut self, Checkpoint { heading, paid, vars, locals, layers }: Checkpoint) {
+        self.heading = heading;
+        self.paid = paid;
+        self.vars = vars;
+        self.locals = locals;
+        self.overwrite(0, &layers);
     }
 
     pub fn same_state(&self, other: &Self) -> bool {

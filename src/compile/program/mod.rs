@@ -12,11 +12,14 @@ mod arithmetic;
 mod compiler;
 mod expressions;
 mod machine;
+mod neighbours;
 mod planes;
 mod scans;
+mod shifts;
 mod sieves;
 mod steps;
 mod word;
 
 pub(crate) use actions::Program;
 pub(crate) use machine::Machine;
+pub(crate) use shifts::Shifts;

@@ -21,6 +21,10 @@ pub(super) fn is_empty(plane: &[u64]) -> bool {
     plane.iter().all(|&word| word == 0)
 }
 
+pub(super) fn population(cells: &[u64]) -> usize {
+    cells.iter().map(|word| word.count_ones() as usize).sum()
+}
+
 /// Makes each word of `plane` a function of itself and the same word of `other`.
 #[inline]
 pub(super) fn combine(plane: &mut [u64], other: &[u64], function: impl Fn(u64, u64) -> u64) {

@@ -2,7 +2,7 @@
 
 use super::compiler::{Code, Compiler, ListCode, Sieve, code, list_code};
 use super::machine::Machine;
-use super::planes::Plane;
+use super::planes::{Plane, population};
 use super::sieves::is_by_words;
 use super::word::{Trap, decode_offset, encode_offset};
 use crate::grid::{Bits, Distances};
@@ -15,10 +15,6 @@ pub(super) fn scan(machine: &mut Machine, sieve: &Sieve) -> Result<Plane, Trap> 
     let mut cells = machine.scratch.full();
     sieve(machine, &mut cells).map_err(Trap::strictly)?;
     Ok(cells)
-}
-
-fn population(cells: &[u64]) -> usize {
-    cells.iter().map(|word| word.count_ones() as usize).sum()
 }
 
 impl Compiler {

@@ -11,12 +11,13 @@ use std::sync::{Mutex, PoisonError};
 use super::compiler::{Code, Compiler, Condition, Sieve, code, sieve};
 use super::expressions::constant_offset;
 use super::machine::Machine;
+use super::neighbours::Neighbours;
 use super::planes::{Plane, combine, is_empty};
 use super::word::{Trap, decode_offset};
-use crate::grid::{Cell, Offset, Size, ones};
+use crate::grid::{Cell, Size, ones};
 use crate::rule::expr::{Expr, Read, Term, Uses};
 use crate::rule::tiles::GOAL;
-use crate::value::{Operator, Type, Value};
+use crate::value::{Type, Value};
 
 /// A condition of more terms than this takes longer to evaluate than to look up.
 const LIGHT: usize = 8;
@@ -30,7 +31,7 @@ pub(super) fn is_by_words(condition: &Expr) -> bool {
         }
         Term::Read(Read::Is { offset, condition }) => constant_offset(offset).is_some() && is_by_words(condition),
         Term::Read(Read::Outside(offset)) => constant_offset(offset).is_some(),
-        _ => Neighbours::of(condition).is_some(),
+        _ => Neighbours::of(condition).is_some_and(|(_, counted)| is_by_words(counted)),
     }
 }
 
@@ -110,7 +111,7 @@ impl Compiler {
                 });
                 either(self.sieve(choice), yes, no)
             }
-            _ => match Neighbours::of(condition) {
+            _ => match Neighbours::of(condition).filter(|(_, counted)| is_by_words(counted)) {
                 Some((neighbours, counted)) => neighbours.sieve(self.sieve(counted)),
                 None => self.cell_by_cell(condition),
             },
@@ -252,91 +253,4 @@ fn either(condition: Sieve, yes: Sieve, no: Sieve) -> Sieve {
         machine.scratch.recycle(chosen);
         Ok(())
     })
-}
-
-/// `count(CONDITION, OFFSETS)` compared with a number.
-struct Neighbours {
-    offsets: Vec<Offset>,
-    /// For each count, whether the comparison holds.
-    accepts: Vec<bool>,
-}
-
-impl Neighbours {
-    /// With the condition that is counted.
-    fn of(condition: &Expr) -> Option<(Self, &Expr)> {
-        let Term::Chain(count, links) = &*condition.term else { return None };
-        let (Term::Read(Read::CountAmong { condition: counted, offsets }), [(operator, limit)]) =
-            (&*count.term, &links[..])
-        else {
-            return None;
-        };
-        let (offsets, &Value::Whole(limit)) = offsets.as_constant().zip(limit.as_constant())? else { return None };
-        let offsets: Vec<_> = offsets.items().iter().map(Value::offset).collect();
-        let accepts =
-            (0..=offsets.len() as i64).map(|count| Operator::on_wholes(*operator, count, limit) == Some(1)).collect();
-        let is_near = offsets.iter().all(|by| by.length() < 1 << 31);
-        (operator.compares() && is_near && is_by_words(counted)).then_some((Self { offsets, accepts }, counted))
-    }
-
-    fn sieve(self, counted: Sieve) -> Sieve {
-        // The counts at which the answer changes.
-        let thresholds: Vec<_> =
-            (1..self.accepts.len()).filter(|&count| self.accepts[count] != self.accepts[count - 1]).collect();
-        sieve(move |machine, cells| {
-            machine.spend((self.offsets.len() * cells.len()) as u64)?;
-            let mut members = machine.scratch.full();
-            counted(machine, &mut members)?;
-            let mut passing = if self.accepts[0] { machine.scratch.full() } else { machine.scratch.empty() };
-            let needs_sums = thresholds.iter().any(|&least| least != 1 && least != self.offsets.len());
-            let digits = if needs_sums { self.add_up(machine, &members) } else { Vec::new() };
-            for &least in &thresholds {
-                let enough = if needs_sums {
-                    at_least(machine, &digits, least)
-                } else {
-                    self.any_or_all(machine, &members, least == 1)
-                };
-                combine(&mut passing, &enough, |passes, enough| passes ^ enough);
-                machine.scratch.recycle(enough);
-            }
-            combine(cells, &passing, |cell, passes| cell & passes);
-            digits.into_iter().chain([members, passing]).for_each(|plane| machine.scratch.recycle(plane));
-            Ok(())
-        })
-    }
-
-    fn any_or_all(&self, machine: &mut Machine, members: &[u64], is_any: bool) -> Plane {
-        let mut result = if is_any { machine.scratch.empty() } else { machine.scratch.full() };
-        for &by in &self.offsets {
-            let next = machine.scratch.leading_to(members, by);
-            combine(&mut result, &next, |result, next| if is_any { result | next } else { result & next });
-            machine.scratch.recycle(next);
-        }
-        result
-    }
-
-    /// Each cell's count in binary: a plane for each digit, the lowest first.
-    fn add_up(&self, machine: &mut Machine, members: &[u64]) -> Vec<Plane> {
-        let mut digits: Vec<Plane> = Vec::new();
-        for (added, &by) in (1usize..).zip(&self.offsets) {
-            let mut carry = machine.scratch.leading_to(members, by);
-            for digit in &mut digits {
-                for (digit, carry) in digit.iter_mut().zip(&mut carry) {
-                    (*digit, *carry) = (*digit ^ *carry, *digit & *carry);
-                }
-            }
-            if added.is_power_of_two() { digits.push(carry) } else { machine.scratch.recycle(carry) }
-        }
-        digits
-    }
-}
-
-fn at_least(machine: &mut Machine, digits: &[Plane], least: usize) -> Plane {
-    let mut enough = machine.scratch.full();
-    for (place, digit) in digits.iter().enumerate() {
-        match least >> place & 1 {
-            1 => combine(&mut enough, digit, |lower, digit| lower & digit),
-            _ => combine(&mut enough, digit, |lower, digit| lower | digit),
-        }
-    }
-    enough
 }

@@ -9,9 +9,9 @@ use super::machine::Machine;
 use super::planes::combine;
 use super::scans::scan;
 use super::word::{Trap, decode_offset, encode};
-use crate::grid::{Cell, Direction, Offset};
+use crate::grid::{Cell, Direction, Offset, ones};
 use crate::outcome::Outcome;
-use crate::rule::expr::{Expr, Uses};
+use crate::rule::expr::{Expr, Term, Uses};
 use crate::rule::tiles::ClassId;
 use crate::rule::{Mode, Op};
 
@@ -60,6 +60,8 @@ pub(super) enum Operand {
     Constant(i64),
     /// With whether it depends on the current cell.
     Code(Code, bool),
+    /// An `if` that depends on it.
+    Either(Box<(Condition, Operand, Operand)>),
 }
 
 impl Operand {
@@ -68,14 +70,22 @@ impl Operand {
         match self {
             Self::Constant(word) => Ok(*word),
             Self::Code(code, _) => code(machine, cell),
+            Self::Either(either) => Self::choose(either, machine, cell),
         }
+    }
+
+    fn choose((condition, yes, no): &(Condition, Self, Self), machine: &mut Machine, cell: Cell) -> Result<i64, Trap> {
+        if condition.test.holds(machine, cell)? { yes } else { no }.get(machine, cell)
     }
 }
 
 impl Compiler {
     pub fn operand(&mut self, expr: &Expr) -> Operand {
-        match expr.as_constant().map(encode) {
-            Some(Ok(word)) => Operand::Constant(word),
+        match (&*expr.term, expr.as_constant().map(encode)) {
+            (_, Some(Ok(word))) => Operand::Constant(word),
+            (Term::If([condition, yes, no]), _) if expr.uses.intersects(Uses::CELL) => {
+                Operand::Either(Box::new((self.condition(condition), self.operand(yes), self.operand(no))))
+            }
             _ => Operand::Code(self.value(expr), expr.uses.intersects(Uses::CELL)),
         }
     }
@@ -193,7 +203,7 @@ impl Steps {
                 machine.arrive(mover.cell);
             }
         }
-        for class in crate::grid::ones(mover.piece).map(|bit| mover.classes[bit]) {
+        for class in ones(mover.piece).map(|bit| mover.classes[bit]) {
             if machine.has(class, start) {
                 machine.put(class, start, false);
                 machine.put(class, mover.cell, true);
@@ -208,24 +218,32 @@ impl Step {
     #[inline(always)]
     pub fn apply(&self, machine: &mut Machine, cell: Cell) -> Result<(), Trap> {
         match *self {
-            Self::Pay(ref amount) => {
-                machine.paid = amount.get(machine, cell)?.checked_add(machine.paid).ok_or(Trap::Unsure)?
+            Self::Pay(ref operand)
+            | Self::Turn(ref operand)
+            | Self::Set(_, ref operand)
+            | Self::Let(_, ref operand) => {
+                let word = operand.get(machine, cell)?;
+                self.apply_word(machine, word)
             }
-            Self::Turn(ref to) => {
-                let heading = Direction::of(decode_offset(to.get(machine, cell)?));
+            Self::LetList(local, ref be) => let_list(machine, cell, local, be),
+            Self::SetClass { class, ref to, slot, uses } => set_class(machine, class, to, slot, uses),
+            _ => unreachable!("the caller has these"),
+        }
+    }
+
+    /// The same, given the value of the step's operand.
+    #[inline(always)]
+    pub fn apply_word(&self, machine: &mut Machine, word: i64) -> Result<(), Trap> {
+        match *self {
+            Self::Pay(_) => machine.paid = word.checked_add(machine.paid).ok_or(Trap::Unsure)?,
+            Self::Turn(_) => {
+                let heading = Direction::of(decode_offset(word));
                 machine.heading =
                     heading.filter(|heading| heading.is_among(machine.problem.rule.headings)).ok_or(Trap::Unsure)?;
             }
-            Self::Set(var, ref to) => {
-                let value = to.get(machine, cell)?;
-                machine.vars[var] = Some(value)
-                    .filter(|&value| machine.problem.setting.vars[var].contains(value))
-                    .ok_or(Trap::Unsure)?;
-            }
-            Self::Let(local, ref be) => machine.locals[local] = be.get(machine, cell)?,
-            Self::LetList(local, ref be) => let_list(machine, cell, local, be)?,
-            Self::SetClass { class, ref to, slot, uses } => set_class(machine, class, to, slot, uses)?,
-            _ => unreachable!("the caller has these"),
+            Self::Set(var, _) if machine.problem.setting.vars[var].contains(word) => machine.vars[var] = word,
+            Self::Let(local, _) => machine.locals[local] = word,
+            _ => return Err(Trap::Unsure),
         }
         Ok(())
     }

@@ -1,0 +1,6 @@
+mode: search
+wrap: true
+actions:
+  step:
+    for: {d: sides}
+    do: move d

@@ -1,0 +1,30 @@
+//! The shift search: search and reach for rules with no move table, on up to 64 states at a time.
+//!
+//! A state is split into its *configuration* (the layers, the heading and the vars), which is hashed and stored once,
+//! and the agent's cell, which is one bit in a plane beside that configuration. So a space of a single configuration is
+//! never hashed, and an action that only moves the agent sets a bit.
+//!
+//! A new configuration is interpreted, one state at a time. Once it has had enough states to repay the work, its actions
+//! are run for all cells at once, and become a few *shifts* (`compile/program/shifts.rs`). A word of states, which is
+//! a bitboard of 8×8 cells, then takes an action in a handful of instructions (`moves.rs`). In one row:
+//!
+//! ```text
+//!   states at this distance    . x x . . x . .
+//!   may step east              x x . x x x x .     and
+//!                              . . x . . . x .     shift by one, then drop those seen before
+//! ```
+//!
+//! That is how rooms that wrap, conditions on `row` and `col`, and a robot's footprint cost nothing for each state, and
+//! how a world that moves by itself is moved once for each step, not once for each state.
+//!
+//! **Order.** It is Dijkstra's method, on words. All the states at one distance are a *level*; levels wait in order of
+//! distance, and a state belongs to the first that has it (`levels.rs`). With equal costs that is a breadth-first search.
+//!
+//! It declines a room with a fault, and one in which configurations have so few states that their planes are a waste.
+
+mod configurations;
+mod levels;
+mod moves;
+mod search;
+
+pub(super) use search::run;
