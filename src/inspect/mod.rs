@@ -7,7 +7,6 @@ mod replay;
 mod sample;
 mod stepper;
 mod trace;
-#[cfg(feature = "cli")]
 mod traps;
 
 pub(crate) use explain::explain;

@@ -106,7 +106,7 @@ fn direction_word(word: &str) -> Option<Direction> {
 }
 
 fn own_word(text: &str, own: &OwnWords) -> Option<Direction> {
-    let is_it = |word: &str| text.chars().flat_map(char::to_lowercase).eq(word.chars());
+    let is_it = |word: &str| text.eq_ignore_ascii_case(word) || !text.is_ascii() && text.to_lowercase() == word;
     own.iter().find(|(word, _)| is_it(word)).map(|&(_, direction)| direction)
 }
 

@@ -142,7 +142,7 @@ impl Inventor {
                     &[
                         "'set box = $d is box'",
                         "'set box = box and distance(ice, $w) > 1'",
-                        "{each: box, first: '$d', do: $i}",
+                        "{each: box, first: east, do: [{if: east is not wall and east is not outside, do: 'jump east'}]}",
                     ],
                 )],
             ),
@@ -198,7 +198,8 @@ impl Inventor {
     }
 
     pub fn rule(&mut self) -> String {
-        let Self { mode, heading, diagonals, vars, marks, costs, loops, oddities, scans, has_agent, .. } = *self;
+        let Self { mode, heading, diagonals, vars, marks, costs, loops, oddities, scans, pieces, has_agent, .. } =
+            *self;
         let is_walk = mode == "walk";
         let mut yaml = format!(
             "mode: {mode}\ntiles: {{ice: '~', risk: 2..30, box: b}}\nparams: {{p: 2}}\ndefine: {{slick: 'ice or east is ice'}}\n"
@@ -207,6 +208,9 @@ impl Inventor {
         yaml += if diagonals { "headings: 8\n" } else { "" };
         yaml += &self.pick(&[""], &[(oddities || scans, &["wrap: true\n"])]);
         yaml += &self.pick(&["", ""], &[(scans && !is_walk, &["deadline: '$x + $n'\n", "deadline: 4.5\n"])]);
+        // Where the pieces end must show in the answer.
+        let shows_pieces = pieces && mode != "reach" && self.below(4) > 0;
+        yaml += if shows_pieces { "report: {boxes: 'sum(1 + col + 100 * row, box)'}\n" } else { "" };
         if !has_agent {
             let [first, second, until] = ["$l", "$l", "$x == $n"].map(|template| self.pick(&[template], &[]));
             return yaml + &format!("agent: false\nuntil: '{until}'\nactions: {{a: {first}, b: {second}}}\n");
@@ -215,7 +219,7 @@ impl Inventor {
             (scans && mode == "search", &["report: {a: 'sum(col, on_best_path)', b: '$x'}\n"]),
             (scans && mode == "reach", &["report: {a: 'sum(row, reached)'}\n"]),
         ];
-        yaml += &self.pick(&["", ""], &reports);
+        yaml += &self.pick(&["", ""], if shows_pieces { &[] } else { &reports });
         let blocked: [(bool, &[&str]); 4] = [
             (scans, &["blocked: 'count(not wall, block(here, southeast)) < 3'\n"]),
             (marks, &["blocked: wall or box\n"]),
@@ -229,9 +233,9 @@ impl Inventor {
         );
         yaml += &self.pick(
             &["", "", "", "after: [{if: '$c', do: $l}]\n"],
-            &[(costs, &["after: ['let a = $n', 'pay abs(a)']\n"])],
+            &[(costs, &["after: ['let a = $n', 'pay abs(a)']\n"]), (pieces, &["after: [$e]\n"; 6])],
         );
-        yaml += &self.pick(&[""], &[(is_walk && oddities, &["report: {a: 'count(box)', b: '$c'}\n"])]);
+        yaml += &self.pick(&[""], &[(is_walk && oddities && !shows_pieces, &["report: {a: 'count(box)', b: '$c'}\n"])]);
         yaml += "actions:\n";
         // A plain way to get about, or few searches among marks would be of any length.
         let pushing = "  push: {for: {d: sides}, do: [{if: d is box, do: [require d * 2 is not box, clear box at d, mark box at d * 2]}, move d]}\n";
