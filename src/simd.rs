@@ -94,7 +94,7 @@ pub(crate) fn run<T: Task>(portable: bool, task: T) -> T::Output {
 }
 
 #[derive(Clone, Copy)]
-struct Portable;
+pub(crate) struct Portable;
 
 impl Lanes for Portable {
     type Vector = [u64; 4];

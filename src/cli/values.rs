@@ -87,13 +87,14 @@ pub(super) fn size(text: &str) -> Result<Size, String> {
 
 impl clap::ValueEnum for Choice {
     fn value_variants<'a>() -> &'a [Self] {
-        use Kernel::{Bitboard, General, Layered, Queue, Reference, Rows, Shifts, Walker};
+        use Kernel::{Bitboard, General, Layered, Queue, Reference, Rows, Shifts, Vector, Walker};
         &[
             Self::Auto,
             Self::Only(Reference),
             Self::Portable,
             Self::Only(General),
             Self::Only(Walker),
+            Self::Only(Vector),
             Self::Only(Rows),
             Self::Only(Bitboard),
             Self::Only(Queue),
@@ -111,6 +112,7 @@ impl clap::ValueEnum for Choice {
             Self::Portable => hidden("portable"),
             Self::Only(Kernel::General) => hidden("general"),
             Self::Only(Kernel::Walker) => hidden("walker"),
+            Self::Only(Kernel::Vector) => hidden("vector"),
             Self::Only(Kernel::Rows) => hidden("rows"),
             Self::Only(Kernel::Bitboard) => hidden("bitboard").alias("tile"),
             Self::Only(Kernel::Queue) => hidden("queue"),

@@ -1,5 +1,6 @@
 //! A rule made fast: as a move table where it has one, and as closures where it has none.
 
+mod counters;
 mod explore;
 pub(crate) mod program;
 mod specialise;

@@ -10,7 +10,14 @@
 //! ```
 //!
 //! The head of a `while` is a control state too, one that an action passes through; that is how slides are held.
+//!
+//! A table knows nothing of `wrap`. Only a walk that wraps has one, which holds away from the room's edges.
 
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::counters::Counter;
 use crate::board::{KindSet, OUTSIDE, Palette};
 use crate::decimal::Decimal;
 use crate::grid::{Bits, Direction, Offset, Pose};
@@ -38,6 +45,9 @@ pub(crate) struct Table {
     /// The kinds that it knows.
     pub palette: Palette,
     pub controls: Vec<Control>,
+    pub control_ids: FxHashMap<ControlState, ControlId>,
+    /// The vars that are 0 in every control state, and that moves add to.
+    pub counters: Vec<Counter>,
     /// The control state that a start has, by the eighths of its heading.
     pub(super) starts: [ControlId; 8],
     pub sets: Vec<KindSet>,
@@ -108,6 +118,8 @@ pub(crate) struct Move {
     pub cost: Decimal,
     /// In order. Entering a cell puts it in `visited`.
     pub writes: Vec<Write>,
+    /// What it adds to each counter.
+    pub counts: Vec<i64>,
 }
 
 /// A cell put in or out of a class.
@@ -174,6 +186,12 @@ impl Table {
 
     pub fn has_loops(&self) -> bool {
         self.controls.iter().any(Control::is_loop)
+    }
+
+    /// The different costs of its moves, the least first.
+    pub fn costs(&self) -> Vec<Decimal> {
+        let costs: BTreeSet<_> = self.moves().map(|step| step.cost).collect();
+        costs.into_iter().collect()
     }
 
     /// The cost of every move, if a breadth-first search can take them all. Otherwise, why not.

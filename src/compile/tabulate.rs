@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::counters;
 use super::explore::{Assumed, Explorer, Line};
 use super::table::{Control, ControlId, ControlState, Guard, LabelId, Move, NoTable, SetId, Table, Test, Wants, Write};
 use crate::board::Palette;
@@ -12,10 +13,10 @@ use crate::rule::diagnostic::Span;
 use crate::rule::tiles::VISITED;
 use crate::rule::{CheckedRule, Mode};
 use crate::search::ActionId;
-use crate::semantics::Setting;
 use crate::semantics::candidates::{Candidate, Candidates};
 use crate::semantics::interpret::Pause;
 use crate::semantics::world::{Agent, Halt};
+use crate::semantics::{Setting, VarRange};
 use crate::value::Value;
 
 const MAX_CANDIDATES: usize = 4096;
@@ -30,15 +31,21 @@ pub(crate) fn tabulate(
     palette: &Palette,
     most_work: u64,
 ) -> Result<Table, NoTable> {
-    if rule.wrap {
+    if rule.wrap && rule.mode != Mode::Walk {
         return Err(NoTable::Impossible("the room wraps"));
     }
     if rule.deadline.is_some() || !rule.has_agent {
         return Err(NoTable::Impossible("it has a deadline, or no agent"));
     }
+    let counters = counters::find(rule, setting);
+    let setting = &mut setting.clone();
+    counters.iter().for_each(|counter| setting.vars[counter.var] = VarRange { low: 0, high: 0, start: 0 });
     if most_controls(rule, setting) > MAX_CONTROLS {
         return Err(NoTable::Impossible("its vars and headings have more than 16,384 combinations"));
     }
+    counters
+        .iter()
+        .for_each(|counter| setting.vars[counter.var] = VarRange { low: i64::MIN, high: i64::MAX, start: 0 });
     let table = Table {
         palette: palette.clone(),
         controls: Vec::new(),
@@ -46,14 +53,15 @@ pub(crate) fn tabulate(
         sets: Vec::new(),
         labels: Vec::new(),
         faults: Vec::new(),
-        until_unknown: None,
+        until_unknown: (!counters.is_empty()).then_some("it counts in a var"),
+        control_ids: FxHashMap::default(),
+        counters,
         radius: 0,
     };
     let mut builder = Builder {
         rule,
         explorer: Explorer::new(rule, setting, palette, most_work),
         table,
-        controls: FxHashMap::default(),
         sets: FxHashMap::default(),
         labels: FxHashMap::default(),
     };
@@ -81,7 +89,6 @@ struct Builder<'a> {
     rule: &'a CheckedRule,
     explorer: Explorer<'a>,
     table: Table,
-    controls: FxHashMap<ControlState, ControlId>,
     sets: FxHashMap<Bits, SetId>,
     labels: FxHashMap<String, LabelId>,
 }
@@ -106,7 +113,7 @@ struct Effect {
 
 impl Builder<'_> {
     fn control(&mut self, state: ControlState) -> ControlId {
-        *self.controls.entry(state).or_insert_with_key(|state| {
+        *self.table.control_ids.entry(state).or_insert_with_key(|state| {
             self.table.controls.push(Control { state: state.clone(), moves: Vec::new(), until: Vec::new() });
             ControlId::new(self.table.controls.len() - 1)
         })
@@ -122,7 +129,9 @@ impl Builder<'_> {
                 Run { action: ActionId::default(), label: String::new(), step, locals },
             );
         }
-        self.add_until(control, &agent)?;
+        if self.table.counters.is_empty() {
+            self.add_until(control, &agent)?;
+        }
         let ends_at_until = self.rule.mode != Mode::Reach || self.rule.own_until;
         if ends_at_until && self.table.control(control).until.iter().any(Vec::is_empty) {
             return Ok(());
@@ -176,8 +185,11 @@ impl Builder<'_> {
             self.table.labels.push(label.clone());
             LabelId::new(self.table.labels.len() - 1)
         });
-        for (guard, Effect { by, next, stop, cost, writes }) in self.guarded(lines) {
-            let step = Move { action: run.action, label, guard, by, next: self.control(next), stop, cost, writes };
+        for (guard, Effect { by, mut next, stop, cost, writes }) in self.guarded(lines) {
+            let counts =
+                self.table.counters.iter().map(|counter| std::mem::take(&mut next.vars[counter.var])).collect();
+            let step =
+                Move { action: run.action, label, guard, by, next: self.control(next), stop, cost, writes, counts };
             self.table.controls[control.index()].moves.push(step);
         }
         Ok(())

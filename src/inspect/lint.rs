@@ -63,8 +63,9 @@ fn empty_ranges<'a>(problem: &'a Problem) -> impl Iterator<Item = Diagnostic> + 
 
 fn idle_actions(problem: &Problem) -> Vec<Diagnostic> {
     let rule = problem.rule;
-    // The sample's table knows only ASCII, and only one size of room.
-    let sees_all = rule.tiles.are_all_ascii() && !rule.uses.intersects(Uses::ROOM_SIZE | Uses::WHOLE_ROOM);
+    // The sample's table knows only ASCII, one size of room, and no wrapping.
+    let sees_all =
+        rule.tiles.are_all_ascii() && !rule.wrap && !rule.uses.intersects(Uses::ROOM_SIZE | Uses::WHOLE_ROOM);
     let table = sample::table(problem).ok().filter(|table| sees_all && table.faults.is_empty());
     let with_params = if rule.params.is_empty() { "" } else { ", with the default params" };
     let mut warnings = Vec::new();

@@ -14,6 +14,7 @@ use super::bitboard::BitboardBfs;
 use super::layered::Layered;
 use super::queue::Queue;
 use super::rows::Rows;
+use super::vector::VectorBfs;
 use super::walker::Walker;
 use crate::board::Palette;
 use crate::compile::program::Program;
@@ -54,6 +55,7 @@ pub(super) struct ForSetting {
     program: OnceLock<Program>,
     allowance: Mutex<Allowance>,
     table: OnceLock<Result<Table, NoTable>>,
+    pub vector: Prepared<VectorBfs>,
     pub rows: Prepared<Rows>,
     pub suits_bitboard: Prepared<()>,
     pub bitboard: Prepared<BitboardBfs>,

@@ -1,4 +1,4 @@
-//! A table's guards as operations on whole planes, which the row BFS and the bitboard BFS share.
+//! A table's guards as operations on whole planes, which the breadth-first kernels share.
 //!
 //! A *plane* is a set of a room's cells, a bit for each. A *source* plane is read straight from the room: its open
 //! cells, its ice, its goals. A *guard* plane is the cells where all the tests of a move hold. Each test is a source,

@@ -7,6 +7,7 @@ mod answer;
 mod bitboard;
 mod bitboards;
 mod compiled;
+mod flat_moves;
 mod general;
 mod guards;
 mod layered;
@@ -16,6 +17,7 @@ mod queue;
 mod rows;
 mod shifts;
 mod strategy;
+mod vector;
 mod walker;
 
 pub(crate) use answer::Answer;

@@ -3,6 +3,7 @@
 /// A way to evaluate a room.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Kernel {
+    Vector,
     Rows,
     Bitboard,
     Queue,
@@ -17,10 +18,11 @@ pub(crate) enum Kernel {
 impl Kernel {
     pub fn name(self) -> &'static str {
         match self {
+            Self::Vector => "vector BFS",
             Self::Rows => "row BFS",
             Self::Bitboard => "bitboard BFS",
             Self::Queue => "bucket queue",
-            Self::Layered => "layered BFS",
+            Self::Layered => "layered kernel",
             Self::Walker => "table walker",
             Self::Shifts => "shift search",
             Self::General => "general kernel",

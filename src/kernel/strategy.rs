@@ -21,6 +21,7 @@ use super::name::Kernel;
 use super::queue::{self, Queue};
 use super::rows::{self, Rows};
 use super::shifts;
+use super::vector::{self, VectorBfs};
 use super::walker::{self, Walker};
 use crate::budget::Abort;
 use crate::compile::MAX_WORK;
@@ -53,8 +54,10 @@ impl Choice {
     /// The kernels to try, fastest first.
     fn kernels(self, rule: &CheckedRule) -> impl Iterator<Item = Kernel> + use<> {
         let fast: &[Kernel] = match rule.mode {
-            Mode::Walk => &[Kernel::Walker],
-            _ if rule.layers.is_empty() => &[Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Shifts],
+            Mode::Walk => &[Kernel::Walker, Kernel::Layered],
+            _ if rule.layers.is_empty() => {
+                &[Kernel::Vector, Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Shifts]
+            }
             _ => &[Kernel::Layered, Kernel::Shifts],
         };
         let is_allowed = move |kernel: &Kernel| match self {
@@ -75,6 +78,7 @@ pub(crate) struct Scratch {
 
 #[derive(Default)]
 struct Memory {
+    vector: vector::Scratch,
     rows: rows::Scratch,
     bitboard: bitboard::Scratch,
     queue: queue::Scratch,
@@ -130,7 +134,9 @@ impl From<&'static str> for Unready {
 
 /// A kernel that is ready to run.
 enum Ready<'a> {
+    Vector(&'a Table, &'a VectorBfs),
     Rows(&'a Table, &'a Rows),
+    TracedRows(&'a Program),
     Bitboard(&'a Table, &'a BitboardBfs),
     Queue(&'a Table, &'a Queue),
     Layered(&'a Table, &'a Layered, &'a Program),
@@ -163,23 +169,26 @@ impl<'a> Preparer<'a> {
                 Err("each of its states is a configuration of its own")?
             }
             Kernel::Shifts => return Ok(Ready::Shifts(self.compiled.program(entry))),
+            Kernel::Layered if rule.mode == Mode::Reach => Err("it does not reach")?,
+            Kernel::Layered => {}
             _ if rule.mode != Mode::Walk && !rule.reports.is_empty() => Err("it gives no reports")?,
-            Kernel::Rows => Rows::suits(problem)?,
-            Kernel::Bitboard | Kernel::Layered if problem.wanted.best_paths => Err("it does not count paths")?,
-            Kernel::Layered if rule.mode != Mode::Search => Err("it only searches")?,
+            Kernel::Vector => VectorBfs::suits(problem)?,
+            Kernel::Rows => rows::suits(problem, false)?,
+            Kernel::Bitboard if problem.wanted.best_paths => Err("it does not count paths")?,
             _ => {}
         }
-        entry.kinds.ok_or("the room holds too many different values")?;
-        let table = self
-            .compiled
-            .table(entry, std::mem::take(&mut self.work), problem.budget.limits.time)
-            .ok_or(Unready::PutOff)?;
-        let table = table.as_ref().map_err(|no_table| no_table.reason())?;
-        if kernel != Kernel::Layered {
-            table.until_unknown.map_or(Ok(()), Err)?;
-        }
+        let table = match self.table(kernel, problem) {
+            Err(Unready::Declined(_)) if kernel == Kernel::Rows && rule.has_agent => {
+                return Ok(Ready::TracedRows(self.compiled.program(entry)));
+            }
+            table => table?,
+        };
         Ok(match kernel {
-            Kernel::Rows => Ready::Rows(table, prepared(&entry.rows, || Rows::prepare(rule, table))?),
+            Kernel::Vector => Ready::Vector(table, prepared(&entry.vector, || VectorBfs::prepare(rule, table))?),
+            Kernel::Rows => {
+                rows::suits(problem, true)?;
+                Ready::Rows(table, prepared(&entry.rows, || Rows::prepare(rule, table))?)
+            }
             Kernel::Bitboard => {
                 if self.choice != Choice::Only(kernel) {
                     prepared(&entry.suits_bitboard, || BitboardBfs::suits(table))?;
@@ -189,11 +198,21 @@ impl<'a> Preparer<'a> {
             Kernel::Queue => Ready::Queue(table, prepared(&entry.queue, || Queue::prepare(table))?),
             Kernel::Layered => Ready::Layered(
                 table,
-                prepared(&entry.layered, || Layered::prepare(table))?,
+                prepared(&entry.layered, || Layered::prepare(rule, table))?,
                 self.compiled.program(entry),
             ),
             _ => Ready::Walker(table, prepared(&entry.walker, || Walker::prepare(rule, table))?),
         })
+    }
+
+    fn table(&mut self, kernel: Kernel, problem: &Problem) -> Result<&'a Table, Unready> {
+        self.for_setting.kinds.ok_or("the room holds too many different values")?;
+        let made = self.compiled.table(self.for_setting, std::mem::take(&mut self.work), problem.budget.limits.time);
+        let table = made.ok_or(Unready::PutOff)?.as_ref().map_err(|no_table| no_table.reason())?;
+        match table.until_unknown {
+            Some(reason) if kernel != Kernel::Layered => Err(reason.into()),
+            _ => Ok(table),
+        }
     }
 }
 
@@ -201,20 +220,21 @@ impl Ready<'_> {
     fn table(&self) -> Option<&Table> {
         match *self {
             Self::Rows(table, _) | Self::Bitboard(table, _) | Self::Queue(table, _) => Some(table),
-            Self::Layered(table, ..) | Self::Walker(table, _) => Some(table),
-            Self::Shifts(_) | Self::General(_) | Self::Reference => None,
+            Self::Vector(table, _) | Self::Layered(table, ..) | Self::Walker(table, _) => Some(table),
+            Self::TracedRows(_) | Self::Shifts(_) | Self::General(_) | Self::Reference => None,
         }
     }
 
     /// The memory that it needs before it has met a state.
     fn footprint(&self, problem: &Problem) -> usize {
         match *self {
+            Self::Vector(_, kernel) => kernel.footprint(),
             Self::Rows(table, kernel) => kernel.footprint(problem, table),
             Self::Bitboard(_, kernel) => kernel.footprint(problem),
             Self::Queue(table, kernel) => kernel.footprint(problem, table),
             Self::Layered(table, ..) => layered::footprint(problem, table),
             Self::Walker(table, _) => walker::footprint(problem, table),
-            Self::Shifts(_) | Self::General(_) | Self::Reference => 0,
+            Self::TracedRows(_) | Self::Shifts(_) | Self::General(_) | Self::Reference => 0,
         }
     }
 
@@ -229,6 +249,8 @@ impl Ready<'_> {
         problem.budget.hold_or_decline(footprint)?;
         memory.make_way_for((kernel, footprint), problem.budget.limits.memory);
         let result = match *self {
+            Self::Vector(table, kernel) => Ok(kernel.run(problem, table, &mut memory.vector)),
+            Self::TracedRows(program) => rows::run_traced(problem, program, &mut memory.rows),
             Self::Rows(table, kernel) => kernel.run(problem, table, &mut memory.rows),
             Self::Bitboard(table, kernel) => kernel.run(problem, table, &mut memory.bitboard),
             Self::Queue(table, kernel) => kernel.run(problem, table, &mut memory.queue),
@@ -288,7 +310,9 @@ impl Turns<'_> {
         let rule = &self.preparer.compiled.rule;
         for kernel in kernels {
             let ready = match self.preparer.prepare(kernel, &self.loaded.problem(rule)) {
-                Ok(Ready::Rows(..)) if self.is_hasty && self.memory.rows.is_resting() => Err(Unready::PutOff),
+                Ok(Ready::Rows(..) | Ready::TracedRows(_)) if self.is_hasty && self.memory.rows.is_resting() => {
+                    Err(Unready::PutOff)
+                }
                 ready => ready,
             };
             match ready {

@@ -2,9 +2,11 @@
 
 pub(crate) mod best_paths;
 pub(crate) mod dijkstra;
+mod levels;
 mod state_set;
 mod transitions;
 pub(crate) mod walk;
 
+pub(crate) use levels::Levels;
 pub(crate) use state_set::{StateId, StateSet};
 pub(crate) use transitions::{ActionId, Then, Transition, Transitions};

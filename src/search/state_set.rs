@@ -55,6 +55,11 @@ impl StateSet {
         self.slots[slot].checked_sub(1).map(|index| StateId::new(index as usize))
     }
 
+    #[inline]
+    pub fn find(&self, state: &[u64]) -> Option<StateId> {
+        self.id_at(self.slot(state))
+    }
+
     /// The state's id. `other_bytes` is what else the caller holds, which counts towards the limit.
     #[inline]
     pub fn insert(&mut self, state: &[u64], budget: &Budget, other_bytes: usize) -> Result<StateId, Limit> {

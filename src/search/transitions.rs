@@ -79,8 +79,11 @@ pub(crate) trait Transitions {
     }
 
     /// A short cut for walks: takes up to `most` steps that cannot end the walk. Returns their number and cost.
+    ///
+    /// The driver must still notice a loop, by coming back to a state whose cell is `watched`. So this takes no step
+    /// from that cell, unless it ends in the same places each time round, wherever it begins.
     #[inline]
-    fn skip_ahead(&mut self, _most: u64) -> (u64, Decimal) {
+    fn skip_ahead(&mut self, _most: u64, _watched: Cell) -> (u64, Decimal) {
         (0, Decimal::ZERO)
     }
 }

@@ -7,6 +7,7 @@ use super::transitions::{Transition, Transitions};
 use crate::budget::Abort;
 use crate::cycle::CycleFinder;
 use crate::decimal::Decimal;
+use crate::grid::Cell;
 use crate::outcome::{Limit, Outcome};
 
 /// A cursor, with the steps that it has taken from a start and their cost.
@@ -62,12 +63,12 @@ impl<T: Transitions> Walk<T> {
         max_steps: u64,
         second: impl FnOnce() -> Result<T, Abort>,
     ) -> Result<(Outcome, Option<u64>), Abort> {
-        let mut cycle = CycleFinder::default();
-        while self.steps <= max_steps && !self.has_looped(&mut cycle) {
+        let (mut cycle, mut watched) = (CycleFinder::default(), self.space.cell());
+        while self.steps <= max_steps && !self.has_looped(&mut cycle, &mut watched) {
             if let Some(outcome) = self.step_by_rule()? {
                 return if self.steps <= max_steps { Ok((outcome, None)) } else { Err(Limit::Steps.into()) };
             }
-            let (steps, cost) = self.space.skip_ahead(max_steps.saturating_sub(self.steps));
+            let (steps, cost) = self.space.skip_ahead(max_steps.saturating_sub(self.steps), watched);
             self.steps += steps;
             self.cost = self.cost.plus(cost);
         }
@@ -76,9 +77,14 @@ impl<T: Transitions> Walk<T> {
         Ok((Outcome::Loop, Some(period)))
     }
 
+    /// `watched` is the cell of the state that `cycle` keeps.
     #[inline]
-    fn has_looped(&self, cycle: &mut CycleFinder<Vec<u64>>) -> bool {
-        cycle.repeats(|kept| self.space.is_in(kept), |kept| self.save(kept))
+    fn has_looped(&self, cycle: &mut CycleFinder<Vec<u64>>, watched: &mut Cell) -> bool {
+        let keep = |kept: &mut _| {
+            *watched = self.space.cell();
+            self.save(kept);
+        };
+        cycle.repeats(|kept| self.space.is_in(kept), keep)
     }
 
     fn save(&self, state: &mut Vec<u64>) {

@@ -14,5 +14,5 @@ pub(crate) mod world;
 pub(crate) use loaded::Loaded;
 pub(crate) use problem::{Problem, Wanted};
 pub(crate) use reference::Reference;
-pub(crate) use setting::Setting;
+pub(crate) use setting::{Setting, VarRange};
 pub(crate) use state::State;

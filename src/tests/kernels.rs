@@ -9,11 +9,20 @@ use crate::budget::Limits;
 use crate::grid::{Cell, Size};
 use crate::kernel::{Answer, Choice, Kernel};
 use crate::room::{Details, Drawing, OwnedRoom, PLAIN_FLOOR, Place};
-use crate::rule::library;
+use crate::rule::expr::Uses;
+use crate::rule::{CheckedRule, Mode, library};
 use crate::semantics::Wanted;
 
-const FAST: [Kernel; 7] =
-    [Kernel::General, Kernel::Walker, Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Layered, Kernel::Shifts];
+const FAST: [Kernel; 8] = [
+    Kernel::General,
+    Kernel::Walker,
+    Kernel::Vector,
+    Kernel::Rows,
+    Kernel::Bitboard,
+    Kernel::Queue,
+    Kernel::Layered,
+    Kernel::Shifts,
+];
 
 /// What became of the rooms that a kernel was asked for by name.
 #[derive(Debug, Default)]
@@ -50,7 +59,11 @@ fn kernels_equal_the_reference() {
                 {
                     let found = engine.evaluate(room);
                     if let Choice::Only(kernel) = choice {
-                        tallies.entry(kernel.name()).or_default().add(kernel, &found, engine.loaded.board.size.cols);
+                        tallies.entry((kernel.name(), variety(kernel, &rule.rule, wanted))).or_default().add(
+                            kernel,
+                            &found,
+                            engine.loaded.board.size.cols,
+                        );
                     }
                     let source = &rule.rule.source.text;
                     assert_eq!(
@@ -62,10 +75,25 @@ fn kernels_equal_the_reference() {
             }
         }
     });
-    for Tally { answered: [narrow, wide, widest], .. } in tallies.values() {
-        assert!(*narrow >= 25 && *wide >= 8 && *widest >= 8, "too few rooms reached a kernel: {tallies:#?}");
+    assert_eq!(tallies.len(), FAST.len() + 4);
+    for ((kernel, variety), Tally { answered: [narrow, wide, widest], .. }) in &tallies {
+        let needs_wide = variety.is_empty() && *kernel != Kernel::Vector.name();
+        let is_enough = *narrow >= 25 && (!needs_wide || *wide >= 8 && *widest >= 8);
+        assert!(is_enough, "too few rooms reached a kernel: {tallies:#?}");
     }
-    assert!(tallies[Kernel::Rows.name()].declined > tallies[Kernel::Queue.name()].declined, "{tallies:#?}");
+    let declined = |kernel: Kernel| tallies[&(kernel.name(), "")].declined;
+    assert!(declined(Kernel::Rows) > declined(Kernel::Queue), "{tallies:#?}");
+}
+
+/// Names the ways in which a kernel runs other than its usual one, so that each must be seen to.
+fn variety(kernel: Kernel, rule: &CheckedRule, wanted: Wanted) -> &'static str {
+    match kernel {
+        Kernel::Rows if rule.wrap || rule.uses.intersects(Uses::WHOLE_ROOM) => "no table",
+        Kernel::Layered if rule.mode == Mode::Walk && rule.wrap => "a walk that wraps",
+        Kernel::Layered if rule.mode == Mode::Walk && rule.vars.iter().any(|var| var.name == "t") => "a counter",
+        Kernel::Layered if rule.mode == Mode::Search && wanted.best_paths => "labels",
+        _ => "",
+    }
 }
 
 #[test]

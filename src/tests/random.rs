@@ -18,6 +18,8 @@ pub(super) struct Inventor {
     scans: bool,
     /// `each` and `set CLASS`.
     pieces: bool,
+    /// A walk that counts its steps, or wraps.
+    counts: bool,
     has_agent: bool,
 }
 
@@ -29,12 +31,13 @@ impl Inventor {
             [50, 30, 40, 20, 40, 20, 15].map(|percent| dice.next_u32() % 100 < percent);
         // Most searches among marks are kept plain enough for the layered kernel.
         let is_plain = marks && mode == "search" && dice.next_u32() % 4 > 0;
-        let [costs, loops, oddities] = [costs, loops, oddities].map(|is_on| is_on && !is_plain);
+        let [loops, oddities] = [loops, oddities].map(|is_on| is_on && !is_plain);
         // Every fourth seed has a world that moves.
         let (scans, pieces) = (seed % 4 == 3, seed % 8 == 7);
         let has_agent = seed % 32 != 31 || mode == "reach";
         let (marks, heading) = (marks || pieces, heading && has_agent);
-        Self { dice, mode, heading, diagonals, vars, marks, costs, loops, oddities, scans, pieces, has_agent }
+        let counts = mode == "walk" && seed % 4 == 1;
+        Self { counts, dice, mode, heading, diagonals, vars, marks, costs, loops, oddities, scans, pieces, has_agent }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -189,6 +192,7 @@ impl Inventor {
                     (is_walk, &["{if: '$c and risk', do: stop out}"]),
                     (is_search && costs, &["{if: '$c and risk', do: stop goal}"]),
                     (vars && oddities, &["'set v = v + 1'"]),
+(self.counts, &["'set t = t + 1'", "'set t = t + 3'", "'set t = t - 1'"]),
                     (pieces, &["$e", "$e", "$e", "$e", "$e"]),
                     (scans, &["{if: true, do: ['let near = all($w)', 'jump if(len(near) > 1, near[1], here)']}"]),
                 ],
@@ -204,9 +208,11 @@ impl Inventor {
         let mut yaml = format!(
             "mode: {mode}\ntiles: {{ice: '~', risk: 2..30, box: b}}\nparams: {{p: 2}}\ndefine: {{slick: 'ice or east is ice'}}\n"
         );
-        yaml += if vars { "vars: {v: {range: 0..2, start: 1}}\n" } else { "" };
+        let declared = [(vars, "v: {range: 0..2, start: 1}"), (self.counts, "t: {range: -3..30, start: 0}")];
+        let declared: Vec<_> = declared.into_iter().filter_map(|(is_on, var)| is_on.then_some(var)).collect();
+        yaml += &format!("vars: {{{}}}\n", declared.join(", "));
         yaml += if diagonals { "headings: 8\n" } else { "" };
-        yaml += &self.pick(&[""], &[(oddities || scans, &["wrap: true\n"])]);
+        yaml += &self.pick(&[""], &[(oddities || scans || self.counts, &["wrap: true\n"])]);
         yaml += &self.pick(&["", ""], &[(scans && !is_walk, &["deadline: '$x + $n'\n", "deadline: 4.5\n"])]);
         // Where the pieces end must show in the answer.
         let shows_pieces = pieces && mode != "reach" && self.below(4) > 0;
@@ -229,11 +235,19 @@ impl Inventor {
         yaml += &self.pick(&["", "", "", "blocked: false\n", "blocked: wall or north is ice\n"], &blocked);
         yaml += &self.pick(
             &["", "", "", "until: 'arrived and $c'\n", "until: '$c and risk'\n"],
-            &[(marks, &["until: 'count(box and not ice) == 0'\n"]), (is_walk, &["until: false\n"])],
+            &[
+                (marks, &["until: 'count(box and not ice) == 0'\n"]),
+                (is_walk, &["until: false\n"]),
+                (self.counts, &["until: t > 20\n"; 4]),
+            ],
         );
         yaml += &self.pick(
             &["", "", "", "after: [{if: '$c', do: $l}]\n"],
-            &[(costs, &["after: ['let a = $n', 'pay abs(a)']\n"]), (pieces, &["after: [$e]\n"; 6])],
+            &[
+                (costs, &["after: ['let a = $n', 'pay abs(a)']\n"]),
+                (pieces, &["after: [$e]\n"; 6]),
+                (self.counts, &["after: ['set t = t + 1']\n"; 4]),
+            ],
         );
         yaml += &self.pick(&[""], &[(is_walk && oddities && !shows_pieces, &["report: {a: 'count(box)', b: '$c'}\n"])]);
         yaml += "actions:\n";
@@ -252,7 +266,13 @@ impl Inventor {
                 &[
                     (scans, &["for: {q: 'all(ice and $w)'}, do: [jump q]"]),
                     (heading, &["for: {d: [ahead, left, right]}, do: [turn d, advance 1]", "do: advance 1"]),
-                    (loops, &["for: {d: sides}, do: [move d, {while: 'd is free and $c', do: move d}]"]),
+                    (
+                        loops,
+                        &[
+                            "for: {d: sides}, do: [move d, {while: 'd is free and $c', do: move d}]",
+                            "for: {d: sides}, do: [{while: d is free, do: move d}]",
+                        ],
+                    ),
                     (
                         marks,
                         &["for: {d: sides}, do: [{if: d is box, do: [clear box at d, mark box at d * 2]}, move d]"],

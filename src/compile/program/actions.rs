@@ -25,6 +25,7 @@ pub(crate) struct Program {
     locals: usize,
     /// Whether the actions of a state, and what their steps see of the room, are the same wherever the agent is.
     pub(super) can_shift: bool,
+    pub has_after: bool,
     /// How many a machine needs.
     pub slots: usize,
     /// In terms, roughly.
@@ -93,13 +94,14 @@ impl Program {
         let lets = rule.code.iter().map(|step| if let Op::Let { local, .. } = step.op { local + 1 } else { 0 });
         let mut choices = rule.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions);
         Self {
-            steps: Steps { all: special.code.iter().map(|op| compiler.step(op, &special.code)).collect(), blocked },
+            steps: Steps { all: (0..special.code.len()).map(|at| compiler.step(at, &special.code)).collect(), blocked },
             actions: special.actions.iter().map(|names| compiler.names(names)).collect(),
             until: compiler.condition(&special.until),
             deadline: special.deadline.map(|deadline| compiler.deadline(&deadline)),
             locals: lets.chain(rule.actions.iter().map(|action| action.choices.len())).max().unwrap_or(0),
             can_shift: !rule.uses.intersects(Uses::AGENT | Uses::VISITED)
                 && !choices.any(|values| values.uses.intersects(Uses::CELL)),
+            has_after: !matches!(special.code[0], Op::End),
             slots: compiler.slots,
             size: special.code.iter().map(|op| op.expression().map_or(1, |expr| expr.size)).sum(),
         }
@@ -119,9 +121,20 @@ impl Program {
 
     /// Shows `visit` each action that applies, in the rule's order.
     pub fn try_actions<'a, O: AsMut<Machine<'a>>>(&self, owner: &mut O, visit: &mut Visit<O>) -> Result<(), Abort> {
+        self.try_new_actions(owner, |_| false, visit)
+    }
+
+    /// The same, less the actions that come to `after` in a state that `is_repeat` has seen.
+    #[inline]
+    pub fn try_new_actions<'a, O: AsMut<Machine<'a>>>(
+        &self,
+        owner: &mut O,
+        mut is_repeat: impl FnMut(&Machine) -> bool,
+        visit: &mut Visit<O>,
+    ) -> Result<(), Abort> {
         self.each_action(owner, &mut |owner, action, entry| {
             let machine = owner.as_mut();
-            if let Some(stop) = unless_missing(self.steps.run(machine, entry))? {
+            if let Some(stop) = unless_missing(self.steps.run(machine, entry, &mut is_repeat))? {
                 let deadline =
                     if matches!(stop, Some(Outcome::Fail)) { Decimal::NEVER } else { self.deadline(machine)? };
                 let transition = Transition { action, cost: machine.cost(), stop: stop.cloned(), deadline };

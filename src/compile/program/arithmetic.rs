@@ -1,56 +1,52 @@
 //! Compiles operators and functions.
 
-use super::compiler::{Code, Compiler, code};
+use super::compiler::{Argument, Code, Compiler, code};
 use super::word::{Trap, decode_offset, encode, encode_offset, widen};
 use crate::grid::Direction;
 use crate::rule::expr::Expr;
-use crate::value::{Function, Operator, Type, Value};
+use crate::value::{Function, Operator, Type};
 
 impl Compiler {
     pub fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Code {
-        if let ([(operator, right)], Type::Whole) = (rest, first.of_type)
-            && let Some(&Value::Whole(right)) = right.as_constant()
-        {
-            let (operator, left) = (*operator, self.value(first));
-            return code(move |machine, cell| operator.on_wholes(left(machine, cell)?, right).ok_or(Trap::Unsure));
+        if let [(operator, second)] = rest {
+            let link = Link { operator: *operator, left: first.of_type, right: second.of_type };
+            return link.between(self.argument(first), self.argument(second));
         }
         let (mut left, mut links) = (first.of_type, Vec::new());
         for (operator, operand) in rest {
-            links.push((Link { operator: *operator, left, right: operand.of_type }, self.value(operand)));
+            links.push((Link { operator: *operator, left, right: operand.of_type }, self.argument(operand)));
             left = operator.result(left, operand.of_type).expect("the rule is checked");
         }
-        let first = self.value(first);
+        let first = self.argument(first);
         code(move |machine, cell| {
-            links.iter().try_fold(first(machine, cell)?, |left, (link, right)| link.apply(left, right(machine, cell)?))
+            let first = first.get(machine, cell)?;
+            links.iter().try_fold(first, |left, (link, right)| link.apply(left, right.get(machine, cell)?))
         })
     }
 
     pub fn call(&mut self, function: Function, arguments: &[Expr]) -> Code {
-        let second = arguments.get(1).map(|second| self.value(second));
         if let Function::Len | Function::Index = function {
-            return self.of_list(&arguments[0], second);
+            let index = arguments.get(1).map(|index| self.value(index));
+            return self.of_list(&arguments[0], index);
         }
-        let first = self.value(&arguments[0]);
-        code(move |machine, cell| {
-            let a = first(machine, cell)?;
-            let b = second.as_ref().map_or(Ok(0), |second| second(machine, cell))?;
-            let bit = || if (0..=62).contains(&b) { Ok(1 << b) } else { Err(Trap::Unsure) };
-            Ok(match function {
-                Function::Rotate => {
-                    encode_offset(Direction::of(decode_offset(a)).map(|direction| direction.rotated(b).offset()))?
-                }
-                Function::Dy => decode_offset(a).dy,
-                Function::Dx => decode_offset(a).dx,
-                Function::Has => (a & bit()? != 0).into(),
-                Function::With => a | bit()?,
-                Function::Without => a & !bit()?,
-                Function::Min => a.min(b),
-                Function::Max => a.max(b),
-                Function::Abs => a.checked_abs().ok_or(Trap::Unsure)?,
-                Function::Widen => widen(a)?,
-                Function::Len | Function::Index => unreachable!("compiled above"),
-            })
-        })
+        let first = self.argument(&arguments[0]);
+        let second = arguments.get(1).map_or(Argument::Constant(0), |second| self.argument(second));
+        let bit = |place: i64| if (0..=62).contains(&place) { Ok(1 << place) } else { Err(Trap::Unsure) };
+        match function {
+            Function::Rotate => binary(first, second, |offset, eighths| {
+                encode_offset(Direction::of(decode_offset(offset)).map(|direction| direction.rotated(eighths).offset()))
+            }),
+            Function::Dy => unary(first, |offset| Ok(decode_offset(offset).dy)),
+            Function::Dx => unary(first, |offset| Ok(decode_offset(offset).dx)),
+            Function::Has => binary(first, second, move |set, place| Ok((set & bit(place)? != 0).into())),
+            Function::With => binary(first, second, move |set, place| Ok(set | bit(place)?)),
+            Function::Without => binary(first, second, move |set, place| Ok(set & !bit(place)?)),
+            Function::Min => binary(first, second, |a, b| Ok(a.min(b))),
+            Function::Max => binary(first, second, |a, b| Ok(a.max(b))),
+            Function::Abs => unary(first, |number| number.checked_abs().ok_or(Trap::Unsure)),
+            Function::Widen => unary(first, widen),
+            Function::Len | Function::Index => unreachable!("compiled above"),
+        }
     }
 
     /// The item at an index, or with none, the length.
@@ -79,6 +75,19 @@ impl Compiler {
     }
 }
 
+fn unary(only: Argument, function: impl Fn(i64) -> Result<i64, Trap> + Send + Sync + 'static) -> Code {
+    code(move |machine, cell| function(only.get(machine, cell)?))
+}
+
+/// Each function gets closures of its own, so that none has to choose what to do.
+fn binary(a: Argument, b: Argument, function: impl Fn(i64, i64) -> Result<i64, Trap> + Send + Sync + 'static) -> Code {
+    match (a, b) {
+        (Argument::Constant(a), Argument::Code(b)) => code(move |machine, cell| function(a, b(machine, cell)?)),
+        (a, Argument::Constant(b)) => code(move |machine, cell| function(a.get(machine, cell)?, b)),
+        (a, b) => code(move |machine, cell| function(a.get(machine, cell)?, b.get(machine, cell)?)),
+    }
+}
+
 /// One operator of a chain, with the types that it joins.
 struct Link {
     operator: Operator,
@@ -87,6 +96,20 @@ struct Link {
 }
 
 impl Link {
+    fn between(self, left: Argument, right: Argument) -> Code {
+        match (self.operator, self.left, self.right) {
+            (Operator::Equal, ..) if self.left == self.right => binary(left, right, |a, b| Ok((a == b).into())),
+            (Operator::NotEqual, ..) if self.left == self.right => binary(left, right, |a, b| Ok((a != b).into())),
+            (operator, Type::Whole, Type::Whole) => {
+                binary(left, right, move |a, b| operator.on_wholes(a, b).ok_or(Trap::Unsure))
+            }
+            (Operator::Multiply, Type::Offset, _) => {
+                binary(left, right, |offset, times| encode_offset(decode_offset(offset).checked_mul(times)))
+            }
+            _ => binary(left, right, move |a, b| self.apply(a, b)),
+        }
+    }
+
     #[inline]
     fn apply(&self, a: i64, b: i64) -> Result<i64, Trap> {
         let (a, b) = match (self.operator, self.left, self.right) {

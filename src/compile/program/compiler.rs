@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::machine::Machine;
-use super::word::Trap;
+use super::word::{Trap, encode_offset};
 use crate::grid::{Cell, Offset};
 use crate::rule::tiles::ClassId;
 
@@ -26,6 +26,29 @@ pub(super) fn sieve(closure: impl Fn(&mut Machine, &mut [u64]) -> Result<(), Tra
     Box::new(closure)
 }
 
+/// A value that another is made from. The commonest kinds need no call.
+pub(super) enum Argument {
+    Constant(i64),
+    Var(usize),
+    Local(usize),
+    /// `find(agent)`.
+    ToAgent,
+    Code(Code),
+}
+
+impl Argument {
+    #[inline(always)]
+    pub fn get(&self, machine: &mut Machine, cell: Cell) -> Result<i64, Trap> {
+        match *self {
+            Self::Code(ref code) => code(machine, cell),
+            Self::Constant(word) => Ok(word),
+            Self::Var(var) => Ok(machine.vars[var]),
+            Self::Local(local) => Ok(machine.locals[local]),
+            Self::ToAgent => encode_offset(Some(cell.offset_to(machine.cell))),
+        }
+    }
+}
+
 /// A condition on one cell. The commonest kinds need no call.
 pub(super) enum Test {
     Classes(Classes),
@@ -44,8 +67,10 @@ pub(super) struct Classes {
 
 impl Classes {
     #[inline(always)]
-    fn hold(&self, machine: &Machine, cell: Cell) -> bool {
-        let is_in = self.any_of.iter().any(|&class| machine.has(class, cell)) || self.or_agent && cell == machine.cell;
+    pub fn hold(&self, machine: &Machine, cell: Cell) -> bool {
+        // Every class is tested, since which one holds is a coin toss.
+        let is_agent = self.or_agent & (cell == machine.cell);
+        let is_in = self.any_of.iter().fold(is_agent, |is_in, &class| is_in | machine.has(class, cell));
         is_in != self.is_negated
     }
 }

@@ -1,6 +1,6 @@
 //! Compiles expressions for one cell at a time.
 
-use super::compiler::{Classes, Code, Compiler, ListCode, Test, code, list_code};
+use super::compiler::{Argument, Classes, Code, Compiler, ListCode, Test, code, list_code};
 use super::word::{Trap, decode_offset, encode, encode_offset};
 use crate::grid::{Block, Offset};
 use crate::rule::expr::{Expr, Read, Term};
@@ -15,6 +15,20 @@ impl Compiler {
             return Test::ClassesAt(by, classes);
         }
         as_classes(condition).map_or_else(|| Test::Code(self.value(condition)), Test::Classes)
+    }
+
+    pub fn argument(&mut self, expr: &Expr) -> Argument {
+        match (&*expr.term, expr.as_constant().map(encode)) {
+            (_, Some(Ok(word))) => Argument::Constant(word),
+            (&Term::Read(Read::Var(var)), _) => Argument::Var(var),
+            (&Term::Read(Read::Local(local)), _) => Argument::Local(local),
+            (Term::Read(Read::Find { condition, skip_here: false }), _)
+                if matches!(*condition.term, Term::Read(Read::Agent)) =>
+            {
+                Argument::ToAgent
+            }
+            _ => Argument::Code(self.value(expr)),
+        }
     }
 
     /// For anything but a list.
@@ -45,12 +59,8 @@ impl Compiler {
                 })
             }
             Term::If([condition, yes, no]) => {
-                let (condition, yes, no) = (self.test(condition), self.value(yes), self.value(no));
-                code(
-                    move |machine, cell| {
-                        if condition.holds(machine, cell)? { yes(machine, cell) } else { no(machine, cell) }
-                    },
-                )
+                let (condition, yes, no) = (self.test(condition), self.argument(yes), self.argument(no));
+                code(move |machine, cell| if condition.holds(machine, cell)? { &yes } else { &no }.get(machine, cell))
             }
             Term::Chain(first, rest) => self.chain(first, rest),
             Term::Call(function, arguments) => self.call(*function, arguments),
@@ -125,9 +135,9 @@ impl Compiler {
             }
             Read::Arrived => code(|machine, cell| Ok((machine.faces_goal() && machine.has(GOAL, cell)).into())),
             Read::Is { ref offset, ref condition } => {
-                let (offset, condition) = (self.value(offset), self.test(condition));
+                let (offset, condition) = (self.argument(offset), self.test(condition));
                 code(move |machine, cell| {
-                    let by = offset(machine, cell)?;
+                    let by = offset.get(machine, cell)?;
                     machine.cell_at(cell, by).map_or(Ok(0), |cell| condition.holds(machine, cell).map(i64::from))
                 })
             }

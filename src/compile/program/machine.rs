@@ -164,6 +164,13 @@ impl<'a> Machine<'a> {
         &mut self.planes[..self.layer_words]
     }
 
+    /// The layers, and then in a walk that does not read it, `visited`.
+    #[inline]
+    pub fn changing_mut(&mut self) -> &mut [u64] {
+        self.layers_version += 1;
+        &mut self.planes[..self.as_given.len()]
+    }
+
     pub(super) fn faces_goal(&self) -> bool {
         self.problem.setting.goal_heading.is_none_or(|wanted| wanted == self.heading)
     }
@@ -174,7 +181,8 @@ impl<'a> Machine<'a> {
         plane.iter().enumerate().flat_map(move |(at, &word)| ones(word).map(move |bit| board.cell(64 * at + bit)))
     }
 
-    pub(super) fn cost(&self) -> Decimal {
+    /// Of the action so far.
+    pub fn cost(&self) -> Decimal {
         Decimal(self.paid.into())
     }
 

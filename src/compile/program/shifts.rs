@@ -101,6 +101,10 @@ impl Tracer<'_, '_> {
                     lane.next = *step;
                     Ok(())
                 }
+                Step::After => {
+                    lane.next = 0;
+                    Ok(())
+                }
                 Step::Require(condition) => {
                     split(machine, &mut lane.cells, &condition.sieve).map(|failing| machine.scratch.recycle(failing))
                 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::compiler::{Code, Compiler, Condition, ListCode, Sieve};
+use super::compiler::{Code, Compiler, Condition, ListCode, Sieve, Test};
 use super::expressions::constant_offset;
 use super::machine::Machine;
 use super::planes::combine;
@@ -11,7 +11,7 @@ use super::scans::scan;
 use super::word::{Trap, decode_offset, encode};
 use crate::grid::{Cell, Direction, Offset, ones};
 use crate::outcome::Outcome;
-use crate::rule::expr::{Expr, Term, Uses};
+use crate::rule::expr::{Expr, Read, Term, Uses};
 use crate::rule::tiles::ClassId;
 use crate::rule::{Mode, Op};
 
@@ -52,7 +52,11 @@ pub(super) enum Step {
     Require(Condition),
     Unless(Condition, usize),
     Loop,
+    /// The head of `while: d is free, do: move d`, for a constant step.
+    Slide(Offset),
     Goto(usize),
+    /// Goes to the steps of `after`.
+    After,
     End(Option<Outcome>),
 }
 
@@ -90,7 +94,8 @@ impl Compiler {
         }
     }
 
-    pub fn step(&mut self, op: &Op, code: &[Op]) -> Step {
+    pub fn step(&mut self, at: usize, code: &[Op]) -> Step {
+        let op = &code[at];
         match *op {
             Op::Move(ref by) | Op::Jump(ref by) => match (op, constant_offset(by)) {
                 (Op::Jump(_), Some(by)) if by.length() > 0 => Step::Enter(by),
@@ -113,13 +118,22 @@ impl Compiler {
             Op::Pay(ref amount) => Step::Pay(self.operand(amount)),
             Op::Require(ref condition) => Step::Require(self.condition(condition)),
             Op::Unless { ref condition, skip_to } => Step::Unless(self.condition(condition), skip_to),
-            Op::Loop { .. } => Step::Loop,
+            Op::Loop { .. } => slide(at, code).map_or(Step::Loop, Step::Slide),
             Op::Goto(step) if matches!(code[step], Op::End) => Step::End(None),
+            Op::Goto(0) if code[..at].iter().any(|op| matches!(op, Op::End)) => Step::After,
             Op::Goto(step) => Step::Goto(step),
             Op::Stop(ref outcome) => Step::End(Some(outcome.clone())),
             Op::End => Step::End(None),
         }
     }
+}
+
+/// The step of the loop whose head is at `head`, if that is a slide.
+fn slide(head: usize, code: &[Op]) -> Option<Offset> {
+    let [Op::Unless { condition, .. }, Op::Move(step), Op::Goto(back), ..] = &code[head + 1..] else { return None };
+    let Term::Read(Read::Is { offset, condition }) = &*condition.term else { return None };
+    let is_slide = *back == head && matches!(*condition.term, Term::Read(Read::Free(_)));
+    constant_offset(step).filter(|&step| is_slide && step.length() == 1 && constant_offset(offset) == Some(step))
 }
 
 pub(super) struct Steps {
@@ -137,8 +151,13 @@ struct Mover<'a> {
 }
 
 impl Steps {
-    /// Runs an action to its end, and gives its `stop`.
-    pub fn run(&self, machine: &mut Machine, mut next: usize) -> Result<Option<&Outcome>, Trap> {
+    /// Runs an action to its end, and gives its `stop`. It fails if `is_repeat` says so, on coming to `after`.
+    pub fn run(
+        &self,
+        machine: &mut Machine,
+        mut next: usize,
+        is_repeat: &mut dyn FnMut(&Machine) -> bool,
+    ) -> Result<Option<&Outcome>, Trap> {
         let mut mover = Mover { cell: machine.cell, classes: &[], piece: 0 };
         let mut rounds = 0;
         loop {
@@ -147,6 +166,8 @@ impl Steps {
             match *step {
                 Step::End(ref stop) => return if machine.paid < 0 { Err(Trap::Unsure) } else { Ok(stop.as_ref()) },
                 Step::Goto(step) => next = step,
+                Step::After if is_repeat(machine) => return Err(Trap::Fails),
+                Step::After => next = 0,
                 Step::Unless(ref condition, skip_to) => {
                     next = if condition.test.holds(machine, cell)? { next } else { skip_to }
                 }
@@ -155,7 +176,9 @@ impl Steps {
                         return Err(Trap::Fails);
                     }
                 }
-                Step::Loop => {
+                // The loop's test, its move and its way back.
+                Step::Slide(by) if self.slide(machine, &mut mover, by)? => next += 3,
+                Step::Loop | Step::Slide(_) => {
                     machine.spend(1)?;
                     rounds += 1;
                     if rounds >= ROUNDS_UNWATCHED {
@@ -203,13 +226,42 @@ impl Steps {
                 machine.arrive(mover.cell);
             }
         }
-        for class in ones(mover.piece).map(|bit| mover.classes[bit]) {
-            if machine.has(class, start) {
-                machine.put(class, start, false);
-                machine.put(class, mover.cell, true);
+        mover.carry(machine, start);
+        Ok(())
+    }
+
+    /// Takes a whole slide, if nothing that it does on the way could change where it ends.
+    #[inline]
+    fn slide(&self, machine: &mut Machine, mover: &mut Mover, step: Offset) -> Result<bool, Trap> {
+        let Test::Classes(blocked) = &self.blocked.test else { return Ok(false) };
+        // A piece would wipe out the others of its class that it passed through.
+        let is_solid = |bit: usize| !blocked.is_negated && blocked.any_of.contains(&mover.classes[bit]);
+        if machine.wrap || !ones(mover.piece).all(is_solid) {
+            return Ok(false);
+        }
+        let (start, mut work) = (mover.cell, 1);
+        while let Some(ahead) = machine.cell_by(mover.cell, step).filter(|&ahead| !blocked.hold(machine, ahead)) {
+            mover.cell = ahead;
+            work += 2;
+            if mover.piece == 0 {
+                machine.arrive(ahead);
             }
         }
-        Ok(())
+        mover.carry(machine, start);
+        machine.spend(work).map(|()| true)
+    }
+}
+
+impl Mover<'_> {
+    /// Brings the piece from `start` to the current cell.
+    #[inline(always)]
+    fn carry(&self, machine: &mut Machine, start: Cell) {
+        for class in ones(self.piece).map(|bit| self.classes[bit]) {
+            if machine.has(class, start) {
+                machine.put(class, start, false);
+                machine.put(class, self.cell, true);
+            }
+        }
     }
 }
 

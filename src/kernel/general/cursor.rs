@@ -1,8 +1,11 @@
 //! The program and its machine, as a cursor for the drivers.
 
 use super::packing::Packing;
+use super::shortcut::Shortcut;
 use crate::budget::Abort;
 use crate::compile::program::{Machine, Program};
+use crate::compile::table::Table;
+use crate::decimal::Decimal;
 use crate::grid::Cell;
 use crate::kernel::modes::Located;
 use crate::search::{Then, Transition, Transitions};
@@ -12,12 +15,18 @@ pub(in crate::kernel) struct General<'a> {
     program: &'a Program,
     machine: Machine<'a>,
     packing: Packing,
+    shortcut: Option<Shortcut<'a>>,
 }
 
 impl<'a> General<'a> {
     pub fn new(problem: &'a Problem<'a>, program: &'a Program) -> Result<Self, Abort> {
         let machine = Machine::new(problem, program.slots)?;
-        Ok(Self { program, packing: Packing::new(&machine), machine })
+        Ok(Self { program, packing: Packing::new(&machine), machine, shortcut: None })
+    }
+
+    /// For a walk, with a table that has no loop and cannot fault in this room.
+    pub fn with_table(self, table: &'a Table) -> Self {
+        Self { shortcut: Some(Shortcut::new(table)), ..self }
     }
 }
 
@@ -69,6 +78,12 @@ impl Transitions for General<'_> {
 
     fn is_with(&self, other: &Self) -> bool {
         self.machine.same_state(&other.machine)
+    }
+
+    #[inline]
+    fn skip_ahead(&mut self, most: u64, watched: Cell) -> (u64, Decimal) {
+        let Self { shortcut: Some(shortcut), machine, program, .. } = self else { return (0, Decimal::ZERO) };
+        shortcut.take(machine, program, most, watched)
     }
 }
 

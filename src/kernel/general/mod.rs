@@ -10,8 +10,11 @@
 //!
 //! A *layer* is a class of cells that the rule changes, such as boxes. The closures are in `compile/program/`, and
 //! decline a room in which they meet a fault or a number past 64 bits.
+//!
+//! The layered kernel's walks run on this cursor too, with a move table to take most of their steps (`shortcut.rs`).
 
 mod cursor;
 mod packing;
+mod shortcut;
 
 pub(super) use cursor::General;

@@ -1,22 +1,29 @@
 //! The search, a level at a time.
 
-use super::moves::{FlatMove, MOST_MOVES, Possible, flatten};
+use super::labels::{History, Labels};
+use super::states::{State, States};
 use crate::budget::Abort;
 use crate::compile::program::{Machine, Program};
-use crate::compile::table::{ControlId, LabelId, Table};
+use crate::compile::table::{LabelId, Table};
 use crate::decimal::Decimal;
 use crate::grid::ones;
 use crate::kernel::answer::Answer;
+use crate::kernel::flat_moves::{FlatMove, MOST_MOVES, Possible, flatten};
+use crate::kernel::general::General;
+use crate::kernel::modes;
 use crate::outcome::{Limit, Outcome};
 use crate::rule::expr::Uses;
-use crate::search::dijkstra::LEAST_BYTES_A_STATE;
-use crate::search::{StateId, StateSet};
+use crate::rule::{CheckedRule, Mode};
+use crate::search::dijkstra::{Distance, LEAST_BYTES_A_STATE};
+use crate::search::{Levels, StateId, StateSet};
 use crate::semantics::Problem;
+
+const MOST_COSTS: usize = 64;
 
 /// The kernel, prepared.
 pub(in crate::kernel) struct Layered {
-    /// Of every move.
-    cost: Decimal,
+    /// The different costs of its moves, the least first.
+    costs: Vec<Decimal>,
 }
 
 /// The bytes that it needs before it has met a state.
@@ -25,36 +32,44 @@ pub(in crate::kernel) fn footprint(problem: &Problem, table: &Table) -> usize {
 }
 
 impl Layered {
-    pub fn prepare(table: &Table) -> Result<Self, &'static str> {
-        let cost = table.breadth_first_cost()?;
-        if table.controls.iter().any(|control| control.moves.len() > MOST_MOVES) {
-            return Err("a state has more than 63 moves");
+    pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
+        let (costs, is_search) = (table.costs(), rule.mode == Mode::Search);
+        match () {
+            _ if table.has_loops() => Err("it has a `while`"),
+            _ if table.controls.iter().any(|control| control.moves.len() > MOST_MOVES) => {
+                Err("a state has more than 63 moves")
+            }
+            _ if is_search && table.moves().any(|step| step.stop.is_some()) => Err("it has a `stop goal`"),
+            _ if is_search && costs.len() > MOST_COSTS => Err("it has many different costs"),
+            _ => Ok(Self { costs }),
         }
-        Ok(Self { cost })
     }
 
     /// `program` evaluates `until`, which may count cells and so is not in the table.
     pub fn run(&self, problem: &Problem, table: &Table, program: &Program) -> Result<Answer, Abort> {
-        let mut search = Search::new(problem, table, program)?;
-        let steps = match search.until_found() {
-            Ok(Some(steps)) => steps,
-            Ok(None) => return Ok(Answer::unreachable()),
+        if problem.rule.mode == Mode::Walk {
+            return modes::run(problem, || Ok(General::new(problem, program)?.with_table(table)));
+        }
+        let mut search = Search::new(problem, table, program, &self.costs)?;
+        let moves = flatten(problem, table, search.states.plane_words);
+        let mut possible = Possible::new(problem, table);
+        let found = search.until_found(&moves, &mut possible);
+        let expanded = search.expanded;
+        let answer = found.and_then(|found| match found {
+            Some(distance) => search.answer(distance, &moves, possible),
+            None => Ok(Answer::unreachable()),
+        });
+        match answer {
             // Where most moves write, the general kernel needs less. If it could not even hold the states expanded so far,
             // the limit is final.
-            Err(Abort::Limit(Limit::Memory)) if problem.budget.hold(search.expanded * LEAST_BYTES_A_STATE).is_ok() => {
-                return Err(Abort::Declined("its states for this room do not fit in memory"));
+            Err(Abort::Limit(Limit::Memory)) if problem.budget.hold(expanded * LEAST_BYTES_A_STATE).is_ok() => {
+                Err(Abort::Declined("its states for this room do not fit in memory"))
             }
-            Err(abort) => return Err(abort),
-        };
-        Ok(search.with_path(Answer::after(Outcome::Goal, steps, self.cost.times(steps))))
+            // The state whose `until` was too much work may lie beyond the answer.
+            Err(Abort::Limit(Limit::Work)) => Err(Abort::Declined("a state is too much work")),
+            answer => answer,
+        }
     }
-}
-
-#[derive(Clone, Copy)]
-struct State {
-    configuration: StateId,
-    /// An index on the board.
-    agent: u32,
 }
 
 /// How a state was first met.
@@ -70,65 +85,81 @@ struct Search<'a> {
     problem: &'a Problem<'a>,
     table: &'a Table,
     program: &'a Program,
+    costs: &'a [Decimal],
     machine: Machine<'a>,
+    states: States,
+    starts: Vec<State>,
+    /// With one cost, the first way to a state is a best one, so it is noted in `stood` at once. Otherwise that waits
+    /// for its level.
+    has_one_cost: bool,
     until_reads_cell: bool,
-    /// Each is the layers' words, then the control state.
-    configurations: StateSet,
-    /// For each configuration, a plane of the cells that the agent has stood on.
-    stood: Vec<u64>,
-    /// A configuration being made.
-    changed: Vec<u64>,
-    next_level: Vec<State>,
-    /// How many states have been expanded, which is in the order met.
+    /// If it does not: the configurations in which it holds, in order.
+    ends: Vec<StateId>,
+    levels: Levels<State>,
+    /// For each cost, where its moves lead from the present level.
+    next: Vec<Vec<State>>,
+    /// How many states have been expanded.
     expanded: usize,
-    /// If a path is wanted: for each state in the order met, how it was.
+    /// If just the first path is wanted, with one cost: for each state in the order met, how it was.
     arrivals: Option<Vec<Arrival>>,
-    /// Set at the first answer: to its place in that order, if a path is wanted.
-    found: Option<usize>,
-    /// What is held beside the configurations and their planes, as of this level.
+    /// The first answer's place in that order.
+    first_answer: usize,
+    /// If paths are wanted otherwise.
+    history: Option<History>,
+    /// What is held beside the states, as of this level.
     other_bytes: usize,
 }
 
 impl<'a> Search<'a> {
-    fn new(problem: &'a Problem<'a>, table: &'a Table, program: &'a Program) -> Result<Self, Abort> {
+    fn new(
+        problem: &'a Problem<'a>,
+        table: &'a Table,
+        program: &'a Program,
+        costs: &'a [Decimal],
+    ) -> Result<Self, Abort> {
         let machine = Machine::new(problem, program.slots)?;
+        let configurations = StateSet::new(machine.layers().len() + 1);
+        let has_one_cost = costs.len() <= 1;
+        let is_plain = has_one_cost && !problem.wanted.best_paths && problem.rule.reports.is_empty();
         Ok(Self {
             problem,
             table,
             program,
-            until_reads_cell: problem.rule.until.uses.intersects(Uses::CELL | Uses::AGENT),
-            configurations: StateSet::new(machine.layers().len() + 1),
+            costs,
+            states: States { configurations, stood: Vec::new(), plane_words: machine.plane_words, changed: Vec::new() },
             machine,
-            stood: Vec::new(),
-            changed: Vec::new(),
-            next_level: Vec::new(),
+            starts: Vec::new(),
+            has_one_cost,
+            until_reads_cell: problem.rule.until.uses.intersects(Uses::CELL | Uses::AGENT),
+            ends: Vec::new(),
+            levels: Levels::default(),
+            next: vec![Vec::new(); costs.len().max(1)],
             expanded: 0,
-            arrivals: problem.wanted.path.then(Vec::new),
-            found: None,
+            arrivals: (is_plain && problem.wanted.path).then(Vec::new),
+            first_answer: 0,
+            history: (!is_plain && modes::needs_paths(problem)).then(History::default),
             other_bytes: footprint(problem, table),
         })
     }
 
-    /// The steps to the first answer, if there is one.
-    fn until_found(&mut self) -> Result<Option<u64>, Abort> {
-        let moves = flatten(self.problem, self.table, self.machine.plane_words);
-        let mut possible = Possible::new(self.problem, self.table);
+    /// The distance of the nearest answer, if there is one.
+    fn until_found(&mut self, moves: &[Vec<FlatMove>], possible: &mut Possible) -> Result<Option<Distance>, Abort> {
         self.visit_starts()?;
-        let mut level = Vec::new();
-        let mut steps = 0;
-        while self.found.is_none() {
-            std::mem::swap(&mut level, &mut self.next_level);
-            self.next_level.clear();
-            if level.is_empty() {
-                return Ok(None);
+        while let Some((distance, mut level)) = self.levels.pop() {
+            self.settle(&mut level, distance)?;
+            if self.has_answer(&level)? {
+                return Ok(Some(distance));
             }
-            self.count_memory(&level)?;
-            for &state in &level {
-                self.expand(state, &moves, &mut possible)?;
+            match self.has_one_cost {
+                true => level.iter().try_for_each(|&state| self.expand::<true>(state, moves, possible))?,
+                false => level.iter().try_for_each(|&state| self.expand::<false>(state, moves, possible))?,
             }
-            steps += 1;
+            self.levels.recycle(level);
+            for (next, &cost) in self.next.iter_mut().zip(self.costs).filter(|(next, _)| !next.is_empty()) {
+                self.levels.add(distance.plus(cost)?, next);
+            }
         }
-        Ok(Some(steps))
+        Ok(None)
     }
 
     fn visit_starts(&mut self) -> Result<(), Abort> {
@@ -136,96 +167,147 @@ impl<'a> Search<'a> {
         for (start, &pose) in (0..).zip(&board.starts) {
             self.problem.budget.tick(self.machine.plane_words as u64)?;
             self.machine.start(pose);
-            self.changed = [self.machine.layers(), &[self.table.start_control(pose).index() as u64]].concat();
-            self.visit_changed(board.index(pose.cell), Arrival::Start(start))?;
+            self.states.changed = [self.machine.layers(), &[self.table.start_control(pose).index() as u64]].concat();
+            let state = State { configuration: self.number_changed()?, agent: board.index(pose.cell) as u32 };
+            self.starts.push(state);
+            match self.has_one_cost {
+                true => self.visit::<true>(state, 0, Arrival::Start(start)),
+                false => self.visit::<false>(state, 0, Arrival::Start(start)),
+            }
         }
+        self.levels.add(Distance::ZERO, &mut self.next[0]);
         Ok(())
     }
 
-    fn count_memory(&mut self, level: &Vec<State>) -> Result<(), Limit> {
-        let arrivals = self.arrivals.as_ref().map_or(0, Vec::capacity);
-        u32::try_from(arrivals).map_err(|_| Limit::Memory)?;
+    /// Leaves only the states that no nearer level has, each once, and counts the memory.
+    fn settle(&mut self, level: &mut Vec<State>, distance: Distance) -> Result<(), Limit> {
+        if !self.has_one_cost {
+            let mut kept = 0;
+            for at in 0..level.len() {
+                let (word, bit) = self.states.locate(level[at]);
+                // No branch, since none could be predicted.
+                level[kept] = level[at];
+                kept += usize::from(self.states.stood[word] & bit == 0);
+                self.states.stood[word] |= bit;
+            }
+            level.truncate(kept);
+        }
+        if let Some(history) = &mut self.history {
+            history.states += level.len();
+            history.levels.push((distance, level[..].into()));
+        }
+        i32::try_from(self.expanded + level.len()).map_err(|_| Limit::Memory)?;
         self.other_bytes = footprint(self.problem, self.table)
-            + size_of::<Arrival>() * arrivals
-            + 2 * size_of::<State>() * level.capacity();
-        self.problem.budget.hold(self.configurations.bytes() + size_of_val(&self.stood[..]) + self.other_bytes)
+            + self.arrivals.as_ref().map_or(0, |arrivals| size_of::<Arrival>() * arrivals.capacity())
+            + self.history.as_ref().map_or(0, |history| history.bytes() + size_of_val(&self.states.stood[..]) / 2)
+            + self.levels.bytes()
+            + 3 * size_of_val(&level[..]);
+        self.problem.budget.hold(self.states.bytes() + self.other_bytes)
+    }
+
+    fn has_answer(&mut self, level: &[State]) -> Result<bool, Abort> {
+        if !self.until_reads_cell && self.ends.is_empty() {
+            return Ok(false);
+        }
+        let mut first = None;
+        for (place, &state) in level.iter().enumerate() {
+            let holds = match self.until_reads_cell {
+                true => self.until(state)?,
+                false => self.ends.binary_search(&state.configuration).is_ok(),
+            };
+            if holds {
+                first.get_or_insert(self.expanded + place);
+                self.history.iter_mut().for_each(|history| history.answers.push(state));
+            }
+        }
+        self.first_answer = first.unwrap_or(0);
+        Ok(first.is_some())
     }
 
     #[inline(always)]
-    fn expand(&mut self, state: State, moves: &[Vec<FlatMove>], possible: &mut Possible) -> Result<(), Abort> {
+    fn expand<const HAS_ONE_COST: bool>(
+        &mut self,
+        state: State,
+        moves: &[Vec<FlatMove>],
+        possible: &mut Possible,
+    ) -> Result<(), Abort> {
         self.problem.budget.tick(1)?;
         let agent = state.agent as usize;
-        let configuration = self.configurations.get(state.configuration);
-        let control_at = configuration.len() - 1;
-        let control = ControlId::new(configuration[control_at] as usize);
+        let configuration = self.states.configurations.get(state.configuration);
+        let control = States::control(configuration);
         let moves = &moves[control.index()];
         for step in ones(possible.legal(moves, control, configuration, agent)).map(|place| &moves[place]) {
-            let to = agent.wrapping_add_signed(step.by);
-            let arrival = Arrival::Move { from: self.expanded as u32, label: step.label };
-            if step.writes.is_empty() && step.next == control {
-                self.visit(state.configuration, to, arrival)?;
+            let configuration = if step.writes.is_empty() && step.next == control {
+                state.configuration
             } else {
-                self.changed.copy_from_slice(self.configurations.get(state.configuration));
-                self.changed[control_at] = step.next.index() as u64;
-                step.writes.iter().for_each(|bit| bit.write(&mut self.changed, agent));
-                self.visit_changed(to, arrival)?;
-            }
+                self.states.change(state, step);
+                self.number_changed()?
+            };
+            let to = State { configuration, agent: agent.wrapping_add_signed(step.by) as u32 };
+            let arrival = Arrival::Move { from: self.expanded as u32, label: step.of_table.label };
+            self.visit::<HAS_ONE_COST>(to, step.cost_rank, arrival);
         }
         self.expanded += 1;
         Ok(())
     }
 
-    /// Visits the state whose configuration is in `changed`.
-    fn visit_changed(&mut self, agent: usize, arrival: Arrival) -> Result<(), Abort> {
-        let known = self.configurations.len();
-        let other_bytes = size_of_val(&self.stood[..]) + self.other_bytes;
-        let configuration = self.configurations.insert(&self.changed, &self.problem.budget, other_bytes)?;
+    /// The number of the configuration in `changed`.
+    fn number_changed(&mut self) -> Result<StateId, Abort> {
+        let States { configurations, stood, plane_words, changed } = &mut self.states;
+        let known = configurations.len();
+        let configuration =
+            configurations.insert(changed, &self.problem.budget, size_of_val(&stood[..]) + self.other_bytes)?;
         if configuration.index() == known {
-            self.stood.extend(std::iter::repeat_n(0, self.machine.plane_words));
-            if !self.until_reads_cell {
-                self.test_until(configuration, agent)?;
+            stood.extend(std::iter::repeat_n(0, *plane_words));
+            if !self.until_reads_cell && self.until(State { configuration, agent: 0 })? {
+                self.ends.push(configuration);
             }
         }
-        self.visit(configuration, agent, arrival)
+        Ok(configuration)
     }
 
     #[inline(always)]
-    fn visit(&mut self, configuration: StateId, agent: usize, arrival: Arrival) -> Result<(), Abort> {
-        let word = &mut self.stood[configuration.index() * self.machine.plane_words + agent / 64];
-        let is_new = *word >> (agent % 64) & 1 == 0;
-        *word |= 1 << (agent % 64);
+    fn visit<const HAS_ONE_COST: bool>(&mut self, state: State, cost_rank: usize, arrival: Arrival) {
+        let (word, bit) = self.states.locate(state);
+        let is_new = self.states.stood[word] & bit == 0;
         // Pushed and taken back, since a branch here is a coin toss.
-        self.next_level.push(State { configuration, agent: agent as u32 });
-        self.next_level.truncate(self.next_level.len() - usize::from(!is_new));
-        if self.until_reads_cell && is_new {
-            self.test_until(configuration, agent)?;
+        let next = &mut self.next[if HAS_ONE_COST { 0 } else { cost_rank }];
+        next.push(state);
+        next.truncate(next.len() - usize::from(!is_new));
+        if HAS_ONE_COST {
+            self.states.stood[word] |= bit;
+            if let Some(arrivals) = &mut self.arrivals
+                && is_new
+            {
+                arrivals.push(arrival);
+            }
         }
-        if let Some(arrivals) = &mut self.arrivals
-            && is_new
-        {
-            arrivals.push(arrival);
-        }
-        Ok(())
     }
 
-    /// For a new state, before its arrival is noted.
-    fn test_until(&mut self, configuration: StateId, agent: usize) -> Result<(), Abort> {
-        let (&control, layers) =
-            self.configurations.get(configuration).split_last().expect("a configuration ends with its control state");
-        let control = &self.table.control(ControlId::new(control as usize)).state;
-        self.machine.layers_mut().copy_from_slice(layers);
+    fn until(&mut self, state: State) -> Result<bool, Abort> {
+        let configuration = self.states.configurations.get(state.configuration);
+        let control = &self.table.control(States::control(configuration)).state;
+        self.machine.layers_mut().copy_from_slice(&configuration[..configuration.len() - 1]);
         self.machine.vars.clone_from(&control.vars);
         self.machine.heading = control.heading;
-        self.machine.cell = self.problem.board.cell(agent);
-        if self.program.until(&mut self.machine)? {
-            self.found.get_or_insert(self.arrivals.as_ref().map_or(0, Vec::len));
-        }
-        Ok(())
+        self.machine.cell = self.problem.board.cell(state.agent as usize);
+        self.program.until(&mut self.machine)
     }
 
-    fn with_path(self, answer: Answer) -> Answer {
-        let Some((arrivals, mut at)) = self.arrivals.zip(self.found) else { return answer };
-        let mut labels = Vec::new();
+    fn answer(
+        self,
+        distance: Distance,
+        moves: &'a [Vec<FlatMove<'a>>],
+        possible: Possible<'a>,
+    ) -> Result<Answer, Abort> {
+        if let Some(history) = self.history {
+            let mut labels = Labels::new(self.problem, self.states, history, moves, possible);
+            let starts: Vec<_> = self.starts.iter().map(|&start| labels.id_of_met(start)).collect();
+            return modes::searched(self.problem, &mut labels, &starts, distance);
+        }
+        let answer = Answer::after(Outcome::Goal, distance.steps(), distance.cost());
+        let Some(arrivals) = self.arrivals else { return Ok(answer) };
+        let (mut labels, mut at) = (Vec::new(), self.first_answer);
         let start = loop {
             match arrivals[at] {
                 Arrival::Start(start) => break start as usize,
@@ -236,6 +318,6 @@ impl<'a> Search<'a> {
             }
         };
         labels.reverse();
-        Answer { from: Some(self.problem.board.starts[start]), path: Some(labels.join(" ")), ..answer }
+        Ok(Answer { from: Some(self.problem.board.starts[start]), path: Some(labels.join(" ")), ..answer })
     }
 }

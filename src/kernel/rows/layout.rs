@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::board::Board;
 use crate::grid::{Bits, Cell, Offset, Size};
 use crate::kernel::guards::{GuardId, Guards, Source};
-use crate::simd::{Lanes, Quad};
+use crate::simd::{Lanes, Portable, Quad};
 
 /// A plane is a margin, the room's rows, and another margin. No shift reaches past a margin.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +24,24 @@ impl Layout {
         Self { stride, margin, len: 2 * margin + (size.rows * stride).div_ceil(64).next_multiple_of(4) }
     }
 
+    /// With the board's own stride, and margins for these shifts. It may have no gap, so their guards must be exact.
+    pub fn like(board: &Board, shifts: impl Iterator<Item = Offset>) -> Self {
+        let farthest = shifts.map(|by| (by.dy * board.stride as i64 + by.dx).unsigned_abs()).max().unwrap_or(0);
+        let margin = (farthest as usize / 64 + 1).next_multiple_of(4);
+        Self { stride: board.stride, margin, len: 2 * margin + board.index_count().div_ceil(64).next_multiple_of(4) }
+    }
+
+    /// The cell's place in a plane.
+    #[inline(always)]
+    pub fn bit(self, cell: Cell) -> usize {
+        64 * self.margin + cell.row as usize * self.stride + cell.col as usize
+    }
+
+    /// Writes a bit for each index of the board to a plane that is [`Layout::like`] it.
+    pub fn copy(self, cells: &[u64], plane: &mut [u64]) {
+        plane[self.margin..][..cells.len()].copy_from_slice(cells);
+    }
+
     /// The words between the margins.
     pub fn room(self) -> Range<usize> {
         self.margin..self.len - self.margin
@@ -32,7 +50,7 @@ impl Layout {
     /// Adds up to 64 cells of a row to a plane, from `first` on.
     #[inline(always)]
     pub fn put(self, plane: &mut [u64], first: Cell, cells: u64) {
-        let bit = 64 * self.margin + first.row as usize * self.stride + first.col as usize;
+        let bit = self.bit(first);
         let shifted = u128::from(cells) << (bit % 64);
         plane[bit / 64] |= shifted as u64;
         plane[bit / 64 + 1] |= (shifted >> 64) as u64;
@@ -87,6 +105,46 @@ impl Planes {
     #[inline(always)]
     pub fn guard(&self, guard: GuardId) -> &[u64] {
         &self.guards[guard.index() * self.layout.len..][..self.layout.len]
+    }
+
+    /// Begins a room whose guards will be added one by one, and say all: any cell may be stood on.
+    pub fn begin(&mut self, layout: Layout) {
+        self.layout = layout;
+        self.guards.clear();
+        self.sources.clear();
+        self.sources.resize(layout.len, 0);
+        self.sources[layout.room()].fill(u64::MAX);
+    }
+
+    fn add_empty_guard(&mut self) -> GuardId {
+        self.guards.resize(self.guards.len() + self.layout.len, 0);
+        GuardId::new(self.guards.len() / self.layout.len - 1)
+    }
+
+    /// From a bit for each index of the board.
+    pub fn add_guard(&mut self, cells: &[u64]) -> GuardId {
+        let guard = self.add_empty_guard();
+        self.layout.copy(cells, &mut self.guards[guard.index() * self.layout.len..]);
+        guard
+    }
+
+    /// The cells from which `by` leads into an earlier guard.
+    pub fn add_shifted_guard(&mut self, earlier: GuardId, by: Offset) -> GuardId {
+        let (guard, layout) = (self.add_empty_guard(), self.layout);
+        let (before, plane) = self.guards.split_at_mut(guard.index() * layout.len);
+        let shifted = layout.shifted(Portable, &before[earlier.index() * layout.len..], by, layout.room());
+        vectors_mut(&mut plane[layout.room()]).iter_mut().zip(shifted).for_each(|(cells, shifted)| *cells = shifted);
+        guard
+    }
+
+    /// The words outside which a guard is empty, in whole vectors.
+    pub fn span(&self, guard: GuardId) -> Range<usize> {
+        let (plane, is_any) = (vectors(self.guard(guard)), |cells: &[u64; 4]| *cells != [0; 4]);
+        plane
+            .iter()
+            .position(is_any)
+            .zip(plane.iter().rposition(is_any))
+            .map_or(0..0, |(first, last)| 4 * first..4 * (last + 1))
     }
 
     #[inline(always)]

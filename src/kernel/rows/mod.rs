@@ -18,9 +18,35 @@
 //! Each level touches every row between the frontier's first and last, far more than the frontier itself, but it needs
 //! no lists and is about three times as fast as the bitboard BFS while the levels are few. It gives up on a room with
 //! many levels, such as a maze, and keeps no levels from which to trace a path.
+//!
+//! The moves come from the rule's table (`tabled.rs`) or, if it has none, from running its actions on the whole room
+//! (`traced.rs`).
 
 mod layout;
 mod search;
 mod side;
+mod tabled;
+mod traced;
 
-pub(super) use search::{Rows, Scratch};
+use std::ops::Range;
+
+pub(super) use search::Scratch;
+pub(super) use tabled::Rows;
+pub(super) use traced::run as run_traced;
+
+use crate::semantics::Problem;
+
+/// In other rooms the bitboard BFS is faster, or with no table, the shift search.
+const AREAS: Range<usize> = 257..40_000;
+const AREAS_WITH_NO_TABLE: Range<usize> = 0..400_000;
+
+/// What it can tell before it prepares anything.
+pub(super) fn suits(problem: &Problem, has_table: bool) -> Result<(), &'static str> {
+    let areas = if has_table { AREAS } else { AREAS_WITH_NO_TABLE };
+    match () {
+        _ if problem.wanted.needs_paths() => Err("it does not find paths"),
+        _ if problem.rule.deadline.is_some() => Err("it has a deadline"),
+        _ if !areas.contains(&problem.board.size.area()) => Err("the room is very small or very large"),
+        _ => Ok(()),
+    }
+}

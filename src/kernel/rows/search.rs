@@ -1,38 +1,39 @@
-//! Which rules and rooms the kernel takes, and its search and reach.
+//! The search and the reach, once the two sides are seeded.
 
-use std::ops::Range;
-
-use super::layout::{Layout, Planes};
-use super::side::{Shift, Side};
+use super::layout::Planes;
+use super::side::{Link, Shift, Side};
 use crate::budget::Abort;
-use crate::compile::table::Table;
-use crate::grid::Offset;
+use crate::decimal::Decimal;
 use crate::kernel::answer::{Answer, Reached};
-use crate::kernel::guards::{Ends, Guards, Way, directed};
 use crate::outcome::Outcome;
 use crate::rule::{CheckedRule, Mode};
 use crate::semantics::Problem;
 use crate::simd::{self, Lanes, Task};
 
-/// Outside these, the bitboard BFS is faster.
-const MOST_MOVES: usize = 16;
-const MOST_RADIUS: usize = 16;
-const AREAS: Range<usize> = 400..40_000;
 /// Rooms of one dataset are alike, so after giving up on one, it had better sit this many out.
 const ROOMS_TO_REST: u32 = 30;
 
-/// The kernel, prepared.
-pub(in crate::kernel) struct Rows {
-    guards: Guards,
-    forward: Vec<Shift>,
-    backward: Vec<Shift>,
+/// Each pair is forwards, then backwards.
+pub(super) struct Moves<'a> {
+    /// Of every move.
+    pub cost: Decimal,
+    pub shifts: [&'a [Shift]; 2],
+    pub links: [&'a [Link]; 2],
+}
+
+impl Moves<'_> {
+    /// Whether the rule's mode can be run with so many control states.
+    pub fn suit(rule: &CheckedRule, controls: usize) -> Result<(), &'static str> {
+        let is_plain = rule.mode != Mode::Reach || controls == 1 && !rule.own_until;
+        if is_plain { Ok(()) } else { Err("in reach it takes no heading, var or `until`") }
+    }
 }
 
 #[derive(Default)]
 pub(in crate::kernel) struct Scratch {
-    planes: Planes,
-    forward: Side,
-    backward: Side,
+    pub(super) planes: Planes,
+    pub(super) forward: Side,
+    pub(super) backward: Side,
     resting: u32,
 }
 
@@ -43,56 +44,27 @@ impl Scratch {
         self.resting = self.resting.saturating_sub(1);
         is_resting
     }
-}
 
-impl Rows {
-    pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
-        let mut guards = Guards::new(rule, table)?;
-        if table.moves().count() > MOST_MOVES || guards.radius > MOST_RADIUS {
-            return Err("its moves are many or long");
-        }
-        if rule.mode == Mode::Reach && (table.controls.len() > 1 || rule.own_until) {
-            return Err("in reach it takes no heading, var or `until`");
-        }
-        let [forward, backward] = [Way::Forward, Way::Backward].map(|way| {
-            let shifts = directed(table, way).map(|taken| Shift {
-                from: taken.from,
-                to: taken.to,
-                back: Offset::HERE - taken.by,
-                guard: guards.of_move(table, taken.step, taken.arrives),
-            });
-            shifts.collect()
-        });
-        Ok(Self { guards, forward, backward })
+    pub(super) fn give_up(&mut self) -> Abort {
+        self.resting = ROOMS_TO_REST;
+        Abort::Declined("the room has too many levels or moves")
     }
 
-    /// What it can tell before it prepares anything.
-    pub fn suits(problem: &Problem) -> Result<(), &'static str> {
-        match () {
-            _ if problem.wanted.needs_paths() => Err("it does not find paths"),
-            _ if !AREAS.contains(&problem.board.size.area()) => Err("the room is very small or very large"),
-            _ => Ok(()),
-        }
+    /// Empties both sides, once the planes are filled.
+    #[inline(always)]
+    pub(super) fn reset(&mut self, controls: usize) {
+        self.forward.reset(&self.planes, controls);
+        self.backward.reset(&self.planes, controls);
     }
 
-    /// Sources, guards, and three planes a control state on each side.
-    pub fn footprint(&self, problem: &Problem, table: &Table) -> usize {
-        let planes = self.guards.sources.len() + self.guards.factors.len() + 6 * table.controls.len();
-        size_of::<u64>() * planes * Layout::new(problem.board.size, self.guards.radius).len
-    }
-
-    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
-        simd::run(problem.board.portable, Bfs { kernel: self, problem, table, scratch }).ok_or_else(|| {
-            scratch.resting = ROOMS_TO_REST;
-            Abort::Declined("the room has too many levels")
-        })
+    pub(super) fn search(&mut self, problem: &Problem, moves: Moves) -> Result<Answer, Abort> {
+        simd::run(problem.board.portable, Bfs { moves, problem, scratch: self }).ok_or_else(|| self.give_up())
     }
 }
 
 struct Bfs<'a> {
-    kernel: &'a Rows,
+    moves: Moves<'a>,
     problem: &'a Problem<'a>,
-    table: &'a Table,
     scratch: &'a mut Scratch,
 }
 
@@ -103,8 +75,6 @@ impl Task for Bfs<'_> {
     #[inline(always)]
     fn run<L: Lanes>(mut self, lanes: L) -> Option<Answer> {
         let board = self.problem.board;
-        self.scratch.planes.fill(lanes, &self.kernel.guards, board);
-        self.seed();
         let Scratch { forward, backward, .. } = self.scratch;
         forward.settle(lanes, backward);
         let is_at_end = backward.settle(lanes, forward);
@@ -119,33 +89,8 @@ impl Task for Bfs<'_> {
 }
 
 impl Bfs<'_> {
-    /// Puts the starts on one side, and the states where `until` holds on the other.
-    #[inline(always)]
-    fn seed(&mut self) {
-        let Scratch { planes, forward, backward, .. } = self.scratch;
-        let (board, layout) = (self.problem.board, planes.layout);
-        forward.reset(planes, self.table.controls.len());
-        backward.reset(planes, self.table.controls.len());
-        for &start in &board.starts {
-            layout.put(forward.seeds(self.table.start_control(start)), start.cell, 1);
-        }
-        match &self.kernel.guards.ends {
-            Ends::OnGoals(controls) => {
-                for &control in controls {
-                    board.goals.iter().for_each(|&goal| layout.put(backward.seeds(control), goal, 1));
-                }
-            }
-            Ends::Guarded(ends) => {
-                for &(control, guard) in ends {
-                    let seeds = backward.seeds(control)[layout.room()].iter_mut();
-                    seeds.zip(&planes.guard(guard)[layout.room()]).for_each(|(seeds, more)| *seeds |= more);
-                }
-            }
-        }
-    }
-
     fn goal(&self, steps: u64) -> Answer {
-        Answer::after(Outcome::Goal, steps, self.kernel.guards.cost.times(steps))
+        Answer::after(Outcome::Goal, steps, self.moves.cost.times(steps))
     }
 
     /// The side with the shorter span takes each step.
@@ -153,14 +98,14 @@ impl Bfs<'_> {
     fn search<L: Lanes>(&mut self, lanes: L, most_levels: u64) -> Option<Answer> {
         let Scratch { planes, forward, backward, .. } = self.scratch;
         for steps in 1..most_levels {
-            let (side, other, shifts) = match backward.span.len() < forward.span.len() {
-                true => (&mut *backward, &*forward, &self.kernel.backward),
-                false => (&mut *forward, &*backward, &self.kernel.forward),
+            let (side, other, way) = match backward.span.len() < forward.span.len() {
+                true => (&mut *backward, &*forward, 1),
+                false => (&mut *forward, &*backward, 0),
             };
             if side.span.is_empty() {
                 return Some(Answer::unreachable());
             }
-            side.expand(lanes, shifts, planes);
+            side.expand(lanes, self.moves.shifts[way], self.moves.links[way], planes);
             if side.settle(lanes, other) {
                 return Some(self.goal(steps));
             }
@@ -173,7 +118,7 @@ impl Bfs<'_> {
     fn reach<L: Lanes>(&mut self, lanes: L, most_levels: u64) -> Option<Answer> {
         let Scratch { planes, forward, backward, .. } = self.scratch;
         for level in 0..most_levels {
-            forward.expand(lanes, &self.kernel.forward, planes);
+            forward.expand(lanes, self.moves.shifts[0], self.moves.links[0], planes);
             forward.settle(lanes, backward);
             if forward.span.is_empty() {
                 let visited_among = |cells: &[u64]| {
@@ -186,7 +131,7 @@ impl Bfs<'_> {
                 return Some(Answer::done(Reached {
                     cells: visited_among(planes.standable()),
                     goals: visited_among(&backward.frontier),
-                    farthest: self.kernel.guards.cost.times(level),
+                    farthest: self.moves.cost.times(level),
                 }));
             }
         }

@@ -16,6 +16,14 @@ pub(super) struct Shift {
     pub back: Offset,
     /// The cells that it may arrive at.
     pub guard: GuardId,
+    /// It arrives in no other words of a plane.
+    pub words: Range<usize>,
+}
+
+/// A move between two single states, each given as its bit in a side's arrays.
+pub(super) struct Link {
+    pub from: usize,
+    pub to: usize,
 }
 
 /// Each array has a plane for each control state.
@@ -51,20 +59,27 @@ impl Side {
 
     /// Takes every move from every state of the frontier.
     #[inline(always)]
-    pub fn expand<L: Lanes>(&mut self, lanes: L, shifts: &[Shift], planes: &Planes) {
+    pub fn expand<L: Lanes>(&mut self, lanes: L, shifts: &[Shift], links: &[Link], planes: &Planes) {
         let layout = self.layout;
         let room = layout.room();
         // No move goes farther than a margin.
         self.span = (self.span.start - layout.margin).max(room.start)..(self.span.end + layout.margin).min(room.end);
         for shift in shifts {
-            let arriving = vectors_mut(&mut self.arriving[shift.to.index() * layout.len..][self.span.clone()]);
-            let allowed = vectors(&planes.guard(shift.guard)[self.span.clone()]);
+            let first = self.span.start.max(shift.words.start);
+            let words = first..self.span.end.min(shift.words.end).max(first);
+            let arriving = vectors_mut(&mut self.arriving[shift.to.index() * layout.len..][words.clone()]);
+            let allowed = vectors(&planes.guard(shift.guard)[words.clone()]);
             let leaving = &self.frontier[shift.from.index() * layout.len..];
-            let moved = layout.shifted(lanes, leaving, shift.back, self.span.clone());
+            let moved = layout.shifted(lanes, leaving, shift.back, words);
             for ((arrived, &allowed), moved) in arriving.iter_mut().zip(allowed).zip(moved) {
                 let more = lanes.and(moved, lanes.load(&Quad(allowed)));
                 *arrived = lanes.store(lanes.or(lanes.load(&Quad(*arrived)), more)).0;
             }
+        }
+        for link in links.iter().filter(|link| self.frontier[link.from / 64] >> (link.from % 64) & 1 == 1) {
+            self.arriving[link.to / 64] |= 1 << (link.to % 64);
+            let vector = link.to / 64 % layout.len / 4 * 4;
+            self.span = self.span.start.min(vector)..self.span.end.max(vector + 4);
         }
     }
 

@@ -1,7 +1,6 @@
 //! The configurations met so far, each with its planes.
 
-use super::levels::Word;
-use super::moves::Moves;
+use super::moves::{Moves, Word};
 use crate::budget::{Abort, Budget};
 use crate::compile::program::Machine;
 use crate::search::{StateId, StateSet};
@@ -29,6 +28,8 @@ pub(super) struct Configurations<'a> {
     /// into the present one.
     pub seen: Vec<u64>,
     pub gathered: Vec<u64>,
+    /// If the rule has `after`, another: the cells where it has been run, by an action that had only moved the agent.
+    pub followed: Option<Vec<u64>>,
     /// If paths are wanted: for each state, the number from 1 of its level.
     pub levels: Option<Vec<u32>>,
     /// How many states have been met, and the bytes that are held elsewhere.
@@ -37,7 +38,7 @@ pub(super) struct Configurations<'a> {
 }
 
 impl<'a> Configurations<'a> {
-    pub fn new(machine: &Machine<'a>, plane_words: usize, with_levels: bool) -> Self {
+    pub fn new(machine: &Machine<'a>, plane_words: usize, with_levels: bool, has_after: bool) -> Self {
         let mut key = Vec::new();
         machine.save_configuration(&mut key);
         Self {
@@ -49,6 +50,7 @@ impl<'a> Configurations<'a> {
             until: Vec::new(),
             seen: Vec::new(),
             gathered: Vec::new(),
+            followed: has_after.then(Vec::new),
             levels: with_levels.then(Vec::new),
             states: 0,
             other_bytes: 0,
@@ -90,15 +92,27 @@ impl<'a> Configurations<'a> {
         self.check_memory()?;
         self.seen.resize(words, 0);
         self.gathered.resize(words, 0);
+        self.followed.iter_mut().for_each(|followed| followed.resize(words, 0));
         self.levels.iter_mut().for_each(|levels| levels.resize(64 * words, 0));
         self.budget.tick(self.plane_words as u64).map_err(Abort::from)
     }
 
     pub fn check_memory(&self) -> Result<(), Abort> {
-        let bytes_a_word = 2 * size_of::<u64>() + if self.levels.is_some() { 64 * size_of::<u32>() } else { 0 };
+        let planes = 2 + usize::from(self.followed.is_some());
+        let bytes_a_word = planes * size_of::<u64>() + if self.levels.is_some() { 64 * size_of::<u32>() } else { 0 };
         // A vector that grows may be twice as large as it need be.
         let own = 2 * self.compiled.len() * (self.plane_words * bytes_a_word + size_of::<Compiled>());
         Ok(self.budget.hold(self.set.bytes() + own + self.other_bytes)?)
+    }
+
+    /// Notes that `after` is run from a word's one state, and says whether it has been before.
+    #[inline]
+    pub fn follow(&mut self, word: &Word) -> bool {
+        let place = self.place(word);
+        let Some(followed) = &mut self.followed else { return false };
+        let is_repeat = followed[place] & word.bits != 0;
+        followed[place] |= word.bits;
+        is_repeat
     }
 
     #[inline(always)]

@@ -18,12 +18,11 @@
 //! how a world that moves by itself is moved once for each step, not once for each state.
 //!
 //! **Order.** It is Dijkstra's method, on words. All the states at one distance are a *level*; levels wait in order of
-//! distance, and a state belongs to the first that has it (`levels.rs`). With equal costs that is a breadth-first search.
+//! distance, and a state belongs to the first that has it (`search/levels.rs`). With equal costs that is a breadth-first search.
 //!
 //! It declines a room with a fault, and one in which configurations have so few states that their planes are a waste.
 
 mod configurations;
-mod levels;
 mod moves;
 mod search;
 

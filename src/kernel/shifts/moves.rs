@@ -1,12 +1,19 @@
 //! A configuration's shifts, on bitboards.
 
-use super::levels::Word;
 use crate::board::Board;
 use crate::compile::program::Shifts;
 use crate::decimal::Decimal;
 use crate::grid::{Bits, Offset};
 use crate::kernel::bitboards::{Bitboards, Part, parts};
 use crate::search::{ActionId, StateId};
+
+/// Some states of one configuration, whose cells are in one bitboard.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Word {
+    pub configuration: u32,
+    pub at: u32,
+    pub bits: u64,
+}
 
 /// A shift, less its cells.
 pub(super) struct Move {

@@ -1,10 +1,12 @@
 //! Takes level after level, and goes back over them for paths.
 
+use std::cell::RefCell;
+
 use super::configurations::{Compiled, Configurations};
-use super::levels::{Levels, Word};
-use super::moves::{Buffers, Moves};
+use super::moves::{Buffers, Moves, Word};
 use crate::budget::Abort;
 use crate::compile::program::{Machine, Program};
+use crate::decimal::Decimal;
 use crate::grid::{Cell, Offset, ones};
 use crate::kernel::answer::Answer;
 use crate::kernel::bitboards::Bitboards;
@@ -14,7 +16,7 @@ use crate::rule::Mode;
 use crate::rule::expr::Uses;
 use crate::search::best_paths::{Labelled, TightEdge};
 use crate::search::dijkstra::Distance;
-use crate::search::{ActionId, StateId, Then, Transition};
+use crate::search::{ActionId, Levels, StateId, Then, Transition};
 use crate::semantics::Problem;
 
 /// Making a configuration's shifts takes about as long as interpreting this many states, and one more for every eight
@@ -38,13 +40,15 @@ struct Search<'a> {
     loaded: Option<u32>,
     configurations: Configurations<'a>,
     layout: Bitboards,
-    levels: Levels,
+    levels: Levels<Word>,
     /// Scratch memory, for the words that moves lead to and for the actions of one state.
     buffers: Buffers,
     found: Vec<(Distance, (ActionId, Cell), Option<Word>)>,
     /// Of each level so far, if paths are wanted.
     distances: Vec<Distance>,
     shift_bytes: usize,
+    /// What the first action to come to `after` had cost by then.
+    cost_before_after: Option<Decimal>,
     /// Of the nearest answer so far.
     best: Distance,
 }
@@ -69,7 +73,7 @@ impl<'a> Search<'a> {
         Ok(Self {
             problem,
             program,
-            configurations: Configurations::new(&machine, layout.len, modes::needs_paths(problem)),
+            configurations: Configurations::new(&machine, layout.len, modes::needs_paths(problem), program.has_after),
             machine,
             loaded: None,
             layout,
@@ -78,6 +82,7 @@ impl<'a> Search<'a> {
             found: Vec::new(),
             distances: Vec::new(),
             shift_bytes: 0,
+            cost_before_after: None,
             best: Distance::UNSEEN,
         })
     }
@@ -285,7 +290,7 @@ impl<'a> Search<'a> {
         }
         for word in words {
             for (_, cell) in cells(&self.layout, &Word { bits: self.interpreted(word), ..*word }) {
-                self.interpret(word, cell, distance, |search, after, _, to| match to {
+                self.interpret(word, cell, distance, true, |search, after, _, to| match to {
                     None => *search.best = after.min(*search.best),
                     Some(to) if search.is_seen(&to) => {}
                     Some(to) => search.levels.at(after).push(to),
@@ -304,18 +309,30 @@ impl<'a> Search<'a> {
 
     /// Shows `visit` each action of one state that is in time: the distance after it, the action with the cell where it
     /// ends, and the state there, or `None` for a `stop goal`.
+    ///
+    /// Actions of several states come to `after` in the same one, and since nearer states come first, only the first can
+    /// lead anywhere new. `skips_repeats` leaves the others out.
     #[inline]
     fn interpret(
         &mut self,
         word: &Word,
         cell: Cell,
         distance: Distance,
+        skips_repeats: bool,
         mut visit: impl FnMut(Parts, Distance, (ActionId, Cell), Option<Word>),
     ) -> Result<(), Abort> {
         self.go_to(word, cell);
-        let Self { machine, configurations, levels, best, program, layout, .. } = self;
+        let Self { machine, configurations, levels, best, program, layout, cost_before_after, .. } = self;
         let same = StateId::new(word.configuration as usize);
-        program.try_actions(machine, &mut |machine: &Machine, transition: Transition| {
+        let configurations = RefCell::new(configurations);
+        let is_repeat = |machine: &Machine| {
+            let is_alike = skips_repeats
+                && machine.has_only_moved()
+                && *cost_before_after.get_or_insert(machine.cost()) == machine.cost();
+            is_alike && configurations.borrow_mut().follow(&word_of(layout, same, machine.cell))
+        };
+        program.try_new_actions(machine, is_repeat, &mut |machine: &Machine, transition: Transition| {
+            let configurations = &mut **configurations.borrow_mut();
             let Some(after) = distance.after(&transition)? else { return Ok(Then::TryNext) };
             let to = match transition.stop {
                 None if machine.has_only_moved() => Some(same),
@@ -342,7 +359,7 @@ impl<'a> Search<'a> {
 /// What an action's visitor may use of a search while its machine is busy.
 struct Parts<'p, 'a> {
     configurations: &'p Configurations<'a>,
-    levels: &'p mut Levels,
+    levels: &'p mut Levels<Word>,
     best: &'p mut Distance,
 }
 
@@ -383,7 +400,8 @@ impl Labelled for Search<'_> {
                         ));
                     }
                 }
-                _ => self.interpret(&word, cell, distance, |_, after, action, to| found.push((after, action, to)))?,
+                _ => self
+                    .interpret(&word, cell, distance, false, |_, after, action, to| found.push((after, action, to)))?,
             }
         }
         for (after, action, to) in found.drain(..) {

@@ -37,6 +37,7 @@ impl Walker {
     pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
         match () {
             _ if rule.layers.iter().any(|&class| class != VISITED) => Err("it marks or clears"),
+            _ if rule.wrap => Err("the room wraps"),
             _ if table.has_loops() => Err("it has a `while`"),
             // Reports are evaluated in `Cursor::state`, which has no layers.
             _ if !rule.layers.is_empty() && !rule.reports.is_empty() => Err("it has reports and reads `visited`"),
@@ -190,7 +191,7 @@ impl Transitions for Cursor<'_> {
     }
 
     #[inline]
-    fn skip_ahead(&mut self, most: u64) -> (u64, Decimal) {
+    fn skip_ahead(&mut self, most: u64, _: Cell) -> (u64, Decimal) {
         let Some(run) = &self.runs[self.at.control.index()] else { return (0, Decimal::ZERO) };
         let mut runner = Runner {
             size: self.problem.board.size,

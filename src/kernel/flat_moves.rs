@@ -1,8 +1,8 @@
-//! The table's moves, laid out for one room.
+//! A table's moves, laid out for one room whose layers are strings of bits. The layered kernel searches and walks by them.
 
-use crate::compile::table::{ControlId, LabelId, Move, Table, Test, Wants};
+use crate::compile::table::{ControlId, Move, Table, Test, Wants};
 use crate::grid::{Offset, ones};
-use crate::rule::tiles::ClassId;
+use crate::rule::tiles::{ClassId, VISITED};
 use crate::semantics::Problem;
 
 /// A control state's moves are the bits of one word. The top bit says that the word has been worked out.
@@ -32,8 +32,10 @@ impl LayerBit {
     }
 }
 
-pub(super) struct FlatMove {
-    pub label: LabelId,
+pub(super) struct FlatMove<'t> {
+    pub of_table: &'t Move,
+    /// The place of its cost among the table's different costs.
+    pub cost_rank: usize,
     /// What it adds to the agent's index.
     pub by: isize,
     pub next: ControlId,
@@ -42,18 +44,21 @@ pub(super) struct FlatMove {
 }
 
 /// For each control state, its moves. `plane_words` is the size of one layer.
-pub(super) fn flatten(problem: &Problem, table: &Table, plane_words: usize) -> Vec<Vec<FlatMove>> {
+pub(super) fn flatten<'t>(problem: &Problem, table: &'t Table, plane_words: usize) -> Vec<Vec<FlatMove<'t>>> {
+    let (rule, costs) = (problem.rule, table.costs());
     let along = |by: Offset| by.dy as isize * problem.board.stride as isize + by.dx as isize;
     let bit = |class: ClassId, at: Offset, member: bool| {
-        let layer_start = problem.rule.layer(class)? * plane_words * 64;
+        // A walk keeps `visited` after the layers, if it is not one of them.
+        let layer_start = rule.layer(class).or((class == VISITED).then_some(rule.layers.len()))? * plane_words * 64;
         Some(LayerBit { from_agent: layer_start as isize + along(at), member })
     };
     let on_layer = |test: &Test| match test.wants {
         Wants::Class(class, member) => bit(class, test.at, member),
         Wants::Kinds(_) => None,
     };
-    let flat = |step: &Move| FlatMove {
-        label: step.label,
+    let flat = |step: &'t Move| FlatMove {
+        of_table: step,
+        cost_rank: costs.partition_point(|&cost| cost < step.cost),
         by: along(step.by),
         next: step.next,
         tests: step.guard.iter().filter_map(on_layer).collect(),
@@ -63,6 +68,7 @@ pub(super) fn flatten(problem: &Problem, table: &Table, plane_words: usize) -> V
 }
 
 /// For each control state and cell, the moves whose tests on what never changes hold. Filled in as cells are met.
+/// Near the edge of a room that wraps, the table does not hold, and there are none.
 pub(super) struct Possible<'a> {
     problem: &'a Problem<'a>,
     table: &'a Table,
@@ -95,6 +101,11 @@ impl<'a> Possible<'a> {
     fn pass_fixed_tests(&self, control: ControlId, agent: usize) -> u64 {
         let Problem { rule, board, .. } = self.problem;
         let cell = board.cell(agent);
+        let radius = self.table.radius as i64;
+        let is_inside = |by: i64| board.size.contains(cell.plus(Offset { dy: by, dx: by }));
+        if rule.wrap && !(is_inside(-radius) && is_inside(radius)) {
+            return 0;
+        }
         let holds = |test: &Test| match test.wants {
             Wants::Kinds(set) => self.table.set(set).kinds.get(board.kind(cell.plus(test.at)) as usize),
             Wants::Class(class, member) => {

@@ -1,0 +1,63 @@
+//! The states that wait, by distance, for searches that take all of one distance together.
+
+use std::collections::BTreeMap;
+
+use super::dijkstra::Distance;
+
+#[derive(Default)]
+pub(crate) struct Levels<T> {
+    waiting: BTreeMap<Distance, Vec<T>>,
+    /// The one last added to, which is kept out of the map since it is likely to be added to again.
+    open: Option<(Distance, Vec<T>)>,
+    spare: Vec<Vec<T>>,
+    /// How many states the map holds.
+    in_map: usize,
+}
+
+impl<T> Levels<T> {
+    /// A state may be added more than once, and at several distances.
+    #[inline]
+    pub fn at(&mut self, distance: Distance) -> &mut Vec<T> {
+        if self.open.as_ref().is_none_or(|(open, _)| *open != distance) {
+            self.close();
+            let states = self.waiting.remove(&distance).or_else(|| self.spare.pop()).unwrap_or_default();
+            self.in_map -= states.len();
+            self.open = Some((distance, states));
+        }
+        &mut self.open.as_mut().expect("it was just opened").1
+    }
+
+    /// Moves all of `states` in.
+    pub fn add(&mut self, distance: Distance, states: &mut Vec<T>) {
+        let level = self.at(distance);
+        if level.is_empty() { std::mem::swap(level, states) } else { level.append(states) }
+    }
+
+    fn close(&mut self) {
+        if let Some((distance, states)) = self.open.take() {
+            self.in_map += states.len();
+            self.waiting.insert(distance, states);
+        }
+    }
+
+    /// The nearest.
+    pub fn pop(&mut self) -> Option<(Distance, Vec<T>)> {
+        if self.waiting.is_empty() {
+            return self.open.take();
+        }
+        self.close();
+        self.waiting.pop_first().inspect(|(_, states)| self.in_map -= states.len())
+    }
+
+    pub fn recycle(&mut self, mut states: Vec<T>) {
+        states.clear();
+        if self.spare.len() < 8 {
+            self.spare.push(states);
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let states = self.in_map + self.open.as_ref().map_or(0, |(_, states)| states.len());
+        2 * size_of::<T>() * states + 128 * self.waiting.len()
+    }
+}
