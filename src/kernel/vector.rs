@@ -62,6 +62,7 @@ struct Shift {
     bits: [Quad; 2],
     /// The cells for which that bit is not round an edge.
     mask: Quad,
+    is_none: bool,
 }
 
 impl Shift {
@@ -75,6 +76,7 @@ impl Shift {
             lanes: [words + 1, words].map(|skip| Quad::permutation([0, 1, 2, 3].map(|lane| (lane + skip) % 4))),
             bits: [64 - bits, bits].map(|count| Quad([count; 4])),
             mask: Quad(std::array::from_fn(|word| mask.words[word])),
+            is_none: by == Offset::HERE,
         }
     }
 
@@ -258,7 +260,8 @@ impl Bfs<'_> {
         for ((arrivals, shifts), (unvisited, next)) in controls.zip(unvisited.iter_mut().zip(next.iter_mut())) {
             let mut arrived = lanes.load(&Quad::default());
             for (arrival, shift) in arrivals.iter().zip(shifts) {
-                let moved = shift.of(lanes, &frontier[arrival.from.index()]);
+                let leaving = &frontier[arrival.from.index()];
+                let moved = if shift.is_none { lanes.load(leaving) } else { shift.of(lanes, leaving) };
                 arrived = lanes.or(arrived, lanes.and(moved, lanes.load(&guards[arrival.guard.index()])));
             }
             *next = lanes.store(lanes.and(arrived, lanes.load(unvisited)));

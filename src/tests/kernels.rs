@@ -110,6 +110,19 @@ fn the_queue_keeps_a_long_path_with_fine_costs() {
 }
 
 #[test]
+fn the_queue_takes_slides_longer_than_its_table_of_lengths_holds() {
+    let rule = compile(library::find("roll").unwrap());
+    for length in [254, 255, 256, 257, 511, 700] {
+        let room = [("rows", length), ("cols", length + 1)].map(|(name, count)| (name, count.to_string()));
+        let ends = [("start", "bottom-left"), ("goal", "top-right")].map(|(name, text)| (name, text.to_owned()));
+        with_rooms(&rule.rule, vec![[room, ends].concat()], |rooms| {
+            let answer = engine(&rule, Choice::Auto, Wanted::default(), Limits::default()).evaluate(&rooms[0]);
+            assert_eq!((answer.kernel, answer.cost), (Some(Kernel::Queue), Some((2 * length - 1).into())));
+        });
+    }
+}
+
+#[test]
 fn an_owned_room_can_be_edited_and_run_again_under_several_rules() {
     let mut room =
         OwnedRoom { drawing: Drawing::filled(Size { rows: 2, cols: 3 }, PLAIN_FLOOR), details: Details::default() };

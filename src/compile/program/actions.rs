@@ -112,6 +112,12 @@ impl Program {
         Ok(self.until.test.holds(machine, machine.cell)?)
     }
 
+    /// Whether `until` can be evaluated, and is false. Its work counts towards that of the state last begun.
+    #[inline(always)]
+    pub fn surely_goes_on(&self, machine: &mut Machine) -> bool {
+        self.until.test.holds(machine, machine.cell) == Ok(false)
+    }
+
     /// In the machine's state.
     #[inline]
     pub fn deadline(&self, machine: &mut Machine) -> Result<Decimal, Abort> {

@@ -255,7 +255,8 @@ impl<'a> Machine<'a> {
             self.stack.extend(self.lists.iter().flatten());
         }
         let slot = &mut self.slots[slot];
-        let mut is_same = slot.inputs == self.stack[base..];
+        // Item by item, since `memcmp` is very slow on the dangling pointer of an empty vector.
+        let mut is_same = slot.inputs.iter().eq(&self.stack[base..]);
         slot.inputs.clear();
         slot.inputs.extend(self.stack.drain(base..));
         let layers = &self.planes[..self.layer_words];

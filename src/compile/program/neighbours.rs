@@ -12,8 +12,8 @@ pub(super) struct Neighbours {
     offsets: Vec<Offset>,
     /// For each count, whether the comparison holds.
     accepts: Vec<bool>,
-    /// If the offsets are a `block`: a row of it, and a column.
-    sides: Option<[Vec<Offset>; 2]>,
+    /// If the offsets are a `block`: its first and last.
+    corners: Option<(Offset, Offset)>,
 }
 
 impl Neighbours {
@@ -30,16 +30,9 @@ impl Neighbours {
         let accepts =
             (0..=offsets.len() as i64).map(|count| Operator::on_wholes(*operator, count, limit) == Some(1)).collect();
         let block = offsets.first().zip(offsets.last()).map(|(&first, &last)| (first, last));
-        let sides = block
-            .filter(|&(first, last)| Block::between(first, last).offsets().eq(offsets.iter().copied()))
-            .map(|(first, last)| {
-                [
-                    (first.dx..=last.dx).map(|dx| Offset { dy: 0, dx }).collect(),
-                    (first.dy..=last.dy).map(|dy| Offset { dy, dx: 0 }).collect(),
-                ]
-            });
+        let corners = block.filter(|&(first, last)| Block::between(first, last).offsets().eq(offsets.iter().copied()));
         let is_near = offsets.iter().all(|by| by.length() < 1 << 31);
-        (operator.compares() && is_near).then_some((Self { offsets, accepts, sides }, counted))
+        (operator.compares() && is_near).then_some((Self { offsets, accepts, corners }, counted))
     }
 
     /// `counted` is put to every cell.
@@ -69,22 +62,16 @@ impl Neighbours {
         })
     }
 
-    /// A rectangle takes a shift for each of its rows and columns, not for each of its cells.
+    /// A rectangle takes a few shifts for each of its sides, not one for each of its cells.
     fn any_or_all(&self, machine: &mut Machine, members: &[u64], is_any: bool) -> Plane {
-        let Some([across, down]) = &self.sides else { return Self::join(machine, members, &self.offsets, is_any) };
-        let rows = Self::join(machine, members, across, is_any);
-        let result = Self::join(machine, &rows, down, is_any);
+        let Some((first, last)) = self.corners else {
+            let mut result = if is_any { machine.scratch.empty() } else { machine.scratch.full() };
+            self.offsets.iter().for_each(|&by| join(machine, &mut result, members, by, is_any));
+            return result;
+        };
+        let rows = along(machine, members, |dx| Offset { dy: 0, dx }, (first.dx, last.dx), is_any);
+        let result = along(machine, &rows, |dy| Offset { dy, dx: 0 }, (first.dy, last.dy), is_any);
         machine.scratch.recycle(rows);
-        result
-    }
-
-    fn join(machine: &mut Machine, members: &[u64], offsets: &[Offset], is_any: bool) -> Plane {
-        let mut result = if is_any { machine.scratch.empty() } else { machine.scratch.full() };
-        for &by in offsets {
-            let next = machine.scratch.leading_to(members, by);
-            combine(&mut result, &next, |result, next| if is_any { result | next } else { result & next });
-            machine.scratch.recycle(next);
-        }
         result
     }
 
@@ -102,6 +89,39 @@ impl Neighbours {
         }
         digits
     }
+}
+
+/// Joins to each cell of `result` whether the one `by` away is a member.
+fn join(machine: &mut Machine, result: &mut [u64], members: &[u64], by: Offset, is_any: bool) {
+    let next = machine.scratch.leading_to(members, by);
+    combine(result, &next, |result, next| if is_any { result | next } else { result & next });
+    machine.scratch.recycle(next);
+}
+
+/// For the offsets of one line, by doubling. Each side of the cell is taken outwards, so that a stretch which begins
+/// outside the room is all outside.
+fn along(
+    machine: &mut Machine,
+    members: &[u64],
+    offset: fn(i64) -> Offset,
+    (low, high): (i64, i64),
+    is_any: bool,
+) -> Plane {
+    let mut result = if is_any { machine.scratch.empty() } else { machine.scratch.full() };
+    for (sign, near, far) in
+        [(1, low.max(0), high), (-1, (-high).max(1), -low)].into_iter().filter(|side| side.1 <= side.2)
+    {
+        let (mut stretch, mut length) = (machine.scratch.copy(members), 1);
+        while length <= far - near {
+            let (more, shorter) = (length.min(far - near + 1 - length), machine.scratch.copy(&stretch));
+            join(machine, &mut stretch, &shorter, offset(sign * more), is_any);
+            machine.scratch.recycle(shorter);
+            length += more;
+        }
+        join(machine, &mut result, &stretch, offset(sign * near), is_any);
+        machine.scratch.recycle(stretch);
+    }
+    result
 }
 
 fn at_least(machine: &mut Machine, digits: &[Plane], least: usize) -> Plane {

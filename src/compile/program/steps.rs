@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::compiler::{Code, Compiler, Condition, ListCode, Sieve, Test};
 use super::expressions::constant_offset;
 use super::machine::Machine;
-use super::planes::combine;
 use super::scans::scan;
 use super::word::{Trap, decode_offset, encode};
 use crate::grid::{Cell, Direction, Offset, ones};
@@ -354,12 +353,12 @@ fn list_pieces(machine: &mut Machine, classes: &[ClassId], offset: Offset, only_
         return if machine.pieces[0].1 == 0 { Err(Trap::Fails) } else { machine.spend(1) };
     }
     machine.spend(machine.size.area() as u64)?;
-    let mut cells = machine.scratch.empty();
-    classes.iter().for_each(|&class| combine(&mut cells, machine.plane(class), |cell, member| cell | member));
-    for cell in machine.cells(&cells) {
-        machine.pieces.push((cell, membership(machine, classes, cell)));
+    for at in 0..machine.plane_words {
+        let cells = classes.iter().fold(0, |cells, &class| cells | machine.plane(class)[at]);
+        for cell in ones(cells).map(|bit| machine.problem.board.cell(64 * at + bit)) {
+            machine.pieces.push((cell, membership(machine, classes, cell)));
+        }
     }
-    machine.scratch.recycle(cells);
     machine.pieces.sort_unstable_by_key(|&(cell, _)| (cell.along(offset), Reverse(cell)));
     Ok(())
 }

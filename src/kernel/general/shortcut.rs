@@ -7,7 +7,7 @@ use crate::compile::program::{Machine, Program};
 use crate::compile::table::{ControlId, ControlState, Table};
 use crate::decimal::Decimal;
 use crate::grid::Cell;
-use crate::kernel::flat_moves::{FlatMove, Possible, flatten};
+use crate::kernel::flat_moves::{FlatControl, Possible, flatten};
 
 /// The walk's driver looks for a loop between one stretch and the next.
 const LONGEST_STRETCH: u64 = 512;
@@ -16,7 +16,7 @@ pub(super) struct Shortcut<'a> {
     table: &'a Table,
     /// The steps that the closures must still take before laying the moves out looks worth its time.
     patience: usize,
-    laid_out: Option<(Vec<Vec<FlatMove<'a>>>, Possible<'a>)>,
+    laid_out: Option<(Vec<FlatControl<'a>>, Possible<'a>)>,
     /// Scratch memory, for looking a control state up.
     state: ControlState,
 }
@@ -41,20 +41,20 @@ impl<'a> Shortcut<'a> {
         let (moves, possible) = self.laid_out.get_or_insert_with(lay_out);
         let has_own_vars = table.counters.len() < machine.vars.len();
         let (mut agent, watched) = (problem.board.index(machine.cell), problem.board.index(watched));
-        while steps < most && agent != watched && program.until(machine) == Ok(false) {
-            let (moves, layers) = (&moves[control.index()], machine.changing_mut());
-            let first = possible.legal(moves, control, layers, agent).trailing_zeros();
-            let Some(flat) = moves.get(first as usize).filter(|flat| flat.of_table.stop.is_none()) else { break };
-            flat.writes.iter().for_each(|bit| bit.write(layers, agent));
+        while steps < most && agent != watched && program.surely_goes_on(machine) {
+            let (here, layers) = (&moves[control.index()], machine.changing_mut());
+            let first = possible.legal(here, control, layers, agent).trailing_zeros();
+            let Some(flat) = here.moves.get(first as usize).filter(|flat| flat.of_table.stop.is_none()) else { break };
+            flat.write(layers, agent);
             agent = agent.wrapping_add_signed(flat.by);
 
             let step = flat.of_table;
-            let (before, after) = (&table.control(control).state, &table.control(step.next).state);
+            let after = &table.control(step.next).state;
             machine.cell = Cell { row: machine.cell.row + step.by.dy, col: machine.cell.col + step.by.dx };
             machine.heading = after.heading;
             if has_own_vars {
                 // A counter is 0 in both.
-                let changes = machine.vars.iter_mut().zip(before.vars.iter().zip(&after.vars));
+                let changes = machine.vars.iter_mut().zip(table.control(control).state.vars.iter().zip(&after.vars));
                 changes.filter(|(_, (before, after))| before != after).for_each(|(var, (_, &after))| *var = after);
             }
             table.counters.iter().zip(&step.counts).for_each(|(counter, count)| machine.vars[counter.var] += count);

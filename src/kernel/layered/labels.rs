@@ -5,7 +5,7 @@
 use super::states::{State, States};
 use crate::budget::Abort;
 use crate::grid::{Cell, ones};
-use crate::kernel::flat_moves::{FlatMove, Possible};
+use crate::kernel::flat_moves::{FlatControl, Possible};
 use crate::search::best_paths::{Labelled, TightEdge};
 use crate::search::dijkstra::Distance;
 use crate::search::{ActionId, StateId};
@@ -39,7 +39,7 @@ const ANSWER: u32 = 1 << 31;
 pub(super) struct Labels<'a> {
     problem: &'a Problem<'a>,
     states: States,
-    moves: &'a [Vec<FlatMove<'a>>],
+    moves: &'a [FlatControl<'a>],
     possible: Possible<'a>,
     /// For each word of `stood`, the states before it.
     before: Vec<u32>,
@@ -53,7 +53,7 @@ impl<'a> Labels<'a> {
         problem: &'a Problem<'a>,
         states: States,
         history: History,
-        moves: &'a [Vec<FlatMove<'a>>],
+        moves: &'a [FlatControl<'a>],
         possible: Possible<'a>,
     ) -> Self {
         let count_on = |count: &mut u32, word: &u64| Some(std::mem::replace(count, *count + word.count_ones()));
@@ -110,9 +110,9 @@ impl Labelled for Labels<'_> {
         let (distance, agent) = (self.distance(id), state.agent as usize);
         let configuration = self.states.configurations.get(state.configuration);
         let control = States::control(configuration);
-        let moves = &self.moves[control.index()];
-        for step in ones(self.possible.legal(moves, control, configuration, agent)).map(|place| &moves[place]) {
-            let configuration = if step.writes.is_empty() && step.next == control {
+        let flat = &self.moves[control.index()];
+        for step in ones(self.possible.legal(flat, control, configuration, agent)).map(|place| &flat.moves[place]) {
+            let configuration = if step.only_moves(control) {
                 state.configuration
             } else {
                 self.states.change(state, step);

@@ -8,7 +8,7 @@ use crate::compile::table::{LabelId, Table};
 use crate::decimal::Decimal;
 use crate::grid::ones;
 use crate::kernel::answer::Answer;
-use crate::kernel::flat_moves::{FlatMove, MOST_MOVES, Possible, flatten};
+use crate::kernel::flat_moves::{FlatControl, MOST_MOVES, Possible, flatten};
 use crate::kernel::general::General;
 use crate::kernel::modes;
 use crate::outcome::{Limit, Outcome};
@@ -143,7 +143,7 @@ impl<'a> Search<'a> {
     }
 
     /// The distance of the nearest answer, if there is one.
-    fn until_found(&mut self, moves: &[Vec<FlatMove>], possible: &mut Possible) -> Result<Option<Distance>, Abort> {
+    fn until_found(&mut self, moves: &[FlatControl], possible: &mut Possible) -> Result<Option<Distance>, Abort> {
         self.visit_starts()?;
         while let Some((distance, mut level)) = self.levels.pop() {
             self.settle(&mut level, distance)?;
@@ -228,16 +228,16 @@ impl<'a> Search<'a> {
     fn expand<const HAS_ONE_COST: bool>(
         &mut self,
         state: State,
-        moves: &[Vec<FlatMove>],
+        moves: &[FlatControl],
         possible: &mut Possible,
     ) -> Result<(), Abort> {
         self.problem.budget.tick(1)?;
         let agent = state.agent as usize;
         let configuration = self.states.configurations.get(state.configuration);
         let control = States::control(configuration);
-        let moves = &moves[control.index()];
-        for step in ones(possible.legal(moves, control, configuration, agent)).map(|place| &moves[place]) {
-            let configuration = if step.writes.is_empty() && step.next == control {
+        let flat = &moves[control.index()];
+        for step in ones(possible.legal(flat, control, configuration, agent)).map(|place| &flat.moves[place]) {
+            let configuration = if step.only_moves(control) {
                 state.configuration
             } else {
                 self.states.change(state, step);
@@ -294,12 +294,7 @@ impl<'a> Search<'a> {
         self.program.until(&mut self.machine)
     }
 
-    fn answer(
-        self,
-        distance: Distance,
-        moves: &'a [Vec<FlatMove<'a>>],
-        possible: Possible<'a>,
-    ) -> Result<Answer, Abort> {
+    fn answer(self, distance: Distance, moves: &'a [FlatControl<'a>], possible: Possible<'a>) -> Result<Answer, Abort> {
         if let Some(history) = self.history {
             let mut labels = Labels::new(self.problem, self.states, history, moves, possible);
             let starts: Vec<_> = self.starts.iter().map(|&start| labels.id_of_met(start)).collect();

@@ -39,7 +39,7 @@ impl States {
         self.changed.copy_from_slice(self.configurations.get(state.configuration));
         let control_at = self.changed.len() - 1;
         self.changed[control_at] = step.next.index() as u64;
-        step.writes.iter().for_each(|bit| bit.write(&mut self.changed, state.agent as usize));
+        step.write(&mut self.changed, state.agent as usize);
     }
 
     pub fn bytes(&self) -> usize {

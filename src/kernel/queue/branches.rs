@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compile::table::{Control, ControlId, Guard, LabelId, Move, Table, Test, Wants};
 use crate::decimal::Decimal;
@@ -40,6 +40,8 @@ pub(in crate::kernel) struct Queue {
     pub(super) branches: Vec<Vec<Branch>>,
     /// How many they have in all.
     pub(super) effects: usize,
+    /// The different rounds of the loops that are nothing but a slide.
+    pub(super) slides: usize,
     /// The first has no test.
     pub(super) guards: Vec<Guard>,
     /// Whether every path ends by standing on a goal, so that the distance to one is a lower bound.
@@ -56,18 +58,30 @@ impl Queue {
         }
         let mut builder = Builder { table, unit, guards: Vec::new(), guard_ids: FxHashMap::default(), effects: 0 };
         builder.guard(Guard::new());
-        let branches = table.controls.iter().map(|control| builder.branches(control)).collect::<Result<_, _>>()?;
+        let branches: Vec<_> =
+            table.controls.iter().map(|control| builder.branches(control)).collect::<Result<_, _>>()?;
+        let slides = table.numbered_controls().filter_map(|(id, _)| slide(table, &branches, id));
+        let slides = slides.map(|[round, _]| (round.guard, round.by)).collect::<FxHashSet<_>>().len();
         Ok(Self {
             serial: SERIAL.fetch_add(1, Ordering::Relaxed),
             unit: Decimal(unit),
             dearest: dearest as u64,
             branches,
+            slides,
             effects: builder.effects,
             guards: builder.guards,
             ends_on_goal: table.ends().all(|guard| guard.contains(&Test::ON_GOAL))
                 && table.moves().all(|step| step.stop.is_none()),
         })
     }
+}
+
+/// If the control state is the head of such a loop: the branch that goes round, and the one that ends the action there.
+pub(super) fn slide<'b>(table: &Table, branches: &'b [Vec<Branch>], head: ControlId) -> Option<[&'b Branch; 2]> {
+    let [round, end] = &branches.get(head.index())?[..] else { return None };
+    let goes_round = matches!(round.effects[..], [Some((_, next))] if next == head) && round.by != Offset::HERE;
+    let ends = end.key.is_none() && end.by == Offset::HERE && !end.is_indirect;
+    (table.control(head).is_loop() && round.key.is_none() && goes_round && ends).then_some([round, end])
 }
 
 struct Builder<'a> {

@@ -10,7 +10,7 @@
 use crate::compile::table::ControlId;
 
 /// A state, and the distance at which it was queued.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Entry {
     pub distance: u64,
     pub at: u32,
@@ -23,6 +23,7 @@ const NONE: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 struct Node {
     entry: Entry,
+    priority: u64,
     next: u32,
 }
 
@@ -80,7 +81,7 @@ impl Buckets {
     pub fn push(&mut self, priority: u64, entry: Entry) {
         let bucket = ((priority >> self.shift).min(self.current + self.mask) & self.mask) as usize;
         self.occupied[bucket / 64] |= 1 << (bucket % 64);
-        let node = Node { entry, next: self.ring[bucket] };
+        let node = Node { entry, priority, next: self.ring[bucket] };
         if let Some(unused) = self.nodes.get_mut(self.free as usize) {
             self.ring[bucket] = self.free;
             self.free = unused.next;
@@ -97,9 +98,9 @@ impl Buckets {
         priority >> self.shift > self.current
     }
 
-    /// An entry of the lowest bucket, unless all that are left have a priority above `limit`.
+    /// An entry of the lowest bucket with its priority, unless all that are left have a priority above `limit`.
     #[inline]
-    pub fn pop(&mut self, limit: u64) -> Option<Entry> {
+    pub fn pop(&mut self, limit: u64) -> Option<(u64, Entry)> {
         loop {
             let at = (self.current & self.mask) as usize;
             if !self.newest_first && self.leaving == NONE {
@@ -111,7 +112,7 @@ impl Buckets {
                 *head = node.next;
                 node.next = self.free;
                 self.free = first;
-                return Some(node.entry);
+                return Some((node.priority, node.entry));
             }
             self.occupied[at / 64] &= !(1 << (at % 64));
             self.current += self.gap_after(at)?;

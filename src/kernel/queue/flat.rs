@@ -1,7 +1,8 @@
 //! A room laid out for the queue: a padded flat grid, and the branches' offsets as differences of indexes in it.
 
-use super::branches::{Branch, Queue};
+use super::branches::{self, Branch, Queue};
 use super::heuristic::{Lightest, Prices};
+use super::slides::{self, Slides};
 use crate::board::{Board, OUTSIDE};
 use crate::compile::table::{ControlId, Guard, Table, Test, Wants};
 use crate::grid::{Cell, Offset};
@@ -30,14 +31,36 @@ pub(super) struct FlatBranch {
     /// Where its effects begin.
     effects: usize,
     pub by: isize,
-    pub offset: Offset,
-    pub is_indirect: bool,
+    pub then: Then,
+}
+
+/// What is left of an action after its first branch.
+#[derive(Clone, Copy)]
+pub(super) enum Then {
+    Nothing,
+    Slide(Slide),
+    /// Any other loop, or a stop.
+    More,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Slide {
+    /// Where its lengths begin.
+    plane: usize,
+    by: isize,
+    /// Of a round.
+    weight: u64,
+    end: Effect,
+    end_guard_plane: usize,
+    end_guard_bit: u8,
 }
 
 /// Where the room lies in the grid. The padding is as wide as any move or test goes, so none needs a bounds test.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Layout {
     stride: usize,
+    /// 2^64 over the stride, rounded up, since multiplying is much cheaper than dividing.
+    reciprocal: u64,
     first: usize,
     pub len: usize,
     /// The low bits of a distance, which count steps.
@@ -46,14 +69,14 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(board: &Board, table: &Table, queue: &Queue) -> Self {
-        let stride = board.size.cols + table.radius;
+        let stride = (board.size.cols + table.radius).max(2);
         let first = table.radius * stride + table.radius;
         let len = board.size.rows * stride + 2 * first;
         let states = (len * table.controls.len()) as u64;
         // A best path has fewer steps than there are states, and in practice fewer than the 2^26 cells of a room.
         // Bits for steps come out of those for the cost, so they take at most half of what the dearest move leaves.
         let step_bits = (64 - states.leading_zeros()).min(queue.dearest.leading_zeros() / 2).min(26);
-        Self { stride, first, len, step_bits }
+        Self { stride, reciprocal: u64::MAX / stride as u64 + 1, first, len, step_bits }
     }
 
     pub fn index(&self, cell: Cell) -> usize {
@@ -62,8 +85,9 @@ impl Layout {
 
     #[inline]
     pub fn cell(&self, at: usize) -> Cell {
-        let (at, stride) = ((at - self.first) as u32, self.stride as u32);
-        Cell { row: (at / stride).into(), col: (at % stride).into() }
+        let at = at - self.first;
+        let row = ((at as u128 * u128::from(self.reciprocal)) >> 64) as usize;
+        Cell { row: row as i64, col: (at - row * self.stride) as i64 }
     }
 
     fn delta(&self, by: Offset) -> isize {
@@ -84,6 +108,7 @@ pub(super) struct Flat {
     pub branches: Vec<Vec<FlatBranch>>,
     pub is_loop: Vec<bool>,
     effects: Vec<Effect>,
+    slides: Slides,
     /// These three count only the moves that this room's kinds allow.
     pub prices: [Prices; 2],
     pub heaviest: u64,
@@ -93,9 +118,9 @@ pub(super) struct Flat {
 }
 
 impl Flat {
-    /// Kinds, places, a spare plane, guards and effects.
+    /// Kinds, places, a spare plane, guards, slides and effects.
     pub fn bytes(layout: &Layout, queue: &Queue) -> usize {
-        layout.len * (4 + queue.guards.len().div_ceil(8)) + size_of::<Effect>() * queue.effects
+        layout.len * (4 + queue.guards.len().div_ceil(8) + queue.slides) + size_of::<Effect>() * queue.effects
     }
 
     pub fn lay_out(&mut self, board: &Board, table: &Table, queue: &Queue) {
@@ -111,6 +136,7 @@ impl Flat {
         }
         if is_new || queue.guards.iter().flatten().any(|test| matches!(test.wants, Wants::Class(..))) {
             self.fill_guards(table, queue);
+            self.fill_slides(table, queue);
         }
     }
 
@@ -131,7 +157,7 @@ impl Flat {
     }
 
     pub fn lookup(&self) -> Lookup<'_> {
-        Lookup { kinds: &self.kinds, guards: &self.guards, effects: &self.effects }
+        Lookup { kinds: &self.kinds, guards: &self.guards, effects: &self.effects, lengths: &self.slides.lengths }
     }
 
     fn fill_places(&mut self, board: &Board) {
@@ -159,6 +185,33 @@ impl Flat {
                 let other_bits = !(1 << (guard % 8));
                 let plane = &mut self.guards[guard / 8 * len..][first..len - first];
                 plane.iter_mut().zip(tested).for_each(|(bits, passes)| *bits &= passes | other_bits);
+            }
+        }
+    }
+
+    /// Makes a look-up of each branch that leads into a slide.
+    fn fill_slides(&mut self, table: &Table, queue: &Queue) {
+        let Layout { first, len, .. } = self.layout;
+        self.slides.clear();
+        let controls = table.numbered_controls().filter(|(_, control)| queue.slides > 0 && !control.is_loop());
+        for (control, place) in
+            controls.flat_map(|(id, _)| (0..queue.branches[id.index()].len()).map(move |place| (id, place)))
+        {
+            let Some(Effect { next: head, .. }) = self.branches[control.index()][place].fixed else { continue };
+            let Some([Branch { guard, .. }, _]) = branches::slide(table, &queue.branches, head) else { continue };
+            let [round, end] = [0, 1].map(|place| self.branches[head.index()][place]);
+            let [round_effect, end_effect] = [round, end].map(|branch| self.effects[branch.effects]);
+            // A heavier one must be watched for overflow.
+            if round_effect.weight.saturating_mul(len as u64) < HEAVY / 2 {
+                let guards = &self.guards[round.guard_plane..][..len];
+                self.branches[control.index()][place].then = Then::Slide(Slide {
+                    plane: self.slides.plane((*guard, round.by), guards, round.guard_bit, first..len - first),
+                    by: round.by,
+                    weight: round_effect.weight,
+                    end: end_effect,
+                    end_guard_plane: end.guard_plane,
+                    end_guard_bit: end.guard_bit,
+                });
             }
         }
     }
@@ -219,8 +272,7 @@ impl Flat {
             key: self.layout.delta(branch.key.unwrap_or_default()),
             effects: first,
             by: self.layout.delta(branch.by),
-            offset: branch.by,
-            is_indirect: branch.is_indirect,
+            then: if branch.is_indirect { Then::More } else { Then::Nothing },
         }
     }
 }
@@ -231,6 +283,7 @@ pub(super) struct Lookup<'a> {
     kinds: &'a [u16],
     guards: &'a [u8],
     effects: &'a [Effect],
+    lengths: &'a [u8],
 }
 
 impl Lookup<'_> {
@@ -240,6 +293,16 @@ impl Lookup<'_> {
         let by_key = || self.effects[branch.effects + usize::from(self.kinds[at.wrapping_add_signed(branch.key)])];
         let effect = branch.fixed.unwrap_or_else(by_key);
         Effect { weight: effect.weight | (u64::from(!self.allows(branch, at)) * NEVER), ..effect }
+    }
+
+    /// Takes an action on from its first effect, which has brought it to `at`, to the end of the slide.
+    #[inline(always)]
+    pub fn slide(self, slide: &Slide, first: Effect, at: usize) -> (Effect, usize) {
+        let length = slides::length(&self.lengths[slide.plane..], at, slide.by);
+        let end = at.wrapping_add_signed(length as isize * slide.by);
+        let may_end = self.guards[slide.end_guard_plane + end] & slide.end_guard_bit != 0;
+        let weight = first.weight + slide.weight * length as u64 + slide.end.weight;
+        (Effect { weight: weight | (u64::from(!may_end) * NEVER), ..slide.end }, end)
     }
 
     #[inline(always)]

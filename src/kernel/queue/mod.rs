@@ -15,6 +15,7 @@
 //!
 //! **Loops.** A *loop* is a `while`, whose head is a control state that an action passes through. A *round* is one pass
 //! of it, and a *slide* is a round that is one move repeated. An action's rounds are all taken before a state is queued.
+//! Where a loop is nothing but a slide, its length from each cell is worked out beforehand (`slides.rs`).
 //!
 //! **Order.** States wait in a ring of buckets, by their distance plus a heuristic that is derived from the moves
 //! (`buckets.rs`, `heuristic.rs`). A bucket may span several priorities, so order within one is loose, and a state is
@@ -27,6 +28,7 @@ mod buckets;
 mod flat;
 mod heuristic;
 mod search;
+mod slides;
 
 pub(super) use branches::Queue;
 pub(super) use search::Scratch;

@@ -2,13 +2,12 @@
 
 use super::branches::{Queue, STOP};
 use super::buckets::{Buckets, Entry};
-use super::flat::{Effect, Flat, HEAVY, Layout, NEVER};
+use super::flat::{Effect, Flat, HEAVY, Layout, NEVER, Then};
 use super::heuristic::Heuristic;
 use crate::budget::Abort;
 use crate::compile::table::{ControlId, LabelId, Table};
 use crate::cycle::CycleFinder;
 use crate::decimal::Decimal;
-use crate::grid::Cell;
 use crate::kernel::answer::{Answer, Reached};
 use crate::outcome::{Limit, Outcome};
 use crate::rule::Mode;
@@ -126,14 +125,10 @@ impl Search<'_> {
         let skip_ties = u64::from(!self.problem.wanted.needs_paths());
         let most_steps = self.most_steps();
         let mut expansions = 0;
-        while let Some(entry @ Entry { distance, control, .. }) = buckets.pop(self.best) {
+        let mut nearer = vec![Entry::default(); self.flat.branches.iter().map(Vec::len).max().unwrap_or(0)];
+        while let Some((priority, entry @ Entry { distance, control, .. })) = buckets.pop(self.best) {
             let at = entry.at as usize;
-            if distance != self.distances[self.state(control, at).index()] {
-                continue;
-            }
-            let cell = layout.cell(at);
-            let priority = distance + heuristic.at(cell);
-            if priority + skip_ties > self.best {
+            if distance != self.distances[self.state(control, at).index()] || priority + skip_ties > self.best {
                 continue;
             }
             if buckets.is_early(priority) {
@@ -151,7 +146,11 @@ impl Search<'_> {
             if expansions % EXPANSIONS_BETWEEN_CHECKS == 0 {
                 self.check_limits(expansions, buckets)?;
             }
-            self.expand(entry, cell, &heuristic, buckets)?;
+            let count = self.expand(entry, &mut nearer)?;
+            for &entry in &nearer[..count] {
+                self.touched.push(self.state(entry.control, entry.at as usize));
+                buckets.push(entry.distance + heuristic.at(layout.cell(entry.at as usize)), entry);
+            }
         }
         Ok(())
     }
@@ -166,42 +165,37 @@ impl Search<'_> {
         if expansions > 4 * self.distances.len() { Err(Abort::Declined("its costs are too far apart")) } else { Ok(()) }
     }
 
-    /// Takes every branch from one state, and queues the states that are then nearer than was known.
+    /// Takes every branch from one state. Writes the states that are then nearer than was known, and gives their number.
     #[inline(always)]
-    fn expand(&mut self, from: Entry, cell: Cell, heuristic: &Heuristic, buckets: &mut Buckets) -> Result<(), Abort> {
-        let lookup = self.flat.lookup();
-        let layout = self.flat.layout;
-        let at = from.at as usize;
+    fn expand(&mut self, from: Entry, nearer: &mut [Entry]) -> Result<usize, Abort> {
+        let (lookup, len) = (self.flat.lookup(), self.flat.layout.len);
+        let (at, mut count) = (from.at as usize, 0);
         for branch in &self.flat.branches[from.control.index()] {
-            let mut effect = lookup.effect(branch, at);
-            let mut to = at.wrapping_add_signed(branch.by);
-            if branch.is_indirect {
-                let Some(end) = self.finish(effect, to)? else { continue };
-                (effect, to) = end;
-                if effect.next == STOP {
-                    self.best = self.best.min(from.distance + effect.weight);
-                    continue;
-                }
-            }
+            let first = (lookup.effect(branch, at), at.wrapping_add_signed(branch.by));
+            let (effect, to) = match &branch.then {
+                Then::Nothing => first,
+                Then::Slide(slide) => lookup.slide(slide, first.0, first.1),
+                Then::More => match self.finish(first.0, first.1)? {
+                    Some((Effect { weight, next: STOP }, _)) => {
+                        self.best = self.best.min(from.distance + weight);
+                        continue;
+                    }
+                    Some(end) => end,
+                    None => continue,
+                },
+            };
             let distance = from.distance + effect.weight;
-            let state = effect.next.index() * layout.len + to;
-            let known = &mut self.distances[state];
-            if distance < *known {
-                *known = distance;
-                self.touched.push(StateId::new(state));
-                // Adding is much cheaper than the division in `layout.cell`.
-                let cell = match branch.is_indirect {
-                    true => layout.cell(to),
-                    false => Cell { row: cell.row + branch.offset.dy, col: cell.col + branch.offset.dx },
-                };
-                buckets.push(distance + heuristic.at(cell), Entry { distance, at: to as u32, control: effect.next });
-            }
+            let known = &mut self.distances[effect.next.index() * len + to];
+            // No branch, since none could be predicted.
+            nearer[count] = Entry { distance, at: to as u32, control: effect.next };
+            count += usize::from(distance < *known);
+            *known = distance.min(*known);
         }
-        Ok(())
+        Ok(count)
     }
 
     /// Takes an action on from its first effect, through any loop, to where it ends. `None` if it does not apply.
-    #[inline(always)]
+    #[inline(never)]
     fn finish(&self, mut effect: Effect, mut at: usize) -> Result<Option<(Effect, usize)>, Abort> {
         if effect.weight >= NEVER {
             return Ok(None);
