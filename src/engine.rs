@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use crate::budget::{Abort, Limits};
 use crate::caller::Caller;
-use crate::kernel::{self, Answer, Choice, CompiledRule};
+use crate::kernel::{self, Answer, Choice, CompiledRule, Query, StateSpace};
 use crate::outcome::Outcome;
 use crate::room::GivenRoom;
 use crate::rule::{CheckedRule, Mode};
+use crate::search::graph::Graph;
 use crate::semantics::{Loaded, Problem, Wanted};
 
 /// What is asked of every room of a run.
@@ -17,21 +18,32 @@ pub(crate) struct Request {
     pub kernel: Choice,
     pub limits: Limits,
     pub caller: Caller,
+    pub plans: PlanOptions,
+}
+
+/// How a plan is followed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PlanOptions {
+    /// Whether an action that does not apply is a step that costs 1 and changes nothing.
+    pub stays: bool,
+    /// Whether a cell is given as column and row.
+    pub xy: bool,
 }
 
 /// A share in a compiled rule, and scratch memory of its own. Making one compiles nothing.
 pub(crate) struct Engine {
     pub compiled: Arc<CompiledRule>,
     pub loaded: Loaded,
+    pub plans: PlanOptions,
     choice: Choice,
     caller: Caller,
     scratch: kernel::Scratch,
 }
 
 impl Engine {
-    pub fn new(compiled: Arc<CompiledRule>, Request { wanted, kernel, limits, caller }: Request) -> Self {
+    pub fn new(compiled: Arc<CompiledRule>, Request { wanted, kernel, limits, caller, plans }: Request) -> Self {
         let loaded = Loaded::new(compiled.palette.clone(), kernel == Choice::Portable, limits, wanted);
-        Self { compiled, loaded, choice: kernel, caller, scratch: kernel::Scratch::default() }
+        Self { compiled, loaded, plans, choice: kernel, caller, scratch: kernel::Scratch::default() }
     }
 
     pub fn rule(&self) -> &CheckedRule {
@@ -54,6 +66,15 @@ impl Engine {
     /// Runs the loaded room in the rule's mode.
     pub fn run(&mut self) -> Result<Answer, Abort> {
         kernel::run(&self.compiled, &mut self.loaded, self.choice, &mut self.scratch)
+    }
+
+    /// Gives `then` a graph of the loaded room, which must be dense.
+    pub fn with_graph<T>(
+        &self,
+        query: Query,
+        then: impl FnMut(Graph, &mut dyn StateSpace) -> Result<T, Abort>,
+    ) -> Result<T, Abort> {
+        kernel::with_graph(&self.compiled, &self.problem(), self.choice, query, then)
     }
 
     /// The loaded room.

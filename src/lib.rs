@@ -67,7 +67,10 @@ mod value;
 mod view;
 mod yaml;
 
-pub use api::{Column, Decimal, Evaluator, Options, Room, Row, Rule, Stepper, Value, ValueType};
+pub use api::{
+    Column, Decimal, Environment, Episode, Evaluator, Options, Room, Row, Rule, Source, Spaces, Stepper, Table, Value,
+    ValueType,
+};
 /// For this crate's own binary; not part of the library.
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -79,6 +79,11 @@ pub(crate) enum Column {
     From,
     Unused,
     Error,
+    Trail,
+    BestFirst,
+    BestCost,
+    Remaining,
+    FirstMistake,
     /// The rule's report with this index.
     Report(usize),
 }
@@ -101,6 +106,14 @@ impl Column {
         ("from", Self::From),
         ("unused", Self::Unused),
         ("error", Self::Error),
+    ];
+    /// A rule's own report hides one of these. All later columns belong here, or stored rules would stop loading.
+    pub const HIDEABLE: [(&str, Self); 5] = [
+        ("trail", Self::Trail),
+        ("best_first", Self::BestFirst),
+        ("best_cost", Self::BestCost),
+        ("remaining", Self::Remaining),
+        ("first_mistake", Self::FirstMistake),
     ];
     pub const OF_REPLAY: [Self; 6] =
         [Self::Steps, Self::Cost, Self::EndRow, Self::EndCol, Self::EndHeading, Self::Unused];

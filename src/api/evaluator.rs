@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::room::Room;
-use super::row::{Column, Row, Value, ValueType};
+use super::row::{Column, Row, Value};
 use super::rule::Rule;
 use super::stepper::Stepper;
+use super::table::{self, Source, Table};
 use crate::batch::pipeline::{self, Work};
 use crate::batch::{Job, Settings, Worker};
 use crate::budget::Limits;
@@ -16,7 +17,6 @@ use crate::dataset::{Dataset, ReadOptions, Sample};
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::results::{Layout, RowOptions};
-use crate::value::Type;
 
 /// How to evaluate. Start from [`Options::default`] and set what you need.
 #[derive(Clone, Debug, Default)]
@@ -24,11 +24,17 @@ use crate::value::Type;
 pub struct Options {
     /// Params for every room, by name and spelt as in a dataset. They win over a room's own.
     pub params: Vec<(String, String)>,
-    /// Extra columns: any of `path`, `from` and `best_paths`.
+    /// Extra columns, such as `path`, `trail` and `best_paths`.
     pub columns: Vec<String>,
     /// Replay the plan in the field of this name, in place of walking or searching.
     pub replay: Option<String>,
-    /// For [`Evaluator::evaluate_all`]. The default is every core.
+    /// Whether an action that does not apply is a step that costs 1 and changes nothing, in a replay or an episode.
+    pub stay_on_illegal: bool,
+    /// Fields of a room to copy into its rows, as text. For a [`Source::Path`], `all` is those of the first room.
+    pub keep: Vec<String>,
+    /// A tile class, and symbols to put in it.
+    pub tiles: Vec<(String, String)>,
+    /// For calls that take many rooms. The default is every core.
     pub threads: Option<usize>,
     /// The longest walk. The default is 10⁹ steps.
     pub max_steps: Option<u64>,
@@ -42,8 +48,9 @@ pub struct Options {
 
 /// A rule with its options, ready for rooms. It reads each `map` file once, and does not see later changes to it.
 pub struct Evaluator {
-    job: Job,
-    layout: Layout,
+    pub(super) job: Job,
+    pub(super) layout: Layout,
+    row_options: RowOptions,
     columns: Arc<[Column]>,
     threads: Option<usize>,
     /// What earlier calls of `evaluate` have left, so that the next need not allocate.
@@ -62,28 +69,25 @@ impl Evaluator {
         let (steps, memory) = (options.max_steps.unwrap_or(usual.steps), options.max_memory.unwrap_or(usual.memory));
         let limits = Limits { steps, memory, time: options.timeout, cancel: options.cancel.clone() };
         let caller = Caller::Library;
-        let job = Job::new(
-            vec![((*rule.0).clone(), options.params.clone())],
-            Settings { limits, reading: ReadOptions { caller, ..ReadOptions::default() }, ..Settings::default() },
-        )?;
+        let asked = options.keep.iter().chain(&options.replay).cloned().collect();
+        let settings = Settings {
+            limits,
+            reading: ReadOptions { caller, asked, ..ReadOptions::default() },
+            tiles: options.tiles.clone(),
+            stays: options.stay_on_illegal,
+            ..Settings::default()
+        };
+        let job = Job::new(vec![((*rule.0).clone(), options.params.clone())], settings)?;
         let row_options = RowOptions {
             with: options.columns.clone(),
+            keep: options.keep.clone(),
             replay: options.replay.clone(),
             caller,
             ..RowOptions::default()
         };
         let layout = job.layout(&row_options, &Sample::default())?;
-        let column = |(name, of_type): (&String, Option<Type>)| Column {
-            name: name.clone(),
-            value_type: match of_type {
-                Some(Type::Whole) => ValueType::Whole,
-                Some(Type::Decimal) => ValueType::Decimal,
-                Some(Type::Condition) => ValueType::Bool,
-                _ => ValueType::Text,
-            },
-        };
-        let columns = layout.names.iter().zip(layout.types(&job.rules())).map(column).collect();
-        Ok(Self { job, layout, columns, threads: options.threads, idle: Mutex::default() })
+        let columns = Column::all(&job, &layout).into();
+        Ok(Self { job, layout, row_options, columns, threads: options.threads, idle: Mutex::default() })
     }
 
     /// The columns of every row, from `id` to `error`.
@@ -115,6 +119,22 @@ impl Evaluator {
         };
         pipeline::run(&Slice { evaluator: self, rooms }, self.threads, 0, pipeline::all_at_once(rooms.len()), deliver)?;
         Ok(rows)
+    }
+
+    /// The results of all the rooms, evaluated in parallel. A file's `expect_` fields are checked, in a column `matches`.
+    ///
+    /// # Errors
+    /// Those of [`Evaluator::evaluate_all`] and [`Evaluator::read`], or [`Error::Option`] for a field that a file lacks.
+    pub fn results(&self, source: Source) -> Result<Table, Error> {
+        table::fill(&self.job, &self.row_options, source, self.threads)
+    }
+
+    /// A row for each state that can be reached in each room, as `roomwalk states` writes.
+    ///
+    /// # Errors
+    /// Those of [`Evaluator::results`], or [`Error::Option`] for a walk or a search with a `deadline`.
+    pub fn states(&self, source: Source) -> Result<Table, Error> {
+        table::fill(&self.job, &RowOptions { states: true, ..self.row_options.clone() }, source, self.threads)
     }
 
     /// Streams the rooms of a file or folder, in the format that its extension names.
@@ -149,8 +169,7 @@ impl Evaluator {
     }
 
     fn row(&self, worker: &mut Worker, room: &Room, position: u64) -> Row {
-        let row = worker
-            .evaluate(&room.record, room.folder(), position, || room.source.as_ref().map(|(_, place)| place.clone()));
+        let row = worker.evaluate(&room.record, room.folder(), position, || room.place());
         Row { columns: self.columns.clone(), values: self.layout.data(&row).map(Value::of).collect() }
     }
 }

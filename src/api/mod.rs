@@ -1,16 +1,19 @@
 //! The public library. All of it is promised for good, so it is small.
 
 mod decimal;
+mod environment;
 mod evaluator;
 mod room;
 mod row;
 mod rule;
 mod stepper;
+mod table;
 
 pub use decimal::Decimal;
+pub use environment::{Environment, Episode, Spaces};
 pub use evaluator::{Evaluator, Options};
 pub use room::Room;
 pub use row::{Column, Row, Value, ValueType};
 pub use rule::Rule;
-
 pub use stepper::Stepper;
+pub use table::{Source, Table};

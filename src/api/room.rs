@@ -52,6 +52,11 @@ impl Room {
         self.record.names.iter().position(|known| known.trim().bytes().map(key).eq(name.trim().bytes().map(key)))
     }
 
+    /// `FILE:LINE`, if it was read from a file.
+    pub(super) fn place(&self) -> Option<String> {
+        self.source.as_ref().map(|(_, place)| place.clone())
+    }
+
     /// Where its `map` is looked for.
     pub(super) fn folder(&self) -> &Path {
         self.source.as_ref().map_or(Path::new("."), |(folder, _)| folder)

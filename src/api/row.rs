@@ -2,7 +2,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::decimal::Decimal;
-use crate::results::Datum;
+use crate::batch::Job;
+use crate::results::{Datum, Layout};
+use crate::value::Type;
 
 /// One value of a result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +42,21 @@ pub struct Column {
     pub name: String,
     /// The type of its values.
     pub value_type: ValueType,
+}
+
+impl Column {
+    pub(super) fn all(job: &Job, layout: &Layout) -> Vec<Self> {
+        let column = |(name, of_type): (&String, Option<Type>)| Self {
+            name: name.clone(),
+            value_type: match of_type {
+                Some(Type::Whole) => ValueType::Whole,
+                Some(Type::Decimal) => ValueType::Decimal,
+                Some(Type::Condition) => ValueType::Bool,
+                _ => ValueType::Text,
+            },
+        };
+        layout.names.iter().zip(layout.types(&job.rules())).map(column).collect()
+    }
 }
 
 /// The results for one room: the same columns and values as the command line writes.

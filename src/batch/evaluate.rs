@@ -1,4 +1,4 @@
-//! The work of `run`, `compare` and `judge`: a block's records in, formatted rows and their counts out.
+//! The work of `run`, `compare`, `states` and `judge`: a block's records in, formatted rows and their counts out.
 
 use std::hash::{Hash, Hasher};
 
@@ -77,14 +77,29 @@ impl Work for Run<'_> {
             {
                 let record = block.record(index);
                 let place = || block.place(index, &record);
-                let row = worker.evaluate(&record, block.folder(), position, || Some(place()));
-                let is_written = self.layout.admits(&row);
+                let mut hasher = rustc_hash::FxHasher::default();
+                let write_state = |row: &Row| {
+                    let is_written = self.layout.admits(row);
+                    chunk.totals.summary.add_state(is_written);
+                    if self.with_fingerprints {
+                        self.layout.data(row).for_each(|datum| datum.hash(&mut hasher));
+                    }
+                    if is_written {
+                        writer.write(self.layout.data(row));
+                    }
+                };
+                let row = worker.rows(&record, block.folder(), position, || Some(place()), write_state);
+                let is_written = self.layout.writes(&row);
                 match self.printing {
                     Printing::Judge(judge) => print_for_judge(judge, &row, place, &mut chunk),
                     Printing::Rows(_) if is_written => writer.write(self.layout.data(&row)),
                     Printing::Rows(_) => {}
                 }
                 self.count(&row, is_written, block, &mut chunk);
+                if self.with_fingerprints {
+                    self.layout.data(&row).for_each(|datum| datum.hash(&mut hasher));
+                    chunk.fingerprints.push(hasher.finish());
+                }
                 let doubts = worker.take_census(&record, &mut chunk.totals.summary.symbols);
                 chunk.totals.summary.warn(doubts);
                 if worker.has_new_names {
@@ -121,11 +136,6 @@ impl Run<'_> {
         }
         if self.with_gallery && is_written {
             chunk.totals.gallery.add(row, block.folder());
-        }
-        if self.with_fingerprints {
-            let mut hasher = rustc_hash::FxHasher::default();
-            self.layout.data(row).for_each(|datum| datum.hash(&mut hasher));
-            chunk.fingerprints.push(hasher.finish());
         }
     }
 }

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use crate::board::Census;
 use crate::budget::{Abort, Limits};
+use crate::caller::Caller;
 use crate::dataset::{Binder, Dialect, Finder, Maps, Overrides, ReadOptions, Record, Sample};
-use crate::engine::{Engine, Request};
+use crate::engine::{Engine, PlanOptions, Request};
 use crate::error::Error;
-use crate::inspect::{self, Stepper, Trace};
+use crate::inspect::{self, Listed, Stepper, Trace};
 use crate::kernel::{Answer, Choice, CompiledRule};
 use crate::outcome::Outcome;
 use crate::results::{Layout, Row, RowOptions};
@@ -30,6 +31,8 @@ pub(crate) struct Settings {
     pub reading: ReadOptions,
     pub kernel: Choice,
     pub limits: Limits,
+    /// Whether an action of a plan that does not apply is a step that changes nothing.
+    pub stays: bool,
 }
 
 /// One of a job's rules.
@@ -62,7 +65,8 @@ impl Job {
         for (mut rule, own) in rules {
             for ((class, symbols), &is_known) in settings.tiles.iter().zip(&is_known) {
                 if alone || !is_known || has_class(&rule, class) {
-                    rule.tiles.assign(class, symbols).map_err(|cause| Error::Option(format!("--tile: {cause}")))?;
+                    let option = settings.reading.caller.words("--tile", "tiles");
+                    rule.tiles.assign(class, symbols).map_err(|cause| Error::Option(format!("{option}: {cause}")))?;
                 }
             }
             let given: Vec<_> = own.iter().map(|(name, value)| format!("{name}={value}")).collect();
@@ -85,10 +89,10 @@ impl Job {
     }
 
     fn engine(&self, job_rule: &JobRule, layout: &Layout) -> Engine {
-        let Settings { kernel, reading: ReadOptions { caller, .. }, ref limits, .. } = self.settings;
+        let Settings { kernel, reading: ReadOptions { caller, xy, .. }, ref limits, stays, .. } = self.settings;
         Engine::new(
             job_rule.compiled.clone(),
-            Request { wanted: layout.wanted, kernel, limits: limits.clone(), caller },
+            Request { wanted: layout.wanted, kernel, limits: limits.clone(), caller, plans: PlanOptions { stays, xy } },
         )
     }
 
@@ -105,7 +109,11 @@ impl Job {
         let doubts: Result<Vec<_>, _> = self.dialect.renamed().map(|name| sample.lacks("--column", name)).collect();
         let mut sample = sample.clone();
         sample.add(&self.settings.reading.columns.iter().map(|(field, _)| field.clone()).collect::<Vec<_>>());
-        let replay = options.replay.clone().or_else(|| sample.has_plans.then(|| PLAN.to_owned()));
+        let replay =
+            options.replay.clone().or_else(|| sample.has_plans.then(|| PLAN.to_owned())).filter(|_| !options.states);
+        if self.settings.stays && replay.is_none() && options.caller == Caller::CommandLine {
+            return Err(Error::Option("--illegal is for the plans of --replay".to_owned()));
+        }
         let options = &RowOptions { replay, ..options.clone() };
         let mut layout = Layout::new(&self.rules(), options, &sample).map_err(Error::Option)?;
         if let Some(condition) = &options.condition {
@@ -210,7 +218,7 @@ impl<'j> Worker<'j> {
     /// A row without answers, which is enough to learn its id.
     pub fn peek<'r>(&'r mut self, record: &'r Record, position: u64) -> Row<'r> {
         self.plan(record);
-        Row { position, record, finder: &self.finder, answers: &[], params: &[], origin: 0 }
+        Row { position, record, finder: &self.finder, answers: &[], params: &[], origin: 0, state: None }
     }
 
     /// `place` says where the record is, for the message of a bad room.
@@ -221,12 +229,33 @@ impl<'j> Worker<'j> {
         position: u64,
         place: impl Fn() -> Option<String>,
     ) -> Row<'r> {
+        self.rows(record, folder, position, place, |_| ())
+    }
+
+    /// The same. In a table of states, `visit` first sees the row of each, and the room's own is for its outcome.
+    #[inline]
+    pub fn rows<'r>(
+        &'r mut self,
+        record: &'r Record,
+        folder: &Path,
+        position: u64,
+        place: impl Fn() -> Option<String>,
+        mut visit: impl FnMut(&Row),
+    ) -> Row<'r> {
         let plan = self.plan(record);
+        let origin = record.origin.or(self.job.settings.reading.origin).unwrap_or(0);
+        let row = Row { position, record, finder: &self.finder, answers: &[], params: &[], origin, state: None };
         self.answers.clear();
         for ((binder, engine), job_rule) in self.binders.iter_mut().zip(&mut self.engines).zip(&self.job.rules) {
             let evaluate = |engine: &mut Engine| match (bind(binder, engine, record, folder), plan) {
+                (Ok(room), _) if self.layout.lists_states => {
+                    let done = [Answer::new(Outcome::Done)];
+                    let visit = |state: &Listed| visit(&Row { answers: &done, state: Some(state), ..row });
+                    inspect::list_states(engine, &room, visit)
+                        .map_or_else(|abort| engine.aborted(abort), |()| done[0].clone())
+                }
                 (Ok(room), Some(plan)) => inspect::replay(engine, &room, plan),
-                (Ok(room), None) => engine.evaluate(&room),
+                (Ok(room), None) => inspect::evaluate(engine, &room),
                 (Err(abort), _) => engine.aborted(abort),
             };
             let mut answer = contained(engine, evaluate, || self.job.engine(job_rule, self.layout));
@@ -240,15 +269,15 @@ impl<'j> Worker<'j> {
             }
             self.answers.push(answer);
         }
-        let origin = record.origin.or(self.job.settings.reading.origin).unwrap_or(0);
-        Row {
-            position,
-            record,
-            finder: &self.finder,
-            answers: &self.answers,
-            params: &self.engines[0].loaded.setting.params,
-            origin,
-        }
+        Row { answers: &self.answers, params: &self.engines[0].loaded.setting.params, ..row }
+    }
+
+    /// Loads the room under the first rule, for a caller that steps it. The error is a message.
+    pub fn load(&mut self, record: &Record, folder: &Path) -> Result<&mut Engine, String> {
+        let engine = &mut self.engines[0];
+        let loaded = bind(&mut self.binders[0], engine, record, folder).and_then(|room| engine.load(&room, false));
+        loaded.map_err(|abort| record.likely_cause.map_or_else(|| engine.message(abort), str::to_owned))?;
+        Ok(engine)
     }
 
     /// The run of one rule, step by step. The error says why the room cannot be drawn.

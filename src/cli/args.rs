@@ -31,6 +31,8 @@ pub(super) enum Command {
         #[arg(required = true, value_name = "DATASET", help = DATASET)]
         datasets: Vec<PathBuf>,
         #[command(flatten)]
+        results: Results,
+        #[command(flatten)]
         batch: Batch,
     },
     /// Run several rules on the same rooms, side by side
@@ -43,6 +45,20 @@ pub(super) enum Command {
         rules: Vec<String>,
         #[arg(long, required = true, num_args = 1.., value_name = "DATASET", help = DATASET)]
         on: Vec<PathBuf>,
+        #[command(flatten)]
+        results: Results,
+        #[command(flatten)]
+        batch: Batch,
+    },
+    /// Write a row for every state that can be reached, with its cost to the goal and its best actions
+    #[command(
+        after_help = "Example:\n  roomwalk states four-way datasets/rooms.csv --where \"to_goal > 10\" -o states.csv"
+    )]
+    States {
+        #[arg(help = RULE)]
+        rule: String,
+        #[arg(required = true, value_name = "DATASET", help = DATASET)]
+        datasets: Vec<PathBuf>,
         #[command(flatten)]
         batch: Batch,
     },
@@ -167,32 +183,18 @@ pub(super) struct Reading {
     /// Where `map` files are [default: beside the dataset]
     #[arg(long, value_name = "DIR")]
     pub maps: Option<PathBuf>,
-    /// Replay the plan in this field, in place of walking or searching
-    #[arg(long, value_name = "FIELD")]
-    pub replay: Option<String>,
     /// Neither write nor remove the ' that keeps a spreadsheet from running text
     #[arg(long)]
     pub raw_text: bool,
 }
 
-#[derive(Args)]
+/// What a room's row holds, and what is checked of it.
+#[derive(Args, Default)]
 #[command(next_help_heading = "Results")]
-pub(super) struct Batch {
-    /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// The results' format [default: by extension]
-    #[arg(long, value_name = "FORMAT")]
-    pub to: Option<RowFormat>,
-    /// Extra columns: path, from, best_paths
+pub(super) struct Results {
+    /// Extra columns: path, from, trail, best_paths, best_first; with --replay, trail, best_cost, remaining, first_mistake
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     pub with: Vec<String>,
-    /// Copy these fields of the dataset, or all, into the results
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    pub keep: Vec<String>,
-    /// Write only the rows where this holds, as in "goal and steps >= 15"
-    #[arg(long = "where", value_name = "COND", allow_hyphen_values = true)]
-    pub condition: Option<String>,
     /// Compare a result column with a field of the dataset
     #[arg(long, value_name = "COLUMN=FIELD", value_parser = values::pair)]
     pub expect: Vec<(String, String)>,
@@ -202,6 +204,45 @@ pub(super) struct Batch {
     /// Also write a page with charts and telling rooms
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub plans: Plans,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Plans")]
+pub(super) struct Plans {
+    /// Replay the plan in this field, in place of walking or searching
+    #[arg(long, value_name = "FIELD")]
+    pub replay: Option<String>,
+    /// What an action that does not apply does to a replay [default: stop]
+    #[arg(long)]
+    pub illegal: Option<Illegal>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum Illegal {
+    /// It ends the replay, with the outcome illegal
+    Stop,
+    /// It is a step that costs 1 and changes nothing
+    Stay,
+}
+
+/// Where rows go, and how a long run is managed.
+#[derive(Args)]
+#[command(next_help_heading = "Results")]
+pub(super) struct Batch {
+    /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The results' format [default: by extension]
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<RowFormat>,
+    /// Copy these fields of the dataset, or all, into the results
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub keep: Vec<String>,
+    /// Write only the rows where this holds, as in "goal and steps >= 15"
+    #[arg(long = "where", value_name = "COND", allow_hyphen_values = true)]
+    pub condition: Option<String>,
     /// Go on with an interrupted -o FILE
     #[arg(long, requires = "output", conflicts_with = "watch", help_heading = "Running")]
     pub resume: bool,
@@ -235,12 +276,14 @@ pub(super) struct Show {
     /// Draw an SVG picture in place of text
     #[arg(short, long, value_name = "FILE.svg")]
     pub output: Option<PathBuf>,
-    /// Extra columns: path, from, best_paths
+    /// Extra columns: path, from, trail, best_paths, best_first; with --replay, trail, best_cost, remaining, first_mistake
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     pub with: Vec<String>,
     /// Draw again whenever the rule or the dataset changes
     #[arg(long)]
     pub watch: bool,
+    #[command(flatten)]
+    pub plans: Plans,
     #[command(flatten)]
     pub evaluation: Evaluation,
     #[command(flatten)]

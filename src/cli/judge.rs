@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{Evaluation, Reading};
+use super::args::{Evaluation, Plans, Reading};
 use super::console::{Finished, complain, print, say};
 use super::setup;
 use crate::batch::{Chunk, Job, Printing, Run, Staged, pipeline};
@@ -12,7 +12,7 @@ use crate::results::RowOptions;
 use crate::text::{counted, printable, quoted};
 
 pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, evaluation: &Evaluation) -> Finished {
-    let job = setup::job(&[(rule.to_owned(), Vec::new())], evaluation, &Reading::default(), &[])?;
+    let job = setup::job(&[(rule.to_owned(), Vec::new())], evaluation, &Reading::default(), &Plans::default(), &[])?;
     let files = inputs(paths)?;
     if !check {
         let mut output = Staged::create(None)?;

@@ -42,10 +42,16 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command) -> Finished {
     match command {
-        Command::Run { rule, datasets, batch } => run::run(&[(rule, Vec::new())], &datasets, &batch),
-        Command::Compare { rules, on, batch } => {
-            run::run(&rules.iter().map(|rule| setup::with_own_params(rule)).collect::<Vec<_>>(), &on, &batch)
+        Command::Run { rule, datasets, results, batch } => {
+            run::run(&[(rule, Vec::new())], &datasets, Some(&results), &batch)
         }
+        Command::Compare { rules, on, results, batch } => run::run(
+            &rules.iter().map(|rule| setup::with_own_params(rule)).collect::<Vec<_>>(),
+            &on,
+            Some(&results),
+            &batch,
+        ),
+        Command::States { rule, datasets, batch } => run::run(&[(rule, Vec::new())], &datasets, None, &batch),
         Command::Show(args) => show::show(&args),
         Command::Judge { rule, files, check, evaluation } => judge::judge(&rule, &files, check, &evaluation),
         Command::Check { rules, explain, kernel } => check::check(&rules, explain, kernel.unwrap_or_default()),

@@ -1,10 +1,10 @@
-//! `run` and `compare`, which is `run` with several rules.
+//! `run`; `compare`, which is `run` with several rules; and `states`, which is `run` with a row for each state.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::args::Batch;
+use super::args::{Batch, Results};
 use super::console::{Finished, say, warn};
 use super::progress::Progress;
 use super::setup::{self, NamedRule};
@@ -15,14 +15,15 @@ use crate::results::{RowFormat, RowOptions, RowWriter};
 use crate::text::{counted, grouped};
 use crate::view;
 
-pub(super) fn run(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch) -> Finished {
+/// With no `results`, it lists states.
+pub(super) fn run(rules: &[NamedRule], datasets: &[PathBuf], results: Option<&Results>, args: &Batch) -> Finished {
     if !args.watch {
-        return once(rules, datasets, args, &mut Vec::new());
+        return once(rules, datasets, results, args, &mut Vec::new());
     }
     let mut before: Option<Vec<u64>> = None;
     watch::watch(rules, datasets, || {
         let mut now = Vec::new();
-        once(rules, datasets, args, &mut now)?;
+        once(rules, datasets, results, args, &mut now)?;
         if let Some(before) = &before {
             let changed = before.iter().zip(&now).filter(|(before, now)| before != now).count()
                 + before.len().abs_diff(now.len());
@@ -34,18 +35,27 @@ pub(super) fn run(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch) -> Fi
 }
 
 /// Under `--watch`, `fingerprints` gets one for each room.
-fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &mut Vec<u64>) -> Finished {
+fn once(
+    rules: &[NamedRule],
+    datasets: &[PathBuf],
+    results: Option<&Results>,
+    args: &Batch,
+    fingerprints: &mut Vec<u64>,
+) -> Finished {
     let began = Instant::now();
+    let (states, none) = (results.is_none(), Results::default());
+    let results = results.unwrap_or(&none);
     let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
-    let asked: Vec<_> = args.keep.iter().chain(args.expect.iter().map(|(_, field)| field)).cloned().collect();
-    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading, &asked)?;
+    let asked: Vec<_> = args.keep.iter().chain(results.expect.iter().map(|(_, field)| field)).cloned().collect();
+    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading, &results.plans, &asked)?;
     let row_options = RowOptions {
-        with: args.with.clone(),
+        with: results.with.clone(),
         keep: args.keep.clone(),
-        expect: args.expect.clone(),
-        tolerance: args.tolerance,
+        expect: results.expect.clone(),
+        tolerance: results.tolerance,
         condition: args.condition.clone(),
-        replay: args.reading.replay.clone(),
+        replay: results.plans.replay.clone(),
+        states,
         ..RowOptions::default()
     };
     let sample = std::mem::take(&mut dataset.sample);
@@ -54,8 +64,8 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
 
     let inputs = || dataset.files.iter().chain(&args.reading.map).map(PathBuf::as_path).chain(setup::rule_files(rules));
     refuse_overwriting(args.output.as_deref().unwrap_or(Path::new("-")), inputs())?;
-    args.report.iter().try_for_each(|report| refuse_overwriting(report, inputs().chain(args.output.as_deref())))?;
-    let report = args.report.as_deref().map(|path| Staged::create(Some(path))).transpose()?;
+    results.report.iter().try_for_each(|report| refuse_overwriting(report, inputs().chain(args.output.as_deref())))?;
+    let report = results.report.as_deref().map(|path| Staged::create(Some(path))).transpose()?;
 
     // Watching on a terminal, rows would scroll the summary away.
     let rows_to_terminal = args.output.is_none() && io::stdout().is_terminal();
@@ -66,7 +76,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     } else {
         Vec::new()
     };
-    let [rule_texts, options] = identity(&job, datasets, args, &row_options, format);
+    let [rule_texts, options] = identity(&job, datasets, args, &row_options, (format, report.is_some()));
     let mut output = Output::open(args.output.as_deref(), args.resume, [&rule_texts, &options], &dataset, &header)?;
     let (skipped, counted_before) = (output.rooms_done(), output.totals().summary.rooms);
 
@@ -95,7 +105,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     }
     args.output
         .iter()
-        .chain(&args.report)
+        .chain(&results.report)
         .try_for_each(|path| refuse_overwriting(path, job.maps.read_so_far().keys().map(PathBuf::as_path)))?;
     let totals = output.finish()?;
     let seconds = began.elapsed().as_secs_f64();
@@ -109,7 +119,8 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     if !args.evaluation.quiet {
         let rate = grouped(((summary.rooms - counted_before) as f64 / seconds) as u64);
         let resumed = if skipped > 0 { format!(", resumed after {}", grouped(counted_before)) } else { String::new() };
-        let written: Vec<_> = args.output.iter().chain(&args.report).map(|path| path.display().to_string()).collect();
+        let written: Vec<_> =
+            args.output.iter().chain(&results.report).map(|path| path.display().to_string()).collect();
         let written = if written.is_empty() { String::new() } else { format!("; wrote {}", written.join(" and ")) };
         say(&format!("{} in {seconds:.2} s ({rate} a second{resumed}){written}", counted(summary.rooms, "room")));
         summary.details(&job.labels(), &job.rules()[0].tiles).iter().for_each(|line| say(&format!("  {line}")));
@@ -124,26 +135,18 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Batch, fingerprints: &
     Ok(summary.is_clean())
 }
 
-/// Texts that change when the rules do, and when an option that changes results does.
-fn identity(job: &Job, datasets: &[PathBuf], args: &Batch, row_options: &RowOptions, format: RowFormat) -> [String; 2] {
+/// Texts that change when the rules do, and when an option that changes results does. `kind` is the rows' format,
+/// and whether there is a report.
+fn identity(
+    job: &Job,
+    datasets: &[PathBuf],
+    args: &Batch,
+    row_options: &RowOptions,
+    kind: (RowFormat, bool),
+) -> [String; 2] {
     let rules = job.rules().iter().map(|rule| format!("{:?}", rule.source.text)).collect();
     let settings = Settings { kernel: Default::default(), ..job.settings.clone() };
     // The datasets' names are in the messages of bad rooms.
     let names: Vec<_> = datasets.iter().map(|path| Path::display(path).to_string()).collect();
-    [
-        rules,
-        format!(
-            "{:?}",
-            (
-                settings,
-                job.labels(),
-                row_options,
-                format,
-                names,
-                args.reading.format,
-                args.shard,
-                args.report.is_some()
-            )
-        ),
-    ]
+    [rules, format!("{:?}", (settings, job.labels(), row_options, kind, names, args.reading.format, args.shard))]
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{Evaluation, Reading};
+use super::args::{Evaluation, Illegal, Plans, Reading};
 use crate::batch::{Job, Settings};
 use crate::budget::Limits;
 use crate::caller::Caller;
@@ -42,9 +42,10 @@ pub(super) fn open(
     datasets: &[PathBuf],
     evaluation: &Evaluation,
     reading: &Reading,
+    plans: &Plans,
     asked: &[String],
 ) -> Result<(Job, Dataset), Error> {
-    let job = job(rules, evaluation, reading, asked)?;
+    let job = job(rules, evaluation, reading, plans, asked)?;
     let dataset = Dataset::open(datasets, reading.format, &job.dialect)?;
     Ok((job, dataset))
 }
@@ -53,6 +54,7 @@ pub(super) fn job(
     rules: &[NamedRule],
     evaluation: &Evaluation,
     reading: &Reading,
+    plans: &Plans,
     asked: &[String],
 ) -> Result<Job, Error> {
     let usual = Limits::default();
@@ -64,7 +66,7 @@ pub(super) fn job(
         tiles: evaluation.tile.clone(),
         reading: ReadOptions {
             columns: reading.column.clone(),
-            asked: asked.iter().chain(&reading.replay).cloned().collect(),
+            asked: asked.iter().chain(&plans.replay).cloned().collect(),
             origin: evaluation.origin,
             xy: reading.xy,
             size: reading.size,
@@ -76,6 +78,7 @@ pub(super) fn job(
             raw_text: reading.raw_text,
             caller: Caller::CommandLine,
         },
+        stays: plans.illegal == Some(Illegal::Stay),
         kernel: evaluation.kernel.unwrap_or_default(),
         limits: Limits {
             steps: evaluation.max_steps.unwrap_or(usual.steps),

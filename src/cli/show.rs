@@ -35,9 +35,9 @@ pub(super) fn show(args: &Show) -> Finished {
 }
 
 fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
-    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading, &[])?;
+    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading, &args.plans, &[])?;
     let layout = job.layout(
-        &RowOptions { with: args.with.clone(), replay: args.reading.replay.clone(), ..RowOptions::default() },
+        &RowOptions { with: args.with.clone(), replay: args.plans.replay.clone(), ..RowOptions::default() },
         &dataset.sample,
     )?;
     let mut worker = Worker::new(&job, &layout);

@@ -168,10 +168,14 @@ impl Dialect {
             && self.options.map.is_none()
             && !ignored.is_empty()
         {
-            doubts.push("with `rows` and `cols` but no `grid` or `obstacles`, rooms have no walls; `--column grid=NAME` names a grid".to_owned());
+            let advice = self.options.caller.flag_advice("; `--column grid=NAME` names a grid");
+            doubts.push(format!("with `rows` and `cols` but no `grid` or `obstacles`, rooms have no walls{advice}"));
         }
         if has("obstacles") && (has("start_x") || has("goal_x")) && !self.options.xy {
-            doubts.push("the rooms give cells by x and y, but each pair of `obstacles` is read as row and column; if they are x and y too, say `--xy`".to_owned());
+            let advice = self.options.caller.flag_advice("; if they are x and y too, say `--xy`");
+            doubts.push(format!(
+                "the rooms give cells by x and y, but each pair of `obstacles` is read as row and column{advice}"
+            ));
         }
         let absent: Vec<_> = self.known.iter().map(String::as_str).filter(|field| !has(field)).collect();
         doubts.extend(ignored.into_iter().filter_map(|name| {
@@ -198,6 +202,7 @@ impl Dialect {
             _ => &key,
         };
         let near = nearest(usual, absent.iter().copied()).filter(|near| *near != "id")?;
-        Some(format!("if it means `{near}`, say {}", quoted(&format!("--column {near}={name}"))))
+        let flag = format!("say {}", quoted(&format!("--column {near}={name}")));
+        Some(format!("if it means `{near}`, {}", self.options.caller.words(&*flag, "rename it")))
     }
 }

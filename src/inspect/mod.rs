@@ -1,16 +1,24 @@
-//! Looking into a run or a rule, on the plain interpreter: replays, stepping by hand, traces, `--explain` and warnings.
+//! Looking into a run or a rule: replays, stepping by hand, tables of states, traces, `--explain` and warnings.
 
+pub(crate) mod episode;
 mod explain;
+mod extras;
+mod labels;
 mod lint;
+mod loose_plan;
 mod plan;
 mod replay;
 mod sample;
+mod states;
 mod stepper;
+mod take;
 mod trace;
 mod traps;
 
 pub(crate) use explain::explain;
+pub(crate) use extras::evaluate;
 pub(crate) use lint::warnings;
 pub(crate) use replay::replay;
+pub(crate) use states::{Listed, can_list_states, list_states};
 pub(crate) use stepper::Stepper;
 pub(crate) use trace::{Appearance, Moment, Trace, trace};

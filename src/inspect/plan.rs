@@ -4,16 +4,18 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::grid::Direction;
+use crate::grid::{Cell, Direction};
 use crate::room::spell;
 use crate::rule::CheckedRule;
 use crate::yaml::MAX_DEPTH;
 
+#[derive(Clone)]
 pub(super) struct Word<'p> {
     pub text: &'p str,
     pub meaning: Meaning<'p>,
 }
 
+#[derive(Clone)]
 pub(super) enum Meaning<'p> {
     /// One of the rule's actions, and the label of each `for` value.
     Label {
@@ -21,17 +23,18 @@ pub(super) enum Meaning<'p> {
         values: Vec<&'p str>,
     },
     Direction(Direction),
+    /// Where the action ends.
+    Cell(Cell),
     Nothing,
 }
 
-fn is_gap(next: char) -> bool {
+pub(super) fn is_gap(next: char) -> bool {
     next.is_whitespace() || ",[]\"'".contains(next)
 }
 
 /// Yields words as they are needed, since a plan may have millions. Each letter of a run, such as `UULDR`, is one.
 pub(super) fn words<'p>(rule: &'p CheckedRule, plan: &'p str) -> impl Iterator<Item = Word<'p>> {
-    let names = rule.actions.iter().map(|action| action.name.to_lowercase()).collect();
-    let reader = Rc::new(Reader { rule, names });
+    let reader = Reader::new(rule);
     let mut in_values = false;
     let items = plan.split_inclusive(move |next: char| {
         in_values = next == '(' || in_values && next != ')';
@@ -43,18 +46,23 @@ pub(super) fn words<'p>(rule: &'p CheckedRule, plan: &'p str) -> impl Iterator<I
         .flat_map(move |item| reader.clone().item(item))
 }
 
-struct Reader<'r> {
+pub(super) struct Reader<'r> {
     rule: &'r CheckedRule,
     /// Of the actions, in lower case.
     names: Vec<String>,
 }
 
-fn letters(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn letters(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split_inclusive(|_| true)
 }
 
 impl<'p> Reader<'p> {
-    fn item(self: Rc<Self>, text: &'p str) -> Box<dyn Iterator<Item = Word<'p>> + 'p> {
+    pub fn new(rule: &'p CheckedRule) -> Rc<Self> {
+        Rc::new(Self { rule, names: rule.actions.iter().map(|action| action.name.to_lowercase()).collect() })
+    }
+
+    /// The words of a piece of text that has no gap.
+    pub fn item(self: Rc<Self>, text: &'p str) -> Box<dyn Iterator<Item = Word<'p>> + 'p> {
         let alone = |meaning| Box::new(std::iter::once(Word { text, meaning }));
         if let Some(label) = self.label(text) {
             return alone(label);

@@ -1,166 +1,187 @@
-//! Takes the actions of a plan in order.
+//! Takes the actions of a plan in order, and grades them.
 
-use super::plan::{Meaning, Word, words};
+use std::fmt::Write;
+
+use super::loose_plan::{self, MOST_WORDS, Places};
+use super::plan::{self, Word};
+use super::take::{Refusal, take_word};
 use crate::budget::Abort;
+use crate::decimal::Decimal;
 use crate::engine::Engine;
-use crate::grid::Direction;
-use crate::kernel::Answer;
+use crate::kernel::{Answer, Extras, Query};
 use crate::outcome::Outcome;
 use crate::room::GivenRoom;
-use crate::rule::diagnostic::Span;
-use crate::rule::expr::Uses;
-use crate::rule::{Action, CheckedRule, Choice};
+use crate::search::graph::{Extent, Graph};
 use crate::search::walk::Walk;
-use crate::search::{ActionId, Transition, Transitions};
-use crate::semantics::candidates::Candidate;
-use crate::semantics::world::Failure;
-use crate::semantics::{Problem, Reference};
-use crate::text::{quoted, suggestion};
+use crate::search::{ActionId, StateId, Transition};
+use crate::semantics::{Problem, Reference, State};
+use crate::text::{grouped, quoted};
+
+/// How a plan's text is read.
+#[derive(Clone, Copy)]
+pub(super) enum Spelling {
+    Plain,
+    Loose,
+}
+
+/// A step of a plan, once it is taken.
+pub(super) struct Stepped<'s, 'p> {
+    pub walk: &'s Walk<Reference<'p>>,
+    /// `None` if the word did not apply, and the agent has stayed.
+    pub action: Option<ActionId>,
+    pub word: &'s str,
+}
 
 /// Follows `plan` in the room, whatever the rule's mode.
 pub(crate) fn replay(engine: &mut Engine, room: &GivenRoom, plan: &str) -> Answer {
-    let result = engine.load(room, true).and_then(|()| follow(&engine.problem(), 0, plan, |_| ()));
-    result.unwrap_or_else(|abort| engine.aborted(abort))
+    let result = engine.load(room, true).and_then(|()| graded(engine, plan));
+    result.map_or_else(|abort| engine.aborted(abort), |(answer, _)| answer)
 }
 
-/// `watch` sees the state after each action.
+/// The answer in the loaded room, and the spelling that gave it.
+pub(super) fn graded(engine: &Engine, plan: &str) -> Result<(Answer, Spelling), Abort> {
+    let (problem, wanted) = (&engine.problem(), engine.loaded.wanted);
+    let cheapest = |from| engine.with_graph(Query { from, extent: Extent::Cheapest }, |graph, _| Ok(graph));
+    let graph = wanted.grade.then(|| cheapest(None)).transpose()?;
+    let attempt = |spelling| {
+        let mut notes = Notes::new(problem, 0, graph.as_ref());
+        let (answer, last) = follow(engine, problem, 0, (plan, spelling), |stepped| notes.add(&stepped))?;
+        Ok::<_, Abort>((answer, last, notes, spelling))
+    };
+    let mut best = attempt(Spelling::Plain)?;
+    if best.0.outcome == Outcome::Unreadable {
+        let loose = attempt(Spelling::Loose)?;
+        if loose.0.outcome != Outcome::Unreadable || loose.0.steps >= best.0.steps {
+            best = loose;
+        }
+    }
+    let (mut answer, last, notes, spelling) = best;
+    if wanted.trail || wanted.grade || wanted.remaining {
+        let is_refused = matches!(answer.outcome, Outcome::Illegal | Outcome::Unreadable);
+        let remaining = match answer.outcome {
+            _ if !wanted.remaining => None,
+            Outcome::Goal => Some(Decimal::ZERO),
+            _ if !is_refused && answer.outcome != Outcome::Unfinished => None,
+            _ => cheapest(answer.cost.map(|spent| (&last, spent))).map(|graph| graph.to_goal(graph.starts[0]))?,
+        };
+        let first_mistake = notes.first_mistake.or(answer.steps.filter(|_| is_refused).map(|steps| steps + 1));
+        let Notes { trail, best_cost, .. } = notes;
+        answer.extras = Some(Box::new(Extras { trail, best_cost, remaining, first_mistake, best_first: None }));
+    }
+    Ok((answer, spelling))
+}
+
+/// What is wanted of the steps of a plan, gathered as they are taken.
+pub(super) struct Notes<'a> {
+    problem: &'a Problem<'a>,
+    pub trail: Option<String>,
+    best_cost: Option<Decimal>,
+    /// The graph of cheapest paths and the state there, for as long as the plan keeps to one.
+    on_course: Option<(&'a Graph, StateId)>,
+    first_mistake: Option<u64>,
+}
+
+impl<'a> Notes<'a> {
+    pub fn new(problem: &'a Problem<'a>, start: usize, graph: Option<&'a Graph>) -> Self {
+        let Problem { board, wanted, rule, .. } = problem;
+        let best_cost = graph.and_then(|graph| graph.to_goal(graph.starts[0]));
+        Self {
+            problem,
+            trail: (wanted.trail && rule.has_agent).then(|| board.starts[start].cell.shown(board.origin)),
+            best_cost,
+            on_course: graph.filter(|_| best_cost.is_some()).map(|graph| (graph, graph.starts[0])),
+            first_mistake: None,
+        }
+    }
+
+    pub fn add(&mut self, &Stepped { walk, action, .. }: &Stepped) -> Result<(), Abort> {
+        if let Some(trail) = &mut self.trail {
+            write!(trail, "; {}", walk.space.state.agent.cell.shown(self.problem.board.origin)).ok();
+            self.problem.budget.hold(2 * trail.len())?;
+        }
+        let was_on_course = self.on_course.is_some();
+        self.on_course = self.on_course.zip(action).and_then(|((graph, state), action)| {
+            let state = graph.after(state, action)?;
+            (Some(walk.cost.plus(graph.to_goal(state)?)) == self.best_cost).then_some((graph, state))
+        });
+        if action.is_none() || was_on_course && self.on_course.is_none() {
+            self.first_mistake.get_or_insert(walk.steps);
+        }
+        Ok(())
+    }
+}
+
+/// Gives the last state too. `watch` sees each step.
 pub(super) fn follow(
+    engine: &Engine,
     problem: &Problem,
     start: usize,
-    plan: &str,
-    mut watch: impl FnMut(&Walk<Reference>),
-) -> Result<Answer, Abort> {
+    (plan, spelling): (&str, Spelling),
+    mut watch: impl FnMut(Stepped) -> Result<(), Abort>,
+) -> Result<(Answer, State), Abort> {
     problem.budget.hold(plan.len())?;
-    let mut words = words(problem.rule, plan).peekable();
     let mut walk = Walk::new(Reference::new(problem), start);
-    let mut error = None;
+    let (words, mut error) = read(problem, start, plan, spelling, engine.plans.xy)?;
+    let mut words = words.peekable();
     let outcome = loop {
-        let done = walk.steps;
+        let (done, mut action) = (walk.steps, None);
         let ended = walk.step(|space| {
-            let Some(word) = words.peek() else { return Ok(Err(Outcome::Unfinished)) };
-            Ok(take_word(space, word)?.map_err(|Refusal { outcome, why }| {
-                error = Some(format!("word {} of the plan, {}, {why}", done + 1, quoted(word.text)));
-                outcome
-            }))
+            let Some(word) = words.peek() else {
+                return Ok(Err(if error.is_some() { Outcome::Unreadable } else { Outcome::Unfinished }));
+            };
+            Ok(match take_word(space, word)? {
+                Ok(transition) => Ok(transition).inspect(|transition| action = Some(transition.action)),
+                Err(Refusal { outcome: Outcome::Illegal, .. }) if engine.plans.stays => Ok(stay(space)),
+                Err(Refusal { outcome, why }) => {
+                    error = Some(format!("word {} of the plan, {}, {why}", done + 1, quoted(word.text)));
+                    Err(outcome)
+                }
+            })
         })?;
-        if walk.steps > done {
-            words.next();
-            watch(&walk);
+        if let Some(word) = words.next_if(|_| walk.steps > done) {
+            watch(Stepped { walk: &walk, action, word: word.text })?;
         }
         if let Some(outcome) = ended {
             break outcome;
         }
     };
     let unused = words.try_fold(0, |count, _| problem.budget.tick(1).map(|()| count + 1))?;
-    Ok(Answer {
+    let answer = Answer {
         end: problem.rule.has_agent.then(|| walk.space.state.pose(problem.rule)),
         reports: if problem.wanted.reports { walk.space.state.reports(problem, None)? } else { Vec::new() },
         unused: Some(unused),
         error,
         ..Answer::after(outcome, walk.steps, walk.cost)
-    })
-}
-
-/// Why a word was not carried out.
-pub(super) struct Refusal {
-    outcome: Outcome,
-    pub why: String,
-}
-
-impl Refusal {
-    fn unreadable(advice: &str) -> Self {
-        Self { outcome: Outcome::Unreadable, why: format!("names no action of the rule; {advice}") }
-    }
-
-    fn illegal(why: &str) -> Self {
-        Self { outcome: Outcome::Illegal, why: format!("does not apply: {why}") }
-    }
-}
-
-/// Takes the first action that the word can stand for and that applies.
-pub(super) fn take_word(space: &mut Reference, word: &Word) -> Result<Result<Transition, Refusal>, Abort> {
-    let problem = space.problem;
-    problem.budget.begin_state()?;
-    let actions = match &word.meaning {
-        Meaning::Nothing => Vec::new(),
-        Meaning::Label { family, values } => labelled(space, *family, values)?.into_iter().collect(),
-        Meaning::Direction(direction) => towards(space, *direction)?,
     };
-    let mut first_failure = None;
-    for action in actions {
-        match space.take(action)? {
-            Some(transition) => return Ok(Ok(transition)),
-            None => first_failure = first_failure.or(space.failure),
-        }
+    Ok((answer, walk.space.state))
+}
+
+type Words<'p> = Box<dyn Iterator<Item = Word<'p>> + 'p>;
+
+/// The plan's words; or none, and why.
+fn read<'p>(
+    problem: &Problem<'p>,
+    start: usize,
+    plan: &'p str,
+    spelling: Spelling,
+    xy: bool,
+) -> Result<(Words<'p>, Option<String>), Abort> {
+    let Problem { rule, board, budget, .. } = problem;
+    if let Spelling::Plain = spelling {
+        return Ok((Box::new(plan::words(rule, plan)), None));
     }
-    Ok(Err(match first_failure {
-        Some(failure) => Refusal::illegal(&why_not(problem, failure)),
-        None => no_such_action(problem.rule, word),
-    }))
+    budget.hold(plan.len() * 2 * size_of::<&str>())?;
+    let words = loose_plan::words(rule, plan, Places { start: board.starts[start].cell, origin: board.origin, xy });
+    let error = words
+        .is_none()
+        .then(|| format!("the plan comes to more than {} steps; write it as labels", grouped(MOST_WORDS as u64)));
+    Ok((Box::new(words.into_iter().flatten()), error))
 }
 
-/// The action with these `for` values, if it has them in this state.
-fn labelled(space: &Reference, family: usize, labels: &[&str]) -> Result<Option<ActionId>, Abort> {
-    let mut labels = labels.iter();
-    let mut before = space.state.interpreter(space.problem);
-    let candidate = Candidate::choosing(family, &mut before, |values| values.labelled(labels.next()?));
-    let candidate = candidate.map_err(|halt| space.state.abort(space.problem, halt))?;
-    Ok(candidate.map(|candidate| candidate.id()).transpose()?)
-}
-
-/// The actions whose only `for` value is this direction.
-fn towards(space: &Reference, direction: Direction) -> Result<Vec<ActionId>, Abort> {
-    let actions = &space.problem.rule.actions;
-    let with_one_name = (0..actions.len()).filter(|&family| actions[family].choices.len() == 1);
-    with_one_name.filter_map(|family| labelled(space, family, &[direction.name()]).transpose()).collect()
-}
-
-/// A word that names nothing in this state is illegal if it might in another.
-fn no_such_action(rule: &CheckedRule, word: &Word) -> Refusal {
-    match &word.meaning {
-        Meaning::Nothing => {
-            let label =
-                |action: &Action| format!("{}{}", action.name, if action.choices.is_empty() { "" } else { "(…)" });
-            let labels: Vec<_> = rule.actions.iter().map(label).collect();
-            Refusal::unreadable(&suggestion(word.text, labels.iter().map(String::as_str)))
-        }
-        Meaning::Label { family, .. } => match &rule.actions[*family] {
-            action if action.choices.iter().any(varies) => Refusal::illegal("it has no such value here"),
-            action => Refusal::unreadable(&format!("{} has no such value", quoted(&action.name))),
-        },
-        Meaning::Direction(_)
-            if rule.actions.iter().any(|action| matches!(&action.choices[..], [only] if varies(only))) =>
-        {
-            Refusal::illegal("no action has that direction here")
-        }
-        Meaning::Direction(_) => Refusal::unreadable("none has that direction as its only `for` value"),
-    }
-}
-
-/// Whether the labels of a `for` name's values depend on the state.
-fn varies(choice: &Choice) -> bool {
-    let of_state = Uses::VARS | Uses::HEADING | Uses::CELL | Uses::WHOLE_ROOM | Uses::LOCALS;
-    match choice {
-        Choice::Items(items) => {
-            // A relative word hides the fixed direction that it happens to equal.
-            let has_words = items.iter().any(|(_, word)| word.is_some());
-            items.iter().any(|(item, word)| word.is_none() && (has_words || item.uses.intersects(of_state)))
-        }
-        _ => choice.expressions().iter().any(|expr| expr.uses.intersects(of_state)),
-    }
-}
-
-/// Why an action does not apply, by its line in the rule.
-pub(super) fn why_not(problem: &Problem, (failure, span): (Failure, Span)) -> String {
-    let why = match failure {
-        Failure::Outside => "leads outside the room".to_owned(),
-        Failure::Blocked(cell) => format!("is blocked at {}", cell.shown(problem.board.origin)),
-        Failure::NotTrue => "is not true".to_owned(),
-        Failure::Missing => "has no value".to_owned(),
-        Failure::NoPiece => "is not a piece".to_owned(),
-        Failure::Late => "is the deadline, and has passed".to_owned(),
-        Failure::Endless => "repeats without end".to_owned(),
-    };
-    let source = &problem.rule.source;
-    format!("{} (line {} of the rule) {why}", quoted(&source.excerpt(span)), source.line(span.start))
+/// The step that an action which does not apply is, under `--illegal stay`.
+fn stay(space: &mut Reference) -> Transition {
+    let cost = Decimal::from(1);
+    space.spent = space.spent.plus(cost);
+    space.entered.clear();
+    Transition { action: ActionId::default(), cost, stop: None, deadline: Decimal::NEVER }
 }

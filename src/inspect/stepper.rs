@@ -1,7 +1,7 @@
 //! Stepping a state by hand.
 
 use super::plan::words;
-use super::replay::take_word;
+use super::take::take_word;
 use crate::decimal::Decimal;
 use crate::engine::Engine;
 use crate::grid::Pose;

@@ -1,12 +1,14 @@
 //! A run recorded step by step, with all that is needed to draw it.
 
-use super::replay::{follow, why_not};
+use super::extras::with_extras;
+use super::replay::{Spelling, Stepped, follow, graded};
+use super::take::why_not;
 use crate::board::Symbol;
 use crate::budget::Abort;
 use crate::decimal::Decimal;
 use crate::engine::Engine;
 use crate::grid::{Bits, Cell, Pose, Size};
-use crate::kernel::{self, Answer, CompiledRule};
+use crate::kernel::{self, Answer};
 use crate::outcome::Outcome;
 use crate::room::{GivenRoom, PLAIN_FLOOR, SymbolId};
 use crate::rule::tiles::{ClassId, FLOOR, GOAL, START, VISITED, WALL};
@@ -66,19 +68,19 @@ pub(crate) fn trace(
     max_steps: usize,
 ) -> Result<Trace, String> {
     engine.load(room, plan.is_some()).map_err(|abort| engine.message(abort))?;
-    engine.loaded.wanted.path = engine.rule().mode == Mode::Search;
+    engine.loaded.wanted.path |= engine.rule().mode == Mode::Search;
     let result = match plan {
-        Some(plan) => follow(&engine.problem(), 0, plan, |_| ()),
-        None => engine.run(),
+        Some(plan) => graded(engine, plan),
+        None => engine.run().map(|answer| (with_extras(engine, answer), Spelling::Plain)),
     };
-    let answer = result.unwrap_or_else(|abort| engine.aborted(abort));
+    let (answer, spelling) = result.unwrap_or_else(|abort| (engine.aborted(abort), Spelling::Plain));
     let problem = engine.problem();
     let start = problem.board.starts.iter().position(|&start| Some(start) == answer.from).unwrap_or(0);
     let first = State::start(&problem, problem.board.starts[start]);
     let mut recorder =
         Recorder { problem: &problem, trace: empty_trace(&problem, answer, &first), last: first, max_steps };
     // A fault or limit is in the answer already, and the steps up to it are worth seeing.
-    recorder.record(&engine.compiled, start, plan).ok();
+    recorder.record(engine, start, plan, spelling).ok();
     Ok(recorder.trace)
 }
 
@@ -141,17 +143,20 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    fn record(&mut self, compiled: &CompiledRule, start: usize, plan: Option<&str>) -> Result<(), Abort> {
+    fn record(&mut self, engine: &Engine, start: usize, plan: Option<&str>, spelling: Spelling) -> Result<(), Abort> {
         let problem = self.problem;
         let walk = Walk::new(Reference::new(problem), start);
-        self.add(&walk);
+        self.add(&walk, String::new);
         if let Some(plan) = plan.map(str::to_owned).or_else(|| self.trace.answer.path.clone()) {
-            follow(problem, start, &plan, |walk| self.add(walk))?;
+            follow(engine, problem, start, (&plan, spelling), |Stepped { walk, action, word }| {
+                self.add(walk, || action.map_or_else(|| format!("{word} (stays)"), |_| walk.space.last_label()));
+                Ok(())
+            })?;
         } else if problem.rule.mode == Mode::Walk {
             self.record_walk(walk)?;
         } else if self.trace.answer.outcome.is_answer() {
             self.trace.reached = Some(Bits::empty(problem.board.size.area()));
-            self.trace.reached = Some(kernel::cells_reached(compiled, problem)?);
+            self.trace.reached = Some(kernel::cells_reached(&engine.compiled, problem)?);
         }
         Ok(())
     }
@@ -166,7 +171,7 @@ impl Recorder<'_> {
             if walk.steps == taken {
                 break;
             }
-            self.add(&walk);
+            self.add(&walk, || walk.space.last_label());
         }
         if self.trace.answer.outcome == Outcome::Stuck {
             let reasons = &mut self.trace.dead_end;
@@ -178,7 +183,7 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    fn add(&mut self, walk: &Walk<Reference>) {
+    fn add(&mut self, walk: &Walk<Reference>, label: impl FnOnce() -> String) {
         if self.trace.moments.len() > self.max_steps {
             return;
         }
@@ -190,7 +195,7 @@ impl Recorder<'_> {
             changes.extend(after.difference(before).iter().map(|at| (index, size.cell(at), true)));
         }
         self.trace.moments.push(Moment {
-            label: if walk.steps == 0 { String::new() } else { walk.space.last_label() },
+            label: label(),
             pose: state.pose(rule),
             vars: rule.vars.iter().map(|var| var.name.clone()).zip(state.agent.vars.iter().copied()).collect(),
             cost: walk.cost,

@@ -21,9 +21,21 @@ pub(crate) struct Answer {
     pub path: Option<String>,
     pub unused: Option<u64>,
     pub reports: Vec<Value>,
+    /// Boxed, since few runs ask for any.
+    pub extras: Option<Box<Extras>>,
     pub error: Option<String>,
     /// The one that answered; `None` if it took none, or none could.
     pub kernel: Option<Kernel>,
+}
+
+/// The columns that are worked out after the kernel has answered.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Extras {
+    pub trail: Option<String>,
+    pub best_first: Option<String>,
+    pub best_cost: Option<Decimal>,
+    pub remaining: Option<Decimal>,
+    pub first_mistake: Option<u64>,
 }
 
 /// The columns of reach.
@@ -49,6 +61,7 @@ impl Answer {
             path: None,
             unused: None,
             reports: Vec::new(),
+            extras: None,
             error: None,
             kernel: None,
         }
@@ -77,7 +90,7 @@ impl Answer {
 }
 
 /// Adds a label to a path.
-pub(super) fn push_label(path: &mut String, label: &str) {
+pub(crate) fn push_label(path: &mut String, label: &str) {
     if !path.is_empty() {
         path.push(' ');
     }

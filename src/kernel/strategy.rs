@@ -34,7 +34,7 @@ use crate::rule::{CheckedRule, Mode};
 use crate::semantics::{Loaded, Problem, Reference};
 
 /// The work on a table that one cell of a room repays.
-const WORK_PER_CELL: u64 = 20;
+pub(super) const WORK_PER_CELL: u64 = 4;
 /// Scratch memory that this room will not use is freed once it comes to the memory limit divided by this.
 const IDLE_SHARE: u64 = 16;
 const RECENT_SETTINGS: usize = 8;

@@ -26,6 +26,7 @@ impl<'a> Datum<'a> {
     pub fn of(answer: &'a Answer, column: Column, origin: i64) -> Self {
         let count = |count: Option<u64>| count.map(|count| Self::Whole(count as i64));
         let text = |text: Option<&'a str>| text.map(|text| Self::Text(text.into()));
+        let extras = answer.extras.as_deref();
         let datum = match column {
             Column::Outcome => text(Some(answer.outcome.name())),
             Column::Steps => count(answer.steps),
@@ -43,6 +44,11 @@ impl<'a> Datum<'a> {
             Column::From => answer.from.map(|from| Self::Text(from.shown(origin).into())),
             Column::Unused => count(answer.unused),
             Column::Error => text(answer.error.as_deref()),
+            Column::Trail => text(extras.and_then(|extras| extras.trail.as_deref())),
+            Column::BestFirst => text(extras.and_then(|extras| extras.best_first.as_deref())),
+            Column::BestCost => extras.and_then(|extras| extras.best_cost).map(Self::Decimal),
+            Column::Remaining => extras.and_then(|extras| extras.remaining).map(Self::Decimal),
+            Column::FirstMistake => count(extras.and_then(|extras| extras.first_mistake)),
             Column::Report(index) => answer.reports.get(index).map(Self::from),
         };
         datum.unwrap_or(Self::Empty)

@@ -4,10 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::datum::Datum;
 use super::expect;
+use super::states::{self, StateColumn};
 use crate::caller::Caller;
 use crate::dataset::{Finder, ID, Record, Sample};
 use crate::decimal::Decimal;
 use crate::grid::Direction;
+use crate::inspect::{Listed, can_list_states};
 use crate::kernel::Answer;
 use crate::outcome::{Column, Outcome};
 use crate::room::{FIELDS, field_key, spell};
@@ -28,6 +30,8 @@ pub(crate) struct RowOptions {
     pub condition: Option<String>,
     /// The field that holds a plan.
     pub replay: Option<String>,
+    /// A row for each state, in place of one for each room.
+    pub states: bool,
     pub caller: Caller,
 }
 
@@ -40,11 +44,13 @@ enum Source {
     Answer(usize, Column),
     /// Whether that rule's outcome is this one; only `--where` has these.
     Is(usize, Outcome),
+    State(StateColumn),
     Matches,
     Same,
 }
 
 /// One room with its answers: one for each rule.
+#[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
     /// From 0.
     pub position: u64,
@@ -54,6 +60,8 @@ pub(crate) struct Row<'a> {
     /// The room's, under the first rule.
     pub params: &'a [Value],
     pub origin: i64,
+    /// In a table of states, the one that this row is for.
+    pub state: Option<&'a Listed<'a>>,
 }
 
 impl Row<'_> {
@@ -87,6 +95,7 @@ pub(crate) struct Layout {
     /// Every column that answers could fill, for `--where`.
     available: Named,
     pub wanted: Wanted,
+    pub lists_states: bool,
     pub warnings: Vec<String>,
 }
 
@@ -104,11 +113,19 @@ impl Layout {
             filter: None,
             available: Vec::new(),
             wanted: Wanted::default(),
+            lists_states: options.states,
             warnings: Vec::new(),
         };
-        layout.plan_field = options.replay.as_deref().map(|name| layout.field("--replay", name, sample)).transpose()?;
-        let (shown, available) = answer_columns(rules, options)?;
-        layout.add_expectations(options, sample, &available)?;
+        layout.plan_field = options
+            .replay
+            .as_deref()
+            .map(|name| layout.field(options.caller.words("--replay", "replay"), name, sample))
+            .transpose()?;
+        let (shown, available) =
+            if options.states { state_columns(rules[0])? } else { answer_columns(rules, options)? };
+        if !options.states {
+            layout.add_expectations(options, sample, &available)?;
+        }
         let matches = (!layout.expectations.is_empty()).then(|| ("matches".to_owned(), Source::Matches));
         let last = if rules.len() > 1 {
             ("same".to_owned(), Source::Same)
@@ -181,7 +198,7 @@ impl Layout {
             results.iter().map(|(name, _)| name).chain(&self.names).map(|name| field_key(name)).collect();
         let each = |name| if name == "all" { &sample.first_room[..] } else { std::slice::from_ref(name) };
         for field in options.keep.iter().flat_map(each).filter(|field| kept.insert(field_key(field))) {
-            let source = Source::Field(self.field("--keep", field, sample)?);
+            let source = Source::Field(self.field(options.caller.words("--keep", "keep"), field, sample)?);
             let mut name = field.trim().to_owned();
             while !taken.insert(field_key(&name)) {
                 name.insert_str(0, "in_");
@@ -195,7 +212,7 @@ impl Layout {
     /// The error is drawn under the condition.
     pub fn add_filter(&mut self, condition: &str, rules: &[&CheckedRule]) -> Result<(), String> {
         let available = self.available.clone();
-        let outcomes = rules.iter().enumerate().flat_map(|(at, rule)| {
+        let outcomes = rules.iter().enumerate().filter(|_| !self.lists_states).flat_map(|(at, rule)| {
             rule.outcomes()
                 .into_iter()
                 .map(move |outcome| (format!("{}{}", prefix(at, rules.len()), outcome.name()), Source::Is(at, outcome)))
@@ -207,6 +224,7 @@ impl Layout {
             let of_type = match source {
                 Source::Id | Source::Field(_) => Some(Type::Decimal),
                 Source::Answer(rule, column) => rules[rule].column_type(column),
+                Source::State(column) => column.of_type(),
                 _ => Some(Type::Condition),
             };
             if let Some(of_type) = of_type.filter(|_| seen.insert(name.clone())) {
@@ -235,6 +253,7 @@ impl Layout {
             },
             Source::Answer(rule, column) => Datum::of(&row.answers[rule], column, row.origin),
             Source::Is(rule, ref outcome) => Datum::Condition(row.answers[rule].outcome == *outcome),
+            Source::State(column) => row.state.map_or(Datum::Empty, |state| column.datum(state, row.origin)),
             Source::Matches => self.misses(row).map_or(Datum::Empty, |misses| Datum::Condition(misses.is_empty())),
             Source::Same => Datum::Condition(row.is_same()),
         }
@@ -249,6 +268,7 @@ impl Layout {
         let of_source = |source: &Source| match *source {
             Source::Id | Source::Field(_) => None,
             Source::Answer(rule, column) => rules[rule].column_type(column),
+            Source::State(column) => column.of_type(),
             _ => Some(Type::Condition),
         };
         self.sources.iter().map(of_source).collect()
@@ -281,7 +301,12 @@ impl Layout {
 
     /// Whether a field of this name is an expectation that came too late in the dataset to be checked.
     pub fn overlooks(&self, name: &str, sample: &Sample) -> bool {
-        field_key(name).starts_with("expect_") && !sample.has(name)
+        !self.lists_states && field_key(name).starts_with("expect_") && !sample.has(name)
+    }
+
+    /// Whether the room's own row is written. In a table of states, only that of a room that has none is.
+    pub fn writes(&self, row: &Row) -> bool {
+        if self.lists_states { !row.answers[0].outcome.is_answer() } else { self.admits(row) }
     }
 
     /// Whether `--where` lets the row be written.
@@ -298,16 +323,22 @@ pub(super) fn prefix(rule: usize, rules: usize) -> String {
 
 type Named = Vec<(String, Source)>;
 
+fn state_columns(rule: &CheckedRule) -> Result<(Named, Named), String> {
+    can_list_states(rule)?;
+    Ok((states::columns(rule).into_iter().map(|(name, column)| (name, Source::State(column))).collect(), Vec::new()))
+}
+
 /// The columns that answers fill in this run, and all that they could.
 fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named, Named), String> {
     let (mut shown, mut available) = (Vec::new(), Vec::new());
     for (at, rule) in rules.iter().enumerate() {
         let is_replay = options.replay.is_some();
-        let (usual, extra) = if is_replay {
+        let (usual, mut extra) = if is_replay {
             (Column::OF_REPLAY.to_vec(), rule.replay_reports())
         } else {
             (rule.columns(), rule.extra_columns().to_vec())
         };
+        extra.extend(rule.hideable_columns(is_replay));
         let mut columns = match rule.mode {
             _ if rules.len() == 1 => usual.clone(),
             Mode::Reach if !is_replay => vec![Column::Cells],

@@ -4,6 +4,7 @@ mod datum;
 mod expect;
 mod judge;
 mod layout;
+mod states;
 mod summary;
 mod write;
 

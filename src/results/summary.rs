@@ -17,7 +17,9 @@ const MOST_SHOWN: usize = 5;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Summary {
     pub rooms: u64,
+    /// Rows.
     pub written: u64,
+    states: u64,
     /// For each rule, each outcome and how often.
     pub outcomes: Vec<Vec<(String, u64)>>,
     /// Answers that are `error` or `limit`.
@@ -82,6 +84,11 @@ impl Summary {
         }
     }
 
+    pub fn add_state(&mut self, is_written: bool) {
+        self.states += 1;
+        self.written += u64::from(is_written);
+    }
+
     pub fn add_declined(&mut self, row: &Row, asked: Kernel) {
         let by_others = row.answers.iter().filter(|answer| answer.kernel.is_some_and(|kernel| kernel != asked));
         self.declined += by_others.count() as u64;
@@ -123,6 +130,7 @@ impl Summary {
     pub fn merge(&mut self, later: Self) {
         self.rooms += later.rooms;
         self.written += later.written;
+        self.states += later.states;
         self.unanswered += later.unanswered;
         self.declined += later.declined;
         self.checked += later.checked;
@@ -176,7 +184,12 @@ impl Summary {
         lines.extend(
             (self.declined > 0).then(|| format!("the kernel asked for declined {}", counted(self.declined, "room"))),
         );
-        lines.extend((self.written != self.rooms).then(|| format!("{} met --where", counted(self.written, "row"))));
+        // In a table of states, a room that has none gets a row for its error.
+        let (rows, errors) = if self.states > 0 { (self.states, self.unanswered) } else { (self.rooms, 0) };
+        lines.extend((self.states > 0).then(|| counted(self.states, "state")));
+        lines.extend(
+            (self.written - errors != rows).then(|| format!("{} met --where", counted(self.written - errors, "row"))),
+        );
         lines.extend(
             (self.checked > 0)
                 .then(|| format!("{} of {} as expected", grouped(self.checked - self.missed), grouped(self.checked))),

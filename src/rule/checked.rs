@@ -181,7 +181,33 @@ impl Op {
     }
 }
 
+impl Action {
+    /// Whether each of its numbers has the same label in every state of a room.
+    pub fn has_fixed_labels(&self) -> bool {
+        // A later name may follow an earlier one, unless that is a relative word, whose value turns.
+        let follows_word = self.choices.iter().any(Choice::has_words);
+        !self.choices.iter().any(|choice| choice.varies(follows_word))
+    }
+}
+
 impl Choice {
+    fn has_words(&self) -> bool {
+        matches!(self, Self::Items(items) if items.iter().any(|(_, word)| word.is_some()))
+    }
+
+    /// Whether the labels of its values depend on the state, or if asked, on the names before it.
+    pub fn varies(&self, with_locals: bool) -> bool {
+        let of_state = Uses::VARS | Uses::HEADING | Uses::CELL | Uses::WHOLE_ROOM;
+        let depends = |expr: &Expr| expr.uses.intersects(if with_locals { of_state | Uses::LOCALS } else { of_state });
+        match self {
+            // A relative word hides the fixed direction that it happens to equal.
+            Self::Items(items) => {
+                items.iter().any(|(item, word)| word.is_none() && (self.has_words() || depends(item)))
+            }
+            _ => self.expressions().into_iter().any(depends),
+        }
+    }
+
     pub fn expressions(&self) -> Vec<&Expr> {
         match self {
             Self::Range(low, high) => vec![low, high],
@@ -251,8 +277,8 @@ impl CheckedRule {
     /// The type of a column's values; `None` for text.
     pub fn column_type(&self, column: Column) -> Option<Type> {
         match column {
-            Column::Outcome | Column::Path | Column::From | Column::Error => None,
-            Column::Cost | Column::Farthest => Some(Type::Decimal),
+            Column::Outcome | Column::Path | Column::From | Column::Error | Column::Trail | Column::BestFirst => None,
+            Column::Cost | Column::Farthest | Column::BestCost | Column::Remaining => Some(Type::Decimal),
             Column::EndHeading => Some(Type::Offset),
             Column::Report(index) => Some(self.reports[index].1.of_type).filter(|of_type| of_type.item().is_none()),
             _ => Some(Type::Whole),
@@ -268,10 +294,27 @@ impl CheckedRule {
         }
     }
 
+    /// The further columns that it has on request, less those that its reports hide.
+    pub fn hideable_columns(&self, is_replay: bool) -> impl Iterator<Item = Column> {
+        let columns: &[Column] = match (self.mode, is_replay) {
+            (Mode::Search, true) => &[Column::Trail, Column::BestCost, Column::Remaining, Column::FirstMistake],
+            (Mode::Search, false) => &[Column::Trail, Column::BestFirst],
+            (Mode::Walk, _) | (Mode::Reach, true) => &[Column::Trail],
+            (Mode::Reach, false) => &[],
+        };
+        let is_hidden =
+            |column| self.reports.iter().any(|(name, _)| name.eq_ignore_ascii_case(self.column_name(column)));
+        columns.iter().copied().filter(move |&column| !is_hidden(column))
+    }
+
     pub fn column_name(&self, column: Column) -> &str {
         match column {
             Column::Report(index) => &self.reports[index].0,
-            _ => Column::NAMED.iter().find(|(_, named)| *named == column).map_or("", |(name, _)| name),
+            _ => Column::NAMED
+                .iter()
+                .chain(&Column::HIDEABLE)
+                .find(|(_, named)| *named == column)
+                .map_or("", |(name, _)| name),
         }
     }
 

@@ -47,7 +47,7 @@ impl Distance {
 
 /// The states that wait to be expanded, nearest first.
 #[derive(Default)]
-struct Frontier {
+pub(super) struct Frontier {
     /// Entries that arrive in order wait here, so equal costs never touch the heap.
     in_order: VecDeque<(Distance, StateId)>,
     heap: BinaryHeap<Reverse<(Distance, StateId)>>,
@@ -55,7 +55,7 @@ struct Frontier {
 
 impl Frontier {
     #[inline]
-    fn push(&mut self, distance: Distance, state: StateId) {
+    pub fn push(&mut self, distance: Distance, state: StateId) {
         if self.in_order.back().is_none_or(|back| back.0 <= distance) {
             self.in_order.push_back((distance, state));
         } else {
@@ -64,14 +64,14 @@ impl Frontier {
     }
 
     #[inline]
-    fn pop(&mut self) -> Option<(Distance, StateId)> {
+    pub fn pop(&mut self) -> Option<(Distance, StateId)> {
         match (self.in_order.front(), self.heap.peek()) {
             (front, Some(Reverse(top))) if front.is_none_or(|front| top.0 < front.0) => Some(self.heap.pop()?.0),
             _ => self.in_order.pop_front(),
         }
     }
 
-    fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         size_of::<(Distance, StateId)>() * (self.in_order.capacity() + self.heap.capacity())
     }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod best_paths;
 pub(crate) mod dijkstra;
+pub(crate) mod graph;
 mod levels;
 mod state_set;
 mod transitions;

@@ -13,8 +13,16 @@ use crate::rule::CheckedRule;
 use crate::semantics::Wanted;
 
 const ROOMS_A_RULE: usize = 6;
-pub(super) const EVERYTHING: Wanted = Wanted { path: true, best_paths: true, reports: true };
-pub(super) const PATH: Wanted = Wanted { path: true, best_paths: false, reports: false };
+pub(super) const EVERYTHING: Wanted = Wanted { best_paths: true, reports: true, ..PATH };
+pub(super) const PATH: Wanted = Wanted {
+    path: true,
+    best_paths: false,
+    reports: false,
+    trail: false,
+    best_first: false,
+    grade: false,
+    remaining: false,
+};
 
 pub(super) fn compile(yaml: &str) -> Arc<CompiledRule> {
     Arc::new(CompiledRule::new(CheckedRule::from_yaml("rule.yaml", yaml).unwrap()))

@@ -3,6 +3,7 @@
 //! `ROOMWALK_RULES=100000 cargo test --release --lib tests::` tries more rules.
 
 mod drivers;
+mod graphs;
 mod harness;
 mod kernels;
 mod memory;

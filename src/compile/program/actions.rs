@@ -140,17 +140,40 @@ impl Program {
     ) -> Result<(), Abort> {
         self.each_action(owner, &mut |owner, action, entry| {
             let machine = owner.as_mut();
-            if let Some(stop) = unless_missing(self.steps.run(machine, entry, &mut is_repeat))? {
-                let deadline =
-                    if matches!(stop, Some(Outcome::Fail)) { Decimal::NEVER } else { self.deadline(machine)? };
-                let transition = Transition { action, cost: machine.cost(), stop: stop.cloned(), deadline };
-                if visit(owner, transition)? == Then::Stay {
-                    return Ok(Then::Stay);
-                }
+            if let Some(transition) = self.attempt(machine, action, entry, &mut is_repeat)?
+                && visit(owner, transition)? == Then::Stay
+            {
+                return Ok(Then::Stay);
             }
             owner.as_mut().roll_back();
             Ok(Then::TryNext)
         })
+    }
+
+    /// Takes one action, if it applies, and runs no other. [`Machine::roll_back`] then undoes it.
+    pub fn take(&self, machine: &mut Machine, wanted: ActionId) -> Result<Option<Transition>, Abort> {
+        let mut taken = None;
+        self.each_action(machine, &mut |machine, action, entry| {
+            if action != wanted {
+                return Ok(Then::TryNext);
+            }
+            taken = self.attempt(machine, action, entry, &mut |_| false)?;
+            Ok(Then::Stay)
+        })?;
+        Ok(taken)
+    }
+
+    #[inline(always)]
+    fn attempt(
+        &self,
+        machine: &mut Machine,
+        action: ActionId,
+        entry: usize,
+        is_repeat: &mut dyn FnMut(&Machine) -> bool,
+    ) -> Result<Option<Transition>, Abort> {
+        let Some(stop) = unless_missing(self.steps.run(machine, entry, is_repeat))? else { return Ok(None) };
+        let deadline = if matches!(stop, Some(Outcome::Fail)) { Decimal::NEVER } else { self.deadline(machine)? };
+        Ok(Some(Transition { action, cost: machine.cost(), stop: stop.cloned(), deadline }))
     }
 
     /// Calls `run` with each action of the machine's state and its first step, once its `for` values are set.
@@ -161,10 +184,10 @@ impl Program {
         run: &mut impl FnMut(&mut O, ActionId, usize) -> Result<Then, Abort>,
     ) -> Result<(), Abort> {
         let machine = owner.as_mut();
+        machine.commit();
         machine.problem.budget.begin_state()?;
         machine.locals.resize(self.locals, 0);
         machine.stack.clear();
-        machine.commit();
         for (family, names) in self.actions.iter().enumerate() {
             let partial = Partial { action: ActionId { family, member: 0 }, depth: 0, scale: 1 };
             if choose(owner, names, partial, run)? == Then::Stay {

@@ -33,8 +33,11 @@ pub(super) struct Slot {
 /// A cell, and a bit for each class of its `each` that it has.
 pub(super) type Piece = (Cell, u64);
 
-pub(crate) struct Machine<'a> {
-    pub problem: &'a Problem<'a>,
+pub(crate) type Machine<'a> = Registers<&'a Problem<'a>>;
+
+/// With `()` for its problem, a machine borrows nothing and can be kept between one step and the next.
+pub(crate) struct Registers<P> {
+    pub problem: P,
     pub(super) size: Size,
     pub(super) stride: usize,
     pub(super) wrap: bool,
@@ -85,6 +88,48 @@ impl<'a> AsMut<Machine<'a>> for Machine<'a> {
     #[inline]
     fn as_mut(&mut self) -> &mut Self {
         self
+    }
+}
+
+impl<P> Registers<P> {
+    /// `problem` is that of the same room, or `()`.
+    #[inline]
+    pub fn with_problem<Q>(self, problem: Q) -> Registers<Q> {
+        Registers {
+            problem,
+            size: self.size,
+            stride: self.stride,
+            wrap: self.wrap,
+            cell: self.cell,
+            heading: self.heading,
+            vars: self.vars,
+            locals: self.locals,
+            lists: self.lists,
+            pieces: self.pieces,
+            slots: self.slots,
+            scratch: self.scratch,
+            layers_version: self.layers_version,
+            stack: self.stack,
+            paid: self.paid,
+            planes: self.planes,
+            as_given: self.as_given,
+            plane_at: self.plane_at,
+            plane_words: self.plane_words,
+            layer_words: self.layer_words,
+            tracks_visits: self.tracks_visits,
+            before: self.before,
+            undo: self.undo,
+            is_saved: self.is_saved,
+            layers_before: self.layers_before,
+            rounds: self.rounds,
+        }
+    }
+
+    /// The cells that are in a layer now, by its place among the rule's layers.
+    pub fn layer_cells(&self, layer: usize) -> impl Iterator<Item = Cell> {
+        let words = self.planes[layer * self.plane_words..][..self.plane_words].iter().enumerate();
+        let indexes = words.flat_map(|(at, &word)| ones(word).map(move |bit| (64 * at + bit) as u32));
+        indexes.map(|index| Cell { row: (index / self.stride as u32).into(), col: (index % self.stride as u32).into() })
     }
 }
 
@@ -323,7 +368,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    pub(super) fn roll_back(&mut self) {
+    pub fn roll_back(&mut self) {
         self.cell = self.before.cell;
         self.heading = self.before.heading;
         self.paid = 0;
@@ -392,11 +437,26 @@ impl<'a> Machine<'a> {
         self.plane(VISITED).iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
-    /// Its layers are filled only if a report will read them.
     pub fn as_reference_state(&self) -> State {
-        let (rule, size) = (self.problem.rule, self.problem.board.size);
-        let layer = |&class: &ClassId| Rc::new(Bits::from_fn(size.area(), |index| self.has(class, size.cell(index))));
-        let layers = rule.layers.iter().filter(|_| !rule.reports.is_empty()).map(layer).collect();
+        let layer = |layer| {
+            let mut cells = Bits::empty(self.size.area());
+            self.layer_cells(layer).for_each(|cell| cells.set(self.size.index(cell), true));
+            Rc::new(cells)
+        };
+        let layers = (0..self.problem.rule.layers.len()).map(layer).collect();
         State { agent: Agent { cell: self.cell, heading: self.heading, vars: self.vars.clone() }, layers }
+    }
+
+    pub fn resume(&mut self, State { agent, layers }: &State) {
+        self.layers_mut().fill(0);
+        for (layer, cells) in layers.iter().enumerate() {
+            for index in cells.iter() {
+                let index = self.index(self.size.cell(index));
+                self.planes[layer * self.plane_words + index / 64] |= 1 << (index % 64);
+            }
+        }
+        self.cell = agent.cell;
+        self.heading = agent.heading;
+        self.vars.clone_from(&agent.vars);
     }
 }

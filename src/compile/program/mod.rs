@@ -21,5 +21,5 @@ mod steps;
 mod word;
 
 pub(crate) use actions::Program;
-pub(crate) use machine::Machine;
+pub(crate) use machine::{Machine, Registers};
 pub(crate) use shifts::Shifts;

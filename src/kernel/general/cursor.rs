@@ -8,6 +8,7 @@ use crate::compile::table::Table;
 use crate::decimal::Decimal;
 use crate::grid::Cell;
 use crate::kernel::modes::Located;
+use crate::kernel::spaces::Resumable;
 use crate::search::{Then, Transition, Transitions};
 use crate::semantics::{Problem, State};
 
@@ -87,9 +88,19 @@ impl Transitions for General<'_> {
     }
 }
 
+impl Resumable for General<'_> {
+    fn resume(&mut self, state: &State) {
+        self.machine.resume(state);
+    }
+
+    fn whole_state(&self) -> State {
+        self.machine.as_reference_state()
+    }
+}
+
 impl Located for General<'_> {
     fn state(&self) -> State {
-        self.machine.as_reference_state()
+        self.whole_state()
     }
 
     fn visited(&self) -> u64 {

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::compile::table::{Control, ControlId, Guard, LabelId, Move, Table, Test, Wants};
 use crate::decimal::Decimal;
 use crate::grid::Offset;
+use crate::search::ActionId;
 
 const MAX_EFFECTS: usize = 1 << 22;
 const MAX_UNITS: i128 = 1 << 40;
@@ -16,6 +17,7 @@ pub(super) const STOP: ControlId = ControlId::new(u32::MAX as usize);
 
 /// The moves of one action that go the same way, and differ only in the kind of the cell at `key`.
 pub(super) struct Branch {
+    pub action: ActionId,
     pub label: LabelId,
     /// Its tests on other cells than the key, as an index into [`Queue::guards`].
     pub guard: usize,
@@ -133,7 +135,15 @@ impl Builder<'_> {
         let at = branches.iter().position(fits).unwrap_or_else(|| {
             let effects = vec![None; if key.is_some() { self.table.palette.kind_count() } else { 1 }];
             self.effects += effects.len();
-            branches.push(Branch { label: step.label, guard, key, by: step.by, effects, is_indirect: false });
+            branches.push(Branch {
+                action: step.action,
+                label: step.label,
+                guard,
+                key,
+                by: step.by,
+                effects,
+                is_indirect: false,
+            });
             branches.len() - 1
         });
         let branch = &mut branches[at];

@@ -6,11 +6,17 @@
 //!   entries              a-b        c |       d-e-f
 //!                         ^ current
 //! ```
+//!
+//! A priority beyond the ring waits in a heap until the ring has turned that far, so one very dear move does not make
+//! the buckets too wide for the cheap ones.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use crate::compile::table::ControlId;
 
 /// A state, and the distance at which it was queued.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Entry {
     pub distance: u64,
     pub at: u32,
@@ -33,6 +39,7 @@ pub(super) struct Buckets {
     /// The first node of each bucket.
     ring: Vec<u32>,
     nodes: Vec<Node>,
+    beyond: BinaryHeap<Reverse<(u64, Entry)>>,
     /// The list of unused nodes.
     free: u32,
     /// A bit for each bucket that may hold entries.
@@ -49,7 +56,7 @@ pub(super) struct Buckets {
 impl Buckets {
     pub const BYTES_AN_ENTRY: usize = size_of::<Node>();
 
-    /// Empties the ring, and sizes it for priorities that rise by up to `rise`, in buckets no finer than `finest` bits.
+    /// Empties the ring, and sizes it for priorities that mostly rise by up to `rise`, in buckets no finer than `finest` bits.
     pub fn reset(&mut self, rise: u64, finest: u32, newest_first: bool) {
         let needed = (64 - rise.leading_zeros()).saturating_sub(finest);
         // Exact buckets are worth a large ring. Inexact ones are better few, so that they stay in the cache.
@@ -59,6 +66,7 @@ impl Buckets {
         self.ring.clear();
         self.ring.resize(1 << bits, NONE);
         self.nodes.clear();
+        self.beyond.clear();
         self.occupied.clear();
         self.occupied.resize(1 << (bits - 6), 0);
         self.current = 0;
@@ -68,7 +76,7 @@ impl Buckets {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.nodes[..])
+        size_of::<Node>() * (self.nodes.len() + self.beyond.len())
     }
 
     /// Skips ahead to the bucket of the least priority that will be pushed.
@@ -76,10 +84,12 @@ impl Buckets {
         self.current = priority >> self.shift;
     }
 
-    /// A priority beyond the ring goes into its last bucket, and [`Buckets::is_early`] when it comes out.
     #[inline]
     pub fn push(&mut self, priority: u64, entry: Entry) {
-        let bucket = ((priority >> self.shift).min(self.current + self.mask) & self.mask) as usize;
+        if self.is_beyond(priority) {
+            return self.push_beyond(priority, entry);
+        }
+        let bucket = (priority >> self.shift & self.mask) as usize;
         self.occupied[bucket / 64] |= 1 << (bucket % 64);
         let node = Node { entry, priority, next: self.ring[bucket] };
         if let Some(unused) = self.nodes.get_mut(self.free as usize) {
@@ -92,10 +102,28 @@ impl Buckets {
         }
     }
 
-    /// Whether an entry has come out before its turn, and must be pushed again.
     #[inline]
-    pub fn is_early(&self, priority: u64) -> bool {
-        priority >> self.shift > self.current
+    fn is_beyond(&self, priority: u64) -> bool {
+        priority >> self.shift > self.current + self.mask
+    }
+
+    #[cold]
+    fn push_beyond(&mut self, priority: u64, entry: Entry) {
+        self.beyond.push(Reverse((priority, entry)));
+    }
+
+    /// Turns the ring to the next bucket that may hold entries, and brings in those that it then reaches.
+    #[inline]
+    fn turn(&mut self, from: usize) -> Option<()> {
+        self.current = match self.gap_after(from) {
+            Some(gap) => self.current + gap,
+            None => self.beyond.peek()?.0.0 >> self.shift,
+        };
+        while let Some(&Reverse((priority, entry))) = self.beyond.peek().filter(|first| !self.is_beyond(first.0.0)) {
+            self.beyond.pop();
+            self.push(priority, entry);
+        }
+        Some(())
     }
 
     /// An entry of the lowest bucket with its priority, unless all that are left have a priority above `limit`.
@@ -115,7 +143,7 @@ impl Buckets {
                 return Some((node.priority, node.entry));
             }
             self.occupied[at / 64] &= !(1 << (at % 64));
-            self.current += self.gap_after(at)?;
+            self.turn(at)?;
             if self.current > limit >> self.shift {
                 return None;
             }

@@ -109,9 +109,11 @@ pub(super) struct Flat {
     pub is_loop: Vec<bool>,
     effects: Vec<Effect>,
     slides: Slides,
-    /// These three count only the moves that this room's kinds allow.
+    /// These four count only the moves that this room's kinds allow.
     pub prices: [Prices; 2],
     pub heaviest: u64,
+    /// Of those that cost anything.
+    pub lightest: u64,
     pub has_free_moves: bool,
     /// The board's generation and the queue's serial, so that the queries on one map share its layout.
     made_for: (u64, u64),
@@ -236,6 +238,7 @@ impl Flat {
         self.is_loop = table.controls.iter().map(|control| control.is_loop()).collect();
         self.branches.resize_with(queue.branches.len(), Vec::new);
         self.heaviest = 1;
+        self.lightest = HEAVY;
         self.has_free_moves = false;
         let mut lightest = Lightest::default();
         for (control, branches) in queue.branches.iter().enumerate() {
@@ -249,6 +252,7 @@ impl Flat {
                     // A round of a loop is taken many times in one action.
                     let rounds = if self.is_loop[control] { 16 } else { 1 };
                     self.heaviest = self.heaviest.max(weight.saturating_mul(rounds)).min(HEAVY);
+                    self.lightest = if weight > 1 { self.lightest.min(weight) } else { self.lightest };
                     // A weight of 1 is one step at no cost.
                     self.has_free_moves |= weight == 1 && !branch.is_indirect;
                     lightest.note(branch.by, weight);

@@ -29,6 +29,9 @@ mod flat;
 mod heuristic;
 mod search;
 mod slides;
+mod space;
+mod stepping;
 
 pub(super) use branches::Queue;
 pub(super) use search::Scratch;
+pub(super) use space::FlatSpace;

@@ -4,9 +4,9 @@ use super::branches::{Queue, STOP};
 use super::buckets::{Buckets, Entry};
 use super::flat::{Effect, Flat, HEAVY, Layout, NEVER, Then};
 use super::heuristic::Heuristic;
+use super::stepping::TOO_FAR;
 use crate::budget::Abort;
 use crate::compile::table::{ControlId, LabelId, Table};
-use crate::cycle::CycleFinder;
 use crate::decimal::Decimal;
 use crate::kernel::answer::{Answer, Reached};
 use crate::outcome::{Limit, Outcome};
@@ -15,7 +15,8 @@ use crate::search::StateId;
 use crate::search::best_paths::{self, Labelled, TightEdge};
 use crate::semantics::Problem;
 
-const TOO_FAR: Abort = Abort::Declined("a path's cost or length outgrows its 64-bit distances");
+/// The ring spans no more than so many of the lightest moves.
+const WIDEST_SPREAD: u64 = 255;
 const EXPANSIONS_BETWEEN_CHECKS: usize = 256;
 
 #[derive(Default)]
@@ -49,7 +50,7 @@ impl Queue {
         let mut search = Search { queue: self, problem, table, flat, distances, touched, best: NEVER };
         let starts = problem.board.starts.iter();
         let starts: Vec<_> =
-            starts.map(|start| search.state(table.start_control(*start), flat.layout.index(start.cell))).collect();
+            starts.map(|start| flat.state(table.start_control(*start), flat.layout.index(start.cell))).collect();
         problem.budget.hold_or_decline(self.footprint(problem, table) + Buckets::BYTES_AN_ENTRY * starts.len())?;
         search.label_states(&starts, buckets)?;
         match problem.rule.mode {
@@ -72,16 +73,6 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    #[inline(always)]
-    fn state(&self, control: ControlId, at: usize) -> StateId {
-        StateId::new(control.index() * self.flat.layout.len + at)
-    }
-
-    fn split(&self, state: StateId) -> (ControlId, usize) {
-        let (state, len) = (state.index() as u32, self.flat.layout.len as u32);
-        (ControlId::new((state / len) as usize), (state % len) as usize)
-    }
-
     fn cost(&self, distance: u64) -> Decimal {
         self.queue.unit.times(distance >> self.flat.layout.step_bits)
     }
@@ -92,8 +83,7 @@ impl Search<'_> {
 
     #[inline(always)]
     fn until(&self, control: ControlId, at: usize) -> bool {
-        (!self.queue.ends_on_goal || self.flat.is_goal(at))
-            && self.table.control(control).until.iter().any(|guard| self.flat.holds(self.table, guard, at))
+        self.flat.until(self.queue, self.table, control, at)
     }
 
     /// Queues the starts, and gives the heuristic that they were queued by.
@@ -102,11 +92,15 @@ impl Search<'_> {
         let heuristic = Heuristic::new(&board.goals, board.size, flat.prices, HEAVY)
             .filter(|_| self.problem.rule.mode == Mode::Search && self.queue.ends_on_goal);
         // Taking the newest of equals dives to the goal, but with free moves it would find the fewest steps last.
-        buckets.reset(2 * flat.heaviest, flat.layout.step_bits, heuristic.is_some() && !flat.has_free_moves);
+        buckets.reset(
+            (2 * flat.heaviest).min(flat.lightest.saturating_mul(WIDEST_SPREAD)),
+            flat.layout.step_bits,
+            heuristic.is_some() && !flat.has_free_moves,
+        );
         let heuristic = heuristic.unwrap_or_default();
         buckets.begin_at(board.start_cells.iter().map(|&cell| heuristic.at(cell)).min().unwrap_or(0));
         for &start in starts {
-            let (control, at) = self.split(start);
+            let (control, at) = self.flat.split(start);
             self.distances[start.index()] = 0;
             self.touched.push(start);
             buckets.push(heuristic.at(flat.layout.cell(at)), Entry { distance: 0, at: at as u32, control });
@@ -128,11 +122,7 @@ impl Search<'_> {
         let mut nearer = vec![Entry::default(); self.flat.branches.iter().map(Vec::len).max().unwrap_or(0)];
         while let Some((priority, entry @ Entry { distance, control, .. })) = buckets.pop(self.best) {
             let at = entry.at as usize;
-            if distance != self.distances[self.state(control, at).index()] || priority + skip_ties > self.best {
-                continue;
-            }
-            if buckets.is_early(priority) {
-                buckets.push(priority, entry);
+            if distance != self.distances[self.flat.state(control, at).index()] || priority + skip_ties > self.best {
                 continue;
             }
             if ends_at_until && self.until(control, at) {
@@ -148,7 +138,7 @@ impl Search<'_> {
             }
             let count = self.expand(entry, &mut nearer)?;
             for &entry in &nearer[..count] {
-                self.touched.push(self.state(entry.control, entry.at as usize));
+                self.touched.push(self.flat.state(entry.control, entry.at as usize));
                 buckets.push(entry.distance + heuristic.at(layout.cell(entry.at as usize)), entry);
             }
         }
@@ -175,7 +165,7 @@ impl Search<'_> {
             let (effect, to) = match &branch.then {
                 Then::Nothing => first,
                 Then::Slide(slide) => lookup.slide(slide, first.0, first.1),
-                Then::More => match self.finish(first.0, first.1)? {
+                Then::More => match self.flat.finish(&self.problem.budget, first.0, first.1)? {
                     Some((Effect { weight, next: STOP }, _)) => {
                         self.best = self.best.min(from.distance + weight);
                         continue;
@@ -192,57 +182,6 @@ impl Search<'_> {
             *known = distance.min(*known);
         }
         Ok(count)
-    }
-
-    /// Takes an action on from its first effect, through any loop, to where it ends. `None` if it does not apply.
-    #[inline(never)]
-    fn finish(&self, mut effect: Effect, mut at: usize) -> Result<Option<(Effect, usize)>, Abort> {
-        if effect.weight >= NEVER {
-            return Ok(None);
-        }
-        let mut cycle = CycleFinder::default();
-        let mut rounds = 0;
-        while self.flat.is_loop.get(effect.next.index()) == Some(&true) {
-            let now = (effect.next, at);
-            if cycle.repeats(|kept| *kept == now, |kept| *kept = now)
-                || !self.go_round(&mut effect, &mut at, &mut rounds)
-            {
-                return Ok(None);
-            }
-            if rounds >= 64 {
-                self.problem.budget.tick(std::mem::take(&mut rounds))?;
-            }
-        }
-        if effect.weight >= HEAVY { Err(TOO_FAR) } else { Ok(Some((effect, at))) }
-    }
-
-    /// Takes one or more rounds of the loop whose head is `effect.next`, and counts them. False if none applies.
-    #[inline(always)]
-    fn go_round(&self, effect: &mut Effect, at: &mut usize, rounds: &mut u64) -> bool {
-        let lookup = self.flat.lookup();
-        let mut has_moved = false;
-        *rounds += 1;
-        for branch in &self.flat.branches[effect.next.index()] {
-            // A slide: it cannot repeat a state, and it ends at the room's edge at the latest.
-            if let Some(round) = branch.fixed.filter(|round| round.next == effect.next && branch.by != 0) {
-                let mut length = 0;
-                while lookup.allows(branch, *at) {
-                    length += 1;
-                    *at = at.wrapping_add_signed(branch.by);
-                }
-                effect.weight = effect.weight.saturating_add(round.weight.saturating_mul(length));
-                has_moved |= length > 0;
-                *rounds += length;
-                continue;
-            }
-            let round = lookup.effect(branch, *at);
-            if round.weight < NEVER {
-                *effect = Effect { weight: effect.weight.saturating_add(round.weight), next: round.next };
-                *at = at.wrapping_add_signed(branch.by);
-                return true;
-            }
-        }
-        has_moved
     }
 
     fn answer(&mut self, starts: &[StateId]) -> Result<Answer, Abort> {
@@ -268,7 +207,7 @@ impl Search<'_> {
         let mut nearest = vec![NEVER; self.flat.layout.len];
         let mut is_goal = vec![false; self.flat.layout.len];
         for &state in self.touched.iter() {
-            let (control, at) = self.split(state);
+            let (control, at) = self.flat.split(state);
             nearest[at] = nearest[at].min(self.distances[state.index()]);
             is_goal[at] |= self.until(control, at);
         }
@@ -289,7 +228,7 @@ impl Labelled for Search<'_> {
     }
 
     fn is_answer(&mut self, state: StateId) -> Result<bool, Abort> {
-        let (control, at) = self.split(state);
+        let (control, at) = self.flat.split(state);
         Ok(self.distances[state.index()] == self.best && self.until(control, at))
     }
 
@@ -298,11 +237,14 @@ impl Labelled for Search<'_> {
         if distance >= self.best {
             return Ok(());
         }
-        let (control, at) = self.split(state);
+        let (control, at) = self.flat.split(state);
         for (flat, branch) in self.flat.branches[control.index()].iter().zip(&self.queue.branches[control.index()]) {
             let first = self.flat.lookup().effect(flat, at);
-            let Some((effect, end)) = self.finish(first, at.wrapping_add_signed(flat.by))? else { continue };
-            let to = (effect.next != STOP).then(|| self.state(effect.next, end));
+            let Some((effect, end)) = self.flat.finish(&self.problem.budget, first, at.wrapping_add_signed(flat.by))?
+            else {
+                continue;
+            };
+            let to = (effect.next != STOP).then(|| self.flat.state(effect.next, end));
             if distance + effect.weight == to.map_or(self.best, |to| self.distances[to.index()]) {
                 edges.push(TightEdge { action: branch.label, to });
             }

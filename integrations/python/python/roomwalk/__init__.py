@@ -1,8 +1,8 @@
 """Declare a grid movement rule in YAML, then walk or search millions of rooms with it."""
 
-from ._evaluate import evaluate
+from ._evaluate import evaluate, states
 from ._native import RuleError
 from ._native import __version__ as __version__
 from ._rule import Rule
 
-__all__ = ["Rule", "RuleError", "evaluate"]
+__all__ = ["Rule", "RuleError", "evaluate", "states"]

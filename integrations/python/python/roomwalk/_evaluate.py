@@ -1,86 +1,89 @@
-"""Evaluates rooms given as dicts or as a DataFrame."""
+"""The results of rooms, and their states."""
 
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Iterable, Iterator, Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
-from ._fields import field_key, spell_fields
-from ._rule import Rule
+from ._fields import field_key
+from ._kinds import Kind, kind_of
+from ._options import Evaluating, Options, Shared, checked
+from ._rule import RuleLike, native_rule
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from narwhals.stable.v2.typing import IntoDataFrameT
+    from typing_extensions import Unpack
+
+Listed = Iterable[Mapping[str, object]] | str | os.PathLike[str]
 
 
 @overload
-def evaluate(
-    rule: Rule | str | os.PathLike[str],
-    rooms: pd.DataFrame,
-    *,
-    params: Mapping[str, object] | None = None,
-    columns: Iterable[str] = (),
-    replay: str | None = None,
-    threads: int | None = None,
-) -> pd.DataFrame: ...
+def evaluate(rule: RuleLike, rooms: IntoDataFrameT, **options: Unpack[Evaluating]) -> IntoDataFrameT: ...
 
 
 @overload
-def evaluate(
-    rule: Rule | str | os.PathLike[str],
-    rooms: Iterable[Mapping[str, object]],
-    *,
-    params: Mapping[str, object] | None = None,
-    columns: Iterable[str] = (),
-    replay: str | None = None,
-    threads: int | None = None,
-) -> list[dict[str, Any]]: ...
+def evaluate(rule: RuleLike, rooms: Listed, **options: Unpack[Evaluating]) -> list[dict[str, Any]]: ...
 
 
-def evaluate(
-    rule: Rule | str | os.PathLike[str],
-    rooms: Any,
-    *,
-    params: Mapping[str, object] | None = None,
-    columns: Iterable[str] = (),
-    replay: str | None = None,
-    threads: int | None = None,
-) -> pd.DataFrame | list[dict[str, Any]]:
-    """Give one result row for each room, in order: dicts for dicts, a DataFrame with the same index for a DataFrame.
+def evaluate(rule: RuleLike, rooms: Any, **options: Unpack[Evaluating]) -> Any:
+    """Give one result row for each room, in order: a frame of the same kind for a frame, and otherwise dicts.
 
-    `params` holds values for every room, `columns` asks for any of `path`, `from` and `best_paths`, `replay` names a
-    field that holds a plan, and `threads` defaults to every core. One that does not fit raises `ValueError`.
-    A bad room raises nothing: its outcome is `error`.
+    `rooms` may be dicts, a pandas or polars frame, an Arrow table, or the path of a dataset. The options are `params`,
+    `tiles`, `columns`, `keep`, `replay`, `illegal`, `threads`, `max_steps`, `max_memory` and `timeout`; one that does
+    not fit raises `ValueError`. A bad room raises nothing: its outcome is `error`.
     """
-    checked = (rule if isinstance(rule, Rule) else Rule(rule))._checked
-    if threads is not None and threads < 1:
-        raise ValueError(f"threads must be at least 1, not {threads}")
-    spelt_params = list(spell_fields((params or {}).items()).items())
-    options = spelt_params, [columns] if isinstance(columns, str) else list(columns), replay, threads
-
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(rooms, pandas.DataFrame):
-        from ._frames import frame_of, rooms_of
-
-        _require_plans(replay, rooms.columns)
-        return frame_of(_native.evaluate(checked, rooms_of(rooms), *options), rooms)
-
-    if replay is not None and (rooms := list(rooms)):
-        _require_plans(replay, (name for room in _mappings(rooms) for name in room))
-    results = _native.evaluate(checked, (spell_fields(room.items()) for room in _mappings(rooms)), *options)
-    names, _, values = zip(*results, strict=True)
-    return [dict(zip(names, row, strict=True)) for row in zip(*values, strict=True)]
+    _refuse_unknown("evaluate", options, Evaluating)
+    spelt = checked(**options)
+    if spelt.stays and spelt.replay is None:
+        raise ValueError("illegal is for the plans of replay")
+    return _table(rule, kind_of(rooms), spelt, states=False)
 
 
-def _mappings(rooms: Iterable[object]) -> Iterator[Mapping[str, object]]:
-    for room in rooms:
-        if not isinstance(room, (dict, Mapping)):
-            raise TypeError(f"rooms must be a DataFrame or a list of dicts, but one is of type {type(room).__name__}")
-        yield room
+@overload
+def states(rule: RuleLike, rooms: IntoDataFrameT, **options: Unpack[Shared]) -> IntoDataFrameT: ...
 
 
-def _require_plans(replay: str | None, names: Iterable[object]) -> None:
-    if replay is not None and field_key(replay) not in map(field_key, names):
-        raise ValueError(f"replay: no room has the field {replay!r}")
+@overload
+def states(rule: RuleLike, rooms: Listed, **options: Unpack[Shared]) -> list[dict[str, Any]]: ...
+
+
+def states(rule: RuleLike, rooms: Any, **options: Unpack[Shared]) -> Any:
+    """Give a row for each state that can be reached in each room, with its cost to the goal and its best actions.
+
+    `rooms` is as for `evaluate`, and so are the options `params`, `tiles`, `keep`, `threads`, `max_memory` and `timeout`.
+    """
+    _refuse_unknown("states", options, Shared)
+    return _table(rule, kind_of(rooms), checked(**options), states=True)
+
+
+def _refuse_unknown(function: str, options: Iterable[str], known: type) -> None:
+    for name in options:
+        if name not in known.__annotations__:
+            raise TypeError(f"{function}() got an unexpected keyword argument {name!r}")
+
+
+def _table(rule: RuleLike, kind: Kind, options: Options, *, states: bool) -> Any:
+    names = kind.names() if options.keep or options.replay is not None else None
+    kept = []
+    if names is not None:
+        if options.replay is not None:
+            _field("replay", options.replay, names)
+        asked = (names if name == "all" else [_field("keep", name, names)] for name in options.keep)
+        kept = list({field_key(name): name for some in asked for name in some if field_key(name) != "id"}.values())
+        options.keep = [str(name) for name in kept]
+    columns, doubts = _native.table(native_rule(rule), kind.rooms(), options, states)
+    for doubt in dict.fromkeys(doubts):
+        warnings.warn(doubt, stacklevel=3)
+    # Kept fields come straight after `id`.
+    own = {name: field for (name, _, _), field in zip(columns[1:], kept, strict=False)}
+    return kind.results(columns, None if states else own)
+
+
+def _field(option: str, wanted: str, names: list[Any]) -> Any:
+    for name in names:
+        if field_key(name) == field_key(wanted):
+            return name
+    raise ValueError(f"{option}: no room has the field {wanted!r}")

@@ -1,9 +1,12 @@
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
+from ._options import Options
+
 __version__: str
 
 _Column: TypeAlias = tuple[str, Literal["Int64", "Float64", "boolean", "string"], list[Any]]
+_Rooms: TypeAlias = Iterator[dict[str, str]] | str
 
 class RuleError(ValueError): ...
 
@@ -17,11 +20,23 @@ class Rule:
     @property
     def yaml(self) -> str: ...
 
-def evaluate(
-    rule: Rule,
-    rooms: Iterator[dict[str, str]],
-    params: list[tuple[str, str]],
-    columns: list[str],
-    replay: str | None,
-    threads: int | None,
-) -> list[_Column]: ...
+def table(rule: Rule, rooms: _Rooms, options: Options, states: bool) -> tuple[list[_Column], list[str]]: ...
+
+class _Spaces:
+    actions: list[str]
+    planes: list[str]
+    values: list[str]
+    size: tuple[int, int]
+    headings: int
+    vars: list[tuple[str, int, int]]
+    rooms: int
+
+class Episodes:
+    spaces: _Spaces
+    def __init__(self, rule: Rule, rooms: _Rooms, options: Options, count: int, is_expert: bool) -> None: ...
+    def restart(self, starts: list[list[int]]) -> None: ...
+    def step_one(self, action: int) -> tuple[float, str | None]: ...
+    def step(self, actions: bytes, resting: bytes) -> list[bytearray]: ...
+    def outcomes(self) -> list[str | None]: ...
+    def observe(self) -> list[bytearray]: ...
+    def advise(self) -> list[bytearray]: ...

@@ -43,3 +43,10 @@ class Rule:
     def __setstate__(self, state: tuple[str, str]) -> None:
         self._name, text = state
         self._checked = _native.Rule.from_yaml(text)
+
+
+RuleLike = Rule | str | os.PathLike[str]
+
+
+def native_rule(rule: RuleLike) -> _native.Rule:
+    return (rule if isinstance(rule, Rule) else Rule(rule))._checked

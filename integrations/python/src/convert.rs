@@ -1,0 +1,65 @@
+//! Rooms, options and errors, from Python's forms to the library's and back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+use pyo3::types::PyDict;
+use roomwalk::{Error, Options, Room};
+
+pyo3::create_exception!(roomwalk, RuleError, PyValueError, "A rule cannot be read, or has errors.");
+
+pub fn exception(error: Error) -> PyErr {
+    match error {
+        Error::Rule { .. } => RuleError::new_err(error.to_string()),
+        Error::Io { .. } => PyOSError::new_err(error.to_string()),
+        _ => PyValueError::new_err(error.to_string()),
+    }
+}
+
+/// `_options.Options`, whose values are checked already.
+#[derive(FromPyObject)]
+pub struct Given {
+    params: Vec<(String, String)>,
+    tiles: Vec<(String, String)>,
+    columns: Vec<String>,
+    keep: Vec<String>,
+    replay: Option<String>,
+    stays: bool,
+    threads: Option<usize>,
+    max_steps: Option<u64>,
+    max_memory: Option<u64>,
+    timeout: Option<f64>,
+}
+
+impl From<Given> for Options {
+    fn from(given: Given) -> Self {
+        let mut options = Self::default();
+        options.params = given.params;
+        options.tiles = given.tiles;
+        options.columns = given.columns;
+        options.keep = given.keep;
+        options.replay = given.replay;
+        options.stay_on_illegal = given.stays;
+        options.threads = given.threads;
+        options.max_steps = given.max_steps;
+        options.max_memory = given.max_memory;
+        // One too long to hold is no limit.
+        options.timeout = given.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        options.cancel = Some(Arc::default());
+        options
+    }
+}
+
+/// The room that a dict of texts gives, and the bytes of those.
+pub fn room(fields: &Bound<PyAny>) -> PyResult<(Room, usize)> {
+    let (mut room, mut bytes) = (Room::new(), 0);
+    for (name, text) in fields.cast::<PyDict>()? {
+        let (name, text): (PyBackedStr, PyBackedStr) = (name.extract()?, text.extract()?);
+        bytes += text.len();
+        room = room.with(&name, &*text);
+    }
+    Ok((room, bytes))
+}
