@@ -46,6 +46,8 @@ mod decimal;
 mod engine;
 mod error;
 #[cfg(feature = "cli")]
+mod find;
+#[cfg(feature = "cli")]
 mod generate;
 mod grid;
 mod id;

@@ -85,6 +85,14 @@ pub(crate) fn grouped(count: u64) -> String {
     }
 }
 
+/// Where two answers part, if they do when compared token by token.
+pub(crate) fn first_difference(expected: &str, found: &str) -> Option<String> {
+    let [expected, found] = [expected, found].map(|text| text.split_whitespace().map(Some).chain([None]));
+    let (at, (expected, found)) = expected.zip(found).enumerate().find(|(_, (expected, found))| expected != found)?;
+    let [expected, found] = [expected, found].map(|token| token.map_or("the end".to_owned(), quoted));
+    Some(format!("token {}: expected {expected}, found {found}", at + 1))
+}
+
 /// The number of line breaks in `bytes`: LF, CRLF or CR.
 pub(crate) fn line_breaks(bytes: &[u8]) -> u64 {
     let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n')).count();

@@ -3,6 +3,7 @@
 use crate::data::{self, Maker};
 
 pub struct Case {
+    pub command: &'static str,
     pub rule: &'static str,
     pub rooms: &'static str,
     pub count: usize,
@@ -12,7 +13,7 @@ pub struct Case {
 }
 
 pub fn all() -> Vec<Case> {
-    let case = |rule, rooms, count, make, peers| Case { rule, rooms, count, make, options: &[], peers };
+    let case = |rule, rooms, count, make, peers| Case { command: "run", rule, rooms, count, make, options: &[], peers };
     let (turning, square) = ("turn-and-advance", "100×100");
     let scattered = |side| data::posed(move |dice| data::scatter(side, 20, dice));
     let with_symbols = |symbols| data::posed(move |dice| data::sprinkle(data::scatter(100, 20, dice), symbols, dice));
@@ -35,6 +36,11 @@ pub fn all() -> Vec<Case> {
         case("cycle-on-block", "1000×1000, 1,000 obstacles", 4000, data::obstacles(1000), &["ordinary"]),
         case("cycle-on-block", "1000×1000, 20 obstacles", 2000, data::obstacles(20), ordinary),
         case("four-way", square, 3000, scattered(100), &["ordinary", "both ends"]),
+        Case {
+            command: "states",
+            options: &["--where", "cost == 0"],
+            ..case("four-way", "100×100, `states`, one row written", 1000, scattered(100), &["whole room"])
+        },
         case("knight", square, 3000, scattered(100), ordinary),
         case("monocycle", square, 500, scattered(100), ordinary),
         case("break-walls", square, 3000, scattered(100), ordinary),

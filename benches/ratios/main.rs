@@ -5,6 +5,7 @@
 
 mod cases;
 mod data;
+mod finding;
 mod formats;
 mod measure;
 mod peers;
@@ -34,6 +35,9 @@ fn main() {
     for case in cases::all().iter().filter(|case| is_wanted(&format!("{} {}", case.rule, case.rooms))) {
         compare(case, folder);
     }
+    if is_wanted("find") {
+        finding::report();
+    }
     if is_wanted("formats") {
         formats::report(folder);
     }
@@ -44,7 +48,7 @@ fn main() {
 
 fn compare(case: &Case, folder: &Path) {
     let dataset = data::write(folder, case.count, &case.make);
-    let ours = Program::roomwalk(case.rule, &dataset, &[&["-j", "1"], case.options].concat());
+    let ours = Program::roomwalk(case.rule, &dataset, &[&["-j", "1"], case.options].concat()).under(case.command);
     let peer = |name: &str| match name.strip_prefix("roomwalk ") {
         Some(rule) => Program::roomwalk(rule, &dataset, &["-j", "1"]),
         None => Program::peer(case.rule, name, &dataset),

@@ -24,6 +24,12 @@ impl Program {
         Self { executable: env!("CARGO_BIN_EXE_roomwalk").into(), arguments, dataset: dataset.to_owned() }
     }
 
+    /// The same with another command, such as `states`.
+    pub fn under(mut self, command: &str) -> Self {
+        command.clone_into(&mut self.arguments[0]);
+        self
+    }
+
     /// The same run by another build of roomwalk.
     pub fn by(&self, executable: PathBuf) -> Self {
         Self { executable, arguments: self.arguments.clone(), dataset: self.dataset.clone() }

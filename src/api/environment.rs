@@ -130,7 +130,7 @@ fn survey(evaluator: &Evaluator, rooms: &[Room]) -> Result<(Spaces, Vec<Arc<Numb
     let (mut worker, mut numbers) = (Worker::new(&evaluator.job, &evaluator.layout), FxHashMap::default());
     let mut all: Vec<Arc<Numbered>> = Vec::new();
     for (position, room) in rooms.iter().enumerate() {
-        let engine = worker.load(&room.record, room.folder()).map_err(|cause| in_room(position, &cause))?;
+        let engine = worker.load(0, &room.record, room.folder()).map_err(|cause| in_room(position, &cause))?;
         let mut numbered = Numbered::default();
         for (id, label) in list_actions(engine).map_err(Error::Step)? {
             numbered.ids.push(id);
@@ -195,7 +195,7 @@ impl Episode {
         let (room, actions) = shared.rooms.get(position).ok_or_else(|| in_room(position, "there is none"))?;
         let engines = std::mem::take(&mut self.engines);
         let mut worker = Worker::with_engines(&shared.evaluator.job, &shared.evaluator.layout, engines);
-        let run = worker.load(&room.record, room.folder()).and_then(|engine| {
+        let run = worker.load(0, &room.record, room.folder()).and_then(|engine| {
             let (graph, start) = (shared.graph(position, engine)?, draw % engine.loaded.board.starts.len());
             // A learner may take any time.
             engine.loaded.time_up = None;

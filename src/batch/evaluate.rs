@@ -124,7 +124,7 @@ impl Work for Run<'_> {
 impl Run<'_> {
     fn count(&self, row: &Row, is_written: bool, block: &Block, chunk: &mut Chunk) {
         let summary = &mut chunk.totals.summary;
-        summary.add(row, self.layout.misses(row), is_written);
+        summary.add(self.layout, row, is_written);
         if let Choice::Only(asked) = self.job.settings.kernel {
             summary.add_declined(row, asked);
         }
@@ -135,14 +135,14 @@ impl Run<'_> {
             summary.add_failure(cause, || format!("{message} (room {})", quoted(&row.id().to_string())));
         }
         if self.with_gallery && is_written {
-            chunk.totals.gallery.add(row, block.folder());
+            chunk.totals.gallery.add(row, self.layout.is_same(row), block.folder());
         }
     }
 }
 
 fn print_for_judge(judge: &JudgeLayout, row: &Row, place: impl Fn() -> String, chunk: &mut Chunk) {
     let answer = &row.answers[0];
-    match judge_answer(judge, row) {
+    match judge_answer(judge, row, 0) {
         _ if !answer.outcome.is_answer() => chunk.complaints.extend(answer.error.clone()),
         None => chunk.complaints.push(format!(
             "{}: the rule's `print` has nothing for the outcome `{}`",

@@ -50,7 +50,7 @@ impl Exhibit {
 impl Gallery {
     pub const SHELVES: [&str; 4] = ["Most different", "Hardest", "Easiest", "Goal not reached"];
 
-    pub fn add(&mut self, row: &Row, folder: &Path) {
+    pub fn add(&mut self, row: &Row, is_same: bool, folder: &Path) {
         self.spread.resize_with(row.answers.len(), BTreeMap::new);
         self.against_first.resize_with(row.answers.len() - 1, BTreeMap::new);
         let first = row.answers[0].measure();
@@ -71,7 +71,7 @@ impl Gallery {
             matches!(row.answers[0].outcome, Unreachable | Loop | Fail | Illegal | Unreadable | Unfinished);
         let ranked = first.filter(|_| !falls_short);
         let scores = [
-            (!row.is_same()).then(|| difference(row.answers)),
+            (!is_same).then(|| difference(row.answers)),
             ranked,
             ranked.map(|measure| Decimal(-measure.0)),
             falls_short.then_some(Decimal::ZERO),

@@ -40,7 +40,7 @@ pub(crate) struct JobRule {
     pub compiled: Arc<CompiledRule>,
     /// Its name, and any params given to it alone.
     pub label: String,
-    overrides: Overrides,
+    pub overrides: Overrides,
 }
 
 pub(crate) struct Job {
@@ -210,7 +210,8 @@ impl<'j> Worker<'j> {
         }
     }
 
-    fn plan<'r>(&mut self, record: &'r Record) -> Option<&'r str> {
+    /// That of the record, if the run replays plans.
+    pub fn plan<'r>(&mut self, record: &'r Record) -> Option<&'r str> {
         self.has_new_names = self.finder.look_at(record);
         self.layout.plan_field.map(|field| self.finder.text(record, field).unwrap_or_default())
     }
@@ -218,7 +219,7 @@ impl<'j> Worker<'j> {
     /// A row without answers, which is enough to learn its id.
     pub fn peek<'r>(&'r mut self, record: &'r Record, position: u64) -> Row<'r> {
         self.plan(record);
-        Row { position, record, finder: &self.finder, answers: &[], params: &[], origin: 0, state: None }
+        Row { position, record, finder: &self.finder, answers: &[], engines: &[], origin: 0, state: None }
     }
 
     /// `place` says where the record is, for the message of a bad room.
@@ -244,7 +245,7 @@ impl<'j> Worker<'j> {
     ) -> Row<'r> {
         let plan = self.plan(record);
         let origin = record.origin.or(self.job.settings.reading.origin).unwrap_or(0);
-        let row = Row { position, record, finder: &self.finder, answers: &[], params: &[], origin, state: None };
+        let row = Row { position, record, finder: &self.finder, answers: &[], engines: &[], origin, state: None };
         self.answers.clear();
         for ((binder, engine), job_rule) in self.binders.iter_mut().zip(&mut self.engines).zip(&self.job.rules) {
             let evaluate = |engine: &mut Engine| match (bind(binder, engine, record, folder), plan) {
@@ -269,13 +270,13 @@ impl<'j> Worker<'j> {
             }
             self.answers.push(answer);
         }
-        Row { answers: &self.answers, params: &self.engines[0].loaded.setting.params, ..row }
+        Row { answers: &self.answers, engines: &self.engines, ..row }
     }
 
-    /// Loads the room under the first rule, for a caller that steps it. The error is a message.
-    pub fn load(&mut self, record: &Record, folder: &Path) -> Result<&mut Engine, String> {
-        let engine = &mut self.engines[0];
-        let loaded = bind(&mut self.binders[0], engine, record, folder).and_then(|room| engine.load(&room, false));
+    /// Loads the room under one rule, for a caller that looks into it. The error is a message.
+    pub fn load(&mut self, rule: usize, record: &Record, folder: &Path) -> Result<&mut Engine, String> {
+        let engine = &mut self.engines[rule];
+        let loaded = bind(&mut self.binders[rule], engine, record, folder).and_then(|room| engine.load(&room, false));
         loaded.map_err(|abort| record.likely_cause.map_or_else(|| engine.message(abort), str::to_owned))?;
         Ok(engine)
     }

@@ -1,6 +1,8 @@
 //! Runs many rooms: reads in blocks, evaluates on every core, and hands on the results in order, in bounded memory.
 
 #[cfg(feature = "cli")]
+mod contest;
+#[cfg(feature = "cli")]
 mod evaluate;
 #[cfg(feature = "cli")]
 mod gallery;
@@ -14,6 +16,7 @@ mod staged;
 pub(crate) use job::{Job, Settings, Worker};
 #[cfg(feature = "cli")]
 pub(crate) use {
+    contest::{Contest, NoTest, Setter, Test},
     evaluate::{Chunk, Printing, Run, Totals},
     gallery::{Exhibit, Gallery},
     output::Output,

@@ -68,6 +68,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// By default, with a thread for each core.
+pub(crate) fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool, Error> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(8 << 20).build();
+    pool.map_err(|error| Error::Io { action: "cannot start threads".to_owned(), source: std::io::Error::other(error) })
+}
+
 /// Works through every item but the first `skip`. `deliver` gets each chunk, and how many items are then done.
 ///
 /// If reading fails, all that was read before is still delivered.
@@ -97,11 +103,7 @@ pub(crate) fn run<W: Work>(
         order: Mutex::new(order),
         waiting_bytes: AtomicUsize::new(0),
     };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(8 << 20).build();
-    let pool = pool.map_err(|error| Error::Io {
-        action: "cannot start threads".to_owned(),
-        source: std::io::Error::other(error),
-    })?;
+    let pool = pool(threads)?;
     pool.broadcast(|_| {
         if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| pipeline.serve())) {
             // The others would wait for this thread's claim for ever.

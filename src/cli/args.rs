@@ -1,13 +1,16 @@
 //! The commands and their flags.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser};
 
 use super::values;
 use crate::dataset::Format;
 use crate::decimal::Decimal;
-use crate::generate::Shape;
+use crate::find::Wishes;
+use crate::generate::{Shape, Sizes};
 use crate::grid::Size;
 use crate::kernel::Choice;
 use crate::results::RowFormat;
@@ -15,6 +18,9 @@ use crate::room::Cells;
 
 const RULE: &str = "A built-in rule's name, or a .yaml file";
 const DATASET: &str = "Files or folders of rooms, or - for standard input";
+const OWN_PARAMS: &str = "Rules, each perhaps with its own params: RULE:NAME=VALUE,...";
+const SAME_ON: &str = "The columns that make `same`, or answer for what the judge text prints";
+const VARY: &str = "Also change goal_heading, the order of a list param, or NAME=LOW..HIGH";
 
 /// Declare a grid movement rule in YAML, then walk or search millions of rooms with it
 #[derive(Parser)]
@@ -40,11 +46,12 @@ pub(super) enum Command {
         after_help = "Example:\n  roomwalk compare turn-and-advance turn-and-advance:longest=1 --on datasets/rooms.csv -o both.csv"
     )]
     Compare {
-        /// Rules, each perhaps with its own params: RULE:NAME=VALUE,...
-        #[arg(required = true, num_args = 2..=26, value_name = "RULE")]
+        #[arg(required = true, num_args = 2..=26, value_name = "RULE", help = OWN_PARAMS)]
         rules: Vec<String>,
         #[arg(long, required = true, num_args = 1.., value_name = "DATASET", help = DATASET)]
         on: Vec<PathBuf>,
+        #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help = SAME_ON)]
+        same_on: Vec<String>,
         #[command(flatten)]
         results: Results,
         #[command(flatten)]
@@ -62,6 +69,12 @@ pub(super) enum Command {
         #[command(flatten)]
         batch: Batch,
     },
+    /// Search for rooms: the hardest, the smallest that meets a condition, or one on which rules differ
+    #[command(after_help = "Example:\n  roomwalk find four-way --size 8x8 --maximize steps")]
+    Find(Find),
+    /// Find the smallest input on which a contest program does not answer as the rule does
+    #[command(after_help = "Example:\n  roomwalk stress turn-and-advance -o bad.in -- python3 solution.py")]
+    Stress(StressArgs),
     /// Draw one room and its path
     #[command(after_help = "Example:\n  roomwalk show turn-and-advance datasets/rooms.csv --id 7 --trace")]
     Show(Show),
@@ -143,7 +156,7 @@ pub(super) struct Evaluation {
     pub max_memory: Option<u64>,
     /// The most time [default: none]
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds, help_heading = "Limits for each room")]
-    pub timeout: Option<std::time::Duration>,
+    pub timeout: Option<Duration>,
     /// How rooms are evaluated; the answers are the same [default: auto]
     #[arg(long, help_heading = "Running")]
     pub kernel: Option<Choice>,
@@ -206,6 +219,9 @@ pub(super) struct Results {
     pub report: Option<PathBuf>,
     #[command(flatten)]
     pub plans: Plans,
+    /// Only `compare` has a flag for it.
+    #[arg(skip)]
+    pub same_on: Vec<String>,
 }
 
 #[derive(Args, Default)]
@@ -227,6 +243,27 @@ pub(super) enum Illegal {
     Stay,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum Target {
+    Csv,
+    Tsv,
+    Jsonl,
+    Yaml,
+    Judge,
+}
+
+impl Target {
+    pub fn rows(self) -> Result<RowFormat, String> {
+        match self {
+            Self::Csv => Ok(RowFormat::Csv),
+            Self::Tsv => Ok(RowFormat::Tsv),
+            Self::Jsonl => Ok(RowFormat::Jsonl),
+            Self::Yaml => Ok(RowFormat::Yaml),
+            Self::Judge => Err("--to judge is for `run`".to_owned()),
+        }
+    }
+}
+
 /// Where rows go, and how a long run is managed.
 #[derive(Args)]
 #[command(next_help_heading = "Results")]
@@ -234,9 +271,9 @@ pub(super) struct Batch {
     /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// The results' format [default: by extension]
+    /// The results' format [default: by extension]; with run, judge writes 1.in, 1.out and so on to -o DIR
     #[arg(long, value_name = "FORMAT")]
-    pub to: Option<RowFormat>,
+    pub to: Option<Target>,
     /// Copy these fields of the dataset, or all, into the results
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub keep: Vec<String>,
@@ -297,9 +334,9 @@ pub(super) struct Generate {
     /// How many rooms
     #[arg(long, value_name = "N", default_value = "10", value_parser = values::count)]
     pub count: u64,
-    /// The size of each
-    #[arg(long, value_name = "ROWSxCOLS", default_value = "15x15", value_parser = values::size)]
-    pub size: Size,
+    /// The size of each, or a range such as 1..8x1..8
+    #[arg(long, value_name = "ROWSxCOLS", default_value = "15x15", value_parser = values::sizes)]
+    pub size: Sizes,
     /// The same seed gives the same rooms, in every version and on every platform
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -309,9 +346,14 @@ pub(super) struct Generate {
     /// The share of a maze's inner walls to remove [default: 0]
     #[arg(long, value_name = "SHARE", value_parser = values::share)]
     pub loops: Option<Decimal>,
-    /// Symbols, each put on a free cell of its own
-    #[arg(long, value_name = "SYMBOLS", default_value = "SG", allow_hyphen_values = true)]
-    pub marks: String,
+    /// Symbols, each put on a free cell of its own [default: SG, or the start and goal that --rule needs]
+    #[arg(long, value_name = "SYMBOLS", allow_hyphen_values = true)]
+    pub marks: Option<String>,
+    /// Draw with this rule's floor and wall
+    #[arg(long, value_name = "RULE")]
+    pub rule: Option<String>,
+    #[arg(long, value_name = "FIELD,...", value_delimiter = ',', help = VARY)]
+    pub vary: Vec<String>,
     /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -324,4 +366,91 @@ pub(super) struct Generate {
     /// No progress bar
     #[arg(short, long)]
     pub quiet: bool,
+}
+
+/// The rooms that a search looks among.
+#[derive(Args)]
+#[command(next_help_heading = "Searching")]
+pub(super) struct Shaping {
+    /// The rooms' size, or a range such as 1..8x1..8 [default: 8x8 for find, 1..8x1..8 for stress]
+    #[arg(long, value_name = "ROWSxCOLS", value_parser = values::sizes)]
+    pub size: Option<Sizes>,
+    /// Symbols that each have one cell, and move about; a start and a goal that the rule needs are added
+    #[arg(long, value_name = "SYMBOLS", allow_hyphen_values = true)]
+    pub marks: Option<String>,
+    /// What the other cells may show, the plainest first [default: the rule's floor and wall; for stress, its other tiles too]
+    #[arg(long, value_name = "SYMBOLS", allow_hyphen_values = true)]
+    pub paint: Option<String>,
+    #[arg(long, value_name = "FIELD,...", value_delimiter = ',', help = VARY)]
+    pub vary: Vec<String>,
+    /// What a room must meet, as in "goal and best_paths == 1"
+    #[arg(long = "where", value_name = "COND", allow_hyphen_values = true)]
+    pub condition: Option<String>,
+    /// How many rooms to evaluate [default: 200000 for find, 2000 for stress]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    pub tries: Option<u64>,
+    /// The same seed gives the same rooms, on any number of threads
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+impl Shaping {
+    pub fn wishes(&self) -> Wishes<'_> {
+        Wishes { sizes: self.size, marks: self.marks.as_deref(), paint: self.paint.as_deref(), vary: &self.vary }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Find {
+    #[arg(required = true, num_args = 1..=26, value_name = "RULE", help = OWN_PARAMS)]
+    pub rules: Vec<String>,
+    /// Make this as great as it can be, as in "steps" or "a_steps - b_steps"
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, alias = "maximise")]
+    pub maximize: Option<String>,
+    /// Make this as little as it can be
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, alias = "minimise", conflicts_with = "maximize")]
+    pub minimize: Option<String>,
+    /// Make each room as small as it can be: fewest cells, then fewest walls
+    #[arg(long)]
+    pub shrink: bool,
+    /// How many rooms to give, each from a search of its own
+    #[arg(long, value_name = "N", default_value = "1", value_parser = values::count)]
+    pub count: u64,
+    /// Begin with the best of these rooms
+    #[arg(long, value_name = "DATASET")]
+    pub from: Vec<PathBuf>,
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help = SAME_ON)]
+    pub same_on: Vec<String>,
+    /// Extra columns: path, from, trail, best_paths, best_first
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    pub with: Vec<String>,
+    /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The format [default: by extension]
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<RowFormat>,
+    #[command(flatten)]
+    pub shaping: Shaping,
+    #[command(flatten)]
+    pub evaluation: Evaluation,
+}
+
+#[derive(Args)]
+pub(super) struct StressArgs {
+    /// A rule with a `judge` key
+    pub rule: String,
+    /// The program and its arguments. It reads standard input, and is run with no shell
+    #[arg(last = true, required = true, value_name = "PROGRAM")]
+    pub program: Vec<OsString>,
+    /// The time that the program has for one input
+    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = values::seconds)]
+    pub time_limit: Duration,
+    /// Write the input that it fails on to FILE
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub shaping: Shaping,
+    #[command(flatten)]
+    pub evaluation: Evaluation,
 }

@@ -5,16 +5,20 @@ use super::console::Finished;
 use super::progress::Progress;
 use crate::batch::{Staged, pipeline};
 use crate::error::Error;
-use crate::generate::Generator;
+use crate::generate::symbols::{check_symbol, floor_and_wall, needed_marks, plain_symbol};
+use crate::generate::{Generator, Recipe, Variable};
 use crate::results::RowFormat;
+use crate::rule::{CheckedRule, load_rule};
+use crate::text::quoted;
 
 /// Rooms come in batches so that making them pauses behind a slow reader.
 const BATCH: u64 = 256;
 
 pub(super) fn generate(args: &Generate) -> Finished {
     let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
-    let generator = Generator::new(args.shape, args.size, args.seed, [args.walls, args.loops], &args.marks, format)
-        .map_err(Error::Option)?;
+    let rule = args.rule.as_deref().map(load_rule).transpose()?;
+    let generator =
+        recipe(args, rule.as_ref()).and_then(|recipe| Generator::new(recipe, format)).map_err(Error::Option)?;
     let mut output = Staged::create(args.output.as_deref())?;
     output.write(&generator.writer().header())?;
     output.write(if args.count == 0 { format.no_rows() } else { b"" })?;
@@ -26,4 +30,21 @@ pub(super) fn generate(args: &Generate) -> Finished {
     };
     pipeline::run(&generator, args.threads, 0, || Ok(batches.next()), deliver)?;
     output.commit().map(|()| true)
+}
+
+fn recipe(args: &Generate, rule: Option<&CheckedRule>) -> Result<Recipe, String> {
+    let split = |symbols: &str| symbols.chars().map(String::from).collect();
+    let marks: Vec<_> = match (&args.marks, rule) {
+        (Some(marks), _) => split(marks),
+        (None, Some(rule)) => needed_marks(rule).filter_map(|class| plain_symbol(rule, class)).collect(),
+        (None, None) => split("SG"),
+    };
+    let floor_and_wall = rule.map_or_else(|| Ok([".", "#"].map(str::to_owned)), floor_and_wall)?;
+    if let Some(long) = floor_and_wall.iter().chain(&marks).find(|symbol| symbol.chars().count() > 1) {
+        return Err(format!("generate draws with single characters, unlike the rule's {}", quoted(long)));
+    }
+    rule.iter().try_for_each(|rule| marks.iter().try_for_each(|mark| check_symbol(&[rule], "--marks", mark)))?;
+    let variables = Variable::read_all(&args.vary, rule.as_slice())?;
+    let Generate { shape, size: sizes, seed, walls, loops, .. } = *args;
+    Ok(Recipe { shape, sizes, seed, walls, loops, floor_and_wall, marks, variables })
 }

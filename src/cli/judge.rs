@@ -9,7 +9,7 @@ use crate::batch::{Chunk, Job, Printing, Run, Staged, pipeline};
 use crate::dataset::{Dataset, Format, list_files};
 use crate::error::Error;
 use crate::results::RowOptions;
-use crate::text::{counted, printable, quoted};
+use crate::text::{counted, first_difference, printable};
 
 pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, evaluation: &Evaluation) -> Finished {
     let job = setup::job(&[(rule.to_owned(), Vec::new())], evaluation, &Reading::default(), &Plans::default(), &[])?;
@@ -68,13 +68,6 @@ fn read_text(path: &Path) -> Result<String, Error> {
     let bytes =
         std::fs::read(path).map_err(|error| Error::Dataset(format!("cannot read {}: {error}", path.display())))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
-fn first_difference(expected: &str, found: &str) -> Option<String> {
-    let [expected, found] = [expected, found].map(|text| text.split_whitespace().map(Some).chain([None]));
-    let (at, (expected, found)) = expected.zip(found).enumerate().find(|(_, (expected, found))| expected != found)?;
-    let [expected, found] = [expected, found].map(|token| token.map_or("the end".to_owned(), quoted));
-    Some(format!("token {}: expected {expected}, found {found}", at + 1))
 }
 
 /// Gives `write` the answers to the files' rooms. True if every room has one.

@@ -3,33 +3,34 @@
 mod args;
 mod check;
 mod console;
+mod contest;
+mod find;
 mod generate;
+mod interrupt;
 mod judge;
 mod progress;
 mod rules;
 mod run;
 mod setup;
 mod show;
+mod stress;
 mod values;
 mod watch;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use args::Command;
-use console::{Finished, complain, is_closed_pipe, print, say};
+use args::{Command, Results, Target};
+use console::{Finished, complain, is_closed_pipe, print};
 
 /// The whole of the `roomwalk` program.
 pub fn main() -> ExitCode {
     let command = Command::parse();
-    let interrupted = || {
-        say(if io::IsTerminal::is_terminal(&io::stderr()) { "\r\x1b[2Kinterrupted" } else { "interrupted" });
-        crate::batch::tidy_and_exit(130)
-    };
-    ctrlc::set_handler(interrupted).ok();
-    match execute(command) {
+    interrupt::listen();
+    let finished = execute(command);
+    interrupt::exit_if_interrupted();
+    match finished {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
@@ -42,16 +43,21 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command) -> Finished {
     match command {
+        Command::Run { rule, datasets, results, batch } if batch.to == Some(Target::Judge) => {
+            contest::write_tests(rule, &datasets, &results, &batch)
+        }
         Command::Run { rule, datasets, results, batch } => {
             run::run(&[(rule, Vec::new())], &datasets, Some(&results), &batch)
         }
-        Command::Compare { rules, on, results, batch } => run::run(
+        Command::Compare { rules, on, same_on, results, batch } => run::run(
             &rules.iter().map(|rule| setup::with_own_params(rule)).collect::<Vec<_>>(),
             &on,
-            Some(&results),
+            Some(&Results { same_on, ..results }),
             &batch,
         ),
         Command::States { rule, datasets, batch } => run::run(&[(rule, Vec::new())], &datasets, None, &batch),
+        Command::Find(args) => find::find(&args),
+        Command::Stress(args) => stress::stress(&args),
         Command::Show(args) => show::show(&args),
         Command::Judge { rule, files, check, evaluation } => judge::judge(&rule, &files, check, &evaluation),
         Command::Check { rules, explain, kernel } => check::check(&rules, explain, kernel.unwrap_or_default()),

@@ -13,7 +13,7 @@ impl Progress {
             return Self(None);
         }
         let template = match total {
-            Some(_) => "{wide_bar} {percent:>3}%  {human_pos} rooms  {rate}  {eta} left",
+            Some(_) => "{wide_bar} {percent:>3}%  {human_pos} rooms  {rate}  {eta} left  {msg}",
             None => "{spinner} {human_pos} rooms  {rate}",
         };
         let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
@@ -27,6 +27,11 @@ impl Progress {
         bar.reset_eta();
         bar.enable_steady_tick(Duration::from_millis(100));
         Self(Some(bar))
+    }
+
+    /// Shows a few words at the end of the line.
+    pub fn note(&self, note: String) {
+        self.0.iter().for_each(|bar| bar.set_message(note.clone()));
     }
 
     pub fn update(&self, done: u64, total: Option<u64>) {

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::args::{Batch, Results};
+use super::args::{Batch, Results, Target};
 use super::console::{Finished, say, warn};
 use super::progress::Progress;
 use super::setup::{self, NamedRule};
@@ -45,7 +45,8 @@ fn once(
     let began = Instant::now();
     let (states, none) = (results.is_none(), Results::default());
     let results = results.unwrap_or(&none);
-    let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
+    let asked_format = args.to.map(Target::rows).transpose().map_err(Error::Option)?;
+    let format = RowFormat::choose(asked_format, args.output.as_deref()).map_err(Error::Option)?;
     let asked: Vec<_> = args.keep.iter().chain(results.expect.iter().map(|(_, field)| field)).cloned().collect();
     let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading, &results.plans, &asked)?;
     let row_options = RowOptions {
@@ -56,6 +57,7 @@ fn once(
         condition: args.condition.clone(),
         replay: results.plans.replay.clone(),
         states,
+        same_on: results.same_on.clone(),
         ..RowOptions::default()
     };
     let sample = std::mem::take(&mut dataset.sample);

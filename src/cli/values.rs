@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::builder::PossibleValue;
 
 use crate::decimal::Decimal;
+use crate::generate::Sizes;
 use crate::grid::Size;
 use crate::kernel::{Choice, Kernel};
 
@@ -83,6 +84,23 @@ pub(super) fn size(text: &str) -> Result<Size, String> {
     let (rows, cols) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let (rows, cols) = rows.parse().ok().zip(cols.parse().ok()).ok_or("expected ROWSxCOLS, as in 20x30")?;
     Size::checked(rows, cols)
+}
+
+/// Each side is a number, or `LOW..HIGH`.
+pub(super) fn sizes(text: &str) -> Result<Sizes, String> {
+    let (rows, cols) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let [rows, cols] = [rows, cols].map(|side| side.split_once("..").unwrap_or((side, side)));
+    let end = |rows: &str, cols: &str| {
+        let (rows, cols) =
+            rows.parse().ok().zip(cols.parse().ok()).ok_or("expected ROWSxCOLS, as in 20x30 or 1..8x1..8")?;
+        Size::checked(rows, cols)
+    };
+    let (least, most) = (end(rows.0, cols.0)?, end(rows.1, cols.1)?);
+    if least.rows > most.rows || least.cols > most.cols {
+        Err("a range runs backwards".to_owned())
+    } else {
+        Ok(Sizes::between(least, most))
+    }
 }
 
 impl clap::ValueEnum for Choice {

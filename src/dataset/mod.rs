@@ -28,6 +28,7 @@ pub(crate) use finder::{Finder, ID};
 pub(crate) use format::Format;
 pub(crate) use input::Block;
 pub(crate) use json::runs as json_runs;
+pub(crate) use judge::{read_judge_text, substance, write_judge_text};
 pub(crate) use maps::Maps;
 pub(crate) use record::{Field, Record};
 pub(crate) use sample::Sample;

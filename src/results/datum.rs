@@ -60,6 +60,7 @@ impl<'a> Datum<'a> {
             Self::Whole(number) => Some(Value::Whole(number)),
             Self::Decimal(number) => Some(Value::Decimal(number)),
             Self::Condition(holds) => Some(Value::Condition(holds)),
+            Self::Empty => None,
             _ if of_type == Type::Offset => {
                 Direction::named(&self.to_string()).map(|direction| Value::Offset(direction.offset()))
             }

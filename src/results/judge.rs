@@ -1,17 +1,17 @@
 //! An answer as a judge wants it.
 
 use super::datum::Datum;
-use super::layout::Row;
+use super::row::Row;
 use crate::rule::judge_layout::{JudgeLayout, Named, Segment};
 use crate::value::Value;
 
-/// Without its last line break. `None` if there is no template for the outcome.
-pub(crate) fn judge_answer(judge: &JudgeLayout, row: &Row) -> Option<String> {
-    let answer = &row.answers[0];
+/// That of the rule with this index, without its last line break. `None` if there is no template for the outcome.
+pub(crate) fn judge_answer(judge: &JudgeLayout, row: &Row, rule: usize) -> Option<String> {
+    let answer = &row.answers[rule];
     let value = |name: usize| match judge.names[name] {
         Named::Column(column, of_type) => Datum::of(answer, column, row.origin).value(of_type),
         Named::Outcome(ref outcome) => Some(Value::Condition(*outcome == answer.outcome)),
-        Named::Param(param) => row.params.get(param).cloned(),
+        Named::Param(param) => row.engines[rule].loaded.setting.params.get(param).cloned(),
         Named::Case => Some(Value::Whole(row.record.case as i64)),
     };
     let text = |segment: &Segment| match segment {

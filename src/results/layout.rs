@@ -4,13 +4,14 @@ use rustc_hash::FxHashSet;
 
 use super::datum::Datum;
 use super::expect;
+use super::row::Row;
+use super::same::Sameness;
 use super::states::{self, StateColumn};
 use crate::caller::Caller;
-use crate::dataset::{Finder, ID, Record, Sample};
+use crate::dataset::Sample;
 use crate::decimal::Decimal;
 use crate::grid::Direction;
-use crate::inspect::{Listed, can_list_states};
-use crate::kernel::Answer;
+use crate::inspect::can_list_states;
 use crate::outcome::{Column, Outcome};
 use crate::room::{FIELDS, field_key, spell};
 use crate::rule::formula::Formula;
@@ -28,6 +29,8 @@ pub(crate) struct RowOptions {
     pub expect: Vec<(String, String)>,
     pub tolerance: Decimal,
     pub condition: Option<String>,
+    /// What must agree for the rules to be the same on a room.
+    pub same_on: Vec<String>,
     /// The field that holds a plan.
     pub replay: Option<String>,
     /// A row for each state, in place of one for each room.
@@ -38,7 +41,7 @@ pub(crate) struct RowOptions {
 #[derive(Clone, Debug, PartialEq)]
 enum Source {
     Id,
-    /// By its number in a [`Finder`].
+    /// By its number in a `Finder`.
     Field(usize),
     /// Of the rule with this index.
     Answer(usize, Column),
@@ -49,53 +52,31 @@ enum Source {
     Same,
 }
 
-/// One room with its answers: one for each rule.
-#[derive(Clone, Copy)]
-pub(crate) struct Row<'a> {
-    /// From 0.
-    pub position: u64,
-    pub record: &'a Record<'a>,
-    pub finder: &'a Finder<'a>,
-    pub answers: &'a [Answer],
-    /// The room's, under the first rule.
-    pub params: &'a [Value],
-    pub origin: i64,
-    /// In a table of states, the one that this row is for.
-    pub state: Option<&'a Listed<'a>>,
-}
-
-impl Row<'_> {
-    pub fn id(&self) -> Datum<'_> {
-        match self.finder.text(self.record, ID) {
-            Some(id) => Datum::Text(id.into()),
-            None => Datum::Text(itoa::Buffer::new().format(self.position + 1).to_owned().into()),
-        }
-    }
-
-    /// Whether all rules agree on the columns that `compare` shows.
-    pub fn is_same(&self) -> bool {
-        let compared = |answer: &Answer| (answer.steps, answer.cost, answer.reached.map(|reached| reached.cells));
-        self.answers
-            .windows(2)
-            .all(|pair| pair[0].outcome == pair[1].outcome && compared(&pair[0]) == compared(&pair[1]))
-    }
+/// A formula over the columns of a run.
+pub(crate) struct Expression {
+    formula: Formula,
+    /// By the formula's names.
+    columns: Vec<(Source, Type)>,
 }
 
 pub(crate) struct Layout {
     pub names: Vec<String>,
     sources: Vec<Source>,
-    /// The fields that it needs beyond a room's own, to make a [`Finder`] with.
+    /// The fields that it needs beyond a room's own, to make a `Finder` with.
     pub fields: Vec<String>,
     pub plan_field: Option<usize>,
     /// A column's name and source, and the field that it must match.
     expectations: Vec<(String, Source, usize)>,
     tolerance: Decimal,
     directions: Vec<(String, Direction)>,
-    filter: Option<(Formula, Vec<(Source, Type)>)>,
+    filter: Option<Expression>,
+    sameness: Sameness,
     /// Every column that answers could fill, for `--where`.
     available: Named,
     pub wanted: Wanted,
     pub lists_states: bool,
+    /// Whether an expression reads a field of the room.
+    pub reads_fields: bool,
     pub warnings: Vec<String>,
 }
 
@@ -111,9 +92,11 @@ impl Layout {
             tolerance: options.tolerance,
             directions: rules[0].directions.clone(),
             filter: None,
+            sameness: Sameness::default(),
             available: Vec::new(),
             wanted: Wanted::default(),
             lists_states: options.states,
+            reads_fields: false,
             warnings: Vec::new(),
         };
         layout.plan_field = options
@@ -139,6 +122,13 @@ impl Layout {
             layout.names.push(name);
             layout.sources.push(source);
         }
+        let of_rule = |rule| {
+            let column = |(_, source): &(_, Source)| {
+                if let Source::Answer(at, column) = *source { (at == rule).then_some(column) } else { None }
+            };
+            available.iter().filter_map(column).collect()
+        };
+        layout.sameness = Sameness::new(&options.same_on, rules, of_rule, &mut layout.wanted)?;
         layout.available = available;
         Ok(layout)
     }
@@ -149,7 +139,7 @@ impl Layout {
         }
     }
 
-    /// The number that a [`Finder`] will know the field by.
+    /// The number that a `Finder` will know the field by.
     fn field(&mut self, option: &str, name: &str, sample: &Sample) -> Result<usize, String> {
         if let Some(doubt) = sample.lacks(option, name)? {
             self.warnings.push(doubt);
@@ -211,6 +201,18 @@ impl Layout {
 
     /// The error is drawn under the condition.
     pub fn add_filter(&mut self, condition: &str, rules: &[&CheckedRule]) -> Result<(), String> {
+        self.filter = Some(self.expression("--where", condition, Type::Condition, rules)?);
+        Ok(())
+    }
+
+    /// The columns that it names are then worked out. The error is drawn under the text, which `option` gave.
+    pub fn expression(
+        &mut self,
+        option: &str,
+        text: &str,
+        wanted: Type,
+        rules: &[&CheckedRule],
+    ) -> Result<Expression, String> {
         let available = self.available.clone();
         let outcomes = rules.iter().enumerate().filter(|_| !self.lists_states).flat_map(|(at, rule)| {
             rule.outcomes()
@@ -228,18 +230,17 @@ impl Layout {
                 _ => Some(Type::Condition),
             };
             if let Some(of_type) = of_type.filter(|_| seen.insert(name.clone())) {
-                if condition.split(|next: char| !next.is_alphanumeric() && next != '_').any(|word| word == name) {
-                    self.wanted.add(if let Source::Answer(_, column) = source { column } else { Column::Outcome });
-                }
                 typed.push((name, (source, of_type)));
             }
         }
         let names: Vec<_> = typed.iter().map(|(name, (_, of_type))| (name.as_str(), *of_type)).collect();
-        self.filter = Some((
-            Formula::new("--where", condition, &names, Type::Condition)?,
-            typed.into_iter().map(|(_, source)| source).collect(),
-        ));
-        Ok(())
+        let formula = Formula::new(option, text, &names, wanted)?;
+        let columns: Vec<_> = typed.into_iter().map(|(_, source)| source).collect();
+        for (_, (source, _)) in columns.iter().enumerate().filter(|&(name, _)| formula.reads(name)) {
+            self.want(source);
+            self.reads_fields |= matches!(source, Source::Field(_));
+        }
+        Ok(Expression { formula, columns })
     }
 
     #[inline]
@@ -255,7 +256,7 @@ impl Layout {
             Source::Is(rule, ref outcome) => Datum::Condition(row.answers[rule].outcome == *outcome),
             Source::State(column) => row.state.map_or(Datum::Empty, |state| column.datum(state, row.origin)),
             Source::Matches => self.misses(row).map_or(Datum::Empty, |misses| Datum::Condition(misses.is_empty())),
-            Source::Same => Datum::Condition(row.is_same()),
+            Source::Same => Datum::Condition(self.is_same(row)),
         }
     }
 
@@ -311,8 +312,31 @@ impl Layout {
 
     /// Whether `--where` lets the row be written.
     pub fn admits(&self, row: &Row) -> bool {
-        let Some((filter, columns)) = &self.filter else { return true };
-        filter.value(|at| self.datum(&columns[at].0, row).value(columns[at].1)).is_some_and(|value| value.holds())
+        self.filter.as_ref().is_none_or(|filter| self.value(filter, row).is_some_and(|value| value.holds()))
+    }
+
+    /// How far the row is from meeting `--where`.
+    pub fn shortfall(&self, row: &Row) -> f64 {
+        self.filter.as_ref().map_or(0.0, |filter| filter.formula.shortfall(self.names_of(filter, row)))
+    }
+
+    /// `None` if it needs a value that the row lacks.
+    pub fn value(&self, expression: &Expression, row: &Row) -> Option<Value> {
+        expression.formula.value(self.names_of(expression, row))
+    }
+
+    fn names_of(&self, Expression { columns, .. }: &Expression, row: &Row) -> impl Fn(usize) -> Option<Value> {
+        |name| self.datum(&columns[name].0, row).value(columns[name].1)
+    }
+
+    /// Whether all the rules agree on the room.
+    #[inline]
+    pub fn is_same(&self, row: &Row) -> bool {
+        self.sameness.holds(row)
+    }
+
+    pub fn overlooks_ends(&self, row: &Row) -> bool {
+        self.sameness.overlooks_ends(row)
     }
 }
 
@@ -339,6 +363,8 @@ fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named
             (rule.columns(), rule.extra_columns().to_vec())
         };
         extra.extend(rule.hideable_columns(is_replay));
+        // With one rule it is there anyway.
+        extra.extend((rules.len() > 1).then_some(Column::Error));
         let mut columns = match rule.mode {
             _ if rules.len() == 1 => usual.clone(),
             Mode::Reach if !is_replay => vec![Column::Cells],

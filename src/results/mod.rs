@@ -4,12 +4,15 @@ mod datum;
 mod expect;
 mod judge;
 mod layout;
+mod row;
+mod same;
 mod states;
 mod summary;
 mod write;
 
 pub(crate) use datum::Datum;
 pub(crate) use judge::judge_answer;
-pub(crate) use layout::{Layout, Row, RowOptions};
+pub(crate) use layout::{Expression, Layout, RowOptions};
+pub(crate) use row::Row;
 pub(crate) use summary::{Summary, difference};
 pub(crate) use write::{RowFormat, RowWriter};

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::Row;
+use super::layout::Layout;
+use super::row::Row;
 use crate::board::Census;
 use crate::decimal::Decimal;
 use crate::kernel::{Answer, Kernel};
@@ -31,6 +32,8 @@ pub(crate) struct Summary {
     pub missed: u64,
     first_misses: Vec<String>,
     pub differing: u64,
+    /// Rooms on which the rules agree, but for where they end.
+    ending_apart: u64,
     /// The size of the difference, and the room's id.
     pub most_different: Vec<(Decimal, String)>,
     pub warnings: BTreeSet<String>,
@@ -62,7 +65,8 @@ fn add_count(counts: &mut Vec<(String, u64)>, name: &str, count: u64) {
 }
 
 impl Summary {
-    pub fn add(&mut self, row: &Row, misses: Option<Vec<String>>, is_written: bool) {
+    pub fn add(&mut self, layout: &Layout, row: &Row, is_written: bool) {
+        let misses = layout.misses(row);
         self.rooms += 1;
         self.written += u64::from(is_written);
         self.outcomes.resize_with(row.answers.len(), Vec::new);
@@ -78,7 +82,8 @@ impl Summary {
                     .then(|| format!("room {}: {}", quoted(&row.id().to_string()), misses.join("; "))),
             );
         }
-        if !row.is_same() {
+        self.ending_apart += u64::from(row.answers.len() > 1 && layout.overlooks_ends(row));
+        if !layout.is_same(row) {
             self.differing += 1;
             self.add_difference(difference(row.answers), || row.id().to_string());
         }
@@ -136,6 +141,7 @@ impl Summary {
         self.checked += later.checked;
         self.missed += later.missed;
         self.differing += later.differing;
+        self.ending_apart += later.ending_apart;
         self.outcomes.resize_with(self.outcomes.len().max(later.outcomes.len()), Vec::new);
         for (counts, more) in self.outcomes.iter_mut().zip(later.outcomes) {
             more.iter().for_each(|(name, count)| add_count(counts, name, *count));
@@ -181,6 +187,10 @@ impl Summary {
             let most = if ids.is_empty() { String::new() } else { format!("; most of all {}", ids.join(", ")) };
             lines.push(format!("the rules differ on {}{most}", counted(self.differing, "room")));
         }
+        lines.extend((self.ending_apart > 0).then(|| {
+            let rooms = counted(self.ending_apart, "other room");
+            format!("they end in different cells in {rooms}; to count that too, say `--same-on steps,end_row,end_col`")
+        }));
         lines.extend(
             (self.declined > 0).then(|| format!("the kernel asked for declined {}", counted(self.declined, "room"))),
         );

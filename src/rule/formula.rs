@@ -1,13 +1,13 @@
 //! An expression over named values, in the rule language's own syntax. `--where` and a judge's templates use it.
 
 use super::diagnostic::{Diagnostic, Source, Span};
-use super::expr::{Expr, Read, Scope, Uses};
+use super::expr::{Expr, Read, Scope, Term, Uses};
 use super::names::Meaning;
 use super::reader::Reader;
 use super::tiles::Tiles;
 use super::typing::Checker;
 use crate::text::suggestion;
-use crate::value::{Type, Value};
+use crate::value::{Operator, Type, Value};
 use crate::yaml::Node;
 
 #[derive(Clone, Debug)]
@@ -56,6 +56,39 @@ impl Formula {
     pub fn value(&self, value: impl FnMut(usize) -> Option<Value>) -> Option<Value> {
         self.0.evaluate(&mut Lookup(value)).ok()
     }
+
+    /// For a condition: how far it is from holding, to guide a search. A comparison counts the gap between its sides.
+    pub fn shortfall(&self, value: impl FnMut(usize) -> Option<Value>) -> f64 {
+        shortfall(&self.0, true, &mut Lookup(value))
+    }
+}
+
+/// The shortfall of a condition that is simply false, and of one that lacks a value. Each outweighs any usual gap.
+const FALSE: f64 = 1e3;
+pub(crate) const MISSING: f64 = 1e9;
+
+fn shortfall<S: Scope>(condition: &Expr, wanted: bool, scope: &mut S) -> f64 {
+    match &*condition.term {
+        Term::Not(inner) => shortfall(inner, !wanted, scope),
+        Term::All(parts) | Term::Any(parts) => {
+            let needs_all = matches!(*condition.term, Term::All(_)) == wanted;
+            let each = parts.iter().map(|part| shortfall(part, wanted, scope));
+            if needs_all { each.sum() } else { each.fold(f64::INFINITY, f64::min) }
+        }
+        term => match condition.evaluate(scope) {
+            Ok(value) if value.holds() == wanted => 0.0,
+            Ok(_) => gap(term, scope).map_or(FALSE, |gap| 1.0 + gap),
+            Err(_) => MISSING,
+        },
+    }
+}
+
+/// Between the sides of a comparison of numbers.
+fn gap<S: Scope>(term: &Term, scope: &mut S) -> Option<f64> {
+    let Term::Chain(left, rest) = term else { return None };
+    let [(operator, right)] = &rest[..] else { return None };
+    let mut number = |side: &Expr| Some(side.evaluate(scope).ok()?.decimal().to_f64());
+    (Operator::compares(*operator) && left.of_type.is_number()).then(|| Some((number(left)? - number(right)?).abs()))?
 }
 
 struct Lookup<F>(F);

@@ -127,7 +127,7 @@ impl<'a> Parts<'_, 'a> {
     }
 
     fn reads_field(&self, name: &str) -> bool {
-        self.all.iter().any(|part| fields(part).contains(&name))
+        self.all.iter().flat_map(Part::fields).any(|field| field == name)
     }
 
     fn misplaced(&self, part: &Part, is_head: bool) -> Option<&'static str> {
@@ -140,7 +140,7 @@ impl<'a> Parts<'_, 'a> {
             Part::Grid | Part::Cells(_) if !self.is_sized() => "needs the room's size to be read first",
             Part::Lines if !has_rows => "needs the room's size to be read first",
             Part::Skip | Part::Cells(_) if !self.all.iter().any(clashes) => return None,
-            _ if self.all.contains(part) || fields(part).iter().any(|name| self.reads_field(name)) => "is read twice",
+            _ if self.all.contains(part) || part.fields().iter().any(|name| self.reads_field(name)) => "is read twice",
             _ if self.all.iter().any(clashes) => "gives the room's cells a second time",
             _ => return None,
         })
@@ -172,13 +172,5 @@ impl<'a> Parts<'_, 'a> {
             }
         }
         Ok(halves)
-    }
-}
-
-fn fields(part: &Part) -> Vec<&str> {
-    match part {
-        Part::Field(name, _) => vec![name],
-        Part::Lists(names) => names.iter().map(String::as_str).collect(),
-        _ => Vec::new(),
     }
 }

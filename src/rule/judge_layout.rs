@@ -30,6 +30,16 @@ pub(crate) enum Part {
     Skip,
 }
 
+impl Part {
+    pub fn fields(&self) -> &[String] {
+        match self {
+            Self::Field(name, _) => std::slice::from_ref(name),
+            Self::Lists(names) => names,
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Segment {
     Text(String),
@@ -64,6 +74,11 @@ pub(crate) struct JudgeLayout {
 impl JudgeLayout {
     pub fn has(&self, part: &Part) -> bool {
         self.head.contains(part) || self.read.contains(part)
+    }
+
+    /// The names of the room fields and params that it reads.
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
+        self.head.iter().chain(&self.read).flat_map(Part::fields).map(String::as_str)
     }
 
     pub fn template(&self, outcome: &Outcome) -> Option<&[Segment]> {

@@ -195,7 +195,9 @@ fn watch_survives_a_broken_rule_and_a_save_by_renaming() {
 fn the_example_in_each_commands_help_works() {
     let scratch = Scratch::new();
     scratch.write("datasets/rooms.csv", std::fs::read(repository("datasets/rooms.csv")).unwrap());
-    for command in ["run", "compare", "show", "judge", "check", "rules", "generate", "schema", "completions"] {
+    for command in
+        ["run", "compare", "states", "find", "show", "judge", "check", "rules", "generate", "schema", "completions"]
+    {
         let help = scratch.run(&[command, "--help"]).stdout;
         let example = help.split("Example:").nth(1).unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
         let (input, example) =

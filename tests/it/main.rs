@@ -4,8 +4,10 @@ mod support;
 
 mod check;
 mod conformance;
+mod contests;
 mod datasets;
 mod docs;
+mod finding;
 mod imports;
 mod judge;
 mod lab;

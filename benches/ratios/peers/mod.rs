@@ -60,6 +60,7 @@ pub fn run(rule: &str, peer: &str, dataset: &Path) {
         ("cycle-on-block", _) => {
             for_each_room(dataset, "end_row,end_col,steps", |fields| Some(ordinary::cycle_on_block(fields)))
         }
+        ("four-way", "whole room") => posed("to_goal", ordinary::whole_room),
         ("four-way", "both ends") => {
             let mut solver = tuned::BothEnds::default();
             for_each_room(dataset, "steps", |fields| solver.solve(&Room::posed(fields)));

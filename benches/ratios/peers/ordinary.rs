@@ -123,6 +123,16 @@ pub fn knight(room: &Room) -> Option<u32> {
     leaping(room, [(-2, -1), (-2, 1), (-1, 2), (1, 2), (2, 1), (2, -1), (1, -2), (-1, -2)], |cell, _| cell == room.goal)
 }
 
+/// The steps to the goal, from a search that does not end there.
+pub fn whole_room(room: &Room) -> Option<u32> {
+    let mut to_goal = None;
+    leaping(room, SIDES, |cell, steps| {
+        to_goal = to_goal.or((cell == room.goal).then_some(steps));
+        false
+    });
+    to_goal
+}
+
 pub fn flood(room: &Room) -> String {
     let (mut cells, mut farthest) = (0, 0);
     leaping(room, SIDES, |_, steps| {

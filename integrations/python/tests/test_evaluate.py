@@ -68,7 +68,7 @@ def test_a_bad_option_is_a_value_error(options, cause):
         evaluate("turn-and-advance", [{"grid": ">G"}], **options)
 
 
-@pytest.mark.parametrize("rooms", [{"grid": "SG"}, ["SG"], "rooms.csv"])
+@pytest.mark.parametrize("rooms", [{"grid": "SG"}, ["SG"]])
 def test_rooms_must_be_dicts(rooms):
     with pytest.raises(TypeError, match="list of dicts"):
         evaluate("four-way", rooms)

@@ -11,7 +11,8 @@ HOP = "mode: search\nactions:\n  hop: jump east * 2\n"
 
 
 def test_the_public_surface_is_small():
-    assert [name for name in dir(roomwalk) if not name.startswith("_")] == ["Rule", "RuleError", "evaluate"]
+    public = {name for name in dir(roomwalk) if not name.startswith("_")}
+    assert public - {"gym"} == {"Rule", "RuleError", "evaluate", "states"}
     assert roomwalk.__version__ == metadata.version("roomwalk")
 
 

@@ -3,5 +3,8 @@
 mod cutter;
 mod parts;
 mod rooms;
+mod write;
 
 pub(super) use cutter::open;
+pub(crate) use rooms::read_one as read_judge_text;
+pub(crate) use write::{substance, write as write_judge_text};

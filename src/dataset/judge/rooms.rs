@@ -40,6 +40,13 @@ impl Decoder for OneRoom {
     }
 }
 
+/// The record of a head and one room.
+pub(crate) fn read_one(layout: &JudgeLayout, dialect: &Arc<Dialect>, [head, room]: &[String; 2]) -> Record<'static> {
+    let (layout, dialect, head) = (layout.clone(), dialect.clone(), head.clone());
+    let file = Arc::new(File { layout, name: String::new(), dialect, head, has_unread_count: false });
+    OneRoom { file, case: 1 }.decode(room).to_static()
+}
+
 /// The tokens of `text`, with `gap` between them and a line break after so many.
 fn joined(text: &str, per_row: usize, gap: &str) -> String {
     let gaps = (0..).map(|at| {

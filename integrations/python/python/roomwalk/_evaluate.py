@@ -53,7 +53,7 @@ def states(rule: RuleLike, rooms: Listed, **options: Unpack[Shared]) -> list[dic
 def states(rule: RuleLike, rooms: Any, **options: Unpack[Shared]) -> Any:
     """Give a row for each state that can be reached in each room, with its cost to the goal and its best actions.
 
-    `rooms` is as for `evaluate`, and so are the options `params`, `tiles`, `keep`, `threads`, `max_memory` and `timeout`.
+    `rooms` is as for `evaluate`, and so are `params`, `tiles`, `keep`, `threads`, `max_memory` and `timeout`.
     """
     _refuse_unknown("states", options, Shared)
     return _table(rule, kind_of(rooms), checked(**options), states=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
@@ -41,7 +42,7 @@ class _Episodes:
         max_memory: int | None = None,
     ) -> None:
         options = checked(params=params, tiles=tiles, illegal=illegal, max_memory=max_memory)
-        self._episodes = _native.Episodes(native_rule(rule), kind_of(rooms).rooms(), options, *batch or [1], expert)
+        self._episodes = _native.Episodes(native_rule(rule), kind_of(rooms).rooms(), options, math.prod(batch), expert)
         self._batch = batch
         self._is_expert = expert
         self._max_steps = count("max_steps", max_steps, least=1) or float("inf")

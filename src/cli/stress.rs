@@ -1,0 +1,82 @@
+//! `stress`.
+
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::args::{Plans, Reading, StressArgs};
+use super::console::{Finished, print, say};
+use super::progress::Progress;
+use super::{interrupt, setup};
+use crate::batch::{Contest, Staged, pipeline, refuse_overwriting};
+use crate::dataset::Sample;
+use crate::error::Error;
+use crate::find::{Program, Scope, Stress};
+use crate::results::RowOptions;
+use crate::text::{counted, printable_lines, quoted};
+
+const USUAL_TRIES: u64 = 2000;
+/// Of the program's output.
+const MOST_SHOWN: usize = 2000;
+
+pub(super) fn stress(args: &StressArgs) -> Finished {
+    let (named, shaping, evaluation) = ([(args.rule.clone(), Vec::new())], &args.shaping, &args.evaluation);
+    let mut job = setup::job(&named, evaluation, &Reading::default(), &Plans::default(), &[])?;
+    job.settings.limits.cancel = Some(interrupt::flag());
+    let rule = job.rules()[0];
+    let judge = rule
+        .judge
+        .as_ref()
+        .ok_or_else(|| Error::Option(format!("the rule {} has no `judge` key", quoted(&rule.name))))?;
+    let scope = Scope::new(&job, &shaping.wishes(), Some(judge)).and_then(|scope| scope.for_new_rooms(Some(judge)));
+    let scope = scope.map_err(Error::Option)?;
+    let options =
+        RowOptions { keep: scope.fields.clone(), condition: shaping.condition.clone(), ..RowOptions::default() };
+    let contest = Contest::new(&job, &options, &Sample::of(&scope.fields))?;
+    let inputs = || args.program.iter().map(Path::new).filter(|path| path.is_file()).chain(setup::rule_files(&named));
+    args.output.iter().try_for_each(|path| refuse_overwriting(path, inputs()))?;
+    let output = args.output.as_deref().map(|path| Staged::create(Some(path))).transpose()?;
+
+    let program = Program { command: &args.program, time_limit: args.time_limit };
+    let (tries, stress) =
+        (shaping.tries.unwrap_or(USUAL_TRIES), Stress::new(&job, &contest, &scope, &program, shaping.seed));
+    let bar = Progress::new(!evaluation.quiet, 0, Some(tries));
+    let broken =
+        pipeline::pool(evaluation.threads)?.install(|| stress.run(tries, |done| bar.update(done, Some(tries))))?;
+    drop(bar);
+
+    let Some(broken) = broken else { return passed(&stress, evaluation.quiet || job.settings.limits.is_cancelled()) };
+    if let Some(mut output) = output {
+        output.write(broken.test.input.as_bytes())?;
+        output.commit()?;
+    }
+    let section = |title: &str, text: &str| {
+        let shown = &text[..text.floor_char_boundary(MOST_SHOWN)];
+        format!(
+            "--- {title}\n{}{}\n",
+            printable_lines(shown.trim_end()),
+            if shown.len() < text.len() { "…" } else { "" }
+        )
+    };
+    let (test, failure) = (&broken.test, &broken.failure);
+    let mut text =
+        format!("{}\n--- input\n{}\n", printable_lines(&failure.verdict), printable_lines(test.input.trim_end()));
+    text += &(section("the rule's answer", &test.output) + &section("the program's answer", &failure.output));
+    text.extend((!failure.complaint.is_empty()).then(|| section("its standard error", &failure.complaint)));
+    print(&text).map(|_| false)
+}
+
+/// To have tested nothing is no pass.
+fn passed(stress: &Stress, is_quiet: bool) -> Finished {
+    let cause = stress.cause.lock().ok().and_then(|cause| cause.clone()).map(|cause| format!(", such as: {cause}"));
+    let passed_over = Some(stress.passed_over.load(Relaxed)).filter(|&count| count > 0).map(|count| {
+        format!("{} did not meet --where or made no test{}", counted(count, "room"), cause.unwrap_or_default())
+    });
+    if let Some(why) = passed_over.as_ref().filter(|_| stress.passed() == 0) {
+        return Err(Error::Option(format!("the program was never run: {why}")));
+    }
+    if !is_quiet {
+        say(&format!("the program answers all of {} as the rule does", counted(stress.passed(), "different input")));
+        passed_over.iter().for_each(|note| say(&format!("  {}", printable_lines(note))));
+    }
+    Ok(true)
+}

@@ -1,0 +1,213 @@
+//! Runs lines of search until there are rooms enough, or no tries left.
+//!
+//! A line is a few replicas that cool together. After each *epoch* the worse ones are, by chance, replaced by copies of
+//! the better, so the tries go where they have paid. Threads share the replicas out, and every draw depends on the seed,
+//! the line, the epoch and the replica alone, so the rooms do not depend on the threads.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::design::{Design, tune};
+use super::replica::{Judge, Replica, Score};
+use super::rules::{Rules, RulesJudge};
+use super::scope::Scope;
+use super::shrink::{Effort, Property, shrink};
+use crate::generate::{Dice, Sizes};
+use crate::grid::Size;
+
+/// It gives up after so many rounds of lines that bring only rooms it has.
+const MOST_IDLE_ROUNDS: usize = 20;
+
+/// Hears the tries so far, and the best objective.
+pub(crate) type Progress<'a> = dyn Fn(u64, Option<f64>) + Sync + 'a;
+
+pub(crate) struct Search<'a> {
+    pub rules: &'a Rules<'a>,
+    pub scope: &'a Scope,
+    pub seeds: Vec<Design>,
+    pub seed: u64,
+    pub shrinks: bool,
+    pub progress: &'a Progress<'a>,
+    pub tried: AtomicU64,
+    pub best: Mutex<Option<f64>>,
+}
+
+/// What one line is to do.
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    number: u64,
+    tries: u64,
+    scope: &'a Scope,
+    /// The rooms that its replicas begin with, by turns. With none, they begin at random.
+    seeds: &'a [&'a Design],
+    /// It ends at a room that is as good as this.
+    enough: Option<f64>,
+}
+
+impl Search<'_> {
+    /// Up to `count` different rooms, the best first. Run it in a pool of threads.
+    pub fn run(&self, count: usize, tries: u64) -> Vec<Design> {
+        let seeds = self.ranked_seeds();
+        let (mut found, mut lines, mut idle_rounds) = (Vec::<(Score, Design)>::new(), 0, 0);
+        while found.len() < count && idle_rounds < MOST_IDLE_ROUNDS && !self.is_cancelled() {
+            let (missing, left) = ((count - found.len()) as u64, tries.saturating_sub(self.tried.load(Relaxed)));
+            // Lines that use all their tries leave a few, in case some end in the same room.
+            let left = if count > 1 && self.rules.objective.is_some() { left - left / 16 } else { left };
+            let (started, before) = (missing.min(left), found.len());
+            let line = |number: u64| {
+                let own: Vec<_> = seeds
+                    .iter()
+                    .copied()
+                    .cycle()
+                    .skip(number as usize % seeds.len().max(1))
+                    .step_by(count)
+                    .take(seeds.len().div_ceil(count))
+                    .collect();
+                self.follow(number, left / started, &own)
+            };
+            for (score, design) in (lines..lines + started).into_par_iter().filter_map(line).collect::<Vec<_>>() {
+                if found.iter().all(|(_, known)| *known != design) {
+                    found.push((score, design));
+                }
+            }
+            lines += started;
+            idle_rounds = if found.len() > before { 0 } else { idle_rounds + 1 };
+        }
+        found.sort_by(|(a, one), (b, other)| {
+            let by_bulk = if self.shrinks {
+                one.bulk(self.scope).cmp(&other.bulk(self.scope))
+            } else {
+                std::cmp::Ordering::Equal
+            };
+            b.partial_cmp(a).expect("a score is a number").then(by_bulk)
+        });
+        found.into_iter().map(|(_, design)| design).collect()
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.rules.job.settings.limits.is_cancelled()
+    }
+
+    /// The best first.
+    fn ranked_seeds(&self) -> Vec<&Design> {
+        let score = |judge: &mut RulesJudge, seed| (judge.score(seed), seed);
+        let mut seeds: Vec<_> = self.seeds.par_iter().map_init(|| self.rules.judge(self.scope), score).collect();
+        seeds.sort_by(|(a, _), (b, _)| b.partial_cmp(a).expect("a score is a number"));
+        seeds.into_iter().map(|(_, seed)| seed).collect()
+    }
+
+    /// One line's room, shrunk if that is wanted.
+    fn follow(&self, number: u64, tries: u64, seeds: &[&Design]) -> Option<(Score, Design)> {
+        let enough = self.rules.objective.is_none().then_some(0.0);
+        let for_finding = if self.shrinks && enough.is_none() { tries.div_ceil(2) } else { tries };
+        let (found, used) = self.anneal(Line { number, tries: for_finding, scope: self.scope, seeds, enough });
+        let (Score::Met(value), design) = found else { return None };
+        if !self.shrinks {
+            return Some((found.0, design));
+        }
+        let left = tries.saturating_sub(used);
+        let mut property = AsGood { search: self, judge: self.rules.judge(self.scope), number, value, left };
+        let effort = Effort { sizes: 64, changes: (left / 8).min(20_000) };
+        let design =
+            shrink(self.scope, design, &mut property, effort, &mut Dice::of_stream(self.seed, number, u64::MAX));
+        Some((found.0, design))
+    }
+
+    /// The best that any replica has met, and the tries that it took.
+    fn anneal(&self, line: Line) -> ((Score, Design), u64) {
+        let Line { number, tries, scope, seeds, enough } = line;
+        let population = (tries / tune("PER", 10_000.0) as u64).clamp(tries.min(2), tune("POP", 16.0) as u64).max(1);
+        let epochs = (tries / population / tune("EPOCH", 500.0) as u64)
+            .clamp(1, tune("EPOCHS", 1000.0) as u64)
+            .max((tries / population / 8).min(20));
+        let dice = |epoch: u64, replica: u64| Dice::of_stream(self.seed, number, epoch << 8 | replica);
+        let is_enough = |score: Score| enough.is_some_and(|enough| score >= Score::Met(enough));
+        let judge = || self.rules.judge(scope);
+
+        let begin = |judge: &mut RulesJudge, replica: u64| {
+            let (dice, sizes) = (&mut dice(0, replica), scope.sizes);
+            let random = |sizes: Sizes| Design::random(scope, sizes.draw(scope.own_cells(), dice), dice);
+            let seed = seeds.get(replica as usize % seeds.len().max(1)).map(|&seed| seed.clone());
+            Replica::new(seed.or_else(|| sizes.map(random)).expect("without seeds a scope has sizes"), judge)
+        };
+        let mut replicas: Vec<_> = (0..population).into_par_iter().map_init(judge, begin).collect();
+        let (mut used, mut best) = (population, replicas[0].best.clone());
+        self.tried.fetch_add(used, Relaxed);
+        for epoch in 1..=epochs + 1 {
+            for replica in &replicas {
+                if replica.best.0 > best.0 {
+                    best.clone_from(&replica.best);
+                }
+            }
+            self.tell(best.0);
+            if epoch > epochs || is_enough(best.0) || self.is_cancelled() {
+                break;
+            }
+            let (hot, cold) = (tune("HOT", 0.5), tune("COLD", 0.15));
+            let heat = hot * (cold / hot).powf(epoch as f64 / epochs as f64);
+            let share = tries.saturating_sub(used) / population / (epochs + 1 - epoch);
+            let run = |judge: &mut RulesJudge, (replica, place): (&mut Replica, usize)| {
+                replica.run(scope, judge, &mut dice(epoch, place as u64), (share, heat), |score| {
+                    is_enough(score) || self.is_cancelled()
+                })
+            };
+            let more: u64 = replicas.par_iter_mut().zip(0..population as usize).map_init(judge, run).sum();
+            used += more;
+            self.tried.fetch_add(more, Relaxed);
+            select(&mut replicas, heat, epochs, &mut dice(epoch, population));
+        }
+        (best, used)
+    }
+
+    fn tell(&self, score: Score) {
+        let Ok(mut best) = self.best.lock() else { return };
+        if let Score::Met(value) = score {
+            *best = Some(best.map_or(value, |best| best.max(value)));
+        }
+        (self.progress)(
+            self.tried.load(Relaxed),
+            best.zip(self.rules.objective.as_ref()).map(|(best, (_, sign))| best * sign),
+        );
+    }
+}
+
+/// Each replica meets another, and the further behind it is, the likelier it is to become a copy of that one.
+fn select(replicas: &mut [Replica], heat: f64, epochs: u64, dice: &mut Dice) {
+    for own in 0..replicas.len() {
+        let place = dice.below(replicas.len());
+        let other = &replicas[place];
+        let behind = other.score.loss_to(replicas[own].score) / (heat * other.usual_loss);
+        if dice.fraction() < 1.0 - (-behind * tune("SEL", 5.0) / epochs as f64).exp() {
+            replicas[own] = Replica { best: replicas[own].best.clone(), ..other.clone() };
+        }
+    }
+}
+
+/// That a room meets the condition, and is as good as the one that is being shrunk.
+struct AsGood<'a> {
+    search: &'a Search<'a>,
+    judge: RulesJudge<'a>,
+    number: u64,
+    value: f64,
+    /// The tries for searching smaller sizes.
+    left: u64,
+}
+
+impl Property for AsGood<'_> {
+    fn holds(&mut self, design: &Design) -> bool {
+        self.search.tried.fetch_add(1, Relaxed);
+        !self.search.is_cancelled() && self.judge.score(design) >= Score::Met(self.value)
+    }
+
+    fn find(&mut self, size: Size, like: &Design, more: usize) -> Option<Design> {
+        // A small room has few designs.
+        let tries = (self.left * 3 / 4 / (more as u64 + 1)).min(200 * size.area().pow(2) as u64);
+        let scope = &like.scope_at(self.search.scope, size);
+        let line = Line { number: self.number, tries, scope, seeds: &[], enough: Some(self.value) };
+        let ((score, design), used) = (tries > 0).then(|| self.search.anneal(line))?;
+        self.left -= used.min(self.left);
+        (score >= Score::Met(self.value)).then_some(design)
+    }
+}

@@ -1,0 +1,119 @@
+//! One walker of a line of search: it changes its design, and keeps a change that is better, or by chance one that is not.
+//!
+//! While its design does not meet the condition it follows the shortfall, and once it does, it never leaves those that do.
+//!
+//! How much worse a change may be depends on the *heat*, which the line lowers, in units of a *usual loss*. That is a
+//! low quantile of the losses met lately, so an objective in steps, in billionths or in millions needs no setting.
+
+use super::design::{Design, tune};
+use super::scope::Scope;
+use crate::generate::Dice;
+
+/// Better ones are greater.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) enum Score {
+    /// It ended in an error or a limit.
+    PassedOver,
+    /// It does not meet the condition. With its shortfall, negated.
+    Short(f64),
+    /// With its objective, or 0.
+    Met(f64),
+}
+
+impl Score {
+    pub fn is_met(self) -> bool {
+        matches!(self, Self::Met(_))
+    }
+
+    /// How much worse `other` is. Infinite if it is of a lesser kind.
+    pub(super) fn loss_to(self, other: Self) -> f64 {
+        match (self, other) {
+            (Self::Short(own), Self::Short(other)) | (Self::Met(own), Self::Met(other)) => own - other,
+            _ if other >= self => 0.0,
+            _ => f64::INFINITY,
+        }
+    }
+}
+
+/// One thread's means to score designs.
+pub(super) trait Judge {
+    fn score(&mut self, design: &Design) -> Score;
+}
+
+#[derive(Clone)]
+pub(super) struct Replica {
+    pub design: Design,
+    pub score: Score,
+    pub best: (Score, Design),
+    /// 0 until there has been a loss.
+    pub usual_loss: f64,
+}
+
+impl Replica {
+    /// It takes a try.
+    pub fn new(design: Design, judge: &mut impl Judge) -> Self {
+        let score = judge.score(&design);
+        Self { best: (score, design.clone()), design, score, usual_loss: 0.0 }
+    }
+
+    /// Takes up to `tries`, and fewer if `is_done`. Gives how many.
+    pub fn run(
+        &mut self,
+        scope: &Scope,
+        judge: &mut impl Judge,
+        dice: &mut Dice,
+        (tries, heat): (u64, f64),
+        is_done: impl Fn(Score) -> bool,
+    ) -> u64 {
+        let mut changed = self.design.clone();
+        for tried in 0..tries {
+            if is_done(self.score) {
+                return tried;
+            }
+            changed.clone_from(&self.design);
+            // Small changes are slow to leave a room that is far from what is wanted.
+            let is_lost = !self.score.is_met() && dice.below(16) == 0;
+            match scope.sizes.filter(|_| is_lost && scope.makes_rooms) {
+                Some(sizes) => changed = Design::random(scope, sizes.draw(scope.own_cells(), dice), dice),
+                None => {
+                    _ = (0..4).find(|_| {
+                        changed.change(scope, dice);
+                        changed != self.design
+                    })
+                }
+            }
+            let score = judge.score(&changed);
+            if self.accepts(score, heat, dice) {
+                std::mem::swap(&mut self.design, &mut changed);
+                self.move_to(score);
+            }
+        }
+        tries
+    }
+
+    fn accepts(&mut self, score: Score, heat: f64, dice: &mut Dice) -> bool {
+        let loss = self.score.loss_to(score);
+        if loss <= 0.0 || loss.is_infinite() {
+            return loss <= 0.0;
+        }
+        let (quantile, pace) = (tune("Q", 0.2), 0.05);
+        self.usual_loss = match self.usual_loss {
+            0.0 => loss,
+            usual if loss < usual / 8.0 => usual / 2.0,
+            usual if loss < usual => usual * (1.0 - pace * (1.0 - quantile)),
+            usual => usual * (1.0 + pace * quantile),
+        };
+        dice.fraction() < (-loss / (heat * self.usual_loss)).exp()
+    }
+
+    fn move_to(&mut self, score: Score) {
+        if score.is_met() && !self.score.is_met() {
+            self.usual_loss = 0.0;
+        }
+        self.score = score;
+        if score > self.best.0 {
+            self.best.0 = score;
+            self.best.1.clone_from(&self.design);
+        }
+    }
+}
