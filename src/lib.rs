@@ -65,7 +65,6 @@ mod spreadsheet;
 mod tests;
 mod text;
 mod value;
-#[cfg(feature = "cli")]
 mod view;
 mod yaml;
 

@@ -85,6 +85,12 @@ pub(crate) fn grouped(count: u64) -> String {
     }
 }
 
+/// With no more than `most` of its bytes.
+pub(crate) fn brief(text: &str, most: usize) -> String {
+    let end = text.floor_char_boundary(most);
+    format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
+}
+
 /// Where two answers part, if they do when compared token by token.
 pub(crate) fn first_difference(expected: &str, found: &str) -> Option<String> {
     let [expected, found] = [expected, found].map(|text| text.split_whitespace().map(Some).chain([None]));

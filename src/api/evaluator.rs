@@ -17,6 +17,8 @@ use crate::dataset::{Dataset, ReadOptions, Sample};
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::results::{Layout, RowOptions};
+use crate::text::quoted;
+use crate::view::{Measure, Picture, View};
 
 /// How to evaluate. Start from [`Options::default`] and set what you need.
 #[derive(Clone, Debug, Default)]
@@ -155,6 +157,23 @@ impl Evaluator {
                 .collect(),
             Err(error) => vec![Err(error)],
         }))
+    }
+
+    /// The room and its path as SVG, as `roomwalk show` draws them.
+    ///
+    /// `at` draws one step instead, where 0 is the bare puzzle and [`u64::MAX`] the last. `heat` shades the cells by
+    /// `cost` or `to_goal`.
+    ///
+    /// # Errors
+    /// [`Error::Dataset`] for a bad room, or [`Error::Option`] for a step or a heat that it does not have.
+    pub fn picture(&self, room: &Room, at: Option<u64>, heat: Option<&str>) -> Result<String, Error> {
+        let measure = |name| {
+            let measure = Measure::ALL.into_iter().find(|measure| measure.name() == name);
+            measure.ok_or_else(|| Error::Option(format!("heat is `cost` or `to_goal`, not {}", quoted(name))))
+        };
+        let (view, mut worker) =
+            (View { at, heat: heat.map(measure).transpose()? }, Worker::new(&self.job, &self.layout));
+        Ok(Picture::new(&mut worker, &self.layout, (&room.record, room.folder(), 0), view)?.svg())
     }
 
     /// The room's start state, to step by hand.

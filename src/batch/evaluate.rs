@@ -128,12 +128,6 @@ impl Run<'_> {
         if let Choice::Only(asked) = self.job.settings.kernel {
             summary.add_declined(row, asked);
         }
-        if let Some(message) =
-            row.answers.iter().find(|answer| !answer.outcome.is_answer()).and_then(|answer| answer.error.as_ref())
-        {
-            let cause = message.split_once(": ").map_or(&**message, |(_, cause)| cause);
-            summary.add_failure(cause, || format!("{message} (room {})", quoted(&row.id().to_string())));
-        }
         if self.with_gallery && is_written {
             chunk.totals.gallery.add(row, self.layout.is_same(row), block.folder());
         }

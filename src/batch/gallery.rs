@@ -1,34 +1,62 @@
 //! What a report needs of a run, in memory that does not grow with it: the spread of costs, and a few telling rooms.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::Record;
 use crate::decimal::Decimal;
+use crate::kernel::Answer;
 use crate::outcome::Outcome;
 use crate::results::{Row, difference};
 
-const PER_SHELF: usize = 3;
-/// A room with more text than this is counted but not kept.
-const LARGEST_ROOM: usize = 2 << 20;
+/// More than a report shows, since it shows no room twice.
+const PER_SHELF: usize = 6;
+/// A room with more text than this is named but not kept.
+const LARGEST_ROOM: usize = 5 << 20;
+
+/// The first rule's measure and then another's, each to two digits, with how many rooms have less under the other, the
+/// same, and more.
+pub(crate) type Pairs = BTreeMap<Decimal, BTreeMap<Decimal, [u64; 3]>>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Gallery {
-    /// For each rule, how many rooms have each cost, to three digits.
-    pub spread: Vec<BTreeMap<Decimal, u64>>,
-    /// For each rule after the first: the first's cost, then its own, to two digits.
-    pub against_first: Vec<BTreeMap<Decimal, BTreeMap<Decimal, u64>>>,
-    /// In the order of [`Gallery::SHELVES`], each with its best first.
-    pub shelves: [Vec<Exhibit>; 4],
+    /// For each rule.
+    pub spreads: Vec<Spread>,
+    /// By [`Shelf`], each with its best first.
+    shelves: [Vec<Exhibit>; 4],
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Spread {
+    /// How many rooms have each measure, to three digits, and the outcomes of those rooms.
+    pub counts: BTreeMap<Decimal, u64>,
+    pub outcomes: BTreeSet<String>,
+    pub against_first: Pairs,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Shelf {
+    Different,
+    Hardest,
+    Easiest,
+    /// Some rule does not reach the goal.
+    Short,
+}
+
+impl Shelf {
+    pub const ALL: [Self; 4] = [Self::Different, Self::Hardest, Self::Easiest, Self::Short];
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Exhibit {
     score: Decimal,
     pub id: String,
-    pub record: Record<'static>,
+    pub position: u64,
+    pub cells: usize,
+    /// `None` if it is too large to keep.
+    pub record: Option<Record<'static>>,
     pub folder: PathBuf,
 }
 
@@ -37,72 +65,84 @@ fn to_digits(number: Decimal, digits: u32) -> Decimal {
     Decimal(number.0 / unit * unit)
 }
 
-fn add_counts(counts: &mut BTreeMap<Decimal, u64>, more: BTreeMap<Decimal, u64>) {
-    more.into_iter().for_each(|(value, count)| *counts.entry(value).or_default() += count);
+fn text_bytes(record: &Record) -> usize {
+    record.fields.iter().map(|field| field.text.len()).sum()
 }
 
-impl Exhibit {
-    fn bytes(record: &Record) -> usize {
-        record.fields.iter().map(|field| field.text.len()).sum()
+fn falls_short(answer: &Answer) -> bool {
+    use Outcome::{Fail, Illegal, Loop, Unfinished, Unreachable, Unreadable};
+    matches!(answer.outcome, Unreachable | Loop | Fail | Illegal | Unreadable | Unfinished)
+}
+
+impl Spread {
+    fn add(&mut self, answer: &Answer, first: Option<Decimal>) {
+        let Some(measure) = answer.measure() else { return };
+        *self.counts.entry(to_digits(measure, 3)).or_default() += 1;
+        if !self.outcomes.contains(answer.outcome.name()) {
+            self.outcomes.insert(answer.outcome.name().to_owned());
+        }
+        if let Some(first) = first {
+            let counts =
+                self.against_first.entry(to_digits(first, 2)).or_default().entry(to_digits(measure, 2)).or_default();
+            counts[(measure.cmp(&first) as isize + 1) as usize] += 1;
+        }
+    }
+
+    fn merge(&mut self, later: Self) {
+        later.counts.into_iter().for_each(|(measure, count)| *self.counts.entry(measure).or_default() += count);
+        self.outcomes.extend(later.outcomes);
+        for (first, others) in later.against_first {
+            for (other, more) in others {
+                let counts = self.against_first.entry(first).or_default().entry(other).or_default();
+                counts.iter_mut().zip(more).for_each(|(count, more)| *count += more);
+            }
+        }
     }
 }
 
 impl Gallery {
-    pub const SHELVES: [&str; 4] = ["Most different", "Hardest", "Easiest", "Goal not reached"];
+    pub fn shelf(&self, shelf: Shelf) -> &[Exhibit] {
+        &self.shelves[shelf as usize]
+    }
 
     pub fn add(&mut self, row: &Row, is_same: bool, folder: &Path) {
-        self.spread.resize_with(row.answers.len(), BTreeMap::new);
-        self.against_first.resize_with(row.answers.len() - 1, BTreeMap::new);
+        self.spreads.resize_with(row.answers.len(), Spread::default);
         let first = row.answers[0].measure();
-        for (rule, measure) in
-            row.answers.iter().enumerate().filter_map(|(rule, answer)| Some((rule, answer.measure()?)))
-        {
-            *self.spread[rule].entry(to_digits(measure, 3)).or_default() += 1;
-            if let Some(first) = first.filter(|_| rule > 0) {
-                *self.against_first[rule - 1]
-                    .entry(to_digits(first, 2))
-                    .or_default()
-                    .entry(to_digits(measure, 2))
-                    .or_default() += 1;
-            }
+        for (rule, (spread, answer)) in self.spreads.iter_mut().zip(row.answers).enumerate() {
+            spread.add(answer, first.filter(|_| rule > 0));
         }
-        use Outcome::{Fail, Illegal, Loop, Unfinished, Unreachable, Unreadable};
-        let falls_short =
-            matches!(row.answers[0].outcome, Unreachable | Loop | Fail | Illegal | Unreadable | Unfinished);
-        let ranked = first.filter(|_| !falls_short);
-        let scores = [
-            (!is_same).then(|| difference(row.answers)),
-            ranked,
-            ranked.map(|measure| Decimal(-measure.0)),
-            falls_short.then_some(Decimal::ZERO),
-        ];
-        for (shelf, score) in self.shelves.iter_mut().zip(scores) {
-            if let Some(score) = score.filter(|_| Exhibit::bytes(row.record) <= LARGEST_ROOM) {
-                shelve(shelf, score, || Exhibit {
-                    score,
-                    id: row.id().to_string(),
-                    record: row.record.to_static(),
-                    folder: folder.to_owned(),
-                });
-            }
+        let ranked = first.filter(|_| !falls_short(&row.answers[0]));
+        let score = |shelf| match shelf {
+            Shelf::Different => (!is_same).then(|| difference(row.answers)),
+            Shelf::Hardest => ranked,
+            Shelf::Easiest => ranked.map(|measure| Decimal(-measure.0)),
+            Shelf::Short => row.answers.iter().any(falls_short).then_some(Decimal::ZERO),
+        };
+        for (shelf, score) in
+            self.shelves.iter_mut().zip(Shelf::ALL.map(score)).filter_map(|(shelf, score)| Some((shelf, score?)))
+        {
+            shelve(shelf, score, || Exhibit {
+                score,
+                id: row.id().to_string(),
+                position: row.position,
+                cells: row.engines[0].loaded.board.size.area() * usize::from(row.engines[0].loaded.has_room),
+                record: (text_bytes(row.record) <= LARGEST_ROOM).then(|| row.record.to_static()),
+                folder: folder.to_owned(),
+            });
         }
     }
 
     /// Adds the gallery of the rooms that come next.
     pub fn merge(&mut self, later: Self) {
-        self.spread.resize_with(self.spread.len().max(later.spread.len()), BTreeMap::new);
-        self.against_first.resize_with(self.spread.len().saturating_sub(1), BTreeMap::new);
-        self.spread.iter_mut().zip(later.spread).for_each(|(counts, more)| add_counts(counts, more));
-        for (pairs, more) in self.against_first.iter_mut().zip(later.against_first) {
-            more.into_iter().for_each(|(first, counts)| add_counts(pairs.entry(first).or_default(), counts));
-        }
+        self.spreads.resize_with(self.spreads.len().max(later.spreads.len()), Spread::default);
+        self.spreads.iter_mut().zip(later.spreads).for_each(|(spread, later)| spread.merge(later));
         for (shelf, more) in self.shelves.iter_mut().zip(later.shelves) {
             more.into_iter().for_each(|exhibit| shelve(shelf, exhibit.score, || exhibit));
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.shelves.iter().flatten().map(|exhibit| Exhibit::bytes(&exhibit.record)).sum()
+        self.shelves.iter().flatten().filter_map(|exhibit| exhibit.record.as_ref()).map(text_bytes).sum()
     }
 }
 

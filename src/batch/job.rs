@@ -210,6 +210,10 @@ impl<'j> Worker<'j> {
         }
     }
 
+    pub fn caller(&self) -> Caller {
+        self.job.settings.reading.caller
+    }
+
     /// That of the record, if the run replays plans.
     pub fn plan<'r>(&mut self, record: &'r Record) -> Option<&'r str> {
         self.has_new_names = self.finder.look_at(record);

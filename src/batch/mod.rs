@@ -18,7 +18,7 @@ pub(crate) use job::{Job, Settings, Worker};
 pub(crate) use {
     contest::{Contest, NoTest, Setter, Test},
     evaluate::{Chunk, Printing, Run, Totals},
-    gallery::{Exhibit, Gallery},
+    gallery::{Exhibit, Gallery, Pairs, Shelf},
     output::Output,
     staged::{Staged, refuse_overwriting, tidy_and_exit},
 };

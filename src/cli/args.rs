@@ -15,6 +15,7 @@ use crate::grid::Size;
 use crate::kernel::Choice;
 use crate::results::RowFormat;
 use crate::room::Cells;
+use crate::view::Measure;
 
 const RULE: &str = "A built-in rule's name, or a .yaml file";
 const DATASET: &str = "Files or folders of rooms, or - for standard input";
@@ -310,6 +311,12 @@ pub(super) struct Show {
     /// List each action with the state after it, and at a dead end why each action fails
     #[arg(long)]
     pub trace: bool,
+    /// Draw one moment: 0 is the bare puzzle, and end the last step [default: the room as given, with the path]
+    #[arg(long, value_name = "STEP", value_parser = values::step)]
+    pub at: Option<u64>,
+    /// Shade each cell by the least such number among its states
+    #[arg(long, value_name = "COLUMN")]
+    pub heat: Option<Measure>,
     /// Draw an SVG picture in place of text
     #[arg(short, long, value_name = "FILE.svg")]
     pub output: Option<PathBuf>,

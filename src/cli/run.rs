@@ -13,7 +13,7 @@ use crate::batch::{Chunk, Job, Output, Printing, Run, Settings, Staged, pipeline
 use crate::error::Error;
 use crate::results::{RowFormat, RowOptions, RowWriter};
 use crate::text::{counted, grouped};
-use crate::view;
+use crate::view::{self, Ran};
 
 /// With no `results`, it lists states.
 pub(super) fn run(rules: &[NamedRule], datasets: &[PathBuf], results: Option<&Results>, args: &Batch) -> Finished {
@@ -112,7 +112,9 @@ fn once(
     let totals = output.finish()?;
     let seconds = began.elapsed().as_secs_f64();
     if let Some(mut report) = report {
-        report.write(view::report(&job, &layout, &totals, datasets).as_bytes())?;
+        let (options, files) = (&row_options, &dataset.files);
+        let ran = Ran { job: &job, layout: &layout, options, sample: &sample, shard: args.shard, datasets, files };
+        report.write(view::report(&ran, &totals).as_bytes())?;
         report.commit()?;
     }
 

@@ -11,12 +11,9 @@ use super::watch;
 use crate::batch::{Staged, Worker, refuse_overwriting};
 use crate::dataset::{Block, Dataset};
 use crate::error::Error;
-use crate::results::{Datum, RowOptions};
-use crate::text::{counted, printable, quoted};
-use crate::view;
-
-/// A longer run is drawn and traced only this far.
-const MAX_STEPS: usize = 100_000;
+use crate::results::RowOptions;
+use crate::text::{counted, quoted};
+use crate::view::{Picture, View};
 
 pub(super) fn show(args: &Show) -> Finished {
     if args
@@ -42,40 +39,33 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
     )?;
     let mut worker = Worker::new(&job, &layout);
     let (block, index, position) = find(&mut dataset, &mut worker, args.id.as_deref())?;
-    let (record, place) = (block.record(index), |record| block.place(index, record));
+    let record = block.record(index);
     warn(&job.dialect.doubts(&record.names));
-    let trace = match worker.trace(0, &record, block.folder(), MAX_STEPS) {
-        Ok(trace) => trace,
-        Err(cause) => {
-            complain(&Error::Dataset(format!("{}: {cause}", place(&record))));
+    let view = View { at: args.at, heat: args.heat };
+    let picture = match Picture::new(&mut worker, &layout, (&record, block.folder(), position), view) {
+        Err(Error::Dataset(cause)) => {
+            complain(&Error::Dataset(format!("{}: {cause}", block.place(index, &record))));
             return Ok(false);
         }
+        picture => picture?,
     };
     warn(&worker.take_census(&record, &mut BTreeSet::new()));
-    let row = crate::results::Row {
-        answers: std::slice::from_ref(&trace.answer),
-        origin: trace.origin,
-        ..worker.peek(&record, position)
-    };
-    let values = layout.names.iter().zip(layout.data(&row)).skip(2).filter(|(_, datum)| *datum != Datum::Empty);
-    let values: String = values.map(|(name, datum)| format!(", {name} {datum}")).collect();
-    let caption = printable(&format!("room {}: {}{values}", row.id(), trace.answer.outcome.name())).into_owned();
-    let mut text = format!("{caption}\n");
+    let mut text = format!("{}\n", picture.caption);
     match &args.output {
         Some(path) => {
             refuse_overwriting(path, dataset.files.iter().map(PathBuf::as_path))?;
-            let mut picture = Staged::create(Some(path))?;
-            picture.write(view::svg(&trace, &caption).as_bytes())?;
-            picture.commit()?;
+            let mut file = Staged::create(Some(path))?;
+            file.write(picture.svg().as_bytes())?;
+            file.commit()?;
         }
         None => {
             let in_colour =
                 std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-            text += &view::terminal(&trace, in_colour);
+            text += &picture.text(in_colour);
         }
     }
-    text.extend(args.trace.then(|| view::trace(&trace)));
-    print(&text).map(|_| trace.answer.outcome.is_answer() && layout.misses(&row).is_none_or(|misses| misses.is_empty()))
+    text.extend(args.trace.then(|| picture.steps()));
+    print(&text).map(|_| picture.is_clean)
 }
 
 /// The block with the room, its index there, and its position in the dataset.

@@ -12,7 +12,7 @@ use crate::dataset::Sample;
 use crate::error::Error;
 use crate::find::{Program, Scope, Stress};
 use crate::results::RowOptions;
-use crate::text::{counted, printable_lines, quoted};
+use crate::text::{brief, counted, printable_lines, quoted};
 
 const USUAL_TRIES: u64 = 2000;
 /// Of the program's output.
@@ -49,14 +49,8 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
         output.write(broken.test.input.as_bytes())?;
         output.commit()?;
     }
-    let section = |title: &str, text: &str| {
-        let shown = &text[..text.floor_char_boundary(MOST_SHOWN)];
-        format!(
-            "--- {title}\n{}{}\n",
-            printable_lines(shown.trim_end()),
-            if shown.len() < text.len() { "…" } else { "" }
-        )
-    };
+    let section =
+        |title: &str, text: &str| format!("--- {title}\n{}\n", printable_lines(&brief(text.trim_end(), MOST_SHOWN)));
     let (test, failure) = (&broken.test, &broken.failure);
     let mut text =
         format!("{}\n--- input\n{}\n", printable_lines(&failure.verdict), printable_lines(test.input.trim_end()));

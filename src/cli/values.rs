@@ -41,6 +41,11 @@ pub(super) fn count(text: &str) -> Result<u64, String> {
         .ok_or_else(|| "expected a whole number".to_owned())
 }
 
+/// `end` is the greatest number.
+pub(super) fn step(text: &str) -> Result<u64, String> {
+    if text.eq_ignore_ascii_case("end") { Ok(u64::MAX) } else { count(text).map_err(|cause| cause + ", or `end`") }
+}
+
 pub(super) fn share(text: &str) -> Result<Decimal, String> {
     let share = text.strip_suffix('%').map_or_else(|| amount(text), |percent| Ok(Decimal(amount(percent)?.0 / 100)));
     share

@@ -59,8 +59,12 @@ pub(crate) fn can_list_states(rule: &CheckedRule) -> Result<(), &'static str> {
 }
 
 /// Shows `visit` each state that can be reached, nearest first. After an error it has seen none.
-pub(crate) fn list_states(engine: &mut Engine, room: &GivenRoom, mut visit: impl FnMut(&Listed)) -> Result<(), Abort> {
+pub(crate) fn list_states(engine: &mut Engine, room: &GivenRoom, visit: impl FnMut(&Listed)) -> Result<(), Abort> {
     engine.load(room, false)?;
+    list_loaded_states(engine, visit)
+}
+
+pub(crate) fn list_loaded_states(engine: &Engine, mut visit: impl FnMut(&Listed)) -> Result<(), Abort> {
     let (rule, limits) = (engine.rule(), &engine.loaded.limits);
     let extent = if rule.mode == Mode::Reach { Extent::Reach { leaves_ends: !rule.own_until } } else { Extent::Whole };
     // Once the first row is out, nothing may stop the others.

@@ -1,5 +1,7 @@
 //! A run recorded step by step, with all that is needed to draw it.
 
+use std::rc::Rc;
+
 use super::extras::with_extras;
 use super::replay::{Spelling, Stepped, follow, graded};
 use super::take::why_not;
@@ -7,16 +9,20 @@ use crate::board::Symbol;
 use crate::budget::Abort;
 use crate::decimal::Decimal;
 use crate::engine::Engine;
-use crate::grid::{Bits, Cell, Pose, Size};
+use crate::grid::{Bits, Cell, Direction, Pose, Size};
 use crate::kernel::{self, Answer};
 use crate::outcome::Outcome;
-use crate::room::{GivenRoom, PLAIN_FLOOR, SymbolId};
+use crate::room::{GivenRoom, PLAIN_FLOOR, PLAIN_WALL, SymbolId};
+use crate::rule::expr::Uses;
 use crate::rule::tiles::{ClassId, FLOOR, GOAL, START, VISITED, WALL};
 use crate::rule::{CheckedRule, Mode};
 use crate::search::walk::Walk;
 use crate::semantics::{Problem, Reference, State};
+use crate::value::Value;
 
 const MAX_REASONS: usize = 40;
+/// A trace ends once its moments have listed so many cells.
+const MAX_CELLS_LISTED: usize = 1 << 22;
 
 pub(crate) struct Trace {
     pub answer: Answer,
@@ -25,12 +31,20 @@ pub(crate) struct Trace {
     pub wraps: bool,
     pub has_agent: bool,
     /// In reading order.
-    pub cells: Vec<Appearance>,
+    pub cells: Vec<SymbolId>,
+    /// These two are by symbol.
     pub symbols: Vec<String>,
+    pub appearances: Vec<Appearance>,
+    /// By id: its name, and the symbols that the room shows it by.
+    pub classes: Vec<(String, Vec<String>)>,
+    pub vars: Vec<String>,
+    pub reports: Vec<String>,
     pub starts: Vec<Cell>,
+    /// None if the rule ignores them.
     pub goals: Vec<Cell>,
-    /// The name of each class that the rule marks or clears, and its cells at the start.
-    pub marked: Vec<(String, Vec<Cell>)>,
+    pub goal_heading: Option<Direction>,
+    /// The classes that the rule changes.
+    pub layers: Vec<Layer>,
     /// The start, then the state after each action. It may end before the run does.
     pub moments: Vec<Moment>,
     /// Where there is no path to draw: the cells that were reached.
@@ -44,18 +58,30 @@ pub(crate) struct Trace {
 pub(crate) enum Appearance {
     Floor,
     Wall,
-    /// In some other class; the index of its symbol.
-    Tile(SymbolId),
+    /// In some other class. With its value there, if the rule reads that and it is a number.
+    Tile {
+        symbol: SymbolId,
+        class: ClassId,
+        value: Option<i64>,
+    },
+}
+
+pub(crate) struct Layer {
+    pub class: ClassId,
+    /// One that is in this class alone, if there is one.
+    pub symbol: Option<String>,
+    /// At the start.
+    pub cells: Vec<Cell>,
 }
 
 pub(crate) struct Moment {
     pub label: String,
     pub pose: Pose,
-    pub vars: Vec<(String, i64)>,
+    pub vars: Vec<i64>,
     /// So far.
     pub cost: Decimal,
     pub entered: Vec<Cell>,
-    /// Cells that went in or out of a marked class, with its index.
+    /// Cells that went in or out of a layer, with its index.
     pub changes: Vec<(usize, Cell, bool)>,
 }
 
@@ -78,7 +104,7 @@ pub(crate) fn trace(
     let start = problem.board.starts.iter().position(|&start| Some(start) == answer.from).unwrap_or(0);
     let first = State::start(&problem, problem.board.starts[start]);
     let mut recorder =
-        Recorder { problem: &problem, trace: empty_trace(&problem, answer, &first), last: first, max_steps };
+        Recorder { problem: &problem, trace: empty_trace(&problem, answer, &first), last: first, max_steps, listed: 0 };
     // A fault or limit is in the answer already, and the steps up to it are worth seeing.
     recorder.record(engine, start, plan, spelling).ok();
     Ok(recorder.trace)
@@ -91,11 +117,18 @@ fn marked_layers(rule: &CheckedRule) -> impl Iterator<Item = (usize, ClassId)> {
 
 fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
     let Problem { rule, board, .. } = problem;
-    let symbols = &board.legend.symbols;
-    let appearances: Vec<_> = (0..).zip(symbols).map(|(id, symbol)| appearance(problem, id, symbol)).collect();
-    let marked = |(layer, class): (usize, ClassId)| {
-        let cells = start.layers[layer].iter().map(|index| board.size.cell(index));
-        (rule.tiles.classes[class].name.clone(), cells.collect())
+    let (symbols, cells) =
+        (&board.legend.symbols, board.size.cells().map(|cell| board.symbol(cell)).collect::<Vec<_>>());
+    let mut is_shown = vec![false; symbols.len()];
+    cells.iter().for_each(|&symbol| is_shown[symbol as usize] = !matches!(symbol, PLAIN_FLOOR | PLAIN_WALL));
+    let mut classes: Vec<_> = rule.tiles.classes.iter().map(|class| (class.name.clone(), Vec::new())).collect();
+    for (symbol, _) in symbols.iter().zip(is_shown).filter(|(_, is_shown)| *is_shown) {
+        rule.tiles.memberships(&symbol.text).iter().for_each(|&(class, _)| classes[class].1.push(symbol.text.clone()));
+    }
+    let layer = |(layer, class): (usize, ClassId)| Layer {
+        class,
+        symbol: alone(problem, class).map(|symbol| symbols[symbol as usize].text.clone()),
+        cells: start.layers[layer].iter().map(|index| board.size.cell(index)).collect(),
     };
     Trace {
         answer,
@@ -103,36 +136,54 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
         origin: board.origin,
         wraps: rule.wrap,
         has_agent: rule.has_agent,
-        cells: board.size.cells().map(|cell| appearances[board.symbol(cell) as usize]).collect(),
+        cells,
         symbols: symbols.iter().map(|symbol| symbol.text.clone()).collect(),
-        starts: board.start_cells.clone(),
-        goals: board.goals.clone(),
-        marked: marked_layers(rule).map(marked).collect(),
+        appearances: (0..).zip(symbols).map(|(id, symbol)| appearance(problem, id, symbol)).collect(),
+        classes,
+        vars: rule.vars.iter().map(|var| var.name.clone()).collect(),
+        reports: rule.reports.iter().map(|(name, _)| name.clone()).collect(),
+        starts: if rule.has_agent { board.start_cells.clone() } else { Vec::new() },
+        goals: if rule.needs_goal() || rule.uses.intersects(Uses::ARRIVED) { board.goals.clone() } else { Vec::new() },
+        goal_heading: board.goal_heading,
+        layers: marked_layers(rule).map(layer).collect(),
         moments: Vec::new(),
         reached: None,
         dead_end: Vec::new(),
     }
 }
 
-fn appearance(Problem { rule, board, .. }: &Problem, id: SymbolId, symbol: &Symbol) -> Appearance {
-    let classes_of =
-        |symbol: &Symbol| -> Vec<_> { rule.tiles.memberships(&symbol.text).iter().map(|(class, _)| *class).collect() };
+/// A symbol that is in the class and no other.
+fn alone(Problem { rule, board, .. }: &Problem, class: ClassId) -> Option<SymbolId> {
+    let is_alone = |symbol: &Symbol| rule.tiles.memberships(&symbol.text).iter().map(|(class, _)| *class).eq([class]);
+    board.legend.symbols.iter().position(is_alone).map(|symbol| symbol as SymbolId)
+}
+
+fn appearance(problem @ Problem { rule, board, .. }: &Problem, id: SymbolId, symbol: &Symbol) -> Appearance {
     let is_fixed = |class: ClassId| rule.layer(class).is_none();
-    if board.legend.has(symbol.kind, WALL) && is_fixed(WALL) {
-        return Appearance::Wall;
-    }
-    let classes = classes_of(symbol);
-    let telling = classes.iter().copied().rfind(|&class| is_fixed(class) && !matches!(class, FLOOR | START | GOAL));
-    let Some(class) = telling.filter(|_| id != PLAIN_FLOOR) else { return Appearance::Floor };
+    let classes = rule.tiles.memberships(&symbol.text);
+    let telling = classes.iter().rfind(|&&(class, _)| is_fixed(class) && !matches!(class, FLOOR | WALL | START | GOAL));
+    let Some(&(class, ref value)) = telling.filter(|_| !matches!(id, PLAIN_FLOOR | PLAIN_WALL)) else {
+        return if board.legend.has(symbol.kind, WALL) && is_fixed(WALL) {
+            Appearance::Wall
+        } else {
+            Appearance::Floor
+        };
+    };
     // A symbol such as Sokoban's "box on a target" is drawn as the fixed class alone.
-    let has_moving_part = classes.iter().any(|&class| !is_fixed(class) || class == START);
-    if has_moving_part
-        && !rule.tiles.classes[class].is_valued
-        && let Some(alone) = board.legend.symbols.iter().position(|other| classes_of(other) == [class])
-    {
-        return Appearance::Tile(alone as SymbolId);
+    let is_valued = rule.tiles.classes[class].is_valued;
+    let has_moving_part = classes.iter().any(|&(class, _)| !is_fixed(class) || class == START);
+    let symbol = (has_moving_part && !is_valued).then(|| alone(problem, class)).flatten().unwrap_or(id);
+    Appearance::Tile {
+        symbol,
+        class,
+        value: if let Value::Whole(number) = *value { is_valued.then_some(number) } else { None },
     }
-    Appearance::Tile(id)
+}
+
+impl Trace {
+    pub fn appearance(&self, cell: Cell) -> Appearance {
+        self.appearances[self.cells[self.size.index(cell)] as usize]
+    }
 }
 
 struct Recorder<'a> {
@@ -140,6 +191,7 @@ struct Recorder<'a> {
     trace: Trace,
     last: State,
     max_steps: usize,
+    listed: usize,
 }
 
 impl Recorder<'_> {
@@ -164,7 +216,7 @@ impl Recorder<'_> {
     fn record_walk(&mut self, mut walk: Walk<Reference>) -> Result<(), Abort> {
         let problem = self.problem;
         for taken in 0..self.trace.answer.steps.unwrap_or(problem.budget.limits.steps) {
-            if self.trace.moments.len() > self.max_steps {
+            if self.is_full() {
                 return Ok(());
             }
             walk.step_by_rule()?;
@@ -183,21 +235,29 @@ impl Recorder<'_> {
         Ok(())
     }
 
+    fn is_full(&self) -> bool {
+        self.trace.moments.len() > self.max_steps || self.listed > MAX_CELLS_LISTED
+    }
+
     fn add(&mut self, walk: &Walk<Reference>, label: impl FnOnce() -> String) {
-        if self.trace.moments.len() > self.max_steps {
+        if self.is_full() {
             return;
         }
         let (rule, size, state) = (self.problem.rule, self.trace.size, &walk.space.state);
         let mut changes = Vec::new();
         for (index, (layer, _)) in marked_layers(rule).enumerate() {
             let (before, after) = (&self.last.layers[layer], &state.layers[layer]);
+            if Rc::ptr_eq(before, after) {
+                continue;
+            }
             changes.extend(before.difference(after).iter().map(|at| (index, size.cell(at), false)));
             changes.extend(after.difference(before).iter().map(|at| (index, size.cell(at), true)));
         }
+        self.listed += changes.len() + walk.space.entered.len();
         self.trace.moments.push(Moment {
             label: label(),
             pose: state.pose(rule),
-            vars: rule.vars.iter().map(|var| var.name.clone()).zip(state.agent.vars.iter().copied()).collect(),
+            vars: state.agent.vars.clone(),
             cost: walk.cost,
             entered: walk.space.entered.clone(),
             changes,

@@ -340,9 +340,14 @@ impl Layout {
     }
 }
 
+/// What the rule with this index is called in a comparison.
+pub(crate) fn letter(rule: usize) -> char {
+    char::from(b'a' + rule as u8)
+}
+
 /// `a_`, `b_` and so on, where there are rules to tell apart.
 pub(super) fn prefix(rule: usize, rules: usize) -> String {
-    if rules > 1 { format!("{}_", char::from(b'a' + rule as u8)) } else { String::new() }
+    if rules > 1 { format!("{}_", letter(rule)) } else { String::new() }
 }
 
 type Named = Vec<(String, Source)>;

@@ -12,7 +12,7 @@ mod write;
 
 pub(crate) use datum::Datum;
 pub(crate) use judge::judge_answer;
-pub(crate) use layout::{Expression, Layout, RowOptions};
+pub(crate) use layout::{Expression, Layout, RowOptions, letter};
 pub(crate) use row::Row;
 pub(crate) use summary::{Summary, difference};
 pub(crate) use write::{RowFormat, RowWriter};

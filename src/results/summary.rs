@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::Layout;
+use super::layout::{Layout, letter, prefix};
 use super::row::Row;
 use crate::board::Census;
 use crate::decimal::Decimal;
@@ -13,6 +13,7 @@ use crate::rule::tiles::Tiles;
 use crate::text::{counted, grouped, printable, quoted};
 
 const MOST_CAUSES: usize = 100;
+const MOST_QUOTED: usize = 12;
 const MOST_SHOWN: usize = 5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,7 +24,7 @@ pub(crate) struct Summary {
     states: u64,
     /// For each rule, each outcome and how often.
     pub outcomes: Vec<Vec<(String, u64)>>,
-    /// Answers that are `error` or `limit`.
+    /// Answers that are `error` or `limit`. Those of one room with one message count once.
     pub unanswered: u64,
     pub causes: Vec<Cause>,
     /// Answers from another kernel than the one that was asked for by name.
@@ -47,6 +48,10 @@ pub(crate) struct Cause {
     pattern: String,
     pub count: u64,
     pub example: String,
+    /// The rules that had it.
+    pub rules: BTreeSet<usize>,
+    /// Some of the different things that its messages quote first, such as symbols.
+    pub quoted: BTreeSet<String>,
 }
 
 /// How far apart the rules' answers are: by cost or cells, and above all where only some have one.
@@ -82,6 +87,7 @@ impl Summary {
                     .then(|| format!("room {}: {}", quoted(&row.id().to_string()), misses.join("; "))),
             );
         }
+        self.add_failures(row);
         self.ending_apart += u64::from(row.answers.len() > 1 && layout.overlooks_ends(row));
         if !layout.is_same(row) {
             self.differing += 1;
@@ -99,23 +105,37 @@ impl Summary {
         self.declined += by_others.count() as u64;
     }
 
-    /// Counts an `error` or `limit`. `example` says it in full.
-    pub fn add_failure(&mut self, cause: &str, example: impl FnOnce() -> String) {
-        self.unanswered += 1;
-        let pattern = cause
-            .split('`')
-            .step_by(2)
-            .flat_map(str::chars)
-            .filter(|letter| letter.is_alphabetic() && *letter != 's')
-            .collect();
-        self.add_cause(pattern, 1, example);
+    /// Counts the room's errors and limits.
+    fn add_failures(&mut self, row: &Row) {
+        let failures = || row.answers.iter().enumerate().filter(|(_, answer)| !answer.outcome.is_answer());
+        for (rule, answer) in failures() {
+            let rules: BTreeSet<_> =
+                failures().filter(|(_, other)| other.error == answer.error).map(|(rule, _)| rule).collect();
+            let Some(message) = answer.error.as_ref().filter(|_| rules.first() == Some(&rule)) else { continue };
+            let mut parts = message.split_once(": ").map_or(&**message, |(_, cause)| cause).split('`');
+            let unquoted = parts.clone().step_by(2).flat_map(str::chars);
+            self.unanswered += 1;
+            self.add_cause(Cause {
+                pattern: unquoted.filter(|letter| letter.is_alphabetic() && *letter != 's').collect(),
+                count: 1,
+                example: format!("{message} (room {})", quoted(&row.id().to_string())),
+                rules,
+                quoted: parts.nth(1).map(str::to_owned).into_iter().collect(),
+            });
+        }
     }
 
-    fn add_cause(&mut self, pattern: String, count: u64, example: impl FnOnce() -> String) {
+    fn add_cause(&mut self, cause: Cause) {
         let is_full = self.causes.len() == MOST_CAUSES;
-        match self.causes.iter_mut().find(|cause| cause.pattern == pattern) {
-            Some(cause) => cause.count += count,
-            None => self.causes.extend((!is_full).then(|| Cause { pattern, count, example: example() })),
+        let Some(known) = self.causes.iter_mut().find(|known| known.pattern == cause.pattern) else {
+            return self.causes.extend((!is_full).then_some(cause));
+        };
+        known.count += cause.count;
+        known.rules.extend(cause.rules);
+        known.quoted.extend(cause.quoted);
+        // The first in the alphabet stay, so that threads do not decide which.
+        while known.quoted.len() > MOST_QUOTED {
+            known.quoted.pop_last();
         }
     }
 
@@ -146,7 +166,7 @@ impl Summary {
         for (counts, more) in self.outcomes.iter_mut().zip(later.outcomes) {
             more.iter().for_each(|(name, count)| add_count(counts, name, *count));
         }
-        later.causes.into_iter().for_each(|cause| self.add_cause(cause.pattern, cause.count, || cause.example));
+        later.causes.into_iter().for_each(|cause| self.add_cause(cause));
         self.first_misses.extend(later.first_misses);
         self.first_misses.truncate(MOST_SHOWN);
         later.most_different.into_iter().for_each(|(size, id)| self.add_difference(size, || id));
@@ -178,8 +198,8 @@ impl Summary {
         for (rule, label) in labels.iter().enumerate().filter(|_| self.rooms > 0) {
             let counts: Vec<_> =
                 self.ranked_outcomes(rule).iter().map(|(name, count)| format!("{} {name}", grouped(*count))).collect();
-            let letter = super::layout::prefix(rule, labels.len()).replace('_', ": ");
-            lines.push(format!("{letter}{label}: {}", counts.join(", ")));
+            let lead = prefix(rule, labels.len()).replace('_', ": ");
+            lines.push(format!("{lead}{label}: {}", counts.join(", ")));
         }
         lines.extend(Census::describe(&self.symbols, tiles).map(|symbols| format!("symbols: {symbols}")));
         if labels.len() > 1 {
@@ -206,9 +226,11 @@ impl Summary {
         );
         lines.extend(self.first_misses.iter().map(|miss| format!("  {miss}")));
         let causes = self.ranked_causes();
-        lines.extend(
-            causes.iter().take(2 * MOST_SHOWN).map(|cause| format!("{} × {}", grouped(cause.count), cause.example)),
-        );
+        lines.extend(causes.iter().take(2 * MOST_SHOWN).map(|cause| {
+            let letters: Vec<_> = cause.rules.iter().map(|&rule| letter(rule).to_string()).collect();
+            let under = if labels.len() > 1 { format!(", under {}", letters.join(", ")) } else { String::new() };
+            format!("{} × {}{under}", grouped(cause.count), cause.example)
+        }));
         let others = self.unanswered - causes.iter().take(2 * MOST_SHOWN).map(|cause| cause.count).sum::<u64>();
         lines.extend((others > 0).then(|| format!("{} × other causes", grouped(others))));
         lines.iter().map(|line| printable(line).into_owned()).collect()

@@ -1,13 +1,28 @@
 //! Pictures of a run: in the terminal, as SVG, and as a report page.
+//!
+//! A *scene* is what a picture shows of a trace, and its key. The terminal and the SVG are two ways to draw one.
 
+#[cfg(feature = "cli")]
 mod charts;
+#[cfg(feature = "cli")]
+mod frames;
+#[cfg(feature = "cli")]
+mod gallery;
+mod ground;
+mod heat;
+mod looks;
+mod picture;
+#[cfg(feature = "cli")]
 mod report;
+mod scene;
+mod sheet;
+mod steps;
 mod svg;
 mod terminal;
-mod trace;
+mod trail;
 mod window;
 
-pub(crate) use report::report;
-pub(crate) use svg::svg;
-pub(crate) use terminal::terminal;
-pub(crate) use trace::trace;
+pub(crate) use heat::Measure;
+pub(crate) use picture::{Picture, View};
+#[cfg(feature = "cli")]
+pub(crate) use report::{Ran, report};

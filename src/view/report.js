@@ -1,23 +1,113 @@
-// Each figure is drawn in its last frame; its slider redraws it in any other.
-for (const figure of document.querySelectorAll("figure[data-steps]")) {
-  const { marks, frames } = JSON.parse(figure.dataset.steps);
+// As in svg.rs: in a view of more cells than this, markers grow.
+const CELLS_ACROSS = 30;
+
+// Each figure comes drawn at its last step, and its slider redraws it at any other. frames.rs writes the data.
+function followSlider(figure) {
+  const { start, vars, layers, frames, steps, total } = JSON.parse(figure.querySelector("script").textContent);
   const slider = figure.querySelector("input");
+  const room = figure.querySelector(".room");
   const draw = () => {
+    let [x, y, turn] = start;
+    let [line, arcs, label, cost] = [`M${x} ${y}`, "", "", 0n];
+    const values = vars.map(([, value]) => BigInt(value));
+    const pieces = layers.map(([, cells]) => new Set(cells));
     const step = Number(slider.value);
-    const shown = frames.slice(0, step + 1);
-    const cells = new Set(marks);
-    for (const [cell, isMarked] of shown.flatMap((frame) => frame[4])) {
-      if (isMarked) cells.add(cell);
-      else cells.delete(cell);
+    for (const number of steps.slice(0, step)) {
+      const [name, paid, dx, dy, heading, stroke, arc, added, changes] = frames[number];
+      [label, turn] = [name, heading];
+      x += dx;
+      y += dy;
+      line += stroke;
+      arcs += arc;
+      cost += BigInt(paid);
+      added.forEach((amount, at) => (values[at] += BigInt(amount)));
+      for (const [layer, cell, isMember] of changes) pieces[layer][isMember ? "add" : "delete"](cell);
     }
-    const squares = [...cells].map((cell) => cell.split(" ")).map(([, x, y]) => `M${x}.2 ${y}.2h.6v.6h-.6z`);
-    const [label, cost, , placement] = frames[step];
-    figure.querySelector(".marks").setAttribute("d", squares.join(""));
-    figure.querySelector(".trail").setAttribute("d", shown.map((frame) => frame[2]).join(""));
-    figure.querySelector(".agent").setAttribute("transform", placement);
-    figure.querySelector("output").textContent =
-      step === 0 ? "the start" : `step ${step} of ${frames.length - 1}: ${label}, cost ${cost}`;
+    room.querySelector(".trail").setAttribute("d", line);
+    room.querySelector(".jumps").setAttribute("d", arcs);
+    room.querySelector(".agent")?.setAttribute("transform", `translate(${x} ${y})rotate(${turn})`);
+    room.querySelectorAll(".pieces").forEach((path, layer) => {
+      path.setAttribute("d", [...pieces[layer]].map((cell) => `M${cell}${layers[layer][0]}`).join(""));
+    });
+    const words = step === 0 ? "the start" : `step ${step} of ${total}: ${label}, cost ${decimal(cost)}`;
+    const stated = vars.map(([name], at) => `, ${name} = ${values[at]}`);
+    figure.querySelector("output").textContent = words + stated.join("");
   };
   slider.addEventListener("input", draw);
-  draw();
+  // Coming back to the page, a browser may put the slider where it was.
+  addEventListener("pageshow", draw);
 }
+
+function decimal(billionths) {
+  const digits = String(billionths).padStart(10, "0");
+  return `${digits.slice(0, -9)}.${digits.slice(-9)}`.replace(/\.?0*$/, "");
+}
+
+// A card opens to fill the screen, where its pictures zoom and pan together.
+function allowZoom(card) {
+  const rooms = [...card.querySelectorAll(".room")];
+  const { width, height } = rooms[0].viewBox.baseVal;
+  let view = { x: 0, y: 0, zoom: 1 };
+  const show = (x, y, zoom) => {
+    const [across, down] = [width / zoom, height / zoom];
+    view = { x: Math.max(0, Math.min(x, width - across)), y: Math.max(0, Math.min(y, height - down)), zoom };
+    for (const room of rooms) {
+      room.setAttribute("viewBox", `${view.x} ${view.y} ${across} ${down}`);
+      room.style.setProperty("--k", Math.max(1, Math.max(across, down) / CELLS_ACROSS));
+    }
+  };
+  // The point `about` stays where it is.
+  const zoomBy = (factor, about = { x: view.x + width / view.zoom / 2, y: view.y + height / view.zoom / 2 }) => {
+    const zoom = Math.max(1, Math.min(view.zoom * factor, Math.max(width, height) / 4));
+    const kept = view.zoom / zoom;
+    show(about.x - (about.x - view.x) * kept, about.y - (about.y - view.y) * kept, zoom);
+  };
+  const isLarge = () => card.classList.contains("large");
+  const toggle = () => {
+    card.querySelector(".open").textContent = card.classList.toggle("large") ? "Close" : "Open large";
+    show(0, 0, 1);
+  };
+  card.querySelector(".open").addEventListener("click", toggle);
+  card.querySelector(".closer").addEventListener("click", () => zoomBy(2));
+  card.querySelector(".farther").addEventListener("click", () => zoomBy(1 / 2));
+  addEventListener("keydown", (event) => event.key === "Escape" && isLarge() && toggle());
+
+  for (const room of rooms) {
+    const inRoom = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(room.getScreenCTM().inverse());
+    const apart = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
+    const pointers = new Map();
+    room.addEventListener("click", () => isLarge() || toggle());
+    room.addEventListener("wheel", (event) => {
+      if (!isLarge()) return;
+      event.preventDefault();
+      zoomBy(event.deltaY < 0 ? 1.25 : 0.8, inRoom(event));
+    });
+    room.addEventListener("pointerdown", (event) => isLarge() && pointers.set(event.pointerId, event));
+    room.addEventListener("pointermove", (event) => {
+      const before = pointers.get(event.pointerId);
+      if (!before) return;
+      const other = [...pointers.values()].find((pointer) => pointer !== before);
+      const [from, to] = [inRoom(before), inRoom(event)];
+      if (other) zoomBy(apart(event, other) / Math.max(1, apart(before, other)), inRoom(other));
+      else show(view.x + from.x - to.x, view.y + from.y - to.y, view.zoom);
+      pointers.set(event.pointerId, event);
+    });
+    for (const end of ["pointerup", "pointercancel", "pointerleave"]) {
+      room.addEventListener(end, (event) => pointers.delete(event.pointerId));
+    }
+  }
+}
+
+function answerTaps(chart) {
+  chart.addEventListener("click", (event) => {
+    const part = event.target.closest(".counted");
+    if (!part) return;
+    chart.querySelector(".chosen")?.classList.remove("chosen");
+    part.classList.add("chosen");
+    chart.nextElementSibling.textContent = part.querySelector("title").textContent;
+  });
+}
+
+document.querySelectorAll("figure:has(input)").forEach(followSlider);
+document.querySelectorAll("article:has(.room)").forEach(allowZoom);
+document.querySelectorAll(".chart").forEach(answerTaps);

@@ -1,87 +1,164 @@
 //! The report: one page that works offline, whose size does not grow with the run.
 
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::window::{Window, cut_short};
+use super::gallery::Curator;
 use super::{charts, svg};
-use crate::batch::{Exhibit, Gallery, Job, Totals, Worker};
-use crate::inspect::Trace;
-use crate::results::{Layout, Summary};
+use crate::batch::{Gallery, Job, Totals, Worker};
+use crate::budget::Limits;
+use crate::dataset::Sample;
+use crate::results::{Layout, RowOptions, Summary, letter};
 use crate::rule::Mode;
-use crate::text::{counted, grouped, printable};
+use crate::text::{brief, counted, grouped, listed, printable};
 
-const MOST_STEPS: usize = 1000;
-const MOST_CELLS_ACROSS: usize = 101;
-const MOST_RULES_DRAWN: usize = 4;
-/// With these two, the page stays under 2 MB.
-const GALLERY_BYTES: usize = 1_200_000;
+const MOST_BYTES: usize = 1_990_000;
 const RULE_TEXT_BYTES: usize = 60_000;
 
-/// Users' text, short enough for a page.
-fn brief(text: &str, most: usize) -> String {
-    let end = text.floor_char_boundary(most);
-    format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
+/// A run that is over.
+pub(crate) struct Ran<'a> {
+    pub job: &'a Job,
+    pub layout: &'a Layout,
+    pub options: &'a RowOptions,
+    pub sample: &'a Sample,
+    pub shard: Option<(u64, u64)>,
+    /// As they were named, and the files that those came to.
+    pub datasets: &'a [PathBuf],
+    pub files: &'a [PathBuf],
 }
 
-pub(crate) fn report(job: &Job, layout: &Layout, Totals { summary, gallery }: &Totals, datasets: &[PathBuf]) -> String {
-    let labels: Vec<_> = job.labels().iter().map(|label| brief(&printable(label), 80)).collect();
-    let title = labels.join(" against ");
-    let names: Vec<_> =
-        datasets.iter().map(|path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()).collect();
-    let measure = |rule: usize| {
-        if job.rules()[rule].mode == Mode::Reach && layout.plan_field.is_none() { "cells" } else { "cost" }
-    };
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+impl Ran<'_> {
+    /// Among several, each has its letter, as its columns do.
+    fn labels(&self) -> Vec<String> {
+        let labels = self.job.labels();
+        let letter = |rule| if labels.len() > 1 { format!("{}: ", letter(rule)) } else { String::new() };
+        labels.iter().enumerate().map(|(rule, label)| letter(rule) + &brief(&printable(label), 80)).collect()
+    }
+
+    fn counts_cells(&self, rule: usize) -> bool {
+        self.job.rules()[rule].mode == Mode::Reach && self.layout.plan_field.is_none()
+    }
+
+    /// A page gets passed around, so its messages name files and not their folders.
+    fn without_folders(&self, message: &str) -> String {
+        let reading = &self.job.settings.reading;
+        let folders =
+            self.files.iter().chain(&reading.map).filter_map(|file| file.parent()).chain(reading.maps.as_deref());
+        let mut folders: Vec<_> =
+            folders.filter(|folder| *folder != "").map(|folder| folder.join("").display().to_string()).collect();
+        folders.sort_by_key(|folder| std::cmp::Reverse(folder.len()));
+        folders.dedup();
+        folders.retain(|folder| !folder.trim_matches(['.', MAIN_SEPARATOR]).is_empty());
+        folders.iter().fold(message.to_owned(), |message, folder| message.replace(folder, ""))
+    }
+
+    /// Each of a rule's params, as the rooms had it.
+    fn params(&self, rule: usize) -> Vec<String> {
+        let job_rule = &self.job.rules[rule];
+        let is_in_rooms = |name: &str| {
+            self.sample.has(name) || self.job.settings.reading.columns.iter().any(|(field, _)| field == name)
+        };
+        let params = job_rule.compiled.rule.params.iter().zip(&job_rule.overrides.params);
+        params
+            .map(|(param, given)| match given {
+                Some(given) => format!("{} = {given} (set for this run)", param.name),
+                None if is_in_rooms(&param.name) => {
+                    format!("{} as each room says, or else {}", param.name, param.default)
+                }
+                None => format!("{} = {}", param.name, param.default),
+            })
+            .collect()
+    }
+
+    /// The other options that decide its numbers, as flags.
+    fn flags(&self) -> Vec<String> {
+        let (settings, options, usual) = (&self.job.settings, self.options, Limits::default());
+        let limits = &settings.limits;
+        let flags = [
+            ("shard", self.shard.map(|(index, count)| format!("{index}/{count}"))),
+            ("where", options.condition.clone()),
+            ("same-on", Some(options.same_on.join(",")).filter(|columns| !columns.is_empty())),
+            ("replay", options.replay.clone()),
+            ("illegal", settings.stays.then(|| "stay".to_owned())),
+            ("start", settings.start.clone()),
+            ("goal", settings.goal.clone()),
+            ("heading", settings.heading.clone()),
+            ("map", settings.reading.map.as_deref().map(file_name)),
+            ("max-steps", (limits.steps != usual.steps).then(|| limits.steps.to_string())),
+            ("max-memory", (limits.memory != usual.memory).then(|| limits.memory.to_string())),
+            ("timeout", limits.time.map(|time| time.as_secs_f64().to_string())),
+        ];
+        let tiles = settings.tiles.iter().map(|(class, symbols)| ("tile", Some(format!("{class}={symbols}"))));
+        flags.into_iter().chain(tiles).filter_map(|(flag, value)| Some(format!("--{flag} {}", value?))).collect()
+    }
+}
+
+pub(crate) fn report(ran: &Ran, totals: &Totals) -> String {
+    let labels = &ran.labels();
+    let without_gallery = page(ran, totals, labels, html! {}).len();
+    let measure = if ran.counts_cells(0) { "number of cells reached" } else { "cost" };
+    let mut curator =
+        Curator { worker: Worker::new(ran.job, ran.layout), labels, measure, tidy: &|text| ran.without_folders(text) };
+    page(ran, totals, labels, curator.shelves(&totals.gallery, MOST_BYTES.saturating_sub(without_gallery)))
+}
+
+fn page(ran: &Ran, Totals { summary, gallery }: &Totals, labels: &[String], shelves: Markup) -> String {
+    let (title, is_comparison) = (brief(&ran.job.labels().join(" against "), 200), labels.len() > 1);
+    let names: Vec<_> = ran.datasets.iter().map(|path| file_name(path)).collect();
     let page = html! {
         (DOCTYPE)
-        html lang="en" {
+        html.roomwalk lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) " – roomwalk" }
+                title { (printable(&title)) " – roomwalk" }
                 style { (PreEscaped(svg::STYLE)) (PreEscaped(include_str!("report.css"))) }
             }
             body {
-                h1 { (title) }
+                h1 { (printable(&title)) }
                 p.muted { (counted(summary.rooms, "room")) " from " (brief(&names.join(", "), 300)) }
-                @if let [rule] = job.rules()[..] { p { (brief(&rule.about, 1000)) } }
-                @if labels.len() > 1 { p { "The rules differ on " strong { (counted(summary.differing, "room")) } "." } }
+                @if let [rule] = ran.job.rules()[..] { p { (brief(&rule.about, 1000)) } }
+                (what_ran(ran, labels))
+                @if is_comparison { p { "The rules differ on " strong { (counted(summary.differing, "room")) } "." } }
                 @if summary.checked > 0 { p { (grouped(summary.checked - summary.missed)) " of " (grouped(summary.checked)) " were as expected." } }
-                @if summary.written != summary.rooms { p { "Outcomes count every room; costs and the gallery, only the " (counted(summary.written, "room")) " that met the condition." } }
+                @if summary.written != summary.rooms { p { "Outcomes count every room; charts and pictures, only the " (counted(summary.written, "room")) " that met the condition." } }
 
                 h2 { "Outcomes" }
-                .columns { @for (rule, label) in labels.iter().enumerate() { div { @if labels.len() > 1 { h3 { (label) } } (outcomes(summary, rule)) } } }
+                .columns { @for (rule, label) in labels.iter().enumerate() { div { @if is_comparison { h3 { (label) } } (outcomes(summary, rule)) } } }
+                (spreads(ran, gallery, labels, false))
+                (spreads(ran, gallery, labels, true))
+                @if summary.unanswered > 0 { h2 { "Errors, by cause" } (errors(ran, summary, labels)) }
+                (shelves)
 
-                h2 { @if measure(0) == "cost" { "Cost" } @else { "Cells reached" } }
-                .columns {
-                    @for (rule, counts) in gallery.spread.iter().enumerate().take(MOST_RULES_DRAWN) {
-                        div { @if labels.len() > 1 { h3 { (labels[rule]) } } (charts::histogram(counts, measure(rule))) }
+                h2 { @if is_comparison { "The rules" } @else { "The rule" } }
+                @for (rule, label) in ran.job.rules().iter().zip(labels) {
+                    details open[!is_comparison] {
+                        summary { (label) ", from " (brief(&file_name(Path::new(&rule.source.file)), 100)) }
+                        @if !rule.params.is_empty() { p.muted { "Its params here are the defaults; those that ran are at the top of the page." } }
+                        pre { (brief(&rule.source.text, RULE_TEXT_BYTES / labels.len())) }
                     }
-                    @for (pairs, label) in gallery.against_first.iter().zip(&labels[1..]).take(MOST_RULES_DRAWN - 1) {
-                        div {
-                            h3 { "Room by room" }
-                            p.muted { "On the dashed line the two agree. Stronger colour is more rooms." }
-                            (charts::heat_map(pairs, [&brief(&labels[0], 50), &brief(label, 50)]))
-                        }
-                    }
-                }
-
-                @if summary.unanswered > 0 {
-                    h2 { "Errors, by cause" }
-                    table #errors { @for cause in summary.ranked_causes() { tr { td.number { (grouped(cause.count)) " ×" } td { (brief(&cause.example, 400)) } } } }
-                }
-                (shelves(gallery, &mut Worker::new(job, layout), &labels))
-
-                h2 { @if labels.len() > 1 { "The rules" } @else { "The rule" } }
-                @for (rule, label) in job.rules().iter().zip(&labels) {
-                    details open[labels.len() == 1] { summary { (label) } pre { (brief(&rule.source.text, RULE_TEXT_BYTES / labels.len())) } }
                 }
                 script { (PreEscaped(include_str!("report.js"))) }
             }
         }
     };
     page.into_string()
+}
+
+fn what_ran(ran: &Ran, labels: &[String]) -> Markup {
+    html! {
+        ul #ran {
+            @for (params, label) in labels.iter().enumerate().map(|(rule, label)| (ran.params(rule), label)).filter(|(params, _)| !params.is_empty()) {
+                li { @if labels.len() > 1 { (label) ", with " } @else { "With " } (brief(&params.join("; "), 1000)) }
+            }
+            @for flag in ran.flags().iter().take(50) { li { code { (brief(&printable(flag), 500)) } } }
+        }
+    }
 }
 
 fn outcomes(summary: &Summary, rule: usize) -> Markup {
@@ -100,64 +177,45 @@ fn outcomes(summary: &Summary, rule: usize) -> Markup {
     }
 }
 
-fn shelves(gallery: &Gallery, worker: &mut Worker, labels: &[String]) -> Markup {
-    let mut bytes_left = GALLERY_BYTES;
-    let mut drawn: [Vec<Markup>; 4] = Default::default();
-    // Each shelf gets its first room before any gets its second.
-    for rank in 0..gallery.shelves.iter().map(Vec::len).max().unwrap_or(0) {
-        for (shelf, drawn) in gallery.shelves.iter().zip(&mut drawn) {
-            if let Some(card) =
-                shelf.get(rank).map(|exhibit| card(exhibit, worker, labels)).filter(|card| card.0.len() <= bytes_left)
-            {
-                bytes_left -= card.0.len();
-                drawn.push(card);
-            }
-        }
-    }
-    let key = [
-        ("start", "start"),
-        ("goal", "goal"),
-        ("trail", "path, or cells reached"),
-        ("wall", "wall"),
-        ("mark", "what the rule moves or marks"),
-    ];
+/// The charts of the rules whose answers are numbers of cells, or of those whose answers are costs.
+fn spreads(ran: &Ran, gallery: &Gallery, labels: &[String], of_cells: bool) -> Markup {
+    let (title, measure) = if of_cells { ("Cells reached", "cells") } else { ("Cost", "cost") };
+    let rules: Vec<_> = (0..gallery.spreads.len()).filter(|&rule| ran.counts_cells(rule) == of_cells).collect();
+    let histograms =
+        charts::histograms(&rules.iter().map(|&rule| &gallery.spreads[rule].counts).collect::<Vec<_>>(), measure);
     html! {
-        @for (at, (title, cards)) in Gallery::SHELVES.iter().zip(&drawn).filter(|(_, cards)| !cards.is_empty()).enumerate() {
+        @if !rules.is_empty() {
             h2 { (title) }
-            @if at == 0 { p.muted { @for (colour, meaning) in key { span.key style={ "--dot:var(--" (colour) ")" } { (meaning) } " " } } }
-            .gallery.paired[labels.len() > 1] { @for card in cards { (card) } }
-        }
-    }
-}
-
-fn card(exhibit: &Exhibit, worker: &mut Worker, labels: &[String]) -> Markup {
-    html! {
-        article {
-            h3 { "Room " span.id { (brief(&printable(&exhibit.id), 200)) } }
-            .runs {
-                @for (rule, label) in labels.iter().enumerate().take(MOST_RULES_DRAWN) {
-                    @match worker.trace(rule, &exhibit.record, &exhibit.folder, MOST_STEPS) {
-                        Ok(trace) => (figure(&trace, (labels.len() > 1).then_some(label))),
-                        Err(cause) => p.muted { (label) ": " (brief(&cause, 400)) },
+            .columns.charts {
+                @for (&rule, histogram) in rules.iter().zip(histograms) {
+                    @let spread = &gallery.spreads[rule];
+                    div {
+                        @if labels.len() > 1 { h3 { (labels[rule]) } }
+                        @if !spread.outcomes.is_empty() { p.muted { (counted(spread.counts.values().sum(), "room")) " that ended in " (brief(&listed(&spread.outcomes), 200)) } }
+                        (histogram)
                     }
+                }
+                @for &rule in rules.iter().filter(|&&rule| rule > 0 && rules[0] == 0) {
+                    div { h3 { "Room by room: " (labels[rule]) } (charts::heat_map(&gallery.spreads[rule].against_first, measure, [letter(0), letter(rule)])) }
                 }
             }
         }
     }
 }
 
-fn figure(trace: &Trace, label: Option<&String>) -> Markup {
-    let (answer, window, last) =
-        (&trace.answer, Window::new(trace, MOST_CELLS_ACROSS, MOST_CELLS_ACROSS), trace.moments.len() - 1);
-    let steps = answer.steps.zip(answer.cost).map(|(steps, cost)| format!(", {}, cost {cost}", counted(steps, "step")));
-    let cells = answer.reached.map(|reached| format!(", {}", counted(reached.cells, "cell")));
-    let caption = format!("{}{}", answer.outcome.name(), steps.or(cells).unwrap_or_default());
+fn errors(ran: &Ran, summary: &Summary, labels: &[String]) -> Markup {
     html! {
-        figure data-steps=[(last > 0).then(|| svg::steps(trace, &window))] {
-            figcaption { @if let Some(label) = label { strong { (label) } br; } (caption) }
-            (svg::room(trace, &window, &caption))
-            @if last > 0 { input type="range" min="0" max=(last) value=(last) aria-label="step"; output {} }
-            @for note in window.note.iter().chain(&cut_short(trace)).chain(&answer.error) { p.muted { (brief(note, 400)) } }
+        table #errors {
+            @for cause in summary.ranked_causes() {
+                tr {
+                    td.number { (grouped(cause.count)) " ×" }
+                    td {
+                        @if labels.len() > 1 { strong { (brief(&cause.rules.iter().map(|&rule| &*labels[rule]).collect::<Vec<_>>().join(", "), 200)) } br; }
+                        (brief(&ran.without_folders(&cause.example), 400))
+                        @if cause.quoted.len() > 1 { br; span.muted { "Among them: " (brief(&listed(&cause.quoted), 300)) } }
+                    }
+                }
+            }
         }
     }
 }

@@ -1,132 +1,139 @@
-//! A room and its path as SVG. One unit is one cell.
+//! A scene as SVG. One unit is one cell.
+//!
+//! From the bottom up: the ground, the path, the pieces, the markers, and last the symbols, which nothing may hide. In a
+//! large room, markers and lines grow by the factor `--k` so that they can be seen; zooming in lowers it.
 
-use maud::{Markup, PreEscaped, html};
-use serde_json::json;
+use std::collections::BTreeSet;
 
-use super::window::{Window, cut_short, marks_at_end};
-use crate::grid::Cell;
-use crate::inspect::{Appearance, Moment, Trace};
+use maud::{Markup, html};
+
+use super::ground::{ground, tile_colour};
+use super::looks;
+use super::scene::{Drawn, Scene};
+use super::trail::{outlines, strokes};
+use crate::grid::{Cell, Pose};
+use crate::inspect::Appearance;
 use crate::text::printable;
 
 pub(super) const STYLE: &str = include_str!("room.css");
-const MOST_CELLS_ACROSS: usize = 1024;
-/// In a larger window, symbols would be too small to read, and tiles are only tinted.
-const MOST_LABELLED: usize = 2500;
-const WIDTH: f64 = 640.0;
+/// A class with more cells is only shaded, and one with few has symbols that grow like markers.
+const MOST_SYMBOLS: usize = 12_000;
+const FEW_SYMBOLS: usize = 30;
+const MOST_MARKERS: usize = 2500;
+const MOST_NUMBERED: usize = 2500;
+/// In a room with a longer side, markers grow. `report.js` has this number too.
+const CELLS_ACROSS: f64 = 30.0;
 
-/// A picture that stands alone, with a caption under it.
-pub(crate) fn svg(trace: &Trace, caption: &str) -> String {
-    let window = Window::new(trace, MOST_CELLS_ACROSS, MOST_CELLS_ACROSS);
-    let lines: Vec<_> =
-        [caption.chars().take(80).collect()].into_iter().chain(window.note.clone()).chain(cut_short(trace)).collect();
-    let (rows, cols) = (window.rows.clone().count() as f64, window.cols.clone().count() as f64);
-    let cell = (WIDTH / cols).min(WIDTH / rows).clamp(1.0, 32.0);
-    let text_width = lines.iter().map(|line| 7.5 * line.chars().count() as f64).fold(0.0, f64::max);
-    let (width, bottom) = ((cols * cell).max(text_width).ceil() + 16.0, (rows * cell).ceil() + 8.0);
-    let height = bottom + 20.0 * lines.len() as f64 + 10.0;
-    let picture = html! {
-        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } {
-            style { (PreEscaped(STYLE)) }
-            rect.paper width="100%" height="100%" {}
-            svg x="8" y="8" width=(cols * cell) height=(rows * cell) { (room(trace, &window, caption)) }
-            @for (at, line) in lines.iter().enumerate() {
-                text.caption x="8" y=(bottom + 20.0 * (at + 1) as f64) { (line) }
+pub(super) fn room(scene: &Scene, title: &str) -> Markup {
+    let (trace, size) = (scene.trace, scene.trace.size);
+    let growth = (size.rows.max(size.cols) as f64 / CELLS_ACROSS).max(1.0);
+    let [line, arcs] = outlines(&strokes(trace, scene.moments()).flatten().collect::<Vec<_>>());
+    let first = trace.moments[0].pose.cell;
+    html! {
+        svg.room viewBox={ "0 0 " (size.cols) " " (size.rows) } style={ "--k:" (format!("{growth:.2}")) } role="img" {
+            title { (title) }
+            rect.floor width=(size.cols) height=(size.rows) {}
+            (ground(scene))
+            g transform="translate(.5 .5)" {
+                path.trail d={ "M" (first.col) " " (first.row) (line) } {}
+                path.jumps d=(arcs) {}
             }
+            @for layer in 0..trace.layers.len() {
+                (pieces(scene, layer, &scene.pieces[layer], false))
+                @if !scene.endings[layer].is_empty() { (pieces(scene, layer, &scene.endings[layer], true)) }
+            }
+            g transform="translate(.5 .5)" {
+                @for start in scene.starts().take(MOST_MARKERS) { (marker("start", start)) }
+                @for &cell in trace.goals.iter().take(MOST_MARKERS) { (marker("goal", Pose { cell, heading: trace.goal_heading })) }
+                @if let Some(agent) = scene.agent() { (marker("agent", agent)) }
+            }
+            (symbols(scene))
         }
-    };
-    picture.into_string() + "\n"
+    }
 }
 
-/// The room in its last moment.
-pub(super) fn room(trace: &Trace, window: &Window, title: &str) -> Markup {
-    let (left, top) = (window.cols.start, window.rows.start);
-    let (width, height) = (window.cols.end - left, window.rows.end - top);
-    let appearance = |cell| trace.cells[trace.size.index(cell)];
-    let is_reached = |cell| trace.reached.as_ref().is_some_and(|reached| reached.get(trace.size.index(cell)));
-    let labels = window.cells().filter(|_| (width * height) as usize <= MOST_LABELLED);
-    let labels = labels.filter_map(|cell| {
-        if let Appearance::Tile(symbol) = appearance(cell) {
-            Some((cell, &trace.symbols[symbol as usize]))
-        } else {
-            None
-        }
-    });
-    let visible = |cells: &[Cell]| {
-        cells.iter().copied().filter(|&cell| window.contains(cell)).take(MOST_LABELLED).collect::<Vec<_>>()
-    };
-    let marks = marks_at_end(trace);
+fn pieces(scene: &Scene, layer: usize, cells: &BTreeSet<Cell>, is_ending: bool) -> Markup {
+    let colour = looks::css(looks::of_class(scene.trace, scene.trace.layers[layer].class, 225));
+    let outline: String =
+        cells.iter().map(|cell| format!("M{} {}{}", cell.col, cell.row, looks::shape(layer))).collect();
     html! {
-        svg.room viewBox={ (left) " " (top) " " (width) " " (height) } role="img" {
-            title { (title) }
-            rect.floor x=(left) y=(top) width=(width) height=(height) {}
-            path.tile d=(runs(window, |cell| matches!(appearance(cell), Appearance::Tile(_)))) {}
-            path.wall d=(runs(window, |cell| appearance(cell) == Appearance::Wall)) {}
-            path.reached d=(runs(window, is_reached)) {}
-            @for (cell, symbol) in labels {
-                text.symbol.long[symbol.chars().count() > 1] x={ (cell.col) ".5" } y={ (cell.row) ".5" } { (printable(if symbol == "." { "×" } else { symbol })) }
+        @if is_ending { path.ending stroke=(colour) d=(outline) {} }
+        @else { path.pieces.few[cells.len() <= FEW_SYMBOLS] fill=(colour) stroke=(colour) d=(outline) {} }
+    }
+}
+
+/// A start or a goal is a ring, so that what it is on can be seen, with a point where it has a heading.
+fn marker(kind: &str, Pose { cell, heading }: Pose) -> Markup {
+    let outline = match (kind, heading) {
+        ("agent", Some(_)) => "M0-.4L.32.34 0 .16-.32.34z",
+        ("agent", None) => "M0-.26a.26.26 0 1 0 .01 0z",
+        ("start", Some(_)) => "M0-.52L.29-.17a.335.335 0 1 1-.58 0z",
+        ("start", None) => "M0-.34a.34.34 0 1 0 .01 0z",
+        (_, Some(_)) => "M0-.6L.4-.34V.4H-.4V-.34z",
+        (_, None) => "M-.4-.4h.8v.8h-.8z",
+    };
+    let turn = 45 * heading.unwrap_or_default().eighths();
+    html! { g class=(kind) transform={ "translate(" (cell.col) " " (cell.row) ")rotate(" (turn) ")" } { path d=(outline) {} } }
+}
+
+/// In tenths of a cell, since browsers draw very small type badly.
+fn symbols(scene: &Scene) -> Markup {
+    let (trace, size) = (scene.trace, scene.trace.size);
+    let symbol = |cell| match trace.appearance(cell) {
+        Appearance::Tile { symbol, class, .. } if scene.tiles[&class].cells <= MOST_SYMBOLS => {
+            Some((cell, shown(&trace.symbols[symbol as usize]), scene.tiles[&class].cells <= FEW_SYMBOLS))
+        }
+        _ => None,
+    };
+    let symbols: Vec<_> = size.cells().filter_map(symbol).collect();
+    let (plain, others): (Vec<_>, Vec<_>) =
+        symbols.into_iter().partition(|(_, text, is_rare)| !is_rare && text.len() == 1 && text != " ");
+    let numbers = scene.heat.filter(|_| size.area() <= MOST_NUMBERED).map_or(&[][..], |heat| &heat.cells);
+    html! {
+        g.symbols.beside[!numbers.is_empty()] transform="scale(.1)" {
+            @for row in plain.chunk_by(|a, b| a.0.row == b.0.row) {
+                @let across: Vec<_> = row.iter().map(|(cell, ..)| (10 * cell.col + 5).to_string()).collect();
+                text x=(across.join(" ")) y=(10 * row[0].0.row + 5) { @for (_, text, _) in row { (text) } }
             }
-            path.marks d=(marks.iter().filter(|(cell, _)| window.contains(*cell)).map(|(cell, _)| format!("M{}.2 {}.2h.6v.6h-.6z", cell.col, cell.row)).collect::<String>()) {}
-            g transform="translate(.5 .5)" {
-                path.trail d=(trail(trace).concat()) {}
-                @for cell in visible(&trace.starts) { circle.start cx=(cell.col) cy=(cell.row) r=".3" {} }
-                @for cell in visible(&trace.goals) { circle.goal cx=(cell.col) cy=(cell.row) r=".42" {} }
-                @if let Some(last) = trace.moments.last().filter(|_| trace.reached.is_none()) {
-                    @let shape = if last.pose.heading.is_some() { "M0-.4L.32.34 0 .16-.32.34z" } else { "M0-.26a.26.26 0 0 0 0 .52a.26.26 0 0 0 0-.52" };
-                    path.agent d=(if trace.has_agent { shape } else { "" }) transform=(placement(last)) {}
-                }
+            @for (cell, text, is_rare) in &others {
+                text.rare[*is_rare].long[text.chars().count() > 1] x=(10 * cell.col + 5) y=(10 * cell.row + 5) { (text) }
+            }
+            @for (cell, number) in size.cells().zip(numbers).filter_map(|(cell, number)| Some((cell, (*number)?))) {
+                text.number x=(10 * cell.col + 5) y=(10 * cell.row + 5) { ((number.to_f64() * 10.0).round() / 10.0) }
             }
         }
     }
 }
 
-/// What the report's slider needs: the marks at the start, and each moment's words, trail, agent and changes.
-pub(super) fn steps(trace: &Trace, window: &Window) -> String {
-    let mark = |class: usize, cell: Cell| format!("{class} {} {}", cell.col, cell.row);
-    let marks = trace.marked.iter().enumerate().flat_map(|(class, (_, cells))| {
-        cells.iter().filter(|&&cell| window.contains(cell)).map(move |&cell| mark(class, cell))
-    });
-    let moments = trace.moments.iter().zip(trail(trace)).map(|(moment, trail)| {
-        let changes: Vec<_> =
-            moment.changes.iter().map(|&(class, cell, member)| json!([mark(class, cell), member])).collect();
-        json!([moment.label, moment.cost.to_string(), trail, placement(moment), changes])
-    });
-    json!({ "marks": marks.collect::<Vec<_>>(), "frames": moments.collect::<Vec<_>>() }).to_string()
+/// A tile's symbol, unless it would pass for floor.
+pub(super) fn shown(symbol: &str) -> String {
+    printable(if symbol == "." { "×" } else { symbol }).into_owned()
 }
 
-fn placement(moment: &Moment) -> String {
-    format!(
-        "translate({} {})rotate({})",
-        moment.pose.cell.col,
-        moment.pose.cell.row,
-        45 * moment.pose.heading.unwrap_or_default().eighths()
-    )
-}
-
-/// Each moment's part of the path. A step across the edge of a room that wraps lifts the pen.
-fn trail(trace: &Trace) -> Vec<String> {
-    let mut at = trace.moments[0].pose.cell;
-    let start = format!("M{} {}", at.col, at.row);
-    let mut segment = |&next: &Cell| {
-        let by = std::mem::replace(&mut at, next).offset_to(next);
-        let crosses = |by: i64, length: usize| length > 2 && by.unsigned_abs() == length as u64 - 1;
-        let pen =
-            if trace.wraps && (crosses(by.dy, trace.size.rows) || crosses(by.dx, trace.size.cols)) { 'm' } else { 'l' };
-        format!("{pen}{} {}", by.dx, by.dy)
+/// A sample of something, for a key, in a square of one unit.
+pub(super) fn swatch(scene: &Scene, drawn: Drawn) -> Markup {
+    let (origin, heading) =
+        (BTreeSet::from([Cell::default()]), scene.trace.moments[0].pose.heading.map(|_| Default::default()));
+    let centred = |kind, heading| html! { g transform="translate(.5 .5)" { (marker(kind, Pose { cell: Cell::default(), heading })) } };
+    let thirds = |colour: &dyn Fn(f64) -> looks::Colour| {
+        html! { @for third in 0..3 { rect.ground x=(f64::from(third) * 0.333) width=".334" height="1" fill=(looks::css(colour(f64::from(third) / 2.0))) {} } }
     };
-    [start]
-        .into_iter()
-        .chain(trace.moments[1..].iter().map(|moment| moment.entered.iter().map(&mut segment).collect()))
-        .collect()
-}
-
-/// The cells that pass `test`, as one rectangle for each run in a row.
-fn runs(window: &Window, test: impl Fn(Cell) -> bool) -> String {
-    let of_row = |row| {
-        let cells: Vec<_> = window.row(row).filter(|&cell| test(cell)).collect();
-        cells
-            .chunk_by(|a, b| a.col + 1 == b.col)
-            .map(|run| format!("M{} {row}h{length}v1h-{length}z", run[0].col, length = run.len()))
-            .collect::<String>()
-    };
-    window.rows.clone().map(of_row).collect()
+    let filled = |colour| html! { rect width="1" height="1" fill=(looks::css(colour)) {} };
+    html! {
+        rect.floor width="1" height="1" {}
+        @match drawn {
+            Drawn::Wall => (filled(looks::WALLS)),
+            Drawn::Tile(class) if scene.tiles[&class].values.is_some() => (thirds(&|share| tile_colour(scene, class, Some(share)))),
+            Drawn::Tile(class) => (filled(tile_colour(scene, class, None))),
+            Drawn::Piece(layer) => (pieces(scene, layer, &origin, false)),
+            Drawn::Ending(layer) => (pieces(scene, layer, &origin, true)),
+            Drawn::Start => (centred("start", heading)),
+            Drawn::Goal => (centred("goal", None)),
+            Drawn::Agent => (centred("agent", heading)),
+            Drawn::Path => path.trail d="M.15.5h.7" {},
+            Drawn::Jump => path.jumps d="M.05.8q.45-1 .9 0" {},
+            Drawn::Reached => (filled(looks::REACHED)),
+            Drawn::Heat => (thirds(&looks::of_heat)),
+        }
+    }
 }

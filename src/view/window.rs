@@ -1,10 +1,9 @@
-//! The part of a room that a picture shows.
+//! The part of a room that fits a terminal.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::scene::Scene;
 use crate::grid::Cell;
-use crate::inspect::Trace;
 
 const MARGIN: i64 = 6;
 
@@ -17,11 +16,12 @@ pub(super) struct Window {
 
 impl Window {
     /// The whole room if it fits, or else the path, or else as much as fits around where the path ends.
-    pub fn new(trace: &Trace, most_rows: usize, most_cols: usize) -> Self {
-        let end = trace.moments.last().map_or(Default::default(), |moment| moment.pose.cell);
+    pub fn new(scene: &Scene, most_rows: usize, most_cols: usize) -> Self {
+        let (trace, moments) = (scene.trace, scene.moments());
+        let end = moments.last().map_or(Default::default(), |moment| moment.pose.cell);
         let along = |length: usize, most: usize, coordinate: fn(Cell) -> i64| {
             let (length, most) = (length as i64, most as i64);
-            let stops = || trace.moments.iter().map(|moment| coordinate(moment.pose.cell));
+            let stops = || moments.iter().map(|moment| coordinate(moment.pose.cell));
             let (first, last) = (stops().min().unwrap_or(0), stops().max().unwrap_or(0));
             let span = if length <= most { length } else { (last - first + 2 * MARGIN + 1).clamp(most / 2, most) };
             let start =
@@ -34,7 +34,7 @@ impl Window {
         let mut window = Self { rows, cols, note: None };
         let shown = |range: &Range<i64>| format!("{} to {}", range.start + trace.origin, range.end - 1 + trace.origin);
         let is_cropped = window.cells().count() < trace.size.area();
-        let leaves = if trace.moments.iter().all(|moment| window.contains(moment.pose.cell)) {
+        let leaves = if moments.iter().all(|moment| window.contains(moment.pose.cell)) {
             ""
         } else {
             "; the path goes beyond them"
@@ -61,25 +61,4 @@ impl Window {
     pub fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
         self.rows.clone().flat_map(|row| self.row(row))
     }
-}
-
-/// Each cell of a marked class in the last moment, with the class's index.
-pub(super) fn marks_at_end(trace: &Trace) -> BTreeSet<(Cell, usize)> {
-    let mut marks: BTreeSet<_> = trace
-        .marked
-        .iter()
-        .enumerate()
-        .flat_map(|(class, (_, cells))| cells.iter().map(move |&cell| (cell, class)))
-        .collect();
-    for &(class, cell, member) in trace.moments.iter().flat_map(|moment| &moment.changes) {
-        _ = if member { marks.insert((cell, class)) } else { marks.remove(&(cell, class)) };
-    }
-    marks
-}
-
-/// Says so if the moments end before the run does.
-pub(super) fn cut_short(trace: &Trace) -> Option<String> {
-    let shown = trace.moments.len().saturating_sub(1) as u64;
-    (trace.answer.steps > Some(shown))
-        .then(|| format!("only the first {} are shown", crate::text::counted(shown, "step")))
 }

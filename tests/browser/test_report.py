@@ -1,93 +1,124 @@
-"""The report in a real browser. ROOMWALK names the program; SCREENSHOTS, a folder to save pictures in."""
+"""The report, opened from a file."""
 
 import csv
-import os
 import pathlib
-import shutil
-import subprocess
 
 import pytest
-from selenium import webdriver
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-ROOT = pathlib.Path(__file__).parents[2]
-PROGRAM = os.environ.get("ROOMWALK", ROOT / "target/debug/roomwalk")
+ROOMS = pathlib.Path(__file__).parents[2] / "datasets/rooms.csv"
 HOSTILE = "</script><b>bold</b><img src=x onerror=\"document.title='ran'\">"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync", "disable-dev-shm-usage"]:
-        options.add_argument(f"--{flag}")
-    options.add_argument("--disable-background-networking")
-    options.add_argument("--disable-component-update")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        yield driver
-
-
-def show(browser, folder, *arguments, width=1200, scheme="light"):
-    page = folder / "report.html"
-    done = subprocess.run([PROGRAM, *arguments, "--report", page], capture_output=True, check=False)
-    assert done.returncode in (0, 1), done.stderr
-    metrics = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": width < 500}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-    features = [{"name": "prefers-color-scheme", "value": scheme}]
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-    browser.get(page.as_uri())
-    assert browser.get_log("browser") == []
-    assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
-    if "SCREENSHOTS" in os.environ:
-        height = browser.execute_script("return document.documentElement.scrollHeight")
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {**metrics, "height": height})
-        browser.save_screenshot(pathlib.Path(os.environ["SCREENSHOTS"], f"{arguments[0]}-{width}-{scheme}.png"))
-
-
 def dataset(folder, *rooms):
-    with open(folder / "rooms.csv", "w", newline="") as file:
+    with open(folder / "rooms.csv", "w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("id", "grid"), *rooms])
     return folder / "rooms.csv"
 
 
-def test_users_text_stays_text(browser, tmp_path):
+def one(within, selector):
+    return within.find_element(By.CSS_SELECTOR, selector)
+
+
+def every(within, selector):
+    return within.find_elements(By.CSS_SELECTOR, selector)
+
+
+def box(browser, element):
+    return browser.execute_script("return arguments[0].getBoundingClientRect().toJSON()", element)
+
+
+def touch(browser, element, drag=0):
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+    actions = ActionBuilder(browser, mouse=PointerInput("touch", "finger"))
+    actions.pointer_action.move_to(element).pointer_down()
+    if drag:
+        actions.pointer_action.move_by(drag, drag)
+    actions.pointer_action.pointer_up().pause(0.4)
+    actions.perform()
+
+
+def test_users_text_stays_text(browser, report, tmp_path):
     rule = tmp_path / "rule.yaml"
     rule.write_text(f"# {HOSTILE}\nname: </title><b>\nmode: search\nactions: {{'</script><b>': move east}}\n")
-    show(browser, tmp_path, "run", rule, dataset(tmp_path, (HOSTILE, "S.G"), (HOSTILE, "S?G")))
-    assert browser.find_elements(By.CSS_SELECTOR, "b, img") == []
+    report("run", rule, dataset(tmp_path, (HOSTILE, "S.G"), (HOSTILE, "S?G")))
+    assert every(browser, "b, img") == []
     assert browser.title.startswith("</title><b>")
-    assert browser.find_element(By.CLASS_NAME, "id").text == HOSTILE
-    assert HOSTILE in browser.find_element(By.TAG_NAME, "pre").text
-    assert "</script><b>" in browser.find_element(By.ID, "errors").text
-    assert browser.find_element(By.TAG_NAME, "output").text == "step 2 of 2: </script><b>, cost 2"
+    assert one(browser, ".id").text == HOSTILE
+    assert HOSTILE in one(browser, "pre").text
+    assert "</script><b>" in one(browser, "#errors").text
+    assert one(browser, "figure output").text == "step 2 of 2: </script><b>, cost 2"
 
 
-def test_the_slider_moves_the_agent_and_the_boxes(browser, tmp_path):
-    show(browser, tmp_path, "run", "sokoban", dataset(tmp_path, ("push", "######/#@$-.#/######")), scheme="dark")
-    figure = browser.find_element(By.TAG_NAME, "figure")
+def test_the_slider_moves_the_agent_and_the_boxes(browser, report, tmp_path):
+    report("run", "sokoban", dataset(tmp_path, ("창고", "######/#@$-.#/######")), scheme="dark")
+    assert one(browser, ".id").text == "창고"
+    assert one(browser, ".key").text.split() == "wall # target . box $ start @ agent path".split()  # noqa: SIM905
 
     def drawn():
-        agent = figure.find_element(By.CLASS_NAME, "agent").get_attribute("transform")
-        return agent.split(")")[0], figure.find_element(By.CLASS_NAME, "marks").get_attribute("d")[:8]
+        agent = one(browser, ".room .agent").get_attribute("transform")
+        return agent.split(")")[0], one(browser, ".room .pieces").get_attribute("d")[:4]
 
-    assert drawn() == ("translate(3 1", "M4.2 1.2")
-    figure.find_element(By.TAG_NAME, "input").send_keys(Keys.HOME)
-    assert drawn() == ("translate(1 1", "M2.2 1.2")
-    figure.find_element(By.TAG_NAME, "input").send_keys(Keys.RIGHT)
-    assert drawn() == ("translate(2 1", "M3.2 1.2")
+    assert drawn() == ("translate(3 1", "M4 1")
+    one(browser, "input").send_keys(Keys.HOME)
+    assert drawn() == ("translate(1 1", "M2 1")
+    one(browser, "input").send_keys(Keys.RIGHT)
+    assert drawn() == ("translate(2 1", "M3 1")
 
 
-@pytest.mark.parametrize(("width", "scheme", "paper"), [(1200, "light", "255, 255, 255"), (375, "dark", "20, 24, 31")])
+def test_each_step_has_its_vars_and_after_back_the_slider_and_picture_agree(browser, report, tmp_path):
+    report("run", "keys-and-doors", dataset(tmp_path, ("k", "S.aAG")))
+    one(browser, "input").send_keys(Keys.HOME, Keys.RIGHT)
+    assert one(browser, "figure output").text == "step 1 of 4: step(east), cost 1, keys = 0"
+    one(browser, "input").send_keys(Keys.RIGHT)
+    assert one(browser, "figure output").text == "step 2 of 4: step(east), cost 2, keys = 1"
+    browser.get("about:blank")
+    browser.back()
+    step = one(browser, "input").get_property("value")
+    assert one(browser, "figure output").text.startswith(f"step {step} of 4")
+    assert one(browser, ".room .agent").get_attribute("transform").startswith(f"translate({step} 0)")
+
+
+def test_a_large_room_is_whole_and_both_sides_zoom_together(browser, report, roomwalk, tmp_path):
+    mazes, results = tmp_path / "mazes.csv", tmp_path / "results.csv"
+    roomwalk("generate", "maze", "--count", "50", "--size", "201x201", "-o", mazes)
+    report("compare", "turn-and-advance", "four-way", "--on", mazes, "-o", results)
+    assert every(browser, ".left-out") == []
+    with open(results) as file:
+        steps = {row["id"]: row["a_steps"] for row in csv.DictReader(file)}
+    card = one(browser, "article")
+    assert one(card, "input").get_attribute("max") == steps[one(card, ".id").text]
+    assert all(box(browser, one(card, f".room .{marker}"))["width"] >= 4 for marker in ["start", "goal", "agent"])
+
+    def views():
+        [view] = {room.get_dom_attribute("viewBox") for room in every(card, ".room")}
+        return [float(number) for number in view.split()]
+
+    small = box(browser, one(card, ".room"))["width"]
+    touch(browser, one(card, ".room"))
+    assert box(browser, one(card, ".room"))["width"] > 2 * small
+    assert views() == [0, 0, 201, 201]
+    touch(browser, one(card, ".closer"))
+    assert views() == [50.25, 50.25, 100.5, 100.5]
+    touch(browser, one(card, ".room"), drag=60)
+    assert views()[0] < 45
+    one(card, "input").send_keys(Keys.ESCAPE)
+    assert views() == [0, 0, 201, 201]
+
+
+@pytest.mark.parametrize(("width", "scheme", "paper"), [(1200, "light", "255, 255, 255"), (320, "dark", "20, 24, 31")])
 @pytest.mark.parametrize("command", [["run", "turn-and-advance"], ["compare", "turn-and-advance", "knight", "--on"]])
-def test_the_page_fits_the_screen_and_its_scheme(browser, tmp_path, command, width, scheme, paper):
-    show(browser, tmp_path, *command, ROOT / "datasets/rooms.csv", width=width, scheme=scheme)
+def test_the_page_fits_the_screen_and_its_charts_can_be_read(browser, report, command, width, scheme, paper):
+    report(*command, ROOMS, width=width, scheme=scheme)
     assert browser.execute_script("return document.documentElement.scrollWidth") <= width
-    assert paper in browser.find_element(By.TAG_NAME, "body").value_of_css_property("background-color")
-    headings = [heading.text for heading in browser.find_elements(By.TAG_NAME, "h2")]
+    assert browser.name == "firefox" or paper in one(browser, "body").value_of_css_property("background-color")
+    headings = [heading.text for heading in every(browser, "h2")]
     assert {"Outcomes", "Cost", "Hardest", "Easiest", "Goal not reached"} <= set(headings)
     assert ("Most different" in headings) == (command[0] == "compare")
-    assert len(browser.find_elements(By.CLASS_NAME, "bar")) > 10
+    assert box(browser, one(browser, ".chart .top"))["height"] >= 11
+    assert len({top.text for top in every(browser, ".chart .top")}) == 1
+    touch(browser, every(browser, ".chart .column")[3])
+    assert one(browser, ".tapped").text.startswith("cost 4: ")

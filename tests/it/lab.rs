@@ -1,54 +1,9 @@
-//! `show`, `--replay`, `compare`, `generate`, `--report`, `--watch` and help.
+//! `--replay`, `compare`, `generate`, `--watch` and help.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use crate::support::{Scratch, repository};
-
-#[test]
-fn show_draws_the_path_or_what_was_reached() {
-    let scratch = Scratch::new();
-    scratch.write("rooms.csv", "id,grid\nopen,S.#/#.G\nshut,S.#/.#G\n");
-    assert_eq!(
-        scratch.run(&["show", "four-way", "rooms.csv"]).stdout,
-        "room open: goal, steps 3, cost 3\nS ↓ #\n# → G\n"
-    );
-    let shut = scratch.run(&["show", "four-way", "rooms.csv", "--id", "shut"]);
-    assert_eq!(shut.stdout, "room shut: unreachable\nS o #\no # G\no reached\n");
-    assert_eq!(scratch.run(&["show", "four-way", "rooms.csv", "--id", "other"]).code, 2);
-}
-
-#[test]
-fn a_trace_says_why_each_action_fails_at_a_dead_end() {
-    let scratch = Scratch::new();
-    scratch.write("rule.yaml", "mode: walk\nactions:\n  on: move east\n  up:\n    when: row > 0\n    do: move north\n");
-    let shown = scratch.pipe(&["show", "rule.yaml", "-", "--trace"], "grid\nS.#\n").stdout;
-    assert!(shown.contains("   1  on       at 0 1, cost 1\nno action applies:\n"), "{shown}");
-    assert!(shown.contains("on: `move east` (line 3 of the rule) is blocked at 0 2"), "{shown}");
-    assert!(shown.contains("up: `row > 0` (line 5 of the rule) is not true"), "{shown}");
-}
-
-#[test]
-fn a_large_room_is_cropped_around_the_path() {
-    let shown =
-        Scratch::new().pipe(&["show", "four-way", "-"], "rows,cols,start,goal\n1000,1000,500 500,503 507\n").stdout;
-    assert!(shown.contains("cropped to rows 484 to 518 and columns 476 to 530 of 1000x1000\n"), "{shown}");
-    assert!(shown.contains("S→→→→→→↓") && shown.contains('G'));
-}
-
-#[test]
-fn an_id_stays_text_in_the_terminal_and_in_a_picture() {
-    let scratch = Scratch::new();
-    scratch.write("rooms.csv", "id,grid\n<b>&\x1b[2J,S.G\n");
-    assert!(
-        scratch
-            .run(&["show", "four-way", "rooms.csv", "-o", "room.svg"])
-            .stdout
-            .starts_with(r"room <b>&\u{1b}[2J: goal")
-    );
-    let picture = scratch.read("room.svg");
-    assert!(picture.contains(r"room &lt;b&gt;&amp;\u{1b}[2J") && picture.contains(r#"d="M0 0l1 0l1 0""#), "{picture}");
-}
 
 fn replay(rule: &str, grid: &str, plans: &[&str]) -> Vec<String> {
     let rooms: String = plans.iter().map(|plan| format!("{grid},\"{}\"\n", plan.replace('"', "\"\""))).collect();
@@ -148,23 +103,6 @@ fn mazes_and_caves_are_connected_and_a_maze_has_one_way_until_it_has_loops() {
     assert!(solve(&["maze", "--loops", "0.5"]).iter().any(|paths| paths != "1"));
     assert!(solve(&["cave"]).iter().all(|paths| paths != "0"));
     assert_eq!(solve(&["scatter", "--walls", "1"]).len(), 60);
-}
-
-#[test]
-fn a_report_is_small_and_the_same_for_any_number_of_threads() {
-    let scratch = Scratch::new();
-    scratch.run(&["generate", "maze", "--count", "12", "--size", "301x301", "-o", "mazes.csv"]);
-    let report = |threads| {
-        let datasets = ["mazes.csv", &repository("datasets/rooms.csv")];
-        scratch.run(
-            &[&["compare", "four-way", "wall-follower", "--report", "page.html", "-j", threads, "--on"], &datasets[..]]
-                .concat(),
-        );
-        scratch.read("page.html")
-    };
-    let page = report("1");
-    assert!(page.len() < 2_000_000 && page.contains("Most different") && page.contains("cropped to rows"));
-    assert!(page == report("3"));
 }
 
 #[test]

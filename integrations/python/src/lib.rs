@@ -3,6 +3,7 @@
 mod convert;
 mod episodes;
 mod interrupt;
+mod picture;
 mod rule;
 mod tables;
 
@@ -14,5 +15,6 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("RuleError", module.py().get_type::<convert::RuleError>())?;
     module.add_class::<rule::Rule>()?;
     module.add_class::<episodes::Episodes>()?;
+    module.add_function(wrap_pyfunction!(picture::picture, module)?)?;
     module.add_function(wrap_pyfunction!(tables::table, module)?)
 }

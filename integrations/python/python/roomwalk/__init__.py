@@ -4,5 +4,6 @@ from ._evaluate import evaluate, states
 from ._native import RuleError
 from ._native import __version__ as __version__
 from ._rule import Rule
+from ._show import show
 
-__all__ = ["Rule", "RuleError", "evaluate", "states"]
+__all__ = ["Rule", "RuleError", "evaluate", "show", "states"]

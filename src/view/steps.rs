@@ -5,7 +5,7 @@ use crate::text::printable;
 
 const MOST_CHANGES: usize = 6;
 
-pub(crate) fn trace(trace: &Trace) -> String {
+pub(super) fn steps(trace: &Trace) -> String {
     let mut lines = Vec::new();
     if trace.reached.is_some() {
         lines.push("there is no path to trace".to_owned());
@@ -33,13 +33,13 @@ pub(crate) fn trace(trace: &Trace) -> String {
 
 fn state(trace: &Trace, moment: &Moment) -> String {
     let mut parts = Vec::from_iter(trace.has_agent.then(|| format!("at {}", moment.pose.shown(trace.origin))));
-    parts.extend(moment.vars.iter().map(|(name, value)| format!("{name} = {value}")));
+    parts.extend(trace.vars.iter().zip(&moment.vars).map(|(name, value)| format!("{name} = {value}")));
     parts.push(format!("cost {}", moment.cost));
-    parts.extend(moment.changes.iter().take(MOST_CHANGES).map(|&(class, cell, member)| {
+    parts.extend(moment.changes.iter().take(MOST_CHANGES).map(|&(layer, cell, member)| {
         format!(
             "{} {} at {}",
             if member { "marked" } else { "cleared" },
-            trace.marked[class].0,
+            trace.classes[trace.layers[layer].class].0,
             cell.shown(trace.origin)
         )
     }));
