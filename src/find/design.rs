@@ -93,14 +93,15 @@ impl Design {
     /// Changes it a little, or now and then not at all.
     pub(super) fn change(&mut self, scope: &Scope, dice: &mut Dice) {
         let is_elastic = scope.sizes.is_some_and(|sizes| sizes.least != sizes.most);
-        match dice.below(100) as f64 {
-            roll if roll < tune("MARK", 15.0) && !self.marks.is_empty() => self.move_mark(dice),
-            roll if (40.0..44.0).contains(&roll) && !self.values.is_empty() => {
+        match dice.below(100) {
+            0..15 if !self.marks.is_empty() => self.move_mark(dice),
+            15..17 if !self.values.is_empty() => {
                 let variable = dice.below(self.values.len());
                 self.values[variable] = scope.variables[variable].draw(dice).or(self.values[variable].take());
             }
-            roll if (44.0..47.0).contains(&roll) && is_elastic => self.resize(scope, dice),
-            roll if roll >= 100.0 - tune("SWAP", 25.0) => {
+            17..19 if is_elastic => self.resize(scope, dice),
+            // Moving a wall keeps a tight room whole more often than adding or taking one does.
+            45.. => {
                 let at = dice.below(self.cells.len());
                 let unlike = (0..8).map(|_| self.near(at, dice)).find(|&other| self.cells[other] != self.cells[at]);
                 match unlike {
@@ -116,7 +117,7 @@ impl Design {
     /// One to three neighbouring cells.
     fn repaint(&mut self, scope: &Scope, dice: &mut Dice) {
         let mut at = dice.below(self.cells.len());
-        for _ in 0..=dice.below(tune("FLIPS", 3.0) as usize) {
+        for _ in 0..=dice.below(3) {
             self.cells[at] = other_paint(scope, self.cells[at], dice);
             at = self.near(at, dice);
         }
@@ -136,7 +137,7 @@ impl Design {
     fn move_mark(&mut self, dice: &mut Dice) {
         let moved = dice.below(self.marks.len());
         let (mark, from) = self.marks[moved];
-        let to = if dice.fraction() < tune("NEAR", 0.7) { self.near(from, dice) } else { dice.below(self.cells.len()) };
+        let to = if dice.fraction() < 0.7 { self.near(from, dice) } else { dice.below(self.cells.len()) };
         if let Some(rival) = self.rival(mark, to) {
             self.marks[rival].1 = from;
         }
@@ -249,14 +250,4 @@ fn other_paint(scope: &Scope, paint: u32, dice: &mut Dice) -> u32 {
         1 => 0,
         paints => (paint + 1 + dice.below(scope.paints - 1) as u32) % paints,
     }
-}
-
-pub(super) fn tune(name: &'static str, usual: f64) -> f64 {
-    static ALL: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(name, value)| Some((name.strip_prefix("T_")?.to_owned(), value.parse().ok()?)))
-            .collect()
-    });
-    all.iter().find(|(known, _)| known == name).map_or(usual, |(_, value)| *value)
 }

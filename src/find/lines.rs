@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::design::{Design, tune};
+use super::design::Design;
 use super::replica::{Judge, Replica, Score};
 use super::rules::{Rules, RulesJudge};
 use super::scope::Scope;
@@ -19,6 +19,18 @@ use crate::grid::Size;
 
 /// It gives up after so many rounds of lines that bring only rooms it has.
 const MOST_IDLE_ROUNDS: usize = 20;
+
+/// A line has a replica for each so many tries, up to `MOST_REPLICAS`.
+const REPLICA_TRIES: u64 = 10_000;
+const MOST_REPLICAS: u64 = 16;
+/// A replica takes so many tries in an epoch, or more once there are `MOST_EPOCHS`.
+const EPOCH_TRIES: u64 = 500;
+const MOST_EPOCHS: u64 = 1000;
+/// The heat of a line's first epoch, and of its last.
+const HOT: f64 = 0.4;
+const COLD: f64 = 0.12;
+/// How often in a line a replica that stays one heat behind the others is replaced.
+const SELECTION: f64 = 5.0;
 
 /// Hears the tries so far, and the best objective.
 pub(crate) type Progress<'a> = dyn Fn(u64, Option<f64>) + Sync + 'a;
@@ -118,10 +130,8 @@ impl Search<'_> {
     /// The best that any replica has met, and the tries that it took.
     fn anneal(&self, line: Line) -> ((Score, Design), u64) {
         let Line { number, tries, scope, seeds, enough } = line;
-        let population = (tries / tune("PER", 10_000.0) as u64).clamp(tries.min(2), tune("POP", 16.0) as u64).max(1);
-        let epochs = (tries / population / tune("EPOCH", 500.0) as u64)
-            .clamp(1, tune("EPOCHS", 1000.0) as u64)
-            .max((tries / population / 8).min(20));
+        let population = (tries / REPLICA_TRIES).clamp(tries.min(2), MOST_REPLICAS).max(1);
+        let epochs = (tries / population / EPOCH_TRIES).clamp(1, MOST_EPOCHS).max((tries / population / 8).min(20));
         let dice = |epoch: u64, replica: u64| Dice::of_stream(self.seed, number, epoch << 8 | replica);
         let is_enough = |score: Score| enough.is_some_and(|enough| score >= Score::Met(enough));
         let judge = || self.rules.judge(scope);
@@ -145,8 +155,7 @@ impl Search<'_> {
             if epoch > epochs || is_enough(best.0) || self.is_cancelled() {
                 break;
             }
-            let (hot, cold) = (tune("HOT", 0.5), tune("COLD", 0.15));
-            let heat = hot * (cold / hot).powf(epoch as f64 / epochs as f64);
+            let heat = HOT * (COLD / HOT).powf(epoch as f64 / epochs as f64);
             let share = tries.saturating_sub(used) / population / (epochs + 1 - epoch);
             let run = |judge: &mut RulesJudge, (replica, place): (&mut Replica, usize)| {
                 replica.run(scope, judge, &mut dice(epoch, place as u64), (share, heat), |score| {
@@ -179,8 +188,10 @@ fn select(replicas: &mut [Replica], heat: f64, epochs: u64, dice: &mut Dice) {
         let place = dice.below(replicas.len());
         let other = &replicas[place];
         let behind = other.score.loss_to(replicas[own].score) / (heat * other.usual_loss);
-        if dice.fraction() < 1.0 - (-behind * tune("SEL", 5.0) / epochs as f64).exp() {
-            replicas[own] = Replica { best: replicas[own].best.clone(), ..other.clone() };
+        if dice.fraction() < 1.0 - (-behind * SELECTION / epochs as f64).exp() {
+            let copy = (other.design.clone(), other.score, other.usual_loss);
+            let own = &mut replicas[own];
+            (own.design, own.score, own.usual_loss) = copy;
         }
     }
 }

@@ -12,6 +12,7 @@ mod scope;
 mod seeds;
 mod shrink;
 mod stress;
+mod strikes;
 
 pub(crate) use lines::Search;
 pub(crate) use program::Program;

@@ -5,9 +5,13 @@
 //! How much worse a change may be depends on the *heat*, which the line lowers, in units of a *usual loss*. That is a
 //! low quantile of the losses met lately, so an objective in steps, in billionths or in millions needs no setting.
 
-use super::design::{Design, tune};
+use super::design::Design;
 use super::scope::Scope;
+use super::strikes::{Pattern, Strikes};
 use crate::generate::Dice;
+
+/// So many changes are drawn for one try before the last is taken, whatever it is.
+const MOST_DRAWS: usize = 32;
 
 /// Better ones are greater.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -40,20 +44,20 @@ pub(super) trait Judge {
     fn score(&mut self, design: &Design) -> Score;
 }
 
-#[derive(Clone)]
 pub(super) struct Replica {
     pub design: Design,
     pub score: Score,
     pub best: (Score, Design),
     /// 0 until there has been a loss.
     pub usual_loss: f64,
+    strikes: Strikes,
 }
 
 impl Replica {
     /// It takes a try.
     pub fn new(design: Design, judge: &mut impl Judge) -> Self {
         let score = judge.score(&design);
-        Self { best: (score, design.clone()), design, score, usual_loss: 0.0 }
+        Self { best: (score, design.clone()), design, score, usual_loss: 0.0, strikes: Strikes::new() }
     }
 
     /// Takes up to `tries`, and fewer if `is_done`. Gives how many.
@@ -70,19 +74,17 @@ impl Replica {
             if is_done(self.score) {
                 return tried;
             }
-            changed.clone_from(&self.design);
             // Small changes are slow to leave a room that is far from what is wanted.
             let is_lost = !self.score.is_met() && dice.below(16) == 0;
+            let mut pattern = None;
             match scope.sizes.filter(|_| is_lost && scope.makes_rooms) {
                 Some(sizes) => changed = Design::random(scope, sizes.draw(scope.own_cells(), dice), dice),
-                None => {
-                    _ = (0..4).find(|_| {
-                        changed.change(scope, dice);
-                        changed != self.design
-                    })
-                }
+                None => pattern = self.draw_change(&mut changed, scope, dice),
             }
             let score = judge.score(&changed);
+            if let Some(pattern) = pattern {
+                self.strikes.learn(pattern, self.score.loss_to(score) > 2.0 * self.usual_loss);
+            }
             if self.accepts(score, heat, dice) {
                 std::mem::swap(&mut self.design, &mut changed);
                 self.move_to(score);
@@ -91,12 +93,27 @@ impl Replica {
         tries
     }
 
+    /// Makes `changed` a neighbour of the design that is worth a try.
+    fn draw_change(&self, changed: &mut Design, scope: &Scope, dice: &mut Dice) -> Option<Pattern> {
+        for _ in 0..MOST_DRAWS {
+            changed.clone_from(&self.design);
+            changed.change(scope, dice);
+            if *changed != self.design {
+                let pattern = Pattern::of(&self.design, changed);
+                if pattern.is_none_or(|pattern| self.strikes.lets_try(pattern, dice)) {
+                    return pattern;
+                }
+            }
+        }
+        None
+    }
+
     fn accepts(&mut self, score: Score, heat: f64, dice: &mut Dice) -> bool {
         let loss = self.score.loss_to(score);
         if loss <= 0.0 || loss.is_infinite() {
             return loss <= 0.0;
         }
-        let (quantile, pace) = (tune("Q", 0.2), 0.05);
+        let (quantile, pace) = (0.2, 0.05);
         self.usual_loss = match self.usual_loss {
             0.0 => loss,
             usual if loss < usual / 8.0 => usual / 2.0,

@@ -68,7 +68,10 @@ fn pieces_are_drawn_as_given_or_at_one_step() {
     let at = |options: &[&str]| shown("sokoban", "@$-.", options);
     assert_eq!(at(&[]), "S $→@ ×□\n× target, $ box, □ box at the end, S start, @ agent at the end, → path\n");
     assert_eq!(at(&["--at", "0"]), "S $ . ×\n× target, $ box, S start\nthe start\n");
-    assert_eq!(at(&["--at", "1"]), "S @ $ ×\n× target, $ box, S start, @ agent, → path\nstep 1 of 2: step(east), cost 1\n");
+    assert_eq!(
+        at(&["--at", "1"]),
+        "S @ $ ×\n× target, $ box, S start, @ agent, → path\nstep 1 of 2: step(east), cost 1\n"
+    );
     assert!(at(&["--at", "end"]).starts_with("S → @ ×$\n"));
 }
 
@@ -76,7 +79,11 @@ fn pieces_are_drawn_as_given_or_at_one_step() {
 fn heat_is_the_least_among_a_cells_states() {
     assert!(shown("turn-and-advance", ">./.G", &["--heat", "to_goal", "--at", "0"]).starts_with("3S> 1\n1   0G\n"));
     assert!(shown("flood", "S./#.", &["--heat", "cost"]).starts_with("0S 1\n#  2\n"));
-    for (rule, option, cause) in [("flood", "--heat=to_goal", "no `to_goal`"), ("cycle-on-block", "--heat=cost", "a walk"), ("four-way", "--at=2", "for 1 step")] {
+    for (rule, option, cause) in [
+        ("flood", "--heat=to_goal", "no `to_goal`"),
+        ("cycle-on-block", "--heat=cost", "a walk"),
+        ("four-way", "--at=2", "for 1 step"),
+    ] {
         let done = Scratch::new().pipe(&["show", rule, "-", option], "grid\nSG\n");
         assert!(done.code == 2 && done.stderr.contains(cause), "{done:?}");
     }
@@ -94,7 +101,9 @@ fn a_large_terrain_is_shaded_by_value_and_keeps_its_symbols() {
 fn a_jump_is_an_arc_and_a_step_over_the_edge_leaves_the_room() {
     let scratch = Scratch::new();
     scratch.write("wrap.yaml", "mode: search\nwrap: true\nactions: {back: move west}\n");
-    for (rule, grid, line) in [("portals", "Sa#aG", "M0 0h1m2 0h0h1\""), ("wrap.yaml", "S#G", "M0 0l-0.5 0M2.5 0l-0.5 0\"")] {
+    for (rule, grid, line) in
+        [("portals", "Sa#aG", "M0 0h1m2 0h0h1\""), ("wrap.yaml", "S#G", "M0 0l-0.5 0M2.5 0l-0.5 0\"")]
+    {
         scratch.pipe(&["show", rule, "-", "-o", "room.svg"], format!("grid\n{grid}\n"));
         assert!(scratch.read("room.svg").contains(line), "{}", scratch.read("room.svg"));
     }

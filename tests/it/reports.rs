@@ -30,14 +30,21 @@ fn report(command: &str, rooms: &str) -> String {
 
 fn assert_says(page: &str, parts: &[&str]) {
     for part in parts {
-        assert!(page.contains(part), "no {part:?} in {}", &page[page.find("<body").unwrap()..page.rfind("<script").unwrap()]);
+        assert!(
+            page.contains(part),
+            "no {part:?} in {}",
+            &page[page.find("<body").unwrap()..page.rfind("<script").unwrap()]
+        );
     }
 }
 
 #[test]
 fn the_page_says_what_ran() {
     let page = report("run turn-and-advance --set longest=1 --shard 0/2 --where steps>1", "grid\n>..G\n>.G\n");
-    assert_says(&page, &["longest = 1 (set for this run)", "--shard 0/2", "--where steps&gt;1", "1 room that ended in `goal`"]);
+    assert_says(
+        &page,
+        &["longest = 1 (set for this run)", "--shard 0/2", "--where steps&gt;1", "1 room that ended in `goal`"],
+    );
     assert_says(&report("run turn-and-advance", "grid,longest\n>G,2\n"), &["longest as each room says, or else 3"]);
     assert_says(&report("run langtons-ant", "grid\n>../...\n"), &["200 steps, cost 200, black_cells "]);
 }
@@ -45,7 +52,10 @@ fn the_page_says_what_ran() {
 #[test]
 fn every_rule_of_a_comparison_is_there_under_a_label_of_its_own() {
     let page = report("compare four-way four-way octile flood knight --on", "id,grid\nopen,S.G\n");
-    assert_says(&page, &["a: four-way", "b: four-way", "<strong>e: knight</strong>", "<h2>Cells reached</h2>", "<h2>Cost</h2>"]);
+    assert_says(
+        &page,
+        &["a: four-way", "b: four-way", "<strong>e: knight</strong>", "<h2>Cells reached</h2>", "<h2>Cost</h2>"],
+    );
     assert_eq!(page.matches("<article").count(), 1, "no room is shown twice");
 }
 
@@ -53,7 +63,16 @@ fn every_rule_of_a_comparison_is_there_under_a_label_of_its_own() {
 fn any_rule_can_fall_short_and_errors_name_their_rules_and_symbols() {
     let rooms = ["S.G"; 6].join("\n");
     let page = report("compare four-way knight portals --on", &format!("grid\n{rooms}\nSa.G\nSb.G\n"));
-    assert_says(&page, &["<h2>Goal not reached", "<strong>a: four-way, b: knight</strong>", "Among them: `a`", "`b`", ">rooms.csv:8: "]);
+    assert_says(
+        &page,
+        &[
+            "<h2>Goal not reached",
+            "<strong>a: four-way, b: knight</strong>",
+            "Among them: `a`",
+            "`b`",
+            ">rooms.csv:8: ",
+        ],
+    );
     assert!(!page.contains("private"));
 }
 
@@ -73,5 +92,7 @@ fn what_does_not_fit_is_left_out_with_a_note() {
     scratch.run(&["generate", "maze", "--count", "3", "--size", "1501x1501", "-o", "mazes.csv"]);
     scratch.run(&["run", "four-way", "mazes.csv", "--report", "page.html"]);
     let page = scratch.read("page.html");
-    assert!(page.len() < 2_000_000 && page.contains("viewBox=\"0 0 1501 1501\"") && page.matches("<article").count() == 3);
+    assert!(
+        page.len() < 2_000_000 && page.contains("viewBox=\"0 0 1501 1501\"") && page.matches("<article").count() == 3
+    );
 }
