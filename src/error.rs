@@ -14,11 +14,11 @@ pub enum Error {
     #[error("{0}")]
     #[non_exhaustive]
     Option(String),
-    /// A dataset cannot be read.
+    /// A dataset cannot be read, or a call that gives no row meets a bad room.
     #[error("{0}")]
     #[non_exhaustive]
     Dataset(String),
-    /// A [`Stepper`](crate::Stepper) cannot start in a room, or cannot take an action.
+    /// A [`Stepper`](crate::Stepper) or an [`Episode`](crate::Episode) cannot start in a room, or cannot take an action.
     #[error("{0}")]
     #[non_exhaustive]
     Step(String),

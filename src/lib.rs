@@ -69,8 +69,8 @@ mod view;
 mod yaml;
 
 pub use api::{
-    Column, Decimal, Environment, Episode, Evaluator, Options, Room, Row, Rule, Source, Spaces, Stepper, Table, Value,
-    ValueType,
+    Column, Decimal, Environment, Episode, Evaluator, Illegal, Options, Room, Row, Rule, Source, Spaces, Stepper,
+    Table, Value, ValueType, View,
 };
 /// For this crate's own binary; not part of the library.
 #[cfg(feature = "cli")]

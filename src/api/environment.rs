@@ -13,7 +13,7 @@ use crate::engine::Engine;
 use crate::error::Error;
 use crate::grid::Size;
 use crate::inspect::can_list_states;
-use crate::inspect::episode::{self, Frame, Numbered, list_actions};
+use crate::inspect::episode::{self, Numbered, Shape, list_actions};
 use crate::kernel::Query;
 use crate::rule::Mode;
 use crate::search::graph::{Extent, Graph};
@@ -49,7 +49,7 @@ pub struct Spaces {
 /// use roomwalk::{Environment, Options, Room, Rule, Source};
 ///
 /// let rooms = [Room::new().with("grid", "S./#G")];
-/// let environment = Environment::new(&Rule::load("four-way")?, &Options::default(), Source::Rooms(&rooms), true)?;
+/// let environment = Environment::with_expert(&Rule::load("four-way")?, &Options::default(), Source::Rooms(&rooms))?;
 /// assert_eq!(environment.spaces().actions[1], "step(east)");
 ///
 /// let mut episode = environment.episode();
@@ -67,7 +67,7 @@ struct Shared {
     evaluator: Evaluator,
     rooms: Vec<(Room, Arc<Numbered>)>,
     spaces: Spaces,
-    frame: Frame,
+    shape: Shape,
     /// For an expert: the graphs of some rooms, and their bytes.
     graphs: Option<Mutex<(Graphs, usize)>>,
 }
@@ -76,12 +76,24 @@ struct Shared {
 type Graphs = FxHashMap<usize, Arc<Graph>>;
 
 impl Environment {
-    /// With `expert`, an episode knows [`Episode::to_goal`] and [`Episode::best`], from all the states of its room.
+    /// Of the options, `params`, `tiles`, `illegal` and the limits count.
     ///
     /// # Errors
-    /// [`Error::Step`] for a bad room or a rule whose actions cannot be listed beforehand, [`Error::Option`] if there is no
-    /// room or can be no expert, and those of [`Evaluator::new`] and [`Evaluator::read`].
-    pub fn new(rule: &Rule, options: &Options, source: Source, expert: bool) -> Result<Self, Error> {
+    /// [`Error::Dataset`] for a bad room, [`Error::Option`] if there is no room or the rule's actions cannot be listed
+    /// beforehand, and those of [`Evaluator::new`] and [`Evaluator::read`].
+    pub fn new(rule: &Rule, options: &Options, source: Source) -> Result<Self, Error> {
+        Self::make(rule, options, source, false)
+    }
+
+    /// One whose episodes know [`Episode::to_goal`] and [`Episode::best`], from all the states of their room.
+    ///
+    /// # Errors
+    /// Those of [`Environment::new`], or [`Error::Option`] unless the rule is a search with no `deadline`.
+    pub fn with_expert(rule: &Rule, options: &Options, source: Source) -> Result<Self, Error> {
+        Self::make(rule, options, source, true)
+    }
+
+    fn make(rule: &Rule, options: &Options, source: Source, expert: bool) -> Result<Self, Error> {
         let evaluator = Evaluator::new(rule, options)?;
         let rule = &*rule.0;
         if expert && (rule.mode != Mode::Search || can_list_states(rule).is_err()) {
@@ -92,15 +104,15 @@ impl Environment {
             Source::Path(path) => evaluator.read(path)?.collect::<Result<_, _>>()?,
         };
         let (mut spaces, actions) = survey(&evaluator, &rooms)?;
-        let frame = Frame::new(rule, Size { rows: spaces.size.0, cols: spaces.size.1 }, spaces.actions.len());
-        if frame.size.area().saturating_mul(1 + frame.classes.len() + 8 * frame.valued.len()) > MOST_OBSERVED {
-            return Err(Error::Option(format!("an observation of {} cells is past the limit of 1 GiB", frame.size)));
+        let shape = Shape::new(rule, Size { rows: spaces.size.0, cols: spaces.size.1 }, spaces.actions.len());
+        if shape.size.area().saturating_mul(1 + shape.classes.len() + 8 * shape.valued.len()) > MOST_OBSERVED {
+            return Err(Error::Option(format!("an observation of {} cells is past the limit of 1 GiB", shape.size)));
         }
         let name = |&class: &usize| rule.tiles.classes[class].name.clone();
-        spaces.planes = frame.classes.iter().map(name).chain(["agent".to_owned()]).collect();
-        spaces.values = frame.valued.iter().map(name).collect();
+        spaces.planes = shape.classes.iter().map(name).chain(["agent".to_owned()]).collect();
+        spaces.values = shape.valued.iter().map(name).collect();
         let (rooms, graphs) = (rooms.into_iter().zip(actions).collect(), expert.then(Mutex::default));
-        Ok(Self(Arc::new(Shared { evaluator, rooms, spaces, frame, graphs })))
+        Ok(Self(Arc::new(Shared { evaluator, rooms, spaces, shape, graphs })))
     }
 
     /// Its actions and observations.
@@ -130,9 +142,10 @@ fn survey(evaluator: &Evaluator, rooms: &[Room]) -> Result<(Spaces, Vec<Arc<Numb
     let (mut worker, mut numbers) = (Worker::new(&evaluator.job, &evaluator.layout), FxHashMap::default());
     let mut all: Vec<Arc<Numbered>> = Vec::new();
     for (position, room) in rooms.iter().enumerate() {
-        let engine = worker.load(0, &room.record, room.folder()).map_err(|cause| in_room(position, &cause))?;
+        let engine =
+            worker.load(0, &room.record, room.folder()).map_err(|cause| Error::Dataset(in_room(position, &cause)))?;
         let mut numbered = Numbered::default();
-        for (id, label) in list_actions(engine).map_err(Error::Step)? {
+        for (id, label) in list_actions(engine).map_err(Error::Option)? {
             numbered.ids.push(id);
             numbered.numbers.push(*numbers.entry(label).or_insert_with_key(|label| {
                 spaces.actions.push(label.clone());
@@ -156,8 +169,8 @@ fn survey(evaluator: &Evaluator, rooms: &[Room]) -> Result<(Spaces, Vec<Arc<Numb
     }
 }
 
-fn in_room(position: usize, cause: &str) -> Error {
-    Error::Step(format!("the room at position {position}: {cause}"))
+fn in_room(position: usize, cause: &str) -> String {
+    format!("the room at position {position}: {cause}")
 }
 
 impl Shared {
@@ -192,29 +205,30 @@ impl Episode {
     /// [`Error::Step`] if there is no such room, or it meets a fault or a limit.
     pub fn restart(&mut self, position: usize, draw: usize) -> Result<(), Error> {
         let shared = &*self.shared;
-        let (room, actions) = shared.rooms.get(position).ok_or_else(|| in_room(position, "there is none"))?;
+        let (room, actions) =
+            shared.rooms.get(position).ok_or_else(|| Error::Step(in_room(position, "there is none")))?;
         let engines = std::mem::take(&mut self.engines);
         let mut worker = Worker::with_engines(&shared.evaluator.job, &shared.evaluator.layout, engines);
         let run = worker.load(0, &room.record, room.folder()).and_then(|engine| {
             let (graph, start) = (shared.graph(position, engine)?, draw % engine.loaded.board.starts.len());
             // A learner may take any time.
             engine.loaded.time_up = None;
-            episode::Episode::new(engine, &shared.frame, actions.clone(), graph, start)
+            episode::Episode::new(engine, &shared.shape, actions.clone(), graph, start)
                 .map_err(|abort| engine.message(abort))
         });
         self.engines = worker.engines;
         self.run = None;
-        self.run = Some(run.map_err(|cause| in_room(position, &cause))?);
+        self.run = Some(run.map_err(|cause| Error::Step(in_room(position, &cause)))?);
         Ok(())
     }
 
     /// Takes the action with this number, and gives its cost. One that does not apply ends the episode as `illegal`, or
-    /// with [`Options::stay_on_illegal`] costs 1 and changes nothing. After the end, nothing happens.
+    /// with [`Illegal::Stay`](crate::Illegal::Stay) costs 1 and changes nothing. After the end, nothing happens.
     ///
     /// # Errors
     /// [`Error::Step`] if there is no such number or no room, or the action meets a fault or a limit.
     pub fn step(&mut self, action: usize) -> Result<Decimal, Error> {
-        let (engine, count) = (&self.engines[0], self.shared.frame.actions);
+        let (engine, count) = (&self.engines[0], self.shared.shape.actions);
         match &mut self.run {
             None => Err(Error::Step("the episode has no room yet".to_owned())),
             Some(_) if action >= count => {
@@ -239,7 +253,9 @@ impl Episode {
     /// # Panics
     /// If `planes` is not as long as that.
     pub fn write_planes(&self, planes: &mut [u8]) {
-        self.run.iter().for_each(|run| run.write_planes(&self.shared.frame, self.engines[0].rule().has_agent, planes));
+        if let Some(run) = &self.run {
+            run.write_planes(&self.shared.shape, self.engines[0].rule().has_agent, planes);
+        }
     }
 
     /// For each class of [`Spaces::values`], that of each cell, or 0. A direction is its eighths of a turn from north.

@@ -9,7 +9,6 @@ use super::row::{Column, Row, Value};
 use super::rule::Rule;
 use super::stepper::Stepper;
 use super::table::{self, Source, Table};
-use crate::batch::pipeline::{self, Work};
 use crate::batch::{Job, Settings, Worker};
 use crate::budget::Limits;
 use crate::caller::Caller;
@@ -18,7 +17,7 @@ use crate::engine::Engine;
 use crate::error::Error;
 use crate::results::{Layout, RowOptions};
 use crate::text::quoted;
-use crate::view::{Measure, Picture, View};
+use crate::view::{self, Measure, Picture};
 
 /// How to evaluate. Start from [`Options::default`] and set what you need.
 #[derive(Clone, Debug, Default)]
@@ -30,8 +29,8 @@ pub struct Options {
     pub columns: Vec<String>,
     /// Replay the plan in the field of this name, in place of walking or searching.
     pub replay: Option<String>,
-    /// Whether an action that does not apply is a step that costs 1 and changes nothing, in a replay or an episode.
-    pub stay_on_illegal: bool,
+    /// What an action that does not apply does, in a replay or an episode.
+    pub illegal: Illegal,
     /// Fields of a room to copy into its rows, as text. For a [`Source::Path`], `all` is those of the first room.
     pub keep: Vec<String>,
     /// A tile class, and symbols to put in it.
@@ -46,6 +45,32 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// Set it from another thread to stop promptly, even within a room.
     pub cancel: Option<Arc<AtomicBool>>,
+}
+
+/// What an action that does not apply does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Illegal {
+    /// It ends the run, with the outcome `illegal`.
+    #[default]
+    Stop,
+    /// It is a step that costs 1 and changes nothing.
+    Stay,
+}
+
+/// What a picture shows. The default is the room as given, with its path.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct View {
+    /// One step in place of the whole: 0 is the bare puzzle, and [`View::END`] the last.
+    pub at: Option<u64>,
+    /// The column of the table of states that shades the cells: `cost` or `to_goal`.
+    pub heat: Option<String>,
+}
+
+impl View {
+    /// For [`View::at`].
+    pub const END: u64 = u64::MAX;
 }
 
 /// A rule with its options, ready for rooms. It reads each `map` file once, and does not see later changes to it.
@@ -76,7 +101,7 @@ impl Evaluator {
             limits,
             reading: ReadOptions { caller, asked, ..ReadOptions::default() },
             tiles: options.tiles.clone(),
-            stays: options.stay_on_illegal,
+            stays: options.illegal == Illegal::Stay,
             ..Settings::default()
         };
         let job = Job::new(vec![((*rule.0).clone(), options.params.clone())], settings)?;
@@ -92,7 +117,7 @@ impl Evaluator {
         Ok(Self { job, layout, row_options, columns, threads: options.threads, idle: Mutex::default() })
     }
 
-    /// The columns of every row, from `id` to `error`.
+    /// The columns of every [`Row`], from `id` to `error`.
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
@@ -102,7 +127,8 @@ impl Evaluator {
         let engines = self.idle.lock().ok().and_then(|mut idle| idle.pop());
         let engines = engines.unwrap_or_else(|| self.job.engines(&self.layout));
         let mut worker = Worker::with_engines(&self.job, &self.layout, engines);
-        let row = self.row(&mut worker, room, 0);
+        let row = worker.evaluate(&room.record, room.folder(), 0, || room.place());
+        let row = Row { columns: self.columns.clone(), values: self.layout.data(&row).map(Value::of).collect() };
         if let Ok(mut idle) = self.idle.lock() {
             idle.push(worker.engines);
         }
@@ -114,13 +140,8 @@ impl Evaluator {
     /// # Errors
     /// [`Error::Cancelled`], or [`Error::Io`] if threads cannot be started.
     pub fn evaluate_all(&self, rooms: &[Room]) -> Result<Vec<Row>, Error> {
-        let mut rows = Vec::with_capacity(rooms.len());
-        let deliver = |chunk, _| {
-            rows.extend(chunk);
-            if self.job.settings.limits.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
-        };
-        pipeline::run(&Slice { evaluator: self, rooms }, self.threads, 0, pipeline::all_at_once(rooms.len()), deliver)?;
-        Ok(rows)
+        let table = self.results(Source::Rooms(rooms))?;
+        Ok(table.rows.into_iter().map(|values| Row { columns: self.columns.clone(), values }).collect())
     }
 
     /// The results of all the rooms, evaluated in parallel. A file's `expect_` fields are checked, in a column `matches`.
@@ -161,18 +182,15 @@ impl Evaluator {
 
     /// The room and its path as SVG, as `roomwalk show` draws them.
     ///
-    /// `at` draws one step instead, where 0 is the bare puzzle and [`u64::MAX`] the last. `heat` shades the cells by
-    /// `cost` or `to_goal`.
-    ///
     /// # Errors
     /// [`Error::Dataset`] for a bad room, or [`Error::Option`] for a step or a heat that it does not have.
-    pub fn picture(&self, room: &Room, at: Option<u64>, heat: Option<&str>) -> Result<String, Error> {
+    pub fn picture(&self, room: &Room, view: &View) -> Result<String, Error> {
         let measure = |name| {
             let measure = Measure::ALL.into_iter().find(|measure| measure.name() == name);
             measure.ok_or_else(|| Error::Option(format!("heat is `cost` or `to_goal`, not {}", quoted(name))))
         };
-        let (view, mut worker) =
-            (View { at, heat: heat.map(measure).transpose()? }, Worker::new(&self.job, &self.layout));
+        let view = view::View { at: view.at, heat: view.heat.as_deref().map(measure).transpose()? };
+        let mut worker = Worker::new(&self.job, &self.layout);
         Ok(Picture::new(&mut worker, &self.layout, (&room.record, room.folder(), 0), view)?.svg())
     }
 
@@ -186,11 +204,6 @@ impl Evaluator {
             .map(Stepper::new)
             .map_err(Error::Step)
     }
-
-    fn row(&self, worker: &mut Worker, room: &Room, position: u64) -> Row {
-        let row = worker.evaluate(&room.record, room.folder(), position, || room.place());
-        Row { columns: self.columns.clone(), values: self.layout.data(&row).map(Value::of).collect() }
-    }
 }
 
 impl std::fmt::Debug for Evaluator {
@@ -199,30 +212,5 @@ impl std::fmt::Debug for Evaluator {
             .field("rule", &self.job.labels()[0])
             .field("columns", &self.layout.names)
             .finish_non_exhaustive()
-    }
-}
-
-struct Slice<'a> {
-    evaluator: &'a Evaluator,
-    rooms: &'a [Room],
-}
-
-impl Work for Slice<'_> {
-    type Batch = usize;
-    type Chunk = Vec<Row>;
-
-    fn len(count: &usize) -> usize {
-        *count
-    }
-
-    fn bytes(_: &Vec<Row>) -> usize {
-        0
-    }
-
-    fn worker(&self) -> impl FnMut(&usize, &mut dyn Iterator<Item = (usize, u64)>) -> Vec<Row> {
-        let mut worker = Worker::new(&self.evaluator.job, &self.evaluator.layout);
-        move |_, items| {
-            items.map(|(index, position)| self.evaluator.row(&mut worker, &self.rooms[index], position)).collect()
-        }
     }
 }

@@ -11,7 +11,7 @@ mod table;
 
 pub use decimal::Decimal;
 pub use environment::{Environment, Episode, Spaces};
-pub use evaluator::{Evaluator, Options};
+pub use evaluator::{Evaluator, Illegal, Options, View};
 pub use room::Room;
 pub use row::{Column, Row, Value, ValueType};
 pub use rule::Rule;

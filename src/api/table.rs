@@ -23,14 +23,27 @@ pub enum Source<'a> {
 
 /// All the rows of a run, as the command line writes them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Table {
+    columns: Vec<Column>,
+    pub(super) rows: Vec<Vec<Option<Value>>>,
+    warnings: Vec<String>,
+}
+
+impl Table {
     /// From `id` to `error`.
-    pub columns: Vec<Column>,
-    /// A value for each column, or `None` where it does not apply.
-    pub rows: Vec<Vec<Option<Value>>>,
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Each has a value for each column, or `None` where that does not apply.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Option<Value>]> {
+        self.rows.iter().map(Vec::as_slice)
+    }
+
     /// About files that are passed over, and fields that seem to be misspelt.
-    pub warnings: Vec<String>,
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
 }
 
 pub(super) fn fill(job: &Job, options: &RowOptions, source: Source, threads: Option<usize>) -> Result<Table, Error> {

@@ -36,13 +36,15 @@ pub(crate) enum NoTest {
 }
 
 impl<'j> Contest<'j> {
+    /// That of the job's rule.
+    pub fn layout_of(job: &Job) -> Result<&JudgeLayout, Error> {
+        let rule = job.rules()[0];
+        rule.judge.as_ref().ok_or_else(|| Error::Option(format!("the rule {} has no `judge` key", quoted(&rule.name))))
+    }
+
     /// `sample` is that of the rooms to be given.
     pub fn new(job: &'j Job, options: &RowOptions, sample: &Sample) -> Result<Self, Error> {
-        let rule = job.rules()[0];
-        let judge = rule
-            .judge
-            .as_ref()
-            .ok_or_else(|| Error::Option(format!("the rule {} has no `judge` key", quoted(&rule.name))))?;
+        let (rule, judge) = (job.rules()[0], Self::layout_of(job)?);
         let judge = JudgeLayout { origin: job.settings.reading.origin.unwrap_or(judge.origin), ..judge.clone() };
         let plan = judge.has(&Part::Plan).then(|| PLAN.to_owned());
         if plan.is_none() && options.replay.is_some() {
@@ -90,6 +92,10 @@ impl Setter<'_> {
         let plan = self.given.plan(record).unwrap_or_default();
         let engine = &mut self.given.engines[0];
         engine.loaded.make_dense().map_err(|abort| NoTest::Failed(engine.message(abort)))?;
+        if engine.loaded.board.goal_heading.is_none() && judge.fields().any(|field| field == "goal_heading") {
+            let cause = "the room has no `goal_heading`, which the rule's judge text needs; `--vary goal_heading` makes rooms with one";
+            return Err(NoTest::Failed(cause.to_owned()));
+        }
         let text = write_judge_text(judge, &engine.problem(), plan);
 
         let cannot_hold = |what: &str| NoTest::Failed(format!("the rule's judge text cannot hold this room: {what}"));

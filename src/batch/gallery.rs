@@ -39,14 +39,14 @@ pub(crate) struct Spread {
 #[derive(Clone, Copy)]
 pub(crate) enum Shelf {
     Different,
-    Hardest,
-    Easiest,
     /// Some rule does not reach the goal.
     Short,
+    Hardest,
+    Easiest,
 }
 
 impl Shelf {
-    pub const ALL: [Self; 4] = [Self::Different, Self::Hardest, Self::Easiest, Self::Short];
+    pub const ALL: [Self; 4] = [Self::Different, Self::Short, Self::Hardest, Self::Easiest];
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -18,6 +18,7 @@ use crate::results::{Layout, Row, RowOptions};
 use crate::room::{GivenRoom, field_key, places, spell};
 use crate::rule::CheckedRule;
 use crate::rule::judge_layout::PLAN;
+use crate::rule::tiles::{FLOOR, GOAL, START, WALL};
 use crate::text::{quoted, suggestion};
 
 /// The options that decide answers, as text.
@@ -48,6 +49,8 @@ pub(crate) struct Job {
     pub dialect: Arc<Dialect>,
     pub maps: Maps,
     pub settings: Settings,
+    /// Warnings about its options.
+    doubts: Vec<String>,
 }
 
 impl Job {
@@ -61,8 +64,9 @@ impl Job {
         let has_class = |rule: &CheckedRule, class: &str| rule.tiles.classes.iter().any(|known| known.name == class);
         let is_known: Vec<_> =
             settings.tiles.iter().map(|(class, _)| rules.iter().any(|(rule, _)| has_class(rule, class))).collect();
-        let mut job_rules = Vec::new();
+        let (mut job_rules, mut doubts) = (Vec::new(), Vec::new());
         for (mut rule, own) in rules {
+            doubts.extend(lost_tile_doubt(&rule, &settings.tiles).filter(|_| !alone));
             for ((class, symbols), &is_known) in settings.tiles.iter().zip(&is_known) {
                 if alone || !is_known || has_class(&rule, class) {
                     let option = settings.reading.caller.words("--tile", "tiles");
@@ -80,7 +84,7 @@ impl Job {
         let rules: Vec<_> = job_rules.iter().map(|job_rule| &job_rule.compiled.rule).collect();
         let dialect = Arc::new(Dialect::new(&rules, settings.reading.clone()).map_err(Error::Option)?);
         let maps = Maps::new(&settings.reading).map_err(Error::Option)?;
-        Ok(Self { dialect, rules: job_rules, maps, settings })
+        Ok(Self { dialect, rules: job_rules, maps, settings, doubts })
     }
 
     /// One for each rule, for a thread that fills this layout.
@@ -121,8 +125,28 @@ impl Job {
         }
         layout.warnings.extend(doubts.map_err(Error::Option)?.into_iter().flatten());
         layout.warnings.extend(kept_cells_doubt(&layout.names, &sample, &self.settings.reading));
+        if self.settings.reading.xy && layout.names.iter().any(|name| name.ends_with("trail")) {
+            layout.warnings.push("a trail is written as rows and columns; to replay it, leave `--xy` out".to_owned());
+        }
+        layout.warnings.extend_from_slice(&self.doubts);
         Ok(layout)
     }
+}
+
+/// Giving one rule a symbol that it lacks moves that symbol in all, which may take away what was to be compared.
+fn lost_tile_doubt(rule: &CheckedRule, tiles: &[(String, String)]) -> Option<String> {
+    let is_given = |class: &str| tiles.iter().any(|(given, _)| given == class);
+    tiles.iter().flat_map(|(_, symbols)| symbols.chars().map(String::from)).find_map(|symbol| {
+        let classes = rule.tiles.memberships(&symbol);
+        let own = classes.iter().filter(|(class, _)| ![FLOOR, WALL, START, GOAL].contains(class));
+        let lost = own.map(|(class, _)| &rule.tiles.classes[*class].name).find(|class| !is_given(class))?;
+        let remedy = quoted(&format!("--tile {lost}={symbol}"));
+        Some(format!(
+            "--tile takes {} out of `{lost}` in {}; to keep it there, add {remedy}",
+            quoted(&symbol),
+            quoted(&rule.name)
+        ))
+    })
 }
 
 /// Kept cells are written as they were given, so whoever reads the results as a dataset needs the same options.
@@ -303,6 +327,9 @@ impl<'j> Worker<'j> {
     /// Notes the symbols of the last room, as the first rule saw them, and any guess that reading it took.
     pub fn take_census(&mut self, record: &Record, seen: &mut BTreeSet<String>) -> Vec<String> {
         let mut warnings = Vec::from_iter(record.doubt.map(str::to_owned));
+        if self.layout.plan_field.is_some_and(|field| self.finder.position(field).is_none()) {
+            warnings.push("some rooms lack the plan's field, and count as plans of no steps".to_owned());
+        }
         let loaded = &self.engines[0].loaded;
         if loaded.has_room {
             self.census.take(&loaded.board, seen, &mut warnings);
@@ -322,7 +349,11 @@ fn bind<'r>(
 }
 
 /// Turns a panic into the room's error. The state that it interrupted cannot be trusted, so it is made afresh.
-fn contained<S>(state: &mut S, evaluate: impl FnOnce(&mut S) -> Answer, fresh: impl FnOnce() -> S) -> Answer {
+pub(crate) fn contained<S>(
+    state: &mut S,
+    evaluate: impl FnOnce(&mut S) -> Answer,
+    fresh: impl FnOnce() -> S,
+) -> Answer {
     catch_unwind(AssertUnwindSafe(|| evaluate(state))).unwrap_or_else(|panic| {
         *state = fresh();
         let said = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -13,7 +13,7 @@ pub(crate) mod pipeline;
 #[cfg(feature = "cli")]
 mod staged;
 
-pub(crate) use job::{Job, Settings, Worker};
+pub(crate) use job::{Job, Settings, Worker, contained};
 #[cfg(feature = "cli")]
 pub(crate) use {
     contest::{Contest, NoTest, Setter, Test},

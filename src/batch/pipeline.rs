@@ -209,12 +209,6 @@ where
     }
 }
 
-/// A `read` for items that are known by their position alone.
-pub(crate) fn all_at_once(count: usize) -> impl FnMut() -> Result<Option<usize>, Error> + Send {
-    let mut batch = Some(count);
-    move || Ok(batch.take())
-}
-
 #[cfg(test)]
 mod tests {
     use std::sync::atomic::AtomicU64;

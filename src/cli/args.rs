@@ -21,6 +21,7 @@ const RULE: &str = "A built-in rule's name, or a .yaml file";
 const DATASET: &str = "Files or folders of rooms, or - for standard input";
 const OWN_PARAMS: &str = "Rules, each perhaps with its own params: RULE:NAME=VALUE,...";
 const SAME_ON: &str = "The columns that make `same`, or answer for what the judge text prints";
+const WITH: &str = "Extra columns: path, from, trail, best_paths, best_first; with --replay, trail, best_cost, remaining, first_mistake";
 const VARY: &str = "Also change goal_heading, the order of a list param, or NAME=LOW..HIGH";
 
 /// Declare a grid movement rule in YAML, then walk or search millions of rooms with it
@@ -59,9 +60,7 @@ pub(super) enum Command {
         batch: Batch,
     },
     /// Write a row for every state that can be reached, with its cost to the goal and its best actions
-    #[command(
-        after_help = "Example:\n  roomwalk states four-way datasets/rooms.csv --where \"to_goal > 10\" -o states.csv"
-    )]
+    #[command(after_help = "Example:\n  roomwalk states four-way datasets/rooms.csv -o states.csv")]
     States {
         #[arg(help = RULE)]
         rule: String,
@@ -206,8 +205,7 @@ pub(super) struct Reading {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Results")]
 pub(super) struct Results {
-    /// Extra columns: path, from, trail, best_paths, best_first; with --replay, trail, best_cost, remaining, first_mistake
-    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help = WITH)]
     pub with: Vec<String>,
     /// Compare a result column with a field of the dataset
     #[arg(long, value_name = "COLUMN=FIELD", value_parser = values::pair)]
@@ -220,9 +218,6 @@ pub(super) struct Results {
     pub report: Option<PathBuf>,
     #[command(flatten)]
     pub plans: Plans,
-    /// Only `compare` has a flag for it.
-    #[arg(skip)]
-    pub same_on: Vec<String>,
 }
 
 #[derive(Args, Default)]
@@ -320,8 +315,7 @@ pub(super) struct Show {
     /// Draw an SVG picture in place of text
     #[arg(short, long, value_name = "FILE.svg")]
     pub output: Option<PathBuf>,
-    /// Extra columns: path, from, trail, best_paths, best_first; with --replay, trail, best_cost, remaining, first_mistake
-    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help = WITH)]
     pub with: Vec<String>,
     /// Draw again whenever the rule or the dataset changes
     #[arg(long)]
@@ -353,7 +347,7 @@ pub(super) struct Generate {
     /// The share of a maze's inner walls to remove [default: 0]
     #[arg(long, value_name = "SHARE", value_parser = values::share)]
     pub loops: Option<Decimal>,
-    /// Symbols, each put on a free cell of its own [default: SG, or the start and goal that --rule needs]
+    /// Symbols, each put on a free cell of its own [default: SG]; --rule adds a start and a goal that it needs
     #[arg(long, value_name = "SYMBOLS", allow_hyphen_values = true)]
     pub marks: Option<String>,
     /// Draw with this rule's floor and wall

@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::results::RowOptions;
 use crate::text::counted;
 
-pub(super) fn write_tests(rule: String, datasets: &[PathBuf], results: &Results, args: &Batch) -> Finished {
+pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &Results, args: &Batch) -> Finished {
     let folder = args.output.as_deref().filter(|folder| *folder != "-");
     let folder = folder.ok_or_else(|| Error::Option("--to judge writes files, so it needs `-o DIR`".to_owned()))?;
     let unfit = [
@@ -27,8 +27,14 @@ pub(super) fn write_tests(rule: String, datasets: &[PathBuf], results: &Results,
     if let Some((option, _)) = unfit.iter().find(|(_, is_given)| *is_given) {
         return Err(Error::Option(format!("{option} does not go with --to judge")));
     }
-    let (job, mut dataset) =
-        setup::open(&[(rule, Vec::new())], datasets, &args.evaluation, &args.reading, &results.plans, &args.keep)?;
+    let (job, mut dataset) = setup::open(
+        &[setup::with_own_params(rule)],
+        datasets,
+        &args.evaluation,
+        &args.reading,
+        &results.plans,
+        &args.keep,
+    )?;
     let options = RowOptions {
         keep: args.keep.clone(),
         condition: args.condition.clone(),
@@ -37,7 +43,7 @@ pub(super) fn write_tests(rule: String, datasets: &[PathBuf], results: &Results,
     };
     let contest = Contest::new(&job, &options, &dataset.sample)?;
     warn(&dataset.warnings);
-    refuse_own_folder(folder, &dataset.files)?;
+    refuse_tests_in(folder)?;
     std::fs::create_dir_all(folder).map_err(Error::writing(folder.display()))?;
 
     let file = |number: u64, extension: &str| folder.join(format!("{number}.{extension}"));
@@ -55,34 +61,31 @@ pub(super) fn write_tests(rule: String, datasets: &[PathBuf], results: &Results,
         progress.update(done, None);
         Ok(())
     };
-    pipeline::run(&Setting(&contest), args.evaluation.threads, 0, || dataset.next_block(), deliver)?;
+    pipeline::run(&TestMaking(&contest), args.evaluation.threads, 0, || dataset.next_block(), deliver)?;
     drop(progress);
-    let stale = file(written + 1, "in");
-    warn(&stale.exists().then(|| format!("{} and any after it are not from this run", stale.display())));
     if !args.evaluation.quiet {
         say(&format!("wrote {} to {}", counted(written, "test"), folder.display()));
     }
     Ok(is_clean)
 }
 
-/// The tests would overwrite judge text that is being read from the same folder.
-fn refuse_own_folder(folder: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
-    let is_at_risk = |input: &&PathBuf| {
-        let twin = folder.join(input.file_name().unwrap_or_default());
-        input.extension().is_some_and(|extension| extension == "in" || extension == "out")
-            && same_file::is_same_file(input, twin).unwrap_or(false)
+/// They may be the only copy, and a shorter run would leave some among its own.
+fn refuse_tests_in(folder: &Path) -> Result<(), Error> {
+    let is_test = |name: &String| {
+        name.split_once('.').is_some_and(|(stem, kind)| stem.parse::<u64>().is_ok() && matches!(kind, "in" | "out"))
     };
-    match inputs.iter().find(is_at_risk) {
-        Some(input) => {
-            Err(Error::Option(format!("{} is an input of this run, so its folder is not written to", input.display())))
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    match entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).filter(is_test).min() {
+        Some(name) => {
+            Err(Error::Option(format!("{} already holds tests, such as {name}; name another folder", folder.display())))
         }
         None => Ok(()),
     }
 }
 
-struct Setting<'a>(&'a Contest<'a>);
+struct TestMaking<'a>(&'a Contest<'a>);
 
-impl Work for Setting<'_> {
+impl Work for TestMaking<'_> {
     type Batch = Block;
     /// An error is a message.
     type Chunk = Vec<Result<Test, String>>;

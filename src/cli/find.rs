@@ -1,7 +1,7 @@
 //! `find`.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::args::{Find, Plans, Reading};
@@ -11,9 +11,9 @@ use super::{interrupt, setup};
 use crate::batch::{Job, Staged, Worker, pipeline, refuse_overwriting};
 use crate::dataset::{Dataset, Record, Sample};
 use crate::error::Error;
-use crate::find::{Rules, Scope, Search, read_seeds};
+use crate::find::{Criteria, Scope, Search, read_given};
 use crate::results::{Layout, RowFormat, RowOptions, RowWriter};
-use crate::text::{counted, grouped, printable};
+use crate::text::{counted, grouped, listed, printable};
 use crate::value::Type;
 
 const USUAL_TRIES: u64 = 200_000;
@@ -24,13 +24,13 @@ pub(super) fn find(args: &Find) -> Finished {
     let named: Vec<_> = args.rules.iter().map(|rule| setup::with_own_params(rule)).collect();
     let mut job = setup::job(&named, &args.evaluation, &Reading::default(), &Plans::default(), &[])?;
     let mut scope = Scope::new(&job, &shaping.wishes(), None).map_err(Error::Option)?;
-    let (mut seeds, mut inputs) = (Vec::new(), Vec::new());
+    let (mut given, mut inputs) = (Vec::new(), Vec::new());
     if args.from.is_empty() {
         scope = scope.for_new_rooms(None).map_err(Error::Option)?;
     } else {
         let mut dataset = Dataset::open(&args.from, None, &job.dialect)?;
         warn(&dataset.warnings);
-        seeds = read_seeds(&job, &mut scope, &mut dataset, shaping.marks.is_some())?;
+        given = read_given(&job, &mut scope, &mut dataset)?;
         inputs = dataset.files;
     }
     let options = RowOptions {
@@ -44,32 +44,44 @@ pub(super) fn find(args: &Find) -> Finished {
     // What only the written rows show is not worked out for every candidate.
     let mut asked = job.layout(&RowOptions { with: Vec::new(), ..options.clone() }, &sample)?;
     let shown = job.layout(&options, &sample)?;
-    let objective = [("--maximize", &args.maximize, 1.0), ("--minimize", &args.minimize, -1.0)].into_iter().find_map(
-        |(option, text, sign)| {
-            Some(
-                asked
-                    .expression(option, text.as_ref()?, Type::Decimal, &job.rules())
-                    .map(|objective| (objective, sign)),
-            )
-        },
-    );
-    let objective = objective.transpose().map_err(Error::Rule)?;
+    warn(&shown.warnings);
+    let mut objective =
+        |option, text: &str| asked.expression(option, text, Type::Decimal, &job.rules()).map_err(Error::Rule);
+    let objective = match (&args.maximize, &args.minimize) {
+        (Some(text), _) => Some((objective("--maximize", text)?, 1.0)),
+        (_, Some(text)) => Some((objective("--minimize", text)?, -1.0)),
+        _ => None,
+    };
     let inputs = inputs.iter().map(PathBuf::as_path).chain(setup::rule_files(&named));
     refuse_overwriting(args.output.as_deref().unwrap_or(Path::new("-")), inputs)?;
     let mut output = Staged::create(args.output.as_deref())?;
 
     job.settings.limits.cancel = Some(interrupt::flag());
-    let (tries, rules) = (shaping.tries.unwrap_or(USUAL_TRIES), Rules::new(&job, &asked, objective));
+    let (tries, criteria) = (shaping.tries.unwrap_or(USUAL_TRIES), Criteria::new(&job, &asked, objective));
     let bar = Progress::new(!args.evaluation.quiet, 0, Some(tries));
     let progress = &|done, best: Option<f64>| {
         bar.update(done, Some(tries));
-        best.into_iter().for_each(|best| bar.note(format!("best {best}")));
+        if let Some(best) = best {
+            bar.note(format!("best {best}"));
+        }
     };
     let (tried, best) = Default::default();
-    let search =
-        Search { rules: &rules, scope: &scope, seeds, seed: shaping.seed, shrinks: args.shrink, progress, tried, best };
+    let search = Search {
+        criteria: &criteria,
+        scope: &scope,
+        given,
+        seed: shaping.seed,
+        shrinks: args.shrink,
+        progress,
+        tried,
+        best,
+    };
     let found = pipeline::pool(args.evaluation.threads)?.install(|| search.run(args.count as usize, tries));
-    let (tried, notes) = (search.tried.load(Relaxed), passed_over(&rules));
+    let (tried, is_short) = (search.tried.load(Relaxed), (found.len() as u64) < args.count);
+    let (mut notes, unplaced) = (criteria.notes(is_short), scope.unplaced(&job.rules()));
+    if is_short && !unplaced.is_empty() {
+        notes.push(format!("no room had {}; see --paint and --marks", listed(unplaced)));
+    }
     drop(bar);
 
     job.settings.limits.cancel = None;
@@ -85,15 +97,7 @@ pub(super) fn find(args: &Find) -> Finished {
         say(&format!("found {rooms} in {tries} tries and {seconds:.2} s ({rate} a second){wrote}"));
         notes.iter().for_each(|note| say(&format!("  {}", printable(note))));
     }
-    Ok(found.len() as u64 == args.count)
-}
-
-fn passed_over(rules: &Rules) -> Vec<String> {
-    let causes = rules.causes.lock().map(|causes| causes.clone()).unwrap_or_default();
-    let note = |((count, cause), outcome): ((&AtomicU64, Option<String>), &str)| {
-        Some(format!("{} passed over for {outcome}, such as: {}", grouped(count.load(Relaxed)), cause?))
-    };
-    rules.passed_over.iter().zip(causes).zip(["a limit", "an error"]).filter_map(note).collect()
+    Ok(!is_short)
 }
 
 /// The results are those of the text that is written, as `run` would give them.

@@ -5,7 +5,7 @@ use super::console::Finished;
 use super::progress::Progress;
 use crate::batch::{Staged, pipeline};
 use crate::error::Error;
-use crate::generate::symbols::{check_symbol, floor_and_wall, needed_marks, plain_symbol};
+use crate::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol};
 use crate::generate::{Generator, Recipe, Variable};
 use crate::results::RowFormat;
 use crate::rule::{CheckedRule, load_rule};
@@ -33,17 +33,18 @@ pub(super) fn generate(args: &Generate) -> Finished {
 }
 
 fn recipe(args: &Generate, rule: Option<&CheckedRule>) -> Result<Recipe, String> {
-    let split = |symbols: &str| symbols.chars().map(String::from).collect();
-    let marks: Vec<_> = match (&args.marks, rule) {
-        (Some(marks), _) => split(marks),
-        (None, Some(rule)) => needed_marks(rule).filter_map(|class| plain_symbol(rule, class)).collect(),
-        (None, None) => split("SG"),
-    };
+    let usual = if rule.is_some() { "" } else { "SG" };
+    let mut marks: Vec<_> = args.marks.as_deref().unwrap_or(usual).chars().map(String::from).collect();
+    if let Some(rule) = rule {
+        marks.iter().try_for_each(|mark| check_symbol(&[rule], "--marks", mark))?;
+        let lacking: Vec<_> =
+            needed_marks(rule).filter(|&class| !marks.iter().any(|mark| is_in(rule, mark, class))).collect();
+        marks.extend(lacking.into_iter().filter_map(|class| plain_symbol(rule, class)));
+    }
     let floor_and_wall = rule.map_or_else(|| Ok([".", "#"].map(str::to_owned)), floor_and_wall)?;
     if let Some(long) = floor_and_wall.iter().chain(&marks).find(|symbol| symbol.chars().count() > 1) {
         return Err(format!("generate draws with single characters, unlike the rule's {}", quoted(long)));
     }
-    rule.iter().try_for_each(|rule| marks.iter().try_for_each(|mark| check_symbol(&[rule], "--marks", mark)))?;
     let variables = Variable::read_all(&args.vary, rule.as_slice())?;
     let Generate { shape, size: sizes, seed, walls, loops, .. } = *args;
     Ok(Recipe { shape, sizes, seed, walls, loops, floor_and_wall, marks, variables })

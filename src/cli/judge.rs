@@ -1,5 +1,6 @@
 //! `judge`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::args::{Evaluation, Plans, Reading};
@@ -12,13 +13,17 @@ use crate::results::RowOptions;
 use crate::text::{counted, first_difference, printable};
 
 pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, evaluation: &Evaluation) -> Finished {
-    let job = setup::job(&[(rule.to_owned(), Vec::new())], evaluation, &Reading::default(), &Plans::default(), &[])?;
-    let files = inputs(paths)?;
+    let job = setup::job(&[setup::with_own_params(rule)], evaluation, &Reading::default(), &Plans::default(), &[])?;
+    let mut files = inputs(paths)?;
     if !check {
         let mut output = Staged::create(None)?;
         let is_clean = answer(&job, &files, evaluation, |text| output.write(text));
         return output.commit().and(is_clean);
     }
+    // A shell's `tests/*` names the answers too.
+    let answers: BTreeSet<_> =
+        files.iter().filter_map(|file| expected_for(file).ok().filter(|found| found != file)).collect();
+    files.retain(|file| !answers.contains(file));
     let expected: Vec<_> = files.iter().map(|file| expected_for(file)).collect::<Result<_, _>>()?;
     let mut differing = 0;
     for (file, expected) in files.iter().zip(&expected) {
@@ -35,7 +40,9 @@ pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, evaluation: &Eva
         };
         if let Some(difference) = difference {
             differing += 1;
-            print(&format!("{}\n", printable(&format!("{}: {difference}", file.display()))))?;
+            let name = file.display().to_string();
+            let line = if difference.starts_with(&name) { difference } else { format!("{name}: {difference}") };
+            print(&format!("{}\n", printable(&line)))?;
         }
     }
     if !evaluation.quiet {

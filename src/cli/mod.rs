@@ -21,8 +21,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use args::{Command, Results, Target};
+use args::{Command, Target};
 use console::{Finished, complain, is_closed_pipe, print};
+use run::Rows;
 
 /// The whole of the `roomwalk` program.
 pub fn main() -> ExitCode {
@@ -44,18 +45,15 @@ pub fn main() -> ExitCode {
 fn execute(command: Command) -> Finished {
     match command {
         Command::Run { rule, datasets, results, batch } if batch.to == Some(Target::Judge) => {
-            contest::write_tests(rule, &datasets, &results, &batch)
+            contest::write_tests(&rule, &datasets, &results, &batch)
         }
         Command::Run { rule, datasets, results, batch } => {
-            run::run(&[(rule, Vec::new())], &datasets, Some(&results), &batch)
+            run::run(&[rule], &datasets, Rows::Rooms { results: &results, same_on: &[] }, &batch)
         }
-        Command::Compare { rules, on, same_on, results, batch } => run::run(
-            &rules.iter().map(|rule| setup::with_own_params(rule)).collect::<Vec<_>>(),
-            &on,
-            Some(&Results { same_on, ..results }),
-            &batch,
-        ),
-        Command::States { rule, datasets, batch } => run::run(&[(rule, Vec::new())], &datasets, None, &batch),
+        Command::Compare { rules, on, same_on, results, batch } => {
+            run::run(&rules, &on, Rows::Rooms { results: &results, same_on: &same_on }, &batch)
+        }
+        Command::States { rule, datasets, batch } => run::run(&[rule], &datasets, Rows::States, &batch),
         Command::Find(args) => find::find(&args),
         Command::Stress(args) => stress::stress(&args),
         Command::Show(args) => show::show(&args),

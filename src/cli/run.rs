@@ -15,15 +15,22 @@ use crate::results::{RowFormat, RowOptions, RowWriter};
 use crate::text::{counted, grouped};
 use crate::view::{self, Ran};
 
-/// With no `results`, it lists states.
-pub(super) fn run(rules: &[NamedRule], datasets: &[PathBuf], results: Option<&Results>, args: &Batch) -> Finished {
+/// What a run has a row for.
+#[derive(Clone, Copy)]
+pub(super) enum Rows<'a> {
+    Rooms { results: &'a Results, same_on: &'a [String] },
+    States,
+}
+
+pub(super) fn run(rules: &[String], datasets: &[PathBuf], rows: Rows, args: &Batch) -> Finished {
+    let rules = &rules.iter().map(|rule| setup::with_own_params(rule)).collect::<Vec<_>>();
     if !args.watch {
-        return once(rules, datasets, results, args, &mut Vec::new());
+        return once(rules, datasets, rows, args, &mut Vec::new());
     }
     let mut before: Option<Vec<u64>> = None;
     watch::watch(rules, datasets, || {
         let mut now = Vec::new();
-        once(rules, datasets, results, args, &mut now)?;
+        once(rules, datasets, rows, args, &mut now)?;
         if let Some(before) = &before {
             let changed = before.iter().zip(&now).filter(|(before, now)| before != now).count()
                 + before.len().abs_diff(now.len());
@@ -35,16 +42,12 @@ pub(super) fn run(rules: &[NamedRule], datasets: &[PathBuf], results: Option<&Re
 }
 
 /// Under `--watch`, `fingerprints` gets one for each room.
-fn once(
-    rules: &[NamedRule],
-    datasets: &[PathBuf],
-    results: Option<&Results>,
-    args: &Batch,
-    fingerprints: &mut Vec<u64>,
-) -> Finished {
+fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fingerprints: &mut Vec<u64>) -> Finished {
     let began = Instant::now();
-    let (states, none) = (results.is_none(), Results::default());
-    let results = results.unwrap_or(&none);
+    let (results, same_on) = match rows {
+        Rows::Rooms { results, same_on } => (results, same_on),
+        Rows::States => (&Results::default(), &[][..]),
+    };
     let asked_format = args.to.map(Target::rows).transpose().map_err(Error::Option)?;
     let format = RowFormat::choose(asked_format, args.output.as_deref()).map_err(Error::Option)?;
     let asked: Vec<_> = args.keep.iter().chain(results.expect.iter().map(|(_, field)| field)).cloned().collect();
@@ -56,8 +59,8 @@ fn once(
         tolerance: results.tolerance,
         condition: args.condition.clone(),
         replay: results.plans.replay.clone(),
-        states,
-        same_on: results.same_on.clone(),
+        states: matches!(rows, Rows::States),
+        same_on: same_on.to_vec(),
         ..RowOptions::default()
     };
     let sample = std::mem::take(&mut dataset.sample);

@@ -58,8 +58,10 @@ pub(super) fn job(
     asked: &[String],
 ) -> Result<Job, Error> {
     let usual = Limits::default();
+    // A lone rule's own params are as good as `--set`.
+    let of_lone_rule = if let [(_, params)] = rules { &params[..] } else { &[] };
     let settings = Settings {
-        params: evaluation.set.clone(),
+        params: [&evaluation.set, of_lone_rule].concat(),
         start: evaluation.start.clone(),
         goal: evaluation.goal.clone(),
         heading: evaluation.heading.clone(),

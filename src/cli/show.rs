@@ -23,7 +23,7 @@ pub(super) fn show(args: &Show) -> Finished {
     {
         return Err(Error::Option("`show -o` draws a picture, so the name must end in .svg".to_owned()));
     }
-    let (rules, datasets) = ([(args.rule.clone(), Vec::new())], [args.dataset.clone()]);
+    let (rules, datasets) = ([setup::with_own_params(&args.rule)], [args.dataset.clone()]);
     if args.watch {
         watch::watch(&rules, &datasets, || once(&rules, &datasets, args))
     } else {

@@ -1,7 +1,6 @@
 //! `stress`.
 
 use std::path::Path;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::args::{Plans, Reading, StressArgs};
 use super::console::{Finished, print, say};
@@ -12,21 +11,17 @@ use crate::dataset::Sample;
 use crate::error::Error;
 use crate::find::{Program, Scope, Stress};
 use crate::results::RowOptions;
-use crate::text::{brief, counted, printable_lines, quoted};
+use crate::text::{brief, counted, printable_lines};
 
 const USUAL_TRIES: u64 = 2000;
 /// Of the program's output.
 const MOST_SHOWN: usize = 2000;
 
 pub(super) fn stress(args: &StressArgs) -> Finished {
-    let (named, shaping, evaluation) = ([(args.rule.clone(), Vec::new())], &args.shaping, &args.evaluation);
+    let (named, shaping, evaluation) = ([setup::with_own_params(&args.rule)], &args.shaping, &args.evaluation);
     let mut job = setup::job(&named, evaluation, &Reading::default(), &Plans::default(), &[])?;
     job.settings.limits.cancel = Some(interrupt::flag());
-    let rule = job.rules()[0];
-    let judge = rule
-        .judge
-        .as_ref()
-        .ok_or_else(|| Error::Option(format!("the rule {} has no `judge` key", quoted(&rule.name))))?;
+    let judge = Contest::layout_of(&job)?;
     let scope = Scope::new(&job, &shaping.wishes(), Some(judge)).and_then(|scope| scope.for_new_rooms(Some(judge)));
     let scope = scope.map_err(Error::Option)?;
     let options =
@@ -56,16 +51,16 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
         format!("{}\n--- input\n{}\n", printable_lines(&failure.verdict), printable_lines(test.input.trim_end()));
     text += &(section("the rule's answer", &test.output) + &section("the program's answer", &failure.output));
     text.extend((!failure.complaint.is_empty()).then(|| section("its standard error", &failure.complaint)));
-    print(&text).map(|_| false)
+    // The program has failed, whether or not anyone reads why.
+    print(&text).ok();
+    Ok(false)
 }
 
 /// To have tested nothing is no pass.
 fn passed(stress: &Stress, is_quiet: bool) -> Finished {
-    let cause = stress.cause.lock().ok().and_then(|cause| cause.clone()).map(|cause| format!(", such as: {cause}"));
-    let passed_over = Some(stress.passed_over.load(Relaxed)).filter(|&count| count > 0).map(|count| {
-        format!("{} did not meet --where or made no test{}", counted(count, "room"), cause.unwrap_or_default())
-    });
-    if let Some(why) = passed_over.as_ref().filter(|_| stress.passed() == 0) {
+    let passed_over = stress.passed_over.note("did not meet --where or made no test");
+    if stress.passed() == 0 {
+        let why = passed_over.as_deref().unwrap_or("no room was tried");
         return Err(Error::Option(format!("the program was never run: {why}")));
     }
     if !is_quiet {

@@ -86,20 +86,26 @@ pub(super) fn shard(text: &str) -> Result<(u64, u64), String> {
 }
 
 pub(super) fn size(text: &str) -> Result<Size, String> {
-    let (rows, cols) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    let (rows, cols) = rows.parse().ok().zip(cols.parse().ok()).ok_or("expected ROWSxCOLS, as in 20x30")?;
+    let (rows, cols) = sides(text);
+    size_of_sides(rows, cols, "20x30")
+}
+
+/// One number is both.
+fn sides(text: &str) -> (&str, &str) {
+    text.split_once(['x', 'X', '×']).unwrap_or((text, text))
+}
+
+fn size_of_sides(rows: &str, cols: &str, example: &str) -> Result<Size, String> {
+    let (rows, cols) =
+        rows.parse().ok().zip(cols.parse().ok()).ok_or(format!("expected ROWSxCOLS, as in {example}"))?;
     Size::checked(rows, cols)
 }
 
 /// Each side is a number, or `LOW..HIGH`.
 pub(super) fn sizes(text: &str) -> Result<Sizes, String> {
-    let (rows, cols) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let (rows, cols) = sides(text);
     let [rows, cols] = [rows, cols].map(|side| side.split_once("..").unwrap_or((side, side)));
-    let end = |rows: &str, cols: &str| {
-        let (rows, cols) =
-            rows.parse().ok().zip(cols.parse().ok()).ok_or("expected ROWSxCOLS, as in 20x30 or 1..8x1..8")?;
-        Size::checked(rows, cols)
-    };
+    let end = |rows, cols| size_of_sides(rows, cols, "20x30 or 1..8x1..8");
     let (least, most) = (end(rows.0, cols.0)?, end(rows.1, cols.1)?);
     if least.rows > most.rows || least.cols > most.cols {
         Err("a range runs backwards".to_owned())

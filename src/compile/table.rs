@@ -196,11 +196,17 @@ impl Table {
 
     /// The cost of every move, if a breadth-first search can take them all. Otherwise, why not.
     pub fn breadth_first_cost(&self) -> Result<Decimal, &'static str> {
-        let cost = self.moves().next().map_or(Decimal::ZERO, |first| first.cost);
+        if self.has_loops() { Err("it has a `while`") } else { self.first_moves_cost() }
+    }
+
+    /// The cost of every move that begins an action, if they have one and no move is a stop.
+    pub fn first_moves_cost(&self) -> Result<Decimal, &'static str> {
+        let firsts = self.controls.iter().filter(|control| !control.is_loop()).flat_map(|control| &control.moves);
+        let mut costs = firsts.map(|step| step.cost);
+        let cost = costs.next().unwrap_or_default();
         match () {
-            _ if self.has_loops() => Err("it has a `while`"),
             _ if self.moves().any(|step| step.stop.is_some()) => Err("it has a `stop goal`"),
-            _ if self.moves().any(|step| step.cost != cost) => Err("its costs differ"),
+            _ if costs.any(|other| other != cost) => Err("its costs differ"),
             _ => Ok(cost),
         }
     }

@@ -160,7 +160,9 @@ impl Dialect {
         let keys: Vec<_> = self.known_keys(names).collect();
         let has = |field: &str| keys.iter().any(|key| key == field);
         let is_ignored = |name: &&String| self.keys(name).first().is_some_and(|key| !self.known.contains(key));
-        let ignored: Vec<_> = names.iter().filter(is_ignored).take(100).collect();
+        // The results of a reach may be read again as rooms.
+        let is_result = |name: &&String| *name == "goals" && names.iter().any(|name| name == "outcome");
+        let ignored: Vec<_> = names.iter().filter(|name| is_ignored(name) && !is_result(name)).take(100).collect();
         let mut doubts = Vec::new();
         let is_sized = has("rows") || self.options.size.is_some();
         if is_sized

@@ -148,6 +148,9 @@ impl Dataset {
         }
         let first = block.record(0);
         let cause = first.fault.clone().unwrap_or_else(|| {
+            if dialect.names_content(&first.names) {
+                return "the rooms seem to be written column by column; from pandas, write them with `orient=\"records\"`".to_owned();
+            }
             format!(
                 "expected rooms, each with `grid`, with `rows`, `cols` and `obstacles`, or with a file's name under `map`, \
                  but found the fields {}{}",
@@ -220,8 +223,9 @@ pub(crate) fn list_files(
             entries.into_iter().partition(|entry| entry.is_file() && format.or(Format::of(entry)).is_some());
         let passed_over = format!("not read, being folders or of no known format: {}", listed(left.iter().map(name)));
         if read.is_empty() {
+            let why = if left.is_empty() { String::new() } else { format!("; {passed_over}") };
             return Err(Error::Dataset(format!(
-                "the folder {} holds no dataset; {passed_over}",
+                "the folder {} holds no dataset{why}",
                 quoted(&path.to_string_lossy())
             )));
         }

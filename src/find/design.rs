@@ -34,6 +34,7 @@ impl Clone for Design {
     }
 }
 
+/// A *strip* is a row or a column.
 #[derive(Clone, Copy)]
 pub(super) enum Axis {
     Rows,
@@ -93,6 +94,7 @@ impl Design {
     /// Changes it a little, or now and then not at all.
     pub(super) fn change(&mut self, scope: &Scope, dice: &mut Dice) {
         let is_elastic = scope.sizes.is_some_and(|sizes| sizes.least != sizes.most);
+        // In per cent. The share of a change that this design cannot take goes to repainting.
         match dice.below(100) {
             0..15 if !self.marks.is_empty() => self.move_mark(dice),
             15..17 if !self.values.is_empty() => {
@@ -152,31 +154,33 @@ impl Design {
     fn resize(&mut self, scope: &Scope, dice: &mut Dice) {
         let axis = [Axis::Rows, Axis::Cols][dice.below(2)];
         let (length, grows) = (axis.length(self.size), dice.below(2) == 0);
-        let line = dice.below(length);
+        let strip = dice.below(length);
         let resized = if grows {
-            self.with_lines(axis, (0..=line).chain(line..length).collect())
+            self.of_strips(axis, (0..=strip).chain(strip..length).collect())
         } else {
-            self.without(axis, line..line + 1)
+            self.without(axis, strip..strip + 1)
         };
         let is_allowed = |resized: &Self| scope.sizes.is_some_and(|sizes| sizes.contains(resized.size));
-        resized.filter(is_allowed).into_iter().for_each(|resized| *self = resized);
+        if let Some(resized) = resized.filter(is_allowed) {
+            *self = resized;
+        }
     }
 
-    pub(super) fn without(&self, axis: Axis, lines: Range<usize>) -> Option<Self> {
-        self.with_lines(axis, (0..axis.length(self.size)).filter(|line| !lines.contains(line)).collect())
+    pub(super) fn without(&self, axis: Axis, strips: Range<usize>) -> Option<Self> {
+        self.of_strips(axis, (0..axis.length(self.size)).filter(|strip| !strips.contains(strip)).collect())
     }
 
     /// Made of these rows or columns, which are in order. A mark on another goes to the next. `None` if they do not fit.
-    fn with_lines(&self, axis: Axis, lines: Vec<usize>) -> Option<Self> {
+    fn of_strips(&self, axis: Axis, strips: Vec<usize>) -> Option<Self> {
         let size = match axis {
-            Axis::Rows => Size { rows: lines.len(), ..self.size },
-            Axis::Cols => Size { cols: lines.len(), ..self.size },
+            Axis::Rows => Size { rows: strips.len(), ..self.size },
+            Axis::Cols => Size { cols: strips.len(), ..self.size },
         };
         if !(self.own_cells().max(1)..=MOST_CELLS).contains(&size.area()) {
             return None;
         }
         let paint = |mut cell: Cell| {
-            *axis.of(&mut cell) = lines[*axis.of(&mut cell) as usize] as i64;
+            *axis.of(&mut cell) = strips[*axis.of(&mut cell) as usize] as i64;
             self.cells[self.size.index(cell)]
         };
         let mut design =
@@ -184,7 +188,7 @@ impl Design {
         for &(mark, at) in &self.marks {
             let mut cell = self.size.cell(at);
             let along = axis.of(&mut cell);
-            *along = lines.partition_point(|&line| (line as i64) < *along).min(lines.len() - 1) as i64;
+            *along = strips.partition_point(|&strip| (strip as i64) < *along).min(strips.len() - 1) as i64;
             design.add_mark(mark, size.index(cell));
         }
         Some(design)
@@ -224,6 +228,7 @@ impl Design {
         Record { names: scope.fields.clone().into(), fields, ..Record::default() }
     }
 
+    /// It is warier than `generate`, whose bytes are promised.
     fn grid(&self, scope: &Scope) -> String {
         let mut cells: Vec<_> = self.cells.iter().map(|&symbol| &*scope.symbols[symbol as usize]).collect();
         for &(mark, at) in &self.marks {

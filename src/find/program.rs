@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -34,7 +35,7 @@ pub(crate) struct Failure {
 impl Program<'_> {
     /// `None` if it answers as expected, or `limits` are cancelled.
     pub fn check(&self, input: &str, expected: &str, limits: &Limits) -> Result<Option<Failure>, Error> {
-        let failed = |source| Error::Io { action: format!("cannot run {}", self.command[0].display()), source };
+        let failed = |source| Error::Io { action: self.cannot_run(), source };
         let mut child = self.start().map_err(failed)?;
         let (mut stdin, input) = (child.stdin.take().expect("it is piped"), input.to_owned());
         // A program may rightly stop reading early.
@@ -57,6 +58,18 @@ impl Program<'_> {
             Some(_) => first_difference(expected, &output).map(|difference| format!("wrong answer at {difference}")),
         };
         Ok(verdict.map(|verdict| Failure { verdict, output, complaint }))
+    }
+
+    /// With the likely slip, since there is no shell to forgive it.
+    fn cannot_run(&self) -> String {
+        let name = self.command[0].to_string_lossy();
+        let is_file = Path::new(&*name).is_file();
+        let hint = match () {
+            _ if is_file && !name.contains(std::path::is_separator) => format!(" (a file here is ./{name})"),
+            _ if !is_file && name.contains(' ') => " (give a program and its arguments without quotes)".to_owned(),
+            _ => String::new(),
+        };
+        format!("cannot run {name}{hint}")
     }
 
     fn start(&self) -> io::Result<Child> {

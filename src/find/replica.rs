@@ -2,7 +2,7 @@
 //!
 //! While its design does not meet the condition it follows the shortfall, and once it does, it never leaves those that do.
 //!
-//! How much worse a change may be depends on the *heat*, which the line lowers, in units of a *usual loss*. That is a
+//! How much worse a change may be depends on the *temperature*, which the line lowers, in units of a *usual loss*. That is a
 //! low quantile of the losses met lately, so an objective in steps, in billionths or in millions needs no setting.
 
 use super::design::Design;
@@ -40,7 +40,7 @@ impl Score {
 }
 
 /// One thread's means to score designs.
-pub(super) trait Judge {
+pub(super) trait Scorer {
     fn score(&mut self, design: &Design) -> Score;
 }
 
@@ -55,8 +55,8 @@ pub(super) struct Replica {
 
 impl Replica {
     /// It takes a try.
-    pub fn new(design: Design, judge: &mut impl Judge) -> Self {
-        let score = judge.score(&design);
+    pub fn new(design: Design, scorer: &mut impl Scorer) -> Self {
+        let score = scorer.score(&design);
         Self { best: (score, design.clone()), design, score, usual_loss: 0.0, strikes: Strikes::new() }
     }
 
@@ -64,9 +64,9 @@ impl Replica {
     pub fn run(
         &mut self,
         scope: &Scope,
-        judge: &mut impl Judge,
+        scorer: &mut impl Scorer,
         dice: &mut Dice,
-        (tries, heat): (u64, f64),
+        (tries, temperature): (u64, f64),
         is_done: impl Fn(Score) -> bool,
     ) -> u64 {
         let mut changed = self.design.clone();
@@ -81,11 +81,11 @@ impl Replica {
                 Some(sizes) => changed = Design::random(scope, sizes.draw(scope.own_cells(), dice), dice),
                 None => pattern = self.draw_change(&mut changed, scope, dice),
             }
-            let score = judge.score(&changed);
+            let score = scorer.score(&changed);
             if let Some(pattern) = pattern {
                 self.strikes.learn(pattern, self.score.loss_to(score) > 2.0 * self.usual_loss);
             }
-            if self.accepts(score, heat, dice) {
+            if self.accepts(score, temperature, dice) {
                 std::mem::swap(&mut self.design, &mut changed);
                 self.move_to(score);
             }
@@ -108,19 +108,26 @@ impl Replica {
         None
     }
 
-    fn accepts(&mut self, score: Score, heat: f64, dice: &mut Dice) -> bool {
+    fn accepts(&mut self, score: Score, temperature: f64, dice: &mut Dice) -> bool {
         let loss = self.score.loss_to(score);
         if loss <= 0.0 || loss.is_infinite() {
             return loss <= 0.0;
         }
-        let (quantile, pace) = (0.2, 0.05);
+        self.note_loss(loss);
+        dice.fraction() < (-loss / (temperature * self.usual_loss)).exp()
+    }
+
+    /// Nudges the usual loss down or up, by amounts that balance where `QUANTILE` of the losses are less.
+    fn note_loss(&mut self, loss: f64) {
+        const QUANTILE: f64 = 0.2;
+        const PACE: f64 = 0.05;
         self.usual_loss = match self.usual_loss {
             0.0 => loss,
+            // The first loss may have been a ruin, far above the usual.
             usual if loss < usual / 8.0 => usual / 2.0,
-            usual if loss < usual => usual * (1.0 - pace * (1.0 - quantile)),
-            usual => usual * (1.0 + pace * quantile),
+            usual if loss < usual => usual * (1.0 - PACE * (1.0 - QUANTILE)),
+            usual => usual * (1.0 + PACE * QUANTILE),
         };
-        dice.fraction() < (-loss / (heat * self.usual_loss)).exp()
     }
 
     fn move_to(&mut self, score: Score) {

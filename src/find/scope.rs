@@ -1,7 +1,9 @@
 //! What may change in a room, from the options and the rule.
 
+use std::collections::BTreeSet;
+
 use crate::batch::Job;
-use crate::generate::symbols::{check_symbol, floor_and_wall, needed_marks, plain_symbol};
+use crate::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol};
 use crate::generate::{Sizes, Variable, Varies};
 use crate::grid::Size;
 use crate::room::field_key;
@@ -9,12 +11,12 @@ use crate::rule::CheckedRule;
 use crate::rule::judge_layout::{JudgeLayout, PLAN, Part};
 use crate::rule::tiles::{ClassId, FLOOR, GOAL, START, VISITED, WALL};
 use crate::text::quoted;
-use crate::value::Value;
+use crate::value::{Type, Value};
 
 /// A search gets nowhere in a larger room, and holds many at once.
 pub(super) const MOST_CELLS: usize = 1 << 20;
 const USUAL_SIZE: Size = Size { rows: 8, cols: 8 };
-pub(super) const ONE_CELL: Size = Size { rows: 1, cols: 1 };
+const ONE_CELL: Size = Size { rows: 1, cols: 1 };
 
 /// The options that shape rooms.
 pub(crate) struct Wishes<'a> {
@@ -37,6 +39,8 @@ pub(super) enum Mark {
 pub(crate) struct Scope {
     /// `None` where each room keeps the size that it came with.
     pub(super) sizes: Option<Sizes>,
+    /// The least size that shrinking may come to.
+    pub(super) least: Size,
     /// Whether it may make rooms from nothing, and not only change those that it was given.
     pub(super) makes_rooms: bool,
     /// The paints, of which the first is the plainest, and then the others.
@@ -45,6 +49,8 @@ pub(crate) struct Scope {
     pub(super) is_wall: Vec<bool>,
     /// Those of a new room.
     pub(super) marks: Vec<Mark>,
+    /// The symbols of `--marks`, if that was given.
+    pub(super) named_marks: Option<Vec<u32>>,
     pub(super) variables: Vec<Variable>,
     /// What a new room has for those that never vary.
     pub(super) values: Vec<Option<Value>>,
@@ -79,13 +85,17 @@ impl Scope {
             fixed.retain(|(known, _)| field_key(known) != field_key(&name));
             fixed.push((name, text));
         }
+        // To `find`, one size is only where it looks. A program's input must keep to it.
+        let bounds = wishes.sizes.filter(|sizes| judge.is_some() || sizes.least != sizes.most);
         let mut scope = Self {
             sizes: wishes.sizes,
+            least: bounds.map_or(ONE_CELL, |sizes| sizes.least),
             makes_rooms: false,
             symbols: Vec::new(),
             paints: 0,
             is_wall: Vec::new(),
             marks: Vec::new(),
+            named_marks: None,
             variables: Variable::read_all(wishes.vary, &rules)?,
             values: Vec::new(),
             fixed,
@@ -94,10 +104,16 @@ impl Scope {
         if let Some(variable) = scope.variables.iter().find(|variable| scope.is_fixed(&variable.name)) {
             return Err(format!("--vary: another option gives every room its {}", quoted(&variable.name)));
         }
+        let is_unread =
+            |variable: &&Variable| judge.is_some_and(|judge| judge.fields().all(|field| field != variable.name));
+        if let Some(variable) = scope.variables.iter().find(is_unread) {
+            return Err(format!("--vary: the rule's judge text does not hold {}", quoted(&variable.name)));
+        }
         paints.iter().for_each(|paint| _ = scope.symbol(rules[0], paint));
         scope.paints = scope.symbols.len();
         scope.add_marks(&rules, marks, judge)?;
         scope.add_variables(&rules, judge);
+        scope.check_types(&rules)?;
         scope.name_fields(&scope.marks.clone());
         Ok(scope)
     }
@@ -150,10 +166,8 @@ impl Scope {
         given: Option<Vec<String>>,
         judge: Option<&JudgeLayout>,
     ) -> Result<(), String> {
-        for symbol in given.iter().flatten() {
-            let mark = Mark::Symbol(self.symbol(rules[0], symbol));
-            self.marks.push(mark);
-        }
+        self.named_marks = given.map(|given| given.iter().map(|symbol| self.symbol(rules[0], symbol)).collect());
+        self.marks.extend(self.named_marks.iter().flatten().map(|&symbol| Mark::Symbol(symbol)));
         for (class, name) in [(START, "start"), (GOAL, "goal")] {
             let is_read = judge
                 .is_some_and(|judge| judge.fields().any(|field| field.starts_with(name) && field != "goal_heading"));
@@ -199,6 +213,33 @@ impl Scope {
         }
     }
 
+    /// A variable has one value, which must do for every rule that has a param of its name.
+    pub(super) fn check_types(&self, rules: &[&CheckedRule]) -> Result<(), String> {
+        for Variable { name, .. } in &self.variables {
+            let params =
+                rules.iter().flat_map(|rule| &rule.params).filter(|param| field_key(&param.name) == field_key(name));
+            let types: Vec<_> = params.map(|param| param.of_type).collect();
+            let differ = |pair: &&[Type]| pair[0] != pair[1] && !(pair[0].is_number() && pair[1].is_number());
+            if let Some([one, other]) = types.windows(2).find(differ) {
+                return Err(format!("the param {} is {one} in one rule and {other} in another", quoted(name)));
+            }
+        }
+        Ok(())
+    }
+
+    /// The rules' own tile classes that no room of the search can have.
+    pub fn unplaced<'r>(&self, rules: &[&'r CheckedRule]) -> BTreeSet<&'r str> {
+        let of_rule = |&rule: &&'r CheckedRule| {
+            let is_unplaced = move |&class: &ClassId| {
+                ![FLOOR, WALL, START, GOAL].contains(&class)
+                    && plain_symbol(rule, class).is_some()
+                    && !self.symbols.iter().any(|symbol| is_in(rule, symbol, class))
+            };
+            (0..rule.tiles.classes.len()).filter(is_unplaced).map(|class| rule.tiles.classes[class].name.as_str())
+        };
+        rules.iter().flat_map(of_rule).collect()
+    }
+
     /// `marks` are all that any room has.
     pub(super) fn name_fields(&mut self, marks: &[Mark]) {
         let placed =
@@ -213,10 +254,6 @@ impl Scope {
 /// How many cells so many marks need.
 pub(super) fn own_cells(marks: impl Iterator<Item = Mark>) -> usize {
     marks.filter(|mark| matches!(mark, Mark::Symbol(_))).count()
-}
-
-pub(super) fn is_in(rule: &CheckedRule, symbol: &str, class: ClassId) -> bool {
-    rule.tiles.memberships(symbol).iter().any(|(known, _)| *known == class)
 }
 
 /// Floor, and whatever else the text can show and no mark stands for: one symbol of each class, or each of its values.

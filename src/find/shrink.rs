@@ -4,7 +4,7 @@
 //! smallest, so it then has each smaller size searched afresh, and last tries changes that take a wall with them.
 
 use super::design::{Axis, Design};
-use super::scope::{ONE_CELL, Scope};
+use super::scope::Scope;
 use crate::generate::{Dice, Sizes};
 use crate::grid::Size;
 
@@ -28,12 +28,10 @@ pub(super) fn shrink(
     effort: Effort,
     dice: &mut Dice,
 ) -> Design {
-    // One size is where a search looks, and only a range is a bound.
-    let least = scope.sizes.filter(|sizes| sizes.least != sizes.most).map_or(ONE_CELL, |sizes| sizes.least);
     let is_square = scope.sizes.is_some_and(|sizes| sizes.is_square);
     let most = scope.sizes.map_or(design.size, |sizes| sizes.most);
     let most = Size { rows: most.rows.max(design.size.rows), cols: most.cols.max(design.size.cols) };
-    let mut shrinker = Shrinker { scope, sizes: Sizes { least, most, is_square }, design, property };
+    let mut shrinker = Shrinker { scope, sizes: Sizes { least: scope.least, most, is_square }, design, property };
     shrinker.take_away();
     shrinker.search_smaller(effort.sizes);
     shrinker.rearrange(effort.changes, dice);
@@ -61,7 +59,7 @@ impl<P: Property> Shrinker<'_, P> {
     }
 
     fn take_away(&mut self) {
-        while self.drop_lines(Axis::Rows) | self.drop_lines(Axis::Cols) | self.clear_cells() {}
+        while self.drop_along(Axis::Rows) | self.drop_along(Axis::Cols) | self.clear_cells() {}
     }
 
     /// Tries stretches of `length` things, the longest first. `without` is the design less one, given by its first and its count.
@@ -83,7 +81,7 @@ impl<P: Property> Shrinker<'_, P> {
         has_shrunk
     }
 
-    fn drop_lines(&mut self, axis: Axis) -> bool {
+    fn drop_along(&mut self, axis: Axis) -> bool {
         let is_square = self.sizes.is_square;
         self.by_halves(
             |design| axis.length(design.size),
@@ -125,7 +123,9 @@ impl<P: Property> Shrinker<'_, P> {
             let mut design = self.design.clone();
             (0..=dice.below(3)).for_each(|_| design.change(self.scope, dice));
             let painted: Vec<_> = (0..design.cells.len()).filter(|&at| design.cells[at] != 0).collect();
-            painted.get(dice.below(painted.len())).into_iter().for_each(|&at| design.cells[at] = 0);
+            if let Some(&at) = painted.get(dice.below(painted.len())) {
+                design.cells[at] = 0;
+            }
             if self.offer(design) {
                 self.take_away();
             }

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::design::Design;
+use super::passed_over::PassedOver;
 use super::program::{Failure, Program};
-use super::replica::{Judge, Replica, Score};
+use super::replica::{Replica, Score, Scorer};
 use super::scope::Scope;
 use super::shrink::{Effort, Property, shrink};
 use crate::batch::{Contest, Job, NoTest, Setter, Test};
@@ -19,7 +19,7 @@ use crate::grid::Size;
 
 /// The changes that a random room gets, to meet `--where` and fit the judge text.
 const MOST_CHANGES: u64 = 300;
-const HEAT: f64 = 0.3;
+const TEMPERATURE: f64 = 0.3;
 /// Each try of the program takes far longer than a rule's, so shrinking is sparing.
 const SHRINKING: Effort = Effort { sizes: 20, changes: 200 };
 const TRIES_A_SIZE: u64 = 250;
@@ -34,9 +34,7 @@ pub(crate) struct Stress<'a> {
     seed: u64,
     /// Hashes of the inputs that it has answered rightly.
     passed: Mutex<FxHashSet<u64>>,
-    pub passed_over: AtomicU64,
-    /// Why one room was passed over, if not for `--where`.
-    pub cause: Mutex<Option<String>>,
+    pub passed_over: PassedOver,
 }
 
 /// A room that the program fails on.
@@ -59,23 +57,20 @@ impl Maker<'_> {
     }
 }
 
-impl Judge for Maker<'_> {
+impl Scorer for Maker<'_> {
     fn score(&mut self, design: &Design) -> Score {
         match self.test(design) {
             Ok(_) => Score::Met(0.0),
             Err(NoTest::Unwanted(shortfall)) => Score::Short(-shortfall),
-            Err(NoTest::Failed(cause)) => {
-                self.stress.cause.lock().iter_mut().for_each(|known| **known = Some(cause.clone()));
-                Score::PassedOver
-            }
+            Err(NoTest::Failed(_)) => Score::PassedOver,
         }
     }
 }
 
 impl<'a> Stress<'a> {
     pub fn new(job: &'a Job, contest: &'a Contest<'a>, scope: &'a Scope, program: &'a Program<'a>, seed: u64) -> Self {
-        let (passed, passed_over, cause) = Default::default();
-        Self { job, contest, scope, program, seed, passed, passed_over, cause }
+        let (passed, passed_over) = Default::default();
+        Self { job, contest, scope, program, seed, passed, passed_over }
     }
 
     /// How many different inputs the program has answered rightly.
@@ -120,24 +115,31 @@ impl<'a> Stress<'a> {
             let size = size(number, dice);
             let scope = &Scope { sizes: Some(Sizes::between(size, size)), ..self.scope.clone() };
             let mut replica = Replica::new(Design::random(scope, size, dice), maker);
-            replica.run(scope, maker, dice, (MOST_CHANGES, HEAT), |score| {
+            replica.run(scope, maker, dice, (MOST_CHANGES, TEMPERATURE), |score| {
                 score.is_met() || self.job.settings.limits.is_cancelled()
             });
-            self.passed_over.fetch_add((!replica.score.is_met()).into(), Relaxed);
-            self.check(maker, &replica.design).transpose()
+            match maker.test(&replica.design) {
+                Ok(test) => return self.check(&replica.design, test).transpose(),
+                Err(NoTest::Unwanted(_)) => self.passed_over.add(None),
+                Err(NoTest::Failed(cause)) => self.passed_over.add(Some(&cause)),
+            }
+            None
         };
         numbers.into_par_iter().map_init(|| self.maker(), try_one).find_map_first(|found| found).transpose()
     }
 
-    fn check(&self, maker: &mut Maker, design: &Design) -> Result<Option<Broken>, Error> {
-        let (Ok(test), limits) = (maker.test(design), &self.job.settings.limits) else { return Ok(None) };
+    fn check(&self, design: &Design, test: Test) -> Result<Option<Broken>, Error> {
+        let limits = &self.job.settings.limits;
         let hash = xxhash_rust::xxh3::xxh3_64(test.input.as_bytes());
         if limits.is_cancelled() || self.passed.lock().is_ok_and(|passed| passed.contains(&hash)) {
             return Ok(None);
         }
         let failure = self.program.check(&test.input, &test.output, limits)?;
-        if failure.is_none() && !limits.is_cancelled() {
-            self.passed.lock().iter_mut().for_each(|passed| _ = passed.insert(hash));
+        if failure.is_none()
+            && !limits.is_cancelled()
+            && let Ok(mut passed) = self.passed.lock()
+        {
+            passed.insert(hash);
         }
         Ok(failure.map(|failure| Broken { design: design.clone(), test, failure }))
     }
@@ -163,7 +165,8 @@ impl Fails<'_> {
 
 impl Property for Fails<'_> {
     fn holds(&mut self, design: &Design) -> bool {
-        let result = self.stress.check(&mut self.maker, design);
+        let Ok(test) = self.maker.test(design) else { return false };
+        let result = self.stress.check(design, test);
         self.unless_error(result).map(|broken| self.broken = broken).is_some()
     }
 

@@ -34,7 +34,7 @@ impl Dice {
         range.start().wrapping_add_unsigned(((u128::from(self.0.next_u64()) * count) >> 64) as u64)
     }
 
-    /// From 0 up to 1.
+    /// From 0 up to 1. It is for `find`, whose draws may change from one release to the next.
     pub fn fraction(&mut self) -> f64 {
         f64::from(self.0.next_u32()) / (1u64 << 32) as f64
     }

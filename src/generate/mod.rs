@@ -1,7 +1,7 @@
 //! Makes rooms. A room depends on its options, its seed and its position alone.
 //!
 //! Datasets made with one release must come out the same in the next, so nothing here may change the order or the
-//! number of random draws. ChaCha8 is fixed by its specification, and no draw involves a float.
+//! number of random draws. ChaCha8 is fixed by its specification, and no draw of a room involves a float.
 
 mod dice;
 mod shapes;

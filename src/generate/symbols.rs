@@ -7,6 +7,10 @@ use crate::text::quoted;
 /// The usual symbols, then those that no spreadsheet or reader makes anything of.
 const PREFERRED: &str = ".#SG_";
 
+pub(crate) fn is_in(rule: &CheckedRule, symbol: &str, class: ClassId) -> bool {
+    rule.tiles.memberships(symbol).iter().any(|(known, _)| *known == class)
+}
+
 /// A symbol that is in the class and no other.
 pub(crate) fn plain_symbol(rule: &CheckedRule, class: ClassId) -> Option<String> {
     let is_plain = |symbol: &String| rule.tiles.memberships(symbol).iter().map(|(class, _)| *class).eq([class]);
@@ -34,7 +38,12 @@ pub(crate) fn needed_marks(rule: &CheckedRule) -> impl Iterator<Item = ClassId> 
 pub(crate) fn check_symbol(rules: &[&CheckedRule], option: &str, symbol: &str) -> Result<(), String> {
     match rules.iter().find(|rule| !rule.tiles.knows(symbol)) {
         Some(rule) => {
-            Err(format!("{option}: the symbol {} is in no tile class of {}", quoted(symbol), quoted(&rule.name)))
+            let advice = if rules.len() > 1 { "; `--tile` gives it one" } else { "" };
+            Err(format!(
+                "{option}: the symbol {} is in no tile class of {}{advice}",
+                quoted(symbol),
+                quoted(&rule.name)
+            ))
         }
         None => Ok(()),
     }

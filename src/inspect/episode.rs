@@ -48,7 +48,7 @@ pub(crate) struct Numbered {
 }
 
 /// What all the episodes of an environment share.
-pub(crate) struct Frame {
+pub(crate) struct Shape {
     /// Every room fits in it.
     pub size: Size,
     pub actions: usize,
@@ -58,7 +58,7 @@ pub(crate) struct Frame {
     pub valued: Vec<ClassId>,
 }
 
-impl Frame {
+impl Shape {
     pub fn new(rule: &CheckedRule, size: Size, actions: usize) -> Self {
         let all = 0..rule.tiles.classes.len();
         let classes = all.clone().filter(|&class| class != VISITED || rule.layer(VISITED).is_some()).collect();
@@ -85,7 +85,7 @@ impl Episode {
     /// In the room that the engine has loaded, from the start with this place.
     pub fn new(
         engine: &Engine,
-        frame: &Frame,
+        shape: &Shape,
         actions: Arc<Numbered>,
         graph: Option<Arc<Graph>>,
         start: usize,
@@ -98,14 +98,14 @@ impl Episode {
             expert: graph.map(|graph| (graph.clone(), Some(graph.starts[start]))),
             spent: Decimal::ZERO,
             outcome: None,
-            mask: vec![false; frame.actions],
-            still: still_planes(problem, frame),
+            mask: vec![false; shape.actions],
+            still: still_planes(problem, shape),
             layer_planes: rule
                 .layers
                 .iter()
-                .filter_map(|layer| frame.classes.iter().position(|class| class == layer))
+                .filter_map(|layer| shape.classes.iter().position(|class| class == layer))
                 .collect(),
-            values: values(problem, frame),
+            values: values(problem, shape),
         };
         episode.advance(engine, None)?;
         Ok(episode)
@@ -158,13 +158,13 @@ impl Episode {
         })
     }
 
-    pub fn write_planes(&self, frame: &Frame, has_agent: bool, planes: &mut [u8]) {
-        let (registers, area) = (self.pawn.registers(), frame.size.area());
+    pub fn write_planes(&self, shape: &Shape, has_agent: bool, planes: &mut [u8]) {
+        let (registers, area) = (self.pawn.registers(), shape.size.area());
         planes.copy_from_slice(&self.still);
         for (layer, plane) in self.layer_planes.iter().enumerate() {
-            registers.layer_cells(layer).for_each(|cell| planes[plane * area + frame.size.index(cell)] = 1);
+            registers.layer_cells(layer).for_each(|cell| planes[plane * area + shape.size.index(cell)] = 1);
         }
-        planes[frame.classes.len() * area + frame.size.index(registers.cell)] = has_agent.into();
+        planes[shape.classes.len() * area + shape.size.index(registers.cell)] = has_agent.into();
     }
 
     pub fn heading(&self) -> Direction {
@@ -188,22 +188,22 @@ impl Episode {
     }
 }
 
-fn still_planes(Problem { rule, board, .. }: &Problem, frame: &Frame) -> Vec<u8> {
-    let mut planes = vec![0; (frame.classes.len() + 1) * frame.size.area()];
-    for (plane, &class) in planes.chunks_mut(frame.size.area()).zip(&frame.classes) {
+fn still_planes(Problem { rule, board, .. }: &Problem, shape: &Shape) -> Vec<u8> {
+    let mut planes = vec![0; (shape.classes.len() + 1) * shape.size.area()];
+    for (plane, &class) in planes.chunks_mut(shape.size.area()).zip(&shape.classes) {
         if rule.layer(class).is_none() {
-            board.size.cells().for_each(|cell| plane[frame.size.index(cell)] = board.has(class, cell).into());
+            board.size.cells().for_each(|cell| plane[shape.size.index(cell)] = board.has(class, cell).into());
         }
     }
     planes
 }
 
 /// A direction is its eighths of a turn from north.
-fn values(Problem { board, .. }: &Problem, frame: &Frame) -> Vec<i64> {
+fn values(Problem { board, .. }: &Problem, shape: &Shape) -> Vec<i64> {
     let value = |class, cell: Cell| match board.legend.value(board.kind(cell), class) {
         Some(&Value::Whole(number)) => number,
         Some(&Value::Offset(offset)) => Direction::of(offset).map_or(0, |direction| direction.eighths() as i64),
         _ => 0,
     };
-    frame.valued.iter().flat_map(|&class| frame.size.cells().map(move |cell| value(class, cell))).collect()
+    shape.valued.iter().flat_map(|&class| shape.size.cells().map(move |cell| value(class, cell))).collect()
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::plan::{Meaning, Reader, Word, is_gap, letters};
 use crate::grid::{Cell, Direction};
 use crate::room::spell;
-use crate::rule::CheckedRule;
+use crate::rule::{Action, CheckedRule};
 
 /// The most words, with counts written out.
 pub(super) const MOST_WORDS: usize = 1_000_000;
@@ -28,7 +28,7 @@ pub(super) struct Places {
 
 /// `None` if they are more than [`MOST_WORDS`].
 pub(super) fn words<'p>(rule: &'p CheckedRule, plan: &'p str, places: Places) -> Option<Vec<Word<'p>>> {
-    let plan = plan.trim_matches(|next: char| next.is_whitespace() || "*`".contains(next));
+    let plan = without_fence(plan).trim_matches(|next: char| next.is_whitespace() || "*`".contains(next));
     let plan = plan.trim_end_matches(|next: char| next.is_whitespace() || "*`.!".contains(next));
     let stretches = stretches(plan);
     if let Some(cells) = cells(&stretches, places, rule) {
@@ -37,9 +37,13 @@ pub(super) fn words<'p>(rule: &'p CheckedRule, plan: &'p str, places: Places) ->
     let items = unnumbered(stretches.into_iter().flat_map(items).take(2 * MOST_WORDS + 2));
     let reader = Loose { rule, plain: Reader::new(rule), counts_follow: counts_follow(rule, &items) };
     let mut words = Vec::new();
-    for item in items {
+    for (item, number) in reader.with_numbers(&items) {
         let before = words.len();
-        if reader.item(item, 0, &mut words).is_none() && words.len() <= MOST_WORDS {
+        let read = match number {
+            Some(number) => reader.numbered_item(item, number, &mut words),
+            None => reader.item(item, 0, &mut words),
+        };
+        if read.is_none() && words.len() <= MOST_WORDS {
             words.truncate(before);
             words.push(Word { text: item, meaning: Meaning::Nothing });
         }
@@ -48,6 +52,13 @@ pub(super) fn words<'p>(rule: &'p CheckedRule, plan: &'p str, places: Places) ->
         }
     }
     Some(words)
+}
+
+/// Without the first line of a Markdown block that names its language.
+fn without_fence(plan: &str) -> &str {
+    let fenced = plan.trim_start().strip_prefix("```").and_then(|rest| rest.split_once('\n'));
+    let is_language = |word: &str| ["json", "text", "txt", "plaintext", "python"].contains(&word.trim());
+    fenced.filter(|(first, _)| is_language(first)).map_or(plan, |(_, rest)| rest)
 }
 
 fn arrow(letter: char) -> Option<Direction> {
@@ -90,19 +101,31 @@ fn items(stretch: &str) -> impl Iterator<Item = &str> {
         depth = (depth + usize::from(next == '(')).saturating_sub(usize::from(next == ')'));
         depth == 0 && is_gap(next)
     });
-    items.map(|item| item.trim_matches(['*', '`'])).filter(|item| !matches!(*item, "" | "-" | "•"))
+    let items = items.map(|item| item.trim_matches(['*', '`', '“', '”', '‘', '’'])).flat_map(|item| {
+        // Only between single letters, since `north-east` is one step.
+        let has_dashes = item.split('-').all(|part| part.len() == 1 && part.contains(char::is_alphabetic));
+        item.split(move |next| has_dashes && next == '-')
+    });
+    items.filter(|item| !matches!(*item, "" | "-" | "•"))
 }
 
-/// Without the numbers of a list, if the first item begins with `1.`, `1)` or `1:`.
+/// Without full stops; and without the numbers of a list, if that begins with `1.`, `1)`, `1:` or `Step 1:`.
 fn unnumbered<'p>(items: impl Iterator<Item = &'p str>) -> Vec<&'p str> {
     let (mut kept, mut next) = (Vec::new(), 1);
-    for (place, item) in items.enumerate() {
+    let mut items = items.peekable();
+    while let Some(item) = items.next() {
+        if item.eq_ignore_ascii_case("step") && items.peek().is_some_and(|after| *after == format!("{next}:")) {
+            continue;
+        }
         let rest =
             item.strip_prefix(itoa::Buffer::new().format(next)).and_then(|rest| rest.strip_prefix(['.', ')', ':']));
         // `1.0` is a number.
-        let rest = rest.filter(|rest| (place == 0 || next > 1) && *rest != "0");
+        let rest = rest.filter(|rest| (kept.is_empty() || next > 1) && *rest != "0");
         next += usize::from(rest.is_some());
-        let item = if next > 1 { rest.unwrap_or(item).trim_end_matches('.').trim_matches('*') } else { item };
+        let item = rest.unwrap_or(item);
+        // A stray `2.` may be a list's number, which must not become a count.
+        let item =
+            if next > 1 || !item.starts_with(is_digit) { item.trim_end_matches('.').trim_matches('*') } else { item };
         kept.extend(Some(item).filter(|item| !item.is_empty()));
     }
     kept
@@ -126,6 +149,42 @@ struct Loose<'p> {
 }
 
 impl<'p> Loose<'p> {
+    /// Pairs each item with the number that stands apart from it, as in `2 right`, `right x2` or `go 2`.
+    fn with_numbers(&self, items: &[&'p str]) -> Vec<(&'p str, Option<&'p str>)> {
+        let numbers_are_steps = !self.rule.directions.is_empty() && !self.rule.has_heading();
+        let number = |item: &'p str| {
+            let after_times = item.strip_prefix(['x', 'X', '×']).filter(|_| self.uncounted("x").is_none());
+            let digits = after_times.or(Some(item).filter(|_| !numbers_are_steps));
+            digits.filter(|digits| digits.parse::<u32>().is_ok())
+        };
+        let numbers_lead = items.first().is_some_and(|first| number(first).is_some());
+        let numbers = items.iter().filter_map(|item| number(item));
+        // `1 right 2 down` may be a list.
+        let may_be_list = numbers_lead
+            && numbers.clone().count() > 1
+            && numbers.zip(1u32..).all(|(number, place)| number.parse() == Ok(place));
+        let (mut paired, mut rest) = (Vec::new(), items);
+        while let [first, others @ ..] = rest {
+            let pair = others.first().map(|second| if numbers_lead { (*second, *first) } else { (*first, *second) });
+            let pair = pair.filter(|(item, other)| !may_be_list && number(item).is_none() && number(other).is_some());
+            paired.push(pair.map_or((*first, None), |(item, other)| (item, number(other))));
+            rest = &others[usize::from(pair.is_some())..];
+        }
+        paired
+    }
+
+    /// The number is the value of an action that needs one, or else how often the item's one word is taken.
+    fn numbered_item(&self, item: &'p str, number: &'p str, words: &mut Vec<Word<'p>>) -> Option<()> {
+        let needs_value = |action: &Action| action.name.eq_ignore_ascii_case(item) && action.choices.len() == 1;
+        if let Some(family) = self.rule.actions.iter().position(needs_value) {
+            words.push(Word { text: item, meaning: Meaning::Label { family, values: vec![number] } });
+            return Some(());
+        }
+        let [word] = <[Word; 1]>::try_from(self.uncounted(item)?).ok()?;
+        words.extend(std::iter::repeat_n(word, number.parse::<usize>().ok()?.min(MOST_WORDS + 1)));
+        Some(())
+    }
+
     /// Adds an item's words. `None` if it has none, or they are too many.
     fn item(&self, item: &'p str, depth: usize, words: &mut Vec<Word<'p>>) -> Option<()> {
         if let Some(plain) = self.uncounted(item) {
@@ -160,9 +219,21 @@ impl<'p> Loose<'p> {
         Some(())
     }
 
+    /// `step(right)` and `step(E)` as `step(east)`, unless `right` may be a turn.
+    fn respelt(&self, mut word: Word<'p>) -> Word<'p> {
+        if let Meaning::Label { values, .. } = &mut word.meaning
+            && !self.rule.has_heading()
+        {
+            for value in values {
+                *value = spell::direction(value, &[]).map_or(value, |direction| direction.name());
+            }
+        }
+        word
+    }
+
     /// The words of a text with no count, of which there is at least one.
     fn uncounted(&self, text: &'p str) -> Option<Vec<Word<'p>>> {
-        let plain: Vec<_> = self.plain.clone().item(text).take(MOST_WORDS + 1).collect();
+        let plain: Vec<_> = self.plain.clone().item(text).take(MOST_WORDS + 1).map(|word| self.respelt(word)).collect();
         if plain.first().is_some_and(|first| !matches!(first.meaning, Meaning::Nothing)) {
             return Some(plain);
         }

@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 use crate::grid::{Cell, Direction};
 use crate::room::spell;
 use crate::rule::CheckedRule;
-use crate::yaml::MAX_DEPTH;
 
 #[derive(Clone)]
 pub(super) struct Word<'p> {
@@ -82,13 +81,14 @@ impl<'p> Reader<'p> {
 
     fn label(&self, text: &'p str) -> Option<Meaning<'p>> {
         let (name, values) = match text.split_once('(') {
-            Some((name, values)) => {
-                (name, values.strip_suffix(')')?.splitn(MAX_DEPTH + 1, ',').map(str::trim).collect())
-            }
-            None => (text, Vec::new()),
+            Some((name, values)) => (name, Some(values.strip_suffix(')')?)),
+            None => (text, None),
         };
         let name = name.to_lowercase();
         let family = self.names.iter().position(|known| *known == name)?;
-        (self.rule.actions[family].choices.len() == values.len()).then_some(Meaning::Label { family, values })
+        let count = self.rule.actions[family].choices.len();
+        let values: Vec<_> =
+            values.iter().flat_map(|values| values.split(',')).take(count + 1).map(str::trim).collect();
+        (values.len() == count).then_some(Meaning::Label { family, values })
     }
 }

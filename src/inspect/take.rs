@@ -63,11 +63,18 @@ fn labelled(space: &Reference, family: usize, labels: &[&str]) -> Result<Option<
     Ok(candidate.map(|candidate| candidate.id()).transpose()?)
 }
 
-/// The actions whose only `for` value is this direction.
+/// The actions whose only `for` value is this direction, or whose two are the sides that a diagonal lies between.
 fn towards(space: &Reference, direction: Direction) -> Result<Vec<ActionId>, Abort> {
-    let actions = &space.problem.rule.actions;
-    let with_one_name = (0..actions.len()).filter(|&family| actions[family].choices.len() == 1);
-    with_one_name.filter_map(|family| labelled(space, family, &[direction.name()]).transpose()).collect()
+    let [before, after] = [-1, 1].map(|eighths| direction.rotated(eighths).name());
+    let spellings: &[&[&str]] = &[&[direction.name()], &[before, after], &[after, before]];
+    let spellings = if direction.is_among(4) { &spellings[..1] } else { spellings };
+    let mut found = Vec::new();
+    for (family, action) in space.problem.rule.actions.iter().enumerate() {
+        for labels in spellings.iter().filter(|labels| labels.len() == action.choices.len()) {
+            found.extend(labelled(space, family, labels)?);
+        }
+    }
+    Ok(found)
 }
 
 /// The cheapest action that ends on the cell, if it does not matter which of them is meant.
@@ -92,12 +99,8 @@ fn ending_at(space: &mut Reference, cell: Cell) -> Result<Result<ActionId, Refus
         Some((_, action, _)) => Ok(action),
         None if space.problem.rule.has_heading() => Err(unclear("which does not say how to turn")),
         None => {
-            let origin = space.problem.board.origin;
-            Err(Refusal::illegal(&format!(
-                "no action leads from {} to {}",
-                space.cell().shown(origin),
-                cell.shown(origin)
-            )))
+            let (Cell { row, col }, origin) = (space.cell(), space.problem.board.origin);
+            Err(Refusal::illegal(&format!("no action leads there from row {}, column {}", row + origin, col + origin)))
         }
     })
 }
@@ -128,7 +131,9 @@ fn no_such_action(space: &Reference, word: &Word) -> Refusal {
             action if action.choices.iter().any(|choice| choice.varies(true)) => {
                 Refusal::illegal("it has no such value here")
             }
-            action => Refusal::unreadable(&format!("{} has no such value", quoted(&action.name))),
+            action => {
+                Refusal::unreadable(&format!("{} has no such value ({})", quoted(&action.name), spellings(space)))
+            }
         },
         Meaning::Direction(_)
             if rule.actions.iter().any(|action| matches!(&action.choices[..], [only] if only.varies(true))) =>

@@ -83,7 +83,7 @@ pub(super) fn directed(table: &Table, way: Way) -> impl Iterator<Item = Directed
 }
 
 pub(super) struct Guards {
-    /// Of every move.
+    /// Of every action.
     pub cost: Decimal,
     /// The farthest that any plane is shifted.
     pub radius: usize,
@@ -98,8 +98,7 @@ pub(super) struct Guards {
 
 impl Guards {
     /// With the guards of `until`, and none of a move yet. The error says why planes cannot do.
-    pub fn new(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
-        let cost = table.breadth_first_cost()?;
+    pub fn new(rule: &CheckedRule, table: &Table, cost: Decimal) -> Result<Self, &'static str> {
         if table.moves().count() > MAX_MOVES {
             return Err("it has too many moves");
         }

@@ -186,7 +186,7 @@ impl<'a> Preparer<'a> {
         Ok(match kernel {
             Kernel::Vector => Ready::Vector(table, prepared(&entry.vector, || VectorBfs::prepare(rule, table))?),
             Kernel::Rows => {
-                rows::suits(problem, true)?;
+                rows::suits(problem, !table.has_loops())?;
                 Ready::Rows(table, prepared(&entry.rows, || Rows::prepare(rule, table))?)
             }
             Kernel::Bitboard => {

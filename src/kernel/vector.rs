@@ -102,7 +102,7 @@ pub(super) struct Scratch {
 
 impl VectorBfs {
     pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
-        let mut guards = Guards::new(rule, table)?;
+        let mut guards = Guards::new(rule, table, table.breadth_first_cost()?)?;
         if table.moves().count() > MOST_MOVES {
             return Err("it has too many moves");
         }

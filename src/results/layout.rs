@@ -52,6 +52,18 @@ enum Source {
     Same,
 }
 
+impl Source {
+    /// `None` for text.
+    fn of_type(&self, rules: &[&CheckedRule]) -> Option<Type> {
+        match *self {
+            Self::Id | Self::Field(_) => None,
+            Self::Answer(rule, column) => rules[rule].column_type(column),
+            Self::State(column) => column.of_type(),
+            Self::Is(..) | Self::Matches | Self::Same => Some(Type::Condition),
+        }
+    }
+}
+
 /// A formula over the columns of a run.
 pub(crate) struct Expression {
     formula: Formula,
@@ -224,10 +236,10 @@ impl Layout {
         let mut seen = FxHashSet::default();
         for (name, source) in columns {
             let of_type = match source {
+                // These hold cells and never a number, and `goal` is an outcome too.
+                Source::Field(_) if name == "start" || name == "goal" => None,
                 Source::Id | Source::Field(_) => Some(Type::Decimal),
-                Source::Answer(rule, column) => rules[rule].column_type(column),
-                Source::State(column) => column.of_type(),
-                _ => Some(Type::Condition),
+                _ => source.of_type(rules),
             };
             if let Some(of_type) = of_type.filter(|_| seen.insert(name.clone())) {
                 typed.push((name, (source, of_type)));
@@ -266,13 +278,7 @@ impl Layout {
 
     /// The type of each column's values; `None` for text.
     pub fn types(&self, rules: &[&CheckedRule]) -> Vec<Option<Type>> {
-        let of_source = |source: &Source| match *source {
-            Source::Id | Source::Field(_) => None,
-            Source::Answer(rule, column) => rules[rule].column_type(column),
-            Source::State(column) => column.of_type(),
-            _ => Some(Type::Condition),
-        };
-        self.sources.iter().map(of_source).collect()
+        self.sources.iter().map(|source| source.of_type(rules)).collect()
     }
 
     /// Each expectation that the row misses, in words. `None` if it has none to meet.
@@ -386,12 +392,13 @@ fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named
                     ));
                 }
                 let kind = if is_replay { "replay" } else { rule.mode.name() };
-                return Err(format!(
-                    "{}: a {kind} has no column {}; {}",
-                    options.caller.words("--with", "columns"),
-                    quoted(name),
-                    suggestion(name, extra.iter().map(|&column| rule.column_name(column)))
-                ));
+                let advice =
+                    match rule.hideable_columns(true).into_iter().any(|column| rule.column_name(column) == name) {
+                        true => format!("it needs {}", options.caller.words("--replay", "replay")),
+                        false => suggestion(name, extra.iter().map(|&column| rule.column_name(column))),
+                    };
+                let option = options.caller.words("--with", "columns");
+                return Err(format!("{option}: a {kind} has no column {}; {advice}", quoted(name)));
             };
             if !columns.contains(&column) {
                 columns.push(column);

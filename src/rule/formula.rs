@@ -43,6 +43,9 @@ impl Formula {
         if text.contains(['"', '\'']) || text.contains("outcome") {
             let help = "text cannot be compared here; an outcome's name is a condition, as in `goal and steps > 5`";
             errors = errors.into_iter().map(|error| error.help(help)).collect();
+        } else if ["count(", "sum(", "distance("].iter().any(|scan| text.contains(scan)) {
+            let help = "only columns can be named here; to ask about the room, give the rule a `report`";
+            errors = errors.into_iter().map(|error| error.help(help)).collect();
         }
         Err(errors)
     }

@@ -7,7 +7,7 @@ use super::harness::{PATH, engine, for_random_rules, limits};
 use crate::budget::Limits;
 use crate::decimal::Decimal;
 use crate::engine::Engine;
-use crate::inspect::episode::{Episode, Frame, Numbered, list_actions};
+use crate::inspect::episode::{Episode, Numbered, Shape, list_actions};
 use crate::inspect::{self, can_list_states, list_states, replay};
 use crate::kernel::{Choice, CompiledRule, Kernel, Query};
 use crate::outcome::Outcome;
@@ -118,8 +118,8 @@ fn an_episode_agrees_with_the_replay_of_its_actions_and_with_their_grades() {
             let graph = (is_graded && rule.deadline.is_none())
                 .then(|| engine.with_graph(query, |graph, _| Ok(Arc::new(graph))).ok())
                 .flatten();
-            let frame = Frame::new(rule, engine.loaded.board.size, labels.len());
-            let Ok(mut episode) = Episode::new(&engine, &frame, numbered, graph.clone(), 0) else { continue };
+            let shape = Shape::new(rule, engine.loaded.board.size, labels.len());
+            let Ok(mut episode) = Episode::new(&engine, &shape, numbered, graph.clone(), 0) else { continue };
             let (best_cost, mut plan, mut cost, mut mistake) = (episode.to_goal(), Vec::new(), Decimal::ZERO, None);
             while episode.outcome.is_none() && plan.len() < 12 && !labels.is_empty() {
                 let action = episode
@@ -135,9 +135,9 @@ fn an_episode_agrees_with_the_replay_of_its_actions_and_with_their_grades() {
                     mistake.get_or_insert(plan.len() as u64);
                 }
             }
-            let mut planes = vec![0; (frame.classes.len() + 1) * frame.size.area()];
-            episode.write_planes(&frame, rule.has_agent, &mut planes);
-            let agent = planes[frame.classes.len() * frame.size.area()..].iter().position(|&here| here == 1);
+            let mut planes = vec![0; (shape.classes.len() + 1) * shape.size.area()];
+            episode.write_planes(&shape, rule.has_agent, &mut planes);
+            let agent = planes[shape.classes.len() * shape.size.area()..].iter().position(|&here| here == 1);
             let replayed = replay(&mut engine, room, &plan.join(" "));
             if !replayed.outcome.is_answer() {
                 continue;
@@ -146,7 +146,7 @@ fn an_episode_agrees_with_the_replay_of_its_actions_and_with_their_grades() {
             assert_eq!(episode.outcome.clone().unwrap_or(Outcome::Unfinished), replayed.outcome, "{about}");
             assert_eq!(
                 (Some(cost), agent),
-                (replayed.cost, replayed.end.map(|end| frame.size.index(end.cell))),
+                (replayed.cost, replayed.end.map(|end| shape.size.index(end.cell))),
                 "{about}"
             );
             if let Some(grades) = replayed.extras.filter(|_| graph.is_some()) {

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
 use super::harness::{
     EVERYTHING, PATH, asked, compile, engine, for_random_rules, is_out_of_memory, limits, with_rooms,
 };
@@ -10,7 +13,7 @@ use crate::grid::{Cell, Size};
 use crate::kernel::{Answer, Choice, Kernel};
 use crate::room::{Details, Drawing, OwnedRoom, PLAIN_FLOOR, Place};
 use crate::rule::expr::Uses;
-use crate::rule::{CheckedRule, Mode, library};
+use crate::rule::{CheckedRule, Mode, Op, library};
 use crate::semantics::Wanted;
 
 const FAST: [Kernel; 8] = [
@@ -75,7 +78,7 @@ fn kernels_equal_the_reference() {
             }
         }
     });
-    assert_eq!(tallies.len(), FAST.len() + 4);
+    assert_eq!(tallies.len(), FAST.len() + 5);
     for ((kernel, variety), Tally { answered: [narrow, wide, widest], .. }) in &tallies {
         let needs_wide = variety.is_empty() && *kernel != Kernel::Vector.name();
         let is_enough = *narrow >= 25 && (!needs_wide || *wide >= 8 && *widest >= 8);
@@ -89,6 +92,7 @@ fn kernels_equal_the_reference() {
 fn variety(kernel: Kernel, rule: &CheckedRule, wanted: Wanted) -> &'static str {
     match kernel {
         Kernel::Rows if rule.wrap || rule.uses.intersects(Uses::WHOLE_ROOM) => "no table",
+        Kernel::Rows if rule.code.iter().any(|step| matches!(step.op, Op::Loop { .. })) => "a loop",
         Kernel::Layered if rule.mode == Mode::Walk && rule.wrap => "a walk that wraps",
         Kernel::Layered if rule.mode == Mode::Walk && rule.vars.iter().any(|var| var.name == "t") => "a counter",
         Kernel::Layered if rule.mode == Mode::Search && wanted.best_paths => "labels",
@@ -120,6 +124,43 @@ fn the_queue_takes_slides_longer_than_its_table_of_lengths_holds() {
             assert_eq!((answer.kernel, answer.cost), (Some(Kernel::Queue), Some((2 * length - 1).into())));
         });
     }
+}
+
+#[test]
+fn the_row_bfs_takes_slides_of_any_length_and_way() {
+    let mut dice = ChaCha8Rng::seed_from_u64(1);
+    let mut below = |count: usize| dice.next_u32() as usize % count;
+    let mut long_answers = 0;
+    for (mode, action) in [
+        ("search", "for: {d: sides}, do: [move d, {while: d is free, do: move d}]"),
+        ("reach", "for: {d: sides}, do: [move d, {while: d is free and ice, do: move d}]"),
+        (
+            "search",
+            "for: {d: [northeast, southwest, east, northwest]}, do: [{while: d is free, do: move d}, move south]",
+        ),
+        ("search", "for: {d: sides}, cost: 2, do: [move d, {while: ice, do: jump d * 2}]"),
+    ] {
+        let rule = compile(&format!("mode: {mode}\ntiles: {{ice: '~'}}\nactions: {{slide: {{{action}}}}}\n"));
+        let room = |_| {
+            let (rows, cols, walls) = (2 + below(40), 2 + below(140), 2 + below(40));
+            let mut cells: Vec<_> = (0..rows * cols)
+                .map(|_| if below(walls) == 0 { "#" } else { ["~", "~", "~", "."][below(4)] })
+                .collect();
+            cells[below(cols)] = "S";
+            (0..3).for_each(|_| cells[cols + below((rows - 1) * cols)] = "G");
+            vec![("grid", cells.chunks(cols).map(<[_]>::concat).collect::<Vec<_>>().join("/"))]
+        };
+        let mut engines = [Kernel::Rows, Kernel::Reference]
+            .map(|kernel| engine(&rule, Choice::Only(kernel), Wanted::default(), Limits::default()));
+        with_rooms(&rule.rule, (0..60).map(room).collect(), |rooms| {
+            for room in rooms {
+                let [found, expected] = engines.each_mut().map(|engine| engine.evaluate(room));
+                long_answers += u32::from(found.kernel == Some(Kernel::Rows) && found.steps > Some(3));
+                assert_eq!(asked(found, Wanted::default()), asked(expected, Wanted::default()), "{action} {room:?}");
+            }
+        });
+    }
+    assert!(long_answers > 40, "{long_answers}");
 }
 
 #[test]

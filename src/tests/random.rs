@@ -212,6 +212,13 @@ impl Inventor {
         let declared: Vec<_> = declared.into_iter().filter_map(|(is_on, var)| is_on.then_some(var)).collect();
         yaml += &format!("vars: {{{}}}\n", declared.join(", "));
         yaml += if diagonals { "headings: 8\n" } else { "" };
+        // Few other loops are nothing but slides, which the row BFS has its own way to take.
+        if loops && !is_walk && has_agent && self.below(3) == 0 {
+            let ways = self.pick(&["sides", "sides", "['$d', '$d', '$d', '$d']"], &[]);
+            let round = self.pick(&["d is free", "d is free and $c", "d is free and not ice"], &[]);
+            let action = format!("for: {{d: {ways}}}, do: [move d, {{while: '{round}', do: move d}}]");
+            return yaml + &format!("actions: {{slide: {{{action}}}}}\n");
+        }
         yaml += &self.pick(&[""], &[(oddities || scans || self.counts, &["wrap: true\n"])]);
         yaml += &self.pick(&["", ""], &[(scans && !is_walk, &["deadline: '$x + $n'\n", "deadline: 4.5\n"])]);
         // Where the pieces end must show in the answer.

@@ -59,8 +59,7 @@ impl Curator<'_, '_> {
     fn heading(&self, shelf: Shelf) -> (&'static str, String) {
         let (measure, is_comparison) = (self.measure, self.labels.len() > 1);
         let under = if is_comparison { format!(" under {}", self.labels[0]) } else { String::new() };
-        let ranked =
-            |end: &str| format!("The rooms with the {end} {measure}{under}, of those that are not shown above.");
+        let ranked = |end: &str| format!("The rooms with the {end} {measure}{under}. No room is shown twice.");
         match shelf {
             Shelf::Different => (
                 "Most different",

@@ -16,10 +16,13 @@ mod picture;
 mod report;
 mod scene;
 mod sheet;
+#[cfg(feature = "cli")]
 mod steps;
 mod svg;
+#[cfg(feature = "cli")]
 mod terminal;
 mod trail;
+#[cfg(feature = "cli")]
 mod window;
 
 pub(crate) use heat::Measure;

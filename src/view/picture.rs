@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::heat::{Heat, Measure};
 use super::scene::Scene;
-use super::{sheet, steps, terminal};
+use super::sheet;
 use crate::batch::Worker;
 use crate::dataset::Record;
 use crate::error::Error;
@@ -42,18 +42,18 @@ impl Picture {
     ) -> Result<Self, Error> {
         let (engine, option) = (&worker.engines[0], |name: &str| worker.caller().words("--", "").to_owned() + name);
         let (at_option, heat_option) = (option("at"), option("heat"));
-        view.heat
-            .iter()
-            .try_for_each(|measure| measure.suits(engine.rule()))
-            .map_err(|why| Error::Option(format!("{heat_option}: {why}")))?;
+        if let Some(measure) = view.heat {
+            measure.suits(engine.rule()).map_err(|why| Error::Option(format!("{heat_option}: {why}")))?;
+        }
         let trace = worker.trace(0, record, folder, MAX_STEPS).map_err(Error::Dataset)?;
         let heat =
             view.heat.map(|measure| Heat::new(&worker.engines[0], measure)).transpose().map_err(Error::Dataset)?;
         let last = trace.moments.len() - 1;
         let at = match view.at {
             Some(at) if at != u64::MAX && at > last as u64 => {
+                let has = if trace.answer.steps > Some(last as u64) { "is drawn only for" } else { "has" };
                 return Err(Error::Option(format!(
-                    "{at_option} {at}: this run is drawn for {}",
+                    "{at_option} {at}: this run {has} {}",
                     counted(last as u64, "step")
                 )));
             }
@@ -79,12 +79,14 @@ impl Picture {
         sheet::sheet(&self.scene(), &self.caption)
     }
 
+    #[cfg(feature = "cli")]
     pub fn text(&self, in_colour: bool) -> String {
-        terminal::terminal(&self.scene(), in_colour)
+        super::terminal::terminal(&self.scene(), in_colour)
     }
 
     /// A line for each action.
+    #[cfg(feature = "cli")]
     pub fn steps(&self) -> String {
-        steps::steps(&self.trace)
+        super::steps::steps(&self.trace)
     }
 }

@@ -2,13 +2,15 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use clap::ValueEnum;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::gallery::Curator;
 use super::{charts, svg};
 use crate::batch::{Gallery, Job, Totals, Worker};
 use crate::budget::Limits;
-use crate::dataset::Sample;
+use crate::dataset::{ReadOptions, Sample};
+use crate::decimal::Decimal;
 use crate::results::{Layout, RowOptions, Summary, letter};
 use crate::rule::Mode;
 use crate::text::{brief, counted, grouped, listed, printable};
@@ -54,7 +56,17 @@ impl Ran<'_> {
         folders.sort_by_key(|folder| std::cmp::Reverse(folder.len()));
         folders.dedup();
         folders.retain(|folder| !folder.trim_matches(['.', MAIN_SEPARATOR]).is_empty());
-        folders.iter().fold(message.to_owned(), |message, folder| message.replace(folder, ""))
+        let message = folders.iter().fold(message.to_owned(), |message, folder| message.replace(folder, ""));
+        // A room may name a map in any folder. A grid has slashes too, but is no path that leads anywhere.
+        let shorten = |word: &str| match Path::new(word) {
+            path if path.has_root()
+                || word.contains(char::is_alphanumeric) && path.parent().is_some_and(Path::is_dir) =>
+            {
+                file_name(path)
+            }
+            _ => word.to_owned(),
+        };
+        message.split_inclusive([' ', '`']).map(shorten).collect()
     }
 
     /// Each of a rule's params, as the rooms had it.
@@ -79,6 +91,7 @@ impl Ran<'_> {
     fn flags(&self) -> Vec<String> {
         let (settings, options, usual) = (&self.job.settings, self.options, Limits::default());
         let limits = &settings.limits;
+        let ReadOptions { columns, origin, xy, size, map, cells, pad, encoding, .. } = &settings.reading;
         let flags = [
             ("shard", self.shard.map(|(index, count)| format!("{index}/{count}"))),
             ("where", options.condition.clone()),
@@ -88,13 +101,23 @@ impl Ran<'_> {
             ("start", settings.start.clone()),
             ("goal", settings.goal.clone()),
             ("heading", settings.heading.clone()),
-            ("map", settings.reading.map.as_deref().map(file_name)),
+            ("map", map.as_deref().map(file_name)),
+            ("origin", origin.map(|origin| origin.to_string())),
+            ("xy", xy.then(String::new)),
+            ("size", size.map(|size| format!("{}x{}", size.rows, size.cols))),
+            ("cells", cells.and_then(|cells| cells.to_possible_value()).map(|value| value.get_name().to_owned())),
+            ("pad", pad.clone()),
+            ("encoding", encoding.map(|encoding| encoding.name().to_owned())),
+            ("tolerance", (options.tolerance != Decimal::ZERO).then(|| options.tolerance.to_string())),
             ("max-steps", (limits.steps != usual.steps).then(|| limits.steps.to_string())),
             ("max-memory", (limits.memory != usual.memory).then(|| limits.memory.to_string())),
             ("timeout", limits.time.map(|time| time.as_secs_f64().to_string())),
         ];
-        let tiles = settings.tiles.iter().map(|(class, symbols)| ("tile", Some(format!("{class}={symbols}"))));
-        flags.into_iter().chain(tiles).filter_map(|(flag, value)| Some(format!("--{flag} {}", value?))).collect()
+        let pairs = [("tile", &settings.tiles), ("column", columns), ("expect", &options.expect)];
+        let pairs = pairs
+            .into_iter()
+            .flat_map(|(flag, pairs)| pairs.iter().map(move |(name, value)| (flag, Some(format!("{name}={value}")))));
+        flags.into_iter().chain(pairs).filter_map(|(flag, value)| Some(format!("--{flag} {}", value?))).collect()
     }
 }
 
@@ -212,7 +235,7 @@ fn errors(ran: &Ran, summary: &Summary, labels: &[String]) -> Markup {
                     td {
                         @if labels.len() > 1 { strong { (brief(&cause.rules.iter().map(|&rule| &*labels[rule]).collect::<Vec<_>>().join(", "), 200)) } br; }
                         (brief(&ran.without_folders(&cause.example), 400))
-                        @if cause.quoted.len() > 1 { br; span.muted { "Among them: " (brief(&listed(&cause.quoted), 300)) } }
+                        @if cause.quoted.len() > 1 { br; span.muted { "Among them: " (brief(&ran.without_folders(&listed(&cause.quoted)), 300)) } }
                     }
                 }
             }

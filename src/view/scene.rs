@@ -129,9 +129,10 @@ impl<'a> Scene<'a> {
         key.extend(has(false).then(|| named(Drawn::Path, "path")));
         key.extend(has(true).then(|| named(Drawn::Jump, "jump")));
         key.extend(self.reached().map(|_| named(Drawn::Reached, "reached")));
-        key.extend(
-            self.heat.map(|heat| named(Drawn::Heat, &format!("{}, 0 to {}", heat.measure.name(), heat.greatest))),
-        );
+        key.extend(self.heat.map(|heat| match heat.cells.iter().any(Option::is_some) {
+            true => named(Drawn::Heat, &format!("{}, 0 to {}", heat.measure.name(), heat.greatest)),
+            false => named(Drawn::Heat, &format!("{}, which no state has", heat.measure.name())),
+        }));
         key
     }
 

@@ -17,8 +17,11 @@ pub(super) fn strokes<'a>(trace: &'a Trace, moments: &'a [Moment]) -> impl Itera
         let entered = moment.entered.iter().filter(|_| step > 0 && trace.has_agent);
         let stroke = |&to: &Cell| {
             let from = std::mem::replace(&mut at, to);
-            let across_edge =
-                || Direction::all(8).find(|way| trace.size.cell_at(from, way.offset(), trace.wraps) == Some(to));
+            let across_edge = || {
+                Direction::all(4)
+                    .chain(Direction::all(8))
+                    .find(|way| trace.size.cell_at(from, way.offset(), trace.wraps) == Some(to))
+            };
             let way = Direction::of(from.offset_to(to)).or_else(across_edge);
             (from != to).then(|| way.map_or(Stroke::Jump(from, to), |way| Stroke::Step(from, way, to)))
         };

@@ -52,6 +52,29 @@ fn a_program_that_crashes_hangs_or_floods_fails_and_nothing_is_left_running() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn shrinking_keeps_to_the_size_and_the_condition() {
+    let scratch = Scratch::new();
+    let done = stress(&scratch, "turn-and-advance", &["--size", "3x4", "--where", "goal"], &["echo", "-1"]);
+    assert!(done.code == 1 && scratch.read("bad.in").starts_with("3 4\n"), "{done:?}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_program_is_ended_when_roomwalk_is_told_to_end() {
+    let scratch = Scratch::new();
+    let program = ["sh", "-c", "echo $$ > starting; mv starting started; exec sleep 1000"];
+    let arguments = [&["stress", "cycle-on-block", "-j", "1", "--time-limit", "1000", "--"], &program[..]].concat();
+    let mut child = scratch.command(&arguments).spawn().unwrap();
+    while !scratch.path("started").exists() {
+        std::thread::yield_now();
+    }
+    std::process::Command::new("kill").args(["-TERM", &child.id().to_string()]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(!std::path::Path::new("/proc").join(scratch.read("started").trim()).exists());
+}
+
 #[test]
 fn a_test_of_nothing_is_no_pass() {
     let scratch = Scratch::new();
@@ -59,6 +82,8 @@ fn a_test_of_nothing_is_no_pass() {
         ("four-way", &[][..], "no `judge` key"),
         ("cycle-on-block", &[], "cannot run no-such-program"),
         ("cycle-on-block", &["--where", "steps < 0", "--tries", "3"], "never run"),
+        ("cycle-on-block", &["--tries", "0"], "never run"),
+        ("turn-and-advance", &["--vary", "longest=1..5"], "does not hold `longest`"),
     ] {
         let done = stress(&scratch, rule, options, &["no-such-program"]);
         assert!(done.code == 2 && done.stderr.contains(cause), "{done:?}");
@@ -101,6 +126,7 @@ fn tests_are_written_as_the_problems_lay_them_out() {
         );
         assert_eq!(scratch.run(&["judge", rule, "tests", "--check"]).code, 0);
         assert_eq!(scratch.run(&["run", rule, "tests/1.in", "--to", "judge", "-o", "tests"]).code, 2);
+        assert_eq!(scratch.run(&["judge", rule, "tests/1.in", "tests/1.out", "--check"]).code, 0);
     }
 }
 
@@ -110,7 +136,7 @@ fn a_room_that_the_text_cannot_hold_is_no_test() {
     let rooms = "grid,goal_heading,longest\n>.G,,\n>.G,E,1\n>GG,E,\n>..G,E,\n>G,E,\n";
     let done =
         scratch.pipe(&["run", "turn-and-advance", "-", "--to", "judge", "-o", "tests", "--where", "steps < 9"], rooms);
-    for lost in ["its `goal_heading` would change", "its `longest` would change", "its goal would change"] {
+    for lost in ["has no `goal_heading`", "its `longest` would change", "its goal would change"] {
         assert!(done.code == 1 && done.stderr.contains(lost), "{done:?}");
     }
     assert!(scratch.path("tests/2.out").exists() && !scratch.path("tests/3.in").exists());

@@ -52,7 +52,7 @@ fn a_narrow_condition_is_met_with_no_objective() {
 #[test]
 fn rules_draw_with_their_own_symbols() {
     let done = find("sokoban --size 4x4 --marks $. --maximize steps --tries 2000", "goal");
-    let symbols: BTreeSet<_> = done.column("grid")[0].chars().collect();
+    let symbols: BTreeSet<_> = done.column("grid")[0].trim_start_matches('\'').chars().collect();
     assert!(symbols.is_subset(&"#$./@_".chars().collect()) && done.column("steps")[0].len() == 2, "{done:?}");
     let done = find("terrain --size 2x2 --paint 19 --maximize cost --tries 2000", "goal");
     assert_eq!(done.column("cost"), ["18"]);
@@ -81,6 +81,50 @@ fn a_search_can_begin_with_given_rooms() {
     let shrunk = find(&["--where", "steps >= 3 and longest == 2", "--shrink"]);
     assert!(shrunk.column("grid")[0].len() <= 3 && shrunk.column("longest") == ["2"], "{shrunk:?}");
     assert_eq!(find(&["-o", "rooms.csv"]).code, 2);
+    assert!(find(&["--size", "2..9x4..9"]).stderr.contains("rooms.csv:2: the room is 2x3, outside --size"));
+    assert!(find(&["--marks", "G"]).stderr.contains("the room has no `G`"));
+}
+
+#[test]
+fn a_lone_rules_own_params_are_written_and_goal_is_the_outcome() {
+    let done = find("break-walls:breaks=3 --size 1x5 --goal top-right --maximize steps --tries 300", "goal");
+    assert_eq!([done.column("breaks"), done.column("steps")], [["3"], ["4"]]);
+    let again =
+        Scratch::new().pipe(&["run", "break-walls:breaks=4", "-", "--keep", "goal", "--where", "goal"], &done.stdout);
+    assert_eq!(again.column("steps"), ["4"]);
+}
+
+#[test]
+fn a_param_that_varies_must_suit_every_rule() {
+    let scratch = Scratch::new();
+    for (name, default) in [("whole", "2"), ("decimal", "1.5"), ("list", "[north, east]")] {
+        let cost = if name == "list" { "len(n)" } else { "n" };
+        let rule =
+            format!("mode: search\nparams: {{n: {default}}}\nactions: {{go: {{cost: {cost}, do: move east}}}}\n");
+        scratch.write(&format!("{name}.yaml"), rule);
+    }
+    let refused = scratch.run(&["find", "whole.yaml", "list.yaml", "--vary", "n=1..3"]);
+    assert!(refused.code == 2 && refused.stderr.contains("in one rule and"), "{refused:?}");
+    let done = scratch.write("rooms.csv", "grid,n\nSG,3\n").run(&[
+        "find",
+        "decimal.yaml",
+        "whole.yaml",
+        "--from",
+        "rooms.csv",
+    ]);
+    assert_eq!([done.column("a_cost"), done.column("b_cost")], [["3"]; 2]);
+}
+
+#[test]
+fn finding_nothing_comes_with_the_likely_reason() {
+    for (arguments, condition, note) in [
+        ("four-way --maximize steps", "unreachable", "had no value for the objective"),
+        ("keys-and-doors four-way", "not same", "no room had `door`, `key`"),
+        ("keys-and-doors four-way --marks A --tile floor=A", "not same", "add `--tile door=A`"),
+    ] {
+        let done = find(&format!("{arguments} --size 3x3 --tries 500"), condition);
+        assert!(done.code == 1 && done.stderr.contains(note), "{done:?}");
+    }
 }
 
 #[test]
@@ -168,5 +212,6 @@ fn generate_varies_sizes_and_fields_and_leaves_the_other_draws_alone() {
     let grids = generate("--size 1..2x1..3").column("grid");
     let sizes: BTreeSet<_> = grids.iter().map(|grid| (grid.split('/').count(), grid.replace('/', "").len())).collect();
     assert_eq!(sizes, [(1, 2), (1, 3), (2, 2), (2, 4), (2, 6)].into());
-    assert!(generate("--rule sokoban --marks @$.").column("grid").iter().all(|grid| grid.matches('.').count() == 1));
+    let has_one_each = |grid: &String| ['.', '@'].iter().all(|&symbol| grid.matches(symbol).count() == 1);
+    assert!(generate("--rule sokoban --marks $.").column("grid").iter().all(has_one_each));
 }

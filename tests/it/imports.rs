@@ -62,6 +62,18 @@ fn resolve(modules: &BTreeMap<Module, String>, from: &Module, path: &[String]) -
     Some(module)
 }
 
+/// No module imports one from a later row of the map. The single files that it does not name are in the first.
+fn assert_follow_the_code_map(imports: &BTreeMap<Module, BTreeSet<Module>>) {
+    let page = std::fs::read_to_string(repository("docs/architecture.md")).unwrap();
+    let rows = page.split("## Code map").nth(1).unwrap().split("\n## ").next().unwrap().lines();
+    let names: Vec<_> = rows.filter_map(|row| row.split('|').nth(1)).map(|names| names.replace('/', "")).collect();
+    let row = |module: &Module| names.iter().position(|names| names.contains(&format!("`{}`", module[0])));
+    for (file, used) in imports.iter().filter(|(file, _)| file.first().is_some_and(|top| top != "tests")) {
+        let later = used.iter().find(|used| !used.is_empty() && row(used) > row(file));
+        assert_eq!(later, None, "{file:?} imports a module below it");
+    }
+}
+
 #[test]
 fn imports_run_one_way() {
     let mut modules = BTreeMap::new();
@@ -78,6 +90,7 @@ fn imports_run_one_way() {
     };
     let mut left: BTreeMap<_, _> = modules.iter().map(imports).collect();
     assert!(left[&vec!["engine".to_owned()]].contains(&vec!["kernel".to_owned()]), "imports are not being read");
+    assert_follow_the_code_map(&left);
     // A file that imports none of those left, or that none of them imports, is on no cycle.
     let is_on_no_cycle = |left: &BTreeMap<Module, BTreeSet<Module>>, file: &Module| {
         left[file].iter().all(|other| !left.contains_key(other)) || left.values().all(|files| !files.contains(file))

@@ -82,7 +82,7 @@ fn heat_is_the_least_among_a_cells_states() {
     for (rule, option, cause) in [
         ("flood", "--heat=to_goal", "no `to_goal`"),
         ("cycle-on-block", "--heat=cost", "a walk"),
-        ("four-way", "--at=2", "for 1 step"),
+        ("four-way", "--at=2", "has 1 step"),
     ] {
         let done = Scratch::new().pipe(&["show", rule, "-", option], "grid\nSG\n");
         assert!(done.code == 2 && done.stderr.contains(cause), "{done:?}");

@@ -43,6 +43,13 @@ fn every_spelling_of_one_plan_is_that_plan() {
         "R2D1",
         "R2, D",
         "right2 down1",
+        "Right. Right. Down.",
+        "R-R-D",
+        "“RRD”",
+        "```json\n[\"right\", \"right\", \"down\"]\n```",
+        "Step 1: right\nStep 2: right\nStep 3: down",
+        "Right x2, Down",
+        "step(right) step(E) step(down)",
         "2(r)d",
         "2step(east) step(south)",
         "step(east); step(east); step(south).",
@@ -53,9 +60,10 @@ fn every_spelling_of_one_plan_is_that_plan() {
         "0 0; 0 1; 0 2; 1 2",
     ];
     let numbers = ["1 1 3", "113", "1, 1, 3.", "[1.0, 1.0, 3.0]", "1 -> 1 -> 3", "1. 1\n2. 1\n3. 3"];
-    for (rule, plans) in
-        [("four-way", [&plans[..], &["(0,1) (0,2) (1,2)"]].concat()), ("steps.yaml", [&plans[..], &numbers].concat())]
-    {
+    for (rule, plans) in [
+        ("four-way", [&plans[..], &["(0,1) (0,2) (1,2)", "right 2, down 1", "2 right, 1 down"]].concat()),
+        ("steps.yaml", [&plans[..], &numbers].concat()),
+    ] {
         for (row, plan) in replayed(rule, "S../..G", &plans, &["--with", "trail"]).iter().zip(plans) {
             assert_eq!(
                 columns(row, "outcome unused trail"),
@@ -64,6 +72,16 @@ fn every_spelling_of_one_plan_is_that_plan() {
             );
         }
     }
+}
+
+#[test]
+fn a_number_may_be_a_value_and_a_diagonal_two() {
+    let ends = |rule, grid, plans: &[&str]| -> Vec<_> {
+        replayed(rule, grid, plans, &[]).iter().map(|row| columns(row, "outcome steps")).collect()
+    };
+    assert_eq!(ends("turn-and-advance", ">../..G", &["go 2, right, go 1"]), ["goal|3"]);
+    assert_eq!(ends("octile", "S.G/...", &["southeast northeast", "↘↗"]), ["goal|2"; 2]);
+    assert_eq!(ends("four-way", "S../..G", &["RD 2", "south-east"]), ["unreadable|2", "unreadable|0"]);
 }
 
 #[test]
@@ -77,13 +95,20 @@ fn cells_are_counted_as_the_rooms_are() {
     let rows = replayed("four-way", "S./#G", &["(1,1) (2,1) (2,2)"], &["--origin", "1", "--xy", "--with", "trail"]);
     assert_eq!(columns(&rows[0], "outcome trail"), "goal|1 1; 1 2; 2 2");
     let rows = replayed("four-way", "S./#G", &["(0,0) (1,1)"], &[]);
-    assert!(rows[0]["outcome"] == "illegal" && rows[0]["error"].contains("no action leads from 0 0 to 1 1"));
+    assert!(rows[0]["outcome"] == "illegal" && rows[0]["error"].contains("no action leads there from row 0, column 0"));
 }
 
 #[test]
 fn prose_and_what_could_be_taken_two_ways_stay_unreadable() {
-    let plans =
-        ["go right twice, then down", "right 2, down 1", "R*2 D", "2R D1", "99999999999999999999999R", "((((", "R?"];
+    let plans = [
+        "go right twice, then down",
+        "1 right 2 right 3 down",
+        "R*2 D",
+        "2R D1",
+        "99999999999999999999999R",
+        "((((",
+        "R?",
+    ];
     let rows = replayed("four-way", "S../..G", &plans, &[]);
     assert!(rows.iter().all(|row| row["outcome"] == "unreadable"), "{rows:?}");
     assert!(rows[0]["error"].contains("`step(north) step(east)`") && rows[0]["error"].contains("`RRD`"), "{rows:?}");

@@ -77,6 +77,14 @@ fn any_rule_can_fall_short_and_errors_name_their_rules_and_symbols() {
 }
 
 #[test]
+fn a_rooms_map_is_named_without_its_folder() {
+    let page =
+        report("run four-way --origin 1 --xy", "map,start,goal\n/secret/one.map,1 1,1 2\n/secret/two.map,1 1,1 2\n");
+    assert_says(&page, &["one.map", "two.map", "--origin 1", "--xy"]);
+    assert!(!page.contains("secret"));
+}
+
+#[test]
 fn rooms_that_differ_a_little_are_not_on_the_line() {
     let room = |length: usize| format!("S{}/{}G\n", ".".repeat(length), ".".repeat(length));
     let page = report("compare four-way octile --on", &format!("grid\n{}{}SG\n", room(150), room(900)));

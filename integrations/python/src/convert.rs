@@ -7,7 +7,7 @@ use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyDict;
-use roomwalk::{Error, Options, Room};
+use roomwalk::{Error, Illegal, Options, Room};
 
 pyo3::create_exception!(roomwalk, RuleError, PyValueError, "A rule cannot be read, or has errors.");
 
@@ -42,7 +42,7 @@ impl From<Given> for Options {
         options.columns = given.columns;
         options.keep = given.keep;
         options.replay = given.replay;
-        options.stay_on_illegal = given.stays;
+        options.illegal = if given.stays { Illegal::Stay } else { Illegal::Stop };
         options.threads = given.threads;
         options.max_steps = given.max_steps;
         options.max_memory = given.max_memory;

@@ -65,7 +65,8 @@ impl Episodes {
             rooms.try_iter()?.map(|fields| Ok(convert::room(&fields?)?.0)).collect::<PyResult<_>>()?
         };
         let source = path.as_deref().map_or(Source::Rooms(&listed), Source::Path);
-        let environment = run_detached(py, &options, || Environment::new(&rule.0, &options, source, is_expert))?
+        let make = if is_expert { Environment::with_expert } else { Environment::new };
+        let environment = run_detached(py, &options, || make(&rule.0, &options, source))?
             .map_err(exception)?;
         let roomwalk::Spaces { actions, planes, values, size, headings, vars, rooms, .. } =
             environment.spaces().clone();

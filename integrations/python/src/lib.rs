@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("END", roomwalk::View::END)?;
     module.add("RuleError", module.py().get_type::<convert::RuleError>())?;
     module.add_class::<rule::Rule>()?;
     module.add_class::<episodes::Episodes>()?;

@@ -36,14 +36,14 @@ pub fn table<'py>(
         let table = run_detached(py, &options, fill)?.map_err(exception)?;
         if columns.is_empty() {
             columns.extend(
-                table.columns.into_iter().map(|column| (column.name, dtype(column.value_type), PyList::empty(py))),
+                table.columns().iter().map(|column| (column.name.clone(), dtype(column.value_type), PyList::empty(py))),
             );
         }
-        warnings.extend(table.warnings);
-        let add_row = |row: Vec<Option<Value>>| {
+        warnings.extend_from_slice(table.warnings());
+        let add_row = |row: &[Option<Value>]| {
             columns.iter().zip(row).try_for_each(|((_, _, values), value)| append(values, value))
         };
-        table.rows.into_iter().try_for_each(add_row)
+        table.rows().try_for_each(add_row)
     };
     if let Ok(path) = rooms.extract::<PathBuf>() {
         add(Source::Path(&path))?;
@@ -92,7 +92,7 @@ fn dtype(value_type: ValueType) -> &'static str {
     }
 }
 
-fn append(values: &Bound<PyList>, value: Option<Value>) -> PyResult<()> {
+fn append(values: &Bound<PyList>, value: &Option<Value>) -> PyResult<()> {
     match value {
         None => values.append(values.py().None()),
         Some(Value::Whole(number)) => values.append(number),

@@ -81,7 +81,7 @@ impl BitboardBfs {
     pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
         let mut packer = Packer {
             table,
-            guards: Guards::new(rule, table)?,
+            guards: Guards::new(rule, table, table.breadth_first_cost()?)?,
             groups: table.controls.len().div_ceil(4),
             lane_guards: Vec::new(),
             lane_guard_ids: FxHashMap::default(),

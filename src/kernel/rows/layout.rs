@@ -130,10 +130,44 @@ impl Planes {
 
     /// The cells from which `by` leads into an earlier guard.
     pub fn add_shifted_guard(&mut self, earlier: GuardId, by: Offset) -> GuardId {
+        self.add_derived_guard(earlier, by, self.layout.room(), |_, shifted| shifted)
+    }
+
+    /// The cells of an earlier guard from which `by` leads into it again.
+    pub fn add_doubled_guard(&mut self, earlier: GuardId, by: Offset) -> GuardId {
+        self.add_derived_guard(earlier, by, self.span(earlier), |own, shifted| own & shifted)
+    }
+
+    /// The cells of an earlier guard that are standable, and from which `by` leads to one that is.
+    pub fn add_exact_guard(&mut self, earlier: GuardId, by: Offset) -> GuardId {
+        let standable = self.add_empty_guard();
+        self.guards[standable.index() * self.layout.len..].copy_from_slice(&self.sources[..self.layout.len]);
+        let guard = self.add_derived_guard(standable, by, self.layout.room(), |own, shifted| own & shifted);
+        let (before, plane) = self.guards.split_at_mut(guard.index() * self.layout.len);
+        plane
+            .iter_mut()
+            .zip(&before[earlier.index() * self.layout.len..])
+            .for_each(|(cells, allowed)| *cells &= allowed);
+        guard
+    }
+
+    /// Within `words`, it joins an earlier guard to the same guard shifted.
+    fn add_derived_guard(
+        &mut self,
+        earlier: GuardId,
+        by: Offset,
+        words: Range<usize>,
+        join: impl Fn(u64, u64) -> u64,
+    ) -> GuardId {
         let (guard, layout) = (self.add_empty_guard(), self.layout);
         let (before, plane) = self.guards.split_at_mut(guard.index() * layout.len);
-        let shifted = layout.shifted(Portable, &before[earlier.index() * layout.len..], by, layout.room());
-        vectors_mut(&mut plane[layout.room()]).iter_mut().zip(shifted).for_each(|(cells, shifted)| *cells = shifted);
+        let earlier = &before[earlier.index() * layout.len..][..layout.len];
+        let shifted = layout.shifted(Portable, earlier, by, words.clone());
+        for ((cells, own), shifted) in
+            vectors_mut(&mut plane[words.clone()]).iter_mut().zip(vectors(&earlier[words])).zip(shifted)
+        {
+            *cells = std::array::from_fn(|lane| join(own[lane], shifted[lane]));
+        }
         guard
     }
 

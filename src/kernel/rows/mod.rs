@@ -20,11 +20,12 @@
 //! many levels, such as a maze, and keeps no levels from which to trace a path.
 //!
 //! The moves come from the rule's table (`tabled.rs`) or, if it has none, from running its actions on the whole room
-//! (`traced.rs`).
+//! (`traced.rs`). A slide of any length is a few shifts too (`slides.rs`).
 
 mod layout;
 mod search;
 mod side;
+mod slides;
 mod tabled;
 mod traced;
 
@@ -36,13 +37,14 @@ pub(super) use traced::run as run_traced;
 
 use crate::semantics::Problem;
 
-/// In other rooms the bitboard BFS is faster, or with no table, the shift search.
+/// In other rooms the vector or the bitboard BFS is faster.
 const AREAS: Range<usize> = 257..40_000;
-const AREAS_WITH_NO_TABLE: Range<usize> = 0..400_000;
+/// For the rules that those do not take. In larger rooms the shift search or the queue is faster.
+const AREAS_WITH_NO_RIVAL: Range<usize> = 0..400_000;
 
 /// What it can tell before it prepares anything.
-pub(super) fn suits(problem: &Problem, has_table: bool) -> Result<(), &'static str> {
-    let areas = if has_table { AREAS } else { AREAS_WITH_NO_TABLE };
+pub(super) fn suits(problem: &Problem, has_rival: bool) -> Result<(), &'static str> {
+    let areas = if has_rival { AREAS } else { AREAS_WITH_NO_RIVAL };
     match () {
         _ if problem.wanted.needs_paths() => Err("it does not find paths"),
         _ if problem.rule.deadline.is_some() => Err("it has a deadline"),

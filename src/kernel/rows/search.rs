@@ -1,7 +1,7 @@
 //! The search and the reach, once the two sides are seeded.
 
 use super::layout::Planes;
-use super::side::{Link, Shift, Side};
+use super::side::{Course, Side};
 use crate::budget::Abort;
 use crate::decimal::Decimal;
 use crate::kernel::answer::{Answer, Reached};
@@ -13,12 +13,11 @@ use crate::simd::{self, Lanes, Task};
 /// Rooms of one dataset are alike, so after giving up on one, it had better sit this many out.
 const ROOMS_TO_REST: u32 = 30;
 
-/// Each pair is forwards, then backwards.
 pub(super) struct Moves<'a> {
-    /// Of every move.
+    /// Of every action.
     pub cost: Decimal,
-    pub shifts: [&'a [Shift]; 2],
-    pub links: [&'a [Link]; 2],
+    /// Forwards, then backwards.
+    pub courses: [Course<'a>; 2],
 }
 
 impl Moves<'_> {
@@ -105,7 +104,7 @@ impl Bfs<'_> {
             if side.span.is_empty() {
                 return Some(Answer::unreachable());
             }
-            side.expand(lanes, self.moves.shifts[way], self.moves.links[way], planes);
+            side.expand(lanes, self.moves.courses[way], planes);
             if side.settle(lanes, other) {
                 return Some(self.goal(steps));
             }
@@ -118,7 +117,7 @@ impl Bfs<'_> {
     fn reach<L: Lanes>(&mut self, lanes: L, most_levels: u64) -> Option<Answer> {
         let Scratch { planes, forward, backward, .. } = self.scratch;
         for level in 0..most_levels {
-            forward.expand(lanes, self.moves.shifts[0], self.moves.links[0], planes);
+            forward.expand(lanes, self.moves.courses[0], planes);
             forward.settle(lanes, backward);
             if forward.span.is_empty() {
                 let visited_among = |cells: &[u64]| {

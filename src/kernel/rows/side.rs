@@ -9,6 +9,7 @@ use crate::kernel::guards::GuardId;
 use crate::simd::{Lanes, Quad};
 
 /// A move, as the cell that it arrives at sees it.
+#[derive(Clone)]
 pub(super) struct Shift {
     pub from: ControlId,
     pub to: ControlId,
@@ -24,6 +25,15 @@ pub(super) struct Shift {
 pub(super) struct Link {
     pub from: usize,
     pub to: usize,
+}
+
+/// All that one side can do.
+#[derive(Clone, Copy)]
+pub(super) struct Course<'a> {
+    pub shifts: &'a [Shift],
+    pub links: &'a [Link],
+    /// Those of the slides. A shift from one takes what has arrived there in this level.
+    pub heads: &'a [ControlId],
 }
 
 /// Each array has a plane for each control state.
@@ -59,12 +69,16 @@ impl Side {
 
     /// Takes every move from every state of the frontier.
     #[inline(always)]
-    pub fn expand<L: Lanes>(&mut self, lanes: L, shifts: &[Shift], links: &[Link], planes: &Planes) {
+    pub fn expand<L: Lanes>(&mut self, lanes: L, Course { shifts, links, heads }: Course, planes: &Planes) {
         let layout = self.layout;
         let room = layout.room();
-        // No move goes farther than a margin.
-        self.span = (self.span.start - layout.margin).max(room.start)..(self.span.end + layout.margin).min(room.end);
+        // Only a slide goes farther than a margin.
+        let widened = (self.span.start - layout.margin).max(room.start)..(self.span.end + layout.margin).min(room.end);
+        self.span = if heads.is_empty() { widened } else { room };
         for shift in shifts {
+            if heads.contains(&shift.from) {
+                self.pass_through(shift.from, planes);
+            }
             let first = self.span.start.max(shift.words.start);
             let words = first..self.span.end.min(shift.words.end).max(first);
             let arriving = vectors_mut(&mut self.arriving[shift.to.index() * layout.len..][words.clone()]);
@@ -76,11 +90,23 @@ impl Side {
                 *arrived = lanes.store(lanes.or(lanes.load(&Quad(*arrived)), more)).0;
             }
         }
+        heads.iter().for_each(|&head| self.seeds(head).fill(0));
         for link in links.iter().filter(|link| self.frontier[link.from / 64] >> (link.from % 64) & 1 == 1) {
             self.arriving[link.to / 64] |= 1 << (link.to % 64);
             let vector = link.to / 64 % layout.len / 4 * 4;
             self.span = self.span.start.min(vector)..self.span.end.max(vector + 4);
         }
+    }
+
+    /// Makes what has arrived at a slide's head its frontier, to go on from in the same level.
+    #[inline(always)]
+    fn pass_through(&mut self, head: ControlId, planes: &Planes) {
+        let first = head.index() * self.layout.len;
+        let arrived = self.arriving[first..].iter().zip(planes.standable());
+        self.frontier[first..]
+            .iter_mut()
+            .zip(arrived)
+            .for_each(|(cells, (arrived, standable))| *cells = arrived & standable);
     }
 
     /// Makes what has arrived, and is new, the frontier. True if the other side has visited any of it.

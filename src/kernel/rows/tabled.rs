@@ -2,9 +2,10 @@
 
 use super::layout::Layout;
 use super::search::{Moves, Scratch};
-use super::side::Shift;
+use super::side::{Course, Shift};
+use super::slides;
 use crate::budget::Abort;
-use crate::compile::table::Table;
+use crate::compile::table::{ControlId, Table};
 use crate::grid::Offset;
 use crate::kernel::answer::Answer;
 use crate::kernel::guards::{Ends, Guards, Way, directed};
@@ -21,15 +22,18 @@ pub(in crate::kernel) struct Rows {
     guards: Guards,
     /// Forwards and backwards.
     shifts: [Vec<Shift>; 2],
+    /// Of its slides.
+    heads: Vec<ControlId>,
 }
 
 impl Rows {
     pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
-        let mut guards = Guards::new(rule, table)?;
+        let heads = slides::heads(table)?;
+        let mut guards = Guards::new(rule, table, table.first_moves_cost()?)?;
         if table.moves().count() > MOST_MOVES || guards.radius > MOST_RADIUS {
             return Err("its moves are many or long");
         }
-        Moves::suit(rule, table.controls.len())?;
+        Moves::suit(rule, table.controls.len() - heads.len())?;
         let shifts = [Way::Forward, Way::Backward].map(|way| {
             let shifts = directed(table, way).map(|taken| Shift {
                 from: taken.from,
@@ -40,19 +44,24 @@ impl Rows {
             });
             shifts.collect()
         });
-        Ok(Self { guards, shifts })
+        Ok(Self { guards, shifts, heads })
     }
 
     /// Sources, guards, and three planes a control state on each side.
     pub fn footprint(&self, problem: &Problem, table: &Table) -> usize {
-        let planes = self.guards.sources.len() + self.guards.factors.len() + 6 * table.controls.len();
+        let of_slides = 2 * self.heads.len() * slides::most_guards(problem.board.size);
+        let planes = self.guards.sources.len() + self.guards.factors.len() + of_slides + 6 * table.controls.len();
         size_of::<u64>() * planes * Layout::new(problem.board.size, self.guards.radius).len
     }
 
     pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
         simd::run(problem.board.portable, Seeding { guards: &self.guards, problem, table, scratch });
-        let [forward, backward] = &self.shifts;
-        scratch.search(problem, Moves { cost: self.guards.cost, shifts: [forward, backward], links: [&[], &[]] })
+        let heads = &self.heads;
+        let doubled = (!heads.is_empty())
+            .then(|| self.shifts.each_ref().map(|shifts| slides::doubled(shifts, heads, &mut scratch.planes)));
+        let courses =
+            doubled.as_ref().unwrap_or(&self.shifts).each_ref().map(|shifts| Course { shifts, links: &[], heads });
+        scratch.search(problem, Moves { cost: self.guards.cost, courses })
     }
 }
 

@@ -7,7 +7,7 @@
 
 use super::layout::{Layout, Planes};
 use super::search::{Moves, Scratch};
-use super::side::{Link, Shift};
+use super::side::{Course, Link, Shift};
 use crate::budget::Abort;
 use crate::compile::program::{self, Machine, Program};
 use crate::compile::table::ControlId;
@@ -145,8 +145,10 @@ impl<'a> Traced<'a> {
         };
         let moves = Moves {
             cost: self.cost.unwrap_or_default(),
-            shifts: [&forward, &backward],
-            links: [&links(0, 1), &links(1, 0)],
+            courses: [
+                Course { shifts: &forward, links: &links(0, 1), heads: &[] },
+                Course { shifts: &backward, links: &links(1, 0), heads: &[] },
+            ],
         };
         scratch.search(self.problem, moves)
     }

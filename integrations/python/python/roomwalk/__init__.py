@@ -4,6 +4,6 @@ from ._evaluate import evaluate, states
 from ._native import RuleError
 from ._native import __version__ as __version__
 from ._rule import Rule
-from ._show import show
+from ._show import Picture, show
 
-__all__ = ["Rule", "RuleError", "evaluate", "show", "states"]
+__all__ = ["Picture", "Rule", "RuleError", "evaluate", "show", "states"]

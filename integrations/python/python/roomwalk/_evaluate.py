@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _native
 from ._fields import field_key
@@ -28,15 +28,27 @@ def evaluate(rule: RuleLike, rooms: IntoDataFrameT, **options: Unpack[Evaluating
 def evaluate(rule: RuleLike, rooms: Listed, **options: Unpack[Evaluating]) -> list[dict[str, Any]]: ...
 
 
-def evaluate(rule: RuleLike, rooms: Any, **options: Unpack[Evaluating]) -> Any:
+def evaluate(
+    rule: RuleLike,
+    rooms: Any,
+    *,
+    params: Mapping[str, object] | None = None,
+    tiles: Mapping[str, object] | None = None,
+    columns: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    replay: str | None = None,
+    illegal: Literal["stop", "stay"] = "stop",
+    threads: int | None = None,
+    max_steps: int | None = None,
+    max_memory: int | None = None,
+    timeout: float | None = None,
+) -> Any:
     """Give one result row for each room, in order: a frame of the same kind for a frame, and otherwise dicts.
 
-    `rooms` may be dicts, a pandas or polars frame, an Arrow table, or the path of a dataset. The options are `params`,
-    `tiles`, `columns`, `keep`, `replay`, `illegal`, `threads`, `max_steps`, `max_memory` and `timeout`; one that does
-    not fit raises `ValueError`. A bad room raises nothing: its outcome is `error`.
+    `rooms` may be dicts, a pandas or polars frame, an Arrow table, or the path of a dataset. An option that does not
+    fit raises `ValueError`. A bad room raises nothing: its outcome is `error`.
     """
-    _refuse_unknown("evaluate", options, Evaluating)
-    spelt = checked(**options)
+    spelt = checked(params=params, tiles=tiles, columns=columns, keep=keep, replay=replay, illegal=illegal, threads=threads, max_steps=max_steps, max_memory=max_memory, timeout=timeout)
     if spelt.stays and spelt.replay is None:
         raise ValueError("illegal is for the plans of replay")
     return _table(rule, kind_of(rooms), spelt, states=False)
@@ -50,19 +62,23 @@ def states(rule: RuleLike, rooms: IntoDataFrameT, **options: Unpack[Shared]) -> 
 def states(rule: RuleLike, rooms: Listed, **options: Unpack[Shared]) -> list[dict[str, Any]]: ...
 
 
-def states(rule: RuleLike, rooms: Any, **options: Unpack[Shared]) -> Any:
+def states(
+    rule: RuleLike,
+    rooms: Any,
+    *,
+    params: Mapping[str, object] | None = None,
+    tiles: Mapping[str, object] | None = None,
+    keep: Iterable[str] = (),
+    threads: int | None = None,
+    max_memory: int | None = None,
+    timeout: float | None = None,
+) -> Any:
     """Give a row for each state that can be reached in each room, with its cost to the goal and its best actions.
 
-    `rooms` is as for `evaluate`, and so are `params`, `tiles`, `keep`, `threads`, `max_memory` and `timeout`.
+    `rooms` and the options are as for `evaluate`.
     """
-    _refuse_unknown("states", options, Shared)
-    return _table(rule, kind_of(rooms), checked(**options), states=True)
-
-
-def _refuse_unknown(function: str, options: Iterable[str], known: type) -> None:
-    for name in options:
-        if name not in known.__annotations__:
-            raise TypeError(f"{function}() got an unexpected keyword argument {name!r}")
+    spelt = checked(params=params, tiles=tiles, keep=keep, threads=threads, max_memory=max_memory, timeout=timeout)
+    return _table(rule, kind_of(rooms), spelt, states=True)
 
 
 def _table(rule: RuleLike, kind: Kind, options: Options, *, states: bool) -> Any:

@@ -4,6 +4,7 @@ from typing import Any, Literal, TypeAlias
 from ._options import Options
 
 __version__: str
+END: int
 
 _Column: TypeAlias = tuple[str, Literal["Int64", "Float64", "boolean", "string"], list[Any]]
 _Rooms: TypeAlias = Iterator[dict[str, str]] | str

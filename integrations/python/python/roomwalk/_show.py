@@ -11,8 +11,6 @@ from ._fields import spell_fields
 from ._options import checked, count
 from ._rule import RuleLike, native_rule
 
-_LAST_STEP = 2**64 - 1
-
 
 @dataclass(frozen=True)
 class Picture:
@@ -39,5 +37,5 @@ def show(
     if not hasattr(room, "items"):
         raise TypeError(f"room must be a dict, not of type {type(room).__name__}")
     options = checked(params=params, tiles=tiles, replay=replay, illegal=illegal)
-    step = _LAST_STEP if at == "end" else count("at", at, least=0)
+    step = _native.END if at == "end" else count("at", at, least=0)
     return Picture(_native.picture(native_rule(rule), spell_fields(room.items()), options, step, heat))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict
 
 import gymnasium
 import numpy as np
@@ -17,12 +17,25 @@ from ._kinds import kind_of
 from ._options import checked, count
 from ._rule import RuleLike, native_rule
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 __all__ = ["Env", "VectorEnv"]
 
 Observation = dict[str, Any]
 Info = dict[str, Any]
 
 _WHOLE = np.iinfo(np.int64)
+
+
+class _Options(TypedDict, total=False):
+    expert: bool
+    max_steps: int | None
+    illegal: Literal["stop", "stay"]
+    params: Mapping[str, object] | None
+    tiles: Mapping[str, object] | None
+    max_memory: int | None
+    render_mode: None
 
 
 class _Episodes:
@@ -40,7 +53,10 @@ class _Episodes:
         params: Mapping[str, object] | None = None,
         tiles: Mapping[str, object] | None = None,
         max_memory: int | None = None,
+        render_mode: None = None,
     ) -> None:
+        if render_mode is not None:
+            raise ValueError("an environment does not render; roomwalk.show draws a room")
         options = checked(params=params, tiles=tiles, illegal=illegal, max_memory=max_memory)
         self._episodes = _native.Episodes(native_rule(rule), kind_of(rooms).rooms(), options, math.prod(batch), expert)
         self._batch = batch
@@ -104,7 +120,7 @@ class Env(_Episodes, gymnasium.Env[Observation, Any]):
     The options are `expert`, `max_steps`, `illegal`, `params`, `tiles` and `max_memory`.
     """
 
-    def __init__(self, rule: RuleLike, rooms: Any, **options: Any) -> None:
+    def __init__(self, rule: RuleLike, rooms: Any, **options: Unpack[_Options]) -> None:
         super().__init__(rule, rooms, (), **options)
         self.observation_space = self._observation_space
         self.action_space = spaces.Discrete(len(self.action_labels))
@@ -137,7 +153,7 @@ class VectorEnv(_Episodes, gymnasium.vector.VectorEnv[Observation, Any, Any]):
 
     metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}  # type: ignore[misc]
 
-    def __init__(self, rule: RuleLike, rooms: Any, num_envs: int, **options: Any) -> None:
+    def __init__(self, rule: RuleLike, rooms: Any, num_envs: int, **options: Unpack[_Options]) -> None:
         self.num_envs = count("num_envs", num_envs, least=1) or 1
         super().__init__(rule, rooms, (self.num_envs,), **options)
         self.single_observation_space = self._observation_space

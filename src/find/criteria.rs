@@ -1,12 +1,10 @@
 //! Scores a design by running rules on it, with nothing written as text or parsed.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
 use super::design::Design;
-use super::replica::{Judge, Score};
+use super::passed_over::PassedOver;
+use super::replica::{Score, Scorer};
 use super::scope::{Mark, Scope};
-use crate::batch::Job;
+use crate::batch::{Job, contained};
 use crate::dataset::{Finder, Record};
 use crate::engine::Engine;
 use crate::grid::Direction;
@@ -20,27 +18,37 @@ use crate::rule::tiles::{GOAL, START};
 use crate::value::{Type, Value};
 
 /// What is asked of a room.
-pub(crate) struct Rules<'a> {
+pub(crate) struct Criteria<'a> {
     pub job: &'a Job,
     pub layout: &'a Layout,
     /// With 1 to make it greatest, or -1 least.
     pub objective: Option<(Expression, f64)>,
-    /// How many candidates ended in `limit` and in `error`.
-    pub passed_over: [AtomicU64; 2],
-    /// The message of one of each: the first in the alphabet, so that threads do not decide it.
-    pub causes: Mutex<[Option<String>; 2]>,
+    limits: PassedOver,
+    errors: PassedOver,
+    /// Those that meet the condition, but lack a value that the objective needs.
+    valueless: PassedOver,
 }
 
-impl<'a> Rules<'a> {
+impl<'a> Criteria<'a> {
     pub fn new(job: &'a Job, layout: &'a Layout, objective: Option<(Expression, f64)>) -> Self {
-        Self { job, layout, objective, passed_over: Default::default(), causes: Mutex::default() }
+        let (limits, errors, valueless) = Default::default();
+        Self { job, layout, objective, limits, errors, valueless }
     }
 
-    pub(super) fn judge(&'a self, scope: &'a Scope) -> RulesJudge<'a> {
+    /// On the rooms that were passed over. Lacking a value is usual, so it is told only if that `may_explain` something.
+    pub fn notes(&self, may_explain: bool) -> Vec<String> {
+        let valueless = self.valueless.note("had no value for the objective").filter(|_| may_explain);
+        let notes =
+            [self.limits.note("passed over for a limit"), self.errors.note("passed over for an error"), valueless];
+        notes.into_iter().flatten().collect()
+    }
+
+    pub(super) fn scorer(&'a self, scope: &'a Scope) -> RuleScorer<'a> {
         let details = self.job.rules.iter().map(|job_rule| {
             let params = job_rule.compiled.rule.params.iter().zip(&job_rule.overrides.params);
             let params = params.map(|(param, given)| given.clone().unwrap_or_else(|| param.default.clone())).collect();
-            Details { poses: job_rule.overrides.poses.clone(), params, ..Details::default() }
+            let origin = self.job.settings.reading.origin.unwrap_or(0);
+            Details { poses: job_rule.overrides.poses.clone(), params, origin, ..Details::default() }
         });
         let targets = self.job.rules.iter().map(|job_rule| {
             let params = &job_rule.compiled.rule.params;
@@ -52,8 +60,8 @@ impl<'a> Rules<'a> {
             };
             scope.variables.iter().map(|variable| target(&variable.name)).collect()
         });
-        RulesJudge {
-            rules: self,
+        RuleScorer {
+            criteria: self,
             scope,
             engines: self.job.engines(self.layout),
             details: details.collect(),
@@ -67,14 +75,9 @@ impl<'a> Rules<'a> {
     }
 
     fn pass_over(&self, answer: &Answer) -> Score {
-        let kind = usize::from(answer.outcome == Outcome::Error);
         if !self.job.settings.limits.is_cancelled() {
-            self.passed_over[kind].fetch_add(1, Relaxed);
-            if let Ok(mut causes) = self.causes.lock()
-                && (causes[kind].is_none() || answer.error < causes[kind])
-            {
-                causes[kind].clone_from(&answer.error);
-            }
+            let kind = if answer.outcome == Outcome::Error { &self.errors } else { &self.limits };
+            kind.add(answer.error.as_deref());
         }
         Score::PassedOver
     }
@@ -89,8 +92,8 @@ enum Target {
     Nothing,
 }
 
-pub(super) struct RulesJudge<'a> {
-    rules: &'a Rules<'a>,
+pub(super) struct RuleScorer<'a> {
+    criteria: &'a Criteria<'a>,
     scope: &'a Scope,
     /// These three have one for each rule.
     engines: Vec<Engine>,
@@ -105,7 +108,7 @@ pub(super) struct RulesJudge<'a> {
     finder: Finder<'a>,
 }
 
-impl RulesJudge<'_> {
+impl RuleScorer<'_> {
     fn draw(&mut self, design: &Design) {
         if self.drawing.size() != design.size {
             self.drawing = Drawing::filled(design.size, PLAIN_FLOOR);
@@ -120,7 +123,7 @@ impl RulesJudge<'_> {
     }
 
     fn describe(&mut self, design: &Design, rule: usize) {
-        let (details, job_rule) = (&mut self.details[rule], &self.rules.job.rules[rule]);
+        let (details, job_rule) = (&mut self.details[rule], &self.criteria.job.rules[rule]);
         let (poses, given) = (&mut details.poses, &job_rule.overrides.poses);
         for (class, places, given) in
             [(START, &mut poses.starts, &given.starts), (GOAL, &mut poses.goals, &given.goals)]
@@ -137,6 +140,8 @@ impl RulesJudge<'_> {
                     let param = &job_rule.compiled.rule.params[at];
                     details.params[at] = match value.as_ref().unwrap_or(&param.default) {
                         number if param.of_type == Type::Decimal => Value::Decimal(number.decimal()),
+                        // Another rule's param of this name is a decimal. A room that both can read has a whole one.
+                        Value::Decimal(number) => number.to_whole().map_or_else(|| param.default.clone(), Value::Whole),
                         value => value.clone(),
                     };
                 }
@@ -146,22 +151,23 @@ impl RulesJudge<'_> {
     }
 }
 
-impl Judge for RulesJudge<'_> {
+impl Scorer for RuleScorer<'_> {
     fn score(&mut self, design: &Design) -> Score {
-        let Rules { layout, objective, .. } = self.rules;
+        let Criteria { job, layout, objective, valueless, .. } = self.criteria;
         self.draw(design);
         self.answers.clear();
         for rule in 0..self.engines.len() {
             self.describe(design, rule);
             let room = GivenRoom { content: Content::Drawing(&self.drawing), details: &self.details[rule] };
             self.engines[rule].loaded.begin_room();
-            let answer = inspect::evaluate(&mut self.engines[rule], &room);
+            let fresh = || job.engines(layout).swap_remove(rule);
+            let answer = contained(&mut self.engines[rule], |engine| inspect::evaluate(engine, &room), fresh);
             if !answer.outcome.is_answer() {
-                return self.rules.pass_over(&answer);
+                return self.criteria.pass_over(&answer);
             }
             self.answers.push(answer);
         }
-        let origin = self.rules.job.settings.reading.origin.unwrap_or(0);
+        let origin = self.details[0].origin;
         if layout.reads_fields {
             self.record = design.record(self.scope, origin);
             self.finder.look_at(&self.record);
@@ -172,6 +178,10 @@ impl Judge for RulesJudge<'_> {
             return Score::Short(-layout.shortfall(row));
         }
         let Some((objective, sign)) = objective else { return Score::Met(0.0) };
-        layout.value(objective, row).map_or(Score::Short(-MISSING), |value| Score::Met(sign * value.decimal().to_f64()))
+        let Some(value) = layout.value(objective, row) else {
+            valueless.add(None);
+            return Score::Short(-MISSING);
+        };
+        Score::Met(sign * value.decimal().to_f64())
     }
 }

@@ -1,31 +1,29 @@
 //! Makes designs of a dataset's rooms, for a search to begin with.
 
 use super::design::Design;
-use super::scope::{MOST_CELLS, Mark, Scope, is_in};
+use super::scope::{MOST_CELLS, Mark, Scope};
 use crate::batch::{Job, Worker};
 use crate::dataset::{Dataset, Sample, substance};
 use crate::error::Error;
+use crate::generate::symbols::is_in;
 use crate::generate::{Variable, Varies};
 use crate::results::RowOptions;
 use crate::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
 use crate::rule::tiles::{GOAL, START};
 use crate::semantics::Problem;
+use crate::text::quoted;
 use crate::value::Value;
 
 /// The scope gains the rooms' symbols and fields. Unless `--marks` was given, each symbol that is no paint is a mark.
-pub(crate) fn read_seeds(
-    job: &Job,
-    scope: &mut Scope,
-    dataset: &mut Dataset,
-    has_marks: bool,
-) -> Result<Vec<Design>, Error> {
+pub(crate) fn read_given(job: &Job, scope: &mut Scope, dataset: &mut Dataset) -> Result<Vec<Design>, Error> {
     let rules = job.rules();
     let params = rules.iter().flat_map(|rule| &rule.params).map(|param| param.name.as_str());
     for name in params.chain(["goal_heading"]).filter(|name| dataset.sample.has(name)) {
         scope.add_variable(Variable { name: name.to_owned(), varies: Varies::Never });
     }
+    scope.check_types(&rules).map_err(Error::Option)?;
     let layout = job.layout(&RowOptions::default(), &Sample::default())?;
-    let (mut worker, mut seeds) = (Worker::new(job, &layout), Vec::new());
+    let (mut worker, mut designs) = (Worker::new(job, &layout), Vec::new());
     while let Some(block) = dataset.next_block()? {
         for index in 0..block.len() {
             let record = block.record(index);
@@ -37,17 +35,33 @@ pub(crate) fn read_seeds(
             if problems[0].board.size.area() > MOST_CELLS {
                 return Err(bad("a search takes rooms of up to 2^20 cells"));
             }
-            seeds.push(design(&problems, scope, has_marks));
+            let design = design(&problems, scope);
+            check_fit(&design, scope).map_err(|cause| bad(&cause))?;
+            designs.push(design);
         }
     }
     let marks: Vec<_> =
-        seeds.iter().flat_map(|seed| &seed.marks).map(|&(mark, _)| mark).chain(scope.marks.clone()).collect();
+        designs.iter().flat_map(|design| &design.marks).map(|&(mark, _)| mark).chain(scope.marks.clone()).collect();
     scope.name_fields(&marks);
-    if seeds.is_empty() { Err(Error::Dataset("--from: the dataset has no rooms".to_owned())) } else { Ok(seeds) }
+    if designs.is_empty() { Err(Error::Dataset("--from: the dataset has no rooms".to_owned())) } else { Ok(designs) }
+}
+
+fn check_fit(design: &Design, scope: &Scope) -> Result<(), String> {
+    if scope.sizes.is_some_and(|sizes| !sizes.contains(design.size)) {
+        return Err(format!("the room is {}, outside --size; give a range that holds it", design.size));
+    }
+    let is_absent = |&&symbol: &&u32| design.marks.iter().all(|(mark, _)| *mark != Mark::Symbol(symbol));
+    match scope.named_marks.iter().flatten().find(is_absent) {
+        Some(&symbol) => {
+            Err(format!("the room has no {}, which --marks names", quoted(&scope.symbols[symbol as usize])))
+        }
+        None => Ok(()),
+    }
 }
 
 /// `problems` are the room under each rule.
-fn design(problems: &[Problem], scope: &mut Scope, has_marks: bool) -> Design {
+fn design(problems: &[Problem], scope: &mut Scope) -> Design {
+    let has_marks = scope.named_marks.is_some();
     let board = problems[0].board;
     let (mut design, mut known) = (Design { size: board.size, ..Design::default() }, rustc_hash::FxHashMap::default());
     for (at, cell) in board.size.cells().enumerate() {
