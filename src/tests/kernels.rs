@@ -85,7 +85,7 @@ fn kernels_equal_the_reference() {
         assert!(is_enough, "too few rooms reached a kernel: {tallies:#?}");
     }
     let declined = |kernel: Kernel| tallies[&(kernel.name(), "")].declined;
-    assert!(declined(Kernel::Rows) > declined(Kernel::Queue), "{tallies:#?}");
+    assert!(declined(Kernel::General) == 0 && declined(Kernel::Rows) > 1000, "{tallies:#?}");
 }
 
 /// Names the ways in which a kernel runs other than its usual one, so that each must be seen to.
