@@ -130,6 +130,8 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
         symbol: alone(problem, class).map(|symbol| symbols[symbol as usize].text.clone()),
         cells: start.layers[layer].iter().map(|index| board.size.cell(index)).collect(),
     };
+    // By default `until` is to arrive, in a walk too.
+    let heeds_goals = rule.uses.intersects(Uses::GOAL | Uses::ARRIVED) || rule.has_agent && !rule.own_until;
     Trace {
         answer,
         size: board.size,
@@ -143,7 +145,7 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
         vars: rule.vars.iter().map(|var| var.name.clone()).collect(),
         reports: rule.reports.iter().map(|(name, _)| name.clone()).collect(),
         starts: if rule.has_agent { board.start_cells.clone() } else { Vec::new() },
-        goals: if rule.needs_goal() || rule.uses.intersects(Uses::ARRIVED) { board.goals.clone() } else { Vec::new() },
+        goals: if heeds_goals { board.goals.clone() } else { Vec::new() },
         goal_heading: board.goal_heading,
         layers: marked_layers(rule).map(layer).collect(),
         moments: Vec::new(),

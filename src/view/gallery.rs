@@ -111,7 +111,7 @@ impl Curator<'_, '_> {
 
     fn figure(&self, trace: &Trace, label: &str) -> Markup {
         let (answer, last) = (&trace.answer, trace.moments.len() - 1);
-        let scene = Scene::new(trace, Some(last).filter(|&last| last > 0), None);
+        let scene = Scene::new(trace, Some(last).filter(|&last| last > 0), None).with_beginnings();
         let mut parts = vec![answer.outcome.name().to_owned()];
         parts.extend(
             answer.steps.zip(answer.cost).map(|(steps, cost)| format!("{}, cost {cost}", counted(steps, "step"))),

@@ -10,6 +10,7 @@ use crate::rule::tiles::{ClassId, GOAL, START, WALL};
 use crate::text::{counted, printable};
 
 const MOST_SYMBOLS_IN_KEY: usize = 10;
+const MOST_BEGINNINGS: usize = 30;
 
 pub(super) struct Scene<'a> {
     pub trace: &'a Trace,
@@ -18,8 +19,8 @@ pub(super) struct Scene<'a> {
     pub heat: Option<&'a Heat>,
     /// For each layer, its cells at that step, or else at the start.
     pub pieces: Vec<BTreeSet<Cell>>,
-    /// With no step: for each layer, the other cells that it has at the end.
-    pub endings: Vec<BTreeSet<Cell>>,
+    /// For each layer, the cells to draw in outline: with no step, the others that it has at the end.
+    pub ghosts: Vec<BTreeSet<Cell>>,
     /// The fixed classes that the room has, other than floor and wall.
     pub tiles: BTreeMap<ClassId, Spread>,
     has_walls: bool,
@@ -40,7 +41,7 @@ pub(super) enum Drawn {
     Tile(ClassId),
     /// By its layer.
     Piece(usize),
-    Ending(usize),
+    Ghost(usize),
     Start,
     Goal,
     Agent,
@@ -55,7 +56,7 @@ impl<'a> Scene<'a> {
     pub fn new(trace: &'a Trace, at: Option<usize>, heat: Option<&'a Heat>) -> Self {
         let pieces = pieces_after(trace, at.unwrap_or(0));
         let last = if at.is_none() { pieces_after(trace, trace.moments.len() - 1) } else { pieces.clone() };
-        let endings = last.iter().zip(&pieces).map(|(last, first)| last - first).collect();
+        let ghosts = last.iter().zip(&pieces).map(|(last, first)| last - first).collect();
         let mut counts = vec![0; trace.appearances.len()];
         trace.cells.iter().for_each(|&symbol| counts[symbol as usize] += 1);
         let (mut tiles, mut has_walls) = (BTreeMap::<_, Spread>::new(), false);
@@ -69,7 +70,14 @@ impl<'a> Scene<'a> {
             }
         }
         tiles.values_mut().for_each(|spread| spread.values = spread.values.filter(|(low, high)| low < high));
-        Self { trace, at, heat, pieces, endings, tiles, has_walls }
+        Self { trace, at, heat, pieces, ghosts, tiles, has_walls }
+    }
+
+    /// For a scene of one step: it also outlines where pieces began, if they are few.
+    pub fn with_beginnings(self) -> Self {
+        let mut ghosts = pieces_after(self.trace, 0);
+        ghosts.iter_mut().filter(|cells| cells.len() > MOST_BEGINNINGS).for_each(BTreeSet::clear);
+        if self.at.is_some() { Self { ghosts, ..self } } else { self }
     }
 
     /// From the start to its step.
@@ -115,8 +123,9 @@ impl<'a> Scene<'a> {
             let is_drawn =
                 !self.pieces[place].is_empty() || self.at.is_some() && (!layer.cells.is_empty() || is_ever_there());
             key.extend(is_drawn.then(|| class(Drawn::Piece(place), layer.class)));
-            let ending = format!("{} at the end", trace.classes[layer.class].0);
-            key.extend((!self.endings[place].is_empty()).then(|| named(Drawn::Ending(place), &ending)));
+            let ghost =
+                format!("{} at the {}", trace.classes[layer.class].0, if self.at.is_some() { "start" } else { "end" });
+            key.extend((!self.ghosts[place].is_empty()).then(|| named(Drawn::Ghost(place), &ghost)));
         }
         key.extend((!trace.starts.is_empty()).then(|| class(Drawn::Start, START)));
         key.extend((!trace.goals.is_empty()).then(|| class(Drawn::Goal, GOAL)));

@@ -33,14 +33,14 @@ pub(super) fn room(scene: &Scene, title: &str) -> Markup {
         svg.room viewBox={ "0 0 " (size.cols) " " (size.rows) } style={ "--k:" (format!("{growth:.2}")) } role="img" {
             title { (title) }
             rect.floor width=(size.cols) height=(size.rows) {}
-            (ground(scene))
+            g.only-walls[scene.tiles.is_empty() && scene.heat.is_none()] { (ground(scene)) }
             g transform="translate(.5 .5)" {
                 path.trail d={ "M" (first.col) " " (first.row) (line) } {}
                 path.jumps d=(arcs) {}
             }
             @for layer in 0..trace.layers.len() {
                 (pieces(scene, layer, &scene.pieces[layer], false))
-                @if !scene.endings[layer].is_empty() { (pieces(scene, layer, &scene.endings[layer], true)) }
+                @if !scene.ghosts[layer].is_empty() { (pieces(scene, layer, &scene.ghosts[layer], true)) }
             }
             g transform="translate(.5 .5)" {
                 @for start in scene.starts().take(MOST_MARKERS) { (marker("start", start)) }
@@ -52,12 +52,12 @@ pub(super) fn room(scene: &Scene, title: &str) -> Markup {
     }
 }
 
-fn pieces(scene: &Scene, layer: usize, cells: &BTreeSet<Cell>, is_ending: bool) -> Markup {
+fn pieces(scene: &Scene, layer: usize, cells: &BTreeSet<Cell>, is_ghost: bool) -> Markup {
     let colour = looks::css(looks::of_class(scene.trace, scene.trace.layers[layer].class, 225));
     let outline: String =
         cells.iter().map(|cell| format!("M{} {}{}", cell.col, cell.row, looks::shape(layer))).collect();
     html! {
-        @if is_ending { path.ending stroke=(colour) d=(outline) {} }
+        @if is_ghost { path.ghost stroke=(colour) d=(outline) {} }
         @else { path.pieces.few[cells.len() <= FEW_SYMBOLS] fill=(colour) stroke=(colour) d=(outline) {} }
     }
 }
@@ -126,7 +126,7 @@ pub(super) fn swatch(scene: &Scene, drawn: Drawn) -> Markup {
             Drawn::Tile(class) if scene.tiles[&class].values.is_some() => (thirds(&|share| tile_colour(scene, class, Some(share)))),
             Drawn::Tile(class) => (filled(tile_colour(scene, class, None))),
             Drawn::Piece(layer) => (pieces(scene, layer, &origin, false)),
-            Drawn::Ending(layer) => (pieces(scene, layer, &origin, true)),
+            Drawn::Ghost(layer) => (pieces(scene, layer, &origin, true)),
             Drawn::Start => (centred("start", heading)),
             Drawn::Goal => (centred("goal", None)),
             Drawn::Agent => (centred("agent", heading)),

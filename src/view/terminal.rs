@@ -22,7 +22,7 @@ const ARROWS: [&str; 8] = ["↑", "↗", "→", "↘", "↓", "↙", "←", "↖
 const HEADINGS: [&str; 8] = ["^", "◥", ">", "◢", "v", "◣", "<", "◤"];
 /// For layers, by turns: one that has no symbol, and where one ends.
 const PIECES: [&str; 4] = ["■", "●", "◆", "▲"];
-const ENDINGS: [&str; 4] = ["□", "○", "◇", "△"];
+const GHOSTS: [&str; 4] = ["□", "○", "◇", "△"];
 const JUMP: &str = "↷";
 
 /// ANSI styles.
@@ -101,7 +101,7 @@ fn glyphs(scene: &Scene, cell: Cell, passing: Option<&Glyph>) -> Vec<Glyph> {
     };
     for layer in 0..trace.layers.len() {
         glyphs.extend(scene.pieces[layer].contains(&cell).then(|| (piece(scene, layer), THING)));
-        glyphs.extend(scene.endings[layer].contains(&cell).then(|| (ENDINGS[layer % ENDINGS.len()].to_owned(), THING)));
+        glyphs.extend(scene.ghosts[layer].contains(&cell).then(|| (GHOSTS[layer % GHOSTS.len()].to_owned(), THING)));
     }
     if let Some((heat, number)) = scene.heat.and_then(|heat| Some((heat, heat.cells[index]?))) {
         let shade = number.to_f64() / heat.greatest.to_f64().max(f64::MIN_POSITIVE) * (HEATS.len() - 1) as f64;
@@ -123,7 +123,7 @@ fn key(scene: &Scene) -> String {
             Drawn::Wall => "#".to_owned(),
             Drawn::Tile(class) => tile_symbols(scene, class),
             Drawn::Piece(layer) => piece(scene, layer),
-            Drawn::Ending(layer) => ENDINGS[layer % ENDINGS.len()].to_owned(),
+            Drawn::Ghost(layer) => GHOSTS[layer % GHOSTS.len()].to_owned(),
             Drawn::Start => "S".to_owned(),
             Drawn::Goal => "G".to_owned(),
             Drawn::Agent => agent(scene).map(|_| "@".to_owned())?,

@@ -56,7 +56,7 @@ def test_users_text_stays_text(browser, report, tmp_path):
 def test_the_slider_moves_the_agent_and_the_boxes(browser, report, tmp_path):
     report("run", "sokoban", dataset(tmp_path, ("창고", "######/#@$-.#/######")), scheme="dark")
     assert one(browser, ".id").text == "창고"
-    assert one(browser, ".key").text.split() == "wall # target . box $ start @ agent path".split()  # noqa: SIM905
+    assert one(browser, ".key").text.split() == "wall # target . box $ box at the start start @ agent path".split()  # noqa: SIM905
 
     def drawn():
         agent = one(browser, ".room .agent").get_attribute("transform")

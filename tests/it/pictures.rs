@@ -98,6 +98,12 @@ fn a_large_terrain_is_shaded_by_value_and_keeps_its_symbols() {
 }
 
 #[test]
+fn a_goal_is_drawn_if_it_can_end_a_walk() {
+    assert!(shown("guard-patrol", ">.G.", &[]).contains("G goal"));
+    assert!(!shown("cycle-on-block", ">.G.", &[]).contains("G goal"));
+}
+
+#[test]
 fn a_jump_is_an_arc_and_a_step_over_the_edge_leaves_the_room() {
     let scratch = Scratch::new();
     scratch.write("wrap.yaml", "mode: search\nwrap: true\nactions: {back: move west}\n");

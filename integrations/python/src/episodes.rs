@@ -66,8 +66,7 @@ impl Episodes {
         };
         let source = path.as_deref().map_or(Source::Rooms(&listed), Source::Path);
         let make = if is_expert { Environment::with_expert } else { Environment::new };
-        let environment = run_detached(py, &options, || make(&rule.0, &options, source))?
-            .map_err(exception)?;
+        let environment = run_detached(py, &options, || make(&rule.0, &options, source))?.map_err(exception)?;
         let roomwalk::Spaces { actions, planes, values, size, headings, vars, rooms, .. } =
             environment.spaces().clone();
         let vars = vars.into_iter().map(|(name, range)| (name, *range.start(), *range.end())).collect();

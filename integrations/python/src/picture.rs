@@ -8,7 +8,13 @@ use crate::interrupt::run_detached;
 use crate::rule::Rule;
 
 #[pyfunction]
-pub fn picture(rule: &Rule, room: Bound<PyAny>, options: Given, at: Option<u64>, heat: Option<String>) -> PyResult<String> {
+pub fn picture(
+    rule: &Rule,
+    room: Bound<PyAny>,
+    options: Given,
+    at: Option<u64>,
+    heat: Option<String>,
+) -> PyResult<String> {
     let (py, options, (room, _)) = (room.py(), Options::from(options), convert::room(&room)?);
     let mut view = View::default();
     (view.at, view.heat) = (at, heat);

@@ -48,7 +48,18 @@ def evaluate(
     `rooms` may be dicts, a pandas or polars frame, an Arrow table, or the path of a dataset. An option that does not
     fit raises `ValueError`. A bad room raises nothing: its outcome is `error`.
     """
-    spelt = checked(params=params, tiles=tiles, columns=columns, keep=keep, replay=replay, illegal=illegal, threads=threads, max_steps=max_steps, max_memory=max_memory, timeout=timeout)
+    spelt = checked(
+        params=params,
+        tiles=tiles,
+        columns=columns,
+        keep=keep,
+        replay=replay,
+        illegal=illegal,
+        threads=threads,
+        max_steps=max_steps,
+        max_memory=max_memory,
+        timeout=timeout,
+    )
     if spelt.stays and spelt.replay is None:
         raise ValueError("illegal is for the plans of replay")
     return _table(rule, kind_of(rooms), spelt, states=False)
