@@ -12,6 +12,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::RangeInclusive;
 
 use crate::compile::table::ControlId;
 
@@ -22,6 +23,10 @@ pub(super) struct Entry {
     pub at: u32,
     pub control: ControlId,
 }
+
+/// A ring of exact buckets has up to 2^12. Any other spans no more than 255 of the least rise.
+const EXACT_BITS: u32 = 12;
+const WIDEST_SPREAD: u64 = 255;
 
 /// The end of a list.
 const NONE: u32 = u32::MAX;
@@ -56,11 +61,13 @@ pub(super) struct Buckets {
 impl Buckets {
     pub const BYTES_AN_ENTRY: usize = size_of::<Node>();
 
-    /// Empties the ring, and sizes it for priorities that mostly rise by up to `rise`, in buckets no finer than `finest` bits.
-    pub fn reset(&mut self, rise: u64, finest: u32, newest_first: bool) {
-        let needed = (64 - rise.leading_zeros()).saturating_sub(finest);
+    /// Empties the ring, and sizes it for priorities that rise by these amounts, in buckets no finer than `finest` bits.
+    pub fn reset(&mut self, rises: RangeInclusive<u64>, finest: u32, newest_first: bool) {
+        let bits_for = |rise: u64| (64 - rise.leading_zeros()).saturating_sub(finest);
         // Exact buckets are worth a large ring. Inexact ones are better few, so that they stay in the cache.
-        let bits = if needed <= 12 { needed.max(6) } else { 8 };
+        let widest = bits_for(rises.start().saturating_mul(WIDEST_SPREAD)).max(EXACT_BITS);
+        let needed = bits_for(*rises.end()).min(widest);
+        let bits = if needed <= EXACT_BITS { needed.max(6) } else { 8 };
         self.shift = finest + needed.saturating_sub(bits);
         self.mask = (1 << bits) - 1;
         self.ring.clear();

@@ -15,8 +15,6 @@ use crate::search::StateId;
 use crate::search::best_paths::{self, Labelled, TightEdge};
 use crate::semantics::Problem;
 
-/// The ring spans no more than so many of the lightest moves.
-const WIDEST_SPREAD: u64 = 255;
 const EXPANSIONS_BETWEEN_CHECKS: usize = 256;
 
 #[derive(Default)]
@@ -93,7 +91,7 @@ impl Search<'_> {
             .filter(|_| self.problem.rule.mode == Mode::Search && self.queue.ends_on_goal);
         // Taking the newest of equals dives to the goal, but with free moves it would find the fewest steps last.
         buckets.reset(
-            (2 * flat.heaviest).min(flat.lightest.saturating_mul(WIDEST_SPREAD)),
+            flat.lightest..=2 * flat.heaviest,
             flat.layout.step_bits,
             heuristic.is_some() && !flat.has_free_moves,
         );
