@@ -91,10 +91,10 @@ impl Buckets {
         self.current = priority >> self.shift;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, priority: u64, entry: Entry) {
         if self.is_beyond(priority) {
-            return self.push_beyond(priority, entry);
+            return self.push_beyond(priority, entry.distance, entry.at, entry.control);
         }
         let bucket = (priority >> self.shift & self.mask) as usize;
         self.occupied[bucket / 64] |= 1 << (bucket % 64);
@@ -114,9 +114,11 @@ impl Buckets {
         priority >> self.shift > self.current + self.mask
     }
 
+    /// It takes the entry in parts, so that the caller can keep those in registers.
     #[cold]
-    fn push_beyond(&mut self, priority: u64, entry: Entry) {
-        self.beyond.push(Reverse((priority, entry)));
+    #[inline(never)]
+    fn push_beyond(&mut self, priority: u64, distance: u64, at: u32, control: ControlId) {
+        self.beyond.push(Reverse((priority, Entry { distance, at, control })));
     }
 
     /// Turns the ring to the next bucket that may hold entries, and brings in those that it then reaches.
@@ -126,11 +128,18 @@ impl Buckets {
             Some(gap) => self.current + gap,
             None => self.beyond.peek()?.0.0 >> self.shift,
         };
+        if !self.beyond.is_empty() {
+            self.bring_in();
+        }
+        Some(())
+    }
+
+    #[cold]
+    fn bring_in(&mut self) {
         while let Some(&Reverse((priority, entry))) = self.beyond.peek().filter(|first| !self.is_beyond(first.0.0)) {
             self.beyond.pop();
             self.push(priority, entry);
         }
-        Some(())
     }
 
     /// An entry of the lowest bucket with its priority, unless all that are left have a priority above `limit`.

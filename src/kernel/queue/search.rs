@@ -117,7 +117,6 @@ impl Search<'_> {
         let skip_ties = u64::from(!self.problem.wanted.needs_paths());
         let most_steps = self.most_steps();
         let mut expansions = 0;
-        let mut nearer = vec![Entry::default(); self.flat.branches.iter().map(Vec::len).max().unwrap_or(0)];
         while let Some((priority, entry @ Entry { distance, control, .. })) = buckets.pop(self.best) {
             let at = entry.at as usize;
             if distance != self.distances[self.flat.state(control, at).index()] || priority + skip_ties > self.best {
@@ -134,11 +133,7 @@ impl Search<'_> {
             if expansions % EXPANSIONS_BETWEEN_CHECKS == 0 {
                 self.check_limits(expansions, buckets)?;
             }
-            let count = self.expand(entry, &mut nearer)?;
-            for &entry in &nearer[..count] {
-                self.touched.push(self.flat.state(entry.control, entry.at as usize));
-                buckets.push(entry.distance + heuristic.at(layout.cell(entry.at as usize)), entry);
-            }
+            self.expand(entry, |entry| buckets.push(entry.distance + heuristic.at(layout.cell(entry.at as usize)), entry))?;
         }
         Ok(())
     }
@@ -153,11 +148,11 @@ impl Search<'_> {
         if expansions > 4 * self.distances.len() { Err(Abort::Declined("its costs are too far apart")) } else { Ok(()) }
     }
 
-    /// Takes every branch from one state. Writes the states that are then nearer than was known, and gives their number.
+    /// Takes every branch from one state. `queue` gets each state that is then nearer than was known.
     #[inline(always)]
-    fn expand(&mut self, from: Entry, nearer: &mut [Entry]) -> Result<usize, Abort> {
+    fn expand(&mut self, from: Entry, mut queue: impl FnMut(Entry)) -> Result<(), Abort> {
         let (lookup, len) = (self.flat.lookup(), self.flat.layout.len);
-        let (at, mut count) = (from.at as usize, 0);
+        let at = from.at as usize;
         for branch in &self.flat.branches[from.control.index()] {
             let first = (lookup.effect(branch, at), at.wrapping_add_signed(branch.by));
             let (effect, to) = match &branch.then {
@@ -172,14 +167,14 @@ impl Search<'_> {
                     None => continue,
                 },
             };
-            let distance = from.distance + effect.weight;
-            let known = &mut self.distances[effect.next.index() * len + to];
-            // No branch, since none could be predicted.
-            nearer[count] = Entry { distance, at: to as u32, control: effect.next };
-            count += usize::from(distance < *known);
-            *known = distance.min(*known);
+            let (distance, state) = (from.distance + effect.weight, effect.next.index() * len + to);
+            if distance < self.distances[state] {
+                self.distances[state] = distance;
+                self.touched.push(StateId::new(state));
+                queue(Entry { distance, at: to as u32, control: effect.next });
+            }
         }
-        Ok(count)
+        Ok(())
     }
 
     fn answer(&mut self, starts: &[StateId]) -> Result<Answer, Abort> {
