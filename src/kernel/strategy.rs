@@ -173,7 +173,7 @@ impl<'a> Preparer<'a> {
             Kernel::Layered => {}
             _ if rule.mode != Mode::Walk && !rule.reports.is_empty() => Err("it gives no reports")?,
             Kernel::Vector => VectorBfs::suits(problem)?,
-            Kernel::Rows => rows::suits(problem, false)?,
+            Kernel::Rows => rows::suits(problem, None)?,
             Kernel::Bitboard if problem.wanted.best_paths => Err("it does not count paths")?,
             _ => {}
         }
@@ -186,7 +186,7 @@ impl<'a> Preparer<'a> {
         Ok(match kernel {
             Kernel::Vector => Ready::Vector(table, prepared(&entry.vector, || VectorBfs::prepare(rule, table))?),
             Kernel::Rows => {
-                rows::suits(problem, !table.has_loops())?;
+                rows::suits(problem, Some(table))?;
                 Ready::Rows(table, prepared(&entry.rows, || Rows::prepare(rule, table))?)
             }
             Kernel::Bitboard => {

@@ -133,7 +133,9 @@ impl Search<'_> {
             if expansions % EXPANSIONS_BETWEEN_CHECKS == 0 {
                 self.check_limits(expansions, buckets)?;
             }
-            self.expand(entry, |entry| buckets.push(entry.distance + heuristic.at(layout.cell(entry.at as usize)), entry))?;
+            self.expand(entry, |entry| {
+                buckets.push(entry.distance + heuristic.at(layout.cell(entry.at as usize)), entry)
+            })?;
         }
         Ok(())
     }

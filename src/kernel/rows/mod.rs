@@ -35,16 +35,22 @@ pub(super) use search::Scratch;
 pub(super) use tabled::Rows;
 pub(super) use traced::run as run_traced;
 
+use crate::compile::table::Table;
 use crate::semantics::Problem;
 
-/// In other rooms the vector or the bitboard BFS is faster.
+/// In other rooms the vector or the bitboard BFS is faster; with slides, the queue; and with no table, the shift search.
 const AREAS: Range<usize> = 257..40_000;
-/// For the rules that those do not take. In larger rooms the shift search or the queue is faster.
-const AREAS_WITH_NO_RIVAL: Range<usize> = 0..400_000;
+const AREAS_WITH_NO_TABLE: Range<usize> = 0..400_000;
+/// The tests' rooms are small, and must slide too.
+const AREAS_WITH_SLIDES: Range<usize> = if cfg!(test) { 0 } else { 150 }..400_000;
 
 /// What it can tell before it prepares anything.
-pub(super) fn suits(problem: &Problem, has_rival: bool) -> Result<(), &'static str> {
-    let areas = if has_rival { AREAS } else { AREAS_WITH_NO_RIVAL };
+pub(super) fn suits(problem: &Problem, table: Option<&Table>) -> Result<(), &'static str> {
+    let areas = match table {
+        Some(table) if table.has_loops() => AREAS_WITH_SLIDES,
+        Some(_) => AREAS,
+        None => AREAS_WITH_NO_TABLE,
+    };
     match () {
         _ if problem.wanted.needs_paths() => Err("it does not find paths"),
         _ if problem.rule.deadline.is_some() => Err("it has a deadline"),
