@@ -1,75 +1,21 @@
-//! The columns of a run, and where each gets its value.
+//! One run's columns, with what is kept, expected and asked of each row.
 
 use rustc_hash::FxHashSet;
 
+use super::columns::{Expression, Named, RowOptions, Source, answer_columns, prefix, state_columns};
 use super::datum::Datum;
 use super::expect;
 use super::row::Row;
 use super::same::Sameness;
-use super::states::{self, StateColumn};
-use crate::caller::Caller;
 use crate::dataset::Sample;
 use crate::decimal::Decimal;
 use crate::grid::Direction;
-use crate::inspect::can_list_states;
 use crate::outcome::{Column, Outcome};
 use crate::room::{FIELDS, field_key, spell};
-use crate::rule::formula::Formula;
-use crate::rule::{CheckedRule, Mode};
+use crate::rule::CheckedRule;
 use crate::semantics::Wanted;
 use crate::text::{quoted, suggestion};
 use crate::value::{Type, Value};
-
-/// The options that decide a run's columns and rows.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct RowOptions {
-    pub with: Vec<String>,
-    pub keep: Vec<String>,
-    /// A column and a field.
-    pub expect: Vec<(String, String)>,
-    pub tolerance: Decimal,
-    pub condition: Option<String>,
-    /// What must agree for the rules to be the same on a room.
-    pub same_on: Vec<String>,
-    /// The field that holds a plan.
-    pub replay: Option<String>,
-    /// A row for each state, in place of one for each room.
-    pub states: bool,
-    pub caller: Caller,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-enum Source {
-    Id,
-    /// By its number in a `Finder`.
-    Field(usize),
-    /// Of the rule with this index.
-    Answer(usize, Column),
-    /// Whether that rule's outcome is this one; only `--where` has these.
-    Is(usize, Outcome),
-    State(StateColumn),
-    Matches,
-    Same,
-}
-
-impl Source {
-    /// `None` for text.
-    fn of_type(&self, rules: &[&CheckedRule]) -> Option<Type> {
-        match *self {
-            Self::Id | Self::Field(_) => None,
-            Self::Answer(rule, column) => rules[rule].column_type(column),
-            Self::State(column) => column.of_type(),
-            Self::Is(..) | Self::Matches | Self::Same => Some(Type::Condition),
-        }
-    }
-}
-
-/// A formula over the columns of a run.
-pub(crate) struct Expression {
-    formula: Formula,
-    /// By the formula's names.
-    columns: Vec<(Source, Type)>,
-}
 
 pub(crate) struct Layout {
     pub names: Vec<String>,
@@ -225,34 +171,22 @@ impl Layout {
         wanted: Type,
         rules: &[&CheckedRule],
     ) -> Result<Expression, String> {
-        let available = self.available.clone();
         let outcomes = rules.iter().enumerate().filter(|_| !self.lists_states).flat_map(|(at, rule)| {
             rule.outcomes()
                 .into_iter()
                 .map(move |outcome| (format!("{}{}", prefix(at, rules.len()), outcome.name()), Source::Is(at, outcome)))
         });
-        let columns = self.names.iter().cloned().zip(self.sources.iter().cloned()).chain(available).chain(outcomes);
-        let mut typed: Vec<(String, (Source, Type))> = Vec::new();
-        let mut seen = FxHashSet::default();
-        for (name, source) in columns {
-            let of_type = match source {
-                // These hold cells and never a number, and `goal` is an outcome too.
-                Source::Field(_) if name == "start" || name == "goal" => None,
-                Source::Id | Source::Field(_) => Some(Type::Decimal),
-                _ => source.of_type(rules),
-            };
-            if let Some(of_type) = of_type.filter(|_| seen.insert(name.clone())) {
-                typed.push((name, (source, of_type)));
-            }
-        }
-        let names: Vec<_> = typed.iter().map(|(name, (_, of_type))| (name.as_str(), *of_type)).collect();
-        let formula = Formula::new(option, text, &names, wanted)?;
-        let columns: Vec<_> = typed.into_iter().map(|(_, source)| source).collect();
+        let shown = self.names.iter().cloned().zip(self.sources.iter().cloned());
+        let (columns, outcomes): (Named, Named) = (shown.chain(self.available.clone()).collect(), outcomes.collect());
+        let read = |names: [&[_]; 2]| Expression::new(option, text, &names.concat(), wanted, rules);
+        // A kept field, such as `goal`, hides the outcome of its name only where a number fits.
+        let expression = read([&columns, &outcomes]).or_else(|_| read([&outcomes, &columns]))?;
+        let Expression { formula, columns } = &expression;
         for (_, (source, _)) in columns.iter().enumerate().filter(|&(name, _)| formula.reads(name)) {
             self.want(source);
             self.reads_fields |= matches!(source, Source::Field(_));
         }
-        Ok(Expression { formula, columns })
+        Ok(expression)
     }
 
     #[inline]
@@ -344,71 +278,4 @@ impl Layout {
     pub fn overlooks_ends(&self, row: &Row) -> bool {
         self.sameness.overlooks_ends(row)
     }
-}
-
-/// What the rule with this index is called in a comparison.
-pub(crate) fn letter(rule: usize) -> char {
-    char::from(b'a' + rule as u8)
-}
-
-/// `a_`, `b_` and so on, where there are rules to tell apart.
-pub(super) fn prefix(rule: usize, rules: usize) -> String {
-    if rules > 1 { format!("{}_", letter(rule)) } else { String::new() }
-}
-
-type Named = Vec<(String, Source)>;
-
-fn state_columns(rule: &CheckedRule) -> Result<(Named, Named), String> {
-    can_list_states(rule)?;
-    Ok((states::columns(rule).into_iter().map(|(name, column)| (name, Source::State(column))).collect(), Vec::new()))
-}
-
-/// The columns that answers fill in this run, and all that they could.
-fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named, Named), String> {
-    let (mut shown, mut available) = (Vec::new(), Vec::new());
-    for (at, rule) in rules.iter().enumerate() {
-        let is_replay = options.replay.is_some();
-        let (usual, mut extra) = if is_replay {
-            (Column::OF_REPLAY.to_vec(), rule.replay_reports())
-        } else {
-            (rule.columns(), rule.extra_columns().to_vec())
-        };
-        extra.extend(rule.hideable_columns(is_replay));
-        // With one rule it is there anyway.
-        extra.extend((rules.len() > 1).then_some(Column::Error));
-        let mut columns = match rule.mode {
-            _ if rules.len() == 1 => usual.clone(),
-            Mode::Reach if !is_replay => vec![Column::Cells],
-            _ => vec![Column::Steps, Column::Cost],
-        };
-        for name in &options.with {
-            let Some(&column) =
-                extra.iter().chain(&usual).find(|&&column| rule.column_name(column).eq_ignore_ascii_case(name.trim()))
-            else {
-                if is_replay && rule.reports.iter().any(|(report, _)| report.eq_ignore_ascii_case(name.trim())) {
-                    return Err(format!(
-                        "the report {} reads `reached` or `on_best_path`, which a replay does not know",
-                        quoted(name)
-                    ));
-                }
-                let kind = if is_replay { "replay" } else { rule.mode.name() };
-                let advice =
-                    match rule.hideable_columns(true).into_iter().any(|column| rule.column_name(column) == name) {
-                        true => format!("it needs {}", options.caller.words("--replay", "replay")),
-                        false => suggestion(name, extra.iter().map(|&column| rule.column_name(column))),
-                    };
-                let option = options.caller.words("--with", "columns");
-                return Err(format!("{option}: a {kind} has no column {}; {advice}", quoted(name)));
-            };
-            if !columns.contains(&column) {
-                columns.push(column);
-            }
-        }
-        let named = |&column: &Column| {
-            (format!("{}{}", prefix(at, rules.len()), rule.column_name(column)), Source::Answer(at, column))
-        };
-        shown.extend([Column::Outcome].iter().chain(&columns).map(named));
-        available.extend([Column::Outcome].iter().chain(&usual).chain(&extra).map(named));
-    }
-    Ok((shown, available))
 }

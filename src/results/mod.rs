@@ -1,5 +1,6 @@
 //! From answers to rows: their columns, expectations, formats and summary.
 
+mod columns;
 mod datum;
 mod expect;
 mod judge;
@@ -10,9 +11,10 @@ mod states;
 mod summary;
 mod write;
 
+pub(crate) use columns::{Expression, RowOptions, letter};
 pub(crate) use datum::Datum;
 pub(crate) use judge::judge_answer;
-pub(crate) use layout::{Expression, Layout, RowOptions, letter};
+pub(crate) use layout::Layout;
 pub(crate) use row::Row;
 pub(crate) use summary::{Summary, difference};
 pub(crate) use write::{RowFormat, RowWriter};

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::{Layout, letter, prefix};
+use super::columns::{letter, prefix};
+use super::layout::Layout;
 use super::row::Row;
 use crate::board::Census;
 use crate::decimal::Decimal;

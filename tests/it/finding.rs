@@ -95,6 +95,12 @@ fn a_lone_rules_own_params_are_written_and_goal_is_the_outcome() {
 }
 
 #[test]
+fn a_kept_field_with_an_outcomes_name_is_still_a_number() {
+    let options = ["run", "four-way", "-", "--keep", "unreachable", "--where", "unreachable > 3"];
+    assert_eq!(Scratch::new().pipe(&options, "grid,unreachable\nSG,2\nS.G,4\n").column("steps"), ["2"]);
+}
+
+#[test]
 fn a_param_that_varies_must_suit_every_rule() {
     let scratch = Scratch::new();
     for (name, default) in [("whole", "2"), ("decimal", "1.5"), ("list", "[north, east]")] {
