@@ -133,12 +133,11 @@ impl Dataset {
             return Ok(());
         }
         let Some(block) = block else { return Ok(()) };
+        let is_nested = |field: &Field| field.is_json && field.text.starts_with('{') && dialect.options.map.is_none();
         let mut has_room = !format.is_free_form();
         for record in (0..if format.is_free_form() { block.len() } else { 1 }).map(|index| block.record(index)) {
             note(sample, &record.names);
             sample.counts_from_one |= record.origin == Some(1);
-            let is_nested =
-                |field: &Field| field.is_json && field.text.starts_with('{') && dialect.options.map.is_none();
             let flat = record.names.iter().zip(&record.fields).filter(|(_, field)| !is_nested(field));
             has_room = has_room || dialect.names_content(&flat.map(|(name, _)| name.clone()).collect::<Vec<_>>());
         }
@@ -148,7 +147,7 @@ impl Dataset {
         }
         let first = block.record(0);
         let cause = first.fault.clone().unwrap_or_else(|| {
-            if dialect.names_content(&first.names) {
+            if dialect.names_content(&first.names) && first.fields.iter().all(is_nested) {
                 return "the rooms seem to be written column by column; from pandas, write them with `orient=\"records\"`".to_owned();
             }
             format!(

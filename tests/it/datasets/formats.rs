@@ -129,6 +129,8 @@ fn a_fault_of_a_whole_file_is_found_before_any_row() {
         ("r.json", r#"[{"grid": "SG"}, {"grid": "S"#, "never closed"),
         ("r.json", r#"{"rooms": [{"grid": "SG"}], "goal": "0 0"}"#, "beside `rooms`"),
         ("r.yaml", "maze: SG\n", "--column grid=NAME"),
+        ("r.json", r#"{"id": {"0": 1, "1": 2}, "grid": {"0": "SG", "1": "S.G"}}"#, "column by column"),
+        ("r.yaml", "map: {dimensions: [5, 2]}\nagents: [{start: [0, 0]}]\n", "expected rooms"),
         ("r.scen", "0 m.map\n", "version 1"),
         ("r.xlsx", "PK", "save it as CSV"),
     ] {
