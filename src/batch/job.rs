@@ -87,6 +87,14 @@ impl Job {
         Ok(Self { dialect, rules: job_rules, maps, settings, doubts })
     }
 
+    /// For rooms that roomwalk has written itself, which keep none of a dataset's spellings.
+    pub fn for_own_rooms(mut self) -> Result<Self, Error> {
+        let ReadOptions { origin, caller, .. } = self.settings.reading;
+        self.settings.reading = ReadOptions { origin, caller, ..ReadOptions::default() };
+        let dialect = Dialect::new(&self.rules(), self.settings.reading.clone()).map_err(Error::Option)?;
+        Ok(Self { dialect: Arc::new(dialect), ..self })
+    }
+
     /// One for each rule, for a thread that fills this layout.
     pub fn engines(&self, layout: &Layout) -> Vec<Engine> {
         self.rules.iter().map(|job_rule| self.engine(job_rule, layout)).collect()
@@ -108,11 +116,17 @@ impl Job {
         self.rules.iter().map(|job_rule| job_rule.label.as_str()).collect()
     }
 
+    /// Also the fields that `--column` finds under other names.
+    pub fn with_renamed(&self, sample: &Sample) -> Sample {
+        let mut sample = sample.clone();
+        sample.add(&self.settings.reading.columns.iter().map(|(field, _)| field.clone()).collect::<Vec<_>>());
+        sample
+    }
+
     /// The columns of a run on a dataset that starts like `sample`.
     pub fn layout(&self, options: &RowOptions, sample: &Sample) -> Result<Layout, Error> {
         let doubts: Result<Vec<_>, _> = self.dialect.renamed().map(|name| sample.lacks("--column", name)).collect();
-        let mut sample = sample.clone();
-        sample.add(&self.settings.reading.columns.iter().map(|(field, _)| field.clone()).collect::<Vec<_>>());
+        let sample = self.with_renamed(sample);
         let replay =
             options.replay.clone().or_else(|| sample.has_plans.then(|| PLAN.to_owned())).filter(|_| !options.states);
         if self.settings.stays && replay.is_none() && options.caller == Caller::CommandLine {

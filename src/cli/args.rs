@@ -168,16 +168,30 @@ pub(super) struct Evaluation {
     pub quiet: bool,
 }
 
-/// How a dataset is read.
-#[derive(Args, Default)]
+/// How a dataset writes its rooms.
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading")]
-pub(super) struct Reading {
+pub(super) struct Spelling {
     /// The datasets' format [default: by extension]
     #[arg(long)]
     pub format: Option<Format>,
     /// The dataset calls FIELD by another NAME
     #[arg(long, value_name = "FIELD=NAME", value_parser = values::pair)]
     pub column: Vec<(String, String)>,
+    /// What one cell of a grid is [default: by the look of it]
+    #[arg(long)]
+    pub cells: Option<Cells>,
+    /// Fill short rows with this symbol
+    #[arg(long, value_name = "SYMBOL", allow_hyphen_values = true)]
+    pub pad: Option<String>,
+}
+
+/// How a dataset is read.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Reading")]
+pub(super) struct Reading {
+    #[command(flatten)]
+    pub spelling: Spelling,
     /// The size of every room, for a grid with no separator or a list of obstacles
     #[arg(long, value_name = "ROWSxCOLS", value_parser = values::size)]
     pub size: Option<Size>,
@@ -187,12 +201,6 @@ pub(super) struct Reading {
     /// Read a pair of numbers as x and y, which is column and row
     #[arg(long)]
     pub xy: bool,
-    /// What one cell of a grid is [default: by the look of it]
-    #[arg(long)]
-    pub cells: Option<Cells>,
-    /// Fill short rows with this symbol
-    #[arg(long, value_name = "SYMBOL", allow_hyphen_values = true)]
-    pub pad: Option<String>,
     /// Where `map` files are [default: beside the dataset]
     #[arg(long, value_name = "DIR")]
     pub maps: Option<PathBuf>,
@@ -435,9 +443,13 @@ pub(super) struct Find {
     pub shaping: Shaping,
     #[command(flatten)]
     pub evaluation: Evaluation,
+    #[command(flatten)]
+    pub spelling: Spelling,
 }
 
 #[derive(Args)]
+// It reads no file.
+#[command(mut_arg("encoding", |encoding| encoding.hide(true)))]
 pub(super) struct StressArgs {
     /// A rule with a `judge` key
     pub rule: String,

@@ -22,17 +22,19 @@ pub(super) fn find(args: &Find) -> Finished {
     let (began, shaping) = (Instant::now(), &args.shaping);
     let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
     let named: Vec<_> = args.rules.iter().map(|rule| setup::with_own_params(rule)).collect();
-    let mut job = setup::job(&named, &args.evaluation, &Reading::default(), &Plans::default(), &[])?;
+    let reading = Reading { spelling: args.spelling.clone(), ..Reading::default() };
+    let mut job = setup::job(&named, &args.evaluation, &reading, &Plans::default(), &[])?;
     let mut scope = Scope::new(&job, &shaping.wishes(), None).map_err(Error::Option)?;
     let (mut given, mut inputs) = (Vec::new(), Vec::new());
     if args.from.is_empty() {
         scope = scope.for_new_rooms(None).map_err(Error::Option)?;
     } else {
-        let mut dataset = Dataset::open(&args.from, None, &job.dialect)?;
+        let mut dataset = Dataset::open(&args.from, args.spelling.format, &job.dialect)?;
         warn(&dataset.warnings);
         given = read_given(&job, &mut scope, &mut dataset)?;
         inputs = dataset.files;
     }
+    job = job.for_own_rooms()?;
     let options = RowOptions {
         with: args.with.clone(),
         keep: scope.fields.clone(),

@@ -155,5 +155,6 @@ fn identity(
     let settings = Settings { kernel: Default::default(), ..job.settings.clone() };
     // The datasets' names are in the messages of bad rooms.
     let names: Vec<_> = datasets.iter().map(|path| Path::display(path).to_string()).collect();
-    [rules, format!("{:?}", (settings, job.labels(), row_options, kind, names, args.reading.format, args.shard))]
+    let format = args.reading.spelling.format;
+    [rules, format!("{:?}", (settings, job.labels(), row_options, kind, names, format, args.shard))]
 }

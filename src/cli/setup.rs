@@ -46,7 +46,7 @@ pub(super) fn open(
     asked: &[String],
 ) -> Result<(Job, Dataset), Error> {
     let job = job(rules, evaluation, reading, plans, asked)?;
-    let dataset = Dataset::open(datasets, reading.format, &job.dialect)?;
+    let dataset = Dataset::open(datasets, reading.spelling.format, &job.dialect)?;
     Ok((job, dataset))
 }
 
@@ -67,14 +67,14 @@ pub(super) fn job(
         heading: evaluation.heading.clone(),
         tiles: evaluation.tile.clone(),
         reading: ReadOptions {
-            columns: reading.column.clone(),
+            columns: reading.spelling.column.clone(),
             asked: asked.iter().chain(&plans.replay).cloned().collect(),
             origin: evaluation.origin,
             xy: reading.xy,
             size: reading.size,
             map: reading.map.clone(),
-            cells: reading.cells,
-            pad: reading.pad.clone(),
+            cells: reading.spelling.cells,
+            pad: reading.spelling.pad.clone(),
             maps: reading.maps.clone(),
             encoding: evaluation.encoding,
             raw_text: reading.raw_text,

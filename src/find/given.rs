@@ -3,7 +3,7 @@
 use super::design::Design;
 use super::scope::{MOST_CELLS, Mark, Scope};
 use crate::batch::{Job, Worker};
-use crate::dataset::{Dataset, Sample, substance};
+use crate::dataset::{Dataset, substance};
 use crate::error::Error;
 use crate::generate::symbols::is_in;
 use crate::generate::{Variable, Varies};
@@ -16,13 +16,13 @@ use crate::value::Value;
 
 /// The scope gains the rooms' symbols and fields. Unless `--marks` was given, each symbol that is no paint is a mark.
 pub(crate) fn read_given(job: &Job, scope: &mut Scope, dataset: &mut Dataset) -> Result<Vec<Design>, Error> {
-    let rules = job.rules();
+    let (rules, sample) = (job.rules(), job.with_renamed(&dataset.sample));
     let params = rules.iter().flat_map(|rule| &rule.params).map(|param| param.name.as_str());
-    for name in params.chain(["goal_heading"]).filter(|name| dataset.sample.has(name)) {
+    for name in params.chain(["goal_heading"]).filter(|name| sample.has(name)) {
         scope.add_variable(Variable { name: name.to_owned(), varies: Varies::Never });
     }
     scope.check_types(&rules).map_err(Error::Option)?;
-    let layout = job.layout(&RowOptions::default(), &Sample::default())?;
+    let layout = job.layout(&RowOptions::default(), &dataset.sample)?;
     let (mut worker, mut designs) = (Worker::new(job, &layout), Vec::new());
     while let Some(block) = dataset.next_block()? {
         for index in 0..block.len() {

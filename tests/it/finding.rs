@@ -86,6 +86,19 @@ fn a_search_can_begin_with_given_rooms() {
 }
 
 #[test]
+fn given_rooms_are_read_with_options_and_written_plainly() {
+    let scratch = Scratch::new();
+    scratch.write("rooms.txt", "level,stride,heading\nS . . . G/#,4,E\n");
+    let find = |renamed: &str| {
+        let command = "find turn-and-advance --from rooms.txt --format csv --cells words --pad # --column grid=level";
+        scratch.run(&[&command.split(' ').collect::<Vec<_>>(), &["--column", renamed, "--where", "goal"][..]].concat())
+    };
+    let done = find("longest=stride");
+    assert_eq!([done.column("grid"), done.column("longest"), done.column("steps")], [["S...G/#####"], ["4"], ["1"]]);
+    assert!(find("longest=strides").stderr.contains("--column: the dataset has no field `strides`"));
+}
+
+#[test]
 fn a_lone_rules_own_params_are_written_and_goal_is_the_outcome() {
     let done = find("break-walls:breaks=3 --size 1x5 --goal top-right --maximize steps --tries 300", "goal");
     assert_eq!([done.column("breaks"), done.column("steps")], [["3"], ["4"]]);
