@@ -32,41 +32,15 @@
 // The library shares its modules with the program, and uses less of them.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod analysis;
 mod api;
-mod batch;
-mod board;
-mod budget;
-mod caller;
+mod base;
 #[cfg(feature = "cli")]
 mod cli;
-mod compile;
-mod cycle;
-mod dataset;
-mod decimal;
 mod engine;
-mod error;
-#[cfg(feature = "cli")]
-mod find;
-#[cfg(feature = "cli")]
-mod generate;
-mod grid;
-mod id;
-mod inspect;
-mod kernel;
-mod outcome;
-mod results;
-mod room;
-mod rule;
-mod search;
-mod semantics;
-mod simd;
-mod spreadsheet;
-#[cfg(test)]
-mod tests;
-mod text;
-mod value;
-mod view;
-mod yaml;
+mod io;
+mod language;
+mod tools;
 
 pub use api::{
     Column, Decimal, Environment, Episode, Evaluator, Illegal, Options, Room, Row, Rule, Source, Spaces, Stepper,
@@ -77,4 +51,4 @@ pub use api::{
 #[doc(hidden)]
 pub use cli::main;
 
-pub use error::Error;
+pub use base::error::Error;

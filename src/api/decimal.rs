@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::decimal;
+use crate::base::decimal;
 
 /// An exact number with nine decimal places. It prints without trailing zeros.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -8,15 +8,15 @@ use super::evaluator::{Evaluator, Options};
 use super::room::Room;
 use super::rule::Rule;
 use super::table::Source;
-use crate::batch::Worker;
+use crate::analysis::can_list_states;
+use crate::analysis::episode::{self, Numbered, Shape, list_actions};
+use crate::base::error::Error;
+use crate::base::grid::Size;
 use crate::engine::Engine;
-use crate::error::Error;
-use crate::grid::Size;
-use crate::inspect::can_list_states;
-use crate::inspect::episode::{self, Numbered, Shape, list_actions};
-use crate::kernel::Query;
-use crate::rule::Mode;
-use crate::search::graph::{Extent, Graph};
+use crate::engine::kernel::Query;
+use crate::engine::search::graph::{Extent, Graph};
+use crate::io::batch::Worker;
+use crate::language::rule::Mode;
 
 /// The most bytes in one observation.
 const MOST_OBSERVED: usize = 1 << 30;

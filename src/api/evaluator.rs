@@ -9,15 +9,15 @@ use super::row::{Column, Row, Value};
 use super::rule::Rule;
 use super::stepper::Stepper;
 use super::table::{self, Source, Table};
-use crate::batch::{Job, Settings, Worker};
-use crate::budget::Limits;
-use crate::caller::Caller;
-use crate::dataset::{Dataset, ReadOptions, Sample};
+use crate::base::budget::Limits;
+use crate::base::caller::Caller;
+use crate::base::error::Error;
+use crate::base::text::quoted;
 use crate::engine::Engine;
-use crate::error::Error;
-use crate::results::{Layout, RowOptions};
-use crate::text::quoted;
-use crate::view::{self, Measure, Picture};
+use crate::io::batch::{Job, Settings, Worker};
+use crate::io::dataset::{Dataset, ReadOptions, Sample};
+use crate::io::results::{Layout, RowOptions};
+use crate::tools::view::{self, Measure, Picture};
 
 /// How to evaluate. Start from [`Options::default`] and set what you need.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use crate::dataset::{Field, Record};
+use crate::io::dataset::{Field, Record};
 
 /// A room as a dataset gives it: named fields of text, such as `grid`, `start`, `heading` or a param.
 ///

@@ -2,9 +2,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::decimal::Decimal;
-use crate::batch::Job;
-use crate::results::{Datum, Layout};
-use crate::value::Type;
+use crate::base::value::Type;
+use crate::io::batch::Job;
+use crate::io::results::{Datum, Layout};
 
 /// One value of a result.
 #[derive(Clone, Debug, PartialEq, Eq)]

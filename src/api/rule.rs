@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use crate::error::Error;
-use crate::rule::{CheckedRule, load_rule};
+use crate::base::error::Error;
+use crate::language::rule::{CheckedRule, load_rule};
 
 /// A movement rule that has passed every check. It is cheap to clone.
 #[derive(Clone)]

@@ -1,8 +1,8 @@
 use std::marker::PhantomData;
 
 use super::decimal::Decimal;
-use crate::error::Error;
-use crate::inspect;
+use crate::analysis;
+use crate::base::error::Error;
 
 /// A state to step by hand, from [`Evaluator::stepper`](crate::Evaluator::stepper).
 ///
@@ -18,10 +18,10 @@ use crate::inspect;
 /// assert_eq!(robot.cost().to_string(), "1");
 /// # Ok::<(), roomwalk::Error>(())
 /// ```
-pub struct Stepper<'a>(inspect::Stepper, PhantomData<&'a ()>);
+pub struct Stepper<'a>(analysis::Stepper, PhantomData<&'a ()>);
 
 impl Stepper<'_> {
-    pub(super) fn new(inner: inspect::Stepper) -> Self {
+    pub(super) fn new(inner: analysis::Stepper) -> Self {
         Self(inner, PhantomData)
     }
 

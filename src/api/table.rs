@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::room::Room;
 use super::row::{Column, Value};
-use crate::batch::pipeline::{self, Work};
-use crate::batch::{Job, Worker};
-use crate::dataset::{Block, Dataset, Record, Sample};
-use crate::error::Error;
-use crate::results::{Layout, Row, RowOptions};
+use crate::base::error::Error;
+use crate::io::batch::pipeline::{self, Work};
+use crate::io::batch::{Job, Worker};
+use crate::io::dataset::{Block, Dataset, Record, Sample};
+use crate::io::results::{Layout, Row, RowOptions};
 
 /// Where rooms come from.
 #[derive(Clone, Copy, Debug)]

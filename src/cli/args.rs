@@ -7,15 +7,15 @@ use std::time::Duration;
 use clap::{Args, Parser};
 
 use super::values;
-use crate::dataset::Format;
-use crate::decimal::Decimal;
-use crate::find::Wishes;
-use crate::generate::{Shape, Sizes};
-use crate::grid::Size;
-use crate::kernel::Choice;
-use crate::results::RowFormat;
-use crate::room::Cells;
-use crate::view::Measure;
+use crate::base::decimal::Decimal;
+use crate::base::grid::Size;
+use crate::engine::kernel::Choice;
+use crate::io::dataset::Format;
+use crate::io::results::RowFormat;
+use crate::language::room::Cells;
+use crate::tools::find::Wishes;
+use crate::tools::generate::{Shape, Sizes};
+use crate::tools::view::Measure;
 
 const RULE: &str = "A built-in rule's name, or a .yaml file";
 const DATASET: &str = "Files or folders of rooms, or - for standard input";

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::console::{Finished, print, say, warn};
-use crate::batch::{Job, Settings, Worker};
-use crate::dataset::{self, Record, Sample};
-use crate::error::Error;
-use crate::inspect;
-use crate::kernel::Choice;
-use crate::results::RowOptions;
-use crate::rule::{load_rule, rule_path};
-use crate::text::{counted, printable_lines};
+use crate::analysis;
+use crate::base::error::Error;
+use crate::base::text::{counted, printable_lines};
+use crate::engine::kernel::Choice;
+use crate::io::batch::{Job, Settings, Worker};
+use crate::io::dataset::{self, Record, Sample};
+use crate::io::results::RowOptions;
+use crate::language::rule::{load_rule, rule_path};
 
 pub(super) fn check(names: &[String], explain: bool, kernel: Choice) -> Finished {
     let (mut errors, mut all_match) = (Vec::new(), true);
@@ -26,7 +26,7 @@ pub(super) fn check(names: &[String], explain: bool, kernel: Choice) -> Finished
 fn check_one(name: &str, explain: bool, kernel: Choice) -> Finished {
     let job = Job::new(vec![(load_rule(name)?, Vec::new())], Settings { kernel, ..Settings::default() })?;
     let rule = job.rules()[0];
-    let warnings = inspect::warnings(&job.rules[0].compiled);
+    let warnings = analysis::warnings(&job.rules[0].compiled);
     if !warnings.is_empty() {
         say(&format!("{}\n", rule.source.warnings(&warnings)));
     }
@@ -50,7 +50,7 @@ fn check_one(name: &str, explain: bool, kernel: Choice) -> Finished {
         if warnings.is_empty() { String::new() } else { format!(", {}", counted(warnings.len() as u64, "warning")) };
     text += &format!(
         "{name}: {verdict}{warned}\n{}",
-        if explain { inspect::explain(&job.rules[0].compiled) } else { String::new() }
+        if explain { analysis::explain(&job.rules[0].compiled) } else { String::new() }
     );
     print(&(printable_lines(&text) + "\n")).map(|_| failed == 0)
 }

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::error::Error;
-use crate::text::printable_lines;
+use crate::base::error::Error;
+use crate::base::text::printable_lines;
 
 /// Whether every room had an answer, and the one expected.
 pub(super) type Finished = Result<bool, Error>;

@@ -6,12 +6,12 @@ use super::args::{Batch, Results};
 use super::console::{Finished, complain, say, warn};
 use super::progress::Progress;
 use super::setup;
-use crate::batch::pipeline::{self, Work};
-use crate::batch::{Contest, NoTest, Test};
-use crate::dataset::Block;
-use crate::error::Error;
-use crate::results::RowOptions;
-use crate::text::counted;
+use crate::base::error::Error;
+use crate::base::text::counted;
+use crate::io::batch::pipeline::{self, Work};
+use crate::io::batch::{Contest, NoTest, Test};
+use crate::io::dataset::Block;
+use crate::io::results::RowOptions;
 
 pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &Results, args: &Batch) -> Finished {
     let folder = args.output.as_deref().filter(|folder| *folder != "-");

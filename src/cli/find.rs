@@ -8,13 +8,13 @@ use super::args::{Find, Plans, Reading};
 use super::console::{Finished, say, warn};
 use super::progress::Progress;
 use super::{interrupt, setup};
-use crate::batch::{Job, Staged, Worker, pipeline, refuse_overwriting};
-use crate::dataset::{Dataset, Record, Sample};
-use crate::error::Error;
-use crate::find::{Criteria, Scope, Search, read_given};
-use crate::results::{Layout, RowFormat, RowOptions, RowWriter};
-use crate::text::{counted, grouped, listed, printable};
-use crate::value::Type;
+use crate::base::error::Error;
+use crate::base::text::{counted, grouped, listed, printable};
+use crate::base::value::Type;
+use crate::io::batch::{Job, Staged, Worker, pipeline, refuse_overwriting};
+use crate::io::dataset::{Dataset, Record, Sample};
+use crate::io::results::{Layout, RowFormat, RowOptions, RowWriter};
+use crate::tools::find::{Criteria, Scope, Search, read_given};
 
 const USUAL_TRIES: u64 = 200_000;
 

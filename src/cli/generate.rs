@@ -3,13 +3,13 @@
 use super::args::Generate;
 use super::console::Finished;
 use super::progress::Progress;
-use crate::batch::{Staged, pipeline};
-use crate::error::Error;
-use crate::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol};
-use crate::generate::{Generator, Recipe, Variable};
-use crate::results::RowFormat;
-use crate::rule::{CheckedRule, load_rule};
-use crate::text::quoted;
+use crate::base::error::Error;
+use crate::base::text::quoted;
+use crate::io::batch::{Staged, pipeline};
+use crate::io::results::RowFormat;
+use crate::language::rule::{CheckedRule, load_rule};
+use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol};
+use crate::tools::generate::{Generator, Recipe, Variable};
 
 /// Rooms come in batches so that making them pauses behind a slow reader.
 const BATCH: u64 = 256;

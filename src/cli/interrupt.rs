@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use super::console::say;
-use crate::batch::tidy_and_exit;
+use crate::io::batch::tidy_and_exit;
 
 static WIND_UP: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::args::{Evaluation, Plans, Reading};
 use super::console::{Finished, complain, print, say};
 use super::setup;
-use crate::batch::{Chunk, Job, Printing, Run, Staged, pipeline};
-use crate::dataset::{Dataset, Format, list_files};
-use crate::error::Error;
-use crate::results::RowOptions;
-use crate::text::{counted, first_difference, printable};
+use crate::base::error::Error;
+use crate::base::text::{counted, first_difference, printable};
+use crate::io::batch::{Chunk, Job, Printing, Run, Staged, pipeline};
+use crate::io::dataset::{Dataset, Format, list_files};
+use crate::io::results::RowOptions;
 
 pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, evaluation: &Evaluation) -> Finished {
     let job = setup::job(&[setup::with_own_params(rule)], evaluation, &Reading::default(), &Plans::default(), &[])?;

@@ -61,7 +61,7 @@ fn execute(command: Command) -> Finished {
         Command::Check { rules, explain, kernel } => check::check(&rules, explain, kernel.unwrap_or_default()),
         Command::Rules { name } => rules::rules(name.as_deref()),
         Command::Generate(args) => generate::generate(&args),
-        Command::Schema => print(crate::rule::SCHEMA),
+        Command::Schema => print(crate::language::rule::SCHEMA),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "roomwalk", &mut script);

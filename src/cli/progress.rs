@@ -17,7 +17,7 @@ impl Progress {
             None => "{spinner} {human_pos} rooms  {rate}",
         };
         let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-            _ = write!(out, "{}/s", crate::text::grouped(state.per_sec() as u64))
+            _ = write!(out, "{}/s", crate::base::text::grouped(state.per_sec() as u64))
         };
         let style = ProgressStyle::with_template(template).expect("the templates are valid").with_key("rate", rate);
         let bar = ProgressBar::new(total.unwrap_or(0))

@@ -1,9 +1,9 @@
 //! `rules`.
 
 use super::console::{Finished, print};
-use crate::error::Error;
-use crate::rule::library;
-use crate::rule::load_rule;
+use crate::base::error::Error;
+use crate::language::rule::library;
+use crate::language::rule::load_rule;
 
 pub(super) fn rules(name: Option<&str>) -> Finished {
     if let Some(name) = name {

@@ -9,11 +9,11 @@ use super::console::{Finished, say, warn};
 use super::progress::Progress;
 use super::setup::{self, NamedRule};
 use super::watch;
-use crate::batch::{Chunk, Job, Output, Printing, Run, Settings, Staged, pipeline, refuse_overwriting};
-use crate::error::Error;
-use crate::results::{RowFormat, RowOptions, RowWriter};
-use crate::text::{counted, grouped};
-use crate::view::{self, Ran};
+use crate::base::error::Error;
+use crate::base::text::{counted, grouped};
+use crate::io::batch::{Chunk, Job, Output, Printing, Run, Settings, Staged, pipeline, refuse_overwriting};
+use crate::io::results::{RowFormat, RowOptions, RowWriter};
+use crate::tools::view::{self, Ran};
 
 /// What a run has a row for.
 #[derive(Clone, Copy)]

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{Evaluation, Illegal, Plans, Reading};
-use crate::batch::{Job, Settings};
-use crate::budget::Limits;
-use crate::caller::Caller;
-use crate::dataset::{Dataset, ReadOptions};
-use crate::error::Error;
-use crate::rule::{load_rule, rule_path};
+use crate::base::budget::Limits;
+use crate::base::caller::Caller;
+use crate::base::error::Error;
+use crate::io::batch::{Job, Settings};
+use crate::io::dataset::{Dataset, ReadOptions};
+use crate::language::rule::{load_rule, rule_path};
 
 /// A rule's name or path, and the params given to it alone.
 pub(super) type NamedRule = (String, Vec<(String, String)>);

@@ -8,12 +8,12 @@ use super::args::Show;
 use super::console::{Finished, complain, print, warn};
 use super::setup::{self, NamedRule};
 use super::watch;
-use crate::batch::{Staged, Worker, refuse_overwriting};
-use crate::dataset::{Block, Dataset};
-use crate::error::Error;
-use crate::results::RowOptions;
-use crate::text::{counted, quoted};
-use crate::view::{Picture, View};
+use crate::base::error::Error;
+use crate::base::text::{counted, quoted};
+use crate::io::batch::{Staged, Worker, refuse_overwriting};
+use crate::io::dataset::{Block, Dataset};
+use crate::io::results::RowOptions;
+use crate::tools::view::{Picture, View};
 
 pub(super) fn show(args: &Show) -> Finished {
     if args

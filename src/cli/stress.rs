@@ -6,12 +6,12 @@ use super::args::{Plans, Reading, StressArgs};
 use super::console::{Finished, print, say};
 use super::progress::Progress;
 use super::{interrupt, setup};
-use crate::batch::{Contest, Staged, pipeline, refuse_overwriting};
-use crate::dataset::Sample;
-use crate::error::Error;
-use crate::find::{Program, Scope, Stress};
-use crate::results::RowOptions;
-use crate::text::{brief, counted, printable_lines};
+use crate::base::error::Error;
+use crate::base::text::{brief, counted, printable_lines};
+use crate::io::batch::{Contest, Staged, pipeline, refuse_overwriting};
+use crate::io::dataset::Sample;
+use crate::io::results::RowOptions;
+use crate::tools::find::{Program, Scope, Stress};
 
 const USUAL_TRIES: u64 = 2000;
 /// Of the program's output.

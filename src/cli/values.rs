@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use clap::builder::PossibleValue;
 
-use crate::decimal::Decimal;
-use crate::generate::Sizes;
-use crate::grid::Size;
-use crate::kernel::{Choice, Kernel};
+use crate::base::decimal::Decimal;
+use crate::base::grid::Size;
+use crate::engine::kernel::{Choice, Kernel};
+use crate::tools::generate::Sizes;
 
 pub(super) fn pair(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("expected a name, `=` and a value")?;

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::console::{Finished, complain, is_closed_pipe, say};
 use super::setup::{self, NamedRule};
-use crate::dataset::{Stamp, list_files};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::io::dataset::{Stamp, list_files};
 
 const POLL_EVERY: Duration = Duration::from_millis(100);
 
@@ -16,7 +16,7 @@ pub(super) fn watch(rules: &[NamedRule], datasets: &[PathBuf], mut run: impl FnM
         return Err(Error::Option("--watch needs files: standard input can be read only once".to_owned()));
     }
     let look = || -> Vec<(PathBuf, Option<Stamp>)> {
-        let files = list_files(datasets, Some(crate::dataset::Format::Csv), &mut Vec::new()).unwrap_or_default();
+        let files = list_files(datasets, Some(crate::io::dataset::Format::Csv), &mut Vec::new()).unwrap_or_default();
         files
             .into_iter()
             .chain(setup::rule_files(rules).map(PathBuf::from))

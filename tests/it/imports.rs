@@ -62,13 +62,15 @@ fn resolve(modules: &BTreeMap<Module, String>, from: &Module, path: &[String]) -
     Some(module)
 }
 
-/// No module imports one from a later row of the map. The single files that it does not name are in the first.
+/// No module imports one from a later row of the map. A module is in the row that names the longest part of its path.
 fn assert_follow_the_code_map(imports: &BTreeMap<Module, BTreeSet<Module>>) {
     let page = std::fs::read_to_string(repository("docs/architecture.md")).unwrap();
     let rows = page.split("## Code map").nth(1).unwrap().split("\n## ").next().unwrap().lines();
-    let names: Vec<_> = rows.filter_map(|row| row.split('|').nth(1)).map(|names| names.replace('/', "")).collect();
-    let row = |module: &Module| names.iter().position(|names| names.contains(&format!("`{}`", module[0])));
-    for (file, used) in imports.iter().filter(|(file, _)| file.first().is_some_and(|top| top != "tests")) {
+    let names: Vec<_> = rows.filter_map(|row| row.split('|').nth(1)).map(|names| names.replace("/`", "`")).collect();
+    let row_naming = |path: &[String]| names.iter().position(|names| names.contains(&format!("`{}`", path.join("/"))));
+    let row = |module: &Module| (1..=module.len()).rev().find_map(|length| row_naming(&module[..length]));
+    for (file, used) in imports.iter().filter(|(file, _)| !file.is_empty() && !file.contains(&"tests".to_owned())) {
+        assert!(row(file).is_some(), "{file:?} is not on the code map");
         let later = used.iter().find(|used| !used.is_empty() && row(used) > row(file));
         assert_eq!(later, None, "{file:?} imports a module below it");
     }
@@ -89,7 +91,8 @@ fn imports_run_one_way() {
         (module.clone(), files.collect::<BTreeSet<_>>())
     };
     let mut left: BTreeMap<_, _> = modules.iter().map(imports).collect();
-    assert!(left[&vec!["engine".to_owned()]].contains(&vec!["kernel".to_owned()]), "imports are not being read");
+    let in_engine = |name: &str| vec!["engine".to_owned(), name.to_owned()];
+    assert!(left[&in_engine("evaluate")].contains(&in_engine("kernel")), "imports are not being read");
     assert_follow_the_code_map(&left);
     // A file that imports none of those left, or that none of them imports, is on no cycle.
     let is_on_no_cycle = |left: &BTreeMap<Module, BTreeSet<Module>>, file: &Module| {

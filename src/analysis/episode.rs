@@ -1,0 +1,210 @@
+//! A room that a learner steps through by numbered actions, and what it sees of it.
+
+use std::sync::Arc;
+
+use crate::base::budget::Abort;
+use crate::base::decimal::Decimal;
+use crate::base::grid::{Cell, Direction, Size};
+use crate::base::outcome::Outcome;
+use crate::base::text::{grouped, quoted};
+use crate::base::value::Value;
+use crate::engine::Engine;
+use crate::engine::kernel::Pawn;
+use crate::engine::search::StateId;
+use crate::engine::search::graph::{Graph, STOP};
+use crate::language::rule::CheckedRule;
+use crate::language::rule::tiles::{ClassId, VISITED};
+use crate::language::semantics::candidates::Candidates;
+use crate::language::semantics::{Problem, State};
+use crate::language::transitions::ActionId;
+
+const MOST_ACTIONS: usize = 1 << 16;
+
+/// A room's actions in the rule's order, each with its label. The error says why they cannot be listed.
+pub(crate) fn list_actions(engine: &Engine) -> Result<Vec<(ActionId, String)>, String> {
+    let problem = &engine.problem();
+    if let Some(action) = problem.rule.actions.iter().find(|action| !action.has_fixed_labels()) {
+        let name = quoted(&action.name);
+        return Err(format!(
+            "the actions cannot be listed beforehand, since the `for` values of {name} depend on the state"
+        ));
+    }
+    let state = State::start(problem, problem.board.starts[0]);
+    let (mut before, mut candidates, mut actions) = (state.interpreter(problem), Candidates::default(), Vec::new());
+    while let Some(candidate) =
+        candidates.next(&mut before).map_err(|halt| engine.message(state.abort(problem, halt)))?
+    {
+        let id = candidate.id().ok().filter(|_| actions.len() < MOST_ACTIONS);
+        let id = id.ok_or_else(|| format!("the rule has more than {} actions", grouped(MOST_ACTIONS as u64)))?;
+        actions.push((id, candidate.label(problem.rule)));
+    }
+    Ok(actions)
+}
+
+/// A room's actions, and the number that the learner knows each by.
+#[derive(Default, PartialEq)]
+pub(crate) struct Numbered {
+    pub ids: Vec<ActionId>,
+    pub numbers: Vec<usize>,
+}
+
+/// What all the episodes of an environment share.
+pub(crate) struct Shape {
+    /// Every room fits in it.
+    pub size: Size,
+    pub actions: usize,
+    /// Each has a plane, and the agent's follows them.
+    pub classes: Vec<ClassId>,
+    /// Those whose values the rule reads.
+    pub valued: Vec<ClassId>,
+}
+
+impl Shape {
+    pub fn new(rule: &CheckedRule, size: Size, actions: usize) -> Self {
+        let all = 0..rule.tiles.classes.len();
+        let classes = all.clone().filter(|&class| class != VISITED || rule.layer(VISITED).is_some()).collect();
+        Self { size, actions, classes, valued: all.filter(|&class| rule.tiles.classes[class].is_valued).collect() }
+    }
+}
+
+pub(crate) struct Episode {
+    pawn: Pawn,
+    actions: Arc<Numbered>,
+    /// The room's graph, and the state there. It is `None` after a `stop` that is no goal.
+    expert: Option<(Arc<Graph>, Option<StateId>)>,
+    spent: Decimal,
+    pub outcome: Option<Outcome>,
+    /// By number, whether each action applies.
+    pub mask: Vec<bool>,
+    /// The planes with nothing in them that moves, and the place of each layer's.
+    still: Vec<u8>,
+    layer_planes: Vec<usize>,
+    pub values: Vec<i64>,
+}
+
+impl Episode {
+    /// In the room that the engine has loaded, from the start with this place.
+    pub fn new(
+        engine: &Engine,
+        shape: &Shape,
+        actions: Arc<Numbered>,
+        graph: Option<Arc<Graph>>,
+        start: usize,
+    ) -> Result<Self, Abort> {
+        let problem = &engine.problem();
+        let rule = problem.rule;
+        let mut episode = Self {
+            pawn: Pawn::new(&engine.compiled, problem, problem.board.starts[start])?,
+            actions,
+            expert: graph.map(|graph| (graph.clone(), Some(graph.starts[start]))),
+            spent: Decimal::ZERO,
+            outcome: None,
+            mask: vec![false; shape.actions],
+            still: still_planes(problem, shape),
+            layer_planes: rule
+                .layers
+                .iter()
+                .filter_map(|layer| shape.classes.iter().position(|class| class == layer))
+                .collect(),
+            values: values(problem, shape),
+        };
+        episode.advance(engine, None)?;
+        Ok(episode)
+    }
+
+    /// Gives the cost. After the end, nothing happens.
+    pub fn step(&mut self, engine: &Engine, number: usize) -> Result<Decimal, Abort> {
+        if self.outcome.is_some() {
+            return Ok(Decimal::ZERO);
+        }
+        let action =
+            self.actions.numbers.iter().position(|&known| known == number).map(|place| self.actions.ids[place]);
+        if let Some(cost) = action.map(|action| self.advance(engine, Some(action))).transpose()?.flatten() {
+            return Ok(cost);
+        }
+        if !engine.plans.stays {
+            self.outcome = Some(Outcome::Illegal);
+            self.mask.fill(false);
+            return Ok(Decimal::ZERO);
+        }
+        self.spent = self.spent.plus(1.into());
+        // Only time has passed.
+        if engine.rule().deadline.is_some() {
+            self.advance(engine, None)?;
+        }
+        Ok(1.into())
+    }
+
+    /// Takes the action, if there is one, and looks at the state after it. Gives its cost if it applied.
+    #[inline]
+    fn advance(&mut self, engine: &Engine, action: Option<ActionId>) -> Result<Option<Decimal>, Abort> {
+        self.pawn.with_hand(&engine.compiled, &engine.problem(), |hand| {
+            let mut cost = None;
+            if let Some(action) = action {
+                let Some(transition) = hand.take(action, self.spent)? else { return Ok(None) };
+                cost = Some(transition.cost);
+                self.spent = self.spent.plus(transition.cost);
+                self.outcome = transition.stop;
+                if let Some((graph, state)) = &mut self.expert {
+                    *state = state.and_then(|state| graph.after(state, action));
+                }
+            }
+            self.mask.fill(false);
+            if self.outcome.is_none() && hand.until()? {
+                self.outcome = Some(Outcome::Goal);
+            } else if self.outcome.is_none() {
+                hand.survey(&self.actions.ids, self.spent, |place| self.mask[self.actions.numbers[place]] = true);
+            }
+            Ok(cost)
+        })
+    }
+
+    pub fn write_planes(&self, shape: &Shape, has_agent: bool, planes: &mut [u8]) {
+        let (registers, area) = (self.pawn.registers(), shape.size.area());
+        planes.copy_from_slice(&self.still);
+        for (layer, plane) in self.layer_planes.iter().enumerate() {
+            registers.layer_cells(layer).for_each(|cell| planes[plane * area + shape.size.index(cell)] = 1);
+        }
+        planes[shape.classes.len() * area + shape.size.index(registers.cell)] = has_agent.into();
+    }
+
+    pub fn heading(&self) -> Direction {
+        self.pawn.registers().heading
+    }
+
+    pub fn vars(&self) -> &[i64] {
+        &self.pawn.registers().vars
+    }
+
+    pub fn to_goal(&self) -> Option<Decimal> {
+        let (graph, state) = self.expert.as_ref()?;
+        graph.to_goal((*state)?)
+    }
+
+    /// The numbers of the actions that begin a best path.
+    pub fn best(&self) -> impl Iterator<Item = usize> {
+        let at = self.expert.iter().filter_map(|(graph, state)| Some((graph, state.filter(|&state| state != STOP)?)));
+        let place = |action| self.actions.ids.iter().position(|&known| known == action);
+        at.flat_map(|(graph, state)| graph.best(state)).filter_map(place).map(|place| self.actions.numbers[place])
+    }
+}
+
+fn still_planes(Problem { rule, board, .. }: &Problem, shape: &Shape) -> Vec<u8> {
+    let mut planes = vec![0; (shape.classes.len() + 1) * shape.size.area()];
+    for (plane, &class) in planes.chunks_mut(shape.size.area()).zip(&shape.classes) {
+        if rule.layer(class).is_none() {
+            board.size.cells().for_each(|cell| plane[shape.size.index(cell)] = board.has(class, cell).into());
+        }
+    }
+    planes
+}
+
+/// A direction is its eighths of a turn from north.
+fn values(Problem { board, .. }: &Problem, shape: &Shape) -> Vec<i64> {
+    let value = |class, cell: Cell| match board.legend.value(board.kind(cell), class) {
+        Some(&Value::Whole(number)) => number,
+        Some(&Value::Offset(offset)) => Direction::of(offset).map_or(0, |direction| direction.eighths() as i64),
+        _ => 0,
+    };
+    shape.valued.iter().flat_map(|&class| shape.size.cells().map(move |cell| value(class, cell))).collect()
+}

@@ -1,0 +1,121 @@
+//! `check --explain`: a rule's kernel, state and moves, in words.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use super::sample::{self, sample};
+use crate::base::grid::Offset;
+use crate::base::outcome::Column;
+use crate::base::text::{counted, quoted};
+use crate::engine::compile::table::{Control, Guard, Move, SetId, Table, Wants};
+use crate::engine::kernel::{self, CompiledRule};
+use crate::language::board::OUTSIDE;
+use crate::language::rule::CheckedRule;
+use crate::language::rule::tiles::VISITED;
+use crate::language::semantics::Problem;
+
+const MOST_CONTROLS_SHOWN: usize = 8;
+const MOST_MOVES_SHOWN: usize = 24;
+
+pub(crate) fn explain(compiled: &Arc<CompiledRule>) -> String {
+    let (mut engine, room) = sample(compiled);
+    if let Err(abort) = engine.load(&room.given(), false) {
+        return format!("nothing to explain for an open room: {}\n", engine.message(abort));
+    }
+    let mut text = String::new();
+    let extras = compiled.rule.extra_columns().iter().copied().filter(|&column| column != Column::From);
+    for column in [None].into_iter().chain(extras.map(Some)) {
+        let mut problem = engine.problem();
+        column.into_iter().for_each(|column| problem.wanted.add(column));
+        let (chosen, declined) = kernel::explain_choice(compiled, &problem);
+        let with = column.map_or(String::new(), |column| format!(" with {}", compiled.rule.column_name(column)));
+        writeln!(text, "kernel{with}: {}", chosen.name()).ok();
+        text.extend(declined.iter().map(|(kernel, reason)| format!("  not the {}: {reason}\n", kernel.name())));
+    }
+    text + &state(&engine.problem()) + &moves(&engine.problem())
+}
+
+fn state(Problem { rule, setting, board, .. }: &Problem) -> String {
+    let mut parts = Vec::from_iter(rule.has_agent.then(|| "cell".to_owned()));
+    parts.extend(rule.has_heading().then(|| format!("heading ({})", rule.headings)));
+    let vars = rule.vars.iter().zip(&setting.vars);
+    parts.extend(vars.map(|(var, range)| format!("{} ({}..{})", var.name, range.low, range.high)));
+    parts.extend(rule.layers.iter().map(|&class| format!("the cells of {}", rule.tiles.classes[class].name)));
+    format!("with the default params, in an open {} room:\nstate: {}\n", board.size, parts.join(", "))
+}
+
+fn moves(problem: &Problem) -> String {
+    let rule = problem.rule;
+    let table = match sample::table(problem) {
+        Ok(table) => table,
+        Err(no_table) => return format!("moves: no table, since {}\n", no_table.reason()),
+    };
+    let moves = counted(table.moves().count() as u64, "move");
+    let mut text = format!("moves: {moves} in {}\n", counted(table.controls.len() as u64, "control state"));
+    for (id, control) in table.controls.iter().enumerate().take(MOST_CONTROLS_SHOWN) {
+        writeln!(text, "  state {id}{}", control_parts(rule, control)).ok();
+        text.extend(control.moves.iter().take(MOST_MOVES_SHOWN).map(|step| describe_move(rule, &table, step)));
+        text.extend((control.moves.len() > MOST_MOVES_SHOWN).then_some("    …\n"));
+    }
+    text.extend((table.controls.len() > MOST_CONTROLS_SHOWN).then_some("  …\n"));
+    for guard in table.faults.iter().take(3) {
+        let when = describe_guard(rule, &table, guard);
+        writeln!(text, "  faults{when}; a room where that can happen takes the general kernel").ok();
+    }
+    text
+}
+
+fn control_parts(rule: &CheckedRule, Control { state, .. }: &Control) -> String {
+    let heading = rule.has_heading().then(|| format!(", facing {}", state.heading.name()));
+    let vars = rule.vars.iter().zip(&state.vars).map(|(var, value)| format!(", {} = {value}", var.name));
+    let line = |step: usize| rule.source.line(rule.code[step].span.start);
+    let looping = state.resume.as_ref().map(|(step, _)| format!(", in the `while` of line {}", line(*step)));
+    heading.into_iter().chain(vars).chain(looping).collect()
+}
+
+fn place(offset: Offset) -> String {
+    if offset == Offset::HERE { "here".to_owned() } else { offset.to_string() }
+}
+
+fn describe_move(rule: &CheckedRule, table: &Table, step: &Move) -> String {
+    let label = Some(table.label(step.label)).filter(|label| !label.is_empty()).unwrap_or("a round");
+    let mut effect = if step.by == Offset::HERE { "stay".to_owned() } else { format!("go {}", step.by) };
+    for write in step.writes.iter().filter(|write| write.class != VISITED) {
+        let verb = if write.member { "mark" } else { "clear" };
+        write!(effect, ", {verb} {} at {}", rule.tiles.classes[write.class].name, place(write.at)).ok();
+    }
+    for (counter, count) in table.counters.iter().zip(&step.counts).filter(|(_, count)| **count != 0) {
+        write!(effect, ", add {count} to {}", rule.vars[counter.var].name).ok();
+    }
+    let then = match &step.stop {
+        Some(stop) => format!("stop {}", stop.name()),
+        None => format!("state {}", step.next.index()),
+    };
+    format!("    {label}: {effect}, cost {}, then {then}{}\n", step.cost, describe_guard(rule, table, &step.guard))
+}
+
+fn describe_guard(rule: &CheckedRule, table: &Table, guard: &Guard) -> String {
+    let tests = guard.iter().map(|test| {
+        let what = match test.wants {
+            Wants::Class(class, true) => rule.tiles.classes[class].name.clone(),
+            Wants::Class(class, false) => format!("not {}", rule.tiles.classes[class].name),
+            Wants::Kinds(set) => describe_kinds(table, set),
+        };
+        format!("{} is {what}", place(test.at))
+    });
+    let tests: Vec<_> = tests.collect();
+    if tests.is_empty() { String::new() } else { format!(", if {}", tests.join(" and ")) }
+}
+
+fn describe_kinds(table: &Table, id: SetId) -> String {
+    let set = table.set(id);
+    let tiles = (0..128).filter(|&byte| table.palette.is_tile_byte(byte)).map(char::from);
+    let (these, others): (String, String) = tiles.partition(|&symbol| set.bytes.contains(symbol as u8));
+    let what = match () {
+        _ if others.is_empty() => "in the room".to_owned(),
+        _ if set.kinds.iter().eq([OUTSIDE as usize]) => return "outside".to_owned(),
+        _ if others.len() < these.len() => format!("none of {}", quoted(&others)),
+        _ => format!("one of {}", quoted(&these)),
+    };
+    format!("{what}{}", if table.accepts_outside(id) { " or outside" } else { "" })
+}

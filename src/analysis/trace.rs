@@ -1,0 +1,269 @@
+//! A run recorded step by step, with all that is needed to draw it.
+
+use std::rc::Rc;
+
+use super::extras::with_extras;
+use super::replay::{Spelling, Stepped, follow, graded};
+use super::take::why_not;
+use crate::base::budget::Abort;
+use crate::base::decimal::Decimal;
+use crate::base::grid::{Bits, Cell, Direction, Pose, Size};
+use crate::base::outcome::Outcome;
+use crate::base::value::Value;
+use crate::engine::Engine;
+use crate::engine::kernel::{self, Answer};
+use crate::engine::search::walk::Walk;
+use crate::language::board::Symbol;
+use crate::language::room::{GivenRoom, PLAIN_FLOOR, PLAIN_WALL, SymbolId};
+use crate::language::rule::expr::Uses;
+use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, VISITED, WALL};
+use crate::language::rule::{CheckedRule, Mode};
+use crate::language::semantics::{Problem, Reference, State};
+
+const MAX_REASONS: usize = 40;
+/// A trace ends once its moments have listed so many cells.
+const MAX_CELLS_LISTED: usize = 1 << 22;
+
+pub(crate) struct Trace {
+    pub answer: Answer,
+    pub size: Size,
+    pub origin: i64,
+    pub wraps: bool,
+    pub has_agent: bool,
+    /// In reading order.
+    pub cells: Vec<SymbolId>,
+    /// These two are by symbol.
+    pub symbols: Vec<String>,
+    pub appearances: Vec<Appearance>,
+    /// By id: its name, and the symbols that the room shows it by.
+    pub classes: Vec<(String, Vec<String>)>,
+    pub vars: Vec<String>,
+    pub reports: Vec<String>,
+    pub starts: Vec<Cell>,
+    /// None if the rule ignores them.
+    pub goals: Vec<Cell>,
+    pub goal_heading: Option<Direction>,
+    /// The classes that the rule changes.
+    pub layers: Vec<Layer>,
+    /// The start, then the state after each action. It may end before the run does.
+    pub moments: Vec<Moment>,
+    /// Where there is no path to draw: the cells that were reached.
+    pub reached: Option<Bits>,
+    /// Where a walk is stuck: each action's label, and why it does not apply.
+    pub dead_end: Vec<(String, String)>,
+}
+
+/// How a cell is drawn, apart from what moves over it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Appearance {
+    Floor,
+    Wall,
+    /// In some other class. With its value there, if the rule reads that and it is a number.
+    Tile {
+        symbol: SymbolId,
+        class: ClassId,
+        value: Option<i64>,
+    },
+}
+
+pub(crate) struct Layer {
+    pub class: ClassId,
+    /// One that is in this class alone, if there is one.
+    pub symbol: Option<String>,
+    /// At the start.
+    pub cells: Vec<Cell>,
+}
+
+pub(crate) struct Moment {
+    pub label: String,
+    pub pose: Pose,
+    pub vars: Vec<i64>,
+    /// So far.
+    pub cost: Decimal,
+    pub entered: Vec<Cell>,
+    /// Cells that went in or out of a layer, with its index.
+    pub changes: Vec<(usize, Cell, bool)>,
+}
+
+/// Runs the room, or follows a plan in it, and records up to `max_steps` of that. The error says why the room cannot
+/// even be drawn.
+pub(crate) fn trace(
+    engine: &mut Engine,
+    room: &GivenRoom,
+    plan: Option<&str>,
+    max_steps: usize,
+) -> Result<Trace, String> {
+    engine.load(room, plan.is_some()).map_err(|abort| engine.message(abort))?;
+    engine.loaded.wanted.path |= engine.rule().mode == Mode::Search;
+    let result = match plan {
+        Some(plan) => graded(engine, plan),
+        None => engine.run().map(|answer| (with_extras(engine, answer), Spelling::Plain)),
+    };
+    let (answer, spelling) = result.unwrap_or_else(|abort| (engine.aborted(abort), Spelling::Plain));
+    let problem = engine.problem();
+    let start = problem.board.starts.iter().position(|&start| Some(start) == answer.from).unwrap_or(0);
+    let first = State::start(&problem, problem.board.starts[start]);
+    let mut recorder =
+        Recorder { problem: &problem, trace: empty_trace(&problem, answer, &first), last: first, max_steps, listed: 0 };
+    // A fault or limit is in the answer already, and the steps up to it are worth seeing.
+    recorder.record(engine, start, plan, spelling).ok();
+    Ok(recorder.trace)
+}
+
+/// Each class that the rule marks or clears, with its place among the layers.
+fn marked_layers(rule: &CheckedRule) -> impl Iterator<Item = (usize, ClassId)> {
+    rule.layers.iter().copied().enumerate().filter(|&(_, class)| class != VISITED)
+}
+
+fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
+    let Problem { rule, board, .. } = problem;
+    let (symbols, cells) =
+        (&board.legend.symbols, board.size.cells().map(|cell| board.symbol(cell)).collect::<Vec<_>>());
+    let mut is_shown = vec![false; symbols.len()];
+    cells.iter().for_each(|&symbol| is_shown[symbol as usize] = !matches!(symbol, PLAIN_FLOOR | PLAIN_WALL));
+    let mut classes: Vec<_> = rule.tiles.classes.iter().map(|class| (class.name.clone(), Vec::new())).collect();
+    for (symbol, _) in symbols.iter().zip(is_shown).filter(|(_, is_shown)| *is_shown) {
+        rule.tiles.memberships(&symbol.text).iter().for_each(|&(class, _)| classes[class].1.push(symbol.text.clone()));
+    }
+    let layer = |(layer, class): (usize, ClassId)| Layer {
+        class,
+        symbol: alone(problem, class).map(|symbol| symbols[symbol as usize].text.clone()),
+        cells: start.layers[layer].iter().map(|index| board.size.cell(index)).collect(),
+    };
+    // By default `until` is to arrive, in a walk too.
+    let heeds_goals = rule.uses.intersects(Uses::GOAL | Uses::ARRIVED) || rule.has_agent && !rule.own_until;
+    Trace {
+        answer,
+        size: board.size,
+        origin: board.origin,
+        wraps: rule.wrap,
+        has_agent: rule.has_agent,
+        cells,
+        symbols: symbols.iter().map(|symbol| symbol.text.clone()).collect(),
+        appearances: (0..).zip(symbols).map(|(id, symbol)| appearance(problem, id, symbol)).collect(),
+        classes,
+        vars: rule.vars.iter().map(|var| var.name.clone()).collect(),
+        reports: rule.reports.iter().map(|(name, _)| name.clone()).collect(),
+        starts: if rule.has_agent { board.start_cells.clone() } else { Vec::new() },
+        goals: if heeds_goals { board.goals.clone() } else { Vec::new() },
+        goal_heading: board.goal_heading,
+        layers: marked_layers(rule).map(layer).collect(),
+        moments: Vec::new(),
+        reached: None,
+        dead_end: Vec::new(),
+    }
+}
+
+/// A symbol that is in the class and no other.
+fn alone(Problem { rule, board, .. }: &Problem, class: ClassId) -> Option<SymbolId> {
+    let is_alone = |symbol: &Symbol| rule.tiles.memberships(&symbol.text).iter().map(|(class, _)| *class).eq([class]);
+    board.legend.symbols.iter().position(is_alone).map(|symbol| symbol as SymbolId)
+}
+
+fn appearance(problem @ Problem { rule, board, .. }: &Problem, id: SymbolId, symbol: &Symbol) -> Appearance {
+    let is_fixed = |class: ClassId| rule.layer(class).is_none();
+    let classes = rule.tiles.memberships(&symbol.text);
+    let telling = classes.iter().rfind(|&&(class, _)| is_fixed(class) && !matches!(class, FLOOR | WALL | START | GOAL));
+    let Some(&(class, ref value)) = telling.filter(|_| !matches!(id, PLAIN_FLOOR | PLAIN_WALL)) else {
+        return if board.legend.has(symbol.kind, WALL) && is_fixed(WALL) {
+            Appearance::Wall
+        } else {
+            Appearance::Floor
+        };
+    };
+    // A symbol such as Sokoban's "box on a target" is drawn as the fixed class alone.
+    let is_valued = rule.tiles.classes[class].is_valued;
+    let has_moving_part = classes.iter().any(|&(class, _)| !is_fixed(class) || class == START);
+    let symbol = (has_moving_part && !is_valued).then(|| alone(problem, class)).flatten().unwrap_or(id);
+    Appearance::Tile {
+        symbol,
+        class,
+        value: if let Value::Whole(number) = *value { is_valued.then_some(number) } else { None },
+    }
+}
+
+impl Trace {
+    pub fn appearance(&self, cell: Cell) -> Appearance {
+        self.appearances[self.cells[self.size.index(cell)] as usize]
+    }
+}
+
+struct Recorder<'a> {
+    problem: &'a Problem<'a>,
+    trace: Trace,
+    last: State,
+    max_steps: usize,
+    listed: usize,
+}
+
+impl Recorder<'_> {
+    fn record(&mut self, engine: &Engine, start: usize, plan: Option<&str>, spelling: Spelling) -> Result<(), Abort> {
+        let problem = self.problem;
+        let walk = Walk::new(Reference::new(problem), start);
+        self.add(&walk, String::new);
+        if let Some(plan) = plan.map(str::to_owned).or_else(|| self.trace.answer.path.clone()) {
+            follow(engine, problem, start, (&plan, spelling), |Stepped { walk, action, word }| {
+                self.add(walk, || action.map_or_else(|| format!("{word} (stays)"), |_| walk.space.last_label()));
+                Ok(())
+            })?;
+        } else if problem.rule.mode == Mode::Walk {
+            self.record_walk(walk)?;
+        } else if self.trace.answer.outcome.is_answer() {
+            self.trace.reached = Some(Bits::empty(problem.board.size.area()));
+            self.trace.reached = Some(kernel::cells_reached(&engine.compiled, problem)?);
+        }
+        Ok(())
+    }
+
+    fn record_walk(&mut self, mut walk: Walk<Reference>) -> Result<(), Abort> {
+        let problem = self.problem;
+        for taken in 0..self.trace.answer.steps.unwrap_or(problem.budget.limits.steps) {
+            if self.is_full() {
+                return Ok(());
+            }
+            walk.step_by_rule()?;
+            if walk.steps == taken {
+                break;
+            }
+            self.add(&walk, || walk.space.last_label());
+        }
+        if self.trace.answer.outcome == Outcome::Stuck {
+            let reasons = &mut self.trace.dead_end;
+            walk.space.state.try_actions(problem, |candidate, attempt| {
+                reasons.extend(attempt.err().map(|failure| (candidate.label(problem.rule), why_not(problem, failure))));
+                Ok((reasons.len() == MAX_REASONS).then_some(()))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn is_full(&self) -> bool {
+        self.trace.moments.len() > self.max_steps || self.listed > MAX_CELLS_LISTED
+    }
+
+    fn add(&mut self, walk: &Walk<Reference>, label: impl FnOnce() -> String) {
+        if self.is_full() {
+            return;
+        }
+        let (rule, size, state) = (self.problem.rule, self.trace.size, &walk.space.state);
+        let mut changes = Vec::new();
+        for (index, (layer, _)) in marked_layers(rule).enumerate() {
+            let (before, after) = (&self.last.layers[layer], &state.layers[layer]);
+            if Rc::ptr_eq(before, after) {
+                continue;
+            }
+            changes.extend(before.difference(after).iter().map(|at| (index, size.cell(at), false)));
+            changes.extend(after.difference(before).iter().map(|at| (index, size.cell(at), true)));
+        }
+        self.listed += changes.len() + walk.space.entered.len();
+        self.trace.moments.push(Moment {
+            label: label(),
+            pose: state.pose(rule),
+            vars: state.agent.vars.clone(),
+            cost: walk.cost,
+            entered: walk.space.entered.clone(),
+            changes,
+        });
+        self.last = state.clone();
+    }
+}

@@ -1,0 +1,15 @@
+//! What every other folder is built from: cells and offsets, bit sets, exact numbers, limits and errors.
+
+pub(crate) mod budget;
+pub(crate) mod caller;
+pub(crate) mod cycle;
+pub(crate) mod decimal;
+pub(crate) mod error;
+pub(crate) mod grid;
+pub(crate) mod id;
+pub(crate) mod outcome;
+pub(crate) mod simd;
+pub(crate) mod spreadsheet;
+pub(crate) mod text;
+pub(crate) mod value;
+pub(crate) mod yaml;

@@ -1,0 +1,244 @@
+//! Reads one part of a dataset's YAML, such as a room. This is the only file that names `granit-parser`.
+//!
+//! An alias may name an anchor of an earlier part, so anchors come in and go out by name.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Tag};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::node::{MAX_DEPTH, Node, SyntaxError, Yaml, not_yaml, too_deep, too_many_aliases};
+use crate::base::text::quoted;
+
+const MAX_VALUES: usize = 1 << 21;
+const BYTES_A_NODE: usize = 64;
+
+/// Anchors by name. Of two with one name, the later counts.
+pub(crate) type Anchors = Vec<(String, Arc<Anchored>)>;
+
+/// A value that has an anchor.
+#[derive(Debug)]
+pub(crate) struct Anchored {
+    node: Node,
+    /// In memory, with its aliases expanded.
+    pub bytes: usize,
+    height: usize,
+    /// The most that its own text can account for.
+    written_bytes: usize,
+}
+
+impl Anchored {
+    /// For a value that is not kept, and that only an ignored key may repeat.
+    pub fn unkept(name: &str) -> Self {
+        let node = Node { value: Yaml::Tagged(format!("&{name}")), at: 0 };
+        Self { node, bytes: BYTES_A_NODE, height: 0, written_bytes: 0 }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Part {
+    pub documents: Vec<Node>,
+    /// Each from its `#` to the end of its line.
+    pub comments: Vec<Range<usize>>,
+    pub anchors: Anchors,
+}
+
+pub(crate) fn parse(source: &str, earlier: &Anchors) -> Result<Part, SyntaxError> {
+    // The first three make it read as libyaml does, and so as PyYAML.
+    let options = granit_parser::options! {
+        bom_inside_document_as_content: true,
+        block_scalar_eof_without_line_feed: true,
+        block_scalar_indent_at_least_one: true,
+        emit_unresolved_aliases: true,
+        emit_anchor_events: true,
+        max_buffered_comment_events: usize::MAX,
+    };
+    let mut builder =
+        Builder { source, earlier, allowed_bytes: (16 << 20) + BYTES_A_NODE * source.len(), ..Builder::default() };
+    for event in Parser::new_from_str_with_options(source, options) {
+        let (event, span) = event.map_err(|error| SyntaxError {
+            message: if let ErrorKind::RecursionLimitExceeded = error.kind() {
+                too_deep()
+            } else {
+                not_yaml(&error.info())
+            },
+            at: source.floor_char_boundary(error.marker().byte_offset().unwrap_or(0)),
+        })?;
+        let span = span.byte_range().unwrap_or_default();
+        let at = source.floor_char_boundary(span.start);
+        builder.take(event, span).map_err(|message| SyntaxError { message, at })?;
+    }
+    Ok(builder.finish())
+}
+
+/// A list or map whose end has not come.
+struct Open {
+    node: Node,
+    /// Of a map's entry, until its value comes.
+    key: Option<Node>,
+    anchor: usize,
+    tag: Option<String>,
+    bytes_before: usize,
+    height: usize,
+}
+
+#[derive(Default)]
+struct Builder<'a> {
+    source: &'a str,
+    earlier: &'a [(String, Arc<Anchored>)],
+    part: Part,
+    open: Vec<Open>,
+    /// By the parser's number for them. It gives the name just after the value begins.
+    anchored: FxHashMap<usize, Arc<Anchored>>,
+    names: Vec<(String, usize)>,
+    earlier_used: FxHashSet<usize>,
+    values: usize,
+    /// Of the tree so far, and of that and the anchors' copies.
+    tree_bytes: usize,
+    bytes: usize,
+    allowed_bytes: usize,
+}
+
+/// The name of a tag such as `!name`. YAML's own, such as `!!str`, change nothing here.
+fn local_tag(tag: Option<&Tag>) -> Option<String> {
+    tag.filter(|tag| matches!(tag.parts(), ("!", _) | ("", "!"))).map(|tag| tag.suffix().to_owned())
+}
+
+impl Builder<'_> {
+    fn take(&mut self, event: Event, span: Range<usize>) -> Result<(), String> {
+        let at = span.start;
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let plain = matches!(style, ScalarStyle::Plain { .. });
+                let is_null = plain && (span.is_empty() || matches!(&*value, "" | "null" | "Null" | "NULL"))
+                    || matches!(style, ScalarStyle::Plain { implicit: true, .. });
+                let bytes = BYTES_A_NODE + value.len();
+                let value = match local_tag(tag.as_deref()) {
+                    Some(tag) => Yaml::Tagged(tag),
+                    None if is_null => Yaml::Null,
+                    None => Yaml::Scalar { text: value.into_owned(), plain },
+                };
+                self.grow(bytes)?;
+                self.add(Node { value, at }, anchor_id, bytes, 0)
+            }
+            Event::SequenceStart { anchor_id, tag, .. } => {
+                self.begin(Node { value: Yaml::List(Vec::new()), at }, anchor_id, tag.as_deref())
+            }
+            Event::MappingStart { anchor_id, tag, .. } => {
+                self.begin(Node { value: Yaml::Map(Vec::new()), at }, anchor_id, tag.as_deref())
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(),
+            Event::Alias { anchor_id, .. } => {
+                let anchored = self.anchored.get(&anchor_id).ok_or("an alias stands inside its own anchor")?.clone();
+                self.repeat(&anchored, at)
+            }
+            Event::UnresolvedAlias { name, .. } => self.repeat_earlier(&name, at),
+            Event::Anchor { anchor_id, name, .. } => {
+                self.names.push((name.into_owned(), anchor_id));
+                Ok(())
+            }
+            Event::Comment { .. } => {
+                self.part.comments.push(span);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Counts a value that is about to be made.
+    fn grow(&mut self, bytes: usize) -> Result<(), String> {
+        self.values += 1;
+        if self.values > MAX_VALUES {
+            return Err(format!(
+                "past the limit of {MAX_VALUES} values in one room of YAML; write each row as one text"
+            ));
+        }
+        self.tree_bytes += bytes;
+        self.spend(bytes)
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), String> {
+        self.bytes += bytes;
+        if self.bytes > self.allowed_bytes { Err(too_many_aliases()) } else { Ok(()) }
+    }
+
+    fn begin(&mut self, node: Node, anchor: usize, tag: Option<&Tag>) -> Result<(), String> {
+        if self.open.len() >= MAX_DEPTH {
+            return Err(too_deep());
+        }
+        self.open.push(Open { node, key: None, anchor, tag: local_tag(tag), bytes_before: self.tree_bytes, height: 1 });
+        self.grow(BYTES_A_NODE)
+    }
+
+    fn end(&mut self) -> Result<(), String> {
+        let Some(Open { mut node, anchor, tag, bytes_before, height, .. }) = self.open.pop() else { return Ok(()) };
+        node.merge_keys();
+        if let Some(tag) = tag {
+            node.value = Yaml::Tagged(tag);
+        }
+        self.add(node, anchor, self.tree_bytes - bytes_before, height)
+    }
+
+    fn repeat_earlier(&mut self, name: &str, at: usize) -> Result<(), String> {
+        let Some(found) = self.earlier.iter().rposition(|(known, _)| known == name) else {
+            return Err(format!(
+                "the alias {} has no anchor above it, or none among those that are kept; quote a row that starts with `*`",
+                quoted(&format!("*{name}"))
+            ));
+        };
+        let anchored = &self.earlier[found].1;
+        // One copy of what the file really holds is no expansion.
+        if self.earlier_used.insert(found) {
+            self.allowed_bytes += anchored.written_bytes;
+        }
+        self.repeat(anchored, at)
+    }
+
+    fn repeat(&mut self, anchored: &Anchored, at: usize) -> Result<(), String> {
+        if self.open.len() + anchored.height > MAX_DEPTH {
+            return Err(too_deep());
+        }
+        self.grow(anchored.bytes)?;
+        let mut node = anchored.node.clone();
+        relocate(&mut node, at);
+        self.add(node, 0, anchored.bytes, anchored.height)
+    }
+
+    /// Puts a finished value in its place. `anchor` is 0 if it has none.
+    fn add(&mut self, node: Node, anchor: usize, bytes: usize, height: usize) -> Result<(), String> {
+        if anchor != 0 {
+            self.spend(bytes)?;
+            let written_bytes = bytes.min(BYTES_A_NODE * self.source.len());
+            self.anchored.insert(anchor, Arc::new(Anchored { node: node.clone(), bytes, height, written_bytes }));
+        }
+        let Some(parent) = self.open.last_mut() else {
+            self.part.documents.push(node);
+            return Ok(());
+        };
+        parent.height = parent.height.max(height + 1);
+        match (&mut parent.node.value, parent.key.take()) {
+            (Yaml::List(items), _) => items.push(node),
+            (Yaml::Map(entries), Some(key)) => entries.push((key, node)),
+            _ => parent.key = Some(node),
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Part {
+        let named = self.names.into_iter().filter_map(|(name, id)| Some((name, self.anchored.remove(&id)?)));
+        Part { anchors: named.collect(), ..self.part }
+    }
+}
+
+/// A copy stands where its alias does.
+fn relocate(node: &mut Node, at: usize) {
+    node.at = at;
+    match &mut node.value {
+        Yaml::List(items) => items.iter_mut().for_each(|item| relocate(item, at)),
+        Yaml::Map(entries) => {
+            entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|part| relocate(part, at))
+        }
+        _ => {}
+    }
+}

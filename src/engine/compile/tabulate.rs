@@ -1,0 +1,270 @@
+//! Makes a move table: explores each action from each control state, and adds the control states that it leads to.
+
+use rustc_hash::FxHashMap;
+
+use super::counters;
+use super::explore::{Assumed, Explorer, Line};
+use super::table::{Control, ControlId, ControlState, Guard, LabelId, Move, NoTable, SetId, Table, Test, Wants, Write};
+use crate::base::decimal::Decimal;
+use crate::base::grid::{Bits, Cell, Direction, Offset};
+use crate::base::outcome::Outcome;
+use crate::base::value::Value;
+use crate::language::board::Palette;
+use crate::language::rule::diagnostic::Span;
+use crate::language::rule::tiles::VISITED;
+use crate::language::rule::{CheckedRule, Mode};
+use crate::language::semantics::candidates::{Candidate, Candidates};
+use crate::language::semantics::interpret::Pause;
+use crate::language::semantics::world::{Agent, Halt};
+use crate::language::semantics::{Setting, VarRange};
+use crate::language::transitions::ActionId;
+
+const MAX_CANDIDATES: usize = 4096;
+const MAX_CONTROLS: u64 = 1 << 14;
+/// The most work that a table is worth, which takes about a second.
+pub(crate) const MAX_WORK: u64 = 4_000_000;
+
+/// `most_work` decides only whether there is a table, never what is in it.
+pub(crate) fn tabulate(
+    rule: &CheckedRule,
+    setting: &Setting,
+    palette: &Palette,
+    most_work: u64,
+) -> Result<Table, NoTable> {
+    if rule.wrap && rule.mode != Mode::Walk {
+        return Err(NoTable::Impossible("the room wraps"));
+    }
+    if rule.deadline.is_some() || !rule.has_agent {
+        return Err(NoTable::Impossible("it has a deadline, or no agent"));
+    }
+    let counters = counters::find(rule, setting);
+    let setting = &mut setting.clone();
+    counters.iter().for_each(|counter| setting.vars[counter.var] = VarRange { low: 0, high: 0, start: 0 });
+    if most_controls(rule, setting) > MAX_CONTROLS {
+        return Err(NoTable::Impossible("its vars and headings have more than 16,384 combinations"));
+    }
+    counters
+        .iter()
+        .for_each(|counter| setting.vars[counter.var] = VarRange { low: i64::MIN, high: i64::MAX, start: 0 });
+    let table = Table {
+        palette: palette.clone(),
+        controls: Vec::new(),
+        starts: Default::default(),
+        sets: Vec::new(),
+        labels: Vec::new(),
+        faults: Vec::new(),
+        until_unknown: (!counters.is_empty()).then_some("it counts in a var"),
+        control_ids: FxHashMap::default(),
+        counters,
+        radius: 0,
+    };
+    let mut builder = Builder {
+        rule,
+        explorer: Explorer::new(rule, setting, palette, most_work),
+        table,
+        sets: FxHashMap::default(),
+        labels: FxHashMap::default(),
+    };
+    for heading in Direction::all(rule.headings).take(if rule.has_heading() { 8 } else { 1 }) {
+        let start = ControlState { heading, vars: setting.start_vars(), resume: None };
+        builder.table.starts[heading.eighths()] = builder.control(start);
+    }
+    let mut done = 0;
+    while done < builder.table.controls.len() {
+        builder.fill(ControlId::new(done))?;
+        done += 1;
+    }
+    builder.table.faults.sort_unstable();
+    builder.table.faults.dedup();
+    Ok(builder.table)
+}
+
+/// An upper bound on the number of control states outside loops.
+fn most_controls(rule: &CheckedRule, setting: &Setting) -> u64 {
+    let headings = if rule.has_heading() { rule.headings.into() } else { 1u64 };
+    setting.vars.iter().fold(headings, |count, var| count.saturating_mul(var.high.abs_diff(var.low).saturating_add(1)))
+}
+
+struct Builder<'a> {
+    rule: &'a CheckedRule,
+    explorer: Explorer<'a>,
+    table: Table,
+    sets: FxHashMap<Bits, SetId>,
+    labels: FxHashMap<String, LabelId>,
+}
+
+/// An action, or one round of its loop, about to be run.
+struct Run {
+    action: ActionId,
+    label: String,
+    step: usize,
+    locals: Vec<Value>,
+}
+
+/// What a run came to.
+#[derive(PartialEq)]
+struct Effect {
+    by: Offset,
+    next: ControlState,
+    stop: Option<Outcome>,
+    cost: Decimal,
+    writes: Vec<Write>,
+}
+
+impl Builder<'_> {
+    fn control(&mut self, state: ControlState) -> ControlId {
+        *self.table.control_ids.entry(state).or_insert_with_key(|state| {
+            self.table.controls.push(Control { state: state.clone(), moves: Vec::new(), until: Vec::new() });
+            ControlId::new(self.table.controls.len() - 1)
+        })
+    }
+
+    fn fill(&mut self, control: ControlId) -> Result<(), NoTable> {
+        let ControlState { heading, vars, resume } = self.table.control(control).state.clone();
+        let agent = Agent { cell: Cell::default(), heading, vars };
+        if let Some((step, locals)) = resume {
+            return self.add_moves(
+                control,
+                &agent,
+                Run { action: ActionId::default(), label: String::new(), step, locals },
+            );
+        }
+        if self.table.counters.is_empty() {
+            self.add_until(control, &agent)?;
+        }
+        let ends_at_until = self.rule.mode != Mode::Reach || self.rule.own_until;
+        if ends_at_until && self.table.control(control).until.iter().any(Vec::is_empty) {
+            return Ok(());
+        }
+        for candidate in self.candidates(&agent)? {
+            let run = Run {
+                action: candidate.id().map_err(|_| NoTable::TooLarge)?,
+                label: candidate.label(self.rule),
+                step: self.rule.actions[candidate.family].entry,
+                locals: candidate.locals(),
+            };
+            self.add_moves(control, &agent, run)?;
+        }
+        Ok(())
+    }
+
+    fn add_until(&mut self, control: ControlId, agent: &Agent) -> Result<(), NoTable> {
+        match self.explorer.explore(agent, |run| Ok(run.until()?.then_some(()))) {
+            Ok(lines) => {
+                let guards = self.guarded(lines).into_iter().map(|(guard, ())| guard);
+                self.table.controls[control.index()].until = guards.collect();
+            }
+            Err(NoTable::TooLarge) => return Err(NoTable::TooLarge),
+            Err(NoTable::Impossible(reason)) => self.table.until_unknown = Some(reason),
+        }
+        Ok(())
+    }
+
+    fn candidates(&mut self, agent: &Agent) -> Result<Vec<Candidate>, NoTable> {
+        let mut found = Vec::new();
+        let faults = self.explorer.explore(agent, |run| {
+            let mut candidates = Candidates::default();
+            while let Some(candidate) = candidates.next(run)? {
+                found.push(candidate.clone());
+                if found.len() > MAX_CANDIDATES {
+                    return Err(Halt::Unknown("a state has more than 4,096 actions"));
+                }
+            }
+            match run.world.has_guessed() {
+                true => Err(Halt::Unknown("its `for` values depend on the room")),
+                false => Ok(None::<()>),
+            }
+        })?;
+        self.guarded(faults);
+        Ok(found)
+    }
+
+    fn add_moves(&mut self, control: ControlId, agent: &Agent, run: Run) -> Result<(), NoTable> {
+        let lines = self.effects(agent, &run)?;
+        let label = *self.labels.entry(run.label).or_insert_with_key(|label| {
+            self.table.labels.push(label.clone());
+            LabelId::new(self.table.labels.len() - 1)
+        });
+        for (guard, Effect { by, mut next, stop, cost, writes }) in self.guarded(lines) {
+            let counts =
+                self.table.counters.iter().map(|counter| std::mem::take(&mut next.vars[counter.var])).collect();
+            let step =
+                Move { action: run.action, label, guard, by, next: self.control(next), stop, cost, writes, counts };
+            self.table.controls[control.index()].moves.push(step);
+        }
+        Ok(())
+    }
+
+    fn effects(&mut self, agent: &Agent, Run { step, locals, .. }: &Run) -> Result<Vec<Line<Effect>>, NoTable> {
+        let is_walk = self.rule.mode == Mode::Walk;
+        let tracks_visits = is_walk || self.rule.layer(VISITED).is_some();
+        self.explorer.explore(agent, |run| {
+            run.locals.clone_from(locals);
+            let pause = run.run(*step, Span::default())?;
+            // Then a path's total could overflow, which only the slower kernels notice.
+            if run.cost > Decimal::from(1 << 32) && !is_walk {
+                return Err(Halt::Unknown("a cost is above 2^32"));
+            }
+            let (stop, resume) = match pause {
+                Pause::Ended(Some(Outcome::Fail)) if !is_walk => return Ok(None),
+                Pause::Ended(stop) => (stop, None),
+                Pause::Looping(_) if run.cost < Decimal::ZERO => {
+                    return Err(Halt::Unknown("a loop has negative costs"));
+                }
+                Pause::Looping(step) => (None, Some((step, run.locals.clone()))),
+            };
+            let writes = run.world.writes.iter().filter(|write| tracks_visits || write.class != VISITED);
+            Ok(Some(Effect {
+                by: from_agent(run.agent.cell),
+                next: ControlState { heading: run.agent.heading, vars: run.agent.vars.clone(), resume },
+                stop,
+                cost: run.cost,
+                writes: writes
+                    .map(|fact| Write { class: fact.class, at: from_agent(fact.cell), member: fact.member })
+                    .collect(),
+            }))
+        })
+    }
+
+    /// Gives each line its guard, and sets aside the lines that fault.
+    fn guarded<T>(&mut self, lines: Vec<Line<T>>) -> Vec<(Guard, T)> {
+        let mut guarded = Vec::new();
+        for Line { assumed, result } in lines {
+            let guard = self.guard(assumed);
+            match result {
+                Some(result) => guarded.push((guard, result)),
+                None => self.table.faults.push(guard),
+            }
+        }
+        guarded
+    }
+
+    fn guard(&mut self, Assumed { cells, facts }: Assumed) -> Guard {
+        let mut guard = Guard::new();
+        for (cell, kinds) in cells {
+            let at = from_agent(cell);
+            self.table.radius = self.table.radius.max(at.length() as usize);
+            let possible = if at == Offset::HERE { &self.explorer.inside } else { &self.explorer.everything };
+            if kinds != *possible {
+                guard.push(Test { at, wants: Wants::Kinds(self.set(kinds)) });
+            }
+        }
+        for fact in facts {
+            guard.push(Test { at: from_agent(fact.cell), wants: Wants::Class(fact.class, fact.member) });
+        }
+        guard.sort_unstable();
+        guard
+    }
+
+    fn set(&mut self, kinds: Bits) -> SetId {
+        *self.sets.entry(kinds).or_insert_with_key(|kinds| {
+            self.table.sets.push(self.table.palette.set(kinds.clone()));
+            SetId::new(self.table.sets.len() - 1)
+        })
+    }
+}
+
+/// The explorer puts the agent at (0, 0).
+fn from_agent(cell: Cell) -> Offset {
+    Cell::default().offset_to(cell)
+}

@@ -1,0 +1,97 @@
+//! One thread's means to evaluate rooms under one rule. It does no I/O and starts no thread.
+
+use std::sync::Arc;
+
+use crate::base::budget::{Abort, Limits};
+use crate::base::caller::Caller;
+use crate::base::outcome::Outcome;
+use crate::engine::kernel::{self, Answer, Choice, CompiledRule, Query, StateSpace};
+use crate::engine::search::graph::Graph;
+use crate::language::room::GivenRoom;
+use crate::language::rule::{CheckedRule, Mode};
+use crate::language::semantics::{Loaded, Problem, Wanted};
+
+/// What is asked of every room of a run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Request {
+    pub wanted: Wanted,
+    pub kernel: Choice,
+    pub limits: Limits,
+    pub caller: Caller,
+    pub plans: PlanOptions,
+}
+
+/// How a plan is followed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PlanOptions {
+    /// Whether an action that does not apply is a step that costs 1 and changes nothing.
+    pub stays: bool,
+    /// Whether a cell is given as column and row.
+    pub xy: bool,
+}
+
+/// A share in a compiled rule, and scratch memory of its own. Making one compiles nothing.
+pub(crate) struct Engine {
+    pub compiled: Arc<CompiledRule>,
+    pub loaded: Loaded,
+    pub plans: PlanOptions,
+    choice: Choice,
+    caller: Caller,
+    scratch: kernel::Scratch,
+}
+
+impl Engine {
+    pub fn new(compiled: Arc<CompiledRule>, Request { wanted, kernel, limits, caller, plans }: Request) -> Self {
+        let loaded = Loaded::new(compiled.palette.clone(), kernel == Choice::Portable, limits, wanted);
+        Self { compiled, loaded, plans, choice: kernel, caller, scratch: kernel::Scratch::default() }
+    }
+
+    pub fn rule(&self) -> &CheckedRule {
+        &self.compiled.rule
+    }
+
+    /// Runs the room in the rule's mode.
+    pub fn evaluate(&mut self, room: &GivenRoom) -> Answer {
+        let one_start = self.rule().mode == Mode::Walk;
+        let result = self.loaded.load(&self.compiled.rule, room, one_start).and_then(|()| self.run());
+        result.unwrap_or_else(|abort| self.aborted(abort))
+    }
+
+    /// Loads a room for the interpreter to look into. `one_start` is for following a plan.
+    pub fn load(&mut self, room: &GivenRoom, one_start: bool) -> Result<(), Abort> {
+        self.loaded.load(&self.compiled.rule, room, one_start || self.compiled.rule.mode == Mode::Walk)?;
+        self.loaded.make_dense()
+    }
+
+    /// Runs the loaded room in the rule's mode.
+    pub fn run(&mut self) -> Result<Answer, Abort> {
+        kernel::run(&self.compiled, &mut self.loaded, self.choice, &mut self.scratch)
+    }
+
+    /// Gives `then` a graph of the loaded room, which must be dense.
+    pub fn with_graph<T>(
+        &self,
+        query: Query,
+        then: impl FnMut(Graph, &mut dyn StateSpace) -> Result<T, Abort>,
+    ) -> Result<T, Abort> {
+        kernel::with_graph(&self.compiled, &self.problem(), self.choice, query, then)
+    }
+
+    /// The loaded room.
+    pub fn problem(&self) -> Problem<'_> {
+        self.loaded.problem(self.rule())
+    }
+
+    pub fn aborted(&self, abort: Abort) -> Answer {
+        let outcome = if let Abort::Limit(_) = abort { Outcome::Limit } else { Outcome::Error };
+        Answer { outcome, ..Answer::error(self.message(abort)) }
+    }
+
+    pub fn message(&self, abort: Abort) -> String {
+        match abort {
+            Abort::Fault(message) => message,
+            Abort::Limit(limit) => self.loaded.limits.describe(limit, self.rule().terms, self.caller),
+            Abort::Declined(_) => unreachable!("the reference interpreter declines nothing"),
+        }
+    }
+}

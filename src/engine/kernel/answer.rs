@@ -1,0 +1,98 @@
+//! What evaluating a room found.
+
+use super::name::Kernel;
+use crate::base::decimal::Decimal;
+use crate::base::grid::Pose;
+use crate::base::outcome::Outcome;
+use crate::base::value::Value;
+
+/// A value that does not apply is `None`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Answer {
+    pub outcome: Outcome,
+    pub steps: Option<u64>,
+    pub cost: Option<Decimal>,
+    pub end: Option<Pose>,
+    pub visited: Option<u64>,
+    pub period: Option<u64>,
+    pub reached: Option<Reached>,
+    pub best_paths: Option<u64>,
+    pub from: Option<Pose>,
+    pub path: Option<String>,
+    pub unused: Option<u64>,
+    pub reports: Vec<Value>,
+    /// Boxed, since few runs ask for any.
+    pub extras: Option<Box<Extras>>,
+    pub error: Option<String>,
+    /// The one that answered; `None` if it took none, or none could.
+    pub kernel: Option<Kernel>,
+}
+
+/// The columns that are worked out after the kernel has answered.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Extras {
+    pub trail: Option<String>,
+    pub best_first: Option<String>,
+    pub best_cost: Option<Decimal>,
+    pub remaining: Option<Decimal>,
+    pub first_mistake: Option<u64>,
+}
+
+/// The columns of reach.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Reached {
+    pub cells: u64,
+    pub goals: u64,
+    pub farthest: Decimal,
+}
+
+impl Answer {
+    pub fn new(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            steps: None,
+            cost: None,
+            end: None,
+            visited: None,
+            period: None,
+            reached: None,
+            best_paths: None,
+            from: None,
+            path: None,
+            unused: None,
+            reports: Vec::new(),
+            extras: None,
+            error: None,
+            kernel: None,
+        }
+    }
+
+    pub fn after(outcome: Outcome, steps: u64, cost: Decimal) -> Self {
+        Self { steps: Some(steps), cost: Some(cost), ..Self::new(outcome) }
+    }
+
+    pub fn unreachable() -> Self {
+        Self { best_paths: Some(0), ..Self::new(Outcome::Unreachable) }
+    }
+
+    pub fn done(reached: Reached) -> Self {
+        Self { reached: Some(reached), ..Self::new(Outcome::Done) }
+    }
+
+    /// The one number that ranks rooms: the cost, or in reach the cells.
+    pub fn measure(&self) -> Option<Decimal> {
+        self.cost.or(self.reached.map(|reached| Decimal::from(reached.cells as i64)))
+    }
+
+    pub fn error(message: String) -> Self {
+        Self { error: Some(message), ..Self::new(Outcome::Error) }
+    }
+}
+
+/// Adds a label to a path.
+pub(crate) fn push_label(path: &mut String, label: &str) {
+    if !path.is_empty() {
+        path.push(' ');
+    }
+    path.push_str(label);
+}

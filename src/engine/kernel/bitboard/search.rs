@@ -1,0 +1,267 @@
+//! Search, path and reach, a level at a time.
+
+use std::ops::Range;
+
+use super::frontier::{Item, Side};
+use super::ops::{BitboardBfs, lane_of};
+use super::planes::Planes;
+use crate::base::budget::Abort;
+use crate::base::grid::{Cell, Pose};
+use crate::base::outcome::Outcome;
+use crate::base::simd::{self, Lanes, Quad, Task};
+use crate::engine::compile::table::{ControlId, Table};
+use crate::engine::kernel::answer::{Answer, Reached, push_label};
+use crate::engine::kernel::bitboards::Bitboards;
+use crate::engine::kernel::guards::Ends;
+use crate::language::rule::Mode;
+use crate::language::semantics::Problem;
+
+#[derive(Default)]
+pub(in crate::engine::kernel) struct Scratch {
+    planes: Planes,
+    forward: Side,
+    backward: Side,
+    /// By item: one level while a path is traced, or in reach the states where `until` holds.
+    marked: Vec<Quad>,
+    /// By bitboard, in reach: the cells that some state has stood in.
+    stood: Vec<u64>,
+}
+
+impl BitboardBfs {
+    /// The planes, and five vectors an item: two on each side, and `marked`.
+    pub fn footprint(&self, problem: &Problem) -> usize {
+        let layout = Bitboards::new(problem.board.size, self.guards.radius);
+        match layout.len << self.group_bits() {
+            items if items > Item::MAX as usize => usize::MAX,
+            items => Planes::bytes(self, &layout) + 5 * size_of::<Quad>() * items,
+        }
+    }
+
+    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
+        simd::run(problem.board.portable, Bfs { kernel: self, problem, table, scratch })
+    }
+}
+
+struct Bfs<'a> {
+    kernel: &'a BitboardBfs,
+    problem: &'a Problem<'a>,
+    table: &'a Table,
+    scratch: &'a mut Scratch,
+}
+
+/// Holds a search to the limits. Most levels are small, so it looks only now and then.
+struct Meter<'a> {
+    kernel: &'a BitboardBfs,
+    problem: &'a Problem<'a>,
+    /// Expanded since the last look.
+    entries: usize,
+}
+
+impl Meter<'_> {
+    /// Call before a side expands.
+    #[inline(always)]
+    fn add(&mut self, side: &Side) -> Result<(), Abort> {
+        self.entries += side.frontier().len();
+        if self.entries >= 1024 {
+            self.problem.budget.tick(std::mem::take(&mut self.entries) as u64)?;
+            self.problem.budget.hold_or_decline(self.kernel.footprint(self.problem) + side.list_bytes())?;
+        }
+        Ok(())
+    }
+}
+
+impl Task for Bfs<'_> {
+    type Output = Result<Answer, Abort>;
+
+    #[inline(always)]
+    fn run<L: Lanes>(mut self, lanes: L) -> Self::Output {
+        let Scratch { planes, forward, .. } = &mut *self.scratch;
+        planes.fill(self.kernel, self.problem.board);
+        forward.reset(self.kernel, &self.kernel.forward, planes);
+        for &start in &self.problem.board.starts {
+            let (bitboard, bit) = planes.layout.locate(start.cell);
+            forward.seed(bitboard, self.table.start_control(start), bit);
+        }
+        if self.problem.rule.mode == Mode::Reach { self.reach(lanes) } else { self.search(lanes) }
+    }
+}
+
+/// Calls `visit` with each bitboard and control state where `until` holds, and the cells.
+#[inline(always)]
+fn for_each_end(ends: &Ends, goals: &[Cell], planes: &Planes, mut visit: impl FnMut(usize, ControlId, u64)) {
+    match ends {
+        Ends::OnGoals(controls) => {
+            for (bitboard, bit) in goals.iter().map(|&goal| planes.layout.locate(goal)) {
+                controls.iter().for_each(|&control| visit(bitboard, control, bit));
+            }
+        }
+        Ends::Guarded(ends) => {
+            for &(control, guard) in ends {
+                for bitboard in (planes.layout.first..planes.layout.end).filter(|&at| planes.guard(guard, at) != 0) {
+                    visit(bitboard, control, planes.guard(guard, bitboard));
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn any_lane(Quad([a, b, c, d]): Quad) -> u64 {
+    a | b | c | d
+}
+
+impl Bfs<'_> {
+    #[inline(always)]
+    fn search<L: Lanes>(&mut self, lanes: L) -> Result<Answer, Abort> {
+        let Self { kernel, problem, .. } = *self;
+        let mut meter = Meter { kernel, problem, entries: 0 };
+        let Scratch { planes, forward, backward, .. } = &mut *self.scratch;
+        backward.reset(kernel, &kernel.backward, planes);
+        for_each_end(&kernel.guards.ends, &problem.board.goals, planes, |at, control, cells| {
+            backward.seed(at, control, cells)
+        });
+        let keep_levels = problem.wanted.path;
+        forward.settle(lanes, false, &backward.unvisited);
+        let mut have_met = backward.settle(lanes, keep_levels, &forward.unvisited);
+        let mut steps = 0;
+        while !have_met {
+            let (side, other, batches) = match keep_levels || backward.frontier().len() < forward.frontier().len() {
+                true => (&mut *backward, &*forward, &kernel.backward),
+                false => (&mut *forward, &*backward, &kernel.forward),
+            };
+            if side.frontier().is_empty() {
+                return Ok(Answer::unreachable());
+            }
+            meter.add(side)?;
+            side.expand(lanes, batches, planes);
+            have_met = side.settle(lanes, keep_levels, &other.unvisited);
+            steps += 1;
+        }
+        let answer = Answer::after(Outcome::Goal, steps, kernel.guards.cost.times(steps));
+        Ok(if keep_levels { self.with_path(answer) } else { answer })
+    }
+
+    /// The backward side's last level holds a start, and each level before it is one step nearer to the end.
+    fn with_path(&mut self, answer: Answer) -> Answer {
+        let Self { kernel, problem, table, .. } = *self;
+        let Scratch { planes, backward, marked, .. } = &mut *self.scratch;
+        marked.clear();
+        marked.resize(backward.unvisited.len(), Quad::default());
+        let mut level = Level { side: backward, layout: planes.layout, marked, entries: backward.end..backward.end };
+        let mut begins = backward.levels.iter().rev();
+
+        level.go_back_to(begins.next().copied().unwrap_or(0));
+        let is_on_level = |start: &&Pose| level.has(start.cell, table.start_control(**start));
+        let start = *problem.board.starts.iter().find(is_on_level).expect("the search met a start");
+        let mut cell = start.cell;
+        let mut control = table.start_control(start);
+        let mut path = String::new();
+        for &begin in begins {
+            level.go_back_to(begin);
+            let (bitboard, bit) = planes.layout.locate(cell);
+            let mut moves = table.control(control).moves.iter().zip(&kernel.move_guards[control.index()]);
+            let (step, _) = moves
+                .find(|&(step, &guard)| {
+                    planes.guard(guard, bitboard) & bit != 0 && level.has(cell.plus(step.by), step.next)
+                })
+                .expect("each level was reached from the one before");
+            push_label(&mut path, table.label(step.label));
+            cell = cell.plus(step.by);
+            control = step.next;
+        }
+        Answer { from: Some(start), path: Some(path), ..answer }
+    }
+
+    #[inline(always)]
+    fn reach<L: Lanes>(&mut self, lanes: L) -> Result<Answer, Abort> {
+        let Self { kernel, problem, .. } = *self;
+        let mut meter = Meter { kernel, problem, entries: 0 };
+        let Scratch { planes, forward: side, marked: ends, stood, .. } = &mut *self.scratch;
+        ends.clear();
+        ends.resize(side.unvisited.len(), Quad::default());
+        for_each_end(&kernel.guards.ends, &problem.board.goals, planes, |bitboard, control, cells| {
+            ends[side.item(bitboard, control)].0[lane_of(control)] |= cells
+        });
+        stood.clear();
+        stood.resize(planes.layout.len, 0);
+        let mut farthest = 0;
+        for level in 0.. {
+            // There is no other side to meet, so any array of this length will do.
+            side.settle(lanes, false, ends);
+            if side.frontier().is_empty() {
+                break;
+            }
+            meter.add(side)?;
+            // With one control state, every new state is a new cell.
+            if self.table.controls.len() == 1 || note_cells(side, stood) {
+                farthest = level;
+            }
+            if problem.rule.own_until {
+                for (states, &item) in side.states[..side.end].iter_mut().zip(&side.items) {
+                    *states = lanes.store(lanes.and_not(lanes.load(states), lanes.load(&ends[item as usize])));
+                }
+            }
+            side.expand(lanes, &kernel.forward, planes);
+        }
+        let (cells, goals) = count_cells(lanes, side, ends, planes.standable());
+        Ok(Answer::done(Reached { cells, goals, farthest: kernel.guards.cost.times(farthest) }))
+    }
+}
+
+/// Adds the frontier's cells to `stood`. True if any is new.
+#[inline(always)]
+fn note_cells(side: &Side, stood: &mut [u64]) -> bool {
+    let mut new_cells = 0;
+    for (&states, &item) in side.states[..side.end].iter().zip(&side.items) {
+        let stood = &mut stood[item as usize >> side.group_bits];
+        new_cells |= any_lane(states) & !*stood;
+        *stood |= any_lane(states);
+    }
+    new_cells != 0
+}
+
+/// The cells of the visited states, and of those among them that are `ends`.
+#[inline(always)]
+fn count_cells<L: Lanes>(lanes: L, side: &Side, ends: &[Quad], standable: &[u64]) -> (u64, u64) {
+    let groups = 1 << side.group_bits;
+    let mut cells = 0;
+    let mut goals = 0;
+    for ((ends, unvisited), &standable) in ends.chunks(groups).zip(side.unvisited.chunks(groups)).zip(standable) {
+        let mut stood = 0;
+        let mut ended = 0;
+        for (ends, unvisited) in ends.iter().zip(unvisited) {
+            let visited = lanes.and_not(lanes.load(&Quad([standable; 4])), lanes.load(unvisited));
+            stood |= any_lane(lanes.store(visited));
+            ended |= any_lane(lanes.store(lanes.and(visited, lanes.load(ends))));
+        }
+        cells += u64::from(stood.count_ones());
+        goals += u64::from(ended.count_ones());
+    }
+    (cells, goals)
+}
+
+/// One kept level of a side, spread out by item so that a state can be looked up in it.
+struct Level<'a> {
+    side: &'a Side,
+    layout: Bitboards,
+    marked: &'a mut [Quad],
+    entries: Range<usize>,
+}
+
+impl Level<'_> {
+    /// Becomes the level before, whose entries begin here.
+    fn go_back_to(&mut self, begin: usize) {
+        for entry in self.entries.clone() {
+            self.marked[self.side.items[entry] as usize] = Quad::default();
+        }
+        self.entries = begin..self.entries.start;
+        for entry in self.entries.clone() {
+            self.marked[self.side.items[entry] as usize] = self.side.states[entry];
+        }
+    }
+
+    fn has(&self, cell: Cell, control: ControlId) -> bool {
+        let (bitboard, bit) = self.layout.locate(cell);
+        self.marked[self.side.item(bitboard, control)].0[lane_of(control)] & bit != 0
+    }
+}

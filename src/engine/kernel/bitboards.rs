@@ -1,0 +1,143 @@
+//! A room as bitboards, which several kernels share.
+//!
+//! A *bitboard* is 8×8 cells in one `u64`, with cell (r, c) at bit 8r + c, so rows and columns are equally cheap. A
+//! *plane* is a set of a room's cells: here, its bitboards in reading order, with a border of empty ones that spares
+//! every bounds test.
+//!
+//! ```text
+//!   . . . .        a plane for 10×20 cells, with a border of one:
+//!   . A B C        the border on the left of a row also serves the right of the row above
+//!   . D E F
+//!   . . . . .
+//! ```
+
+use crate::base::grid::{Bits, Cell, Offset, Size, ones};
+use crate::language::board::{Board, KindSet};
+
+pub(super) const FIRST_ROW: u64 = 0xff;
+pub(super) const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+
+/// Where a room's bitboards lie in a plane.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Bitboards {
+    /// From a bitboard to the one below.
+    pub stride: usize,
+    /// The room's first bitboard, and one past its last.
+    pub first: usize,
+    pub end: usize,
+    /// Of the plane.
+    pub len: usize,
+}
+
+/// The part of a shift that takes cells of one bitboard into one other: `(bits & cells).rotate_left(rotation)`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Part {
+    /// To the other bitboard, in bitboards.
+    pub across: Offset,
+    pub cells: u64,
+    pub rotation: u32,
+}
+
+/// Splits a shift by `by` into one, two or four parts. A step east has two: the first seven columns stay in their
+/// bitboard, and the last goes to the next.
+pub(super) fn parts(by: Offset) -> impl Iterator<Item = Part> {
+    halves(by.dy).flat_map(move |vertical| {
+        let rows = ones(vertical.lines).fold(0, |cells, row| cells | FIRST_ROW << (8 * row));
+        halves(by.dx).map(move |horizontal| Part {
+            across: Offset { dy: vertical.across, dx: horizontal.across },
+            cells: rows & (horizontal.lines * FIRST_COLUMN),
+            rotation: (8 * vertical.within + horizontal.within).rem_euclid(64) as u32,
+        })
+    })
+}
+
+/// A part of a shift along one axis.
+struct Half {
+    /// A bit for each row, or column, that it takes.
+    lines: u64,
+    /// How far they go in bitboards, and then in cells.
+    across: i64,
+    within: i64,
+}
+
+fn halves(by: i64) -> impl Iterator<Item = Half> {
+    let (across, within) = (by.div_euclid(8), by.rem_euclid(8));
+    let near = Half { lines: 0xff >> within, across, within };
+    let far = Half { lines: 0xff & !near.lines, across: across + 1, within: within - 8 };
+    [near, far].into_iter().filter(|half| half.lines != 0)
+}
+
+impl Bitboards {
+    /// With a border for shifts of up to `radius` cells.
+    pub fn new(size: Size, radius: usize) -> Self {
+        let border = radius.div_ceil(8);
+        let across = size.cols.div_ceil(8);
+        let stride = across + border;
+        let first = border * stride + border;
+        let end = first + (size.rows.div_ceil(8) - 1) * stride + across;
+        Self { stride, first, end, len: end + first }
+    }
+
+    /// The cell's bitboard, and its bit there. The cell may be in the border.
+    #[inline]
+    pub fn locate(&self, cell: Cell) -> (usize, u64) {
+        let at = self.first.wrapping_add_signed(self.distance(Offset { dy: cell.row >> 3, dx: cell.col >> 3 }));
+        (at, 1 << (8 * (cell.row & 7) + (cell.col & 7)))
+    }
+
+    /// The top-left cell of a bitboard, in a plane with no border.
+    #[inline]
+    pub fn corner(&self, at: u32) -> Cell {
+        debug_assert_eq!(self.first, 0);
+        Cell { row: (8 * (at / self.stride as u32)).into(), col: (8 * (at % self.stride as u32)).into() }
+    }
+
+    /// How far apart two bitboards are in a plane.
+    #[inline]
+    pub fn distance(&self, across: Offset) -> isize {
+        across.dy as isize * self.stride as isize + across.dx as isize
+    }
+
+    /// Writes the cells whose kind is in `set` to a plane that starts empty.
+    #[inline(always)]
+    pub fn select(&self, board: &Board, set: &KindSet, spare: &mut Bits, plane: &mut [u64]) {
+        board.select(set, spare);
+        self.convert(board, spare, plane);
+    }
+
+    /// The same for cells that are given by their index on the board, with a spare word after them.
+    #[inline(always)]
+    pub fn convert(&self, board: &Board, cells: &Bits, plane: &mut [u64]) {
+        let Size { rows, cols } = board.size;
+        for top in (0..rows).step_by(8) {
+            for left in (0..cols).step_by(64) {
+                let width = (cols - left).min(64);
+                let mut eight = [0; 8];
+                for (row, bits) in (top..rows).zip(&mut eight) {
+                    *bits = cells.run(row * board.stride + left, width);
+                }
+                transpose_bytes(&mut eight);
+                let rest = &mut plane[self.first + top / 8 * self.stride + left / 8..];
+                match rest.first_chunk_mut() {
+                    // Bitboards past the row's end come out empty, and later rows overwrite theirs.
+                    Some(next_eight) => *next_eight = eight,
+                    None => rest.iter_mut().zip(eight).for_each(|(bitboard, bits)| *bitboard = bits),
+                }
+            }
+        }
+    }
+}
+
+/// Eight rows of 64 cells become eight bitboards, by swapping quarters of ever smaller squares of bytes.
+#[inline(always)]
+fn transpose_bytes(words: &mut [u64; 8]) {
+    for (gap, keep) in [(4, 0x0000_0000_ffff_ffff), (2, 0x0000_ffff_0000_ffff), (1, 0x00ff_00ff_00ff_00ff)] {
+        for upper in 0..8 {
+            if upper & gap == 0 {
+                let swapped = (words[upper] >> (8 * gap) ^ words[upper + gap]) & keep;
+                words[upper] ^= swapped << (8 * gap);
+                words[upper + gap] ^= swapped;
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The compiled rule, which all threads share.
+//!
+//! What depends on the rule alone is made at once. A program and a move table depend on a room's setting too (its params, the ranges
+//! of its vars), so there is one for each setting, made when rooms first ask for it. A table can take a second, and
+//! a dataset may have a new setting in every room. So the work allowed grows with the rooms that have asked, and until
+//! it is enough the table is *put off*. That decides only how fast an answer comes: see `strategy.rs`.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::bitboard::BitboardBfs;
+use super::layered::Layered;
+use super::queue::Queue;
+use super::rows::Rows;
+use super::vector::VectorBfs;
+use super::walker::Walker;
+use crate::engine::compile::program::Program;
+use crate::engine::compile::table::{NoTable, Table};
+use crate::engine::compile::{MAX_WORK, tabulate};
+use crate::language::board::Palette;
+use crate::language::rule::CheckedRule;
+use crate::language::semantics::Setting;
+
+/// Bounds the cache of tables, counted in moves. An entry counts as a few, with or without its table.
+const MAX_CACHED: usize = 100_000;
+const ENTRY_SIZE: usize = 20;
+/// The work allowed for a table at first, which takes a few milliseconds.
+const WORK_UP_FRONT: u64 = 20_000;
+
+pub(crate) struct CompiledRule {
+    pub rule: CheckedRule,
+    pub palette: Arc<Palette>,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    entries: FxHashMap<(Setting, Option<usize>), Arc<ForSetting>>,
+    size: usize,
+    /// How often it was emptied. The more often, the less a new table is given up front.
+    clearings: u32,
+}
+
+/// A kernel prepared on first use, or why it declines.
+pub(super) type Prepared<K> = OnceLock<Result<K, &'static str>>;
+
+/// What is compiled for one setting.
+#[derive(Default)]
+pub(super) struct ForSetting {
+    pub setting: Setting,
+    /// How many of the palette's kinds its table covers. `None` for rooms whose symbols no table covers.
+    pub kinds: Option<usize>,
+    program: OnceLock<Program>,
+    allowance: Mutex<Allowance>,
+    table: OnceLock<Result<Table, NoTable>>,
+    pub vector: Prepared<VectorBfs>,
+    pub rows: Prepared<Rows>,
+    pub suits_bitboard: Prepared<()>,
+    pub bitboard: Prepared<BitboardBfs>,
+    pub queue: Prepared<Queue>,
+    pub layered: Prepared<Layered>,
+    pub walker: Prepared<Walker>,
+}
+
+#[derive(Default)]
+struct Allowance {
+    earned: u64,
+    /// What the last try was allowed.
+    tried: u64,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl CompiledRule {
+    pub fn new(rule: CheckedRule) -> Self {
+        Self { palette: Arc::new(Palette::new(&rule.tiles)), rule, cache: Mutex::default() }
+    }
+
+    pub(super) fn program<'e>(&self, entry: &'e ForSetting) -> &'e Program {
+        entry.program.get_or_init(|| {
+            let program = Program::compile(&self.rule, &entry.setting);
+            lock(&self.cache).size += program.size;
+            program
+        })
+    }
+
+    pub(super) fn for_setting(&self, setting: &Setting, kinds: Option<usize>) -> Arc<ForSetting> {
+        let cache = &mut *lock(&self.cache);
+        let key = (setting.clone(), kinds);
+        if cache.size > MAX_CACHED && !cache.entries.contains_key(&key) {
+            *cache = Cache { clearings: cache.clearings.saturating_add(1), ..Cache::default() };
+        }
+        let entry = cache.entries.entry(key).or_insert_with(|| {
+            cache.size += ENTRY_SIZE;
+            let allowance = Mutex::new(Allowance { earned: WORK_UP_FRONT >> cache.clearings.min(10), tried: 0 });
+            Arc::new(ForSetting { setting: setting.clone(), kinds, allowance, ..ForSetting::default() })
+        });
+        entry.clone()
+    }
+
+    /// The table, or why there is none; `None` while it is put off. `work` is what the room that asks would repay.
+    pub(super) fn table<'e>(
+        &self,
+        entry: &'e ForSetting,
+        work: u64,
+        time: Option<Duration>,
+    ) -> Option<&'e Result<Table, NoTable>> {
+        if let Some(settled) = entry.table.get() {
+            return Some(settled);
+        }
+        let mut allowance = lock(&entry.allowance);
+        // The greatest table takes about a second, and none may take longer than a room is allowed.
+        let most = time.map_or(MAX_WORK, |time| MAX_WORK.min((time.as_secs_f64() * MAX_WORK as f64) as u64));
+        allowance.earned = allowance.earned.saturating_add(work).min(most);
+        // Each try is allowed four times the last, so the failed ones add up to little.
+        let is_due = allowance.earned > allowance.tried && allowance.earned >= (4 * allowance.tried).min(most);
+        if is_due && entry.table.get().is_none() {
+            allowance.tried = allowance.earned;
+            let made = tabulate(&self.rule, &entry.setting, &self.palette.narrowed(entry.kinds?), allowance.earned);
+            if allowance.earned == MAX_WORK || !matches!(made, Err(NoTable::TooLarge)) {
+                lock(&self.cache).size += made.as_ref().map_or(0, |table| table.moves().count());
+                entry.table.set(made).ok();
+            }
+        }
+        entry.table.get()
+    }
+}

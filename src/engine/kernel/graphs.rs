@@ -1,0 +1,82 @@
+//! Makes a room's graph with the fastest kernel that can supply it: the queue, the general kernel or the reference.
+//!
+//! As in `strategy.rs`, a table that was put off is made after all if the room does not fit without it.
+
+use super::compiled::{CompiledRule, ForSetting};
+use super::general::General;
+use super::name::Kernel;
+use super::queue::{FlatSpace, Queue};
+use super::spaces::{Hashed, StateSpace};
+use super::strategy::{Choice, WORK_PER_CELL};
+use crate::base::budget::Abort;
+use crate::base::decimal::Decimal;
+use crate::base::outcome::Limit;
+use crate::engine::compile::MAX_WORK;
+use crate::engine::search::graph::{Extent, Graph};
+use crate::language::semantics::{Problem, Reference, State};
+
+/// Which graph of a room is wanted.
+#[derive(Clone, Copy)]
+pub(crate) struct Query<'a> {
+    /// A state to begin in, with what it has cost to come there. By default, the room's starts.
+    pub from: Option<(&'a State, Decimal)>,
+    pub extent: Extent,
+}
+
+/// Gives `then` the graph, and the space that knows its states. `then` may be called again if it ends in a limit.
+pub(crate) fn with_graph<T>(
+    compiled: &CompiledRule,
+    problem: &Problem,
+    choice: Choice,
+    query: Query,
+    mut then: impl FnMut(Graph, &mut dyn StateSpace) -> Result<T, Abort>,
+) -> Result<T, Abort> {
+    let entry = compiled.for_setting(problem.setting, problem.board.legend.table_kinds());
+    let mut explore = |space: &mut dyn StateSpace| {
+        let start = |&pose| space.number(&State::start(problem, pose));
+        let starts = match query.from {
+            Some((state, _)) => vec![space.number(state)?],
+            None => problem.board.starts.iter().map(start).collect::<Result<_, _>>()?,
+        };
+        let spent = query.from.map_or(Decimal::ZERO, |(_, spent)| spent);
+        then(Graph::new(space, starts, spent, query.extent, &problem.budget)?, space)
+    };
+    let is_hasty = matches!(choice, Choice::Auto | Choice::Portable);
+    let takes_table = problem.rule.layers.is_empty() && (is_hasty || choice == Choice::Only(Kernel::Queue));
+    let work = if is_hasty { WORK_PER_CELL * problem.board.size.area() as u64 } else { MAX_WORK };
+    let first = takes_table.then(|| flat_space(compiled, &entry, problem, work)).flatten();
+    let is_put_off = takes_table && first.is_none();
+    match first.map(|mut space| explore(&mut space)) {
+        None | Some(Err(Abort::Declined(_) | Abort::Limit(Limit::Memory))) => {}
+        Some(result) => return result,
+    }
+    let general = match choice {
+        Choice::Only(Kernel::Reference) => Err(Abort::Declined("the reference was asked for")),
+        _ => General::new(problem, compiled.program(&entry)),
+    };
+    let result = match general.and_then(|general| explore(&mut Hashed::new(general, &problem.budget))) {
+        Err(Abort::Declined(_)) => explore(&mut Hashed::new(Reference::new(problem), &problem.budget)),
+        result => result,
+    };
+    if is_put_off
+        && matches!(result, Err(Abort::Limit(Limit::Memory | Limit::Work)))
+        && let Some(Ok(found)) = flat_space(compiled, &entry, problem, MAX_WORK).map(|mut space| explore(&mut space))
+    {
+        return Ok(found);
+    }
+    result
+}
+
+fn flat_space<'a>(
+    compiled: &CompiledRule,
+    entry: &'a ForSetting,
+    problem: &'a Problem<'a>,
+    work: u64,
+) -> Option<FlatSpace<'a>> {
+    entry.kinds?;
+    let table = compiled.table(entry, work, problem.budget.limits.time)?.as_ref().ok()?;
+    if table.until_unknown.is_some() || table.may_fault(problem.board.kinds_present()) {
+        return None;
+    }
+    FlatSpace::new(problem, table, entry.queue.get_or_init(|| Queue::prepare(table)).as_ref().ok()?).ok()
+}

@@ -1,0 +1,187 @@
+//! A table's guards as operations on whole planes, which the breadth-first kernels share.
+//!
+//! A *plane* is a set of a room's cells, a bit for each. A *source* plane is read straight from the room: its open
+//! cells, its ice, its goals. A *guard* plane is the cells where all the tests of a move hold. Each test is a source,
+//! shifted so that every cell sees the cell that it would test, and the guard is their AND:
+//!
+//! ```text
+//!   open                 1 1 1 0 1 1 1
+//!   one east is open     1 1 0 1 1 1 0
+//!   two east is open     1 0 1 1 1 0 0
+//!   guard of `go(2)`     1 0 0 1 1 0 0
+//! ```
+//!
+//! This file says which planes are needed, and depends on no room. Each kernel fills them in its own layout.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::decimal::Decimal;
+use crate::base::grid::{Bits, Offset};
+use crate::base::id::id_type;
+use crate::engine::compile::table::{ControlId, Guard, Move, Table, Test, Wants};
+use crate::language::board::KindSet;
+use crate::language::rule::tiles::{ClassId, WALL};
+use crate::language::rule::{CheckedRule, Mode};
+
+const MAX_MOVES: usize = 20_000;
+
+id_type! {
+    /// A guard plane.
+    GuardId
+}
+
+/// All are empty outside the room.
+pub(super) enum Source {
+    Kinds(KindSet),
+    /// The starts, or the goals.
+    Placed(ClassId),
+}
+
+/// One test of a guard: the source's bit at the offset `at`, XORed with `invert`.
+pub(super) struct Factor {
+    pub source: usize,
+    pub at: Offset,
+    pub invert: u64,
+}
+
+/// Where `until` holds.
+pub(super) enum Ends {
+    /// On any goal, in these control states. That needs no plane.
+    OnGoals(Vec<ControlId>),
+    Guarded(Vec<(ControlId, GuardId)>),
+}
+
+/// From the starts, or back from the ends.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Way {
+    Forward,
+    Backward,
+}
+
+/// A move as one side of a search takes it. Backwards, it leads from where the move ends to where it begins.
+pub(super) struct Directed<'t> {
+    pub step: &'t Move,
+    pub from: ControlId,
+    pub to: ControlId,
+    pub by: Offset,
+    /// The cells that it leaves and arrives at, as offsets from where the move begins.
+    pub leaves: Offset,
+    pub arrives: Offset,
+}
+
+pub(super) fn directed(table: &Table, way: Way) -> impl Iterator<Item = Directed<'_>> {
+    let moves = table.numbered_controls().flat_map(|(id, control)| control.moves.iter().map(move |step| (id, step)));
+    moves.map(move |(control, step)| {
+        let (here, there) = (Offset::HERE, step.by);
+        match way {
+            Way::Forward => Directed { step, from: control, to: step.next, by: there, leaves: here, arrives: there },
+            Way::Backward => {
+                Directed { step, from: step.next, to: control, by: here - there, leaves: there, arrives: here }
+            }
+        }
+    })
+}
+
+pub(super) struct Guards {
+    /// Of every action.
+    pub cost: Decimal,
+    /// The farthest that any plane is shifted.
+    pub radius: usize,
+    /// The first is the *standable* cells, those that any state can be in.
+    pub sources: Vec<Source>,
+    /// By id. The first has no test.
+    pub factors: Vec<Vec<Factor>>,
+    pub ends: Ends,
+    standable: Bits,
+    ids: FxHashMap<Guard, GuardId>,
+}
+
+impl Guards {
+    /// With the guards of `until`, and none of a move yet. The error says why planes cannot do.
+    pub fn new(rule: &CheckedRule, table: &Table, cost: Decimal) -> Result<Self, &'static str> {
+        if table.moves().count() > MAX_MOVES {
+            return Err("it has too many moves");
+        }
+        // A backward move tests cells as seen from its end.
+        let from_ends =
+            table.moves().flat_map(|step| step.guard.iter().map(|test| (test.at - step.by).length() as usize));
+        let standable = standable(table);
+        let mut guards = Self {
+            cost,
+            radius: from_ends.fold(table.radius, usize::max),
+            sources: vec![Source::Kinds(table.palette.set(standable.clone()))],
+            factors: Vec::new(),
+            ends: Ends::Guarded(Vec::new()),
+            standable,
+            ids: FxHashMap::default(),
+        };
+        guards.add(table, &[], Offset::HERE, Offset::HERE);
+        let ends =
+            table.numbered_controls().flat_map(|(id, control)| control.until.iter().map(move |guard| (id, guard)));
+        guards.ends = match rule.mode == Mode::Search && table.ends().all(|guard| *guard == [Test::ON_GOAL]) {
+            true => Ends::OnGoals(ends.map(|(id, _)| id).collect()),
+            false => Ends::Guarded(
+                ends.map(|(id, guard)| (id, guards.add(table, guard, Offset::HERE, Offset::HERE))).collect(),
+            ),
+        };
+        Ok(guards)
+    }
+
+    /// The plane of the cells from which a move applies, shifted by `seen_from`.
+    pub fn of_move(&mut self, table: &Table, step: &Move, seen_from: Offset) -> GuardId {
+        self.add(table, &step.guard, seen_from, step.by)
+    }
+
+    /// A search keeps to standable cells anyway, so at the two ends of a move most tests can be left out.
+    fn add(&mut self, table: &Table, tests: &[Test], seen_from: Offset, end: Offset) -> GuardId {
+        let is_needless = |test: &Test| {
+            (test.at == Offset::HERE || test.at == end)
+                && matches!(test.wants, Wants::Kinds(set) if self.standable.is_subset(&table.set(set).kinds))
+        };
+        let needed = tests.iter().filter(|test| !is_needless(test));
+        let mut tests: Guard = needed.map(|test| Test { at: test.at - seen_from, ..*test }).collect();
+        tests.sort_unstable();
+        if let Some(&known) = self.ids.get(&tests) {
+            return known;
+        }
+        let id = GuardId::new(self.factors.len());
+        let factors = tests.iter().map(|test| self.factor(table, test)).collect();
+        self.factors.push(factors);
+        self.ids.insert(tests, id);
+        id
+    }
+
+    fn factor(&mut self, table: &Table, test: &Test) -> Factor {
+        let (wanted, is_inverted) = match test.wants {
+            Wants::Class(class, member) => (Source::Placed(class), !member),
+            // Sources are empty outside the room, so a test that holds there is the opposite of one.
+            Wants::Kinds(set) if table.accepts_outside(set) => {
+                (Source::Kinds(table.palette.set(table.palette.inside().difference(&table.set(set).kinds))), true)
+            }
+            Wants::Kinds(set) => (Source::Kinds(table.set(set).clone()), false),
+        };
+        let is_same = |source: &Source| match (source, &wanted) {
+            (Source::Kinds(a), Source::Kinds(b)) => a.kinds == b.kinds,
+            (Source::Placed(a), Source::Placed(b)) => a == b,
+            _ => false,
+        };
+        let source = self.sources.iter().position(is_same).unwrap_or_else(|| {
+            self.sources.push(wanted);
+            self.sources.len() - 1
+        });
+        Factor { source, at: test.at, invert: if is_inverted { u64::MAX } else { 0 } }
+    }
+}
+
+/// The kinds that a start can be on, and those that some move ends on.
+fn standable(table: &Table) -> Bits {
+    let mut kinds = table.palette.inside().difference(&table.palette.members(WALL));
+    for step in table.moves().filter(|step| step.by != Offset::HERE) {
+        for test in step.guard.iter().filter(|test| test.at == step.by) {
+            if let Wants::Kinds(set) = test.wants {
+                kinds = kinds.union(&table.set(set).kinds);
+            }
+        }
+    }
+    kinds
+}

@@ -1,0 +1,181 @@
+//! A ring of buckets, for priorities that never fall and that rise by little at a time.
+//!
+//! ```text
+//!   priority >> shift    13   14   15 | 16   17   18        the ring turns as `current` passes each bucket
+//!   bucket                5    6    7 |  0    1    2
+//!   entries              a-b        c |       d-e-f
+//!                         ^ current
+//! ```
+//!
+//! A priority beyond the ring waits in a heap until the ring has turned that far, so one very dear move does not make
+//! the buckets too wide for the cheap ones.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::RangeInclusive;
+
+use crate::engine::compile::table::ControlId;
+
+/// A state, and the distance at which it was queued.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Entry {
+    pub distance: u64,
+    pub at: u32,
+    pub control: ControlId,
+}
+
+/// A ring of exact buckets has up to 2^12. Any other spans no more than 255 of the least rise.
+const EXACT_BITS: u32 = 12;
+const WIDEST_SPREAD: u64 = 255;
+
+/// The end of a list.
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Node {
+    entry: Entry,
+    priority: u64,
+    next: u32,
+}
+
+/// Each bucket is a linked list in one array. A freed node is the next one used, so the nodes stay in the cache.
+#[derive(Default)]
+pub(super) struct Buckets {
+    /// The first node of each bucket.
+    ring: Vec<u32>,
+    nodes: Vec<Node>,
+    beyond: BinaryHeap<Reverse<(u64, Entry)>>,
+    /// The list of unused nodes.
+    free: u32,
+    /// A bit for each bucket that may hold entries.
+    occupied: Vec<u64>,
+    /// A bucket holds the priorities that agree above this many bits.
+    shift: u32,
+    mask: u64,
+    current: u64,
+    /// Unless the newest go first: the current bucket as it was, which leaves before what has joined it since.
+    leaving: u32,
+    newest_first: bool,
+}
+
+impl Buckets {
+    pub const BYTES_AN_ENTRY: usize = size_of::<Node>();
+
+    /// Empties the ring, and sizes it for priorities that rise by these amounts, in buckets no finer than `finest` bits.
+    pub fn reset(&mut self, rises: RangeInclusive<u64>, finest: u32, newest_first: bool) {
+        let bits_for = |rise: u64| (64 - rise.leading_zeros()).saturating_sub(finest);
+        // Exact buckets are worth a large ring. Inexact ones are better few, so that they stay in the cache.
+        let widest = bits_for(rises.start().saturating_mul(WIDEST_SPREAD)).max(EXACT_BITS);
+        let needed = bits_for(*rises.end()).min(widest);
+        let bits = if needed <= EXACT_BITS { needed.max(6) } else { 8 };
+        self.shift = finest + needed.saturating_sub(bits);
+        self.mask = (1 << bits) - 1;
+        self.ring.clear();
+        self.ring.resize(1 << bits, NONE);
+        self.nodes.clear();
+        self.beyond.clear();
+        self.occupied.clear();
+        self.occupied.resize(1 << (bits - 6), 0);
+        self.current = 0;
+        self.free = NONE;
+        self.leaving = NONE;
+        self.newest_first = newest_first;
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Node>() * (self.nodes.len() + self.beyond.len())
+    }
+
+    /// Skips ahead to the bucket of the least priority that will be pushed.
+    pub fn begin_at(&mut self, priority: u64) {
+        self.current = priority >> self.shift;
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, priority: u64, entry: Entry) {
+        if self.is_beyond(priority) {
+            return self.push_beyond(priority, entry.distance, entry.at, entry.control);
+        }
+        let bucket = (priority >> self.shift & self.mask) as usize;
+        self.occupied[bucket / 64] |= 1 << (bucket % 64);
+        let node = Node { entry, priority, next: self.ring[bucket] };
+        if let Some(unused) = self.nodes.get_mut(self.free as usize) {
+            self.ring[bucket] = self.free;
+            self.free = unused.next;
+            *unused = node;
+        } else {
+            self.ring[bucket] = self.nodes.len() as u32;
+            self.nodes.push(node);
+        }
+    }
+
+    #[inline]
+    fn is_beyond(&self, priority: u64) -> bool {
+        priority >> self.shift > self.current + self.mask
+    }
+
+    /// It takes the entry in parts, so that the caller can keep those in registers.
+    #[cold]
+    #[inline(never)]
+    fn push_beyond(&mut self, priority: u64, distance: u64, at: u32, control: ControlId) {
+        self.beyond.push(Reverse((priority, Entry { distance, at, control })));
+    }
+
+    /// Turns the ring to the next bucket that may hold entries, and brings in those that it then reaches.
+    #[inline]
+    fn turn(&mut self, from: usize) -> Option<()> {
+        self.current = match self.gap_after(from) {
+            Some(gap) => self.current + gap,
+            None => self.beyond.peek()?.0.0 >> self.shift,
+        };
+        if !self.beyond.is_empty() {
+            self.bring_in();
+        }
+        Some(())
+    }
+
+    #[cold]
+    fn bring_in(&mut self) {
+        while let Some(&Reverse((priority, entry))) = self.beyond.peek().filter(|first| !self.is_beyond(first.0.0)) {
+            self.beyond.pop();
+            self.push(priority, entry);
+        }
+    }
+
+    /// An entry of the lowest bucket with its priority, unless all that are left have a priority above `limit`.
+    #[inline]
+    pub fn pop(&mut self, limit: u64) -> Option<(u64, Entry)> {
+        loop {
+            let at = (self.current & self.mask) as usize;
+            if !self.newest_first && self.leaving == NONE {
+                self.leaving = std::mem::replace(&mut self.ring[at], NONE);
+            }
+            let head = if self.newest_first { &mut self.ring[at] } else { &mut self.leaving };
+            let first = *head;
+            if let Some(node) = self.nodes.get_mut(first as usize) {
+                *head = node.next;
+                node.next = self.free;
+                self.free = first;
+                return Some((node.priority, node.entry));
+            }
+            self.occupied[at / 64] &= !(1 << (at % 64));
+            self.turn(at)?;
+            if self.current > limit >> self.shift {
+                return None;
+            }
+        }
+    }
+
+    /// How far it is round the ring to the next bucket that may hold entries.
+    #[inline]
+    fn gap_after(&self, at: usize) -> Option<u64> {
+        let rest = self.occupied[at / 64] >> (at % 64);
+        if rest != 0 {
+            return Some(rest.trailing_zeros().into());
+        }
+        let words = self.occupied.len();
+        let word = |ahead: usize| self.occupied[(at / 64 + ahead) & (words - 1)];
+        let ahead = (1..=words).find(|&ahead| word(ahead) != 0)?;
+        Some((ahead * 64 - at % 64) as u64 + u64::from(word(ahead).trailing_zeros()))
+    }
+}

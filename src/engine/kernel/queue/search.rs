@@ -1,0 +1,249 @@
+//! A*, and what is read off its distances afterwards.
+
+use super::branches::{Queue, STOP};
+use super::buckets::{Buckets, Entry};
+use super::flat::{Effect, Flat, HEAVY, Layout, NEVER, Then};
+use super::heuristic::Heuristic;
+use super::stepping::TOO_FAR;
+use crate::base::budget::Abort;
+use crate::base::decimal::Decimal;
+use crate::base::outcome::{Limit, Outcome};
+use crate::engine::compile::table::{ControlId, LabelId, Table};
+use crate::engine::kernel::answer::{Answer, Reached};
+use crate::engine::search::StateId;
+use crate::engine::search::best_paths::{self, Labelled, TightEdge};
+use crate::language::rule::Mode;
+use crate::language::semantics::Problem;
+
+const EXPANSIONS_BETWEEN_CHECKS: usize = 256;
+
+#[derive(Default)]
+pub(in crate::engine::kernel) struct Scratch {
+    flat: Flat,
+    buckets: Buckets,
+    /// [`NEVER`] for every state that is not listed in `touched`, so a short search need not clear them all.
+    distances: Vec<u64>,
+    touched: Vec<StateId>,
+}
+
+impl Queue {
+    /// The flat room, and for each state a distance, and a count if paths are wanted.
+    pub fn footprint(&self, problem: &Problem, table: &Table) -> usize {
+        let layout = Layout::new(problem.board, table, self);
+        let per_state = size_of::<u64>() * if problem.wanted.needs_paths() { 2 } else { 1 };
+        match layout.len * table.controls.len() {
+            states if states >= STOP.index() => usize::MAX,
+            states => per_state * states + Flat::bytes(&layout, self),
+        }
+    }
+
+    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
+        let Scratch { flat, buckets, distances, touched } = scratch;
+        flat.lay_out(problem.board, table, self);
+        let states = flat.layout.len * table.controls.len();
+        touched.drain(..).for_each(|state| distances[state.index()] = NEVER);
+        distances.resize(distances.len().max(states), NEVER);
+
+        let distances = &mut distances[..states];
+        let mut search = Search { queue: self, problem, table, flat, distances, touched, best: NEVER };
+        let starts = problem.board.starts.iter();
+        let starts: Vec<_> =
+            starts.map(|start| flat.state(table.start_control(*start), flat.layout.index(start.cell))).collect();
+        problem.budget.hold_or_decline(self.footprint(problem, table) + Buckets::BYTES_AN_ENTRY * starts.len())?;
+        search.label_states(&starts, buckets)?;
+        match problem.rule.mode {
+            Mode::Reach => Ok(Answer::done(search.reached())),
+            _ if search.best == NEVER => Ok(Answer::unreachable()),
+            _ => search.answer(&starts),
+        }
+    }
+}
+
+struct Search<'a> {
+    queue: &'a Queue,
+    problem: &'a Problem<'a>,
+    table: &'a Table,
+    flat: &'a Flat,
+    distances: &'a mut [u64],
+    touched: &'a mut Vec<StateId>,
+    /// The distance of the nearest answer so far.
+    best: u64,
+}
+
+impl Search<'_> {
+    fn cost(&self, distance: u64) -> Decimal {
+        self.queue.unit.times(distance >> self.flat.layout.step_bits)
+    }
+
+    fn most_steps(&self) -> u64 {
+        (1 << self.flat.layout.step_bits) - 1
+    }
+
+    #[inline(always)]
+    fn until(&self, control: ControlId, at: usize) -> bool {
+        self.flat.until(self.queue, self.table, control, at)
+    }
+
+    /// Queues the starts, and gives the heuristic that they were queued by.
+    fn begin(&mut self, starts: &[StateId], buckets: &mut Buckets) -> Heuristic {
+        let (board, flat) = (self.problem.board, self.flat);
+        let heuristic = Heuristic::new(&board.goals, board.size, flat.prices, HEAVY)
+            .filter(|_| self.problem.rule.mode == Mode::Search && self.queue.ends_on_goal);
+        // Taking the newest of equals dives to the goal, but with free moves it would find the fewest steps last.
+        buckets.reset(
+            flat.lightest..=2 * flat.heaviest,
+            flat.layout.step_bits,
+            heuristic.is_some() && !flat.has_free_moves,
+        );
+        let heuristic = heuristic.unwrap_or_default();
+        buckets.begin_at(board.start_cells.iter().map(|&cell| heuristic.at(cell)).min().unwrap_or(0));
+        for &start in starts {
+            let (control, at) = self.flat.split(start);
+            self.distances[start.index()] = 0;
+            self.touched.push(start);
+            buckets.push(heuristic.at(flat.layout.cell(at)), Entry { distance: 0, at: at as u32, control });
+        }
+        heuristic
+    }
+
+    /// Labels every state that can lie on a best path with its distance; in reach, every state.
+    #[inline(never)]
+    fn label_states(&mut self, starts: &[StateId], buckets: &mut Buckets) -> Result<(), Abort> {
+        let heuristic = self.begin(starts, buckets);
+        let layout = self.flat.layout;
+        let is_search = self.problem.rule.mode == Mode::Search;
+        let ends_at_until = is_search || self.problem.rule.own_until;
+        // States that tie with the answer matter only to its paths.
+        let skip_ties = u64::from(!self.problem.wanted.needs_paths());
+        let most_steps = self.most_steps();
+        let mut expansions = 0;
+        while let Some((priority, entry @ Entry { distance, control, .. })) = buckets.pop(self.best) {
+            let at = entry.at as usize;
+            if distance != self.distances[self.flat.state(control, at).index()] || priority + skip_ties > self.best {
+                continue;
+            }
+            if ends_at_until && self.until(control, at) {
+                self.best = if is_search { distance } else { NEVER };
+                continue;
+            }
+            if distance >= NEVER - 2 * HEAVY || distance & most_steps == most_steps {
+                return Err(TOO_FAR);
+            }
+            expansions += 1;
+            if expansions % EXPANSIONS_BETWEEN_CHECKS == 0 {
+                self.check_limits(expansions, buckets)?;
+            }
+            self.expand(entry, |entry| {
+                buckets.push(entry.distance + heuristic.at(layout.cell(entry.at as usize)), entry)
+            })?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn check_limits(&self, expansions: usize, buckets: &Buckets) -> Result<(), Abort> {
+        let budget = &self.problem.budget;
+        budget.tick(EXPANSIONS_BETWEEN_CHECKS as u64)?;
+        let lists = size_of_val(&self.touched[..]) + buckets.bytes();
+        budget.hold_or_decline(self.queue.footprint(self.problem, self.table) + lists)?;
+        // Wide buckets can make states improve again and again.
+        if expansions > 4 * self.distances.len() { Err(Abort::Declined("its costs are too far apart")) } else { Ok(()) }
+    }
+
+    /// Takes every branch from one state. `queue` gets each state that is then nearer than was known.
+    #[inline(always)]
+    fn expand(&mut self, from: Entry, mut queue: impl FnMut(Entry)) -> Result<(), Abort> {
+        let (lookup, len) = (self.flat.lookup(), self.flat.layout.len);
+        let at = from.at as usize;
+        for branch in &self.flat.branches[from.control.index()] {
+            let first = (lookup.effect(branch, at), at.wrapping_add_signed(branch.by));
+            let (effect, to) = match &branch.then {
+                Then::Nothing => first,
+                Then::Slide(slide) => lookup.slide(slide, first.0, first.1),
+                Then::More => match self.flat.finish(&self.problem.budget, first.0, first.1)? {
+                    Some((Effect { weight, next: STOP }, _)) => {
+                        self.best = self.best.min(from.distance + weight);
+                        continue;
+                    }
+                    Some(end) => end,
+                    None => continue,
+                },
+            };
+            let (distance, state) = (from.distance + effect.weight, effect.next.index() * len + to);
+            if distance < self.distances[state] {
+                self.distances[state] = distance;
+                self.touched.push(StateId::new(state));
+                queue(Entry { distance, at: to as u32, control: effect.next });
+            }
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, starts: &[StateId]) -> Result<Answer, Abort> {
+        let mut answer = Answer::after(Outcome::Goal, self.best & self.most_steps(), self.cost(self.best));
+        if self.problem.wanted.needs_paths() {
+            let found =
+                match best_paths::find(self, starts, self.problem.wanted.best_paths, &self.problem.budget, &mut |_| ())
+                {
+                    Err(Abort::Limit(Limit::Memory)) => {
+                        Err(Abort::Declined("its paths for this room would not fit in memory"))
+                    }
+                    found => found,
+                }?;
+            let labels: Vec<_> = found.actions.iter().map(|&label| self.table.label(label)).collect();
+            answer.from = Some(self.problem.board.starts[found.start]);
+            answer.path = Some(labels.join(" "));
+            answer.best_paths = Some(found.count);
+        }
+        Ok(answer)
+    }
+
+    fn reached(&self) -> Reached {
+        let mut nearest = vec![NEVER; self.flat.layout.len];
+        let mut is_goal = vec![false; self.flat.layout.len];
+        for &state in self.touched.iter() {
+            let (control, at) = self.flat.split(state);
+            nearest[at] = nearest[at].min(self.distances[state.index()]);
+            is_goal[at] |= self.until(control, at);
+        }
+        nearest.retain(|&distance| distance != NEVER);
+        Reached {
+            cells: nearest.len() as u64,
+            goals: is_goal.iter().filter(|&&is_goal| is_goal).count() as u64,
+            farthest: self.cost(nearest.into_iter().max().unwrap_or(0)),
+        }
+    }
+}
+
+impl Labelled for Search<'_> {
+    type Action = LabelId;
+
+    fn state_count(&self) -> usize {
+        self.distances.len()
+    }
+
+    fn is_answer(&mut self, state: StateId) -> Result<bool, Abort> {
+        let (control, at) = self.flat.split(state);
+        Ok(self.distances[state.index()] == self.best && self.until(control, at))
+    }
+
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<LabelId>>) -> Result<(), Abort> {
+        let distance = self.distances[state.index()];
+        if distance >= self.best {
+            return Ok(());
+        }
+        let (control, at) = self.flat.split(state);
+        for (flat, branch) in self.flat.branches[control.index()].iter().zip(&self.queue.branches[control.index()]) {
+            let first = self.flat.lookup().effect(flat, at);
+            let Some((effect, end)) = self.flat.finish(&self.problem.budget, first, at.wrapping_add_signed(flat.by))?
+            else {
+                continue;
+            };
+            let to = (effect.next != STOP).then(|| self.flat.state(effect.next, end));
+            if distance + effect.weight == to.map_or(self.best, |to| self.distances[to.index()]) {
+                edges.push(TightEdge { action: branch.label, to });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! The flat room as the supplier of a graph.
+
+use super::branches::{Queue, STOP};
+use super::flat::{Flat, NEVER, Then};
+use crate::base::budget::Abort;
+use crate::base::decimal::Decimal;
+use crate::engine::compile::table::{ControlId, ControlState, Table};
+use crate::engine::kernel::spaces::StateSpace;
+use crate::engine::search::StateId;
+use crate::engine::search::graph::{self, Edges, Space, WayId};
+use crate::language::semantics::world::Agent;
+use crate::language::semantics::{Problem, State};
+
+pub(in crate::engine::kernel) struct FlatSpace<'a> {
+    problem: &'a Problem<'a>,
+    table: &'a Table,
+    queue: &'a Queue,
+    flat: Flat,
+    numbers: Numbers,
+    /// For each branch of each control state: the weight that it last had, and the way that this was.
+    last_ways: Vec<Vec<(u64, WayId)>>,
+    footprint: usize,
+}
+
+struct Numbers {
+    /// By the flat room's index of a state: one more than its number, or 0.
+    by_index: Vec<u32>,
+    /// By number.
+    met: Vec<(ControlId, u32)>,
+}
+
+impl Numbers {
+    #[inline]
+    fn of(&mut self, flat: &Flat, control: ControlId, at: usize) -> StateId {
+        let number = &mut self.by_index[flat.state(control, at).index()];
+        if *number == 0 {
+            self.met.push((control, at as u32));
+            *number = self.met.len() as u32;
+        }
+        StateId::new(*number as usize - 1)
+    }
+}
+
+impl<'a> FlatSpace<'a> {
+    pub fn new(problem: &'a Problem<'a>, table: &'a Table, queue: &'a Queue) -> Result<Self, Abort> {
+        let footprint = queue.footprint(problem, table);
+        problem.budget.hold_or_decline(footprint)?;
+        let mut flat = Flat::default();
+        flat.lay_out(problem.board, table, queue);
+        let numbers = Numbers { by_index: vec![0; flat.layout.len * table.controls.len()], met: Vec::new() };
+        let last_ways = queue.branches.iter().map(|all| vec![(NEVER, WayId::default()); all.len()]).collect();
+        Ok(Self { problem, table, queue, flat, numbers, last_ways, footprint })
+    }
+}
+
+impl Space for FlatSpace<'_> {
+    fn len(&self) -> usize {
+        self.numbers.met.len()
+    }
+
+    fn bytes(&self) -> usize {
+        self.footprint + 2 * size_of_val(&self.numbers.met[..])
+    }
+
+    fn until(&mut self, state: StateId) -> Result<bool, Abort> {
+        let (control, at) = self.numbers.met[state.index()];
+        Ok(self.flat.until(self.queue, self.table, control, at as usize))
+    }
+
+    fn expand(&mut self, state: StateId, _: Decimal, edges: &mut Edges) -> Result<(), Abort> {
+        let (control, at) = self.numbers.met[state.index()];
+        let (flat, at) = (&self.flat, at as usize);
+        let branches = flat.branches[control.index()].iter().zip(&self.queue.branches[control.index()]);
+        for ((branch, of_table), last) in branches.zip(&mut self.last_ways[control.index()]) {
+            let first = (flat.lookup().effect(branch, at), at.wrapping_add_signed(branch.by));
+            let end = match branch.then {
+                Then::Nothing => Some(first).filter(|(effect, _)| effect.weight < NEVER),
+                _ => flat.finish(&self.problem.budget, first.0, first.1)?,
+            };
+            let Some((effect, end)) = end else { continue };
+            if last.0 != effect.weight {
+                let cost = self.queue.unit.times(effect.weight >> flat.layout.step_bits);
+                *last = (effect.weight, edges.way(of_table.action, cost));
+            }
+            edges.push(last.1, if effect.next == STOP { graph::STOP } else { self.numbers.of(flat, effect.next, end) });
+        }
+        Ok(())
+    }
+}
+
+impl StateSpace for FlatSpace<'_> {
+    fn number(&mut self, State { agent, .. }: &State) -> Result<StateId, Abort> {
+        let state = ControlState { heading: agent.heading, vars: agent.vars.clone(), resume: None };
+        let control = self.table.control_ids.get(&state).ok_or(Abort::Declined("the table lacks this state"))?;
+        Ok(self.numbers.of(&self.flat, *control, self.flat.layout.index(agent.cell)))
+    }
+
+    fn state(&mut self, id: StateId) -> State {
+        let (control, at) = self.numbers.met[id.index()];
+        let ControlState { heading, ref vars, .. } = self.table.control(control).state;
+        State {
+            agent: Agent { cell: self.flat.layout.cell(at as usize), heading, vars: vars.clone() },
+            layers: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The configurations met so far, each with its planes.
+
+use super::moves::{Moves, Word};
+use crate::base::budget::{Abort, Budget};
+use crate::engine::compile::program::Machine;
+use crate::engine::search::{StateId, StateSet};
+
+/// Planes may take this many words for each state, beyond a first allowance.
+const MOST_WORDS_A_STATE: usize = 32;
+const WORDS_UP_FRONT: usize = 1 << 18;
+
+pub(super) enum Compiled {
+    /// With how many of its states have been interpreted.
+    NotYet(usize),
+    Never,
+    Moves(Box<Moves>),
+}
+
+pub(super) struct Configurations<'a> {
+    budget: &'a Budget<'a>,
+    set: StateSet,
+    key: Vec<u64>,
+    pub plane_words: usize,
+    pub compiled: Vec<Compiled>,
+    /// For a rule whose `until` does not ask where the agent is: whether it holds, once that is known.
+    pub until: Vec<Option<bool>>,
+    /// A plane for each configuration: the states that belong to some level, and those of them that are being gathered
+    /// into the present one.
+    pub seen: Vec<u64>,
+    pub gathered: Vec<u64>,
+    /// If the rule has `after`, another: the cells where it has been run, by an action that had only moved the agent.
+    pub followed: Option<Vec<u64>>,
+    /// If paths are wanted: for each state, the number from 1 of its level.
+    pub levels: Option<Vec<u32>>,
+    /// How many states have been met, and the bytes that are held elsewhere.
+    pub states: usize,
+    pub other_bytes: usize,
+}
+
+impl<'a> Configurations<'a> {
+    pub fn new(machine: &Machine<'a>, plane_words: usize, with_levels: bool, has_after: bool) -> Self {
+        let mut key = Vec::new();
+        machine.save_configuration(&mut key);
+        Self {
+            budget: &machine.problem.budget,
+            set: StateSet::new(key.len()),
+            key,
+            plane_words,
+            compiled: Vec::new(),
+            until: Vec::new(),
+            seen: Vec::new(),
+            gathered: Vec::new(),
+            followed: has_after.then(Vec::new),
+            levels: with_levels.then(Vec::new),
+            states: 0,
+            other_bytes: 0,
+        }
+    }
+
+    pub fn get(&self, configuration: u32) -> &[u64] {
+        self.set.get(StateId::new(configuration as usize))
+    }
+
+    /// The number of the machine's configuration.
+    #[inline]
+    pub fn number(&mut self, machine: &Machine) -> Result<StateId, Abort> {
+        machine.save_configuration(&mut self.key);
+        // In a world that moves by itself, each action of a state leads to the same one. Comparing is quicker than hashing.
+        if let Some(newest) = self
+            .compiled
+            .len()
+            .checked_sub(1)
+            .map(StateId::new)
+            .filter(|&newest| self.key.len() > 32 && self.set.get(newest) == self.key)
+        {
+            return Ok(newest);
+        }
+        let configuration = self.set.insert(&self.key, self.budget, 0)?;
+        if configuration.index() == self.compiled.len() {
+            self.add()?;
+        }
+        Ok(configuration)
+    }
+
+    fn add(&mut self) -> Result<(), Abort> {
+        let words = self.seen.len() + self.plane_words;
+        if words > WORDS_UP_FRONT.max(16 * self.plane_words) + MOST_WORDS_A_STATE * self.states || words >= 1 << 26 {
+            return Err(Abort::Declined("its configurations have too few states each"));
+        }
+        self.compiled.push(Compiled::NotYet(0));
+        self.until.push(None);
+        self.check_memory()?;
+        self.seen.resize(words, 0);
+        self.gathered.resize(words, 0);
+        self.followed.iter_mut().for_each(|followed| followed.resize(words, 0));
+        self.levels.iter_mut().for_each(|levels| levels.resize(64 * words, 0));
+        self.budget.tick(self.plane_words as u64).map_err(Abort::from)
+    }
+
+    pub fn check_memory(&self) -> Result<(), Abort> {
+        let planes = 2 + usize::from(self.followed.is_some());
+        let bytes_a_word = planes * size_of::<u64>() + if self.levels.is_some() { 64 * size_of::<u32>() } else { 0 };
+        // A vector that grows may be twice as large as it need be.
+        let own = 2 * self.compiled.len() * (self.plane_words * bytes_a_word + size_of::<Compiled>());
+        Ok(self.budget.hold(self.set.bytes() + own + self.other_bytes)?)
+    }
+
+    /// Notes that `after` is run from a word's one state, and says whether it has been before.
+    #[inline]
+    pub fn follow(&mut self, word: &Word) -> bool {
+        let place = self.place(word);
+        let Some(followed) = &mut self.followed else { return false };
+        let is_repeat = followed[place] & word.bits != 0;
+        followed[place] |= word.bits;
+        is_repeat
+    }
+
+    #[inline(always)]
+    pub fn place(&self, word: &Word) -> usize {
+        word.configuration as usize * self.plane_words + word.at as usize
+    }
+}

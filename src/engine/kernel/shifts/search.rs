@@ -1,0 +1,415 @@
+//! Takes level after level, and goes back over them for paths.
+
+use std::cell::RefCell;
+
+use super::configurations::{Compiled, Configurations};
+use super::moves::{Buffers, Moves, Word};
+use crate::base::budget::Abort;
+use crate::base::decimal::Decimal;
+use crate::base::grid::{Cell, Offset, ones};
+use crate::base::outcome::{Limit, Outcome};
+use crate::engine::compile::program::{Machine, Program};
+use crate::engine::kernel::answer::Answer;
+use crate::engine::kernel::bitboards::Bitboards;
+use crate::engine::kernel::modes::{self, Tally};
+use crate::engine::search::best_paths::{Labelled, TightEdge};
+use crate::engine::search::dijkstra::Distance;
+use crate::engine::search::{Levels, StateId};
+use crate::language::rule::Mode;
+use crate::language::rule::expr::Uses;
+use crate::language::semantics::Problem;
+use crate::language::transitions::{ActionId, Then, Transition};
+
+/// Making a configuration's shifts takes about as long as interpreting this many states, and one more for every eight
+/// words of a plane. The tests' rooms are small, and must get shifts too.
+const STATES_FOR_SHIFTS: usize = if cfg!(test) { 3 } else { 24 };
+
+pub(in crate::engine::kernel) fn run(problem: &Problem, program: &Program) -> Result<Answer, Abort> {
+    match Search::new(problem, program).and_then(Search::answer) {
+        Err(Abort::Limit(Limit::Memory | Limit::Work) | Abort::Fault(_)) => {
+            Err(Abort::Declined("the room has a fault, or is past a limit"))
+        }
+        result => result,
+    }
+}
+
+struct Search<'a> {
+    problem: &'a Problem<'a>,
+    program: &'a Program,
+    machine: Machine<'a>,
+    /// The configuration that the machine is in.
+    loaded: Option<u32>,
+    configurations: Configurations<'a>,
+    layout: Bitboards,
+    levels: Levels<Word>,
+    /// Scratch memory, for the words that moves lead to and for the actions of one state.
+    buffers: Buffers,
+    found: Vec<(Distance, (ActionId, Cell), Option<Word>)>,
+    /// Of each level so far, if paths are wanted.
+    distances: Vec<Distance>,
+    shift_bytes: usize,
+    /// What the first action to come to `after` had cost by then.
+    cost_before_after: Option<Decimal>,
+    /// Of the nearest answer so far.
+    best: Distance,
+}
+
+#[inline]
+fn word_of(layout: &Bitboards, configuration: StateId, cell: Cell) -> Word {
+    let (at, bits) = layout.locate(cell);
+    Word { configuration: configuration.index() as u32, at: at as u32, bits }
+}
+
+/// Each of a word's states: its bit, and its cell.
+#[inline]
+fn cells(layout: &Bitboards, word: &Word) -> impl Iterator<Item = (u64, Cell)> + use<> {
+    let corner = layout.corner(word.at);
+    ones(word.bits).map(move |bit| (1 << bit, corner.plus(Offset { dy: bit as i64 / 8, dx: bit as i64 % 8 })))
+}
+
+impl<'a> Search<'a> {
+    fn new(problem: &'a Problem<'a>, program: &'a Program) -> Result<Self, Abort> {
+        let machine = Machine::new(problem, program.slots)?;
+        let layout = Bitboards::new(problem.board.size, 0);
+        Ok(Self {
+            problem,
+            program,
+            configurations: Configurations::new(&machine, layout.len, modes::needs_paths(problem), program.has_after),
+            machine,
+            loaded: None,
+            layout,
+            levels: Levels::default(),
+            buffers: Buffers::default(),
+            found: Vec::new(),
+            distances: Vec::new(),
+            shift_bytes: 0,
+            cost_before_after: None,
+            best: Distance::UNSEEN,
+        })
+    }
+
+    fn answer(mut self) -> Result<Answer, Abort> {
+        let Problem { rule, board, .. } = self.problem;
+        let starts = self.starts()?;
+        self.levels.at(Distance::ZERO).extend(&starts);
+        let mut tally = (rule.mode == Mode::Reach).then(|| Tally::new(board.size));
+        while let Some((distance, mut level)) = self.levels.pop() {
+            if distance > self.best {
+                // These come after the answer, but a fault in their deadlines counts all the same.
+                self.drop_late(&mut level, distance)?;
+                continue;
+            }
+            self.gather(&mut level, distance)?;
+            for words in level.chunk_by_mut(|a, b| a.configuration == b.configuration) {
+                self.compile_if_due(words)?;
+                self.test_until(words, distance, tally.as_mut())?;
+            }
+            if distance < self.best {
+                level
+                    .chunk_by(|a, b| a.configuration == b.configuration)
+                    .try_for_each(|words| self.expand(words, distance))?;
+            }
+            self.levels.recycle(level);
+        }
+        // So does one in a start's, if an action leads back there.
+        self.drop_late(&mut starts.clone(), Distance::UNSEEN)?;
+        match (tally, self.best) {
+            (Some(tally), _) => tally.answer(self.problem),
+            (_, Distance::UNSEEN) => Ok(Answer::unreachable()),
+            (_, best) => {
+                let starts: Vec<_> = starts.iter().map(|start| self.state(start)).collect();
+                modes::searched(self.problem, &mut self, &starts, best)
+            }
+        }
+    }
+
+    fn starts(&mut self) -> Result<Vec<Word>, Abort> {
+        let board = self.problem.board;
+        self.problem.budget.hold(3 * size_of::<Word>() * board.starts.len())?;
+        let mut by_heading = [None; 8];
+        let mut starts = Vec::new();
+        for &pose in &board.starts {
+            let known = &mut by_heading[pose.heading.unwrap_or_default().eighths()];
+            let configuration = match *known {
+                Some(configuration) => configuration,
+                None => {
+                    self.machine.start(pose);
+                    *known.insert(self.configurations.number(&self.machine)?)
+                }
+            };
+            starts.push(word_of(&self.layout, configuration, pose.cell));
+        }
+        Ok(starts)
+    }
+
+    /// For a word of one state.
+    fn state(&self, word: &Word) -> StateId {
+        StateId::new(64 * self.configurations.place(word) + word.bits.trailing_zeros() as usize)
+    }
+
+    #[inline]
+    fn load(&mut self, configuration: u32) {
+        if self.loaded.replace(configuration) != Some(configuration) {
+            self.machine.restore_configuration(self.configurations.get(configuration));
+        }
+    }
+
+    #[inline]
+    fn go_to(&mut self, word: &Word, cell: Cell) {
+        self.load(word.configuration);
+        self.machine.cell = cell;
+    }
+
+    /// Leaves only the states that are new and in time, each once, with those of one word together.
+    fn gather(&mut self, level: &mut Vec<Word>, distance: Distance) -> Result<(), Abort> {
+        let Configurations { ref mut seen, ref mut gathered, plane_words, .. } = self.configurations;
+        let (seen, gathered, words) = (&mut seen[..], &mut gathered[..], &mut level[..]);
+        let place = |word: &Word| word.configuration as usize * plane_words + word.at as usize;
+        let mut kept = 0;
+        for at in 0..words.len() {
+            let (word, place) = (words[at], place(&words[at]));
+            let new = word.bits & !seen[place];
+            // No branch, since none could be predicted.
+            words[kept] = word;
+            kept += usize::from((gathered[place] == 0) & (new != 0));
+            seen[place] |= new;
+            gathered[place] |= new;
+        }
+        level.truncate(kept);
+        level.iter_mut().for_each(|word| word.bits = std::mem::take(&mut gathered[place(word)]));
+        // Words of one configuration take its moves together, which pays if it has several.
+        if (2..=kept / 4).contains(&self.configurations.compiled.len()) {
+            level.sort_unstable_by_key(|word| word.configuration);
+        }
+        if distance > Distance::ZERO {
+            self.drop_late(level, distance)?;
+        }
+        if let Some(levels) = &mut self.configurations.levels {
+            self.distances.push(distance);
+            for word in level.iter() {
+                ones(word.bits).for_each(|bit| levels[64 * place(word) + bit] = self.distances.len() as u32);
+            }
+        }
+        self.configurations.states += kept;
+        self.configurations.other_bytes = self.levels.bytes() + self.shift_bytes + 2 * size_of_val(&self.distances[..]);
+        self.problem.budget.tick(1 + kept as u64)?;
+        self.configurations.check_memory()
+    }
+
+    /// A deadline depends only on the state where an action ends, and a state that is late once is late ever after.
+    fn drop_late(&mut self, level: &mut [Word], distance: Distance) -> Result<(), Abort> {
+        if self.problem.rule.deadline.is_none() {
+            return Ok(());
+        }
+        for word in level {
+            self.problem.budget.begin_state()?;
+            for (bit, cell) in cells(&self.layout, word) {
+                self.go_to(word, cell);
+                word.bits ^= if distance.cost() > self.program.deadline(&mut self.machine)? { bit } else { 0 };
+            }
+        }
+        Ok(())
+    }
+
+    fn compile_if_due(&mut self, words: &[Word]) -> Result<(), Abort> {
+        let configuration = words[0].configuration;
+        let Compiled::NotYet(states) = &mut self.configurations.compiled[configuration as usize] else { return Ok(()) };
+        *states += words.iter().map(|word| word.bits.count_ones() as usize).sum::<usize>();
+        if *states < STATES_FOR_SHIFTS + self.machine.plane_words / 8 {
+            return Ok(());
+        }
+        self.load(configuration);
+        let configurations = &mut self.configurations;
+        let same = StateId::new(configuration as usize);
+        let mut number =
+            |machine: &Machine| if machine.has_only_moved() { Ok(same) } else { configurations.number(machine) };
+        let shifts = self.program.shifts(&mut self.machine, &mut number)?;
+        let moves = shifts.map(|shifts| Box::new(Moves::new(shifts, self.problem.board, &self.layout)));
+        self.shift_bytes += moves.as_ref().map_or(0, |moves| moves.bytes());
+        self.configurations.compiled[configuration as usize] = moves.map_or(Compiled::Never, Compiled::Moves);
+        Ok(())
+    }
+
+    /// Those of a word's states in which `until` holds.
+    #[inline(always)]
+    fn until(&mut self, word: &Word) -> Result<u64, Abort> {
+        match &self.configurations.compiled[word.configuration as usize] {
+            Compiled::Moves(moves) => Ok(moves.until(word)),
+            _ => self.interpret_until(word),
+        }
+    }
+
+    fn interpret_until(&mut self, word: &Word) -> Result<u64, Abort> {
+        if !self.problem.rule.until.uses.intersects(Uses::CELL | Uses::AGENT) {
+            let holds = match self.configurations.until[word.configuration as usize] {
+                Some(holds) => holds,
+                None => {
+                    self.load(word.configuration);
+                    *self.configurations.until[word.configuration as usize]
+                        .insert(self.program.until(&mut self.machine)?)
+                }
+            };
+            return Ok(if holds { word.bits } else { 0 });
+        }
+        cells(&self.layout, word).try_fold(0, |ended, (bit, cell)| {
+            self.go_to(word, cell);
+            Ok(if self.program.until(&mut self.machine)? { ended | bit } else { ended })
+        })
+    }
+
+    /// In reach, it counts the states, and drops those that are not to be left.
+    fn test_until(
+        &mut self,
+        words: &mut [Word],
+        distance: Distance,
+        mut tally: Option<&mut Tally>,
+    ) -> Result<(), Abort> {
+        for word in words {
+            let ended = self.until(word)?;
+            match &mut tally {
+                None if ended != 0 => self.best = distance,
+                None => {}
+                Some(tally) => {
+                    cells(&self.layout, word).for_each(|(bit, cell)| tally.add(cell, distance, ended & bit != 0));
+                    word.bits &= if self.problem.rule.own_until { !ended } else { u64::MAX };
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// For states of one configuration.
+    fn expand(&mut self, words: &[Word], distance: Distance) -> Result<(), Abort> {
+        if let Compiled::Moves(moves) = &self.configurations.compiled[words[0].configuration as usize] {
+            for (number, cost) in moves.costs() {
+                let found = moves.take(number, words, &self.configurations.seen, &mut self.buffers);
+                self.levels.at(distance.plus(cost)?).extend_from_slice(found);
+            }
+            if words.iter().all(|word| moves.interpreted(word) == 0) {
+                return Ok(());
+            }
+        }
+        for word in words {
+            for (_, cell) in cells(&self.layout, &Word { bits: self.interpreted(word), ..*word }) {
+                self.interpret(word, cell, distance, true, |search, after, _, to| match to {
+                    None => *search.best = after.min(*search.best),
+                    Some(to) if search.is_seen(&to) => {}
+                    Some(to) => search.levels.at(after).push(to),
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn interpreted(&self, word: &Word) -> u64 {
+        match &self.configurations.compiled[word.configuration as usize] {
+            Compiled::Moves(moves) => moves.interpreted(word),
+            _ => word.bits,
+        }
+    }
+
+    /// Shows `visit` each action of one state that is in time: the distance after it, the action with the cell where it
+    /// ends, and the state there, or `None` for a `stop goal`.
+    ///
+    /// Actions of several states come to `after` in the same one, and since nearer states come first, only the first can
+    /// lead anywhere new. `skips_repeats` leaves the others out.
+    #[inline]
+    fn interpret(
+        &mut self,
+        word: &Word,
+        cell: Cell,
+        distance: Distance,
+        skips_repeats: bool,
+        mut visit: impl FnMut(Parts, Distance, (ActionId, Cell), Option<Word>),
+    ) -> Result<(), Abort> {
+        self.go_to(word, cell);
+        let Self { machine, configurations, levels, best, program, layout, cost_before_after, .. } = self;
+        let same = StateId::new(word.configuration as usize);
+        let configurations = RefCell::new(configurations);
+        let is_repeat = |machine: &Machine| {
+            let is_alike = skips_repeats
+                && machine.has_only_moved()
+                && *cost_before_after.get_or_insert(machine.cost()) == machine.cost();
+            is_alike && configurations.borrow_mut().follow(&word_of(layout, same, machine.cell))
+        };
+        program.try_new_actions(machine, is_repeat, &mut |machine: &Machine, transition: Transition| {
+            let configurations = &mut **configurations.borrow_mut();
+            let Some(after) = distance.after(&transition)? else { return Ok(Then::TryNext) };
+            let to = match transition.stop {
+                None if machine.has_only_moved() => Some(same),
+                None => Some(configurations.number(machine)?),
+                Some(Outcome::Goal) => None,
+                Some(_) => return Ok(Then::TryNext),
+            };
+            let to = to.map(|to| word_of(layout, to, machine.cell));
+            visit(Parts { configurations, levels, best }, after, (transition.action, machine.cell), to);
+            Ok(Then::TryNext)
+        })
+    }
+
+    /// The word of one state, and its distance.
+    fn look_up(&self, state: StateId) -> (Word, Distance) {
+        let (place, plane_words) = ((state.index() / 64) as u32, self.configurations.plane_words as u32);
+        let word =
+            Word { configuration: place / plane_words, at: place % plane_words, bits: 1 << (state.index() % 64) };
+        let level = self.configurations.levels.as_ref().map_or(0, |levels| levels[state.index()]);
+        (word, level.checked_sub(1).map_or(Distance::UNSEEN, |level| self.distances[level as usize]))
+    }
+}
+
+/// What an action's visitor may use of a search while its machine is busy.
+struct Parts<'p, 'a> {
+    configurations: &'p Configurations<'a>,
+    levels: &'p mut Levels<Word>,
+    best: &'p mut Distance,
+}
+
+impl Parts<'_, '_> {
+    #[inline]
+    fn is_seen(&self, word: &Word) -> bool {
+        self.configurations.seen[self.configurations.place(word)] & word.bits != 0
+    }
+}
+
+impl Labelled for Search<'_> {
+    type Action = (ActionId, Cell);
+
+    fn state_count(&self) -> usize {
+        64 * self.configurations.seen.len()
+    }
+
+    fn is_answer(&mut self, state: StateId) -> Result<bool, Abort> {
+        let (word, distance) = self.look_up(state);
+        Ok(distance == self.best && self.until(&word)? != 0)
+    }
+
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
+        let (word, distance) = self.look_up(state);
+        if distance >= self.best {
+            return Ok(());
+        }
+        let mut found = std::mem::take(&mut self.found);
+        for (_, cell) in cells(&self.layout, &word) {
+            match &self.configurations.compiled[word.configuration as usize] {
+                Compiled::Moves(moves) if moves.interpreted(&word) == 0 => {
+                    for step in moves.applying(word) {
+                        let end = cell.plus(step.by);
+                        found.push((
+                            distance.plus(step.cost)?,
+                            (step.action, end),
+                            Some(word_of(&self.layout, step.to, end)),
+                        ));
+                    }
+                }
+                _ => self
+                    .interpret(&word, cell, distance, false, |_, after, action, to| found.push((after, action, to)))?,
+            }
+        }
+        for (after, action, to) in found.drain(..) {
+            let to = to.map(|to| self.state(&to));
+            edges.extend((after == to.map_or(self.best, |to| self.look_up(to).1)).then_some(TightEdge { action, to }));
+        }
+        self.found = found;
+        Ok(())
+    }
+}

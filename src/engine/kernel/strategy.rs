@@ -1,0 +1,356 @@
+//! The one place where a kernel is chosen: by the shape of the compiled rule, never by its name.
+//!
+//! Kernels are tried fastest first, and the reference interpreter takes what all others decline.
+//!
+//! **A room's answer does not depend on the rooms before it.** Those rooms do decide which kernel runs, since a table
+//! is put off until enough of them have asked for it, and kernels differ in the memory that they need. So a room ends
+//! in `limit` only once every kernel that was put off has had its turn too: it fits if any kernel can make it fit. And a
+//! kernel counts only the memory that this room needs, whatever its scratch memory happens to hold. A
+//! kernel's `limit` is final, so one with a table gives it only where the general kernel would too, and otherwise
+//! declines. Time is the exception: no run against a clock can be repeated exactly.
+
+use std::sync::Arc;
+
+use super::answer::Answer;
+use super::bitboard::{self, BitboardBfs};
+use super::compiled::{CompiledRule, ForSetting, Prepared};
+use super::general::General;
+use super::layered::{self, Layered};
+use super::modes;
+use super::name::Kernel;
+use super::queue::{self, Queue};
+use super::rows::{self, Rows};
+use super::shifts;
+use super::vector::{self, VectorBfs};
+use super::walker::{self, Walker};
+use crate::base::budget::Abort;
+use crate::base::grid::Bits;
+use crate::base::outcome::Limit;
+use crate::engine::compile::MAX_WORK;
+use crate::engine::compile::program::Program;
+use crate::engine::compile::table::Table;
+use crate::language::rule::expr::Uses;
+use crate::language::rule::{CheckedRule, Mode};
+use crate::language::semantics::{Loaded, Problem, Reference};
+
+/// The work on a table that one cell of a room repays.
+pub(super) const WORK_PER_CELL: u64 = 4;
+/// Scratch memory that this room will not use is freed once it comes to the memory limit divided by this.
+const IDLE_SHARE: u64 = 16;
+const RECENT_SETTINGS: usize = 8;
+
+/// Which kernels a run may use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Choice {
+    #[default]
+    Auto,
+    /// As `Auto`, without vector instructions.
+    Portable,
+    /// This one. If it declines a room, an interpreter takes that, and the answer says so.
+    Only(Kernel),
+}
+
+impl Choice {
+    /// The kernels to try, fastest first.
+    fn kernels(self, rule: &CheckedRule) -> impl Iterator<Item = Kernel> + use<> {
+        let fast: &[Kernel] = match rule.mode {
+            Mode::Walk => &[Kernel::Walker, Kernel::Layered],
+            _ if rule.layers.is_empty() => {
+                &[Kernel::Vector, Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Shifts]
+            }
+            _ => &[Kernel::Layered, Kernel::Shifts],
+        };
+        let is_allowed = move |kernel: &Kernel| match self {
+            Self::Auto | Self::Portable => true,
+            Self::Only(Kernel::Reference) => false,
+            Self::Only(only) => *kernel == only || *kernel == Kernel::General,
+        };
+        fast.iter().copied().chain([Kernel::General]).filter(is_allowed).chain([Kernel::Reference])
+    }
+}
+
+/// One thread's memory for running kernels. It holds nothing that could change an answer.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    recent: Recent,
+    memory: Memory,
+}
+
+#[derive(Default)]
+struct Memory {
+    vector: vector::Scratch,
+    rows: rows::Scratch,
+    bitboard: bitboard::Scratch,
+    queue: queue::Scratch,
+    walker: walker::Scratch,
+    /// The kernel that ran last with its footprint, and the most that it has held with that footprint.
+    last: (Kernel, usize),
+    held_by_last: usize,
+    /// At least what earlier runs have left allocated.
+    held_by_others: usize,
+}
+
+impl Memory {
+    /// A run of the same kernel and size as the last reuses its memory. For any other, that memory lies idle.
+    fn make_way_for(&mut self, run: (Kernel, usize), limit: u64) {
+        if self.last != run {
+            self.held_by_others = self.held_by_others.saturating_add(std::mem::take(&mut self.held_by_last));
+            if self.held_by_others as u64 > limit / IDLE_SHARE {
+                *self = Self::default();
+            }
+            self.last = run;
+        }
+    }
+}
+
+/// The settings that a thread fetched last, so that most rooms take no lock.
+#[derive(Default)]
+struct Recent(Vec<Arc<ForSetting>>);
+
+impl Recent {
+    fn for_setting(&mut self, compiled: &CompiledRule, loaded: &Loaded) -> &ForSetting {
+        let kinds = loaded.board.legend.table_kinds();
+        let known = self.0.iter().position(|known| known.kinds == kinds && known.setting == loaded.setting);
+        if known.is_none() {
+            self.0.truncate(RECENT_SETTINGS - 1);
+            self.0.insert(0, compiled.for_setting(&loaded.setting, kinds));
+        }
+        &self.0[known.unwrap_or(0)]
+    }
+}
+
+/// Why a kernel is not ready for a room.
+enum Unready {
+    Declined(&'static str),
+    /// It might take the room, but that does not look worth the time.
+    PutOff,
+}
+
+impl From<&'static str> for Unready {
+    fn from(reason: &'static str) -> Self {
+        Self::Declined(reason)
+    }
+}
+
+/// A kernel that is ready to run.
+enum Ready<'a> {
+    Vector(&'a Table, &'a VectorBfs),
+    Rows(&'a Table, &'a Rows),
+    TracedRows(&'a Program),
+    Bitboard(&'a Table, &'a BitboardBfs),
+    Queue(&'a Table, &'a Queue),
+    Layered(&'a Table, &'a Layered, &'a Program),
+    Walker(&'a Table, &'a Walker),
+    Shifts(&'a Program),
+    General(&'a Program),
+    Reference,
+}
+
+/// Gets kernels ready for one room.
+struct Preparer<'a> {
+    compiled: &'a CompiledRule,
+    for_setting: &'a ForSetting,
+    choice: Choice,
+    /// What the room still has to put towards its table.
+    work: u64,
+}
+
+fn prepared<K>(cell: &Prepared<K>, prepare: impl FnOnce() -> Result<K, &'static str>) -> Result<&K, &'static str> {
+    cell.get_or_init(prepare).as_ref().map_err(|reason| *reason)
+}
+
+impl<'a> Preparer<'a> {
+    fn prepare(&mut self, kernel: Kernel, problem: &Problem) -> Result<Ready<'a>, Unready> {
+        let (rule, entry) = (problem.rule, self.for_setting);
+        match kernel {
+            Kernel::Reference => return Ok(Ready::Reference),
+            Kernel::General => return Ok(Ready::General(self.compiled.program(entry))),
+            Kernel::Shifts if !rule.has_agent || rule.uses.intersects(Uses::VISITED) => {
+                Err("each of its states is a configuration of its own")?
+            }
+            Kernel::Shifts => return Ok(Ready::Shifts(self.compiled.program(entry))),
+            Kernel::Layered if rule.mode == Mode::Reach => Err("it does not reach")?,
+            Kernel::Layered => {}
+            _ if rule.mode != Mode::Walk && !rule.reports.is_empty() => Err("it gives no reports")?,
+            Kernel::Vector => VectorBfs::suits(problem)?,
+            Kernel::Rows => rows::suits(problem, None)?,
+            Kernel::Bitboard if problem.wanted.best_paths => Err("it does not count paths")?,
+            _ => {}
+        }
+        let table = match self.table(kernel, problem) {
+            Err(Unready::Declined(_)) if kernel == Kernel::Rows && rule.has_agent => {
+                return Ok(Ready::TracedRows(self.compiled.program(entry)));
+            }
+            table => table?,
+        };
+        Ok(match kernel {
+            Kernel::Vector => Ready::Vector(table, prepared(&entry.vector, || VectorBfs::prepare(rule, table))?),
+            Kernel::Rows => {
+                rows::suits(problem, Some(table))?;
+                Ready::Rows(table, prepared(&entry.rows, || Rows::prepare(rule, table))?)
+            }
+            Kernel::Bitboard => {
+                if self.choice != Choice::Only(kernel) {
+                    prepared(&entry.suits_bitboard, || BitboardBfs::suits(table))?;
+                }
+                Ready::Bitboard(table, prepared(&entry.bitboard, || BitboardBfs::prepare(rule, table))?)
+            }
+            Kernel::Queue => Ready::Queue(table, prepared(&entry.queue, || Queue::prepare(table))?),
+            Kernel::Layered => Ready::Layered(
+                table,
+                prepared(&entry.layered, || Layered::prepare(rule, table))?,
+                self.compiled.program(entry),
+            ),
+            _ => Ready::Walker(table, prepared(&entry.walker, || Walker::prepare(rule, table))?),
+        })
+    }
+
+    fn table(&mut self, kernel: Kernel, problem: &Problem) -> Result<&'a Table, Unready> {
+        self.for_setting.kinds.ok_or("the room holds too many different values")?;
+        let made = self.compiled.table(self.for_setting, std::mem::take(&mut self.work), problem.budget.limits.time);
+        let table = made.ok_or(Unready::PutOff)?.as_ref().map_err(|no_table| no_table.reason())?;
+        match table.until_unknown {
+            Some(reason) if kernel != Kernel::Layered => Err(reason.into()),
+            _ => Ok(table),
+        }
+    }
+}
+
+impl Ready<'_> {
+    fn table(&self) -> Option<&Table> {
+        match *self {
+            Self::Rows(table, _) | Self::Bitboard(table, _) | Self::Queue(table, _) => Some(table),
+            Self::Vector(table, _) | Self::Layered(table, ..) | Self::Walker(table, _) => Some(table),
+            Self::TracedRows(_) | Self::Shifts(_) | Self::General(_) | Self::Reference => None,
+        }
+    }
+
+    /// The memory that it needs before it has met a state.
+    fn footprint(&self, problem: &Problem) -> usize {
+        match *self {
+            Self::Vector(_, kernel) => kernel.footprint(),
+            Self::Rows(table, kernel) => kernel.footprint(problem, table),
+            Self::Bitboard(_, kernel) => kernel.footprint(problem),
+            Self::Queue(table, kernel) => kernel.footprint(problem, table),
+            Self::Layered(table, ..) => layered::footprint(problem, table),
+            Self::Walker(table, _) => walker::footprint(problem, table),
+            Self::TracedRows(_) | Self::Shifts(_) | Self::General(_) | Self::Reference => 0,
+        }
+    }
+
+    fn run(&self, kernel: Kernel, problem: &Problem, memory: &mut Memory) -> Result<Answer, Abort> {
+        if self.table().is_some_and(|table| !table.faults.is_empty() && table.may_fault(problem.board.kinds_present()))
+        {
+            return Err(Abort::Declined("an action might fault in this room"));
+        }
+        let footprint = self.footprint(problem);
+        // No kernel can help a room whose board alone is past the limit.
+        problem.budget.hold(0)?;
+        problem.budget.hold_or_decline(footprint)?;
+        memory.make_way_for((kernel, footprint), problem.budget.limits.memory);
+        let result = match *self {
+            Self::Vector(table, kernel) => Ok(kernel.run(problem, table, &mut memory.vector)),
+            Self::TracedRows(program) => rows::run_traced(problem, program, &mut memory.rows),
+            Self::Rows(table, kernel) => kernel.run(problem, table, &mut memory.rows),
+            Self::Bitboard(table, kernel) => kernel.run(problem, table, &mut memory.bitboard),
+            Self::Queue(table, kernel) => kernel.run(problem, table, &mut memory.queue),
+            Self::Walker(table, kernel) => kernel.run(problem, table, &mut memory.walker),
+            // These keep nothing from room to room.
+            Self::Layered(table, kernel, program) => return kernel.run(problem, table, program),
+            Self::Shifts(program) => return shifts::run(problem, program),
+            Self::General(program) => return modes::run(problem, || General::new(problem, program)),
+            Self::Reference => return modes::run(problem, || Ok(Reference::new(problem))),
+        };
+        memory.held_by_last = memory.held_by_last.max(problem.budget.most_held());
+        result
+    }
+}
+
+/// Evaluates the loaded room in its rule's mode.
+pub(crate) fn run(
+    compiled: &CompiledRule,
+    loaded: &mut Loaded,
+    choice: Choice,
+    scratch: &mut Scratch,
+) -> Result<Answer, Abort> {
+    let rule = &compiled.rule;
+    let is_sparse = loaded.board.obstacles().is_some();
+    let for_setting = scratch.recent.for_setting(compiled, loaded);
+    let is_hasty = matches!(choice, Choice::Auto | Choice::Portable);
+    let work = if is_hasty { WORK_PER_CELL * loaded.board.size.area() as u64 } else { MAX_WORK };
+    let preparer = Preparer { compiled, for_setting, choice, work };
+    let mut turns = Turns { preparer, loaded, memory: &mut scratch.memory, is_hasty, put_off: Vec::new() };
+
+    let result = turns.take(choice.kernels(rule)).expect("the reference interpreter declines nothing");
+    if !matches!(result, Err(Abort::Limit(Limit::Memory | Limit::Work))) {
+        return result;
+    }
+    if is_sparse {
+        turns.loaded.board.make_sparse();
+    }
+    turns.is_hasty = false;
+    turns.preparer.work = MAX_WORK;
+    let put_off = std::mem::take(&mut turns.put_off);
+    turns.take(put_off.into_iter()).unwrap_or(result)
+}
+
+/// Kernels taking turns at one room.
+struct Turns<'a> {
+    preparer: Preparer<'a>,
+    loaded: &'a mut Loaded,
+    memory: &'a mut Memory,
+    /// Whether a kernel may be put off.
+    is_hasty: bool,
+    put_off: Vec<Kernel>,
+}
+
+impl Turns<'_> {
+    /// The result of the first kernel that has one.
+    fn take(&mut self, kernels: impl Iterator<Item = Kernel>) -> Option<Result<Answer, Abort>> {
+        let rule = &self.preparer.compiled.rule;
+        for kernel in kernels {
+            let ready = match self.preparer.prepare(kernel, &self.loaded.problem(rule)) {
+                Ok(Ready::Rows(..) | Ready::TracedRows(_)) if self.is_hasty && self.memory.rows.is_resting() => {
+                    Err(Unready::PutOff)
+                }
+                ready => ready,
+            };
+            match ready {
+                Err(Unready::Declined(_)) => {}
+                Err(Unready::PutOff) => self.put_off.push(kernel),
+                Ok(ready) => {
+                    let needs_cells = kernel != Kernel::Walker || !rule.reports.is_empty();
+                    let laid_out = if needs_cells { self.loaded.make_dense() } else { Ok(()) };
+                    match laid_out.and_then(|()| ready.run(kernel, &self.loaded.problem(rule), self.memory)) {
+                        Err(Abort::Declined(_)) => {}
+                        result => return Some(result.map(|answer| Answer { kernel: Some(kernel), ..answer })),
+                    }
+                }
+            }
+        }
+        None
+    }
+}
+
+/// The kernel that a room like this one gets, and why each faster one declines it. Nothing is run.
+pub(crate) fn explain_choice(compiled: &CompiledRule, problem: &Problem) -> (Kernel, Vec<(Kernel, &'static str)>) {
+    let for_setting = compiled.for_setting(problem.setting, problem.board.legend.table_kinds());
+    let mut preparer = Preparer { compiled, for_setting: &for_setting, choice: Choice::Auto, work: 0 };
+    let mut declined = Vec::new();
+    for kernel in Choice::Auto.kernels(problem.rule) {
+        preparer.work = MAX_WORK;
+        match preparer.prepare(kernel, problem) {
+            Err(Unready::Declined(reason)) => declined.push((kernel, reason)),
+            _ => return (kernel, declined),
+        }
+    }
+    (Kernel::Reference, declined)
+}
+
+/// The cells in which some state stands, by their place in reading order.
+pub(crate) fn cells_reached(compiled: &CompiledRule, problem: &Problem) -> Result<Bits, Abort> {
+    let for_setting = compiled.for_setting(problem.setting, None);
+    let by_general =
+        General::new(problem, compiled.program(&for_setting)).and_then(|general| modes::reach(problem, general));
+    Ok(by_general.or_else(|_| modes::reach(problem, Reference::new(problem)))?.stood)
+}

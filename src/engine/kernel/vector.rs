@@ -1,0 +1,318 @@
+//! The vector BFS: search and reach with equal costs, in a room of up to 256 cells.
+//!
+//! Such a room fits one vector, a bit for each cell in reading order, so a set of its cells is a single value and a
+//! level of the search is a few instructions for each move, with no list and no loop over the room. A move rotates the
+//! frontier by the difference of its ends' indexes. That would carry cells round the room's edge, so a mask drops those
+//! whose move did not begin in the same stretch of rows and columns:
+//!
+//! ```text
+//!   frontier          0 1 0 1   0 0 1 0      two rows of four cells
+//!   rotated east      0 0 1 0   1 0 0 1
+//!   AND its guard     0 1 1 1   0 1 1 1      which has no first column
+//!   next frontier     0 0 1 0   0 0 0 1      less the cells visited before
+//! ```
+//!
+//! Rotations and masks depend only on the room's width, so they are made once for each. It finds no paths.
+
+use std::sync::OnceLock;
+
+use super::answer::{Answer, Reached};
+use super::guards::{Ends, GuardId, Guards, Source, Way, directed};
+use crate::base::grid::{Bits, Cell, Offset};
+use crate::base::outcome::Outcome;
+use crate::base::simd::{self, Lanes, Quad, Task};
+use crate::engine::compile::table::{ControlId, Table};
+use crate::language::board::Board;
+use crate::language::rule::{CheckedRule, Mode};
+use crate::language::semantics::Problem;
+
+const MOST_CELLS: usize = 256;
+const MOST_COLS: usize = 64;
+const MOST_MOVES: usize = 96;
+const MOST_TESTS: usize = 256;
+
+/// The kernel, prepared.
+pub(super) struct VectorBfs {
+    guards: Guards,
+    /// For each control state, the moves that end in it.
+    arrivals: Vec<Vec<Arrival>>,
+    /// By the room's columns, less one.
+    widths: Vec<OnceLock<Width>>,
+}
+
+struct Arrival {
+    from: ControlId,
+    /// To the cell that it leaves.
+    back: Offset,
+    /// The cells that it may arrive at.
+    guard: GuardId,
+}
+
+/// What depends only on a room's width.
+struct Width {
+    /// For each test of each guard.
+    tests: Vec<Vec<Shift>>,
+    /// For each arrival in each control state.
+    arrivals: Vec<Vec<Shift>>,
+}
+
+/// Shows every cell the bit that lies at some offset from it.
+struct Shift {
+    lanes: [Quad; 2],
+    bits: [Quad; 2],
+    /// The cells for which that bit is not round an edge.
+    mask: Quad,
+    is_none: bool,
+}
+
+impl Shift {
+    fn new(by: Offset, cols: usize) -> Self {
+        let (cols, cells) = (cols as i64, MOST_CELLS as i64);
+        let delta = by.dy * cols + by.dx;
+        let is_kept = |index: i64| (0..cols).contains(&(index % cols + by.dx)) && (0..cells).contains(&(index + delta));
+        let mask = Bits::from_fn(MOST_CELLS, |index| is_kept(index as i64));
+        let (words, bits) = (delta.rem_euclid(cells) as usize / 64, delta.rem_euclid(64) as u64);
+        Self {
+            lanes: [words + 1, words].map(|skip| Quad::permutation([0, 1, 2, 3].map(|lane| (lane + skip) % 4))),
+            bits: [64 - bits, bits].map(|count| Quad([count; 4])),
+            mask: Quad(std::array::from_fn(|word| mask.words[word])),
+            is_none: by == Offset::HERE,
+        }
+    }
+
+    #[inline(always)]
+    fn of<L: Lanes>(&self, lanes: L, cells: &Quad) -> L::Vector {
+        let cells = lanes.load(cells);
+        let (high, low) = (lanes.permute(cells, &self.lanes[0]), lanes.permute(cells, &self.lanes[1]));
+        lanes.and(lanes.funnel(high, low, &self.bits[0], &self.bits[1]), lanes.load(&self.mask))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    spare: Bits,
+    sources: Vec<Quad>,
+    guards: Vec<Quad>,
+    /// These have a set of cells for each control state.
+    ends: Vec<Quad>,
+    unvisited: Vec<Quad>,
+    frontier: Vec<Quad>,
+    next: Vec<Quad>,
+}
+
+impl VectorBfs {
+    pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
+        let mut guards = Guards::new(rule, table, table.breadth_first_cost()?)?;
+        if table.moves().count() > MOST_MOVES {
+            return Err("it has too many moves");
+        }
+        let mut arrivals: Vec<_> = table.controls.iter().map(|_| Vec::new()).collect();
+        for taken in directed(table, Way::Forward) {
+            let guard = guards.of_move(table, taken.step, taken.arrives);
+            arrivals[taken.to.index()].push(Arrival { from: taken.from, back: Offset::HERE - taken.by, guard });
+        }
+        if guards.factors.iter().flatten().count() > MOST_TESTS {
+            return Err("it has too many tests");
+        }
+        Ok(Self { guards, arrivals, widths: std::iter::repeat_with(OnceLock::new).take(MOST_COLS).collect() })
+    }
+
+    /// What it can tell before it prepares anything.
+    pub fn suits(problem: &Problem) -> Result<(), &'static str> {
+        let size = problem.board.size;
+        match () {
+            _ if size.area() > MOST_CELLS || size.cols > MOST_COLS => Err("the room does not fit a vector"),
+            _ if problem.wanted.needs_paths() => Err("it does not find paths"),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn footprint(&self) -> usize {
+        size_of::<Quad>() * (self.guards.sources.len() + self.guards.factors.len() + 4 * self.arrivals.len())
+    }
+
+    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Answer {
+        let cols = problem.board.size.cols;
+        let width = self.widths[cols - 1].get_or_init(|| {
+            let tests =
+                self.guards.factors.iter().map(|all| all.iter().map(|test| Shift::new(test.at, cols)).collect());
+            let arrivals = self.arrivals.iter().map(|all| all.iter().map(|one| Shift::new(one.back, cols)).collect());
+            Width { tests: tests.collect(), arrivals: arrivals.collect() }
+        });
+        simd::run(problem.board.portable, Bfs { kernel: self, width, problem, table, scratch })
+    }
+}
+
+struct Bfs<'a> {
+    kernel: &'a VectorBfs,
+    width: &'a Width,
+    problem: &'a Problem<'a>,
+    table: &'a Table,
+    scratch: &'a mut Scratch,
+}
+
+impl Task for Bfs<'_> {
+    type Output = Answer;
+
+    #[inline(always)]
+    fn run<L: Lanes>(mut self, lanes: L) -> Answer {
+        self.fill_guards(lanes);
+        self.seed();
+        if self.problem.rule.mode == Mode::Reach { self.reach(lanes) } else { self.search(lanes) }
+    }
+}
+
+#[inline(always)]
+fn add(cells: &mut Quad, board: &Board, cell: Cell) {
+    let index = board.size.index(cell);
+    cells.0[index / 64] |= 1 << (index % 64);
+}
+
+#[inline(always)]
+fn read(source: &Source, board: &Board, spare: &mut Bits) -> Quad {
+    match source {
+        Source::Placed(class) => {
+            let mut cells = Quad::default();
+            board.placed(*class).unwrap_or_default().iter().for_each(|&cell| add(&mut cells, board, cell));
+            cells
+        }
+        Source::Kinds(set) => {
+            board.select(set, spare);
+            let (cols, mut words) = (board.size.cols, [0; 5]);
+            for row in 0..board.size.rows {
+                let (word, bit) = (row * cols / 64 % 4, row * cols % 64);
+                let shifted = u128::from(spare.run(row * board.stride, cols)) << bit;
+                words[word] |= shifted as u64;
+                words[word + 1] |= (shifted >> 64) as u64;
+            }
+            Quad([words[0], words[1], words[2], words[3]])
+        }
+    }
+}
+
+impl Bfs<'_> {
+    #[inline(always)]
+    fn fill_guards<L: Lanes>(&mut self, lanes: L) {
+        let Scratch { spare, sources, guards, .. } = self.scratch;
+        sources.clear();
+        for source in &self.kernel.guards.sources {
+            sources.push(read(source, self.problem.board, spare));
+        }
+        guards.clear();
+        for (tests, shifts) in self.kernel.guards.factors.iter().zip(&self.width.tests) {
+            let mut passing = lanes.load(&Quad([u64::MAX; 4]));
+            for (test, shift) in tests.iter().zip(shifts) {
+                let tested = shift.of(lanes, &sources[test.source]);
+                passing = if test.invert == 0 { lanes.and(passing, tested) } else { lanes.and_not(passing, tested) };
+            }
+            guards.push(lanes.store(passing));
+        }
+    }
+
+    /// Makes the starts the frontier, and finds where `until` holds.
+    #[inline(always)]
+    fn seed(&mut self) {
+        let Scratch { sources, guards, ends, unvisited, frontier, next, .. } = self.scratch;
+        let (board, controls) = (self.problem.board, self.kernel.arrivals.len());
+        for sets in [&mut *ends, frontier, next] {
+            sets.clear();
+            sets.resize(controls, Quad::default());
+        }
+        // It starts as the standable cells, so arriving needs no test of its own.
+        unvisited.clear();
+        unvisited.resize(controls, sources[0]);
+        for &start in &board.starts {
+            let (control, index) = (self.table.start_control(start).index(), board.size.index(start.cell));
+            add(&mut frontier[control], board, start.cell);
+            unvisited[control].0[index / 64] &= !(1 << (index % 64));
+        }
+        match &self.kernel.guards.ends {
+            Ends::OnGoals(controls) => {
+                for control in controls {
+                    board.goals.iter().for_each(|&goal| add(&mut ends[control.index()], board, goal));
+                }
+            }
+            Ends::Guarded(guarded) => {
+                for (control, guard) in guarded {
+                    let words = ends[control.index()].0.iter_mut();
+                    words.zip(guards[guard.index()].0).for_each(|(ends, more)| *ends |= more);
+                }
+            }
+        }
+    }
+
+    /// The cells of the frontier in any control state, and those of them where `until` holds.
+    #[inline(always)]
+    fn survey<L: Lanes>(&self, lanes: L) -> [L::Vector; 2] {
+        let [mut all, mut ended] = [lanes.load(&Quad::default()); 2];
+        for (cells, ends) in self.scratch.frontier.iter().zip(&self.scratch.ends) {
+            all = lanes.or(all, lanes.load(cells));
+            ended = lanes.or(ended, lanes.and(lanes.load(cells), lanes.load(ends)));
+        }
+        [all, ended]
+    }
+
+    /// Takes every move from every state of the frontier.
+    #[inline(always)]
+    fn advance<L: Lanes>(&mut self, lanes: L) {
+        let Scratch { guards, unvisited, frontier, next, .. } = self.scratch;
+        let controls = self.kernel.arrivals.iter().zip(&self.width.arrivals);
+        for ((arrivals, shifts), (unvisited, next)) in controls.zip(unvisited.iter_mut().zip(next.iter_mut())) {
+            let mut arrived = lanes.load(&Quad::default());
+            for (arrival, shift) in arrivals.iter().zip(shifts) {
+                let leaving = &frontier[arrival.from.index()];
+                let moved = if shift.is_none { lanes.load(leaving) } else { shift.of(lanes, leaving) };
+                arrived = lanes.or(arrived, lanes.and(moved, lanes.load(&guards[arrival.guard.index()])));
+            }
+            *next = lanes.store(lanes.and(arrived, lanes.load(unvisited)));
+            *unvisited = lanes.store(lanes.and_not(lanes.load(unvisited), arrived));
+        }
+        std::mem::swap(frontier, next);
+    }
+
+    #[inline(always)]
+    fn search<L: Lanes>(&mut self, lanes: L) -> Answer {
+        let mut steps = 0;
+        loop {
+            let [all, ended] = self.survey(lanes);
+            if lanes.occupied(ended) != 0 {
+                return Answer::after(Outcome::Goal, steps, self.kernel.guards.cost.times(steps));
+            }
+            if lanes.occupied(all) == 0 {
+                return Answer::unreachable();
+            }
+            self.advance(lanes);
+            steps += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn reach<L: Lanes>(&mut self, lanes: L) -> Answer {
+        let [mut stood, mut goals] = [lanes.load(&Quad::default()); 2];
+        let mut farthest = 0;
+        for level in 0.. {
+            let [all, ended] = self.survey(lanes);
+            if lanes.occupied(all) == 0 {
+                break;
+            }
+            if lanes.occupied(lanes.and_not(all, stood)) != 0 {
+                farthest = level;
+            }
+            stood = lanes.or(stood, all);
+            goals = lanes.or(goals, ended);
+            if self.problem.rule.own_until {
+                for (cells, ends) in self.scratch.frontier.iter_mut().zip(&self.scratch.ends) {
+                    *cells = lanes.store(lanes.and_not(lanes.load(cells), lanes.load(ends)));
+                }
+            }
+            self.advance(lanes);
+        }
+        let [cells, goals] = [lanes.store(stood), lanes.store(goals)].map(|Quad(words)| words.map(u64::count_ones));
+        let sum = |counts: [u32; 4]| counts.into_iter().map(u64::from).sum();
+        Answer::done(Reached {
+            cells: sum(cells),
+            goals: sum(goals),
+            farthest: self.kernel.guards.cost.times(farthest),
+        })
+    }
+}

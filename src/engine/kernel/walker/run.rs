@@ -1,0 +1,182 @@
+//! Runs: which moves can be taken many times at once, and taking them.
+
+use super::planes::{Fixed, SparsePlane, View};
+use crate::base::decimal::Decimal;
+use crate::base::grid::{Cell, Offset, Size};
+use crate::engine::compile::table::{ControlId, SetId, Table, Test, Wants, Write};
+use crate::engine::kernel::bitboards::{FIRST_COLUMN, FIRST_ROW};
+use crate::language::rule::tiles::VISITED;
+
+/// A move to the next cell of a row or column, which a walk takes for as long as that cell is `open`, is no goal, and
+/// if it matters, is unvisited.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    pub by: Offset,
+    pub cost: Decimal,
+    pub open: SetId,
+    avoids_visited: bool,
+}
+
+impl Run {
+    /// The run of a control state, if it has one.
+    pub fn find(table: &Table, id: ControlId) -> Option<Self> {
+        let control = table.control(id);
+        let (rank, step) = control.moves.iter().enumerate().find(|(_, step)| step.next == id && step.stop.is_none())?;
+        let (open, avoids_visited) = match step.guard[..] {
+            [Test { wants: Wants::Kinds(set), .. }] => (set, false),
+            [Test { wants: Wants::Kinds(set), .. }, Test { wants: Wants::Class(VISITED, false), .. }] => (set, true),
+            _ => return None,
+        };
+        let needs_it_closed = |test: &Test| match test.wants {
+            Wants::Kinds(other) => test.at == step.by && !table.set(other).kinds.intersects(&table.set(open).kinds),
+            Wants::Class(..) => false,
+        };
+        let is_one_cell = step.by.dy.abs() + step.by.dx.abs() == 1
+            && step.writes == [Write { class: VISITED, at: step.by, member: true }];
+        let looks_only_ahead = step.guard.iter().all(|test| test.at == step.by);
+        let comes_first = control.moves[..rank].iter().all(|earlier| earlier.guard.iter().any(needs_it_closed));
+        let ends_only_on_goals = control.until.iter().all(|guard| guard.contains(&Test::ON_GOAL));
+        (is_one_cell && looks_only_ahead && comes_first && ends_only_on_goals).then_some(Self {
+            by: step.by,
+            cost: step.cost,
+            open,
+            avoids_visited,
+        })
+    }
+}
+
+/// The row or column that a run is on, and which way it goes.
+#[derive(Clone, Copy)]
+struct Track {
+    /// Its eight cells in any bitboard that it crosses.
+    line: u64,
+    /// From one of those bits to the next.
+    gap: u32,
+    /// Towards higher bits: east or south.
+    forwards: bool,
+    /// The agent's place on it, and the cells between there and the room's edge.
+    along: i64,
+    room_left: u64,
+}
+
+impl Track {
+    #[inline]
+    fn new(Cell { row, col }: Cell, by: Offset, size: Size) -> Self {
+        let forwards = by.dy + by.dx > 0;
+        let left = |along: i64, length: usize| if forwards { length as i64 - 1 - along } else { along } as u64;
+        match by.dy {
+            0 => Self {
+                line: FIRST_ROW << (8 * (row & 7)),
+                gap: 1,
+                forwards,
+                along: col,
+                room_left: left(col, size.cols),
+            },
+            _ => {
+                Self { line: FIRST_COLUMN << (col & 7), gap: 8, forwards, along: row, room_left: left(row, size.rows) }
+            }
+        }
+    }
+
+    /// The cells of a bitboard from `bit`, the next after the agent's, onwards, and their number.
+    #[inline]
+    fn first_stretch(self, bit: u64) -> (u64, u64) {
+        match self.forwards {
+            true => (self.line & !(bit - 1), 8 - ((self.along + 1) & 7) as u64),
+            false => (self.line & (bit | (bit - 1)), ((self.along - 1) & 7) as u64 + 1),
+        }
+    }
+
+    /// The cell of `ahead` that comes after `count` others.
+    #[inline]
+    fn nth(self, ahead: u64, count: u64) -> u64 {
+        let skip = count as u32 * self.gap;
+        1 << if self.forwards { ahead.trailing_zeros() + skip } else { 63 - ahead.leading_zeros() - skip }
+    }
+
+    /// The cells of `ahead` that come before all of `stops`, which is not empty.
+    #[inline]
+    fn before(self, ahead: u64, stops: u64) -> u64 {
+        ahead & if self.forwards { (stops & stops.wrapping_neg()) - 1 } else { !(u64::MAX >> stops.leading_zeros()) }
+    }
+}
+
+/// What a run reads and writes.
+pub(super) struct Runner<'a> {
+    pub size: Size,
+    pub fixed: &'a Fixed,
+    pub has_goals: bool,
+    pub open: View<'a>,
+    pub visited: &'a mut SparsePlane,
+}
+
+/// How far a run went.
+#[derive(Default)]
+pub(super) struct Taken {
+    pub steps: u64,
+    /// The cells that had not been visited.
+    pub new_cells: u64,
+}
+
+impl Runner<'_> {
+    /// Takes the run for as long as a walk would, up to `most` steps.
+    pub fn take(&mut self, run: &Run, from: Cell, most: u64) -> Taken {
+        let (layout, goals) = (&self.fixed.layout, &self.fixed.goals.bitboards);
+        let track = Track::new(from, run.by, self.size);
+        let most = most.min(track.room_left);
+        let mut taken = Taken::default();
+        let (here, here_bit) = layout.locate(from);
+        if most == 0 || goals[here] & here_bit != 0 {
+            return taken;
+        }
+        let to_next = layout.distance(run.by);
+        let avoided = if run.avoids_visited { u64::MAX } else { 0 };
+        let (mut at, bit) = layout.locate(from.plus(run.by));
+        let (mut ahead, mut length) = track.first_stretch(bit);
+        loop {
+            let mut stops = ahead & (!self.open.get(at) | self.visited.bitboards[at] & avoided | goals[at]);
+            if taken.steps + length > most {
+                stops |= track.nth(ahead, most - taken.steps);
+            }
+            if stops != 0 {
+                ahead = track.before(ahead, stops);
+                length = ahead.count_ones().into();
+            }
+            let new = self.visited.add(at, ahead);
+            taken.new_cells += if new == ahead { length } else { new.count_ones().into() };
+            taken.steps += length;
+            if stops != 0 || taken.steps == most {
+                return taken;
+            }
+            at = at.wrapping_add_signed(to_next);
+            ahead = track.line;
+            length = 8;
+            if !self.has_goals {
+                // At least one step is left for this loop, which is where a run ends.
+                let crossed = self.cross_open(at, to_next, track.line, (most - taken.steps - 1) as usize / 8);
+                self.visited.note(at, to_next, crossed);
+                at = at.wrapping_add_signed(to_next * crossed as isize);
+                taken.steps += 8 * crossed as u64;
+                taken.new_cells += 8 * crossed as u64;
+            }
+        }
+    }
+
+    /// The common case in a tight loop: visits `line` in up to `most` bitboards, for as long as all of it is open and
+    /// unvisited. Returns how many.
+    #[inline(never)]
+    fn cross_open(&mut self, mut at: usize, to_next: isize, line: u64, most: usize) -> usize {
+        // With one length for both, there is one bounds test.
+        let length = self.open.bitboards.len().min(self.visited.bitboards.len());
+        let open = View { bitboards: &self.open.bitboards[..length], ..self.open };
+        let visited = &mut self.visited.bitboards[..length];
+        for crossed in 0..most {
+            if (!open.get(at) | visited[at]) & line != 0 {
+                return crossed;
+            }
+            visited[at] |= line;
+            at = at.wrapping_add_signed(to_next);
+        }
+        most
+    }
+}

@@ -1,0 +1,10 @@
+//! How a room is evaluated quickly: the drivers, the compiled forms of a rule, the kernels, and the choice among them.
+
+pub(crate) mod compile;
+mod evaluate;
+pub(crate) mod kernel;
+pub(crate) mod search;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use evaluate::{Engine, PlanOptions, Request};

@@ -1,0 +1,233 @@
+//! The search and reach modes for kernels that discover their states: Dijkstra's method on (cost, steps).
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use super::best_paths::{Labelled, TightEdge};
+use super::state_set::{StateId, StateSet};
+use crate::base::budget::{Abort, Budget};
+use crate::base::decimal::Decimal;
+use crate::base::grid::Cell;
+use crate::base::outcome::{Limit, Outcome};
+use crate::language::transitions::{ActionId, Then, Transition, Transitions};
+
+/// The least memory that a state takes here: a word, two slots and a distance.
+pub(crate) const LEAST_BYTES_A_STATE: usize = 8 + 2 * 4 + size_of::<Distance>();
+
+/// Billionths of cost above 32 bits of steps, so that one comparison orders both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Distance(u128);
+
+impl Distance {
+    pub const ZERO: Self = Self(0);
+    pub const UNSEEN: Self = Self(u128::MAX);
+
+    /// After one more action.
+    #[inline]
+    pub fn plus(self, cost: Decimal) -> Result<Self, Abort> {
+        debug_assert!(cost >= Decimal::ZERO);
+        let sum = self.0.checked_add((cost.0 as u128) << 32 | 1);
+        sum.map(Self).ok_or_else(|| Abort::Fault("the cost of a path overflows".to_owned()))
+    }
+
+    /// After a transition; `None` if that is past its deadline.
+    #[inline]
+    pub fn after(self, transition: &Transition) -> Result<Option<Self>, Abort> {
+        Ok(Some(self.plus(transition.cost)?).filter(|after| after.cost() <= transition.deadline))
+    }
+
+    pub fn cost(self) -> Decimal {
+        Decimal((self.0 >> 32) as i128)
+    }
+
+    pub fn steps(self) -> u64 {
+        (self.0 as u32).into()
+    }
+}
+
+/// The states that wait to be expanded, nearest first.
+#[derive(Default)]
+pub(super) struct Frontier {
+    /// Entries that arrive in order wait here, so equal costs never touch the heap.
+    in_order: VecDeque<(Distance, StateId)>,
+    heap: BinaryHeap<Reverse<(Distance, StateId)>>,
+}
+
+impl Frontier {
+    #[inline]
+    pub fn push(&mut self, distance: Distance, state: StateId) {
+        if self.in_order.back().is_none_or(|back| back.0 <= distance) {
+            self.in_order.push_back((distance, state));
+        } else {
+            self.heap.push(Reverse((distance, state)));
+        }
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<(Distance, StateId)> {
+        match (self.in_order.front(), self.heap.peek()) {
+            (front, Some(Reverse(top))) if front.is_none_or(|front| top.0 < front.0) => Some(self.heap.pop()?.0),
+            _ => self.in_order.pop_front(),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<(Distance, StateId)>() * (self.in_order.capacity() + self.heap.capacity())
+    }
+}
+
+/// The states met so far, each with the least distance known.
+struct Met<'a> {
+    budget: &'a Budget<'a>,
+    states: StateSet,
+    distances: Vec<Distance>,
+    frontier: Frontier,
+    saved: Vec<u64>,
+}
+
+impl Met<'_> {
+    /// The id of the state that `space` is in.
+    #[inline]
+    fn id(&mut self, space: &impl Transitions) -> Result<StateId, Limit> {
+        space.save(&mut self.saved);
+        let other_bytes = size_of::<Distance>() * self.distances.capacity() + self.frontier.bytes();
+        let state = self.states.insert(&self.saved, self.budget, other_bytes)?;
+        if state.index() == self.distances.len() {
+            self.distances.push(Distance::UNSEEN);
+        }
+        Ok(state)
+    }
+
+    /// Queues the state that `space` is in, if this way to it is the shortest yet.
+    #[inline]
+    fn offer(&mut self, space: &impl Transitions, distance: Distance) -> Result<StateId, Limit> {
+        let state = self.id(space)?;
+        if distance < self.distances[state.index()] {
+            self.distances[state.index()] = distance;
+            self.frontier.push(distance, state);
+        }
+        Ok(state)
+    }
+}
+
+pub(crate) struct Dijkstra<'a, T> {
+    space: T,
+    met: Met<'a>,
+    pub starts: Vec<StateId>,
+    /// Of the nearest answer so far.
+    best: Distance,
+}
+
+impl<'a, T: Transitions> Dijkstra<'a, T> {
+    pub fn new(mut space: T, budget: &'a Budget<'a>) -> Result<Self, Abort> {
+        let mut met = Met {
+            budget,
+            states: StateSet::new(space.width()),
+            distances: Vec::new(),
+            frontier: Frontier::default(),
+            saved: vec![0; space.width()],
+        };
+        let mut starts = Vec::new();
+        for start in 0..space.start_count() {
+            budget.tick(space.width() as u64)?;
+            space.start(start);
+            starts.push(met.offer(&space, Distance::ZERO)?);
+        }
+        Ok(Self { space, met, starts, best: Distance::UNSEEN })
+    }
+
+    /// Goes to the nearest state that has not been expanded, and gives its distance.
+    fn next_state(&mut self) -> Option<Distance> {
+        loop {
+            let (distance, state) = self.met.frontier.pop()?;
+            if distance == self.met.distances[state.index()] {
+                self.space.restore(self.met.states.get(state));
+                return Some(distance);
+            }
+        }
+    }
+
+    fn expand(&mut self, from: Distance) -> Result<(), Abort> {
+        self.space.try_actions(|after, transition| {
+            match (&transition.stop, from.after(&transition)?) {
+                (None, Some(distance)) => _ = self.met.offer(after, distance)?,
+                (Some(Outcome::Goal), Some(distance)) => self.best = self.best.min(distance),
+                _ => {}
+            }
+            Ok(Then::TryNext)
+        })
+    }
+
+    /// The distance of the nearest answer, if there is one.
+    pub fn search(&mut self) -> Result<Option<Distance>, Abort> {
+        // An action's fault counts only if it is nearer than the answer, which may yet turn out to be level with it.
+        let mut fault: Option<(Distance, Abort)> = None;
+        while let Some(distance) = self.next_state() {
+            if distance > self.best || fault.as_ref().is_some_and(|(at, _)| distance > *at) {
+                break;
+            }
+            if self.space.until()? {
+                self.best = distance;
+            } else if distance < self.best && fault.is_none() {
+                match self.expand(distance) {
+                    Err(abort @ Abort::Limit(Limit::Memory | Limit::Time | Limit::Cancelled)) => return Err(abort),
+                    result => fault = result.err().map(|abort| (distance, abort)),
+                }
+            }
+        }
+        match fault {
+            Some((at, abort)) if at < self.best => Err(abort),
+            _ => Ok(Some(self.best).filter(|&best| best != Distance::UNSEEN)),
+        }
+    }
+
+    /// Shows `visit` every state, nearest first, and whether `until` holds there. With `ends_at_until`, such a state
+    /// is not left.
+    pub fn reach(&mut self, ends_at_until: bool, mut visit: impl FnMut(&T, Distance, bool)) -> Result<(), Abort> {
+        while let Some(distance) = self.next_state() {
+            let until = self.space.until()?;
+            visit(&self.space, distance, until);
+            if !(until && ends_at_until) {
+                self.expand(distance)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<T: Transitions> Labelled for Dijkstra<'_, T> {
+    /// With the cell where it ends.
+    type Action = (ActionId, Cell);
+
+    fn state_count(&self) -> usize {
+        self.met.distances.len()
+    }
+
+    fn is_answer(&mut self, state: StateId) -> Result<bool, Abort> {
+        if self.met.distances[state.index()] != self.best {
+            return Ok(false);
+        }
+        self.space.restore(self.met.states.get(state));
+        self.space.until()
+    }
+
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
+        let from = self.met.distances[state.index()];
+        if from >= self.best {
+            return Ok(());
+        }
+        self.space.restore(self.met.states.get(state));
+        self.space.try_actions(|after, transition| {
+            let Some(distance) = from.after(&transition)? else { return Ok(Then::TryNext) };
+            let to = match transition.stop {
+                None => Some(self.met.id(after)?),
+                Some(Outcome::Goal) => None,
+                Some(_) => return Ok(Then::TryNext),
+            };
+            if distance == to.map_or(self.best, |to| self.met.distances[to.index()]) {
+                edges.push(TightEdge { action: (transition.action, after.cell()), to });
+            }
+            Ok(Then::TryNext)
+        })
+    }
+}

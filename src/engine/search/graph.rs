@@ -1,0 +1,278 @@
+//! The states of a room as a graph, with the distance of each from the starts and to the goal.
+//!
+//! The pass forward is Dijkstra's method, and notes every edge. The pass back turns those round, and is Dijkstra's method
+//! again from the states that meet `until`. States are numbered as they are met, and met in the rule's order of actions,
+//! so the graph is the same whichever kernel supplies them.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::dijkstra::{Distance, Frontier};
+use super::state_set::StateId;
+use crate::base::budget::{Abort, Budget};
+use crate::base::decimal::Decimal;
+use crate::base::id::id_type;
+use crate::base::outcome::Limit;
+use crate::language::transitions::ActionId;
+
+id_type! {
+    /// An action with one of its costs. There are few, so an edge holds just this.
+    WayId
+}
+
+/// Where an edge leads if its action ends with `stop goal`.
+pub(crate) const STOP: StateId = StateId::new(u32::MAX as usize);
+
+#[derive(Clone, Copy, Default)]
+struct Edge {
+    way: WayId,
+    to: StateId,
+}
+
+#[derive(Default)]
+pub(crate) struct Edges {
+    all: Vec<Edge>,
+    ways: Vec<(ActionId, Decimal)>,
+    way_ids: FxHashMap<(ActionId, Decimal), WayId>,
+}
+
+impl Edges {
+    pub fn way(&mut self, action: ActionId, cost: Decimal) -> WayId {
+        *self.way_ids.entry((action, cost)).or_insert_with(|| {
+            self.ways.push((action, cost));
+            WayId::new(self.ways.len() - 1)
+        })
+    }
+
+    #[inline]
+    pub fn push(&mut self, way: WayId, to: StateId) {
+        self.all.push(Edge { way, to });
+    }
+
+    #[inline]
+    fn cost(&self, edge: Edge) -> Decimal {
+        self.ways[edge.way.index()].1
+    }
+}
+
+/// The states of one room, numbered from 0 as they are met.
+pub(crate) trait Space {
+    fn len(&self) -> usize;
+    fn bytes(&self) -> usize;
+    fn until(&mut self, state: StateId) -> Result<bool, Abort>;
+    /// Adds the state's edges, in the rule's order. `spent` is the cost of coming there, for a deadline.
+    fn expand(&mut self, state: StateId, spent: Decimal, edges: &mut Edges) -> Result<(), Abort>;
+}
+
+/// How much of the graph is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    /// Every state, and no way back. With whether a state that meets `until` is left.
+    Reach { leaves_ends: bool },
+    /// Every state.
+    Whole,
+    /// The states that cost no more than the cheapest answer. Only those on a cheapest path are sure to have their true
+    /// distance to the goal; another's may be too great.
+    Cheapest,
+}
+
+/// Distances both ways, a span of edges, a place in the order, and one among the edges that are turned round.
+const BYTES_A_STATE: usize = 2 * size_of::<Distance>() + size_of::<Range<u32>>() + 2 * size_of::<u32>();
+
+pub(crate) struct Graph {
+    /// Nearest to the starts first.
+    pub order: Vec<StateId>,
+    pub starts: Vec<StateId>,
+    /// These three are by state.
+    from_start: Vec<Distance>,
+    to_goal: Vec<Distance>,
+    spans: Vec<Range<u32>>,
+    edges: Edges,
+}
+
+impl Graph {
+    /// `spent` is what it has cost to come to the starts.
+    pub fn new(
+        space: &mut dyn Space,
+        starts: Vec<StateId>,
+        spent: Decimal,
+        extent: Extent,
+        budget: &Budget,
+    ) -> Result<Self, Abort> {
+        let mut graph = Self {
+            order: Vec::new(),
+            starts,
+            from_start: Vec::new(),
+            to_goal: Vec::new(),
+            spans: Vec::new(),
+            edges: Edges::default(),
+        };
+        let ends = graph.go_forward(space, spent, extent, budget)?;
+        graph.to_goal = vec![Distance::UNSEEN; graph.from_start.len()];
+        if !matches!(extent, Extent::Reach { .. }) {
+            graph.go_back(&ends, budget)?;
+        }
+        Ok(graph)
+    }
+
+    pub fn bytes(&self) -> usize {
+        // A vector that grows may be twice as large as it need be, and each edge is held both ways round.
+        2 * BYTES_A_STATE * self.from_start.len() + 3 * size_of_val(&self.edges.all[..]) + 128 * self.edges.ways.len()
+    }
+
+    /// Gives the states that meet `until`.
+    fn go_forward(
+        &mut self,
+        space: &mut dyn Space,
+        spent: Decimal,
+        extent: Extent,
+        budget: &Budget,
+    ) -> Result<Vec<StateId>, Abort> {
+        let (mut frontier, mut ends) = (Frontier::default(), Vec::new());
+        self.from_start.resize(space.len(), Distance::UNSEEN);
+        for &start in &self.starts {
+            if std::mem::replace(&mut self.from_start[start.index()], Distance::ZERO) == Distance::UNSEEN {
+                frontier.push(Distance::ZERO, start);
+            }
+        }
+        // Of the nearest answer so far, if the pass ends there.
+        let mut best = Distance::UNSEEN;
+        // As in a search, a fault counts only if it is nearer than that, which may yet turn out to be level with it.
+        let mut fault: Option<(Distance, Abort)> = None;
+        while let Some((distance, state)) = frontier.pop() {
+            if distance.cost() > best.cost() || fault.as_ref().is_some_and(|(at, _)| *at < distance.min(best)) {
+                break;
+            }
+            if distance != self.from_start[state.index()] {
+                continue;
+            }
+            self.order.push(state);
+            let first = self.edges.all.len();
+            let is_end = space.until(state).and_then(|is_end| {
+                if !is_end || extent == (Extent::Reach { leaves_ends: true }) {
+                    space.expand(state, spent.plus(distance.cost()), &mut self.edges)?;
+                }
+                Ok(is_end)
+            });
+            match is_end {
+                Ok(is_end) => ends.extend(is_end.then_some(state)),
+                Err(abort @ Abort::Fault(_)) => fault = fault.or(Some((distance, abort))),
+                Err(abort) => return Err(abort),
+            }
+            let stop = self.relax(state, first, space.len(), &mut frontier)?;
+            if extent == Extent::Cheapest {
+                best = best.min(if ends.last() == Some(&state) { distance } else { stop });
+            }
+            budget.tick(1)?;
+            budget.hold(space.bytes() + self.bytes() + frontier.bytes())?;
+        }
+        self.spans.resize(self.from_start.len(), 0..0);
+        fault.filter(|(at, _)| *at < best).map_or(Ok(ends), |(_, abort)| Err(abort))
+    }
+
+    /// Takes a state's edges, which begin at `first`. Gives the distance of the nearest `stop goal` among them.
+    #[inline]
+    fn relax(
+        &mut self,
+        state: StateId,
+        first: usize,
+        states: usize,
+        frontier: &mut Frontier,
+    ) -> Result<Distance, Abort> {
+        self.from_start.resize(states, Distance::UNSEEN);
+        self.spans.resize(states, 0..0);
+        self.spans[state.index()] = first as u32..u32::try_from(self.edges.all.len()).map_err(|_| Limit::Memory)?;
+        let (distance, mut stop) = (self.from_start[state.index()], Distance::UNSEEN);
+        for &edge in &self.edges.all[first..] {
+            let after = distance.plus(self.edges.cost(edge))?;
+            match self.from_start.get_mut(edge.to.index()) {
+                None => stop = stop.min(after),
+                Some(known) if after < *known => {
+                    *known = after;
+                    frontier.push(after, edge.to);
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(stop)
+    }
+
+    fn go_back(&mut self, ends: &[StateId], budget: &Budget) -> Result<(), Abort> {
+        let (firsts, turned) = self.turned_edges();
+        let mut frontier = Frontier::default();
+        for &end in ends {
+            self.to_goal[end.index()] = Distance::ZERO;
+            frontier.push(Distance::ZERO, end);
+        }
+        // The last of `firsts` are the stops.
+        let mut next = Some((Distance::ZERO, self.to_goal.len()));
+        while let Some((distance, state)) = next {
+            if self.to_goal.get(state).is_none_or(|&known| known == distance) {
+                for &edge in &turned[firsts[state] as usize..firsts[state + 1] as usize] {
+                    let before = distance.plus(self.edges.cost(edge))?;
+                    if before < self.to_goal[edge.to.index()] {
+                        self.to_goal[edge.to.index()] = before;
+                        frontier.push(before, edge.to);
+                    }
+                }
+            }
+            budget.tick(1)?;
+            next = frontier.pop().map(|(distance, state)| (distance, state.index()));
+        }
+        Ok(())
+    }
+
+    /// The edges turned round and sorted by where they then begin, with the place of each state's first.
+    fn turned_edges(&self) -> (Vec<u32>, Vec<Edge>) {
+        let states = self.spans.len();
+        let mut firsts = vec![0u32; states + 2];
+        self.edges.all.iter().for_each(|edge| firsts[edge.to.index().min(states)] += 1);
+        (1..firsts.len()).for_each(|state| firsts[state] += firsts[state - 1]);
+        let mut turned = vec![Edge::default(); self.edges.all.len()];
+        for from in (0..states).map(StateId::new) {
+            for edge in self.edges_of(from) {
+                let first = &mut firsts[edge.to.index().min(states)];
+                *first -= 1;
+                turned[*first as usize] = Edge { way: edge.way, to: from };
+            }
+        }
+        (firsts, turned)
+    }
+
+    #[inline]
+    fn edges_of(&self, state: StateId) -> &[Edge] {
+        let span = &self.spans[state.index()];
+        &self.edges.all[span.start as usize..span.end as usize]
+    }
+
+    fn distance_to_goal(&self, state: StateId) -> Option<Distance> {
+        Some(*self.to_goal.get(state.index()).unwrap_or(&Distance::ZERO))
+            .filter(|&distance| distance != Distance::UNSEEN)
+    }
+
+    /// Of the cheapest way to it from a start.
+    pub fn cost(&self, state: StateId) -> Decimal {
+        self.from_start[state.index()].cost()
+    }
+
+    /// The cost of the cheapest way from it, if there is one. It may be [`STOP`].
+    pub fn to_goal(&self, state: StateId) -> Option<Decimal> {
+        self.distance_to_goal(state).map(Distance::cost)
+    }
+
+    /// The actions that begin a best path from it, in the rule's order.
+    pub fn best(&self, state: StateId) -> impl Iterator<Item = ActionId> {
+        let is_best = move |edge: &&Edge| {
+            let by_edge = self.distance_to_goal(edge.to).and_then(|rest| rest.plus(self.edges.cost(**edge)).ok());
+            by_edge == Some(self.to_goal[state.index()])
+        };
+        self.edges_of(state).iter().filter(is_best).map(|edge| self.edges.ways[edge.way.index()].0)
+    }
+
+    /// Where an action leads, if the graph has that edge.
+    pub fn after(&self, state: StateId, action: ActionId) -> Option<StateId> {
+        let edges = if state == STOP { &[] } else { self.edges_of(state) };
+        edges.iter().find(|edge| self.edges.ways[edge.way.index()].0 == action).map(|edge| edge.to)
+    }
+}

@@ -1,0 +1,79 @@
+//! Engines and rooms for the tests.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::random::Inventor;
+use crate::base::budget::{Budget, Limits};
+use crate::engine::kernel::{Answer, Choice, CompiledRule};
+use crate::engine::{Engine, Request};
+use crate::io::dataset::{Binder, Dialect, Maps, Overrides, ReadOptions, Record};
+use crate::language::room::GivenRoom;
+use crate::language::rule::CheckedRule;
+use crate::language::semantics::Wanted;
+
+const ROOMS_A_RULE: usize = 6;
+pub(super) const EVERYTHING: Wanted = Wanted { best_paths: true, reports: true, ..PATH };
+pub(super) const PATH: Wanted = Wanted {
+    path: true,
+    best_paths: false,
+    reports: false,
+    trail: false,
+    best_first: false,
+    grade: false,
+    remaining: false,
+};
+
+pub(super) fn compile(yaml: &str) -> Arc<CompiledRule> {
+    Arc::new(CompiledRule::new(CheckedRule::from_yaml("rule.yaml", yaml).unwrap()))
+}
+
+pub(super) fn limits(steps: u64) -> Limits {
+    Limits { steps, memory: 1 << 22, ..Limits::default() }
+}
+
+pub(super) fn engine(rule: &Arc<CompiledRule>, kernel: Choice, wanted: Wanted, limits: Limits) -> Engine {
+    Engine::new(rule.clone(), Request { wanted, kernel, limits, ..Request::default() })
+}
+
+/// Calls `check` with the rooms that these fields give.
+pub(super) fn with_rooms(rule: &CheckedRule, rooms: Vec<Vec<(&str, String)>>, check: impl FnOnce(&[GivenRoom])) {
+    let overrides = Overrides { params: vec![None; rule.params.len()], ..Overrides::default() };
+    let maps = Maps::default();
+    let dialect = Dialect::new(&[rule], ReadOptions::default()).unwrap();
+    let record =
+        |fields: Vec<_>| fields.into_iter().fold(Record::default(), |record, (name, text)| record.with(name, text));
+    let records: Vec<_> = rooms.into_iter().map(record).collect();
+    let mut binders: Vec<_> = records.iter().map(|_| Binder::new(rule, &overrides, &dialect, &maps)).collect();
+    let limits = Limits::default();
+    let budget = Budget::new(&limits, 0, None);
+    let bound =
+        binders.iter_mut().zip(&records).map(|(binder, record)| binder.bind(record, Path::new("."), &budget).unwrap());
+    check(&bound.collect::<Vec<_>>());
+}
+
+/// Calls `check` with each valid random rule, and its rooms.
+pub(super) fn for_random_rules(usual: u64, mut check: impl FnMut(&Arc<CompiledRule>, &[GivenRoom], &mut Inventor)) {
+    let rules = std::env::var("ROOMWALK_RULES").map_or(usual, |count| count.parse().unwrap());
+    for mut inventor in (0..rules).map(Inventor::new) {
+        let Ok(rule) = CheckedRule::from_yaml("random.yaml", &inventor.rule()) else { continue };
+        let compiled = Arc::new(CompiledRule::new(rule));
+        let rooms = (0..ROOMS_A_RULE).map(|_| inventor.room()).collect();
+        with_rooms(&compiled.rule, rooms, |rooms| check(&compiled, rooms, &mut inventor));
+    }
+}
+
+/// The part of an answer that kernels must agree on.
+pub(super) fn asked(answer: Answer, wanted: Wanted) -> Answer {
+    Answer {
+        path: answer.path.clone().filter(|_| wanted.path),
+        from: answer.from.filter(|_| wanted.path),
+        best_paths: answer.best_paths.filter(|_| wanted.best_paths),
+        kernel: None,
+        ..answer
+    }
+}
+
+pub(super) fn is_out_of_memory(answer: &Answer) -> bool {
+    answer.error.as_ref().is_some_and(|error| error.contains("--max-memory"))
+}

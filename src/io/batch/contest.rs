@@ -1,0 +1,138 @@
+//! Makes a contest's test of a room: its judge text, and the answer to that.
+//!
+//! The text is read back, and is refused unless it gives the same room. The answer is that of the room as it was read.
+
+use std::path::Path;
+
+use super::job::{Job, Settings, Worker};
+use crate::base::error::Error;
+use crate::base::text::quoted;
+use crate::io::dataset::{Record, Sample, read_judge_text, substance, write_judge_text};
+use crate::io::results::{Layout, RowOptions, judge_answer};
+use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
+use crate::language::semantics::Problem;
+
+pub(crate) struct Contest<'j> {
+    job: &'j Job,
+    /// The same rule, with none of the options that say how a dataset is read or where the agent is.
+    plain: Job,
+    pub judge: JudgeLayout,
+    /// For the rooms as they are given, and as they are read back.
+    given: Layout,
+    read_back: Layout,
+}
+
+#[derive(Clone)]
+pub(crate) struct Test {
+    pub input: String,
+    pub output: String,
+}
+
+/// Why a room has no test.
+pub(crate) enum NoTest {
+    /// It does not meet `--where`, and is so far from it.
+    Unwanted(f64),
+    Failed(String),
+}
+
+impl<'j> Contest<'j> {
+    /// That of the job's rule.
+    pub fn layout_of(job: &Job) -> Result<&JudgeLayout, Error> {
+        let rule = job.rules()[0];
+        rule.judge.as_ref().ok_or_else(|| Error::Option(format!("the rule {} has no `judge` key", quoted(&rule.name))))
+    }
+
+    /// `sample` is that of the rooms to be given.
+    pub fn new(job: &'j Job, options: &RowOptions, sample: &Sample) -> Result<Self, Error> {
+        let (rule, judge) = (job.rules()[0], Self::layout_of(job)?);
+        let judge = JudgeLayout { origin: job.settings.reading.origin.unwrap_or(judge.origin), ..judge.clone() };
+        let plan = judge.has(&Part::Plan).then(|| PLAN.to_owned());
+        if plan.is_none() && options.replay.is_some() {
+            return Err(Error::Option("--replay: the rule's judge text has no `plan`".to_owned()));
+        }
+        let given =
+            job.layout(&RowOptions { replay: options.replay.clone().or(plan.clone()), ..options.clone() }, sample)?;
+        let options = RowOptions { replay: plan, ..RowOptions::default() };
+        let mut read_back = Layout::new(&[rule], &options, &Sample::default()).map_err(Error::Option)?;
+        judge.columns().into_iter().for_each(|column| read_back.wanted.add(column));
+        let Settings { params, kernel, limits, stays, .. } = job.settings.clone();
+        let plain = Job::new(
+            vec![(rule.clone(), Vec::new())],
+            Settings { params, kernel, limits, stays, ..Settings::default() },
+        )?;
+        Ok(Self { job, plain, judge, given, read_back })
+    }
+
+    /// One thread's means to make tests.
+    pub fn setter(&self) -> Setter<'_> {
+        Setter {
+            contest: self,
+            given: Worker::new(self.job, &self.given),
+            read_back: Worker::new(&self.plain, &self.read_back),
+        }
+    }
+}
+
+pub(crate) struct Setter<'c> {
+    contest: &'c Contest<'c>,
+    given: Worker<'c>,
+    read_back: Worker<'c>,
+}
+
+impl Setter<'_> {
+    pub fn test(&mut self, record: &Record, folder: &Path, position: u64) -> Result<Test, NoTest> {
+        let Contest { judge, given, plain, .. } = self.contest;
+        let row = self.given.evaluate(record, folder, position, || None);
+        if !row.answers[0].outcome.is_answer() {
+            return Err(NoTest::Failed(row.answers[0].error.clone().unwrap_or_default()));
+        }
+        if !given.admits(&row) {
+            return Err(NoTest::Unwanted(given.shortfall(&row)));
+        }
+        let plan = self.given.plan(record).unwrap_or_default();
+        let engine = &mut self.given.engines[0];
+        engine.loaded.make_dense().map_err(|abort| NoTest::Failed(engine.message(abort)))?;
+        if engine.loaded.board.goal_heading.is_none() && judge.fields().any(|field| field == "goal_heading") {
+            let cause = "the room has no `goal_heading`, which the rule's judge text needs; `--vary goal_heading` makes rooms with one";
+            return Err(NoTest::Failed(cause.to_owned()));
+        }
+        let text = write_judge_text(judge, &engine.problem(), plan);
+
+        let cannot_hold = |what: &str| NoTest::Failed(format!("the rule's judge text cannot hold this room: {what}"));
+        let record = read_judge_text(judge, &plain.dialect, &text);
+        let read = self.read_back.load(0, &record, folder).map_err(|cause| cannot_hold(&cause))?;
+        if let Some(what) = difference(&engine.problem(), &read.problem()) {
+            return Err(cannot_hold(&format!("its {what} would change")));
+        }
+        let row = self.read_back.evaluate(&record, folder, position, || None);
+        let answer = &row.answers[0];
+        match judge_answer(judge, &row, 0) {
+            _ if !answer.outcome.is_answer() => Err(cannot_hold(answer.error.as_deref().unwrap_or_default())),
+            Some(output) => Ok(Test { input: text.concat(), output: output + "\n" }),
+            None => Err(NoTest::Failed(format!(
+                "the rule's `print` has nothing for the outcome `{}`",
+                answer.outcome.name()
+            ))),
+        }
+    }
+}
+
+/// The first thing that is not the same in two rooms.
+fn difference(given: &Problem, read: &Problem) -> Option<String> {
+    let (one, other) = (given.board, read.board);
+    let mut alike = rustc_hash::FxHashSet::default();
+    let is_alike = |cell| {
+        let symbols = (one.symbol(cell), other.symbol(cell));
+        !alike.insert(symbols) || substance(given, symbols.0) == substance(read, symbols.1)
+    };
+    let params = given.rule.params.iter().zip(given.setting.params.iter().zip(&read.setting.params));
+    let what = match () {
+        _ if one.size != other.size => "size",
+        _ if !one.size.cells().all(is_alike) => "cells",
+        _ if one.starts != other.starts => "start or heading",
+        _ if one.goals != other.goals && given.rule.needs_goal() => "goal",
+        _ if one.goal_heading != other.goal_heading => "`goal_heading`",
+        _ => return params.into_iter().find(|(_, (one, other))| one != other).map(|(param, _)| quoted(&param.name)),
+    };
+    Some(what.to_owned())
+}

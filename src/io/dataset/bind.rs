@@ -1,0 +1,201 @@
+//! From a raw record to a room: reads the values of its fields.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::dialect::Dialect;
+use super::finder::{COLS, Finder, GOAL, GOAL_HEADING, GRID, HEADING, MAP, OBSTACLES, ROWS, START};
+use super::maps::{Map, Maps};
+use super::record::{MapIs, Record};
+use crate::base::budget::{Abort, Budget};
+use crate::base::text::quoted;
+use crate::base::value::{Type, Value};
+use crate::language::room::{Content, Details, FIELDS, GivenRoom, Numbering, Place, Poses, SharedMap, places, spell};
+use crate::language::rule::CheckedRule;
+
+/// What an item of a list of cells or of a param takes once it has been read.
+const BYTES_AN_ITEM: usize = 32;
+
+/// What the options say of every room under one rule, winning over the room's own fields.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Overrides {
+    /// One for each of the rule's params.
+    pub params: Vec<Option<Value>>,
+    pub poses: Poses,
+}
+
+/// Makes rooms for one rule, reusing its buffers.
+pub(crate) struct Binder<'a> {
+    rule: &'a CheckedRule,
+    overrides: &'a Overrides,
+    maps: &'a Maps,
+    finder: Finder<'a>,
+    details: Details,
+    /// By its name and the folder that it was looked for in.
+    last_map: Option<(String, PathBuf, Arc<Map>)>,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(rule: &'a CheckedRule, overrides: &'a Overrides, dialect: &'a Dialect, maps: &'a Maps) -> Self {
+        let mut details = Details::default();
+        details.grid.pad.clone_from(&dialect.options.pad);
+        details.grid.caller = dialect.options.caller;
+        let finder = Finder::new(dialect, rule.params.iter().map(|param| &*param.name));
+        Self { rule, overrides, maps, finder, details, last_map: None }
+    }
+
+    /// `folder` is where the record's `map` is looked for.
+    pub fn bind<'r>(&'r mut self, record: &'r Record, folder: &Path, budget: &Budget) -> Result<GivenRoom<'r>, Abort> {
+        self.finder.look_at(record);
+        if let Some(fault) = record.fault.as_ref().or(self.finder.fault.as_ref()) {
+            return Err(fault.clone().into());
+        }
+        let numbering = self.finder.dialect.options.numbering();
+        let numbering = Numbering { origin: record.origin.unwrap_or(numbering.origin), ..numbering };
+        let fields = Fields { finder: &self.finder, record, numbering, budget };
+        fields.read_size_and_obstacles(&mut self.details)?;
+        fields.read_poses(self.rule, &self.overrides.poses, &mut self.details.poses)?;
+        fields.read_params(self.rule, &self.overrides.params, &mut self.details.params)?;
+        Ok(GivenRoom { content: self.content(record, folder)?, details: &self.details })
+    }
+
+    fn content<'r>(&mut self, record: &'r Record, folder: &Path) -> Result<Content<'r>, String> {
+        if let Some(map) = &self.finder.dialect.options.map {
+            return self.map(&map.to_string_lossy(), Path::new(""), MapIs::Chosen).map(Content::Shared);
+        }
+        let is_sized = self.details.grid.rows.and(self.details.grid.cols).is_some();
+        let map = self.finder.text(record, MAP).filter(|map| !spell::is_absent(map));
+        let is_given_otherwise = map.is_some() || is_sized;
+        let grid = self
+            .finder
+            .text(record, GRID)
+            .filter(|grid| !(is_given_otherwise && grid.len() < 5 && spell::is_absent(grid)));
+        match (grid, map) {
+            (Some(grid), None) => Ok(Content::Text(grid)),
+            (None, Some(map)) => self.map(map.trim(), folder, record.map_is).map(Content::Shared),
+            (None, None) if is_sized => Ok(Content::Obstacles),
+            (None, None) => Err("the room has no `grid`, no `map`, and no `rows` and `cols`".to_owned()),
+            (Some(_), Some(_)) => Err("the room has both a `grid` and a `map`".to_owned()),
+        }
+    }
+
+    fn map(&mut self, name: &str, folder: &Path, map_is: MapIs) -> Result<Arc<SharedMap>, String> {
+        let map = match &self.last_map {
+            Some((last, beside, map)) if last == name && beside.as_os_str() == folder.as_os_str() => map,
+            _ => &self.last_map.insert((name.to_owned(), folder.to_owned(), self.maps.get(name, folder, map_is)?)).2,
+        };
+        Ok(map.seen_from(self.details.poses.starts.first()))
+    }
+}
+
+struct Fields<'a> {
+    finder: &'a Finder<'a>,
+    record: &'a Record<'a>,
+    numbering: Numbering,
+    budget: &'a Budget<'a>,
+}
+
+impl Fields<'_> {
+    /// `None` if the field is blank, or says that it is missing.
+    #[inline]
+    fn read<T>(&self, field: usize, mut parse: impl FnMut(&str) -> Result<T, String>) -> Result<Option<T>, Abort> {
+        let Some(text) = self.finder.text(self.record, field) else { return Ok(None) };
+        self.budget.hold_items(text, BYTES_AN_ITEM, spell::is_separator)?;
+        let read = parse(text).map(Some).or_else(|cause| match spell::without_numpy(text) {
+            plain if spell::is_absent(plain.as_deref().unwrap_or(text)) => Ok(None),
+            Some(plain) => parse(&plain).map(Some),
+            None => Err(cause),
+        });
+        read.map_err(|cause| format!("`{}`: {cause}", self.finder.wanted[field]).into())
+    }
+
+    fn read_size_and_obstacles(&self, details: &mut Details) -> Result<(), Abort> {
+        let options = &self.finder.dialect.options;
+        let length =
+            |text: &str| usize::try_from(spell::whole(text)?).map_err(|_| format!("{} is negative", quoted(text)));
+        (details.grid.rows, details.grid.cols) = match options.size {
+            Some(size) => (Some(size.rows), Some(size.cols)),
+            None => (self.read(ROWS, length)?, self.read(COLS, length)?),
+        };
+        details.origin = self.numbering.origin;
+        details.grid.cells = options.cells.or(self.record.cells);
+        details.obstacles.clear();
+        if options.map.is_none() {
+            self.read(OBSTACLES, |text| places::read(text, self.numbering, &mut details.obstacles))?;
+        }
+        Ok(())
+    }
+
+    fn read_poses(&self, rule: &CheckedRule, overriding: &Poses, poses: &mut Poses) -> Result<(), Abort> {
+        self.read_places(START, &overriding.starts, &mut poses.starts)?;
+        self.read_places(GOAL, &overriding.goals, &mut poses.goals)?;
+        let heading = |field| match rule.has_heading() {
+            true => self.read(field, |text| spell::heading(text, &rule.directions)),
+            false => Ok(None),
+        };
+        poses.heading = if overriding.heading.is_some() { overriding.heading } else { heading(HEADING)? };
+        poses.goal_heading = heading(GOAL_HEADING)?;
+        Ok(())
+    }
+
+    /// Starts or goals, in whichever of their three spellings the room has.
+    fn read_places(
+        &self,
+        [cells, row, col, y, x]: [usize; 5],
+        overriding: &[Place],
+        found: &mut Vec<Place>,
+    ) -> Result<(), Abort> {
+        found.clear();
+        if !overriding.is_empty() {
+            found.extend(overriding);
+            return Ok(());
+        }
+        self.read(cells, |text| places::read(text, self.numbering, found))?;
+        for (row_field, col_field) in [(row, col), (y, x)] {
+            if self.finder.position(row_field).or(self.finder.position(col_field)).is_none() {
+                continue;
+            }
+            let place = match (self.read(row_field, spell::whole)?, self.read(col_field, spell::whole)?) {
+                (None, None) => continue,
+                (Some(row), Some(col)) => self.numbering.place(row, col)?,
+                _ => {
+                    return Err(format!(
+                        "`{}` and `{}` go together, but one is empty",
+                        FIELDS[row_field], FIELDS[col_field]
+                    )
+                    .into());
+                }
+            };
+            if found.is_empty() {
+                found.push(place);
+            } else if *found != [place] {
+                return Err(
+                    format!("`{}` disagrees with the room's other `{}`", FIELDS[row_field], FIELDS[cells]).into()
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn read_params(
+        &self,
+        rule: &CheckedRule,
+        overriding: &[Option<Value>],
+        params: &mut Vec<Value>,
+    ) -> Result<(), Abort> {
+        params.clear();
+        for (field, (param, set)) in (FIELDS.len()..).zip(rule.params.iter().zip(overriding)) {
+            let given = match set {
+                Some(set) => Some(set.clone()),
+                None => {
+                    // Each letter of a run of directions is an item.
+                    let letters = self.finder.text(self.record, field).map_or(0, str::len);
+                    self.budget.hold(if param.of_type == Type::Offsets { BYTES_AN_ITEM * letters } else { 0 })?;
+                    self.read(field, |text| spell::param(text, param.of_type, &rule.directions))?
+                }
+            };
+            params.push(given.unwrap_or_else(|| param.default.clone()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,235 @@
+//! The files of a run, as one sequence of rooms.
+
+use std::collections::VecDeque;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::bytes::{Stamp, decoded, extension};
+use super::dialect::Dialect;
+use super::format::Format;
+use super::input::{Block, Input, unreadable};
+use super::record::Field;
+use super::sample::Sample;
+use crate::base::error::Error;
+use crate::base::text::{listed, quoted};
+use crate::language::rule::judge_layout::Part;
+
+/// How far reading has got, for a progress bar.
+#[derive(Debug, Default)]
+pub(crate) struct Meter {
+    /// `None` if some input is a pipe.
+    total_bytes: Option<u64>,
+    bytes: AtomicU64,
+    rooms: AtomicU64,
+}
+
+impl Meter {
+    pub fn estimated_rooms(&self) -> Option<u64> {
+        let share = self.bytes.load(Relaxed).max(1) as f64 / self.total_bytes?.max(1) as f64;
+        Some((self.rooms.load(Relaxed) as f64 / share.min(1.0)) as u64)
+    }
+}
+
+struct Metered<R>(R, Arc<Meter>);
+
+impl<R: Read> Read for Metered<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| _ = self.1.bytes.fetch_add(count as u64, Relaxed))
+    }
+}
+
+/// An opened file, and its first block.
+type Begun = (Input, Option<Block>);
+
+/// The rooms of several files, in order.
+pub(crate) struct Dataset {
+    format: Option<Format>,
+    dialect: Arc<Dialect>,
+    pub files: Vec<PathBuf>,
+    /// Of each file as the run began; `None` for a pipe.
+    pub stamps: Vec<Option<Stamp>>,
+    /// By their place among the files. The first and pipes stay open; the others are opened again in their turn.
+    waiting: VecDeque<(usize, Option<Begun>)>,
+    pub sample: Sample,
+    pub meter: Arc<Meter>,
+    pub warnings: Vec<String>,
+}
+
+impl Dataset {
+    /// Looks at the start of every file, so that a bad one is found before any row is written.
+    pub fn open(paths: &[PathBuf], format: Option<Format>, dialect: &Arc<Dialect>) -> Result<Self, Error> {
+        let mut warnings = Vec::new();
+        let files = list_files(paths, format, &mut warnings)?;
+        let stamps: Vec<_> = files.iter().map(|path| Stamp::of(path)).collect();
+        let total_bytes = stamps.iter().map(|stamp| Some(stamp.as_ref()?.size)).sum();
+        let mut dataset = Self {
+            format,
+            dialect: dialect.clone(),
+            files,
+            stamps,
+            waiting: VecDeque::new(),
+            sample: Sample::default(),
+            meter: Arc::new(Meter { total_bytes, ..Meter::default() }),
+            warnings,
+        };
+        for file in 0..dataset.files.len() {
+            let stays_open = file == 0 || dataset.stamps[file].is_none();
+            let begun =
+                dataset.begin(&dataset.files[file], if stays_open { dataset.meter.clone() } else { Arc::default() })?;
+            dataset.take_sample(&begun, dataset.format(&dataset.files[file])?)?;
+            dataset.waiting.push_back((file, stays_open.then_some(begun)));
+        }
+        Ok(dataset)
+    }
+
+    fn format(&self, path: &Path) -> Result<Format, Error> {
+        let is_pipe = || path == "-" || !path.is_file();
+        self.format.or_else(|| Format::of(path)).or_else(|| is_pipe().then_some(Format::Csv)).ok_or_else(|| {
+            let advice = match extension(path).as_str() {
+                "xlsx" | "xls" | "ods" => "save it as CSV",
+                "jpg" | "jpeg" | "bmp" | "gif" | "tif" | "tiff" | "webp" | "pbm" | "ppm" => "to use an image as a map, save it as PNG or PGM",
+                _ => self.dialect.options.caller.words(
+                    "say `--format`, with one of csv, yaml, json, jsonl, text, sokoban, sheet, scen, micromouse, judge, map",
+                    "it must end in .csv, .tsv, .yaml, .json, .jsonl, .txt, .xsb, .sok, .scen, .maze, .in, .map, .png or .pgm",
+                ),
+            };
+            Error::Dataset(format!("cannot tell the format of {} from its name; {advice}", path.display()))
+        })
+    }
+
+    fn begin(&self, path: &Path, meter: Arc<Meter>) -> Result<Begun, Error> {
+        let raw: Box<dyn Read + Send> = match path == "-" {
+            true if io::stdin().is_terminal() => {
+                return Err(Error::Dataset("standard input is a terminal: name a file, or pipe rooms in".to_owned()));
+            }
+            true => Box::new(io::stdin()),
+            false => Box::new(std::fs::File::open(path).map_err(|error| unreadable(path, &error))?),
+        };
+        let reader = decoded(Metered(raw, meter), path, self.dialect.options.encoding);
+        let mut input = Input::open(reader, path, self.format(path)?, &self.dialect)?;
+        loop {
+            match input.next_block()? {
+                Some(block) if block.len() == 0 => {}
+                block => return Ok((input, block)),
+            }
+        }
+    }
+
+    fn take_sample(&mut self, (input, block): &Begun, format: Format) -> Result<(), Error> {
+        let (dialect, sample) = (&self.dialect, &mut self.sample);
+        sample.has_plans |=
+            format == Format::Judge && dialect.judge.as_ref().is_some_and(|judge| judge.has(&Part::Plan));
+        let note = |sample: &mut Sample, names: &[String]| {
+            if sample.all().is_empty() {
+                sample.first_room =
+                    names.iter().filter(|name| Some(name.as_str()) != input.on_request).cloned().collect();
+            }
+            sample.add(names);
+        };
+        if let Some(names) = input.fixed_names() {
+            note(sample, names);
+            return Ok(());
+        }
+        let Some(block) = block else { return Ok(()) };
+        let is_nested = |field: &Field| field.is_json && field.text.starts_with('{') && dialect.options.map.is_none();
+        let mut has_room = !format.is_free_form();
+        for record in (0..if format.is_free_form() { block.len() } else { 1 }).map(|index| block.record(index)) {
+            note(sample, &record.names);
+            sample.counts_from_one |= record.origin == Some(1);
+            let flat = record.names.iter().zip(&record.fields).filter(|(_, field)| !is_nested(field));
+            has_room = has_room || dialect.names_content(&flat.map(|(name, _)| name.clone()).collect::<Vec<_>>());
+        }
+        sample.is_partial |= !input.is_finished() && format.is_free_form();
+        if has_room {
+            return Ok(());
+        }
+        let first = block.record(0);
+        let cause = first.fault.clone().unwrap_or_else(|| {
+            if dialect.names_content(&first.names) && first.fields.iter().all(is_nested) {
+                return "the rooms seem to be written column by column; from pandas, write them with `orient=\"records\"`".to_owned();
+            }
+            format!(
+                "expected rooms, each with `grid`, with `rows`, `cols` and `obstacles`, or with a file's name under `map`, \
+                 but found the fields {}{}",
+                listed(first.names.iter()),
+                dialect.options.caller.flag_advice(". If the grid has another name, say `--column grid=NAME`")
+            )
+        });
+        Err(Error::Dataset(format!("{}: {cause}", block.place(0, &first))))
+    }
+
+    pub fn next_block(&mut self) -> Result<Option<Block>, Error> {
+        while let Some((file, begun)) = self.waiting.pop_front() {
+            let read = self.read_on(file, begun);
+            // Whatever was read, and whatever fault was met, counts only if the file is still the same.
+            self.check_unchanged(file)?;
+            if let Some((input, block)) = read? {
+                self.meter.rooms.fetch_add(block.len() as u64, Relaxed);
+                self.waiting.push_front((file, Some((input, None))));
+                return Ok(Some(block));
+            }
+        }
+        Ok(None)
+    }
+
+    fn read_on(&self, file: usize, begun: Option<Begun>) -> Result<Option<(Input, Block)>, Error> {
+        let (mut input, first) = begun.map_or_else(|| self.begin(&self.files[file], self.meter.clone()), Ok)?;
+        let block = if first.is_some() { first } else { input.next_block()? };
+        Ok(block.map(|block| (input, block)))
+    }
+
+    /// Results are of one version of the dataset, or there are none.
+    pub fn check_all_unchanged(&self) -> Result<(), Error> {
+        (0..self.files.len()).try_for_each(|file| self.check_unchanged(file))
+    }
+
+    fn check_unchanged(&self, file: usize) -> Result<(), Error> {
+        let path = &self.files[file];
+        match self.stamps[file].is_none() || Stamp::of(path) == self.stamps[file] {
+            true => Ok(()),
+            false => {
+                Err(Error::Dataset(format!("{} was changed, cut short or replaced during the run", path.display())))
+            }
+        }
+    }
+}
+
+/// The files that `paths` name, with each folder's in name order.
+pub(crate) fn list_files(
+    paths: &[PathBuf],
+    format: Option<Format>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<PathBuf>, Error> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let entries = std::fs::read_dir(path)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>());
+        let mut entries = entries.map_err(|error| unreadable(path, &error))?;
+        let name = |entry: &PathBuf| entry.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        entries.retain(|entry| {
+            let is_beside_rooms = matches!(extension(entry).as_str(), "out" | "ans" | "partial" | "journal")
+                || Format::of(entry) == Some(Format::Map) && format != Some(Format::Map);
+            !name(entry).starts_with('.') && !is_beside_rooms
+        });
+        entries.sort();
+        let (read, left): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|entry| entry.is_file() && format.or(Format::of(entry)).is_some());
+        let passed_over = format!("not read, being folders or of no known format: {}", listed(left.iter().map(name)));
+        if read.is_empty() {
+            let why = if left.is_empty() { String::new() } else { format!("; {passed_over}") };
+            return Err(Error::Dataset(format!(
+                "the folder {} holds no dataset{why}",
+                quoted(&path.to_string_lossy())
+            )));
+        }
+        warnings.extend((!left.is_empty()).then(|| format!("in {}, {passed_over}", path.display())));
+        files.extend(read);
+    }
+    Ok(files)
+}

@@ -1,0 +1,185 @@
+//! Cuts a file at its grids, and gives each the name that the text around it holds.
+//!
+//! Some files put a name above its grid and some below, and one gap alone may not show which:
+//!
+//! ```text
+//!   ; one         #####
+//!   #####         ; one
+//!
+//!   ; two         #####
+//!   #####         ; two
+//! ```
+//!
+//! So the gaps at the start of the file vote, once for `;` comments and once for `Title:` lines.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::text::{line_breaks, lines};
+use crate::io::dataset::cut::{Broken, Cut, Cutter, Decoder, Opened};
+use crate::io::dataset::record::Record;
+
+/// How a format draws its grids.
+pub(in crate::io::dataset) trait Style: Send + Sync + 'static {
+    /// Whether its rooms have a `title` field.
+    const HAS_TITLES: bool;
+
+    /// The first grid in `bytes`, as whole lines.
+    fn find(&self, bytes: &[u8], at_end: bool) -> Found;
+    /// Adds a grid's fields.
+    fn read<'a>(&'a self, grid: &'a str, record: Record<'a>) -> Record<'a>;
+}
+
+pub(in crate::io::dataset) enum Found {
+    Grid(Range<usize>),
+    Nothing,
+    /// It takes more of the file to tell.
+    Unseen,
+}
+
+/// A way to write a name.
+#[derive(Clone, Copy, PartialEq)]
+enum Label {
+    Comment,
+    Title,
+}
+
+impl Label {
+    fn name(self, line: &str) -> Option<&str> {
+        let name = match self {
+            Self::Comment => line.trim_start().strip_prefix(';')?,
+            Self::Title => {
+                let (key, name) = line.trim_start_matches([' ', ';']).split_once(':')?;
+                key.trim().eq_ignore_ascii_case("title").then_some(name)?
+            }
+        };
+        Some(name.trim())
+    }
+
+    fn is_in<'t>(self, mut lines: impl Iterator<Item = &'t str>) -> bool {
+        lines.any(|line| self.name(line).is_some())
+    }
+
+    /// Whether these names stand below their grids. `gaps` has the text above the first grid, and below each.
+    fn follows(self, gaps: &[String], is_whole_file: bool) -> bool {
+        let is_text = |line: &&str| !line.trim().is_empty();
+        let Some((top, below)) = gaps.split_first() else { return false };
+        // With a blank line on both sides a name could be either's, but the file's two ends tell.
+        let ends_with_one = !is_whole_file || below.last().is_some_and(|last| self.is_in(lines(last)));
+        let loose_ones_follow = !self.is_in(lines(top)) && ends_with_one;
+        let mut votes = -i64::from(self.is_in(lines(top)));
+        for (at, gap) in below.iter().enumerate().filter(|(_, gap)| self.is_in(lines(gap))) {
+            let all: Vec<_> = lines(gap).collect();
+            let touches_above = self.is_in(all.iter().copied().take_while(is_text));
+            let touches_below = at + 1 < below.len() && self.is_in(all.iter().copied().rev().take_while(is_text));
+            votes += match (touches_above, touches_below) {
+                (true, false) => 1,
+                (false, true) => -1,
+                (false, false) if at + 1 == below.len() => 0,
+                _ if loose_ones_follow => 1,
+                _ => -1,
+            };
+        }
+        // A level's notes come after its board, by the Sokoban File Format.
+        votes > 0 || votes == 0 && (self == Self::Title || loose_ones_follow)
+    }
+}
+
+/// The last line of text above a board, if a blank line or nothing comes before it.
+fn title_line(gap: &str) -> Option<&str> {
+    let all: Vec<_> = lines(gap).map(str::trim).collect();
+    let last = all.iter().rposition(|line| !line.is_empty())?;
+    let is_alone = last == 0 || all[last - 1].is_empty();
+    let is_name =
+        |line: &&str| !line.starts_with([';', ':']) && !line.contains(": ") && line.contains(char::is_alphanumeric);
+    Some(all[last].trim_matches('\'')).filter(|_| is_alone).filter(is_name)
+}
+
+pub(in crate::io::dataset) fn open<S: Style>(style: S, head: &[u8], at_end: bool, file: String) -> Opened {
+    let mut gaps = Vec::new();
+    let mut rest = head;
+    while let Found::Grid(grid) = style.find(rest, at_end) {
+        gaps.push(String::from_utf8_lossy(&rest[..grid.start]).into_owned());
+        rest = &rest[grid.end..];
+    }
+    gaps.push(if at_end { String::from_utf8_lossy(rest).into_owned() } else { String::new() });
+    let collection = Collection {
+        shared: Arc::new((style, file)),
+        comments_follow: Label::Comment.follows(&gaps, at_end),
+        titles_follow: Label::Title.follows(&gaps, at_end),
+        above: None,
+    };
+    // A comment is the id already, so it is a title only for whoever asks for one.
+    let has_title = |gaps: &[String]| collection.title(&gaps[0], &gaps[1]).is_some();
+    let on_request = (!gaps.get(..2).is_some_and(has_title)).then_some("title");
+    Opened { on_request, ..Opened::new(collection, Record::default()) }
+}
+
+struct Collection<S> {
+    /// The style, and the file's name.
+    shared: Arc<(S, String)>,
+    comments_follow: bool,
+    titles_follow: bool,
+    /// The text above the next grid, once the file's first has been found.
+    above: Option<String>,
+}
+
+impl<S> Collection<S> {
+    fn name<'t>(label: Label, follows: bool, above: &'t str, below: &'t str) -> Option<&'t str> {
+        let names = |gap| lines(gap).filter_map(|line| label.name(line));
+        if follows { names(below).next() } else { names(above).last() }
+    }
+
+    fn title<'t>(&self, above: &'t str, below: &'t str) -> Option<&'t str> {
+        Self::name(Label::Title, self.titles_follow, above, below).or_else(|| title_line(above))
+    }
+}
+
+impl<S: Style> Cutter for Collection<S> {
+    /// A record is a grid with the text below it.
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+        let style = &self.shared.0;
+        let grid = match style.find(bytes, at_end) {
+            Found::Grid(grid) => grid,
+            Found::Nothing if self.above.is_none() => return Err(("the file holds no grid".to_owned(), 0)),
+            Found::Nothing => return Ok(Cut::Skip(bytes.len())),
+            Found::Unseen => return Ok(Cut::More),
+        };
+        let end = match style.find(&bytes[grid.end..], at_end) {
+            Found::Grid(next) => grid.end + next.start,
+            Found::Nothing => bytes.len(),
+            Found::Unseen => return Ok(Cut::More),
+        };
+        let text = |span: Range<usize>| String::from_utf8_lossy(&bytes[span]).into_owned();
+        let above = self.above.take().unwrap_or_else(|| text(0..grid.start));
+        let below = text(grid.end..end);
+        let id = Self::name(Label::Comment, self.comments_follow, &above, &below).unwrap_or_default();
+        let level = Level {
+            shared: self.shared.clone(),
+            id: id.to_owned(),
+            title: if S::HAS_TITLES { self.title(&above, &below).unwrap_or(id).to_owned() } else { String::new() },
+            lines_down: line_breaks(&bytes[..grid.start]),
+            grid,
+        };
+        self.above = Some(below);
+        Ok(Cut::Apart(vec![Box::new(level)], end))
+    }
+}
+
+struct Level<S> {
+    shared: Arc<(S, String)>,
+    id: String,
+    title: String,
+    lines_down: u64,
+    grid: Range<usize>,
+}
+
+impl<S: Style> Decoder for Level<S> {
+    fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
+        let (style, file) = &*self.shared;
+        let record = Record { lines_down: self.lines_down, ..Record::default() }.with("id", &*self.id);
+        let grid = text.get(self.grid.clone()).unwrap_or_default().trim_end_matches(['\r', '\n']);
+        let record = style.read(grid, record).with("file", &**file);
+        if S::HAS_TITLES { record.with("title", &*self.title) } else { record }
+    }
+}

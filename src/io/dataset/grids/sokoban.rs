@@ -1,0 +1,193 @@
+//! Sokoban collections, by the Sokoban File Format 0.17: boards among titles, notes, banners and solutions.
+//!
+//! A line with a slip in it must not turn into a note, or the board would silently lose a row. So a line is a note only
+//! if it reads as one, and anything else among rows is a row, whose strange symbol is then the room's error.
+
+use std::sync::Arc;
+
+use super::collection::{Found, Style};
+use crate::base::grid::{MAX_CELLS, Size};
+use crate::base::text::lines;
+use crate::base::yaml::MAX_DEPTH;
+use crate::io::dataset::cut::first_line;
+use crate::io::dataset::dialect::Dialect;
+use crate::io::dataset::record::Record;
+use crate::language::room::Cells;
+
+const FLOOR: &[u8] = b" -_";
+const THINGS: &[u8] = b"@+$*.";
+/// Each letter that stands for a thing, and that thing.
+const LETTERS: [(char, char); 4] = [('p', '@'), ('P', '+'), ('b', '$'), ('B', '*')];
+
+pub(in crate::io::dataset) struct Sokoban {
+    dialect: Arc<Dialect>,
+}
+
+impl Sokoban {
+    pub fn new(dialect: &Arc<Dialect>) -> Self {
+        Self { dialect: dialect.clone() }
+    }
+}
+
+fn is_letter(byte: &u8) -> bool {
+    LETTERS.iter().any(|&(letter, _)| letter as u8 == *byte)
+}
+
+/// Whether the line has only what the format allows in a row, and at least one square.
+fn is_strict_row(line: &[u8]) -> bool {
+    let is_square = |byte: &u8| *byte == b'#' || FLOOR.contains(byte) || THINGS.contains(byte) || is_letter(byte);
+    line.iter().all(|byte| is_square(byte) || byte.is_ascii_digit() || b"()|".contains(byte))
+        && line.last().is_some_and(|last| !last.is_ascii_digit())
+        && line.iter().any(is_square)
+}
+
+fn is_row(line: &[u8]) -> bool {
+    let line = line.trim_ascii();
+    let is_text = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+    let is_word = |word: &[u8]| word.len() >= 3 && !word.iter().all(is_letter);
+    let is_edged = line.starts_with(b"*") && line.ends_with(b"*")
+        || line.starts_with(b"B") && line.ends_with(b"B") && line.len() > 2;
+    match line {
+        [] | [b';', ..] | [b':', b':', ..] => false,
+        _ if line.contains(&b'#') || is_edged => {
+            let is_numbered =
+                line.last().is_some_and(u8::is_ascii_digit) && line.iter().filter(|&&byte| byte == b'#').count() == 1;
+            let is_labelled = line.first().is_some_and(is_text) && line.contains(&b':');
+            is_strict_row(line) || !is_numbered && !is_labelled && !line.split(|byte| !is_text(byte)).any(is_word)
+        }
+        // A row without a wall: an empty one inside a board, or one of a board that has no walls round it.
+        _ if is_strict_row(line) && line.iter().all(|byte| byte.is_ascii_digit() || FLOOR.contains(byte)) => true,
+        _ if line.iter().any(|byte| is_text(byte) || byte.is_ascii_digit()) => false,
+        _ => is_strict_row(line) || line.iter().any(|byte| *byte != line[0] && *byte != b' '),
+    }
+}
+
+/// Whether rows are a board, and not a ruler or the frame of a banner.
+fn is_board(rows: &[u8]) -> bool {
+    let has = |wanted: &[u8]| rows.iter().any(|byte| wanted.contains(byte));
+    let is_telling = |byte: &u8| !b"#\r\n\t()|".contains(byte) && !FLOOR.contains(byte) && !byte.is_ascii_digit();
+    has(b"@") || has(b"+") && has(b"$*") || has(b"#") && rows.iter().any(is_telling)
+}
+
+/// A ruler that touches a board's outer wall is not one of its rows.
+fn is_ruler_beside(line: &[u8], wall: &[u8]) -> bool {
+    let (line, wall) = (line.trim_ascii(), wall.trim_ascii());
+    let is_solid = wall.len() > 2 && wall.iter().all(|&byte| byte == b'#');
+    is_solid && line.len() > 2 && b"-_*".contains(&line[0]) && line.iter().all(|&byte| byte == line[0])
+}
+
+fn find_board(bytes: &[u8], at_end: bool) -> Found {
+    let mut at = 0;
+    let mut start = 0;
+    let mut above: &[u8] = &[];
+    while let Some(line) = first_line(&bytes[at..], at_end) {
+        if at > start && at - start == above.len() && is_ruler_beside(above, line) {
+            start = at;
+        }
+        if !is_row(line) || at > start && is_ruler_beside(line, above) {
+            if is_board(&bytes[start..at]) {
+                return Found::Grid(start..at);
+            }
+            if line.is_empty() {
+                return Found::Nothing;
+            }
+            start = at + line.len();
+        }
+        above = line;
+        at += line.len();
+    }
+    Found::Unseen
+}
+
+/// Whether the text holds what can only be a Sokoban level.
+pub(super) fn has_levels(text: &[u8]) -> bool {
+    let Found::Grid(board) = find_board(text, true) else { return false };
+    [&b"#"[..], b"@+pP", b"$*bB"].iter().all(|wanted| text[board.clone()].iter().any(|byte| wanted.contains(byte)))
+}
+
+pub(super) fn is_only_rows(grid: &str) -> bool {
+    lines(grid).all(|row| {
+        is_row(row.as_bytes())
+            && !row.contains(|next: char| next.is_ascii_digit() || next == '|' || is_letter(&(next as u8)))
+    })
+}
+
+/// Writes out run lengths: `3#` is `###`, and `2(#-)` is `#-#-`.
+fn expand(line: &str, written: &mut String) -> Result<(), String> {
+    // For each open parenthesis, where its text begins and its count.
+    let mut groups = Vec::new();
+    let mut count = None::<usize>;
+    for symbol in line.chars() {
+        let (from, times) = match symbol {
+            '1'..='9' | '0' if count.is_some() || symbol != '0' => {
+                count = Some(count.unwrap_or(0).saturating_mul(10).saturating_add(symbol as usize - '0' as usize));
+                continue;
+            }
+            '(' if groups.len() < MAX_DEPTH => {
+                groups.push((written.len(), count.take().unwrap_or(1)));
+                continue;
+            }
+            '(' => return Err(format!("run lengths are nested past the limit of {MAX_DEPTH} deep")),
+            ')' => groups.pop().filter(|_| count.is_none()).ok_or("a `)` in a row has no `(`")?,
+            _ => {
+                written.push(symbol);
+                (written.len() - 1, count.take().unwrap_or(1))
+            }
+        };
+        if (written.len() - from).saturating_mul(times).saturating_add(from) > 2 * MAX_CELLS {
+            return Err("the board's run lengths are past the limit of 2^26 cells".to_owned());
+        }
+        if times > 1 {
+            *written += &written[from..].repeat(times - 1);
+        }
+    }
+    if groups.is_empty() { Ok(()) } else { Err("a `(` in a row is never closed".to_owned()) }
+}
+
+impl Sokoban {
+    /// The board as a rectangle, with its short rows filled with wall.
+    fn grid(&self, board: &str) -> Result<String, String> {
+        let mut written = String::new();
+        for line in lines(board) {
+            if is_strict_row(line.trim_end().as_bytes()) {
+                let from = written.len();
+                expand(line.trim_end().strip_suffix('|').unwrap_or(line), &mut written)?;
+                let rows = written.split_off(from).replace('|', "\n");
+                written += &rows;
+            } else {
+                written += line;
+            }
+            written.push('\n');
+        }
+        let rows = || written.lines();
+        let width = rows().map(|row| row.chars().count()).max().unwrap_or(0);
+        Size::checked(rows().count(), width)?;
+        // A rule that has a use for one of the letters keeps it.
+        let letters: Vec<_> =
+            LETTERS.into_iter().filter(|(letter, _)| !self.dialect.knows(&letter.to_string())).collect();
+        let symbol = |drawn| letters.iter().find(|(letter, _)| *letter == drawn).map_or(drawn, |&(_, thing)| thing);
+        let [_, wall, ..] = self.dialect.symbols;
+        let mut grid = String::new();
+        for row in rows() {
+            grid.extend(row.chars().map(symbol).chain(std::iter::repeat(wall)).take(width).chain(['\n']));
+        }
+        grid.pop();
+        Ok(grid)
+    }
+}
+
+impl Style for Sokoban {
+    const HAS_TITLES: bool = true;
+
+    fn find(&self, bytes: &[u8], at_end: bool) -> Found {
+        find_board(bytes, at_end)
+    }
+
+    fn read<'a>(&'a self, board: &'a str, record: Record<'a>) -> Record<'a> {
+        match self.grid(board) {
+            Ok(grid) if grid.contains('\n') => Record { cells: Some(Cells::Chars), ..record }.with("grid", grid),
+            Ok(row) => Record { cells: Some(Cells::Chars), ..record }.with("grid", row).with("rows", "1"),
+            Err(cause) => Record { fault: Some(cause), ..record },
+        }
+    }
+}

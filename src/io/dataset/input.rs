@@ -1,0 +1,255 @@
+//! Reads one file in blocks that end where a record does. This is the only serial work of reading.
+
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::bytes::{MAX_RECORD, too_large};
+use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8, refuse_image};
+use super::dialect::Dialect;
+use super::format::Format;
+use super::json;
+use super::record::Record;
+use crate::base::error::Error;
+use crate::base::text::{line_breaks, line_length, printable};
+
+/// Small enough to be still in the cache when its rooms are parsed.
+const BLOCK: usize = 128 << 10;
+/// YAML is written by hand more often, so more of it is looked at for the names of fields.
+const YAML_SAMPLE: usize = (1 << 20) + 1;
+const MAX_HEAD: usize = 16 << 20;
+
+/// What the blocks of one file share.
+struct File {
+    name: String,
+    folder: PathBuf,
+    dialect: Arc<Dialect>,
+    decoder: Box<dyn Decoder>,
+    /// Buffers of finished blocks. Fresh memory would cost a page fault for each 4 KiB read.
+    spare: Mutex<Vec<Vec<u8>>>,
+}
+
+/// Some records of one file, not yet decoded.
+pub(crate) struct Block {
+    file: Arc<File>,
+    bytes: Vec<u8>,
+    first_line: u64,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    span: Range<usize>,
+    /// In place of the file's.
+    decoder: Option<Box<dyn Decoder>>,
+}
+
+impl Block {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.file.folder
+    }
+
+    pub fn record(&self, index: usize) -> Record<'_> {
+        let Entry { span, decoder } = &self.entries[index];
+        let (bytes, decoder) = (&self.bytes[span.clone()], decoder.as_ref().unwrap_or(&self.file.decoder));
+        let mut record = match std::str::from_utf8(bytes) {
+            Ok(text) => decoder.decode(text),
+            Err(_) => Record {
+                fault: Some(not_utf8(self.file.dialect.options.caller)),
+                ..decoder.decode(&String::from_utf8_lossy(bytes)).to_static()
+            },
+        };
+        json::lift_nested(&mut record, &self.file.dialect.nested);
+        record
+    }
+
+    /// Every record, with its `FILE:LINE`.
+    pub fn owned_records(&self) -> impl Iterator<Item = (Record<'static>, String)> + '_ {
+        let (mut counted, mut line) = (0, self.first_line);
+        (0..self.len()).map(move |index| {
+            let (record, start) = (self.record(index), self.entries[index].span.start);
+            line += line_breaks(&self.bytes[std::mem::replace(&mut counted, start)..start]);
+            (record.to_static(), format!("{}:{}", self.file.name, line + record.lines_down))
+        })
+    }
+
+    /// `FILE:LINE` of a record. Lines are counted only here, when a message needs one.
+    pub fn place(&self, index: usize, record: &Record) -> String {
+        let above = line_breaks(&self.bytes[..self.entries[index].span.start]);
+        format!("{}:{}", self.file.name, self.first_line + above + record.lines_down)
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        if let Ok(mut spare) = self.file.spare.lock()
+            && spare.len() < 64
+        {
+            spare.push(std::mem::take(&mut self.bytes));
+        }
+    }
+}
+
+/// The text of one file, and how much of it has been read.
+struct Stream {
+    reader: Box<dyn Read + Send>,
+    bytes: Vec<u8>,
+    filled: usize,
+    at_end: bool,
+}
+
+impl Stream {
+    /// Reads enough to open the file. A CSV header may be long, and must not be cut short.
+    fn fill_head(&mut self, format: Format) -> io::Result<()> {
+        self.fill(if format == Format::Yaml { YAML_SAMPLE } else { BLOCK })?;
+        let ends_in_long_line = |stream: &Self| line_length(&stream.bytes[stream.filled / 2..stream.filled]).is_none();
+        while format == Format::Csv && !self.at_end && self.filled < MAX_HEAD && ends_in_long_line(self) {
+            self.fill(2 * self.filled)?;
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, target: usize) -> io::Result<()> {
+        while self.filled < target && !self.at_end {
+            if self.bytes.len() <= self.filled {
+                let size = (2 * self.filled).clamp(4096.min(target), target);
+                self.bytes.reserve_exact(size - self.bytes.len());
+                self.bytes.resize(size, 0);
+            }
+            let end = target.min(self.bytes.len());
+            match self.reader.read(&mut self.bytes[self.filled..end]) {
+                Ok(0) => self.at_end = true,
+                Ok(count) => self.filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Input {
+    file: Arc<File>,
+    stream: Stream,
+    cutter: Box<dyn Cutter>,
+    pub on_request: Option<&'static str>,
+    skip: usize,
+    line: u64,
+    /// The size of the last record, which the next is likely to have.
+    last_size: usize,
+}
+
+impl Input {
+    pub fn open(
+        reader: Box<dyn Read + Send>,
+        path: &Path,
+        format: Format,
+        dialect: &Arc<Dialect>,
+    ) -> Result<Self, Error> {
+        let name =
+            if path == "-" { "standard input".to_owned() } else { printable(&path.to_string_lossy()).into_owned() };
+        let mut stream = Stream { reader, bytes: Vec::new(), filled: 0, at_end: false };
+        stream.fill_head(format).map_err(|error| unreadable(path, &error))?;
+        let head = &stream.bytes[..stream.filled];
+        if stream.at_end && head.trim_ascii().is_empty() && !matches!(format, Format::Jsonl) {
+            return Err(Error::Dataset(format!("{name} is empty")));
+        }
+        if format != Format::Map {
+            refuse_image(head).map_err(|cause| Error::Dataset(format!("{name}: {cause}")))?;
+        }
+        let Opened { skip, on_request, cutter, decoder } =
+            format.open(head, stream.at_end, path, dialect).map_err(|fault| broken(&name, 1, head, fault))?;
+        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_owned();
+        Ok(Self {
+            file: Arc::new(File { name, folder, dialect: dialect.clone(), decoder, spare: Mutex::default() }),
+            stream,
+            cutter,
+            on_request,
+            skip,
+            line: 1,
+            last_size: 0,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.file.name
+    }
+
+    pub fn fixed_names(&self) -> Option<&[String]> {
+        self.file.decoder.names()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.stream.at_end && self.stream.filled == 0
+    }
+
+    /// The next block, which may have no records. `None` after the last.
+    pub fn next_block(&mut self) -> Result<Option<Block>, Error> {
+        if self.is_finished() {
+            return self
+                .cutter
+                .finish()
+                .map(|()| None)
+                .map_err(|cause| broken(self.name(), self.line, &[], (cause, 0)));
+        }
+        let mut used = std::mem::take(&mut self.skip);
+        let mut entries = Vec::new();
+        let mut target = BLOCK.max(self.last_size + self.last_size / 16).min(MAX_RECORD);
+        loop {
+            self.stream.fill(target).map_err(|error| unreadable(Path::new(self.name()), &error))?;
+            let (bytes, at_end) = (&self.stream.bytes[..self.stream.filled], self.stream.at_end);
+            while used < bytes.len() {
+                match self.cutter.cut(&bytes[used..], at_end) {
+                    Ok(Cut::Record(span, length)) => {
+                        entries.push(Entry { span: used + span.start..used + span.end, decoder: None });
+                        used += length;
+                        self.last_size = length;
+                    }
+                    Ok(Cut::Apart(decoders, length)) => {
+                        entries.extend(
+                            decoders
+                                .into_iter()
+                                .map(|decoder| Entry { span: used..used + length, decoder: Some(decoder) }),
+                        );
+                        used += length;
+                        self.last_size = length;
+                    }
+                    Ok(Cut::Skip(length)) => used += length,
+                    Ok(Cut::More) => break,
+                    Err((cause, at)) => return Err(broken(self.name(), self.line, bytes, (cause, used + at))),
+                }
+            }
+            if used > 0 || at_end {
+                break;
+            }
+            if bytes.len() > MAX_RECORD {
+                return Err(broken(self.name(), self.line, bytes, (too_large(), 0)));
+            }
+            target = (2 * bytes.len()).min(MAX_RECORD + 1);
+        }
+        let Stream { bytes, filled, .. } = &mut self.stream;
+        let mut rest = self.file.spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
+        rest.resize(rest.len().max(*filled - used), 0);
+        rest[..*filled - used].copy_from_slice(&bytes[used..*filled]);
+        *filled -= used;
+        let block =
+            Block { file: self.file.clone(), bytes: std::mem::replace(bytes, rest), first_line: self.line, entries };
+        // A CRLF that two blocks share is counted in the second.
+        let is_split =
+            block.bytes[..used].ends_with(b"\r") && self.stream.bytes[..self.stream.filled].starts_with(b"\n");
+        self.line += line_breaks(&block.bytes[..used]) - u64::from(is_split);
+        Ok(Some(block))
+    }
+}
+
+fn broken(name: &str, first_line: u64, bytes: &[u8], (cause, at): Broken) -> Error {
+    Error::Dataset(format!("{name}:{}: {cause}", first_line + line_breaks(&bytes[..at])))
+}
+
+pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
+    Error::Dataset(format!("cannot read {}: {error}", path.display()))
+}

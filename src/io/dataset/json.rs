@@ -1,0 +1,273 @@
+//! JSON and JSON Lines: the same shapes as YAML. Lists stay as text, which is how a room's fields read them anyway.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::cut::{Broken, Cut, Cutter, Decoder};
+use super::dialect::Dialect;
+use super::record::{Field, Record};
+use crate::base::text::lines;
+use crate::base::yaml::MAX_DEPTH;
+use crate::language::room::field_key;
+
+/// Enough of a list to see its first cell.
+const MATRIX_PEEK: usize = 4096;
+
+/// Cuts at the ends of bracketed values. It serves YAML's flow style too.
+pub(super) struct Values {
+    within: Within,
+    is_yaml: bool,
+    dialect: Arc<Dialect>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Top,
+    List,
+    /// In the list under a map's `rooms`.
+    Rooms,
+    AfterRooms,
+}
+
+enum Scanned {
+    End(usize),
+    /// The list under `rooms` opens just before this byte.
+    Rooms(usize),
+    More,
+}
+
+impl Values {
+    pub fn new(dialect: &Arc<Dialect>, is_yaml: bool) -> Self {
+        Self { within: Within::Top, is_yaml, dialect: dialect.clone() }
+    }
+
+    /// Whether no list of rooms is open.
+    pub fn is_at_top(&self) -> bool {
+        self.within == Within::Top
+    }
+
+    /// Whether the list that starts here is one grid, and not a list of rooms or of grids.
+    fn is_matrix(&self, bytes: &[u8]) -> bool {
+        let first = bytes[1..].trim_ascii_start();
+        let Some(inner) = first.strip_prefix(b"[").map(<[u8]>::trim_ascii_start) else {
+            return first.first().is_some_and(|byte| b"\"-tf".contains(byte) || byte.is_ascii_digit());
+        };
+        match serde_json::Deserializer::from_slice(inner).into_iter::<String>().next() {
+            Some(Ok(symbol)) => symbol.chars().count() <= 1 || self.dialect.knows(&symbol),
+            _ => !inner.starts_with(b"[") && !inner.starts_with(b"{") && !inner.starts_with(b"\""),
+        }
+    }
+
+    /// Scans one value, or with `depth` 1, the rest of a map.
+    fn scan(&self, bytes: &[u8], mut depth: usize) -> Result<Scanned, Broken> {
+        let is_outermost = matches!(self.within, Within::Top | Within::AfterRooms);
+        let mut at = 0;
+        // The key last seen in the outermost map, and the first that is wrong there if the map has `rooms`.
+        let mut key_start = depth ^ 1;
+        let mut key = String::new();
+        let mut misplaced = Ok(());
+        let mut previous = b',';
+        while let Some(&byte) = bytes.get(at) {
+            // In YAML, a quote just after one that closed is an escaped quote.
+            let starts_value = || b"[{,:".contains(&previous) || byte == b'\'' && previous == byte;
+            match byte {
+                b'#' if self.is_yaml && bytes[..at].last().is_none_or(u8::is_ascii_whitespace) => {
+                    let Some(length) = memchr::memchr2(b'\n', b'\r', &bytes[at..]) else { return Ok(Scanned::More) };
+                    key_start = if key_start <= at && matches!(previous, b'{' | b',') && depth == 1 {
+                        at + length
+                    } else {
+                        key_start
+                    };
+                    at += length;
+                    continue;
+                }
+                b'"' | b'\'' if byte == b'"' && !self.is_yaml || self.is_yaml && starts_value() => loop {
+                    let Some(found) = bytes.get(at + 1..).and_then(|rest| memchr::memchr2(byte, b'\\', rest)) else {
+                        return Ok(Scanned::More);
+                    };
+                    at += 1 + found;
+                    if bytes[at] == byte {
+                        break;
+                    }
+                    at += usize::from(byte == b'"');
+                },
+                b'[' if is_outermost && depth == 1 && key == "rooms" => {
+                    return misplaced.map(|()| Scanned::Rooms(at + 1));
+                }
+                b'[' | b'{' if depth == MAX_DEPTH => {
+                    return Err((format!("nesting is past the limit of {MAX_DEPTH} deep"), at));
+                }
+                b'[' | b'{' => depth += 1,
+                b']' | b'}' | b',' if depth == 0 => return Ok(Scanned::End(at.max(1))),
+                b']' | b'}' if depth == 1 => {
+                    return if self.within == Within::AfterRooms { misplaced } else { Ok(()) }
+                        .map(|()| Scanned::End(at + 1));
+                }
+                b']' | b'}' => depth -= 1,
+                b',' if depth == 1 => key_start = at + 1,
+                b':' if depth == 1 && is_outermost && at - key_start.min(at) < 200 => {
+                    key = field_key(
+                        String::from_utf8_lossy(&bytes[key_start.min(at)..at]).trim().trim_matches(['"', '\'']),
+                    );
+                    let is_anchored = self.is_yaml && bytes[at + 1..].trim_ascii_start().starts_with(b"&");
+                    if misplaced.is_ok() && !is_anchored {
+                        misplaced = self.dialect.check_beside_rooms(&key).map_err(|cause| (cause, at));
+                    }
+                }
+                _ => {}
+            }
+            previous = if byte.is_ascii_whitespace() { previous } else { byte };
+            at += 1;
+        }
+        Ok(Scanned::More)
+    }
+}
+
+impl Cutter for Values {
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+        let (within, used) = match (self.within, bytes[0]) {
+            (within, b'#') if self.is_yaml => match super::cut::first_line(bytes, at_end) {
+                Some(comment) => (within, comment.len()),
+                None => return Ok(Cut::More),
+            },
+            (within, byte) if byte.is_ascii_whitespace() || byte == b',' => (within, 1),
+            (Within::Top, b'[') if bytes.len() < MATRIX_PEEK && !at_end => return Ok(Cut::More),
+            (Within::Top, b'[') if self.is_yaml || !self.is_matrix(bytes) => (Within::List, 1),
+            (Within::List, b']') => (Within::Top, 1),
+            (Within::Rooms, b']') => (Within::AfterRooms, 1),
+            (within, _) => match self.scan(bytes, (within == Within::AfterRooms).into())? {
+                Scanned::More if !at_end => return Ok(Cut::More),
+                Scanned::More if within == Within::Top => return Ok(Cut::Record(0..bytes.len(), bytes.len())),
+                Scanned::More => return Err(("a bracket or quote is never closed".to_owned(), 0)),
+                Scanned::Rooms(used) => (Within::Rooms, used),
+                Scanned::End(used) if within == Within::AfterRooms => (Within::Top, used),
+                Scanned::End(used) => return Ok(Cut::Record(0..used, used)),
+            },
+        };
+        self.within = within;
+        Ok(Cut::Skip(used))
+    }
+
+    fn finish(&self) -> Result<(), String> {
+        if self.is_at_top() { Ok(()) } else { Err("the file ends before its list of rooms is closed".to_owned()) }
+    }
+}
+
+/// An object's members in order, repeats included.
+struct Members<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_map(Members(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a room, which is an object with a `grid`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}
+
+pub(super) struct Objects;
+
+impl Decoder for Objects {
+    fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
+        let mut record = Record::default();
+        if text.trim_start().starts_with('[') {
+            record.push("grid", field(text.trim()).unwrap_or_default());
+        } else if let Err(error) = add_members(&mut record, "", text) {
+            if let Some(strict) = without_nan(text) {
+                return self.decode(&strict).to_static();
+            }
+            let cause: String = error.to_string().split(" at line ").take(1).flat_map(str::chars).take(200).collect();
+            record.fault = Some(format!("not valid JSON for a room: {}", crate::base::text::printable(&cause)));
+            record.lines_down =
+                (error.line() as u64).saturating_sub(1).min(crate::base::text::line_breaks(text.trim_end().as_bytes()));
+        }
+        record
+    }
+}
+
+/// The text with `null` for each `NaN`, which Python writes though JSON has no such value. `None` if it has none.
+fn without_nan(text: &str) -> Option<String> {
+    let mut strict = String::with_capacity(text.len());
+    for (is_string, run) in runs(text) {
+        strict += &if is_string { run.to_owned() } else { run.replace("NaN", "null") };
+    }
+    Some(strict).filter(|strict| strict != text)
+}
+
+/// JSON text as its strings, with their quotes, and what lies between them. True marks a string.
+pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = (bool, &str)> {
+    std::iter::from_fn(move || {
+        let is_string = text.bytes().next()? == b'"';
+        let mut is_escaped = false;
+        let ends_run = |byte: u8| {
+            let is_end = byte == b'"' && !is_escaped;
+            is_escaped = is_string && byte == b'\\' && !is_escaped;
+            is_end
+        };
+        let end = text.bytes().skip(1).position(ends_run).map_or(text.len(), |at| at + 1 + usize::from(is_string));
+        let (run, rest) = text.split_at(end);
+        text = rest;
+        Some((is_string, run))
+    })
+}
+
+fn add_members<'a>(record: &mut Record<'a>, prefix: &str, object: &'a str) -> serde_json::Result<()> {
+    for (name, value) in serde_json::from_str::<Members>(object)?.0 {
+        match value.get() {
+            json if json.starts_with('{') && prefix.is_empty() && field_key(&name) == "expect" => {
+                add_members(record, "expect_", json)?
+            }
+            json => record.push(if prefix.is_empty() { name } else { format!("{prefix}{name}") }, field(json)?),
+        }
+    }
+    Ok(())
+}
+
+fn field(json: &str) -> serde_json::Result<Field<'_>> {
+    Ok(match json.as_bytes()[0] {
+        b'n' => Field::default(),
+        b'"' if !json.contains('\\') => Field::new(&json[1..json.len() - 1]),
+        b'"' => Field::new(serde_json::from_str::<String>(json)?),
+        // A line break can only be space between values, and a kept field must stay on its line.
+        _ if memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_some() => {
+            Field { text: lines(json).map(str::trim).collect(), is_json: true }
+        }
+        _ => Field { text: Cow::Borrowed(json), is_json: true },
+    })
+}
+
+/// Gives the record a field for each of these names, such as `metadata.grid`, that leads into one of its fields.
+#[inline]
+pub(super) fn lift_nested(record: &mut Record, paths: &[String]) {
+    for path in paths {
+        let position = |wanted: &str| record.names.iter().position(|name| field_key(name) == field_key(wanted));
+        let mut names = path.split('.');
+        let outer = names.next().and_then(position).filter(|_| position(path).is_none());
+        let Some(outer) = outer.and_then(|at| record.fields.get(at)) else { continue };
+        let inner = names.try_fold(&*outer.text, |object, wanted| {
+            let members = serde_json::from_str::<Members>(object).ok()?.0;
+            Some(members.into_iter().find(|(name, _)| field_key(name) == field_key(wanted))?.1.get())
+        });
+        if let Some(Field { text, is_json }) = inner.and_then(|json| field(json).ok()) {
+            let lifted = Field { text: text.into_owned().into(), is_json };
+            record.fields.resize_with(record.names.len(), Field::default);
+            record.push(path.clone(), lifted);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Finds the bytes of each part.
+
+use std::ops::Range;
+
+use crate::base::grid::{MAX_CELLS, Size};
+use crate::base::text::{counted, line_length, quoted};
+use crate::language::rule::judge_layout::Part;
+
+pub(super) enum Unread {
+    /// The text ends within the part.
+    Short(String),
+    Bad(String),
+}
+
+/// A pass over some text, with the counts that it has read so far.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reading<'a> {
+    pub bytes: &'a [u8],
+    pub at: usize,
+    pub size: Size,
+    pub cases: Option<u64>,
+}
+
+impl Reading<'_> {
+    /// The same counts, at the start of other text.
+    pub fn over<'b>(&self, bytes: &'b [u8]) -> Reading<'b> {
+        Reading { bytes, at: 0, size: self.size, cases: self.cases }
+    }
+
+    /// Goes through the parts, telling `found` the bytes of each. Those of a list leave out its count.
+    pub fn parts<'p>(
+        &mut self,
+        parts: &'p [Part],
+        mut found: impl FnMut(&'p Part, Range<usize>),
+    ) -> Result<(), Unread> {
+        for part in parts {
+            let span = self.part(part)?;
+            found(part, span);
+        }
+        Ok(())
+    }
+
+    fn part(&mut self, part: &Part) -> Result<Range<usize>, Unread> {
+        let mut listed = |what, each| self.count(what).and_then(|count| self.take(each * count, what));
+        match part {
+            Part::Obstacles => return listed("obstacles", 2),
+            Part::Cells(_) => return listed("cells", 2),
+            Part::Lists(names) => return listed(&names[0], names.len()),
+            Part::Grid => {
+                return self.take(Size::checked(self.size.rows, self.size.cols).map_err(Unread::Bad)?.area(), "grid");
+            }
+            Part::Lines => return self.take(self.size.rows, "lines"),
+            Part::Field(name, tokens) => return self.take(*tokens, name),
+            Part::Skip => return self.take(1, "_"),
+            Part::Plan => return Ok(self.paragraph()),
+            Part::Paragraph => {
+                return Some(self.paragraph())
+                    .filter(|lines| !lines.is_empty())
+                    .ok_or_else(|| Unread::Short("the text ends before `paragraph`".to_owned()));
+            }
+            Part::Cases => self.cases = Some(self.count("cases")? as u64),
+            Part::Rows => self.size.rows = self.count("rows")?,
+            Part::Cols => self.size.cols = self.count("cols")?,
+            Part::Size => self.size = self.count("rows").map(|side| Size { rows: side, cols: side })?,
+        }
+        Ok(self.at..self.at)
+    }
+
+    /// The bytes from the first of `count` tokens to the last.
+    fn take(&mut self, count: usize, what: &str) -> Result<Range<usize>, Unread> {
+        let mut start = None;
+        for found in 0..count {
+            self.at += self.bytes[self.at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+            if self.at == self.bytes.len() {
+                return Err(Unread::Short(format!(
+                    "the text ends after {found} of the {} of `{what}`",
+                    counted(count as u64, "token")
+                )));
+            }
+            start.get_or_insert(self.at);
+            self.at += self.bytes[self.at..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
+        }
+        Ok(start.unwrap_or(self.at)..self.at)
+    }
+
+    fn count(&mut self, what: &str) -> Result<usize, Unread> {
+        let token = String::from_utf8_lossy(&self.bytes[self.take(1, what)?]);
+        match token.parse() {
+            Ok(count @ ..=MAX_CELLS) => Ok(count),
+            Ok(_) => Err(Unread::Bad(format!("`{what}` is {token}, past the limit of 2^26 cells in a room"))),
+            Err(_) => Err(Unread::Bad(format!("expected a count for `{what}`, found {}", quoted(&token)))),
+        }
+    }
+
+    /// Past any empty lines, the lines up to an empty one. It stops before the last line's break.
+    fn paragraph(&mut self) -> Range<usize> {
+        let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
+        let line = |at: usize| &self.bytes[at..][..line_length(&self.bytes[at..]).unwrap_or(self.bytes.len() - at)];
+        let mut at = self.at;
+        // Spaces after a token are not a row.
+        if at > 0 {
+            at += line(at).iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+        }
+        at += self.bytes[at..].iter().take_while(|byte| is_break(byte)).count();
+        let (start, mut end) = (at, at);
+        while line(at).first().is_some_and(|first| !is_break(first)) {
+            end = at + line(at).iter().take_while(|byte| !is_break(byte)).count();
+            at += line(at).len();
+        }
+        // If the text ends here, the caller must see that more of it could have added lines.
+        self.at = if at == self.bytes.len() { at } else { end };
+        start..end
+    }
+}

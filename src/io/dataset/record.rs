@@ -1,0 +1,85 @@
+//! The raw record that every format yields: named fields of text.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::language::room::Cells;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Field<'a> {
+    pub text: Cow<'a, str>,
+    /// Whether the text is JSON: a list, a map, or a number or condition that was not written as text.
+    pub is_json: bool,
+}
+
+impl<'a> Field<'a> {
+    pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
+        Self { text: text.into(), is_json: false }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Record<'a> {
+    pub names: Cow<'a, [String]>,
+    /// May be fewer than the names.
+    pub fields: Vec<Field<'a>>,
+    /// Why the record is no room. Its fields are those that could still be read, so that its row keeps its id.
+    pub fault: Option<String>,
+    /// Lines from the start of the record's text to the room or its fault.
+    pub lines_down: u64,
+    /// Set by a format that knows how its grids divide into cells.
+    pub cells: Option<Cells>,
+    /// Set by a format that has its own number for the first row and column.
+    pub origin: Option<i64>,
+    pub map_is: MapIs,
+    /// In judge text, the room's number, from 1.
+    pub case: u64,
+    /// A warning, if reading the record took a guess that may be wrong.
+    #[serde(skip)]
+    pub doubt: Option<&'static str>,
+    /// What to say in place of the cause if the room is an error, where the file seems to be of another format.
+    #[serde(skip)]
+    pub likely_cause: Option<&'static str>,
+}
+
+/// What a record's `map` names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum MapIs {
+    /// A file inside the folder of maps.
+    #[default]
+    Inside,
+    /// The same, but perhaps by a path on someone else's disk, of which only the last part counts.
+    Beside,
+    /// A file that the user named, wherever it is.
+    Chosen,
+}
+
+impl<'a> Record<'a> {
+    pub fn faulty(fault: impl Into<String>) -> Self {
+        Self { fault: Some(fault.into()), ..Self::default() }
+    }
+
+    pub fn push(&mut self, name: impl Into<String>, field: Field<'a>) {
+        self.names.to_mut().push(name.into());
+        self.fields.push(field);
+    }
+
+    pub fn with(mut self, name: &str, text: impl Into<Cow<'a, str>>) -> Self {
+        self.push(name, Field::new(text));
+        self
+    }
+
+    /// A copy that shares this record's text.
+    pub fn borrowed(&self) -> Record<'_> {
+        let fields =
+            self.fields.iter().map(|field| Field { text: Cow::Borrowed(&*field.text), is_json: field.is_json });
+        Record { names: Cow::Borrowed(&self.names), fields: fields.collect(), fault: self.fault.clone(), ..*self }
+    }
+
+    pub fn to_static(&self) -> Record<'static> {
+        let fields =
+            self.fields.iter().map(|field| Field { text: Cow::Owned(field.text.to_string()), is_json: field.is_json });
+        Record { names: Cow::Owned(self.names.to_vec()), fields: fields.collect(), fault: self.fault.clone(), ..*self }
+    }
+}

@@ -1,0 +1,297 @@
+//! Cuts YAML into rooms without parsing it: block style at list items and at `---`, flow style at brackets.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::anchors::{KeptAnchors, names_after};
+use super::rooms::{self, OneRoom};
+use crate::base::yaml::part::{self, Anchored, Anchors};
+use crate::io::dataset::cut::{Broken, Cut, Cutter, Decoder, Opened, first_line};
+use crate::io::dataset::dialect::Dialect;
+use crate::io::dataset::json::Values;
+
+/// How many lines at the margin a bracket or quote of an item may run on through.
+const MOST_RUN_ON_LINES: usize = 256;
+
+pub(in crate::io::dataset) fn open(dialect: &Arc<Dialect>) -> Opened {
+    let items = Items {
+        document: Document::Begun,
+        in_flow: false,
+        flow: Values::new(dialect, true),
+        anchors: KeptAnchors::default(),
+        dialect: dialect.clone(),
+    };
+    Opened::new(items, OneRoom { dialect: dialect.clone(), anchors: Anchors::new() })
+}
+
+/// What the present document has turned out to be.
+#[derive(Clone, Copy, PartialEq)]
+enum Document {
+    Begun,
+    List,
+    /// A map with `rooms`, whose keys are indented so far.
+    WithRooms(usize),
+}
+
+struct Items {
+    document: Document,
+    /// Whether a bracket is open, so that `flow` does the cutting.
+    in_flow: bool,
+    flow: Values,
+    anchors: KeptAnchors,
+    dialect: Arc<Dialect>,
+}
+
+fn indent(line: &[u8]) -> usize {
+    line.iter().take_while(|&&byte| byte == b' ').count()
+}
+
+fn is_marker(line: &[u8]) -> bool {
+    (line.starts_with(b"---") || line.starts_with(b"...")) && line.get(3).is_none_or(u8::is_ascii_whitespace)
+}
+
+/// Whether a line is blank or only a comment.
+fn is_remark(line: &[u8]) -> bool {
+    matches!(line.trim_ascii_start(), [] | [b'#', ..])
+}
+
+fn is_item(line: &[u8]) -> bool {
+    matches!(line.trim_ascii_start(), [b'-'] | [b'-', b' ' | b'\t' | b'\r' | b'\n', ..])
+}
+
+fn is_null(value: &[u8]) -> bool {
+    let mut lines = value.split(|byte| matches!(byte, b'\n' | b'\r'));
+    let first = lines.next().unwrap_or_default().trim_ascii();
+    let is_null_word = |word: &[u8]| first.strip_prefix(word).is_some_and(is_remark);
+    (first.is_empty() || [b"null", b"Null", b"NULL"].iter().any(|word| is_null_word(*word))) && lines.all(is_remark)
+}
+
+/// What follows the key `rooms`, if `text` starts with it.
+fn after_rooms_key(text: &[u8]) -> Option<&[u8]> {
+    fn unquoted(text: &[u8]) -> &[u8] {
+        if let [b'"' | b'\'', rest @ ..] = text { rest } else { text }
+    }
+    let (key, rest) = unquoted(&text[indent(text)..]).split_at_checked(5)?;
+    let rest = unquoted(key.eq_ignore_ascii_case(b"rooms").then_some(rest)?);
+    rest[indent(rest)..].strip_prefix(b":")
+}
+
+/// What comes first in a value, past any anchor, `!!` tag, comments and line breaks.
+enum Start {
+    /// So many bytes on: the line of a block list's first item, or a bracket.
+    List(usize),
+    Bracket(usize),
+    Other,
+    Unseen,
+}
+
+fn start_of(value: &[u8], at_end: bool) -> Start {
+    let mut at = 0;
+    let mut line_start = 0;
+    loop {
+        let rest = &value[at..];
+        at += match rest {
+            [] | [b'-' | b'!'] if !at_end => return Start::Unseen,
+            [b'[' | b'{', ..] => return Start::Bracket(at),
+            [b'-', ..] if is_item(&rest[..rest.len().min(2)]) => return Start::List(line_start),
+            [b' ' | b'\t', ..] => 1,
+            [b'\n' | b'\r', ..] => {
+                line_start = at + 1;
+                1
+            }
+            [b'#', ..] => rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count(),
+            [b'&', ..] | [b'!', b'!', ..] => rest.iter().take_while(|byte| !byte.is_ascii_whitespace()).count(),
+            _ => return Start::Other,
+        };
+    }
+}
+
+/// Whether `text` starts with the key `rooms` and a list. `None` if that cannot be seen yet.
+fn opens_rooms(text: &[u8], at_end: bool) -> Option<bool> {
+    let Some(value) = after_rooms_key(text) else { return Some(false) };
+    match start_of(value, at_end) {
+        Start::List(_) => Some(true),
+        Start::Bracket(at) => Some(value[at] == b'['),
+        Start::Other => Some(false),
+        Start::Unseen => None,
+    }
+}
+
+impl Cutter for Items {
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+        if self.in_flow {
+            return self.cut_flow(bytes, at_end);
+        }
+        if is_marker(bytes) && (at_end || bytes.len() > 3) {
+            self.document = Document::Begun;
+            return Ok(Cut::Skip(3));
+        }
+        // This comes before looking for the line's end, since brackets may put a whole file on one line.
+        if let Some(cut) = self.open_list(bytes, at_end) {
+            return Ok(cut);
+        }
+        let Some(first) = first_line(bytes, at_end) else { return Ok(Cut::More) };
+        match first[indent(first)..] {
+            _ if is_remark(first) || first.starts_with(b"%") => Ok(Cut::Skip(first.len())),
+            [b'\t', ..] => Err(("this line is indented with a tab, but YAML takes only spaces".to_owned(), 0)),
+            _ if is_item(first) => Ok(self.cut_item(bytes, first, at_end).unwrap_or(Cut::More)),
+            _ => self.cut_keys(bytes, first, at_end).unwrap_or(Ok(Cut::More)),
+        }
+    }
+
+    fn finish(&self) -> Result<(), String> {
+        self.flow.finish()
+    }
+}
+
+impl Items {
+    /// Skips to the first room of a list that starts here, as a document or under `rooms`.
+    fn open_list(&mut self, bytes: &[u8], at_end: bool) -> Option<Cut> {
+        let value = match opens_rooms(bytes, at_end) {
+            None => return Some(Cut::More),
+            Some(true) => {
+                self.document = Document::WithRooms(indent(bytes));
+                after_rooms_key(bytes)?
+            }
+            Some(false) if self.document == Document::Begun => bytes,
+            Some(false) => return None,
+        };
+        let skipped = match start_of(value, at_end) {
+            Start::List(at) => at,
+            Start::Bracket(at) => {
+                self.in_flow = true;
+                at
+            }
+            Start::Other => return None,
+            Start::Unseen => return Some(Cut::More),
+        };
+        if self.document == Document::Begun && !self.in_flow {
+            self.document = Document::List;
+        }
+        // The list itself is not kept, or memory would grow with the file.
+        for name in names_after(b'&', &value[..skipped]) {
+            self.anchors.keep(name.to_owned(), Arc::new(Anchored::unkept(name)));
+        }
+        Some(Cut::Skip(bytes.len() - value.len() + skipped))
+    }
+
+    fn cut_flow(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+        let cut = self.flow.cut(bytes, at_end)?;
+        self.in_flow = matches!(cut, Cut::More) || !self.flow.is_at_top();
+        Ok(match cut {
+            Cut::Record(span, used) if is_null(&bytes[span.clone()]) => Cut::Skip(used),
+            Cut::Record(span, used) => self.room(bytes, span, used),
+            // The keys before `rooms: [`.
+            Cut::Skip(used) if bytes[0] == b'{' => {
+                self.keep_anchors(&[&bytes[..used], b"]}"].concat());
+                cut
+            }
+            _ => cut,
+        })
+    }
+
+    /// `None` if the item's end cannot be seen yet.
+    fn cut_item(&mut self, bytes: &[u8], first: &[u8], at_end: bool) -> Option<Cut> {
+        let depth = indent(first);
+        let mut end = item_end(bytes, first.len(), depth, at_end)?;
+        // YAML wants the rest of a bracket or quote indented, but most readers do not.
+        let is_next_room = |end: usize| {
+            end == bytes.len() || is_marker(&bytes[end..]) || is_item(&bytes[end..bytes.len().min(end + depth + 2)])
+        };
+        let mut longer = end;
+        for _ in 0..MOST_RUN_ON_LINES {
+            if longer == end && is_next_room(end) || self.parse(&bytes[..longer]).is_ok() {
+                end = longer;
+                break;
+            }
+            if is_next_room(longer) {
+                break;
+            }
+            longer = item_end(bytes, longer + first_line(&bytes[longer..], at_end)?.len(), depth, at_end)?;
+        }
+        Some(if is_null(&bytes[depth + 1..end]) { Cut::Skip(end) } else { self.room(bytes, 0..end, end) })
+    }
+
+    /// Cuts what is no item: a room that is a document, or keys beside `rooms`. `None` if its end cannot be seen yet.
+    fn cut_keys(&mut self, bytes: &[u8], first: &[u8], at_end: bool) -> Option<Result<Cut, Broken>> {
+        let depth = indent(first);
+        let mut end = first.len();
+        let is_before_rooms = loop {
+            let rest = &bytes[end..];
+            if indent(rest) <= depth && opens_rooms(rest, at_end)? {
+                break true;
+            }
+            let line = first_line(rest, at_end)?;
+            if line.is_empty() || is_marker(line) || self.document == Document::List && is_item(line) {
+                break false;
+            }
+            end += line.len();
+        };
+        let text = &bytes[..end];
+        let is_beside_rooms = is_before_rooms || matches!(self.document, Document::WithRooms(_));
+        let is_one_room = !is_beside_rooms && text.contains(&b':') && !mentions_rooms(text);
+        Some(if is_one_room { Ok(self.room(bytes, 0..end, end)) } else { self.parse_keys(text, is_beside_rooms) })
+    }
+
+    /// Anything beside `rooms` that is not understood could hide rooms, which must not go missing.
+    fn parse_keys(&mut self, text: &[u8], is_beside_rooms: bool) -> Result<Cut, Broken> {
+        let mut part = match self.parse(text) {
+            Ok(part) => part,
+            Err(broken) if is_beside_rooms => return Err(broken),
+            Err(_) => return Ok(self.room(text, 0..text.len(), text.len())),
+        };
+        if matches!(self.document, Document::WithRooms(keys) if keys != indent(text)) {
+            return Err(("this line is indented unlike the rooms around it".to_owned(), 0));
+        }
+        part.anchors.drain(..).for_each(|(name, anchored)| self.anchors.keep(name, anchored));
+        let records = rooms::of_document(&String::from_utf8_lossy(text), part, is_beside_rooms, &self.dialect);
+        let records = records.map_err(|(cause, at)| (cause, at.min(text.len())))?;
+        Ok(Cut::Apart(records.into_iter().map(|record| Box::new(record) as Box<dyn Decoder>).collect(), text.len()))
+    }
+
+    fn room(&mut self, bytes: &[u8], span: Range<usize>, used: usize) -> Cut {
+        let text = &bytes[span.clone()];
+        if memchr::memchr2(b'&', b'*', text).is_none() {
+            return Cut::Record(span, used);
+        }
+        debug_assert_eq!(span, 0..used);
+        let anchors = self.anchors.named_in(text);
+        self.keep_anchors(text);
+        if anchors.is_empty() {
+            return Cut::Record(span, used);
+        }
+        Cut::Apart(vec![Box::new(OneRoom { dialect: self.dialect.clone(), anchors })], used)
+    }
+
+    /// A fault in the text is left for whoever decodes it.
+    fn keep_anchors(&mut self, text: &[u8]) {
+        if names_after(b'&', text).next().is_some()
+            && let Ok(part) = self.parse(text)
+        {
+            part.anchors.into_iter().for_each(|(name, anchored)| self.anchors.keep(name, anchored));
+        }
+    }
+
+    fn parse(&mut self, text: &[u8]) -> Result<part::Part, Broken> {
+        let parsed = part::parse(&String::from_utf8_lossy(text), &self.anchors.named_in(text));
+        parsed.map_err(|error| (error.message, error.at.min(text.len())))
+    }
+}
+
+/// The start of the first line from `at` on that is no deeper than an item's dash. `None` if there is none yet.
+#[inline]
+fn item_end(bytes: &[u8], mut at: usize, depth: usize, at_end: bool) -> Option<usize> {
+    loop {
+        let line = first_line(&bytes[at..], at_end)?;
+        let is_deeper = line.get(depth) == Some(&b' ') && indent(&line[..depth]) == depth;
+        if line.is_empty() || !is_deeper && !is_remark(line) {
+            return Some(at);
+        }
+        at += line.len();
+    }
+}
+
+fn mentions_rooms(text: &[u8]) -> bool {
+    memchr::memchr2_iter(b'r', b'R', text)
+        .any(|at| text.get(at..at + 5).is_some_and(|word| word.eq_ignore_ascii_case(b"rooms")))
+}

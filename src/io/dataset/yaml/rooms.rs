@@ -1,0 +1,230 @@
+//! From parsed YAML to records.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::comments::lost_cells;
+use crate::base::text::{line_breaks, lines, quoted};
+use crate::base::yaml::part::{self, Anchors, Part};
+use crate::base::yaml::{Node, Yaml};
+use crate::io::dataset::cut::{Broken, Decoder};
+use crate::io::dataset::dialect::Dialect;
+use crate::io::dataset::record::{Field, Record};
+use crate::language::room::{FIELDS, field_key};
+
+/// Decodes the text of one room: a list's item, or a document.
+pub(super) struct OneRoom {
+    pub dialect: Arc<Dialect>,
+    /// From earlier parts of the file.
+    pub anchors: Anchors,
+}
+
+impl Decoder for OneRoom {
+    fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
+        let (cause, at) = match part::parse(text, &self.anchors) {
+            Ok(Part { documents, comments, .. }) => {
+                let rooms = documents.into_iter().flat_map(one_or_many).collect();
+                match &mut (Reader { source: text, comments: &comments, dialect: &self.dialect }).records(rooms)[..] {
+                    [] => ("the room is empty".to_owned(), 0),
+                    [record] => return std::mem::take(record),
+                    _ => ("write each room as an item of its own, starting with `- `".to_owned(), 0),
+                }
+            }
+            Err(error) => (error.message, error.at),
+        };
+        let id =
+            lines(text).find_map(|line| line.trim_start_matches([' ', '-']).strip_prefix("id:")).unwrap_or_default();
+        Record { lines_down: line_breaks(&text.as_bytes()[..at]), ..Record::faulty(cause) }
+            .with("id", id.trim().trim_matches(['"', '\'']))
+    }
+}
+
+fn one_or_many(node: Node) -> Vec<Node> {
+    if let Yaml::List(items) = node.value { items } else { vec![node] }
+}
+
+fn is_key(key: &Node, name: &str) -> bool {
+    key.text().is_some_and(|key| field_key(key) == name)
+}
+
+/// The rooms of a part that is not a list's item. With `is_beside_rooms`, the document has rooms elsewhere.
+pub(super) fn of_document(
+    source: &str,
+    part: Part,
+    is_beside_rooms: bool,
+    dialect: &Dialect,
+) -> Result<Vec<Record<'static>>, Broken> {
+    let mut rooms = Vec::new();
+    for document in part.documents {
+        let is_rooms =
+            |(key, value): &(Node, Node)| is_key(key, "rooms") && matches!(value.value, Yaml::List(_) | Yaml::Map(_));
+        match document.value {
+            Yaml::Map(entries) if is_beside_rooms || entries.iter().any(is_rooms) => {
+                // Beside `rooms`, a field's name is fine only as the home of an anchor.
+                let is_anchored = |key: &Node| lines(&source[key.at..]).next().is_some_and(|line| line.contains(" &"));
+                for (key, _) in entries.iter().filter(|(key, _)| !is_anchored(key)) {
+                    dialect.check_beside_rooms(key.text().unwrap_or_default()).map_err(|cause| (cause, key.at))?;
+                }
+                rooms.extend(entries.into_iter().filter(is_rooms).flat_map(|(_, list)| one_or_many(list)));
+            }
+            Yaml::Null => {}
+            _ if is_beside_rooms => return Err(("this line is indented unlike the rooms around it".to_owned(), 0)),
+            _ => rooms.extend(one_or_many(document)),
+        }
+    }
+    rooms.retain(|room| !matches!(room.value, Yaml::Null));
+    Ok(Reader { source, comments: &part.comments, dialect }.records(rooms))
+}
+
+/// The rooms under a rule's key `examples`.
+pub(crate) fn examples(source: &str, dialect: &Dialect) -> Result<Vec<Record<'static>>, String> {
+    let Part { documents, comments, .. } = part::parse(source, &Anchors::new()).map_err(|error| error.message)?;
+    let entries: Vec<_> = documents
+        .into_iter()
+        .flat_map(|document| if let Yaml::Map(entries) = document.value { entries } else { Vec::new() })
+        .collect();
+    let Some(at) = entries.iter().position(|(key, _)| key.text() == Some("examples")) else { return Ok(Vec::new()) };
+    let end =
+        entries.get(at + 1).map(|(next, _)| next.at).filter(|&next| next > entries[at].0.at).unwrap_or(source.len());
+    let mut rooms = entries.into_iter().nth(at).map_or(Vec::new(), |(_, list)| one_or_many(list));
+    rooms.retain(|room| !matches!(room.value, Yaml::Null));
+    Ok(Reader { source, comments: &comments[..comments.partition_point(|comment| comment.start < end)], dialect }
+        .records(rooms))
+}
+
+struct Reader<'a> {
+    source: &'a str,
+    comments: &'a [Range<usize>],
+    dialect: &'a Dialect,
+}
+
+impl Reader<'_> {
+    /// Each record's `lines_down` counts from the start of the source.
+    fn records(&self, rooms: Vec<Node>) -> Vec<Record<'static>> {
+        let mut records = Vec::with_capacity(rooms.len());
+        let mut counted = 0;
+        let mut lines_down = 0;
+        let mut rooms = rooms.into_iter().peekable();
+        while let Some(room) = rooms.next() {
+            let begins = room.at.max(counted);
+            lines_down += line_breaks(&self.source.as_bytes()[counted..begins]);
+            counted = begins;
+            let end = rooms.peek().map_or(self.source.len(), |next| next.at);
+            records.push(Record { lines_down, ..self.record(room, end) });
+        }
+        records
+    }
+
+    /// `end` is where the room's text ends, or somewhere after.
+    fn record(&self, room: Node, end: usize) -> Record<'static> {
+        let Yaml::Map(entries) = room.value else {
+            return Record::faulty(format!(
+                "expected a room, which is a map with a `grid`, but found {}",
+                room.describe()
+            ));
+        };
+        let lost = self.lost_cells(&entries, end);
+        let mut record = Record::default();
+        for (key, value) in entries {
+            let name = if let Yaml::Scalar { text, .. } = key.value { text } else { String::new() };
+            match value.value {
+                Yaml::Map(expected) if field_key(&name) == "expect" => {
+                    for (column, value) in expected {
+                        add_field(&mut record, format!("expect_{}", column.text().unwrap_or_default()), value);
+                    }
+                }
+                Yaml::Scalar { text, plain: true } if text == "~" && field_key(&name) != "grid" => {
+                    record.push(name, Field::default())
+                }
+                _ => add_field(&mut record, name, value),
+            }
+        }
+        Record { fault: lost.or(record.fault), ..record }
+    }
+
+    /// The fault, if a comment has swallowed some of a grid.
+    fn lost_cells(&self, entries: &[(Node, Node)], end: usize) -> Option<String> {
+        if self.comments.is_empty() {
+            return None;
+        }
+        let mut key_starts: Vec<_> = entries.iter().map(|(key, _)| key.at).collect();
+        key_starts.sort_unstable();
+        let holds_rows =
+            |(key, value): &&(Node, Node)| is_key(key, "grid") || value.text().is_some_and(|text| text.contains('\n'));
+        // What an alias brought stands nowhere in this text.
+        let is_written_here =
+            |(key, value): &&(Node, Node)| key.at < value.at && !self.source[value.at..].starts_with('*');
+        entries.iter().filter(holds_rows).filter(is_written_here).find_map(|(key, value)| {
+            let next_key = key_starts.get(key_starts.partition_point(|&at| at <= key.at)).map_or(end, |&next| next);
+            let [first, last] = [key.at, next_key].map(|at| self.comments.partition_point(|comment| comment.start < at));
+            let lost = lost_cells(self.source, self.comments.get(first..last)?, value, self.dialect)?;
+            Some(format!(
+                "YAML reads {} as a comment: put quotes around each row, or write the rows under `{}: |`, equally indented",
+                quoted(lost),
+                key.text().unwrap_or_default()
+            ))
+        })
+    }
+}
+
+fn add_field(record: &mut Record, name: String, value: Node) {
+    let field = match value.value {
+        Yaml::Null => Field::default(),
+        Yaml::Scalar { text, plain } => Field { is_json: plain && is_json_literal(&text), text: text.into() },
+        _ => {
+            let mut json = String::new();
+            if let Some(lost) = to_json(&value, &mut json).filter(|_| FIELDS.contains(&field_key(&name).as_str())) {
+                record.fault = Some(format!("{} has {lost}; put quotes around it", quoted(&name)));
+            }
+            Field { text: json.into(), is_json: true }
+        }
+    };
+    record.push(name, field);
+}
+
+fn is_json_literal(text: &str) -> bool {
+    let may_be_number = || text.len() < 19 && text.starts_with(|first: char| first == '-' || first.is_ascii_digit());
+    matches!(text, "true" | "false") || may_be_number() && text.parse::<serde_json::Number>().is_ok()
+}
+
+fn push_string(text: &str, json: &mut String) {
+    let needs_escapes =
+        text.bytes().fold(false, |needs, byte| needs | (byte < b' ') | (byte == b'"') | (byte == b'\\'));
+    if needs_escapes { *json += &serde_json::Value::from(text).to_string() } else { json.extend(["\"", text, "\""]) }
+}
+
+/// Returns what YAML dropped from the value, if anything.
+fn to_json(node: &Node, json: &mut String) -> Option<&'static str> {
+    let mut lost = None;
+    match &node.value {
+        Yaml::Scalar { text, plain: true } if is_json_literal(text) => *json += text,
+        Yaml::Scalar { text, .. } => push_string(text, json),
+        Yaml::Null => {
+            *json += "null";
+            lost = Some("an empty item, or one that starts with `#`, which YAML reads as a comment");
+        }
+        Yaml::Tagged(_) => {
+            *json += "null";
+            lost = Some("text that starts with `!`, which YAML reads as a tag");
+        }
+        Yaml::List(items) => {
+            json.push('[');
+            for (at, item) in items.iter().enumerate() {
+                json.extend((at > 0).then_some(','));
+                lost = to_json(item, json).or(lost);
+            }
+            json.push(']');
+        }
+        Yaml::Map(entries) => {
+            json.push('{');
+            for (at, (key, value)) in entries.iter().enumerate() {
+                json.extend((at > 0).then_some(','));
+                push_string(key.text().unwrap_or_default(), json);
+                json.push(':');
+                lost = to_json(value, json).or(lost);
+            }
+            json.push('}');
+        }
+    }
+    lost
+}

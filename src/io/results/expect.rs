@@ -1,0 +1,31 @@
+//! Compares a result with what a dataset says it should be.
+
+use super::datum::Datum;
+use crate::base::decimal::Decimal;
+use crate::base::grid::Direction;
+use crate::language::room::spell;
+
+/// Whether `found` is the value that `expected` spells. `own` is the rule's `directions`.
+pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, own: &spell::OwnWords) -> bool {
+    if let Some(number) = found.number() {
+        let expected = Decimal::parse_rounded(&spell::with_decimal_point(expected));
+        return expected.is_some_and(|expected| number.0.abs_diff(expected.0) <= tolerance.0.unsigned_abs());
+    }
+    match found {
+        Datum::Condition(holds) => spell::condition(expected) == Ok(*holds),
+        Datum::Text(text)
+            if Direction::named(text).is_some_and(|direction| spell::direction(expected, own) == Ok(direction)) =>
+        {
+            true
+        }
+        Datum::Text(text) => words(text).eq(words(expected)),
+        _ => false,
+    }
+}
+
+/// A path or a pose is the same in any letter case, and as a list.
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|next: char| next.is_whitespace() || ",[]\"'".contains(next))
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+}

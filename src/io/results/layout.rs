@@ -1,0 +1,281 @@
+//! One run's columns, with what is kept, expected and asked of each row.
+
+use rustc_hash::FxHashSet;
+
+use super::columns::{Expression, Named, RowOptions, Source, answer_columns, prefix, state_columns};
+use super::datum::Datum;
+use super::expect;
+use super::row::Row;
+use super::same::Sameness;
+use crate::base::decimal::Decimal;
+use crate::base::grid::Direction;
+use crate::base::outcome::{Column, Outcome};
+use crate::base::text::{quoted, suggestion};
+use crate::base::value::{Type, Value};
+use crate::io::dataset::Sample;
+use crate::language::room::{FIELDS, field_key, spell};
+use crate::language::rule::CheckedRule;
+use crate::language::semantics::Wanted;
+
+pub(crate) struct Layout {
+    pub names: Vec<String>,
+    sources: Vec<Source>,
+    /// The fields that it needs beyond a room's own, to make a `Finder` with.
+    pub fields: Vec<String>,
+    pub plan_field: Option<usize>,
+    /// A column's name and source, and the field that it must match.
+    expectations: Vec<(String, Source, usize)>,
+    tolerance: Decimal,
+    directions: Vec<(String, Direction)>,
+    filter: Option<Expression>,
+    sameness: Sameness,
+    /// Every column that answers could fill, for `--where`.
+    available: Named,
+    pub wanted: Wanted,
+    pub lists_states: bool,
+    /// Whether an expression reads a field of the room.
+    pub reads_fields: bool,
+    pub warnings: Vec<String>,
+}
+
+impl Layout {
+    /// With several rules, the columns are those of `compare`. The error is about an option.
+    pub fn new(rules: &[&CheckedRule], options: &RowOptions, sample: &Sample) -> Result<Self, String> {
+        let mut layout = Self {
+            names: vec!["id".to_owned()],
+            sources: vec![Source::Id],
+            fields: Vec::new(),
+            plan_field: None,
+            expectations: Vec::new(),
+            tolerance: options.tolerance,
+            directions: rules[0].directions.clone(),
+            filter: None,
+            sameness: Sameness::default(),
+            available: Vec::new(),
+            wanted: Wanted::default(),
+            lists_states: options.states,
+            reads_fields: false,
+            warnings: Vec::new(),
+        };
+        layout.plan_field = options
+            .replay
+            .as_deref()
+            .map(|name| layout.field(options.caller.words("--replay", "replay"), name, sample))
+            .transpose()?;
+        let (shown, available) =
+            if options.states { state_columns(rules[0])? } else { answer_columns(rules, options)? };
+        if !options.states {
+            layout.add_expectations(options, sample, &available)?;
+        }
+        let matches = (!layout.expectations.is_empty()).then(|| ("matches".to_owned(), Source::Matches));
+        let last = if rules.len() > 1 {
+            ("same".to_owned(), Source::Same)
+        } else {
+            ("error".to_owned(), Source::Answer(0, Column::Error))
+        };
+        let results: Vec<_> = shown.into_iter().chain(matches).chain([last]).collect();
+        layout.add_kept(options, sample, &results)?;
+        for (name, source) in results {
+            layout.want(&source);
+            layout.names.push(name);
+            layout.sources.push(source);
+        }
+        let of_rule = |rule| {
+            let column = |(_, source): &(_, Source)| {
+                if let Source::Answer(at, column) = *source { (at == rule).then_some(column) } else { None }
+            };
+            available.iter().filter_map(column).collect()
+        };
+        layout.sameness = Sameness::new(&options.same_on, rules, of_rule, &mut layout.wanted)?;
+        layout.available = available;
+        Ok(layout)
+    }
+
+    fn want(&mut self, source: &Source) {
+        if let Source::Answer(_, column) = source {
+            self.wanted.add(*column);
+        }
+    }
+
+    /// The number that a `Finder` will know the field by.
+    fn field(&mut self, option: &str, name: &str, sample: &Sample) -> Result<usize, String> {
+        if let Some(doubt) = sample.lacks(option, name)? {
+            self.warnings.push(doubt);
+        }
+        self.fields.push(name.to_owned());
+        Ok(FIELDS.len() + self.fields.len() - 1)
+    }
+
+    fn add_expectations(
+        &mut self,
+        options: &RowOptions,
+        sample: &Sample,
+        available: &[(String, Source)],
+    ) -> Result<(), String> {
+        let find = |column: &str| available.iter().find(|(name, _)| field_key(name) == field_key(column));
+        let unasked = sample
+            .all()
+            .iter()
+            .filter_map(|field| Some((field_key(field).strip_prefix("expect_")?.to_owned(), field.clone())));
+        let unasked = unasked.filter(|(column, field)| {
+            options.expect.iter().all(|asked| field_key(&asked.0) != *column && field_key(&asked.1) != field_key(field))
+        });
+        for (at, (column, field)) in options.expect.iter().cloned().chain(unasked).enumerate() {
+            let Some((name, source)) = find(&column) else {
+                let problem = format!(
+                    "this run has no column {}; {}",
+                    quoted(&column),
+                    suggestion(&column, available.iter().map(|(name, _)| &**name))
+                );
+                if at < options.expect.len() {
+                    return Err(format!("--expect COLUMN=FIELD: {problem}"));
+                }
+                self.warnings.push(format!("the field {} is not checked: {problem}", quoted(&field)));
+                continue;
+            };
+            let field = self.field("--expect", &field, sample)?;
+            self.want(source);
+            self.expectations.push((name.clone(), source.clone(), field));
+        }
+        Ok(())
+    }
+
+    fn add_kept(&mut self, options: &RowOptions, sample: &Sample, results: &[(String, Source)]) -> Result<(), String> {
+        let mut kept = FxHashSet::from_iter(["id".to_owned()]);
+        let mut taken: FxHashSet<_> =
+            results.iter().map(|(name, _)| name).chain(&self.names).map(|name| field_key(name)).collect();
+        let each = |name| if name == "all" { &sample.first_room[..] } else { std::slice::from_ref(name) };
+        for field in options.keep.iter().flat_map(each).filter(|field| kept.insert(field_key(field))) {
+            let source = Source::Field(self.field(options.caller.words("--keep", "keep"), field, sample)?);
+            let mut name = field.trim().to_owned();
+            while !taken.insert(field_key(&name)) {
+                name.insert_str(0, "in_");
+            }
+            self.names.push(name);
+            self.sources.push(source);
+        }
+        Ok(())
+    }
+
+    /// The error is drawn under the condition.
+    pub fn add_filter(&mut self, condition: &str, rules: &[&CheckedRule]) -> Result<(), String> {
+        self.filter = Some(self.expression("--where", condition, Type::Condition, rules)?);
+        Ok(())
+    }
+
+    /// The columns that it names are then worked out. The error is drawn under the text, which `option` gave.
+    pub fn expression(
+        &mut self,
+        option: &str,
+        text: &str,
+        wanted: Type,
+        rules: &[&CheckedRule],
+    ) -> Result<Expression, String> {
+        let outcomes = rules.iter().enumerate().filter(|_| !self.lists_states).flat_map(|(at, rule)| {
+            rule.outcomes()
+                .into_iter()
+                .map(move |outcome| (format!("{}{}", prefix(at, rules.len()), outcome.name()), Source::Is(at, outcome)))
+        });
+        let shown = self.names.iter().cloned().zip(self.sources.iter().cloned());
+        let (columns, outcomes): (Named, Named) = (shown.chain(self.available.clone()).collect(), outcomes.collect());
+        let read = |names: [&[_]; 2]| Expression::new(option, text, &names.concat(), wanted, rules);
+        // A kept field, such as `goal`, hides the outcome of its name only where a number fits.
+        let expression = read([&columns, &outcomes]).or_else(|_| read([&outcomes, &columns]))?;
+        let Expression { formula, columns } = &expression;
+        for (_, (source, _)) in columns.iter().enumerate().filter(|&(name, _)| formula.reads(name)) {
+            self.want(source);
+            self.reads_fields |= matches!(source, Source::Field(_));
+        }
+        Ok(expression)
+    }
+
+    #[inline]
+    fn datum<'a>(&self, source: &Source, row: &'a Row) -> Datum<'a> {
+        match *source {
+            Source::Id => row.id(),
+            Source::Field(field) => match row.finder.position(field).and_then(|at| row.record.fields.get(at)) {
+                Some(field) if field.is_json => Datum::Json(&field.text),
+                Some(field) if !field.text.is_empty() => Datum::Text((&*field.text).into()),
+                _ => Datum::Empty,
+            },
+            Source::Answer(rule, column) => Datum::of(&row.answers[rule], column, row.origin),
+            Source::Is(rule, ref outcome) => Datum::Condition(row.answers[rule].outcome == *outcome),
+            Source::State(column) => row.state.map_or(Datum::Empty, |state| column.datum(state, row.origin)),
+            Source::Matches => self.misses(row).map_or(Datum::Empty, |misses| Datum::Condition(misses.is_empty())),
+            Source::Same => Datum::Condition(self.is_same(row)),
+        }
+    }
+
+    pub fn data<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = Datum<'a>> {
+        self.sources.iter().map(|source| self.datum(source, row))
+    }
+
+    /// The type of each column's values; `None` for text.
+    pub fn types(&self, rules: &[&CheckedRule]) -> Vec<Option<Type>> {
+        self.sources.iter().map(|source| source.of_type(rules)).collect()
+    }
+
+    /// Each expectation that the row misses, in words. `None` if it has none to meet.
+    pub fn misses(&self, row: &Row) -> Option<Vec<String>> {
+        let mut expected = self
+            .expectations
+            .iter()
+            .filter_map(|(name, source, field)| Some((name, source, row.finder.text(row.record, *field)?.trim())))
+            .filter(|(_, source, expected)| {
+                !spell::is_absent(expected) || matches!(source, Source::Answer(_, Column::Path | Column::Outcome))
+            })
+            .peekable();
+        expected.peek()?;
+        let (mut misses, mut must_arrive) = (Vec::new(), self.plan_field.is_some());
+        for (name, source, expected) in expected {
+            must_arrive &= !matches!(source, Source::Answer(_, Column::Outcome));
+            let found = self.datum(source, row);
+            if !expect::matches(&found, expected, self.tolerance, &self.directions) {
+                let found = if found == Datum::Empty { "nothing".to_owned() } else { quoted(&found.to_string()) };
+                misses.push(format!("{name}: expected {}, found {found}", quoted(expected)));
+            }
+        }
+        let short = row.answers.iter().find(|answer| must_arrive && answer.outcome != Outcome::Goal);
+        misses.extend(short.map(|answer| format!("outcome: expected `goal`, found `{}`", answer.outcome.name())));
+        Some(misses)
+    }
+
+    /// Whether a field of this name is an expectation that came too late in the dataset to be checked.
+    pub fn overlooks(&self, name: &str, sample: &Sample) -> bool {
+        !self.lists_states && field_key(name).starts_with("expect_") && !sample.has(name)
+    }
+
+    /// Whether the room's own row is written. In a table of states, only that of a room that has none is.
+    pub fn writes(&self, row: &Row) -> bool {
+        if self.lists_states { !row.answers[0].outcome.is_answer() } else { self.admits(row) }
+    }
+
+    /// Whether `--where` lets the row be written.
+    pub fn admits(&self, row: &Row) -> bool {
+        self.filter.as_ref().is_none_or(|filter| self.value(filter, row).is_some_and(|value| value.holds()))
+    }
+
+    /// How far the row is from meeting `--where`.
+    pub fn shortfall(&self, row: &Row) -> f64 {
+        self.filter.as_ref().map_or(0.0, |filter| filter.formula.shortfall(self.names_of(filter, row)))
+    }
+
+    /// `None` if it needs a value that the row lacks.
+    pub fn value(&self, expression: &Expression, row: &Row) -> Option<Value> {
+        expression.formula.value(self.names_of(expression, row))
+    }
+
+    fn names_of(&self, Expression { columns, .. }: &Expression, row: &Row) -> impl Fn(usize) -> Option<Value> {
+        |name| self.datum(&columns[name].0, row).value(columns[name].1)
+    }
+
+    /// Whether all the rules agree on the room.
+    #[inline]
+    pub fn is_same(&self, row: &Row) -> bool {
+        self.sameness.holds(row)
+    }
+
+    pub fn overlooks_ends(&self, row: &Row) -> bool {
+        self.sameness.overlooks_ends(row)
+    }
+}

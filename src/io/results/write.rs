@@ -1,0 +1,196 @@
+//! Rows as CSV, TSV, JSON Lines or YAML.
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::path::Path;
+
+use super::datum::Datum;
+use crate::base::spreadsheet;
+use crate::io::dataset::json_runs;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum RowFormat {
+    Csv,
+    Tsv,
+    Jsonl,
+    Yaml,
+}
+
+impl RowFormat {
+    /// By `--to`, or else by the name of the output file.
+    pub fn choose(asked: Option<Self>, file: Option<&Path>) -> Result<Self, String> {
+        let extension = file.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase();
+        match (asked, extension.as_str()) {
+            (Some(format), _) => Ok(format),
+            (_, "csv" | "txt" | "out" | "") => Ok(Self::Csv),
+            (_, "tsv") => Ok(Self::Tsv),
+            (_, "jsonl" | "ndjson") => Ok(Self::Jsonl),
+            (_, "yaml" | "yml") => Ok(Self::Yaml),
+            _ => Err(format!(
+                "roomwalk does not write `.{extension}` files: end the name in .csv, .tsv, .jsonl or .yaml, or say `--to`"
+            )),
+        }
+    }
+
+    /// What a file holds in place of rows when there are none.
+    pub fn no_rows(self) -> &'static [u8] {
+        if self == Self::Yaml { b"[]\n" } else { b"" }
+    }
+}
+
+/// Formats rows into memory, where writing cannot fail.
+pub(crate) struct RowWriter<'a> {
+    names: &'a [String],
+    raw_text: bool,
+    sink: Sink,
+}
+
+enum Sink {
+    Table(Box<csv::Writer<Vec<u8>>>),
+    Jsonl(Vec<u8>),
+    Yaml(Vec<u8>),
+}
+
+impl<'a> RowWriter<'a> {
+    pub fn new(format: RowFormat, names: &'a [String], raw_text: bool) -> Self {
+        let table = |separator| {
+            Sink::Table(Box::new(
+                csv::WriterBuilder::new().delimiter(separator).buffer_capacity(1024).from_writer(Vec::new()),
+            ))
+        };
+        let sink = match format {
+            RowFormat::Csv => table(b','),
+            RowFormat::Tsv => table(b'\t'),
+            RowFormat::Jsonl => Sink::Jsonl(Vec::new()),
+            RowFormat::Yaml => Sink::Yaml(Vec::new()),
+        };
+        Self { names, raw_text, sink }
+    }
+
+    /// What comes before the first row.
+    pub fn header(mut self) -> Vec<u8> {
+        if let Sink::Table(_) = self.sink {
+            self.write(self.names.iter().map(|name| Datum::Text(name.into())));
+        }
+        self.finish()
+    }
+
+    pub fn write<'c>(&mut self, data: impl Iterator<Item = Datum<'c>>) {
+        let written = match &mut self.sink {
+            Sink::Table(table) => write_table_row(table, data, self.raw_text).map_err(std::io::Error::from),
+            Sink::Jsonl(bytes) => {
+                write_members(bytes, self.names.iter().zip(data), ["{", ",", ":", "}\n"], json, |json| json.into())
+            }
+            Sink::Yaml(bytes) => {
+                write_members(bytes, self.names.iter().zip(data), ["- ", "\n  ", ": ", "\n"], yaml, json_as_yaml)
+            }
+        };
+        written.expect("memory takes any bytes");
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        match self.sink {
+            Sink::Table(table) => table.into_inner().expect("memory takes any bytes"),
+            Sink::Jsonl(bytes) | Sink::Yaml(bytes) => bytes,
+        }
+    }
+}
+
+fn write_table_row<'c>(
+    table: &mut csv::Writer<Vec<u8>>,
+    data: impl Iterator<Item = Datum<'c>>,
+    raw_text: bool,
+) -> csv::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    for datum in data {
+        match &datum {
+            Datum::Empty => table.write_field(""),
+            Datum::Text(text) if !raw_text && spreadsheet::needs_guard(text) => table.write_field(format!("'{text}")),
+            Datum::Text(text) => table.write_field(&**text),
+            Datum::Whole(number) => table.write_field(digits.format(*number)),
+            _ => match datum.number().and_then(|number| number.to_whole()) {
+                Some(whole) => table.write_field(digits.format(whole)),
+                None => table.write_field(datum.to_string()),
+            },
+        }?;
+    }
+    table.write_record(None::<&[u8]>)
+}
+
+fn write_members<'n, 'c>(
+    bytes: &mut Vec<u8>,
+    members: impl Iterator<Item = (&'n String, Datum<'c>)>,
+    [opening, between, colon, closing]: [&str; 4],
+    string: fn(&str) -> String,
+    kept: fn(&str) -> Cow<str>,
+) -> std::io::Result<()> {
+    for (at, (name, datum)) in members.enumerate() {
+        write!(bytes, "{}{}{colon}", if at == 0 { opening } else { between }, string(name))?;
+        match datum {
+            Datum::Empty => bytes.write_all(b"null"),
+            Datum::Text(text) => bytes.write_all(string(&text).as_bytes()),
+            Datum::Json(json) => bytes.write_all(kept(json).as_bytes()),
+            _ => write!(bytes, "{datum}"),
+        }?;
+    }
+    bytes.write_all(closing.as_bytes())
+}
+
+fn json(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// Plain where every YAML reader takes it for text, otherwise quoted.
+fn yaml(text: &str) -> String {
+    let is_keyword = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(text));
+    if text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !is_keyword
+    {
+        return text.to_owned();
+    }
+    escaped(&json(text))
+}
+
+/// YAML takes JSON, but for some letters in text, and for numbers: YAML 1.1 reads `1e-05` as text, and knows no `NaN`.
+fn json_as_yaml(json: &str) -> Cow<'_, str> {
+    let token = |token: &str| {
+        let (word, gap) = token.split_at(token.trim_end_matches(is_gap).len());
+        let word = match (word, word.split_once(['e', 'E'])) {
+            ("NaN", _) => ".nan".to_owned(),
+            ("Infinity" | "-Infinity", _) => word.replace("Infinity", ".inf"),
+            (_, Some((digits, power))) if word.parse::<f64>().is_ok() => {
+                let point = if digits.contains('.') { "" } else { ".0" };
+                format!("{digits}{point}e{}{power}", if power.starts_with(['+', '-']) { "" } else { "+" })
+            }
+            _ => word.to_owned(),
+        };
+        word + &gap.replace(['\n', '\r', '\t'], " ")
+    };
+    let run = |(is_string, run): (bool, &str)| {
+        if is_string { escaped(run) } else { run.split_inclusive(is_gap).map(token).collect() }
+    };
+    json_runs(json).map(run).collect()
+}
+
+fn is_gap(next: char) -> bool {
+    next.is_whitespace() || "[]{},:".contains(next)
+}
+
+/// A JSON string, with what YAML does not take as it stands escaped too.
+fn escaped(json: &str) -> String {
+    let must_escape = |next: char| {
+        next.is_control() || matches!(next, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    };
+    json.chars().fold(String::new(), |mut quoted, next| {
+        if must_escape(next) {
+            quoted += &format!("\\u{:04x}", u32::from(next))
+        } else {
+            quoted.push(next)
+        }
+        quoted
+    })
+}

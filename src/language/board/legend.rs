@@ -1,0 +1,92 @@
+//! The symbols of one room: ASCII as the palette has it, and whatever else the room shows.
+
+use std::sync::Arc;
+
+use super::palette::{Kind, KindSet, OUTSIDE, Palette, Symbol, Traits, membership};
+use crate::base::grid::Bits;
+use crate::base::value::Value;
+use crate::language::room::SymbolId;
+use crate::language::rule::tiles::{ClassId, usual_spelling};
+
+/// Nothing in it outlives a room, so no room can change how another is run.
+pub(crate) struct Legend {
+    pub palette: Arc<Palette>,
+    /// By id.
+    pub symbols: Vec<Symbol>,
+    /// Of the kinds that the palette had no place for. They are numbered after its own.
+    more_traits: Vec<Traits>,
+    greatest_kind: Kind,
+}
+
+impl Legend {
+    pub fn new(palette: Arc<Palette>) -> Self {
+        Self { symbols: palette.ascii.clone(), palette, more_traits: Vec::new(), greatest_kind: OUTSIDE }
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.symbols.truncate(128);
+        self.more_traits.clear();
+        self.greatest_kind = OUTSIDE;
+    }
+
+    /// Gives a symbol its id. `None` if it is in no class.
+    pub(super) fn add(&mut self, text: &str) -> Option<SymbolId> {
+        if let [byte] = *text.as_bytes() {
+            return self.palette.is_tile_byte(byte).then_some(byte.into());
+        }
+        let Some((symbol, traits)) = self.palette.describe(text, self.palette.tiles.memberships(text)) else {
+            return self.add(&usual_spelling(text)?);
+        };
+        let kind = self.palette.kinds.get(&traits).copied().unwrap_or_else(|| {
+            self.more_traits.push(traits);
+            self.kind_count() as Kind - 1
+        });
+        self.greatest_kind = self.greatest_kind.max(kind);
+        self.symbols.push(Symbol { kind, ..symbol });
+        Some(self.symbols.len() as SymbolId - 1)
+    }
+
+    /// How many of the palette's kinds a move table for this room must cover; `None` if they are not enough.
+    /// It is rounded up, so that rooms with like numbers share a table.
+    pub fn table_kinds(&self) -> Option<usize> {
+        let needed = self.greatest_kind as usize + 1;
+        match () {
+            _ if needed <= self.palette.ascii_kinds => Some(self.palette.ascii_kinds),
+            _ if self.more_traits.is_empty() => Some(needed.next_power_of_two().min(self.palette.kind_count())),
+            _ => None,
+        }
+    }
+
+    pub fn kind_count(&self) -> usize {
+        self.palette.kind_count() + self.more_traits.len()
+    }
+
+    #[inline]
+    pub fn kind_of(&self, symbol: SymbolId) -> Kind {
+        self.symbols[symbol as usize].kind
+    }
+
+    #[inline]
+    fn traits(&self, kind: Kind) -> &Traits {
+        let known = &self.palette.traits;
+        known.get(kind as usize).unwrap_or_else(|| &self.more_traits[kind as usize - known.len()])
+    }
+
+    pub fn has(&self, kind: Kind, class: ClassId) -> bool {
+        membership(self.traits(kind), class).is_some()
+    }
+
+    pub fn value(&self, kind: Kind, class: ClassId) -> Option<&Value> {
+        membership(self.traits(kind), class)?.as_ref()
+    }
+
+    /// The kinds of this room's symbols that pass `test`.
+    pub fn kinds_where(&self, test: impl Fn(Kind) -> bool) -> KindSet {
+        let mut kinds = Bits::empty(self.kind_count());
+        let of_ascii = 1..self.palette.ascii_kinds as Kind;
+        for kind in of_ascii.chain(self.symbols[128..].iter().map(|symbol| symbol.kind)) {
+            kinds.set(kind as usize, test(kind));
+        }
+        self.palette.set(kinds)
+    }
+}

@@ -1,0 +1,183 @@
+//! A rule's symbols, sorted into *kinds*: symbols that the rule cannot tell apart share one.
+//!
+//! A palette follows from the rule alone, and all threads share it. The kinds of ASCII symbols come first, then those
+//! of the rule's other symbols, so that a move table for plain rooms can leave the later ones out. A rule may list any
+//! number of symbols (`0..1000000000`); those past [`MAX_KINDS`] get a kind in each room that shows them.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::grid::{Bits, Direction};
+use crate::base::simd::AsciiSet;
+use crate::base::value::Value;
+use crate::language::room::rows::Alphabet;
+use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
+use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, Tiles, WALL};
+
+pub(crate) type Kind = u32;
+
+/// The kind of what is not in the room, and of a symbol that is no tile.
+pub(crate) const OUTSIDE: Kind = 0;
+const MAX_KINDS: usize = 2048;
+
+/// The classes that the rule reads, each with its value if the rule reads that.
+pub(super) type Traits = Vec<(ClassId, Option<Value>)>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Symbol {
+    pub text: String,
+    pub kind: Kind,
+    pub marks_start: bool,
+    pub marks_goal: bool,
+    pub heading: Option<Direction>,
+    pub is_plain_floor: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Palette {
+    pub(super) tiles: Tiles,
+    /// By byte.
+    pub(super) ascii: Vec<Symbol>,
+    /// By kind.
+    pub(super) traits: Vec<Traits>,
+    pub(super) kinds: FxHashMap<Traits, Kind>,
+    /// How many kinds come first, being those of ASCII symbols. [`OUTSIDE`] is one.
+    pub(super) ascii_kinds: usize,
+}
+
+/// Some kinds, and the same as a test on bytes.
+#[derive(Clone, Debug)]
+pub(crate) struct KindSet {
+    pub kinds: Bits,
+    pub bytes: AsciiSet,
+}
+
+impl Palette {
+    pub fn new(tiles: &Tiles) -> Self {
+        let mut palette = Self {
+            tiles: tiles.clone(),
+            ascii: Vec::new(),
+            traits: vec![Traits::new()],
+            kinds: FxHashMap::default(),
+            ascii_kinds: 0,
+        };
+        for byte in 0..128u8 {
+            let text = char::from(byte).to_string();
+            let symbol = match SymbolId::from(byte) {
+                PLAIN_FLOOR => palette.add(".", vec![(FLOOR, Value::Whole(0))]),
+                PLAIN_WALL => palette.add("#", vec![(WALL, Value::Whole(0))]),
+                _ if matches!(byte, b'\n' | b'\r') => None,
+                _ => palette.add(&text, tiles.memberships(&text)),
+            };
+            palette.ascii.push(symbol.unwrap_or_default());
+        }
+        palette.ascii_kinds = palette.kind_count();
+        for text in tiles.telling_symbols(MAX_KINDS) {
+            if palette.kind_count() >= MAX_KINDS {
+                break;
+            }
+            palette.add(&text, tiles.memberships(&text));
+        }
+        palette
+    }
+
+    fn add(&mut self, text: &str, classes: Vec<(ClassId, Value)>) -> Option<Symbol> {
+        let (symbol, traits) = self.describe(text, classes)?;
+        let kind = *self.kinds.entry(traits).or_insert_with_key(|traits| {
+            self.traits.push(traits.clone());
+            self.traits.len() as Kind - 1
+        });
+        Some(Symbol { kind, ..symbol })
+    }
+
+    /// A symbol that is listed in `classes`, less its kind, and the traits that decide that.
+    pub(super) fn describe(&self, text: &str, mut classes: Vec<(ClassId, Value)>) -> Option<(Symbol, Traits)> {
+        if classes.is_empty() {
+            return None;
+        }
+        let value_in = |wanted| classes.iter().find(|(class, _)| *class == wanted).map(|(_, value)| value);
+        let symbol = Symbol {
+            text: text.to_owned(),
+            kind: OUTSIDE,
+            marks_start: value_in(START).is_some(),
+            marks_goal: value_in(GOAL).is_some(),
+            is_plain_floor: value_in(FLOOR).is_some(),
+            heading: value_in(START).and_then(|value| match value {
+                Value::Offset(offset) => Direction::of(*offset),
+                _ => Direction::in_alphabet("^>v<", text.parse().ok()?),
+            }),
+        };
+        if classes.iter().all(|(class, _)| matches!(*class, START | GOAL)) {
+            classes.push((FLOOR, Value::Whole(0)));
+        }
+        let traits = classes.into_iter().filter_map(|(id, value)| {
+            let class = &self.tiles.classes[id];
+            // The board knows which cells are starts and goals; their symbols only give values.
+            let matters = if matches!(id, START | GOAL) { class.is_valued } else { class.is_read };
+            matters.then(|| (id, (class.is_valued && value.of_type() == class.value_type).then_some(value)))
+        });
+        Some((symbol, traits.collect()))
+    }
+
+    /// The same, with only its first `count` kinds, which include those of ASCII.
+    pub fn narrowed(&self, count: usize) -> Self {
+        debug_assert!(count >= self.ascii_kinds);
+        let mut narrow = self.clone();
+        narrow.traits.truncate(count);
+        narrow.kinds.retain(|_, kind| (*kind as usize) < count);
+        narrow
+    }
+
+    pub fn is_tile_byte(&self, byte: u8) -> bool {
+        let is_plain = matches!(byte.into(), PLAIN_FLOOR | PLAIN_WALL);
+        byte.is_ascii() && !is_plain && self.ascii[usize::from(byte)].kind != OUTSIDE
+    }
+
+    /// Counting [`OUTSIDE`].
+    pub fn kind_count(&self) -> usize {
+        self.traits.len()
+    }
+
+    pub fn has(&self, kind: Kind, class: ClassId) -> bool {
+        membership(&self.traits[kind as usize], class).is_some()
+    }
+
+    pub fn value(&self, kind: Kind, class: ClassId) -> Option<&Value> {
+        membership(&self.traits[kind as usize], class)?.as_ref()
+    }
+
+    pub fn members(&self, class: ClassId) -> Bits {
+        Bits::from_fn(self.kind_count(), |kind| self.has(kind as Kind, class))
+    }
+
+    /// Every kind but [`OUTSIDE`].
+    pub fn inside(&self) -> Bits {
+        Bits::from_fn(self.kind_count(), |kind| kind as Kind != OUTSIDE)
+    }
+
+    pub fn set(&self, kinds: Bits) -> KindSet {
+        let bytes = AsciiSet::from_fn(|byte| {
+            let kind = self.ascii[usize::from(byte)].kind;
+            kind != OUTSIDE && kinds.get(kind as usize)
+        });
+        KindSet { kinds, bytes }
+    }
+}
+
+/// If the traits have the class, its value there.
+#[inline]
+pub(super) fn membership(traits: &Traits, class: ClassId) -> Option<&Option<Value>> {
+    traits.iter().find(|(member_of, _)| *member_of == class).map(|(_, value)| value)
+}
+
+impl Alphabet for Palette {
+    fn is_tile(&self, symbol: &str) -> bool {
+        !self.tiles.memberships(symbol).is_empty()
+    }
+
+    fn is_plain_floor(&self, symbol: &str) -> bool {
+        match symbol.as_bytes() {
+            [byte] => self.ascii[usize::from(*byte)].is_plain_floor,
+            _ => self.tiles.memberships(symbol).iter().any(|(class, _)| *class == FLOOR),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! A room's cells as symbols, owned and open to editing. It belongs to no rule, so it can be run under several.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::grid::Size;
+
+/// An ASCII symbol's id is its byte. A drawing numbers its other symbols from 128.
+pub(crate) type SymbolId = u32;
+
+/// The cells of rooms that are given without symbols: floor and wall under any rule. No text can spell these.
+pub(crate) const PLAIN_FLOOR: SymbolId = 1;
+pub(crate) const PLAIN_WALL: SymbolId = 2;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Drawing {
+    size: Size,
+    cells: Ids,
+    /// The text of each symbol from 128 on.
+    names: Vec<String>,
+    ids: FxHashMap<String, SymbolId>,
+}
+
+/// In reading order, and a byte each for as long as that is enough.
+#[derive(Clone, Debug)]
+enum Ids {
+    Narrow(Vec<u8>),
+    Wide(Vec<SymbolId>),
+}
+
+impl Drawing {
+    /// `symbol` is ASCII, or plain floor or wall.
+    pub fn filled(size: Size, symbol: SymbolId) -> Self {
+        debug_assert!(symbol < 128);
+        Self { size, cells: Ids::Narrow(vec![symbol as u8; size.area()]), names: Vec::new(), ids: FxHashMap::default() }
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The id of a symbol, which is added if it is new.
+    #[inline]
+    pub fn symbol(&mut self, text: &str) -> SymbolId {
+        if let [byte] = *text.as_bytes()
+            && !matches!(byte.into(), PLAIN_FLOOR | PLAIN_WALL)
+        {
+            return byte.into();
+        }
+        if let Some(&id) = self.ids.get(text) {
+            return id;
+        }
+        let id = 128 + self.names.len() as SymbolId;
+        self.names.push(text.to_owned());
+        self.ids.insert(text.to_owned(), id);
+        id
+    }
+
+    /// The text of each symbol from 128 on.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn text(&self, symbol: SymbolId) -> String {
+        match symbol.checked_sub(128) {
+            Some(name) => self.names[name as usize].clone(),
+            None => char::from(symbol as u8).to_string(),
+        }
+    }
+
+    /// `index` counts cells in reading order.
+    #[inline]
+    pub fn get(&self, index: usize) -> SymbolId {
+        match &self.cells {
+            Ids::Narrow(cells) => cells[index].into(),
+            Ids::Wide(cells) => cells[index],
+        }
+    }
+
+    /// Every cell's id, if each is one byte.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        if let Ids::Narrow(cells) = &self.cells { Some(cells) } else { None }
+    }
+
+    /// The same cells in reading order, cut into other rows.
+    pub fn reshaped(self, size: Size) -> Self {
+        debug_assert_eq!(size.area(), self.size.area());
+        Self { size, ..self }
+    }
+
+    /// Sets cells from `index` on, one for each character.
+    pub fn write(&mut self, index: usize, text: &str) {
+        match &mut self.cells {
+            Ids::Narrow(cells) if text.bytes().fold(true, |is_usual, byte| is_usual & (b' '..128).contains(&byte)) => {
+                cells[index..][..text.len()].copy_from_slice(text.as_bytes());
+            }
+            _ => {
+                for (index, character) in (index..).zip(text.split_inclusive(|_| true)) {
+                    let symbol = self.symbol(character);
+                    self.set(index, symbol);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, index: usize, symbol: SymbolId) {
+        match (&mut self.cells, u8::try_from(symbol)) {
+            (Ids::Wide(cells), _) => cells[index] = symbol,
+            (Ids::Narrow(cells), Ok(byte)) => cells[index] = byte,
+            (Ids::Narrow(cells), Err(_)) => {
+                let mut wide: Vec<_> = cells.iter().map(|&byte| byte.into()).collect();
+                wide[index] = symbol;
+                self.cells = Ids::Wide(wide);
+            }
+        }
+    }
+}

@@ -1,0 +1,361 @@
+//! Splits a grid's text into rows and cells, in every way that the text may be written.
+
+use std::borrow::Cow;
+
+use super::drawing::{Drawing, PLAIN_FLOOR};
+use super::list::{self, Item};
+use super::spell;
+use crate::base::budget::{Abort, Budget};
+use crate::base::caller::Caller;
+use crate::base::grid::Size;
+use crate::base::text::{counted, lines, quoted};
+
+/// What may end a row in a text without line breaks, in the order tried.
+pub(crate) const SEPARATORS: [char; 4] = ['/', '|', ';', ':'];
+
+/// What one cell of a grid is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum Cells {
+    /// One character
+    Chars,
+    /// One item, with commas or spaces between items
+    Words,
+}
+
+/// How a grid's text is read.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct GridOptions {
+    pub cells: Option<Cells>,
+    pub pad: Option<String>,
+    pub rows: Option<usize>,
+    pub cols: Option<usize>,
+    pub caller: Caller,
+}
+
+impl GridOptions {
+    /// The declared size, if it has this many cells. One of `rows` and `cols` is enough to tell.
+    fn size_of_area(&self, area: usize) -> Option<Size> {
+        let rows = self.rows.or_else(|| area.checked_div(self.cols?))?;
+        let cols = self.cols.or_else(|| area.checked_div(rows))?;
+        (rows.checked_mul(cols) == Some(area)).then_some(Size { rows, cols })
+    }
+}
+
+/// What reading a grid must know of a rule's tiles.
+pub(crate) trait Alphabet {
+    fn is_tile(&self, symbol: &str) -> bool;
+    /// Whether the symbol is floor in its own right, and not just as a start or goal mark.
+    fn is_plain_floor(&self, symbol: &str) -> bool;
+}
+
+/// What a row, or an item of a list, takes while a grid is being read. Its list may be twice as large as it need be.
+const BYTES_AN_ITEM: usize = 2 * size_of::<Item>();
+
+/// The cells that a grid's text spells, and a warning if that rests on a guess that may be wrong.
+pub(crate) fn read(
+    text: &str,
+    options: &GridOptions,
+    alphabet: &impl Alphabet,
+    budget: &Budget,
+) -> Result<(Drawing, Option<&'static str>), Abort> {
+    if text.len() > crate::base::grid::MAX_CELLS {
+        refuse_huge(text)?;
+    }
+    let is_list = text.trim_start().starts_with(['[', '(', '{', '"', '\'']) || text.contains("array(");
+    budget.hold_items(text, BYTES_AN_ITEM, |byte| {
+        b"\n\r\\/|;:".contains(&byte) || is_list && spell::is_separator(byte)
+    })?;
+    let plain = spell::without_numpy(text).filter(|plain| list::parse(plain).is_some());
+    let rows = Rows::read(plain.as_deref().unwrap_or(text), options, alphabet)?;
+    let drawing = rows.draw(options.pad.as_deref(), budget)?;
+    // A grid that was flattened to one line, or to one list, is folded to its declared size.
+    let is_flat = rows.size.rows == 1 || rows.size.cols == 1 && is_list;
+    Ok(match options.size_of_area(rows.size.area()).filter(|_| is_flat) {
+        Some(size) => (drawing.reshaped(size), None),
+        None => (drawing, rows.doubt),
+    })
+}
+
+/// A grid cut into rows. A row shorter than `size.cols` is to be padded.
+#[derive(Debug)]
+struct Rows<'a> {
+    size: Size,
+    rows: Vec<Item<'a>>,
+    split: Split,
+    doubt: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Split {
+    Chars,
+    Commas,
+    Spaces,
+}
+
+impl<'a> Rows<'a> {
+    fn read(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, String> {
+        let exact = Self::read_exactly(text, options, alphabet);
+        // A space is floor, so one after a CSV separator is dropped only if the grid is ragged with it.
+        match text.trim_matches(' ') {
+            trimmed if exact.is_err() && trimmed.len() < text.len() => {
+                Self::read_exactly(trimmed, options, alphabet).ok().filter(|grid| grid.size.rows > 1).map_or(exact, Ok)
+            }
+            _ => exact,
+        }
+    }
+
+    fn read_exactly(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, String> {
+        if let Some(grid) = Self::under_size_line(text, options, alphabet) {
+            return grid;
+        }
+        let mut grid = Self::cut(text, options, alphabet)?;
+        grid.measure(options)?;
+        Ok(grid)
+    }
+
+    /// For a text whose first line is one or two numbers that are not a row like the others. They must be its size.
+    fn under_size_line(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Option<Result<Self, String>> {
+        let (line, rest) = text.trim_start_matches(['\r', '\n']).split_once(['\r', '\n'])?;
+        let [first, second] = size_line(line)?;
+        let mut below = Self::cut(rest, options, alphabet).ok()?;
+        below.measure(options).ok()?;
+        let Size { rows, cols } = below.size;
+        let is_its_size = [first, second] == [rows, cols] || [first, second] == [cols, rows];
+        let is_one_number = line.trim().bytes().all(|byte| byte.is_ascii_digit());
+        let is_as_wide = symbols(line, below.split).count() == cols;
+        let could_be_row = is_as_wide && (below.split != Split::Chars || is_one_number);
+        match (is_its_size, could_be_row) {
+            (true, false) => Some(Ok(below)),
+            (true, true) => {
+                let doubt = Some(
+                    "a grid's first line is read as cells, but could be the size of the rest; if it is, remove it",
+                );
+                let mut whole = Self::cut(text, options, alphabet).ok()?;
+                whole.measure(options).ok()?;
+                Some(Ok(Self { doubt, ..whole }))
+            }
+            // A lone number may be a short row of digits, and so may a pair where a space is a cell.
+            (false, _) if is_as_wide || is_one_number => None,
+            (false, _) if options.pad.is_some() && below.split != Split::Chars => None,
+            (false, _) => Some(Err(format!(
+                "the first line, {}, looks like a size, but the grid below it is {}",
+                quoted(line),
+                below.size
+            ))),
+        }
+    }
+
+    /// Its size is still to be measured.
+    fn cut(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, String> {
+        let listed = listed_rows(text, alphabet);
+        let is_list = listed.is_some();
+        let mut rows = listed.unwrap_or_else(|| text_rows(text, alphabet));
+        let is_blank = |row: &Item| matches!(row, Item::Text(text) if text.is_empty());
+        rows.truncate(rows.iter().rposition(|row| !is_blank(row)).map_or(0, |last| last + 1));
+        rows.drain(..rows.iter().take_while(|row| is_blank(row)).count());
+        if rows.is_empty() {
+            return Err("the grid has no cells".to_owned());
+        }
+        if is_list && !alphabet.is_tile("...") && is_abridged(&rows) {
+            return Err("the grid has `...` where NumPy left cells out; save it with `.tolist()`".to_owned());
+        }
+        let mut split = choose_split(&rows, options.cells, alphabet);
+        if let ([Item::Text(row)], false) = (&rows[..], is_list) {
+            let fits = |split| options.size_of_area(symbols(row, split).count()).is_some();
+            if options.cells.is_none() && !fits(split) && fits(Split::Chars) {
+                split = Split::Chars;
+            }
+            let doubtful = row.chars().find(|symbol| *symbol == ' ' || SEPARATORS.contains(symbol));
+            if let Some(doubtful) = doubtful.filter(|_| !fits(split) && options.rows != Some(1)) {
+                return Err(format!(
+                    "the grid is one row but holds {}: put each row on a line of its own (in YAML, after `grid: |`), or \
+                     give the room's size in `rows` and `cols`{}",
+                    if doubtful == ' ' { "a space".to_owned() } else { format!("`{doubtful}`") },
+                    options.caller.flag_advice(" or `--size`")
+                ));
+            }
+        }
+        Ok(Self { size: Size::default(), rows, split, doubt: None })
+    }
+
+    fn measure(&mut self, options: &GridOptions) -> Result<(), String> {
+        let widths = || (0..self.rows.len()).map(|row| self.width(row));
+        let first = self.width(0);
+        let widest = match widths().position(|width| width != first) {
+            None => first,
+            Some(_) if options.pad.is_some() => widths().max().unwrap_or(first),
+            Some(odd) => {
+                let found = counted(self.width(odd) as u64, "cell");
+                let cause = self.why_ragged(options.caller);
+                return Err(format!("line {} of the grid has {found} but its first has {first}{cause}", odd + 1));
+            }
+        };
+        self.size = Size::checked(self.rows.len(), widest)?;
+        Ok(())
+    }
+
+    /// Padding is the remedy only for rows that are short, and not for one that is too long or is no row.
+    fn why_ragged(&self, caller: Caller) -> &'static str {
+        let widths: Vec<_> = (0..self.rows.len()).map(|row| self.width(row)).collect();
+        let trimmed = |(row, width): (&Item, &usize)| match row {
+            Item::Text(text) if self.split == Split::Chars => text.trim_end().chars().count(),
+            _ => *width,
+        };
+        let trimmed: Vec<_> = self.rows.iter().zip(&widths).map(trimmed).collect();
+        let are_equal = |widths: &[usize]| widths.windows(2).all(|pair| pair[0] == pair[1]);
+        let narrowest = widths.iter().copied().min().unwrap_or(0);
+        let is_numbers = |row: &Item| matches!(row, Item::Text(text) if text.split([' ', ',']).all(|item| item.bytes().all(|byte| byte.is_ascii_digit())));
+        match () {
+            _ if trimmed.iter().all(|&width| width <= narrowest) => {
+                "; remove the spaces at the ends of lines, which count as cells"
+            }
+            _ if widths.len() > 2 && are_equal(&widths[1..]) && is_numbers(&self.rows[0]) => {
+                "; if the first line is no row, remove it"
+            }
+            _ => caller.words("; `--pad SYMBOL` fills short rows", ""),
+        }
+    }
+
+    fn width(&self, row: usize) -> usize {
+        match &self.rows[row] {
+            Item::List(cells) => cells.len(),
+            Item::Text(text) if self.split == Split::Chars => text.chars().count(),
+            Item::Text(text) => symbols(text, self.split).count(),
+        }
+    }
+
+    fn draw(&self, pad: Option<&str>, budget: &Budget) -> Result<Drawing, Abort> {
+        let cols = self.size.cols;
+        budget.hold(2 * self.size.area())?;
+        let mut drawing = Drawing::filled(self.size, PLAIN_FLOOR);
+        for (row, item) in self.rows.iter().enumerate() {
+            let put = |drawing: &mut Drawing, col: usize, symbol: &str| {
+                let symbol = drawing.symbol(symbol);
+                drawing.set(row * cols + col, symbol);
+                // Each distinct symbol is held as text, here and on the board.
+                budget.hold(2 * self.size.area() + BYTES_A_NAME * drawing.names().len()).and_then(|()| budget.tick(1))
+            };
+            match item {
+                Item::Text(text) if self.split == Split::Chars => drawing.write(row * cols, text),
+                Item::Text(text) => symbols(text, self.split)
+                    .enumerate()
+                    .try_for_each(|(col, symbol)| put(&mut drawing, col, symbol))?,
+                // In a list of cells an empty one is floor, as in a spreadsheet.
+                Item::List(cells) => {
+                    let mut filled = cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
+                    filled.try_for_each(|(col, cell)| put(&mut drawing, col, cell))?;
+                }
+            }
+            if let Some(pad) = pad {
+                (self.width(row)..cols).try_for_each(|col| put(&mut drawing, col, pad))?;
+            }
+            budget.tick(1 + cols as u64 / 64)?;
+        }
+        Ok(drawing)
+    }
+}
+
+const BYTES_A_NAME: usize = 400;
+
+/// The numbers of a line such as `4 5`, `4x5` or `4`.
+fn size_line(line: &str) -> Option<[usize; 2]> {
+    let mut numbers = line.split([' ', '\t', ',', 'x', 'X', '×']).filter(|item| !item.is_empty()).map(str::parse);
+    let first = numbers.next()?.ok().filter(|_| !line.starts_with('0'))?;
+    let second = numbers.next().unwrap_or(Ok(first)).ok()?;
+    numbers.next().is_none().then_some([first, second])
+}
+
+/// Whether NumPy printed `...` for some cells or rows.
+fn is_abridged(rows: &[Item]) -> bool {
+    let has_lists = rows.iter().any(|row| matches!(row, Item::List(_)));
+    rows.iter().any(|row| match row {
+        Item::List(cells) => cells.iter().any(|cell| cell == "..."),
+        Item::Text(text) => text == "..." && has_lists,
+    })
+}
+
+/// Refuses, before any memory is spent on them, more rows or list items than a room may have cells.
+fn refuse_huge(text: &str) -> Result<(), String> {
+    let items = text.bytes().filter(|byte| b"\n,/|;:".contains(byte)).count();
+    Size::checked(1, items.max(1)).map(drop).map_err(|_| "the grid is past the limit of 2^26 cells".to_owned())
+}
+
+fn listed_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Option<Vec<Item<'a>>> {
+    let opening = text.trim_start();
+    let bracket_is_tile = opening.get(..1).is_some_and(|bracket| alphabet.is_tile(bracket));
+    let is_quote = opening.starts_with(['"', '\'']);
+    if bracket_is_tile && (is_quote || !opening.contains(['"', '\'', ','])) {
+        return None;
+    }
+    list::parse(text)
+}
+
+fn text_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Vec<Item<'a>> {
+    let row = |row: &'a str| Item::Text(Cow::Borrowed(row));
+    if text.contains('\n') {
+        text.lines().map(|line| row(line.trim_end_matches('\r'))).collect()
+    } else if text.contains('\r') {
+        lines(text).map(row).collect()
+    } else if text.contains("\\n") {
+        text.split("\\n").map(row).collect()
+    } else {
+        let ends_rows =
+            |&separator: &char| text.contains(separator) && !alphabet.is_tile(separator.encode_utf8(&mut [0; 4]));
+        match SEPARATORS.into_iter().find(ends_rows) {
+            // Where floor has a symbol of its own, a space after every separator is only for the eye.
+            Some(separator)
+                if !text.starts_with(' ')
+                    && text.split(separator).skip(1).all(|row| row.starts_with(' '))
+                    && shows_floor(text, alphabet) =>
+            {
+                text.split(separator).map(|text| row(text.trim_matches(' '))).collect()
+            }
+            Some(separator) => text.split(separator).map(row).collect(),
+            None => vec![row(text)],
+        }
+    }
+}
+
+fn symbols(row: &str, split: Split) -> Box<dyn Iterator<Item = &str> + '_> {
+    match split {
+        Split::Chars => Box::new(row.split_inclusive(|_| true)),
+        Split::Commas => Box::new(row.trim_end().split_terminator(',').map(str::trim)),
+        Split::Spaces => Box::new(row.split_whitespace()),
+    }
+}
+
+/// Whether floor is drawn with something else than spaces. In a grid of walls, marks and spaces, it is not.
+fn shows_floor(text: &str, alphabet: &impl Alphabet) -> bool {
+    let is_floor =
+        |symbol: &str| symbol.starts_with(|first: char| first.is_ascii_digit()) || alphabet.is_plain_floor(symbol);
+    symbols(text, Split::Chars).any(|symbol| symbol != " " && is_floor(symbol))
+}
+
+fn choose_split(rows: &[Item], cells: Option<Cells>, alphabet: &impl Alphabet) -> Split {
+    let texts = || rows.iter().filter_map(|row| if let Item::Text(text) = row { Some(&**text) } else { None });
+    let is_regular = |split| {
+        let mut widths = texts().map(|row| symbols(row, split).count());
+        widths.next().is_some_and(|first| first >= 2 && widths.all(|width| width == first))
+    };
+    match cells {
+        Some(Cells::Chars) => Split::Chars,
+        Some(Cells::Words) if texts().any(|row| row.contains(',')) => Split::Commas,
+        Some(Cells::Words) => Split::Spaces,
+        None if is_regular(Split::Commas) => Split::Commas,
+        None if is_regular(Split::Spaces) && texts().any(|row| shows_floor(row, alphabet)) => Split::Spaces,
+        // Ragged either way, so count the cells as they were meant.
+        None if !alphabet.is_tile(",") && texts().all(|row| row.contains(',')) => Split::Commas,
+        None => Split::Chars,
+    }
+}
+
+/// Checks a grid's size against the room's `rows` and `cols` fields.
+pub(crate) fn check_declared(size: Size, options: &GridOptions) -> Result<(), String> {
+    for (field, declared, found) in [("rows", options.rows, size.rows), ("cols", options.cols, size.cols)] {
+        if let Some(declared) = declared.filter(|&declared| declared != found) {
+            return Err(format!("{} says {declared}, but the grid is {size}", quoted(field)));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,212 @@
+//! The keys that declare names and data: `params`, `vars`, `define`, `report`, `defaults`, `directions`.
+
+use super::checked::{Param, Var};
+use super::diagnostic::{Diagnostic, Span};
+use super::expr::{Expr, Uses};
+use super::lex;
+use super::names::{Declared, Meaning, RELATIVE};
+use super::reader::{Checked, Entry, all};
+use super::syntax::Syntax;
+use super::typing::{Checker, Lazy};
+use crate::base::decimal::Decimal;
+use crate::base::grid::Direction;
+use crate::base::outcome::Column;
+use crate::base::text::quoted;
+use crate::base::value::{Type, Value};
+use crate::base::yaml::{Node, Yaml};
+use crate::language::room::{self, Heading, Numbering, Place, Poses, places};
+
+impl<'a> Checker<'a> {
+    pub fn declare(&mut self, name: &'a str, span: Span, meaning: Meaning) {
+        if let Err(error) = self.names.declare(name, span, meaning) {
+            self.reader.report(error);
+        }
+    }
+
+    pub fn warn_unused(&mut self, names: &[Declared]) {
+        // A class that nothing names still makes its symbols legal, but is more often a slip.
+        for Declared { name, meaning, span, .. } in names.iter().filter(|declared| !declared.used) {
+            if !matches!(meaning, Meaning::Class(..=super::tiles::VISITED) | Meaning::Broken) {
+                self.reader
+                    .warnings
+                    .push(Diagnostic::new(*span, format!("the {} {} is unused", meaning.noun(), quoted(name))));
+            }
+        }
+    }
+
+    pub fn params(&mut self, node: Option<&'a Node>) -> Vec<Param> {
+        let mut params = Vec::new();
+        let mut fields: rustc_hash::FxHashSet<_> = room::FIELDS.into_iter().map(str::to_owned).collect();
+        for Entry { name, span, value } in self.reader.entries(node, "params, as in `longest: 3`") {
+            if !fields.insert(room::field_key(name)) {
+                let message = format!("{} is already a field of a room", quoted(name));
+                self.reader.helped(span, message, "rooms set params by name, in any letter case, so choose another");
+            }
+            let Ok(default) = self.param_default(value) else {
+                self.declare(name, span, Meaning::Broken);
+                continue;
+            };
+            self.declare(name, span, Meaning::Param(params.len(), default.of_type()));
+            params.push(Param { name: name.to_owned(), of_type: default.of_type(), default });
+        }
+        params
+    }
+
+    fn param_default(&mut self, node: &'a Node) -> Checked<Value> {
+        let Yaml::List(items) = &node.value else { return self.literal(node) };
+        let items = all(items.iter().map(|item| self.literal(item)))?;
+        match items.first().map(Value::of_type) {
+            Some(first) if first.list().is_some() && items.iter().all(|item| item.of_type() == first) => {
+                Ok(Value::List(items.into()))
+            }
+            _ => Err(self
+                .reader
+                .error(self.reader.span(node), "a list has one or more items: all whole numbers, or all directions")),
+        }
+    }
+
+    fn literal(&mut self, node: &'a Node) -> Checked<Value> {
+        let text = self.reader.text(node, "a number, `true`, `false` or a compass direction")?;
+        match text.to_lowercase().as_str() {
+            truth @ ("true" | "false") => Ok(Value::Condition(truth == "true")),
+            _ if text.starts_with(|first: char| first.is_alphabetic()) => {
+                Ok(Value::Offset(self.compass(node)?.offset()))
+            }
+            _ => (text.parse().ok().map(Value::Whole)).or_else(|| Decimal::parse(text).map(Value::Decimal)).ok_or_else(
+                || self.reader.expected("a whole number of 64 bits, or a decimal with at most nine places", node),
+            ),
+        }
+    }
+
+    fn compass(&mut self, node: &'a Node) -> Checked<Direction> {
+        if let Some(word) = node.text().filter(|word| RELATIVE.contains(word)) {
+            let help = "here only compass names work: on the page, left is `west` and right is `east`";
+            return Err(self.reader.helped(
+                self.reader.span(node),
+                format!("`{word}` depends on the agent's heading"),
+                help,
+            ));
+        }
+        let choices: Vec<_> = Direction::all(8).map(|direction| (direction.name(), direction)).collect();
+        self.reader.one_of(node, "a compass direction", &choices)
+    }
+
+    pub fn declare_defines(&mut self, entries: &[Entry<'a>]) {
+        for entry in entries {
+            self.declare(entry.name, entry.span, Meaning::Define(self.defines.len()));
+            self.defines.push(Lazy::Waiting(entry.value));
+        }
+    }
+
+    pub fn range(&mut self, low: &Syntax, high: &Syntax) -> Checked<(Expr, Expr)> {
+        let (low, high) = (self.check_as(low, Type::Whole), self.check_as(high, Type::Whole)?);
+        Ok((low?, high))
+    }
+
+    pub fn var(&mut self, &Entry { name, span, value }: &Entry<'a>) -> Checked<Var> {
+        let (range, start) = match value.value {
+            Yaml::Map(_) => {
+                let keys = self.reader.keys(value, "a var", &["range", "start"]);
+                let range = keys
+                    .get("range")
+                    .ok_or_else(|| self.reader.error(span, "this var needs a `range`, as in `0..9`"))?;
+                (range, keys.get("start"))
+            }
+            _ => (value, None),
+        };
+        let start = start.map(|start| self.expression_of(start, Type::Whole)).transpose();
+        let (low, high) = self.reader.parse(range, "a range such as `0..9`", |parser| {
+            let low = parser.expression()?;
+            parser
+                .expect("..")
+                .map_err(|error| error.help("a var is a range, as in `0..9`, or `{range: 0..9, start: 5}`"))?;
+            Ok((low, parser.expression()?))
+        })?;
+        let ((low, high), start) = (self.range(&low, &high)?, start?);
+        let of_state = Uses::VARS | Uses::HEADING | Uses::CELL | Uses::VISITED | Uses::AGENT;
+        if let Some(part) = [&low, &high].into_iter().chain(&start).find(|part| part.uses.intersects(of_state)) {
+            let help = "use numbers, params, `rows`, `cols` and `count`";
+            return Err(self.reader.helped(part.span, "a var's range and start cannot depend on the state", help));
+        }
+        Ok(Var { name: name.to_owned(), span: low.span.to(high.span), low, high, start })
+    }
+
+    pub fn reports(&mut self, node: Option<&'a Node>) -> Vec<(String, Expr)> {
+        let (mut reports, mut names) = (Vec::new(), rustc_hash::FxHashSet::default());
+        for Entry { name, span, value } in self.reader.entries(node, "columns and their expressions") {
+            if Column::is_reserved(name) || !names.insert(name.to_lowercase()) {
+                self.reader.helped(span, format!("{} is already a result column", quoted(name)), "choose another name");
+            } else if !lex::is_name(name) {
+                self.reader.helped(
+                    span,
+                    format!("{} cannot name a column", quoted(name)),
+                    "use letters, digits and `_`",
+                );
+            }
+            reports.extend(self.expression(value).map(|expr| (name.to_owned(), expr)));
+        }
+        reports
+    }
+
+    pub fn defaults(&mut self, node: &'a Node, headings: u8) -> Poses {
+        let keys = self.reader.keys(node, "`defaults`", &["start", "goal", "heading"]);
+        let mut places = |name| keys.get(name).and_then(|node| self.places(node).ok()).unwrap_or_default();
+        let (starts, goals) = (places("start"), places("goal"));
+        let heading = keys.get("heading").and_then(|node| {
+            if node.text() == Some("any") {
+                return Some(Heading::Any);
+            }
+            let direction = self.compass(node).ok()?;
+            if !direction.is_among(headings) {
+                self.reader.helped(
+                    self.reader.span(node),
+                    "this is not one of the rule's 4 headings",
+                    "add `headings: 8`",
+                );
+            }
+            Some(Heading::Facing(direction))
+        });
+        Poses { starts, goals, heading, goal_heading: None }
+    }
+
+    fn places(&mut self, node: &'a Node) -> Checked<Vec<Place>> {
+        let mut text = String::new();
+        for item in node.one_or_many() {
+            let parts = all(item
+                .one_or_many()
+                .iter()
+                .map(|part| self.reader.text(part, "a cell, such as `[0, 2]` or `top-left`")))?;
+            text += &format!("{} ", parts.join(" "));
+        }
+        let mut found = Vec::new();
+        places::read(text.trim(), Numbering::default(), &mut found)
+            .map_err(|cause| self.reader.error(self.reader.span(node), cause))?;
+        Ok(found)
+    }
+
+    pub fn directions(&mut self, node: Option<&'a Node>) -> Vec<(String, Direction)> {
+        let mut directions: Vec<(String, Direction)> = Vec::new();
+        for Entry { name, span, value } in
+            self.reader.entries(node, "words or numbers and their directions, as in `{1: north}`")
+        {
+            let word = name.parse::<i64>().map_or_else(|_| name.to_lowercase(), |number| number.to_string());
+            if word.is_empty() || word == "any" || word.bytes().any(room::spell::is_separator) {
+                self.reader.helped(
+                    span,
+                    "expected a whole number or a word",
+                    "write `{1: north, 2: south}` or `{L: west}`",
+                );
+            }
+            let Ok(direction) = self.compass(value) else { continue };
+            if name.parse::<i64>().is_err() && directions.iter().any(|(known, _)| *known == word) {
+                self.reader.helped(
+                    span,
+                    format!("{} is written twice", quoted(name)),
+                    "directions are read in any letter case",
+                );
+            }
+            directions.push((word, direction));
+        }
+        directions
+    }
+}

@@ -1,0 +1,88 @@
+//! Errors and warnings about a rule, and how they are drawn under its text.
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use crate::base::text::{line_breaks, printable, printable_lines};
+
+const MOST_SHOWN: usize = 30;
+
+/// Bytes of a rule's text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn to(self, last: Self) -> Self {
+        Self { start: self.start.min(last.start), end: last.end.max(self.end) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Diagnostic {
+    pub span: Span,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), help: None }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}
+
+/// A rule's text and what to call it.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub file: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn line(&self, at: usize) -> u64 {
+        1 + line_breaks(&self.text.as_bytes()[..at.min(self.text.len())])
+    }
+
+    /// The text under `span`, on one line.
+    pub fn excerpt(&self, span: Span) -> String {
+        self.text.get(span.start..span.end).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn errors(&self, errors: &[Diagnostic]) -> String {
+        self.render(&Level::ERROR, errors)
+    }
+
+    pub fn warnings(&self, warnings: &[Diagnostic]) -> String {
+        self.render(&Level::WARNING, warnings)
+    }
+
+    fn render(&self, level: &Level, diagnostics: &[Diagnostic]) -> String {
+        let mut ordered: Vec<_> = diagnostics.iter().collect();
+        ordered.sort_by_key(|diagnostic| diagnostic.span.start);
+        ordered.dedup();
+        let mut drawn: Vec<_> =
+            ordered.iter().take(MOST_SHOWN).map(|diagnostic| self.draw(level, diagnostic)).collect();
+        if ordered.len() > MOST_SHOWN {
+            drawn.push(format!("and {} more", ordered.len() - MOST_SHOWN));
+        }
+        printable_lines(&drawn.join("\n\n"))
+    }
+
+    fn draw(&self, level: &Level, diagnostic: &Diagnostic) -> String {
+        let text = if self.text.is_empty() { " " } else { &self.text };
+        let start = text.floor_char_boundary(diagnostic.span.start);
+        let underlined = start..text.ceil_char_boundary(diagnostic.span.end).max(start);
+        let snippet =
+            Snippet::source(text).path(printable(&self.file)).annotation(AnnotationKind::Primary.span(underlined));
+        let mut group = level.clone().primary_title(&diagnostic.message).element(snippet);
+        if let Some(help) = &diagnostic.help {
+            group = group.element(Level::HELP.message(help));
+        }
+        Renderer::plain().render(&[group])
+    }
+}

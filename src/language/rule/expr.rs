@@ -1,0 +1,310 @@
+//! Typed expressions with every name resolved, and the evaluation of all in them that needs no room.
+
+use std::ops::{BitOr, BitOrAssign};
+use std::sync::Arc;
+
+use super::diagnostic::{Diagnostic, Span};
+use super::tiles::{ClassId, GOAL, WALL};
+use crate::base::grid::Block;
+use crate::base::value::{Function, Operator, Type, Value};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    /// Shared, so that a define used many times is stored once.
+    pub term: Arc<Term>,
+    pub of_type: Type,
+    pub span: Span,
+    pub uses: Uses,
+    /// Its terms, with defines written out.
+    pub size: usize,
+    /// Its levels, with defines written out.
+    pub height: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Term {
+    Constant(Value),
+    List(Vec<Expr>),
+    Not(Expr),
+    All(Vec<Expr>),
+    Any(Vec<Expr>),
+    /// Applied from left to right.
+    Chain(Expr, Vec<(Operator, Expr)>),
+    If([Expr; 3]),
+    Call(Function, Vec<Expr>),
+    Read(Read),
+}
+
+/// What an expression takes from outside itself.
+#[derive(Clone, Debug)]
+pub(crate) enum Read {
+    Param(usize),
+    Var(usize),
+    Local(usize),
+    /// The heading, turned this many eighths clockwise.
+    Facing(i64),
+    Row,
+    Col,
+    Rows,
+    Cols,
+    Class(ClassId),
+    /// It holds the rule's `blocked`.
+    Free(Expr),
+    Arrived,
+    Agent,
+    /// `reached` or `on_best_path`, whichever the mode has.
+    Found,
+    Is {
+        offset: Expr,
+        condition: Expr,
+    },
+    Outside(Expr),
+    ValueOf {
+        class: ClassId,
+        offset: Expr,
+    },
+    Count(Expr),
+    Find {
+        condition: Expr,
+        skip_here: bool,
+    },
+    At {
+        offset: Expr,
+        value: Expr,
+    },
+    /// `count` with two arguments.
+    CountAmong {
+        condition: Expr,
+        offsets: Expr,
+    },
+    /// `all`.
+    Every(Expr),
+    Sum {
+        number: Expr,
+        condition: Expr,
+    },
+    /// It reads nothing, but counts towards the room's limits.
+    Block(Expr, Expr),
+    Distance(Distance),
+}
+
+/// `distance` or `nearest`.
+#[derive(Clone, Debug)]
+pub(crate) struct Distance {
+    pub to: Expr,
+    pub through: Expr,
+    pub steps: Expr,
+    pub gives_offset: bool,
+}
+
+impl Distance {
+    /// What the distances of all cells depend on.
+    pub fn uses(&self) -> Uses {
+        (self.to.uses | self.through.uses | self.steps.uses).without(Uses::CELL)
+    }
+}
+
+/// The kinds of thing that an expression, or a whole rule, reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Uses(u32);
+
+impl Uses {
+    pub const NOTHING: Self = Self(0);
+    pub const PARAMS: Self = Self(1);
+    pub const VARS: Self = Self(1 << 1);
+    pub const LOCALS: Self = Self(1 << 2);
+    pub const HEADING: Self = Self(1 << 3);
+    pub const ROOM_SIZE: Self = Self(1 << 4);
+    /// Anything about the current cell, outside `count`.
+    pub const CELL: Self = Self(1 << 5);
+    /// A scan, a distance, or a `count` of many cells.
+    pub const WHOLE_ROOM: Self = Self(1 << 6);
+    pub const VISITED: Self = Self(1 << 7);
+    pub const GOAL: Self = Self(1 << 8);
+    pub const AGENT: Self = Self(1 << 9);
+    pub const ARRIVED: Self = Self(1 << 10);
+    pub const SCAN: Self = Self(1 << 11);
+    pub const DISTANCE: Self = Self(1 << 12);
+    pub const REACHED: Self = Self(1 << 13);
+    pub const ON_BEST_PATH: Self = Self(1 << 14);
+    /// A class that never changes, and one that is part of the state. Only a specialised expression tells them apart.
+    pub const TILES: Self = Self(1 << 15);
+    pub const LAYERS: Self = Self(1 << 16);
+
+    pub fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl BitOr for Uses {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Uses {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+/// Where an evaluation gets its reads from, and how it fails.
+pub(crate) trait Scope {
+    type Error;
+
+    fn read(&mut self, read: &Read, span: Span) -> Result<Value, Self::Error>;
+    fn fault(message: String, span: Span) -> Self::Error;
+}
+
+/// One list of each term's children, for both kinds of reference.
+macro_rules! children {
+    ($term:expr, $iter:ident) => {
+        match $term {
+            Term::List(parts) | Term::All(parts) | Term::Any(parts) | Term::Call(_, parts) => parts.$iter().collect(),
+            Term::If(parts) => parts.$iter().collect(),
+            Term::Chain(first, rest) => [first].into_iter().chain(rest.$iter().map(|(_, part)| part)).collect(),
+            Term::Read(Read::Distance(Distance { to, through, steps, .. })) => vec![to, through, steps],
+            Term::Read(
+                Read::Is { offset: first, condition: second }
+                | Read::At { offset: first, value: second }
+                | Read::CountAmong { offsets: first, condition: second }
+                | Read::Sum { condition: first, number: second }
+                | Read::Block(first, second),
+            ) => vec![first, second],
+            Term::Not(only)
+            | Term::Read(
+                Read::Free(only)
+                | Read::Outside(only)
+                | Read::ValueOf { offset: only, .. }
+                | Read::Count(only)
+                | Read::Every(only)
+                | Read::Find { condition: only, .. },
+            ) => vec![only],
+            Term::Constant(_) | Term::Read(_) => Vec::new(),
+        }
+    };
+}
+
+impl Term {
+    pub fn children(&self) -> Vec<&Expr> {
+        children!(self, iter)
+    }
+
+    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
+        children!(self, iter_mut)
+    }
+}
+
+impl Expr {
+    /// `uses` is what the term reads itself; its children's reads are added.
+    pub fn new(term: Term, of_type: Type, span: Span, mut uses: Uses) -> Self {
+        let (mut size, mut height) = (1usize, 1);
+        for child in term.children() {
+            uses |= child.uses;
+            size = size.saturating_add(child.size);
+            height = height.max(child.height + 1);
+        }
+        if let Term::Read(Read::Count(_) | Read::Sum { .. }) = term {
+            uses = uses.without(Uses::CELL);
+        }
+        if let Term::Read(Read::Free(blocked)) = &term {
+            size = blocked.size;
+        }
+        Self { term: Arc::new(term), of_type, span, uses, size, height }
+    }
+
+    pub fn constant(value: Value, span: Span) -> Self {
+        let of_type = value.of_type();
+        Self::new(Term::Constant(value), of_type, span, Uses::NOTHING)
+    }
+
+    pub fn as_constant(&self) -> Option<&Value> {
+        match &*self.term {
+            Term::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Whether it or any part of it is a read that `is_wanted` likes.
+    pub fn has_read(&self, is_wanted: &impl Fn(&Read) -> bool) -> bool {
+        matches!(&*self.term, Term::Read(read) if is_wanted(read))
+            || self.term.children().iter().any(|child| child.has_read(is_wanted))
+    }
+
+    pub fn reads_class(&self, class: ClassId) -> bool {
+        self.has_read(&|read| match *read {
+            Read::Class(read) => read == class,
+            Read::ValueOf { class: read, .. } => read == class || class == WALL,
+            Read::Arrived => class == GOAL,
+            _ => false,
+        })
+    }
+
+    /// The innermost part that uses one of these, to point a message at.
+    pub fn part_using(&self, uses: Uses) -> Option<&Self> {
+        let inner = || self.term.children().into_iter().find_map(|child| child.part_using(uses));
+        self.uses.intersects(uses).then(|| inner().unwrap_or(self))
+    }
+
+    /// Its value, if it reads nothing and has no fault.
+    pub fn without_reads(&self) -> Result<Value, Option<Diagnostic>> {
+        self.evaluate(&mut NoReads)
+    }
+
+    pub fn evaluate<S: Scope>(&self, scope: &mut S) -> Result<Value, S::Error> {
+        let fault = |message| S::fault(message, self.span);
+        Ok(match &*self.term {
+            Term::Constant(value) => value.clone(),
+            Term::List(items) => Value::List(items.iter().map(|item| item.evaluate(scope)).collect::<Result<_, _>>()?),
+            Term::Not(inner) => Value::Condition(!inner.evaluate(scope)?.holds()),
+            Term::All(parts) => Value::Condition(!any_is(false, parts, scope)?),
+            Term::Any(parts) => Value::Condition(any_is(true, parts, scope)?),
+            Term::Chain(first, rest) => rest.iter().try_fold(first.evaluate(scope)?, |left, (operator, right)| {
+                operator.apply(&left, &right.evaluate(scope)?).map_err(fault)
+            })?,
+            Term::If([condition, yes, no]) => {
+                if condition.evaluate(scope)?.holds() { yes } else { no }.evaluate(scope)?
+            }
+            Term::Call(function, arguments) => {
+                let first = arguments[0].evaluate(scope)?;
+                let second = arguments.get(1).map(|second| second.evaluate(scope)).transpose()?;
+                function.apply(&first, second.as_ref().unwrap_or(&first)).map_err(fault)?
+            }
+            Term::Read(read) => scope.read(read, self.span)?,
+        })
+    }
+}
+
+/// A greater `block` is not worked out before there is a room, whose limits it counts towards.
+const LARGEST_CONSTANT_BLOCK: u64 = 4096;
+
+struct NoReads;
+
+impl Scope for NoReads {
+    type Error = Option<Diagnostic>;
+
+    fn read(&mut self, read: &Read, _: Span) -> Result<Value, Self::Error> {
+        let Read::Block(first, second) = read else { return Err(None) };
+        let block = Block::between(first.evaluate(self)?.offset(), second.evaluate(self)?.offset());
+        if block.area() > LARGEST_CONSTANT_BLOCK { Err(None) } else { Ok(Value::offsets(block.offsets())) }
+    }
+
+    fn fault(message: String, span: Span) -> Self::Error {
+        Some(Diagnostic::new(span, message))
+    }
+}
+
+fn any_is<S: Scope>(wanted: bool, conditions: &[Expr], scope: &mut S) -> Result<bool, S::Error> {
+    for condition in conditions {
+        if condition.evaluate(scope)?.holds() == wanted {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

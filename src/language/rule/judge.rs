@@ -1,0 +1,176 @@
+//! Reads the `judge` key, but for its templates.
+
+use super::checked::CheckedRule;
+use super::diagnostic::Span;
+use super::judge_layout::{JudgeLayout, Part};
+use super::lex::locate;
+use super::reader::{Checked, Reader};
+use super::templates::Templates;
+use super::tiles::VISITED;
+use crate::base::text::{quoted, suggestion};
+use crate::base::value::Value;
+use crate::base::yaml::Node;
+use crate::language::room::Place;
+
+pub(super) fn read_judge<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Checked<JudgeLayout> {
+    let keys = reader.keys(node, "`judge`", &["read", "head", "origin", "print", "between"]);
+    let (Some(read), Some(print)) = (keys.get("read"), keys.get("print")) else {
+        return Err(reader.error(reader.span(node), "`judge` needs `read` and `print`"));
+    };
+    let origin = keys.get("origin").map_or(Ok(0), |node| reader.one_of(node, "an origin", &[("0", 0), ("1", 1)]));
+    let between = keys.get("between").map(|node| reader.text(node, "a quoted line, such as \"\"")).transpose();
+    let mut parts = Parts { reader, rule, all: Vec::new() };
+    let in_head = keys.get("head").map_or(Ok(0), |head| parts.add(head, true));
+    let halves = parts.add(read, false).and_then(|_| parts.finish(read));
+    let mut head = parts.all;
+    let templates = Templates::new(rule, head.contains(&Part::Plan));
+    let printed = templates.read(reader, print);
+    let read = head.split_off(in_head?);
+    let layout = JudgeLayout {
+        head,
+        read,
+        halves: halves?,
+        origin: origin?,
+        between: between?.map(str::to_owned),
+        names: templates.meanings(),
+        templates: printed?,
+    };
+    reader.warnings.extend(templates.silences(&layout, reader.span(print)));
+    Ok(layout)
+}
+
+/// The parts of `head` and then of `read`, as they are checked.
+struct Parts<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    rule: &'r CheckedRule,
+    all: Vec<Part>,
+}
+
+impl<'a> Parts<'_, 'a> {
+    /// Returns how many there are so far.
+    fn add(&mut self, node: &'a Node, is_head: bool) -> Checked<usize> {
+        for item in node.one_or_many() {
+            let (mut at, mut depth) = (item.at, 0);
+            let text = self.reader.text(item, "the parts of a room, as in `rows cols grid`")?;
+            let is_gap = |next: char| {
+                depth += i32::from(next == '(') - i32::from(next == ')');
+                next.is_whitespace() && depth <= 0
+            };
+            for word in text.split(is_gap).filter(|word| !word.is_empty()) {
+                let span = locate(self.reader.source, at, word);
+                at = span.end;
+                let part = self.part(word, span)?;
+                if let Some(problem) = self.misplaced(&part, is_head) {
+                    return Err(self.reader.error(span, format!("{} {problem}", quoted(word))));
+                }
+                self.all.push(part);
+            }
+        }
+        Ok(self.all.len())
+    }
+
+    fn part(&mut self, word: &str, span: Span) -> Checked<Part> {
+        let rule = self.rule;
+        if let Some(name) = word.strip_prefix("cells(").and_then(|rest| rest.strip_suffix(')')) {
+            let classes = || {
+                rule.tiles
+                    .classes
+                    .iter()
+                    .enumerate()
+                    .filter(|(id, class)| *id != VISITED && class.symbols.first().is_some())
+            };
+            let found = classes().find(|(_, class)| class.name == name.trim());
+            let help = || suggestion(name, classes().map(|(_, class)| class.name.as_str()));
+            return found.map(|(id, _)| Part::Cells(id)).ok_or_else(|| {
+                self.reader.helped(span, format!("{} is not a tile class with a symbol", quoted(name)), help())
+            });
+        }
+        if let Some(names) = word.strip_suffix("[]") {
+            let names: Vec<_> = names
+                .split(|next: char| next.is_whitespace() || "(),".contains(next))
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned)
+                .collect();
+            let is_list =
+                |name: &String| rule.params.iter().any(|param| param.name == *name && param.of_type.item().is_some());
+            let is_fit = !names.is_empty() && names.iter().all(is_list);
+            return is_fit.then_some(Part::Lists(names)).ok_or_else(|| {
+                self.reader.error(span, "`[]` follows a param that is a list, or several in parentheses")
+            });
+        }
+        let tokens = |default: &Value| if let Value::List(items) = default { items.len() } else { 1 };
+        let field = |name: &'static str, tokens| (name, Part::Field(name.to_owned(), tokens));
+        let mut known: Vec<_> = rule
+            .params
+            .iter()
+            .map(|param| (&*param.name, Part::Field(param.name.clone(), tokens(&param.default))))
+            .collect();
+        known.extend([("rows", Part::Rows), ("cols", Part::Cols), ("size", Part::Size), ("grid", Part::Grid)]);
+        known.extend([
+            ("lines", Part::Lines),
+            ("obstacles", Part::Obstacles),
+            ("_", Part::Skip),
+            ("cases", Part::Cases),
+        ]);
+        known.extend([("paragraph", Part::Paragraph), ("plan", Part::Plan), field("start", 2), field("goal", 2)]);
+        known.extend(
+            ["heading", "goal_heading", "start_row", "start_col", "goal_row", "goal_col"].map(|name| field(name, 1)),
+        );
+        known.iter().find(|(name, _)| *name == word).map(|(_, part)| part.clone()).ok_or_else(|| {
+            let help = suggestion(word, known.iter().map(|(name, _)| *name));
+            self.reader.helped(span, format!("judge text has no part {}", quoted(word)), help)
+        })
+    }
+
+    fn is_sized(&self) -> bool {
+        self.all.contains(&Part::Size) || self.all.contains(&Part::Rows) && self.all.contains(&Part::Cols)
+    }
+
+    fn reads_field(&self, name: &str) -> bool {
+        self.all.iter().flat_map(Part::fields).any(|field| field == name)
+    }
+
+    fn misplaced(&self, part: &Part, is_head: bool) -> Option<&'static str> {
+        let has_rows = self.all.contains(&Part::Rows) || self.all.contains(&Part::Size);
+        let is_drawn = |part: &Part| matches!(part, Part::Grid | Part::Lines | Part::Paragraph);
+        let is_new_way = |part: &Part| matches!(part, Part::Cells(_) | Part::Paragraph);
+        let clashes = |other: &Part| is_drawn(part) && is_new_way(other) || is_new_way(part) && is_drawn(other);
+        Some(match part {
+            Part::Cases if !is_head => "belongs under `head`",
+            Part::Grid | Part::Cells(_) if !self.is_sized() => "needs the room's size to be read first",
+            Part::Lines if !has_rows => "needs the room's size to be read first",
+            Part::Skip | Part::Cells(_) if !self.all.iter().any(clashes) => return None,
+            _ if self.all.contains(part) || part.fields().iter().any(|name| self.reads_field(name)) => "is read twice",
+            _ if self.all.iter().any(clashes) => "gives the room's cells a second time",
+            _ => return None,
+        })
+    }
+
+    /// Checks them as a whole, and gives the halves of cells that are not read.
+    fn finish(&mut self, read: &Node) -> Checked<Vec<(&'static str, Place)>> {
+        let span = self.reader.span(read);
+        if !self.is_sized() && !self.all.contains(&Part::Lines) && !self.all.contains(&Part::Paragraph) {
+            return Err(self.reader.error(span, "`read` needs `rows` and `cols`, or `size`, or `paragraph`"));
+        }
+        if read.one_or_many().iter().all(|item| item.text().is_none_or(|text| text.trim().is_empty())) {
+            return Err(self.reader.error(span, "`read` needs at least one part"));
+        }
+        let (mut halves, defaults) = (Vec::new(), &self.rule.defaults);
+        for (name, [row, col], places) in [
+            ("start", ["start_row", "start_col"], &defaults.starts),
+            ("goal", ["goal_row", "goal_col"], &defaults.goals),
+        ] {
+            match (self.reads_field(row), self.reads_field(col), &places[..]) {
+                (true, true, _) | (false, false, _) => {}
+                (has_row, _, &[place]) => halves.push((if has_row { col } else { row }, place)),
+                _ => {
+                    return Err(self.reader.error(
+                        span,
+                        format!("only half of the {name} is read, so `defaults` must give one `{name}`"),
+                    ));
+                }
+            }
+        }
+        Ok(halves)
+    }
+}

@@ -1,0 +1,102 @@
+//! What an online judge's input holds, and how answers are printed.
+
+use super::formula::Formula;
+use super::tiles::ClassId;
+use crate::base::outcome::{Column, Outcome};
+use crate::base::value::Type;
+use crate::language::room::Place;
+
+/// The field that the part `plan` fills.
+pub(crate) const PLAN: &str = "plan";
+
+/// One part of a room in judge text.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Part {
+    /// The number of rooms.
+    Cases,
+    Rows,
+    Cols,
+    Size,
+    Grid,
+    Lines,
+    Paragraph,
+    Plan,
+    Obstacles,
+    Cells(ClassId),
+    /// A room field or param that takes this many tokens.
+    Field(String, usize),
+    /// A count, then so many items for each of these params, in turn.
+    Lists(Vec<String>),
+    Skip,
+}
+
+impl Part {
+    pub fn fields(&self) -> &[String] {
+        match self {
+            Self::Field(name, _) => std::slice::from_ref(name),
+            Self::Lists(names) => names,
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Segment {
+    Text(String),
+    Column(Column),
+    /// Over the layout's `names`.
+    Formula(Formula),
+}
+
+/// What a name in a template stands for.
+#[derive(Clone, Debug)]
+pub(crate) enum Named {
+    Column(Column, Type),
+    Outcome(Outcome),
+    Param(usize),
+    /// The room's number in its input.
+    Case,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct JudgeLayout {
+    pub head: Vec<Part>,
+    pub read: Vec<Part>,
+    /// Each field such as `start_row` that is not read although its other half is, and the place to take it from.
+    pub halves: Vec<(&'static str, Place)>,
+    pub origin: i64,
+    pub between: Option<String>,
+    pub names: Vec<Named>,
+    /// `None` is `else`.
+    pub templates: Vec<(Option<Outcome>, Vec<Segment>)>,
+}
+
+impl JudgeLayout {
+    pub fn has(&self, part: &Part) -> bool {
+        self.head.contains(part) || self.read.contains(part)
+    }
+
+    /// The names of the room fields and params that it reads.
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
+        self.head.iter().chain(&self.read).flat_map(Part::fields).map(String::as_str)
+    }
+
+    pub fn template(&self, outcome: &Outcome) -> Option<&[Segment]> {
+        let find = |wanted: Option<&Outcome>| self.templates.iter().find(|(key, _)| key.as_ref() == wanted);
+        find(Some(outcome)).or_else(|| find(None)).map(|(_, segments)| &segments[..])
+    }
+
+    /// Those that some template needs.
+    pub fn columns(&self) -> Vec<Column> {
+        let of_segment = |segment: &Segment| match segment {
+            Segment::Text(_) => Vec::new(),
+            Segment::Column(column) => vec![*column],
+            Segment::Formula(formula) => {
+                let read = self.names.iter().enumerate().filter(|(index, _)| formula.reads(*index));
+                read.filter_map(|(_, named)| if let Named::Column(column, _) = named { Some(*column) } else { None })
+                    .collect()
+            }
+        };
+        self.templates.iter().flat_map(|(_, segments)| segments).flat_map(of_segment).collect()
+    }
+}

@@ -1,0 +1,75 @@
+//! Cuts the text of an expression or step into tokens that know their place in the file.
+
+use super::diagnostic::{Diagnostic, Span};
+use crate::base::text::quoted;
+
+const SYMBOLS: [&str; 18] =
+    ["..", "==", "!=", "<=", ">=", "<", ">", "=", "+", "-", "*", "/", "%", "(", ")", "[", "]", ","];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token<'a> {
+    pub text: &'a str,
+    pub span: Span,
+}
+
+impl Token<'_> {
+    pub fn is_word(&self) -> bool {
+        is_name(self.text)
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.text.starts_with(|first: char| first.is_ascii_digit())
+    }
+}
+
+pub(super) fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_alphabetic() || first == '_') && text.chars().all(continues_word)
+}
+
+fn continues_word(next: char) -> bool {
+    next.is_alphanumeric() || next == '_'
+}
+
+/// Where `text` is in `source`, at `from` or soon after. Folding and escapes keep it from being exactly there.
+pub(super) fn locate(source: &str, from: usize, text: &str) -> Span {
+    let nearby = source.as_bytes().get(from..source.len().min(from + text.len() + 256)).unwrap_or_default();
+    let found =
+        if nearby.starts_with(text.as_bytes()) { Some(0) } else { memchr::memmem::find(nearby, text.as_bytes()) };
+    found.map_or(Span { start: from, end: from }, |at| Span { start: from + at, end: from + at + text.len() })
+}
+
+/// The tokens of `text`, a scalar that starts at `at` in `source`.
+pub(super) fn tokens<'a>(text: &'a str, source: &str, mut at: usize) -> Result<Vec<Token<'a>>, Diagnostic> {
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let word_end =
+            |from: usize| rest[from..].find(|next| !continues_word(next)).map_or(rest.len(), |end| from + end);
+        let symbol = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
+        let mut length = symbol.map_or_else(|| word_end(0).max(first.len_utf8()), |symbol| symbol.len());
+        if first.is_ascii_digit() && matches!(rest.as_bytes()[length..], [b'.', b'0'..=b'9', ..]) {
+            length = word_end(length + 1);
+        }
+        let token = Token { text: &rest[..length], span: locate(source, at, &rest[..length]) };
+        if symbol.is_none() && !continues_word(first) {
+            return Err(stray(token));
+        }
+        at = token.span.end;
+        tokens.push(token);
+        rest = rest[length..].trim_start();
+    }
+    Ok(tokens)
+}
+
+fn stray(token: Token) -> Diagnostic {
+    let error = Diagnostic::new(token.span, format!("{} has no meaning in an expression", quoted(token.text)));
+    match token.text {
+        "!" => error.help("write `not`"),
+        "&" => error.help("write `and`"),
+        "|" => error.help("write `or`"),
+        "." => error.help("a decimal is written `0.5`, and a range `1..3`"),
+        ";" => error.help("several steps go in a list: `[turn left, advance 1]`"),
+        "\"" | "'" => error.help("there is no text in expressions; write names bare"),
+        _ => error,
+    }
+}

@@ -1,0 +1,145 @@
+//! The one namespace of a rule: the language's own words, and those that the rule declares.
+
+use rustc_hash::FxHashMap;
+
+use super::diagnostic::{Diagnostic, Span};
+use super::lex;
+use super::tiles::ClassId;
+use crate::base::grid::Direction;
+use crate::base::text::{nearest, quoted, suggestion};
+use crate::base::value::Type;
+
+pub(super) const RELATIVE: [&str; 4] = ["ahead", "right", "back", "left"];
+const VALUES: [&str; 13] = [
+    "here",
+    "sides",
+    "diagonals",
+    "row",
+    "col",
+    "rows",
+    "cols",
+    "true",
+    "false",
+    "visited",
+    "free",
+    "arrived",
+    "outside",
+];
+pub(super) const FUNCTIONS: [&str; 14] =
+    ["count", "find", "find_other", "rotate", "dy", "dx", "has", "with", "without", "min", "max", "abs", "len", "if"];
+/// Words and functions that a rule may take for its own names, which then hide them. All later words belong here, or
+/// rules that people have stored would stop loading.
+pub(super) const HIDEABLE_VALUES: [&str; 5] = ["agent", "around", "far", "reached", "on_best_path"];
+pub(super) const HIDEABLE_FUNCTIONS: [&str; 6] = ["block", "at", "all", "sum", "distance", "nearest"];
+const OPERATORS: [&str; 4] = ["or", "and", "not", "is"];
+
+fn words() -> impl Iterator<Item = &'static str> {
+    Direction::NAMES.into_iter().chain(RELATIVE).chain(VALUES).chain(FUNCTIONS).chain(OPERATORS)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Meaning {
+    Class(ClassId),
+    Param(usize, Type),
+    Var(usize),
+    Define(usize),
+    Local(usize, Type),
+    /// Its declaration had an error, so its uses report none.
+    Broken,
+}
+
+impl Meaning {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Class(_) => "tile class",
+            Self::Param(..) => "param",
+            Self::Var(_) => "var",
+            Self::Define(_) => "define",
+            Self::Local(..) | Self::Broken => "name",
+        }
+    }
+}
+
+pub(super) struct Declared<'a> {
+    pub name: &'a str,
+    pub meaning: Meaning,
+    pub span: Span,
+    pub used: bool,
+}
+
+/// Names in the order declared, so that a scope ends by cutting the list.
+#[derive(Default)]
+pub(super) struct Names<'a> {
+    pub declared: Vec<Declared<'a>>,
+    index: FxHashMap<&'a str, usize>,
+    /// Whether the text has no way to declare a name, so that the known ones are the only choices.
+    pub is_closed: bool,
+}
+
+impl<'a> Names<'a> {
+    pub fn declare(&mut self, name: &'a str, span: Span, meaning: Meaning) -> Result<(), Diagnostic> {
+        let error = |problem: &str| Diagnostic::new(span, format!("{} {problem}", quoted(name)));
+        if !lex::is_name(name) {
+            return Err(error("cannot be a name").help("a name has letters, digits and `_`, and starts with a letter"));
+        }
+        if words().any(|word| word == name) {
+            return Err(error("is a word of the rule language").help("choose another name"));
+        }
+        if let Some(&earlier) = self.index.get(name) {
+            let noun = self.declared[earlier].meaning.noun();
+            return Err(error(&format!("is already a {noun} of this rule")).help("choose another name"));
+        }
+        self.insert(name, span, meaning);
+        Ok(())
+    }
+
+    /// Declares a name that may hide a word of the language.
+    pub fn insert(&mut self, name: &'a str, span: Span, meaning: Meaning) {
+        self.index.insert(name, self.declared.len());
+        self.declared.push(Declared { name, meaning, span, used: false });
+    }
+
+    /// Looks a name up without counting that as a use.
+    pub fn meaning(&self, name: &str) -> Option<Meaning> {
+        Some(self.declared[*self.index.get(name)?].meaning)
+    }
+
+    /// Looks a name up, which counts as a use.
+    pub fn resolve(&mut self, name: &str) -> Option<Meaning> {
+        let declared = &mut self.declared[*self.index.get(name)?];
+        declared.used = true;
+        Some(declared.meaning)
+    }
+
+    /// Forgets all but the first `keep` names, and returns the others.
+    pub fn end_scope(&mut self, keep: usize) -> Vec<Declared<'a>> {
+        let ended = self.declared.split_off(keep);
+        for declared in &ended {
+            self.index.remove(declared.name);
+        }
+        ended
+    }
+
+    pub fn unknown(&self, name: &str, span: Span) -> Diagnostic {
+        let error = Diagnostic::new(span, format!("nothing is called {}", quoted(name)));
+        // Suggestions cost time in the number of names, which a generated rule makes large.
+        let known = self.declared.iter().take(500).map(|declared| declared.name);
+        if self.is_closed {
+            return error.help(suggestion(name, known));
+        }
+        match (
+            name,
+            nearest(
+                name,
+                known.chain(words().chain(HIDEABLE_VALUES).chain(HIDEABLE_FUNCTIONS).map(|word| -> &str { word })),
+            ),
+        ) {
+            ("up", _) => error.help("up on the page is `north`"),
+            ("down", _) => error.help("down on the page is `south`"),
+            ("forward" | "forwards" | "front" | "heading", _) => error.help("the way the agent faces is `ahead`"),
+            ("x" | "y", _) => error.help("the current cell is `row` and `col`"),
+            (_, Some(near)) => error.help(format!("did you mean {}?", quoted(near))),
+            _ => error.help("declare it under `tiles`, `params`, `vars` or `define`"),
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! The types of operators, lists and generic functions, and the folding of what is constant.
+
+use super::diagnostic::{Diagnostic, Span};
+use super::expr::{Expr, Read, Term, Uses};
+use super::lex::Token;
+use super::reader::{Checked, Reported, all};
+use super::syntax::{Syntax, too_deep};
+use super::typing::{Checker, MAX_HEIGHT};
+use crate::base::text::counted;
+use crate::base::value::{Function, Operator, Type, Value};
+
+impl Checker<'_> {
+    /// Makes an expression, working it out now if it is constant, so that its fault is an error in the rule.
+    pub fn fold(&mut self, term: Term, of_type: Type, span: Span) -> Checked<Expr> {
+        let is_constant = term.children().iter().all(|child| child.as_constant().is_some());
+        let expr = self.limited(Expr::new(term, of_type, span, Uses::NOTHING))?;
+        if !is_constant {
+            return Ok(expr);
+        }
+        match expr.without_reads() {
+            Ok(value) => Ok(Expr { size: expr.size, ..Expr::constant(value, span) }),
+            Err(Some(fault)) => Err(self.reader.report(fault)),
+            Err(None) => Ok(expr),
+        }
+    }
+
+    pub fn limited(&mut self, expr: Expr) -> Checked<Expr> {
+        if expr.height > MAX_HEIGHT { Err(self.reader.report(too_deep(expr.span))) } else { Ok(expr) }
+    }
+
+    pub fn coerce(&mut self, expr: Expr, wanted: Type) -> Checked<Expr> {
+        match (expr.of_type, wanted) {
+            (found, _) if found == wanted => Ok(expr),
+            (Type::Whole, Type::Decimal) => {
+                let span = expr.span;
+                self.fold(Term::Call(Function::Widen, vec![expr]), wanted, span)
+            }
+            _ => Err(self.wrong_type(&expr, wanted)),
+        }
+    }
+
+    /// For a place that takes several types, which `wanted` describes.
+    pub fn mismatch(&mut self, found: &Expr, wanted: &str) -> Reported {
+        self.report_type(found, wanted, None)
+    }
+
+    fn wrong_type(&mut self, found: &Expr, wanted: Type) -> Reported {
+        self.report_type(found, &wanted.to_string(), Some(wanted))
+    }
+
+    fn report_type(&mut self, found: &Expr, described: &str, wanted: Option<Type>) -> Reported {
+        let error = Diagnostic::new(found.span, format!("expected {described}, but this is {}", found.of_type));
+        let wants = |of_type: Type| wanted == Some(of_type);
+        let class_name = |class: &usize| &self.tiles.classes[*class].name;
+        let error = match (&*found.term, found.of_type) {
+            (Term::Read(Read::ValueOf { class, offset }), _) if wants(Type::Condition) => {
+                let offset = self.reader.source.get(offset.span.start..offset.span.end).unwrap_or("ahead");
+                error.help(format!(
+                    "that is the cell's value; to test the cell, write `{offset} is {}`",
+                    class_name(class)
+                ))
+            }
+            (Term::Read(Read::Class(class)), _) if !wants(Type::Offset) => {
+                error.help(format!("for the cell's value, write `{}(here)`", class_name(class)))
+            }
+            (_, Type::Whole | Type::Decimal) if wants(Type::Condition) => {
+                error.help("compare it with something, as in `... > 0`")
+            }
+            (_, Type::Offset) if wants(Type::Condition) => {
+                error.help("say what that cell should be, as in `... is free`")
+            }
+            (_, Type::Whole) if wants(Type::Offset) => {
+                error.help("give a direction, as in `east * 2`; `advance 2` goes ahead")
+            }
+            _ => error,
+        };
+        self.reader.report(error)
+    }
+
+    pub fn chain(&mut self, first: &Syntax, rest: &[(Operator, Token, Syntax)], span: Span) -> Checked<Expr> {
+        let first = self.check(first);
+        let operands = all(rest.iter().map(|(_, _, operand)| self.check(operand)))?;
+        let (mut first, mut links) = (first?, Vec::new());
+        let mut of_type = first.of_type;
+        for (&(operator, token, _), operand) in rest.iter().zip(operands) {
+            of_type = operator.result(of_type, operand.of_type).ok_or_else(|| {
+                let error = Diagnostic::new(
+                    token.span,
+                    format!("`{}` does not work on {of_type} and {}", token.text, operand.of_type),
+                );
+                let decimals = "decimals allow `+`, `-`, comparison, and `*` by a whole number";
+                let has_decimal = of_type == Type::Decimal || operand.of_type == Type::Decimal;
+                self.reader.report(if has_decimal { error.help(decimals) } else { error })
+            })?;
+            if links.is_empty() && first.as_constant().and(operand.as_constant()).is_some() {
+                let span = first.span.to(operand.span);
+                self.reader.warnings.extend(lost_fraction(&first, operator, &operand));
+                first = self.fold(Term::Chain(first, vec![(operator, operand)]), of_type, span)?;
+            } else {
+                links.push((operator, operand));
+            }
+        }
+        if links.is_empty() { Ok(Expr { span, ..first }) } else { self.fold(Term::Chain(first, links), of_type, span) }
+    }
+
+    /// Gives expressions one type, widening whole numbers that stand beside a decimal.
+    pub fn unify(&mut self, exprs: Vec<Expr>) -> Checked<(Vec<Expr>, Type)> {
+        let has_decimal = exprs.iter().any(|expr| expr.of_type == Type::Decimal);
+        let common = if has_decimal { Type::Decimal } else { exprs.first().map_or(Type::Whole, |first| first.of_type) };
+        Ok((all(exprs.into_iter().map(|expr| self.coerce(expr, common)))?, common))
+    }
+
+    pub fn list(&mut self, items: &[Syntax], span: Span) -> Checked<Expr> {
+        let items = all(items.iter().map(|item| self.check(item)))?;
+        let (items, item_type) = self.unify(items)?;
+        let of_type =
+            item_type.list().ok_or_else(|| self.mismatch(&items[0], "a whole number or an offset in a list"))?;
+        self.fold(Term::List(items), of_type, span)
+    }
+
+    pub fn index(&mut self, [list, index]: &[Syntax; 2], span: Span) -> Checked<Expr> {
+        let (list, index) = (self.check(list), self.check_as(index, Type::Whole)?);
+        let list = list?;
+        let of_type = list.of_type.item().ok_or_else(|| self.mismatch(&list, "a list"))?;
+        self.fold(Term::Call(Function::Index, vec![list, index]), of_type, span)
+    }
+
+    /// `if`, `min`, `max` and `len`, which take more than one type.
+    pub fn generic_call(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Expr> {
+        match name.text {
+            "if" => {
+                let [condition, yes, no] = self.arguments(name, arguments, span)?;
+                let condition = self.coerce(condition, Type::Condition);
+                let (branches, of_type) = self.unify(vec![yes, no])?;
+                self.fold(Term::If([condition?, branches[0].clone(), branches[1].clone()]), of_type, span)
+            }
+            "len" => {
+                let [list] = self.arguments(name, arguments, span)?;
+                list.of_type.item().ok_or_else(|| self.mismatch(&list, "a list"))?;
+                self.fold(Term::Call(Function::Len, vec![list]), Type::Whole, span)
+            }
+            _ => {
+                let pair: [Expr; 2] = self.arguments(name, arguments, span)?;
+                let (pair, of_type) = self.unify(pair.into())?;
+                if !of_type.is_number() {
+                    return Err(self.mismatch(&pair[0], "a number"));
+                }
+                self.fold(
+                    Term::Call(if name.text == "min" { Function::Min } else { Function::Max }, pair),
+                    of_type,
+                    span,
+                )
+            }
+        }
+    }
+
+    pub fn arguments<const N: usize>(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<[Expr; N]> {
+        let checked = all(arguments.iter().map(|argument| self.check(argument)))?;
+        checked.try_into().map_err(|_| self.wrong_count(name, N, span))
+    }
+
+    pub fn wrong_count(&mut self, name: Token, wanted: usize, span: Span) -> Reported {
+        self.reader.error(span, format!("`{}` takes {}", name.text, counted(wanted as u64, "argument")))
+    }
+}
+
+/// `1/2` is 0.
+fn lost_fraction(left: &Expr, operator: Operator, right: &Expr) -> Option<Diagnostic> {
+    let (&Value::Whole(a), &Value::Whole(b)) = left.as_constant().zip(right.as_constant())? else { return None };
+    let quotient = Operator::Divide.on_wholes(a, b).filter(|_| operator == Operator::Divide && a % b != 0)?;
+    let warning = Diagnostic::new(left.span.to(right.span), format!("`/` rounds down, so this is {quotient}"));
+    Some(warning.help("write a fraction as a decimal, such as `0.5`"))
+}

@@ -1,0 +1,175 @@
+//! Reads the templates under a judge's `print`.
+
+use super::checked::{CheckedRule, Mode, Op};
+use super::diagnostic::{Diagnostic, Span};
+use super::formula::Formula;
+use super::judge_layout::{JudgeLayout, Named, Segment};
+use super::lex::locate;
+use super::reader::{Checked, Reader, all};
+use crate::base::grid::Direction;
+use crate::base::outcome::{Column, Outcome};
+use crate::base::text::{quoted, suggestion};
+use crate::base::value::{Type, Value};
+use crate::base::yaml::{Node, Yaml};
+
+pub(super) struct Templates<'r> {
+    rule: &'r CheckedRule,
+    is_replay: bool,
+    columns: Vec<Column>,
+    /// What a formula may name. An earlier one hides a later.
+    names: Vec<(String, Type, Named)>,
+}
+
+impl<'r> Templates<'r> {
+    pub fn new(rule: &'r CheckedRule, is_replay: bool) -> Self {
+        let columns: Vec<_> = match is_replay {
+            true => [Column::Outcome].into_iter().chain(Column::OF_REPLAY).chain(rule.replay_reports()).collect(),
+            false => rule.all_columns().collect(),
+        };
+        let column = |&column: &Column| {
+            rule.column_type(column)
+                .map(|of_type| (rule.column_name(column).to_owned(), of_type, Named::Column(column, of_type)))
+        };
+        let mut names: Vec<_> = columns.iter().filter_map(column).collect();
+        names.extend(
+            rule.outcomes()
+                .into_iter()
+                .map(|outcome| (outcome.name().to_owned(), Type::Condition, Named::Outcome(outcome))),
+        );
+        names.extend(
+            rule.params
+                .iter()
+                .enumerate()
+                .map(|(index, param)| (param.name.clone(), param.of_type, Named::Param(index))),
+        );
+        names.push(("case".to_owned(), Type::Whole, Named::Case));
+        Self { rule, is_replay, columns, names }
+    }
+
+    pub fn meanings(&self) -> Vec<Named> {
+        self.names.iter().map(|(.., named)| named.clone()).collect()
+    }
+
+    pub fn read<'a>(&self, reader: &mut Reader<'a>, node: &'a Node) -> Checked<Vec<(Option<Outcome>, Vec<Segment>)>> {
+        if !matches!(node.value, Yaml::Map(_)) {
+            return Ok(vec![(None, self.template(reader, node)?)]);
+        }
+        let outcomes: Vec<_> = self.rule.outcomes().into_iter().filter(Outcome::is_answer).collect();
+        all(reader.entries(Some(node), "outcomes and their templates").into_iter().map(|entry| {
+            let outcome = outcomes.iter().find(|outcome| outcome.name() == entry.name).cloned();
+            if outcome.is_none() && entry.name != "else" {
+                let help = match entry.value.value {
+                    Yaml::Null => "quote a template that starts with a brace: \"{steps}\"".to_owned(),
+                    _ => suggestion(entry.name, outcomes.iter().map(Outcome::name).chain(["else"])),
+                };
+                return Err(reader.helped(
+                    entry.span,
+                    format!("{} is not an outcome that can be printed", quoted(entry.name)),
+                    help,
+                ));
+            }
+            Ok((outcome, self.template(reader, entry.value)?))
+        }))
+    }
+
+    fn template<'a>(&self, reader: &mut Reader<'a>, node: &'a Node) -> Checked<Vec<Segment>> {
+        let mut rest = reader.text(node, "a quoted template, such as \"{steps}\"")?;
+        let mut segments = Vec::new();
+        while let Some(at) = rest.find(['{', '}']) {
+            let (text, from_brace) = rest.split_at(at);
+            if from_brace.starts_with("{{") || from_brace.starts_with("}}") {
+                segments.push(Segment::Text(rest[..=at].to_owned()));
+                rest = &from_brace[2..];
+                continue;
+            }
+            let Some((inside, after)) = from_brace.strip_prefix('{').and_then(|inside| inside.split_once('}')) else {
+                return Err(reader.helped(
+                    reader.span(node),
+                    "a brace has no partner",
+                    "write `{{` or `}}` to print one",
+                ));
+            };
+            let span = locate(reader.source, node.at, inside);
+            let segment = self.braces(inside).map_err(|error| reader.report(Diagnostic { span, ..error }))?;
+            segments.extend([Segment::Text(text.to_owned()), segment]);
+            rest = after;
+        }
+        segments.push(Segment::Text(rest.to_owned()));
+        Ok(segments)
+    }
+
+    fn braces(&self, inside: &str) -> Result<Segment, Diagnostic> {
+        if let Some(&column) =
+            self.columns.iter().find(|&&column| self.rule.column_name(column).eq_ignore_ascii_case(inside.trim()))
+        {
+            return Ok(Segment::Column(column));
+        }
+        let names: Vec<_> = self.names.iter().map(|(name, of_type, _)| (name.as_str(), *of_type)).collect();
+        Formula::check(inside, &names, None).map(Segment::Formula).map_err(|mut errors| errors.remove(0))
+    }
+
+    /// Warns of each outcome for which braces would print nothing.
+    pub fn silences(&self, layout: &JudgeLayout, span: Span) -> Vec<Diagnostic> {
+        let warning = |outcome: Outcome| {
+            let column = layout.template(&outcome)?.iter().find_map(|segment| self.lacking(segment, &outcome))?;
+            let message = format!(
+                "for the outcome `{}` there is no `{}`, so these braces print nothing",
+                outcome.name(),
+                self.rule.column_name(column)
+            );
+            Some(
+                Diagnostic::new(span, message)
+                    .help("give each outcome a template, as in `{goal: \"{steps}\", else: \"-1\"}`"),
+            )
+        };
+        self.possible_outcomes().into_iter().filter_map(warning).collect()
+    }
+
+    fn possible_outcomes(&self) -> Vec<Outcome> {
+        let stops = self
+            .rule
+            .code
+            .iter()
+            .filter_map(|step| if let Op::Stop(outcome) = &step.op { Some(outcome.clone()) } else { None });
+        let mut outcomes = match self.rule.mode {
+            _ if self.is_replay => vec![Outcome::Unfinished],
+            Mode::Search => return vec![Outcome::Goal, Outcome::Unreachable],
+            Mode::Reach => return vec![Outcome::Done],
+            Mode::Walk => vec![Outcome::Loop, Outcome::Stuck],
+        };
+        outcomes.extend(stops.chain(self.rule.own_until.then_some(Outcome::Goal)));
+        outcomes.dedup();
+        outcomes
+    }
+
+    /// The first column that it needs and that the outcome does not have.
+    fn lacking(&self, segment: &Segment, outcome: &Outcome) -> Option<Column> {
+        let is_absent = |column| match column {
+            Column::Outcome | Column::BestPaths => false,
+            _ if *outcome == Outcome::Unreachable => true,
+            Column::Period => *outcome != Outcome::Loop,
+            Column::EndHeading => !self.rule.has_heading(),
+            Column::EndRow | Column::EndCol | Column::Visited | Column::From => !self.rule.has_agent,
+            _ => false,
+        };
+        let formula = match segment {
+            Segment::Text(_) => return None,
+            Segment::Column(column) => return is_absent(*column).then_some(*column),
+            Segment::Formula(formula) => formula,
+        };
+        let mut lacked = None;
+        formula.value(|name| match self.names[name].2 {
+            Named::Column(column, _) if is_absent(column) => {
+                lacked = Some(column);
+                None
+            }
+            Named::Outcome(ref other) => Some(Value::Condition(other == outcome)),
+            Named::Param(index) => Some(self.rule.params[index].default.clone()),
+            Named::Column(_, Type::Condition) => Some(Value::Condition(true)),
+            Named::Column(_, Type::Offset) => Some(Value::Offset(Direction::NORTH.offset())),
+            Named::Column(_, Type::Decimal) => Some(Value::Decimal(1.into())),
+            Named::Column(..) | Named::Case => Some(Value::Whole(1)),
+        });
+        lacked
+    }
+}

@@ -1,0 +1,207 @@
+//! The actions of a state, one for each combination of `for` values, in the order that ranks them.
+
+use std::ops::RangeInclusive;
+
+use super::interpret::Interpreter;
+use super::world::{Halt, World};
+use crate::base::grid::Cell;
+use crate::base::outcome::Limit;
+use crate::base::value::Value;
+use crate::language::rule::expr::Expr;
+use crate::language::rule::{CheckedRule, Choice, Mode};
+use crate::language::transitions::ActionId;
+
+/// A `for` value.
+#[derive(Clone, Debug)]
+pub(crate) struct Pick {
+    pub value: Value,
+    shown: Shown,
+    /// Its place among its name's values, and their number.
+    place: u64,
+    among: u64,
+}
+
+/// How a value appears in a label.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Shown {
+    AsItIs,
+    /// The relative word that it was written as.
+    Word(&'static str),
+    /// The cell that it leads to.
+    Cell(Cell),
+}
+
+impl Pick {
+    pub fn label(&self) -> String {
+        match self.shown {
+            Shown::AsItIs => self.value.to_string(),
+            Shown::Word(word) => word.to_owned(),
+            Shown::Cell(Cell { row, col }) => format!("{row}:{col}"),
+        }
+    }
+}
+
+/// An action with its `for` values. It may or may not apply.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Candidate {
+    pub family: usize,
+    pub picks: Vec<Pick>,
+}
+
+impl Candidate {
+    /// The action with a value for each name, as `choose` picks it from that name's. `None` if it picks none.
+    pub fn choosing<W: World>(
+        family: usize,
+        before: &mut Interpreter<W>,
+        mut choose: impl FnMut(&Values) -> Option<Pick>,
+    ) -> Result<Option<Self>, Halt> {
+        let mut candidate = Self { family, picks: Vec::new() };
+        for choice in &before.rule.actions[family].choices {
+            before.locals = candidate.locals();
+            let Some(pick) = choose(&Values::of(choice, before)?) else { return Ok(None) };
+            candidate.picks.push(pick);
+        }
+        Ok(Some(candidate))
+    }
+
+    /// The action with this number, if the state has one.
+    pub fn numbered<W: World>(action: ActionId, before: &mut Interpreter<W>) -> Result<Option<Self>, Halt> {
+        let mut digits = action.member;
+        let candidate = Self::choosing(action.family, before, |values| {
+            let place = digits.checked_rem(values.count())?;
+            digits /= values.count();
+            values.pick(place)
+        })?;
+        Ok(candidate.filter(|_| digits == 0))
+    }
+
+    /// Several huge ranges in one `for` can have more members than numbers, and then more work than is allowed.
+    pub fn id(&self) -> Result<ActionId, Limit> {
+        let add_digit = |higher: u64, pick: &Pick| higher.checked_mul(pick.among)?.checked_add(pick.place);
+        let member = self.picks.iter().rev().try_fold(0, add_digit).ok_or(Limit::Work)?;
+        Ok(ActionId { family: self.family, member })
+    }
+
+    pub fn label(&self, rule: &CheckedRule) -> String {
+        let name = &rule.actions[self.family].name;
+        if self.picks.is_empty() {
+            return name.clone();
+        }
+        format!("{name}({})", self.picks.iter().map(Pick::label).collect::<Vec<_>>().join(","))
+    }
+
+    pub fn locals(&self) -> Vec<Value> {
+        self.picks.iter().map(|pick| pick.value.clone()).collect()
+    }
+}
+
+/// The values of one `for` name.
+pub(crate) enum Values {
+    Range(RangeInclusive<i64>),
+    Listed(Vec<(Value, Shown)>),
+}
+
+impl Values {
+    /// The interpreter's locals are the values of the earlier names.
+    fn of<W: World>(choice: &Choice, before: &mut Interpreter<W>) -> Result<Self, Halt> {
+        let from = before.agent.cell;
+        let mut unless_missing = |expr: &Expr| match before.evaluate(expr) {
+            Err(Halt::Fails(..)) => Ok(None),
+            other => other.map(Some),
+        };
+        let mut listed = Vec::new();
+        match choice {
+            Choice::Range(low, high) => {
+                if let Some(low) = unless_missing(low)?
+                    && let Some(high) = unless_missing(high)?
+                {
+                    return Ok(Self::Range(low.whole()..=high.whole()));
+                }
+            }
+            Choice::Items(items) => {
+                for (item, word) in items {
+                    listed.extend(unless_missing(item)?.map(|value| (value, word.map_or(Shown::AsItIs, Shown::Word))));
+                }
+            }
+            Choice::List(list) | Choice::Cells(list) => {
+                let shown = |item: &Value| {
+                    if let Choice::Cells(_) = choice { Shown::Cell(from.plus(item.offset())) } else { Shown::AsItIs }
+                };
+                listed.extend(
+                    unless_missing(list)?.iter().flat_map(Value::items).map(|item| (item.clone(), shown(item))),
+                );
+            }
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        listed.retain(|(value, _)| seen.insert(value.clone()));
+        Ok(Self::Listed(listed))
+    }
+
+    fn count(&self) -> u64 {
+        match self {
+            Self::Range(range) => range.size_hint().0 as u64,
+            Self::Listed(listed) => listed.len() as u64,
+        }
+    }
+
+    fn pick(&self, place: u64) -> Option<Pick> {
+        let (value, shown) = match self {
+            _ if place >= self.count() => return None,
+            Self::Range(range) => (Value::Whole(range.start().wrapping_add_unsigned(place)), Shown::AsItIs),
+            Self::Listed(listed) => listed[place as usize].clone(),
+        };
+        Some(Pick { value, shown, place, among: self.count() })
+    }
+
+    /// The value whose label is `text`, in any letter case.
+    pub fn labelled(&self, text: &str) -> Option<Pick> {
+        match self {
+            Self::Range(range) => {
+                let number: i64 = text.parse().ok().filter(|number| range.contains(number))?;
+                self.pick(number.abs_diff(*range.start()))
+            }
+            Self::Listed(_) => {
+                (0..).map_while(|place| self.pick(place)).find(|pick| pick.label().eq_ignore_ascii_case(text))
+            }
+        }
+    }
+}
+
+/// Yields candidates lazily, since a walk needs only the first that applies.
+#[derive(Default)]
+pub(crate) struct Candidates {
+    current: Candidate,
+    /// For each name that has a value, and for the next: its values, and the place of the next one to try.
+    open: Vec<(Values, u64)>,
+    next_family: usize,
+}
+
+impl Candidates {
+    /// `before` is in the state before the action.
+    pub fn next<W: World>(&mut self, before: &mut Interpreter<W>) -> Result<Option<&Candidate>, Halt> {
+        // A search tries every value, so it pays up front and meets the limit at once.
+        let is_lazy = before.rule.mode == Mode::Walk;
+        loop {
+            let depth = self.open.len();
+            if let Some((values, place)) = self.open.last_mut() {
+                self.current.picks.truncate(depth - 1);
+                let Some(pick) = values.pick(*place) else {
+                    self.open.pop();
+                    continue;
+                };
+                *place += 1;
+                before.world.spend(is_lazy.into())?;
+                self.current.picks.push(pick);
+            } else {
+                self.current.family = self.next_family;
+                self.next_family += 1;
+            }
+            let Some(action) = before.rule.actions.get(self.current.family) else { return Ok(None) };
+            let Some(choice) = action.choices.get(depth) else { return Ok(Some(&self.current)) };
+            before.locals = self.current.locals();
+            let values = Values::of(choice, before)?;
+            before.world.spend(if is_lazy { 0 } else { values.count() })?;
+            self.open.push((values, 0));
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The plain interpreter as a cursor. It is slow and plainly right: it words every fault and labels every action.
+
+use std::rc::Rc;
+
+use super::candidates::Candidate;
+use super::problem::Problem;
+use super::state::{Applied, State};
+use super::world::Failure;
+use crate::base::budget::Abort;
+use crate::base::decimal::Decimal;
+use crate::base::grid::{Bits, Cell, Direction};
+use crate::language::rule::Mode;
+use crate::language::rule::diagnostic::Span;
+use crate::language::transitions::{ActionId, Then, Transition, Transitions};
+
+/// A saved state begins with a word each for row, column and heading.
+const POSE_WORDS: usize = 3;
+
+pub(crate) struct Reference<'a> {
+    pub problem: &'a Problem<'a>,
+    pub state: State,
+    /// The action last taken, and the cells that it entered.
+    pub last: Candidate,
+    pub entered: Vec<Cell>,
+    /// In walk mode, every cell entered since the start.
+    pub visited: Bits,
+    /// By the actions taken one by one since the start, which decides whether the next is past the deadline.
+    pub spent: Decimal,
+    /// Why the action last asked for did not apply.
+    pub failure: Option<(Failure, Span)>,
+}
+
+impl<'a> Reference<'a> {
+    /// It must be started or restored next.
+    pub fn new(problem: &'a Problem<'a>) -> Self {
+        Self::resume(problem, State::default())
+    }
+
+    pub fn resume(problem: &'a Problem<'a>, state: State) -> Self {
+        Self {
+            problem,
+            state,
+            last: Candidate::default(),
+            entered: Vec::new(),
+            visited: Bits::default(),
+            spent: Decimal::ZERO,
+            failure: None,
+        }
+    }
+
+    pub fn last_label(&self) -> String {
+        self.last.label(self.problem.rule)
+    }
+
+    fn apply(&mut self, candidate: &Candidate, applied: Applied) -> Result<Transition, Abort> {
+        self.state = applied.state;
+        self.last.clone_from(candidate);
+        self.entered = applied.entered;
+        Ok(Transition { action: candidate.id()?, cost: applied.cost, stop: applied.stop, deadline: applied.deadline })
+    }
+
+    fn note_visits(&mut self) {
+        if !self.visited.words.is_empty() {
+            for &cell in &self.entered {
+                self.visited.set(self.problem.board.size.index(cell), true);
+            }
+        }
+    }
+
+    fn layer_words(&self) -> usize {
+        self.problem.board.size.area().div_ceil(64)
+    }
+
+    fn words(&self) -> impl Iterator<Item = u64> {
+        let agent = &self.state.agent;
+        let pose = [agent.cell.row, agent.cell.col, agent.heading.eighths() as i64];
+        let numbers = pose.into_iter().chain(agent.vars.iter().copied()).map(|number| number as u64);
+        numbers.chain(self.state.layers.iter().flat_map(|layer| layer.words.iter().copied()))
+    }
+}
+
+impl Transitions for Reference<'_> {
+    fn start_count(&self) -> usize {
+        self.problem.board.starts.len()
+    }
+
+    fn start(&mut self, start: usize) {
+        let board = self.problem.board;
+        self.state = State::start(self.problem, board.starts[start]);
+        self.spent = Decimal::ZERO;
+        if self.problem.rule.mode == Mode::Walk {
+            self.visited.reset(board.size.area());
+            self.visited.set(board.size.index(self.state.agent.cell), true);
+        }
+    }
+
+    fn cell(&self) -> Cell {
+        self.state.agent.cell
+    }
+
+    fn until(&mut self) -> Result<bool, Abort> {
+        self.state.until(self.problem)
+    }
+
+    fn try_actions(&mut self, mut visit: impl FnMut(&Self, Transition) -> Result<Then, Abort>) -> Result<(), Abort> {
+        let before = std::mem::take(&mut self.state);
+        let stayed = before.try_actions(self.problem, |candidate, attempt| {
+            let Ok(applied) = attempt else { return Ok(None) };
+            let transition = self.apply(candidate, applied)?;
+            Ok((visit(self, transition)? == Then::Stay).then_some(()))
+        })?;
+        match stayed {
+            Some(()) => self.note_visits(),
+            None => self.state = before,
+        }
+        Ok(())
+    }
+
+    /// It tries no other action, so no other's fault can stop a replay.
+    fn take(&mut self, action: ActionId) -> Result<Option<Transition>, Abort> {
+        self.problem.budget.begin_state()?;
+        self.failure = None;
+        let candidate = Candidate::numbered(action, &mut self.state.interpreter(self.problem));
+        let Some(candidate) = candidate.map_err(|halt| self.state.abort(self.problem, halt))? else { return Ok(None) };
+        match self.state.attempt(self.problem, &candidate)? {
+            Ok(applied) if self.spent.plus(applied.cost) > applied.deadline => {
+                self.failure = self.problem.rule.deadline.as_ref().map(|deadline| (Failure::Late, deadline.span));
+                Ok(None)
+            }
+            Ok(applied) => {
+                self.spent = self.spent.plus(applied.cost);
+                let transition = self.apply(&candidate, applied)?;
+                self.note_visits();
+                Ok(Some(transition))
+            }
+            Err(failure) => {
+                self.failure = Some(failure);
+                Ok(None)
+            }
+        }
+    }
+
+    fn width(&self) -> usize {
+        let rule = self.problem.rule;
+        POSE_WORDS + rule.vars.len() + rule.layers.len() * self.layer_words()
+    }
+
+    fn save(&self, state: &mut [u64]) {
+        state.iter_mut().zip(self.words()).for_each(|(saved, word)| *saved = word);
+    }
+
+    fn restore(&mut self, state: &[u64]) {
+        let (pose, rest) = state.split_at(POSE_WORDS);
+        let (vars, layers) = rest.split_at(self.problem.rule.vars.len());
+        self.state.agent.cell = Cell { row: pose[0] as i64, col: pose[1] as i64 };
+        self.state.agent.heading = Direction::NORTH.rotated(pose[2] as i64);
+        self.state.agent.vars = vars.iter().map(|&var| var as i64).collect();
+        self.state.layers =
+            layers.chunks(self.layer_words()).map(|words| Rc::new(Bits { words: words.into() })).collect();
+    }
+
+    fn is_in(&self, state: &[u64]) -> bool {
+        self.words().eq(state.iter().copied())
+    }
+
+    fn is_with(&self, other: &Self) -> bool {
+        self.state == other.state
+    }
+}

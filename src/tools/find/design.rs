@@ -1,0 +1,258 @@
+//! A room as the search holds it: how one is made, changed a little, and written.
+
+use std::ops::Range;
+
+use super::scope::{MOST_CELLS, Mark, Scope, own_cells};
+use crate::base::grid::{Cell, Direction, Size};
+use crate::base::value::Value;
+use crate::io::dataset::{Field, Record};
+use crate::language::rule::tiles::{GOAL, START};
+use crate::tools::generate::{Dice, Sizes, Variable};
+
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Design {
+    pub(super) size: Size,
+    /// Each one's symbol, in reading order. A mark may hide it.
+    pub(super) cells: Vec<u32>,
+    /// Each with its cell's index.
+    pub(super) marks: Vec<(Mark, usize)>,
+    /// One for each of the scope's variables.
+    pub(super) values: Vec<Option<Value>>,
+}
+
+impl Clone for Design {
+    fn clone(&self) -> Self {
+        Self { size: self.size, cells: self.cells.clone(), marks: self.marks.clone(), values: self.values.clone() }
+    }
+
+    /// It allocates nothing, which the derived one would.
+    fn clone_from(&mut self, other: &Self) {
+        self.size = other.size;
+        self.cells.clone_from(&other.cells);
+        self.marks.clone_from(&other.marks);
+        self.values.clone_from(&other.values);
+    }
+}
+
+/// A *strip* is a row or a column.
+#[derive(Clone, Copy)]
+pub(super) enum Axis {
+    Rows,
+    Cols,
+}
+
+impl Axis {
+    pub fn length(self, size: Size) -> usize {
+        if let Self::Rows = self { size.rows } else { size.cols }
+    }
+
+    fn of(self, cell: &mut Cell) -> &mut i64 {
+        if let Self::Rows = self { &mut cell.row } else { &mut cell.col }
+    }
+}
+
+impl Design {
+    pub(super) fn random(scope: &Scope, size: Size, dice: &mut Dice) -> Self {
+        let painted = 0.5 * dice.fraction();
+        let mut paint = |_| if dice.fraction() < painted { other_paint(scope, 0, dice) } else { 0 };
+        let mut design = Self { size, cells: (0..size.area()).map(&mut paint).collect(), ..Self::default() };
+        scope.marks.iter().for_each(|&mark| design.add_mark(mark, dice.below(size.area())));
+        let value = |(at, variable): (usize, &Variable)| variable.draw(dice).or_else(|| scope.values.get(at)?.clone());
+        design.values = scope.variables.iter().enumerate().map(value).collect();
+        design.clear_under_marks(scope);
+        design
+    }
+
+    /// The scope of the rooms that are like it, but of another size.
+    pub(super) fn scope_at(&self, scope: &Scope, size: Size) -> Scope {
+        let (marks, values) = (self.marks.iter().map(|&(mark, _)| mark).collect(), self.values.clone());
+        Scope { sizes: Some(Sizes::between(size, size)), makes_rooms: true, marks, values, ..scope.clone() }
+    }
+
+    /// On this cell, or if that is taken, on the next that is not.
+    fn add_mark(&mut self, mark: Mark, at: usize) {
+        let mut cells = (at..self.cells.len()).chain(0..at);
+        let free = cells.find(|&at| self.rival(mark, at).is_none()).expect("there are cells enough");
+        self.marks.push((mark, free));
+    }
+
+    /// The place of the mark that keeps this one off a cell.
+    fn rival(&self, mark: Mark, at: usize) -> Option<usize> {
+        let is_symbol = |mark| matches!(mark, Mark::Symbol(_));
+        self.marks.iter().position(|&(other, cell)| cell == at && is_symbol(mark) && is_symbol(other))
+    }
+
+    /// Makes what a symbol hides plain, so that equal rooms are equal designs, and leaves no start or goal on a wall.
+    pub(super) fn clear_under_marks(&mut self, scope: &Scope) {
+        for &(mark, at) in &self.marks {
+            if matches!(mark, Mark::Symbol(_)) || scope.is_wall[self.cells[at] as usize] {
+                self.cells[at] = scope.is_wall[..scope.paints].iter().position(|is_wall| !is_wall).unwrap_or(0) as u32;
+            }
+        }
+    }
+
+    /// Changes it a little, or now and then not at all.
+    pub(super) fn change(&mut self, scope: &Scope, dice: &mut Dice) {
+        let is_elastic = scope.sizes.is_some_and(|sizes| sizes.least != sizes.most);
+        // In per cent. The share of a change that this design cannot take goes to repainting.
+        match dice.below(100) {
+            0..15 if !self.marks.is_empty() => self.move_mark(dice),
+            15..17 if !self.values.is_empty() => {
+                let variable = dice.below(self.values.len());
+                self.values[variable] = scope.variables[variable].draw(dice).or(self.values[variable].take());
+            }
+            17..19 if is_elastic => self.resize(scope, dice),
+            // Moving a wall keeps a tight room whole more often than adding or taking one does.
+            45.. => {
+                let at = dice.below(self.cells.len());
+                let unlike = (0..8).map(|_| self.near(at, dice)).find(|&other| self.cells[other] != self.cells[at]);
+                match unlike {
+                    Some(other) => self.cells.swap(at, other),
+                    None => self.repaint(scope, dice),
+                }
+            }
+            _ => self.repaint(scope, dice),
+        }
+        self.clear_under_marks(scope);
+    }
+
+    /// One to three neighbouring cells.
+    fn repaint(&mut self, scope: &Scope, dice: &mut Dice) {
+        let mut at = dice.below(self.cells.len());
+        for _ in 0..=dice.below(3) {
+            self.cells[at] = other_paint(scope, self.cells[at], dice);
+            at = self.near(at, dice);
+        }
+    }
+
+    /// One of the eight around it; at the edge, perhaps itself.
+    fn near(&self, at: usize, dice: &mut Dice) -> usize {
+        let by = Direction::NORTH.rotated(dice.below(8) as i64).offset();
+        let cell = self.size.cell(at);
+        let (last_row, last_col) = (self.size.rows as i64 - 1, self.size.cols as i64 - 1);
+        let turn_back = |at: i64, by: i64, last: i64| {
+            if (0..=last).contains(&(at + by)) { at + by } else { (at - by).clamp(0, last) }
+        };
+        self.size.index(Cell { row: turn_back(cell.row, by.dy, last_row), col: turn_back(cell.col, by.dx, last_col) })
+    }
+
+    fn move_mark(&mut self, dice: &mut Dice) {
+        let moved = dice.below(self.marks.len());
+        let (mark, from) = self.marks[moved];
+        let to = if dice.fraction() < 0.7 { self.near(from, dice) } else { dice.below(self.cells.len()) };
+        if let Some(rival) = self.rival(mark, to) {
+            self.marks[rival].1 = from;
+        }
+        self.marks[moved].1 = to;
+        // Half the time it changes places with what was there.
+        if dice.below(2) == 0 {
+            self.cells.swap(from, to);
+        }
+    }
+
+    /// Doubles or drops a row or a column.
+    fn resize(&mut self, scope: &Scope, dice: &mut Dice) {
+        let axis = [Axis::Rows, Axis::Cols][dice.below(2)];
+        let (length, grows) = (axis.length(self.size), dice.below(2) == 0);
+        let strip = dice.below(length);
+        let resized = if grows {
+            self.of_strips(axis, (0..=strip).chain(strip..length).collect())
+        } else {
+            self.without(axis, strip..strip + 1)
+        };
+        let is_allowed = |resized: &Self| scope.sizes.is_some_and(|sizes| sizes.contains(resized.size));
+        if let Some(resized) = resized.filter(is_allowed) {
+            *self = resized;
+        }
+    }
+
+    pub(super) fn without(&self, axis: Axis, strips: Range<usize>) -> Option<Self> {
+        self.of_strips(axis, (0..axis.length(self.size)).filter(|strip| !strips.contains(strip)).collect())
+    }
+
+    /// Made of these rows or columns, which are in order. A mark on another goes to the next. `None` if they do not fit.
+    fn of_strips(&self, axis: Axis, strips: Vec<usize>) -> Option<Self> {
+        let size = match axis {
+            Axis::Rows => Size { rows: strips.len(), ..self.size },
+            Axis::Cols => Size { cols: strips.len(), ..self.size },
+        };
+        if !(self.own_cells().max(1)..=MOST_CELLS).contains(&size.area()) {
+            return None;
+        }
+        let paint = |mut cell: Cell| {
+            *axis.of(&mut cell) = strips[*axis.of(&mut cell) as usize] as i64;
+            self.cells[self.size.index(cell)]
+        };
+        let mut design =
+            Self { size, cells: size.cells().map(paint).collect(), marks: Vec::new(), values: self.values.clone() };
+        for &(mark, at) in &self.marks {
+            let mut cell = self.size.cell(at);
+            let along = axis.of(&mut cell);
+            *along = strips.partition_point(|&strip| (strip as i64) < *along).min(strips.len() - 1) as i64;
+            design.add_mark(mark, size.index(cell));
+        }
+        Some(design)
+    }
+
+    pub(super) fn own_cells(&self) -> usize {
+        own_cells(self.marks.iter().map(|&(mark, _)| mark))
+    }
+
+    /// What shrinking makes less: the cells, then the walls, then all else that is painted.
+    pub(super) fn bulk(&self, scope: &Scope) -> [usize; 3] {
+        let count = |counts: &dyn Fn(u32) -> bool| self.cells.iter().filter(|&&symbol| counts(symbol)).count();
+        [self.cells.len(), count(&|symbol| scope.is_wall[symbol as usize]), count(&|symbol| symbol != 0)]
+    }
+
+    /// The cells of `start` or `goal`, as a field gives them.
+    pub(super) fn placed(&self, class: usize) -> impl Iterator<Item = Cell> {
+        self.marks.iter().filter(move |(mark, _)| *mark == Mark::Field(class)).map(|&(_, at)| self.size.cell(at))
+    }
+
+    /// With the scope's fields, and cells counted from `origin`.
+    pub fn record(&self, scope: &Scope, origin: i64) -> Record<'static> {
+        let placed = |class| self.placed(class).map(|cell| cell.shown(origin)).collect::<Vec<_>>().join("; ");
+        let text = |name: &String| {
+            let variable = scope.variables.iter().zip(&self.values).find(|(variable, _)| variable.name == *name);
+            match (scope.fixed.iter().find(|(fixed, _)| fixed == name), variable, &**name) {
+                (Some((_, text)), ..) => text.clone(),
+                (_, Some((variable, value)), _) => {
+                    value.as_ref().map_or_else(String::new, |value| variable.spell(value))
+                }
+                (.., "start") => placed(START),
+                (.., "goal") => placed(GOAL),
+                _ => self.grid(scope),
+            }
+        };
+        let fields = scope.fields.iter().map(|name| Field::new(text(name))).collect();
+        Record { names: scope.fields.clone().into(), fields, ..Record::default() }
+    }
+
+    /// It is warier than `generate`, whose bytes are promised.
+    fn grid(&self, scope: &Scope) -> String {
+        let mut cells: Vec<_> = self.cells.iter().map(|&symbol| &*scope.symbols[symbol as usize]).collect();
+        for &(mark, at) in &self.marks {
+            if let Mark::Symbol(symbol) = mark {
+                cells[at] = &scope.symbols[symbol as usize];
+            }
+        }
+        let rows = cells.chunks(self.size.cols);
+        // As a list of lists, no symbol can be taken for a separator.
+        let is_plain = |symbol: &&str| {
+            symbol.chars().count() == 1
+                && !symbol.contains([' ', ',', '/', '|', ';', ':', '\\', '[', '(', '{', '"', '\''])
+        };
+        match cells.iter().all(is_plain) {
+            true => rows.map(<[_]>::concat).collect::<Vec<_>>().join("/"),
+            false => serde_json::Value::from_iter(rows).to_string(),
+        }
+    }
+}
+
+fn other_paint(scope: &Scope, paint: u32, dice: &mut Dice) -> u32 {
+    match scope.paints as u32 {
+        paints if paint >= paints => dice.below(scope.paints) as u32,
+        1 => 0,
+        paints => (paint + 1 + dice.below(scope.paints - 1) as u32) % paints,
+    }
+}

@@ -1,0 +1,50 @@
+//! The symbols that a made room has, unless it is told others.
+
+use crate::base::text::quoted;
+use crate::language::rule::CheckedRule;
+use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, WALL};
+
+/// The usual symbols, then those that no spreadsheet or reader makes anything of.
+const PREFERRED: &str = ".#SG_";
+
+pub(crate) fn is_in(rule: &CheckedRule, symbol: &str, class: ClassId) -> bool {
+    rule.tiles.memberships(symbol).iter().any(|(known, _)| *known == class)
+}
+
+/// A symbol that is in the class and no other.
+pub(crate) fn plain_symbol(rule: &CheckedRule, class: ClassId) -> Option<String> {
+    let is_plain = |symbol: &String| rule.tiles.memberships(symbol).iter().map(|(class, _)| *class).eq([class]);
+    let preferred = PREFERRED.chars().map(String::from).chain(rule.tiles.classes[class].symbols.first());
+    preferred.chain(('!'..='~').chain([' ']).map(String::from)).find(is_plain)
+}
+
+/// Its floor, and its wall.
+pub(crate) fn floor_and_wall(rule: &CheckedRule) -> Result<[String; 2], String> {
+    let symbol = |class: ClassId| {
+        let name = &rule.tiles.classes[class].name;
+        plain_symbol(rule, class).ok_or_else(|| format!("the rule has no symbol that is only {name}"))
+    };
+    Ok([symbol(FLOOR)?, symbol(WALL)?])
+}
+
+/// Of the start and the goal, those that a room must give.
+pub(crate) fn needed_marks(rule: &CheckedRule) -> impl Iterator<Item = ClassId> + use<> {
+    let start = rule.has_agent && rule.defaults.starts.is_empty();
+    let goal = rule.needs_goal() && rule.defaults.goals.is_empty();
+    [(START, start), (GOAL, goal)].into_iter().filter_map(|(class, is_needed)| is_needed.then_some(class))
+}
+
+/// `option` is the one that gave the symbol.
+pub(crate) fn check_symbol(rules: &[&CheckedRule], option: &str, symbol: &str) -> Result<(), String> {
+    match rules.iter().find(|rule| !rule.tiles.knows(symbol)) {
+        Some(rule) => {
+            let advice = if rules.len() > 1 { "; `--tile` gives it one" } else { "" };
+            Err(format!(
+                "{option}: the symbol {} is in no tile class of {}{advice}",
+                quoted(symbol),
+                quoted(&rule.name)
+            ))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,7 @@
+//! What is built on a run: pictures and reports, random rooms, and the search for rooms.
+
+#[cfg(feature = "cli")]
+pub(crate) mod find;
+#[cfg(feature = "cli")]
+pub(crate) mod generate;
+pub(crate) mod view;

@@ -1,0 +1,54 @@
+//! What the report's slider needs to draw any step.
+//!
+//! A *frame* is what one step changes. Few are different, so each is written once, and the steps are their numbers.
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::looks;
+use super::trail::{outlines, strokes};
+use crate::analysis::{Moment, Trace};
+use crate::base::grid::Cell;
+
+/// As JSON. Costs, which are in billionths, and vars are text, since a script's numbers would round them.
+pub(super) fn frames(trace: &Trace) -> String {
+    let place = |cell: Cell| format!("{} {}", cell.col, cell.row);
+    let turn = |moment: &Moment| 45 * moment.pose.heading.unwrap_or_default().eighths();
+    let (mut frames, mut numbers, mut steps) = (Vec::new(), FxHashMap::default(), Vec::new());
+    for (pair, strokes) in trace.moments.windows(2).zip(strokes(trace, &trace.moments).skip(1)) {
+        let (before, after) = (&pair[0], &pair[1]);
+        let (by, [line, arcs]) = (before.pose.cell.offset_to(after.pose.cell), outlines(&strokes));
+        let added = before
+            .vars
+            .iter()
+            .zip(&after.vars)
+            .map(|(&before, &after)| (i128::from(after) - i128::from(before)).to_string());
+        let changes = after.changes.iter().map(|&(layer, cell, member)| json!([layer, place(cell), member]));
+        let cost = (after.cost.0 - before.cost.0).to_string();
+        let frame = json!([
+            after.label,
+            cost,
+            by.dx,
+            by.dy,
+            turn(after),
+            line,
+            arcs,
+            Value::from_iter(added),
+            Value::from_iter(changes)
+        ]);
+        steps.push(*numbers.entry(frame.to_string()).or_insert_with(|| {
+            frames.push(frame);
+            frames.len() - 1
+        }));
+    }
+    let first = &trace.moments[0];
+    let layers = trace
+        .layers
+        .iter()
+        .enumerate()
+        .map(|(at, layer)| json!([looks::shape(at), Value::from_iter(layer.cells.iter().copied().map(place))]));
+    let vars = trace.vars.iter().zip(&first.vars).map(|(name, value)| json!([name, value.to_string()]));
+    let start = [first.pose.cell.col, first.pose.cell.row, turn(first) as i64];
+    let total = trace.answer.steps.unwrap_or(steps.len() as u64);
+    json!({ "start": start, "vars": Value::from_iter(vars), "layers": Value::from_iter(layers), "frames": frames, "steps": steps, "total": total }).to_string()
+}

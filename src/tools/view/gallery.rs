@@ -1,0 +1,143 @@
+//! The report's pictures of telling rooms, in as many bytes as the page has left.
+
+use std::collections::BTreeSet;
+
+use maud::{Markup, PreEscaped, html};
+
+use super::frames::frames;
+use super::scene::Scene;
+use super::svg::{room, swatch};
+use crate::analysis::Trace;
+use crate::base::text::{brief, counted, printable};
+use crate::io::batch::{Exhibit, Gallery, Shelf, Worker};
+
+const ROOMS_A_SHELF: usize = 3;
+/// A card that is too large with the first is tried with the next.
+const MOST_STEPS: [usize; 5] = [1_000_000, 100_000, 10_000, 1000, 0];
+const MOST_CELLS: usize = 1 << 24;
+/// For the notes on what is left out.
+const SPARE_BYTES: usize = 20_000;
+
+/// What a card needs besides its room.
+pub(super) struct Curator<'a, 'j> {
+    pub worker: Worker<'j>,
+    pub labels: &'a [String],
+    /// What ranks rooms under the first rule.
+    pub measure: &'a str,
+    /// Takes the author's folders out of a message.
+    pub tidy: &'a dyn Fn(&str) -> String,
+}
+
+impl Curator<'_, '_> {
+    pub fn shelves(&mut self, gallery: &Gallery, bytes: usize) -> Markup {
+        let mut shown = BTreeSet::new();
+        let mut choose = |shelf: &Shelf| -> Vec<_> {
+            gallery.shelf(*shelf).iter().filter(|exhibit| shown.insert(exhibit.position)).take(ROOMS_A_SHELF).collect()
+        };
+        let chosen = Shelf::ALL.each_ref().map(&mut choose);
+        let (mut cards, mut bytes_left) = (Shelf::ALL.map(|_| Vec::new()), bytes.saturating_sub(SPARE_BYTES));
+        // Each shelf gets its first room before any gets its second.
+        for rank in 0..ROOMS_A_SHELF {
+            for (cards, exhibit) in
+                cards.iter_mut().zip(&chosen).filter_map(|(cards, rooms)| Some((cards, rooms.get(rank)?)))
+            {
+                let card = self.card(exhibit, bytes_left);
+                bytes_left = bytes_left.saturating_sub(card.0.len());
+                cards.push(card);
+            }
+        }
+        html! {
+            @for (shelf, cards) in Shelf::ALL.iter().zip(&cards).filter(|(_, cards)| !cards.is_empty()) {
+                @let (title, meaning) = self.heading(*shelf);
+                h2 { (title) }
+                p.muted { (meaning) }
+                .gallery.paired[self.labels.len() > 1] { @for card in cards { (card) } }
+            }
+        }
+    }
+
+    fn heading(&self, shelf: Shelf) -> (&'static str, String) {
+        let (measure, is_comparison) = (self.measure, self.labels.len() > 1);
+        let under = if is_comparison { format!(" under {}", self.labels[0]) } else { String::new() };
+        let ranked = |end: &str| format!("The rooms with the {end} {measure}{under}. No room is shown twice.");
+        match shelf {
+            Shelf::Different => (
+                "Most different",
+                "First where the outcomes differ, and then by the gap between the answers.".to_owned(),
+            ),
+            Shelf::Short => (
+                "Goal not reached",
+                format!(
+                    "The first rooms in which {} falls short.",
+                    if is_comparison { "some rule" } else { "the run" }
+                ),
+            ),
+            Shelf::Hardest => ("Hardest", ranked("greatest")),
+            Shelf::Easiest => ("Easiest", ranked("least")),
+        }
+    }
+
+    fn card(&mut self, exhibit: &Exhibit, bytes: usize) -> Markup {
+        let title = html! { h3 { "Room " span.id { (brief(&printable(&exhibit.id), 200)) } } };
+        let left_out = || html! { article { (title) p.muted.left-out { "It is left out, to keep this page under 2 MB. " code { "roomwalk show" } " draws it." } } };
+        let Some(record) = exhibit.record.as_ref().filter(|_| exhibit.cells <= MOST_CELLS && bytes > 0) else {
+            return left_out();
+        };
+        let mut traces: Vec<_> = (0..self.labels.len())
+            .map(|rule| self.worker.trace(rule, record, &exhibit.folder, MOST_STEPS[0]))
+            .collect();
+        let card = |steps: usize| {
+            traces.iter_mut().flatten().for_each(|trace| trace.moments.truncate(steps + 1));
+            html! {
+                article {
+                    header { (title) .tools {
+                        button.closer type="button" aria-label="Zoom in" { "+" }
+                        button.farther type="button" aria-label="Zoom out" { "−" }
+                        button.open type="button" { "Open large" }
+                    } }
+                    .runs {
+                        @for (trace, label) in traces.iter().zip(self.labels) {
+                            @match trace {
+                                Ok(trace) => (self.figure(trace, label)),
+                                Err(cause) => p.muted { (label) ": " (brief(&(self.tidy)(cause), 400)) },
+                            }
+                        }
+                    }
+                }
+            }
+        };
+        MOST_STEPS.into_iter().map(card).find(|card| card.0.len() <= bytes).unwrap_or_else(left_out)
+    }
+
+    fn figure(&self, trace: &Trace, label: &str) -> Markup {
+        let (answer, last) = (&trace.answer, trace.moments.len() - 1);
+        let scene = Scene::new(trace, Some(last).filter(|&last| last > 0), None).with_beginnings();
+        let mut parts = vec![answer.outcome.name().to_owned()];
+        parts.extend(
+            answer.steps.zip(answer.cost).map(|(steps, cost)| format!("{}, cost {cost}", counted(steps, "step"))),
+        );
+        parts.extend(answer.reached.map(|reached| counted(reached.cells, "cell")));
+        parts.extend(trace.reports.iter().zip(&answer.reports).map(|(name, value)| format!("{name} {value}")));
+        let caption = brief(&parts.join(", "), 300);
+        let is_cut = answer.steps > Some(last as u64);
+        html! {
+            figure {
+                figcaption { @if self.labels.len() > 1 { strong { (label) } br; } (caption) }
+                (room(&scene, &caption))
+                @if last > 0 {
+                    input type="range" min="0" max=(last) value=(last) aria-label="step" autocomplete="off";
+                    output { (scene.note().unwrap_or_default()) }
+                    // No `<` is left in it, so nothing can close it.
+                    script type="application/json" { (PreEscaped(frames(trace).replace('<', "\\u003c"))) }
+                }
+                p.key {
+                    @for (drawn, name, symbols) in scene.key() {
+                        span { svg viewBox="0 0 1 1" aria-hidden="true" { (swatch(&scene, drawn)) } (name) " " code { (symbols) } } " "
+                    }
+                }
+                @if is_cut { p.muted.left-out { "Only the first " (counted(last as u64, "step")) " are drawn, to keep this page under 2 MB." } }
+                @if let Some(error) = &answer.error { p.muted { (brief(&(self.tidy)(error), 400)) } }
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The picture of one room, for `show` and the library.
+
+use std::path::Path;
+
+use super::heat::{Heat, Measure};
+use super::scene::Scene;
+use super::sheet;
+use crate::analysis::Trace;
+use crate::base::error::Error;
+use crate::base::text::{counted, printable};
+use crate::io::batch::Worker;
+use crate::io::dataset::Record;
+use crate::io::results::{Datum, Layout, Row};
+
+/// A longer run is drawn and traced only this far.
+const MAX_STEPS: usize = 1_000_000;
+
+/// What to draw of a run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct View {
+    /// One step, in place of the whole. The greatest number stands for the last.
+    pub at: Option<u64>,
+    pub heat: Option<Measure>,
+}
+
+pub(crate) struct Picture {
+    trace: Trace,
+    at: Option<usize>,
+    heat: Option<Heat>,
+    pub caption: String,
+    /// Whether the room has an answer, and the one expected.
+    pub is_clean: bool,
+}
+
+impl Picture {
+    /// The error is [`Error::Dataset`] for a room that cannot be drawn.
+    pub fn new(
+        worker: &mut Worker,
+        layout: &Layout,
+        (record, folder, position): (&Record, &Path, u64),
+        view: View,
+    ) -> Result<Self, Error> {
+        let (engine, option) = (&worker.engines[0], |name: &str| worker.caller().words("--", "").to_owned() + name);
+        let (at_option, heat_option) = (option("at"), option("heat"));
+        if let Some(measure) = view.heat {
+            measure.suits(engine.rule()).map_err(|why| Error::Option(format!("{heat_option}: {why}")))?;
+        }
+        let trace = worker.trace(0, record, folder, MAX_STEPS).map_err(Error::Dataset)?;
+        let heat =
+            view.heat.map(|measure| Heat::new(&worker.engines[0], measure)).transpose().map_err(Error::Dataset)?;
+        let last = trace.moments.len() - 1;
+        let at = match view.at {
+            Some(at) if at != u64::MAX && at > last as u64 => {
+                let has = if trace.answer.steps > Some(last as u64) { "is drawn only for" } else { "has" };
+                return Err(Error::Option(format!(
+                    "{at_option} {at}: this run {has} {}",
+                    counted(last as u64, "step")
+                )));
+            }
+            at => at.map(|at| at.min(last as u64) as usize),
+        };
+
+        let row =
+            Row { answers: std::slice::from_ref(&trace.answer), origin: trace.origin, ..worker.peek(record, position) };
+        let values = layout.names.iter().zip(layout.data(&row)).skip(1);
+        let values = values.filter(|(name, datum)| *name != "outcome" && *datum != Datum::Empty);
+        let values: String = values.map(|(name, datum)| format!(", {name} {datum}")).collect();
+        let caption = printable(&format!("room {}: {}{values}", row.id(), trace.answer.outcome.name())).into_owned();
+        let is_clean = trace.answer.outcome.is_answer() && layout.misses(&row).is_none_or(|misses| misses.is_empty());
+        Ok(Self { trace, at, heat, caption, is_clean })
+    }
+
+    fn scene(&self) -> Scene<'_> {
+        Scene::new(&self.trace, self.at, self.heat.as_ref())
+    }
+
+    /// With its caption.
+    pub fn svg(&self) -> String {
+        sheet::sheet(&self.scene(), &self.caption)
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn text(&self, in_colour: bool) -> String {
+        super::terminal::terminal(&self.scene(), in_colour)
+    }
+
+    /// A line for each action.
+    #[cfg(feature = "cli")]
+    pub fn steps(&self) -> String {
+        super::steps::steps(&self.trace)
+    }
+}

@@ -1,0 +1,48 @@
+//! A run as a list: each action, and the state after it.
+
+use crate::analysis::{Moment, Trace};
+use crate::base::text::printable;
+
+const MOST_CHANGES: usize = 6;
+
+pub(super) fn steps(trace: &Trace) -> String {
+    let mut lines = Vec::new();
+    if trace.reached.is_some() {
+        lines.push("there is no path to trace".to_owned());
+    } else {
+        let width = trace
+            .moments
+            .iter()
+            .map(|moment| moment.label.chars().count())
+            .max()
+            .unwrap_or(0)
+            .clamp("(start)".len(), 60);
+        let line = |(step, moment): (usize, &Moment)| {
+            format!(
+                "{step:>4}  {:<width$}  {}",
+                if step == 0 { "(start)" } else { &moment.label },
+                state(trace, moment)
+            )
+        };
+        lines.extend(trace.moments.iter().enumerate().map(line));
+    }
+    lines.extend((!trace.dead_end.is_empty()).then(|| "no action applies:".to_owned()));
+    lines.extend(trace.dead_end.iter().map(|(label, why)| format!("  {label}: {why}")));
+    lines.iter().map(|line| format!("{}\n", printable(line))).collect()
+}
+
+fn state(trace: &Trace, moment: &Moment) -> String {
+    let mut parts = Vec::from_iter(trace.has_agent.then(|| format!("at {}", moment.pose.shown(trace.origin))));
+    parts.extend(trace.vars.iter().zip(&moment.vars).map(|(name, value)| format!("{name} = {value}")));
+    parts.push(format!("cost {}", moment.cost));
+    parts.extend(moment.changes.iter().take(MOST_CHANGES).map(|&(layer, cell, member)| {
+        format!(
+            "{} {} at {}",
+            if member { "marked" } else { "cleared" },
+            trace.classes[trace.layers[layer].class].0,
+            cell.shown(trace.origin)
+        )
+    }));
+    parts.extend((moment.changes.len() > MOST_CHANGES).then(|| "…".to_owned()));
+    parts.join(", ")
+}

@@ -1,0 +1,139 @@
+//! A scene as SVG. One unit is one cell.
+//!
+//! From the bottom up: the ground, the path, the pieces, the markers, and last the symbols, which nothing may hide. In a
+//! large room, markers and lines grow by the factor `--k` so that they can be seen; zooming in lowers it.
+
+use std::collections::BTreeSet;
+
+use maud::{Markup, html};
+
+use super::ground::{ground, tile_colour};
+use super::looks;
+use super::scene::{Drawn, Scene};
+use super::trail::{outlines, strokes};
+use crate::analysis::Appearance;
+use crate::base::grid::{Cell, Pose};
+use crate::base::text::printable;
+
+pub(super) const STYLE: &str = include_str!("room.css");
+/// A class with more cells is only shaded, and one with few has symbols that grow like markers.
+const MOST_SYMBOLS: usize = 12_000;
+const FEW_SYMBOLS: usize = 30;
+const MOST_MARKERS: usize = 2500;
+const MOST_NUMBERED: usize = 2500;
+/// In a room with a longer side, markers grow. `report.js` has this number too.
+const CELLS_ACROSS: f64 = 30.0;
+
+pub(super) fn room(scene: &Scene, title: &str) -> Markup {
+    let (trace, size) = (scene.trace, scene.trace.size);
+    let growth = (size.rows.max(size.cols) as f64 / CELLS_ACROSS).max(1.0);
+    let [line, arcs] = outlines(&strokes(trace, scene.moments()).flatten().collect::<Vec<_>>());
+    let first = trace.moments[0].pose.cell;
+    html! {
+        svg.room viewBox={ "0 0 " (size.cols) " " (size.rows) } style={ "--k:" (format!("{growth:.2}")) } role="img" {
+            title { (title) }
+            rect.floor width=(size.cols) height=(size.rows) {}
+            g.only-walls[scene.tiles.is_empty() && scene.heat.is_none()] { (ground(scene)) }
+            g transform="translate(.5 .5)" {
+                path.trail d={ "M" (first.col) " " (first.row) (line) } {}
+                path.jumps d=(arcs) {}
+            }
+            @for layer in 0..trace.layers.len() {
+                (pieces(scene, layer, &scene.pieces[layer], false))
+                @if !scene.ghosts[layer].is_empty() { (pieces(scene, layer, &scene.ghosts[layer], true)) }
+            }
+            g transform="translate(.5 .5)" {
+                @for start in scene.starts().take(MOST_MARKERS) { (marker("start", start)) }
+                @for &cell in trace.goals.iter().take(MOST_MARKERS) { (marker("goal", Pose { cell, heading: trace.goal_heading })) }
+                @if let Some(agent) = scene.agent() { (marker("agent", agent)) }
+            }
+            (symbols(scene))
+        }
+    }
+}
+
+fn pieces(scene: &Scene, layer: usize, cells: &BTreeSet<Cell>, is_ghost: bool) -> Markup {
+    let colour = looks::css(looks::of_class(scene.trace, scene.trace.layers[layer].class, 225));
+    let outline: String =
+        cells.iter().map(|cell| format!("M{} {}{}", cell.col, cell.row, looks::shape(layer))).collect();
+    html! {
+        @if is_ghost { path.ghost stroke=(colour) d=(outline) {} }
+        @else { path.pieces.few[cells.len() <= FEW_SYMBOLS] fill=(colour) stroke=(colour) d=(outline) {} }
+    }
+}
+
+/// A start or a goal is a ring, so that what it is on can be seen, with a point where it has a heading.
+fn marker(kind: &str, Pose { cell, heading }: Pose) -> Markup {
+    let outline = match (kind, heading) {
+        ("agent", Some(_)) => "M0-.4L.32.34 0 .16-.32.34z",
+        ("agent", None) => "M0-.26a.26.26 0 1 0 .01 0z",
+        ("start", Some(_)) => "M0-.52L.29-.17a.335.335 0 1 1-.58 0z",
+        ("start", None) => "M0-.34a.34.34 0 1 0 .01 0z",
+        (_, Some(_)) => "M0-.6L.4-.34V.4H-.4V-.34z",
+        (_, None) => "M-.4-.4h.8v.8h-.8z",
+    };
+    let turn = 45 * heading.unwrap_or_default().eighths();
+    html! { g class=(kind) transform={ "translate(" (cell.col) " " (cell.row) ")rotate(" (turn) ")" } { path d=(outline) {} } }
+}
+
+/// In tenths of a cell, since browsers draw very small type badly.
+fn symbols(scene: &Scene) -> Markup {
+    let (trace, size) = (scene.trace, scene.trace.size);
+    let symbol = |cell| match trace.appearance(cell) {
+        Appearance::Tile { symbol, class, .. } if scene.tiles[&class].cells <= MOST_SYMBOLS => {
+            Some((cell, shown(&trace.symbols[symbol as usize]), scene.tiles[&class].cells <= FEW_SYMBOLS))
+        }
+        _ => None,
+    };
+    let symbols: Vec<_> = size.cells().filter_map(symbol).collect();
+    let (plain, others): (Vec<_>, Vec<_>) =
+        symbols.into_iter().partition(|(_, text, is_rare)| !is_rare && text.len() == 1 && text != " ");
+    let numbers = scene.heat.filter(|_| size.area() <= MOST_NUMBERED).map_or(&[][..], |heat| &heat.cells);
+    html! {
+        g.symbols.beside[!numbers.is_empty()] transform="scale(.1)" {
+            @for row in plain.chunk_by(|a, b| a.0.row == b.0.row) {
+                @let across: Vec<_> = row.iter().map(|(cell, ..)| (10 * cell.col + 5).to_string()).collect();
+                text x=(across.join(" ")) y=(10 * row[0].0.row + 5) { @for (_, text, _) in row { (text) } }
+            }
+            @for (cell, text, is_rare) in &others {
+                text.rare[*is_rare].long[text.chars().count() > 1] x=(10 * cell.col + 5) y=(10 * cell.row + 5) { (text) }
+            }
+            @for (cell, number) in size.cells().zip(numbers).filter_map(|(cell, number)| Some((cell, (*number)?))) {
+                text.number x=(10 * cell.col + 5) y=(10 * cell.row + 5) { ((number.to_f64() * 10.0).round() / 10.0) }
+            }
+        }
+    }
+}
+
+/// A tile's symbol, unless it would pass for floor.
+pub(super) fn shown(symbol: &str) -> String {
+    printable(if symbol == "." { "×" } else { symbol }).into_owned()
+}
+
+/// A sample of something, for a key, in a square of one unit.
+pub(super) fn swatch(scene: &Scene, drawn: Drawn) -> Markup {
+    let (origin, heading) =
+        (BTreeSet::from([Cell::default()]), scene.trace.moments[0].pose.heading.map(|_| Default::default()));
+    let centred = |kind, heading| html! { g transform="translate(.5 .5)" { (marker(kind, Pose { cell: Cell::default(), heading })) } };
+    let thirds = |colour: &dyn Fn(f64) -> looks::Colour| {
+        html! { @for third in 0..3 { rect.ground x=(f64::from(third) * 0.333) width=".334" height="1" fill=(looks::css(colour(f64::from(third) / 2.0))) {} } }
+    };
+    let filled = |colour| html! { rect width="1" height="1" fill=(looks::css(colour)) {} };
+    html! {
+        rect.floor width="1" height="1" {}
+        @match drawn {
+            Drawn::Wall => (filled(looks::WALLS)),
+            Drawn::Tile(class) if scene.tiles[&class].values.is_some() => (thirds(&|share| tile_colour(scene, class, Some(share)))),
+            Drawn::Tile(class) => (filled(tile_colour(scene, class, None))),
+            Drawn::Piece(layer) => (pieces(scene, layer, &origin, false)),
+            Drawn::Ghost(layer) => (pieces(scene, layer, &origin, true)),
+            Drawn::Start => (centred("start", heading)),
+            Drawn::Goal => (centred("goal", None)),
+            Drawn::Agent => (centred("agent", heading)),
+            Drawn::Path => path.trail d="M.15.5h.7" {},
+            Drawn::Jump => path.jumps d="M.05.8q.45-1 .9 0" {},
+            Drawn::Reached => (filled(looks::REACHED)),
+            Drawn::Heat => (thirds(&looks::of_heat)),
+        }
+    }
+}

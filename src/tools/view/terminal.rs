@@ -1,0 +1,159 @@
+//! A scene as text. A cell shows what is in it, and beside that what passes over it, so neither hides the other.
+
+use rustc_hash::FxHashMap;
+
+use super::scene::{Drawn, Scene};
+use super::svg::shown;
+use super::trail::{Stroke, strokes};
+use super::window::Window;
+use crate::analysis::Appearance;
+use crate::base::grid::{Cell, Pose};
+use crate::base::text::printable;
+
+const MOST_ROWS: usize = 70;
+/// A room with nothing but walls needs one character for a cell, and others two.
+const MOST_PLAIN_COLS: usize = 110;
+const MOST_COLS: usize = 60;
+/// Up to this width, cells are spaced so that they look square.
+const SPACED_COLS: usize = 50;
+const MOST_CELL_WIDTH: usize = 16;
+/// Clockwise from north.
+const ARROWS: [&str; 8] = ["↑", "↗", "→", "↘", "↓", "↙", "←", "↖"];
+const HEADINGS: [&str; 8] = ["^", "◥", ">", "◢", "v", "◣", "<", "◤"];
+/// For layers, by turns: one that has no symbol, and where one ends.
+const PIECES: [&str; 4] = ["■", "●", "◆", "▲"];
+const GHOSTS: [&str; 4] = ["□", "○", "◇", "△"];
+const JUMP: &str = "↷";
+
+/// ANSI styles.
+const DIM: &str = "2";
+const PLAIN: &str = "0";
+const PATH: &str = "1;36";
+const ENDS: &str = "1;32";
+const THING: &str = "33";
+/// Backgrounds from pale yellow to red.
+const HEATS: [&str; 5] = ["30;48;5;230", "30;48;5;222", "30;48;5;215", "30;48;5;209", "30;48;5;203"];
+
+/// Some text, and its style.
+type Glyph = (String, &'static str);
+
+pub(super) fn terminal(scene: &Scene, in_colour: bool) -> String {
+    let is_plain = scene.tiles.is_empty() && scene.trace.layers.is_empty() && scene.heat.is_none();
+    let window = Window::new(scene, MOST_ROWS, if is_plain { MOST_PLAIN_COLS } else { MOST_COLS });
+    let is_tight = is_plain && window.cols.clone().count() > SPACED_COLS;
+    let passing = passing(scene, is_tight);
+    let cells: Vec<_> = window.cells().map(|cell| glyphs(scene, cell, passing.get(&cell))).collect();
+    let length = |glyphs: &[Glyph]| glyphs.iter().map(|(text, _)| text.chars().count()).sum::<usize>();
+    // A number or a long symbol needs a gap, or it would run into the next.
+    let needs = |glyphs: &Vec<Glyph>| match scene.heat.is_some() || length(&glyphs[..1]) > 1 && glyphs[0].1 == THING {
+        true => length(glyphs) + 1,
+        false => length(glyphs).max(2),
+    };
+    let width = if is_tight { 1 } else { cells.iter().map(needs).max().unwrap_or(0).min(MOST_CELL_WIDTH) };
+    let draw = |glyphs: &Vec<Glyph>| {
+        let styled =
+            |(text, style): &Glyph| if in_colour { format!("\x1b[{style}m{text}\x1b[0m") } else { text.clone() };
+        glyphs.iter().map(styled).collect::<String>() + &" ".repeat(width.saturating_sub(length(glyphs)))
+    };
+    let rows = cells
+        .chunks(window.cols.clone().count())
+        .map(|row| row.iter().map(draw).collect::<String>().trim_end().to_owned());
+    let key = Some(key(scene)).filter(|key| !key.is_empty());
+    rows.chain(key).chain(window.note).chain(scene.note()).map(|line| line + "\n").collect()
+}
+
+/// For each cell that has one, the path's arrow or a marker. A tight picture has no room for headings.
+fn passing(scene: &Scene, is_tight: bool) -> FxHashMap<Cell, Glyph> {
+    let trace = scene.trace;
+    let arrow = |stroke| match stroke {
+        Stroke::Step(from, way, _) => (from, (ARROWS[way.eighths()].to_owned(), PATH)),
+        Stroke::Jump(from, _) => (from, (JUMP.to_owned(), PATH)),
+    };
+    let marker = |letter: &str, Pose { cell, heading }: Pose| {
+        let heading = heading.filter(|_| !is_tight).map_or("", |heading| HEADINGS[heading.eighths()]);
+        (cell, (format!("{letter}{heading}"), ENDS))
+    };
+    let mut passing: FxHashMap<_, _> = strokes(trace, scene.moments()).flatten().map(arrow).collect();
+    passing.extend(scene.starts().map(|start| marker("S", start)));
+    passing.extend(trace.goals.iter().map(|&cell| marker("G", Pose { cell, heading: trace.goal_heading })));
+    passing.extend(agent(scene).map(|agent| marker("@", agent)));
+    passing
+}
+
+/// At the end of a whole path, the goal stands for it.
+fn agent(scene: &Scene) -> Option<Pose> {
+    scene.agent().filter(|agent| scene.at.is_some() || !scene.trace.goals.contains(&agent.cell))
+}
+
+fn piece(scene: &Scene, layer: usize) -> String {
+    let symbol =
+        scene.trace.layers[layer].symbol.as_deref().filter(|symbol| !["#", "@", "S", "G", " "].contains(symbol));
+    symbol.map_or_else(|| PIECES[layer % PIECES.len()].to_owned(), shown)
+}
+
+/// There is at least one.
+fn glyphs(scene: &Scene, cell: Cell, passing: Option<&Glyph>) -> Vec<Glyph> {
+    let (trace, index) = (scene.trace, scene.trace.size.index(cell));
+    let mut glyphs = match trace.appearance(cell) {
+        Appearance::Floor => Vec::new(),
+        Appearance::Wall => vec![("#".to_owned(), PLAIN)],
+        Appearance::Tile { symbol, .. } => vec![(shown(&trace.symbols[symbol as usize]), THING)],
+    };
+    for layer in 0..trace.layers.len() {
+        glyphs.extend(scene.pieces[layer].contains(&cell).then(|| (piece(scene, layer), THING)));
+        glyphs.extend(scene.ghosts[layer].contains(&cell).then(|| (GHOSTS[layer % GHOSTS.len()].to_owned(), THING)));
+    }
+    if let Some((heat, number)) = scene.heat.and_then(|heat| Some((heat, heat.cells[index]?))) {
+        let shade = number.to_f64() / heat.greatest.to_f64().max(f64::MIN_POSITIVE) * (HEATS.len() - 1) as f64;
+        let colon = if glyphs.is_empty() { "" } else { ":" };
+        glyphs.push((format!("{colon}{}", (number.to_f64() * 100.0).round() / 100.0), HEATS[shade.round() as usize]));
+    }
+    let reached = scene.reached().filter(|reached| reached.get(index)).map(|_| (reached_glyph(scene).to_owned(), PATH));
+    glyphs.extend(passing.cloned().or(reached));
+    if glyphs.is_empty() { vec![(".".to_owned(), DIM)] } else { glyphs }
+}
+
+fn reached_glyph(scene: &Scene) -> &'static str {
+    if scene.trace.classes.iter().any(|(_, symbols)| symbols.iter().any(|symbol| symbol == "o")) { "•" } else { "o" }
+}
+
+fn key(scene: &Scene) -> String {
+    let entry = |(drawn, name, _): (Drawn, String, String)| {
+        let glyph = match drawn {
+            Drawn::Wall => "#".to_owned(),
+            Drawn::Tile(class) => tile_symbols(scene, class),
+            Drawn::Piece(layer) => piece(scene, layer),
+            Drawn::Ghost(layer) => GHOSTS[layer % GHOSTS.len()].to_owned(),
+            Drawn::Start => "S".to_owned(),
+            Drawn::Goal => "G".to_owned(),
+            Drawn::Agent => agent(scene).map(|_| "@".to_owned())?,
+            Drawn::Path => "→".to_owned(),
+            Drawn::Jump => JUMP.to_owned(),
+            Drawn::Reached => reached_glyph(scene).to_owned(),
+            Drawn::Heat => "numbers:".to_owned(),
+        };
+        Some(format!("{glyph} {}", printable(&name)))
+    };
+    scene.key().into_iter().filter_map(entry).collect::<Vec<_>>().join(", ")
+}
+
+/// Those that are drawn for a class, which may be fewer than the room has.
+fn tile_symbols(scene: &Scene, wanted: usize) -> String {
+    let trace = scene.trace;
+    let in_room =
+        trace.symbols.iter().zip(&trace.appearances).filter(|(text, _)| trace.classes[wanted].1.contains(text));
+    let mut drawn: Vec<_> = in_room
+        .filter_map(|(_, appearance)| match *appearance {
+            Appearance::Tile { symbol, class, value } if class == wanted => {
+                Some((value, shown(&trace.symbols[symbol as usize])))
+            }
+            _ => None,
+        })
+        .collect();
+    drawn.sort();
+    drawn.dedup();
+    match &drawn[..] {
+        [(_, first), _, _, _, _, _, .., (_, last)] => format!("{first}…{last}"),
+        _ => drawn.into_iter().map(|(_, symbol)| symbol).collect::<Vec<_>>().join(" "),
+    }
+}

@@ -1,0 +1,59 @@
+//! The agent's way, as strokes from cell to cell.
+
+use crate::analysis::{Moment, Trace};
+use crate::base::grid::{Cell, Direction, Offset};
+
+#[derive(Clone, Copy)]
+pub(super) enum Stroke {
+    /// From a cell to the next, which in a room that wraps may be at the far side.
+    Step(Cell, Direction, Cell),
+    Jump(Cell, Cell),
+}
+
+/// For each moment, those that led to it.
+pub(super) fn strokes<'a>(trace: &'a Trace, moments: &'a [Moment]) -> impl Iterator<Item = Vec<Stroke>> + 'a {
+    let mut at = moments[0].pose.cell;
+    moments.iter().enumerate().map(move |(step, moment)| {
+        let entered = moment.entered.iter().filter(|_| step > 0 && trace.has_agent);
+        let stroke = |&to: &Cell| {
+            let from = std::mem::replace(&mut at, to);
+            let across_edge = || {
+                Direction::all(4)
+                    .chain(Direction::all(8))
+                    .find(|way| trace.size.cell_at(from, way.offset(), trace.wraps) == Some(to))
+            };
+            let way = Direction::of(from.offset_to(to)).or_else(across_edge);
+            (from != to).then(|| way.map_or(Stroke::Jump(from, to), |way| Stroke::Step(from, way, to)))
+        };
+        entered.filter_map(stroke).collect()
+    })
+}
+
+/// As SVG path data: the line, which goes on from where it was, and the arcs of jumps.
+pub(super) fn outlines(strokes: &[Stroke]) -> [String; 2] {
+    let [mut line, mut arcs] = [String::new(), String::new()];
+    for &stroke in strokes {
+        match stroke {
+            Stroke::Step(from, way, to) if from.offset_to(to) == way.offset() => {
+                line += &match way.offset() {
+                    Offset { dy: 0, dx } => format!("h{dx}"),
+                    Offset { dy, dx: 0 } => format!("v{dy}"),
+                    Offset { dy, dx } => format!("l{dx} {dy}"),
+                };
+            }
+            // Out over one edge, and in over the other.
+            Stroke::Step(_, way, to) => {
+                let (dx, dy) = (way.offset().dx as f64 / 2.0, way.offset().dy as f64 / 2.0);
+                line += &format!("l{dx} {dy}M{} {}l{dx} {dy}", to.col as f64 - dx, to.row as f64 - dy);
+            }
+            Stroke::Jump(from, to) => {
+                let Offset { dy, dx } = from.offset_to(to);
+                // A dot where it lands.
+                line += &format!("m{dx} {dy}h0");
+                let bend = |along: i64, across: i64| along as f64 / 2.0 + across as f64 / 4.0;
+                arcs += &format!("M{} {}q{} {} {dx} {dy}", from.col, from.row, bend(dx, dy), bend(dy, -dx));
+            }
+        }
+    }
+    [line, arcs]
+}
