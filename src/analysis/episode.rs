@@ -32,7 +32,7 @@ pub(crate) fn list_actions(engine: &Engine) -> Result<Vec<(ActionId, String)>, S
     let state = State::start(problem, problem.board.starts[0]);
     let (mut before, mut candidates, mut actions) = (state.interpreter(problem), Candidates::default(), Vec::new());
     while let Some(candidate) =
-        candidates.next(&mut before).map_err(|halt| engine.message(state.abort(problem, halt)))?
+        candidates.next(&mut before).map_err(|halt| engine.error(state.abort(problem, halt)).to_string())?
     {
         let id = candidate.id().ok().filter(|_| actions.len() < MOST_ACTIONS);
         let id = id.ok_or_else(|| format!("the rule has more than {} actions", grouped(MOST_ACTIONS as u64)))?;

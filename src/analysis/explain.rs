@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::sample::{self, sample};
+use crate::base::column::Column;
 use crate::base::grid::Offset;
-use crate::base::outcome::Column;
 use crate::base::text::{counted, quoted};
 use crate::engine::compile::table::{Control, Guard, Move, SetId, Table, Wants};
 use crate::engine::kernel::{self, CompiledRule};
@@ -20,10 +20,14 @@ const MOST_MOVES_SHOWN: usize = 24;
 pub(crate) fn explain(compiled: &Arc<CompiledRule>) -> String {
     let (mut engine, room) = sample(compiled);
     if let Err(abort) = engine.load(&room.given(), false) {
-        return format!("nothing to explain for an open room: {}\n", engine.message(abort));
+        return format!("nothing to explain for an open room: {}\n", engine.error(abort));
     }
     let mut text = String::new();
-    let extras = compiled.rule.extra_columns().iter().copied().filter(|&column| column != Column::From);
+    let extras = compiled
+        .rule
+        .extra_columns(false)
+        .into_iter()
+        .filter(|column| matches!(column, Column::BestPaths | Column::Path));
     for column in [None].into_iter().chain(extras.map(Some)) {
         let mut problem = engine.problem();
         column.into_iter().for_each(|column| problem.wanted.add(column));

@@ -2,9 +2,10 @@
 
 use super::labels::Labels;
 use super::replay::{Notes, Spelling, follow};
+use crate::base::answer::{Answer, Extras};
 use crate::base::budget::Abort;
 use crate::engine::Engine;
-use crate::engine::kernel::{Answer, Extras, Query};
+use crate::engine::kernel::Query;
 use crate::engine::search::graph::Extent;
 use crate::language::room::GivenRoom;
 use crate::language::semantics::State;
@@ -28,7 +29,7 @@ pub(super) fn with_extras(engine: &mut Engine, answer: Answer) -> Answer {
 fn extras(engine: &Engine, answer: &Answer, path: &str) -> Result<Extras, Abort> {
     let problem = &engine.problem();
     let start = problem.board.starts.iter().position(|&start| Some(start) == answer.from).unwrap_or(0);
-    let mut notes = Notes::new(problem, start, None);
+    let mut notes = Notes::new(problem, start, None, engine.plans.xy);
     if notes.trail.is_some() {
         follow(engine, problem, start, (path, Spelling::Plain), |stepped| notes.add(&stepped))?;
     }

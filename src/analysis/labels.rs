@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::base::answer::push_label;
 use crate::base::budget::Abort;
-use crate::engine::kernel::push_label;
 use crate::language::semantics::candidates::Candidate;
 use crate::language::semantics::{Problem, State};
 use crate::language::transitions::ActionId;

@@ -27,7 +27,7 @@ pub(crate) fn warnings(compiled: &Arc<CompiledRule>) -> Vec<Diagnostic> {
         match engine.loaded.var_range(rule, var) {
             Ok(range) => engine.loaded.setting.vars.push(range),
             Err(Abort::Fault(cause)) if !var.uses().intersects(Uses::WHOLE_ROOM | Uses::ROOM_SIZE) => {
-                warnings.push(Diagnostic::new(var.span, cause));
+                warnings.push(Diagnostic::new(var.span, cause.message));
                 return warnings;
             }
             Err(_) => return warnings,

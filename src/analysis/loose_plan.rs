@@ -9,6 +9,7 @@ use super::plan::{Meaning, Reader, Word, is_gap, letters};
 use crate::base::grid::{Cell, Direction};
 use crate::language::room::spell;
 use crate::language::rule::{Action, CheckedRule};
+use crate::language::semantics::Problem;
 
 /// The most words, with counts written out.
 pub(super) const MOST_WORDS: usize = 1_000_000;
@@ -27,7 +28,8 @@ pub(super) struct Places {
 }
 
 /// `None` if they are more than [`MOST_WORDS`].
-pub(super) fn words<'p>(rule: &'p CheckedRule, plan: &'p str, places: Places) -> Option<Vec<Word<'p>>> {
+pub(super) fn words<'p>(problem: &Problem<'p>, plan: &'p str, places: Places) -> Option<Vec<Word<'p>>> {
+    let rule = problem.rule;
     let plan = without_fence(plan).trim_matches(|next: char| next.is_whitespace() || "*`".contains(next));
     let plan = plan.trim_end_matches(|next: char| next.is_whitespace() || "*`.!".contains(next));
     let stretches = stretches(plan);
@@ -35,7 +37,7 @@ pub(super) fn words<'p>(rule: &'p CheckedRule, plan: &'p str, places: Places) ->
         return Some(cells);
     }
     let items = unnumbered(stretches.into_iter().flat_map(items).take(2 * MOST_WORDS + 2));
-    let reader = Loose { rule, plain: Reader::new(rule), counts_follow: counts_follow(rule, &items) };
+    let reader = Loose { rule, plain: Reader::new(problem), counts_follow: counts_follow(rule, &items) };
     let mut words = Vec::new();
     for (item, number) in reader.with_numbers(&items) {
         let before = words.len();

@@ -3,14 +3,17 @@
 use std::fmt::Write;
 
 use super::loose_plan::{self, MOST_WORDS, Places};
-use super::plan::{self, Word};
+use super::plan::{self, Meaning, Word};
 use super::take::{Refusal, take_word};
+use crate::base::answer::{Answer, Extras};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
+use crate::base::grid::Notation;
 use crate::base::outcome::Outcome;
+use crate::base::room_error::Kind;
 use crate::base::text::{grouped, quoted};
 use crate::engine::Engine;
-use crate::engine::kernel::{Answer, Extras, Query};
+use crate::engine::kernel::Query;
 use crate::engine::search::StateId;
 use crate::engine::search::graph::{Extent, Graph};
 use crate::engine::search::walk::Walk;
@@ -45,7 +48,7 @@ pub(super) fn graded(engine: &Engine, plan: &str) -> Result<(Answer, Spelling), 
     let cheapest = |from| engine.with_graph(Query { from, extent: Extent::Cheapest }, |graph, _| Ok(graph));
     let graph = wanted.grade.then(|| cheapest(None)).transpose()?;
     let attempt = |spelling| {
-        let mut notes = Notes::new(problem, 0, graph.as_ref());
+        let mut notes = Notes::new(problem, 0, graph.as_ref(), engine.plans.xy);
         let (answer, last) = follow(engine, problem, 0, (plan, spelling), |stepped| notes.add(&stepped))?;
         Ok::<_, Abort>((answer, last, notes, spelling))
     };
@@ -75,6 +78,7 @@ pub(super) fn graded(engine: &Engine, plan: &str) -> Result<(Answer, Spelling), 
 /// What is wanted of the steps of a plan, gathered as they are taken.
 pub(super) struct Notes<'a> {
     problem: &'a Problem<'a>,
+    notation: Notation,
     pub trail: Option<String>,
     best_cost: Option<Decimal>,
     /// The graph of cheapest paths and the state there, for as long as the plan keeps to one.
@@ -83,12 +87,14 @@ pub(super) struct Notes<'a> {
 }
 
 impl<'a> Notes<'a> {
-    pub fn new(problem: &'a Problem<'a>, start: usize, graph: Option<&'a Graph>) -> Self {
+    pub fn new(problem: &'a Problem<'a>, start: usize, graph: Option<&'a Graph>, xy: bool) -> Self {
         let Problem { board, wanted, rule, .. } = problem;
         let best_cost = graph.and_then(|graph| graph.to_goal(graph.starts[0]));
+        let notation = Notation { origin: board.origin, xy };
         Self {
             problem,
-            trail: (wanted.trail && rule.has_agent).then(|| board.starts[start].cell.shown(board.origin)),
+            notation,
+            trail: (wanted.trail && rule.has_agent).then(|| notation.cell(board.starts[start].cell)),
             best_cost,
             on_course: graph.filter(|_| best_cost.is_some()).map(|graph| (graph, graph.starts[0])),
             first_mistake: None,
@@ -97,7 +103,7 @@ impl<'a> Notes<'a> {
 
     pub fn add(&mut self, &Stepped { walk, action, .. }: &Stepped) -> Result<(), Abort> {
         if let Some(trail) = &mut self.trail {
-            write!(trail, "; {}", walk.space.state.agent.cell.shown(self.problem.board.origin)).ok();
+            write!(trail, "; {}", self.notation.cell(walk.space.state.agent.cell)).ok();
             self.problem.budget.hold(2 * trail.len())?;
         }
         let was_on_course = self.on_course.is_some();
@@ -124,7 +130,7 @@ pub(super) fn follow(
     let mut walk = Walk::new(Reference::new(problem), start);
     let (words, mut error) = read(problem, start, plan, spelling, engine.plans.xy)?;
     let mut words = words.peekable();
-    let outcome = loop {
+    let mut outcome = loop {
         let (done, mut action) = (walk.steps, None);
         let ended = walk.step(|space| {
             let Some(word) = words.peek() else {
@@ -146,12 +152,23 @@ pub(super) fn follow(
             break outcome;
         }
     };
-    let unused = words.try_fold(0, |count, _| problem.budget.tick(1).map(|()| count + 1))?;
+    // Text after the end that is no plan may well take back what came before it.
+    let mut unused = 0;
+    for word in words {
+        problem.budget.tick(1)?;
+        unused += 1;
+        if error.is_none() && matches!(word.meaning, Meaning::Nothing) {
+            let (number, text) = (walk.steps + unused, quoted(word.text));
+            error =
+                Some(format!("word {number} of the plan, {text}, comes after its end and names no action of the rule"));
+            outcome = Outcome::Unreadable;
+        }
+    }
     let answer = Answer {
         end: problem.rule.has_agent.then(|| walk.space.state.pose(problem.rule)),
         reports: if problem.wanted.reports { walk.space.state.reports(problem, None)? } else { Vec::new() },
         unused: Some(unused),
-        error,
+        error: error.map(|message| Box::new(Kind::Plan.error(message))),
         ..Answer::after(outcome, walk.steps, walk.cost)
     };
     Ok((answer, walk.space.state))
@@ -167,12 +184,12 @@ fn read<'p>(
     spelling: Spelling,
     xy: bool,
 ) -> Result<(Words<'p>, Option<String>), Abort> {
-    let Problem { rule, board, budget, .. } = problem;
+    let Problem { board, budget, .. } = problem;
     if let Spelling::Plain = spelling {
-        return Ok((Box::new(plan::words(rule, plan)), None));
+        return Ok((Box::new(plan::words(problem, plan)), None));
     }
     budget.hold(plan.len() * 2 * size_of::<&str>())?;
-    let words = loose_plan::words(rule, plan, Places { start: board.starts[start].cell, origin: board.origin, xy });
+    let words = loose_plan::words(problem, plan, Places { start: board.starts[start].cell, origin: board.origin, xy });
     let error = words
         .is_none()
         .then(|| format!("the plan comes to more than {} steps; write it as labels", grouped(MOST_WORDS as u64)));

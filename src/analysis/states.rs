@@ -58,13 +58,23 @@ pub(crate) fn can_list_states(rule: &CheckedRule) -> Result<(), &'static str> {
     }
 }
 
-/// Shows `visit` each state that can be reached, nearest first. After an error it has seen none.
-pub(crate) fn list_states(engine: &mut Engine, room: &GivenRoom, visit: impl FnMut(&Listed)) -> Result<(), Abort> {
+/// Shows `visit` each state that can be reached, nearest first. After an error it has seen none. `kept_bytes` is what
+/// the room's own fields add to each row.
+pub(crate) fn list_states(
+    engine: &mut Engine,
+    room: &GivenRoom,
+    kept_bytes: usize,
+    visit: impl FnMut(&Listed),
+) -> Result<(), Abort> {
     engine.load(room, false)?;
-    list_loaded_states(engine, visit)
+    list_loaded_states(engine, kept_bytes, visit)
 }
 
-pub(crate) fn list_loaded_states(engine: &Engine, mut visit: impl FnMut(&Listed)) -> Result<(), Abort> {
+pub(crate) fn list_loaded_states(
+    engine: &Engine,
+    kept_bytes: usize,
+    mut visit: impl FnMut(&Listed),
+) -> Result<(), Abort> {
     let (rule, limits) = (engine.rule(), &engine.loaded.limits);
     let extent = if rule.mode == Mode::Reach { Extent::Reach { leaves_ends: !rule.own_until } } else { Extent::Whole };
     // Once the first row is out, nothing may stop the others.
@@ -75,9 +85,8 @@ pub(crate) fn list_loaded_states(engine: &Engine, mut visit: impl FnMut(&Listed)
         let graph = &graph;
         let last = graph.order.last().map(|&last| space.state(last)).unwrap_or_default();
         let cells: u64 = last.layers.iter().map(|layer| layer.count()).sum();
-        problem
-            .budget
-            .hold(graph.bytes() + space.bytes() + graph.order.len() * (BYTES_A_ROW + BYTES_A_CELL * cells as usize))?;
+        let row_bytes = BYTES_A_ROW + BYTES_A_CELL * cells as usize + kept_bytes;
+        problem.budget.hold(graph.bytes() + space.bytes() + graph.order.len() * row_bytes)?;
         graph.order.iter().for_each(|&id| visit(&Listed { state: space.state(id), id, graph, problem, labels }));
         Ok(())
     })

@@ -22,12 +22,12 @@ pub(crate) struct Stepper {
 
 impl Stepper {
     pub fn new(mut engine: Engine, room: &GivenRoom) -> Result<Self, String> {
-        engine.load(room, true).map_err(|abort| engine.message(abort))?;
+        engine.load(room, true).map_err(|abort| engine.error(abort).to_string())?;
         // A person stepping by hand may take any time.
         engine.loaded.time_up = None;
         let problem = engine.problem();
         let state = State::start(&problem, problem.board.starts[0]);
-        let outcome = state.until(&problem).map_err(|abort| engine.message(abort))?.then_some(Outcome::Goal);
+        let outcome = state.until(&problem).map_err(|abort| engine.error(abort).to_string())?.then_some(Outcome::Goal);
         Ok(Self { engine, state, cost: Decimal::ZERO, outcome })
     }
 
@@ -49,7 +49,7 @@ impl Stepper {
                 problem.budget.hold(64 * labels.len())?;
                 Ok(Then::TryNext)
             });
-            listed.map_err(|abort| self.engine.message(abort))?;
+            listed.map_err(|abort| self.engine.error(abort).to_string())?;
         }
         Ok(labels)
     }
@@ -58,12 +58,12 @@ impl Stepper {
         if self.outcome.is_some() {
             return Err("the run has ended".to_owned());
         }
-        let words: Vec<_> = words(self.engine.rule(), label).take(2).collect();
+        let words: Vec<_> = words(&self.engine.problem(), label).take(2).collect();
         let [word] = &words[..] else {
             return Err(format!("{} is not one label", quoted(label)));
         };
         let problem = self.engine.problem();
-        let message = |abort| self.engine.message(abort);
+        let message = |abort| self.engine.error(abort).to_string();
         let mut space = Reference::resume(&problem, self.state.clone());
         space.spent = self.cost;
         let taken = take_word(&mut space, word).map_err(message)?;

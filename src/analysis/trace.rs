@@ -5,24 +5,26 @@ use std::rc::Rc;
 use super::extras::with_extras;
 use super::replay::{Spelling, Stepped, follow, graded};
 use super::take::why_not;
+use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction, Pose, Size};
 use crate::base::outcome::Outcome;
 use crate::base::value::Value;
 use crate::engine::Engine;
-use crate::engine::kernel::{self, Answer};
+use crate::engine::kernel::{self};
 use crate::engine::search::walk::Walk;
 use crate::language::board::Symbol;
 use crate::language::room::{GivenRoom, PLAIN_FLOOR, PLAIN_WALL, SymbolId};
-use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, VISITED, WALL};
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{Problem, Reference, State};
 
 const MAX_REASONS: usize = 40;
-/// A trace ends once its moments have listed so many cells.
-const MAX_CELLS_LISTED: usize = 1 << 22;
+/// What each part of a trace takes, with all that drawing it makes of it.
+const BYTES_A_CELL: usize = 6;
+const BYTES_A_MOMENT: usize = 512;
+const BYTES_A_LISTED_CELL: usize = 256;
 
 pub(crate) struct Trace {
     pub answer: Answer,
@@ -85,17 +87,18 @@ pub(crate) struct Moment {
     pub changes: Vec<(usize, Cell, bool)>,
 }
 
-/// Runs the room, or follows a plan in it, and records up to `max_steps` of that. The error says why the room cannot
-/// even be drawn.
+/// Runs the room, or follows a plan in it, and records up to `max_steps` of that, or as many as the limits allow. With
+/// `None` it records only the start, and runs nothing. The error says why the room cannot even be drawn.
 pub(crate) fn trace(
     engine: &mut Engine,
     room: &GivenRoom,
     plan: Option<&str>,
-    max_steps: usize,
-) -> Result<Trace, String> {
-    engine.load(room, plan.is_some()).map_err(|abort| engine.message(abort))?;
+    max_steps: Option<usize>,
+) -> Result<Trace, Abort> {
+    engine.load(room, plan.is_some())?;
     engine.loaded.wanted.path |= engine.rule().mode == Mode::Search;
     let result = match plan {
+        _ if max_steps.is_none() => Ok((Answer::new(Outcome::Unfinished), Spelling::Plain)),
         Some(plan) => graded(engine, plan),
         None => engine.run().map(|answer| (with_extras(engine, answer), Spelling::Plain)),
     };
@@ -103,10 +106,19 @@ pub(crate) fn trace(
     let problem = engine.problem();
     let start = problem.board.starts.iter().position(|&start| Some(start) == answer.from).unwrap_or(0);
     let first = State::start(&problem, problem.board.starts[start]);
+    let pieces: u64 = marked_layers(problem.rule).map(|(layer, _)| first.layers[layer].count()).sum();
+    let bytes = BYTES_A_CELL * problem.board.size.area() + BYTES_A_LISTED_CELL * pieces as usize;
+    problem.budget.hold(bytes)?;
+    let bytes_left = problem.budget.limits.memory.saturating_sub(bytes as u64) as usize;
+    let trace = empty_trace(&problem, answer, &first);
     let mut recorder =
-        Recorder { problem: &problem, trace: empty_trace(&problem, answer, &first), last: first, max_steps, listed: 0 };
-    // A fault or limit is in the answer already, and the steps up to it are worth seeing.
-    recorder.record(engine, start, plan, spelling).ok();
+        Recorder { problem: &problem, trace, last: first, steps_left: max_steps.unwrap_or(0), bytes_left };
+    let walk = Walk::new(Reference::new(&problem), start);
+    recorder.add(&walk, String::new);
+    if max_steps.is_some() {
+        // A fault or limit is in the answer already, and the steps up to it are worth seeing.
+        recorder.record(engine, walk, start, plan, spelling).ok();
+    }
     Ok(recorder.trace)
 }
 
@@ -130,8 +142,6 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
         symbol: alone(problem, class).map(|symbol| symbols[symbol as usize].text.clone()),
         cells: start.layers[layer].iter().map(|index| board.size.cell(index)).collect(),
     };
-    // By default `until` is to arrive, in a walk too.
-    let heeds_goals = rule.uses.intersects(Uses::GOAL | Uses::ARRIVED) || rule.has_agent && !rule.own_until;
     Trace {
         answer,
         size: board.size,
@@ -145,7 +155,7 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
         vars: rule.vars.iter().map(|var| var.name.clone()).collect(),
         reports: rule.reports.iter().map(|(name, _)| name.clone()).collect(),
         starts: if rule.has_agent { board.start_cells.clone() } else { Vec::new() },
-        goals: if heeds_goals { board.goals.clone() } else { Vec::new() },
+        goals: if rule.heeds_goals() { board.goals.clone() } else { Vec::new() },
         goal_heading: board.goal_heading,
         layers: marked_layers(rule).map(layer).collect(),
         moments: Vec::new(),
@@ -192,19 +202,24 @@ struct Recorder<'a> {
     problem: &'a Problem<'a>,
     trace: Trace,
     last: State,
-    max_steps: usize,
-    listed: usize,
+    steps_left: usize,
+    bytes_left: usize,
 }
 
 impl Recorder<'_> {
-    fn record(&mut self, engine: &Engine, start: usize, plan: Option<&str>, spelling: Spelling) -> Result<(), Abort> {
+    fn record(
+        &mut self,
+        engine: &Engine,
+        walk: Walk<Reference>,
+        start: usize,
+        plan: Option<&str>,
+        spelling: Spelling,
+    ) -> Result<(), Abort> {
         let problem = self.problem;
-        let walk = Walk::new(Reference::new(problem), start);
-        self.add(&walk, String::new);
         if let Some(plan) = plan.map(str::to_owned).or_else(|| self.trace.answer.path.clone()) {
             follow(engine, problem, start, (&plan, spelling), |Stepped { walk, action, word }| {
                 self.add(walk, || action.map_or_else(|| format!("{word} (stays)"), |_| walk.space.last_label()));
-                Ok(())
+                self.tick()
             })?;
         } else if problem.rule.mode == Mode::Walk {
             self.record_walk(walk)?;
@@ -226,6 +241,7 @@ impl Recorder<'_> {
                 break;
             }
             self.add(&walk, || walk.space.last_label());
+            self.tick()?;
         }
         if self.trace.answer.outcome == Outcome::Stuck {
             let reasons = &mut self.trace.dead_end;
@@ -238,7 +254,12 @@ impl Recorder<'_> {
     }
 
     fn is_full(&self) -> bool {
-        self.trace.moments.len() > self.max_steps || self.listed > MAX_CELLS_LISTED
+        !self.trace.moments.is_empty() && (self.steps_left == 0 || self.bytes_left == 0)
+    }
+
+    /// A step copies and compares each layer, which in a large room takes long enough to count.
+    fn tick(&self) -> Result<(), Abort> {
+        Ok(self.problem.budget.tick((self.last.layers.len() * self.trace.size.area() / 1024) as u64)?)
     }
 
     fn add(&mut self, walk: &Walk<Reference>, label: impl FnOnce() -> String) {
@@ -252,10 +273,13 @@ impl Recorder<'_> {
             if Rc::ptr_eq(before, after) {
                 continue;
             }
-            changes.extend(before.difference(after).iter().map(|at| (index, size.cell(at), false)));
-            changes.extend(after.difference(before).iter().map(|at| (index, size.cell(at), true)));
+            let first = changes.len();
+            changes.extend(before.changes_to(after).map(|at| (index, size.cell(at), after.get(at))));
+            changes[first..].sort_by_key(|&(_, _, is_member)| is_member);
         }
-        self.listed += changes.len() + walk.space.entered.len();
+        let bytes = BYTES_A_MOMENT + BYTES_A_LISTED_CELL * (changes.len() + walk.space.entered.len());
+        self.bytes_left = self.bytes_left.saturating_sub(bytes);
+        self.steps_left -= usize::from(!self.trace.moments.is_empty());
         self.trace.moments.push(Moment {
             label: label(),
             pose: state.pose(rule),

@@ -76,7 +76,7 @@ struct Shared {
 type Graphs = FxHashMap<usize, Arc<Graph>>;
 
 impl Environment {
-    /// Of the options, `params`, `tiles`, `illegal` and the limits count.
+    /// Of the options, `params`, `tiles`, `ignore`, `illegal` and the limits count.
     ///
     /// # Errors
     /// [`Error::Dataset`] for a bad room, [`Error::Option`] if there is no room or the rule's actions cannot be listed
@@ -143,7 +143,7 @@ fn survey(evaluator: &Evaluator, rooms: &[Room]) -> Result<(Spaces, Vec<Arc<Numb
     let mut all: Vec<Arc<Numbered>> = Vec::new();
     for (position, room) in rooms.iter().enumerate() {
         let engine =
-            worker.load(0, &room.record, room.folder()).map_err(|cause| Error::Dataset(in_room(position, &cause)))?;
+            worker.load(0, &room.0.at(0)).map_err(|error| Error::Dataset(in_room(position, &error.to_string())))?;
         let mut numbered = Numbered::default();
         for (id, label) in list_actions(engine).map_err(Error::Option)? {
             numbered.ids.push(id);
@@ -179,7 +179,7 @@ impl Shared {
         let (kept, bytes) = &mut *graphs.lock().unwrap_or_else(PoisonError::into_inner);
         if !kept.contains_key(&position) {
             let graph = engine.with_graph(Query { from: None, extent: Extent::Whole }, |graph, _| Ok(graph));
-            let graph = graph.map_err(|abort| engine.message(abort))?;
+            let graph = graph.map_err(|abort| engine.error(abort).to_string())?;
             if *bytes > MOST_KEPT {
                 (*kept, *bytes) = Default::default();
             }
@@ -209,12 +209,12 @@ impl Episode {
             shared.rooms.get(position).ok_or_else(|| Error::Step(in_room(position, "there is none")))?;
         let engines = std::mem::take(&mut self.engines);
         let mut worker = Worker::with_engines(&shared.evaluator.job, &shared.evaluator.layout, engines);
-        let run = worker.load(0, &room.record, room.folder()).and_then(|engine| {
+        let run = worker.load(0, &room.0.at(0)).map_err(|error| error.to_string()).and_then(|engine| {
             let (graph, start) = (shared.graph(position, engine)?, draw % engine.loaded.board.starts.len());
             // A learner may take any time.
             engine.loaded.time_up = None;
             episode::Episode::new(engine, &shared.shape, actions.clone(), graph, start)
-                .map_err(|abort| engine.message(abort))
+                .map_err(|abort| engine.error(abort).to_string())
         });
         self.engines = worker.engines;
         self.run = None;
@@ -234,7 +234,9 @@ impl Episode {
             Some(_) if action >= count => {
                 Err(Error::Step(format!("an action's number is below {count}, unlike {action}")))
             }
-            Some(run) => run.step(engine, action).map(Decimal).map_err(|abort| Error::Step(engine.message(abort))),
+            Some(run) => {
+                run.step(engine, action).map(Decimal).map_err(|abort| Error::Step(engine.error(abort).to_string()))
+            }
         }
     }
 

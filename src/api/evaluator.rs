@@ -15,7 +15,7 @@ use crate::base::error::Error;
 use crate::base::text::quoted;
 use crate::engine::Engine;
 use crate::io::batch::{Job, Settings, Worker};
-use crate::io::dataset::{Dataset, ReadOptions, Sample};
+use crate::io::dataset::{Entry, ReadOptions, Sample};
 use crate::io::results::{Layout, RowOptions};
 use crate::tools::view::{self, Measure, Picture};
 
@@ -31,8 +31,10 @@ pub struct Options {
     pub replay: Option<String>,
     /// What an action that does not apply does, in a replay or an episode.
     pub illegal: Illegal,
-    /// Fields of a room to copy into its rows, as text. For a [`Source::Path`], `all` is those of the first room.
+    /// Fields of a room to copy into its rows, as text. For a [`Source::Path`], `all` is every field.
     pub keep: Vec<String>,
+    /// Fields that do not count, although their names are like those of fields or params that do.
+    pub ignore: Vec<String>,
     /// A tile class, and symbols to put in it.
     pub tiles: Vec<(String, String)>,
     /// For calls that take many rooms. The default is every core.
@@ -79,7 +81,6 @@ pub struct Evaluator {
     pub(super) layout: Layout,
     row_options: RowOptions,
     columns: Arc<[Column]>,
-    threads: Option<usize>,
     /// What earlier calls of `evaluate` have left, so that the next need not allocate.
     idle: Mutex<Vec<Vec<Engine>>>,
 }
@@ -99,7 +100,8 @@ impl Evaluator {
         let asked = options.keep.iter().chain(&options.replay).cloned().collect();
         let settings = Settings {
             limits,
-            reading: ReadOptions { caller, asked, ..ReadOptions::default() },
+            threads: options.threads,
+            reading: ReadOptions { caller, asked, ignored: options.ignore.clone(), ..ReadOptions::default() },
             tiles: options.tiles.clone(),
             stays: options.illegal == Illegal::Stay,
             ..Settings::default()
@@ -109,12 +111,11 @@ impl Evaluator {
             with: options.columns.clone(),
             keep: options.keep.clone(),
             replay: options.replay.clone(),
-            caller,
             ..RowOptions::default()
         };
         let layout = job.layout(&row_options, &Sample::default())?;
         let columns = Column::all(&job, &layout).into();
-        Ok(Self { job, layout, row_options, columns, threads: options.threads, idle: Mutex::default() })
+        Ok(Self { job, layout, row_options, columns, idle: Mutex::default() })
     }
 
     /// The columns of every [`Row`], from `id` to `error`.
@@ -127,7 +128,8 @@ impl Evaluator {
         let engines = self.idle.lock().ok().and_then(|mut idle| idle.pop());
         let engines = engines.unwrap_or_else(|| self.job.engines(&self.layout));
         let mut worker = Worker::with_engines(&self.job, &self.layout, engines);
-        let row = worker.evaluate(&room.record, room.folder(), 0, || room.place());
+        let entry = room.0.at(0);
+        let row = worker.evaluate(&entry);
         let row = Row { columns: self.columns.clone(), values: self.layout.data(&row).map(Value::of).collect() };
         if let Ok(mut idle) = self.idle.lock() {
             idle.push(worker.engines);
@@ -149,7 +151,7 @@ impl Evaluator {
     /// # Errors
     /// Those of [`Evaluator::evaluate_all`] and [`Evaluator::read`], or [`Error::Option`] for a field that a file lacks.
     pub fn results(&self, source: Source) -> Result<Table, Error> {
-        table::fill(&self.job, &self.row_options, source, self.threads)
+        table::fill(&self.job, &self.row_options, source)
     }
 
     /// A row for each state that can be reached in each room, as `roomwalk states` writes.
@@ -157,7 +159,7 @@ impl Evaluator {
     /// # Errors
     /// Those of [`Evaluator::results`], or [`Error::Option`] for a walk or a search with a `deadline`.
     pub fn states(&self, source: Source) -> Result<Table, Error> {
-        table::fill(&self.job, &RowOptions { states: true, ..self.row_options.clone() }, source, self.threads)
+        table::fill(&self.job, &RowOptions { states: true, ..self.row_options.clone() }, source)
     }
 
     /// Streams the rooms of a file or folder, in the format that its extension names.
@@ -168,14 +170,11 @@ impl Evaluator {
         &self,
         path: impl AsRef<Path>,
     ) -> Result<impl Iterator<Item = Result<Room, Error>> + Send + 'static, Error> {
-        let mut dataset = Dataset::open(&[path.as_ref().to_owned()], None, &self.job.dialect)?;
+        let mut dataset = self.job.open(&[path.as_ref().to_owned()], None)?;
         let blocks = std::iter::from_fn(move || dataset.next_block().transpose())
             .scan(false, |has_failed, block| (!std::mem::replace(has_failed, block.is_err())).then_some(block));
         Ok(blocks.flat_map(|block| match block {
-            Ok(block) => block
-                .owned_records()
-                .map(|(record, place)| Ok(Room { record, source: Some((block.folder().to_owned(), place)) }))
-                .collect(),
+            Ok(block) => (0..block.len()).map(|index| Ok(Room(Entry::of(&block, index, 0).to_owned()))).collect(),
             Err(error) => vec![Err(error)],
         }))
     }
@@ -189,9 +188,9 @@ impl Evaluator {
             let measure = Measure::ALL.into_iter().find(|measure| measure.name() == name);
             measure.ok_or_else(|| Error::Option(format!("heat is `cost` or `to_goal`, not {}", quoted(name))))
         };
-        let view = view::View { at: view.at, heat: view.heat.as_deref().map(measure).transpose()? };
+        let view = view::View { at: view.at, heat: view.heat.as_deref().map(measure).transpose()?, lists_steps: false };
         let mut worker = Worker::new(&self.job, &self.layout);
-        Ok(Picture::new(&mut worker, &self.layout, (&room.record, room.folder(), 0), view)?.svg())
+        Ok(Picture::new(&mut worker, &self.layout, &room.0.at(0), view)?.svg())
     }
 
     /// The room's start state, to step by hand.
@@ -199,10 +198,7 @@ impl Evaluator {
     /// # Errors
     /// [`Error::Step`] for a bad room, or one without exactly one start and heading.
     pub fn stepper(&self, room: &Room) -> Result<Stepper<'_>, Error> {
-        Worker::new(&self.job, &self.layout)
-            .into_stepper(&room.record, room.folder())
-            .map(Stepper::new)
-            .map_err(Error::Step)
+        Worker::new(&self.job, &self.layout).into_stepper(&room.0.at(0)).map(Stepper::new).map_err(Error::Step)
     }
 }
 

@@ -1,6 +1,4 @@
-use std::path::{Path, PathBuf};
-
-use crate::io::dataset::{Field, Record};
+use crate::io::dataset::{Field, OwnedEntry};
 
 /// A room as a dataset gives it: named fields of text, such as `grid`, `start`, `heading` or a param.
 ///
@@ -15,11 +13,7 @@ use crate::io::dataset::{Field, Record};
 /// assert_eq!(listed.get("grid"), None);
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Room {
-    pub(super) record: Record<'static>,
-    /// For a room read from a file: its folder, and `FILE:LINE`.
-    pub(super) source: Option<(PathBuf, String)>,
-}
+pub struct Room(pub(super) OwnedEntry);
 
 impl Room {
     /// A room with no fields.
@@ -30,13 +24,13 @@ impl Room {
     /// Sets a field, spelt as in a CSV file. A list may be written as JSON.
     #[must_use]
     pub fn with(mut self, name: &str, text: impl Into<String>) -> Self {
-        self.record.fields.resize_with(self.record.names.len(), Field::default);
+        self.0.record.fields.resize_with(self.0.record.names.len(), Field::default);
         match self.position(name) {
             Some(at) => {
-                self.record.fields[at] = Field::new(text.into());
+                self.0.record.fields[at] = Field::new(text.into());
             }
             None => {
-                self.record.push(name, Field::new(text.into()));
+                self.0.record.push(name, Field::new(text.into()));
             }
         }
         self
@@ -44,21 +38,11 @@ impl Room {
 
     /// A field's text. Names match in any letter case.
     pub fn get(&self, name: &str) -> Option<&str> {
-        Some(&self.record.fields.get(self.position(name)?)?.text)
+        Some(&self.0.record.fields.get(self.position(name)?)?.text)
     }
 
     fn position(&self, name: &str) -> Option<usize> {
         let key = |byte: u8| if matches!(byte, b' ' | b'-') { b'_' } else { byte.to_ascii_lowercase() };
-        self.record.names.iter().position(|known| known.trim().bytes().map(key).eq(name.trim().bytes().map(key)))
-    }
-
-    /// `FILE:LINE`, if it was read from a file.
-    pub(super) fn place(&self) -> Option<String> {
-        self.source.as_ref().map(|(_, place)| place.clone())
-    }
-
-    /// Where its `map` is looked for.
-    pub(super) fn folder(&self) -> &Path {
-        self.source.as_ref().map_or(Path::new("."), |(folder, _)| folder)
+        self.0.record.names.iter().position(|known| known.trim().bytes().map(key).eq(name.trim().bytes().map(key)))
     }
 }

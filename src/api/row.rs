@@ -2,9 +2,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::decimal::Decimal;
+use crate::base::datum::Datum;
 use crate::base::value::Type;
 use crate::io::batch::Job;
-use crate::io::results::{Datum, Layout};
+use crate::io::results::Layout;
 
 /// One value of a result.
 #[derive(Clone, Debug, PartialEq, Eq)]

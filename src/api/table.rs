@@ -1,15 +1,11 @@
-use std::collections::BTreeSet;
 use std::path::Path;
-
-use rustc_hash::FxHashSet;
 
 use super::room::Room;
 use super::row::{Column, Value};
 use crate::base::error::Error;
-use crate::io::batch::pipeline::{self, Work};
-use crate::io::batch::{Job, Worker};
-use crate::io::dataset::{Block, Dataset, Record, Sample};
-use crate::io::results::{Layout, Row, RowOptions};
+use crate::io::batch::{Job, Rooms, Span, Worker};
+use crate::io::dataset::{Entry, Sample};
+use crate::io::results::{Row, RowOptions};
 
 /// Where rooms come from.
 #[derive(Clone, Copy, Debug)]
@@ -40,85 +36,38 @@ impl Table {
         self.rows.iter().map(Vec::as_slice)
     }
 
-    /// About files that are passed over, and fields that seem to be misspelt.
+    /// Those that the command line would give: about the rule, files that are passed over, and readings that may not
+    /// be meant.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 }
 
-pub(super) fn fill(job: &Job, options: &RowOptions, source: Source, threads: Option<usize>) -> Result<Table, Error> {
-    let (mut dataset, mut rooms) = match source {
-        Source::Rooms(rooms) => (None, Some(Batch::Rooms(rooms))),
-        Source::Path(path) => (Some(Dataset::open(&[path.to_owned()], None, &job.dialect)?), None),
+pub(super) fn fill(job: &Job, options: &RowOptions, source: Source) -> Result<Table, Error> {
+    let (mut dataset, entries) = match source {
+        Source::Rooms(rooms) => (None, rooms.iter().map(|room| &room.0).collect()),
+        Source::Path(path) => (Some(job.open(&[path.to_owned()], None)?), Vec::new()),
     };
     let layout = job.layout(options, dataset.as_ref().map_or(&Sample::default(), |dataset| &dataset.sample))?;
-    let mut warnings: BTreeSet<_> =
-        dataset.iter().flat_map(|dataset| &dataset.warnings).chain(&layout.warnings).cloned().collect();
-    let mut rows = Vec::new();
-    let read = || match &mut dataset {
-        Some(dataset) => Ok(dataset.next_block()?.map(Batch::Read)),
-        None => Ok(rooms.take()),
-    };
-    let deliver = |chunk: Table, _| {
-        rows.extend(chunk.rows);
-        warnings.extend(chunk.warnings);
-        if job.settings.limits.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
-    };
-    pipeline::run(&Filling { job, layout: &layout }, threads, 0, read, deliver)?;
-    Ok(Table { columns: Column::all(job, &layout), rows, warnings: warnings.into_iter().collect() })
-}
-
-enum Batch<'a> {
-    Rooms(&'a [Room]),
-    Read(Block),
-}
-
-struct Filling<'a> {
-    job: &'a Job,
-    layout: &'a Layout,
-}
-
-impl<'a> Work for Filling<'a> {
-    type Batch = Batch<'a>;
-    type Chunk = Table;
-
-    fn len(batch: &Batch) -> usize {
-        match batch {
-            Batch::Rooms(rooms) => rooms.len(),
-            Batch::Read(block) => block.len(),
-        }
-    }
-
-    fn bytes(_: &Table) -> usize {
-        0
-    }
-
-    fn worker(&self) -> impl FnMut(&Batch<'a>, &mut dyn Iterator<Item = (usize, u64)>) -> Table {
-        let (mut worker, mut named) = (Worker::new(self.job, self.layout), FxHashSet::default());
-        move |batch, items| {
-            let mut chunk = Table::default();
-            let mut add = |record: &Record, folder: &Path, position, place: &dyn Fn() -> Option<String>| {
-                let mut write = |row: &Row| chunk.rows.push(self.layout.data(row).map(Value::of).collect());
-                let row = worker.rows(record, folder, position, place, &mut write);
-                if self.layout.writes(&row) {
-                    write(&row);
-                }
-                if worker.has_new_names && named.insert(record.names.to_vec()) {
-                    chunk.warnings.extend(self.job.dialect.doubts(&record.names));
-                }
-            };
-            for (index, position) in items {
-                match batch {
-                    Batch::Rooms(rooms) => {
-                        add(&rooms[index].record, rooms[index].folder(), position, &|| rooms[index].place())
-                    }
-                    Batch::Read(block) => {
-                        let record = block.record(index);
-                        add(&record, block.folder(), position, &|| Some(block.place(index, &record)));
-                    }
-                }
+    let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>| {
+        let mut rows = Vec::new();
+        let mut write = |row: &Row| rows.push(layout.data(row).map(Value::of).collect());
+        for entry in entries {
+            let row = worker.rows(&entry, &mut write);
+            if layout.writes(&row) {
+                write(&row);
             }
-            chunk
         }
-    }
+        rows
+    };
+    let mut rows = Vec::new();
+    let rooms = dataset.as_mut().map_or(Rooms::InMemory(&entries), Rooms::Dataset);
+    // The whole table is kept, so rows that wait their turn cost nothing more.
+    let (notes, _) = job.each_room(&layout, (rooms, Span::default()), (work, |_| 0), |chunk, _, _| {
+        rows.extend(chunk);
+        Ok(())
+    })?;
+    let warnings =
+        job.rule_warnings().into_iter().map(str::to_owned).chain(layout.warnings.clone()).chain(notes.warnings);
+    Ok(Table { columns: Column::all(job, &layout), rows, warnings: warnings.collect() })
 }

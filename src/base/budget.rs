@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use crate::base::caller::Caller;
 use crate::base::outcome::Limit;
+use crate::base::room_error::{Kind, RoomError};
 use crate::base::text::grouped;
 
 const WORK_PER_STATE: u64 = 1 << 28;
@@ -33,8 +34,26 @@ impl Limits {
         self.cancel.as_ref().is_some_and(|cancel| cancel.load(Ordering::Relaxed))
     }
 
+    /// When the time is up for a room that begins now.
+    pub fn time_up(&self) -> Option<Instant> {
+        self.time.and_then(|time| Instant::now().checked_add(time))
+    }
+
+    /// A budget for reading or making one room, on a clock that starts now.
+    pub fn begin(&self) -> Budget<'_> {
+        Budget::new(self, 0, self.time_up())
+    }
+
     /// `terms` is the size of the rule.
-    pub fn describe(&self, limit: Limit, terms: usize, caller: Caller) -> String {
+    pub fn error(&self, abort: Abort, terms: usize, caller: Caller) -> RoomError {
+        match abort {
+            Abort::Fault(error) => *error,
+            Abort::Limit(limit) => Kind::Limit(limit).error(self.describe(limit, terms, caller)),
+            Abort::Declined(_) => unreachable!("the reference interpreter declines nothing"),
+        }
+    }
+
+    fn describe(&self, limit: Limit, terms: usize, caller: Caller) -> String {
         match limit {
             Limit::Steps => {
                 let option = caller.words("--max-steps", "max_steps");
@@ -69,15 +88,15 @@ fn work_per_state(terms: usize) -> u64 {
 /// Why a kernel has no answer.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Abort {
-    Fault(String),
+    Fault(Box<RoomError>),
     Limit(Limit),
     /// The next kernel must take the room; the text says why.
     Declined(&'static str),
 }
 
-impl From<String> for Abort {
-    fn from(fault: String) -> Self {
-        Self::Fault(fault)
+impl From<RoomError> for Abort {
+    fn from(fault: RoomError) -> Self {
+        Self::Fault(Box::new(fault))
     }
 }
 

@@ -97,6 +97,14 @@ impl fmt::Display for Decimal {
     }
 }
 
+/// The text with a point for its decimal comma, where that cannot be a thousands separator.
+pub(crate) fn with_decimal_point(text: &str) -> String {
+    match text.trim().split_once(',') {
+        Some((whole, places)) if places.len() != 3 || whole == "0" => format!("{whole}.{places}"),
+        _ => text.trim().to_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,4 +1,4 @@
-//! How a run ends, and the names of the result columns.
+//! How a run ends.
 
 use std::sync::Arc;
 
@@ -60,73 +60,8 @@ impl Outcome {
     }
 }
 
-/// A column that an evaluation fills.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Column {
-    Outcome,
-    Steps,
-    Cost,
-    EndRow,
-    EndCol,
-    EndHeading,
-    Visited,
-    Period,
-    Cells,
-    Goals,
-    Farthest,
-    BestPaths,
-    Path,
-    From,
-    Unused,
-    Error,
-    Trail,
-    BestFirst,
-    BestCost,
-    Remaining,
-    FirstMistake,
-    /// The rule's report with this index.
-    Report(usize),
-}
-
-impl Column {
-    pub const NAMED: [(&str, Self); 16] = [
-        ("outcome", Self::Outcome),
-        ("steps", Self::Steps),
-        ("cost", Self::Cost),
-        ("end_row", Self::EndRow),
-        ("end_col", Self::EndCol),
-        ("end_heading", Self::EndHeading),
-        ("visited", Self::Visited),
-        ("period", Self::Period),
-        ("cells", Self::Cells),
-        ("goals", Self::Goals),
-        ("farthest", Self::Farthest),
-        ("best_paths", Self::BestPaths),
-        ("path", Self::Path),
-        ("from", Self::From),
-        ("unused", Self::Unused),
-        ("error", Self::Error),
-    ];
-    /// A rule's own report hides one of these. All later columns belong here, or stored rules would stop loading.
-    pub const HIDEABLE: [(&str, Self); 5] = [
-        ("trail", Self::Trail),
-        ("best_first", Self::BestFirst),
-        ("best_cost", Self::BestCost),
-        ("remaining", Self::Remaining),
-        ("first_mistake", Self::FirstMistake),
-    ];
-    pub const OF_REPLAY: [Self; 6] =
-        [Self::Steps, Self::Cost, Self::EndRow, Self::EndCol, Self::EndHeading, Self::Unused];
-
-    /// Whether results have, or can have, a column of this name that is no report.
-    pub fn is_reserved(name: &str) -> bool {
-        let same = |other: &str| other.eq_ignore_ascii_case(name);
-        same("id") || same("matches") || Self::NAMED.iter().any(|(other, _)| same(other))
-    }
-}
-
 /// What a room can run out of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Limit {
     Steps,
     Memory,

@@ -7,10 +7,11 @@ use std::time::Duration;
 use clap::{Args, Parser};
 
 use super::values;
+use crate::base::budget::Limits;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Size;
 use crate::engine::kernel::Choice;
-use crate::io::dataset::Format;
+use crate::io::dataset::{Format, Labels};
 use crate::io::results::RowFormat;
 use crate::language::room::Cells;
 use crate::tools::find::Wishes;
@@ -29,7 +30,7 @@ const VARY: &str = "Also change goal_heading, the order of a list param, or NAME
 #[command(name = "roomwalk", version, max_term_width = 110)]
 #[command(after_help = "Example:\n  roomwalk run turn-and-advance datasets/rooms.csv -o results.csv\n\n\
     Exit codes: 0 every room has an answer; 1 some room ended in error or limit, or missed an expectation; \
-    2 the run could not start or finish; 130 interrupted.")]
+    2 the run could not start or finish.")]
 pub(super) enum Command {
     /// Evaluate every room, and write one result row for each
     #[command(after_help = "Example:\n  roomwalk run turn-and-advance datasets/rooms.csv --with path -o results.csv")]
@@ -103,6 +104,8 @@ pub(super) enum Command {
         /// The kernel that runs the examples
         #[arg(long)]
         kernel: Option<Choice>,
+        #[command(flatten)]
+        limits: RoomLimits,
     },
     /// List the built-in rules, or print one to start a new rule from
     #[command(after_help = "Example:\n  roomwalk rules knight > my-rule.yaml")]
@@ -125,7 +128,7 @@ pub(super) enum Command {
 }
 
 /// What decides a room's answer.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct Evaluation {
     /// A param for every room
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::pair, help_heading = "Rooms")]
@@ -148,15 +151,8 @@ pub(super) struct Evaluation {
     /// The encoding of text that is not UTF-8 and has no BOM, such as windows-1252
     #[arg(long, value_name = "LABEL", value_parser = values::encoding, help_heading = "Reading")]
     pub encoding: Option<&'static encoding_rs::Encoding>,
-    /// The longest walk [default: 1000000000]
-    #[arg(long, value_name = "N", value_parser = values::count, help_heading = "Limits for each room")]
-    pub max_steps: Option<u64>,
-    /// The most memory, such as 512M or 4GiB [default: 1GiB]
-    #[arg(long, value_name = "SIZE", value_parser = values::bytes, help_heading = "Limits for each room")]
-    pub max_memory: Option<u64>,
-    /// The most time [default: none]
-    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, help_heading = "Limits for each room")]
-    pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub limits: RoomLimits,
     /// How rooms are evaluated; the answers are the same [default: auto]
     #[arg(long, help_heading = "Running")]
     pub kernel: Option<Choice>,
@@ -166,6 +162,27 @@ pub(super) struct Evaluation {
     /// No progress bar and no summary
     #[arg(short, long, help_heading = "Running")]
     pub quiet: bool,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub(super) struct RoomLimits {
+    /// The longest walk [default: 1000000000]
+    #[arg(long, value_name = "N", value_parser = values::count, help_heading = "Limits for each room")]
+    pub max_steps: Option<u64>,
+    /// The most memory, such as 512M or 4GiB [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes, help_heading = "Limits for each room")]
+    pub max_memory: Option<u64>,
+    /// The most time [default: none]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, help_heading = "Limits for each room")]
+    pub timeout: Option<Duration>,
+}
+
+impl RoomLimits {
+    pub fn limits(&self) -> Limits {
+        let usual = Limits::default();
+        let (steps, memory) = (self.max_steps.unwrap_or(usual.steps), self.max_memory.unwrap_or(usual.memory));
+        Limits { steps, memory, time: self.timeout, cancel: None }
+    }
 }
 
 /// How a dataset writes its rooms.
@@ -184,6 +201,18 @@ pub(super) struct Spelling {
     /// Fill short rows with this symbol
     #[arg(long, value_name = "SYMBOL", allow_hyphen_values = true)]
     pub pad: Option<String>,
+    /// Which edges of a sheet are labels, and not cells [default: by the look of it]
+    #[arg(long)]
+    pub labels: Option<Labels>,
+    /// These fields do not count, although they resemble ones that do
+    #[arg(long, value_name = "FIELD,...", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+    /// Read a pair of numbers as x and y, which is column and row
+    #[arg(long)]
+    pub xy: bool,
+    /// Read a pair of numbers as row and column, even beside fields such as start_x
+    #[arg(long, conflicts_with = "xy")]
+    pub yx: bool,
 }
 
 /// How a dataset is read.
@@ -198,9 +227,6 @@ pub(super) struct Reading {
     /// The map of every room: a .map, a PNG or PGM image, a ROS map's .yaml, or a text grid
     #[arg(long, value_name = "FILE", conflicts_with = "maps")]
     pub map: Option<PathBuf>,
-    /// Read a pair of numbers as x and y, which is column and row
-    #[arg(long)]
-    pub xy: bool,
     /// Where `map` files are [default: beside the dataset]
     #[arg(long, value_name = "DIR")]
     pub maps: Option<PathBuf>,
@@ -222,7 +248,7 @@ pub(super) struct Results {
     #[arg(long, value_name = "AMOUNT", default_value = "0", value_parser = values::amount)]
     pub tolerance: Decimal,
     /// Also write a page with charts and telling rooms
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", value_parser = values::page)]
     pub report: Option<PathBuf>,
     #[command(flatten)]
     pub plans: Plans,
@@ -284,7 +310,7 @@ pub(super) struct Batch {
     /// Write only the rows where this holds, as in "goal and steps >= 15"
     #[arg(long = "where", value_name = "COND", allow_hyphen_values = true)]
     pub condition: Option<String>,
-    /// Go on with an interrupted -o FILE
+    /// Refuse to start afresh if the interrupted -o FILE was of another command
     #[arg(long, requires = "output", conflicts_with = "watch", help_heading = "Running")]
     pub resume: bool,
     /// Only the rooms whose position, from 0, leaves I when divided by N
@@ -321,7 +347,7 @@ pub(super) struct Show {
     #[arg(long, value_name = "COLUMN")]
     pub heat: Option<Measure>,
     /// Draw an SVG picture in place of text
-    #[arg(short, long, value_name = "FILE.svg")]
+    #[arg(short, long, value_name = "FILE.svg", value_parser = values::picture)]
     pub output: Option<PathBuf>,
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help = WITH)]
     pub with: Vec<String>,
@@ -337,6 +363,8 @@ pub(super) struct Show {
 }
 
 #[derive(Args)]
+// It walks no room.
+#[command(mut_arg("max_steps", |steps| steps.hide(true)))]
 pub(super) struct Generate {
     /// The kind of room
     pub shape: Shape,
@@ -375,6 +403,8 @@ pub(super) struct Generate {
     /// No progress bar
     #[arg(short, long)]
     pub quiet: bool,
+    #[command(flatten)]
+    pub limits: RoomLimits,
 }
 
 /// The rooms that a search looks among.

@@ -2,20 +2,21 @@
 
 use std::path::Path;
 
-use super::console::{Finished, print, say, warn};
+use super::args::Evaluation;
+use super::console::{Finished, print_verdict, warn};
+use super::setup::Flags;
 use crate::analysis;
 use crate::base::error::Error;
 use crate::base::text::{counted, printable_lines};
-use crate::engine::kernel::Choice;
-use crate::io::batch::{Job, Settings, Worker};
-use crate::io::dataset::{self, Record, Sample};
+use crate::io::batch::{Job, Worker};
+use crate::io::dataset::{self, Entry, Record, Sample};
 use crate::io::results::RowOptions;
-use crate::language::rule::{load_rule, rule_path};
+use crate::language::rule::rule_path;
 
-pub(super) fn check(names: &[String], explain: bool, kernel: Choice) -> Finished {
+pub(super) fn check(names: &[String], explain: bool, evaluation: &Evaluation) -> Finished {
     let (mut errors, mut all_match) = (Vec::new(), true);
     for name in names {
-        match check_one(name, explain, kernel) {
+        match check_one(name, explain, evaluation) {
             Err(Error::Rule(error)) => errors.push(error),
             result => all_match &= result?,
         }
@@ -23,13 +24,9 @@ pub(super) fn check(names: &[String], explain: bool, kernel: Choice) -> Finished
     if errors.is_empty() { Ok(all_match) } else { Err(Error::Rule(errors.join("\n\n"))) }
 }
 
-fn check_one(name: &str, explain: bool, kernel: Choice) -> Finished {
-    let job = Job::new(vec![(load_rule(name)?, Vec::new())], Settings { kernel, ..Settings::default() })?;
-    let rule = job.rules()[0];
-    let warnings = analysis::warnings(&job.rules[0].compiled);
-    if !warnings.is_empty() {
-        say(&format!("{}\n", rule.source.warnings(&warnings)));
-    }
+fn check_one(name: &str, explain: bool, evaluation: &Evaluation) -> Finished {
+    let job = Flags::new(evaluation).job(&[(name.to_owned(), Vec::new())])?;
+    let (rule, warnings) = (job.rules()[0], job.rules[0].warnings().0);
     let folder = rule_path(name).and_then(Path::parent).filter(|folder| *folder != "").unwrap_or(Path::new("."));
     let examples =
         dataset::examples(&rule.source.text, &job.dialect).map_err(|cause| Error::Rule(format!("{name}: {cause}")))?;
@@ -46,22 +43,23 @@ fn check_one(name: &str, explain: bool, kernel: Choice) -> Finished {
         (count, 0) => format!("ok, {} as expected", counted(count, "example")),
         (count, failed) => format!("{failed} of {} not as expected", counted(count, "example")),
     };
-    let warned =
-        if warnings.is_empty() { String::new() } else { format!(", {}", counted(warnings.len() as u64, "warning")) };
+    let warned = if warnings == 0 { String::new() } else { format!(", {}", counted(warnings as u64, "warning")) };
     text += &format!(
         "{name}: {verdict}{warned}\n{}",
         if explain { analysis::explain(&job.rules[0].compiled) } else { String::new() }
     );
-    print(&(printable_lines(&text) + "\n")).map(|_| failed == 0)
+    print_verdict(&(printable_lines(&text) + "\n"))?;
+    Ok(failed == 0)
 }
 
 /// Each way in which an example is not as it expects.
 fn misses(job: &Job, example: &Record, folder: &Path) -> Result<Vec<String>, Error> {
     let layout = job.layout(&RowOptions::default(), &Sample::of(&example.names))?;
-    warn(&job.dialect.doubts(&example.names));
     let mut worker = Worker::new(job, &layout);
-    let row = worker.evaluate(example, folder, 0, || None);
-    let (checked, error) = (layout.misses(&row), row.answers[0].error.clone());
+    let entry = Entry::unplaced(example.borrowed(), folder, 0);
+    let row = worker.evaluate(&entry);
+    let (checked, error) = (layout.misses(&row), row.answers[0].error.as_ref().map(|error| error.to_string()));
+    warn(&worker.notes.warnings);
     if checked.is_none() {
         warn(&[format!("the example on line {} has no `expect`, so it checks nothing", example.lines_down + 1)]);
     }

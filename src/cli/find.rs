@@ -1,20 +1,20 @@
 //! `find`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use super::args::{Find, Plans, Reading};
+use super::args::{Find, Reading};
 use super::console::{Finished, say, warn};
 use super::progress::Progress;
-use super::{interrupt, setup};
+use super::setup::{self, Flags};
 use crate::base::error::Error;
 use crate::base::text::{counted, grouped, listed, printable};
 use crate::base::value::Type;
-use crate::io::batch::{Job, Staged, Worker, pipeline, refuse_overwriting};
-use crate::io::dataset::{Dataset, Record, Sample};
+use crate::io::batch::{Job, Staged, Worker, pipeline};
+use crate::io::dataset::{Entry, Record, Sample};
 use crate::io::results::{Layout, RowFormat, RowOptions, RowWriter};
-use crate::tools::find::{Criteria, Scope, Search, read_given};
+use crate::tools::find::{Aim, Criteria, Scope, Search, read_given};
 
 const USUAL_TRIES: u64 = 200_000;
 
@@ -23,43 +23,27 @@ pub(super) fn find(args: &Find) -> Finished {
     let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
     let named: Vec<_> = args.rules.iter().map(|rule| setup::with_own_params(rule)).collect();
     let reading = Reading { spelling: args.spelling.clone(), ..Reading::default() };
-    let mut job = setup::job(&named, &args.evaluation, &reading, &Plans::default(), &[])?;
+    let mut job = Flags { reading: Some(&reading), winds_up: true, ..Flags::new(&args.evaluation) }.job(&named)?;
     let mut scope = Scope::new(&job, &shaping.wishes(), None).map_err(Error::Option)?;
-    let (mut given, mut inputs) = (Vec::new(), Vec::new());
-    if args.from.is_empty() {
-        scope = scope.for_new_rooms(None).map_err(Error::Option)?;
+    let dataset = (!args.from.is_empty()).then(|| job.open(&args.from, args.spelling.format)).transpose()?;
+    let mut output = job.create(args.output.as_deref())?;
+    let mut given = Vec::new();
+    if let Some(mut dataset) = dataset {
+        warn(&dataset.sample.warnings);
+        let notes;
+        (given, notes) =
+            read_given(&job, &mut scope, &mut dataset, args.count, |fields, sample| aim(args, &job, fields, sample))?;
+        warn(&notes.warnings);
     } else {
-        let mut dataset = Dataset::open(&args.from, args.spelling.format, &job.dialect)?;
-        warn(&dataset.warnings);
-        given = read_given(&job, &mut scope, &mut dataset)?;
-        inputs = dataset.files;
+        scope = scope.for_new_rooms(None).map_err(Error::Option)?;
     }
     job = job.for_own_rooms()?;
-    let options = RowOptions {
-        with: args.with.clone(),
-        keep: scope.fields.clone(),
-        condition: shaping.condition.clone(),
-        same_on: args.same_on.clone(),
-        ..RowOptions::default()
-    };
     let sample = Sample::of(&scope.fields);
-    // What only the written rows show is not worked out for every candidate.
-    let mut asked = job.layout(&RowOptions { with: Vec::new(), ..options.clone() }, &sample)?;
-    let shown = job.layout(&options, &sample)?;
+    let shown = job.layout(&RowOptions { with: args.with.clone(), ..row_options(args, &scope.fields) }, &sample)?;
     warn(&shown.warnings);
-    let mut objective =
-        |option, text: &str| asked.expression(option, text, Type::Decimal, &job.rules()).map_err(Error::Rule);
-    let objective = match (&args.maximize, &args.minimize) {
-        (Some(text), _) => Some((objective("--maximize", text)?, 1.0)),
-        (_, Some(text)) => Some((objective("--minimize", text)?, -1.0)),
-        _ => None,
-    };
-    let inputs = inputs.iter().map(PathBuf::as_path).chain(setup::rule_files(&named));
-    refuse_overwriting(args.output.as_deref().unwrap_or(Path::new("-")), inputs)?;
-    let mut output = Staged::create(args.output.as_deref())?;
 
-    job.settings.limits.cancel = Some(interrupt::flag());
-    let (tries, criteria) = (shaping.tries.unwrap_or(USUAL_TRIES), Criteria::new(&job, &asked, objective));
+    let aim = aim(args, &job, &scope.fields, &sample)?;
+    let (tries, criteria) = (shaping.tries.unwrap_or(USUAL_TRIES), Criteria::new(&job, &aim));
     let bar = Progress::new(!args.evaluation.quiet, 0, Some(tries));
     let progress = &|done, best: Option<f64>| {
         bar.update(done, Some(tries));
@@ -78,6 +62,7 @@ pub(super) fn find(args: &Find) -> Finished {
         tried,
         best,
     };
+    search.check_memory(args.count).map_err(Error::Option)?;
     let found = pipeline::pool(args.evaluation.threads)?.install(|| search.run(args.count as usize, tries));
     let (tried, is_short) = (search.tried.load(Relaxed), (found.len() as u64) < args.count);
     let (mut notes, unplaced) = (criteria.notes(is_short), scope.unplaced(&job.rules()));
@@ -88,9 +73,9 @@ pub(super) fn find(args: &Find) -> Finished {
 
     job.settings.limits.cancel = None;
     let records = found.iter().map(|design| design.record(&scope, args.evaluation.origin.unwrap_or(0)));
-    output.write(&rows(&job, &shown, format, records))?;
+    write_rows(&job, &shown, format, records, &mut output)?;
     output.write(if found.is_empty() { format.no_rows() } else { b"" })?;
-    output.commit()?;
+    job.commit(output)?;
     if !args.evaluation.quiet {
         let seconds = began.elapsed().as_secs_f64();
         let wrote = args.output.as_ref().map_or_else(String::new, |path| format!("; wrote {}", path.display()));
@@ -102,12 +87,38 @@ pub(super) fn find(args: &Find) -> Finished {
     Ok(!is_short)
 }
 
+fn row_options(args: &Find, fields: &[String]) -> RowOptions {
+    let (condition, same_on) = (args.shaping.condition.clone(), args.same_on.clone());
+    RowOptions { keep: fields.to_vec(), condition, same_on, ..RowOptions::default() }
+}
+
+/// What is asked of rooms with these fields. What only the written rows show is not worked out for every candidate.
+fn aim(args: &Find, job: &Job, fields: &[String], sample: &Sample) -> Result<Aim, Error> {
+    let mut layout = job.layout(&row_options(args, fields), sample)?;
+    let (option, text, sign) = match (&args.maximize, &args.minimize) {
+        (Some(text), _) => ("--maximize", text, 1.0),
+        (_, Some(text)) => ("--minimize", text, -1.0),
+        _ => return Ok(Aim { layout, objective: None }),
+    };
+    let objective = layout.expression(option, text, Type::Decimal, &job.rules()).map_err(Error::Rule)?;
+    Ok(Aim { layout, objective: Some((objective, sign)) })
+}
+
 /// The results are those of the text that is written, as `run` would give them.
-fn rows<'r>(job: &Job, layout: &Layout, format: RowFormat, records: impl Iterator<Item = Record<'r>>) -> Vec<u8> {
+fn write_rows<'r>(
+    job: &Job,
+    layout: &Layout,
+    format: RowFormat,
+    records: impl Iterator<Item = Record<'r>>,
+    output: &mut Staged,
+) -> Result<(), Error> {
     let writer = || RowWriter::new(format, &layout.names, false);
-    let (mut worker, mut rows) = (Worker::new(job, layout), writer());
+    let mut worker = Worker::new(job, layout);
+    output.write(&writer().header())?;
     for (position, record) in (0..).zip(records) {
-        rows.write(layout.data(&worker.evaluate(&record, Path::new("."), position, || None)));
+        let mut row = writer();
+        row.write(layout.data(&worker.evaluate(&Entry::unplaced(record, Path::new("."), position))));
+        output.write(&row.finish())?;
     }
-    [writer().header(), rows.finish()].concat()
+    Ok(())
 }

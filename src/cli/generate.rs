@@ -1,13 +1,16 @@
 //! `generate`.
 
-use super::args::Generate;
+use super::args::{Evaluation, Generate};
 use super::console::Finished;
 use super::progress::Progress;
+use super::setup::Flags;
+use crate::base::caller::Caller;
 use crate::base::error::Error;
+use crate::base::outcome::Limit;
 use crate::base::text::quoted;
-use crate::io::batch::{Staged, pipeline};
+use crate::io::batch::pipeline;
 use crate::io::results::RowFormat;
-use crate::language::rule::{CheckedRule, load_rule};
+use crate::language::rule::CheckedRule;
 use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol};
 use crate::tools::generate::{Generator, Recipe, Variable};
 
@@ -16,20 +19,24 @@ const BATCH: u64 = 256;
 
 pub(super) fn generate(args: &Generate) -> Finished {
     let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
-    let rule = args.rule.as_deref().map(load_rule).transpose()?;
-    let generator =
-        recipe(args, rule.as_ref()).and_then(|recipe| Generator::new(recipe, format)).map_err(Error::Option)?;
-    let mut output = Staged::create(args.output.as_deref())?;
+    let evaluation = Evaluation { limits: args.limits, ..Evaluation::default() };
+    let job = Flags::new(&evaluation).job(&Vec::from_iter(args.rule.clone().map(|rule| (rule, Vec::new()))))?;
+    let limits = &job.settings.limits;
+    let recipe = recipe(args, job.rules().first().copied());
+    let generator = recipe.and_then(|recipe| Generator::new(recipe, format, limits.clone())).map_err(Error::Option)?;
+    let mut output = job.create(args.output.as_deref())?;
     output.write(&generator.writer().header())?;
     output.write(if args.count == 0 { format.no_rows() } else { b"" })?;
     let progress = Progress::new(!args.quiet && args.output.is_some(), 0, Some(args.count));
     let mut batches = (0..args.count).step_by(BATCH as usize).map(|first| BATCH.min(args.count - first) as usize);
-    let deliver = |rows: Vec<u8>, done| {
+    let deliver = |rows: Result<Vec<u8>, Limit>, done| {
+        let rows =
+            rows.map_err(|limit| Error::Option(limits.error(limit.into(), 0, Caller::CommandLine).to_string()))?;
         progress.update(done, Some(args.count));
         output.write(&rows)
     };
     pipeline::run(&generator, args.threads, 0, || Ok(batches.next()), deliver)?;
-    output.commit().map(|()| true)
+    job.commit(output).map(|()| true)
 }
 
 fn recipe(args: &Generate, rule: Option<&CheckedRule>) -> Result<Recipe, String> {
@@ -46,6 +53,7 @@ fn recipe(args: &Generate, rule: Option<&CheckedRule>) -> Result<Recipe, String>
         return Err(format!("generate draws with single characters, unlike the rule's {}", quoted(long)));
     }
     let variables = Variable::read_all(&args.vary, rule.as_slice())?;
+    let tiles = rule.map(|rule| rule.tiles.clone()).unwrap_or_default();
     let Generate { shape, size: sizes, seed, walls, loops, .. } = *args;
-    Ok(Recipe { shape, sizes, seed, walls, loops, floor_and_wall, marks, variables })
+    Ok(Recipe { shape, sizes, seed, walls, loops, floor_and_wall, marks, variables, tiles })
 }

@@ -3,22 +3,25 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::args::{Evaluation, Plans, Reading};
-use super::console::{Finished, complain, print, say};
-use super::setup;
+use super::args::Evaluation;
+use super::console::{Finished, complain, print_verdict, say, warn};
+use super::setup::{self, Flags};
 use crate::base::error::Error;
 use crate::base::text::{counted, first_difference, printable};
-use crate::io::batch::{Chunk, Job, Printing, Run, Staged, pipeline};
-use crate::io::dataset::{Dataset, Format, list_files};
+use crate::io::batch::{Answers, Job, Notes, Rooms, Span};
+use crate::io::dataset::{Format, list_files};
 use crate::io::results::RowOptions;
 
 pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, evaluation: &Evaluation) -> Finished {
-    let job = setup::job(&[setup::with_own_params(rule)], evaluation, &Reading::default(), &Plans::default(), &[])?;
+    let job = Flags::new(evaluation).job(&[setup::with_own_params(rule)])?;
+    let mut notes = Notes::default();
     let mut files = inputs(paths)?;
     if !check {
-        let mut output = Staged::create(None)?;
-        let is_clean = answer(&job, &files, evaluation, |text| output.write(text));
-        return output.commit().and(is_clean);
+        job.also_reads(files.iter().map(PathBuf::as_path));
+        let mut output = job.create(None)?;
+        let is_clean = answer(&job, &files, &mut notes, |text| output.write(text));
+        warn(&notes.warnings);
+        return job.commit(output).and(is_clean);
     }
     // A shell's `tests/*` names the answers too.
     let answers: BTreeSet<_> =
@@ -32,7 +35,7 @@ pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, evaluation: &Eva
             found.extend_from_slice(text);
             Ok(())
         };
-        let difference = match answer(&job, std::slice::from_ref(file), evaluation, keep) {
+        let difference = match answer(&job, std::slice::from_ref(file), &mut notes, keep) {
             Ok(true) => first_difference(&read_text(expected)?, &String::from_utf8_lossy(&found)),
             Ok(false) => Some("a room has no answer".to_owned()),
             Err(Error::Dataset(cause)) => Some(cause),
@@ -42,9 +45,10 @@ pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, evaluation: &Eva
             differing += 1;
             let name = file.display().to_string();
             let line = if difference.starts_with(&name) { difference } else { format!("{name}: {difference}") };
-            print(&format!("{}\n", printable(&line)))?;
+            print_verdict(&format!("{}\n", printable(&line)))?;
         }
     }
+    warn(&notes.warnings);
     if !evaluation.quiet {
         say(&format!("{} of {} as expected", files.len() - differing, counted(files.len() as u64, "file")));
     }
@@ -81,29 +85,30 @@ fn read_text(path: &Path) -> Result<String, Error> {
 fn answer(
     job: &Job,
     files: &[PathBuf],
-    evaluation: &Evaluation,
+    notes: &mut Notes,
     mut write: impl FnMut(&[u8]) -> Result<(), Error> + Send,
 ) -> Finished {
-    let mut dataset = Dataset::open(files, Some(Format::Judge), &job.dialect)?;
+    let mut dataset = job.open(files, Some(Format::Judge))?;
     let judge = job.rules()[0].judge.as_ref().expect("judge text does not open without one");
-    let sample = std::mem::take(&mut dataset.sample);
-    let mut layout = job.layout(&RowOptions::default(), &sample)?;
+    let mut layout = job.layout(&RowOptions::default(), &dataset.sample)?;
     judge.columns().into_iter().for_each(|column| layout.wanted.add(column));
-    let work = Run {
-        job,
-        layout: &layout,
-        sample: &sample,
-        printing: Printing::Judge(judge),
-        shard: (0, 1),
-        with_gallery: false,
-        with_fingerprints: false,
-    };
     let mut is_clean = true;
-    let deliver = |chunk: Chunk, _| {
-        is_clean &= chunk.complaints.is_empty();
-        chunk.complaints.into_iter().for_each(|complaint| complain(&Error::Dataset(complaint)));
-        write(&chunk.text)
+    let deliver = |answers: Answers, _, _: &Notes| {
+        for error in answers.errors {
+            is_clean = false;
+            complain(&Error::Dataset(error.to_string()));
+        }
+        write(&answers.text)
     };
-    pipeline::run(&work, evaluation.threads, 0, || dataset.next_block(), deliver)?;
+    let rooms = (Rooms::Dataset(&mut dataset), Span::default());
+    notes.merge(
+        job.each_room(
+            &layout,
+            rooms,
+            (|worker, entries| Answers::of(judge, worker, entries), Answers::bytes),
+            deliver,
+        )?
+        .0,
+    );
     Ok(is_clean)
 }

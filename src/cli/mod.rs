@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use args::{Command, Target};
+use args::{Command, Evaluation, Target};
 use console::{Finished, complain, is_closed_pipe, print};
 use run::Rows;
 
@@ -30,7 +30,7 @@ pub fn main() -> ExitCode {
     let command = Command::parse();
     interrupt::listen();
     let finished = execute(command);
-    interrupt::exit_if_interrupted();
+    interrupt::die_if_interrupted();
     match finished {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
@@ -58,7 +58,9 @@ fn execute(command: Command) -> Finished {
         Command::Stress(args) => stress::stress(&args),
         Command::Show(args) => show::show(&args),
         Command::Judge { rule, files, check, evaluation } => judge::judge(&rule, &files, check, &evaluation),
-        Command::Check { rules, explain, kernel } => check::check(&rules, explain, kernel.unwrap_or_default()),
+        Command::Check { rules, explain, kernel, limits } => {
+            check::check(&rules, explain, &Evaluation { kernel, limits, ..Evaluation::default() })
+        }
         Command::Rules { name } => rules::rules(name.as_deref()),
         Command::Generate(args) => generate::generate(&args),
         Command::Schema => print(crate::language::rule::SCHEMA),

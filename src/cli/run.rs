@@ -1,17 +1,17 @@
 //! `run`; `compare`, which is `run` with several rules; and `states`, which is `run` with a row for each state.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use super::args::{Batch, Results, Target};
-use super::console::{Finished, say, warn};
+use super::console::{Finished, is_closed_pipe, say, warn};
 use super::progress::Progress;
-use super::setup::{self, NamedRule};
+use super::setup::{self, Flags, NamedRule};
 use super::watch;
 use crate::base::error::Error;
-use crate::base::text::{counted, grouped};
-use crate::io::batch::{Chunk, Job, Output, Printing, Run, Settings, Staged, pipeline, refuse_overwriting};
+use crate::base::text::{counted, grouped, quoted};
+use crate::io::batch::{self, Chunk, Notes, Output, Rooms, Span};
 use crate::io::results::{RowFormat, RowOptions, RowWriter};
 use crate::tools::view::{self, Ran};
 
@@ -51,8 +51,15 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
     let asked_format = args.to.map(Target::rows).transpose().map_err(Error::Option)?;
     let format = RowFormat::choose(asked_format, args.output.as_deref()).map_err(Error::Option)?;
     let asked: Vec<_> = args.keep.iter().chain(results.expect.iter().map(|(_, field)| field)).cloned().collect();
-    let (job, mut dataset) = setup::open(rules, datasets, &args.evaluation, &args.reading, &results.plans, &asked)?;
-    let row_options = RowOptions {
+    let flags = Flags {
+        reading: Some(&args.reading),
+        plans: Some(&results.plans),
+        asked: &asked,
+        ..Flags::new(&args.evaluation)
+    };
+    let job = flags.job(rules)?;
+    let mut dataset = job.open(datasets, args.reading.spelling.format)?;
+    let options = RowOptions {
         with: results.with.clone(),
         keep: args.keep.clone(),
         expect: results.expect.clone(),
@@ -60,101 +67,90 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
         condition: args.condition.clone(),
         replay: results.plans.replay.clone(),
         states: matches!(rows, Rows::States),
+        has_free_rows: !format.is_table(),
         same_on: same_on.to_vec(),
         ..RowOptions::default()
     };
-    let sample = std::mem::take(&mut dataset.sample);
-    let layout = job.layout(&row_options, &sample)?;
-    warn(dataset.warnings.iter().chain(&layout.warnings));
-
-    let inputs = || dataset.files.iter().chain(&args.reading.map).map(PathBuf::as_path).chain(setup::rule_files(rules));
-    refuse_overwriting(args.output.as_deref().unwrap_or(Path::new("-")), inputs())?;
-    results.report.iter().try_for_each(|report| refuse_overwriting(report, inputs().chain(args.output.as_deref())))?;
-    let report = results.report.as_deref().map(|path| Staged::create(Some(path))).transpose()?;
+    let layout = job.layout(&options, &dataset.sample)?;
+    warn(&layout.warnings);
+    let report = results.report.as_deref().map(|path| job.create(Some(path))).transpose()?;
 
     // Watching on a terminal, rows would scroll the summary away.
     let rows_to_terminal = args.output.is_none() && io::stdout().is_terminal();
     let writes_rows = !(args.watch && rows_to_terminal);
-    let shows_progress = !args.evaluation.quiet && (args.watch || !rows_to_terminal);
-    let header = if writes_rows {
-        RowWriter::new(format, &layout.names, job.settings.reading.raw_text).header()
-    } else {
-        Vec::new()
-    };
-    let [rule_texts, options] = identity(&job, datasets, args, &row_options, (format, report.is_some()));
-    let mut output = Output::open(args.output.as_deref(), args.resume, [&rule_texts, &options], &dataset, &header)?;
-    let (skipped, counted_before) = (output.rooms_done(), output.totals().summary.rooms);
+    let header = RowWriter::new(format, &layout.names, args.reading.raw_text).header();
+    // The datasets' names count, since they are in the messages of bad rooms.
+    let identity =
+        format!("{:?}", (&options, format, report.is_some(), datasets, args.reading.spelling.format, args.shard));
+    let mut output = Output::open(
+        &job,
+        args.output.as_deref(),
+        args.resume,
+        &identity,
+        &dataset,
+        if writes_rows { &header } else { &[] },
+    )?;
+    let ((done, notes), counted_before) = (output.resumed(), output.totals().summary.rooms);
 
-    let (shard, meter) = (args.shard.unwrap_or((0, 1)), dataset.meter.clone());
-    let work = Run {
-        job: &job,
-        layout: &layout,
-        sample: &sample,
-        printing: Printing::Rows(format),
-        shard,
-        with_gallery: report.is_some(),
-        with_fingerprints: args.watch,
+    let (meter, has_report) = (dataset.meter.clone(), report.is_some());
+    let progress =
+        Progress::new(!args.evaluation.quiet && (args.watch || !rows_to_terminal), done, meter.estimated_rooms());
+    let maker = batch::Rows { layout: &layout, format, with_gallery: has_report, with_fingerprints: args.watch };
+    // The reader of the rows may stop early, but the report is of all the rooms.
+    let despite_closed_pipe = |result| match result {
+        Err(error) if has_report && is_closed_pipe(&error) => Ok(()),
+        result => result,
     };
-    let progress = Progress::new(shows_progress, skipped, meter.estimated_rooms());
-    let deliver = |chunk: Chunk, done| {
-        output.write(if writes_rows { &chunk.text } else { &[] })?;
+    let mut has_missed = false;
+    let deliver = |chunk: Chunk, done, notes: &Notes| {
+        has_missed |= chunk.totals.summary.missed > 0;
+        despite_closed_pipe(output.write(if writes_rows { &chunk.text } else { &[] }))?;
         fingerprints.extend(chunk.fingerprints);
         progress.update(done, meter.estimated_rooms());
-        output.advance(chunk.totals, done, &job.maps)
+        despite_closed_pipe(output.advance(chunk.totals, done, notes))
     };
-    let serial = pipeline::run(&work, args.evaluation.threads, skipped, || dataset.next_block(), deliver)?;
+    let rooms = (Rooms::Dataset(&mut dataset), Span { shard: args.shard, done, notes });
+    let ran = job.each_room(&layout, rooms, (|worker, entries| maker.chunk(worker, entries), Chunk::bytes), deliver);
     drop(progress);
-    dataset.check_all_unchanged()?;
-    if output.totals().summary.written == 0 {
-        output.write(format.no_rows())?;
-    }
-    args.output
-        .iter()
-        .chain(&results.report)
-        .try_for_each(|path| refuse_overwriting(path, job.maps.read_so_far().keys().map(PathBuf::as_path)))?;
-    let totals = output.finish()?;
+    let totals = output.totals().clone();
+    let no_rows = if totals.summary.written == 0 { format.no_rows() } else { b"" };
+    let (notes, serial) = match ran.and_then(|ran| despite_closed_pipe(output.finish(no_rows)).map(|()| ran)) {
+        Err(error) if has_missed && !args.watch && is_closed_pipe(&error) => return Ok(false),
+        ran => ran?,
+    };
     let seconds = began.elapsed().as_secs_f64();
     if let Some(mut report) = report {
-        let (options, files) = (&row_options, &dataset.files);
-        let ran = Ran { job: &job, layout: &layout, options, sample: &sample, shard: args.shard, datasets, files };
+        let ran =
+            Ran { job: &job, layout: &layout, options: &options, sample: &dataset.sample, shard: args.shard, datasets };
         report.write(view::report(&ran, &totals).as_bytes())?;
-        report.commit()?;
+        job.commit(report)?;
     }
 
     let summary = &totals.summary;
-    warn(&summary.warnings);
+    warn(&notes.warnings);
     if !args.evaluation.quiet {
-        let rate = grouped(((summary.rooms - counted_before) as f64 / seconds) as u64);
-        let resumed = if skipped > 0 { format!(", resumed after {}", grouped(counted_before)) } else { String::new() };
-        let written: Vec<_> =
-            args.output.iter().chain(&results.report).map(|path| path.display().to_string()).collect();
-        let written = if written.is_empty() { String::new() } else { format!("; wrote {}", written.join(" and ")) };
-        say(&format!("{} in {seconds:.2} s ({rate} a second{resumed}){written}", counted(summary.rooms, "room")));
-        summary.details(&job.labels(), &job.rules()[0].tiles).iter().for_each(|line| say(&format!("  {line}")));
+        let written: Vec<_> = args.output.iter().chain(&results.report).collect();
+        say(&headline(summary.rooms, counted_before, seconds, &written));
+        for line in summary.details(&job.labels(), notes.describe_symbols(&job.rules()[0].tiles)) {
+            say(&format!("  {line}"));
+        }
     }
     if args.timings {
-        say(&format!(
-            "serial seconds: reading {} writing {}",
-            serial.reading.as_secs_f64(),
-            serial.writing.as_secs_f64()
-        ));
+        let (reading, writing) = (serial.reading.as_secs_f64(), serial.writing.as_secs_f64());
+        say(&format!("serial seconds: reading {reading} writing {writing}"));
     }
-    Ok(summary.is_clean())
+    let blank = summary.blank_expectations(&layout);
+    for field in &blank {
+        say(&format!("error: --expect: the field {} is blank in every room, so nothing was checked", quoted(field)));
+    }
+    Ok(summary.is_clean() && blank.is_empty())
 }
 
-/// Texts that change when the rules do, and when an option that changes results does. `kind` is the rows' format,
-/// and whether there is a report.
-fn identity(
-    job: &Job,
-    datasets: &[PathBuf],
-    args: &Batch,
-    row_options: &RowOptions,
-    kind: (RowFormat, bool),
-) -> [String; 2] {
-    let rules = job.rules().iter().map(|rule| format!("{:?}", rule.source.text)).collect();
-    let settings = Settings { kernel: Default::default(), ..job.settings.clone() };
-    // The datasets' names are in the messages of bad rooms.
-    let names: Vec<_> = datasets.iter().map(|path| Path::display(path).to_string()).collect();
-    let format = args.reading.spelling.format;
-    [rules, format!("{:?}", (settings, job.labels(), row_options, kind, names, format, args.shard))]
+/// The summary's first line. `resumed` of the rooms were done by an earlier run.
+fn headline(rooms: u64, resumed: u64, seconds: f64, written: &[&PathBuf]) -> String {
+    let rate = grouped(((rooms - resumed) as f64 / seconds) as u64);
+    let resumed = if resumed > 0 { format!(", resumed after {}", grouped(resumed)) } else { String::new() };
+    let written: Vec<_> = written.iter().map(|path| path.display().to_string()).collect();
+    let written = if written.is_empty() { String::new() } else { format!("; wrote {}", written.join(" and ")) };
+    format!("{} in {seconds:.2} s ({rate} a second{resumed}){written}", counted(rooms, "room"))
 }

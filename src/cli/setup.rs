@@ -1,13 +1,15 @@
-//! From flags to a job and an open dataset.
+//! From flags to a job.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::args::{Evaluation, Illegal, Plans, Reading};
+use super::console::say;
+use super::interrupt;
 use crate::base::budget::Limits;
 use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::io::batch::{Job, Settings};
-use crate::io::dataset::{Dataset, ReadOptions};
+use crate::io::dataset::ReadOptions;
 use crate::language::rule::{load_rule, rule_path};
 
 /// A rule's name or path, and the params given to it alone.
@@ -36,60 +38,64 @@ pub(super) fn rule_files(rules: &[NamedRule]) -> impl Iterator<Item = &Path> {
     rules.iter().filter_map(|(name, _)| rule_path(name))
 }
 
-/// `asked` are the fields that other flags name.
-pub(super) fn open(
-    rules: &[NamedRule],
-    datasets: &[PathBuf],
-    evaluation: &Evaluation,
-    reading: &Reading,
-    plans: &Plans,
-    asked: &[String],
-) -> Result<(Job, Dataset), Error> {
-    let job = job(rules, evaluation, reading, plans, asked)?;
-    let dataset = Dataset::open(datasets, reading.spelling.format, &job.dialect)?;
-    Ok((job, dataset))
+/// The flags that make a job. A command leaves out the groups that it does not have.
+#[derive(Clone, Copy)]
+pub(super) struct Flags<'a> {
+    pub evaluation: &'a Evaluation,
+    pub reading: Option<&'a Reading>,
+    pub plans: Option<&'a Plans>,
+    /// The fields that other flags name.
+    pub asked: &'a [String],
+    /// Whether Ctrl-C lets the command wind up by itself.
+    pub winds_up: bool,
 }
 
-pub(super) fn job(
-    rules: &[NamedRule],
-    evaluation: &Evaluation,
-    reading: &Reading,
-    plans: &Plans,
-    asked: &[String],
-) -> Result<Job, Error> {
-    let usual = Limits::default();
-    // A lone rule's own params are as good as `--set`.
-    let of_lone_rule = if let [(_, params)] = rules { &params[..] } else { &[] };
-    let settings = Settings {
-        params: [&evaluation.set, of_lone_rule].concat(),
-        start: evaluation.start.clone(),
-        goal: evaluation.goal.clone(),
-        heading: evaluation.heading.clone(),
-        tiles: evaluation.tile.clone(),
-        reading: ReadOptions {
-            columns: reading.spelling.column.clone(),
-            asked: asked.iter().chain(&plans.replay).cloned().collect(),
-            origin: evaluation.origin,
-            xy: reading.xy,
-            size: reading.size,
-            map: reading.map.clone(),
-            cells: reading.spelling.cells,
-            pad: reading.spelling.pad.clone(),
-            maps: reading.maps.clone(),
-            encoding: evaluation.encoding,
-            raw_text: reading.raw_text,
-            caller: Caller::CommandLine,
-        },
-        stays: plans.illegal == Some(Illegal::Stay),
-        kernel: evaluation.kernel.unwrap_or_default(),
-        limits: Limits {
-            steps: evaluation.max_steps.unwrap_or(usual.steps),
-            memory: evaluation.max_memory.unwrap_or(usual.memory),
-            time: evaluation.timeout,
-            cancel: None,
-        },
-    };
-    let rules =
-        rules.iter().map(|(name, params)| Ok((load_rule(name)?, params.clone()))).collect::<Result<_, Error>>()?;
-    Job::new(rules, settings)
+impl<'a> Flags<'a> {
+    pub fn new(evaluation: &'a Evaluation) -> Self {
+        Self { evaluation, reading: None, plans: None, asked: &[], winds_up: false }
+    }
+
+    /// Loads the rules, and shows their warnings.
+    pub fn job(self, rules: &[NamedRule]) -> Result<Job, Error> {
+        let rules = rules.iter().map(|(name, params)| Ok((load_rule(name)?, params.clone())));
+        let job = Job::new(rules.collect::<Result<_, Error>>()?, self.settings())?;
+        for warnings in job.rule_warnings() {
+            say(&format!("{warnings}\n"));
+        }
+        Ok(job)
+    }
+
+    fn settings(self) -> Settings {
+        let evaluation = self.evaluation;
+        let (no_reading, no_plans) = Default::default();
+        let (reading, plans) = (self.reading.unwrap_or(&no_reading), self.plans.unwrap_or(&no_plans));
+        let spelling = &reading.spelling;
+        Settings {
+            params: evaluation.set.clone(),
+            start: evaluation.start.clone(),
+            goal: evaluation.goal.clone(),
+            heading: evaluation.heading.clone(),
+            tiles: evaluation.tile.clone(),
+            reading: ReadOptions {
+                columns: spelling.column.clone(),
+                asked: self.asked.iter().chain(&plans.replay).cloned().collect(),
+                ignored: spelling.ignore.clone(),
+                origin: evaluation.origin,
+                xy: (spelling.xy || spelling.yx).then_some(spelling.xy),
+                labels: spelling.labels,
+                size: reading.size,
+                map: reading.map.clone(),
+                cells: spelling.cells,
+                pad: spelling.pad.clone(),
+                maps: reading.maps.clone(),
+                encoding: evaluation.encoding,
+                raw_text: reading.raw_text,
+                caller: Caller::CommandLine,
+            },
+            limits: Limits { cancel: self.winds_up.then(interrupt::flag), ..evaluation.limits.limits() },
+            stays: plans.illegal == Some(Illegal::Stay),
+            kernel: evaluation.kernel.unwrap_or_default(),
+            threads: evaluation.threads,
+        }
+    }
 }

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::args::{Plans, Reading, StressArgs};
-use super::console::{Finished, print, say};
+use super::args::StressArgs;
+use super::console::{Finished, print_verdict, say};
 use super::progress::Progress;
-use super::{interrupt, setup};
+use super::setup::{self, Flags};
 use crate::base::error::Error;
 use crate::base::text::{brief, counted, printable_lines};
-use crate::io::batch::{Contest, Staged, pipeline, refuse_overwriting};
+use crate::io::batch::{Contest, pipeline};
 use crate::io::dataset::Sample;
 use crate::io::results::RowOptions;
 use crate::tools::find::{Program, Scope, Stress};
@@ -19,17 +19,15 @@ const MOST_SHOWN: usize = 2000;
 
 pub(super) fn stress(args: &StressArgs) -> Finished {
     let (named, shaping, evaluation) = ([setup::with_own_params(&args.rule)], &args.shaping, &args.evaluation);
-    let mut job = setup::job(&named, evaluation, &Reading::default(), &Plans::default(), &[])?;
-    job.settings.limits.cancel = Some(interrupt::flag());
+    let job = Flags { winds_up: true, ..Flags::new(evaluation) }.job(&named)?;
     let judge = Contest::layout_of(&job)?;
     let scope = Scope::new(&job, &shaping.wishes(), Some(judge)).and_then(|scope| scope.for_new_rooms(Some(judge)));
     let scope = scope.map_err(Error::Option)?;
     let options =
         RowOptions { keep: scope.fields.clone(), condition: shaping.condition.clone(), ..RowOptions::default() };
     let contest = Contest::new(&job, &options, &Sample::of(&scope.fields))?;
-    let inputs = || args.program.iter().map(Path::new).filter(|path| path.is_file()).chain(setup::rule_files(&named));
-    args.output.iter().try_for_each(|path| refuse_overwriting(path, inputs()))?;
-    let output = args.output.as_deref().map(|path| Staged::create(Some(path))).transpose()?;
+    job.also_reads(args.program.iter().map(Path::new).filter(|path| path.is_file()));
+    let output = args.output.as_deref().map(|path| job.create(Some(path))).transpose()?;
 
     let program = Program { command: &args.program, time_limit: args.time_limit };
     let (tries, stress) =
@@ -42,7 +40,7 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
     let Some(broken) = broken else { return passed(&stress, evaluation.quiet || job.settings.limits.is_cancelled()) };
     if let Some(mut output) = output {
         output.write(broken.test.input.as_bytes())?;
-        output.commit()?;
+        job.commit(output)?;
     }
     let section =
         |title: &str, text: &str| format!("--- {title}\n{}\n", printable_lines(&brief(text.trim_end(), MOST_SHOWN)));
@@ -51,8 +49,7 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
         format!("{}\n--- input\n{}\n", printable_lines(&failure.verdict), printable_lines(test.input.trim_end()));
     text += &(section("the rule's answer", &test.output) + &section("the program's answer", &failure.output));
     text.extend((!failure.complaint.is_empty()).then(|| section("its standard error", &failure.complaint)));
-    // The program has failed, whether or not anyone reads why.
-    print(&text).ok();
+    print_verdict(&text)?;
     Ok(false)
 }
 

@@ -1,17 +1,35 @@
 //! The values that flags take.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::PossibleValue;
 
 use crate::base::decimal::Decimal;
 use crate::base::grid::Size;
-use crate::engine::kernel::{Choice, Kernel};
+use crate::base::kernel_name::Kernel;
+use crate::engine::kernel::Choice;
 use crate::tools::generate::Sizes;
 
 pub(super) fn pair(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("expected a name, `=` and a value")?;
     Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+/// The name must say what the file is, or `--report *.csv` would take a dataset for the report.
+pub(super) fn page(text: &str) -> Result<PathBuf, String> {
+    ending_in(text, &[".html", ".htm"])
+}
+
+pub(super) fn picture(text: &str) -> Result<PathBuf, String> {
+    ending_in(text, &[".svg"])
+}
+
+fn ending_in(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
+    if extensions.iter().any(|extension| text.to_lowercase().ends_with(extension)) {
+        return Ok(text.into());
+    }
+    Err(format!("the name must end in {}", extensions.join(" or ")))
 }
 
 pub(super) fn encoding(label: &str) -> Result<&'static encoding_rs::Encoding, String> {

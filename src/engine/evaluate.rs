@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use crate::base::answer::Answer;
 use crate::base::budget::{Abort, Limits};
 use crate::base::caller::Caller;
-use crate::base::outcome::Outcome;
-use crate::engine::kernel::{self, Answer, Choice, CompiledRule, Query, StateSpace};
+use crate::base::column::Wanted;
+use crate::base::room_error::RoomError;
+use crate::engine::kernel::{self, Choice, CompiledRule, Query, StateSpace};
 use crate::engine::search::graph::Graph;
 use crate::language::room::GivenRoom;
 use crate::language::rule::{CheckedRule, Mode};
-use crate::language::semantics::{Loaded, Problem, Wanted};
+use crate::language::semantics::{Loaded, Problem};
 
 /// What is asked of every room of a run.
 #[derive(Clone, Debug, Default)]
@@ -83,15 +85,10 @@ impl Engine {
     }
 
     pub fn aborted(&self, abort: Abort) -> Answer {
-        let outcome = if let Abort::Limit(_) = abort { Outcome::Limit } else { Outcome::Error };
-        Answer { outcome, ..Answer::error(self.message(abort)) }
+        Answer::error(self.error(abort))
     }
 
-    pub fn message(&self, abort: Abort) -> String {
-        match abort {
-            Abort::Fault(message) => message,
-            Abort::Limit(limit) => self.loaded.limits.describe(limit, self.rule().terms, self.caller),
-            Abort::Declined(_) => unreachable!("the reference interpreter declines nothing"),
-        }
+    pub fn error(&self, abort: Abort) -> RoomError {
+        self.loaded.limits.error(abort, self.rule().terms, self.caller)
     }
 }

@@ -2,12 +2,15 @@
 
 mod support;
 
+mod answers;
+mod bounds;
 mod check;
 mod conformance;
 mod contests;
 mod datasets;
 mod docs;
 mod finding;
+mod guesses;
 mod imports;
 mod judge;
 mod lab;
@@ -16,6 +19,7 @@ mod limits;
 mod long_runs;
 mod losses;
 mod memory;
+mod outputs;
 mod pictures;
 mod plans;
 mod real;

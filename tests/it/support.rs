@@ -60,6 +60,11 @@ impl Scratch {
         self.pipe(arguments, "")
     }
 
+    /// Runs a line of bash, in which `roomwalk` is the program.
+    pub fn sh(&self, script: &str) -> Done {
+        crate::docs::bash(self, script)
+    }
+
     /// Runs with `input` on standard input.
     pub fn pipe(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Done {
         let mut command = self.command(arguments);
@@ -77,6 +82,20 @@ impl Done {
     /// Standard output as CSV.
     pub fn rows(&self) -> Vec<Row> {
         rows(&self.stdout)
+    }
+
+    /// Asserts that a room or the run was refused, in words that hold each of these.
+    #[track_caller]
+    pub fn assert_refused(&self, words: &[&str]) {
+        let said = format!("{}{}", self.stdout, self.stderr);
+        assert!(self.code > 0 && words.iter().all(|word| said.contains(word)), "{words:?} in {self:#?}");
+    }
+
+    /// Asserts that the run succeeded, with these values in a column.
+    #[track_caller]
+    pub fn assert_column(&self, name: &str, values: &[&str]) {
+        assert_eq!(self.code, 0, "{self:#?}");
+        assert_eq!(self.column(name), values, "{self:#?}");
     }
 
     pub fn column(&self, name: &str) -> Vec<String> {

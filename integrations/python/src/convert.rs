@@ -26,6 +26,7 @@ pub struct Given {
     tiles: Vec<(String, String)>,
     columns: Vec<String>,
     keep: Vec<String>,
+    ignore: Vec<String>,
     replay: Option<String>,
     stays: bool,
     threads: Option<usize>,
@@ -41,6 +42,7 @@ impl From<Given> for Options {
         options.tiles = given.tiles;
         options.columns = given.columns;
         options.keep = given.keep;
+        options.ignore = given.ignore;
         options.replay = given.replay;
         options.illegal = if given.stays { Illegal::Stay } else { Illegal::Stop };
         options.threads = given.threads;

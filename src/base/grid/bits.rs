@@ -65,6 +65,16 @@ impl Bits {
         self.combined(other, |a, b| a | b)
     }
 
+    /// The members of one set that the other lacks, in order. It is quick where there are few.
+    pub fn changes_to<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
+        const BLOCK: usize = 64;
+        let blocks = self.words.chunks(BLOCK).zip(other.words.chunks(BLOCK)).enumerate();
+        blocks.filter(|(_, (own, others))| own != others).flat_map(|(block, (own, others))| {
+            let words = (BLOCK * block..).zip(own.iter().zip(others));
+            words.flat_map(|(word, (own, other))| ones(own ^ other).map(move |bit| 64 * word + bit))
+        })
+    }
+
     pub fn difference(&self, other: &Self) -> Self {
         self.combined(other, |a, b| a & !b)
     }

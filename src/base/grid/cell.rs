@@ -35,8 +35,28 @@ impl Cell {
     }
 }
 
+/// How results write a cell.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Notation {
+    /// The number of the first row and column.
+    pub origin: i64,
+    /// Whether the column comes first.
+    pub xy: bool,
+}
+
+impl Notation {
+    pub fn cell(self, cell: Cell) -> String {
+        self.pose(Pose { cell, heading: None })
+    }
+
+    pub fn pose(self, Pose { cell, heading }: Pose) -> String {
+        let cell = if self.xy { Cell { row: cell.col, col: cell.row } } else { cell };
+        Pose { cell, heading }.shown(self.origin)
+    }
+}
+
 /// The rows and columns of a room.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Size {
     pub rows: usize,
     pub cols: usize,

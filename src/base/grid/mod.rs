@@ -6,6 +6,6 @@ mod direction;
 mod distances;
 
 pub(crate) use bits::{Bits, ones};
-pub(crate) use cell::{Cell, MAX_CELLS, Pose, Size};
+pub(crate) use cell::{Cell, MAX_CELLS, Notation, Pose, Size};
 pub(crate) use direction::{Block, Direction, Offset};
 pub(crate) use distances::{Distances, FAR};

@@ -9,6 +9,8 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::node::{MAX_DEPTH, Node, SyntaxError, Yaml, not_yaml, too_deep, too_many_aliases};
+use crate::base::budget::Budget;
+use crate::base::outcome::Limit;
 use crate::base::text::quoted;
 
 const MAX_VALUES: usize = 1 << 21;
@@ -44,7 +46,13 @@ pub(crate) struct Part {
     pub anchors: Anchors,
 }
 
-pub(crate) fn parse(source: &str, earlier: &Anchors) -> Result<Part, SyntaxError> {
+/// Why a text gives no part.
+pub(crate) enum Unparsed {
+    Syntax(SyntaxError),
+    Limit(Limit),
+}
+
+pub(crate) fn parse(source: &str, earlier: &Anchors, budget: &Budget) -> Result<Part, Unparsed> {
     // The first three make it read as libyaml does, and so as PyYAML.
     let options = granit_parser::options! {
         bom_inside_document_as_content: true,
@@ -57,17 +65,20 @@ pub(crate) fn parse(source: &str, earlier: &Anchors) -> Result<Part, SyntaxError
     let mut builder =
         Builder { source, earlier, allowed_bytes: (16 << 20) + BYTES_A_NODE * source.len(), ..Builder::default() };
     for event in Parser::new_from_str_with_options(source, options) {
-        let (event, span) = event.map_err(|error| SyntaxError {
-            message: if let ErrorKind::RecursionLimitExceeded = error.kind() {
-                too_deep()
-            } else {
-                not_yaml(&error.info())
-            },
-            at: source.floor_char_boundary(error.marker().byte_offset().unwrap_or(0)),
+        let (event, span) = event.map_err(|error| {
+            Unparsed::Syntax(SyntaxError {
+                message: if let ErrorKind::RecursionLimitExceeded = error.kind() {
+                    too_deep()
+                } else {
+                    not_yaml(&error.info())
+                },
+                at: source.floor_char_boundary(error.marker().byte_offset().unwrap_or(0)),
+            })
         })?;
         let span = span.byte_range().unwrap_or_default();
         let at = source.floor_char_boundary(span.start);
-        builder.take(event, span).map_err(|message| SyntaxError { message, at })?;
+        builder.take(event, span).map_err(|message| Unparsed::Syntax(SyntaxError { message, at }))?;
+        budget.hold(builder.bytes).and_then(|()| budget.tick(1)).map_err(Unparsed::Limit)?;
     }
     Ok(builder.finish())
 }

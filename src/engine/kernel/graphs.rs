@@ -4,12 +4,12 @@
 
 use super::compiled::{CompiledRule, ForSetting};
 use super::general::General;
-use super::name::Kernel;
 use super::queue::{FlatSpace, Queue};
 use super::spaces::{Hashed, StateSpace};
 use super::strategy::{Choice, WORK_PER_CELL};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
+use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Limit;
 use crate::engine::compile::MAX_WORK;
 use crate::engine::search::graph::{Extent, Graph};

@@ -3,7 +3,6 @@
 //! A kernel is *prepared* once for a rule and its setting, which all threads then share, and is *run* on each room with
 //! a thread's own scratch memory. At either stage it may decline, and the next one takes over.
 
-mod answer;
 mod bitboard;
 mod bitboards;
 mod compiled;
@@ -13,7 +12,6 @@ mod graphs;
 mod guards;
 mod layered;
 mod modes;
-mod name;
 mod pawn;
 mod queue;
 mod rows;
@@ -23,10 +21,8 @@ mod strategy;
 mod vector;
 mod walker;
 
-pub(crate) use answer::{Answer, Extras, push_label};
 pub(crate) use compiled::CompiledRule;
 pub(crate) use graphs::{Query, with_graph};
-pub(crate) use name::Kernel;
 pub(crate) use pawn::Pawn;
 pub(crate) use spaces::StateSpace;
 pub(crate) use strategy::{Choice, Scratch, cells_reached, explain_choice, run};

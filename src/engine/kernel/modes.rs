@@ -1,6 +1,6 @@
 //! The three modes for a kernel that is a cursor: runs a driver on it, and makes an answer of what that finds.
 
-use super::answer::{Answer, Reached, push_label};
+use crate::base::answer::{Answer, Reached, push_label};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Size};

@@ -11,20 +11,20 @@
 
 use std::sync::Arc;
 
-use super::answer::Answer;
 use super::bitboard::{self, BitboardBfs};
 use super::compiled::{CompiledRule, ForSetting, Prepared};
 use super::general::General;
 use super::layered::{self, Layered};
 use super::modes;
-use super::name::Kernel;
 use super::queue::{self, Queue};
 use super::rows::{self, Rows};
 use super::shifts;
 use super::vector::{self, VectorBfs};
 use super::walker::{self, Walker};
+use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::grid::Bits;
+use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Limit;
 use crate::engine::compile::MAX_WORK;
 use crate::engine::compile::program::Program;

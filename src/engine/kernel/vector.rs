@@ -16,8 +16,8 @@
 
 use std::sync::OnceLock;
 
-use super::answer::{Answer, Reached};
 use super::guards::{Ends, GuardId, Guards, Source, Way, directed};
+use crate::base::answer::{Answer, Reached};
 use crate::base::grid::{Bits, Cell, Offset};
 use crate::base::outcome::Outcome;
 use crate::base::simd::{self, Lanes, Quad, Task};

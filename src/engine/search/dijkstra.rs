@@ -8,7 +8,9 @@ use super::state_set::{StateId, StateSet};
 use crate::base::budget::{Abort, Budget};
 use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
-use crate::base::outcome::{Limit, Outcome};
+use crate::base::outcome::Limit;
+use crate::base::outcome::Outcome;
+use crate::base::room_error::Kind;
 use crate::language::transitions::{ActionId, Then, Transition, Transitions};
 
 /// The least memory that a state takes here: a word, two slots and a distance.
@@ -27,7 +29,7 @@ impl Distance {
     pub fn plus(self, cost: Decimal) -> Result<Self, Abort> {
         debug_assert!(cost >= Decimal::ZERO);
         let sum = self.0.checked_add((cost.0 as u128) << 32 | 1);
-        sum.map(Self).ok_or_else(|| Abort::Fault("the cost of a path overflows".to_owned()))
+        sum.map(Self).ok_or_else(|| Kind::Overflow.error("the cost of a path overflows").into())
     }
 
     /// After a transition; `None` if that is past its deadline.

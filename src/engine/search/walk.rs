@@ -7,7 +7,8 @@ use crate::base::budget::Abort;
 use crate::base::cycle::CycleFinder;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
-use crate::base::outcome::{Limit, Outcome};
+use crate::base::outcome::Limit;
+use crate::base::outcome::Outcome;
 use crate::language::transitions::{Transition, Transitions};
 
 /// A cursor, with the steps that it has taken from a start and their cost.

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use super::harness::{PATH, engine, for_random_rules, limits};
 use crate::analysis::replay;
+use crate::base::column::Wanted;
+use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Outcome;
-use crate::engine::kernel::{Choice, Kernel};
+use crate::engine::kernel::Choice;
 use crate::language::room::{GivenRoom, Heading, Place};
 use crate::language::rule::Mode;
 use crate::language::rule::tiles::START;
-use crate::language::semantics::{Problem, Reference, Wanted};
+use crate::language::semantics::{Problem, Reference};
 use crate::language::transitions::Transitions;
 
 #[test]

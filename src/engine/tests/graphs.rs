@@ -7,14 +7,16 @@ use super::harness::{PATH, engine, for_random_rules, limits};
 use crate::analysis::episode::{Episode, Numbered, Shape, list_actions};
 use crate::analysis::{self, can_list_states, list_states, replay};
 use crate::base::budget::Limits;
+use crate::base::column::Wanted;
 use crate::base::decimal::Decimal;
+use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Outcome;
 use crate::engine::Engine;
-use crate::engine::kernel::{Choice, CompiledRule, Kernel, Query};
+use crate::engine::kernel::{Choice, CompiledRule, Query};
 use crate::engine::search::graph::Extent;
 use crate::language::room::GivenRoom;
 use crate::language::rule::Mode;
-use crate::language::semantics::{Reference, State, Wanted};
+use crate::language::semantics::{Reference, State};
 use crate::language::transitions::{Then, Transitions};
 
 /// A state, its cost, its cost to the goal and its best actions.
@@ -28,13 +30,13 @@ fn few_states() -> Limits {
 fn table(compiled: &Arc<CompiledRule>, choice: Choice, room: &GivenRoom) -> Option<Result<Table, String>> {
     let (mut engine, mut rows) = (engine(compiled, choice, PATH, few_states()), Vec::new());
     let listed =
-        list_states(&mut engine, room, |row| rows.push((row.state.clone(), row.cost(), row.to_goal(), row.best())));
+        list_states(&mut engine, room, 0, |row| rows.push((row.state.clone(), row.cost(), row.to_goal(), row.best())));
     let listed = listed.map(|()| rows).map_err(|abort| engine.aborted(abort));
     listed
         .as_ref()
         .err()
         .is_none_or(|answer| answer.outcome == Outcome::Error)
-        .then(|| listed.map_err(|answer| answer.error.unwrap()))
+        .then(|| listed.map_err(|answer| answer.error.unwrap().message))
 }
 
 #[test]

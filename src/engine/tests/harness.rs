@@ -4,13 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::random::Inventor;
+use crate::base::answer::Answer;
 use crate::base::budget::{Budget, Limits};
-use crate::engine::kernel::{Answer, Choice, CompiledRule};
+use crate::base::column::Wanted;
+use crate::base::outcome::Limit;
+use crate::base::room_error::Kind;
+use crate::engine::kernel::{Choice, CompiledRule};
 use crate::engine::{Engine, Request};
-use crate::io::dataset::{Binder, Dialect, Maps, Overrides, ReadOptions, Record};
+use crate::io::dataset::{Binder, Dialect, Entry, Maps, Overrides, ReadOptions, Record};
 use crate::language::room::GivenRoom;
 use crate::language::rule::CheckedRule;
-use crate::language::semantics::Wanted;
 
 const ROOMS_A_RULE: usize = 6;
 pub(super) const EVERYTHING: Wanted = Wanted { best_paths: true, reports: true, ..PATH };
@@ -39,16 +42,15 @@ pub(super) fn engine(rule: &Arc<CompiledRule>, kernel: Choice, wanted: Wanted, l
 /// Calls `check` with the rooms that these fields give.
 pub(super) fn with_rooms(rule: &CheckedRule, rooms: Vec<Vec<(&str, String)>>, check: impl FnOnce(&[GivenRoom])) {
     let overrides = Overrides { params: vec![None; rule.params.len()], ..Overrides::default() };
-    let maps = Maps::default();
-    let dialect = Dialect::new(&[rule], ReadOptions::default()).unwrap();
+    let maps = Maps::new(&ReadOptions::default(), &Limits::default()).unwrap();
+    let dialect = Dialect::new(&[rule], ReadOptions::default(), Limits::default()).unwrap();
     let record =
         |fields: Vec<_>| fields.into_iter().fold(Record::default(), |record, (name, text)| record.with(name, text));
-    let records: Vec<_> = rooms.into_iter().map(record).collect();
+    let records: Vec<_> = rooms.into_iter().map(|room| Entry::unplaced(record(room), Path::new("."), 0)).collect();
     let mut binders: Vec<_> = records.iter().map(|_| Binder::new(rule, &overrides, &dialect, &maps)).collect();
     let limits = Limits::default();
     let budget = Budget::new(&limits, 0, None);
-    let bound =
-        binders.iter_mut().zip(&records).map(|(binder, record)| binder.bind(record, Path::new("."), &budget).unwrap());
+    let bound = binders.iter_mut().zip(&records).map(|(binder, record)| binder.bind(record, &budget).unwrap());
     check(&bound.collect::<Vec<_>>());
 }
 
@@ -75,5 +77,5 @@ pub(super) fn asked(answer: Answer, wanted: Wanted) -> Answer {
 }
 
 pub(super) fn is_out_of_memory(answer: &Answer) -> bool {
-    answer.error.as_ref().is_some_and(|error| error.contains("--max-memory"))
+    answer.error.as_ref().is_some_and(|error| error.kind == Kind::Limit(Limit::Memory))
 }

@@ -8,13 +8,15 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use super::harness::{
     EVERYTHING, PATH, asked, compile, engine, for_random_rules, is_out_of_memory, limits, with_rooms,
 };
+use crate::base::answer::Answer;
 use crate::base::budget::Limits;
+use crate::base::column::Wanted;
 use crate::base::grid::{Cell, Size};
-use crate::engine::kernel::{Answer, Choice, Kernel};
+use crate::base::kernel_name::Kernel;
+use crate::engine::kernel::Choice;
 use crate::language::room::{Details, Drawing, OwnedRoom, PLAIN_FLOOR, Place};
 use crate::language::rule::expr::Uses;
 use crate::language::rule::{CheckedRule, Mode, Op, library};
-use crate::language::semantics::Wanted;
 
 const FAST: [Kernel; 8] = [
     Kernel::General,

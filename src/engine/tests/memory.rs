@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::harness::{EVERYTHING, PATH, asked, engine, for_random_rules, is_out_of_memory};
 use crate::base::budget::Limits;
-use crate::engine::kernel::{Choice, CompiledRule, Kernel};
-use crate::language::semantics::Wanted;
+use crate::base::column::Wanted;
+use crate::base::kernel_name::Kernel;
+use crate::engine::kernel::{Choice, CompiledRule};
 
 #[test]
 fn near_the_limit_no_answer_depends_on_the_rooms_before() {

@@ -2,23 +2,23 @@
 //!
 //! The text is read back, and is refused unless it gives the same room. The answer is that of the room as it was read.
 
-use std::path::Path;
-
-use super::job::{Job, Settings, Worker};
+use super::job::Job;
+use super::settings::Settings;
+use super::worker::Worker;
 use crate::base::error::Error;
+use crate::base::room_error::{Kind, RoomError};
 use crate::base::text::quoted;
-use crate::io::dataset::{Record, Sample, read_judge_text, substance, write_judge_text};
-use crate::io::results::{Layout, RowOptions, judge_answer};
+use crate::io::dataset::{Entry, Sample, read_judge_text, substance, write_judge_text};
+use crate::io::results::{Layout, RowOptions, printed_answer};
 use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
 use crate::language::semantics::Problem;
 
-pub(crate) struct Contest<'j> {
-    job: &'j Job,
+pub(crate) struct Contest {
     /// The same rule, with none of the options that say how a dataset is read or where the agent is.
     plain: Job,
     pub judge: JudgeLayout,
     /// For the rooms as they are given, and as they are read back.
-    given: Layout,
+    pub given: Layout,
     read_back: Layout,
 }
 
@@ -32,10 +32,10 @@ pub(crate) struct Test {
 pub(crate) enum NoTest {
     /// It does not meet `--where`, and is so far from it.
     Unwanted(f64),
-    Failed(String),
+    Failed(RoomError),
 }
 
-impl<'j> Contest<'j> {
+impl Contest {
     /// That of the job's rule.
     pub fn layout_of(job: &Job) -> Result<&JudgeLayout, Error> {
         let rule = job.rules()[0];
@@ -43,7 +43,7 @@ impl<'j> Contest<'j> {
     }
 
     /// `sample` is that of the rooms to be given.
-    pub fn new(job: &'j Job, options: &RowOptions, sample: &Sample) -> Result<Self, Error> {
+    pub fn new(job: &Job, options: &RowOptions, sample: &Sample) -> Result<Self, Error> {
         let (rule, judge) = (job.rules()[0], Self::layout_of(job)?);
         let judge = JudgeLayout { origin: job.settings.reading.origin.unwrap_or(judge.origin), ..judge.clone() };
         let plan = judge.has(&Part::Plan).then(|| PLAN.to_owned());
@@ -60,59 +60,46 @@ impl<'j> Contest<'j> {
             vec![(rule.clone(), Vec::new())],
             Settings { params, kernel, limits, stays, ..Settings::default() },
         )?;
-        Ok(Self { job, plain, judge, given, read_back })
+        Ok(Self { plain, judge, given, read_back })
     }
 
-    /// One thread's means to make tests.
-    pub fn setter(&self) -> Setter<'_> {
-        Setter {
-            contest: self,
-            given: Worker::new(self.job, &self.given),
-            read_back: Worker::new(&self.plain, &self.read_back),
-        }
+    /// One thread's means to read tests back.
+    pub fn reader(&self) -> Worker<'_> {
+        Worker::new(&self.plain, &self.read_back)
     }
-}
 
-pub(crate) struct Setter<'c> {
-    contest: &'c Contest<'c>,
-    given: Worker<'c>,
-    read_back: Worker<'c>,
-}
-
-impl Setter<'_> {
-    pub fn test(&mut self, record: &Record, folder: &Path, position: u64) -> Result<Test, NoTest> {
-        let Contest { judge, given, plain, .. } = self.contest;
-        let row = self.given.evaluate(record, folder, position, || None);
-        if !row.answers[0].outcome.is_answer() {
-            return Err(NoTest::Failed(row.answers[0].error.clone().unwrap_or_default()));
+    /// `worker` fills the layout `given`.
+    pub fn test(&self, worker: &mut Worker, reader: &mut Worker, entry: &Entry) -> Result<Test, NoTest> {
+        let Self { judge, given, plain, .. } = self;
+        let failed = |error: RoomError| NoTest::Failed(entry.placed(error));
+        let row = worker.evaluate(entry);
+        if let Some(error) = row.answers[0].failure() {
+            return Err(NoTest::Failed(error.clone()));
         }
         if !given.admits(&row) {
             return Err(NoTest::Unwanted(given.shortfall(&row)));
         }
-        let plan = self.given.plan(record).unwrap_or_default();
-        let engine = &mut self.given.engines[0];
-        engine.loaded.make_dense().map_err(|abort| NoTest::Failed(engine.message(abort)))?;
+        let plan = worker.plan(&entry.record).ok().flatten().unwrap_or_default();
+        let engine = &mut worker.engines[0];
+        engine.loaded.make_dense().map_err(|abort| failed(engine.error(abort)))?;
         if engine.loaded.board.goal_heading.is_none() && judge.fields().any(|field| field == "goal_heading") {
-            let cause = "the room has no `goal_heading`, which the rule's judge text needs; `--vary goal_heading` makes rooms with one";
-            return Err(NoTest::Failed(cause.to_owned()));
+            let error = Kind::JudgeText.error("the room has no `goal_heading`, which the rule's judge text needs");
+            return Err(failed(error.remedy("`--vary goal_heading` makes rooms with one")));
         }
         let text = write_judge_text(judge, &engine.problem(), plan);
 
-        let cannot_hold = |what: &str| NoTest::Failed(format!("the rule's judge text cannot hold this room: {what}"));
-        let record = read_judge_text(judge, &plain.dialect, &text);
-        let read = self.read_back.load(0, &record, folder).map_err(|cause| cannot_hold(&cause))?;
+        let cannot_hold = |what: String| {
+            failed(Kind::JudgeText.error(format!("the rule's judge text cannot hold this room: {what}")))
+        };
+        let read_back = Entry::unplaced(read_judge_text(judge, &plain.dialect, &text), entry.folder, entry.position);
+        let read = reader.load(0, &read_back).map_err(|error| cannot_hold(error.to_string()))?;
         if let Some(what) = difference(&engine.problem(), &read.problem()) {
-            return Err(cannot_hold(&format!("its {what} would change")));
+            return Err(cannot_hold(format!("its {what} would change")));
         }
-        let row = self.read_back.evaluate(&record, folder, position, || None);
-        let answer = &row.answers[0];
-        match judge_answer(judge, &row, 0) {
-            _ if !answer.outcome.is_answer() => Err(cannot_hold(answer.error.as_deref().unwrap_or_default())),
-            Some(output) => Ok(Test { input: text.concat(), output: output + "\n" }),
-            None => Err(NoTest::Failed(format!(
-                "the rule's `print` has nothing for the outcome `{}`",
-                answer.outcome.name()
-            ))),
+        match printed_answer(judge, &reader.evaluate(&read_back)) {
+            Ok(output) => Ok(Test { input: text.concat(), output: output + "\n" }),
+            Err(error) if error.kind == Kind::JudgeText => Err(failed(error)),
+            Err(error) => Err(cannot_hold(error.to_string())),
         }
     }
 }

@@ -1,14 +1,13 @@
 //! What a report needs of a run, in memory that does not grow with it: the spread of costs, and a few telling rooms.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::answer::Answer;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
-use crate::engine::kernel::Answer;
-use crate::io::dataset::Record;
+use crate::io::dataset::{Entry, OwnedEntry};
 use crate::io::results::{Row, difference};
 
 /// More than a report shows, since it shows no room twice.
@@ -56,17 +55,12 @@ pub(crate) struct Exhibit {
     pub position: u64,
     pub cells: usize,
     /// `None` if it is too large to keep.
-    pub record: Option<Record<'static>>,
-    pub folder: PathBuf,
+    pub entry: Option<OwnedEntry>,
 }
 
 fn to_digits(number: Decimal, digits: u32) -> Decimal {
     let unit = 10i128.pow((number.0.max(1).ilog10() + 1).saturating_sub(digits));
     Decimal(number.0 / unit * unit)
-}
-
-fn text_bytes(record: &Record) -> usize {
-    record.fields.iter().map(|field| field.text.len()).sum()
 }
 
 fn falls_short(answer: &Answer) -> bool {
@@ -105,7 +99,7 @@ impl Gallery {
         &self.shelves[shelf as usize]
     }
 
-    pub fn add(&mut self, row: &Row, is_same: bool, folder: &Path) {
+    pub fn add(&mut self, row: &Row, is_same: Option<bool>, entry: &Entry) {
         self.spreads.resize_with(row.answers.len(), Spread::default);
         let first = row.answers[0].measure();
         for (rule, (spread, answer)) in self.spreads.iter_mut().zip(row.answers).enumerate() {
@@ -113,7 +107,7 @@ impl Gallery {
         }
         let ranked = first.filter(|_| !falls_short(&row.answers[0]));
         let score = |shelf| match shelf {
-            Shelf::Different => (!is_same).then(|| difference(row.answers)),
+            Shelf::Different => (is_same == Some(false)).then(|| difference(row.answers)),
             Shelf::Hardest => ranked,
             Shelf::Easiest => ranked.map(|measure| Decimal(-measure.0)),
             Shelf::Short => row.answers.iter().any(falls_short).then_some(Decimal::ZERO),
@@ -126,8 +120,7 @@ impl Gallery {
                 id: row.id().to_string(),
                 position: row.position,
                 cells: row.engines[0].loaded.board.size.area() * usize::from(row.engines[0].loaded.has_room),
-                record: (text_bytes(row.record) <= LARGEST_ROOM).then(|| row.record.to_static()),
-                folder: folder.to_owned(),
+                entry: (row.record.bytes() <= LARGEST_ROOM).then(|| entry.to_owned()),
             });
         }
     }
@@ -142,7 +135,12 @@ impl Gallery {
     }
 
     pub fn bytes(&self) -> usize {
-        self.shelves.iter().flatten().filter_map(|exhibit| exhibit.record.as_ref()).map(text_bytes).sum()
+        self.shelves
+            .iter()
+            .flatten()
+            .filter_map(|exhibit| exhibit.entry.as_ref())
+            .map(|entry| entry.record.bytes())
+            .sum()
     }
 }
 

@@ -1,24 +1,37 @@
 //! Runs many rooms: reads in blocks, evaluates on every core, and hands on the results in order, in bounded memory.
+//!
+//! A [`Job`] owns a run. Every command, and the library, reads its rooms and makes its outputs through one, so none of
+//! them can leave out a check.
 
 #[cfg(feature = "cli")]
 mod contest;
 #[cfg(feature = "cli")]
 mod evaluate;
+mod files;
 #[cfg(feature = "cli")]
 mod gallery;
 mod job;
+mod notes;
 #[cfg(feature = "cli")]
 mod output;
 pub(crate) mod pipeline;
-#[cfg(feature = "cli")]
+mod rooms;
+mod settings;
 mod staged;
+#[cfg(feature = "cli")]
+mod test_folder;
+mod worker;
 
-pub(crate) use job::{Job, Settings, Worker, contained};
+pub(crate) use job::Job;
+pub(crate) use notes::Notes;
+pub(crate) use rooms::{Rooms, Span};
+pub(crate) use settings::Settings;
+pub(crate) use worker::{Worker, contained};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    contest::{Contest, NoTest, Setter, Test},
-    evaluate::{Chunk, Printing, Run, Totals},
+    contest::{Contest, NoTest, Test},
+    evaluate::{Answers, Chunk, Rows, Totals},
     gallery::{Exhibit, Gallery, Pairs, Shelf},
     output::Output,
-    staged::{Staged, refuse_overwriting, tidy_and_exit},
+    staged::{Staged, discard_partial_files},
 };

@@ -1,7 +1,7 @@
 //! The rows of a run, written so that a run that was cut short can go on.
 //!
 //! Rows go to `FILE.partial`, which is renamed at the end. `FILE.journal` says what the run is and how much of the
-//! partial file is good; it is itself replaced whole, twice a second.
+//! partial file is good, with a hash of that; it is itself replaced whole, twice a second.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -13,9 +13,12 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::evaluate::Totals;
-use super::staged::{Staged, beside, rename_durably};
+use super::job::Job;
+use super::notes::Notes;
+use super::settings::Settings;
+use super::staged::{Prefix, Staged, beside, rename_durably};
 use crate::base::error::Error;
-use crate::io::dataset::{Dataset, Maps, Stamp, hash_file};
+use crate::io::dataset::{Dataset, Stamp, hash_file};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
 /// Datasets up to the first size are hashed before the run, and up to the second, while it goes on.
@@ -33,8 +36,9 @@ struct Journal {
     hashes: Option<Vec<u64>>,
     maps: BTreeMap<PathBuf, u64>,
     rooms_done: u64,
-    bytes_done: u64,
+    written: Prefix,
     totals: Totals,
+    notes: Notes,
 }
 
 /// `None` unless every file is, before and after, the one that the run began with.
@@ -44,7 +48,10 @@ fn hash_all(files: &[PathBuf], stamps: &[Option<Stamp>]) -> Option<Vec<u64>> {
 }
 
 impl Journal {
-    fn new(rules: &str, options: &str, stamps: &[Option<Stamp>]) -> Self {
+    fn new(job: &Job, options: &str, stamps: &[Option<Stamp>]) -> Self {
+        let rules: String = job.rules().iter().map(|rule| format!("{:?}", rule.source.text)).collect();
+        let settings = Settings { kernel: Default::default(), threads: None, ..job.settings.clone() };
+        let options = format!("{:?}", (settings, job.labels(), options));
         let [rules, options] = [rules, options].map(|text| xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -83,7 +90,8 @@ impl Journal {
 }
 
 /// The rows of a run, with its totals and its journal.
-pub(crate) struct Output {
+pub(crate) struct Output<'j> {
+    job: &'j Job,
     staged: Staged,
     journal: Journal,
     journal_path: Option<PathBuf>,
@@ -93,27 +101,42 @@ pub(crate) struct Output {
     last_checkpoint: Instant,
 }
 
-impl Output {
-    /// `rules` and `options` are any text that changes when they do.
+impl<'j> Output<'j> {
+    /// It goes on from an earlier run of the same command, and if `must_resume`, refuses to replace any other.
+    /// `options` is any text that changes when an option does that the job does not know.
     pub fn open(
+        job: &'j Job,
         path: Option<&Path>,
-        resume: bool,
-        [rules, options]: [&str; 2],
+        must_resume: bool,
+        options: &str,
         Dataset { files, stamps, .. }: &Dataset,
         header: &[u8],
     ) -> Result<Self, Error> {
+        job.files.add_output(path)?;
         let staged = Staged::resumable(path)?;
         let journal_path = staged.target().map(|target| beside(target, ".journal"));
         let mut output = Self {
+            job,
             staged,
-            journal: Journal::new(rules, options, stamps),
+            journal: Journal::new(job, options, stamps),
             journal_path,
             unhashed: None,
             hashes: Arc::default(),
             last_checkpoint: Instant::now(),
         };
-        if !(resume && output.take_up(files)?) {
-            output.staged.cut_to(0)?;
+        let earlier = match output.earlier_journal(files) {
+            Err(reason) if must_resume => {
+                let name = &output.staged.name;
+                return Err(Error::Option(format!(
+                    "cannot resume {name}: {reason}. Leave out --resume to start afresh"
+                )));
+            }
+            earlier => earlier.ok().flatten(),
+        };
+        if output.staged.keep(earlier.as_ref().map(|earlier| earlier.written))?
+            && let Some(earlier) = earlier
+        {
+            output.journal = Journal { datasets: stamps.clone(), ..earlier };
         }
         match output
             .journal
@@ -126,34 +149,26 @@ impl Output {
             _ => {}
         }
         output.save_journal()?;
-        if output.journal.bytes_done == 0 {
+        if output.journal.written.length == 0 {
             output.write(header)?;
         }
         Ok(output)
     }
 
-    /// False if there is nothing to go on from.
-    fn take_up(&mut self, files: &[PathBuf]) -> Result<bool, Error> {
+    /// `None` if there is nothing to go on from. The error says why an earlier run cannot be continued.
+    fn earlier_journal(&self, files: &[PathBuf]) -> Result<Option<Journal>, &'static str> {
         let text = self.journal_path.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
         // A power cut can leave a file empty, or filled with zeros.
         if text.iter().all(|&byte| byte == 0) {
-            return Ok(false);
+            return Ok(None);
         }
-        let refuse = |reason| {
-            Error::Option(format!("cannot resume {}: {reason}. Leave out --resume to start afresh", self.staged.name))
-        };
-        let earlier: Journal = serde_json::from_slice(&text).map_err(|_| refuse("its journal is unreadable"))?;
-        earlier.difference(&self.journal, files).map_or(Ok(()), |reason| Err(refuse(reason)))?;
-        let is_whole = self.staged.length() >= earlier.bytes_done;
-        if is_whole {
-            self.staged.cut_to(earlier.bytes_done)?;
-            self.journal = Journal { datasets: std::mem::take(&mut self.journal.datasets), ..earlier };
-        }
-        Ok(is_whole)
+        let earlier: Journal = serde_json::from_slice(&text).map_err(|_| "its journal is unreadable")?;
+        earlier.difference(&self.journal, files).map_or(Ok(Some(earlier)), Err)
     }
 
-    pub fn rooms_done(&self) -> u64 {
-        self.journal.rooms_done
+    /// How many rooms an earlier run has done, and its notes.
+    pub fn resumed(&self) -> (u64, Notes) {
+        (self.journal.rooms_done, self.journal.notes.clone())
     }
 
     pub fn totals(&self) -> &Totals {
@@ -161,12 +176,11 @@ impl Output {
     }
 
     pub fn write(&mut self, text: &[u8]) -> Result<(), Error> {
-        self.journal.bytes_done += text.len() as u64;
         self.staged.write(text)
     }
 
     /// Notes that the rows written so far are those of the first `rooms_done` rooms.
-    pub fn advance(&mut self, totals: Totals, rooms_done: u64, maps: &Maps) -> Result<(), Error> {
+    pub fn advance(&mut self, totals: Totals, rooms_done: u64, notes: &Notes) -> Result<(), Error> {
         self.journal.totals.merge(totals);
         self.journal.rooms_done = rooms_done;
         if self.last_checkpoint.elapsed() < CHECKPOINT_EVERY {
@@ -177,8 +191,9 @@ impl Output {
             std::thread::spawn(move || hashes.set(hash_all(&files, &stamps)));
         }
         self.journal.hashes = self.journal.hashes.take().or_else(|| self.hashes.get().cloned().flatten());
-        self.journal.maps.extend(maps.read_so_far());
-        self.staged.flush()?;
+        self.journal.maps.extend(self.job.maps.read_so_far());
+        self.journal.notes.clone_from(notes);
+        self.journal.written = self.staged.flush()?;
         self.save_journal()
     }
 
@@ -196,9 +211,11 @@ impl Output {
         saved.inspect_err(|_| drop(fs::remove_file(&draft))).map_err(Error::writing(path.display()))
     }
 
-    pub fn finish(self) -> Result<Totals, Error> {
-        self.staged.commit()?;
+    /// `last` is the end of the text.
+    pub fn finish(mut self, last: &[u8]) -> Result<(), Error> {
+        self.write(last)?;
+        self.job.commit(self.staged)?;
         self.journal_path.map(fs::remove_file);
-        Ok(self.journal.totals)
+        Ok(())
     }
 }

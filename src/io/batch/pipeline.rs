@@ -21,7 +21,7 @@ pub(crate) trait Work: Sync {
     type Chunk: Send;
 
     fn len(batch: &Self::Batch) -> usize;
-    fn bytes(chunk: &Self::Chunk) -> usize;
+    fn bytes(&self, chunk: &Self::Chunk) -> usize;
     /// Makes one thread's function from a batch, and items of it, to their chunk. An item is its index in the batch
     /// and its position in the whole.
     fn worker(&self) -> impl FnMut(&Self::Batch, &mut dyn Iterator<Item = (usize, u64)>) -> Self::Chunk;
@@ -192,7 +192,7 @@ where
 
     /// False once a delivery has failed.
     fn deliver(&self, first: u64, end: u64, chunk: W::Chunk) -> bool {
-        let weight = |chunk: &W::Chunk| W::bytes(chunk) + 1024;
+        let weight = |chunk: &W::Chunk| self.work.bytes(chunk) + 1024;
         let order = &mut *lock(&self.order);
         let began = Instant::now();
         self.waiting_bytes.fetch_add(weight(&chunk), Relaxed);
@@ -229,7 +229,7 @@ mod tests {
             *batch
         }
 
-        fn bytes(_: &Vec<u64>) -> usize {
+        fn bytes(&self, _: &Vec<u64>) -> usize {
             0
         }
 

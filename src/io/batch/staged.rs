@@ -1,61 +1,39 @@
 //! Where output goes. A file is replaced whole or not at all; a device or a stream is written as it comes.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, IsTerminal, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use same_file::Handle;
+use flate2::write::GzEncoder;
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::base::error::Error;
+use crate::base::text::printable;
+use crate::io::dataset::is_packed;
 
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// The partial files that are of no use if the program ends now.
 static DISPOSABLE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-fn disposable() -> MutexGuard<'static, Vec<PathBuf>> {
+pub(super) fn disposable() -> MutexGuard<'static, Vec<PathBuf>> {
     DISPOSABLE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Ends the program at once, leaving only the partial files that `--resume` can use.
-pub(crate) fn tidy_and_exit(code: i32) -> ! {
-    // The lock is held to the end, so that no new one is made meanwhile.
+/// For a program that is about to end at once. It leaves only the partial files that a later run can go on from, and
+/// no new one is made while its result is held.
+pub(crate) fn discard_partial_files() -> impl Sized {
     let partials = disposable();
-    partials.iter().for_each(|partial| drop(fs::remove_file(partial)));
-    std::process::exit(code)
+    for partial in partials.iter() {
+        discard(partial);
+    }
+    partials
 }
 
-/// Refuses an output that is one of `inputs`, under any name. `-` is standard output, and standard input.
-pub(crate) fn refuse_overwriting<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Error> {
-    // Only plain files are opened to be compared, since opening a pipe may wait for ever.
-    let handle = |path: &Path, standard: fn() -> io::Result<Handle>| {
-        let handle =
-            if path == "-" { standard().ok() } else { path.is_file().then(|| Handle::from_path(path).ok())? };
-        handle.filter(|handle| handle.as_file().metadata().is_ok_and(|about| about.is_file()))
-    };
-    let target = Destination::of(output);
-    let side_files = match &target {
-        Destination::File(target) => vec![beside(target, ".partial"), beside(target, ".journal")],
-        _ => Vec::new(),
-    };
-    let written: Vec<_> = side_files
-        .iter()
-        .map(PathBuf::as_path)
-        .chain([output])
-        .filter_map(|path| handle(path, Handle::stdout))
-        .collect();
-    let same = |input: &&Path| {
-        matches!(target, Destination::File(_)) && target == Destination::of(input)
-            || !written.is_empty() && handle(input, Handle::stdin).is_some_and(|input| written.contains(&input))
-    };
-    match inputs.into_iter().find(same) {
-        Some(input) => Err(Error::Option(format!(
-            "{} is an input or another output of this run, so it is not overwritten",
-            if input == "-" { output } else { input }.display()
-        ))),
-        None => Ok(()),
-    }
+/// A file, or a folder with all that it holds.
+pub(super) fn discard(partial: &Path) {
+    fs::remove_file(partial).or_else(|_| fs::remove_dir_all(partial)).ok();
 }
 
 pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
@@ -76,7 +54,7 @@ fn folder(path: &Path) -> &Path {
 }
 
 #[derive(PartialEq)]
-enum Destination {
+pub(super) enum Destination {
     Standard,
     /// A device, a pipe, or a file that someone else has opened for us, such as `/dev/stdout`.
     Stream,
@@ -85,12 +63,12 @@ enum Destination {
 }
 
 impl Destination {
-    fn of(path: &Path) -> Self {
+    pub fn of(path: &Path) -> Self {
         if path == "-" {
             return Self::Standard;
         }
         let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_LINKS {
             let folder = folder(&path).canonicalize().unwrap_or_else(|_| folder(&path).to_owned());
             let is_descriptor = folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd");
             match path.read_link() {
@@ -110,46 +88,72 @@ impl Destination {
 pub(crate) struct Staged {
     pub(super) name: String,
     writer: BufWriter<Box<dyn Write + Send>>,
+    encoding: Encoding,
     /// The partial file, and the path that it will take.
     staging: Option<(File, PathBuf)>,
+    length: u64,
+    hash: Box<Xxh3>,
+}
+
+enum Encoding {
+    Plain,
+    /// With whatever a terminal would obey escaped, apart from line breaks and tabs.
+    Terminal,
+    /// The member of the gzip file that is being made. Each flush ends one, so the file can be cut there and go on.
+    Gzip(Option<Box<GzEncoder<Vec<u8>>>>),
+}
+
+/// The first so many bytes of a partial file, and their hash.
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(super) struct Prefix {
+    pub length: u64,
+    hash: u64,
 }
 
 impl Staged {
     /// `None` or `-` is standard output. The partial file goes if it is never committed.
-    pub fn create(path: Option<&Path>) -> Result<Self, Error> {
+    pub(super) fn create(path: Option<&Path>) -> Result<Self, Error> {
         let mut partials = disposable();
         let mut staged = Self::resumable(path)?;
         partials.extend(staged.partial());
         drop(partials);
-        staged.cut_to(0)?;
+        staged.keep(None)?;
         Ok(staged)
     }
 
     /// The partial file keeps what it holds, and stays if it is never committed.
     pub(super) fn resumable(path: Option<&Path>) -> Result<Self, Error> {
-        let new = |name, writer, staging| Self { name, writer: BufWriter::with_capacity(1 << 16, writer), staging };
         let path = path.unwrap_or(Path::new("-"));
+        let new = |name, is_terminal, writer, staging| {
+            let encoding = match is_terminal {
+                true => Encoding::Terminal,
+                false if is_packed(path) => Encoding::Gzip(None),
+                false => Encoding::Plain,
+            };
+            let writer = BufWriter::with_capacity(1 << 16, writer);
+            Self { name, writer, encoding, staging, length: 0, hash: Box::default() }
+        };
         let (name, failed) = (path.display().to_string(), Error::writing(path.display()));
         let target = match Destination::of(path) {
-            Destination::Standard => return Ok(new("standard output".to_owned(), Box::new(io::stdout()), None)),
+            Destination::Standard => {
+                return Ok(new("standard output".to_owned(), io::stdout().is_terminal(), Box::new(io::stdout()), None));
+            }
             Destination::Stream => {
-                return Ok(new(name, Box::new(File::options().append(true).open(path).map_err(failed)?), None));
+                let stream = File::options().append(true).open(path).map_err(failed)?;
+                return Ok(new(name, stream.is_terminal(), Box::new(stream), None));
             }
             Destination::File(target) => target,
         };
-        let file = File::options()
-            .create(true)
-            .truncate(false)
-            .write(true)
-            .open(beside(&target, ".partial"))
-            .map_err(&failed)?;
+        let partial =
+            File::options().create(true).truncate(false).read(true).write(true).open(beside(&target, ".partial"));
+        let file = partial.map_err(&failed)?;
         if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
             return Err(Error::Option(format!("another run is writing {name}")));
         }
         if let Ok(earlier) = target.metadata() {
             file.set_permissions(earlier.permissions()).map_err(&failed)?;
         }
-        Ok(new(name, Box::new(file.try_clone().map_err(failed)?), Some((file, target))))
+        Ok(new(name, false, Box::new(file.try_clone().map_err(failed)?), Some((file, target))))
     }
 
     /// The file that it will become.
@@ -161,32 +165,68 @@ impl Staged {
         self.target().map(|target| beside(target, ".partial"))
     }
 
-    /// Of the partial file.
-    pub(super) fn length(&self) -> u64 {
-        self.staging.as_ref().and_then(|(file, _)| file.metadata().ok()).map_or(0, |about| about.len())
+    /// Cuts the partial file to this prefix if it still begins so, and otherwise empties it. True if it was kept.
+    pub(super) fn keep(&mut self, prefix: Option<Prefix>) -> Result<bool, Error> {
+        let Some((file, _)) = &mut self.staging else { return Ok(false) };
+        let failed = Error::writing(&self.name);
+        let (mut rest, mut buffer) =
+            (Read::by_ref(file).take(prefix.map_or(0, |prefix| prefix.length)), vec![0; 1 << 16]);
+        while let count @ 1.. = rest.read(&mut buffer).map_err(&failed)? {
+            self.hash.update(&buffer[..count]);
+            self.length += count as u64;
+        }
+        let is_kept = prefix == Some(Prefix { length: self.length, hash: self.hash.digest() });
+        if !is_kept {
+            self.length = 0;
+            self.hash.reset();
+        }
+        file.set_len(self.length).and_then(|()| file.seek(io::SeekFrom::End(0))).map_err(failed)?;
+        Ok(is_kept)
     }
 
-    pub(super) fn cut_to(&mut self, length: u64) -> Result<(), Error> {
-        let Some((file, _)) = &mut self.staging else { return Ok(()) };
-        file.set_len(length)
-            .and_then(|()| file.seek(io::SeekFrom::End(0)))
-            .map(drop)
-            .map_err(Error::writing(&self.name))
-    }
-
+    /// `bytes` are whole characters.
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        match &mut self.encoding {
+            Encoding::Plain => self.put(bytes),
+            Encoding::Terminal => {
+                let text = String::from_utf8_lossy(bytes);
+                for piece in text.split_inclusive(['\n', '\t']) {
+                    let (piece, gap) = piece.split_at(piece.trim_end_matches(['\n', '\t']).len());
+                    self.put(printable(piece).as_bytes())?;
+                    self.put(gap.as_bytes())?;
+                }
+                Ok(())
+            }
+            Encoding::Gzip(member) => {
+                let member = member.get_or_insert_with(|| Box::new(GzEncoder::new(Vec::new(), Default::default())));
+                member.write_all(bytes).expect("memory takes any bytes");
+                let packed = std::mem::take(member.get_mut());
+                self.put(&packed)
+            }
+        }
+    }
+
+    fn put(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.length += bytes.len() as u64;
+        self.hash.update(bytes);
         self.writer.write_all(bytes).map_err(Error::writing(&self.name))
     }
 
     /// Afterwards all that was written is on the disk.
-    pub(super) fn flush(&mut self) -> Result<(), Error> {
+    pub(super) fn flush(&mut self) -> Result<Prefix, Error> {
+        if let Encoding::Gzip(member) = &mut self.encoding
+            && let Some(member) = member.take()
+        {
+            self.put(&member.finish().expect("memory takes any bytes"))?;
+        }
         self.writer
             .flush()
             .and_then(|()| self.staging.iter().try_for_each(|(file, _)| file.sync_data()))
-            .map_err(Error::writing(&self.name))
+            .map_err(Error::writing(&self.name))?;
+        Ok(Prefix { length: self.length, hash: self.hash.digest() })
     }
 
-    pub fn commit(mut self) -> Result<(), Error> {
+    pub(super) fn commit(mut self) -> Result<(), Error> {
         self.flush()?;
         let Some((partial, target)) = self.partial().zip(self.target()) else { return Ok(()) };
         rename_durably(&partial, target).map_err(Error::writing(&self.name))?;
@@ -198,8 +238,8 @@ impl Staged {
 impl Drop for Staged {
     fn drop(&mut self) {
         let partial = self.partial();
-        disposable()
-            .extract_if(.., |known| Some(&*known) == partial.as_ref())
-            .for_each(|partial| drop(fs::remove_file(partial)));
+        for partial in disposable().extract_if(.., |known| Some(&*known) == partial.as_ref()) {
+            discard(&partial);
+        }
     }
 }

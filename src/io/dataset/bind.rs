@@ -1,13 +1,18 @@
 //! From a raw record to a room: reads the values of its fields.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::dialect::Dialect;
+use super::entry::Entry;
 use super::finder::{COLS, Finder, GOAL, GOAL_HEADING, GRID, HEADING, MAP, OBSTACLES, ROWS, START};
 use super::maps::{Map, Maps};
 use super::record::{MapIs, Record};
+use super::unread::Unread;
 use crate::base::budget::{Abort, Budget};
+use crate::base::grid::Size;
+use crate::base::room_error::Kind;
 use crate::base::text::quoted;
 use crate::base::value::{Type, Value};
 use crate::language::room::{Content, Details, FIELDS, GivenRoom, Numbering, Place, Poses, SharedMap, places, spell};
@@ -31,6 +36,7 @@ pub(crate) struct Binder<'a> {
     maps: &'a Maps,
     finder: Finder<'a>,
     details: Details,
+    unread: Unread,
     /// By its name and the folder that it was looked for in.
     last_map: Option<(String, PathBuf, Arc<Map>)>,
 }
@@ -41,48 +47,78 @@ impl<'a> Binder<'a> {
         details.grid.pad.clone_from(&dialect.options.pad);
         details.grid.caller = dialect.options.caller;
         let finder = Finder::new(dialect, rule.params.iter().map(|param| &*param.name));
-        Self { rule, overrides, maps, finder, details, last_map: None }
+        Self { rule, overrides, maps, finder, details, unread: Unread::default(), last_map: None }
     }
 
-    /// `folder` is where the record's `map` is looked for.
-    pub fn bind<'r>(&'r mut self, record: &'r Record, folder: &Path, budget: &Budget) -> Result<GivenRoom<'r>, Abort> {
-        self.finder.look_at(record);
-        if let Some(fault) = record.fault.as_ref().or(self.finder.fault.as_ref()) {
-            return Err(fault.clone().into());
+    pub fn bind<'r>(&'r mut self, entry: &'r Entry, budget: &Budget) -> Result<GivenRoom<'r>, Abort> {
+        let (record, dialect) = (&entry.record, self.finder.dialect);
+        if self.finder.look_at(record) {
+            self.unread = Unread::among(&record.names, self.rule, &self.overrides.params, dialect);
         }
-        let numbering = self.finder.dialect.options.numbering();
+        if let Some(fault) = &record.fault {
+            return Err(fault.clone());
+        }
+        if let Some(fault) = &self.finder.fault {
+            return Err(Kind::Record.error(fault).into());
+        }
+        let numbering = dialect.options.numbering();
         let numbering = Numbering { origin: record.origin.unwrap_or(numbering.origin), ..numbering };
         let fields = Fields { finder: &self.finder, record, numbering, budget };
         fields.read_size_and_obstacles(&mut self.details)?;
         fields.read_poses(self.rule, &self.overrides.poses, &mut self.details.poses)?;
         fields.read_params(self.rule, &self.overrides.params, &mut self.details.params)?;
-        Ok(GivenRoom { content: self.content(record, folder)?, details: &self.details })
+        if dialect.options.xy.is_none() && self.finder.position(START[4]).or(self.finder.position(GOAL[4])).is_some() {
+            fields.refuse_bare_pairs(&self.overrides.poses)?;
+        }
+        self.unread.check(record, &mut self.details)?;
+        Ok(GivenRoom { content: self.content(record, entry.folder, budget)?, details: &self.details })
     }
 
-    fn content<'r>(&mut self, record: &'r Record, folder: &Path) -> Result<Content<'r>, String> {
-        if let Some(map) = &self.finder.dialect.options.map {
+    /// The warnings about the last room's fields and map, each given once.
+    #[inline]
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.unread.warnings)
+    }
+
+    fn content<'r>(&mut self, record: &'r Record, folder: &Path, budget: &Budget) -> Result<Content<'r>, Abort> {
+        let dialect = self.finder.dialect;
+        if let Some(map) = &dialect.options.map {
             return self.map(&map.to_string_lossy(), Path::new(""), MapIs::Chosen).map(Content::Shared);
         }
-        let is_sized = self.details.grid.rows.and(self.details.grid.cols).is_some();
+        if let Some(drawing) = &record.drawing {
+            return Ok(Content::Drawing(drawing));
+        }
+        let size = self.details.grid.rows.zip(self.details.grid.cols).map(|(rows, cols)| Size { rows, cols });
         let map = self.finder.text(record, MAP).filter(|map| !spell::is_absent(map));
-        let is_given_otherwise = map.is_some() || is_sized;
+        let is_given_otherwise = map.is_some() || size.is_some();
         let grid = self
             .finder
             .text(record, GRID)
             .filter(|grid| !(is_given_otherwise && grid.len() < 5 && spell::is_absent(grid)));
-        match (grid, map) {
-            (Some(grid), None) => Ok(Content::Text(grid)),
-            (None, Some(map)) => self.map(map.trim(), folder, record.map_is).map(Content::Shared),
-            (None, None) if is_sized => Ok(Content::Obstacles),
-            (None, None) => Err("the room has no `grid`, no `map`, and no `rows` and `cols`".to_owned()),
-            (Some(_), Some(_)) => Err("the room has both a `grid` and a `map`".to_owned()),
+        match (grid, map, size) {
+            (Some(grid), None, _) => Ok(Content::Text(grid)),
+            (None, Some(map), _) => self.map(map.trim(), folder, record.map_is).map(Content::Shared),
+            (None, None, Some(size)) => {
+                if self.finder.position(OBSTACLES).is_none() && Size::checked(size.rows, size.cols).is_ok() {
+                    self.unread.check_empty_board(record, size, self.rule, dialect, budget)?;
+                }
+                Ok(Content::Obstacles)
+            }
+            (None, None, None) => {
+                Err(Kind::Cells.error("the room has no `grid`, no `map`, and no `rows` and `cols`").into())
+            }
+            (Some(_), Some(_), _) => Err(Kind::Cells.error("the room has both a `grid` and a `map`").into()),
         }
     }
 
-    fn map(&mut self, name: &str, folder: &Path, map_is: MapIs) -> Result<Arc<SharedMap>, String> {
+    fn map(&mut self, name: &str, folder: &Path, map_is: MapIs) -> Result<Arc<SharedMap>, Abort> {
         let map = match &self.last_map {
             Some((last, beside, map)) if last == name && beside.as_os_str() == folder.as_os_str() => map,
-            _ => &self.last_map.insert((name.to_owned(), folder.to_owned(), self.maps.get(name, folder, map_is)?)).2,
+            _ => {
+                let map = self.maps.get(name, folder, map_is)?;
+                self.unread.warnings.extend(map.warning.map(str::to_owned));
+                &self.last_map.insert((name.to_owned(), folder.to_owned(), map)).2
+            }
         };
         Ok(map.seen_from(self.details.poses.starts.first()))
     }
@@ -106,7 +142,41 @@ impl Fields<'_> {
             Some(plain) => parse(&plain).map(Some),
             None => Err(cause),
         });
-        read.map_err(|cause| format!("`{}`: {cause}", self.finder.wanted[field]).into())
+        read.map_err(|cause| self.error(field, format!("`{}`: {cause}", self.finder.wanted[field])))
+    }
+
+    fn error(&self, field: usize, message: String) -> Abort {
+        Kind::Field(self.finder.wanted[field].as_str().into()).error(message).into()
+    }
+
+    /// For a room that gives some cell by x and y. Its author may well write a bare pair in that order too.
+    fn refuse_bare_pairs(&self, overriding: &Poses) -> Result<(), Abort> {
+        let has = |field| self.finder.text(self.record, field).is_some();
+        // A grid settles how its obstacles are meant, since the two must agree.
+        let is_settled = |field| match field {
+            OBSTACLES => has(GRID) || has(MAP) || self.finder.dialect.options.map.is_some(),
+            _ if field == START[0] => !overriding.starts.is_empty() || has(START[4]),
+            _ => !overriding.goals.is_empty() || has(GOAL[4]),
+        };
+        for field in [OBSTACLES, START[0], GOAL[0]].into_iter().filter(|&field| has(field) && !is_settled(field)) {
+            let cells = |xy| {
+                let mut found = Vec::new();
+                self.read(field, |text| places::read(text, Numbering { xy, ..self.numbering }, &mut found))?;
+                let cell = |place| if let Place::Cell(cell) = place { Some(cell) } else { None };
+                Ok::<BTreeSet<_>, Abort>(found.into_iter().filter_map(cell).collect())
+            };
+            if (has(START[4]) || has(GOAL[4])) && cells(false)? != cells(true)? {
+                let name = FIELDS[field];
+                let message =
+                    format!("the room gives a cell by x and y, so a pair in `{name}` could be in either order");
+                let remedy = self.numbering.caller.words(
+                    "say `--xy` if x comes first, or `--yx` if the row does",
+                    r#"name the numbers, as in `{"x": 3, "y": 2}`"#,
+                );
+                return Err(Kind::AmbiguousText.error(message).remedy(remedy).into());
+            }
+        }
+        Ok(())
     }
 
     fn read_size_and_obstacles(&self, details: &mut Details) -> Result<(), Abort> {
@@ -118,7 +188,7 @@ impl Fields<'_> {
             None => (self.read(ROWS, length)?, self.read(COLS, length)?),
         };
         details.origin = self.numbering.origin;
-        details.grid.cells = options.cells.or(self.record.cells);
+        details.grid.cells = options.cells;
         details.obstacles.clear();
         if options.map.is_none() {
             self.read(OBSTACLES, |text| places::read(text, self.numbering, &mut details.obstacles))?;
@@ -157,21 +227,20 @@ impl Fields<'_> {
             }
             let place = match (self.read(row_field, spell::whole)?, self.read(col_field, spell::whole)?) {
                 (None, None) => continue,
-                (Some(row), Some(col)) => self.numbering.place(row, col)?,
+                (Some(row), Some(col)) => {
+                    self.numbering.place(row, col).map_err(|cause| self.error(row_field, cause))?
+                }
                 _ => {
-                    return Err(format!(
-                        "`{}` and `{}` go together, but one is empty",
-                        FIELDS[row_field], FIELDS[col_field]
-                    )
-                    .into());
+                    let message =
+                        format!("`{}` and `{}` go together, but one is empty", FIELDS[row_field], FIELDS[col_field]);
+                    return Err(self.error(row_field, message));
                 }
             };
             if found.is_empty() {
                 found.push(place);
             } else if *found != [place] {
-                return Err(
-                    format!("`{}` disagrees with the room's other `{}`", FIELDS[row_field], FIELDS[cells]).into()
-                );
+                let message = format!("`{}` disagrees with the room's other `{}`", FIELDS[row_field], FIELDS[cells]);
+                return Err(self.error(row_field, message));
             }
         }
         Ok(())

@@ -17,9 +17,8 @@ pub(super) fn decoded(
     path: &Path,
     encoding: Option<&'static encoding_rs::Encoding>,
 ) -> Box<dyn Read + Send> {
-    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     let unpacked: Box<dyn Read + Send> =
-        if is_packed { Box::new(flate2::read::MultiGzDecoder::new(raw)) } else { Box::new(raw) };
+        if is_packed(path) { Box::new(flate2::read::MultiGzDecoder::new(raw)) } else { Box::new(raw) };
     Box::new(
         encoding_rs_io::DecodeReaderBytesBuilder::new()
             .encoding(encoding)
@@ -30,8 +29,12 @@ pub(super) fn decoded(
     )
 }
 
+pub(crate) fn is_packed(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
 /// In lower case, and looking past `.gz`.
-pub(super) fn extension(path: &Path) -> String {
+pub(crate) fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
 }

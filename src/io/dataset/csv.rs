@@ -6,9 +6,11 @@ use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
 use super::cut::{Broken, Cut, Cutter, Decoder, Opened, first_line, not_utf8};
 use super::dialect::Dialect;
-use super::record::{Field, Record};
+use super::record::{Field, MAX_FIELDS, Record, too_many_fields};
+use crate::base::room_error::Kind;
 use crate::base::spreadsheet;
 use crate::base::text::{lines, listed};
+use crate::language::room::{Numbering, places, spell};
 
 pub(super) const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 const MOST_TITLE_ROWS: usize = 100;
@@ -44,8 +46,13 @@ fn top_rows(head: &[u8], from: usize, separator: u8) -> impl Iterator<Item = Hea
         };
         end += used;
         let mut names = Vec::new();
-        split(&String::from_utf8_lossy(row), separator, |name| names.push(name.trim().trim_matches('"').to_owned()))
-            .ok();
+        // One name too many is kept, to show that there are.
+        let add = |name: Cow<str>| {
+            if names.len() <= MAX_FIELDS {
+                names.push(name.trim().trim_matches('"').to_owned());
+            }
+        };
+        split(&String::from_utf8_lossy(row), separator, add).ok();
         Some(Header { names, separator, end })
     });
     rows.take(2 * MOST_TITLE_ROWS).filter(|row| row.names.iter().any(|name| !name.is_empty()))
@@ -98,10 +105,46 @@ pub(super) fn open(head: &[u8], at_end: bool, dialect: &Dialect, prefers_tabs: b
         return Err(("the header is past the limit of 16 MiB".to_owned(), 0));
     }
     std::str::from_utf8(&head[..end]).map_err(|_| not_utf8())?;
+    if names.len() > MAX_FIELDS {
+        return Err((format!("the header is {}", too_many_fields()), end - 1));
+    }
+    let mut above = top_rows(&head[..end], 0, separator).filter(|row| row.end < end);
+    if let Some(room) = above.find(|row| is_room(&row.names, &names, dialect)) {
+        let cause = "this room stands above the header, as after sorting the lines; put the header first";
+        return Err((cause.to_owned(), room.end - 1));
+    }
     dialect.check_names(&names).map_err(|cause| (cause, end - 1))?;
     let columns =
         Columns { all_names: dialect.with_nested(&names), names, separator, raw_text: dialect.options.raw_text };
     Ok(Opened { skip: end, ..Opened::new(Rows { separator }, columns) })
+}
+
+/// Whether a row above the header is a room, and no title: its fields hold what their columns are for.
+fn is_room(fields: &[String], header: &[String], dialect: &Dialect) -> bool {
+    let has_others = fields.iter().filter(|field| !field.is_empty()).count() > 1;
+    let is_grid = |text: &str| {
+        let symbols: Vec<_> =
+            text.split_inclusive(|_| true).filter(|symbol| !" \r\n/|;:,[]'\"".contains(symbol)).collect();
+        let is_rule_off = symbols.iter().all(|symbol| Some(symbol) == symbols.first()) && !text.contains(['/', '\n']);
+        let is_sentence = text.contains(' ') && !text.contains(['/', '\n', '[']);
+        !symbols.is_empty()
+            && symbols.iter().all(|symbol| dialect.knows(symbol))
+            && (has_others || !is_rule_off && !is_sentence)
+    };
+    let fits = |name: &String, text: &String| {
+        dialect.keys(name).iter().any(|key| match key.as_str() {
+            "id" => false,
+            "grid" => is_grid(text),
+            "map" => std::path::Path::new(text).extension().is_some() && (has_others || !text.contains(' ')),
+            "start" | "goal" | "obstacles" => {
+                !text.is_empty() && places::read(text, Numbering::default(), &mut Vec::new()).is_ok()
+            }
+            _ => spell::whole(text).is_ok(),
+        })
+    };
+    let fitting: Vec<_> =
+        header.iter().zip(fields).filter(|(name, text)| fits(name, text)).map(|(name, _)| name.clone()).collect();
+    dialect.names_content(&fitting)
 }
 
 fn no_header(first_row: &[String], head: &[u8], dialect: &Dialect) -> String {
@@ -231,6 +274,7 @@ impl Decoder for Columns {
         for field in fields.iter_mut().filter(|field| !self.raw_text && spreadsheet::is_guarded(&field.text)) {
             field.text.to_mut().remove(0);
         }
+        let fault = fault.map(|fault| Kind::Record.error(fault).into());
         Record { names: Cow::Borrowed(&self.names), fields, fault, ..Record::default() }
     }
 

@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::record::Record;
+use crate::base::budget::Limits;
 use crate::base::caller::Caller;
+use crate::base::column::Column;
 use crate::base::grid::Size;
-use crate::base::text::{nearest, quoted, suggestion};
-use crate::language::room::{Cells, FIELDS, Numbering, field_key};
+use crate::base::text::{quoted, suggestion};
+use crate::language::room::{Cells, FIELDS, Numbering, field_key, write_grid, write_lists};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::JudgeLayout;
 use crate::language::rule::tiles::{FLOOR, GOAL, START, Tiles, WALL};
@@ -17,8 +20,12 @@ pub(crate) struct ReadOptions {
     pub columns: Vec<(String, String)>,
     /// Other fields that options ask for by name.
     pub asked: Vec<String>,
+    /// Fields that the user has said do not count.
+    pub ignored: Vec<String>,
     pub origin: Option<i64>,
-    pub xy: bool,
+    /// Whether a bare pair of numbers is x and y. `None` if nobody has said, and then it is row and column.
+    pub xy: Option<bool>,
+    pub labels: Option<Labels>,
     /// For every room.
     pub size: Option<Size>,
     pub map: Option<PathBuf>,
@@ -30,9 +37,21 @@ pub(crate) struct ReadOptions {
     pub caller: Caller,
 }
 
+/// Which edges of a sheet are labels, and not cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum Labels {
+    None,
+    /// The first row
+    Row,
+    /// The first column
+    Column,
+    Both,
+}
+
 impl ReadOptions {
     pub fn numbering(&self) -> Numbering {
-        Numbering { origin: self.origin.unwrap_or(0), xy: self.xy, caller: self.caller }
+        Numbering { origin: self.origin.unwrap_or(0), xy: self.xy == Some(true), caller: self.caller }
     }
 }
 
@@ -41,7 +60,12 @@ pub(crate) struct Dialect {
     pub options: ReadOptions,
     /// The keys of a room's fields, then of the params.
     known: Vec<String>,
-    vars: Vec<String>,
+    /// The keys of every result column that these rules can have.
+    pub(super) results: Vec<String>,
+    /// For reading one room.
+    pub(super) limits: Limits,
+    /// Whether the results may copy the field `grid`.
+    pub(super) keeps_grid: bool,
     /// From `--column`: a field's key, and the key of the dataset's name for it.
     renames: Vec<(String, String)>,
     /// The names asked for that may lead into a field, such as `metadata.grid`.
@@ -56,8 +80,7 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    /// `rules` has at least one rule.
-    pub fn new(rules: &[&CheckedRule], options: ReadOptions) -> Result<Self, String> {
+    pub fn new(rules: &[&CheckedRule], options: ReadOptions, limits: Limits) -> Result<Self, String> {
         let params = rules.iter().flat_map(|rule| &rule.params).map(|param| field_key(&param.name));
         let known: Vec<_> = FIELDS.into_iter().map(str::to_owned).chain(params).collect();
         let renames: Vec<_> = options.columns.iter().map(|(field, name)| (field_key(field), field_key(name))).collect();
@@ -68,9 +91,10 @@ impl Dialect {
                 quoted(field)
             ));
         }
+        let first_tiles = rules.first().map(|rule| rule.tiles.clone()).unwrap_or_default();
         let symbol = |(class, usual): (_, char)| {
             let is_in_class = |symbol: &char| {
-                rules[0].tiles.memberships(&symbol.to_string()).iter().map(|(class, _)| *class).eq([class])
+                first_tiles.memberships(&symbol.to_string()).iter().map(|(class, _)| *class).eq([class])
             };
             [usual].into_iter().chain(' '..='~').find(is_in_class).unwrap_or(usual)
         };
@@ -79,9 +103,13 @@ impl Dialect {
             rule.tiles.classes.iter().map(|class| class.symbols.first().unwrap_or_default()).collect()
         };
         let asked = options.columns.iter().map(|(_, name)| name).chain(&options.asked);
+        let standard = Column::ALL.iter().map(|column| column.definition().name);
+        let reports = rules.iter().flat_map(|rule| &rule.reports).map(|(name, _)| name.as_str());
         Ok(Self {
             known,
-            vars: rules.iter().flat_map(|rule| &rule.vars).map(|var| field_key(&var.name)).collect(),
+            results: standard.chain(reports).map(field_key).collect(),
+            limits,
+            keeps_grid: options.asked.iter().any(|name| matches!(field_key(name).as_str(), "all" | "grid")),
             renames,
             nested: asked.filter(|name| name.contains('.')).cloned().collect(),
             tiles: rules.iter().map(|rule| rule.tiles.clone()).collect(),
@@ -107,6 +135,12 @@ impl Dialect {
             keys.push(key);
         }
         keys
+    }
+
+    /// What the dataset calls a field or param.
+    pub fn name_for<'a>(&'a self, field: &'a str) -> &'a str {
+        let renamed = self.options.columns.iter().find(|(known, _)| field_key(known) == field_key(field));
+        renamed.map_or(field, |(_, name)| name)
     }
 
     /// The names that `--column` says the dataset has.
@@ -155,56 +189,47 @@ impl Dialect {
         }
     }
 
-    /// Warnings about fields that are ignored, or read in a way that may not be meant.
-    pub fn doubts(&self, names: &[String]) -> Vec<String> {
-        let keys: Vec<_> = self.known_keys(names).collect();
-        let has = |field: &str| keys.iter().any(|key| key == field);
-        let is_ignored = |name: &&String| self.keys(name).first().is_some_and(|key| !self.known.contains(key));
-        // The results of a reach may be read again as rooms.
-        let is_result = |name: &&String| *name == "goals" && names.iter().any(|name| name == "outcome");
-        let ignored: Vec<_> = names.iter().filter(|name| is_ignored(name) && !is_result(name)).take(100).collect();
-        let mut doubts = Vec::new();
-        let is_sized = has("rows") || self.options.size.is_some();
-        if is_sized
-            && !["grid", "map", "obstacles"].into_iter().any(has)
-            && self.options.map.is_none()
-            && !ignored.is_empty()
-        {
-            let advice = self.options.caller.flag_advice("; `--column grid=NAME` names a grid");
-            doubts.push(format!("with `rows` and `cols` but no `grid` or `obstacles`, rooms have no walls{advice}"));
+    /// Only the list under `rooms` is read, so another would go missing.
+    pub(super) fn check_second_list(&self, name: &str) -> Result<(), String> {
+        if self.options.ignored.iter().any(|ignored| field_key(ignored) == field_key(name)) {
+            return Ok(());
         }
-        if has("obstacles") && (has("start_x") || has("goal_x")) && !self.options.xy {
-            let advice = self.options.caller.flag_advice("; if they are x and y too, say `--xy`");
-            doubts.push(format!(
-                "the rooms give cells by x and y, but each pair of `obstacles` is read as row and column{advice}"
-            ));
-        }
-        let absent: Vec<_> = self.known.iter().map(String::as_str).filter(|field| !has(field)).collect();
-        doubts.extend(ignored.into_iter().filter_map(|name| {
-            Some(format!("the field {} is ignored; {}", quoted(name), self.advice(name, &absent)?))
-        }));
-        doubts
+        Err(format!(
+            "{} is a second list of rooms beside `rooms`; move them into `rooms`, or pass them over with {}",
+            quoted(name),
+            self.ignore_option(name)
+        ))
     }
 
-    /// For an ignored field that looks as if it was meant to count. `absent` are the fields that the room lacks.
-    fn advice(&self, name: &str, absent: &[&str]) -> Option<String> {
-        let key = field_key(name);
-        let usual = match key.replace('_', "").as_str() {
-            "params" => return Some("give each param as a field of its own".to_owned()),
-            _ if key == "expected" || key.starts_with("expected_") => {
-                return Some("an expectation is called `expect_COLUMN`".to_owned());
-            }
-            _ if self.vars.contains(&key) => {
-                return Some("the rule has a var of that name, and a room can set only params. Give the var a param as its `start`".to_owned());
-            }
-            "direction" | "dir" | "facing" | "startheading" | "startdir" | "startdirection" => "heading",
-            "end" | "target" | "finish" | "goalposition" | "goalpos" => "goal",
-            "startposition" | "startpos" => "start",
-            "walls" => "obstacles",
-            _ => &key,
-        };
-        let near = nearest(usual, absent.iter().copied()).filter(|near| *near != "id")?;
-        let flag = format!("say {}", quoted(&format!("--column {near}={name}")));
-        Some(format!("if it means `{near}`, {}", self.options.caller.words(&*flag, "rename it")))
+    pub fn ignore_option(&self, name: &str) -> String {
+        self.options.caller.words(quoted(&format!("--ignore {name}")), "`ignore`".to_owned())
+    }
+
+    /// Whether a map with a key of this name is a room.
+    pub(super) fn gives_cells(&self, name: &str) -> bool {
+        self.keys(name).iter().any(|key| matches!(key.as_str(), "grid" | "map" | "rows" | "obstacles"))
+    }
+
+    /// Whether the dataset's name stands for a field of a room or a param.
+    pub fn is_read(&self, name: &str) -> bool {
+        self.keys(name).iter().any(|key| self.known.contains(key))
+    }
+
+    /// Whether an option names the field, or one inside it.
+    pub fn is_named(&self, name: &str) -> bool {
+        let ReadOptions { columns, asked, ignored, .. } = &self.options;
+        let (key, mut named) = (field_key(name), columns.iter().map(|(_, name)| name).chain(asked).chain(ignored));
+        named.any(|named| {
+            field_key(named) == key || named.split_once('.').is_some_and(|(outer, _)| field_key(outer) == key)
+        })
+    }
+
+    /// Gives a record that has cells the text of its `grid`: a list of lists if that field is JSON, and otherwise lines.
+    pub(super) fn write_cells(&self, record: &mut Record) {
+        let Some(drawing) = &record.drawing else { return };
+        let grid = record.names.iter().position(|name| name == "grid").map(|at| &mut record.fields[at]);
+        if let Some(grid) = grid.filter(|grid| grid.text.is_empty()) {
+            grid.text = if grid.is_json { write_lists(drawing) } else { write_grid(drawing, '\n', &self.tiles) }.into();
+        }
     }
 }

@@ -12,6 +12,7 @@ use super::format::Format;
 use super::input::{Block, Input, unreadable};
 use super::record::Field;
 use super::sample::Sample;
+use crate::base::budget::Abort;
 use crate::base::error::Error;
 use crate::base::text::{listed, quoted};
 use crate::language::rule::judge_layout::Part;
@@ -54,7 +55,6 @@ pub(crate) struct Dataset {
     waiting: VecDeque<(usize, Option<Begun>)>,
     pub sample: Sample,
     pub meter: Arc<Meter>,
-    pub warnings: Vec<String>,
 }
 
 impl Dataset {
@@ -72,8 +72,8 @@ impl Dataset {
             waiting: VecDeque::new(),
             sample: Sample::default(),
             meter: Arc::new(Meter { total_bytes, ..Meter::default() }),
-            warnings,
         };
+        dataset.sample.warnings = warnings;
         for file in 0..dataset.files.len() {
             let stays_open = file == 0 || dataset.stamps[file].is_none();
             let begun =
@@ -121,24 +121,21 @@ impl Dataset {
         let (dialect, sample) = (&self.dialect, &mut self.sample);
         sample.has_plans |=
             format == Format::Judge && dialect.judge.as_ref().is_some_and(|judge| judge.has(&Part::Plan));
-        let note = |sample: &mut Sample, names: &[String]| {
-            if sample.all().is_empty() {
-                sample.first_room =
-                    names.iter().filter(|name| Some(name.as_str()) != input.on_request).cloned().collect();
-            }
-            sample.add(names);
-        };
+        if sample.all().is_empty() {
+            sample.on_request = input.on_request;
+        }
         if let Some(names) = input.fixed_names() {
-            note(sample, names);
+            sample.add(names);
             return Ok(());
         }
         let Some(block) = block else { return Ok(()) };
         let is_nested = |field: &Field| field.is_json && field.text.starts_with('{') && dialect.options.map.is_none();
         let mut has_room = !format.is_free_form();
         for record in (0..if format.is_free_form() { block.len() } else { 1 }).map(|index| block.record(index)) {
-            note(sample, &record.names);
+            sample.add(&record.names);
             sample.counts_from_one |= record.origin == Some(1);
             let flat = record.names.iter().zip(&record.fields).filter(|(_, field)| !is_nested(field));
+            has_room |= matches!(record.fault, Some(Abort::Limit(_)));
             has_room = has_room || dialect.names_content(&flat.map(|(name, _)| name.clone()).collect::<Vec<_>>());
         }
         sample.is_partial |= !input.is_finished() && format.is_free_form();
@@ -146,7 +143,8 @@ impl Dataset {
             return Ok(());
         }
         let first = block.record(0);
-        let cause = first.fault.clone().unwrap_or_else(|| {
+        let fault = first.fault.clone().map(|abort| dialect.limits.error(abort, 0, dialect.options.caller).to_string());
+        let cause = fault.unwrap_or_else(|| {
             if dialect.names_content(&first.names) && first.fields.iter().all(is_nested) {
                 return "the rooms seem to be written column by column; from pandas, write them with `orient=\"records\"`".to_owned();
             }

@@ -19,7 +19,7 @@ pub(super) const GRID: usize = field("grid");
 pub(super) const ROWS: usize = field("rows");
 pub(super) const COLS: usize = field("cols");
 pub(super) const OBSTACLES: usize = field("obstacles");
-pub(super) const MAP: usize = field("map");
+pub(crate) const MAP: usize = field("map");
 pub(super) const HEADING: usize = field("heading");
 pub(super) const GOAL_HEADING: usize = field("goal_heading");
 /// The cell or cells, then row and column, then y and x.
@@ -30,7 +30,7 @@ pub(super) const GOAL: [usize; 5] =
 
 /// Finds fields in records. It matches names again only when they change, which in a CSV file is never.
 pub(crate) struct Finder<'a> {
-    pub(super) dialect: &'a Dialect,
+    pub dialect: &'a Dialect,
     /// The keys looked for: a room's fields first.
     pub(super) wanted: Vec<String>,
     names: Vec<String>,

@@ -64,7 +64,6 @@ impl Format {
 
     pub(super) fn open(self, head: &[u8], at_end: bool, path: &Path, dialect: &Arc<Dialect>) -> Result<Opened, Broken> {
         let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let [floor, wall, start, goal] = dialect.symbols;
         Ok(match self {
             Self::Csv => csv::open(head, at_end, dialect, extension(path) == "tsv")?,
             Self::Yaml => yaml::open(dialect),
@@ -82,7 +81,7 @@ impl Format {
                 Opened::new(OneRoom { is_given: false }, record)
             }
             Self::Scen => scen::open(head)?,
-            Self::Micromouse => Opened::new(Whole, micromouse::Maze { wall, floor, start, goal, file }),
+            Self::Micromouse => Opened::new(Whole, micromouse::Maze { dialect: dialect.clone(), file }),
             Self::Judge => judge::open(head, at_end, file, dialect)?,
         })
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::bytes::{MAX_RECORD, too_large};
 use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8, refuse_image};
@@ -12,6 +12,7 @@ use super::format::Format;
 use super::json;
 use super::record::Record;
 use crate::base::error::Error;
+use crate::base::room_error::Location;
 use crate::base::text::{line_breaks, line_length, printable};
 
 /// Small enough to be still in the cache when its rooms are parsed.
@@ -35,10 +36,12 @@ pub(crate) struct Block {
     file: Arc<File>,
     bytes: Vec<u8>,
     first_line: u64,
-    entries: Vec<Entry>,
+    /// So many of its bytes have so many line breaks.
+    lines: Mutex<(usize, u64)>,
+    entries: Vec<Undecoded>,
 }
 
-struct Entry {
+struct Undecoded {
     span: Range<usize>,
     /// In place of the file's.
     decoder: Option<Box<dyn Decoder>>,
@@ -49,38 +52,44 @@ impl Block {
         self.entries.len()
     }
 
-    pub fn folder(&self) -> &Path {
+    pub(super) fn folder(&self) -> &Path {
         &self.file.folder
     }
 
-    pub fn record(&self, index: usize) -> Record<'_> {
-        let Entry { span, decoder } = &self.entries[index];
+    pub(super) fn dialect(&self) -> &Dialect {
+        &self.file.dialect
+    }
+
+    pub(super) fn record(&self, index: usize) -> Record<'_> {
+        let Undecoded { span, decoder } = &self.entries[index];
         let (bytes, decoder) = (&self.bytes[span.clone()], decoder.as_ref().unwrap_or(&self.file.decoder));
+        let dialect = self.dialect();
         let mut record = match std::str::from_utf8(bytes) {
             Ok(text) => decoder.decode(text),
-            Err(_) => Record {
-                fault: Some(not_utf8(self.file.dialect.options.caller)),
-                ..decoder.decode(&String::from_utf8_lossy(bytes)).to_static()
-            },
+            Err(_) => {
+                let mut record = decoder.decode(&String::from_utf8_lossy(bytes)).to_static();
+                record.refuse(not_utf8(dialect.options.caller));
+                record
+            }
         };
-        json::lift_nested(&mut record, &self.file.dialect.nested);
+        json::lift_nested(&mut record, &dialect.nested);
+        if dialect.keeps_grid {
+            dialect.write_cells(&mut record);
+        }
         record
     }
 
-    /// Every record, with its `FILE:LINE`.
-    pub fn owned_records(&self) -> impl Iterator<Item = (Record<'static>, String)> + '_ {
-        let (mut counted, mut line) = (0, self.first_line);
-        (0..self.len()).map(move |index| {
-            let (record, start) = (self.record(index), self.entries[index].span.start);
-            line += line_breaks(&self.bytes[std::mem::replace(&mut counted, start)..start]);
-            (record.to_static(), format!("{}:{}", self.file.name, line + record.lines_down))
-        })
-    }
-
-    /// `FILE:LINE` of a record. Lines are counted only here, when a message needs one.
-    pub fn place(&self, index: usize, record: &Record) -> String {
-        let above = line_breaks(&self.bytes[..self.entries[index].span.start]);
-        format!("{}:{}", self.file.name, self.first_line + above + record.lines_down)
+    /// Where a record is. Lines are counted only here, when a message needs one.
+    pub(super) fn place(&self, index: usize, record: &Record) -> Location {
+        let mut lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        let start = self.entries[index].span.start;
+        // Going on from the last record that was asked about keeps a block of bad rooms from taking quadratic time.
+        let (counted, above) = Some(*lines).filter(|&(counted, _)| counted <= start).unwrap_or_default();
+        // A record may begin between the two bytes of a line break, which must count once.
+        let end = start - usize::from(start > counted && self.bytes[start - 1..].starts_with(b"\r\n"));
+        *lines = (end, above + line_breaks(&self.bytes[counted..end]));
+        let above = lines.1 + (start - end) as u64;
+        Location { file: self.file.name.as_str().into(), line: self.first_line + above + record.lines_down }
     }
 }
 
@@ -205,7 +214,7 @@ impl Input {
             while used < bytes.len() {
                 match self.cutter.cut(&bytes[used..], at_end) {
                     Ok(Cut::Record(span, length)) => {
-                        entries.push(Entry { span: used + span.start..used + span.end, decoder: None });
+                        entries.push(Undecoded { span: used + span.start..used + span.end, decoder: None });
                         used += length;
                         self.last_size = length;
                     }
@@ -213,7 +222,7 @@ impl Input {
                         entries.extend(
                             decoders
                                 .into_iter()
-                                .map(|decoder| Entry { span: used..used + length, decoder: Some(decoder) }),
+                                .map(|decoder| Undecoded { span: used..used + length, decoder: Some(decoder) }),
                         );
                         used += length;
                         self.last_size = length;
@@ -236,8 +245,13 @@ impl Input {
         rest.resize(rest.len().max(*filled - used), 0);
         rest[..*filled - used].copy_from_slice(&bytes[used..*filled]);
         *filled -= used;
-        let block =
-            Block { file: self.file.clone(), bytes: std::mem::replace(bytes, rest), first_line: self.line, entries };
+        let block = Block {
+            file: self.file.clone(),
+            bytes: std::mem::replace(bytes, rest),
+            first_line: self.line,
+            lines: Mutex::default(),
+            entries,
+        };
         // A CRLF that two blocks share is counted in the second.
         let is_split =
             block.bytes[..used].ends_with(b"\r") && self.stream.bytes[..self.stream.filled].starts_with(b"\n");

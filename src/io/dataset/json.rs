@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::cut::{Broken, Cut, Cutter, Decoder};
 use super::dialect::Dialect;
-use super::record::{Field, Record};
+use super::record::{Field, MAX_FIELDS, Record, too_many_fields};
 use crate::base::text::lines;
 use crate::base::yaml::MAX_DEPTH;
 use crate::language::room::field_key;
@@ -70,6 +70,8 @@ impl Values {
         let mut key_start = depth ^ 1;
         let mut key = String::new();
         let mut misplaced = Ok(());
+        // Whether that key's value is a list that begins with a map, and so may be more rooms.
+        let mut lists_maps = false;
         let mut previous = b',';
         while let Some(&byte) = bytes.get(at) {
             // In YAML, a quote just after one that closed is an escaped quote.
@@ -101,18 +103,27 @@ impl Values {
                 b'[' | b'{' if depth == MAX_DEPTH => {
                     return Err((format!("nesting is past the limit of {MAX_DEPTH} deep"), at));
                 }
-                b'[' | b'{' => depth += 1,
+                b'[' | b'{' => {
+                    lists_maps |= is_outermost && depth == 2 && byte == b'{' && previous == b'[';
+                    depth += 1;
+                }
                 b']' | b'}' | b',' if depth == 0 => return Ok(Scanned::End(at.max(1))),
                 b']' | b'}' if depth == 1 => {
                     return if self.within == Within::AfterRooms { misplaced } else { Ok(()) }
                         .map(|()| Scanned::End(at + 1));
                 }
                 b']' | b'}' => depth -= 1,
-                b',' if depth == 1 => key_start = at + 1,
+                b',' if depth == 1 => (key_start, lists_maps) = (at + 1, false),
+                b':' if depth == 3 && lists_maps && misplaced.is_ok() => {
+                    let before = bytes[..at].trim_ascii_end();
+                    let inner =
+                        before.iter().rposition(|byte| b"{,".contains(byte)).map_or(before, |gap| &before[gap + 1..]);
+                    if inner.len() < 200 && self.dialect.gives_cells(&unquoted(inner)) {
+                        misplaced = self.dialect.check_second_list(&key).map_err(|cause| (cause, key_start.min(at)));
+                    }
+                }
                 b':' if depth == 1 && is_outermost && at - key_start.min(at) < 200 => {
-                    key = field_key(
-                        String::from_utf8_lossy(&bytes[key_start.min(at)..at]).trim().trim_matches(['"', '\'']),
-                    );
+                    key = field_key(&unquoted(&bytes[key_start.min(at)..at]));
                     let is_anchored = self.is_yaml && bytes[at + 1..].trim_ascii_start().starts_with(b"&");
                     if misplaced.is_ok() && !is_anchored {
                         misplaced = self.dialect.check_beside_rooms(&key).map_err(|cause| (cause, at));
@@ -125,6 +136,10 @@ impl Values {
         }
         Ok(Scanned::More)
     }
+}
+
+fn unquoted(key: &[u8]) -> String {
+    String::from_utf8_lossy(key).trim().trim_matches(['"', '\'']).to_owned()
 }
 
 impl Cutter for Values {
@@ -176,6 +191,9 @@ impl<'de> Visitor<'de> for Members<'de> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some(member) = map.next_entry()? {
             self.0.push(member);
+            if self.0.len() > MAX_FIELDS {
+                return Err(serde::de::Error::custom(too_many_fields()));
+            }
         }
         Ok(self)
     }
@@ -193,7 +211,7 @@ impl Decoder for Objects {
                 return self.decode(&strict).to_static();
             }
             let cause: String = error.to_string().split(" at line ").take(1).flat_map(str::chars).take(200).collect();
-            record.fault = Some(format!("not valid JSON for a room: {}", crate::base::text::printable(&cause)));
+            record.refuse(format!("not valid JSON for a room: {}", crate::base::text::printable(&cause)));
             record.lines_down =
                 (error.line() as u64).saturating_sub(1).min(crate::base::text::line_breaks(text.trim_end().as_bytes()));
         }

@@ -1,10 +1,19 @@
-//! The raw record that every format yields: named fields of text.
+//! The raw record that every format yields: named fields of text, and the cells where the format has told them apart.
 
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::language::room::Cells;
+use crate::base::budget::Abort;
+use crate::base::room_error::Kind;
+use crate::base::text::grouped;
+use crate::language::room::Drawing;
+
+pub(super) const MAX_FIELDS: usize = 1 << 17;
+
+pub(super) fn too_many_fields() -> String {
+    format!("past the limit of {} fields in a room", grouped(MAX_FIELDS as u64))
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Field<'a> {
@@ -25,19 +34,21 @@ pub(crate) struct Record<'a> {
     /// May be fewer than the names.
     pub fields: Vec<Field<'a>>,
     /// Why the record is no room. Its fields are those that could still be read, so that its row keeps its id.
-    pub fault: Option<String>,
+    #[serde(skip)]
+    pub fault: Option<Abort>,
+    /// The cells, from a format that knows what each is. The text of `grid` is then empty unless it is to be kept.
+    #[serde(skip)]
+    pub drawing: Option<Cow<'a, Drawing>>,
     /// Lines from the start of the record's text to the room or its fault.
     pub lines_down: u64,
-    /// Set by a format that knows how its grids divide into cells.
-    pub cells: Option<Cells>,
     /// Set by a format that has its own number for the first row and column.
     pub origin: Option<i64>,
     pub map_is: MapIs,
     /// In judge text, the room's number, from 1.
     pub case: u64,
-    /// A warning, if reading the record took a guess that may be wrong.
+    /// About a reading that is documented, but may not be meant.
     #[serde(skip)]
-    pub doubt: Option<&'static str>,
+    pub warning: Option<&'static str>,
     /// What to say in place of the cause if the room is an error, where the file seems to be of another format.
     #[serde(skip)]
     pub likely_cause: Option<&'static str>,
@@ -57,7 +68,24 @@ pub(crate) enum MapIs {
 
 impl<'a> Record<'a> {
     pub fn faulty(fault: impl Into<String>) -> Self {
-        Self { fault: Some(fault.into()), ..Self::default() }
+        Self::aborted(Kind::Record.error(fault).into())
+    }
+
+    pub fn aborted(abort: Abort) -> Self {
+        Self { fault: Some(abort), ..Self::default() }
+    }
+
+    pub fn refuse(&mut self, fault: impl Into<String>) {
+        self.fault = Some(Kind::Record.error(fault).into());
+    }
+
+    /// With a `grid` of these cells, or the reason that it has none.
+    pub fn with_cells(mut self, cells: Result<Drawing, Abort>) -> Self {
+        match cells {
+            Ok(drawing) => self.drawing = Some(Cow::Owned(drawing)),
+            Err(abort) => self.fault = Some(abort),
+        }
+        self.with("grid", "")
     }
 
     pub fn push(&mut self, name: impl Into<String>, field: Field<'a>) {
@@ -70,16 +98,24 @@ impl<'a> Record<'a> {
         self
     }
 
+    /// Of its text and its cells.
+    pub fn bytes(&self) -> usize {
+        let cells = self.drawing.as_ref().map_or(0, |drawing| drawing.size().area());
+        cells + self.fields.iter().map(|field| field.text.len()).sum::<usize>()
+    }
+
     /// A copy that shares this record's text.
     pub fn borrowed(&self) -> Record<'_> {
         let fields =
             self.fields.iter().map(|field| Field { text: Cow::Borrowed(&*field.text), is_json: field.is_json });
-        Record { names: Cow::Borrowed(&self.names), fields: fields.collect(), fault: self.fault.clone(), ..*self }
+        let (fault, drawing) = (self.fault.clone(), self.drawing.as_deref().map(Cow::Borrowed));
+        Record { names: Cow::Borrowed(&self.names), fields: fields.collect(), fault, drawing, ..*self }
     }
 
     pub fn to_static(&self) -> Record<'static> {
         let fields =
             self.fields.iter().map(|field| Field { text: Cow::Owned(field.text.to_string()), is_json: field.is_json });
-        Record { names: Cow::Owned(self.names.to_vec()), fields: fields.collect(), fault: self.fault.clone(), ..*self }
+        let (fault, drawing) = (self.fault.clone(), self.drawing.as_deref().cloned().map(Cow::Owned));
+        Record { names: Cow::Owned(self.names.to_vec()), fields: fields.collect(), fault, drawing, ..*self }
     }
 }

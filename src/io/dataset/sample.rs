@@ -7,7 +7,6 @@ use crate::language::room::field_key;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sample {
-    pub first_room: Vec<String>,
     all: Vec<String>,
     keys: FxHashSet<String>,
     /// Whether a later room may still have others.
@@ -16,6 +15,10 @@ pub(crate) struct Sample {
     pub counts_from_one: bool,
     /// Whether it is judge text with a plan for each room, which is then replayed.
     pub has_plans: bool,
+    /// A field that `--keep all` leaves out.
+    pub on_request: Option<&'static str>,
+    /// About files that are passed over.
+    pub warnings: Vec<String>,
 }
 
 impl Sample {
@@ -29,8 +32,18 @@ impl Sample {
         self.all.extend(names.iter().filter(|name| self.keys.insert(field_key(name))).cloned());
     }
 
+    /// Names that `--column` gives to fields. Options may use them, but they are no more fields to keep.
+    pub fn add_aliases<'n>(&mut self, aliases: impl Iterator<Item = &'n str>) {
+        self.keys.extend(aliases.map(field_key));
+    }
+
     pub fn all(&self) -> &[String] {
         &self.all
+    }
+
+    /// The fields that `--keep all` keeps.
+    pub fn unasked(&self) -> impl Iterator<Item = &String> {
+        self.all.iter().filter(|name| Some(name.as_str()) != self.on_request)
     }
 
     pub fn has(&self, name: &str) -> bool {

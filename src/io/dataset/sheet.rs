@@ -7,89 +7,115 @@
 //!   0,S,#,G      FALSE,TRUE     S,#,G
 //! ```
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
 
 use super::csv::{self, Rows};
 use super::cut::{Cut, Cutter, Decoder};
-use super::dialect::Dialect;
-use super::record::{Field, Record};
-use crate::base::grid::{MAX_CELLS, Size};
+use super::dialect::{Dialect, Labels};
+use super::record::Record;
+use crate::base::budget::{Abort, Budget};
+use crate::base::grid::MAX_CELLS;
+use crate::base::room_error::Kind;
 use crate::base::spreadsheet;
+use crate::language::room::{Drawing, ragged};
 
 pub(super) struct Sheet {
     pub dialect: Arc<Dialect>,
     pub file: String,
 }
 
-/// A sheet's rows as text. They are split again for each look, which keeps its memory to that of the file.
+/// A sheet is split twice: once to measure its rows, and once to draw them. So no cell is ever held as a text.
 struct Table<'a> {
-    rows: Vec<&'a str>,
+    rows: Vec<Row<'a>>,
     separator: u8,
-    /// How many fields of each row are labels: 0 or 1.
-    margin: usize,
-    doubt: Option<&'static str>,
+}
+
+/// A row, measured. Its first field is kept apart, since it may turn out to be a label.
+#[derive(Default)]
+struct Row<'a> {
+    text: &'a str,
+    /// `None` once it is known to be a label.
+    first: Option<Cow<'a, str>>,
+    /// Of the other fields: how many there are, how many are not empty, and how many reach to the last such.
+    others: usize,
+    others_filled: usize,
+    others_drawn: usize,
+    /// Whether one of the others has something else than walls and marks.
+    others_show_floor: bool,
 }
 
 /// Whether a row or column is labels.
 #[derive(Clone, Copy, PartialEq)]
-enum Labels {
-    No,
+enum Look {
+    Cells,
     /// They count like labels, but all are tiles.
-    Perhaps,
-    /// They count like labels, and some number is no tile.
-    Probably,
-    Yes,
+    Either,
+    Labels,
 }
 
 impl Decoder for Sheet {
     fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
-        self.read(text).unwrap_or_else(Record::faulty).with("file", &*self.file)
+        let mut record = Record::default().with_cells(self.read(text, &self.dialect.limits.begin()));
+        record.fields[0].is_json = record.fault.is_none();
+        record.with("file", &*self.file)
+    }
+
+    fn names(&self) -> Option<&[String]> {
+        static NAMES: LazyLock<[String; 2]> = LazyLock::new(|| ["grid", "file"].map(str::to_owned));
+        Some(&*NAMES)
+    }
+}
+
+/// Gives `found` each cell of a row, without outer spaces and a spreadsheet's guard.
+#[inline]
+fn split<'a>(row: &'a str, separator: u8, mut found: impl FnMut(Cow<'a, str>)) -> Result<(), Abort> {
+    fn bare(cell: &str) -> &str {
+        let cell = cell.trim_ascii();
+        &cell[usize::from(spreadsheet::is_guarded(cell))..]
+    }
+    let split = csv::split(row, separator, |cell| match cell {
+        Cow::Borrowed(cell) => found(bare(cell).into()),
+        Cow::Owned(cell) => found(bare(&cell).to_owned().into()),
+    });
+    Ok(split.map_err(|cause| Kind::Record.error(cause))?)
+}
+
+impl Row<'_> {
+    fn width(&self) -> usize {
+        self.others + usize::from(self.first.is_some())
+    }
+
+    fn filled(&self) -> usize {
+        self.others_filled + usize::from(self.first.as_ref().is_some_and(|first| !first.is_empty()))
+    }
+
+    /// The width without the empty fields at its end.
+    fn drawn_width(&self) -> usize {
+        if self.filled() == 0 { 0 } else { self.others_drawn + usize::from(self.first.is_some()) }
+    }
+
+    /// False for an empty line, which has no fields at all.
+    fn is_line(&self) -> bool {
+        self.others > 0 || !self.text.trim_ascii().is_empty()
     }
 }
 
 impl<'a> Table<'a> {
-    fn read(text: &'a str) -> Result<Self, String> {
-        let count = |separator: u8| memchr::memchr_iter(separator, text.as_bytes()).count();
-        let commonest = csv::SEPARATORS.into_iter().rev().max_by_key(|&separator| count(separator)).unwrap_or(b',');
-        let (separator, from) = csv::declared_separator(text.as_bytes()).unwrap_or((commonest, 0));
-        if count(separator) + count(b'\n').max(count(b'\r')) > MAX_CELLS {
-            return Err("the sheet is past the limit of 2^26 cells".to_owned());
-        }
-        let mut rows = Vec::new();
-        let mut rest = &text[from..];
-        while !rest.is_empty() {
-            let Ok(Cut::Record(_, used) | Cut::Skip(used)) = (Rows { separator }).cut(rest.as_bytes(), true) else {
-                return Err("a quote is never closed".to_owned());
-            };
-            let row = rest[..used].trim_end_matches(['\r', '\n']);
-            csv::split(row, separator, drop)?;
-            rows.push(row);
-            // Python's `csv` module on Windows ends a row with two CRs and an LF.
-            let line_break = ["\r\r\n", "\r\n"].iter().find(|ending| rest[row.len()..].starts_with(**ending));
-            rest = &rest[line_break.map_or(used, |ending| row.len() + ending.len())..];
-        }
-        Ok(Self { rows, separator, margin: 0, doubt: None })
-    }
-
-    fn cells(&self, row: &str) -> Vec<String> {
+    fn cells(&self, row: &Row<'a>) -> Vec<Cow<'a, str>> {
         let mut cells = Vec::new();
-        let unguarded = |cell: &str| cell[usize::from(spreadsheet::is_guarded(cell))..].to_owned();
-        csv::split(row, self.separator, |cell| cells.push(unguarded(cell.trim_ascii()))).ok();
-        cells.split_off(self.margin.min(cells.len()))
-    }
-
-    fn has_cells(&self, row: &str) -> bool {
-        self.cells(row).iter().any(|cell| !cell.is_empty())
+        split(row.text, self.separator, |cell| cells.push(cell)).expect("it was split before");
+        cells
     }
 
     /// The first field of each row that has anything, from this row on.
-    fn first_column(&self, from: usize) -> Vec<String> {
-        self.rows[from..].iter().filter(|row| self.has_cells(row)).map(|row| self.cells(row).swap_remove(0)).collect()
+    fn first_column(&self, from: usize) -> Vec<Cow<'a, str>> {
+        self.rows[from..].iter().filter(|row| row.filled() > 0).filter_map(|row| row.first.clone()).collect()
     }
 }
 
 /// Whether the labels are `0 1 2`, `V1 V2 V3`, `A B C` or the like.
-fn counts(labels: &[String]) -> bool {
+fn counts(labels: &[Cow<str>]) -> bool {
     let Some(first) = labels.first() else { return false };
     let stem = first.trim_end_matches(|next: char| next.is_ascii_digit());
     let from = |start: usize| labels.iter().zip(start..).all(|(label, number)| *label == format!("{stem}{number}"));
@@ -99,13 +125,59 @@ fn counts(labels: &[String]) -> bool {
 }
 
 impl Sheet {
-    fn read(&self, text: &str) -> Result<Record<'static>, String> {
-        let mut table = Table::read(text)?;
+    fn read(&self, text: &str, budget: &Budget) -> Result<Drawing, Abort> {
+        let mut table = self.measure(text, budget)?;
         self.drop_titles(&mut table);
-        self.drop_labels(&mut table);
-        let mut record = Record { doubt: table.doubt, ..Record::default() };
-        record.push("grid", Field { text: self.grid(&table)?.into(), is_json: true });
-        Ok(record)
+        self.drop_labels(&mut table)?;
+        let drawing = self.draw(&table, budget)?;
+        // A grid that was flattened to one row or column is folded to the size that is given.
+        let (size, given) = (drawing.size(), self.dialect.options.size);
+        let folded = given.filter(|given| given.area() == size.area() && size.rows.min(size.cols) == 1);
+        Ok(drawing.reshaped(folded.unwrap_or(size)))
+    }
+
+    fn shows_floor(&self, cell: &str) -> bool {
+        let [_, not_floor @ ..] = self.dialect.symbols;
+        !cell.chars().all(|symbol| not_floor.contains(&symbol))
+    }
+
+    fn measure<'a>(&self, text: &'a str, budget: &Budget) -> Result<Table<'a>, Abort> {
+        let count = |separator: u8| memchr::memchr_iter(separator, text.as_bytes()).count();
+        let commonest = csv::SEPARATORS.into_iter().rev().max_by_key(|&separator| count(separator)).unwrap_or(b',');
+        let (separator, from) = csv::declared_separator(text.as_bytes()).unwrap_or((commonest, 0));
+        let lines = count(b'\n').max(count(b'\r'));
+        if count(separator) + lines > MAX_CELLS {
+            return Err(Kind::Grid.error("the sheet is past the limit of 2^26 cells").into());
+        }
+        let mut rows = Vec::new();
+        let (mut rest, mut widest) = (&text[from..], 0);
+        while !rest.is_empty() {
+            let Ok(Cut::Record(_, used) | Cut::Skip(used)) = (Rows { separator }).cut(rest.as_bytes(), true) else {
+                return Err(Kind::Record.error("a quote is never closed").into());
+            };
+            let mut row = Row { text: rest[..used].trim_end_matches(['\r', '\n']), ..Row::default() };
+            split(row.text, separator, |cell| {
+                if row.first.is_none() {
+                    row.first = Some(cell);
+                    return;
+                }
+                row.others += 1;
+                if !cell.is_empty() {
+                    row.others_filled += 1;
+                    row.others_drawn = row.others;
+                    row.others_show_floor = row.others_show_floor || self.shows_floor(&cell);
+                }
+            })?;
+            // Python's `csv` module on Windows ends a row with two CRs and an LF.
+            let line_break = ["\r\r\n", "\r\n"].iter().find(|ending| rest[row.text.len()..].starts_with(**ending));
+            rest = &rest[line_break.map_or(used, |ending| row.text.len() + ending.len())..];
+            // One row and one column are later held as lists of cells.
+            widest = row.width().max(widest);
+            budget.hold(rows.len() * size_of::<Row>() + (rows.len() + widest) * size_of::<Cow<str>>())?;
+            budget.tick(row.width() as u64)?;
+            rows.push(row);
+        }
+        Ok(Table { rows, separator })
     }
 
     fn is_word(&self, cell: &str) -> bool {
@@ -114,89 +186,121 @@ impl Sheet {
 
     /// A title is a row with one field, of words. Empty rows round it go with it.
     fn drop_titles(&self, table: &mut Table) {
-        let is_title = |row: &str| {
-            let cells = table.cells(row);
-            let mut filled = cells.iter().filter(|cell| !cell.is_empty());
-            filled.next().is_some_and(|only| self.is_word(only)) && filled.next().is_none()
-        };
-        let top = table.rows.iter().take_while(|row| !table.has_cells(row) || is_title(row)).count();
-        if top < table.rows.len() && table.rows[..top].iter().any(|row| is_title(row)) {
+        let is_title = |row: &Row| row.filled() == 1 && table.cells(row).iter().any(|cell| self.is_word(cell));
+        let top = table.rows.iter().take_while(|row| row.filled() == 0 || is_title(row)).count();
+        if top < table.rows.len() && table.rows[..top].iter().any(is_title) {
             table.rows.drain(..top);
         }
     }
 
-    fn labels(&self, items: &[String]) -> Labels {
+    fn are_words(&self, items: &[Cow<str>]) -> bool {
         let are_distinct = || items.iter().collect::<rustc_hash::FxHashSet<_>>().len() == items.len();
-        match () {
-            _ if items.iter().all(|item| self.is_word(item)) && !items.is_empty() && are_distinct() => Labels::Yes,
-            _ if items.len() < 2 || !counts(items) => Labels::No,
-            _ if items.iter().any(|item| !self.dialect.knows(item)) => Labels::Probably,
-            _ if items.len() > 2 => Labels::Perhaps,
-            _ => Labels::No,
+        !items.is_empty() && items.iter().all(|item| self.is_word(item)) && are_distinct()
+    }
+
+    /// Numbers that count, and of which one is no tile, can only be labels: as cells they would make no room.
+    fn look(&self, items: &[Cow<str>]) -> Look {
+        if self.are_words(items) {
+            Look::Labels
+        } else if items.len() < 2 || !counts(items) {
+            Look::Cells
+        } else if items.iter().any(|item| !self.dialect.knows(item)) {
+            Look::Labels
+        } else if items.len() > 2 {
+            Look::Either
+        } else {
+            Look::Cells
         }
     }
 
-    fn drop_labels(&self, table: &mut Table) {
-        let Some(top) = table.rows.iter().position(|row| table.has_cells(row)) else { return };
-        let (first_row, index) = (table.cells(table.rows[top]), table.first_column(top + 1));
-        let Some(second_row) = table.rows[top + 1..].iter().find(|row| table.has_cells(row)) else { return };
+    /// What the first row looks like, and the first column. `top` is the first row that has anything.
+    fn looks(&self, table: &Table, top: usize) -> [Look; 2] {
+        let Some(second_row) = table.rows[top + 1..].iter().find(|row| row.filled() > 0) else {
+            return [Look::Cells; 2];
+        };
+        let (first_row, index) = (table.cells(&table.rows[top]), table.first_column(top + 1));
         let (corner, header) = (&first_row[0], &first_row[1..]);
-        let are_labels = |items: &[String]| counts(items) || self.labels(items) == Labels::Yes;
+        let are_labels = |items: &[Cow<str>]| counts(items) || self.are_words(items);
         let has_corner = (corner.is_empty() || self.is_word(corner))
             && are_labels(header)
             && are_labels(&index)
             && !counts(&first_row);
         // R's `write.table` leaves the corner out.
-        let lacks_corner =
-            table.cells(second_row).len() == first_row.len() + 1 && are_labels(&first_row) && counts(&index);
-        let (across, down) = match has_corner && header.len() + index.len() > 2 || lacks_corner {
-            true => (Labels::Yes, Labels::Yes),
-            false => match self.labels(&first_row) {
-                across @ (Labels::Yes | Labels::Probably) => (across, self.labels(&index)),
-                across => (across, self.labels(&table.first_column(top))),
-            },
-        };
-        if matches!(across, Labels::Yes | Labels::Probably) {
-            table.rows.drain(..=top);
+        let lacks_corner = second_row.width() == first_row.len() + 1 && are_labels(&first_row) && counts(&index);
+        if has_corner && header.len() + index.len() > 2 || lacks_corner {
+            return [Look::Labels; 2];
         }
-        table.margin = matches!(down, Labels::Yes | Labels::Probably).into();
-        if [across, down].contains(&Labels::Perhaps) {
-            table.doubt = Some(
-                "a sheet's first row or column counts like labels, but is read as cells; if it is labels, save the sheet without them",
-            );
-        } else if [across, down].contains(&Labels::Probably) {
-            table.doubt = Some(
-                "a sheet's first row or column counts like labels, and is left out; if it is cells, give each a class with `--tile`",
-            );
+        match self.look(&first_row) {
+            Look::Labels => [Look::Labels, self.look(&index)],
+            across => [across, self.look(&table.first_column(top))],
         }
     }
 
-    /// As JSON. An empty field or line is floor; but where the sheet writes its floor out, it is no cell at all.
-    fn grid(&self, table: &Table) -> Result<String, String> {
-        let [_, not_floor @ ..] = self.dialect.symbols;
-        let may_be_floor = |cell: &String| !cell.chars().all(|symbol| not_floor.contains(&symbol));
-        let filled_width =
-            |row: &&str| table.cells(row).iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        let right = table.rows.iter().map(filled_width).max().unwrap_or(0);
-        let is_line = |row: &str| !row.trim_ascii().is_empty() || row.contains(char::from(table.separator));
-        let span = |is_kept: &dyn Fn(&str) -> bool| {
-            let top = table.rows.iter().position(|row| is_kept(row)).unwrap_or(0);
-            &table.rows[top..table.rows.iter().rposition(|row| is_kept(row)).map_or(0, |last| last + 1)]
+    fn drop_labels(&self, table: &mut Table) -> Result<(), Abort> {
+        let Some(top) = table.rows.iter().position(|row| row.filled() > 0) else { return Ok(()) };
+        let (has_header, has_index) = match self.dialect.options.labels {
+            Some(labels) => {
+                (matches!(labels, Labels::Row | Labels::Both), matches!(labels, Labels::Column | Labels::Both))
+            }
+            None => match self.looks(table, top) {
+                [Look::Either, _] => return Err(either("row", "row", "none")),
+                [Look::Labels, Look::Either] => return Err(either("column", "both", "row")),
+                [Look::Cells, Look::Either] => return Err(either("column", "column", "none")),
+                [across, down] => (across == Look::Labels, down == Look::Labels),
+            },
         };
-        let drawn = span(&|row| table.has_cells(row));
-        let is_full = |row: &&str| !is_line(row) || table.cells(row).iter().take(right).all(|cell| !cell.is_empty());
-        let spells_floor =
-            drawn.iter().all(is_full) && drawn.iter().any(|row| table.cells(row).iter().any(may_be_floor));
-        let rows = if spells_floor { drawn } else { span(&is_line) };
-        let width = if spells_floor { right } else { rows.iter().map(|row| table.cells(row).len()).max().unwrap_or(0) };
-        Size::checked(rows.len().max(1), width.max(1))?;
-        let mut json = String::from("[");
-        for row in rows.iter().filter(|row| is_line(row) || !spells_floor) {
-            let mut cells = if is_line(row) { table.cells(row) } else { vec![String::new(); width] };
-            cells.truncate(width);
-            json.extend((json.len() > 1).then_some(','));
-            json += &serde_json::Value::from(cells).to_string();
+        if has_header {
+            table.rows.drain(..=top);
         }
-        Ok(json + "]")
+        if has_index {
+            for row in &mut table.rows {
+                row.first = None;
+            }
+        }
+        Ok(())
     }
+
+    /// An empty field or line is floor; but where the sheet writes its floor out, it is no cell at all.
+    fn draw(&self, table: &Table, budget: &Budget) -> Result<Drawing, Abort> {
+        let span = |is_kept: fn(&Row) -> bool| {
+            let top = table.rows.iter().position(is_kept).unwrap_or(0);
+            &table.rows[top..table.rows.iter().rposition(is_kept).map_or(0, |last| last + 1)]
+        };
+        let drawn = span(|row| row.filled() > 0);
+        let right = drawn.iter().map(Row::drawn_width).max().unwrap_or(0);
+        let is_full = |row: &Row| !row.is_line() || row.filled() == row.width().min(right);
+        let shows_floor =
+            |row: &Row| row.others_show_floor || row.first.as_ref().is_some_and(|it| self.shows_floor(it));
+        let spells_floor = drawn.iter().all(is_full) && drawn.iter().any(shows_floor);
+        let rows = if spells_floor { drawn } else { span(|row| row.is_line()) };
+        let rows = || rows.iter().filter(|row| row.is_line() || !spells_floor);
+        let cols = if spells_floor { right } else { rows().map(Row::width).max().unwrap_or(0) };
+        let width = |row: &Row| if row.is_line() { row.width().min(cols) } else { cols };
+
+        let mut drawing = Drawing::blank(rows().count(), cols, budget)?;
+        let first_width = rows().next().map_or(0, width);
+        for (number, row) in rows().enumerate() {
+            let cells = table.cells(row).into_iter().skip(usize::from(row.first.is_none())).take(cols);
+            for (col, cell) in cells.enumerate().filter(|(_, cell)| !cell.is_empty()) {
+                drawing.draw(number * cols + col, &cell, budget)?;
+            }
+            match &self.dialect.options.pad {
+                Some(pad) => (width(row)..cols).try_for_each(|col| drawing.draw(number * cols + col, pad, budget))?,
+                None if width(row) != first_width => {
+                    return Err(ragged(number, width(row), first_width)
+                        .remedy("`--pad SYMBOL` fills short rows")
+                        .into());
+                }
+                None => {}
+            }
+        }
+        Ok(drawing)
+    }
+}
+
+/// For an edge that could be labels or cells, with the value of `--labels` for each reading.
+fn either(edge: &str, if_labels: &str, if_cells: &str) -> Abort {
+    let message = format!("the sheet's first {edge} counts like labels, but could be cells");
+    let remedy = format!("say `--labels {if_labels}` if it is labels, or `--labels {if_cells}` if it is cells");
+    Kind::AmbiguousText.error(message).remedy(remedy).into()
 }

@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use super::states::{self, StateColumn};
 use crate::analysis::can_list_states;
 use crate::base::caller::Caller;
+use crate::base::column::Column;
 use crate::base::decimal::Decimal;
-use crate::base::outcome::{Column, Outcome};
+use crate::base::outcome::Outcome;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::Type;
 use crate::language::rule::formula::Formula;
@@ -17,6 +18,7 @@ use crate::language::rule::{CheckedRule, Mode};
 pub(crate) struct RowOptions {
     pub with: Vec<String>,
     pub keep: Vec<String>,
+    pub ignore: Vec<String>,
     /// A column and a field.
     pub expect: Vec<(String, String)>,
     pub tolerance: Decimal,
@@ -27,6 +29,10 @@ pub(crate) struct RowOptions {
     pub replay: Option<String>,
     /// A row for each state, in place of one for each room.
     pub states: bool,
+    /// Whether a row may have members that others lack, as in JSON.
+    pub has_free_rows: bool,
+    /// The fields that options replace in every room, and the text of each; an empty one is left out of the room.
+    pub replaced: Vec<(String, String)>,
     pub caller: Caller,
 }
 
@@ -35,6 +41,8 @@ pub(super) enum Source {
     Id,
     /// By its number in a `Finder`.
     Field(usize),
+    /// A kept field that an option replaces in every room.
+    Given(String),
     /// Of the rule with this index.
     Answer(usize, Column),
     /// Whether that rule's outcome is this one; only `--where` has these.
@@ -48,7 +56,7 @@ impl Source {
     /// `None` for text.
     pub fn of_type(&self, rules: &[&CheckedRule]) -> Option<Type> {
         match *self {
-            Self::Id | Self::Field(_) => None,
+            Self::Id | Self::Field(_) | Self::Given(_) => None,
             Self::Answer(rule, column) => rules[rule].column_type(column),
             Self::State(column) => column.of_type(),
             Self::Is(..) | Self::Matches | Self::Same => Some(Type::Condition),
@@ -74,7 +82,7 @@ impl Expression {
     ) -> Result<Self, String> {
         let (mut names, mut columns, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
         for (name, source) in named {
-            let is_field = matches!(source, Source::Id | Source::Field(_));
+            let is_field = matches!(source, Source::Id | Source::Field(_) | Source::Given(_));
             let of_type = if is_field { Some(Type::Decimal) } else { source.of_type(rules) };
             if let Some(of_type) = of_type.filter(|_| seen.insert(name)) {
                 names.push((name.as_str(), of_type));
@@ -102,24 +110,29 @@ pub(super) fn state_columns(rule: &CheckedRule) -> Result<(Named, Named), String
     Ok((states::columns(rule).into_iter().map(|(name, column)| (name, Source::State(column))).collect(), Vec::new()))
 }
 
+pub(super) fn are_walks(rules: &[&CheckedRule]) -> bool {
+    rules.iter().all(|rule| rule.mode == Mode::Walk && rule.has_agent)
+}
+
+/// Whether a comparison shows the column unasked, and holds it to be the same. Where a walk ends is often its whole
+/// answer.
+pub(super) fn is_compared(column: Column, are_walks: bool) -> bool {
+    matches!(column, Column::Outcome | Column::Steps | Column::Cost | Column::Cells)
+        || are_walks && matches!(column, Column::EndRow | Column::EndCol)
+}
+
 /// The columns that answers fill in this run, and all that they could.
 pub(super) fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named, Named), String> {
     let (mut shown, mut available) = (Vec::new(), Vec::new());
+    let is_replay = options.replay.is_some();
+    let are_walks = are_walks(rules);
     for (at, rule) in rules.iter().enumerate() {
-        let is_replay = options.replay.is_some();
-        let (usual, mut extra) = if is_replay {
-            (Column::OF_REPLAY.to_vec(), rule.replay_reports())
-        } else {
-            (rule.columns(), rule.extra_columns().to_vec())
-        };
-        extra.extend(rule.hideable_columns(is_replay));
-        // With one rule it is there anyway.
-        extra.extend((rules.len() > 1).then_some(Column::Error));
-        let mut columns = match rule.mode {
-            _ if rules.len() == 1 => usual.clone(),
-            Mode::Reach if !is_replay => vec![Column::Cells],
-            _ => vec![Column::Steps, Column::Cost],
-        };
+        let (usual, mut extra) = (rule.usual_columns(is_replay), rule.extra_columns(is_replay));
+        let mut columns = usual.clone();
+        if rules.len() > 1 {
+            columns.retain(|&column| is_compared(column, are_walks));
+            extra.push(Column::Error);
+        }
         for name in &options.with {
             let Some(&column) =
                 extra.iter().chain(&usual).find(|&&column| rule.column_name(column).eq_ignore_ascii_case(name.trim()))
@@ -131,11 +144,10 @@ pub(super) fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Re
                     ));
                 }
                 let kind = if is_replay { "replay" } else { rule.mode.name() };
-                let advice =
-                    match rule.hideable_columns(true).into_iter().any(|column| rule.column_name(column) == name) {
-                        true => format!("it needs {}", options.caller.words("--replay", "replay")),
-                        false => suggestion(name, extra.iter().map(|&column| rule.column_name(column))),
-                    };
+                let advice = match rule.extra_columns(true).into_iter().any(|column| rule.column_name(column) == name) {
+                    true => format!("it needs {}", options.caller.words("--replay", "replay")),
+                    false => suggestion(name, extra.iter().map(|&column| rule.column_name(column))),
+                };
                 let option = options.caller.words("--with", "columns");
                 return Err(format!("{option}: a {kind} has no column {}; {advice}", quoted(name)));
             };
@@ -146,8 +158,8 @@ pub(super) fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Re
         let named = |&column: &Column| {
             (format!("{}{}", prefix(at, rules.len()), rule.column_name(column)), Source::Answer(at, column))
         };
-        shown.extend([Column::Outcome].iter().chain(&columns).map(named));
-        available.extend([Column::Outcome].iter().chain(&usual).chain(&extra).map(named));
+        shown.extend(columns.iter().map(named));
+        available.extend(usual.iter().chain(&extra).map(named));
     }
     Ok((shown, available))
 }

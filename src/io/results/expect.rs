@@ -1,14 +1,14 @@
 //! Compares a result with what a dataset says it should be.
 
-use super::datum::Datum;
-use crate::base::decimal::Decimal;
+use crate::base::datum::Datum;
+use crate::base::decimal::{Decimal, with_decimal_point};
 use crate::base::grid::Direction;
 use crate::language::room::spell;
 
 /// Whether `found` is the value that `expected` spells. `own` is the rule's `directions`.
 pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, own: &spell::OwnWords) -> bool {
     if let Some(number) = found.number() {
-        let expected = Decimal::parse_rounded(&spell::with_decimal_point(expected));
+        let expected = Decimal::parse_rounded(&with_decimal_point(expected));
         return expected.is_some_and(|expected| number.0.abs_diff(expected.0) <= tolerance.0.unsigned_abs());
     }
     match found {

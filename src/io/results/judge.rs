@@ -1,23 +1,34 @@
 //! An answer as a judge wants it.
 
-use super::datum::Datum;
 use super::row::Row;
+use crate::base::room_error::{Kind, RoomError};
 use crate::base::value::Value;
 use crate::language::rule::judge_layout::{JudgeLayout, Named, Segment};
 
 /// That of the rule with this index, without its last line break. `None` if there is no template for the outcome.
-pub(crate) fn judge_answer(judge: &JudgeLayout, row: &Row, rule: usize) -> Option<String> {
+pub(super) fn judge_answer(judge: &JudgeLayout, row: &Row, rule: usize) -> Option<String> {
     let answer = &row.answers[rule];
     let value = |name: usize| match judge.names[name] {
-        Named::Column(column, of_type) => Datum::of(answer, column, row.origin).value(of_type),
+        Named::Column(column, of_type) => column.of(answer, row.notation).value(of_type),
         Named::Outcome(ref outcome) => Some(Value::Condition(*outcome == answer.outcome)),
         Named::Param(param) => row.engines[rule].loaded.setting.params.get(param).cloned(),
         Named::Case => Some(Value::Whole(row.record.case as i64)),
     };
     let text = |segment: &Segment| match segment {
         Segment::Text(text) => text.clone(),
-        Segment::Column(column) => Datum::of(answer, *column, row.origin).to_string(),
+        Segment::Column(column) => column.of(answer, row.notation).to_string(),
         Segment::Formula(formula) => formula.value(value).map(|value| value.to_string()).unwrap_or_default(),
     };
     Some(judge.template(&answer.outcome)?.iter().map(text).collect())
+}
+
+/// The same for a run of one rule, or why the room has none.
+pub(crate) fn printed_answer(judge: &JudgeLayout, row: &Row) -> Result<String, RoomError> {
+    let answer = &row.answers[0];
+    if let Some(error) = answer.failure() {
+        return Err(error.clone());
+    }
+    judge_answer(judge, row, 0).ok_or_else(|| {
+        Kind::JudgeText.error(format!("the rule's `print` has nothing for the outcome `{}`", answer.outcome.name()))
+    })
 }

@@ -3,19 +3,20 @@
 use rustc_hash::FxHashSet;
 
 use super::columns::{Expression, Named, RowOptions, Source, answer_columns, prefix, state_columns};
-use super::datum::Datum;
 use super::expect;
 use super::row::Row;
 use super::same::Sameness;
+use crate::base::column::Column;
+use crate::base::column::Wanted;
+use crate::base::datum::Datum;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Direction;
-use crate::base::outcome::{Column, Outcome};
-use crate::base::text::{quoted, suggestion};
+use crate::base::outcome::Outcome;
+use crate::base::text::{nearest, quoted, suggestion};
 use crate::base::value::{Type, Value};
-use crate::io::dataset::Sample;
+use crate::io::dataset::{Record, Sample};
 use crate::language::room::{FIELDS, field_key, spell};
 use crate::language::rule::CheckedRule;
-use crate::language::semantics::Wanted;
 
 pub(crate) struct Layout {
     pub names: Vec<String>,
@@ -23,8 +24,17 @@ pub(crate) struct Layout {
     /// The fields that it needs beyond a room's own, to make a `Finder` with.
     pub fields: Vec<String>,
     pub plan_field: Option<usize>,
-    /// A column's name and source, and the field that it must match.
+    /// A column's name and source, and the field that it must match. Those that `--expect` names come first.
     expectations: Vec<(String, Source, usize)>,
+    /// The fields that `--expect` names.
+    pub expected_fields: Vec<String>,
+    /// The fields that the start of the dataset showed. Any other comes too late to have a column.
+    sample: Sample,
+    keeps_all: bool,
+    /// The keys of the fields that options replace.
+    replaced: Vec<String>,
+    /// Whether a row may have members that others lack, as in JSON.
+    pub has_free_rows: bool,
     tolerance: Decimal,
     directions: Vec<(String, Direction)>,
     filter: Option<Expression>,
@@ -47,6 +57,11 @@ impl Layout {
             fields: Vec::new(),
             plan_field: None,
             expectations: Vec::new(),
+            expected_fields: options.expect.iter().map(|(_, field)| field.clone()).collect(),
+            sample: sample.clone(),
+            keeps_all: options.keep.iter().any(|name| name == "all"),
+            replaced: options.replaced.iter().map(|(field, _)| field_key(field)).collect(),
+            has_free_rows: options.has_free_rows,
             tolerance: options.tolerance,
             directions: rules[0].directions.clone(),
             filter: None,
@@ -55,7 +70,7 @@ impl Layout {
             wanted: Wanted::default(),
             lists_states: options.states,
             reads_fields: false,
-            warnings: Vec::new(),
+            warnings: sample.warnings.clone(),
         };
         layout.plan_field = options
             .replay
@@ -74,7 +89,7 @@ impl Layout {
             ("error".to_owned(), Source::Answer(0, Column::Error))
         };
         let results: Vec<_> = shown.into_iter().chain(matches).chain([last]).collect();
-        layout.add_kept(options, sample, &results)?;
+        layout.add_kept(rules, options, sample, &results)?;
         for (name, source) in results {
             layout.want(&source);
             layout.names.push(name);
@@ -106,6 +121,10 @@ impl Layout {
         Ok(FIELDS.len() + self.fields.len() - 1)
     }
 
+    pub fn field_name(&self, field: usize) -> &str {
+        &self.fields[field - FIELDS.len()]
+    }
+
     fn add_expectations(
         &mut self,
         options: &RowOptions,
@@ -113,9 +132,11 @@ impl Layout {
         available: &[(String, Source)],
     ) -> Result<(), String> {
         let find = |column: &str| available.iter().find(|(name, _)| field_key(name) == field_key(column));
+        let is_comparison = find("outcome").is_none();
         let unasked = sample
             .all()
             .iter()
+            .filter(|field| options.ignore.iter().all(|ignored| field_key(ignored) != field_key(field)))
             .filter_map(|field| Some((field_key(field).strip_prefix("expect_")?.to_owned(), field.clone())));
         let unasked = unasked.filter(|(column, field)| {
             options.expect.iter().all(|asked| field_key(&asked.0) != *column && field_key(&asked.1) != field_key(field))
@@ -130,7 +151,12 @@ impl Layout {
                 if at < options.expect.len() {
                     return Err(format!("--expect COLUMN=FIELD: {problem}"));
                 }
-                self.warnings.push(format!("the field {} is not checked: {problem}", quoted(&field)));
+                let unchecked = format!("the field {} is not checked: {problem}", quoted(&field));
+                if !is_comparison && nearest(&column, available.iter().map(|(name, _)| &**name)).is_some() {
+                    let option = options.caller.words(format!("`--ignore {field}`"), "`ignore`".to_owned());
+                    return Err(format!("{unchecked} If it is no expectation, pass it over with {option}"));
+                }
+                self.warnings.push(unchecked);
                 continue;
             };
             let field = self.field("--expect", &field, sample)?;
@@ -140,19 +166,43 @@ impl Layout {
         Ok(())
     }
 
-    fn add_kept(&mut self, options: &RowOptions, sample: &Sample, results: &[(String, Source)]) -> Result<(), String> {
+    fn add_kept(
+        &mut self,
+        rules: &[&CheckedRule],
+        options: &RowOptions,
+        sample: &Sample,
+        results: &[(String, Source)],
+    ) -> Result<(), String> {
+        let option = options.caller.words("--keep", "keep");
         let mut kept = FxHashSet::from_iter(["id".to_owned()]);
         let mut taken: FxHashSet<_> =
             results.iter().map(|(name, _)| name).chain(&self.names).map(|name| field_key(name)).collect();
-        let each = |name| if name == "all" { &sample.first_room[..] } else { std::slice::from_ref(name) };
-        for field in options.keep.iter().flat_map(each).filter(|field| kept.insert(field_key(field))) {
-            let source = Source::Field(self.field(options.caller.words("--keep", "keep"), field, sample)?);
-            let mut name = field.trim().to_owned();
-            while !taken.insert(field_key(&name)) {
-                name.insert_str(0, "in_");
+        // Under `all` the results are a dataset that gives the same answers, so they hold what options gave the rooms.
+        let replaced = if self.keeps_all && !sample.all().is_empty() { &options.replaced[..] } else { &[] };
+        let mut params = rules.iter().flat_map(|rule| &rule.params).filter(|_| self.keeps_all);
+        if let Some(param) = params.find(|param| taken.contains(&field_key(&param.name))) {
+            return Err(format!(
+                "{option} all: the results would not read back as the same rooms, since {} is both a param and a \
+                 result column; name the fields to keep",
+                quoted(&param.name)
+            ));
+        }
+        let added = replaced.iter().filter(|(_, text)| !text.is_empty()).map(|(field, _)| field);
+        let all: Vec<_> = sample.unasked().chain(added).collect();
+        for asked in &options.keep {
+            let fields = if asked == "all" { &all[..] } else { &[asked] };
+            for &field in fields.iter().filter(|field| kept.insert(field_key(field))) {
+                let source = match replaced.iter().rfind(|(name, _)| field_key(name) == field_key(field)) {
+                    Some((_, text)) => Source::Given(text.clone()),
+                    None => Source::Field(self.field(option, field, sample)?),
+                };
+                let mut name = field.trim().to_owned();
+                while !taken.insert(field_key(&name)) {
+                    name.insert_str(0, "in_");
+                }
+                self.names.push(name);
+                self.sources.push(source);
             }
-            self.names.push(name);
-            self.sources.push(source);
         }
         Ok(())
     }
@@ -190,19 +240,17 @@ impl Layout {
     }
 
     #[inline]
-    fn datum<'a>(&self, source: &Source, row: &'a Row) -> Datum<'a> {
+    fn datum<'a>(&self, source: &'a Source, row: &'a Row) -> Datum<'a> {
         match *source {
             Source::Id => row.id(),
-            Source::Field(field) => match row.finder.position(field).and_then(|at| row.record.fields.get(at)) {
-                Some(field) if field.is_json => Datum::Json(&field.text),
-                Some(field) if !field.text.is_empty() => Datum::Text((&*field.text).into()),
-                _ => Datum::Empty,
-            },
-            Source::Answer(rule, column) => Datum::of(&row.answers[rule], column, row.origin),
+            Source::Field(field) => row.finder.position(field).map_or(Datum::Empty, |at| row.kept(at)),
+            Source::Given(ref text) if text.is_empty() => Datum::Empty,
+            Source::Given(ref text) => Datum::Text(text.into()),
+            Source::Answer(rule, column) => column.of(&row.answers[rule], row.notation),
             Source::Is(rule, ref outcome) => Datum::Condition(row.answers[rule].outcome == *outcome),
-            Source::State(column) => row.state.map_or(Datum::Empty, |state| column.datum(state, row.origin)),
+            Source::State(column) => row.state.map_or(Datum::Empty, |state| column.datum(state, row.notation.origin)),
             Source::Matches => self.misses(row).map_or(Datum::Empty, |misses| Datum::Condition(misses.is_empty())),
-            Source::Same => Datum::Condition(self.is_same(row)),
+            Source::Same => self.is_same(row).map_or(Datum::Empty, Datum::Condition),
         }
     }
 
@@ -240,9 +288,30 @@ impl Layout {
         Some(misses)
     }
 
-    /// Whether a field of this name is an expectation that came too late in the dataset to be checked.
-    pub fn overlooks(&self, name: &str, sample: &Sample) -> bool {
-        !self.lists_states && field_key(name).starts_with("expect_") && !sample.has(name)
+    /// Whether the row has a value in the field that the Nth `--expect` names.
+    pub fn has_expectation(&self, row: &Row, nth: usize) -> bool {
+        row.finder.text(row.record, self.expectations[nth].2).is_some_and(|text| !spell::is_absent(text))
+    }
+
+    /// Whether a field of this name first appears after the columns were settled.
+    pub fn is_late(&self, name: &str) -> bool {
+        self.sample.is_partial && !self.sample.has(name)
+    }
+
+    /// The fields of the record that `--keep all` has no column for, by their position.
+    pub fn late_kept<'r>(&'r self, record: &'r Record) -> impl Iterator<Item = (usize, &'r String)> {
+        let names = if self.keeps_all && self.sample.is_partial { &record.names[..] } else { &[] };
+        let has_column = |name: &str| self.names.iter().any(|column| field_key(column) == field_key(name));
+        names.iter().enumerate().filter(move |(_, name)| {
+            self.is_late(name) && !has_column(name) && !self.replaced.contains(&field_key(name))
+        })
+    }
+
+    /// The bytes that the id and the kept fields add to each row of the room.
+    pub fn kept_bytes(&self, row: &Row) -> usize {
+        let kept =
+            self.sources.iter().filter(|source| matches!(source, Source::Id | Source::Field(_) | Source::Given(_)));
+        kept.map(|source| self.datum(source, row).to_string().len()).sum()
     }
 
     /// Whether the room's own row is written. In a table of states, only that of a room that has none is.
@@ -269,13 +338,9 @@ impl Layout {
         |name| self.datum(&columns[name].0, row).value(columns[name].1)
     }
 
-    /// Whether all the rules agree on the room.
+    /// Whether all the rules agree on the room. `None` if there is nothing to compare.
     #[inline]
-    pub fn is_same(&self, row: &Row) -> bool {
+    pub fn is_same(&self, row: &Row) -> Option<bool> {
         self.sameness.holds(row)
-    }
-
-    pub fn overlooks_ends(&self, row: &Row) -> bool {
-        self.sameness.overlooks_ends(row)
     }
 }

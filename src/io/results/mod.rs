@@ -1,7 +1,6 @@
 //! From answers to rows: their columns, expectations, formats and summary.
 
 mod columns;
-mod datum;
 mod expect;
 mod judge;
 mod layout;
@@ -12,8 +11,7 @@ mod summary;
 mod write;
 
 pub(crate) use columns::{Expression, RowOptions, letter};
-pub(crate) use datum::Datum;
-pub(crate) use judge::judge_answer;
+pub(crate) use judge::printed_answer;
 pub(crate) use layout::Layout;
 pub(crate) use row::Row;
 pub(crate) use summary::{Summary, difference};

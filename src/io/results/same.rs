@@ -1,18 +1,21 @@
 //! What it means for the rules of a comparison to agree on a room.
 
-use super::datum::Datum;
+use super::columns::{are_walks, is_compared};
 use super::judge::judge_answer;
 use super::row::Row;
-use crate::base::outcome::Column;
+use crate::base::column::Column;
+use crate::base::column::Wanted;
 use crate::base::text::{quoted, suggestion};
-use crate::engine::kernel::Answer;
 use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::JudgeLayout;
-use crate::language::semantics::Wanted;
 
-/// What `--same-on` names. With nothing, it is the columns that `compare` shows.
 #[derive(Default)]
-pub(super) struct Sameness(Vec<Vec<Compared>>);
+pub(super) struct Sameness {
+    /// What `--same-on` names, as each rule has it.
+    named: Vec<Vec<Compared>>,
+    /// The columns that `compare` shows, which count if nothing is named.
+    shown: Vec<Column>,
+}
 
 /// One thing, as one rule has it.
 enum Compared {
@@ -51,32 +54,31 @@ impl Sameness {
             Ok(Compared::Answer(judge.clone()))
         };
         let each = |name: &String| rules.iter().enumerate().map(|(at, rule)| compared(name.trim(), at, rule)).collect();
-        names.iter().map(each).collect::<Result<_, _>>().map(Self)
+        let shown = Column::ALL.iter().copied().filter(|&column| is_compared(column, are_walks(rules))).collect();
+        Ok(Self { named: names.iter().map(each).collect::<Result<_, _>>()?, shown })
     }
 
+    /// `None` if there is only one rule, or some rule has no answer to compare.
     #[inline]
-    pub fn holds(&self, row: &Row) -> bool {
-        if self.0.is_empty() {
-            let shown = |answer: &Answer| (answer.steps, answer.cost, answer.reached.map(|reached| reached.cells));
-            return row
-                .answers
-                .windows(2)
-                .all(|pair| pair[0].outcome == pair[1].outcome && shown(&pair[0]) == shown(&pair[1]));
+    pub fn holds(&self, row: &Row) -> Option<bool> {
+        let (first, others) = row.answers.split_first()?;
+        if others.is_empty() || row.answers.iter().any(|answer| !answer.outcome.is_answer()) {
+            return None;
+        }
+        if self.named.is_empty() {
+            let agrees = |column: &Column| {
+                others.iter().all(|other| column.of(other, row.notation) == column.of(first, row.notation))
+            };
+            return Some(self.shown.iter().all(agrees));
         }
         // As text, so that a whole number equals its decimal, and with any spacing, as a judge has it.
         let text = |compared: &[Compared], rule: usize| match &compared[rule] {
-            Compared::Column(column) => Datum::of(&row.answers[rule], *column, row.origin).to_string(),
+            Compared::Column(column) => column.of(&row.answers[rule], row.notation).to_string(),
             Compared::Answer(judge) => judge_answer(judge, row, rule).unwrap_or_default(),
         };
-        self.0.iter().all(|compared| {
+        Some(self.named.iter().all(|compared| {
             let first = text(compared, 0);
             (1..compared.len()).all(|rule| text(compared, rule).split_whitespace().eq(first.split_whitespace()))
-        })
-    }
-
-    /// Whether the rules agree only because the default does not look at where they end.
-    pub fn overlooks_ends(&self, row: &Row) -> bool {
-        let ends = || row.answers.iter().filter_map(|answer| Some(answer.end?.cell));
-        self.0.is_empty() && ends().zip(ends().skip(1)).any(|(one, next)| one != next) && self.holds(row)
+        }))
     }
 }

@@ -1,7 +1,7 @@
 //! The columns of a table of states.
 
-use super::datum::Datum;
 use crate::analysis::Listed;
+use crate::base::datum::Datum;
 use crate::base::value::Type;
 use crate::language::room::field_key;
 use crate::language::rule::{CheckedRule, Mode};

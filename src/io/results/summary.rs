@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::columns::{letter, prefix};
 use super::layout::Layout;
 use super::row::Row;
+use crate::base::answer::Answer;
 use crate::base::decimal::Decimal;
+use crate::base::kernel_name::Kernel;
+use crate::base::room_error::RoomError;
 use crate::base::text::{counted, grouped, printable, quoted};
-use crate::engine::kernel::{Answer, Kernel};
-use crate::language::board::Census;
-use crate::language::rule::tiles::Tiles;
 
-const MOST_CAUSES: usize = 100;
-const MOST_QUOTED: usize = 12;
+const MAX_CAUSES: usize = 100;
+const MAX_SUBJECTS: usize = 12;
 const MOST_SHOWN: usize = 5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,26 +33,23 @@ pub(crate) struct Summary {
     pub checked: u64,
     pub missed: u64,
     first_misses: Vec<String>,
+    /// Each `--expect`, by its place, whose field has had a value.
+    filled_expectations: BTreeSet<usize>,
     pub differing: u64,
-    /// Rooms on which the rules agree, but for where they end.
-    ending_apart: u64,
     /// The size of the difference, and the room's id.
     pub most_different: Vec<(Decimal, String)>,
-    pub warnings: BTreeSet<String>,
-    /// That the rooms show.
-    pub symbols: BTreeSet<String>,
 }
 
-/// Errors that differ only in their numbers and quoted text.
+/// The errors of one kind that the same rules had.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Cause {
-    pattern: String,
     pub count: u64,
-    pub example: String,
-    /// The rules that had it.
+    /// The first of them, and the id of its room.
+    pub example: RoomError,
+    pub id: String,
     pub rules: BTreeSet<usize>,
-    /// Some of the different things that its messages quote first, such as symbols.
-    pub quoted: BTreeSet<String>,
+    /// Some of the different things that they are about, such as symbols.
+    pub subjects: BTreeSet<String>,
 }
 
 /// How far apart the rules' answers are: by cost or cells, and above all where only some have one.
@@ -88,9 +85,10 @@ impl Summary {
                     .then(|| format!("room {}: {}", quoted(&row.id().to_string()), misses.join("; "))),
             );
         }
+        let filled = (0..layout.expected_fields.len()).filter(|&nth| layout.has_expectation(row, nth));
+        self.filled_expectations.extend(filled);
         self.add_failures(row);
-        self.ending_apart += u64::from(row.answers.len() > 1 && layout.overlooks_ends(row));
-        if !layout.is_same(row) {
+        if layout.is_same(row) == Some(false) {
             self.differing += 1;
             self.add_difference(difference(row.answers), || row.id().to_string());
         }
@@ -106,37 +104,30 @@ impl Summary {
         self.declined += by_others.count() as u64;
     }
 
-    /// Counts the room's errors and limits.
+    /// Counts the room's errors and limits. One that several rules have counts once.
     fn add_failures(&mut self, row: &Row) {
-        let failures = || row.answers.iter().enumerate().filter(|(_, answer)| !answer.outcome.is_answer());
-        for (rule, answer) in failures() {
-            let rules: BTreeSet<_> =
-                failures().filter(|(_, other)| other.error == answer.error).map(|(rule, _)| rule).collect();
-            let Some(message) = answer.error.as_ref().filter(|_| rules.first() == Some(&rule)) else { continue };
-            let mut parts = message.split_once(": ").map_or(&**message, |(_, cause)| cause).split('`');
-            let unquoted = parts.clone().step_by(2).flat_map(str::chars);
-            self.unanswered += 1;
-            self.add_cause(Cause {
-                pattern: unquoted.filter(|letter| letter.is_alphabetic() && *letter != 's').collect(),
-                count: 1,
-                example: format!("{message} (room {})", quoted(&row.id().to_string())),
-                rules,
-                quoted: parts.nth(1).map(str::to_owned).into_iter().collect(),
-            });
+        let failures = || row.answers.iter().enumerate().filter_map(|(rule, answer)| Some((rule, answer.failure()?)));
+        for (rule, error) in failures() {
+            let rules: BTreeSet<_> = failures().filter(|(_, other)| *other == error).map(|(rule, _)| rule).collect();
+            if rules.first() == Some(&rule) {
+                let subjects = error.subject.iter().cloned().collect();
+                self.unanswered += 1;
+                self.add_cause(Cause { count: 1, example: error.clone(), id: row.id().to_string(), rules, subjects });
+            }
         }
     }
 
     fn add_cause(&mut self, cause: Cause) {
-        let is_full = self.causes.len() == MOST_CAUSES;
-        let Some(known) = self.causes.iter_mut().find(|known| known.pattern == cause.pattern) else {
-            return self.causes.extend((!is_full).then_some(cause));
-        };
-        known.count += cause.count;
-        known.rules.extend(cause.rules);
-        known.quoted.extend(cause.quoted);
-        // The first in the alphabet stay, so that threads do not decide which.
-        while known.quoted.len() > MOST_QUOTED {
-            known.quoted.pop_last();
+        let is_alike = |known: &&mut Cause| known.example.kind == cause.example.kind && known.rules == cause.rules;
+        if let Some(known) = self.causes.iter_mut().find(is_alike) {
+            known.count += cause.count;
+            known.subjects.extend(cause.subjects);
+            // The first in the alphabet stay, so that threads do not decide which.
+            while known.subjects.len() > MAX_SUBJECTS {
+                known.subjects.pop_last();
+            }
+        } else if self.causes.len() < MAX_CAUSES {
+            self.causes.push(cause);
         }
     }
 
@@ -146,10 +137,6 @@ impl Summary {
             self.most_different.insert(at, (size, id()));
             self.most_different.truncate(MOST_SHOWN);
         }
-    }
-
-    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
-        self.warnings.extend(warnings.into_iter().take(20usize.saturating_sub(self.warnings.len())));
     }
 
     /// Adds the summary of the rooms that come next.
@@ -162,7 +149,6 @@ impl Summary {
         self.checked += later.checked;
         self.missed += later.missed;
         self.differing += later.differing;
-        self.ending_apart += later.ending_apart;
         self.outcomes.resize_with(self.outcomes.len().max(later.outcomes.len()), Vec::new);
         for (counts, more) in self.outcomes.iter_mut().zip(later.outcomes) {
             more.iter().for_each(|(name, count)| add_count(counts, name, *count));
@@ -171,8 +157,13 @@ impl Summary {
         self.first_misses.extend(later.first_misses);
         self.first_misses.truncate(MOST_SHOWN);
         later.most_different.into_iter().for_each(|(size, id)| self.add_difference(size, || id));
-        self.warn(later.warnings);
-        Census::merge(&mut self.symbols, later.symbols);
+        self.filled_expectations.extend(later.filled_expectations);
+    }
+
+    /// The fields of `--expect` that were blank in every room, so that they checked nothing.
+    pub fn blank_expectations<'l>(&self, layout: &'l Layout) -> Vec<&'l String> {
+        let is_blank = |(nth, _): &(usize, _)| self.rooms > 0 && !self.filled_expectations.contains(nth);
+        layout.expected_fields.iter().enumerate().filter(is_blank).map(|(_, field)| field).collect()
     }
 
     pub fn is_clean(&self) -> bool {
@@ -193,8 +184,8 @@ impl Summary {
         causes
     }
 
-    /// The lines after the first, which says how long it took. `labels` names the rules, and `tiles` are the first's.
-    pub fn details(&self, labels: &[&str], tiles: &Tiles) -> Vec<String> {
+    /// The lines after the first, which says how long it took. `labels` names the rules, and `symbols` says what the rooms showed.
+    pub fn details(&self, labels: &[&str], symbols: Option<String>) -> Vec<String> {
         let mut lines = Vec::new();
         for (rule, label) in labels.iter().enumerate().filter(|_| self.rooms > 0) {
             let counts: Vec<_> =
@@ -202,16 +193,12 @@ impl Summary {
             let lead = prefix(rule, labels.len()).replace('_', ": ");
             lines.push(format!("{lead}{label}: {}", counts.join(", ")));
         }
-        lines.extend(Census::describe(&self.symbols, tiles).map(|symbols| format!("symbols: {symbols}")));
+        lines.extend(symbols.map(|symbols| format!("symbols: {symbols}")));
         if labels.len() > 1 {
             let ids: Vec<_> = self.most_different.iter().map(|(_, id)| quoted(id)).collect();
             let most = if ids.is_empty() { String::new() } else { format!("; most of all {}", ids.join(", ")) };
             lines.push(format!("the rules differ on {}{most}", counted(self.differing, "room")));
         }
-        lines.extend((self.ending_apart > 0).then(|| {
-            let rooms = counted(self.ending_apart, "other room");
-            format!("they end in different cells in {rooms}; to count that too, say `--same-on steps,end_row,end_col`")
-        }));
         lines.extend(
             (self.declined > 0).then(|| format!("the kernel asked for declined {}", counted(self.declined, "room"))),
         );
@@ -230,7 +217,7 @@ impl Summary {
         lines.extend(causes.iter().take(2 * MOST_SHOWN).map(|cause| {
             let letters: Vec<_> = cause.rules.iter().map(|&rule| letter(rule).to_string()).collect();
             let under = if labels.len() > 1 { format!(", under {}", letters.join(", ")) } else { String::new() };
-            format!("{} × {}{under}", grouped(cause.count), cause.example)
+            format!("{} × {} (room {}){under}", grouped(cause.count), cause.example, quoted(&cause.id))
         }));
         let others = self.unanswered - causes.iter().take(2 * MOST_SHOWN).map(|cause| cause.count).sum::<u64>();
         lines.extend((others > 0).then(|| format!("{} × other causes", grouped(others))));

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
-use super::datum::Datum;
+use crate::base::datum::Datum;
 use crate::base::spreadsheet;
-use crate::io::dataset::json_runs;
+use crate::io::dataset::{extension, json_runs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -20,7 +20,7 @@ pub(crate) enum RowFormat {
 impl RowFormat {
     /// By `--to`, or else by the name of the output file.
     pub fn choose(asked: Option<Self>, file: Option<&Path>) -> Result<Self, String> {
-        let extension = file.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = file.map(extension).unwrap_or_default();
         match (asked, extension.as_str()) {
             (Some(format), _) => Ok(format),
             (_, "csv" | "txt" | "out" | "") => Ok(Self::Csv),
@@ -31,6 +31,11 @@ impl RowFormat {
                 "roomwalk does not write `.{extension}` files: end the name in .csv, .tsv, .jsonl or .yaml, or say `--to`"
             )),
         }
+    }
+
+    /// Whether every row has the same columns.
+    pub fn is_table(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv)
     }
 
     /// What a file holds in place of rows when there are none.
@@ -76,15 +81,35 @@ impl<'a> RowWriter<'a> {
         self.finish()
     }
 
-    pub fn write<'c>(&mut self, data: impl Iterator<Item = Datum<'c>>) {
+    pub fn write<'c>(&mut self, data: impl Iterator<Item = Datum<'c>>)
+    where
+        'a: 'c,
+    {
+        self.write_with(data, std::iter::empty());
+    }
+
+    /// `more` are members that only this row has. A table has no place for them.
+    pub fn write_with<'c>(
+        &mut self,
+        data: impl Iterator<Item = Datum<'c>>,
+        more: impl Iterator<Item = (&'c String, Datum<'c>)>,
+    ) where
+        'a: 'c,
+    {
         let written = match &mut self.sink {
             Sink::Table(table) => write_table_row(table, data, self.raw_text).map_err(std::io::Error::from),
             Sink::Jsonl(bytes) => {
-                write_members(bytes, self.names.iter().zip(data), ["{", ",", ":", "}\n"], json, |json| json.into())
+                write_members(bytes, self.names.iter().zip(data).chain(more), ["{", ",", ":", "}\n"], json, |json| {
+                    json.into()
+                })
             }
-            Sink::Yaml(bytes) => {
-                write_members(bytes, self.names.iter().zip(data), ["- ", "\n  ", ": ", "\n"], yaml, json_as_yaml)
-            }
+            Sink::Yaml(bytes) => write_members(
+                bytes,
+                self.names.iter().zip(data).chain(more),
+                ["- ", "\n  ", ": ", "\n"],
+                yaml,
+                json_as_yaml,
+            ),
         };
         written.expect("memory takes any bytes");
     }

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use super::census::Census;
 use super::legend::Legend;
 use super::palette::{Kind, KindSet, OUTSIDE, Palette};
 use crate::base::grid::{Bits, Cell, Direction, Pose, Size};
@@ -46,8 +47,9 @@ pub(crate) struct Board {
     pub(super) present: OnceCell<Bits>,
     /// Changes whenever the cells do, so that kernels can keep what they derive from a shared map.
     pub generation: u64,
-    /// A warning, if reading the cells took a guess that may be wrong.
-    pub doubt: Option<&'static str>,
+    pub census: Census,
+    /// Whether a `start` field has won over a mark in another cell.
+    pub overrules_mark: bool,
     /// In the order that ranks paths.
     pub starts: Vec<Pose>,
     pub start_cells: Vec<Cell>,
@@ -71,7 +73,8 @@ impl Board {
             legend: Legend::new(palette),
             ordinary,
             unmarked,
-            doubt: None,
+            census: Census::default(),
+            overrules_mark: false,
             portable,
             size: Size::default(),
             stride: 0,

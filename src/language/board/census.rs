@@ -1,154 +1,88 @@
-//! Which symbols a run's rooms show, and the warnings that follow from that.
+//! Which symbols rooms show, and the refusal of a room in which a default is likely to be wrong.
 //!
-//! The standard classes take several symbols each, which suits most files and silently misreads a few. So a run says
-//! what it took each symbol for, and speaks up where a default is likely to be wrong.
+//! The standard classes take several symbols each, which suits most files. But a room that shows two of them, such as
+//! `#` and `X`, probably means something else by one: a drawn path, a trap, an enemy. Only the user can say what.
 
 use std::collections::BTreeSet;
 
-use super::cells::{Board, Storage};
-use super::palette::OUTSIDE;
+use super::palette::Palette;
+use crate::base::caller::Caller;
+use crate::base::room_error::{Kind, RoomError};
 use crate::base::simd::AsciiSet;
 use crate::base::text::quoted;
-use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL};
-use crate::language::rule::tiles::{GOAL, START, Tiles, VISITED, WALL};
+use crate::language::rule::tiles::{ClassId, GOAL, START, Tiles, WALL};
 
-/// A thread notes no more than this many, nor does a summary.
-const MOST_SYMBOLS: usize = 256;
-const MOST_SHOWN: usize = 12;
+/// A thread remembers no more symbols than this, apart from the short ones.
+const MAX_SYMBOLS: usize = 256;
 
 /// One thread's record. Most rooms show nothing new, and cost it one vector pass.
 #[derive(Default)]
 pub(crate) struct Census {
     seen: BTreeSet<String>,
-    /// The bytes of a board that need no look: those in `seen`, and those that are no cell.
-    known: Option<AsciiSet>,
-    /// Each default wall symbol in `seen`.
-    walls: Vec<(String, AsciiSet)>,
-    generation: u64,
+    /// The symbols that were first seen since this was last emptied.
+    pub fresh: Vec<String>,
+    /// A room of only these bytes needs no look: it has no new symbol, and at most one default wall.
+    harmless: Option<AsciiSet>,
     bits: Vec<u64>,
 }
 
 impl Census {
-    /// Looks at a loaded board. Its symbols go to `seen`, unless this census has passed them on before.
-    pub fn take(&mut self, board: &Board, seen: &mut BTreeSet<String>, warnings: &mut Vec<String>) {
-        if board.storage == Storage::Sparse
-            || std::mem::replace(&mut self.generation, board.generation) == board.generation
-        {
-            return;
-        }
-        warnings.extend(board.doubt.map(str::to_owned));
-        let is_known =
-            board.storage == Storage::Bytes && self.known.is_some_and(|known| self.share(board, &known) == Share::All);
-        if !is_known {
-            self.note_symbols(board, seen, warnings);
-        }
-        if self.walls.len() > 1 {
-            warnings.extend(self.mixed_walls(board));
-        }
+    #[inline]
+    pub(super) fn is_harmless(&mut self, bytes: &[u8], portable: bool) -> bool {
+        let Some(harmless) = self.harmless else { return false };
+        self.bits.resize(bytes.len() / 64, 0);
+        harmless.classify(bytes, &mut self.bits, portable);
+        self.bits.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX
     }
 
-    fn share(&mut self, board: &Board, set: &AsciiSet) -> Share {
-        self.bits.resize(board.bytes.len() / 64, 0);
-        set.classify(&board.bytes, &mut self.bits, board.portable);
-        let (all, any) = self.bits.iter().fold((u64::MAX, 0), |(all, any), word| (all & word, any | word));
-        match (all, any) {
-            (u64::MAX, _) => Share::All,
-            (_, 0) => Share::Nothing,
-            _ => Share::Some,
-        }
-    }
-
-    fn note_symbols(&mut self, board: &Board, seen: &mut BTreeSet<String>, warnings: &mut Vec<String>) {
-        let palette = &board.legend.palette;
-        for text in shown(board).filter(|text| !self.seen.contains(*text)).collect::<Vec<_>>() {
-            warnings.extend(mark_beside_its_tile(&palette.tiles, text));
-            if palette.tiles.is_by_default(WALL, text) {
-                self.walls.push((text.to_owned(), AsciiSet::from_fn(|byte| text.as_bytes() == [byte])));
-                self.walls.sort_by(|a, b| a.0.cmp(&b.0));
+    /// Notes the symbols that a room shows, and refuses two default walls.
+    pub(super) fn take(&mut self, shown: &[&str], palette: &Palette, caller: Caller) -> Result<(), RoomError> {
+        for &symbol in shown {
+            if (symbol.len() < 4 || self.seen.len() < MAX_SYMBOLS) && !self.seen.contains(symbol) {
+                self.seen.insert(symbol.to_owned());
+                self.fresh.push(symbol.to_owned());
             }
-            keep_least(seen, text.to_owned());
-            self.seen.extend((text.len() < 4 || self.seen.len() < MOST_SYMBOLS).then(|| text.to_owned()));
         }
-        let is_seen = |byte: u8| self.seen.contains(&palette.ascii[usize::from(byte)].text);
-        if board.storage == Storage::Bytes {
-            self.known = Some(AsciiSet::from_fn(|byte| !palette.is_tile_byte(byte) || is_seen(byte)));
+        let is_default_wall = |symbol: &str| palette.tiles.is_by_default(WALL, symbol);
+        let walls: Vec<_> = shown.iter().copied().filter(|symbol| is_default_wall(symbol)).collect();
+        if let [first, second, ..] = walls[..] {
+            return Err(ambiguous(&palette.tiles, WALL, first, second, caller));
         }
-    }
-
-    fn mixed_walls(&mut self, board: &Board) -> Option<String> {
-        let walls = std::mem::take(&mut self.walls);
-        let mut present = walls.iter().filter(|(text, bytes)| match board.storage {
-            Storage::Bytes => self.share(board, bytes) != Share::Nothing,
-            _ => shown(board).any(|other| other == text),
-        });
-        let warning = present.next().zip(present.next()).map(|((first, _), (second, _))| {
-            format!(
-                "a room has both {} and {}, and both are walls by default; if {} is something else, such as a drawn \
-                 path, say {}, and if not, {}",
-                quoted(first),
-                quoted(second),
-                quoted(second),
-                quoted(&format!("--tile floor={second}")),
-                quoted(&format!("--tile wall={second}"))
-            )
-        });
-        self.walls = walls;
-        warning
-    }
-
-    /// Adds one set of symbols to another. The result does not depend on the order.
-    pub fn merge(seen: &mut BTreeSet<String>, more: BTreeSet<String>) {
-        more.into_iter().for_each(|symbol| keep_least(seen, symbol));
-    }
-
-    /// The symbols seen in each class, in a line.
-    pub fn describe(seen: &BTreeSet<String>, tiles: &Tiles) -> Option<String> {
-        let of_class = |(id, name): (usize, &str)| {
-            let members = seen.iter().filter(|symbol| tiles.memberships(symbol).iter().any(|(class, _)| *class == id));
-            let mut shown: Vec<_> = members.take(MOST_SHOWN + 1).map(|symbol| quoted(symbol)).collect();
-            if let Some(last) = shown.get_mut(MOST_SHOWN) {
-                "…".clone_into(last);
-            }
-            (!shown.is_empty()).then(|| format!("{name} {}", shown.join(" ")))
-        };
-        let classes =
-            tiles.classes.iter().map(|class| class.name.as_str()).enumerate().filter(|&(id, _)| id != VISITED);
-        Some(classes.filter_map(of_class).collect::<Vec<_>>().join(", ")).filter(|line| !line.is_empty())
+        self.harmless = Some(AsciiSet::from_fn(|byte| {
+            let symbol = palette.ascii[usize::from(byte)].text.as_str();
+            !palette.is_tile_byte(byte) || self.seen.contains(symbol) && (walls == [symbol] || !is_default_wall(symbol))
+        }));
+        Ok(())
     }
 }
 
-#[derive(PartialEq)]
-enum Share {
-    Nothing,
-    Some,
-    All,
-}
-
-/// The text of each symbol on the board.
-fn shown(board: &Board) -> impl Iterator<Item = &str> {
-    let symbols = (0..).zip(&board.legend.symbols).zip(board.symbols_shown());
-    let drawn = symbols.filter(|&((id, symbol), is_shown)| {
-        is_shown && symbol.kind != OUTSIDE && !matches!(id, PLAIN_FLOOR | PLAIN_WALL)
-    });
-    drawn.map(|((_, symbol), _)| symbol.text.as_str())
-}
-
-/// Past the limit the longest symbol goes, so that walls and marks outlast a great many numbers.
-fn keep_least(seen: &mut BTreeSet<String>, symbol: String) {
-    if seen.insert(symbol) && seen.len() > MOST_SYMBOLS {
-        let longest = seen.iter().max_by_key(|symbol| symbol.len()).cloned();
-        longest.map(|symbol| seen.remove(&symbol));
+/// Refuses start or goal marks of several sorts, unless the user or the rule has said what each of them is. `shown`
+/// are the different symbols that mark the class in one room.
+pub(super) fn check_marks(tiles: &Tiles, class: ClassId, shown: &[&str], caller: Caller) -> Result<(), RoomError> {
+    debug_assert!(matches!(class, START | GOAL));
+    let is_arrow = |symbol: &str| "^>v<".contains(symbol);
+    let (by_default, assigned): (Vec<&str>, Vec<&str>) =
+        shown.iter().partition(|symbol| !tiles.is_assigned(class, symbol));
+    let Some(&first) = by_default.first().filter(|first| tiles.is_by_default(class, first)) else { return Ok(()) };
+    if let Some(assigned) = assigned.first() {
+        return Err(ambiguous(tiles, class, assigned, first, caller));
     }
+    let Some(&other) = by_default[1..].iter().find(|other| !(is_arrow(first) && is_arrow(other))) else {
+        return Ok(());
+    };
+    // The error is about the less usual symbol.
+    let (usual, odd) = if matches!(other, "S" | "G") { (other, first) } else { (first, other) };
+    Err(ambiguous(tiles, class, usual, odd, caller))
 }
 
-/// `--tile goal=.` adds a goal symbol, and whoever writes that may think that it replaces `G`.
-fn mark_beside_its_tile(tiles: &Tiles, symbol: &str) -> Option<String> {
-    let class =
-        [START, GOAL].into_iter().find(|&class| tiles.is_assigned(class) && tiles.is_by_default(class, symbol))?;
+fn ambiguous(tiles: &Tiles, class: ClassId, usual: &str, odd: &str, caller: Caller) -> RoomError {
     let name = &tiles.classes[class].name;
-    Some(format!(
-        "{} still marks a {name}, beside the symbols of `--tile {name}`; if it should not, say {}",
-        quoted(symbol),
-        quoted(&format!("--tile floor={symbol}"))
-    ))
+    let (is_too, is_not) = (format!("{name}={usual}{odd}"), format!("floor={odd}"));
+    let remedy = caller.words(
+        format!("if it is one too, say `--tile {is_too}`, and if not, give it a class, as in `--tile {is_not}`"),
+        format!("say under `tiles` what each of the two is, as in {is_too} or {is_not}"),
+    );
+    let (usual, odd_quoted) = (quoted(usual), quoted(odd));
+    let message = format!("the room has both {usual} and {odd_quoted}, which is a {name} only by default");
+    Kind::AmbiguousSymbol.error(message).about(odd).remedy(remedy)
 }

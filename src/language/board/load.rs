@@ -7,8 +7,11 @@ use super::palette::OUTSIDE;
 use crate::base::budget::{Abort, Budget};
 use crate::base::caller::Caller;
 use crate::base::grid::{Bits, Cell, Size, ones};
-use crate::base::text::quoted;
-use crate::language::room::{Cells, Content, Details, Drawing, GivenRoom, GridOptions, SharedMap, SymbolId, rows};
+use crate::base::room_error::{Kind, RoomError};
+use crate::base::text::{brief, quoted};
+use crate::language::room::{
+    Cells, Content, Details, Drawing, GivenRoom, GridOptions, PLAIN_FLOOR, PLAIN_WALL, SharedMap, SymbolId, rows,
+};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::WALL;
 
@@ -42,23 +45,37 @@ impl Board {
     fn load_cells(&mut self, GivenRoom { content, details }: &GivenRoom, budget: &Budget) -> Result<(), Abort> {
         self.generation += 1;
         self.shared = None;
-        self.doubt = None;
         self.present.take();
         self.marks.clear();
         self.legend.reset();
+        let caller = details.grid.caller;
         match content {
-            Content::Text(text) => self.load_text(text, &details.grid, budget),
-            Content::Drawing(drawing) => self.load_drawing(drawing, details.grid.caller, budget),
-            Content::Obstacles => Ok(self.load_obstacles(details)?),
-            Content::Shared(map) => {
-                match &**map {
-                    SharedMap::Text(text) => self.load_text(text, &details.grid, budget)?,
-                    SharedMap::Drawing(drawing) => self.load_drawing(drawing, details.grid.caller, budget)?,
-                }
-                self.shared = Some(map.clone());
-                Ok(())
+            Content::Text(text) => self.load_text(text, &details.grid, budget)?,
+            Content::Drawing(drawing) => self.load_drawing(drawing, caller, budget)?,
+            Content::Obstacles => return self.load_obstacles(details),
+            Content::Shared(map) => match &**map {
+                SharedMap::Text(text) => self.load_text(text, &details.grid, budget)?,
+                SharedMap::Drawing(drawing) => self.load_drawing(drawing, caller, budget)?,
+            },
+        }
+        if self.storage != Storage::Bytes || !self.census.is_harmless(&self.bytes, self.portable) {
+            self.take_census(caller)?;
+        }
+        if let Content::Shared(map) = content {
+            self.shared = Some(map.clone());
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn take_census(&mut self, caller: Caller) -> Result<(), Abort> {
+        let mut shown = Vec::new();
+        for ((id, symbol), is_shown) in (0..).zip(&self.legend.symbols).zip(self.symbols_shown()) {
+            if is_shown && symbol.kind != OUTSIDE && !matches!(id, PLAIN_FLOOR | PLAIN_WALL) {
+                shown.push(symbol.text.as_str());
             }
         }
+        Ok(self.census.take(&shown, &self.legend.palette, caller)?)
     }
 
     fn load_text(&mut self, text: &str, options: &GridOptions, budget: &Budget) -> Result<(), Abort> {
@@ -68,8 +85,7 @@ impl Board {
             return Ok(());
         }
         self.marks.clear();
-        let (drawing, doubt) = rows::read(text, options, &*self.legend.palette, budget)?;
-        self.doubt = doubt;
+        let drawing = rows::read(text, options, &*self.legend.palette, budget)?;
         self.load_drawing(&drawing, options.caller, budget)
     }
 
@@ -107,7 +123,7 @@ impl Board {
         for index in others.take_while(|&index| index < size.area()) {
             let symbol = &self.legend.symbols[id(index) as usize];
             if symbol.kind == OUTSIDE {
-                return Err(self.unknown_symbol(drawing, drawing.get(index), size.cell(index), caller).into());
+                return Err(self.unknown_symbol(drawing.text(drawing.get(index)), size.cell(index), caller).into());
             }
             if symbol.marks_start || symbol.marks_goal {
                 self.marks.push((size.cell(index), id(index)));
@@ -120,7 +136,7 @@ impl Board {
     }
 
     /// A room may list its walls as well as draw them, if the two agree.
-    fn check_obstacles(&self, details: &Details) -> Result<(), String> {
+    fn check_obstacles(&self, details: &Details) -> Result<(), Abort> {
         let mut listed = Bits::empty(self.size.area());
         for cell in details.obstacles.iter().map(|place| place.within(self.size)) {
             self.check_inside("obstacle", cell, details.grid.caller)?;
@@ -130,24 +146,25 @@ impl Board {
         let Some(cell) = self.size.cells().find(differs) else { return Ok(()) };
         let (has_it, lacks_it) =
             if self.has(WALL, cell) { ("the grid", "`obstacles`") } else { ("`obstacles`", "the grid") };
-        let advice = details.grid.caller.flag_advice("; if its pairs are x and y, say `--xy`");
-        Err(format!("{has_it} has a wall at {}, but {lacks_it} does not{advice}", cell.shown(self.origin)))
+        let message = format!("{has_it} has a wall at {}, but {lacks_it} does not", cell.shown(self.origin));
+        let remedy = details.grid.caller.flag_advice("if its pairs are x and y, say `--xy`");
+        Err(Kind::Disagreement.error(message).remedy(remedy).into())
     }
 
-    fn unknown_symbol(&self, drawing: &Drawing, symbol: SymbolId, cell: Cell, caller: Caller) -> String {
-        let symbol = drawing.text(symbol);
-        let listed = if symbol.chars().count() == 1 { symbol.clone() } else { format!("[{symbol}]") };
-        let flag = format!(", as in {}", quoted(&format!("--tile floor={listed}")));
-        format!(
-            "the symbol {} at {} is in no tile class of the rule; give it one{}",
-            quoted(&symbol),
-            cell.shown(self.origin),
-            caller.words(&*flag, " under `tiles`")
-        )
+    fn unknown_symbol(&self, symbol: &str, cell: Cell, caller: Caller) -> RoomError {
+        let listed = if symbol.chars().count() == 1 { symbol.to_owned() } else { format!("[{symbol}]") };
+        let flag = format!("give it one, as in {}", quoted(&format!("--tile floor={listed}")));
+        let (quoted_symbol, cell) = (quoted(symbol), cell.shown(self.origin));
+        let message = format!("the symbol {quoted_symbol} at {cell} is in no tile class of the rule");
+        Kind::UnknownSymbol
+            .error(message)
+            .about(brief(symbol, 100))
+            .remedy(caller.words(&*flag, "give it one under `tiles`"))
     }
 
-    fn load_obstacles(&mut self, details: &Details) -> Result<(), String> {
-        let size = Size::checked(details.grid.rows.unwrap_or(0), details.grid.cols.unwrap_or(0))?;
+    fn load_obstacles(&mut self, details: &Details) -> Result<(), Abort> {
+        let size = Size::checked(details.grid.rows.unwrap_or(0), details.grid.cols.unwrap_or(0));
+        let size = size.map_err(|cause| Kind::Grid.error(cause))?;
         self.size = size;
         self.stride = size.cols;
         self.storage = Storage::Sparse;

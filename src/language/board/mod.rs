@@ -9,5 +9,4 @@ mod poses;
 mod text;
 
 pub(crate) use cells::Board;
-pub(crate) use census::Census;
 pub(crate) use palette::{Kind, KindSet, OUTSIDE, Palette, Symbol};

@@ -171,13 +171,13 @@ pub(super) fn membership(traits: &Traits, class: ClassId) -> Option<&Option<Valu
 
 impl Alphabet for Palette {
     fn is_tile(&self, symbol: &str) -> bool {
-        !self.tiles.memberships(symbol).is_empty()
+        self.tiles.is_tile(symbol)
     }
 
     fn is_plain_floor(&self, symbol: &str) -> bool {
         match symbol.as_bytes() {
             [byte] => self.ascii[usize::from(*byte)].is_plain_floor,
-            _ => self.tiles.memberships(symbol).iter().any(|(class, _)| *class == FLOOR),
+            _ => self.tiles.is_plain_floor(symbol),
         }
     }
 }

@@ -1,12 +1,17 @@
 //! Settles a room's starts, goals and headings: a field wins over a mark, and a mark over the rule's default.
 
+use std::collections::BTreeSet;
+
 use super::cells::Board;
+use super::census::check_marks;
+use super::palette::Symbol;
 use crate::base::budget::{Abort, Budget};
 use crate::base::caller::Caller;
 use crate::base::grid::{Cell, Direction, Pose};
-use crate::language::room::{Details, Heading};
+use crate::base::room_error::Kind;
+use crate::language::room::{Details, Heading, SymbolId};
 use crate::language::rule::CheckedRule;
-use crate::language::rule::tiles::WALL;
+use crate::language::rule::tiles::{ClassId, GOAL, START, WALL};
 
 impl Board {
     pub(super) fn place(
@@ -22,111 +27,144 @@ impl Board {
         self.start_cells.dedup();
         let caller = details.grid.caller;
         if rule.has_agent {
-            return Ok(self.check_starts(one_start, caller)?);
+            return self.check_starts(one_start, caller);
         }
         // The one state to begin in has the top-left cell as its current cell.
         self.starts = vec![Pose { cell: Cell::default(), heading: None }];
-        Ok(self.start_cells.iter().try_for_each(|&cell| self.check_inside("start", cell, caller))?)
+        self.start_cells.iter().try_for_each(|&cell| self.check_inside("start", cell, caller))
     }
 
-    fn check_starts(&self, one_start: bool, caller: Caller) -> Result<(), String> {
+    fn check_starts(&self, one_start: bool, caller: Caller) -> Result<(), Abort> {
         for &cell in &self.start_cells {
             self.check_inside("start", cell, caller)?;
             if self.has(WALL, cell) {
-                return Err(format!("the start {} is on a wall", cell.shown(self.origin)));
+                return Err(Kind::StartOnWall
+                    .error(format!("the start {} is on a wall", cell.shown(self.origin)))
+                    .into());
             }
         }
-        match (self.start_cells.len(), self.starts.len()) {
-            (0, _) => {
-                let flag = caller.flag_advice(" or `--start`");
-                Err(format!("the room has no start: mark one in the grid, or give a `start` field{flag}"))
+        let error = match (self.start_cells.len(), self.starts.len()) {
+            (0, _) => Kind::NoStart.error("the room has no start").remedy(format!(
+                "mark one in the grid, or give a `start` field{}",
+                caller.flag_advice(" or `--start`")
+            )),
+            (cells @ 2.., _) if one_start => {
+                Kind::SeveralStarts.error(format!("a walk or replay needs one start, but the room has {cells}"))
             }
-            (cells @ 2.., _) if one_start => Err(format!("a walk or replay needs one start, but the room has {cells}")),
-            (_, 2..) if one_start => {
-                let means = caller.words("`--heading`", "a `heading` field");
-                Err(format!("a walk or replay needs one heading, not `any`; give one with {means}"))
-            }
-            _ => Ok(()),
-        }
+            (_, 2..) if one_start => Kind::Heading
+                .error("a walk or replay needs one heading, not `any`")
+                .remedy(caller.words("give one with `--heading`", "give one with a `heading` field")),
+            _ => return Ok(()),
+        };
+        Err(error.into())
     }
 
-    fn place_goals(&mut self, rule: &CheckedRule, Details { poses, grid, .. }: &Details) -> Result<(), String> {
+    /// The cell and symbol of each mark of `start` or `goal`.
+    fn marks_of(&self, class: ClassId) -> impl Iterator<Item = (Cell, SymbolId)> {
+        let is_mark = move |symbol: &Symbol| if class == START { symbol.marks_start } else { symbol.marks_goal };
+        self.marks.iter().copied().filter(move |&(_, symbol)| is_mark(&self.legend.symbols[symbol as usize]))
+    }
+
+    /// Call where the marks of the class count, because no field has won over them.
+    fn check_marks(&self, class: ClassId, caller: Caller) -> Result<(), Abort> {
+        let mut symbols = self.marks_of(class).map(|(_, symbol)| symbol);
+        let Some(first) = symbols.next() else { return Ok(()) };
+        let others: BTreeSet<_> = symbols.filter(|&symbol| symbol != first).collect();
+        if others.is_empty() {
+            return Ok(());
+        }
+        let shown = [first].into_iter().chain(others).map(|symbol| &*self.legend.symbols[symbol as usize].text);
+        Ok(check_marks(&self.legend.palette.tiles, class, &shown.collect::<Vec<_>>(), caller)?)
+    }
+
+    fn place_goals(&mut self, rule: &CheckedRule, details: &Details) -> Result<(), Abort> {
+        let Details { poses, grid, .. } = details;
         self.goals.clear();
         self.goals.extend(poses.goals.iter().map(|place| place.within(self.size)));
         if self.goals.is_empty() {
             let marked = self.marks.iter().filter(|(_, symbol)| self.legend.symbols[*symbol as usize].marks_goal);
             self.goals.extend(marked.map(|(cell, _)| cell));
         }
+        if self.goals.len() > 1 && poses.goals.is_empty() && rule.heeds_goals() {
+            self.check_marks(GOAL, grid.caller)?;
+        }
         if self.goals.is_empty() {
+            details.allow_default("goal")?;
             self.goals.extend(rule.defaults.goals.iter().map(|place| place.within(self.size)));
         }
         if self.goals.is_empty() && rule.needs_goal() {
             let flag = grid.caller.flag_advice(" or `--goal`");
-            return Err(format!("the room has no goal: mark one in the grid, or give a `goal` field{flag}"));
+            let remedy = format!("mark one in the grid, or give a `goal` field{flag}");
+            return Err(Kind::NoGoal.error("the room has no goal").remedy(remedy).into());
         }
         self.goals.sort_unstable();
         self.goals.dedup();
         self.goal_heading = match poses.goal_heading {
             Some(Heading::Facing(direction)) if rule.has_heading() => Some(checked_heading(rule, direction)?),
-            _ => None,
+            Some(_) => None,
+            None => details.allow_default("goal_heading").map(|()| None)?,
         };
         self.goals.iter().try_for_each(|&cell| self.check_inside("goal", cell, grid.caller))
     }
 
-    fn place_starts(
-        &mut self,
-        rule: &CheckedRule,
-        Details { poses, grid, .. }: &Details,
-        budget: &Budget,
-    ) -> Result<(), Abort> {
-        self.starts.clear();
+    fn place_starts(&mut self, rule: &CheckedRule, details: &Details, budget: &Budget) -> Result<(), Abort> {
+        let poses = &details.poses;
+        let mut starts = std::mem::take(&mut self.starts);
+        starts.clear();
         self.start_cells.clear();
         let held = self.bytes();
-        let Self { starts, marks, legend, size, .. } = self;
-        let add = |starts: &mut Vec<Pose>, cell, heading| -> Result<(), Abort> {
-            add_start(starts, rule, cell, heading, grid.caller)?;
+        let marked_heading = |symbol: SymbolId| self.legend.symbols[symbol as usize].heading.map(Heading::Facing);
+        let add = |starts: &mut Vec<Pose>, cell, marked: Option<Heading>| -> Result<(), Abort> {
+            add_start(starts, rule, cell, poses.heading.or(marked), details)?;
             budget.tick(1)?;
             Ok(budget.hold(held + size_of_val(&starts[..]))?)
         };
+        let mut overrules_mark = false;
         for place in &poses.starts {
             // A mark elsewhere has lost, heading and all; one on this very cell still points the way.
-            let cell = place.within(*size);
-            let mark = marks.binary_search_by_key(&cell, |(marked, _)| *marked).ok().map(|at| marks[at].1);
-            let marked = mark.and_then(|symbol| legend.symbols[symbol as usize].heading);
-            add(starts, cell, poses.heading.or(marked.map(Heading::Facing)))?;
+            let cell = place.within(self.size);
+            let mark = self.marks.binary_search_by_key(&cell, |(marked, _)| *marked).ok().map(|at| self.marks[at].1);
+            overrules_mark |= mark.is_none_or(|symbol| !self.legend.symbols[symbol as usize].marks_start);
+            add(&mut starts, cell, mark.and_then(marked_heading))?;
         }
         if starts.is_empty() {
-            let marks = marks.iter().map(|&(cell, symbol)| (cell, &legend.symbols[symbol as usize]));
-            for (cell, symbol) in marks.filter(|(_, symbol)| symbol.marks_start) {
-                add(starts, cell, poses.heading.or(symbol.heading.map(Heading::Facing)))?;
+            if self.marks_of(START).nth(1).is_some() {
+                self.check_marks(START, details.grid.caller)?;
+            }
+            for (cell, symbol) in self.marks_of(START) {
+                add(&mut starts, cell, marked_heading(symbol))?;
             }
         }
         if starts.is_empty() {
+            details.allow_default("start")?;
             for place in &rule.defaults.starts {
-                add(starts, place.within(*size), poses.heading)?;
+                add(&mut starts, place.within(self.size), None)?;
             }
         }
         starts.sort_unstable();
         starts.dedup();
+        self.overrules_mark = overrules_mark && self.marks_of(START).next().is_some();
+        self.starts = starts;
         Ok(())
     }
 
-    pub(super) fn check_inside(&self, what: &str, cell: Cell, caller: Caller) -> Result<(), String> {
+    pub(super) fn check_inside(&self, what: &str, cell: Cell, caller: Caller) -> Result<(), Abort> {
         if self.size.contains(cell) {
             return Ok(());
         }
         let is_just_past = self.origin == 0 && (cell.row == self.size.rows as i64 || cell.col == self.size.cols as i64);
-        let hint =
-            caller.words("; if rows and columns count from 1, say `--origin 1`", "; rows and columns count from 0");
-        let hint = match self.size.rows == 1 && cell.row > 0 {
-            true => caller.words(
-                "; if the grid was flattened, give its size in `rows` and `cols` or `--size`",
-                "; if the grid was flattened, give its `rows` and `cols`",
-            ),
-            false if is_just_past => hint,
-            false => "",
+        let remedy = if self.size.rows == 1 && cell.row > 0 {
+            caller.words(
+                "if the grid was flattened, give its size in `rows` and `cols` or `--size`",
+                "if the grid was flattened, give its `rows` and `cols`",
+            )
+        } else if is_just_past {
+            caller.words("if rows and columns count from 1, say `--origin 1`", "rows and columns count from 0")
+        } else {
+            ""
         };
-        Err(format!("the {what} {} is outside the {} room{hint}", cell.shown(self.origin), self.size))
+        let message = format!("the {what} {} is outside the {} room", cell.shown(self.origin), self.size);
+        Err(Kind::OutsideRoom.error(message).remedy(remedy).into())
     }
 }
 
@@ -135,26 +173,31 @@ fn add_start(
     rule: &CheckedRule,
     cell: Cell,
     heading: Option<Heading>,
-    caller: Caller,
-) -> Result<(), String> {
+    details: &Details,
+) -> Result<(), Abort> {
+    if !rule.has_heading() {
+        starts.push(Pose { cell, heading: None });
+        return Ok(());
+    }
+    if heading.is_none() {
+        details.allow_default("heading")?;
+    }
     let facing = |direction| Pose { cell, heading: Some(direction) };
     match heading.or(rule.defaults.heading) {
-        _ if !rule.has_heading() => starts.push(Pose { cell, heading: None }),
         Some(Heading::Facing(direction)) => starts.push(facing(checked_heading(rule, direction)?)),
         Some(Heading::Any) => starts.extend(Direction::all(rule.headings).map(facing)),
         None => {
-            let flag = caller.flag_advice(" or `--heading`");
-            return Err(format!(
-                "the rule needs a heading: mark the start with one of ^ > v <, or give a `heading` field{flag}"
-            ));
+            let flag = details.grid.caller.flag_advice(" or `--heading`");
+            let remedy = format!("mark the start with one of ^ > v <, or give a `heading` field{flag}");
+            return Err(Kind::Heading.error("the rule needs a heading").remedy(remedy).into());
         }
     }
     Ok(())
 }
 
-fn checked_heading(rule: &CheckedRule, direction: Direction) -> Result<Direction, String> {
-    match direction.is_among(rule.headings) {
-        true => Ok(direction),
-        false => Err(format!("{} is not one of the rule's 4 headings", direction.name())),
+fn checked_heading(rule: &CheckedRule, direction: Direction) -> Result<Direction, Abort> {
+    if direction.is_among(rule.headings) {
+        return Ok(direction);
     }
+    Err(Kind::Heading.error(format!("{} is not one of the rule's 4 headings", direction.name())).into())
 }

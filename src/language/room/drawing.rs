@@ -2,7 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::base::budget::{Abort, Budget};
 use crate::base::grid::Size;
+use crate::base::outcome::Limit;
+use crate::base::room_error::{Kind, RoomError};
+use crate::base::text::counted;
 
 /// An ASCII symbol's id is its byte. A drawing numbers its other symbols from 128.
 pub(crate) type SymbolId = u32;
@@ -10,6 +14,9 @@ pub(crate) type SymbolId = u32;
 /// The cells of rooms that are given without symbols: floor and wall under any rule. No text can spell these.
 pub(crate) const PLAIN_FLOOR: SymbolId = 1;
 pub(crate) const PLAIN_WALL: SymbolId = 2;
+
+/// Each distinct symbol is held as text, here and on the board.
+const BYTES_A_NAME: usize = 400;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Drawing {
@@ -32,6 +39,44 @@ impl Drawing {
     pub fn filled(size: Size, symbol: SymbolId) -> Self {
         debug_assert!(symbol < 128);
         Self { size, cells: Ids::Narrow(vec![symbol as u8; size.area()]), names: Vec::new(), ids: FxHashMap::default() }
+    }
+
+    /// Plain floor, if the room is within the limits. A board will take as much memory again.
+    pub fn blank(rows: usize, cols: usize, budget: &Budget) -> Result<Self, Abort> {
+        let size = Size::checked(rows, cols).map_err(|cause| Kind::Grid.error(cause))?;
+        budget.hold(2 * size.area())?;
+        Ok(Self::filled(size, PLAIN_FLOOR))
+    }
+
+    /// With a cell for each character. `pad` lengthens the short rows.
+    pub fn of_rows<'a>(
+        rows: impl Iterator<Item = &'a str> + Clone,
+        pad: Option<&str>,
+        budget: &Budget,
+    ) -> Result<Self, Abort> {
+        let widths = || rows.clone().map(|row| row.chars().count());
+        let (first, cols) = (widths().next().unwrap_or(0), widths().max().unwrap_or(0));
+        let mut drawing = Self::blank(widths().count(), cols, budget)?;
+        for (row, (text, width)) in rows.clone().zip(widths()).enumerate() {
+            drawing.write(row * cols, text);
+            match pad {
+                Some(pad) => (width..cols).try_for_each(|col| drawing.draw(row * cols + col, pad, budget))?,
+                None if width != first => return Err(ragged(row, width, first).into()),
+                None => {}
+            }
+        }
+        Ok(drawing)
+    }
+
+    /// Sets one cell by the text of its symbol.
+    #[inline]
+    pub fn draw(&mut self, index: usize, symbol: &str, budget: &Budget) -> Result<(), Limit> {
+        let symbol = self.symbol(symbol);
+        self.set(index, symbol);
+        if symbol >= 128 {
+            budget.hold(2 * self.size.area() + BYTES_A_NAME * self.names.len())?;
+        }
+        budget.tick(1)
     }
 
     pub fn size(&self) -> Size {
@@ -60,10 +105,24 @@ impl Drawing {
         &self.names
     }
 
-    pub fn text(&self, symbol: SymbolId) -> String {
-        match symbol.checked_sub(128) {
-            Some(name) => self.names[name as usize].clone(),
-            None => char::from(symbol as u8).to_string(),
+    /// That of plain floor is empty, as it is in a sheet or a list of cells.
+    pub fn text(&self, symbol: SymbolId) -> &str {
+        const ASCII: [u8; 128] = {
+            let (mut bytes, mut byte) = ([0; 128], 0);
+            while byte < 128 {
+                bytes[byte] = byte as u8;
+                byte += 1;
+            }
+            bytes
+        };
+        const TEXT: &str = match std::str::from_utf8(&ASCII) {
+            Ok(text) => text,
+            Err(_) => unreachable!(),
+        };
+        match symbol {
+            PLAIN_FLOOR => "",
+            ..128 => &TEXT[symbol as usize..=symbol as usize],
+            _ => &self.names[symbol as usize - 128],
         }
     }
 
@@ -114,4 +173,10 @@ impl Drawing {
             }
         }
     }
+}
+
+/// `row` counts from 0.
+pub(crate) fn ragged(row: usize, width: usize, first_width: usize) -> RoomError {
+    let found = counted(width as u64, "cell");
+    Kind::RaggedGrid.error(format!("line {} of the grid has {found} but its first has {first_width}", row + 1))
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use super::drawing::Drawing;
 use super::poses::{Place, Poses};
 use super::rows::GridOptions;
+use crate::base::budget::Abort;
+use crate::base::room_error::RoomError;
 use crate::base::value::Value;
 
 /// A map that many rooms name.
@@ -35,6 +37,18 @@ pub(crate) struct Details {
     pub params: Vec<Value>,
     /// The number of the first row and column, for messages.
     pub origin: i64,
+    /// Fields that the room lacks, each with the error for taking its default: the room has a field of a like name.
+    pub misnamed: Vec<(&'static str, Arc<RoomError>)>,
+}
+
+impl Details {
+    /// Call before a field that the room does not give takes its default.
+    pub fn allow_default(&self, field: &str) -> Result<(), Abort> {
+        match self.misnamed.iter().find(|(meant, _)| *meant == field) {
+            Some((_, error)) => Err(RoomError::clone(error).into()),
+            None => Ok(()),
+        }
+    }
 }
 
 /// A room as the engine takes it.

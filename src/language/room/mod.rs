@@ -8,10 +8,12 @@ pub(crate) mod places;
 mod poses;
 pub(crate) mod rows;
 pub(crate) mod spell;
+mod write;
 
-pub(crate) use drawing::{Drawing, PLAIN_FLOOR, PLAIN_WALL, SymbolId};
+pub(crate) use drawing::{Drawing, PLAIN_FLOOR, PLAIN_WALL, SymbolId, ragged};
 pub(crate) use fields::{FIELDS, field_key};
 pub(crate) use given::{Content, Details, GivenRoom, OwnedRoom, SharedMap};
 pub(crate) use places::Numbering;
 pub(crate) use poses::{Heading, Place, Poses};
 pub(crate) use rows::{Cells, GridOptions};
+pub(crate) use write::{write_grid, write_lists};

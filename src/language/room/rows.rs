@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::drawing::{Drawing, PLAIN_FLOOR};
+use super::drawing::{Drawing, ragged};
 use super::list::{self, Item};
 use super::spell;
 use crate::base::budget::{Abort, Budget};
 use crate::base::caller::Caller;
 use crate::base::grid::Size;
-use crate::base::text::{counted, lines, quoted};
+use crate::base::room_error::{Kind, RoomError};
+use crate::base::text::{lines, quoted};
 
 /// What may end a row in a text without line breaks, in the order tried.
 pub(crate) const SEPARATORS: [char; 4] = ['/', '|', ';', ':'];
@@ -35,7 +36,7 @@ pub(crate) struct GridOptions {
 
 impl GridOptions {
     /// The declared size, if it has this many cells. One of `rows` and `cols` is enough to tell.
-    fn size_of_area(&self, area: usize) -> Option<Size> {
+    pub fn size_of_area(&self, area: usize) -> Option<Size> {
         let rows = self.rows.or_else(|| area.checked_div(self.cols?))?;
         let cols = self.cols.or_else(|| area.checked_div(rows))?;
         (rows.checked_mul(cols) == Some(area)).then_some(Size { rows, cols })
@@ -52,13 +53,13 @@ pub(crate) trait Alphabet {
 /// What a row, or an item of a list, takes while a grid is being read. Its list may be twice as large as it need be.
 const BYTES_AN_ITEM: usize = 2 * size_of::<Item>();
 
-/// The cells that a grid's text spells, and a warning if that rests on a guess that may be wrong.
+/// The cells that a grid's text spells.
 pub(crate) fn read(
     text: &str,
     options: &GridOptions,
     alphabet: &impl Alphabet,
     budget: &Budget,
-) -> Result<(Drawing, Option<&'static str>), Abort> {
+) -> Result<Drawing, Abort> {
     if text.len() > crate::base::grid::MAX_CELLS {
         refuse_huge(text)?;
     }
@@ -72,8 +73,8 @@ pub(crate) fn read(
     // A grid that was flattened to one line, or to one list, is folded to its declared size.
     let is_flat = rows.size.rows == 1 || rows.size.cols == 1 && is_list;
     Ok(match options.size_of_area(rows.size.area()).filter(|_| is_flat) {
-        Some(size) => (drawing.reshaped(size), None),
-        None => (drawing, rows.doubt),
+        Some(size) => drawing.reshaped(size),
+        None => drawing,
     })
 }
 
@@ -83,7 +84,6 @@ struct Rows<'a> {
     size: Size,
     rows: Vec<Item<'a>>,
     split: Split,
-    doubt: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,7 +94,7 @@ enum Split {
 }
 
 impl<'a> Rows<'a> {
-    fn read(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, String> {
+    fn read(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, RoomError> {
         let exact = Self::read_exactly(text, options, alphabet);
         // A space is floor, so one after a CSV separator is dropped only if the grid is ragged with it.
         match text.trim_matches(' ') {
@@ -105,7 +105,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    fn read_exactly(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, String> {
+    fn read_exactly(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, RoomError> {
         if let Some(grid) = Self::under_size_line(text, options, alphabet) {
             return grid;
         }
@@ -115,7 +115,11 @@ impl<'a> Rows<'a> {
     }
 
     /// For a text whose first line is one or two numbers that are not a row like the others. They must be its size.
-    fn under_size_line(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Option<Result<Self, String>> {
+    fn under_size_line(
+        text: &'a str,
+        options: &GridOptions,
+        alphabet: &impl Alphabet,
+    ) -> Option<Result<Self, RoomError>> {
         let (line, rest) = text.trim_start_matches(['\r', '\n']).split_once(['\r', '\n'])?;
         let [first, second] = size_line(line)?;
         let mut below = Self::cut(rest, options, alphabet).ok()?;
@@ -128,26 +132,30 @@ impl<'a> Rows<'a> {
         match (is_its_size, could_be_row) {
             (true, false) => Some(Ok(below)),
             (true, true) => {
-                let doubt = Some(
-                    "a grid's first line is read as cells, but could be the size of the rest; if it is, remove it",
-                );
                 let mut whole = Self::cut(text, options, alphabet).ok()?;
                 whole.measure(options).ok()?;
-                Some(Ok(Self { doubt, ..whole }))
+                Some(match options.rows {
+                    Some(declared) if declared == rows => Ok(below),
+                    Some(_) => Ok(whole),
+                    None => Err(size_or_row(line, below.size, options.caller)),
+                })
             }
             // A lone number may be a short row of digits, and so may a pair where a space is a cell.
             (false, _) if is_as_wide || is_one_number => None,
             (false, _) if options.pad.is_some() && below.split != Split::Chars => None,
-            (false, _) => Some(Err(format!(
-                "the first line, {}, looks like a size, but the grid below it is {}",
-                quoted(line),
-                below.size
-            ))),
+            (false, _) => {
+                let message = format!(
+                    "the first line, {}, looks like a size, but the grid below it is {}",
+                    quoted(line),
+                    below.size
+                );
+                Some(Err(Kind::Disagreement.error(message)))
+            }
         }
     }
 
     /// Its size is still to be measured.
-    fn cut(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, String> {
+    fn cut(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, RoomError> {
         let listed = listed_rows(text, alphabet);
         let is_list = listed.is_some();
         let mut rows = listed.unwrap_or_else(|| text_rows(text, alphabet));
@@ -155,10 +163,12 @@ impl<'a> Rows<'a> {
         rows.truncate(rows.iter().rposition(|row| !is_blank(row)).map_or(0, |last| last + 1));
         rows.drain(..rows.iter().take_while(|row| is_blank(row)).count());
         if rows.is_empty() {
-            return Err("the grid has no cells".to_owned());
+            return Err(Kind::Cells.error("the grid has no cells"));
         }
         if is_list && !alphabet.is_tile("...") && is_abridged(&rows) {
-            return Err("the grid has `...` where NumPy left cells out; save it with `.tolist()`".to_owned());
+            return Err(Kind::Grid
+                .error("the grid has `...` where NumPy left cells out")
+                .remedy("save it with `.tolist()`"));
         }
         let mut split = choose_split(&rows, options.cells, alphabet);
         if let ([Item::Text(row)], false) = (&rows[..], is_list) {
@@ -168,30 +178,26 @@ impl<'a> Rows<'a> {
             }
             let doubtful = row.chars().find(|symbol| *symbol == ' ' || SEPARATORS.contains(symbol));
             if let Some(doubtful) = doubtful.filter(|_| !fits(split) && options.rows != Some(1)) {
-                return Err(format!(
-                    "the grid is one row but holds {}: put each row on a line of its own (in YAML, after `grid: |`), or \
-                     give the room's size in `rows` and `cols`{}",
-                    if doubtful == ' ' { "a space".to_owned() } else { format!("`{doubtful}`") },
+                let held = if doubtful == ' ' { "a space".to_owned() } else { format!("`{doubtful}`") };
+                return Err(Kind::AmbiguousText.error(format!("the grid is one row but holds {held}")).remedy(format!(
+                    "put each row on a line of its own (in YAML, after `grid: |`), or give the room's size in `rows` \
+                     and `cols`{}",
                     options.caller.flag_advice(" or `--size`")
-                ));
+                )));
             }
         }
-        Ok(Self { size: Size::default(), rows, split, doubt: None })
+        Ok(Self { size: Size::default(), rows, split })
     }
 
-    fn measure(&mut self, options: &GridOptions) -> Result<(), String> {
+    fn measure(&mut self, options: &GridOptions) -> Result<(), RoomError> {
         let widths = || (0..self.rows.len()).map(|row| self.width(row));
         let first = self.width(0);
         let widest = match widths().position(|width| width != first) {
             None => first,
             Some(_) if options.pad.is_some() => widths().max().unwrap_or(first),
-            Some(odd) => {
-                let found = counted(self.width(odd) as u64, "cell");
-                let cause = self.why_ragged(options.caller);
-                return Err(format!("line {} of the grid has {found} but its first has {first}{cause}", odd + 1));
-            }
+            Some(odd) => return Err(ragged(odd, self.width(odd), first).remedy(self.why_ragged(options.caller))),
         };
-        self.size = Size::checked(self.rows.len(), widest)?;
+        self.size = Size::checked(self.rows.len(), widest).map_err(|cause| Kind::Grid.error(cause))?;
         Ok(())
     }
 
@@ -208,12 +214,12 @@ impl<'a> Rows<'a> {
         let is_numbers = |row: &Item| matches!(row, Item::Text(text) if text.split([' ', ',']).all(|item| item.bytes().all(|byte| byte.is_ascii_digit())));
         match () {
             _ if trimmed.iter().all(|&width| width <= narrowest) => {
-                "; remove the spaces at the ends of lines, which count as cells"
+                "remove the spaces at the ends of lines, which count as cells"
             }
             _ if widths.len() > 2 && are_equal(&widths[1..]) && is_numbers(&self.rows[0]) => {
-                "; if the first line is no row, remove it"
+                "if the first line is no row, remove it"
             }
-            _ => caller.words("; `--pad SYMBOL` fills short rows", ""),
+            _ => caller.flag_advice("`--pad SYMBOL` fills short rows"),
         }
     }
 
@@ -227,15 +233,9 @@ impl<'a> Rows<'a> {
 
     fn draw(&self, pad: Option<&str>, budget: &Budget) -> Result<Drawing, Abort> {
         let cols = self.size.cols;
-        budget.hold(2 * self.size.area())?;
-        let mut drawing = Drawing::filled(self.size, PLAIN_FLOOR);
+        let mut drawing = Drawing::blank(self.size.rows, cols, budget)?;
         for (row, item) in self.rows.iter().enumerate() {
-            let put = |drawing: &mut Drawing, col: usize, symbol: &str| {
-                let symbol = drawing.symbol(symbol);
-                drawing.set(row * cols + col, symbol);
-                // Each distinct symbol is held as text, here and on the board.
-                budget.hold(2 * self.size.area() + BYTES_A_NAME * drawing.names().len()).and_then(|()| budget.tick(1))
-            };
+            let put = |drawing: &mut Drawing, col: usize, symbol: &str| drawing.draw(row * cols + col, symbol, budget);
             match item {
                 Item::Text(text) if self.split == Split::Chars => drawing.write(row * cols, text),
                 Item::Text(text) => symbols(text, self.split)
@@ -256,7 +256,16 @@ impl<'a> Rows<'a> {
     }
 }
 
-const BYTES_A_NAME: usize = 400;
+/// For a first line that is as wide as the rows below it, and is also their size.
+fn size_or_row(line: &str, below: Size, caller: Caller) -> RoomError {
+    let Size { rows, cols } = below;
+    let remedy = caller.words(
+        format!("say `--size {rows}x{cols}` if it is the size, or `--size {}x{cols}` if it is a row", rows + 1),
+        format!("give `rows` as {rows} if it is the size, or as {} if it is a row", rows + 1),
+    );
+    let message = format!("the grid's first line, {}, could be a row or the size of the rest", quoted(line));
+    Kind::AmbiguousText.error(message).remedy(remedy)
+}
 
 /// The numbers of a line such as `4 5`, `4x5` or `4`.
 fn size_line(line: &str) -> Option<[usize; 2]> {
@@ -276,9 +285,9 @@ fn is_abridged(rows: &[Item]) -> bool {
 }
 
 /// Refuses, before any memory is spent on them, more rows or list items than a room may have cells.
-fn refuse_huge(text: &str) -> Result<(), String> {
+fn refuse_huge(text: &str) -> Result<(), RoomError> {
     let items = text.bytes().filter(|byte| b"\n,/|;:".contains(byte)).count();
-    Size::checked(1, items.max(1)).map(drop).map_err(|_| "the grid is past the limit of 2^26 cells".to_owned())
+    Size::checked(1, items.max(1)).map(drop).map_err(|_| Kind::Grid.error("the grid is past the limit of 2^26 cells"))
 }
 
 fn listed_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Option<Vec<Item<'a>>> {
@@ -351,10 +360,10 @@ fn choose_split(rows: &[Item], cells: Option<Cells>, alphabet: &impl Alphabet) -
 }
 
 /// Checks a grid's size against the room's `rows` and `cols` fields.
-pub(crate) fn check_declared(size: Size, options: &GridOptions) -> Result<(), String> {
+pub(crate) fn check_declared(size: Size, options: &GridOptions) -> Result<(), RoomError> {
     for (field, declared, found) in [("rows", options.rows, size.rows), ("cols", options.cols, size.cols)] {
         if let Some(declared) = declared.filter(|&declared| declared != found) {
-            return Err(format!("{} says {declared}, but the grid is {size}", quoted(field)));
+            return Err(Kind::Disagreement.error(format!("{} says {declared}, but the grid is {size}", quoted(field))));
         }
     }
     Ok(())

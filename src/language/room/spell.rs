@@ -1,7 +1,7 @@
 //! Every spelling of a number and a direction that a dataset or an option may use.
 
 use super::poses::Heading;
-use crate::base::decimal::Decimal;
+use crate::base::decimal::{Decimal, with_decimal_point};
 use crate::base::grid::Direction;
 use crate::base::text::quoted;
 use crate::base::value::{Type, Value};
@@ -75,13 +75,6 @@ pub(crate) fn decimal(text: &str) -> Result<Decimal, String> {
     })
 }
 
-pub(crate) fn with_decimal_point(text: &str) -> String {
-    match text.trim().split_once(',') {
-        Some((whole, places)) if places.len() != 3 || whole == "0" => format!("{whole}.{places}"),
-        _ => text.trim().to_owned(),
-    }
-}
-
 pub(crate) fn condition(text: &str) -> Result<bool, String> {
     match text.trim().to_lowercase().as_str() {
         "true" | "yes" | "1" | "1.0" => Ok(true),
@@ -103,6 +96,12 @@ fn direction_word(word: &str) -> Option<Direction> {
     let named = |names: &[&str]| names.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|at| at as i64);
     let eighths = named(&Direction::NAMES).or_else(|| Some(2 * named(&["up", "right", "down", "left"])?))?;
     Some(Direction::NORTH.rotated(eighths))
+}
+
+/// A diagonal by its two letters.
+pub(crate) fn diagonal(text: &str) -> Option<Direction> {
+    let quarters = ["NE", "SE", "SW", "NW"].iter().position(|name| name.eq_ignore_ascii_case(text))?;
+    Some(Direction::NORTH.rotated(2 * quarters as i64 + 1))
 }
 
 fn own_word(text: &str, own: &OwnWords) -> Option<Direction> {
@@ -135,12 +134,8 @@ pub(crate) fn direction(text: &str, own: &OwnWords) -> Result<Direction, String>
     {
         return Ok(direction);
     }
-    let diagonal = || {
-        let quarters = ["NE", "SE", "SW", "NW"].iter().position(|name| name.eq_ignore_ascii_case(text))?;
-        Some(Direction::NORTH.rotated(2 * quarters as i64 + 1))
-    };
     if let Some(direction) =
-        direction_word(text).or_else(diagonal).or_else(|| direction_word(&text.replace(['-', ' ', '_'], "")))
+        direction_word(text).or_else(|| diagonal(text)).or_else(|| direction_word(&text.replace(['-', ' ', '_'], "")))
     {
         return Ok(direction);
     }
@@ -165,8 +160,10 @@ pub(crate) fn param(text: &str, of_type: Type, own: &OwnWords) -> Result<Value, 
         Type::Wholes => Value::List(items(text).map(|item| whole(item).map(Value::Whole)).collect::<Result<_, _>>()?),
         Type::Offsets => {
             let mut directions = Vec::new();
+            // Letters run together only where the list has nothing else to part its items.
+            let is_parted = text.trim().bytes().any(is_separator);
             for item in items(text) {
-                match direction_run(item, own) {
+                match direction_run(item, own).filter(|_| !is_parted || diagonal(item).is_none()) {
                     Some(run) => directions.extend(run),
                     None => directions.push(direction(item, own)?),
                 }
@@ -194,7 +191,8 @@ mod tests {
     }
 
     #[test]
-    fn a_pair_of_letters_is_a_diagonal_alone_and_two_items_in_a_list() {
+    fn a_pair_of_letters_is_a_diagonal_unless_it_is_a_whole_list() {
+        assert_eq!(param("SE,NE", Type::Offsets, &[]), param("southeast northeast", Type::Offsets, &[]));
         assert_eq!(direction("ne", &[]).unwrap().name(), "northeast");
         assert_eq!(param("NE", Type::Offsets, &[]), param("up, >", Type::Offsets, &[]));
         assert!(param("NURD", Type::Offsets, &[]).is_err());

@@ -5,7 +5,7 @@ use super::expr::{Expr, Uses};
 use super::judge_layout::JudgeLayout;
 use super::tiles::{ClassId, Tiles};
 use crate::base::grid::Direction;
-use crate::base::outcome::{Column, Outcome};
+use crate::base::outcome::Outcome;
 use crate::base::value::{Type, Value};
 use crate::language::room::Poses;
 
@@ -233,6 +233,11 @@ impl CheckedRule {
         self.uses.intersects(Uses::GOAL) || self.mode == Mode::Search && !self.own_until && self.has_agent
     }
 
+    /// Whether the goals can change an answer. By default `until` is to arrive, in a walk too.
+    pub fn heeds_goals(&self) -> bool {
+        self.uses.intersects(Uses::GOAL | Uses::ARRIVED) || self.has_agent && !self.own_until
+    }
+
     /// Every expression that stands by itself. The reports come last.
     pub fn expressions(&self) -> Vec<&Expr> {
         let of_vars = self.vars.iter().flat_map(|var| [&var.low, &var.high].into_iter().chain(&var.start));
@@ -255,71 +260,6 @@ impl CheckedRule {
     /// The class's place among the layers, if it is part of the state.
     pub fn layer(&self, class: ClassId) -> Option<usize> {
         self.layers.iter().position(|&layer| layer == class)
-    }
-
-    /// The columns that its mode always has, after `outcome`.
-    pub fn columns(&self) -> Vec<Column> {
-        use Column::*;
-        let own: &[Column] = match self.mode {
-            Mode::Walk => &[Steps, Cost, EndRow, EndCol, EndHeading, Visited, Period],
-            Mode::Search => &[Steps, Cost],
-            Mode::Reach => &[Cells, Goals, Farthest],
-        };
-        own.iter().copied().chain((0..self.reports.len()).map(Report)).collect()
-    }
-
-    /// The reports that a replay can give, which knows nothing of other paths.
-    pub fn replay_reports(&self) -> Vec<Column> {
-        let is_known = |&index: &usize| !self.reports[index].1.uses.intersects(Uses::REACHED | Uses::ON_BEST_PATH);
-        (0..self.reports.len()).filter(is_known).map(Column::Report).collect()
-    }
-
-    /// The type of a column's values; `None` for text.
-    pub fn column_type(&self, column: Column) -> Option<Type> {
-        match column {
-            Column::Outcome | Column::Path | Column::From | Column::Error | Column::Trail | Column::BestFirst => None,
-            Column::Cost | Column::Farthest | Column::BestCost | Column::Remaining => Some(Type::Decimal),
-            Column::EndHeading => Some(Type::Offset),
-            Column::Report(index) => Some(self.reports[index].1.of_type).filter(|of_type| of_type.item().is_none()),
-            _ => Some(Type::Whole),
-        }
-    }
-
-    /// The columns that its mode has on request.
-    pub fn extra_columns(&self) -> &'static [Column] {
-        match self.mode {
-            Mode::Walk => &[Column::Path],
-            Mode::Search => &[Column::BestPaths, Column::From, Column::Path],
-            Mode::Reach => &[],
-        }
-    }
-
-    /// The further columns that it has on request, less those that its reports hide.
-    pub fn hideable_columns(&self, is_replay: bool) -> impl Iterator<Item = Column> {
-        let columns: &[Column] = match (self.mode, is_replay) {
-            (Mode::Search, true) => &[Column::Trail, Column::BestCost, Column::Remaining, Column::FirstMistake],
-            (Mode::Search, false) => &[Column::Trail, Column::BestFirst],
-            (Mode::Walk, _) | (Mode::Reach, true) => &[Column::Trail],
-            (Mode::Reach, false) => &[],
-        };
-        let is_hidden =
-            |column| self.reports.iter().any(|(name, _)| name.eq_ignore_ascii_case(self.column_name(column)));
-        columns.iter().copied().filter(move |&column| !is_hidden(column))
-    }
-
-    pub fn column_name(&self, column: Column) -> &str {
-        match column {
-            Column::Report(index) => &self.reports[index].0,
-            _ => Column::NAMED
-                .iter()
-                .chain(&Column::HIDEABLE)
-                .find(|(_, named)| *named == column)
-                .map_or("", |(name, _)| name),
-        }
-    }
-
-    pub fn all_columns(&self) -> impl Iterator<Item = Column> + Clone {
-        [Column::Outcome].into_iter().chain(self.columns()).chain(self.extra_columns().iter().copied())
     }
 
     /// Every outcome that any rule has, and this one's own.

@@ -19,6 +19,8 @@ pub(crate) struct Expr {
     pub size: usize,
     /// Its levels, with defines written out.
     pub height: usize,
+    /// A division of constants that loses a fraction, and that this number is computed from.
+    pub lost_fraction: Option<Span>,
 }
 
 #[derive(Clone, Debug)]
@@ -216,7 +218,13 @@ impl Expr {
         if let Term::Read(Read::Free(blocked)) = &term {
             size = blocked.size;
         }
-        Self { term: Arc::new(term), of_type, span, uses, size, height }
+        // A division in a condition, an offset or an index is not part of the number.
+        let operands = match &term {
+            Term::Chain(..) | Term::If(_) | Term::Call(Function::Min | Function::Max, _) => term.children(),
+            _ => Vec::new(),
+        };
+        let lost_fraction = operands.iter().find_map(|part| part.lost_fraction).filter(|_| of_type == Type::Whole);
+        Self { term: Arc::new(term), of_type, span, uses, size, height, lost_fraction }
     }
 
     pub fn constant(value: Value, span: Span) -> Self {

@@ -2,7 +2,8 @@
 
 use super::formula::Formula;
 use super::tiles::ClassId;
-use crate::base::outcome::{Column, Outcome};
+use crate::base::column::Column;
+use crate::base::outcome::Outcome;
 use crate::base::value::Type;
 use crate::language::room::Place;
 

@@ -2,6 +2,7 @@
 
 mod actions;
 mod checked;
+mod columns;
 mod declare;
 pub(crate) mod diagnostic;
 pub(crate) mod expr;

@@ -18,7 +18,7 @@ impl Checker<'_> {
             return Ok(expr);
         }
         match expr.without_reads() {
-            Ok(value) => Ok(Expr { size: expr.size, ..Expr::constant(value, span) }),
+            Ok(value) => Ok(Expr { size: expr.size, lost_fraction: expr.lost_fraction, ..Expr::constant(value, span) }),
             Err(Some(fault)) => Err(self.reader.report(fault)),
             Err(None) => Ok(expr),
         }
@@ -32,11 +32,19 @@ impl Checker<'_> {
         match (expr.of_type, wanted) {
             (found, _) if found == wanted => Ok(expr),
             (Type::Whole, Type::Decimal) => {
+                self.refuse_lost_fraction(&expr)?;
                 let span = expr.span;
                 self.fold(Term::Call(Function::Widen, vec![expr]), wanted, span)
             }
             _ => Err(self.wrong_type(&expr, wanted)),
         }
+    }
+
+    /// Where a decimal is allowed, `1/2` is far likelier to mean a half than 0.
+    fn refuse_lost_fraction(&mut self, expr: &Expr) -> Checked<()> {
+        let Some(span) = expr.lost_fraction else { return Ok(()) };
+        let help = "write the number that you mean, such as `0.5`";
+        Err(self.reader.helped(span, "`/` rounds down, so this division loses its fraction", help))
     }
 
     /// For a place that takes several types, which `wanted` describes.
@@ -92,10 +100,19 @@ impl Checker<'_> {
                 let has_decimal = of_type == Type::Decimal || operand.of_type == Type::Decimal;
                 self.reader.report(if has_decimal { error.help(decimals) } else { error })
             })?;
+            if first.of_type == Type::Decimal || operand.of_type == Type::Decimal || of_type == Type::Decimal {
+                self.refuse_lost_fraction(&first)?;
+                self.refuse_lost_fraction(&operand)?;
+            }
             if links.is_empty() && first.as_constant().and(operand.as_constant()).is_some() {
                 let span = first.span.to(operand.span);
-                self.reader.warnings.extend(lost_fraction(&first, operator, &operand));
+                let is_lossy = loses_fraction(&first, operator, &operand);
                 first = self.fold(Term::Chain(first, vec![(operator, operand)]), of_type, span)?;
+                if is_lossy {
+                    first.lost_fraction = Some(span);
+                    let message = format!("`/` rounds down, so this is {}", first.as_constant().expect("it is folded"));
+                    self.reader.warnings.push(Diagnostic::new(span, message));
+                }
             } else {
                 links.push((operator, operand));
             }
@@ -165,9 +182,7 @@ impl Checker<'_> {
 }
 
 /// `1/2` is 0.
-fn lost_fraction(left: &Expr, operator: Operator, right: &Expr) -> Option<Diagnostic> {
-    let (&Value::Whole(a), &Value::Whole(b)) = left.as_constant().zip(right.as_constant())? else { return None };
-    let quotient = Operator::Divide.on_wholes(a, b).filter(|_| operator == Operator::Divide && a % b != 0)?;
-    let warning = Diagnostic::new(left.span.to(right.span), format!("`/` rounds down, so this is {quotient}"));
-    Some(warning.help("write a fraction as a decimal, such as `0.5`"))
+fn loses_fraction(left: &Expr, operator: Operator, right: &Expr) -> bool {
+    let Some((&Value::Whole(a), &Value::Whole(b))) = left.as_constant().zip(right.as_constant()) else { return false };
+    operator == Operator::Divide && a.checked_rem(b).is_some_and(|rest| rest != 0)
 }

@@ -6,8 +6,9 @@ use super::formula::Formula;
 use super::judge_layout::{JudgeLayout, Named, Segment};
 use super::lex::locate;
 use super::reader::{Checked, Reader, all};
+use crate::base::column::Column;
 use crate::base::grid::Direction;
-use crate::base::outcome::{Column, Outcome};
+use crate::base::outcome::Outcome;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::{Type, Value};
 use crate::base::yaml::{Node, Yaml};
@@ -22,10 +23,9 @@ pub(super) struct Templates<'r> {
 
 impl<'r> Templates<'r> {
     pub fn new(rule: &'r CheckedRule, is_replay: bool) -> Self {
-        let columns: Vec<_> = match is_replay {
-            true => [Column::Outcome].into_iter().chain(Column::OF_REPLAY).chain(rule.replay_reports()).collect(),
-            false => rule.all_columns().collect(),
-        };
+        // A name that a report may hide could also be a param's or an outcome's, which must keep its meaning here.
+        let mut columns = [rule.usual_columns(is_replay), rule.extra_columns(is_replay)].concat();
+        columns.retain(|column| matches!(column, Column::Report(_)) || column.definition().is_reserved);
         let column = |&column: &Column| {
             rule.column_type(column)
                 .map(|of_type| (rule.column_name(column).to_owned(), of_type, Named::Column(column, of_type)))
@@ -144,14 +144,7 @@ impl<'r> Templates<'r> {
 
     /// The first column that it needs and that the outcome does not have.
     fn lacking(&self, segment: &Segment, outcome: &Outcome) -> Option<Column> {
-        let is_absent = |column| match column {
-            Column::Outcome | Column::BestPaths => false,
-            _ if *outcome == Outcome::Unreachable => true,
-            Column::Period => *outcome != Outcome::Loop,
-            Column::EndHeading => !self.rule.has_heading(),
-            Column::EndRow | Column::EndCol | Column::Visited | Column::From => !self.rule.has_agent,
-            _ => false,
-        };
+        let is_absent = |column| !self.rule.fills(column, outcome);
         let formula = match segment {
             Segment::Text(_) => return None,
             Segment::Column(column) => return is_absent(*column).then_some(*column),

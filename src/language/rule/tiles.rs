@@ -8,6 +8,7 @@ use crate::base::grid::Direction;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::{Type, Value};
 use crate::base::yaml::{self, Node, Yaml};
+use crate::language::room::rows::Alphabet;
 
 pub(crate) type ClassId = usize;
 pub(crate) const FLOOR: ClassId = 0;
@@ -257,8 +258,17 @@ impl Tiles {
             Node::plain(symbols)
         };
         let mut reader = Reader::new(symbols);
-        let symbols = Symbols::read(&mut reader, &node).map_err(|_| reader.errors.remove(0).message)?;
-        if self.classes[id].is_valued && symbols.value_type() != self.classes[id].value_type {
+        let mut symbols = Symbols::read(&mut reader, &node).map_err(|_| reader.errors.remove(0).message)?;
+        // Only a map states values. Elsewhere a symbol that is in the class already keeps the value that it has there.
+        if !matches!(node.value, Yaml::Map(_)) {
+            for (symbol, value) in &mut symbols.listed {
+                if let Some(own) = self.classes[id].symbols.value(symbol) {
+                    *value = own;
+                }
+            }
+        }
+        let is_unfit = |of_type: Type| self.classes[id].is_valued && of_type != self.classes[id].value_type;
+        if symbols.listed.values().map(Value::of_type).chain(symbols.numbers.map(|_| Type::Whole)).any(is_unfit) {
             return Err(format!("the rule reads each value of {} as {}", quoted(class), self.classes[id].value_type));
         }
         self.overrides.push((id, symbols));
@@ -307,9 +317,9 @@ impl Tiles {
             && self.overrides.iter().all(|(_, symbols)| symbols.value(symbol).is_none())
     }
 
-    /// Whether `--tile` gave the class symbols.
-    pub fn is_assigned(&self, class: ClassId) -> bool {
-        self.overrides.iter().any(|(id, _)| *id == class)
+    /// Whether `--tile` put the symbol in the class.
+    pub fn is_assigned(&self, class: ClassId, symbol: &str) -> bool {
+        self.overrides.iter().any(|(id, symbols)| *id == class && symbols.value(symbol).is_some())
     }
 
     /// The classes that a symbol is listed in, each with the symbol's value there.
@@ -320,5 +330,15 @@ impl Tiles {
             return assigned;
         }
         self.classes.iter().map(|class| &class.symbols).enumerate().filter_map(member).collect()
+    }
+}
+
+impl Alphabet for Tiles {
+    fn is_tile(&self, symbol: &str) -> bool {
+        !self.memberships(symbol).is_empty()
+    }
+
+    fn is_plain_floor(&self, symbol: &str) -> bool {
+        self.memberships(symbol).iter().any(|(class, _)| *class == FLOOR)
     }
 }

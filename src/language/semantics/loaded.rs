@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::problem::{Problem, Wanted};
+use super::problem::Problem;
 use super::setting::{Setting, VarRange};
 use super::state::State;
 use super::world::Agent;
 use crate::base::budget::{Abort, Budget, Limits};
+use crate::base::column::Wanted;
+use crate::base::room_error::Kind;
 use crate::language::board::{Board, Palette};
 use crate::language::room::GivenRoom;
 use crate::language::rule::expr::Uses;
@@ -40,7 +42,7 @@ impl Loaded {
     /// Starts the clock for the next room, and gives a budget for reading it.
     pub fn begin_room(&mut self) -> Budget<'_> {
         self.has_room = false;
-        self.time_up = self.limits.time.and_then(|time| Instant::now().checked_add(time));
+        self.time_up = self.limits.time_up();
         Budget::new(&self.limits, 0, self.time_up)
     }
 
@@ -104,13 +106,14 @@ impl Loaded {
         let (low, high) = (number(&var.low)?, number(&var.high)?);
         let range = VarRange { low, high, start: var.start.as_ref().map_or(Ok(low), number)? };
         let name = &var.name;
-        match range.contains(range.start) {
-            true => Ok(range),
-            false if low > high => Err(Abort::Fault(format!("the var `{name}` has the empty range {low}..{high}"))),
-            false => Err(Abort::Fault(format!(
-                "the var `{name}` starts at {}, outside its range {low}..{high}",
-                range.start
-            ))),
+        if range.contains(range.start) {
+            return Ok(range);
         }
+        let message = if low > high {
+            format!("the var `{name}` has the empty range {low}..{high}")
+        } else {
+            format!("the var `{name}` starts at {}, outside its range {low}..{high}", range.start)
+        };
+        Err(Kind::Rule(var.span.start).error(message).into())
     }
 }

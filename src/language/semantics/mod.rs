@@ -12,7 +12,7 @@ mod state;
 pub(crate) mod world;
 
 pub(crate) use loaded::Loaded;
-pub(crate) use problem::{Problem, Wanted};
+pub(crate) use problem::Problem;
 pub(crate) use reference::Reference;
 pub(crate) use setting::{Setting, VarRange};
 pub(crate) use state::State;

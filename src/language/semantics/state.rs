@@ -12,6 +12,7 @@ use crate::base::cycle::CycleFinder;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Distances, Offset, Pose, Size};
 use crate::base::outcome::Outcome;
+use crate::base::room_error::Kind;
 use crate::base::text::quoted;
 use crate::base::value::Value;
 use crate::language::rule::CheckedRule;
@@ -173,7 +174,8 @@ impl State {
                     .rule
                     .has_agent
                     .then(|| format!(", with the agent at {}", self.agent.cell.shown(problem.board.origin)));
-                Abort::Fault(format!("{cause}, in {text} on line {line} of the rule{}", agent.unwrap_or_default()))
+                let message = format!("{cause}, in {text} on line {line} of the rule{}", agent.unwrap_or_default());
+                Kind::Rule(span.start).error(message).into()
             }
             Halt::Limit(limit) => limit.into(),
             Halt::Fails(..) | Halt::Unknown(_) => unreachable!("a real room has an answer to everything"),

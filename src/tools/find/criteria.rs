@@ -3,13 +3,13 @@
 use super::design::Design;
 use super::passed_over::PassedOver;
 use super::replica::{Score, Scorer};
-use super::scope::{Mark, Scope};
+use super::scope::Scope;
 use crate::analysis;
-use crate::base::grid::Direction;
+use crate::base::answer::Answer;
+use crate::base::grid::{Direction, Notation};
 use crate::base::outcome::Outcome;
 use crate::base::value::{Type, Value};
 use crate::engine::Engine;
-use crate::engine::kernel::Answer;
 use crate::io::batch::{Job, contained};
 use crate::io::dataset::{Finder, Record};
 use crate::io::results::{Expression, Layout, Row};
@@ -17,22 +17,41 @@ use crate::language::room::{Content, Details, Drawing, GivenRoom, Heading, PLAIN
 use crate::language::rule::formula::MISSING;
 use crate::language::rule::tiles::{GOAL, START};
 
-/// What is asked of a room.
-pub(crate) struct Criteria<'a> {
-    pub job: &'a Job,
-    pub layout: &'a Layout,
+/// What is asked of a room: the condition of its layout, and perhaps an objective.
+pub(crate) struct Aim {
+    pub layout: Layout,
     /// With 1 to make it greatest, or -1 least.
     pub objective: Option<(Expression, f64)>,
+}
+
+impl Aim {
+    /// `None` if the room meets the condition, but lacks a value that the objective needs.
+    #[inline]
+    pub(super) fn score(&self, row: &Row) -> Option<Score> {
+        if !self.layout.admits(row) {
+            return Some(Score::Short(-self.layout.shortfall(row)));
+        }
+        let Some((objective, sign)) = &self.objective else { return Some(Score::Met(0.0)) };
+        Some(Score::Met(sign * self.layout.value(objective, row)?.decimal().to_f64()))
+    }
+}
+
+/// The score of a room that has no value for the objective.
+pub(super) const VALUELESS: Score = Score::Short(-MISSING);
+
+/// An aim, with a count of the rooms that could not be held to it.
+pub(crate) struct Criteria<'a> {
+    pub job: &'a Job,
+    pub aim: &'a Aim,
     limits: PassedOver,
     errors: PassedOver,
-    /// Those that meet the condition, but lack a value that the objective needs.
     valueless: PassedOver,
 }
 
 impl<'a> Criteria<'a> {
-    pub fn new(job: &'a Job, layout: &'a Layout, objective: Option<(Expression, f64)>) -> Self {
+    pub fn new(job: &'a Job, aim: &'a Aim) -> Self {
         let (limits, errors, valueless) = Default::default();
-        Self { job, layout, objective, limits, errors, valueless }
+        Self { job, aim, limits, errors, valueless }
     }
 
     /// On the rooms that were passed over. Lacking a value is usual, so it is told only if that `may_explain` something.
@@ -63,14 +82,14 @@ impl<'a> Criteria<'a> {
         RuleScorer {
             criteria: self,
             scope,
-            engines: self.job.engines(self.layout),
+            engines: self.job.engines(&self.aim.layout),
             details: details.collect(),
             targets: targets.collect(),
             drawing: Drawing::filled(Default::default(), PLAIN_FLOOR),
             ids: Vec::new(),
             answers: Vec::new(),
             record: Record::default(),
-            finder: Finder::new(&self.job.dialect, self.layout.fields.iter().map(String::as_str)),
+            finder: Finder::new(&self.job.dialect, self.aim.layout.fields.iter().map(String::as_str)),
         }
     }
 
@@ -114,12 +133,7 @@ impl RuleScorer<'_> {
             self.drawing = Drawing::filled(design.size, PLAIN_FLOOR);
             self.ids = self.scope.symbols.iter().map(|symbol| self.drawing.symbol(symbol)).collect();
         }
-        design.cells.iter().enumerate().for_each(|(at, &symbol)| self.drawing.set(at, self.ids[symbol as usize]));
-        for &(mark, at) in &design.marks {
-            if let Mark::Symbol(symbol) = mark {
-                self.drawing.set(at, self.ids[symbol as usize]);
-            }
-        }
+        design.draw(&mut self.drawing, &self.ids);
     }
 
     fn describe(&mut self, design: &Design, rule: usize) {
@@ -153,7 +167,8 @@ impl RuleScorer<'_> {
 
 impl Scorer for RuleScorer<'_> {
     fn score(&mut self, design: &Design) -> Score {
-        let Criteria { job, layout, objective, valueless, .. } = self.criteria;
+        let Criteria { job, aim, valueless, .. } = self.criteria;
+        let layout = &aim.layout;
         self.draw(design);
         self.answers.clear();
         for rule in 0..self.engines.len() {
@@ -173,15 +188,10 @@ impl Scorer for RuleScorer<'_> {
             self.finder.look_at(&self.record);
         }
         let Self { record, finder, answers, engines, .. } = &*self;
-        let row = &Row { position: 0, record, finder, answers, engines, origin, state: None };
-        if !layout.admits(row) {
-            return Score::Short(-layout.shortfall(row));
-        }
-        let Some((objective, sign)) = objective else { return Score::Met(0.0) };
-        let Some(value) = layout.value(objective, row) else {
+        let notation = Notation { origin, xy: false };
+        aim.score(&Row { position: 0, record, finder, answers, engines, notation, state: None }).unwrap_or_else(|| {
             valueless.add(None);
-            return Score::Short(-MISSING);
-        };
-        Score::Met(sign * value.decimal().to_f64())
+            VALUELESS
+        })
     }
 }

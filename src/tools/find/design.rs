@@ -6,6 +6,7 @@ use super::scope::{MOST_CELLS, Mark, Scope, own_cells};
 use crate::base::grid::{Cell, Direction, Size};
 use crate::base::value::Value;
 use crate::io::dataset::{Field, Record};
+use crate::language::room::{Drawing, PLAIN_FLOOR, SymbolId, write_grid};
 use crate::language::rule::tiles::{GOAL, START};
 use crate::tools::generate::{Dice, Sizes, Variable};
 
@@ -228,24 +229,35 @@ impl Design {
         Record { names: scope.fields.clone().into(), fields, ..Record::default() }
     }
 
-    /// It is warier than `generate`, whose bytes are promised.
     fn grid(&self, scope: &Scope) -> String {
-        let mut cells: Vec<_> = self.cells.iter().map(|&symbol| &*scope.symbols[symbol as usize]).collect();
+        let mut drawing = Drawing::filled(self.size, PLAIN_FLOOR);
+        let ids: Vec<_> = scope.symbols.iter().map(|symbol| drawing.symbol(symbol)).collect();
+        self.draw(&mut drawing, &ids);
+        write_grid(&drawing, '/', &scope.tiles)
+    }
+
+    /// `ids` are the drawing's, for each of the scope's symbols.
+    pub(super) fn draw(&self, drawing: &mut Drawing, ids: &[SymbolId]) {
+        for (at, &symbol) in self.cells.iter().enumerate() {
+            drawing.set(at, ids[symbol as usize]);
+        }
         for &(mark, at) in &self.marks {
             if let Mark::Symbol(symbol) = mark {
-                cells[at] = &scope.symbols[symbol as usize];
+                drawing.set(at, ids[symbol as usize]);
             }
         }
-        let rows = cells.chunks(self.size.cols);
-        // As a list of lists, no symbol can be taken for a separator.
-        let is_plain = |symbol: &&str| {
-            symbol.chars().count() == 1
-                && !symbol.contains([' ', ',', '/', '|', ';', ':', '\\', '[', '(', '{', '"', '\''])
-        };
-        match cells.iter().all(is_plain) {
-            true => rows.map(<[_]>::concat).collect::<Vec<_>>().join("/"),
-            false => serde_json::Value::from_iter(rows).to_string(),
-        }
+    }
+
+    /// Equal designs have equal fingerprints, and for all practical purposes no others do.
+    pub(super) fn fingerprint(&self) -> u128 {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        std::hash::Hash::hash(self, &mut hasher);
+        hasher.digest128()
+    }
+
+    /// The memory that one of so many cells takes.
+    pub(super) fn bytes(cells: usize) -> usize {
+        2 * size_of::<Self>() + size_of::<u32>() * cells
     }
 }
 

@@ -1,55 +1,153 @@
-//! Makes designs of a dataset's rooms, for a search to begin with.
+//! Makes designs of the best of a dataset's rooms, for a search to begin with.
 
+use std::sync::{Mutex, PoisonError};
+
+use super::criteria::{Aim, VALUELESS};
 use super::design::Design;
+use super::lines::MAX_REPLICAS;
+use super::replica::Score;
 use super::scope::{MOST_CELLS, Mark, Scope};
 use crate::base::error::Error;
+use crate::base::grid::Size;
+use crate::base::room_error::Kind;
 use crate::base::text::quoted;
 use crate::base::value::Value;
-use crate::io::batch::{Job, Worker};
-use crate::io::dataset::{Dataset, substance};
-use crate::io::results::RowOptions;
+use crate::io::batch::{Job, Notes, Rooms, Span, Worker};
+use crate::io::dataset::{Dataset, Entry, OwnedEntry, Sample, substance};
 use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
 use crate::language::rule::tiles::{GOAL, START};
 use crate::language::semantics::Problem;
 use crate::tools::generate::symbols::is_in;
 use crate::tools::generate::{Variable, Varies};
 
+/// A room of the dataset that may be among the best.
+struct Candidate {
+    score: Score,
+    cells: usize,
+    entry: OwnedEntry,
+}
+
+/// The best rooms so far, the best first. Among equals the earlier stays, so threads do not decide which.
+struct Best {
+    candidates: Vec<Candidate>,
+    bytes: usize,
+    max_rooms: usize,
+    max_bytes: usize,
+}
+
+impl Best {
+    /// The score that a room must beat, once no more fit.
+    fn bar(&self) -> Option<Score> {
+        self.candidates.last().filter(|_| self.candidates.len() == self.max_rooms).map(|last| last.score)
+    }
+
+    fn add(&mut self, candidate: Candidate) {
+        let bytes = |candidate: &Candidate| Design::bytes(candidate.cells) + candidate.entry.record.bytes();
+        self.bytes += bytes(&candidate);
+        self.candidates.insert(self.candidates.partition_point(|known| known.score >= candidate.score), candidate);
+        while self.candidates.len() > self.max_rooms || self.candidates.len() > 1 && self.bytes > self.max_bytes {
+            self.bytes -= self.candidates.pop().as_ref().map_or(0, bytes);
+        }
+    }
+}
+
+/// The best of the dataset's rooms, the best first, and enough of them for `count` lines of search. `aim` gives what is
+/// asked of rooms with these fields.
+///
 /// The scope gains the rooms' symbols and fields. Unless `--marks` was given, each symbol that is no paint is a mark.
-pub(crate) fn read_given(job: &Job, scope: &mut Scope, dataset: &mut Dataset) -> Result<Vec<Design>, Error> {
-    let (rules, sample) = (job.rules(), job.with_renamed(&dataset.sample));
+pub(crate) fn read_given(
+    job: &Job,
+    scope: &mut Scope,
+    dataset: &mut Dataset,
+    count: u64,
+    aim: impl Fn(&[String], &Sample) -> Result<Aim, Error>,
+) -> Result<(Vec<Design>, Notes), Error> {
+    let (rules, mut sample) = (job.rules(), dataset.sample.clone());
     let params = rules.iter().flat_map(|rule| &rule.params).map(|param| param.name.as_str());
-    for name in params.chain(["goal_heading"]).filter(|name| sample.has(name)) {
+    for name in params.chain(["goal_heading"]).filter(|name| sample.is_partial || job.finds(name, &sample)) {
         scope.add_variable(Variable { name: name.to_owned(), varies: Varies::Never });
     }
     scope.check_types(&rules).map_err(Error::Option)?;
-    let layout = job.layout(&RowOptions::default(), &dataset.sample)?;
-    let (mut worker, mut designs) = (Worker::new(job, &layout), Vec::new());
-    while let Some(block) = dataset.next_block()? {
-        for index in 0..block.len() {
-            let record = block.record(index);
-            let bad = |cause: &str| Error::Dataset(format!("{}: {cause}", block.place(index, &record)));
-            for rule in 0..rules.len() {
-                worker.load(rule, &record, block.folder()).map_err(|cause| bad(&cause))?;
-            }
-            let problems: Vec<_> = worker.engines.iter().map(|engine| engine.problem()).collect();
-            if problems[0].board.size.area() > MOST_CELLS {
-                return Err(bad("a search takes rooms of up to 2^20 cells"));
-            }
-            let design = design(&problems, scope);
-            check_fit(&design, scope).map_err(|cause| bad(&cause))?;
-            designs.push(design);
+    scope.name_fields(&scope.marks.clone());
+    sample.add_aliases(scope.fields.iter().map(String::as_str));
+    let aim = aim(&scope.fields, &sample)?;
+    let (best, notes) = best_rooms(job, scope, dataset, &aim, count)?;
+
+    let (mut worker, mut designs) = (Worker::new(job, &aim.layout), Vec::new());
+    for Candidate { entry, .. } in best {
+        let entry = entry.at(0);
+        for rule in 0..rules.len() {
+            worker.load(rule, &entry).map_err(|error| Error::Dataset(error.to_string()))?;
         }
+        let problems: Vec<_> = worker.engines.iter().map(|engine| engine.problem()).collect();
+        let design = design(&problems, scope);
+        check_marks(&design, scope).map_err(|cause| unfit(&entry, cause))?;
+        designs.push(design);
     }
     let marks: Vec<_> =
         designs.iter().flat_map(|design| &design.marks).map(|&(mark, _)| mark).chain(scope.marks.clone()).collect();
     scope.name_fields(&marks);
-    if designs.is_empty() { Err(Error::Dataset("--from: the dataset has no rooms".to_owned())) } else { Ok(designs) }
+    if designs.is_empty() {
+        Err(Error::Dataset("--from: the dataset has no rooms".to_owned()))
+    } else {
+        Ok((designs, notes))
+    }
 }
 
-fn check_fit(design: &Design, scope: &Scope) -> Result<(), String> {
-    if scope.sizes.is_some_and(|sizes| !sizes.contains(design.size)) {
-        return Err(format!("the room is {}, outside --size; give a range that holds it", design.size));
+fn best_rooms(
+    job: &Job,
+    scope: &Scope,
+    dataset: &mut Dataset,
+    aim: &Aim,
+    count: u64,
+) -> Result<(Vec<Candidate>, Notes), Error> {
+    let (max_rooms, max_bytes) = (count.saturating_mul(MAX_REPLICAS) as usize, job.settings.limits.memory as usize / 2);
+    let best = Mutex::new(Best { candidates: Vec::new(), bytes: 0, max_rooms, max_bytes });
+    let lock = || best.lock().unwrap_or_else(PoisonError::into_inner);
+    let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>| {
+        let (bar, mut found) = (lock().bar(), Vec::new());
+        for entry in entries {
+            let row = worker.evaluate(&entry);
+            let mut unread = row.answers.iter().zip(row.engines).filter(|(_, engine)| !engine.loaded.has_room);
+            if let Some(error) = unread.find_map(|(answer, _)| answer.failure()) {
+                return Err(Error::Dataset(error.to_string()));
+            }
+            let size = row.engines[0].loaded.board.size;
+            check_size(size, scope).map_err(|cause| unfit(&entry, cause))?;
+            let is_answered = row.answers.iter().all(|answer| answer.outcome.is_answer());
+            let score = if is_answered { aim.score(&row).unwrap_or(VALUELESS) } else { Score::PassedOver };
+            if bar.is_none_or(|bar| score > bar) {
+                found.push(Candidate { score, cells: size.area(), entry: entry.to_owned() });
+            }
+        }
+        Ok(found)
+    };
+    let bytes = |found: &Result<Vec<Candidate>, _>| found.iter().flatten().map(|it| it.entry.record.bytes()).sum();
+    let rooms = (Rooms::Dataset(dataset), Span::default());
+    let (notes, _) = job.each_room(&aim.layout, rooms, (work, bytes), |found, _, _| {
+        for candidate in found? {
+            lock().add(candidate);
+        }
+        Ok(())
+    })?;
+    Ok((std::mem::take(&mut lock().candidates), notes))
+}
+
+fn unfit(entry: &Entry, cause: String) -> Error {
+    Error::Dataset(entry.placed(Kind::Grid.error(cause)).to_string())
+}
+
+fn check_size(size: Size, scope: &Scope) -> Result<(), String> {
+    if size.area() > MOST_CELLS {
+        return Err("a search takes rooms of up to 2^20 cells".to_owned());
     }
+    if scope.sizes.is_some_and(|sizes| !sizes.contains(size)) {
+        return Err(format!("the room is {size}, outside --size; give a range that holds it"));
+    }
+    Ok(())
+}
+
+fn check_marks(design: &Design, scope: &Scope) -> Result<(), String> {
     let is_absent = |&&symbol: &&u32| design.marks.iter().all(|(mark, _)| *mark != Mark::Symbol(symbol));
     match scope.named_marks.iter().flatten().find(is_absent) {
         Some(&symbol) => {

@@ -16,14 +16,18 @@ use super::replica::{Replica, Score, Scorer};
 use super::scope::Scope;
 use super::shrink::{Effort, Property, shrink};
 use crate::base::grid::Size;
+use crate::base::text::{counted, grouped};
 use crate::tools::generate::{Dice, Sizes};
 
 /// It gives up after so many rounds of lines that bring only rooms it has.
 const MOST_IDLE_ROUNDS: usize = 20;
 
-/// A line has a replica for each so many tries, up to `MOST_REPLICAS`.
+/// A line has a replica for each so many tries, up to `MAX_REPLICAS`.
 const REPLICA_TRIES: u64 = 10_000;
-const MOST_REPLICAS: u64 = 16;
+pub(super) const MAX_REPLICAS: u64 = 16;
+/// A replica holds its room and its best, and a line its best and the one that is being tried.
+const DESIGNS_A_REPLICA: u64 = 2;
+const DESIGNS_A_LINE: u64 = 2;
 /// A replica takes so many tries in an epoch, or more once there are `MOST_EPOCHS`.
 const EPOCH_TRIES: u64 = 500;
 const MOST_EPOCHS: u64 = 1000;
@@ -39,7 +43,7 @@ pub(crate) type Progress<'a> = dyn Fn(u64, Option<f64>) + Sync + 'a;
 pub(crate) struct Search<'a> {
     pub criteria: &'a Criteria<'a>,
     pub scope: &'a Scope,
-    /// The rooms of `--from`.
+    /// The rooms of `--from`, the best first.
     pub given: Vec<Design>,
     pub seed: u64,
     pub shrinks: bool,
@@ -61,15 +65,32 @@ struct Line<'a> {
 }
 
 impl Search<'_> {
+    /// Refuses a search whose rooms would not fit in memory: those that it finds, and those of one line.
+    pub fn check_memory(&self, count: u64) -> Result<(), String> {
+        let needed = (count + DESIGNS_A_LINE + DESIGNS_A_REPLICA).saturating_mul(self.design_bytes());
+        if needed > self.criteria.job.settings.limits.memory {
+            let (rooms, bytes) = (counted(count, "room"), grouped(needed));
+            return Err(format!(
+                "a search for {rooms} of this size takes {bytes} bytes of memory, more than --max-memory"
+            ));
+        }
+        Ok(())
+    }
+
+    fn design_bytes(&self) -> u64 {
+        let given = self.given.iter().map(|design| design.size);
+        Design::bytes(given.chain(self.scope.sizes.map(|sizes| sizes.most)).map(Size::area).max().unwrap_or(0)) as u64
+    }
+
     /// Up to `count` different rooms, the best first. Run it in a pool of threads.
     pub fn run(&self, count: usize, tries: u64) -> Vec<Design> {
-        let given = self.ranked_given();
+        let given: Vec<_> = self.given.iter().collect();
         let (mut found, mut lines, mut idle_rounds) = (Vec::<(Score, Design)>::new(), 0, 0);
         let mut known = FxHashSet::default();
         while found.len() < count && idle_rounds < MOST_IDLE_ROUNDS && !self.is_cancelled() {
             let (missing, left) = ((count - found.len()) as u64, tries.saturating_sub(self.tried.load(Relaxed)));
             // Lines that use all their tries leave a few, in case some end in the same room.
-            let left = if count > 1 && self.criteria.objective.is_some() { left - left / 16 } else { left };
+            let left = if count > 1 && self.criteria.aim.objective.is_some() { left - left / 16 } else { left };
             let (started, before) = (missing.min(left), found.len());
             let line = |number: u64| {
                 let own: Vec<_> = given
@@ -83,7 +104,7 @@ impl Search<'_> {
                 self.follow(number, left / started, &own)
             };
             for (score, design) in (lines..lines + started).into_par_iter().filter_map(line).collect::<Vec<_>>() {
-                if known.insert(design.clone()) {
+                if known.insert(design.fingerprint()) {
                     found.push((score, design));
                 }
             }
@@ -105,17 +126,9 @@ impl Search<'_> {
         self.criteria.job.settings.limits.is_cancelled()
     }
 
-    /// The best first.
-    fn ranked_given(&self) -> Vec<&Design> {
-        let score = |scorer: &mut RuleScorer, design| (scorer.score(design), design);
-        let mut given: Vec<_> = self.given.par_iter().map_init(|| self.criteria.scorer(self.scope), score).collect();
-        given.sort_by(|(a, _), (b, _)| b.partial_cmp(a).expect("a score is a number"));
-        given.into_iter().map(|(_, design)| design).collect()
-    }
-
     /// One line's room, shrunk if that is wanted.
     fn follow(&self, number: u64, tries: u64, given: &[&Design]) -> Option<(Score, Design)> {
-        let enough = self.criteria.objective.is_none().then_some(0.0);
+        let enough = self.criteria.aim.objective.is_none().then_some(0.0);
         let for_finding = if self.shrinks && enough.is_none() { tries.div_ceil(2) } else { tries };
         let (found, used) = self.anneal(Line { number, tries: for_finding, scope: self.scope, given, enough });
         let (Score::Met(value), design) = found else { return None };
@@ -133,12 +146,14 @@ impl Search<'_> {
     /// The best that any replica has met, and the tries that it took.
     fn anneal(&self, line: Line) -> ((Score, Design), u64) {
         let Line { number, tries, scope, given, enough } = line;
-        let population = (tries / REPLICA_TRIES).clamp(tries.min(2), MOST_REPLICAS).max(1);
+        let designs = self.criteria.job.settings.limits.memory / self.design_bytes();
+        let affordable = designs.saturating_sub(DESIGNS_A_LINE) / DESIGNS_A_REPLICA;
+        let population = (tries / REPLICA_TRIES).clamp(tries.min(2), MAX_REPLICAS).min(affordable).max(1);
         let tries_each = tries / population;
         // Even a short line cools in some steps.
         let epochs = (tries_each / EPOCH_TRIES).clamp(1, MOST_EPOCHS).max((tries_each / 8).min(20));
         // Selection has the stream after the last replica's.
-        let dice = |epoch: u64, replica: u64| Dice::of_stream(self.seed, number, epoch * (MOST_REPLICAS + 1) + replica);
+        let dice = |epoch: u64, replica: u64| Dice::of_stream(self.seed, number, epoch * (MAX_REPLICAS + 1) + replica);
         let is_enough = |score: Score| enough.is_some_and(|enough| score >= Score::Met(enough));
         let scorer = || self.criteria.scorer(scope);
 
@@ -183,7 +198,7 @@ impl Search<'_> {
         }
         (self.progress)(
             self.tried.load(Relaxed),
-            best.zip(self.criteria.objective.as_ref()).map(|(best, (_, sign))| best * sign),
+            best.zip(self.criteria.aim.objective.as_ref()).map(|(best, (_, sign))| best * sign),
         );
     }
 }

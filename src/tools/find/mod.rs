@@ -16,7 +16,7 @@ mod shrink;
 mod stress;
 mod strikes;
 
-pub(crate) use criteria::Criteria;
+pub(crate) use criteria::{Aim, Criteria};
 pub(crate) use given::read_given;
 pub(crate) use lines::Search;
 pub(crate) use program::Program;

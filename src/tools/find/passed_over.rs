@@ -2,16 +2,19 @@
 
 use std::sync::Mutex;
 
+use crate::base::room_error::RoomError;
+
 #[derive(Default)]
 pub(crate) struct PassedOver(Mutex<(u64, Option<String>)>);
 
 impl PassedOver {
-    pub(super) fn add(&self, cause: Option<&str>) {
+    pub(super) fn add(&self, error: Option<&RoomError>) {
+        let cause = error.map(RoomError::to_string);
         let Ok(mut known) = self.0.lock() else { return };
         known.0 += 1;
         // The first in the alphabet stays, so that threads do not decide which.
-        if let Some(cause) = cause.filter(|cause| known.1.as_deref().is_none_or(|known| *cause < known)) {
-            known.1 = Some(cause.to_owned());
+        if let Some(cause) = cause.filter(|cause| known.1.as_deref().is_none_or(|known| cause.as_str() < known)) {
+            known.1 = Some(cause);
         }
     }
 

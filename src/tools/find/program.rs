@@ -1,10 +1,13 @@
 //! Runs someone's program on one input, and leaves nothing of it running.
+//!
+//! Its three standard streams are temporary files, as they are at most judges. With pipes, a process that it had started
+//! could keep one open, and nothing would show where the program's own output ends.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use crate::base::budget::Limits;
@@ -12,11 +15,9 @@ use crate::base::error::Error;
 use crate::base::text::first_difference;
 
 /// Beyond the length of the right answer.
-const MOST_OUTPUT: usize = 1 << 20;
-const MOST_COMPLAINT: u64 = 2000;
+const MAX_OUTPUT: u64 = 1 << 20;
+const MAX_COMPLAINT: u64 = 2000;
 const LONGEST_NAP: Duration = Duration::from_millis(2);
-/// How long a pipe is waited for once the program has ended. Only a process that has left its group could hold it.
-const LAST_WORDS: Duration = Duration::from_secs(1);
 
 pub(crate) struct Program<'a> {
     /// The program, then its arguments.
@@ -35,21 +36,16 @@ pub(crate) struct Failure {
 impl Program<'_> {
     /// `None` if it answers as expected, or `limits` are cancelled.
     pub fn check(&self, input: &str, expected: &str, limits: &Limits) -> Result<Option<Failure>, Error> {
+        let no_file = Error::writing("a temporary file");
+        let streams = Streams::new(input).map_err(&no_file)?;
         let failed = |source| Error::Io { action: self.cannot_run(), source };
-        let mut child = self.start().map_err(failed)?;
-        let (mut stdin, input) = (child.stdin.take().expect("it is piped"), input.to_owned());
-        // A program may rightly stop reading early.
-        std::thread::spawn(move || stdin.write_all(input.as_bytes()).ok());
-        let most = MOST_OUTPUT + expected.len();
-        // Closing the pipe at the cap ends most programs. The time limit ends the others.
-        let output = read_aside(child.stdout.take().expect("it is piped"), most as u64 + 1, false);
-        let complaint = read_aside(child.stderr.take().expect("it is piped"), MOST_COMPLAINT, true);
-
-        let status = self.wait(&mut child, limits);
+        let mut child = self.start(&streams).map_err(failed)?;
+        let max_output = MAX_OUTPUT + expected.len() as u64;
+        let status = self.wait(&mut child, &streams, max_output, limits);
         end(&mut child);
-        let [output, complaint] = [output, complaint].map(|bytes| bytes.recv_timeout(LAST_WORDS).unwrap_or_default());
-        let is_endless = output.len() > most;
-        let [output, complaint] = [output, complaint].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let is_endless = length(&streams.output) > max_output;
+        let output = beginning(&streams.output, max_output).map_err(&no_file)?;
+        let complaint = beginning(&streams.complaint, MAX_COMPLAINT).map_err(&no_file)?;
         let verdict = match status.map_err(failed)? {
             _ if limits.is_cancelled() => None,
             _ if is_endless => Some("too much output".to_owned()),
@@ -72,39 +68,65 @@ impl Program<'_> {
         format!("cannot run {name}{hint}")
     }
 
-    fn start(&self) -> io::Result<Child> {
+    fn start(&self, streams: &Streams) -> io::Result<Child> {
         let mut command = Command::new(&self.command[0]);
-        command.args(&self.command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(&self.command[1..]);
+        command.stdin(streams.input.try_clone()?);
+        command.stdout(streams.output.try_clone()?);
+        command.stderr(streams.complaint.try_clone()?);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         command.spawn()
     }
 
     /// `None` if it is still running.
-    fn wait(&self, child: &mut Child, limits: &Limits) -> io::Result<Option<ExitStatus>> {
+    fn wait(
+        &self,
+        child: &mut Child,
+        streams: &Streams,
+        max_output: u64,
+        limits: &Limits,
+    ) -> io::Result<Option<ExitStatus>> {
         let began = Instant::now();
         loop {
             let status = child.try_wait()?;
-            if status.is_some() || began.elapsed() > self.time_limit || limits.is_cancelled() {
+            let is_over = began.elapsed() > self.time_limit || length(&streams.output) > max_output;
+            if status.is_some() || is_over || limits.is_cancelled() {
                 return Ok(status);
+            }
+            // A program may write any amount to standard error, but only the beginning is kept on the disk.
+            if length(&streams.complaint) > MAX_OUTPUT {
+                streams.complaint.set_len(MAX_COMPLAINT)?;
             }
             std::thread::sleep((began.elapsed() / 8).min(LONGEST_NAP));
         }
     }
 }
 
-/// Gives the first `most` bytes. It then closes the pipe, or if it `drains`, throws the rest away.
-fn read_aside(mut pipe: impl Read + Send + 'static, most: u64, drains: bool) -> Receiver<Vec<u8>> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        pipe.by_ref().take(most).read_to_end(&mut bytes).ok();
-        sender.send(bytes).ok();
-        if drains {
-            io::copy(&mut pipe, &mut io::sink()).ok();
-        }
-    });
-    receiver
+struct Streams {
+    input: File,
+    output: File,
+    complaint: File,
+}
+
+impl Streams {
+    fn new(text: &str) -> io::Result<Self> {
+        let mut input = tempfile::tempfile()?;
+        input.write_all(text.as_bytes())?;
+        input.rewind()?;
+        Ok(Self { input, output: tempfile::tempfile()?, complaint: tempfile::tempfile()? })
+    }
+}
+
+fn length(file: &File) -> u64 {
+    file.metadata().map_or(0, |about| about.len())
+}
+
+fn beginning(mut file: &File, max_bytes: u64) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(max_bytes).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Ends the program, and where there are process groups, all that it has started.

@@ -1,6 +1,9 @@
 //! What may change in a room, from the options and the rule.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use crate::base::grid::Size;
 use crate::base::text::quoted;
@@ -9,7 +12,7 @@ use crate::io::batch::Job;
 use crate::language::room::field_key;
 use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
-use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, VISITED, WALL};
+use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, Tiles, VISITED, WALL};
 use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol};
 use crate::tools::generate::{Sizes, Variable, Varies};
 
@@ -58,6 +61,8 @@ pub(crate) struct Scope {
     pub(super) fixed: Vec<(String, String)>,
     /// The names of all the fields of its rooms, `grid` first.
     pub fields: Vec<String>,
+    /// Those of each rule, which its grids must read back under.
+    pub(super) tiles: Arc<[Tiles]>,
 }
 
 impl Scope {
@@ -100,6 +105,7 @@ impl Scope {
             values: Vec::new(),
             fixed,
             fields: Vec::new(),
+            tiles: rules.iter().map(|rule| rule.tiles.clone()).collect(),
         };
         if let Some(variable) = scope.variables.iter().find(|variable| scope.is_fixed(&variable.name)) {
             return Err(format!("--vary: another option gives every room its {}", quoted(&variable.name)));
@@ -256,7 +262,7 @@ pub(super) fn own_cells(marks: impl Iterator<Item = Mark>) -> usize {
     marks.filter(|mark| matches!(mark, Mark::Symbol(_))).count()
 }
 
-/// Floor, and whatever else the text can show and no mark stands for: one symbol of each class, or each of its values.
+/// Floor, and whatever else the text can show and no mark stands for: a symbol for each thing that one can mean.
 fn judge_paints(rule: &CheckedRule, judge: &JudgeLayout, marks: &[String]) -> Result<Vec<String>, String> {
     let is_drawn = [Part::Grid, Part::Lines, Part::Paragraph].iter().any(|part| judge.has(part));
     let has_no_digit =
@@ -268,16 +274,21 @@ fn judge_paints(rule: &CheckedRule, judge: &JudgeLayout, marks: &[String]) -> Re
             is_drawn || class == FLOOR || judge.has(&Part::Cells(class)) || class == WALL && judge.has(&Part::Obstacles)
         }
     };
-    let symbols = |class: ClassId| -> Vec<_> {
-        match &rule.tiles.classes[class] {
-            _ if marks.iter().any(|mark| is_in(rule, mark, class)) => Vec::new(),
-            valued if valued.is_valued => {
-                ('!'..='~').map(String::from).filter(|symbol| is_in(rule, symbol, class)).collect()
-            }
-            _ => plain_symbol(rule, class).into_iter().collect(),
-        }
+    // Two symbols mean the same if they are in the same classes, with the same values where the rule reads those.
+    let meaning = |symbol: &String| -> Vec<_> {
+        let classes = rule.tiles.memberships(symbol).into_iter();
+        classes.map(|(class, value)| (class, rule.tiles.classes[class].is_valued.then_some(value))).collect()
     };
-    let paints: Vec<_> = (0..rule.tiles.classes.len()).filter(can_show).flat_map(symbols).collect();
+    let is_paint = |class: ClassId| can_show(&class) && !marks.iter().any(|mark| is_in(rule, mark, class));
+    let plain = (0..rule.tiles.classes.len()).filter_map(|class| plain_symbol(rule, class));
+    // Only a drawn grid can put one cell in two classes.
+    let fits = |symbol: &String| {
+        let classes = meaning(symbol);
+        !classes.is_empty() && classes.iter().all(|(class, _)| is_paint(*class)) && (is_drawn || classes.len() == 1)
+    };
+    let mut meanings = FxHashSet::default();
+    let candidates = plain.chain(('!'..='~').map(String::from));
+    let paints: Vec<_> = candidates.filter(|symbol| fits(symbol) && meanings.insert(meaning(symbol))).collect();
     if paints.is_empty() { Err("say what to draw with `--paint`".to_owned()) } else { Ok(paints) }
 }
 

@@ -14,7 +14,8 @@ use super::scope::Scope;
 use super::shrink::{Effort, Property, shrink};
 use crate::base::error::Error;
 use crate::base::grid::Size;
-use crate::io::batch::{Contest, Job, NoTest, Setter, Test};
+use crate::io::batch::{Contest, Job, NoTest, Test, Worker};
+use crate::io::dataset::Entry;
 use crate::tools::generate::{Dice, Sizes};
 
 /// The changes that a random room gets, to meet `--where` and fit the judge text.
@@ -28,7 +29,7 @@ const BATCH: u64 = 64;
 
 pub(crate) struct Stress<'a> {
     job: &'a Job,
-    contest: &'a Contest<'a>,
+    contest: &'a Contest,
     scope: &'a Scope,
     program: &'a Program<'a>,
     seed: u64,
@@ -47,13 +48,14 @@ pub(crate) struct Broken {
 /// Scores a design by whether it makes a test.
 struct Maker<'a> {
     stress: &'a Stress<'a>,
-    setter: Setter<'a>,
+    worker: Worker<'a>,
+    reader: Worker<'a>,
 }
 
 impl Maker<'_> {
     fn test(&mut self, design: &Design) -> Result<Test, NoTest> {
         let record = design.record(self.stress.scope, self.stress.job.settings.reading.origin.unwrap_or(0));
-        self.setter.test(&record, Path::new("."), 0)
+        self.stress.contest.test(&mut self.worker, &mut self.reader, &Entry::unplaced(record, Path::new("."), 0))
     }
 }
 
@@ -68,7 +70,7 @@ impl Scorer for Maker<'_> {
 }
 
 impl<'a> Stress<'a> {
-    pub fn new(job: &'a Job, contest: &'a Contest<'a>, scope: &'a Scope, program: &'a Program<'a>, seed: u64) -> Self {
+    pub fn new(job: &'a Job, contest: &'a Contest, scope: &'a Scope, program: &'a Program<'a>, seed: u64) -> Self {
         let (passed, passed_over) = Default::default();
         Self { job, contest, scope, program, seed, passed, passed_over }
     }
@@ -100,7 +102,7 @@ impl<'a> Stress<'a> {
     }
 
     fn maker(&self) -> Maker<'_> {
-        Maker { stress: self, setter: self.contest.setter() }
+        Maker { stress: self, worker: Worker::new(self.job, &self.contest.given), reader: self.contest.reader() }
     }
 
     /// Among the rooms with these numbers in a stream of draws.

@@ -1,13 +1,24 @@
 //! The walls of each shape of room, in reading order.
 
 use super::dice::Dice;
+use crate::base::budget::Budget;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Direction, Size};
+use crate::base::outcome::Limit;
 
 const SMOOTHING_ROUNDS: usize = 4;
 
-pub(super) fn scatter(size: Size, walls: Decimal, dice: &mut Dice) -> Vec<bool> {
-    (0..size.area()).map(|_| dice.chance(walls)).collect()
+pub(super) fn scatter(size: Size, walls: Decimal, dice: &mut Dice, budget: &Budget) -> Result<Vec<bool>, Limit> {
+    each_cell(size, budget, |_| dice.chance(walls))
+}
+
+fn each_cell(size: Size, budget: &Budget, mut is_wall: impl FnMut(Cell) -> bool) -> Result<Vec<bool>, Limit> {
+    let mut walls = Vec::with_capacity(size.area());
+    for row in 0..size.rows as i64 {
+        walls.extend((0..size.cols as i64).map(|col| is_wall(Cell { row, col })));
+        budget.tick(size.cols as u64)?;
+    }
+    Ok(walls)
 }
 
 fn neighbours(size: Size, cell: Cell, headings: u8, distance: i64) -> impl Iterator<Item = Cell> {
@@ -15,11 +26,12 @@ fn neighbours(size: Size, cell: Cell, headings: u8, distance: i64) -> impl Itera
 }
 
 /// A depth-first maze on the cells with even row and column. An even size leaves its last row or column as wall.
-pub(super) fn maze(size: Size, loops: Decimal, dice: &mut Dice) -> Vec<bool> {
+pub(super) fn maze(size: Size, loops: Decimal, dice: &mut Dice, budget: &Budget) -> Result<Vec<bool>, Limit> {
     let mut walls = vec![true; size.area()];
-    let mut trail = vec![Cell::default()];
+    let mut trail = vec![0u32];
     walls[0] = false;
-    while let Some(&cell) = trail.last() {
+    while let Some(cell) = trail.last().map(|&index| size.cell(index as usize)) {
+        budget.tick(1)?;
         let closed = || neighbours(size, cell, 4, 2).filter(|&next| walls[size.index(next)]);
         let Some(next) = closed().nth(dice.below(closed().count())) else {
             trail.pop();
@@ -27,7 +39,7 @@ pub(super) fn maze(size: Size, loops: Decimal, dice: &mut Dice) -> Vec<bool> {
         };
         walls[size.index(next)] = false;
         walls[(size.index(cell) + size.index(next)) / 2] = false;
-        trail.push(next);
+        trail.push(size.index(next) as u32);
     }
     let has_two_sides = |at: i64, length: usize| at % 2 == 0 || at + 1 < length as i64;
     for cell in size.cells().filter(|cell| {
@@ -35,29 +47,34 @@ pub(super) fn maze(size: Size, loops: Decimal, dice: &mut Dice) -> Vec<bool> {
     }) {
         walls[size.index(cell)] &= !dice.chance(loops);
     }
-    walls
+    Ok(walls)
 }
 
 /// Scattered walls, smoothed by majority, with all but the largest cavern filled in.
-pub(super) fn cave(size: Size, share: Decimal, dice: &mut Dice) -> Vec<bool> {
-    let mut walls = scatter(size, share, dice);
+pub(super) fn cave(size: Size, share: Decimal, dice: &mut Dice, budget: &Budget) -> Result<Vec<bool>, Limit> {
+    let mut walls = scatter(size, share, dice, budget)?;
     for _ in 0..SMOOTHING_ROUNDS {
         let is_wall = |cell| {
             let block = || neighbours(size, cell, 8, 1).chain([cell]);
             2 * block().filter(|&near| walls[size.index(near)]).count() >= block().count()
         };
-        walls = size.cells().map(is_wall).collect();
+        walls = each_cell(size, budget, is_wall)?;
     }
+    // Every cavern is filled in as it is measured, and the largest is then opened again.
     let mut largest = Vec::new();
-    for first in size.cells() {
-        let mut claim = |cell: &Cell| !std::mem::replace(&mut walls[size.index(*cell)], true);
-        let (mut cavern, mut done) = (Vec::from_iter(Some(first).filter(&mut claim)), 0);
-        while let Some(&cell) = cavern.get(done) {
-            cavern.extend(neighbours(size, cell, 4, 1).filter(&mut claim));
+    for first in 0..size.area() {
+        let mut claim = |index: &u32| !std::mem::replace(&mut walls[*index as usize], true);
+        let (mut cavern, mut done) = (Vec::from_iter(Some(first as u32).filter(&mut claim)), 0);
+        while let Some(&index) = cavern.get(done) {
+            let around = neighbours(size, size.cell(index as usize), 4, 1).map(|cell| size.index(cell) as u32);
+            cavern.extend(around.filter(&mut claim));
             done += 1;
+            budget.tick(1)?;
         }
         largest = std::cmp::max_by_key(cavern, largest, Vec::len);
     }
-    largest.iter().for_each(|&cell| walls[size.index(cell)] = false);
-    walls
+    for index in largest {
+        walls[index as usize] = false;
+    }
+    Ok(walls)
 }

@@ -24,8 +24,6 @@ pub(super) struct Curator<'a, 'j> {
     pub labels: &'a [String],
     /// What ranks rooms under the first rule.
     pub measure: &'a str,
-    /// Takes the author's folders out of a message.
-    pub tidy: &'a dyn Fn(&str) -> String,
 }
 
 impl Curator<'_, '_> {
@@ -80,11 +78,11 @@ impl Curator<'_, '_> {
     fn card(&mut self, exhibit: &Exhibit, bytes: usize) -> Markup {
         let title = html! { h3 { "Room " span.id { (brief(&printable(&exhibit.id), 200)) } } };
         let left_out = || html! { article { (title) p.muted.left-out { "It is left out, to keep this page under 2 MB. " code { "roomwalk show" } " draws it." } } };
-        let Some(record) = exhibit.record.as_ref().filter(|_| exhibit.cells <= MOST_CELLS && bytes > 0) else {
+        let Some(entry) = exhibit.entry.as_ref().filter(|_| exhibit.cells <= MOST_CELLS && bytes > 0) else {
             return left_out();
         };
         let mut traces: Vec<_> = (0..self.labels.len())
-            .map(|rule| self.worker.trace(rule, record, &exhibit.folder, MOST_STEPS[0]))
+            .map(|rule| self.worker.trace(rule, &entry.at(exhibit.position), Some(MOST_STEPS[0])))
             .collect();
         let card = |steps: usize| {
             traces.iter_mut().flatten().for_each(|trace| trace.moments.truncate(steps + 1));
@@ -99,7 +97,7 @@ impl Curator<'_, '_> {
                         @for (trace, label) in traces.iter().zip(self.labels) {
                             @match trace {
                                 Ok(trace) => (self.figure(trace, label)),
-                                Err(cause) => p.muted { (label) ": " (brief(&(self.tidy)(cause), 400)) },
+                                Err(cause) => p.muted { (label) ": " (brief(&cause.without_folders().to_string(), 400)) },
                             }
                         }
                     }
@@ -136,7 +134,7 @@ impl Curator<'_, '_> {
                     }
                 }
                 @if is_cut { p.muted.left-out { "Only the first " (counted(last as u64, "step")) " are drawn, to keep this page under 2 MB." } }
-                @if let Some(error) = &answer.error { p.muted { (brief(&(self.tidy)(error), 400)) } }
+                @if let Some(error) = &answer.error { p.muted { (brief(&error.without_folders().to_string(), 400)) } }
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::analysis::{can_list_states, list_loaded_states};
 use crate::base::decimal::Decimal;
+use crate::base::room_error::RoomError;
 use crate::engine::Engine;
 use crate::language::rule::{CheckedRule, Mode};
 
@@ -40,21 +41,21 @@ pub(super) struct Heat {
 }
 
 impl Heat {
-    /// Of the loaded room. The error is a message.
-    pub fn new(engine: &Engine, measure: Measure) -> Result<Self, String> {
+    /// Of the loaded room.
+    pub fn new(engine: &Engine, measure: Measure) -> Result<Self, RoomError> {
         let size = engine.loaded.board.size;
         engine
             .problem()
             .budget
             .hold(size.area() * size_of::<Option<Decimal>>())
-            .map_err(|limit| engine.message(limit.into()))?;
+            .map_err(|limit| engine.error(limit.into()))?;
         let mut cells: Vec<Option<Decimal>> = vec![None; size.area()];
-        let listed = list_loaded_states(engine, |listed| {
+        let listed = list_loaded_states(engine, 0, |listed| {
             let known = &mut cells[size.index(listed.state.agent.cell)];
             let value = if measure == Measure::Cost { Some(listed.cost()) } else { listed.to_goal() };
             *known = value.into_iter().chain(*known).min();
         });
-        listed.map_err(|abort| engine.message(abort))?;
+        listed.map_err(|abort| engine.error(abort))?;
         Ok(Self { measure, greatest: cells.iter().flatten().copied().max().unwrap_or_default(), cells })
     }
 }

@@ -1,16 +1,15 @@
 //! The picture of one room, for `show` and the library.
 
-use std::path::Path;
-
 use super::heat::{Heat, Measure};
 use super::scene::Scene;
 use super::sheet;
 use crate::analysis::Trace;
+use crate::base::datum::Datum;
 use crate::base::error::Error;
 use crate::base::text::{counted, printable};
 use crate::io::batch::Worker;
-use crate::io::dataset::Record;
-use crate::io::results::{Datum, Layout, Row};
+use crate::io::dataset::Entry;
+use crate::io::results::{Layout, Row};
 
 /// A longer run is drawn and traced only this far.
 const MAX_STEPS: usize = 1_000_000;
@@ -21,6 +20,8 @@ pub(crate) struct View {
     /// One step, in place of the whole. The greatest number stands for the last.
     pub at: Option<u64>,
     pub heat: Option<Measure>,
+    /// Whether the steps will be listed, so that the room must be run even for a picture of the bare puzzle.
+    pub lists_steps: bool,
 }
 
 pub(crate) struct Picture {
@@ -34,20 +35,17 @@ pub(crate) struct Picture {
 
 impl Picture {
     /// The error is [`Error::Dataset`] for a room that cannot be drawn.
-    pub fn new(
-        worker: &mut Worker,
-        layout: &Layout,
-        (record, folder, position): (&Record, &Path, u64),
-        view: View,
-    ) -> Result<Self, Error> {
-        let (engine, option) = (&worker.engines[0], |name: &str| worker.caller().words("--", "").to_owned() + name);
+    pub fn new(worker: &mut Worker, layout: &Layout, entry: &Entry, view: View) -> Result<Self, Error> {
+        let (engine, option) =
+            (&worker.engines[0], |name: &str| worker.job.settings.reading.caller.words("--", "").to_owned() + name);
         let (at_option, heat_option) = (option("at"), option("heat"));
         if let Some(measure) = view.heat {
             measure.suits(engine.rule()).map_err(|why| Error::Option(format!("{heat_option}: {why}")))?;
         }
-        let trace = worker.trace(0, record, folder, MAX_STEPS).map_err(Error::Dataset)?;
-        let heat =
-            view.heat.map(|measure| Heat::new(&worker.engines[0], measure)).transpose().map_err(Error::Dataset)?;
+        let is_bare = view.at == Some(0) && !view.lists_steps;
+        let bad_room = |error| Error::Dataset(entry.placed(error).to_string());
+        let trace = worker.trace(0, entry, (!is_bare).then_some(MAX_STEPS)).map_err(bad_room)?;
+        let heat = view.heat.map(|measure| Heat::new(&worker.engines[0], measure)).transpose().map_err(bad_room)?;
         let last = trace.moments.len() - 1;
         let at = match view.at {
             Some(at) if at != u64::MAX && at > last as u64 => {
@@ -60,8 +58,11 @@ impl Picture {
             at => at.map(|at| at.min(last as u64) as usize),
         };
 
-        let row =
-            Row { answers: std::slice::from_ref(&trace.answer), origin: trace.origin, ..worker.peek(record, position) };
+        let row = Row { answers: std::slice::from_ref(&trace.answer), ..worker.peek(entry) };
+        if is_bare {
+            let caption = printable(&format!("room {}", row.id())).into_owned();
+            return Ok(Self { trace, at, heat, caption, is_clean: true });
+        }
         let values = layout.names.iter().zip(layout.data(&row)).skip(1);
         let values = values.filter(|(name, datum)| *name != "outcome" && *datum != Datum::Empty);
         let values: String = values.map(|(name, datum)| format!(", {name} {datum}")).collect();

@@ -1,6 +1,6 @@
 //! The report: one page that works offline, whose size does not grow with the run.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -9,7 +9,8 @@ use super::gallery::Curator;
 use super::{charts, svg};
 use crate::base::budget::Limits;
 use crate::base::decimal::Decimal;
-use crate::base::text::{brief, counted, grouped, listed, printable};
+use crate::base::room_error::{Kind, file_name};
+use crate::base::text::{brief, counted, grouped, listed, printable, quoted};
 use crate::io::batch::{Gallery, Job, Totals, Worker};
 use crate::io::dataset::{ReadOptions, Sample};
 use crate::io::results::{Layout, RowOptions, Summary, letter};
@@ -25,13 +26,7 @@ pub(crate) struct Ran<'a> {
     pub options: &'a RowOptions,
     pub sample: &'a Sample,
     pub shard: Option<(u64, u64)>,
-    /// As they were named, and the files that those came to.
     pub datasets: &'a [PathBuf],
-    pub files: &'a [PathBuf],
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
 impl Ran<'_> {
@@ -46,40 +41,14 @@ impl Ran<'_> {
         self.job.rules()[rule].mode == Mode::Reach && self.layout.plan_field.is_none()
     }
 
-    /// A page gets passed around, so its messages name files and not their folders.
-    fn without_folders(&self, message: &str) -> String {
-        let reading = &self.job.settings.reading;
-        let folders =
-            self.files.iter().chain(&reading.map).filter_map(|file| file.parent()).chain(reading.maps.as_deref());
-        let mut folders: Vec<_> =
-            folders.filter(|folder| *folder != "").map(|folder| folder.join("").display().to_string()).collect();
-        folders.sort_by_key(|folder| std::cmp::Reverse(folder.len()));
-        folders.dedup();
-        folders.retain(|folder| !folder.trim_matches(['.', MAIN_SEPARATOR]).is_empty());
-        let message = folders.iter().fold(message.to_owned(), |message, folder| message.replace(folder, ""));
-        // A room may name a map in any folder. A grid has slashes too, but is no path that leads anywhere.
-        let shorten = |word: &str| match Path::new(word) {
-            path if path.has_root()
-                || word.contains(char::is_alphanumeric) && path.parent().is_some_and(Path::is_dir) =>
-            {
-                file_name(path)
-            }
-            _ => word.to_owned(),
-        };
-        message.split_inclusive([' ', '`']).map(shorten).collect()
-    }
-
     /// Each of a rule's params, as the rooms had it.
     fn params(&self, rule: usize) -> Vec<String> {
         let job_rule = &self.job.rules[rule];
-        let is_in_rooms = |name: &str| {
-            self.sample.has(name) || self.job.settings.reading.columns.iter().any(|(field, _)| field == name)
-        };
         let params = job_rule.compiled.rule.params.iter().zip(&job_rule.overrides.params);
         params
             .map(|(param, given)| match given {
                 Some(given) => format!("{} = {given} (set for this run)", param.name),
-                None if is_in_rooms(&param.name) => {
+                None if self.job.finds(&param.name, self.sample) => {
                     format!("{} as each room says, or else {}", param.name, param.default)
                 }
                 None => format!("{} = {}", param.name, param.default),
@@ -91,7 +60,8 @@ impl Ran<'_> {
     fn flags(&self) -> Vec<String> {
         let (settings, options, usual) = (&self.job.settings, self.options, Limits::default());
         let limits = &settings.limits;
-        let ReadOptions { columns, origin, xy, size, map, cells, pad, encoding, .. } = &settings.reading;
+        let ReadOptions { columns, ignored, labels, origin, xy, size, map, cells, pad, encoding, .. } =
+            &settings.reading;
         let flags = [
             ("shard", self.shard.map(|(index, count)| format!("{index}/{count}"))),
             ("where", options.condition.clone()),
@@ -103,7 +73,10 @@ impl Ran<'_> {
             ("heading", settings.heading.clone()),
             ("map", map.as_deref().map(file_name)),
             ("origin", origin.map(|origin| origin.to_string())),
-            ("xy", xy.then(String::new)),
+            ("xy", (*xy == Some(true)).then(String::new)),
+            ("yx", (*xy == Some(false)).then(String::new)),
+            ("labels", labels.and_then(|labels| labels.to_possible_value()).map(|value| value.get_name().to_owned())),
+            ("ignore", Some(ignored.join(",")).filter(|fields| !fields.is_empty())),
             ("size", size.map(|size| format!("{}x{}", size.rows, size.cols))),
             ("cells", cells.and_then(|cells| cells.to_possible_value()).map(|value| value.get_name().to_owned())),
             ("pad", pad.clone()),
@@ -125,8 +98,7 @@ pub(crate) fn report(ran: &Ran, totals: &Totals) -> String {
     let labels = &ran.labels();
     let without_gallery = page(ran, totals, labels, html! {}).len();
     let measure = if ran.counts_cells(0) { "number of cells reached" } else { "cost" };
-    let mut curator =
-        Curator { worker: Worker::new(ran.job, ran.layout), labels, measure, tidy: &|text| ran.without_folders(text) };
+    let mut curator = Curator { worker: Worker::new(ran.job, ran.layout), labels, measure };
     page(ran, totals, labels, curator.shelves(&totals.gallery, MOST_BYTES.saturating_sub(without_gallery)))
 }
 
@@ -155,7 +127,7 @@ fn page(ran: &Ran, Totals { summary, gallery }: &Totals, labels: &[String], shel
                 .columns { @for (rule, label) in labels.iter().enumerate() { div { @if is_comparison { h3 { (label) } } (outcomes(summary, rule)) } } }
                 (spreads(ran, gallery, labels, false))
                 (spreads(ran, gallery, labels, true))
-                @if summary.unanswered > 0 { h2 { "Errors, by cause" } (errors(ran, summary, labels)) }
+                @if summary.unanswered > 0 { h2 { "Errors, by cause" } (errors(summary, labels)) }
                 (shelves)
 
                 h2 { @if is_comparison { "The rules" } @else { "The rule" } }
@@ -226,7 +198,7 @@ fn spreads(ran: &Ran, gallery: &Gallery, labels: &[String], of_cells: bool) -> M
     }
 }
 
-fn errors(ran: &Ran, summary: &Summary, labels: &[String]) -> Markup {
+fn errors(summary: &Summary, labels: &[String]) -> Markup {
     html! {
         table #errors {
             @for cause in summary.ranked_causes() {
@@ -234,8 +206,8 @@ fn errors(ran: &Ran, summary: &Summary, labels: &[String]) -> Markup {
                     td.number { (grouped(cause.count)) " ×" }
                     td {
                         @if labels.len() > 1 { strong { (brief(&cause.rules.iter().map(|&rule| &*labels[rule]).collect::<Vec<_>>().join(", "), 200)) } br; }
-                        (brief(&ran.without_folders(&cause.example), 400))
-                        @if cause.quoted.len() > 1 { br; span.muted { "Among them: " (brief(&ran.without_folders(&listed(&cause.quoted)), 300)) } }
+                        (brief(&cause.example.without_folders().to_string(), 400)) " (room " (quoted(&cause.id)) ")"
+                        @if cause.subjects.len() > 1 && cause.example.kind != Kind::Map { br; span.muted { "Among them: " (brief(&listed(&cause.subjects), 300)) } }
                     }
                 }
             }

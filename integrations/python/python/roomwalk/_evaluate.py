@@ -34,6 +34,7 @@ def evaluate(
     *,
     params: Mapping[str, object] | None = None,
     tiles: Mapping[str, object] | None = None,
+    ignore: Iterable[str] = (),
     columns: Iterable[str] = (),
     keep: Iterable[str] = (),
     replay: str | None = None,
@@ -51,6 +52,7 @@ def evaluate(
     spelt = checked(
         params=params,
         tiles=tiles,
+        ignore=ignore,
         columns=columns,
         keep=keep,
         replay=replay,
@@ -79,6 +81,7 @@ def states(
     *,
     params: Mapping[str, object] | None = None,
     tiles: Mapping[str, object] | None = None,
+    ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
     threads: int | None = None,
     max_memory: int | None = None,
@@ -88,7 +91,7 @@ def states(
 
     `rooms` and the options are as for `evaluate`.
     """
-    spelt = checked(params=params, tiles=tiles, keep=keep, threads=threads, max_memory=max_memory, timeout=timeout)
+    spelt = checked(params=params, tiles=tiles, ignore=ignore, keep=keep, threads=threads, max_memory=max_memory, timeout=timeout)
     return _table(rule, kind_of(rooms), spelt, states=True)
 
 

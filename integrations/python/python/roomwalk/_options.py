@@ -15,6 +15,7 @@ class Shared(TypedDict, total=False):
 
     params: Mapping[str, object] | None
     tiles: Mapping[str, object] | None
+    ignore: Iterable[str]
     keep: Iterable[str]
     threads: int | None
     max_memory: int | None
@@ -37,6 +38,7 @@ class Options:
     stays: bool = False
     columns: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
+    ignore: list[str] = field(default_factory=list)
     replay: str | None = None
     threads: int | None = None
     max_steps: int | None = None
@@ -48,6 +50,7 @@ def checked(
     *,
     params: Mapping[str, object] | None = None,
     tiles: Mapping[str, object] | None = None,
+    ignore: Iterable[str] = (),
     columns: Iterable[str] = (),
     keep: Iterable[str] = (),
     replay: str | None = None,
@@ -67,6 +70,7 @@ def checked(
         stays=illegal == "stay",
         columns=_names(columns),
         keep=_names(keep),
+        ignore=_names(ignore),
         replay=replay,
         threads=count("threads", threads, least=1),
         max_steps=count("max_steps", max_steps, least=0),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -30,12 +30,13 @@ def show(
     heat: Literal["cost", "to_goal"] | None = None,
     params: Mapping[str, object] | None = None,
     tiles: Mapping[str, object] | None = None,
+    ignore: Iterable[str] = (),
     replay: str | None = None,
     illegal: Literal["stop", "stay"] = "stop",
 ) -> Picture:
     """Draw a room, given as a dict or a frame's row, with its path; or with `at`, one step. A bad room raises."""
     if not hasattr(room, "items"):
         raise TypeError(f"room must be a dict, not of type {type(room).__name__}")
-    options = checked(params=params, tiles=tiles, replay=replay, illegal=illegal)
+    options = checked(params=params, tiles=tiles, ignore=ignore, replay=replay, illegal=illegal)
     step = _native.END if at == "end" else count("at", at, least=0)
     return Picture(_native.picture(native_rule(rule), spell_fields(room.items()), options, step, heat))

@@ -18,7 +18,8 @@ use super::word::{Trap, decode_offset};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset};
-use crate::base::outcome::{Limit, Outcome};
+use crate::base::outcome::Limit;
+use crate::base::outcome::Outcome;
 use crate::engine::search::StateId;
 use crate::language::transitions::{ActionId, Then};
 

@@ -2,13 +2,14 @@
 
 use super::labels::{History, Labels};
 use super::states::{State, States};
+use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::ones;
-use crate::base::outcome::{Limit, Outcome};
+use crate::base::outcome::Limit;
+use crate::base::outcome::Outcome;
 use crate::engine::compile::program::{Machine, Program};
 use crate::engine::compile::table::{LabelId, Table};
-use crate::engine::kernel::answer::Answer;
 use crate::engine::kernel::flat_moves::{FlatControl, MOST_MOVES, Possible, flatten};
 use crate::engine::kernel::general::General;
 use crate::engine::kernel::modes;

@@ -2,11 +2,11 @@
 
 use super::layout::Planes;
 use super::side::{Course, Side};
+use crate::base::answer::{Answer, Reached};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
 use crate::base::simd::{self, Lanes, Task};
-use crate::engine::kernel::answer::{Answer, Reached};
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::Problem;
 

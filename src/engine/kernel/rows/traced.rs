@@ -8,13 +8,14 @@
 use super::layout::{Layout, Planes};
 use super::search::{Moves, Scratch};
 use super::side::{Course, Link, Shift};
+use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset, ones};
-use crate::base::outcome::{Limit, Outcome};
+use crate::base::outcome::Limit;
+use crate::base::outcome::Outcome;
 use crate::engine::compile::program::{self, Machine, Program};
 use crate::engine::compile::table::ControlId;
-use crate::engine::kernel::answer::Answer;
 use crate::engine::search::{StateId, StateSet};
 use crate::language::semantics::Problem;
 use crate::language::transitions::{Then, Transition};

@@ -4,12 +4,13 @@ use std::cell::RefCell;
 
 use super::configurations::{Compiled, Configurations};
 use super::moves::{Buffers, Moves, Word};
+use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset, ones};
-use crate::base::outcome::{Limit, Outcome};
+use crate::base::outcome::Limit;
+use crate::base::outcome::Outcome;
 use crate::engine::compile::program::{Machine, Program};
-use crate::engine::kernel::answer::Answer;
 use crate::engine::kernel::bitboards::Bitboards;
 use crate::engine::kernel::modes::{self, Tally};
 use crate::engine::search::best_paths::{Labelled, TightEdge};

@@ -2,11 +2,11 @@
 
 use super::planes::{Fixed, SparsePlane, View};
 use super::run::{Run, Runner};
+use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset};
 use crate::engine::compile::table::{ControlId, Guard, LabelId, Move, SetId, Table, Wants};
-use crate::engine::kernel::answer::Answer;
 use crate::engine::kernel::bitboards::Bitboards;
 use crate::engine::kernel::modes::{self, Located};
 use crate::language::rule::CheckedRule;

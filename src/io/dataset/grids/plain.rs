@@ -87,14 +87,14 @@ impl Style for Plain {
         let mut record = Record { likely_cause: self.likely_cause(grid), ..record }.with("grid", grid);
         if grid.starts_with("o---") || grid.starts_with("+---") {
             let remedy = self.dialect.options.caller.words("say `--format micromouse`", "end its name in .maze");
-            record.fault = Some(format!("this looks like a micromouse maze: {remedy}"));
+            record.refuse(format!("this looks like a micromouse maze: {remedy}"));
         }
         let is_spaces = |row: &str| row.trim().is_empty();
         if grid.contains(' ')
             && lines(grid).any(is_spaces)
             && lines(grid).all(|row| is_spaces(row) || !row.contains(' '))
         {
-            record.doubt = Some(
+            record.warning = Some(
                 "a line of spaces as wide as its grid is read as a row of floor; if it should part two rooms, empty it",
             );
         }

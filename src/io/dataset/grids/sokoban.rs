@@ -6,13 +6,15 @@
 use std::sync::Arc;
 
 use super::collection::{Found, Style};
-use crate::base::grid::{MAX_CELLS, Size};
+use crate::base::budget::{Abort, Budget};
+use crate::base::grid::MAX_CELLS;
+use crate::base::room_error::Kind;
 use crate::base::text::lines;
 use crate::base::yaml::MAX_DEPTH;
 use crate::io::dataset::cut::first_line;
 use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::record::Record;
-use crate::language::room::Cells;
+use crate::language::room::Drawing;
 
 const FLOOR: &[u8] = b" -_";
 const THINGS: &[u8] = b"@+$*.";
@@ -113,7 +115,8 @@ pub(super) fn is_only_rows(grid: &str) -> bool {
 }
 
 /// Writes out run lengths: `3#` is `###`, and `2(#-)` is `#-#-`.
-fn expand(line: &str, written: &mut String) -> Result<(), String> {
+fn expand(line: &str, written: &mut String, budget: &Budget) -> Result<(), Abort> {
+    let refuse = |cause: &str| Abort::from(Kind::Record.error(cause));
     // For each open parenthesis, where its text begins and its count.
     let mut groups = Vec::new();
     let mut count = None::<usize>;
@@ -127,31 +130,34 @@ fn expand(line: &str, written: &mut String) -> Result<(), String> {
                 groups.push((written.len(), count.take().unwrap_or(1)));
                 continue;
             }
-            '(' => return Err(format!("run lengths are nested past the limit of {MAX_DEPTH} deep")),
-            ')' => groups.pop().filter(|_| count.is_none()).ok_or("a `)` in a row has no `(`")?,
+            '(' => return Err(refuse(&format!("run lengths are nested past the limit of {MAX_DEPTH} deep"))),
+            ')' => groups.pop().filter(|_| count.is_none()).ok_or_else(|| refuse("a `)` in a row has no `(`"))?,
             _ => {
                 written.push(symbol);
                 (written.len() - 1, count.take().unwrap_or(1))
             }
         };
-        if (written.len() - from).saturating_mul(times).saturating_add(from) > 2 * MAX_CELLS {
-            return Err("the board's run lengths are past the limit of 2^26 cells".to_owned());
+        let length = (written.len() - from).saturating_mul(times).saturating_add(from);
+        if length > 2 * MAX_CELLS {
+            return Err(refuse("the board's run lengths are past the limit of 2^26 cells"));
         }
+        budget.hold(2 * length)?;
         if times > 1 {
             *written += &written[from..].repeat(times - 1);
         }
     }
-    if groups.is_empty() { Ok(()) } else { Err("a `(` in a row is never closed".to_owned()) }
+    if groups.is_empty() { Ok(()) } else { Err(refuse("a `(` in a row is never closed")) }
 }
 
 impl Sokoban {
     /// The board as a rectangle, with its short rows filled with wall.
-    fn grid(&self, board: &str) -> Result<String, String> {
+    fn draw(&self, board: &str) -> Result<Drawing, Abort> {
+        let budget = self.dialect.limits.begin();
         let mut written = String::new();
         for line in lines(board) {
             if is_strict_row(line.trim_end().as_bytes()) {
                 let from = written.len();
-                expand(line.trim_end().strip_suffix('|').unwrap_or(line), &mut written)?;
+                expand(line.trim_end().strip_suffix('|').unwrap_or(line), &mut written, &budget)?;
                 let rows = written.split_off(from).replace('|', "\n");
                 written += &rows;
             } else {
@@ -159,20 +165,14 @@ impl Sokoban {
             }
             written.push('\n');
         }
-        let rows = || written.lines();
-        let width = rows().map(|row| row.chars().count()).max().unwrap_or(0);
-        Size::checked(rows().count(), width)?;
         // A rule that has a use for one of the letters keeps it.
-        let letters: Vec<_> =
-            LETTERS.into_iter().filter(|(letter, _)| !self.dialect.knows(&letter.to_string())).collect();
-        let symbol = |drawn| letters.iter().find(|(letter, _)| *letter == drawn).map_or(drawn, |&(_, thing)| thing);
-        let [_, wall, ..] = self.dialect.symbols;
-        let mut grid = String::new();
-        for row in rows() {
-            grid.extend(row.chars().map(symbol).chain(std::iter::repeat(wall)).take(width).chain(['\n']));
+        for (letter, thing) in LETTERS {
+            if written.contains(letter) && !self.dialect.knows(&letter.to_string()) {
+                written = written.replace(letter, &thing.to_string());
+            }
         }
-        grid.pop();
-        Ok(grid)
+        let [_, wall, ..] = self.dialect.symbols;
+        Drawing::of_rows(written.lines(), Some(&wall.to_string()), &budget)
     }
 }
 
@@ -184,10 +184,6 @@ impl Style for Sokoban {
     }
 
     fn read<'a>(&'a self, board: &'a str, record: Record<'a>) -> Record<'a> {
-        match self.grid(board) {
-            Ok(grid) if grid.contains('\n') => Record { cells: Some(Cells::Chars), ..record }.with("grid", grid),
-            Ok(row) => Record { cells: Some(Cells::Chars), ..record }.with("grid", row).with("rows", "1"),
-            Err(cause) => Record { fault: Some(cause), ..record },
-        }
+        record.with_cells(self.draw(board))
     }
 }

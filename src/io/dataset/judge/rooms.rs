@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::parts::{Reading, Unread};
+use crate::base::budget::{Abort, Budget};
 use crate::base::grid::Size;
+use crate::base::room_error::Kind;
 use crate::base::text::lines;
 use crate::io::dataset::cut::Decoder;
 use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::record::Record;
-use crate::language::room::{Cells, Numbering, places};
+use crate::language::room::{Drawing, Numbering, SymbolId, places};
 use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
 use crate::language::rule::tiles::{ClassId, WALL};
 
@@ -47,23 +49,31 @@ pub(crate) fn read_one(layout: &JudgeLayout, dialect: &Arc<Dialect>, [head, room
     OneRoom { file, case: 1 }.decode(room).to_static()
 }
 
-/// The tokens of `text`, with `gap` between them and a line break after so many.
-fn joined(text: &str, per_row: usize, gap: &str) -> String {
-    let gaps = (0..).map(|at| {
-        if at == 0 {
-            ""
-        } else if at % per_row == 0 {
-            "\n"
-        } else {
-            gap
+/// The tokens of `text`, with a space between them.
+fn joined(text: &str) -> String {
+    let mut joined = String::with_capacity(text.len());
+    for token in text.split_ascii_whitespace() {
+        if !joined.is_empty() {
+            joined.push(' ');
         }
-    });
-    gaps.zip(text.split_ascii_whitespace()).flat_map(|(gap, token)| [gap, token]).collect()
+        joined.push_str(token);
+    }
+    joined
+}
+
+/// A grid with a cell for each token.
+fn drawn(text: &str, size: Size, budget: &Budget) -> Result<Drawing, Abort> {
+    let mut drawing = Drawing::blank(size.rows, size.cols, budget)?;
+    for (index, token) in text.split_ascii_whitespace().take(size.area()).enumerate() {
+        drawing.draw(index, token, budget)?;
+    }
+    Ok(drawing)
 }
 
 impl OneRoom {
     fn record<'a>(&'a self, text: &'a str) -> Result<Record<'a>, Unread> {
-        let File { layout, name, head, .. } = &*self.file;
+        let File { layout, name, head, dialect, .. } = &*self.file;
+        let (pad, budget) = (dialect.options.pad.as_deref(), &dialect.limits.begin());
         let (mut found, mut reading) = (Vec::new(), Reading::default());
         for (parts, text) in [(&layout.head, head.as_str()), (&layout.read, text)] {
             reading = reading.over(text.as_bytes());
@@ -71,7 +81,7 @@ impl OneRoom {
         }
         let mut size = reading.size;
         let is_painted = found.iter().any(|(part, _)| matches!(part, Part::Cells(_)));
-        let mut record = Record { origin: Some(layout.origin), cells: Some(Cells::Chars), ..Record::default() };
+        let mut record = Record { origin: Some(layout.origin), ..Record::default() };
         for &(part, text) in &found {
             let tokens = || text.split_ascii_whitespace();
             record = match part {
@@ -82,23 +92,19 @@ impl OneRoom {
                 }
                 Part::Lines => {
                     size.cols = tokens().next().map_or(0, |row| row.chars().count());
-                    record.with("grid", joined(text, 1, ""))
+                    record.with_cells(Drawing::of_rows(tokens(), pad, budget))
                 }
                 Part::Paragraph => {
                     size = Size {
                         rows: lines(text).count(),
                         cols: lines(text).next().map_or(0, |row| row.chars().count()),
                     };
-                    // As a list, so that no symbol is taken for the end of a row.
-                    record.with("grid", serde_json::Value::from_iter(lines(text)).to_string())
+                    record.with_cells(Drawing::of_rows(lines(text), pad, budget))
                 }
-                Part::Grid if tokens().all(|token| token.len() == 1) => {
-                    record.with("grid", joined(text, size.cols, ""))
-                }
-                Part::Grid => Record { cells: Some(Cells::Words), ..record }.with("grid", joined(text, size.cols, " ")),
+                Part::Grid => record.with_cells(drawn(text, size, budget)),
                 Part::Plan => record.with(PLAN, text),
-                Part::Obstacles if !is_painted => record.with("obstacles", joined(text, usize::MAX, " ")),
-                Part::Field(name, _) => record.with(name, joined(text, usize::MAX, " ")),
+                Part::Obstacles if !is_painted => record.with("obstacles", joined(text)),
+                Part::Field(name, _) => record.with(name, joined(text)),
                 Part::Lists(names) => names.iter().enumerate().fold(record, |record, (first, name)| {
                     let items: Vec<_> = tokens().skip(first).step_by(names.len()).collect();
                     record.with(name, format!("[{}]", items.join(", ")))
@@ -107,10 +113,7 @@ impl OneRoom {
             };
         }
         if is_painted {
-            match self.painted(size, &found) {
-                Ok((grid, cells)) => record = Record { cells: Some(cells), ..record }.with("grid", grid),
-                Err(cause) => record.fault = Some(cause),
-            }
+            record = record.with_cells(self.painted(size, &found, budget));
         }
         for &(name, place) in &layout.halves {
             let cell = place.within(size);
@@ -121,36 +124,26 @@ impl OneRoom {
     }
 
     /// A grid of floor, with the cells that the parts list.
-    fn painted(&self, size: Size, found: &[(&Part, &str)]) -> Result<(String, Cells), String> {
+    fn painted(&self, size: Size, found: &[(&Part, &str)], budget: &Budget) -> Result<Drawing, Abort> {
         let (dialect, origin) = (&self.file.dialect, self.file.layout.origin);
-        let (mut symbols, mut cells) =
-            (vec![dialect.symbols[0].to_string()], vec![0u16; Size::checked(size.rows, size.cols)?.area()]);
+        let size = Drawing::blank(size.rows, size.cols, budget)?.size();
+        let mut drawing = Drawing::filled(size, SymbolId::from(dialect.symbols[0]));
         for &(part, text) in found {
             let class: ClassId = match *part {
                 Part::Cells(class) => class,
                 Part::Obstacles => WALL,
                 _ => continue,
             };
-            let mut listed = Vec::new();
-            places::read(
-                &joined(text, usize::MAX, " "),
-                Numbering { origin, xy: false, ..dialect.options.numbering() },
-                &mut listed,
-            )?;
+            let (mut listed, numbering) = (Vec::new(), Numbering { origin, xy: false, ..dialect.options.numbering() });
+            places::read(&joined(text), numbering, &mut listed).map_err(|cause| Kind::Record.error(cause))?;
             for cell in listed.into_iter().map(|place| place.within(size)) {
-                let index = size.contains(cell).then(|| size.index(cell));
-                cells[index.ok_or_else(|| format!("the cell {} is outside the {size} room", cell.shown(origin)))?] =
-                    symbols.len() as u16;
+                if !size.contains(cell) {
+                    let message = format!("the cell {} is outside the {size} room", cell.shown(origin));
+                    return Err(Kind::OutsideRoom.error(message).into());
+                }
+                drawing.draw(size.index(cell), &dialect.first_symbols[class], budget)?;
             }
-            symbols.push(dialect.first_symbols[class].clone());
         }
-        let (gap, kind) = if symbols.iter().all(|symbol| symbol.chars().count() == 1) {
-            ("", Cells::Chars)
-        } else {
-            (" ", Cells::Words)
-        };
-        let row =
-            |row: &[u16]| row.iter().map(|&symbol| symbols[usize::from(symbol)].as_str()).collect::<Vec<_>>().join(gap);
-        Ok((serde_json::Value::from_iter(cells.chunks(size.cols).map(row)).to_string(), kind))
+        Ok(drawing)
     }
 }

@@ -3,21 +3,21 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::moving_ai;
 use super::picture::{self, Thresholds};
+use crate::base::budget::{Abort, Budget, Limits};
+use crate::base::room_error::{Kind, RoomError, file_name};
 use crate::base::text::quoted;
 use crate::io::dataset::bytes::{MAX_RECORD, decoded, extension, hash_file, too_large};
 use crate::io::dataset::cut::{not_utf8, refuse_image};
 use crate::io::dataset::dialect::ReadOptions;
-use crate::io::dataset::record::MapIs;
+use crate::io::dataset::record::{MapIs, Record};
 use crate::language::room::{Drawing, PLAIN_FLOOR, Place, SharedMap};
 
-/// Past this many bytes of maps, the cache starts afresh.
-const MAX_CACHED: usize = 32 << 20;
 const IMAGES: [&str; 2] = ["png", "pgm"];
 const LONGEST_ROS_YAML: u64 = 16 << 10;
 
@@ -26,7 +26,9 @@ pub(in crate::io::dataset) fn is_map(path: &Path) -> bool {
     match extension(path).as_str() {
         "yaml" | "yml" => {
             let is_small = path.metadata().is_ok_and(|about| about.is_file() && about.len() <= LONGEST_ROS_YAML);
-            is_small && read_text(path, &ReadOptions::default()).is_ok_and(|text| picture::ros_map(&text).is_some())
+            is_small
+                && read_text(path, &ReadOptions::default(), &Limits::default().begin())
+                    .is_ok_and(|text| picture::ros_map(&text).is_some())
         }
         other => other == "map" || IMAGES.contains(&other),
     }
@@ -36,11 +38,12 @@ pub(in crate::io::dataset) struct Map {
     land: Arc<SharedMap>,
     /// Where only the water is open.
     water: Option<Arc<SharedMap>>,
+    pub warning: Option<&'static str>,
 }
 
 impl Map {
     fn of(drawing: Drawing) -> Self {
-        Self { land: Arc::new(SharedMap::Drawing(drawing)), water: None }
+        Self { land: Arc::new(SharedMap::Drawing(drawing)), water: None, warning: None }
     }
 
     /// The cells for a room with this start.
@@ -62,115 +65,169 @@ impl Map {
     }
 }
 
-#[derive(Default)]
+/// It keeps as many bytes of maps as one room may take.
 pub(crate) struct Maps {
     options: ReadOptions,
+    limits: Limits,
     cache: Mutex<Cache>,
 }
 
 #[derive(Default)]
 struct Cache {
-    maps: FxHashMap<PathBuf, Result<Arc<Map>, String>>,
+    /// By their real paths.
+    maps: FxHashMap<PathBuf, Result<Arc<Map>, Abort>>,
+    /// The same paths, with the bytes of each, in the order that they were read.
+    order: Vec<(PathBuf, usize)>,
     bytes: usize,
-    read: BTreeMap<PathBuf, u64>,
+    hashes: BTreeMap<PathBuf, u64>,
+    named: FxHashSet<PathBuf>,
+}
+
+fn unreadable(cause: impl Into<String>) -> Abort {
+    Kind::Map.error(cause).into()
 }
 
 impl Maps {
     /// The error is about the map of `--map`.
-    pub fn new(options: &ReadOptions) -> Result<Self, String> {
-        let maps = Self { options: options.clone(), cache: Mutex::default() };
-        options
-            .map
-            .iter()
-            .try_for_each(|map| maps.get(&map.to_string_lossy(), Path::new(""), MapIs::Chosen).map(drop))?;
-        Ok(maps)
+    pub fn new(options: &ReadOptions, limits: &Limits) -> Result<Self, RoomError> {
+        let maps = Self { options: options.clone(), limits: limits.clone(), cache: Mutex::default() };
+        match options.map.as_ref().map(|map| maps.get(&map.to_string_lossy(), Path::new(""), MapIs::Chosen)) {
+            Some(Err(Abort::Fault(error))) => Err(*error),
+            _ => Ok(maps),
+        }
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Every file read so far, with its hash.
     pub fn read_so_far(&self) -> BTreeMap<PathBuf, u64> {
-        self.cache.lock().map(|cache| cache.read.clone()).unwrap_or_default()
+        self.cache().hashes.clone()
     }
 
-    /// `beside` is the dataset's folder.
-    pub(in crate::io::dataset) fn get(&self, name: &str, beside: &Path, map_is: MapIs) -> Result<Arc<Map>, String> {
-        let root = match map_is {
-            MapIs::Chosen => None,
-            _ => Some(self.options.maps.as_deref().unwrap_or(beside)),
-        };
+    /// The files that a record's map stands for, unless an earlier record has named it. The map itself is not read.
+    pub fn newly_named(&self, name: &str, record: &Record, beside: &Path) -> Vec<PathBuf> {
+        let (path, _) = self.locate(name, beside, record.map_is);
+        if !self.cache().named.insert(path.clone()) {
+            return Vec::new();
+        }
+        let text = (is_map(&path) && extension(&path).starts_with('y'))
+            .then(|| read_text(&path, &self.options, &self.limits.begin()));
+        let image = text
+            .and_then(|text| picture::ros_map(&text.ok()?)?.ok())
+            .map(|(image, _)| path.with_file_name("").join(image));
+        [path].into_iter().chain(image).collect()
+    }
+
+    /// Where a map of this name would be, and the folder that it must stay in. `beside` is the dataset's folder.
+    fn locate<'a>(&'a self, name: &str, beside: &'a Path, map_is: MapIs) -> (PathBuf, Option<&'a Path>) {
+        let root = (map_is != MapIs::Chosen).then(|| self.options.maps.as_deref().unwrap_or(beside));
         let folder = root.unwrap_or(beside);
         let last_part = folder.join(name.rsplit(['/', '\\']).next().unwrap_or(name));
-        let path = self.find(
-            name,
-            &if map_is == MapIs::Beside && last_part.is_file() { last_part } else { folder.join(name) },
-            root,
-        )?;
-        let cache = &mut *self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        if !cache.maps.contains_key(&path) {
-            if cache.bytes > MAX_CACHED {
-                cache.maps.clear();
-                cache.bytes = 0;
-            }
-            let map = self.read(&path, root, &mut cache.read);
-            cache.bytes += map.as_ref().map_or_else(String::len, Map::bytes);
-            cache.maps.insert(path.clone(), map.map(Arc::new));
+        (if map_is == MapIs::Beside && last_part.is_file() { last_part } else { folder.join(name) }, root)
+    }
+
+    pub(in crate::io::dataset) fn get(&self, name: &str, beside: &Path, map_is: MapIs) -> Result<Arc<Map>, Abort> {
+        self.find_and_read(name, beside, map_is).map_err(|abort| match abort {
+            Abort::Fault(error) => error.about(name).into(),
+            limit => limit,
+        })
+    }
+
+    fn find_and_read(&self, name: &str, beside: &Path, map_is: MapIs) -> Result<Arc<Map>, Abort> {
+        let (path, root) = self.locate(name, beside, map_is);
+        let path = self.find(&path, root)?;
+        let cache = &mut *self.cache();
+        if let Some(map) = cache.maps.get(&path) {
+            return map.clone();
         }
-        cache.maps[&path].clone().map_err(|cause| format!("the map {}: {cause}", quoted(name)))
+        // A map serves many rooms, so it is read to the end on no clock, and the first of them is charged for it.
+        let untimed = Limits { time: None, ..self.limits.clone() };
+        let map = self.read(&path, root, &mut cache.hashes, &untimed.begin()).map(Arc::new);
+        let bytes = map.as_ref().map_or(size_of::<RoomError>(), |map| map.bytes());
+        // Dropping the newest keeps the others useful when rooms take turns among more maps than fit.
+        while (cache.bytes + bytes) as u64 > self.limits.memory
+            && let Some((dropped, bytes)) = cache.order.pop()
+        {
+            cache.maps.remove(&dropped);
+            cache.bytes -= bytes;
+        }
+        cache.bytes += bytes;
+        cache.order.push((path.clone(), bytes));
+        cache.maps.insert(path, map.clone());
+        map
     }
 
     /// The real path of a file, which must lie under `root` if there is one. A dataset may come from anyone.
-    fn find(&self, name: &str, path: &Path, root: Option<&Path>) -> Result<PathBuf, String> {
+    fn find(&self, path: &Path, root: Option<&Path>) -> Result<PathBuf, RoomError> {
         let advice = |advice| if root.is_some() { self.options.caller.flag_advice(advice) } else { "" };
-        let unreadable = |error| {
-            format!("cannot read the map {}: {error}{}", quoted(name), advice("; `--maps DIR` says where maps are"))
+        let missing = |error| {
+            Kind::Map.error(format!("cannot read it: {error}")).remedy(advice("`--maps DIR` says where maps are"))
         };
-        let root = root.map(Path::canonicalize).transpose().map_err(unreadable)?;
-        let path = path.canonicalize().map_err(unreadable)?;
+        let root = root.map(Path::canonicalize).transpose().map_err(missing)?;
+        let path = path.canonicalize().map_err(missing)?;
         match root {
             _ if path.is_file() && root.as_ref().is_none_or(|root| path.starts_with(root)) => Ok(path),
-            Some(_) => Err(format!(
-                "the map {} is not a file inside the dataset's folder{}",
-                quoted(name),
-                advice("; `--maps DIR` names another place")
-            )),
-            None => Err(format!("the map {} is not a file", quoted(name))),
+            Some(_) => Err(Kind::Map
+                .error("it is not a file inside the dataset's folder")
+                .remedy(advice("`--maps DIR` names another place"))),
+            None => Err(Kind::Map.error("it is not a file")),
         }
     }
 
-    fn read(&self, path: &Path, root: Option<&Path>, read: &mut BTreeMap<PathBuf, u64>) -> Result<Map, String> {
+    fn read(
+        &self,
+        path: &Path,
+        root: Option<&Path>,
+        hashes: &mut BTreeMap<PathBuf, u64>,
+        budget: &Budget,
+    ) -> Result<Map, Abort> {
         let mut note = |path: &Path| {
-            hash_file(path).map(|hash| _ = read.insert(path.to_owned(), hash)).map_err(|error| error.to_string())
+            if !hashes.contains_key(path) {
+                hashes.insert(path.to_owned(), hash_file(path).map_err(|error| unreadable(error.to_string()))?);
+            }
+            Ok::<_, Abort>(())
         };
+        let of_picture = |(drawing, warning)| Map { warning, ..Map::of(drawing) };
         note(path)?;
         if IMAGES.contains(&extension(path).as_str()) {
-            return picture::read(path, Thresholds::default()).map(Map::of);
+            return picture::read(path, Thresholds::default(), budget).map(of_picture);
         }
-        let text = read_text(path, &self.options)?;
+        let text = read_text(path, &self.options, budget)?;
         if text.trim_start().starts_with("type ") {
-            let (land, water) = moving_ai::read(&text)?;
+            budget.hold(2 * text.len())?;
+            let (land, water) = moving_ai::read(&text).map_err(unreadable)?;
             return Ok(Map { water: water.map(|water| Arc::new(SharedMap::Drawing(water))), ..Map::of(land) });
         }
         let Some(ros) =
             Some(&text).filter(|text| text.len() as u64 <= LONGEST_ROS_YAML).and_then(|text| picture::ros_map(text))
         else {
-            return Ok(Map { land: Arc::new(SharedMap::Text(text)), water: None });
+            return Ok(Map { land: Arc::new(SharedMap::Text(text)), water: None, warning: None });
         };
-        let (name, thresholds) = ros?;
-        let image = self.find(&name, &path.with_file_name("").join(&name), root)?;
-        note(&image)?;
-        picture::read(&image, thresholds).map(Map::of).map_err(|cause| format!("its image {}: {cause}", quoted(&name)))
+        let (name, thresholds) = ros.map_err(unreadable)?;
+        let image = self.find(&path.with_file_name("").join(&name), root).map_err(Abort::from);
+        let read = image.and_then(|image| note(&image).and_then(|()| picture::read(&image, thresholds, budget)));
+        read.map(of_picture).map_err(|mut abort| {
+            if let Abort::Fault(error) = &mut abort {
+                error.message = format!("its image {}: {}", quoted(&file_name(Path::new(&name))), error.message);
+            }
+            abort
+        })
     }
 }
 
-fn read_text(path: &Path, options: &ReadOptions) -> Result<String, String> {
+fn read_text(path: &Path, options: &ReadOptions, budget: &Budget) -> Result<String, Abort> {
     let mut bytes = Vec::new();
-    let file = std::fs::File::open(path).map_err(|error| error.to_string())?;
+    let file = std::fs::File::open(path).map_err(|error| unreadable(error.to_string()))?;
     decoded(file, path, options.encoding)
-        .take(MAX_RECORD as u64 + 1)
+        .take(budget.limits.memory.min(MAX_RECORD as u64) + 1)
         .read_to_end(&mut bytes)
-        .map_err(|error| error.to_string())?;
+        .map_err(|error| unreadable(error.to_string()))?;
     if bytes.len() > MAX_RECORD {
-        return Err(too_large());
+        return Err(unreadable(too_large()));
     }
-    refuse_image(&bytes)?;
-    String::from_utf8(bytes).map_err(|_| not_utf8(options.caller))
+    budget.hold(bytes.len())?;
+    refuse_image(&bytes).map_err(unreadable)?;
+    String::from_utf8(bytes).map_err(|_| unreadable(not_utf8(options.caller)))
 }

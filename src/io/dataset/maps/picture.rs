@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use image::{GenericImageView, ImageReader, Rgba};
+use image::{DynamicImage, GenericImageView, ImageDecoder, ImageReader, Rgba};
 
+use crate::base::budget::{Abort, Budget, Limits};
 use crate::base::grid::Size;
+use crate::base::room_error::Kind;
 use crate::base::text::quoted;
 use crate::base::yaml::part::{self, Anchors};
 use crate::base::yaml::{Node, Yaml};
@@ -12,6 +14,9 @@ use crate::language::room::{Drawing, PLAIN_FLOOR, PLAIN_WALL, spell};
 
 /// Enough for the greatest room at four channels of 16 bits.
 const MAX_BYTES: u64 = 640 << 20;
+
+/// What ROS's map saver writes for a cell that the robot has not seen.
+const UNKNOWN_GREY: u8 = 205;
 
 /// What a pixel means.
 #[derive(Clone, Copy)]
@@ -31,20 +36,19 @@ impl Default for Thresholds {
 }
 
 impl Thresholds {
-    fn is_free(self, Rgba([red, green, blue, alpha]): Rgba<u8>) -> bool {
-        let shade = (f64::from(red) + f64::from(green) + f64::from(blue)) / 3.0;
+    fn is_free(self, shade: f64) -> bool {
         let occupancy = match () {
             _ if self.is_raw => shade / 100.0,
             _ if self.negate => shade / 255.0,
             _ => (255.0 - shade) / 255.0,
         };
-        alpha == u8::MAX && occupancy < self.free && occupancy <= self.occupied
+        occupancy < self.free && occupancy <= self.occupied
     }
 }
 
 /// A ROS map's YAML: the name of its image, and how to read that. `None` if the text is not one.
 pub(super) fn ros_map(text: &str) -> Option<Result<(String, Thresholds), String>> {
-    let documents = part::parse(text, &Anchors::new()).ok()?.documents;
+    let documents = part::parse(text, &Anchors::new(), &Limits::default().begin()).ok()?.documents;
     let [Node { value: Yaml::Map(entries), .. }] = &documents[..] else { return None };
     let value = |name: &str| entries.iter().find(|(key, _)| key.text() == Some(name)).map(|(_, value)| value);
     let image = value("image")?.text()?;
@@ -73,23 +77,46 @@ pub(super) fn ros_map(text: &str) -> Option<Result<(String, Thresholds), String>
     Some(thresholds().map(|thresholds| (image.to_owned(), thresholds)))
 }
 
-pub(super) fn read(path: &Path, thresholds: Thresholds) -> Result<Drawing, String> {
+/// The cells, and perhaps a warning.
+pub(super) fn read(
+    path: &Path,
+    thresholds: Thresholds,
+    budget: &Budget,
+) -> Result<(Drawing, Option<&'static str>), Abort> {
     let open = || {
         let mut reader = ImageReader::open(path)?.with_guessed_format()?;
         let mut limits = image::Limits::default();
         limits.max_alloc = Some(MAX_BYTES);
         reader.limits(limits);
-        Ok::<_, image::ImageError>(reader)
+        reader.into_decoder()
     };
-    let unreadable = |error| format!("cannot read it as a PNG or PGM image: {error}");
-    let (cols, rows) = open().and_then(ImageReader::into_dimensions).map_err(unreadable)?;
-    let size = Size::checked(rows as usize, cols as usize)?;
-    let picture = open().and_then(ImageReader::decode).map_err(unreadable)?;
-    let mut drawing = Drawing::filled(size, PLAIN_WALL);
-    for (index, _) in
-        picture.pixels().enumerate().take(size.area()).filter(|(_, (_, _, pixel))| thresholds.is_free(*pixel))
-    {
-        drawing.set(index, PLAIN_FLOOR);
+    let unreadable = |error| Kind::Map.error(format!("cannot read it as a PNG or PGM image: {error}"));
+    let decoder = open().map_err(unreadable)?;
+    let (cols, rows) = decoder.dimensions();
+    let size = Size::checked(rows as usize, cols as usize).map_err(|cause| Kind::Map.error(cause))?;
+    budget.hold(decoder.total_bytes() as usize + size.area())?;
+    let picture = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+
+    // The sum of a pixel's three channels decides, so each sum is judged once.
+    let symbol = |sum: usize| if thresholds.is_free(sum as f64 / 3.0) { PLAIN_FLOOR } else { PLAIN_WALL };
+    let symbols: Vec<_> = (0..=3 * 255).map(symbol).collect();
+    let (mut drawing, mut has_unknown) = (Drawing::filled(size, PLAIN_WALL), false);
+    let mut draw = |index: usize, sum: usize| {
+        drawing.set(index, symbols[sum]);
+        has_unknown |= sum == 3 * usize::from(UNKNOWN_GREY);
+    };
+    if let Some(grey) = picture.as_luma8() {
+        for (index, &shade) in grey.iter().take(size.area()).enumerate() {
+            draw(index, 3 * usize::from(shade));
+        }
+    } else {
+        for (index, (_, _, Rgba([red, green, blue, alpha]))) in picture.pixels().take(size.area()).enumerate() {
+            if alpha == u8::MAX {
+                draw(index, usize::from(red) + usize::from(green) + usize::from(blue));
+            }
+        }
     }
-    Ok(drawing)
+    let frees_unknown = has_unknown && !thresholds.negate && thresholds.is_free(UNKNOWN_GREY.into());
+    let warning = "a map's `free_thresh` makes floor of the grey that marks unknown cells; 0.196 would make it wall";
+    Ok((drawing, frees_unknown.then_some(warning)))
 }

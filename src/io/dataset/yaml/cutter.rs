@@ -273,8 +273,11 @@ impl Items {
     }
 
     fn parse(&mut self, text: &[u8]) -> Result<part::Part, Broken> {
-        let parsed = part::parse(&String::from_utf8_lossy(text), &self.anchors.named_in(text));
-        parsed.map_err(|error| (error.message, error.at.min(text.len())))
+        let parsed =
+            part::parse(&String::from_utf8_lossy(text), &self.anchors.named_in(text), &self.dialect.limits.begin());
+        parsed
+            .map_err(|unparsed| rooms::broken(unparsed, &self.dialect))
+            .map_err(|(cause, at)| (cause, at.min(text.len())))
     }
 }
 

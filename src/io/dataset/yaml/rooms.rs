@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::comments::lost_cells;
+use crate::base::budget::Limits;
 use crate::base::text::{line_breaks, lines, quoted};
-use crate::base::yaml::part::{self, Anchors, Part};
+use crate::base::yaml::part::{self, Anchors, Part, Unparsed};
 use crate::base::yaml::{Node, Yaml};
 use crate::io::dataset::cut::{Broken, Decoder};
 use crate::io::dataset::dialect::Dialect;
@@ -21,22 +22,40 @@ pub(super) struct OneRoom {
 
 impl Decoder for OneRoom {
     fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
-        let (cause, at) = match part::parse(text, &self.anchors) {
+        let (fault, at) = match part::parse(text, &self.anchors, &self.dialect.limits.begin()) {
             Ok(Part { documents, comments, .. }) => {
                 let rooms = documents.into_iter().flat_map(one_or_many).collect();
                 match &mut (Reader { source: text, comments: &comments, dialect: &self.dialect }).records(rooms)[..] {
-                    [] => ("the room is empty".to_owned(), 0),
+                    [] => (Record::faulty("the room is empty"), 0),
                     [record] => return std::mem::take(record),
-                    _ => ("write each room as an item of its own, starting with `- `".to_owned(), 0),
+                    _ => (Record::faulty("write each room as an item of its own, starting with `- `"), 0),
                 }
             }
-            Err(error) => (error.message, error.at),
+            Err(Unparsed::Syntax(error)) => (Record::faulty(error.message), error.at),
+            Err(Unparsed::Limit(limit)) => (Record::aborted(limit.into()), 0),
         };
         let id =
             lines(text).find_map(|line| line.trim_start_matches([' ', '-']).strip_prefix("id:")).unwrap_or_default();
-        Record { lines_down: line_breaks(&text.as_bytes()[..at]), ..Record::faulty(cause) }
+        Record { lines_down: line_breaks(&text.as_bytes()[..at]), ..fault }
             .with("id", id.trim().trim_matches(['"', '\'']))
     }
+}
+
+/// For a text that is not one room, so that its fault is the whole file's.
+pub(super) fn broken(unparsed: Unparsed, dialect: &Dialect) -> Broken {
+    match unparsed {
+        Unparsed::Syntax(error) => (error.message, error.at),
+        Unparsed::Limit(limit) => (dialect.limits.error(limit.into(), 0, dialect.options.caller).to_string(), 0),
+    }
+}
+
+/// Whether a value beside `rooms` is a list of more rooms.
+fn lists_rooms(value: &Node, dialect: &Dialect) -> bool {
+    let is_room = |item: &Node| match &item.value {
+        Yaml::Map(entries) => entries.iter().any(|(key, _)| dialect.gives_cells(key.text().unwrap_or_default())),
+        _ => false,
+    };
+    matches!(&value.value, Yaml::List(items) if items.iter().any(is_room))
 }
 
 fn one_or_many(node: Node) -> Vec<Node> {
@@ -62,8 +81,17 @@ pub(super) fn of_document(
             Yaml::Map(entries) if is_beside_rooms || entries.iter().any(is_rooms) => {
                 // Beside `rooms`, a field's name is fine only as the home of an anchor.
                 let is_anchored = |key: &Node| lines(&source[key.at..]).next().is_some_and(|line| line.contains(" &"));
-                for (key, _) in entries.iter().filter(|(key, _)| !is_anchored(key)) {
-                    dialect.check_beside_rooms(key.text().unwrap_or_default()).map_err(|cause| (cause, key.at))?;
+                for (key, value) in entries.iter().filter(|entry| !is_rooms(entry)) {
+                    let name = key.text().unwrap_or_default();
+                    if !is_anchored(key) {
+                        dialect.check_beside_rooms(name).map_err(|cause| (cause, key.at))?;
+                    }
+                    // A list of templates has an anchor on it or on its first item.
+                    let is_template =
+                        || is_anchored(key) || source[value.at..].trim_start_matches(['-', '[', ' ']).starts_with('&');
+                    if lists_rooms(value, dialect) && !is_template() {
+                        dialect.check_second_list(name).map_err(|cause| (cause, key.at))?;
+                    }
                 }
                 rooms.extend(entries.into_iter().filter(is_rooms).flat_map(|(_, list)| one_or_many(list)));
             }
@@ -78,7 +106,9 @@ pub(super) fn of_document(
 
 /// The rooms under a rule's key `examples`.
 pub(crate) fn examples(source: &str, dialect: &Dialect) -> Result<Vec<Record<'static>>, String> {
-    let Part { documents, comments, .. } = part::parse(source, &Anchors::new()).map_err(|error| error.message)?;
+    // A rule file has a limit of its own.
+    let parsed = part::parse(source, &Anchors::new(), &Limits::default().begin());
+    let Part { documents, comments, .. } = parsed.map_err(|unparsed| broken(unparsed, dialect).0)?;
     let entries: Vec<_> = documents
         .into_iter()
         .flat_map(|document| if let Yaml::Map(entries) = document.value { entries } else { Vec::new() })
@@ -139,7 +169,10 @@ impl Reader<'_> {
                 _ => add_field(&mut record, name, value),
             }
         }
-        Record { fault: lost.or(record.fault), ..record }
+        if let Some(cause) = lost {
+            record.refuse(cause);
+        }
+        record
     }
 
     /// The fault, if a comment has swallowed some of a grid.
@@ -174,7 +207,7 @@ fn add_field(record: &mut Record, name: String, value: Node) {
         _ => {
             let mut json = String::new();
             if let Some(lost) = to_json(&value, &mut json).filter(|_| FIELDS.contains(&field_key(&name).as_str())) {
-                record.fault = Some(format!("{} has {lost}; put quotes around it", quoted(&name)));
+                record.refuse(format!("{} has {lost}; put quotes around it", quoted(&name)));
             }
             Field { text: json.into(), is_json: true }
         }

@@ -1,9 +1,10 @@
 //! What evaluating a room found.
 
-use super::name::Kernel;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Pose;
+use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Outcome;
+use crate::base::room_error::{Kind, RoomError};
 use crate::base::value::Value;
 
 /// A value that does not apply is `None`.
@@ -23,7 +24,7 @@ pub(crate) struct Answer {
     pub reports: Vec<Value>,
     /// Boxed, since few runs ask for any.
     pub extras: Option<Box<Extras>>,
-    pub error: Option<String>,
+    pub error: Option<Box<RoomError>>,
     /// The one that answered; `None` if it took none, or none could.
     pub kernel: Option<Kernel>,
 }
@@ -84,8 +85,14 @@ impl Answer {
         self.cost.or(self.reached.map(|reached| Decimal::from(reached.cells as i64)))
     }
 
-    pub fn error(message: String) -> Self {
-        Self { error: Some(message), ..Self::new(Outcome::Error) }
+    pub fn error(error: RoomError) -> Self {
+        let outcome = if matches!(error.kind, Kind::Limit(_)) { Outcome::Limit } else { Outcome::Error };
+        Self { error: Some(Box::new(error)), ..Self::new(outcome) }
+    }
+
+    /// Why the room has no answer, if it has none. A plan that is refused is an answer, although it has an `error`.
+    pub fn failure(&self) -> Option<&RoomError> {
+        self.error.as_deref().filter(|_| !self.outcome.is_answer())
     }
 }
 

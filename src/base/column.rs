@@ -1,0 +1,185 @@
+//! The result columns. One table, below, says all there is to say about each.
+
+use crate::base::answer::Answer;
+use crate::base::datum::Datum;
+use crate::base::grid::Notation;
+use crate::base::value::Type;
+
+/// What a run does with each room. A set of these is a sum of them.
+pub(crate) type Runs = u8;
+pub(crate) const WALK: Runs = 1;
+pub(crate) const SEARCH: Runs = 2;
+pub(crate) const REACH: Runs = 4;
+/// A replay under a search rule, which can be graded.
+pub(crate) const GRADED_REPLAY: Runs = 8;
+pub(crate) const OTHER_REPLAY: Runs = 16;
+const REPLAY: Runs = GRADED_REPLAY | OTHER_REPLAY;
+
+pub(crate) struct Definition {
+    pub name: &'static str,
+    /// `None` for text.
+    pub of_type: Option<Type>,
+    /// The runs that always show it.
+    pub always: Runs,
+    /// The runs that have it on request.
+    pub on_request: Runs,
+    /// What must hold for it to have a value.
+    pub requires: Requires,
+    /// Asks for the extra work that it takes.
+    work: fn(&mut Wanted),
+    /// Whether no report may have its name. Every column added after the first release is instead hidden by a report
+    /// of its name, or stored rules would stop loading.
+    pub is_reserved: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Requires {
+    Nothing,
+    /// The run took a path, so the outcome is not `unreachable`. The later ones require that too.
+    Path,
+    Loop,
+    Agent,
+    Heading,
+}
+
+/// The results that cost extra work.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Wanted {
+    /// `path`, or a column that follows from it.
+    pub path: bool,
+    pub best_paths: bool,
+    /// Only a replay leaves them out otherwise.
+    pub reports: bool,
+    pub trail: bool,
+    pub best_first: bool,
+    /// `best_cost` or `first_mistake`.
+    pub grade: bool,
+    pub remaining: bool,
+}
+
+const PLAIN: Definition = Definition {
+    name: "",
+    of_type: None,
+    always: 0,
+    on_request: 0,
+    requires: Requires::Path,
+    work: |_| {},
+    is_reserved: false,
+};
+const WHOLE: Option<Type> = Some(Type::Whole);
+const DECIMAL: Option<Type> = Some(Type::Decimal);
+
+/// Makes the enum, the definitions and the reading of each value from the one table. The reading is a `match`, and not
+/// a function pointer in the definition, so that it is inlined into the loop that writes rows.
+macro_rules! columns {
+    (|$answer:ident, $notation:ident| $($column:ident { $($key:ident: $setting:expr),* } => $value:expr,)*) => {
+        /// A column that an evaluation fills.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Column {
+            $($column,)*
+            /// The rule's report with this index.
+            Report(usize),
+        }
+
+        impl Column {
+            /// All but the reports, in the order that they are shown in.
+            pub const ALL: &[Self] = &[$(Self::$column),*];
+
+            /// A report has its name and type from its rule.
+            pub fn definition(self) -> Definition {
+                match self {
+                    $(Self::$column => Definition { $($key: $setting,)* ..PLAIN },)*
+                    Self::Report(_) => Definition { work: |wanted| wanted.reports = true, ..PLAIN },
+                }
+            }
+
+            #[inline]
+            pub fn of(self, $answer: &Answer, $notation: Notation) -> Datum<'_> {
+                let read = || match self {
+                    $(Self::$column => $value,)*
+                    Self::Report(index) => $answer.reports.get(index).map(Datum::from),
+                };
+                read().unwrap_or(Datum::Empty)
+            }
+        }
+    };
+}
+
+columns! {
+    |answer, notation|
+    Outcome { name: "outcome", always: WALK | SEARCH | REACH | REPLAY, requires: Requires::Nothing, is_reserved: true }
+        => text(answer.outcome.name()),
+    Steps { name: "steps", of_type: WHOLE, always: WALK | SEARCH | REPLAY, is_reserved: true }
+        => count(answer.steps?),
+    Cost { name: "cost", of_type: DECIMAL, always: WALK | SEARCH | REPLAY, is_reserved: true }
+        => answer.cost.map(Datum::Decimal),
+    EndRow { name: "end_row", of_type: WHOLE, always: WALK | REPLAY, requires: Requires::Agent, is_reserved: true }
+        => Some(Datum::Whole(answer.end?.cell.row + notation.origin)),
+    EndCol { name: "end_col", of_type: WHOLE, always: WALK | REPLAY, requires: Requires::Agent, is_reserved: true }
+        => Some(Datum::Whole(answer.end?.cell.col + notation.origin)),
+    EndHeading {
+        name: "end_heading", of_type: Some(Type::Offset), always: WALK | REPLAY, requires: Requires::Heading,
+        is_reserved: true
+    } => text(answer.end?.heading?.name()),
+    Visited { name: "visited", of_type: WHOLE, always: WALK, requires: Requires::Agent, is_reserved: true }
+        => count(answer.visited?),
+    Period { name: "period", of_type: WHOLE, always: WALK, requires: Requires::Loop, is_reserved: true }
+        => count(answer.period?),
+    Cells { name: "cells", of_type: WHOLE, always: REACH, is_reserved: true }
+        => count(answer.reached?.cells),
+    Goals { name: "goals", of_type: WHOLE, always: REACH, is_reserved: true }
+        => count(answer.reached?.goals),
+    Farthest { name: "farthest", of_type: DECIMAL, always: REACH, is_reserved: true }
+        => Some(Datum::Decimal(answer.reached?.farthest)),
+    Unused { name: "unused", of_type: WHOLE, always: REPLAY, is_reserved: true }
+        => count(answer.unused?),
+    BestPaths {
+        name: "best_paths", of_type: WHOLE, on_request: SEARCH, requires: Requires::Nothing,
+        work: |wanted| wanted.best_paths = true, is_reserved: true
+    } => count(answer.best_paths?),
+    From {
+        name: "from", on_request: SEARCH, requires: Requires::Agent, work: |wanted| wanted.path = true,
+        is_reserved: true
+    } => Some(Datum::Text(notation.pose(answer.from?).into())),
+    Path { name: "path", on_request: WALK | SEARCH, work: |wanted| wanted.path = true, is_reserved: true }
+        => text(answer.path.as_ref()?),
+    Error { name: "error", is_reserved: true }
+        => Some(Datum::Text(answer.error.as_ref()?.to_string().into())),
+    Trail { name: "trail", on_request: WALK | SEARCH | REPLAY, work: |wanted| (wanted.path, wanted.trail) = (true, true) }
+        => text(answer.extras.as_ref()?.trail.as_ref()?),
+    BestFirst { name: "best_first", on_request: SEARCH, work: |wanted| (wanted.path, wanted.best_first) = (true, true) }
+        => text(answer.extras.as_ref()?.best_first.as_ref()?),
+    BestCost { name: "best_cost", of_type: DECIMAL, on_request: GRADED_REPLAY, work: |wanted| wanted.grade = true }
+        => answer.extras.as_ref()?.best_cost.map(Datum::Decimal),
+    Remaining { name: "remaining", of_type: DECIMAL, on_request: GRADED_REPLAY, work: |wanted| wanted.remaining = true }
+        => answer.extras.as_ref()?.remaining.map(Datum::Decimal),
+    FirstMistake { name: "first_mistake", of_type: WHOLE, on_request: GRADED_REPLAY, work: |wanted| wanted.grade = true }
+        => count(answer.extras.as_ref()?.first_mistake?),
+}
+
+fn count(count: u64) -> Option<Datum<'static>> {
+    Some(Datum::Whole(count as i64))
+}
+
+fn text(text: &str) -> Option<Datum<'_>> {
+    Some(Datum::Text(text.into()))
+}
+
+impl Column {
+    /// Whether a report may not have this name.
+    pub fn is_reserved(name: &str) -> bool {
+        let reserved = Self::ALL.iter().map(|column| column.definition()).filter(|column| column.is_reserved);
+        reserved.map(|column| column.name).chain(["id", "matches"]).any(|other| other.eq_ignore_ascii_case(name))
+    }
+}
+
+impl Wanted {
+    pub fn add(&mut self, column: Column) {
+        (column.definition().work)(self);
+    }
+
+    /// Whether a search must go back over its states once it has the answer.
+    pub fn needs_paths(self) -> bool {
+        self.path || self.best_paths
+    }
+}

@@ -1,0 +1,67 @@
+//! One value of a result row.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use crate::base::decimal::{Decimal, with_decimal_point};
+use crate::base::grid::Direction;
+use crate::base::value::{Type, Value};
+
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub(crate) enum Datum<'a> {
+    Empty,
+    Whole(i64),
+    Decimal(Decimal),
+    Condition(bool),
+    Text(Cow<'a, str>),
+    /// A kept field that was a list, a map or a number.
+    Json(&'a str),
+}
+
+impl Datum<'_> {
+    /// As a value of the rule language. Text is read as a direction or a number.
+    pub fn value(&self, of_type: Type) -> Option<Value> {
+        match *self {
+            Self::Whole(number) => Some(Value::Whole(number)),
+            Self::Decimal(number) => Some(Value::Decimal(number)),
+            Self::Condition(holds) => Some(Value::Condition(holds)),
+            Self::Empty => None,
+            _ if of_type == Type::Offset => {
+                Direction::named(&self.to_string()).map(|direction| Value::Offset(direction.offset()))
+            }
+            _ => Decimal::parse_rounded(&with_decimal_point(&self.to_string())).map(Value::Decimal),
+        }
+    }
+
+    pub fn number(&self) -> Option<Decimal> {
+        match self {
+            Self::Whole(number) => Some((*number).into()),
+            Self::Decimal(number) => Some(*number),
+            _ => None,
+        }
+    }
+}
+
+impl From<&Value> for Datum<'_> {
+    fn from(value: &Value) -> Self {
+        match *value {
+            Value::Whole(number) => Self::Whole(number),
+            Value::Decimal(number) => Self::Decimal(number),
+            Value::Condition(holds) => Self::Condition(holds),
+            _ => Self::Text(value.to_string().into()),
+        }
+    }
+}
+
+impl fmt::Display for Datum<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => Ok(()),
+            Self::Whole(number) => number.fmt(out),
+            Self::Decimal(number) => number.fmt(out),
+            Self::Condition(holds) => holds.fmt(out),
+            Self::Text(text) => out.write_str(text),
+            Self::Json(json) => out.write_str(json),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The files of one run. No output may be one of the others, under any name.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use same_file::Handle;
+
+use super::staged::{Destination, beside};
+use crate::base::error::Error;
+
+#[derive(Default)]
+pub(super) struct Files(Mutex<Lists>);
+
+/// `-` is standard input among the inputs, and standard output among the outputs.
+#[derive(Default)]
+struct Lists {
+    inputs: BTreeSet<PathBuf>,
+    outputs: Vec<PathBuf>,
+    /// An input that came to light after an output of its name was begun.
+    conflict: Option<PathBuf>,
+}
+
+impl Files {
+    fn lists(&self) -> MutexGuard<'_, Lists> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn add_inputs<'p>(&self, paths: impl IntoIterator<Item = &'p Path>) {
+        let lists = &mut *self.lists();
+        for path in paths {
+            if lists.inputs.insert(path.to_owned()) && lists.outputs.iter().any(|output| replaces(output)(path)) {
+                lists.conflict.get_or_insert_with(|| path.to_owned());
+            }
+        }
+    }
+
+    /// `None` is standard output.
+    pub fn add_output(&self, path: Option<&Path>) -> Result<(), Error> {
+        let (lists, output) = (&mut *self.lists(), path.unwrap_or(Path::new("-")));
+        let replaces = replaces(output);
+        match lists
+            .inputs
+            .iter()
+            .chain(lists.outputs.iter().filter(|other| **other != Path::new("-")))
+            .find(|other| replaces(other))
+        {
+            Some(other) => Err(refusal(if other == Path::new("-") { output } else { other })),
+            None => {
+                lists.outputs.push(output.to_owned());
+                Ok(())
+            }
+        }
+    }
+
+    /// Whether an output would replace a file, so that it matters which maps the rooms name.
+    pub fn would_replace(&self) -> bool {
+        self.lists().outputs.iter().any(|output| output.is_file())
+    }
+
+    /// Refuses to go on if an output has turned out to be an input.
+    pub fn check(&self) -> Result<(), Error> {
+        self.lists().conflict.as_deref().map_or(Ok(()), |path| Err(refusal(path)))
+    }
+}
+
+fn refusal(path: &Path) -> Error {
+    Error::Option(format!("{} is an input or another output of this run, so it is not overwritten", path.display()))
+}
+
+/// A test of whether writing `output`, or the files beside it, would change another file.
+fn replaces(output: &Path) -> impl Fn(&Path) -> bool + use<> {
+    let target = Destination::of(output);
+    let mut written = Vec::from_iter(handle(output, Handle::stdout));
+    if let Destination::File(target) = &target {
+        written.extend(
+            [".partial", ".journal"].iter().filter_map(|suffix| handle(&beside(target, suffix), Handle::stdout)),
+        );
+    }
+    move |other| {
+        matches!(target, Destination::File(_)) && target == Destination::of(other)
+            || !written.is_empty() && handle(other, Handle::stdin).is_some_and(|other| written.contains(&other))
+    }
+}
+
+/// Only plain files are opened to be compared, since opening a pipe may wait for ever.
+fn handle(path: &Path, standard: fn() -> io::Result<Handle>) -> Option<Handle> {
+    let handle = if path == "-" { standard().ok() } else { path.is_file().then(|| Handle::from_path(path).ok())? };
+    handle.filter(|handle| handle.as_file().metadata().is_ok_and(|about| about.is_file()))
+}

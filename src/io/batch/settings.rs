@@ -1,0 +1,130 @@
+//! The options of a run, and what they make of each rule.
+
+use crate::base::budget::Limits;
+use crate::base::text::{quoted, suggestion};
+use crate::engine::kernel::Choice;
+use crate::io::dataset::{Overrides, ReadOptions};
+use crate::language::room::{field_key, places, spell};
+use crate::language::rule::CheckedRule;
+use crate::language::rule::tiles::{FLOOR, GOAL, START, WALL};
+
+/// Values are still the text that the user gave.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub params: Vec<(String, String)>,
+    pub start: Option<String>,
+    pub goal: Option<String>,
+    pub heading: Option<String>,
+    pub tiles: Vec<(String, String)>,
+    pub reading: ReadOptions,
+    pub limits: Limits,
+    /// Whether an action of a plan that does not apply is a step that changes nothing.
+    pub stays: bool,
+    /// These two change no answer.
+    pub kernel: Choice,
+    pub threads: Option<usize>,
+}
+
+impl Settings {
+    /// The fields that options replace in every room, each with its new text. An empty one is no longer read.
+    pub(super) fn replaced_fields(&self) -> Vec<(String, String)> {
+        let mut replaced = self.params.clone();
+        let mut replace = |field: &str, text: String| replaced.push((field.to_owned(), text));
+        for (field, cells) in [("start", &self.start), ("goal", &self.goal)] {
+            if let Some(cells) = cells {
+                replace(field, cells.clone());
+                for half in ["row", "col", "x", "y"] {
+                    replace(&format!("{field}_{half}"), String::new());
+                }
+            }
+        }
+        if let Some(heading) = &self.heading {
+            replace("heading", heading.clone());
+        }
+        if let Some(size) = self.reading.size {
+            replace("rows", size.rows.to_string());
+            replace("cols", size.cols.to_string());
+        }
+        if let Some(map) = &self.reading.map {
+            replace("map", map.display().to_string());
+            replace("grid", String::new());
+            replace("obstacles", String::new());
+        }
+        replaced
+    }
+
+    /// Applies `--tile` to each of the rules that has the class.
+    pub(super) fn assign_tiles(&self, rules: &mut [&mut CheckedRule]) -> Result<(), String> {
+        self.refuse_lost_tiles(rules)?;
+        let has_class = |rule: &CheckedRule, class: &str| rule.tiles.classes.iter().any(|known| known.name == class);
+        let option = self.reading.caller.words("--tile", "tiles");
+        for (class, symbols) in &self.tiles {
+            let is_unknown = !rules.iter().any(|rule| has_class(rule, class));
+            for rule in rules.iter_mut().filter(|rule| is_unknown || has_class(rule, class)) {
+                rule.tiles.assign(class, symbols).map_err(|cause| format!("{option}: {cause}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Giving a symbol to the rule that lacks it moves it in all the rules, which may take away the very thing that
+    /// was to be compared.
+    fn refuse_lost_tiles(&self, rules: &[&mut CheckedRule]) -> Result<(), String> {
+        let is_given = |class: &str| self.tiles.iter().any(|(given, _)| given == class);
+        let symbols = self.tiles.iter().flat_map(|(_, symbols)| symbols.chars().map(String::from));
+        for symbol in symbols.filter(|symbol| rules.iter().any(|rule| !rule.tiles.knows(symbol))) {
+            for rule in rules {
+                let classes = rule.tiles.memberships(&symbol);
+                let own = classes.iter().filter(|(class, _)| ![FLOOR, WALL, START, GOAL].contains(class));
+                if let Some(lost) =
+                    own.map(|(class, _)| &rule.tiles.classes[*class].name).find(|class| !is_given(class))
+                {
+                    return Err(format!(
+                        "--tile would take {} out of `{lost}` in {}; to keep it there, add {}, and if it is to go, {}",
+                        quoted(&symbol),
+                        quoted(&rule.name),
+                        quoted(&format!("--tile {lost}={symbol}")),
+                        quoted(&format!("--tile {lost}=")),
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn find_param<'r>(rules: impl Iterator<Item = &'r CheckedRule> + Clone, name: &str) -> Result<(), String> {
+    let names = rules.flat_map(|rule| &rule.params).map(|param| param.name.as_str());
+    match names.clone().any(|known| field_key(known) == field_key(name)) {
+        true => Ok(()),
+        false => Err(format!("the rule has no param {}; {}", quoted(name), suggestion(name, names))),
+    }
+}
+
+pub(super) fn overrides(
+    rule: &CheckedRule,
+    own: &[(String, String)],
+    settings: &Settings,
+) -> Result<Overrides, String> {
+    let option = settings.reading.caller.words("", "params: ");
+    own.iter()
+        .try_for_each(|(name, _)| find_param([rule].into_iter(), name))
+        .map_err(|cause| format!("{option}{cause}"))?;
+    let mut overrides = Overrides::default();
+    for param in &rule.params {
+        let given = settings.params.iter().chain(own).rfind(|(name, _)| field_key(name) == field_key(&param.name));
+        let value = given.map(|(_, text)| spell::param(text, param.of_type, &rule.directions)).transpose();
+        overrides.params.push(value.map_err(|cause| format!("the param `{}`: {cause}", param.name))?);
+    }
+    for (option, text, found) in [
+        ("--start", &settings.start, &mut overrides.poses.starts),
+        ("--goal", &settings.goal, &mut overrides.poses.goals),
+    ] {
+        text.iter()
+            .try_for_each(|text| places::read(text, settings.reading.numbering(), found))
+            .map_err(|cause| format!("{option}: {cause}"))?;
+    }
+    let heading = settings.heading.as_deref().map(|text| spell::heading(text, &rule.directions)).transpose();
+    overrides.poses.heading = heading.map_err(|cause| format!("--heading: {cause}"))?;
+    Ok(overrides)
+}

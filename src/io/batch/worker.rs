@@ -1,0 +1,247 @@
+//! One thread's means to evaluate a room under all the rules of a job.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::job::{Job, JobRule};
+use super::notes::Notes;
+use crate::analysis::{self, Listed, Stepper, Trace};
+use crate::base::answer::Answer;
+use crate::base::budget::Abort;
+use crate::base::error::Error;
+use crate::base::outcome::Outcome;
+use crate::base::room_error::{Kind, RoomError};
+use crate::base::text::quoted;
+use crate::engine::Engine;
+use crate::io::dataset::{Binder, Entry, Finder, Record};
+use crate::io::results::{Layout, Row};
+use crate::language::room::{GivenRoom, field_key};
+use crate::language::rule::tiles::WALL;
+
+/// So many of a room's goals are looked at for a warning.
+const MAX_GOALS_CHECKED: usize = 16;
+
+pub(crate) struct Worker<'j> {
+    pub job: &'j Job,
+    layout: &'j Layout,
+    finder: Finder<'j>,
+    /// These three have one for each rule.
+    binders: Vec<Binder<'j>>,
+    pub engines: Vec<Engine>,
+    answers: Vec<Answer>,
+    /// The positions of the `expect_` fields that came too late in the dataset to be checked.
+    late_expectations: Vec<usize>,
+    pub notes: Notes,
+    /// Why the run cannot go on.
+    pub(super) stop: Option<Error>,
+}
+
+impl<'j> Worker<'j> {
+    pub fn new(job: &'j Job, layout: &'j Layout) -> Self {
+        Self::with_engines(job, layout, job.engines(layout))
+    }
+
+    /// With engines that an earlier worker of the same job and layout has left, scratch memory and all.
+    pub fn with_engines(job: &'j Job, layout: &'j Layout, engines: Vec<Engine>) -> Self {
+        let binder = |JobRule { compiled, overrides, .. }: &'j JobRule| {
+            Binder::new(&compiled.rule, overrides, &job.dialect, &job.maps)
+        };
+        Self {
+            job,
+            layout,
+            finder: Finder::new(&job.dialect, layout.fields.iter().map(String::as_str)),
+            binders: job.rules.iter().map(binder).collect(),
+            engines,
+            answers: Vec::new(),
+            late_expectations: Vec::new(),
+            notes: Notes::default(),
+            stop: None,
+        }
+    }
+
+    /// A row without answers, which is enough to learn its id.
+    pub fn peek<'r>(&'r mut self, entry: &'r Entry) -> Row<'r> {
+        self.look_at(&entry.record);
+        bare_row(self.job, &self.finder, entry)
+    }
+
+    /// The record's plan, if the run replays plans.
+    pub fn plan<'r>(&mut self, record: &'r Record) -> Result<Option<&'r str>, Abort> {
+        self.look_at(record);
+        let Some(field) = self.layout.plan_field else { return Ok(None) };
+        if self.finder.position(field).is_none() && record.fault.is_none() {
+            let name = self.layout.field_name(field);
+            let error = Kind::Field(name.into()).error(format!("the room has no field {} to replay", quoted(name)));
+            return Err(error.remedy("a plan of no steps is an empty field").into());
+        }
+        Ok(Some(self.finder.text(record, field).unwrap_or_default()))
+    }
+
+    pub fn evaluate<'r>(&'r mut self, entry: &'r Entry) -> Row<'r> {
+        self.rows(entry, |_| ())
+    }
+
+    /// The same. In a table of states, `visit` first sees the row of each, and the room's own is for its outcome.
+    #[inline]
+    pub fn rows<'r>(&'r mut self, entry: &'r Entry, mut visit: impl FnMut(&Row)) -> Row<'r> {
+        let plan = self.plan(&entry.record).and_then(|plan| self.refuse_late_expectation(&entry.record).map(|()| plan));
+        let (job, layout) = (self.job, self.layout);
+        self.answers.clear();
+        for rule in 0..self.engines.len() {
+            let (binder, row) = (&mut self.binders[rule], bare_row(job, &self.finder, entry));
+            let evaluate = |engine: &mut Engine| match (bind(binder, engine, entry), &plan) {
+                (Err(abort), _) => engine.aborted(abort),
+                (_, Err(abort)) => engine.aborted(abort.clone()),
+                (Ok(room), _) if layout.lists_states => {
+                    let done = [Answer::new(Outcome::Done)];
+                    let visit = |state: &Listed| visit(&Row { answers: &done, state: Some(state), ..row });
+                    analysis::list_states(engine, &room, layout.kept_bytes(&row), visit)
+                        .map_or_else(|abort| engine.aborted(abort), |()| done[0].clone())
+                }
+                (Ok(room), Ok(Some(plan))) => analysis::replay(engine, &room, plan),
+                (Ok(room), Ok(None)) => analysis::evaluate(engine, &room),
+            };
+            let mut answer = contained(&mut self.engines[rule], evaluate, || job.engine(&job.rules[rule], layout));
+            if let Some(error) = answer.failure() {
+                answer.error = Some(Box::new(explained(entry, error.clone())));
+            }
+            self.take_notes(rule, &entry.record);
+            if answer.steps == Some(0) && answer.outcome == Outcome::Goal && self.engines[rule].rule().own_until {
+                self.notes
+                    .warn("a room is solved before any step; see that the rule has a class for each of its symbols");
+            }
+            self.answers.push(answer);
+        }
+        Row { answers: &self.answers, engines: &self.engines, ..bare_row(job, &self.finder, entry) }
+    }
+
+    /// Loads the room under one rule, for a caller that looks into it.
+    pub fn load(&mut self, rule: usize, entry: &Entry) -> Result<&mut Engine, RoomError> {
+        let engine = &mut self.engines[rule];
+        let loaded = bind(&mut self.binders[rule], engine, entry).and_then(|room| engine.load(&room, false));
+        loaded.map_err(|abort| explained(entry, engine.error(abort)))?;
+        self.take_notes(rule, &entry.record);
+        Ok(&mut self.engines[rule])
+    }
+
+    /// The run of one rule, for up to `max_steps`. With `None` the room is not run at all.
+    pub fn trace(&mut self, rule: usize, entry: &Entry, max_steps: Option<usize>) -> Result<Trace, RoomError> {
+        let plan = self.plan(&entry.record);
+        let engine = &mut self.engines[rule];
+        let trace = bind(&mut self.binders[rule], engine, entry)
+            .and_then(|room| analysis::trace(engine, &room, plan?, max_steps));
+        let trace = trace.map_err(|abort| explained(entry, engine.error(abort)))?;
+        self.take_notes(rule, &entry.record);
+        Ok(trace)
+    }
+
+    pub fn into_stepper(mut self, entry: &Entry) -> Result<Stepper, String> {
+        let mut engine = self.engines.remove(0);
+        let room = bind(&mut self.binders[0], &mut engine, entry).map_err(|abort| engine.error(abort).to_string())?;
+        Stepper::new(engine, &room)
+    }
+
+    #[inline]
+    fn look_at(&mut self, record: &Record) {
+        if self.finder.look_at(record) {
+            self.look_at_new_names(record);
+        }
+    }
+
+    /// The columns were settled by the start of the dataset, so a field that first appears later has none.
+    fn look_at_new_names(&mut self, record: &Record) {
+        let (dialect, layout) = (&self.job.dialect, self.layout);
+        let is_expectation = |name: &str| field_key(name).starts_with("expect_") && !dialect.is_named(name);
+        let is_unchecked = |name: &str| !layout.lists_states && is_expectation(name) && layout.is_late(name);
+        self.late_expectations = (0..record.names.len()).filter(|&at| is_unchecked(&record.names[at])).collect();
+        for (_, name) in layout.late_kept(record).filter(|_| !layout.has_free_rows) {
+            let lost = format!("keeping all fields leaves out {}, which the first rooms lack", quoted(name));
+            if dialect.is_read(name) {
+                let remedy = dialect
+                    .options
+                    .caller
+                    .words("name it with --keep too, or write JSON Lines or YAML", "name it under `keep` too");
+                self.stop = Some(Error::Dataset(format!("{lost}, so the results would give other answers; {remedy}")));
+            }
+            self.notes.warn(&lost);
+        }
+    }
+
+    #[inline]
+    fn refuse_late_expectation(&self, record: &Record) -> Result<(), Abort> {
+        let is_filled = |at: &&usize| record.fields.get(**at).is_some_and(|field| !field.text.is_empty());
+        let Some(name) = self.late_expectations.iter().find(is_filled).map(|&at| &record.names[at]) else {
+            return Ok(());
+        };
+        let message = format!("the field {} cannot be checked, since the first rooms lack it", quoted(name));
+        let flag = format!("name it with `--expect {}={name}`", &field_key(name)["expect_".len()..]);
+        let remedy = self.job.dialect.options.caller.words(&*flag, "give it to the first room too");
+        Err(Kind::UnreadField(name.as_str().into()).error(message).remedy(remedy).into())
+    }
+
+    /// Notes what the last room showed under one rule: new symbols, and readings that may not be meant.
+    #[inline]
+    fn take_notes(&mut self, rule: usize, record: &Record) {
+        let Engine { loaded, compiled, .. } = &mut self.engines[rule];
+        for symbol in std::mem::take(&mut loaded.board.census.fresh) {
+            self.notes.see(symbol);
+        }
+        if !loaded.has_room {
+            return;
+        }
+        let board = &loaded.board;
+        for warning in self.binders[rule].take_warnings().iter().map(String::as_str).chain(record.warning) {
+            self.notes.warn(warning);
+        }
+        if board.overrules_mark && self.job.settings.start.is_none() {
+            self.notes.warn("a room's `start` field differs from the start that its grid marks, and the field is used");
+        }
+        if compiled.rule.heeds_goals() && board.goals.iter().take(MAX_GOALS_CHECKED).any(|&goal| board.has(WALL, goal))
+        {
+            self.notes.warn("a room's goal is on a wall; see that its row and column are in the order that is meant");
+        }
+    }
+}
+
+#[inline]
+fn bare_row<'r>(job: &Job, finder: &'r Finder, entry: &'r Entry) -> Row<'r> {
+    let (record, position) = (&entry.record, entry.position);
+    Row { position, record, finder, answers: &[], engines: &[], notation: job.notation(record), state: None }
+}
+
+/// Reading a room's fields counts towards its limits.
+fn bind<'r>(binder: &'r mut Binder, engine: &mut Engine, entry: &'r Entry) -> Result<GivenRoom<'r>, Abort> {
+    binder.bind(entry, &engine.loaded.begin_room())
+}
+
+/// The error with its place; or, where the file seems to be of another format, that cause in its stead.
+fn explained(entry: &Entry, error: RoomError) -> RoomError {
+    let likely_cause = entry.record.likely_cause.filter(|_| !matches!(error.kind, Kind::Limit(_)));
+    entry.placed(likely_cause.map_or(error, |cause| Kind::Record.error(cause)))
+}
+
+/// Turns a panic into the room's error. The state that it interrupted cannot be trusted, so it is made afresh.
+pub(crate) fn contained<S>(
+    state: &mut S,
+    evaluate: impl FnOnce(&mut S) -> Answer,
+    fresh: impl FnOnce() -> S,
+) -> Answer {
+    catch_unwind(AssertUnwindSafe(|| evaluate(state))).unwrap_or_else(|panic| {
+        *state = fresh();
+        let said = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let message = format!("roomwalk itself failed on this room, which is a bug: {}", said.unwrap_or("no message"));
+        Answer::error(Kind::Bug.error(message))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_the_rooms_error_and_the_state_is_made_afresh() {
+        let mut state = "half changed";
+        let answer = contained(&mut state, |_| panic!("out of range"), || "fresh");
+        assert_eq!((answer.outcome.name(), state), ("error", "fresh"));
+        assert!(answer.error.unwrap().message.ends_with("out of range"));
+    }
+}
