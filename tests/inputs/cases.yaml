@@ -12,11 +12,11 @@
 - {run: ["terrain", "pandas-matrix.csv", "--format", "sheet"], columns: {"cost": ["4"]}}
 - {run: ["four-way", "r-matrix.csv", "--format", "sheet", "--start", "top-left", "--goal", "top-right"], columns: {"steps": ["4"]}}
 - {run: ["four-way", "blankline.csv", "--format", "sheet"], columns: {"steps": ["4"]}}
-- {run: ["four-way", "path-drawn-in-x.txt"], says: ["warning", "`X`"]}
-- {run: ["four-way", "ghost-is-goal.lay", "--format", "text", "--tile", "wall=%", "--tile", "start=P", "--tile", "goal=."], says: ["warning", "`G`"]}
-- {run: ["four-way", "xy-obstacles.csv"], says: ["warning", "--xy"]}
+- {run: ["four-way", "path-drawn-in-x.txt"], says: ["error", "`X`"]}
+- {run: ["four-way", "ghost-is-goal.lay", "--format", "text", "--tile", "wall=%", "--tile", "start=P", "--tile", "goal=."], says: ["error", "`G`"]}
+- {run: ["four-way", "xy-obstacles.csv"], says: ["error", "--xy"]}
 - {run: ["four-way", "xy-obstacles.csv", "--xy"], columns: {"steps": ["6"]}}
-- {run: ["keys-and-doors", "field-like-a-var.csv"], says: ["warning", "`keys`"]}
+- {run: ["keys-and-doors", "field-like-a-var.csv"], says: ["error", "`keys`"]}
 - {run: ["turn-and-advance", "counted-from-one.in", "--keep", "all"], says: ["warning", "--origin 1"]}
 - {run: ["four-way", "flat-square-sized.csv"], columns: {"steps": ["8"]}}
 - {run: ["four-way", "size-line.txt"], columns: {"steps": ["8"]}}

@@ -83,7 +83,7 @@ fn every_command_and_reader_keeps_to_the_limits() {
         let (command, rest) = line.split_once(' ').unwrap();
         let threads = if matches!(command, "check") { "" } else { "-j 1" };
         let run = |guard: &str, limit: &str| {
-            scratch.sh(&format!("rm -rf tests; {guard} roomwalk {command} {limit} {threads} {rest} 2>&1 | cut -c -300 | tail -n 20; echo exit ${{PIPESTATUS[0]}}"))
+            scratch.sh(&format!("rm -rf tests; {guard} roomwalk {command} {limit} {threads} {rest} 2>&1 | cut -c -300 | sed -n 1,20p; echo exit ${{PIPESTATUS[0]}}"))
         };
         let said = run(&format!("ulimit -v {ADDRESS_SPACE_KIB}; MALLOC_ARENA_MAX=1"), "--max-memory 16M").stdout;
         if !["exit 0\n", "exit 1\n", "exit 2\n"].iter().any(|end| said.ends_with(end)) || said.contains("Usage") {

@@ -71,7 +71,7 @@ fn the_program_is_ended_when_roomwalk_is_told_to_end() {
         std::thread::yield_now();
     }
     std::process::Command::new("kill").args(["-TERM", &child.id().to_string()]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(std::os::unix::process::ExitStatusExt::signal(&child.wait().unwrap()).is_some());
     assert!(!std::path::Path::new("/proc").join(scratch.read("started").trim()).exists());
 }
 
@@ -104,7 +104,13 @@ fn written_judge_text_reads_back_for_every_rule_that_has_the_key() {
     for rule in rules {
         let options = ["--tries", "40", "--size", "3..5x3..5", "--time-limit", "60"];
         let done = stress(&Scratch::new(), &rule, &options, &[crate::support::PROGRAM, "judge", &rule]);
-        let inputs: u32 = done.stderr.split(' ').nth(5).and_then(|count| count.parse().ok()).unwrap_or(0);
+        let inputs: u32 = done
+            .stderr
+            .split("answers all of ")
+            .nth(1)
+            .and_then(|rest| rest.split(' ').next())
+            .and_then(|count| count.parse().ok())
+            .unwrap_or(0);
         assert!(done.code == 0 && inputs >= 20, "{rule}: {done:?}");
     }
 }

@@ -7,10 +7,7 @@
 //!   `[..]` for any text within a line. A command must exit with 0, unless it ends with `# exit N`.
 //! - Any other `yaml` block with a top-level `mode:` must pass `roomwalk check`.
 
-use std::path::Path;
-use std::process::{Command, Stdio};
-
-use crate::support::{Done, PROGRAM, Scratch, repository};
+use crate::support::{Done, Scratch, repository};
 
 /// The names of the files in a folder of this repository, in order.
 pub fn file_names(folder: &str) -> Vec<String> {
@@ -23,12 +20,7 @@ pub fn file_names(folder: &str) -> Vec<String> {
 
 /// Runs a script with the built program on `PATH`. All that it prints is in `stdout`.
 pub fn bash(scratch: &Scratch, script: &str) -> Done {
-    let path = format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let mut command = Command::new("bash");
-    command.args(["-c", &format!("exec 2>&1\n{script}")]).env("PATH", path).current_dir(scratch.path(""));
-    let output = command.stdin(Stdio::null()).output().unwrap();
-    let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
-    Done { code: output.status.code().unwrap_or(-1), stdout, stderr: String::new() }
+    scratch.sh(&format!("exec 2>&1\n{script}"))
 }
 
 struct Block<'a> {

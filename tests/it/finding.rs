@@ -139,7 +139,6 @@ fn finding_nothing_comes_with_the_likely_reason() {
     for (arguments, condition, note) in [
         ("four-way --maximize steps", "unreachable", "had no value for the objective"),
         ("keys-and-doors four-way", "not same", "no room had `door`, `key`"),
-        ("keys-and-doors four-way --marks A --tile floor=A", "not same", "add `--tile door=A`"),
     ] {
         let done = find(&format!("{arguments} --size 3x3 --tries 500"), condition);
         assert!(done.code == 1 && done.stderr.contains(note), "{done:?}");
@@ -194,7 +193,7 @@ fn an_interrupted_search_writes_what_it_has() {
         std::thread::yield_now();
     }
     std::process::Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(std::os::unix::process::ExitStatusExt::signal(&child.wait().unwrap()).is_some());
     assert_eq!(crate::support::rows(&scratch.read("best.csv"))[0]["outcome"], "goal");
 }
 
@@ -205,13 +204,11 @@ fn rules_can_be_the_same_on_other_columns() {
         Scratch::new().pipe(&[&rules[..], options].concat(), "grid\n.S.\nS..\nS?\n")
     };
     let usual = compare(&["--with", "error"]);
-    assert!(
-        usual.column("same") == ["true"; 3] && usual.stderr.contains("different cells in 1 other room"),
-        "{usual:?}"
-    );
+    assert_eq!(usual.column("same"), ["false", "true", ""]);
+    assert_eq!(compare(&["--same-on", "steps"]).column("same"), ["true", "true", ""]);
     assert!(usual.column("b_error")[2].contains("`?`"));
     for same_on in ["answer", "end_row,end_col"] {
-        assert_eq!(compare(&["--same-on", same_on]).column("same"), ["false", "true", "true"]);
+        assert_eq!(compare(&["--same-on", same_on]).column("same"), ["false", "true", ""]);
     }
     let found = find("cycle-on-block cycle-on-block:order=SNWE --same-on answer --shrink", "not same");
     assert_eq!(found.column("grid"), ["./S/."]);

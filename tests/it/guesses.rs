@@ -80,7 +80,7 @@ fn a_misspelt_field_is_refused_where_a_default_would_stand_in() {
     }
     on(rooms, "turn-and-advance", "--keep all").assert_refused(&["`longets`"]);
     on("grid,goal_haeding\n>...G,west\n", "turn-and-advance", "").assert_refused(&["goal_heading"]);
-    on("grid,target\n.S.,0 0\n", "cycle-on-block", "").assert_refused(&["--column goal=target"]);
+    on("grid,target\n.S.,0 0\n", "flood", "").assert_refused(&["--column goal=target"]);
     on("grid,params\n>...G,{longest: 1}\n", "turn-and-advance", "").assert_refused(&["a field of its own"]);
     // The grid gives the value, so a warning is enough.
     let marked = on("grid,dir,target\n>...G,W,0 1\n", "turn-and-advance", "");

@@ -47,7 +47,7 @@ fn cut_short(scratch: &Scratch, name: &str) -> Option<i32> {
         std::thread::sleep(Duration::from_millis(5));
     }
     signal(&child, name);
-    child.wait().unwrap().code()
+    std::os::unix::process::ExitStatusExt::signal(&child.wait().unwrap())
 }
 
 fn resume(scratch: &Scratch, more: &[&str]) -> Done {
@@ -69,14 +69,14 @@ fn assert_resumes_to_the_same_bytes(scratch: &Scratch) -> Done {
 #[test]
 fn after_ctrl_c() {
     let scratch = prepared();
-    assert_eq!(cut_short(&scratch, "INT"), Some(130));
+    assert_eq!(cut_short(&scratch, "INT"), Some(2));
     assert!(assert_resumes_to_the_same_bytes(&scratch).stderr.contains("resumed after"));
 }
 
 #[test]
 fn after_a_kill_only_the_same_run_may_resume() {
     let scratch = prepared();
-    assert_eq!(cut_short(&scratch, "KILL"), None);
+    assert_eq!(cut_short(&scratch, "KILL"), Some(9));
     let journal = scratch.read("out.csv.journal");
     let assert_refused = |done: Done, cause| {
         assert!(done.code == 2 && done.stderr.contains(cause), "{done:?}");
@@ -105,6 +105,17 @@ fn after_a_failed_write() {
     assert_eq!(failed.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&failed.stderr).contains("cannot write out.csv"), "{failed:?}");
     assert_resumes_to_the_same_bytes(&scratch);
+}
+
+#[test]
+fn the_same_command_goes_on_by_itself_unless_the_partial_file_has_changed() {
+    let scratch = prepared();
+    cut_short(&scratch, "KILL");
+    let (partial, journal) = (scratch.read("out.csv.partial"), scratch.read("out.csv.journal"));
+    assert!(scratch.run(&RUN).stderr.contains("resumed after"));
+    let whole = scratch.read("out.csv");
+    scratch.write("out.csv.partial", partial.replacen("goal", "gaol", 1)).write("out.csv.journal", journal);
+    assert!(!resume(&scratch, &[]).stderr.contains("resumed") && scratch.read("out.csv") == whole);
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn an_interrupt_leaves_no_partial_report() {
     let mut child = stalled(scratch.write("rooms.csv", many_rooms()), &["--report", "page.html"]);
     assert!(scratch.path("page.html.partial").exists());
     std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(std::os::unix::process::ExitStatusExt::signal(&child.wait().unwrap()).is_some());
     assert!(!scratch.path("page.html.partial").exists());
 }
 

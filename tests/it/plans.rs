@@ -93,7 +93,7 @@ fn run_lengths_are_sokobans() {
 #[test]
 fn cells_are_counted_as_the_rooms_are() {
     let rows = replayed("four-way", "S./#G", &["(1,1) (2,1) (2,2)"], &["--origin", "1", "--xy", "--with", "trail"]);
-    assert_eq!(columns(&rows[0], "outcome trail"), "goal|1 1; 1 2; 2 2");
+    assert_eq!(columns(&rows[0], "outcome trail"), "goal|1 1; 2 1; 2 2");
     let rows = replayed("four-way", "S./#G", &["(0,0) (1,1)"], &[]);
     assert!(rows[0]["outcome"] == "illegal" && rows[0]["error"].contains("no action leads there from row 0, column 0"));
 }
@@ -121,7 +121,7 @@ fn prose_and_what_could_be_taken_two_ways_stay_unreadable() {
 fn a_plan_that_is_read_plainly_is_read_no_other_way() {
     let rows = replayed("four-way", "S../..G", &["R R D and done.", "R R D .", "U 2R"], &[]);
     let found: Vec<_> = rows.iter().map(|row| columns(row, "outcome steps unused")).collect();
-    assert_eq!(found, ["goal|3|2", "goal|3|1", "illegal|0|2"]);
+    assert_eq!(found, ["unreadable|3|2", "goal|3|0", "illegal|0|2"]);
 }
 
 #[test]

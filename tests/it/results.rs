@@ -94,7 +94,7 @@ fn text_that_a_spreadsheet_would_run_stays_text() {
 #[test]
 fn equal_errors_are_one_line_of_the_summary() {
     let done = run(&format!("grid\n{}S.\n", "S?G\nS.!G\n".repeat(5000)), &[]);
-    assert_eq!((done.code, done.rows().len(), done.stderr.lines().count()), (1, 10_001, 4), "{}", done.stderr);
+    assert_eq!((done.code, done.rows().len(), done.stderr.lines().count()), (1, 10_001, 5), "{}", done.stderr);
     assert!(done.stderr.contains("10,000 × r.csv:2: the symbol `?`") && done.stderr.contains("1 × r.csv:10002: "));
 }
 

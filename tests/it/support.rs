@@ -62,7 +62,12 @@ impl Scratch {
 
     /// Runs a line of bash, in which `roomwalk` is the program.
     pub fn sh(&self, script: &str) -> Done {
-        crate::docs::bash(self, script)
+        let path = format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let mut command = Command::new("bash");
+        command.args(["-c", script]).env("PATH", path).current_dir(self.0.path()).stdin(Stdio::null());
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Done { code: output.status.code().unwrap_or(-1), stdout, stderr }
     }
 
     /// Runs with `input` on standard input.

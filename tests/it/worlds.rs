@@ -65,7 +65,7 @@ fn check_warns_of_each_trap() {
         (piece, "become one"),
         (&format!("{piece}\nblocked: not floor or box"), "is not `floor`"),
         ("actions: {go: 'require count(distance(agent, not wall) < far) > 3'}", "counts the walls"),
-        ("actions: {go: {cost: 1/2, do: move east}}", "rounds down"),
+        ("actions: {go: move east * (3/2)}", "rounds down"),
         ("tiles: {box: o}\nblocked: box\nactions: {go: move east}", "does not mention `wall`"),
         ("tiles: {gun: {L0: 1}}\nactions: {go: require gun}", "split into characters"),
         ("actions: {go: move east}\njudge: {read: paragraph, print: '{steps + 1}'}", "print nothing"),

@@ -67,10 +67,16 @@ def test_tiles_illegal_and_limits():
 def test_a_misspelt_field_warns_once():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        roomwalk.evaluate("turn-and-advance", [{"grid": ">.G", "longst": 1}] * 3)
+        roomwalk.evaluate("turn-and-advance", [{"grid": ">.G", "target": "0 1"}] * 3)
     assert [str(warning.message) for warning in caught] == [
-        "the field `longst` is ignored; if it means `longest`, rename it"
+        "the field `target` is ignored; if it means `goal`, rename it"
     ]
+
+
+def test_a_misspelt_field_is_refused_until_it_is_ignored():
+    rooms = [{"grid": ">.G", "longst": 1}]
+    assert "`longst`" in roomwalk.evaluate("turn-and-advance", rooms)[0]["error"]
+    assert roomwalk.evaluate("turn-and-advance", rooms, ignore=["longst"])[0]["steps"] == 1
     assert caught[0].filename == __file__
 
 

@@ -15,6 +15,8 @@ use crate::engine::Engine;
 use crate::io::dataset::{Binder, Entry, Finder, Record};
 use crate::io::results::{Layout, Row};
 use crate::language::room::{GivenRoom, field_key};
+use crate::language::rule::CheckedRule;
+use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::WALL;
 
 /// So many of a room's goals are looked at for a warning.
@@ -105,7 +107,10 @@ impl<'j> Worker<'j> {
                 answer.error = Some(Box::new(explained(entry, error.clone())));
             }
             self.take_notes(rule, &entry.record);
-            if answer.steps == Some(0) && answer.outcome == Outcome::Goal && self.engines[rule].rule().own_until {
+            if answer.steps == Some(0)
+                && answer.outcome == Outcome::Goal
+                && is_about_the_room(self.engines[rule].rule())
+            {
                 self.notes
                     .warn("a room is solved before any step; see that the rule has a class for each of its symbols");
             }
@@ -200,6 +205,12 @@ impl<'j> Worker<'j> {
             self.notes.warn("a room's goal is on a wall; see that its row and column are in the order that is meant");
         }
     }
+}
+
+/// Whether the rule ends when the whole room is in some state, as when every box is on a target. That is also true
+/// of a room whose boxes were not recognised.
+fn is_about_the_room(rule: &CheckedRule) -> bool {
+    rule.until.uses.intersects(Uses::WHOLE_ROOM)
 }
 
 #[inline]

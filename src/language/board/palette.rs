@@ -71,7 +71,7 @@ impl Palette {
             palette.ascii.push(symbol.unwrap_or_default());
         }
         palette.ascii_kinds = palette.kind_count();
-        for text in tiles.telling_symbols(MAX_KINDS) {
+        for text in tiles.telling_symbols(MAX_KINDS).into_iter().take(2 * MAX_KINDS) {
             if palette.kind_count() >= MAX_KINDS {
                 break;
             }

@@ -109,7 +109,7 @@ mod tests {
             picks in prop::collection::vec(0..12usize, 12),
             row_end in prop::sample::select(&['/', '\n'][..]),
         ) {
-            let yaml = format!("mode: reach\nagent: false\ntiles: {{floor: {}}}\nactions: {{wait: pay 1}}", serde_json::json!(tiles));
+            let yaml = format!("mode: walk\nagent: false\ntiles: {{floor: {}}}\nactions: {{wait: pay 1}}", serde_json::json!(tiles));
             let rule = CheckedRule::from_yaml("rule.yaml", &yaml).unwrap();
             let (size, limits) = (Size { rows, cols }, Limits::default());
             let (mut drawing, budget): (_, Budget) = (Drawing::filled(size, PLAIN_FLOOR), limits.begin());

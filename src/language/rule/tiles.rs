@@ -1,5 +1,7 @@
 //! Tile classes: which symbols are in each, and with what value.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::Diagnostic;
@@ -48,6 +50,15 @@ pub(crate) struct Tiles {
     pub classes: Vec<Class>,
     /// From `--tile`: a symbol here is in these classes and no other.
     overrides: Vec<(ClassId, Symbols)>,
+    index: Arc<Index>,
+}
+
+/// Which classes may hold a symbol, so that a look-up need not try them all.
+#[derive(Debug, Default)]
+struct Index {
+    by_symbol: FxHashMap<String, Vec<ClassId>>,
+    /// Those with a range of numbers.
+    with_ranges: Vec<ClassId>,
 }
 
 impl Symbols {
@@ -178,13 +189,31 @@ impl Class {
     }
 }
 
+impl Index {
+    fn of(classes: &[Class]) -> Self {
+        let mut index = Self::default();
+        for (id, Class { symbols, .. }) in classes.iter().enumerate() {
+            for symbol in symbols.listed.keys() {
+                index.by_symbol.entry(symbol.clone()).or_default().push(id);
+            }
+            match symbols.numbers {
+                Some((low, high)) if low == high => index.by_symbol.entry(low.to_string()).or_default().push(id),
+                Some(_) => index.with_ranges.push(id),
+                None => {}
+            }
+        }
+        index
+    }
+}
+
 impl Default for Tiles {
     fn default() -> Self {
         let classes = STANDARD.iter().map(|(name, symbols)| Class {
             is_standard: true,
             ..Class::new(name, Symbols::positional(symbols.chars()))
         });
-        Self { classes: classes.collect(), overrides: Vec::new() }
+        let classes: Vec<_> = classes.collect();
+        Self { index: Index::of(&classes).into(), classes, overrides: Vec::new() }
     }
 }
 
@@ -228,6 +257,7 @@ impl Tiles {
                 kept.symbols.listed.retain(|symbol, _| taker.symbols.value(symbol).is_none());
             }
         }
+        tiles.index = Index::of(&tiles.classes).into();
         (tiles, listed)
     }
 
@@ -329,7 +359,11 @@ impl Tiles {
         if !assigned.is_empty() {
             return assigned;
         }
-        self.classes.iter().map(|class| &class.symbols).enumerate().filter_map(member).collect()
+        let listing = self.index.by_symbol.get(symbol).into_iter().flatten();
+        let candidates = listing.chain(&self.index.with_ranges).map(|&id| (id, &self.classes[id].symbols));
+        let mut found: Vec<_> = candidates.filter_map(member).collect();
+        found.sort_unstable_by_key(|(id, _)| *id);
+        found
     }
 }
 

@@ -9,7 +9,7 @@ use super::gallery::Curator;
 use super::{charts, svg};
 use crate::base::budget::Limits;
 use crate::base::decimal::Decimal;
-use crate::base::room_error::{Kind, file_name};
+use crate::base::room_error::file_name;
 use crate::base::text::{brief, counted, grouped, listed, printable, quoted};
 use crate::io::batch::{Gallery, Job, Totals, Worker};
 use crate::io::dataset::{ReadOptions, Sample};
@@ -207,7 +207,7 @@ fn errors(summary: &Summary, labels: &[String]) -> Markup {
                     td {
                         @if labels.len() > 1 { strong { (brief(&cause.rules.iter().map(|&rule| &*labels[rule]).collect::<Vec<_>>().join(", "), 200)) } br; }
                         (brief(&cause.example.without_folders().to_string(), 400)) " (room " (quoted(&cause.id)) ")"
-                        @if cause.subjects.len() > 1 && cause.example.kind != Kind::Map { br; span.muted { "Among them: " (brief(&listed(&cause.subjects), 300)) } }
+                        @if cause.subjects.len() > 1 { br; span.muted { "Among them: " (brief(&listed(cause.subjects.iter().filter_map(|subject| cause.example.clone().about(subject).without_folders().subject)), 300)) } }
                     }
                 }
             }

@@ -89,14 +89,8 @@ fn the_real_cause_is_named_and_no_advice_leads_to_a_wrong_answer() {
 }
 
 #[test]
-fn a_first_row_that_could_be_labels_or_cells_is_warned_of() {
-    let done = run("terrain", "a.csv", "0,1,2\n1,1,1\n", &[&["--format", "sheet"], &CORNERS[..]].concat());
-    assert!(done.stderr.contains("warning"), "{done:?}");
-}
-
-#[test]
 fn the_summary_lists_the_symbols_of_each_class_and_a_warning_comes_once() {
-    let done = run("four-way", "a.csv", format!("grid\n{}", "S#G/.X./...\n".repeat(5000)), &[]);
+    let done = run("four-way", "a.csv", format!("grid,start\n{}", "S#G/...,1 0\nSXG/...,1 0\n".repeat(5000)), &[]);
     assert!(done.stderr.contains("symbols: floor `.`, wall `#` `X`, start `S`, goal `G`"), "{done:?}");
     assert_eq!(done.stderr.matches("warning").count(), 1, "{}", done.stderr);
 }

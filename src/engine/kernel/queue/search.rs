@@ -4,10 +4,12 @@ use super::branches::{Queue, STOP};
 use super::buckets::{Buckets, Entry};
 use super::flat::{Effect, Flat, HEAVY, Layout, NEVER, Then};
 use super::heuristic::Heuristic;
+use super::slides;
 use super::stepping::TOO_FAR;
 use crate::base::answer::{Answer, Reached};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
+use crate::base::grid::Size;
 use crate::base::outcome::Limit;
 use crate::base::outcome::Outcome;
 use crate::engine::compile::table::{ControlId, LabelId, Table};
@@ -144,7 +146,9 @@ impl Search<'_> {
     #[cold]
     fn check_limits(&self, expansions: usize, buckets: &Buckets) -> Result<(), Abort> {
         let budget = &self.problem.budget;
-        budget.tick(EXPANSIONS_BETWEEN_CHECKS as u64)?;
+        // A slide is looked up a stretch at a time, so in a very long room one expansion can take long.
+        let Size { rows, cols } = self.problem.board.size;
+        budget.tick((EXPANSIONS_BETWEEN_CHECKS * (1 + rows.max(cols) / usize::from(slides::LONGEST))) as u64)?;
         let lists = size_of_val(&self.touched[..]) + buckets.bytes();
         budget.hold_or_decline(self.queue.footprint(self.problem, self.table) + lists)?;
         // Wide buckets can make states improve again and again.

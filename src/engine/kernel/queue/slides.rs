@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 /// A longer slide is looked up again from where this many rounds end.
-const LONGEST: u8 = u8::MAX;
+pub(super) const LONGEST: u8 = u8::MAX;
 
 #[derive(Default)]
 pub(super) struct Slides {
