@@ -7,7 +7,7 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Direction, Size};
 use crate::base::outcome::Outcome;
 use crate::base::text::{grouped, quoted};
-use crate::base::value::Value;
+use crate::base::value::{Type, Value};
 use crate::engine::Engine;
 use crate::engine::kernel::Pawn;
 use crate::engine::search::StateId;
@@ -15,7 +15,7 @@ use crate::engine::search::graph::{Graph, STOP};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{ClassId, VISITED};
 use crate::language::semantics::candidates::Candidates;
-use crate::language::semantics::{Problem, State};
+use crate::language::semantics::{Problem, State, held_number};
 use crate::language::transitions::ActionId;
 
 const MOST_ACTIONS: usize = 1 << 16;
@@ -57,13 +57,21 @@ pub(crate) struct Shape {
     pub classes: Vec<ClassId>,
     /// Those whose values the rule reads.
     pub valued: Vec<ClassId>,
+    /// What those are multiplied by, so that all are whole numbers.
+    pub value_scale: i64,
 }
 
 impl Shape {
-    pub fn new(rule: &CheckedRule, size: Size, actions: usize) -> Self {
+    pub fn new(rule: &CheckedRule, size: Size, actions: usize, value_scale: i64) -> Self {
         let all = 0..rule.tiles.classes.len();
         let classes = all.clone().filter(|&class| class != VISITED || rule.layer(VISITED).is_some()).collect();
-        Self { size, actions, classes, valued: all.filter(|&class| rule.tiles.classes[class].is_valued).collect() }
+        Self {
+            size,
+            actions,
+            classes,
+            value_scale,
+            valued: all.filter(|&class| rule.tiles.classes[class].is_valued).collect(),
+        }
     }
 }
 
@@ -80,6 +88,11 @@ pub(crate) struct Episode {
     still: Vec<u8>,
     layer_planes: Vec<usize>,
     pub values: Vec<i64>,
+    /// Where the plane of each class that keeps values begins among those.
+    kept_planes: Vec<usize>,
+    room: Size,
+    plane: Size,
+    value_scale: i64,
 }
 
 impl Episode {
@@ -107,6 +120,14 @@ impl Episode {
                 .filter_map(|layer| shape.classes.iter().position(|class| class == layer))
                 .collect(),
             values: values(problem, shape),
+            kept_planes: (rule.values.iter())
+                .filter_map(|kept| {
+                    Some(shape.size.area() * shape.valued.iter().position(|&class| class == kept.class)?)
+                })
+                .collect(),
+            room: problem.board.size,
+            plane: shape.size,
+            value_scale: shape.value_scale,
         };
         episode.advance(engine, None)?;
         Ok(episode)
@@ -138,7 +159,7 @@ impl Episode {
     /// Takes the action, if there is one, and looks at the state after it. Gives its cost if it applied.
     #[inline]
     fn advance(&mut self, engine: &Engine, action: Option<ActionId>) -> Result<Option<Decimal>, Abort> {
-        self.pawn.with_hand(&engine.compiled, &engine.problem(), |hand| {
+        let cost = self.pawn.with_hand(&engine.compiled, &engine.problem(), |hand| {
             let mut cost = None;
             if let Some(action) = action {
                 let Some(transition) = hand.take(action, self.spent)? else { return Ok(None) };
@@ -156,24 +177,30 @@ impl Episode {
                 hand.survey(&self.actions.ids, self.spent, |place| self.mask[self.actions.numbers[place]] = true);
             }
             Ok(cost)
-        })
+        });
+        for (values, first) in self.pawn.values().iter().zip(&self.kept_planes) {
+            for (cell, value) in self.room.cells().zip(values.iter()) {
+                self.values[first + self.plane.index(cell)] = value.saturating_mul(self.value_scale);
+            }
+        }
+        cost
     }
 
     pub fn write_planes(&self, shape: &Shape, has_agent: bool, planes: &mut [u8]) {
-        let (registers, area) = (self.pawn.registers(), shape.size.area());
+        let area = shape.size.area();
         planes.copy_from_slice(&self.still);
         for (layer, plane) in self.layer_planes.iter().enumerate() {
-            registers.layer_cells(layer).for_each(|cell| planes[plane * area + shape.size.index(cell)] = 1);
+            self.pawn.each_cell_of(layer, self.room, |cell| planes[plane * area + shape.size.index(cell)] = 1);
         }
-        planes[shape.classes.len() * area + shape.size.index(registers.cell)] = has_agent.into();
+        planes[shape.classes.len() * area + shape.size.index(self.pawn.agent().0)] = has_agent.into();
     }
 
     pub fn heading(&self) -> Direction {
-        self.pawn.registers().heading
+        self.pawn.agent().1
     }
 
     pub fn vars(&self) -> &[i64] {
-        &self.pawn.registers().vars
+        self.pawn.agent().2
     }
 
     pub fn to_goal(&self) -> Option<Decimal> {
@@ -202,9 +229,20 @@ fn still_planes(Problem { rule, board, .. }: &Problem, shape: &Shape) -> Vec<u8>
 /// A direction is its eighths of a turn from north.
 fn values(Problem { board, .. }: &Problem, shape: &Shape) -> Vec<i64> {
     let value = |class, cell: Cell| match board.legend.value(board.kind(cell), class) {
-        Some(&Value::Whole(number)) => number,
-        Some(&Value::Offset(offset)) => Direction::of(offset).map_or(0, |direction| direction.eighths() as i64),
-        _ => 0,
+        Some(Value::Decimal(number)) => {
+            let scaled = number.0 * i128::from(shape.value_scale) / Decimal::SCALE;
+            scaled.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+        }
+        Some(value) => held_number(value).unwrap_or(0).saturating_mul(shape.value_scale),
+        None => 0,
     };
     shape.valued.iter().flat_map(|&class| shape.size.cells().map(move |cell| value(class, cell))).collect()
+}
+
+/// Whether the loaded room shows a value that is no whole number.
+pub(crate) fn has_fractions(engine: &Engine) -> bool {
+    let (board, classes) = (&engine.loaded.board, &engine.rule().tiles.classes);
+    let is_fraction = |kind, class| matches!(board.legend.value(kind, class), Some(Value::Decimal(number)) if number.to_whole().is_none());
+    let mut decimal_classes = (0..classes.len()).filter(|&class| classes[class].value_type == Type::Decimal);
+    decimal_classes.any(|class| board.kinds_present().iter().any(|kind| is_fraction(kind as u32, class)))
 }

@@ -44,7 +44,10 @@ fn state(Problem { rule, setting, board, .. }: &Problem) -> String {
     parts.extend(rule.has_heading().then(|| format!("heading ({})", rule.headings)));
     let vars = rule.vars.iter().zip(&setting.vars);
     parts.extend(vars.map(|(var, range)| format!("{} ({}..{})", var.name, range.low, range.high)));
-    parts.extend(rule.layers.iter().map(|&class| format!("the cells of {}", rule.tiles.classes[class].name)));
+    for &class in &rule.layers {
+        let values = if rule.kept_values(class).is_some() { " with their values" } else { "" };
+        parts.push(format!("the cells of {}{values}", rule.tiles.classes[class].name));
+    }
     format!("with the default params, in an open {} room:\nstate: {}\n", board.size, parts.join(", "))
 }
 

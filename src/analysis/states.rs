@@ -5,18 +5,19 @@ use std::cell::RefCell;
 use super::labels::Labels;
 use crate::base::budget::{Abort, Budget, Limits};
 use crate::base::decimal::Decimal;
-use crate::base::grid::Size;
+use crate::base::grid::{Cell, Size};
+use crate::base::value::Value;
 use crate::engine::Engine;
 use crate::engine::kernel::Query;
 use crate::engine::search::StateId;
 use crate::engine::search::graph::{Extent, Graph};
 use crate::language::room::GivenRoom;
 use crate::language::rule::{CheckedRule, Mode};
-use crate::language::semantics::{Problem, State};
+use crate::language::semantics::{Problem, State, held_value};
 
 /// What a state's row takes in memory, roughly, and each cell that it lists.
 const BYTES_A_ROW: usize = 96;
-const BYTES_A_CELL: usize = 12;
+const BYTES_A_CELL: usize = 16;
 
 /// One state of a room, with its distances.
 pub(crate) struct Listed<'a> {
@@ -30,6 +31,15 @@ pub(crate) struct Listed<'a> {
 impl Listed<'_> {
     pub fn size(&self) -> Size {
         self.problem.board.size
+    }
+
+    /// The cells of one of the rule's layers, row by row, each with its value if the class keeps those.
+    pub fn cells(&self, layer: usize) -> impl Iterator<Item = (Cell, Option<Value>)> {
+        let (rule, contents) = (self.problem.rule, &self.state.contents);
+        let (class, size) = (rule.layers[layer], self.size());
+        let values = rule.kept_values(class).map(|kept| &contents.values[kept]);
+        let value = move |index: usize| Some(held_value(values?[index], rule.tiles.classes[class].value_type));
+        contents.layers[layer].iter().map(move |index| (size.cell(index), value(index)))
     }
 
     pub fn cost(&self) -> Decimal {
@@ -84,7 +94,7 @@ pub(crate) fn list_loaded_states(
     engine.with_graph(Query { from: None, extent }, |graph, space| {
         let graph = &graph;
         let last = graph.order.last().map(|&last| space.state(last)).unwrap_or_default();
-        let cells: u64 = last.layers.iter().map(|layer| layer.count()).sum();
+        let cells: u64 = last.contents.layers.iter().map(|layer| layer.count()).sum();
         let row_bytes = BYTES_A_ROW + BYTES_A_CELL * cells as usize + kept_bytes;
         problem.budget.hold(graph.bytes() + space.bytes() + graph.order.len() * row_bytes)?;
         graph.order.iter().for_each(|&id| visit(&Listed { state: space.state(id), id, graph, problem, labels }));

@@ -1,6 +1,7 @@
 //! A run recorded step by step, with all that is needed to draw it.
 
-use std::rc::Rc;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::extras::with_extras;
 use super::replay::{Spelling, Stepped, follow, graded};
@@ -10,7 +11,7 @@ use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction, Pose, Size};
 use crate::base::outcome::Outcome;
-use crate::base::value::Value;
+use crate::base::value::Type;
 use crate::engine::Engine;
 use crate::engine::kernel::{self};
 use crate::engine::search::walk::Walk;
@@ -64,7 +65,7 @@ pub(crate) enum Appearance {
     Tile {
         symbol: SymbolId,
         class: ClassId,
-        value: Option<i64>,
+        value: Option<Decimal>,
     },
 }
 
@@ -72,8 +73,22 @@ pub(crate) struct Layer {
     pub class: ClassId,
     /// One that is in this class alone, if there is one.
     pub symbol: Option<String>,
-    /// At the start.
-    pub cells: Vec<Cell>,
+    /// At the start, each with its value, or 0.
+    pub cells: Vec<(Cell, i64)>,
+    /// If the class keeps values: the text for each that is not simply written as a number.
+    pub labels: Option<BTreeMap<i64, String>>,
+}
+
+impl Layer {
+    /// The text for a cell with this value, if the class keeps values.
+    pub fn label(&self, value: i64) -> Option<String> {
+        Some(self.labels.as_ref()?.get(&value).cloned().unwrap_or_else(|| value.to_string()))
+    }
+
+    /// Whether neighbouring cells with this value are one body, as the cells of a car that share a letter are.
+    pub fn is_body(&self, value: i64) -> bool {
+        self.label(value).is_some_and(|label| label.chars().all(char::is_alphabetic))
+    }
 }
 
 pub(crate) struct Moment {
@@ -83,8 +98,8 @@ pub(crate) struct Moment {
     /// So far.
     pub cost: Decimal,
     pub entered: Vec<Cell>,
-    /// Cells that went in or out of a layer, with its index.
-    pub changes: Vec<(usize, Cell, bool)>,
+    /// Cells of a layer that changed, with its index. One that is in it now has its value, or 0.
+    pub changes: Vec<(usize, Cell, Option<i64>)>,
 }
 
 /// Runs the room, or follows a plan in it, and records up to `max_steps` of that, or as many as the limits allow. With
@@ -106,7 +121,7 @@ pub(crate) fn trace(
     let problem = engine.problem();
     let start = problem.board.starts.iter().position(|&start| Some(start) == answer.from).unwrap_or(0);
     let first = State::start(&problem, problem.board.starts[start]);
-    let pieces: u64 = marked_layers(problem.rule).map(|(layer, _)| first.layers[layer].count()).sum();
+    let pieces: u64 = marked_layers(problem.rule).map(|(layer, _)| first.contents.layers[layer].count()).sum();
     let bytes = BYTES_A_CELL * problem.board.size.area() + BYTES_A_LISTED_CELL * pieces as usize;
     problem.budget.hold(bytes)?;
     let bytes_left = problem.budget.limits.memory.saturating_sub(bytes as u64) as usize;
@@ -140,7 +155,10 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
     let layer = |(layer, class): (usize, ClassId)| Layer {
         class,
         symbol: alone(problem, class).map(|symbol| symbols[symbol as usize].text.clone()),
-        cells: start.layers[layer].iter().map(|index| board.size.cell(index)).collect(),
+        cells: (start.contents.layers[layer].iter())
+            .map(|index| (board.size.cell(index), value_at(rule, start, class, index)))
+            .collect(),
+        labels: rule.kept_values(class).map(|_| labels(rule, class)),
     };
     Trace {
         answer,
@@ -164,6 +182,23 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
     }
 }
 
+fn value_at(rule: &CheckedRule, state: &State, class: ClassId, index: usize) -> i64 {
+    rule.kept_values(class).map_or(0, |kept| state.contents.values[kept][index])
+}
+
+/// An arrow for each direction, or else the first symbol that has each value.
+fn labels(rule: &CheckedRule, class: ClassId) -> BTreeMap<i64, String> {
+    if rule.tiles.classes[class].value_type == Type::Offset {
+        return (0..).zip("⇑⇗⇒⇘⇓⇙⇐⇖".chars().map(String::from)).collect();
+    }
+    rule.tiles
+        .listed_values(class)
+        .into_iter()
+        .rev()
+        .map(|(symbol, value)| (value.whole(), symbol.to_owned()))
+        .collect()
+}
+
 /// A symbol that is in the class and no other.
 fn alone(Problem { rule, board, .. }: &Problem, class: ClassId) -> Option<SymbolId> {
     let is_alone = |symbol: &Symbol| rule.tiles.memberships(&symbol.text).iter().map(|(class, _)| *class).eq([class]);
@@ -185,11 +220,7 @@ fn appearance(problem @ Problem { rule, board, .. }: &Problem, id: SymbolId, sym
     let is_valued = rule.tiles.classes[class].is_valued;
     let has_moving_part = classes.iter().any(|&(class, _)| !is_fixed(class) || class == START);
     let symbol = (has_moving_part && !is_valued).then(|| alone(problem, class)).flatten().unwrap_or(id);
-    Appearance::Tile {
-        symbol,
-        class,
-        value: if let Value::Whole(number) = *value { is_valued.then_some(number) } else { None },
-    }
+    Appearance::Tile { symbol, class, value: (is_valued && value.of_type().is_number()).then(|| value.decimal()) }
 }
 
 impl Trace {
@@ -259,7 +290,10 @@ impl Recorder<'_> {
 
     /// A step copies and compares each layer, which in a large room takes long enough to count.
     fn tick(&self) -> Result<(), Abort> {
-        Ok(self.problem.budget.tick((self.last.layers.len() * self.trace.size.area() / 1024) as u64)?)
+        Ok(self.problem.budget.tick(
+            ((self.last.contents.layers.len() + 64 * self.last.contents.values.len()) * self.trace.size.area() / 1024)
+                as u64,
+        )?)
     }
 
     fn add(&mut self, walk: &Walk<Reference>, label: impl FnOnce() -> String) {
@@ -268,14 +302,16 @@ impl Recorder<'_> {
         }
         let (rule, size, state) = (self.problem.rule, self.trace.size, &walk.space.state);
         let mut changes = Vec::new();
-        for (index, (layer, _)) in marked_layers(rule).enumerate() {
-            let (before, after) = (&self.last.layers[layer], &state.layers[layer]);
-            if Rc::ptr_eq(before, after) {
-                continue;
+        for (index, (layer, class)) in marked_layers(rule).enumerate() {
+            let (before, after) = (&self.last.contents.layers[layer], &state.contents.layers[layer]);
+            let mut changed = if Arc::ptr_eq(before, after) { Vec::new() } else { before.changes_to(after).collect() };
+            let value = |state, at| value_at(rule, state, class, at);
+            if rule.kept_values(class).is_some() {
+                changed.extend(after.iter().filter(|&at| before.get(at) && value(&self.last, at) != value(state, at)));
             }
-            let first = changes.len();
-            changes.extend(before.changes_to(after).map(|at| (index, size.cell(at), after.get(at))));
-            changes[first..].sort_by_key(|&(_, _, is_member)| is_member);
+            changed.sort_by_key(|&at| (after.get(at), at));
+            changes
+                .extend(changed.into_iter().map(|at| (index, size.cell(at), after.get(at).then(|| value(state, at)))));
         }
         let bytes = BYTES_A_MOMENT + BYTES_A_LISTED_CELL * (changes.len() + walk.space.entered.len());
         self.bytes_left = self.bytes_left.saturating_sub(bytes);

@@ -9,7 +9,7 @@ use super::room::Room;
 use super::rule::Rule;
 use super::table::Source;
 use crate::analysis::can_list_states;
-use crate::analysis::episode::{self, Numbered, Shape, list_actions};
+use crate::analysis::episode::{self, Numbered, Shape, has_fractions, list_actions};
 use crate::base::error::Error;
 use crate::base::grid::Size;
 use crate::engine::Engine;
@@ -33,6 +33,8 @@ pub struct Spaces {
     pub planes: Vec<String>,
     /// The name of each class whose values the rule reads.
     pub values: Vec<String>,
+    /// What [`Episode::values`] are multiplied by: 1, or 10⁹ if some room has a value with a fraction.
+    pub value_scale: i64,
     /// The rows and columns of a plane. A smaller room lies in its top-left corner, with zeros around.
     pub size: (usize, usize),
     /// 4 or 8, or 0 if the rule has no heading.
@@ -104,7 +106,12 @@ impl Environment {
             Source::Path(path) => evaluator.read(path)?.collect::<Result<_, _>>()?,
         };
         let (mut spaces, actions) = survey(&evaluator, &rooms)?;
-        let shape = Shape::new(rule, Size { rows: spaces.size.0, cols: spaces.size.1 }, spaces.actions.len());
+        let shape = Shape::new(
+            rule,
+            Size { rows: spaces.size.0, cols: spaces.size.1 },
+            spaces.actions.len(),
+            spaces.value_scale,
+        );
         if shape.size.area().saturating_mul(1 + shape.classes.len() + 8 * shape.valued.len()) > MOST_OBSERVED {
             return Err(Error::Option(format!("an observation of {} cells is past the limit of 1 GiB", shape.size)));
         }
@@ -134,6 +141,7 @@ fn survey(evaluator: &Evaluator, rooms: &[Room]) -> Result<(Spaces, Vec<Arc<Numb
         actions: Vec::new(),
         planes: Vec::new(),
         values: Vec::new(),
+        value_scale: 1,
         size: (0, 0),
         headings: if rule.has_heading() { rule.headings.into() } else { 0 },
         vars: Vec::new(),
@@ -144,6 +152,9 @@ fn survey(evaluator: &Evaluator, rooms: &[Room]) -> Result<(Spaces, Vec<Arc<Numb
     for (position, room) in rooms.iter().enumerate() {
         let engine =
             worker.load(0, &room.0.at(0)).map_err(|error| Error::Dataset(in_room(position, &error.to_string())))?;
+        if has_fractions(engine) {
+            spaces.value_scale = 1_000_000_000;
+        }
         let mut numbered = Numbered::default();
         for (id, label) in list_actions(engine).map_err(Error::Option)? {
             numbered.ids.push(id);
@@ -260,7 +271,7 @@ impl Episode {
         }
     }
 
-    /// For each class of [`Spaces::values`], that of each cell, or 0. A direction is its eighths of a turn from north.
+    /// For each class of [`Spaces::values`], the present one of each cell, or 0. A direction is its eighths of a turn from north.
     pub fn values(&self) -> &[i64] {
         self.run.as_ref().map_or(&[], |run| &run.values)
     }

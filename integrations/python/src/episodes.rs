@@ -26,6 +26,7 @@ struct Spaces {
     actions: Vec<String>,
     planes: Vec<String>,
     values: Vec<String>,
+    value_scale: i64,
     size: (usize, usize),
     headings: usize,
     vars: Vec<(String, i64, i64)>,
@@ -67,10 +68,10 @@ impl Episodes {
         let source = path.as_deref().map_or(Source::Rooms(&listed), Source::Path);
         let make = if is_expert { Environment::with_expert } else { Environment::new };
         let environment = run_detached(py, &options, || make(&rule.0, &options, source))?.map_err(exception)?;
-        let roomwalk::Spaces { actions, planes, values, size, headings, vars, rooms, .. } =
+        let roomwalk::Spaces { actions, planes, values, value_scale, size, headings, vars, rooms, .. } =
             environment.spaces().clone();
         let vars = vars.into_iter().map(|(name, range)| (name, *range.start(), *range.end())).collect();
-        let spaces = Py::new(py, Spaces { actions, planes, values, size, headings, vars, rooms })?;
+        let spaces = Py::new(py, Spaces { actions, planes, values, value_scale, size, headings, vars, rooms })?;
         Ok(Self { spaces, options, is_expert, all: Mutex::new((0..count).map(|_| environment.episode()).collect()) })
     }
 

@@ -36,7 +36,7 @@ fn as_counter(rule: &CheckedRule, var: usize) -> Option<Counter> {
                 *if added < 0 { &mut counter.most_down } else { &mut counter.most_up } += added.unsigned_abs();
             }
             Op::Loop { .. } => return None,
-            op => others.extend(op.expression()),
+            op => others.extend(op.expressions()),
         }
     }
     (!others.into_iter().any(|expr| reads(expr, var))).then_some(counter)

@@ -9,16 +9,17 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::table::NoTable;
-use crate::base::grid::{Bits, Cell, Direction, Offset, Size};
+use crate::base::grid::{Bits, Cell, Direction, Offset};
 use crate::base::outcome::Limit;
 use crate::base::value::Value;
 use crate::language::board::{Kind, Palette};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::{ClassId, GOAL, START, VISITED};
+use crate::language::semantics::Agent;
 use crate::language::semantics::Setting;
 use crate::language::semantics::interpret::Interpreter;
-use crate::language::semantics::world::{Agent, Halt, World};
+use crate::language::semantics::world::{Halt, WholeRoom, World};
 
 /// How far from its start a move may look or go.
 const MAX_RADIUS: u64 = 256;
@@ -201,7 +202,7 @@ fn depends_on_symbol(rule: &CheckedRule, class: ClassId) -> bool {
 }
 
 impl World for &mut Explorer<'_> {
-    fn size(&self) -> Result<Size, Halt> {
+    fn whole(&mut self) -> Result<&mut dyn WholeRoom, Halt> {
         Err(NEEDS_POSITION)
     }
 
@@ -264,7 +265,7 @@ struct OneCell<'a> {
 }
 
 impl World for OneCell<'_> {
-    fn size(&self) -> Result<Size, Halt> {
+    fn whole(&mut self) -> Result<&mut dyn WholeRoom, Halt> {
         Err(NEEDS_POSITION)
     }
 
@@ -280,7 +281,14 @@ impl World for OneCell<'_> {
         Ok(self.palette.value(self.kind, class).cloned())
     }
 
-    fn put(&mut self, _: ClassId, _: Cell, _: bool) {}
+    /// It is asked only for the value of `blocked`, which changes nothing.
+    fn put(&mut self, _: ClassId, _: Cell, _: bool) {
+        unreachable!("an expression has no steps")
+    }
+
+    fn known_blocked(&mut self, _: Cell, _: &Agent) -> Option<bool> {
+        None
+    }
 
     fn spend(&mut self, _: u64) -> Result<(), Halt> {
         Err(NEEDS_POSITION)

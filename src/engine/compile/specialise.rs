@@ -44,7 +44,7 @@ pub(super) fn specialise(rule: &CheckedRule, setting: &Setting) -> Specialised {
         let steps = &rule.code[rule.steps_of(family)];
         let choices = rule.actions[family].choices.iter().flat_map(Choice::expressions);
         let size = steps.len()
-            + choices.chain(steps.iter().filter_map(|step| step.op.expression())).map(|expr| expr.size).sum::<usize>();
+            + choices.chain(steps.iter().flat_map(|step| step.op.expressions())).map(|expr| expr.size).sum::<usize>();
         let before = rewriter.code.len();
         rewriter.known.clear();
         let names = rewriter.names(family, allowed / size);
@@ -93,7 +93,7 @@ impl Rewriter<'_> {
         let entry = self.code.len();
         for step in &self.rule.code[steps.clone()] {
             let mut op = step.op.clone();
-            if let Some(expr) = op.expression_mut() {
+            for expr in op.expressions_mut() {
                 *expr = self.fold(expr);
             }
             if let Some(target) = op.target_mut().filter(|target| steps.contains(&**target)) {
@@ -165,6 +165,7 @@ impl Rewriter<'_> {
             Read::Arrived if self.setting.goal_heading.is_some() => class(GOAL) | Uses::HEADING,
             Read::Arrived => class(GOAL),
             Read::Agent => Uses::CELL | Uses::AGENT,
+            Read::Region(_) | Read::Joined => unreachable!("such a rule is left to the reference interpreter"),
             Read::Param(_) | Read::Rows | Read::Cols | Read::Block(..) => Uses::NOTHING,
             Read::Row
             | Read::Col

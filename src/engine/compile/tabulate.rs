@@ -13,9 +13,10 @@ use crate::language::board::Palette;
 use crate::language::rule::diagnostic::Span;
 use crate::language::rule::tiles::VISITED;
 use crate::language::rule::{CheckedRule, Mode};
+use crate::language::semantics::Agent;
 use crate::language::semantics::candidates::{Candidate, Candidates};
 use crate::language::semantics::interpret::Pause;
-use crate::language::semantics::world::{Agent, Halt};
+use crate::language::semantics::world::Halt;
 use crate::language::semantics::{Setting, VarRange};
 use crate::language::transitions::ActionId;
 
@@ -31,6 +32,9 @@ pub(crate) fn tabulate(
     palette: &Palette,
     most_work: u64,
 ) -> Result<Table, NoTable> {
+    if let Some(reason) = rule.reference_only {
+        return Err(NoTable::Impossible(reason));
+    }
     if rule.wrap && rule.mode != Mode::Walk {
         return Err(NoTable::Impossible("the room wraps"));
     }

@@ -80,12 +80,16 @@ impl CompiledRule {
         Self { palette: Arc::new(Palette::new(&rule.tiles)), rule, cache: Mutex::default() }
     }
 
-    pub(super) fn program<'e>(&self, entry: &'e ForSetting) -> &'e Program {
-        entry.program.get_or_init(|| {
+    /// The closures, or why the rule has none.
+    pub(super) fn program<'e>(&self, entry: &'e ForSetting) -> Result<&'e Program, &'static str> {
+        if let Some(reason) = self.rule.reference_only {
+            return Err(reason);
+        }
+        Ok(entry.program.get_or_init(|| {
             let program = Program::compile(&self.rule, &entry.setting);
             lock(&self.cache).size += program.size;
             program
-        })
+        }))
     }
 
     pub(super) fn for_setting(&self, setting: &Setting, kinds: Option<usize>) -> Arc<ForSetting> {

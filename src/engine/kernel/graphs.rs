@@ -52,7 +52,7 @@ pub(crate) fn with_graph<T>(
     }
     let general = match choice {
         Choice::Only(Kernel::Reference) => Err(Abort::Declined("the reference was asked for")),
-        _ => General::new(problem, compiled.program(&entry)),
+        _ => compiled.program(&entry).map_err(Abort::Declined).and_then(|program| General::new(problem, program)),
     };
     let result = match general.and_then(|general| explore(&mut Hashed::new(general, &problem.budget))) {
         Err(Abort::Declined(_)) => explore(&mut Hashed::new(Reference::new(problem), &problem.budget)),

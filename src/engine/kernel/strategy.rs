@@ -162,13 +162,16 @@ fn prepared<K>(cell: &Prepared<K>, prepare: impl FnOnce() -> Result<K, &'static 
 impl<'a> Preparer<'a> {
     fn prepare(&mut self, kernel: Kernel, problem: &Problem) -> Result<Ready<'a>, Unready> {
         let (rule, entry) = (problem.rule, self.for_setting);
+        if let Some(reason) = rule.reference_only.filter(|_| kernel != Kernel::Reference) {
+            return Err(reason.into());
+        }
         match kernel {
             Kernel::Reference => return Ok(Ready::Reference),
-            Kernel::General => return Ok(Ready::General(self.compiled.program(entry))),
+            Kernel::General => return Ok(Ready::General(self.compiled.program(entry)?)),
             Kernel::Shifts if !rule.has_agent || rule.uses.intersects(Uses::VISITED) => {
                 Err("each of its states is a configuration of its own")?
             }
-            Kernel::Shifts => return Ok(Ready::Shifts(self.compiled.program(entry))),
+            Kernel::Shifts => return Ok(Ready::Shifts(self.compiled.program(entry)?)),
             Kernel::Layered if rule.mode == Mode::Reach => Err("it does not reach")?,
             Kernel::Layered => {}
             _ if rule.mode != Mode::Walk && !rule.reports.is_empty() => Err("it gives no reports")?,
@@ -179,7 +182,7 @@ impl<'a> Preparer<'a> {
         }
         let table = match self.table(kernel, problem) {
             Err(Unready::Declined(_)) if kernel == Kernel::Rows && rule.has_agent => {
-                return Ok(Ready::TracedRows(self.compiled.program(entry)));
+                return Ok(Ready::TracedRows(self.compiled.program(entry)?));
             }
             table => table?,
         };
@@ -199,7 +202,7 @@ impl<'a> Preparer<'a> {
             Kernel::Layered => Ready::Layered(
                 table,
                 prepared(&entry.layered, || Layered::prepare(rule, table))?,
-                self.compiled.program(entry),
+                self.compiled.program(entry)?,
             ),
             _ => Ready::Walker(table, prepared(&entry.walker, || Walker::prepare(rule, table))?),
         })
@@ -350,7 +353,9 @@ pub(crate) fn explain_choice(compiled: &CompiledRule, problem: &Problem) -> (Ker
 /// The cells in which some state stands, by their place in reading order.
 pub(crate) fn cells_reached(compiled: &CompiledRule, problem: &Problem) -> Result<Bits, Abort> {
     let for_setting = compiled.for_setting(problem.setting, None);
-    let by_general =
-        General::new(problem, compiled.program(&for_setting)).and_then(|general| modes::reach(problem, general));
+    let by_general = compiled
+        .program(&for_setting)
+        .map_err(Abort::Declined)
+        .and_then(|program| modes::reach(problem, General::new(problem, program)?));
     Ok(by_general.or_else(|_| modes::reach(problem, Reference::new(problem)))?.stood)
 }

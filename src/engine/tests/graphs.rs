@@ -120,7 +120,7 @@ fn an_episode_agrees_with_the_replay_of_its_actions_and_with_their_grades() {
             let graph = (is_graded && rule.deadline.is_none())
                 .then(|| engine.with_graph(query, |graph, _| Ok(Arc::new(graph))).ok())
                 .flatten();
-            let shape = Shape::new(rule, engine.loaded.board.size, labels.len());
+            let shape = Shape::new(rule, engine.loaded.board.size, labels.len(), 1);
             let Ok(mut episode) = Episode::new(&engine, &shape, numbered, graph.clone(), 0) else { continue };
             let (best_cost, mut plan, mut cost, mut mistake) = (episode.to_goal(), Vec::new(), Decimal::ZERO, None);
             while episode.outcome.is_none() && plan.len() < 12 && !labels.is_empty() {

@@ -63,7 +63,9 @@ fn kernels_equal_the_reference() {
                 for (room, expected) in rooms.iter().zip(&expected).filter(|(_, expected)| !is_out_of_memory(expected))
                 {
                     let found = engine.evaluate(room);
-                    if let Choice::Only(kernel) = choice {
+                    if rule.rule.reference_only.is_some() {
+                        assert!(matches!(found.kernel, None | Some(Kernel::Reference)), "{choice:?} did not decline");
+                    } else if let Choice::Only(kernel) = choice {
                         tallies.entry((kernel.name(), variety(kernel, &rule.rule, wanted))).or_default().add(
                             kernel,
                             &found,
@@ -88,6 +90,41 @@ fn kernels_equal_the_reference() {
     }
     let declined = |kernel: Kernel| tallies[&(kernel.name(), "")].declined;
     assert!(declined(Kernel::General) == 0 && declined(Kernel::Rows) > 1000, "{tallies:#?}");
+}
+
+#[test]
+fn the_random_rules_use_values_groups_and_regions() {
+    let features = [
+        "mark heat =",
+        "mark box at east =",
+        "mark trail =",
+        " where ",
+        "set box = 1 -",
+        "set heat = heat and",
+        "values:",
+        "2.0..30.0",
+        "with: ",
+        "is joined",
+        "region(",
+        "regions(",
+        "around)",
+        "sides, box(here))",
+        "try:",
+        "], else:",
+        "every:",
+        "estimate:",
+    ];
+    let mut answered = BTreeMap::from(features.map(|feature| (feature, 0)));
+    for_random_rules(1200, |rule, rooms, _| {
+        let few_states = Limits { memory: 1 << 17, ..limits(40) };
+        let mut engine = engine(rule, Choice::Auto, Wanted::default(), few_states);
+        if rooms.iter().any(|room| engine.evaluate(room).error.is_none()) {
+            for (feature, count) in &mut answered {
+                *count += u32::from(rule.rule.source.text.contains(feature));
+            }
+        }
+    });
+    assert!(answered.values().all(|&count| count > 0), "a feature was never drawn: {answered:#?}");
 }
 
 /// Names the ways in which a kernel runs other than its usual one, so that each must be seen to.

@@ -21,6 +21,10 @@ pub(super) struct Inventor {
     /// A walk that counts its steps, or wraps.
     counts: bool,
     has_agent: bool,
+    /// Values that change, groups, regions, `try`, `every` and `estimate`.
+    values: bool,
+    /// Whether `risk` is a class of decimals.
+    decimals: bool,
 }
 
 impl Inventor {
@@ -35,9 +39,26 @@ impl Inventor {
         // Every fourth seed has a world that moves.
         let (scans, pieces) = (seed % 4 == 3, seed % 8 == 7);
         let has_agent = seed % 32 != 31 || mode == "reach";
-        let (marks, heading) = (marks || pieces, heading && has_agent);
+        let (values, decimals) = (seed % 11 == 6, seed % 7 == 2);
+        let (marks, heading) = (marks || pieces || values, heading && has_agent);
         let counts = mode == "walk" && seed % 4 == 1;
-        Self { counts, dice, mode, heading, diagonals, vars, marks, costs, loops, oddities, scans, pieces, has_agent }
+        Self {
+            counts,
+            dice,
+            mode,
+            heading,
+            diagonals,
+            vars,
+            marks,
+            costs,
+            loops,
+            oddities,
+            scans,
+            pieces,
+            has_agent,
+            values,
+            decimals,
+        }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -97,6 +118,7 @@ impl Inventor {
                     (vars, &["v < 2", "v == $n", "has(v, 0)"]),
                     (oddities, &["(row + col) % 2 == 0", "count(ice and not wall) > $n", "risk($o) > 2", "6 / $n > 2"]),
                     (scans, &["$w", "$w", "$x > $n", "$x % 2 == 0", "at($o, $k)"]),
+                    (self.values, &["$r > $n", "$r % 2 == 0", "$d is heat and heat(here + $d * 0) > 0", "box and box(here) > 0"]),
                 ],
             ),
             // A condition that a scan or a distance may hold.
@@ -121,6 +143,28 @@ impl Inventor {
                     ],
                 )],
             ),
+            b'r' => self.pick(
+                &["regions($w)", "region($w)", "regions($w, around)", "region(box, sides, box(here))", "count(region($k) > 1)"],
+                &[],
+            ),
+            // A step that changes values, moves a group, or is a `try` or an `every`.
+            b'v' => self.pick(
+                &[
+                    "'mark heat = $n % 3'",
+                    "'mark box at $d = $n % 2'",
+                    "'mark trail = $d'",
+                    "'set heat = (row + col) % 3 where $w'",
+                    "'set box = 1 - box(here)'",
+                    "'set heat = heat and heat(here) > 0'",
+                    "{try: [$v, $m], else: $l}",
+                    "{try: $l}",
+                    "{every: {i: '1..$n', j: [east, east, south]}, do: [{try: 'mark heat at j * i = i % 3'}]}",
+                    "{try: {each: box, at: '$d', with: '$j', do: [$m]}}",
+                    "{each: [box, heat], at: 'find(box)', with: '$j', do: [$m, {if: west is joined, do: clear box}]}",
+                ],
+                &[],
+            ),
+            b'j' => self.pick(&["$d is joined", "count(joined, sides) > 0", "box and box(here) == 0"], &[]),
             b'L' => self.pick(&["around", "sides", "[$d, $d * 2, $d]", "block(here, $d + $d * $n)"], &[]),
             b'x' => self.pick(
                 &[
@@ -186,7 +230,8 @@ impl Inventor {
                 ],
                 &[
                     (vars, &["'set v = (v + $n) % 3'", "'set v = 0'"]),
-                    (marks, &["'mark box at $o'", "'clear box at $d'", "'clear box'", "'mark box'"]),
+                    (marks && !self.values, &["'mark box at $o'", "'clear box at $d'", "'clear box'", "'mark box'"]),
+                    (self.values, &["$v"; 12]),
                     (costs, &["'pay $p'"]),
                     (loops, &["{while: '$c', do: $l}", "{while: 'east is free', do: [move east, $s]}"]),
                     (is_walk, &["{if: '$c and risk', do: stop out}"]),
@@ -205,9 +250,10 @@ impl Inventor {
         let Self { mode, heading, diagonals, vars, marks, costs, loops, oddities, scans, pieces, has_agent, .. } =
             *self;
         let is_walk = mode == "walk";
-        let mut yaml = format!(
-            "mode: {mode}\ntiles: {{ice: '~', risk: 2..30, box: b}}\nparams: {{p: 2}}\ndefine: {{slick: 'ice or east is ice'}}\n"
-        );
+        let risks = if self.decimals { "2.0..30.0" } else { "2..30" };
+        let more = if self.values { ", heat: '', trail: ''" } else { "" };
+        let mut yaml = format!("mode: {mode}\ntiles: {{ice: '~', risk: {risks}, box: b{more}}}\n");
+        yaml += "params: {p: 2}\ndefine: {slick: 'ice or east is ice'}\n";
         let declared = [(vars, "v: {range: 0..2, start: 1}"), (self.counts, "t: {range: -3..30, start: 0}")];
         let declared: Vec<_> = declared.into_iter().filter_map(|(is_on, var)| is_on.then_some(var)).collect();
         yaml += &format!("vars: {{{}}}\n", declared.join(", "));
@@ -218,6 +264,9 @@ impl Inventor {
             let round = self.pick(&["d is free", "d is free and $c", "d is free and not ice"], &[]);
             let action = format!("for: {{d: {ways}}}, do: [move d, {{while: '{round}', do: move d}}]");
             return yaml + &format!("actions: {{slide: {{{action}}}}}\n");
+        }
+        if self.values && has_agent {
+            return yaml + &self.keys_with_values();
         }
         yaml += &self.pick(&[""], &[(oddities || scans || self.counts, &["wrap: true\n"])]);
         yaml += &self.pick(&["", ""], &[(scans && !is_walk, &["deadline: '$x + $n'\n", "deadline: 4.5\n"])]);
@@ -295,6 +344,20 @@ impl Inventor {
         yaml
     }
 
+    /// The rest of a rule whose classes keep values. Its last action is there so that the rule changes all of them.
+    fn keys_with_values(&mut self) -> String {
+        let is_search = self.mode == "search";
+        let lines = [
+            self.pick(&["values: {box: 0..1, heat: 0..2, trail: directions}"], &[]),
+            self.pick(&["", "wrap: true", "blocked: wall or box"], &[]),
+            self.pick(&["", "until: '$c and risk'", "report: {a: 'sum(heat(here), heat)', b: '$r'}"], &[]),
+            self.pick(&[""], &[(is_search, &["estimate: '$r + sum(box(here), box)'"])]),
+            self.pick(&["actions:\n  a: {for: {d: sides}, do: [move d, $s]}\n  b: [$v, $m]"], &[]),
+            self.pick(&["  c: [require box and ice, clear box, clear heat, clear trail]\n"], &[]),
+        ];
+        lines.join("\n")
+    }
+
     fn size(&mut self) -> (usize, usize) {
         // A row of a plane is one, two or three words.
         if self.below(6) == 0 {
@@ -341,8 +404,10 @@ impl Inventor {
             0 => ("obstacles", listed(&(0..cells.len()).filter(|&at| cells[at] == b'#').collect::<Vec<_>>())),
             1 => {
                 // Numbers of two digits need a wider table.
-                let mut symbol = |&byte: &u8| {
-                    if byte == b'5' { (10 + self.below(20)).to_string() } else { char::from(byte).to_string() }
+                let mut symbol = |&byte: &u8| match byte {
+                    b'5' => (10 + self.below(20)).to_string(),
+                    b'4' if self.decimals => "4.25".to_owned(),
+                    _ => char::from(byte).to_string(),
                 };
                 (
                     "grid",

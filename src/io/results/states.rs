@@ -62,7 +62,10 @@ impl StateColumn {
             Self::Heading => Datum::Text(agent.heading.name().into()),
             Self::Var(var) => Datum::Whole(agent.vars[var]),
             Self::Layer(layer) => {
-                let cells = listed.state.layers[layer].iter().map(|index| listed.size().cell(index).shown(origin));
+                let cells = listed.cells(layer).map(|(cell, value)| match value {
+                    Some(value) => format!("{}={value}", cell.shown(origin)),
+                    None => cell.shown(origin),
+                });
                 text(cells.collect::<Vec<_>>().join("; "))
             }
             Self::Cost => Datum::Decimal(listed.cost()),

@@ -44,6 +44,8 @@ pub(crate) struct CheckedRule {
     /// Whether `until` was written, and is not the default `arrived`.
     pub own_until: bool,
     pub deadline: Option<Expr>,
+    /// How far a state seems to be from the goal.
+    pub estimate: Option<Expr>,
     pub actions: Vec<Action>,
     /// The steps of `after`, from 0, then those of each action, which ends by going to 0.
     pub code: Vec<Step>,
@@ -55,8 +57,12 @@ pub(crate) struct CheckedRule {
     pub uses: Uses,
     /// The classes that are part of the state: those that steps change, and `visited` if it is read.
     pub layers: Vec<ClassId>,
+    /// The layers that keep values, in the same order.
+    pub values: Vec<KeptValues>,
     /// Its size with the defines written out.
     pub terms: usize,
+    /// Why no kernel but the reference interpreter can take its steps, if none can.
+    pub reference_only: Option<&'static str>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -74,6 +80,22 @@ pub(crate) struct Var {
     pub high: Expr,
     pub start: Option<Expr>,
     pub span: Span,
+}
+
+/// The values of a class that the rule changes.
+#[derive(Clone, Debug)]
+pub(crate) struct KeptValues {
+    pub class: ClassId,
+    pub range: ValueRange,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ValueRange {
+    Directions,
+    /// From the least value of the class's symbols to the greatest.
+    OfSymbols,
+    Declared(Expr, Expr),
 }
 
 #[derive(Clone, Debug)]
@@ -125,6 +147,39 @@ pub(crate) enum Op {
         class: ClassId,
         to: Expr,
     },
+    /// `mark` with a value.
+    Mark {
+        class: ClassId,
+        at: Expr,
+        value: Expr,
+    },
+    SetValues {
+        class: ClassId,
+        to: Expr,
+        condition: Expr,
+    },
+    /// Forms the group of an `each` with `with`, which is then its one piece.
+    Group {
+        classes: Vec<ClassId>,
+        at: Expr,
+        with: Expr,
+    },
+    /// Until the matching `EndTry`, a step that fails undoes all since here, and goes on from `otherwise`.
+    Try {
+        otherwise: usize,
+    },
+    EndTry {
+        skip_to: usize,
+    },
+    /// Lists the combinations of an `every`. The value of choice N is local `first_local + N`.
+    Every {
+        choices: Vec<Choice>,
+        first_local: usize,
+    },
+    /// Gives the locals the next of them, or ends the `every`.
+    NextCombination {
+        skip_to: usize,
+    },
     /// Lists the pieces of an `each`: all, with those farthest along `offset` first, or only the one at `offset`.
     Each {
         classes: Vec<ClassId>,
@@ -150,33 +205,78 @@ pub(crate) enum Op {
     End,
 }
 
-macro_rules! operand {
-    ($op:expr) => {
+/// One list of each step's expressions, for both kinds of reference.
+macro_rules! operands {
+    ($op:expr, $iter:ident, $of_choice:path) => {
         match $op {
-            Op::Turn(expr) | Op::Move(expr) | Op::Jump(expr) | Op::Pay(expr) | Op::Require(expr) => Some(expr),
-            Op::Set { to: expr, .. } | Op::Let { be: expr, .. } | Op::Put { at: expr, .. } => Some(expr),
+            Op::Turn(expr) | Op::Move(expr) | Op::Jump(expr) | Op::Pay(expr) | Op::Require(expr) => vec![expr],
+            Op::Set { to: expr, .. } | Op::Let { be: expr, .. } | Op::Put { at: expr, .. } => vec![expr],
             Op::SetClass { to: expr, .. } | Op::Each { offset: expr, .. } | Op::Unless { condition: expr, .. } => {
-                Some(expr)
+                vec![expr]
             }
-            Op::Stop(_) | Op::Loop { .. } | Op::NextPiece { .. } | Op::Goto(_) | Op::End => None,
+            Op::Mark { at: first, value: second, .. }
+            | Op::SetValues { condition: first, to: second, .. }
+            | Op::Group { at: first, with: second, .. } => vec![first, second],
+            Op::Every { choices, .. } => choices.$iter().flat_map($of_choice).collect(),
+            Op::Stop(_) | Op::Loop { .. } | Op::NextPiece { .. } | Op::Goto(_) | Op::End => Vec::new(),
+            Op::Try { .. } | Op::EndTry { .. } | Op::NextCombination { .. } => Vec::new(),
+        }
+    };
+}
+
+macro_rules! choice_operands {
+    ($choice:expr, $iter:ident) => {
+        match $choice {
+            Choice::Range(low, high) => vec![low, high],
+            Choice::Items(items) => items.$iter().map(|(item, _)| item).collect(),
+            Choice::List(list) | Choice::Cells(list) => vec![list],
         }
     };
 }
 
 impl Op {
-    pub fn expression(&self) -> Option<&Expr> {
-        operand!(self)
+    pub fn expressions(&self) -> Vec<&Expr> {
+        operands!(self, iter, Choice::expressions)
     }
 
-    pub fn expression_mut(&mut self) -> Option<&mut Expr> {
-        operand!(self)
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
+        operands!(self, iter_mut, Choice::expressions_mut)
     }
 
     /// The step that it may go on from, other than the next.
     pub fn target_mut(&mut self) -> Option<&mut usize> {
         match self {
-            Self::Goto(step) | Self::Unless { skip_to: step, .. } | Self::NextPiece { skip_to: step } => Some(step),
-            _ => None,
+            Self::Goto(step) | Self::Try { otherwise: step } => Some(step),
+            Self::Unless { skip_to, .. }
+            | Self::NextPiece { skip_to }
+            | Self::EndTry { skip_to }
+            | Self::NextCombination { skip_to } => Some(skip_to),
+            Self::Turn(_) | Self::Move(_) | Self::Jump(_) | Self::Pay(_) | Self::Require(_) | Self::Stop(_) => None,
+            Self::Set { .. } | Self::Let { .. } | Self::Put { .. } | Self::Mark { .. } => None,
+            Self::SetClass { .. } | Self::SetValues { .. } | Self::Each { .. } | Self::Group { .. } => None,
+            Self::Every { .. } | Self::Loop { .. } | Self::End => None,
+        }
+    }
+
+    /// Why only the reference interpreter can take it, if that is so.
+    pub(super) fn reference_only(&self) -> Option<&'static str> {
+        match self {
+            Self::Mark { .. } | Self::SetValues { .. } => Some("its classes keep values"),
+            Self::Group { .. } => Some("it moves groups"),
+            Self::Try { .. } | Self::EndTry { .. } => Some("it has a `try`"),
+            Self::Every { .. } | Self::NextCombination { .. } => Some("it has an `every`"),
+            Self::Turn(_) | Self::Move(_) | Self::Jump(_) | Self::Pay(_) | Self::Require(_) | Self::Stop(_) => None,
+            Self::Set { .. } | Self::Let { .. } | Self::Put { .. } | Self::SetClass { .. } | Self::Each { .. } => None,
+            Self::NextPiece { .. } | Self::Unless { .. } | Self::Loop { .. } | Self::Goto(_) | Self::End => None,
+        }
+    }
+}
+
+impl ValueRange {
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Self::Declared(low, high) => vec![low, high],
+            Self::Directions | Self::OfSymbols => Vec::new(),
         }
     }
 }
@@ -209,11 +309,11 @@ impl Choice {
     }
 
     pub fn expressions(&self) -> Vec<&Expr> {
-        match self {
-            Self::Range(low, high) => vec![low, high],
-            Self::Items(items) => items.iter().map(|(item, _)| item).collect(),
-            Self::List(list) | Self::Cells(list) => vec![list],
-        }
+        choice_operands!(self, iter)
+    }
+
+    fn expressions_mut(&mut self) -> Vec<&mut Expr> {
+        choice_operands!(self, iter_mut)
     }
 }
 
@@ -241,15 +341,24 @@ impl CheckedRule {
     /// Every expression that stands by itself. The reports come last.
     pub fn expressions(&self) -> Vec<&Expr> {
         let of_vars = self.vars.iter().flat_map(|var| [&var.low, &var.high].into_iter().chain(&var.start));
+        let of_values = self.values.iter().flat_map(|kept| kept.range.expressions());
         let of_choices = self.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions);
-        let of_steps = self.code.iter().filter_map(|step| step.op.expression());
+        let of_steps = self.code.iter().flat_map(|step| step.op.expressions());
         let of_keys = [&self.blocked, &self.until].into_iter().chain(&self.deadline);
         of_keys
             .chain(of_vars)
+            .chain(of_values)
             .chain(of_choices)
             .chain(of_steps)
+            .chain(&self.estimate)
             .chain(self.reports.iter().map(|(_, expr)| expr))
             .collect()
+    }
+
+    /// The class's place among those that keep values.
+    #[inline]
+    pub fn kept_values(&self, class: ClassId) -> Option<usize> {
+        self.values.iter().position(|kept| kept.class == class)
     }
 
     /// Where an action's steps are in the code.

@@ -115,20 +115,33 @@ impl<'a> Checker<'a> {
             _ => (value, None),
         };
         let start = start.map(|start| self.expression_of(start, Type::Whole)).transpose();
-        let (low, high) = self.reader.parse(range, "a range such as `0..9`", |parser| {
-            let low = parser.expression()?;
-            parser
-                .expect("..")
-                .map_err(|error| error.help("a var is a range, as in `0..9`, or `{range: 0..9, start: 5}`"))?;
-            Ok((low, parser.expression()?))
-        })?;
-        let ((low, high), start) = (self.range(&low, &high)?, start?);
-        let of_state = Uses::VARS | Uses::HEADING | Uses::CELL | Uses::VISITED | Uses::AGENT;
-        if let Some(part) = [&low, &high].into_iter().chain(&start).find(|part| part.uses.intersects(of_state)) {
-            let help = "use numbers, params, `rows`, `cols` and `count`";
-            return Err(self.reader.helped(part.span, "a var's range and start cannot depend on the state", help));
+        let help = "a var is a range, as in `0..9`, or `{range: 0..9, start: 5}`";
+        let ((low, high), start) = (self.fixed_range(range, help)?, start?);
+        if let Some(start) = &start {
+            self.refuse_state(start)?;
         }
         Ok(Var { name: name.to_owned(), span: low.span.to(high.span), low, high, start })
+    }
+
+    /// A range that is worked out once for each room. `help` is for a text that is no range.
+    pub fn fixed_range(&mut self, node: &'a Node, help: &str) -> Checked<(Expr, Expr)> {
+        let (low, high) = self.reader.parse(node, "a range such as `0..9`", |parser| {
+            let low = parser.expression()?;
+            parser.expect("..").map_err(|error| error.help(help))?;
+            Ok((low, parser.expression()?))
+        })?;
+        let (low, high) = self.range(&low, &high)?;
+        self.refuse_state(&low)?;
+        self.refuse_state(&high)?;
+        Ok((low, high))
+    }
+
+    fn refuse_state(&mut self, bound: &Expr) -> Checked<()> {
+        if bound.uses.intersects(Uses::VARS | Uses::HEADING | Uses::CELL | Uses::VISITED | Uses::AGENT | Uses::REGION) {
+            let help = "use numbers, params, `rows`, `cols` and `count`";
+            return Err(self.reader.helped(bound.span, "a range, and a var's start, cannot depend on the state", help));
+        }
+        Ok(())
     }
 
     pub fn reports(&mut self, node: Option<&'a Node>) -> Vec<(String, Expr)> {

@@ -88,6 +88,20 @@ pub(crate) enum Read {
     /// It reads nothing, but counts towards the room's limits.
     Block(Expr, Expr),
     Distance(Distance),
+    Region(Region),
+    /// Whether the current cell is in the group of an `each`.
+    Joined,
+}
+
+/// `region` or `regions`.
+#[derive(Clone, Debug)]
+pub(crate) struct Region {
+    pub condition: Expr,
+    pub offsets: Expr,
+    /// Two cells connect only if this is equal in both.
+    pub colour: Expr,
+    /// Whether it gives the number of regions, in place of the size of the current cell's.
+    pub counts_regions: bool,
 }
 
 /// `distance` or `nearest`.
@@ -132,6 +146,8 @@ impl Uses {
     /// A class that never changes, and one that is part of the state. Only a specialised expression tells them apart.
     pub const TILES: Self = Self(1 << 15);
     pub const LAYERS: Self = Self(1 << 16);
+    pub const REGION: Self = Self(1 << 17);
+    pub const JOINED: Self = Self(1 << 18);
 
     pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -188,7 +204,23 @@ macro_rules! children {
                 | Read::Every(only)
                 | Read::Find { condition: only, .. },
             ) => vec![only],
-            Term::Constant(_) | Term::Read(_) => Vec::new(),
+            Term::Read(Read::Region(Region { condition, offsets, colour, .. })) => vec![condition, offsets, colour],
+            Term::Constant(_)
+            | Term::Read(
+                Read::Param(_)
+                | Read::Var(_)
+                | Read::Local(_)
+                | Read::Facing(_)
+                | Read::Row
+                | Read::Col
+                | Read::Rows
+                | Read::Cols
+                | Read::Class(_)
+                | Read::Arrived
+                | Read::Agent
+                | Read::Found
+                | Read::Joined,
+            ) => Vec::new(),
         }
     };
 }
@@ -212,7 +244,8 @@ impl Expr {
             size = size.saturating_add(child.size);
             height = height.max(child.height + 1);
         }
-        if let Term::Read(Read::Count(_) | Read::Sum { .. }) = term {
+        if let Term::Read(Read::Count(_) | Read::Sum { .. } | Read::Region(Region { counts_regions: true, .. })) = term
+        {
             uses = uses.without(Uses::CELL);
         }
         if let Term::Read(Read::Free(blocked)) = &term {

@@ -1,12 +1,13 @@
 //! The keys of a rule file.
 
-pub(super) const KEYS: [&str; 21] = [
+pub(super) const KEYS: [&str; 23] = [
     "mode",
     "actions",
     "version",
     "name",
     "about",
     "tiles",
+    "values",
     "params",
     "vars",
     "define",
@@ -14,6 +15,7 @@ pub(super) const KEYS: [&str; 21] = [
     "after",
     "until",
     "deadline",
+    "estimate",
     "agent",
     "wrap",
     "headings",

@@ -7,7 +7,7 @@ macro_rules! embed {
 }
 
 /// Each rule's name and YAML, in name order.
-pub(crate) const BUILT_IN: [(&str, &str); 33] = embed![
+pub(crate) const BUILT_IN: [(&str, &str); 38] = embed![
     "blizzards",
     "break-walls",
     "costly-turns",
@@ -20,6 +20,7 @@ pub(crate) const BUILT_IN: [(&str, &str); 33] = embed![
     "frozen-lake",
     "guard-patrol",
     "hill-climb",
+    "islands",
     "keys-and-doors",
     "knight",
     "langtons-ant",
@@ -34,7 +35,11 @@ pub(crate) const BUILT_IN: [(&str, &str); 33] = embed![
     "ricochet",
     "robot-vacuum",
     "roll",
+    "rush-hour",
+    "sandpile",
     "shark",
+    "sliding-tiles",
+    "snake",
     "sokoban",
     "terrain",
     "turn-and-advance",

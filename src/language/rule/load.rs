@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::actions::Coder;
-use super::checked::{CheckedRule, Mode, Op};
+use super::checked::{CheckedRule, Mode, Op, Step};
+use super::coder::Coder;
 use super::diagnostic::{Diagnostic, Source, Span};
 use super::expr::{Expr, Read, Term, Uses};
 use super::judge::read_judge;
@@ -63,6 +63,7 @@ impl<'a> Checker<'a> {
         let (name, about) = (words("name").unwrap_or_else(stem), words("about").unwrap_or_default());
 
         self.classes(keys.get("tiles"));
+        let listed_values = self.list_values(keys.get("values"));
         let params = self.params(keys.get("params"));
         let var_entries = self.reader.entries(keys.get("vars"), "vars, as in `fuel: 0..9`");
         for (index, entry) in var_entries.iter().enumerate() {
@@ -75,14 +76,17 @@ impl<'a> Checker<'a> {
         }
 
         let vars = all(var_entries.iter().map(|entry| self.var(entry)));
+        let values = all(listed_values.iter().map(|(class, entry)| self.declared_values(*class, entry)));
         let blocked = self.blocked(Span::default());
         let arrived = Expr::new(Term::Read(Read::Arrived), Type::Condition, Span::default(), Uses::CELL);
         let usual = if has_agent { arrived } else { Expr::constant(Value::Condition(false), Span::default()) };
         let until = keys.get("until").map_or(Ok(usual), |node| self.expression_of(node, Type::Condition));
         let deadline = keys.get("deadline").map(|node| self.expression_of(node, Type::Decimal)).transpose();
+        let estimate = keys.get("estimate").map(|node| self.expression_of(node, Type::Whole)).transpose();
         let reports = self.reports(keys.get("report"));
         let entries = self.action_entries(keys.get("actions"));
-        let mut coder = Coder::new(self, mode.unwrap_or(Mode::Walk), headings, has_agent, keys.get("after"));
+        let mut coder = Coder::new(self, mode.unwrap_or(Mode::Walk), headings, has_agent);
+        coder.after(keys.get("after"));
         let actions = coder.actions(&entries);
         let (code, layers) = (coder.code, coder.marked);
         self.note_reads();
@@ -104,6 +108,9 @@ impl<'a> Checker<'a> {
             blocked: blocked?,
             until: until?,
             deadline: deadline?,
+            estimate: estimate?,
+            values: values?,
+            reference_only: None,
             has_agent,
             own_until: keys.get("until").is_some(),
             judge: None,
@@ -198,18 +205,26 @@ impl<'a> Checker<'a> {
         }
         self.warn_unused(&declared);
         self.names.declared = declared;
-        for &(class, _) in &self.value_reads {
+        for &(class, _) in &self.value_uses {
             self.tiles.classes[class].is_valued = true;
         }
     }
 
     /// Works out what is true of the rule as a whole, and checks it.
     fn total_up(&mut self, rule: &mut CheckedRule) {
+        rule.layers.sort_unstable();
+        rule.layers.dedup();
+        self.settle_values(rule);
         let all = rule.expressions();
-        let scans_by_step = rule.code.iter().any(|step| matches!(step.op, Op::SetClass { .. } | Op::Each { .. }));
-        let uses = all
-            .iter()
-            .fold(if scans_by_step { Uses::WHOLE_ROOM } else { Uses::NOTHING }, |uses, expr| uses | expr.uses);
+        let scans = |step: &Step| matches!(step.op, Op::SetClass { .. } | Op::Each { .. } | Op::Group { .. });
+        let needs_cells = rule.code.iter().any(scans) || !rule.values.is_empty();
+        let uses =
+            all.iter().fold(if needs_cells { Uses::WHOLE_ROOM } else { Uses::NOTHING }, |uses, expr| uses | expr.uses);
+        // Every kernel leaves the estimate and the reports to the reference interpreter.
+        let stepping = &all[..all.len() - rule.reports.len() - usize::from(rule.estimate.is_some())];
+        let reference_only = (rule.code.iter().find_map(|step| step.op.reference_only()))
+            .or((!rule.values.is_empty()).then_some("its classes keep values"))
+            .or(stepping.iter().any(|expr| expr.uses.intersects(Uses::REGION)).then_some("it looks for regions"));
         let terms = all.iter().fold(0usize, |terms, expr| terms.saturating_add(expr.size));
         if let Some(largest) = all.iter().max_by_key(|expr| expr.size).filter(|_| terms > MAX_TERMS) {
             let help = "a define counts in full each time that it is used; `let` works a value out once";
@@ -223,18 +238,6 @@ impl<'a> Checker<'a> {
         rule.terms = terms;
         rule.layers.extend(rule.uses.intersects(Uses::VISITED).then_some(tiles::VISITED));
         rule.layers.sort_unstable();
-        rule.layers.dedup();
-        for &(class, span) in self
-            .value_reads
-            .iter()
-            .filter(|(class, _)| rule.tiles.classes[*class].is_valued && rule.layers.contains(class))
-        {
-            let name = quoted(&rule.tiles.classes[class].name);
-            self.reader.helped(
-                span,
-                format!("the rule changes {name}, so it has no values"),
-                "list the symbols in a second class, and read that",
-            );
-        }
+        rule.reference_only = reference_only;
     }
 }

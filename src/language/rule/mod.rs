@@ -1,7 +1,9 @@
 //! From YAML to a checked, typed rule. Nothing here sees a room.
 
 mod actions;
+mod blocks;
 mod checked;
+mod coder;
 mod columns;
 mod declare;
 pub(crate) mod diagnostic;
@@ -19,12 +21,14 @@ mod operators;
 mod placement;
 mod reader;
 mod scans;
+mod steps;
 mod syntax;
 mod templates;
 pub(crate) mod tiles;
 mod typing;
+mod values;
 
-pub(crate) use checked::{Action, CheckedRule, Choice, Mode, Op, Step, Var};
+pub(crate) use checked::{Action, CheckedRule, Choice, KeptValues, Mode, Op, Step, ValueRange, Var};
 pub(crate) use file::{load_rule, rule_path};
 
 /// The JSON Schema of a rule file.

@@ -29,8 +29,9 @@ pub(super) const FUNCTIONS: [&str; 14] =
     ["count", "find", "find_other", "rotate", "dy", "dx", "has", "with", "without", "min", "max", "abs", "len", "if"];
 /// Words and functions that a rule may take for its own names, which then hide them. All later words belong here, or
 /// rules that people have stored would stop loading.
-pub(super) const HIDEABLE_VALUES: [&str; 5] = ["agent", "around", "far", "reached", "on_best_path"];
-pub(super) const HIDEABLE_FUNCTIONS: [&str; 6] = ["block", "at", "all", "sum", "distance", "nearest"];
+pub(super) const HIDEABLE_VALUES: [&str; 6] = ["agent", "around", "far", "reached", "on_best_path", "joined"];
+pub(super) const HIDEABLE_FUNCTIONS: [&str; 8] =
+    ["block", "at", "all", "sum", "distance", "nearest", "region", "regions"];
 const OPERATORS: [&str; 4] = ["or", "and", "not", "is"];
 
 fn words() -> impl Iterator<Item = &'static str> {

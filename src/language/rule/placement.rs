@@ -1,6 +1,8 @@
 //! Refuses words and keys where the mode, or the lack of an agent, leaves them no meaning.
 
-use super::checked::{CheckedRule, Mode};
+use rustc_hash::FxHashSet;
+
+use super::checked::{CheckedRule, Mode, Op};
 use super::expr::{Expr, Uses};
 use super::reader::{Keys, Reader};
 
@@ -8,6 +10,18 @@ pub(super) fn check(reader: &mut Reader, keys: &Keys, rule: &CheckedRule) {
     if let Some(node) = keys.get("deadline").filter(|_| rule.mode == Mode::Walk) {
         let help = "count the steps in a var, and `require` what must hold";
         reader.helped(reader.span(node), "a walk has no `deadline`; only search and reach do", help);
+    }
+    if let Some(node) = keys.get("estimate").filter(|_| rule.mode != Mode::Search) {
+        reader.helped(
+            reader.span(node),
+            format!("a {} has no `estimate`", rule.mode.name()),
+            "it guides only a search",
+        );
+    }
+    for part in outside_groups(rule).into_iter().filter_map(|expr| expr.part_using(Uses::JOINED)) {
+        let help =
+            "read it in the `with` or the `do` of such an `each`, directly or through a define; `blocked` cannot";
+        reader.helped(part.span, "`joined` is known only inside an `each` that has `with`", help);
     }
     let mut refuse = |exprs: &[&Expr], uses: Uses, message: &str| {
         if let Some(part) = exprs.iter().find_map(|expr| expr.part_using(uses)) {
@@ -40,4 +54,18 @@ pub(super) fn check(reader: &mut Reader, keys: &Keys, rule: &CheckedRule) {
             "reach counts the cells that the agent stands in, so it cannot have `agent: false`",
         );
     }
+}
+
+/// The expressions that are evaluated where there is no group.
+fn outside_groups(rule: &CheckedRule) -> Vec<&Expr> {
+    let mut inside = FxHashSet::default();
+    for (at, step) in rule.code.iter().enumerate() {
+        if let (Op::Group { with, .. }, Some(Op::NextPiece { skip_to })) =
+            (&step.op, rule.code.get(at + 1).map(|next| &next.op))
+        {
+            let steps = rule.code[at + 1..*skip_to].iter().flat_map(|step| step.op.expressions());
+            inside.extend(steps.chain([with]).map(std::ptr::from_ref));
+        }
+    }
+    rule.expressions().into_iter().filter(|&expr| !inside.contains(&std::ptr::from_ref(expr))).collect()
 }

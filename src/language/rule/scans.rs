@@ -1,12 +1,12 @@
 //! The types of the functions that look at other cells, and what each may hold.
 
 use super::diagnostic::Span;
-use super::expr::{Distance, Expr, Read, Term, Uses};
+use super::expr::{Distance, Expr, Read, Region, Term, Uses};
 use super::lex::Token;
 use super::reader::Checked;
 use super::syntax::Syntax;
 use super::typing::Checker;
-use crate::base::value::Type;
+use crate::base::value::{Type, Value};
 
 impl Checker<'_> {
     pub fn call_on_cells(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Expr> {
@@ -39,6 +39,10 @@ impl Checker<'_> {
                 let of_type = if distance.gives_offset { Type::Offset } else { Type::Whole };
                 (Read::Distance(distance), of_type, Uses::WHOLE_ROOM | Uses::DISTANCE | Uses::CELL)
             }
+            "region" | "regions" => {
+                let region = self.region(name, arguments, span)?;
+                (Read::Region(region), Type::Whole, Uses::WHOLE_ROOM | Uses::REGION | Uses::CELL)
+            }
             _ => {
                 let [condition] = self.arguments(name, arguments, span)?;
                 let condition = self.scanned(name.text, condition)?;
@@ -65,7 +69,7 @@ impl Checker<'_> {
             }
         };
         let [to, through] = [to, through].map(|condition| {
-            self.refuse_inside(name.text, &condition, Uses::DISTANCE)?;
+            self.refuse_inside(name.text, &condition, Uses::DISTANCE | Uses::REGION)?;
             self.scanned(name.text, condition)
         });
         let steps = self.coerce(steps, Type::Offsets)?;
@@ -73,7 +77,32 @@ impl Checker<'_> {
             let message = format!("the steps of `{}` cannot depend on the cell", name.text);
             return Err(self.reader.helped(steps.span, message, "work the list out first, with `let`"));
         }
+        self.refuse_inside(name.text, &steps, Uses::REGION)?;
         Ok(Distance { to: to?, through: through?, steps, gives_offset: name.text == "nearest" })
+    }
+
+    fn region(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Region> {
+        let Some((condition, more)) = arguments.split_first().filter(|(_, more)| more.len() <= 2) else {
+            let help =
+                format!("write `{0}(not wall)`, `{0}(not wall, around)` or `{0}(gem, sides, gem(here))`", name.text);
+            return Err(self.reader.helped(span, format!("`{}` takes 1 to 3 arguments", name.text), help));
+        };
+        let condition = self.check_as(condition, Type::Condition);
+        let offsets = match more.first() {
+            Some(offsets) => self.check_as(offsets, Type::Offsets),
+            None => self.name("sides", span),
+        };
+        let colour =
+            more.get(1).map_or(Ok(Expr::constant(Value::Whole(0), span)), |colour| self.check_as(colour, Type::Whole));
+        let (condition, offsets, colour) = (condition?, offsets?, colour?);
+        for part in [&condition, &offsets, &colour] {
+            self.refuse_inside(name.text, part, Uses::SCAN | Uses::DISTANCE | Uses::REGION)?;
+        }
+        if offsets.uses.intersects(Uses::CELL) {
+            let message = format!("the offsets of `{}` cannot depend on the cell", name.text);
+            return Err(self.reader.helped(offsets.span, message, "work the list out first, with `let`"));
+        }
+        Ok(Region { condition, offsets, colour, counts_regions: name.text == "regions" })
     }
 
     /// A condition that `outer` tests on many cells.
@@ -83,13 +112,16 @@ impl Checker<'_> {
         Ok(condition)
     }
 
-    fn refuse_inside(&mut self, outer: &str, inner: &Expr, refused: Uses) -> Checked<()> {
-        if !inner.uses.intersects(refused) {
+    pub fn refuse_inside(&mut self, outer: &str, inner: &Expr, refused: Uses) -> Checked<()> {
+        let kinds = [
+            (Uses::SCAN, "a scan of the room: `count` with one argument, `find`, `all` or `sum`"),
+            (Uses::DISTANCE, "`distance` or `nearest`"),
+            (Uses::REGION, "`region` or `regions`"),
+        ];
+        let Some((_, what)) =
+            kinds.into_iter().find(|&(kind, _)| refused.intersects(kind) && inner.uses.intersects(kind))
+        else {
             return Ok(());
-        }
-        let what = match refused {
-            Uses::SCAN => "a scan of the room: `count` with one argument, `find`, `all` or `sum`",
-            _ => "`distance` or `nearest`",
         };
         let help = "this holds through `free` and defines too; work the inner value out first, with `let`";
         Err(self.reader.helped(inner.span, format!("`{outer}` may not contain {what}"), help))

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::diagnostic::Diagnostic;
 use super::reader::{Checked, Entry, Reader};
+use crate::base::decimal::Decimal;
 use crate::base::grid::Direction;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::{Type, Value};
@@ -32,7 +33,7 @@ pub(crate) struct Class {
     /// Whether the rule asks for its values.
     pub is_valued: bool,
     /// Whether its symbols are the standard ones, which the rule did not ask for.
-    is_standard: bool,
+    pub(super) is_standard: bool,
     pub symbols: Symbols,
 }
 
@@ -40,6 +41,8 @@ pub(crate) struct Class {
 pub(crate) struct Symbols {
     listed: FxHashMap<String, Value>,
     numbers: Option<(i64, i64)>,
+    /// A range that was written with a decimal point, and so takes every number between its ends.
+    decimals: Option<(Decimal, Decimal)>,
     from_letter_range: bool,
     /// As written.
     first: Option<String>,
@@ -74,7 +77,11 @@ impl Symbols {
     /// If a rule's own class has taken that of a standard one, then the least that is left.
     pub fn first(&self) -> Option<String> {
         let written = self.first.as_ref().filter(|first| self.listed.contains_key(*first));
-        written.or(self.listed.keys().min()).cloned().or(self.numbers.map(|(low, _)| low.to_string()))
+        written
+            .or(self.listed.keys().min())
+            .cloned()
+            .or(self.numbers.map(|(low, _)| low.to_string()))
+            .or(self.decimals.map(|(low, _)| low.to_string()))
     }
 
     fn value(&self, symbol: &str) -> Option<Value> {
@@ -82,11 +89,28 @@ impl Symbols {
             let ((low, high), number) = self.numbers.zip(canonical_number(symbol))?;
             (low..=high).contains(&number).then_some(Value::Whole(number))
         };
-        self.listed.get(symbol).cloned().or_else(in_range)
+        // `2.0` is left to be looked up as `2`, which other classes may list too.
+        let among_decimals = || {
+            let (low, high) = self.decimals?;
+            let number = Decimal::parse_rounded(symbol).filter(|_| usual_spelling(symbol).is_none())?;
+            (low..=high).contains(&number).then_some(Value::Decimal(number))
+        };
+        self.listed.get(symbol).cloned().or_else(in_range).or_else(among_decimals)
     }
 
     fn value_type(&self) -> Type {
-        self.listed.values().next().map_or(Type::Whole, Value::of_type)
+        let unlisted = if self.decimals.is_some() { Type::Decimal } else { Type::Whole };
+        self.listed.values().next().map_or(unlisted, Value::of_type)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.listed.is_empty() && self.numbers.is_none() && self.decimals.is_none()
+    }
+
+    /// The whole numbers of its range.
+    fn whole_numbers(&self) -> Option<(i64, i64)> {
+        let rounded_down = |number: i128| number.div_euclid(Decimal::SCALE) as i64;
+        self.numbers.or(self.decimals.map(|(low, high)| (-rounded_down(-low.0), rounded_down(high.0))))
     }
 
     fn read<'a>(reader: &mut Reader<'a>, node: &'a Node) -> Checked<Self> {
@@ -111,6 +135,15 @@ impl Symbols {
                     backwards()
                 } else {
                     Ok(Self { numbers: Some((low, high)), ..Self::default() })
+                };
+            }
+            if let Some((low, high)) = Decimal::parse(low).zip(Decimal::parse(high))
+                && text.matches('.').count() > 2
+            {
+                return if low > high {
+                    backwards()
+                } else {
+                    Ok(Self { decimals: Some((low, high)), ..Self::default() })
                 };
             }
             if let (Ok(low), Ok(high)) = (low.parse::<char>(), high.parse::<char>())
@@ -171,7 +204,7 @@ pub(crate) fn usual_spelling(text: &str) -> Option<String> {
     let number = match text {
         "true" | "True" | "TRUE" => 1,
         "false" | "False" | "FALSE" => 0,
-        _ => crate::base::decimal::Decimal::parse(text)?.to_whole()?,
+        _ => Decimal::parse(text)?.to_whole()?,
     };
     Some(number.to_string()).filter(|usual| usual != text)
 }
@@ -199,7 +232,7 @@ impl Index {
             match symbols.numbers {
                 Some((low, high)) if low == high => index.by_symbol.entry(low.to_string()).or_default().push(id),
                 Some(_) => index.with_ranges.push(id),
-                None => {}
+                None => index.with_ranges.extend(symbols.decimals.map(|_| id)),
             }
         }
         index
@@ -297,8 +330,10 @@ impl Tiles {
                 }
             }
         }
-        let is_unfit = |of_type: Type| self.classes[id].is_valued && of_type != self.classes[id].value_type;
-        if symbols.listed.values().map(Value::of_type).chain(symbols.numbers.map(|_| Type::Whole)).any(is_unfit) {
+        let Class { is_valued, value_type, .. } = self.classes[id];
+        let fits = |of_type: Type| of_type == value_type || (of_type, value_type) == (Type::Whole, Type::Decimal);
+        let of_range = (symbols.listed.is_empty() && !symbols.is_empty()).then(|| symbols.value_type());
+        if is_valued && !symbols.listed.values().map(Value::of_type).chain(of_range).all(fits) {
             return Err(format!("the rule reads each value of {} as {}", quoted(class), self.classes[id].value_type));
         }
         self.overrides.push((id, symbols));
@@ -307,8 +342,10 @@ impl Tiles {
 
     /// Whether the classes that the rule adds have no symbol but single ASCII characters.
     pub fn are_all_ascii(&self) -> bool {
-        let is_ascii = |Symbols { listed, numbers, .. }: &Symbols| {
-            listed.keys().all(|symbol| symbol.len() == 1) && numbers.is_none_or(|(low, high)| low >= 0 && high <= 9)
+        let is_ascii = |Symbols { listed, numbers, decimals, .. }: &Symbols| {
+            decimals.is_none()
+                && listed.keys().all(|symbol| symbol.len() == 1)
+                && numbers.is_none_or(|(low, high)| low >= 0 && high <= 9)
         };
         self.classes[VISITED..].iter().all(|class| is_ascii(&class.symbols))
     }
@@ -321,7 +358,7 @@ impl Tiles {
         let mut numbers = Vec::new();
         for (id, symbols) in declared.chain(self.overrides.iter().map(|(id, symbols)| (*id, symbols))) {
             listed.extend(symbols.listed.keys().filter(|symbol| symbol.len() > 1).cloned());
-            if let Some((low, high)) = symbols.numbers {
+            if let Some((low, high)) = symbols.whole_numbers() {
                 // The first past the digits stands for a range without values, and its ends for where ranges overlap.
                 numbers.extend([low, high, low.saturating_sub(1), high.saturating_add(1), 10]);
                 numbers.extend((low..=high).take(if self.classes[id].is_valued { most } else { 0 }));
@@ -331,6 +368,28 @@ impl Tiles {
         numbers.sort_unstable_by_key(|number| (number.unsigned_abs(), *number));
         numbers.dedup();
         listed.extend(numbers.iter().map(i64::to_string));
+        listed
+    }
+
+    /// The rule's symbols for the class, and those of `--tile`.
+    fn all_symbols(&self, class: ClassId) -> impl Iterator<Item = &Symbols> {
+        let assigned = self.overrides.iter().filter(move |(id, _)| *id == class).map(|(_, symbols)| symbols);
+        [&self.classes[class].symbols].into_iter().chain(assigned)
+    }
+
+    /// The least and the greatest value among the symbols of a class of whole numbers.
+    pub fn value_range(&self, class: ClassId) -> Option<(i64, i64)> {
+        let listed = self.all_symbols(class).flat_map(|symbols| symbols.listed.values().map(Value::whole));
+        let ends = self.all_symbols(class).filter_map(|symbols| symbols.numbers).flat_map(|(low, high)| [low, high]);
+        let values: Vec<_> = listed.chain(ends).collect();
+        values.iter().copied().min().zip(values.iter().copied().max())
+    }
+
+    /// The class's listed symbols with their values, in a fixed order.
+    pub fn listed_values(&self, class: ClassId) -> Vec<(&str, &Value)> {
+        let listed = self.all_symbols(class).flat_map(|symbols| &symbols.listed);
+        let mut listed: Vec<_> = listed.map(|(symbol, value)| (symbol.as_str(), value)).collect();
+        listed.sort_by_key(|(symbol, _)| *symbol);
         listed
     }
 
@@ -354,7 +413,12 @@ impl Tiles {
 
     /// The classes that a symbol is listed in, each with the symbol's value there.
     pub fn memberships(&self, symbol: &str) -> Vec<(ClassId, Value)> {
-        let member = |(id, symbols): (ClassId, &Symbols)| Some((id, symbols.value(symbol)?));
+        let member = |(id, symbols): (ClassId, &Symbols)| match symbols.value(symbol)? {
+            Value::Whole(number) if self.classes[id].value_type == Type::Decimal => {
+                Some((id, Value::Decimal(number.into())))
+            }
+            value => Some((id, value)),
+        };
         let assigned: Vec<_> = self.overrides.iter().map(|(id, symbols)| (*id, symbols)).filter_map(member).collect();
         if !assigned.is_empty() {
             return assigned;

@@ -29,8 +29,8 @@ pub(super) struct Checker<'a> {
     pub tiles: Tiles,
     pub defines: Vec<Lazy<'a>>,
     pub blocked: Lazy<'a>,
-    /// Each `CLASS(OFFSET)`, which is wrong if the class turns out to be marked.
-    pub value_reads: Vec<(ClassId, Span)>,
+    /// Each place that reads or writes a value of a class.
+    pub value_uses: Vec<(ClassId, Span)>,
     depth: usize,
     inside_defines: usize,
 }
@@ -39,16 +39,7 @@ impl<'a> Checker<'a> {
     pub fn new(reader: Reader<'a>, tiles: Tiles) -> Self {
         let wall = Expr::new(Term::Read(Read::Class(tiles::WALL)), Type::Condition, Span::default(), Uses::CELL);
         let (names, blocked) = (Names::default(), Lazy::Done(Ok(wall)));
-        Self {
-            reader,
-            names,
-            tiles,
-            defines: Vec::new(),
-            blocked,
-            value_reads: Vec::new(),
-            depth: 0,
-            inside_defines: 0,
-        }
+        Self { reader, names, tiles, defines: Vec::new(), blocked, value_uses: Vec::new(), depth: 0, inside_defines: 0 }
     }
 
     pub fn expression(&mut self, node: &'a Node) -> Checked<Expr> {
@@ -142,6 +133,7 @@ impl<'a> Checker<'a> {
             "around" => constant(Value::offsets(Direction::all(8).map(Direction::offset))),
             "far" => constant(Value::Whole(FAR)),
             "agent" => read(Read::Agent, Type::Condition, Uses::CELL | Uses::AGENT),
+            "joined" => read(Read::Joined, Type::Condition, Uses::CELL | Uses::JOINED),
             "reached" => read(Read::Found, Type::Condition, Uses::CELL | Uses::REACHED),
             "on_best_path" => read(Read::Found, Type::Condition, Uses::CELL | Uses::ON_BEST_PATH),
             "row" => read(Read::Row, Type::Whole, Uses::CELL),
@@ -226,7 +218,7 @@ impl<'a> Checker<'a> {
         if let Some(Meaning::Class(class)) = meaning {
             let [offset] = self.arguments(name, arguments, span)?;
             let read = Read::ValueOf { class, offset: self.coerce(offset, Offset)? };
-            self.value_reads.push((class, span));
+            self.value_uses.push((class, span));
             return self.limited(Expr::new(
                 Term::Read(read),
                 self.tiles.classes[class].value_type,

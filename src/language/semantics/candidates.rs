@@ -1,13 +1,11 @@
 //! The actions of a state, one for each combination of `for` values, in the order that ranks them.
 
-use std::ops::RangeInclusive;
-
+use super::choices::{Shown, Values};
 use super::interpret::Interpreter;
 use super::world::{Halt, World};
 use crate::base::grid::Cell;
 use crate::base::outcome::Limit;
 use crate::base::value::Value;
-use crate::language::rule::expr::Expr;
 use crate::language::rule::{CheckedRule, Choice, Mode};
 use crate::language::transitions::ActionId;
 
@@ -19,16 +17,6 @@ pub(crate) struct Pick {
     /// Its place among its name's values, and their number.
     place: u64,
     among: u64,
-}
-
-/// How a value appears in a label.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Shown {
-    AsItIs,
-    /// The relative word that it was written as.
-    Word(&'static str),
-    /// The cell that it leads to.
-    Cell(Cell),
 }
 
 impl Pick {
@@ -95,61 +83,19 @@ impl Candidate {
     }
 }
 
-/// The values of one `for` name.
-pub(crate) enum Values {
-    Range(RangeInclusive<i64>),
-    Listed(Vec<(Value, Shown)>),
-}
-
 impl Values {
-    /// The interpreter's locals are the values of the earlier names.
+    /// Those of a `for` name, which drops repeats.
     fn of<W: World>(choice: &Choice, before: &mut Interpreter<W>) -> Result<Self, Halt> {
-        let from = before.agent.cell;
-        let mut unless_missing = |expr: &Expr| match before.evaluate(expr) {
-            Err(Halt::Fails(..)) => Ok(None),
-            other => other.map(Some),
-        };
-        let mut listed = Vec::new();
-        match choice {
-            Choice::Range(low, high) => {
-                if let Some(low) = unless_missing(low)?
-                    && let Some(high) = unless_missing(high)?
-                {
-                    return Ok(Self::Range(low.whole()..=high.whole()));
-                }
-            }
-            Choice::Items(items) => {
-                for (item, word) in items {
-                    listed.extend(unless_missing(item)?.map(|value| (value, word.map_or(Shown::AsItIs, Shown::Word))));
-                }
-            }
-            Choice::List(list) | Choice::Cells(list) => {
-                let shown = |item: &Value| {
-                    if let Choice::Cells(_) = choice { Shown::Cell(from.plus(item.offset())) } else { Shown::AsItIs }
-                };
-                listed.extend(
-                    unless_missing(list)?.iter().flat_map(Value::items).map(|item| (item.clone(), shown(item))),
-                );
-            }
+        let mut values = before.values_of(choice)?;
+        if let Self::Listed(listed) = &mut values {
+            let mut seen = rustc_hash::FxHashSet::default();
+            listed.retain(|(value, _)| seen.insert(value.clone()));
         }
-        let mut seen = rustc_hash::FxHashSet::default();
-        listed.retain(|(value, _)| seen.insert(value.clone()));
-        Ok(Self::Listed(listed))
-    }
-
-    fn count(&self) -> u64 {
-        match self {
-            Self::Range(range) => range.size_hint().0 as u64,
-            Self::Listed(listed) => listed.len() as u64,
-        }
+        Ok(values)
     }
 
     fn pick(&self, place: u64) -> Option<Pick> {
-        let (value, shown) = match self {
-            _ if place >= self.count() => return None,
-            Self::Range(range) => (Value::Whole(range.start().wrapping_add_unsigned(place)), Shown::AsItIs),
-            Self::Listed(listed) => listed[place as usize].clone(),
-        };
+        let (value, shown) = (place < self.count()).then(|| self.get(place))?;
         Some(Pick { value, shown, place, among: self.count() })
     }
 

@@ -1,20 +1,23 @@
-//! The meaning of every step; `reads.rs` has that of every read. Where faster code says otherwise, that code is wrong.
+//! The meaning of every step; `pieces.rs` has that of moving, and `reads.rs` that of every read.
+//! Where faster code says otherwise, that code is wrong.
 //!
 //! It runs against a [`World`]. With a real room that makes it the reference interpreter; with a world that guesses
 //! each cell it is asked about, the partial evaluator.
 
-use std::cmp::Reverse;
+use std::rc::Rc;
 
+use super::choices::{Shown, Values};
+use super::contents::{Agent, held_number};
 use super::setting::Setting;
-use super::world::{Agent, Failure, Halt, World};
+use super::world::{Failure, Halt, Saved, World};
 use crate::base::decimal::Decimal;
-use crate::base::grid::{Cell, Direction, Offset};
+use crate::base::grid::{Bits, Cell, Direction, Offset, Size};
 use crate::base::outcome::Outcome;
 use crate::base::value::{self, Value};
 use crate::language::rule::diagnostic::Span;
 use crate::language::rule::expr::Expr;
-use crate::language::rule::tiles::{ClassId, VISITED};
-use crate::language::rule::{CheckedRule, Op, Step};
+use crate::language::rule::tiles::ClassId;
+use crate::language::rule::{CheckedRule, Choice, Op, Step};
 
 /// Where [`Interpreter::run`] paused.
 pub(crate) enum Pause {
@@ -24,13 +27,58 @@ pub(crate) enum Pause {
     Looping(usize),
 }
 
-/// How far an `each` has got. A piece is a cell and its classes.
+/// Where the code goes on after a step.
+enum Flow {
+    Next,
+    Goto(usize),
+    /// A round of a `while` begins.
+    Round,
+    End(Option<Outcome>),
+}
+
+/// A cell, and the classes that move with it.
+pub(super) type Piece = (Cell, Vec<ClassId>);
+
+/// Where an action has got to, besides its step, its locals and the state.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Pieces {
-    /// The next comes last.
-    waiting: Vec<(Cell, Vec<ClassId>)>,
+pub(super) struct Registers {
+    /// The current cell: the agent's, a piece's, or one that is being asked about.
+    pub focus: Cell,
+    /// The pieces of an `each` that wait for their turn. The next comes last.
+    pub waiting: Vec<Piece>,
     /// The classes of the one whose turn it is. Empty outside an `each`.
-    current: Vec<ClassId>,
+    pub current: Vec<ClassId>,
+    pub group: Option<Group>,
+    /// One for each open `every`.
+    combinations: Vec<Combinations>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Group {
+    pub pieces: Vec<Piece>,
+    /// Their cells, in reading order.
+    pub joined: Rc<Bits>,
+}
+
+/// The values that the names of an `every` take, one combination after another, and how many have been taken.
+#[derive(Clone, PartialEq)]
+struct Combinations {
+    values: Rc<Vec<Value>>,
+    names: usize,
+    first_local: usize,
+    taken: usize,
+}
+
+/// All that a `try` restores if one of its steps fails.
+struct Checkpoint {
+    /// Counts the action's `try` steps from 1.
+    number: u64,
+    otherwise: usize,
+    agent: Agent,
+    locals: Vec<Value>,
+    cost: Decimal,
+    registers: Registers,
+    room: Saved,
 }
 
 pub(crate) struct Interpreter<'a, W> {
@@ -40,23 +88,17 @@ pub(crate) struct Interpreter<'a, W> {
     pub agent: Agent,
     pub locals: Vec<Value>,
     pub cost: Decimal,
-    /// The current cell: the agent's, a piece's, or one that is being asked about.
-    pub(super) focus: Cell,
-    pub(super) pieces: Pieces,
+    pub(super) registers: Registers,
+    /// One for each open `try`.
+    checkpoints: Vec<Checkpoint>,
+    tries_begun: u64,
 }
 
 impl<'a, W: World> Interpreter<'a, W> {
     pub fn new(rule: &'a CheckedRule, setting: &'a Setting, world: W, agent: Agent) -> Self {
-        Self {
-            rule,
-            setting,
-            world,
-            focus: agent.cell,
-            agent,
-            locals: Vec::new(),
-            cost: Decimal::ZERO,
-            pieces: Pieces::default(),
-        }
+        let registers = Registers { focus: agent.cell, ..Registers::default() };
+        let (locals, cost, checkpoints) = (Vec::new(), Decimal::ZERO, Vec::new());
+        Self { rule, setting, world, agent, locals, cost, registers, checkpoints, tries_begun: 0 }
     }
 
     pub fn evaluate(&mut self, expr: &Expr) -> Result<Value, Halt> {
@@ -69,9 +111,9 @@ impl<'a, W: World> Interpreter<'a, W> {
 
     /// Evaluates with another cell as the current one.
     pub(super) fn evaluate_at(&mut self, cell: Cell, expr: &Expr) -> Result<Value, Halt> {
-        let outer = std::mem::replace(&mut self.focus, cell);
+        let outer = std::mem::replace(&mut self.registers.focus, cell);
         let result = expr.evaluate(self);
-        self.focus = outer;
+        self.registers.focus = outer;
         result
     }
 
@@ -90,169 +132,272 @@ impl<'a, W: World> Interpreter<'a, W> {
     /// Runs the code from step `next`. `action` is blamed if the whole cost is negative.
     pub fn run(&mut self, mut next: usize, action: Span) -> Result<Pause, Halt> {
         let stop = loop {
-            let Step { op, span } = &self.rule.code[next];
-            next += 1;
-            match op {
-                Op::End => break None,
-                Op::Stop(outcome) => break Some(outcome.clone()),
-                Op::Goto(step) => next = *step,
-                Op::Unless { condition, skip_to } => {
-                    if !condition.evaluate(self)?.holds() {
-                        next = *skip_to;
-                    }
-                }
-                Op::NextPiece { skip_to } => {
-                    if !self.next_piece()? {
-                        next = *skip_to;
-                    }
-                }
-                Op::SetClass { class, to } => {
-                    let cells = self.cells_where(to)?;
-                    self.world.set_class(*class, cells);
-                }
-                Op::Loop { locals } => {
-                    self.world.spend(1)?;
-                    self.locals.truncate(*locals);
-                    return Ok(Pause::Looping(next));
-                }
-                _ => self.act(op, *span)?,
+            match self.step(next) {
+                Ok(Flow::Next) => next += 1,
+                Ok(Flow::Goto(step)) => next = step,
+                Ok(Flow::Round) => return Ok(Pause::Looping(next + 1)),
+                Ok(Flow::End(stop)) => break stop,
+                Err(failure @ Halt::Fails(..)) => next = self.recover()?.ok_or(failure)?,
+                Err(halt) => return Err(halt),
             }
         };
-        self.focus = self.agent.cell;
+        self.registers.focus = self.agent.cell;
         if self.cost < Decimal::ZERO {
             return Err(Halt::Fault(format!("the action's cost is negative: {}", self.cost), action));
         }
         Ok(Pause::Ended(stop))
     }
 
-    fn act(&mut self, op: &Op, span: Span) -> Result<(), Halt> {
-        let value = op.expression().expect("the other steps are control flow").evaluate(self)?;
+    fn step(&mut self, at: usize) -> Result<Flow, Halt> {
+        let &Step { ref op, span } = &self.rule.code[at];
         let fault = |message| Halt::Fault(message, span);
-        match *op {
-            Op::Turn(_) => {
-                let heading = Direction::of(value.offset()).filter(|heading| heading.is_among(self.rule.headings));
-                self.agent.heading =
-                    heading.ok_or_else(|| fault(format!("{value} is not one of the rule's headings")))?;
+        let unless = |goes_on: bool, skip_to: &usize| Ok(if goes_on { Flow::Next } else { Flow::Goto(*skip_to) });
+        match op {
+            Op::End => return Ok(Flow::End(None)),
+            Op::Stop(outcome) => return Ok(Flow::End(Some(outcome.clone()))),
+            Op::Goto(step) => return Ok(Flow::Goto(*step)),
+            Op::Unless { condition, skip_to } => return unless(self.evaluate(condition)?.holds(), skip_to),
+            Op::NextPiece { skip_to } => return unless(self.next_piece()?, skip_to),
+            Op::NextCombination { skip_to } => return unless(self.next_combination(), skip_to),
+            Op::Loop { locals } => {
+                self.world.spend(1)?;
+                self.locals.truncate(*locals);
+                return Ok(Flow::Round);
             }
-            Op::Move(_) => {
-                let line = value.offset().as_line();
+            Op::Try { otherwise } => self.begin_try(*otherwise)?,
+            Op::EndTry { skip_to } => {
+                self.checkpoints.pop();
+                return Ok(Flow::Goto(*skip_to));
+            }
+            Op::Every { choices, first_local } => self.begin_every(choices, *first_local)?,
+            Op::Each { classes, offset, only_there } => {
+                let offset = self.evaluate(offset)?.offset();
+                self.list_pieces(classes, offset, *only_there, span)?;
+            }
+            Op::Group { classes, at, with } => {
+                let at = self.evaluate(at)?.offset();
+                self.list_pieces(classes, at, true, span)?;
+                self.form_group(classes, with)?;
+            }
+            Op::Turn(to) => {
+                let to = self.evaluate(to)?;
+                let heading = Direction::of(to.offset()).filter(|heading| heading.is_among(self.rule.headings));
+                self.agent.heading = heading.ok_or_else(|| fault(format!("{to} is not one of the rule's headings")))?;
+            }
+            Op::Move(by) => {
+                let by = self.evaluate(by)?;
+                let line = by.offset().as_line();
                 let (step, count) =
-                    line.ok_or_else(|| fault(format!("a move by {value} is not along a row, column or diagonal")))?;
+                    line.ok_or_else(|| fault(format!("a move by {by} is not along a row, column or diagonal")))?;
                 self.travel(step, count, span)?;
             }
-            Op::Jump(_) if value.offset() == Offset::HERE => {}
-            Op::Jump(_) => self.travel(value.offset(), 1, span)?,
-            Op::Each { ref classes, only_there, .. } => self.list_pieces(classes, value.offset(), only_there, span)?,
-            Op::Set { var, .. } => {
-                let (name, range) = (&self.rule.vars[var].name, self.setting.vars[var]);
-                if !range.contains(value.whole()) {
-                    return Err(fault(format!(
-                        "{value} is outside the range {}..{} of `{name}`",
-                        range.low, range.high
-                    )));
+            Op::Jump(by) => {
+                let by = self.evaluate(by)?.offset();
+                if by != Offset::HERE {
+                    self.travel(by, 1, span)?;
                 }
-                self.agent.vars[var] = value.whole();
             }
-            Op::Let { local, .. } => {
-                self.locals.truncate(local);
+            Op::Set { var, to } => {
+                let (to, name, range) =
+                    (self.evaluate(to)?.whole(), &self.rule.vars[*var].name, self.setting.vars[*var]);
+                if !range.contains(to) {
+                    return Err(fault(format!("{to} is outside the range {}..{} of `{name}`", range.low, range.high)));
+                }
+                self.agent.vars[*var] = to;
+            }
+            Op::Let { local, be } => {
+                let value = self.evaluate(be)?;
+                self.locals.truncate(*local);
                 self.locals.push(value);
             }
-            Op::Put { class, member, .. } => {
-                let cell =
-                    self.world.cell_at(self.focus, value.offset())?.ok_or(Halt::Fails(Failure::Outside, span))?;
-                self.world.put(class, cell, member);
+            Op::Put { class, at, member } => {
+                let cell = self.cell_at(at)?.ok_or(Halt::Fails(Failure::Outside, span))?;
+                self.world.put(*class, cell, *member);
             }
-            Op::Pay(_) => {
-                self.cost =
-                    Decimal::checked(self.cost.plus(value.decimal()).0).ok_or_else(|| fault(value::overflow()))?
+            Op::Mark { class, at, value } => {
+                let cell = self.cell_at(at)?.ok_or(Halt::Fails(Failure::Outside, span))?;
+                let value = self.evaluate(value)?;
+                let number = self.number_for(*class, &value).map_err(fault)?;
+                self.world.whole()?.put_value(*class, cell, number)?;
             }
-            Op::Require(_) if !value.holds() => return Err(Halt::Fails(Failure::NotTrue, span)),
-            _ => {}
+            Op::SetClass { class, to } => self.set_class(*class, to, span)?,
+            Op::SetValues { class, to, condition } => self.set_values(*class, to, condition, span)?,
+            Op::Pay(amount) => {
+                let amount = self.evaluate(amount)?.decimal();
+                self.cost = Decimal::checked(self.cost.plus(amount).0).ok_or_else(|| fault(value::overflow()))?;
+            }
+            Op::Require(condition) => {
+                if !self.evaluate(condition)?.holds() {
+                    return Err(Halt::Fails(Failure::NotTrue, span));
+                }
+            }
         }
+        Ok(Flow::Next)
+    }
+
+    fn set_class(&mut self, class: ClassId, to: &Expr, span: Span) -> Result<(), Halt> {
+        let cells = self.cells_where(to)?;
+        let room = self.world.whole()?;
+        if self.rule.kept_values(class).is_some()
+            && let Some(added) = cells.difference(room.cells_of(class)).iter().next()
+        {
+            let (cell, name) = (room.size().cell(added).shown(room.origin()), &self.rule.tiles.classes[class].name);
+            return Err(Halt::Fault(format!("the cell {cell} would be added to `{name}` with no value"), span));
+        }
+        room.set_class(class, cells);
         Ok(())
     }
 
-    fn travel(&mut self, step: Offset, mut count: u64, span: Span) -> Result<(), Halt> {
-        let start = self.focus;
-        let mut entered = 0;
-        let mut laps = 0;
-        while entered < count {
-            self.enter(step, span)?;
-            entered += 1;
-            laps += u32::from(self.focus == start);
-            // A second lap of a wrapping room changed nothing, so further whole laps need only be paid for.
-            if laps == 2 && self.focus == start {
-                let skipped = (count - entered) / (entered / 2) * (entered / 2);
-                self.world.spend(skipped)?;
-                count -= skipped;
-            }
+    /// Every cell is read before any is changed.
+    fn set_values(&mut self, class: ClassId, to: &Expr, condition: &Expr, span: Span) -> Result<(), Halt> {
+        let (cells, size) = (self.cells_where(condition)?, self.size()?);
+        self.world.whole()?.hold(cells.count() * size_of::<i64>() as u64)?;
+        let mut numbers = Vec::with_capacity(cells.count() as usize);
+        for index in cells.iter() {
+            let value = self.evaluate_strictly_at(size.cell(index), to)?;
+            numbers.push(self.number_for(class, &value).map_err(|cause| Halt::Fault(cause, span))?);
         }
-        for &class in &self.pieces.current {
-            if self.world.has(class, start)? {
-                self.world.put(class, start, false);
-                self.world.put(class, self.focus, true);
-            }
+        let room = self.world.whole()?;
+        cells.iter().zip(numbers).try_for_each(|(index, number)| room.put_value(class, size.cell(index), number))
+    }
+
+    /// The value as the class holds it, or the fault.
+    fn number_for(&self, class: ClassId, value: &Value) -> Result<i64, String> {
+        let name = &self.rule.tiles.classes[class].name;
+        let range = self.setting.values[self.rule.kept_values(class).expect("a step gives it a value")];
+        let number = held_number(value).ok_or_else(|| format!("`{name}` holds directions, and {value} is none"))?;
+        if !range.contains(number) {
+            return Err(format!("{value} is outside the range {}..{} of `{name}`", range.low, range.high));
         }
+        Ok(number)
+    }
+
+    fn begin_try(&mut self, otherwise: usize) -> Result<(), Halt> {
+        let area = self.size()?.area();
+        let (waiting, joined) =
+            (self.registers.waiting.len(), self.registers.group.as_ref().map_or(0, |group| group.pieces.len()));
+        self.world.spend((waiting + joined) as u64)?;
+        let room = self.world.whole()?;
+        // Each open `try` may come to hold a copy of all the cells.
+        let bytes = (self.rule.layers.len() * area).div_ceil(8) + self.rule.values.len() * area * size_of::<i64>();
+        room.hold(((self.checkpoints.len() + 3) * bytes) as u64)?;
+        self.tries_begun += 1;
+        self.checkpoints.push(Checkpoint {
+            number: self.tries_begun,
+            otherwise,
+            agent: self.agent.clone(),
+            locals: self.locals.clone(),
+            cost: self.cost,
+            registers: self.registers.clone(),
+            room: room.save()?,
+        });
         Ok(())
     }
 
-    fn enter(&mut self, by: Offset, span: Span) -> Result<(), Halt> {
-        self.world.spend(1)?;
-        let cell = self.world.cell_at(self.focus, by)?.ok_or(Halt::Fails(Failure::Outside, span))?;
-        if self.is_blocked(cell)? {
-            return Err(Halt::Fails(Failure::Blocked(cell), span));
-        }
-        self.focus = cell;
-        if self.pieces.current.is_empty() {
-            self.agent.cell = cell;
-            self.world.put(VISITED, cell, true);
-        }
-        Ok(())
-    }
-
-    fn list_pieces(&mut self, classes: &[ClassId], offset: Offset, only_there: bool, span: Span) -> Result<(), Halt> {
-        let size = self.world.size()?;
-        self.world.spend(if only_there { 1 } else { size.area() as u64 })?;
-        let mut cells: Vec<_> = match only_there {
-            true => vec![self.world.cell_at(self.focus, offset)?.ok_or(Halt::Fails(Failure::Outside, span))?],
-            false => classes.iter().flat_map(|&class| self.world.cells_of(class)).collect(),
+    /// After a failure, undoes the innermost `try`, and gives the step to go on from. `None` if no `try` is open.
+    pub(super) fn recover(&mut self) -> Result<Option<usize>, Halt> {
+        let Some(Checkpoint { otherwise, agent, locals, cost, registers, room, .. }) = self.checkpoints.pop() else {
+            return Ok(None);
         };
-        self.world.hold(cells.len() as u64 * 64)?;
-        cells.sort_by_key(|&cell| (cell.along(offset), Reverse(cell)));
-        cells.dedup();
-        for cell in cells {
-            let classes = self.classes_among(cell, classes)?;
-            if classes.is_empty() {
-                return Err(Halt::Fails(Failure::NoPiece, span));
-            }
-            self.pieces.waiting.push((cell, classes));
-        }
+        (self.agent, self.locals, self.cost, self.registers) = (agent, locals, cost, registers);
+        self.world.whole()?.restore(room);
+        Ok(Some(otherwise))
+    }
+
+    /// How many `try` steps are open, and the number of the last of them, or 0.
+    pub(super) fn innermost_try(&self) -> (usize, u64) {
+        (self.checkpoints.len(), self.checkpoints.last().map_or(0, |checkpoint| checkpoint.number))
+    }
+
+    fn begin_every(&mut self, choices: &[Choice], first_local: usize) -> Result<(), Halt> {
+        let mut values = Vec::new();
+        self.locals.truncate(first_local);
+        self.list_combinations(choices, first_local, &mut values)?;
+        let combinations = Combinations { values: values.into(), names: choices.len(), first_local, taken: 0 };
+        self.registers.combinations.push(combinations);
         Ok(())
     }
 
-    fn classes_among(&mut self, cell: Cell, classes: &[ClassId]) -> Result<Vec<ClassId>, Halt> {
-        classes
-            .iter()
-            .filter_map(|&class| self.world.has(class, cell).map(|has| has.then_some(class)).transpose())
-            .collect()
+    /// Appends each combination that begins with the locals from `first_local` on. `choices` are the other names'.
+    fn list_combinations(
+        &mut self,
+        choices: &[Choice],
+        first_local: usize,
+        found: &mut Vec<Value>,
+    ) -> Result<(), Halt> {
+        let Some((choice, later)) = choices.split_first() else {
+            found.extend_from_slice(&self.locals[first_local..]);
+            return Ok(());
+        };
+        let values = self.values_of(choice)?;
+        self.world.spend(values.count())?;
+        let open = self.registers.combinations.iter().map(|open| open.values.len()).sum::<usize>() + found.len();
+        let more = if later.is_empty() {
+            values.count().saturating_mul((self.locals.len() - first_local + 1) as u64)
+        } else {
+            0
+        };
+        self.world.whole()?.hold(more.saturating_add(open as u64).saturating_mul(size_of::<Value>() as u64))?;
+        for place in 0..values.count() {
+            self.locals.push(values.get(place).0);
+            self.list_combinations(later, first_local, found)?;
+            self.locals.pop();
+        }
+        Ok(())
     }
 
     /// False if none is left.
-    fn next_piece(&mut self) -> Result<bool, Halt> {
-        while let Some((cell, classes)) = self.pieces.waiting.pop() {
-            self.pieces.current = self.classes_among(cell, &classes)?;
-            if !self.pieces.current.is_empty() {
-                self.focus = cell;
-                return Ok(true);
+    fn next_combination(&mut self) -> bool {
+        let open = self.registers.combinations.last_mut().expect("it follows its `every`");
+        let Some(values) = open.values.chunks(open.names).nth(open.taken) else {
+            self.registers.combinations.pop();
+            return false;
+        };
+        self.locals.truncate(open.first_local);
+        self.locals.extend_from_slice(values);
+        open.taken += 1;
+        true
+    }
+
+    /// The values of one name of a `for` or an `every`, without the missing ones. The locals are the earlier names'.
+    pub(super) fn values_of(&mut self, choice: &Choice) -> Result<Values, Halt> {
+        let from = self.registers.focus;
+        let mut unless_missing = |expr: &Expr| match self.evaluate(expr) {
+            Err(Halt::Fails(..)) => Ok(None),
+            other => other.map(Some),
+        };
+        let mut listed = Vec::new();
+        match choice {
+            Choice::Range(low, high) => {
+                if let Some(low) = unless_missing(low)?
+                    && let Some(high) = unless_missing(high)?
+                {
+                    return Ok(Values::Range(low.whole()..=high.whole()));
+                }
+            }
+            Choice::Items(items) => {
+                for (item, word) in items {
+                    listed.extend(unless_missing(item)?.map(|value| (value, word.map_or(Shown::AsItIs, Shown::Word))));
+                }
+            }
+            Choice::List(list) | Choice::Cells(list) => {
+                let shown = |item: &Value| {
+                    if let Choice::Cells(_) = choice { Shown::Cell(from.plus(item.offset())) } else { Shown::AsItIs }
+                };
+                listed.extend(
+                    unless_missing(list)?.iter().flat_map(Value::items).map(|item| (item.clone(), shown(item))),
+                );
             }
         }
-        self.pieces.current.clear();
-        self.focus = self.agent.cell;
-        Ok(false)
+        Ok(Values::Listed(listed))
+    }
+
+    pub(super) fn size(&mut self) -> Result<Size, Halt> {
+        Ok(self.world.whole()?.size())
     }
 
     pub(super) fn cell_at(&mut self, offset: &Expr) -> Result<Option<Cell>, Halt> {
         let by = offset.evaluate(self)?.offset();
-        self.world.cell_at(self.focus, by)
+        self.world.cell_at(self.registers.focus, by)
     }
 }

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::contents::{Agent, Contents, held_number};
 use super::problem::Problem;
 use super::setting::{Setting, VarRange};
 use super::state::State;
-use super::world::Agent;
 use crate::base::budget::{Abort, Budget, Limits};
 use crate::base::column::Wanted;
 use crate::base::room_error::Kind;
 use crate::language::board::{Board, Palette};
 use crate::language::room::GivenRoom;
-use crate::language::rule::expr::Uses;
-use crate::language::rule::{CheckedRule, Var};
+use crate::language::rule::expr::{Expr, Uses};
+use crate::language::rule::{CheckedRule, KeptValues, ValueRange, Var};
 
 /// Its buffers serve room after room.
 pub(crate) struct Loaded {
@@ -56,7 +56,7 @@ impl Loaded {
             setting: &self.setting,
             budget,
             wanted: self.wanted,
-            distances: Default::default(),
+            kept: Default::default(),
         }
     }
 
@@ -66,6 +66,10 @@ impl Loaded {
         for var in &rule.vars {
             let range = self.var_range(rule, var)?;
             self.setting.vars.push(range);
+        }
+        for kept in &rule.values {
+            let range = self.value_range(rule, kept)?;
+            self.setting.values.push(range);
         }
         Ok(())
     }
@@ -82,6 +86,11 @@ impl Loaded {
             self.setting.size = self.board.size;
         }
         self.setting.vars.clear();
+        self.setting.values.clear();
+        // An action holds the values from before it, and its own copy.
+        if !rule.values.is_empty() {
+            self.problem(rule).budget.hold(2 * size_of::<i64>() * rule.values.len() * self.board.size.area())?;
+        }
         Ok(())
     }
 
@@ -93,18 +102,50 @@ impl Loaded {
         Ok(())
     }
 
-    pub fn var_range(&self, rule: &CheckedRule, var: &Var) -> Result<VarRange, Abort> {
+    /// The value of a range's bound, in the room as it was given.
+    fn bound(&self, rule: &CheckedRule, bound: &Expr) -> Result<i64, Abort> {
         let problem = self.problem(rule);
         let start = self.board.starts[0];
-        let state = match var.uses().intersects(Uses::WHOLE_ROOM) {
-            true => State::start(&problem, start),
-            false => State { agent: Agent { cell: start.cell, ..Agent::default() }, layers: Vec::new() },
+        let state = if bound.uses.intersects(Uses::WHOLE_ROOM) {
+            State::start(&problem, start)
+        } else {
+            State { agent: Agent { cell: start.cell, ..Agent::default() }, contents: Contents::default() }
         };
-        let mut run = state.interpreter(&problem);
-        let mut number =
-            |expr| run.evaluate(expr).map(|value| value.whole()).map_err(|halt| state.abort(&problem, halt));
-        let (low, high) = (number(&var.low)?, number(&var.high)?);
-        let range = VarRange { low, high, start: var.start.as_ref().map_or(Ok(low), number)? };
+        state
+            .interpreter(&problem)
+            .evaluate(bound)
+            .map(|value| value.whole())
+            .map_err(|halt| state.abort(&problem, halt))
+    }
+
+    /// It refuses a room that shows a value outside the range.
+    fn value_range(&self, rule: &CheckedRule, kept: &KeptValues) -> Result<VarRange, Abort> {
+        let (low, high) = match &kept.range {
+            ValueRange::Directions => (0, 7),
+            ValueRange::OfSymbols => {
+                rule.tiles.value_range(kept.class).expect("a class without symbols declares its range")
+            }
+            ValueRange::Declared(low, high) => (self.bound(rule, low)?, self.bound(rule, high)?),
+        };
+        let (range, board, name) =
+            (VarRange { low, high, start: low }, &self.board, &rule.tiles.classes[kept.class].name);
+        let shown = |cell| Some((cell, held_number(board.legend.value(board.kind(cell), kept.class)?)?));
+        let message = match board.size.cells().filter_map(shown).find(|(_, value)| !range.contains(*value)) {
+            _ if low > high => format!("the values of `{name}` have the empty range {low}..{high}"),
+            Some((cell, value)) => {
+                format!(
+                    "the cell {} has the value {value}, outside the range {low}..{high} of `{name}`",
+                    cell.shown(board.origin)
+                )
+            }
+            None => return Ok(range),
+        };
+        Err(Kind::Rule(kept.span.start).error(message).into())
+    }
+
+    pub fn var_range(&self, rule: &CheckedRule, var: &Var) -> Result<VarRange, Abort> {
+        let (low, high) = (self.bound(rule, &var.low)?, self.bound(rule, &var.high)?);
+        let range = VarRange { low, high, start: var.start.as_ref().map_or(Ok(low), |start| self.bound(rule, start))? };
         let name = &var.name;
         if range.contains(range.start) {
             return Ok(range);

@@ -1,16 +1,21 @@
 //! What a rule means: the plain interpreter, its state, and the candidates of a `for`.
 
 pub(crate) mod candidates;
+mod choices;
+mod contents;
 pub(crate) mod interpret;
 mod kept;
 mod loaded;
+mod pieces;
 mod problem;
 mod reads;
+mod real_world;
 mod reference;
 mod setting;
 mod state;
 pub(crate) mod world;
 
+pub(crate) use contents::{Agent, Contents, held_number, held_value};
 pub(crate) use loaded::Loaded;
 pub(crate) use problem::Problem;
 pub(crate) use reference::Reference;

@@ -1,6 +1,6 @@
 //! One room under one rule.
 
-use super::kept::KeptDistances;
+use super::kept::KeptResults;
 use super::setting::Setting;
 use crate::base::budget::Budget;
 use crate::base::column::Wanted;
@@ -14,5 +14,5 @@ pub(crate) struct Problem<'a> {
     pub setting: &'a Setting,
     pub budget: Budget<'a>,
     pub wanted: Wanted,
-    pub(super) distances: KeptDistances,
+    pub(super) kept: KeptResults,
 }

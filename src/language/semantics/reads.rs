@@ -1,12 +1,16 @@
 //! The meaning of everything that an expression reads.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use super::interpret::Interpreter;
+use super::kept::{Inputs, Kept, KeptResults};
 use super::world::{Failure, Halt, World};
 use crate::base::decimal::Decimal;
-use crate::base::grid::{Bits, Block, Cell, Distances, Offset};
+use crate::base::grid::{Bits, Block, Cell, Distances, Offset, Regions};
 use crate::base::value::{Operator, Type, Value};
 use crate::language::rule::diagnostic::Span;
-use crate::language::rule::expr::{Distance, Expr, Read, Scope};
+use crate::language::rule::expr::{Distance, Expr, Read, Region, Scope};
 use crate::language::rule::tiles::{ClassId, GOAL, WALL};
 
 impl<W: World> Interpreter<'_, W> {
@@ -23,34 +27,35 @@ impl<W: World> Interpreter<'_, W> {
     }
 
     fn count(&mut self, condition: &Expr) -> Result<i64, Halt> {
-        let size = self.world.size()?;
+        let size = self.size()?;
         self.world.spend(size.area() as u64)?;
         size.cells().try_fold(0, |count, cell| Ok(count + i64::from(self.evaluate_at(cell, condition)?.holds())))
     }
 
     fn find(&mut self, condition: &Expr, skip_here: bool, span: Span) -> Result<Offset, Halt> {
-        for cell in self.world.size()?.cells() {
+        for cell in self.size()?.cells() {
             self.world.spend(1)?;
-            if !(skip_here && cell == self.focus) && self.evaluate_at(cell, condition)?.holds() {
-                return Ok(self.focus.offset_to(cell));
+            if !(skip_here && cell == self.registers.focus) && self.evaluate_at(cell, condition)?.holds() {
+                return Ok(self.registers.focus.offset_to(cell));
             }
         }
         Err(Halt::Fails(Failure::Missing, span))
     }
 
     /// Where a missing value is a fault that names the cell.
-    fn evaluate_strictly_at(&mut self, cell: Cell, expr: &Expr) -> Result<Value, Halt> {
-        self.evaluate_at(cell, expr).map_err(|halt| match halt {
-            Halt::Fails(_, span) => {
-                Halt::Fault(format!("a value is missing for the cell {}", cell.shown(self.world.origin())), span)
+    pub(super) fn evaluate_strictly_at(&mut self, cell: Cell, expr: &Expr) -> Result<Value, Halt> {
+        match self.evaluate_at(cell, expr) {
+            Err(Halt::Fails(_, span)) => {
+                let cell = cell.shown(self.world.whole()?.origin());
+                Err(Halt::Fault(format!("a value is missing for the cell {cell}"), span))
             }
-            other => other,
-        })
+            result => result,
+        }
     }
 
     /// In reading order.
     pub(super) fn cells_where(&mut self, condition: &Expr) -> Result<Bits, Halt> {
-        let size = self.world.size()?;
+        let size = self.size()?;
         self.world.spend(size.area() as u64)?;
         let mut cells = Bits::empty(size.area());
         for (index, cell) in size.cells().enumerate() {
@@ -61,12 +66,12 @@ impl<W: World> Interpreter<'_, W> {
 
     fn count_among(&mut self, condition: &Expr, offsets: &Expr) -> Result<i64, Halt> {
         // A table would need a line for each way in which the cells can add up.
-        self.world.size()?;
+        self.size()?;
         let offsets = self.evaluate(offsets)?;
         self.world.spend(offsets.items().len() as u64)?;
         let mut count = 0;
         for offset in offsets.items() {
-            if let Some(cell) = self.world.cell_at(self.focus, offset.offset())? {
+            if let Some(cell) = self.world.cell_at(self.registers.focus, offset.offset())? {
                 count += i64::from(self.evaluate_strictly_at(cell, condition)?.holds());
             }
         }
@@ -74,7 +79,7 @@ impl<W: World> Interpreter<'_, W> {
     }
 
     fn sum(&mut self, number: &Expr, condition: &Expr, span: Span) -> Result<Value, Halt> {
-        let size = self.world.size()?;
+        let size = self.size()?;
         let zero = if number.of_type == Type::Whole { Value::Whole(0) } else { Value::Decimal(Decimal::ZERO) };
         self.cells_where(condition)?.iter().try_fold(zero, |sum, index| {
             let next = self.evaluate_strictly_at(size.cell(index), number)?;
@@ -85,26 +90,61 @@ impl<W: World> Interpreter<'_, W> {
     fn list(&mut self, length: u64, offsets: impl Iterator<Item = Offset>) -> Result<Value, Halt> {
         self.world.spend(length)?;
         // It is copied once as it is collected.
-        self.world.hold(length.saturating_mul(2 * size_of::<Value>() as u64))?;
+        self.world.whole()?.hold(length.saturating_mul(2 * size_of::<Value>() as u64))?;
         Ok(Value::offsets(offsets))
     }
 
+    /// The place where the result of the query with these parts is kept.
+    fn kept<T>(
+        &mut self,
+        among: fn(&KeptResults) -> &Kept<T>,
+        parts: [&Expr; 3],
+    ) -> Result<Rc<RefCell<Option<T>>>, Halt> {
+        let (room, joined) = (self.world.whole()?, self.registers.group.as_ref().map(|group| &group.joined));
+        let now = Inputs { agent: &self.agent, locals: &self.locals, joined, contents: room.contents() };
+        Ok(among(room.kept()).get(self.rule, parts, now))
+    }
+
+    fn region(&mut self, query: &Region) -> Result<Value, Halt> {
+        let kept = self.kept(|kept| &kept.regions, [&query.condition, &query.offsets, &query.colour])?;
+        let regions = match kept.take() {
+            Some(regions) => regions,
+            None => self.label_regions(query)?,
+        };
+        let number = if query.counts_regions { regions.count } else { regions.size_at(self.registers.focus) };
+        kept.replace(Some(regions));
+        Ok(Value::Whole(number as i64))
+    }
+
+    fn label_regions(&mut self, query: &Region) -> Result<Regions, Halt> {
+        let (size, offsets) = (self.size()?, self.evaluate(&query.offsets)?);
+        self.world.whole()?.hold((Regions::BYTES_A_CELL * size.area()) as u64)?;
+        let mut colours = vec![None; size.area()];
+        for index in self.cells_where(&query.condition)?.iter() {
+            colours[index] = Some(self.evaluate_strictly_at(size.cell(index), &query.colour)?.whole());
+        }
+        let offsets = offsets.items().iter().map(Value::offset);
+        Regions::new(size, self.rule.wrap, &colours, offsets, |work| self.world.spend(work))
+    }
+
     fn distance(&mut self, query: &Distance, span: Span) -> Result<Value, Halt> {
-        let size = self.world.size()?;
-        let kept = self.world.distances(query, &self.agent, &self.locals);
+        let size = self.size()?;
+        let kept = self.kept(|kept| &kept.distances, [&query.to, &query.through, &query.steps])?;
         let mut distances = match kept.take() {
             Some(distances) => distances,
             None => {
                 let steps: Vec<_> = self.evaluate(&query.steps)?.items().iter().map(Value::offset).collect();
                 self.world.spend(Distances::work(size, steps.len()))?;
-                self.world.hold((Distances::BYTES_A_CELL * size.area()) as u64)?;
+                self.world.whole()?.hold((Distances::BYTES_A_CELL * size.area()) as u64)?;
                 let cells = [self.cells_where(&query.to)?, self.cells_where(&query.through)?];
                 Distances::new(size, size.cols, self.rule.wrap, &steps, cells, query.gives_offset)
             }
         };
         let value = match query.gives_offset {
-            true => distances.nearest(self.focus).map(|cell| Value::Offset(self.focus.offset_to(cell))),
-            false => Some(Value::Whole(distances.of(self.focus))),
+            true => {
+                distances.nearest(self.registers.focus).map(|cell| Value::Offset(self.registers.focus.offset_to(cell)))
+            }
+            false => Some(Value::Whole(distances.of(self.registers.focus))),
         };
         kept.replace(Some(distances));
         value.ok_or(Halt::Fails(Failure::Missing, span))
@@ -121,15 +161,15 @@ impl<W: World> Scope for Interpreter<'_, W> {
             Read::Var(index) => Whole(self.agent.vars[*index]),
             Read::Local(index) => self.locals[*index].clone(),
             Read::Facing(eighths) => Value::Offset(self.agent.heading.rotated(*eighths).offset()),
-            Read::Row => Whole(self.world.size().and(Ok(self.focus.row))?),
-            Read::Col => Whole(self.world.size().and(Ok(self.focus.col))?),
+            Read::Row => Whole(self.size().and(Ok(self.registers.focus.row))?),
+            Read::Col => Whole(self.size().and(Ok(self.registers.focus.col))?),
             Read::Rows => Whole(self.setting.size.rows as i64),
             Read::Cols => Whole(self.setting.size.cols as i64),
-            Read::Class(class) => Condition(self.world.has(*class, self.focus)?),
-            Read::Free(_) => Condition(!self.is_blocked(self.focus)?),
+            Read::Class(class) => Condition(self.world.has(*class, self.registers.focus)?),
+            Read::Free(_) => Condition(!self.is_blocked(self.registers.focus)?),
             Read::Arrived => {
                 let faces_goal = self.setting.goal_heading.is_none_or(|wanted| wanted == self.agent.heading);
-                Condition(faces_goal && self.world.has(GOAL, self.focus)?)
+                Condition(faces_goal && self.world.has(GOAL, self.registers.focus)?)
             }
             Read::Is { offset, condition } => match self.cell_at(offset)? {
                 Some(cell) => Condition(self.evaluate_at(cell, condition)?.holds()),
@@ -139,15 +179,15 @@ impl<W: World> Scope for Interpreter<'_, W> {
             Read::ValueOf { class, offset } => self.value_of(*class, offset, span)?,
             Read::Count(condition) => Whole(self.count(condition)?),
             Read::Find { condition, skip_here } => Value::Offset(self.find(condition, *skip_here, span)?),
-            Read::Agent => Condition(self.focus == self.agent.cell),
-            Read::Found => Condition(self.world.is_found(self.focus)),
+            Read::Agent => Condition(self.registers.focus == self.agent.cell),
+            Read::Found => Condition(self.world.whole()?.is_found(self.registers.focus)),
             Read::At { offset, value } => {
                 let cell = self.cell_at(offset)?.ok_or(Halt::Fails(Failure::Missing, span))?;
                 self.evaluate_at(cell, value)?
             }
             Read::CountAmong { condition, offsets } => Whole(self.count_among(condition, offsets)?),
             Read::Every(condition) => {
-                let (cells, size, from) = (self.cells_where(condition)?, self.world.size()?, self.focus);
+                let (cells, size, from) = (self.cells_where(condition)?, self.size()?, self.registers.focus);
                 self.list(cells.count(), cells.iter().map(|index| from.offset_to(size.cell(index))))?
             }
             Read::Sum { number, condition } => self.sum(number, condition, span)?,
@@ -156,6 +196,11 @@ impl<W: World> Scope for Interpreter<'_, W> {
                 self.list(block.area(), block.offsets())?
             }
             Read::Distance(query) => self.distance(query, span)?,
+            Read::Region(query) => self.region(query)?,
+            Read::Joined => {
+                let index = self.size()?.index(self.registers.focus);
+                Condition(self.registers.group.as_ref().is_some_and(|group| group.joined.get(index)))
+            }
         })
     }
 

@@ -1,9 +1,11 @@
 //! The plain interpreter as a cursor. It is slow and plainly right: it words every fault and labels every action.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::candidates::Candidate;
+use super::contents::Contents;
 use super::problem::Problem;
+use super::setting::VarRange;
 use super::state::{Applied, State};
 use super::world::Failure;
 use crate::base::budget::Abort;
@@ -71,12 +73,36 @@ impl<'a> Reference<'a> {
         self.problem.board.size.area().div_ceil(64)
     }
 
+    fn value_words(&self, range: VarRange) -> usize {
+        self.problem.board.size.area().div_ceil(64 / range.bits())
+    }
+
     fn words(&self) -> impl Iterator<Item = u64> {
         let agent = &self.state.agent;
         let pose = [agent.cell.row, agent.cell.col, agent.heading.eighths() as i64];
         let numbers = pose.into_iter().chain(agent.vars.iter().copied()).map(|number| number as u64);
-        numbers.chain(self.state.layers.iter().flat_map(|layer| layer.words.iter().copied()))
+        let Contents { layers, values } = &self.state.contents;
+        let packed = values.iter().zip(&self.problem.setting.values).flat_map(|(values, &range)| pack(values, range));
+        numbers.chain(layers.iter().flat_map(|layer| layer.words.iter().copied())).chain(packed)
     }
+}
+
+/// As many values to a word as fit whole. The 0 of a cell outside the class becomes some fixed value of the range.
+fn pack(values: &[i64], range: VarRange) -> impl Iterator<Item = u64> {
+    let bits = range.bits();
+    let field = move |value: &i64| value.wrapping_sub(range.low) as u64 & u64::MAX >> (64 - bits);
+    values
+        .chunks(64 / bits)
+        .map(move |values| values.iter().enumerate().fold(0, |word, (at, value)| word | field(value) << (at * bits)))
+}
+
+fn unpack(words: &[u64], range: VarRange, members: &Bits, area: usize) -> Vec<i64> {
+    let (bits, mut values) = (range.bits(), vec![0; area]);
+    for index in members.iter() {
+        let field = words[index / (64 / bits)] >> (index % (64 / bits) * bits) & u64::MAX >> (64 - bits);
+        values[index] = range.low.wrapping_add_unsigned(field);
+    }
+    values
 }
 
 impl Transitions for Reference<'_> {
@@ -142,7 +168,8 @@ impl Transitions for Reference<'_> {
 
     fn width(&self) -> usize {
         let rule = self.problem.rule;
-        POSE_WORDS + rule.vars.len() + rule.layers.len() * self.layer_words()
+        let value_words: usize = self.problem.setting.values.iter().map(|&range| self.value_words(range)).sum();
+        POSE_WORDS + rule.vars.len() + rule.layers.len() * self.layer_words() + value_words
     }
 
     fn save(&self, state: &mut [u64]) {
@@ -151,12 +178,21 @@ impl Transitions for Reference<'_> {
 
     fn restore(&mut self, state: &[u64]) {
         let (pose, rest) = state.split_at(POSE_WORDS);
-        let (vars, layers) = rest.split_at(self.problem.rule.vars.len());
+        let rule = self.problem.rule;
+        let (vars, rest) = rest.split_at(rule.vars.len());
+        let (layers, mut rest) = rest.split_at(rule.layers.len() * self.layer_words());
         self.state.agent.cell = Cell { row: pose[0] as i64, col: pose[1] as i64 };
         self.state.agent.heading = Direction::NORTH.rotated(pose[2] as i64);
         self.state.agent.vars = vars.iter().map(|&var| var as i64).collect();
-        self.state.layers =
-            layers.chunks(self.layer_words()).map(|words| Rc::new(Bits { words: words.into() })).collect();
+        let layers: Vec<_> =
+            layers.chunks(self.layer_words()).map(|words| Arc::new(Bits { words: words.into() })).collect();
+        let mut values = Vec::new();
+        for (kept, &range) in rule.values.iter().zip(&self.problem.setting.values) {
+            let words = rest.split_off(..self.value_words(range)).expect("the state is as wide as was said");
+            let members = &layers[rule.layer(kept.class).expect("a class that keeps values is a layer")];
+            values.push(Arc::new(unpack(words, range, members, self.problem.board.size.area())));
+        }
+        self.state.contents = Contents { layers, values };
     }
 
     fn is_in(&self, state: &[u64]) -> bool {

@@ -10,6 +10,8 @@ pub(crate) struct Setting {
     /// Zero unless the rule reads `rows` or `cols`, so that rooms of any size share a table.
     pub size: Size,
     pub vars: Vec<VarRange>,
+    /// For each class that keeps values.
+    pub values: Vec<VarRange>,
     pub goal_heading: Option<Direction>,
 }
 
@@ -23,6 +25,11 @@ pub(crate) struct VarRange {
 impl VarRange {
     pub fn contains(self, value: i64) -> bool {
         (self.low..=self.high).contains(&value)
+    }
+
+    /// How many bits tell its values apart. It is at least one.
+    pub fn bits(self) -> usize {
+        (self.high.abs_diff(self.low) | 1).ilog2() as usize + 1
     }
 }
 

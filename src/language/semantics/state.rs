@@ -1,30 +1,30 @@
 //! A state as a plain value, and the interpreter on a real room, with a fresh copy of the state for every action.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::candidates::{Candidate, Candidates};
-use super::interpret::{Interpreter, Pause, Pieces};
+use super::contents::{Agent, Contents, held_number};
+use super::interpret::{Interpreter, Pause, Registers};
 use super::problem::Problem;
-use super::world::{Agent, Failure, Halt, World};
+use super::real_world::RealWorld;
+use super::world::{Failure, Halt};
 use crate::base::budget::Abort;
 use crate::base::cycle::CycleFinder;
 use crate::base::decimal::Decimal;
-use crate::base::grid::{Bits, Cell, Distances, Offset, Pose, Size};
+use crate::base::grid::{Bits, Cell, Pose};
 use crate::base::outcome::Outcome;
 use crate::base::room_error::Kind;
 use crate::base::text::quoted;
 use crate::base::value::Value;
-use crate::language::rule::CheckedRule;
 use crate::language::rule::diagnostic::Span;
-use crate::language::rule::expr::{Distance, Expr};
+use crate::language::rule::expr::Expr;
 use crate::language::rule::tiles::{ClassId, VISITED};
+use crate::language::rule::{CheckedRule, KeptValues};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct State {
     pub agent: Agent,
-    /// One for each of the rule's layers, in reading order. Shared until written.
-    pub layers: Vec<Rc<Bits>>,
+    pub contents: Contents,
 }
 
 /// An action that applied.
@@ -39,109 +39,27 @@ pub(crate) struct Applied {
 /// What came of trying an action: if it does not apply, why, and at which step.
 pub(crate) type Attempt = Result<Applied, (Failure, Span)>;
 
-pub(crate) struct RealWorld<'a> {
-    problem: &'a Problem<'a>,
-    layers: Vec<Rc<Bits>>,
-    entered: Vec<Cell>,
-    found: Option<&'a Bits>,
-}
-
-impl World for RealWorld<'_> {
-    fn size(&self) -> Result<Size, Halt> {
-        Ok(self.problem.board.size)
-    }
-
-    fn cell_at(&mut self, from: Cell, by: Offset) -> Result<Option<Cell>, Halt> {
-        Ok(self.problem.board.size.cell_at(from, by, self.problem.rule.wrap))
-    }
-
-    fn has(&mut self, class: ClassId, cell: Cell) -> Result<bool, Halt> {
-        let Problem { rule, board, .. } = self.problem;
-        Ok(match rule.layer(class) {
-            Some(layer) => self.layers[layer].get(board.size.index(cell)),
-            None => board.has(class, cell),
-        })
-    }
-
-    fn value(&mut self, class: ClassId, cell: Cell) -> Result<Option<Value>, Halt> {
-        let board = self.problem.board;
-        Ok(board.legend.value(board.kind(cell), class).cloned())
-    }
-
-    fn put(&mut self, class: ClassId, cell: Cell, member: bool) {
-        let size = self.problem.board.size;
-        if let Some(layer) = self.problem.rule.layer(class)
-            && self.layers[layer].get(size.index(cell)) != member
-        {
-            Rc::make_mut(&mut self.layers[layer]).set(size.index(cell), member);
-        }
-        if class == VISITED {
-            // A long loop may enter the same cells without end.
-            if self.entered.len() > 2 * size.area() + 1000 {
-                self.entered.sort_unstable();
-                self.entered.dedup();
-            }
-            self.entered.push(cell);
-        }
-    }
-
-    fn spend(&mut self, work: u64) -> Result<(), Halt> {
-        self.problem.budget.spend(work).map_err(Halt::Limit)
-    }
-
-    fn origin(&self) -> i64 {
-        self.problem.board.origin
-    }
-
-    fn hold(&self, bytes: u64) -> Result<(), Halt> {
-        let kept =
-            self.problem.distances.count().saturating_sub(1) * Distances::BYTES_A_CELL * self.problem.board.size.area();
-        self.problem.budget.hold(usize::try_from(bytes).unwrap_or(usize::MAX).saturating_add(kept)).map_err(Halt::Limit)
-    }
-
-    fn cells_of(&self, class: ClassId) -> Vec<Cell> {
-        let layer = self.problem.rule.layer(class).map(|layer| &self.layers[layer]);
-        layer.iter().flat_map(|cells| cells.iter()).map(|index| self.problem.board.size.cell(index)).collect()
-    }
-
-    fn set_class(&mut self, class: ClassId, cells: Bits) {
-        if let Some(layer) = self.problem.rule.layer(class) {
-            self.layers[layer] = Rc::new(cells);
-        }
-    }
-
-    fn is_found(&self, cell: Cell) -> bool {
-        self.found.is_some_and(|found| found.get(self.problem.board.size.index(cell)))
-    }
-
-    fn distances(&self, query: &Distance, agent: &Agent, locals: &[Value]) -> Rc<RefCell<Option<Distances>>> {
-        self.problem.distances.get(self.problem.rule, query, agent, locals, &self.layers)
-    }
-}
-
 /// All that decides how a `while` goes on.
 #[derive(Default)]
 struct Round {
     step: usize,
     state: State,
     locals: Vec<Value>,
-    focus: Cell,
-    pieces: Pieces,
+    registers: Registers,
 }
 
 impl Round {
     fn of(step: usize, run: &Interpreter<RealWorld>) -> Self {
-        let state = State { agent: run.agent.clone(), layers: run.world.layers.clone() };
-        Self { step, state, locals: run.locals.clone(), focus: run.focus, pieces: run.pieces.clone() }
+        let state = State { agent: run.agent.clone(), contents: run.world.contents.clone() };
+        Self { step, state, locals: run.locals.clone(), registers: run.registers.clone() }
     }
 
     fn is(&self, step: usize, run: &Interpreter<RealWorld>) -> bool {
         self.step == step
             && self.state.agent == run.agent
-            && self.focus == run.focus
-            && self.pieces == run.pieces
+            && self.registers == run.registers
             && self.locals == run.locals
-            && self.state.layers == run.world.layers
+            && self.state.contents == run.world.contents
     }
 }
 
@@ -150,9 +68,17 @@ impl State {
         let Problem { rule, board, setting, .. } = problem;
         let size = board.size;
         let as_given = |class, cell| if class == VISITED { cell == pose.cell } else { board.has(class, cell) };
-        let layer = |&class: &ClassId| Rc::new(Bits::from_fn(size.area(), |index| as_given(class, size.cell(index))));
+        let layer = |&class: &ClassId| Arc::new(Bits::from_fn(size.area(), |index| as_given(class, size.cell(index))));
         let agent = Agent { cell: pose.cell, heading: pose.heading.unwrap_or_default(), vars: setting.start_vars() };
-        Self { agent, layers: rule.layers.iter().map(layer).collect() }
+        let values = |&KeptValues { class, .. }: &KeptValues| {
+            let value = |cell| board.legend.value(board.kind(cell), class).and_then(held_number).unwrap_or(0);
+            Arc::new(size.cells().map(value).collect())
+        };
+        let contents = Contents {
+            layers: rule.layers.iter().map(layer).collect(),
+            values: rule.values.iter().map(values).collect(),
+        };
+        Self { agent, contents }
     }
 
     pub fn pose(&self, rule: &CheckedRule) -> Pose {
@@ -160,7 +86,7 @@ impl State {
     }
 
     pub fn interpreter<'a>(&self, problem: &'a Problem<'a>) -> Interpreter<'a, RealWorld<'a>> {
-        let world = RealWorld { problem, layers: self.layers.clone(), entered: Vec::new(), found: None };
+        let world = RealWorld { problem, contents: self.contents.clone(), entered: Vec::new(), found: None };
         Interpreter::new(problem.rule, problem.setting, world, self.agent.clone())
     }
 
@@ -192,21 +118,31 @@ impl State {
         let mut run = self.interpreter(problem);
         run.locals = candidate.locals();
         let mut next = action.entry;
-        let mut cycle = CycleFinder::<Round>::default();
+        // A loop inside a `try` may come round to a state of an earlier `try` and still end, since what a failure would
+        // restore is different. So each open `try` has a finder of its own, which is known by the `try`'s number.
+        let mut finders: Vec<(u64, CycleFinder<Round>)> = Vec::new();
         loop {
             match run.run(next, action.span) {
                 Ok(Pause::Looping(step)) => next = step,
                 Ok(Pause::Ended(stop)) => {
                     let deadline = if stop == Some(Outcome::Fail) { Ok(Decimal::NEVER) } else { run.deadline() };
-                    let state = Self { agent: run.agent, layers: run.world.layers };
+                    let state = Self { agent: run.agent, contents: run.world.contents };
                     let deadline = deadline.map_err(|halt| state.abort(problem, halt))?;
                     return Ok(Ok(Applied { state, cost: run.cost, stop, deadline, entered: run.world.entered }));
                 }
                 Err(Halt::Fails(failure, span)) => return Ok(Err((failure, span))),
                 Err(halt) => return Err(self.abort(problem, halt)),
             }
-            if cycle.repeats(|kept| kept.is(next, &run), |kept| *kept = Round::of(next, &run)) {
-                return Ok(Err((Failure::Endless, problem.rule.code[next].span)));
+            let (depth, number) = run.innermost_try();
+            finders.resize_with(depth + 1, Default::default);
+            if finders[depth].0 != number {
+                finders[depth] = (number, CycleFinder::default());
+            }
+            if finders[depth].1.repeats(|kept| kept.is(next, &run), |kept| *kept = Round::of(next, &run)) {
+                match run.recover().map_err(|halt| self.abort(problem, halt))? {
+                    Some(otherwise) => next = otherwise,
+                    None => return Ok(Err((Failure::Endless, problem.rule.code[next].span))),
+                }
             }
         }
     }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::looks;
+use super::svg::{MOST_SYMBOLS, shown};
 use super::trail::{outlines, strokes};
 use crate::analysis::{Moment, Trace};
 use crate::base::grid::Cell;
@@ -13,6 +14,7 @@ use crate::base::grid::Cell;
 /// As JSON. Costs, which are in billionths, and vars are text, since a script's numbers would round them.
 pub(super) fn frames(trace: &Trace) -> String {
     let place = |cell: Cell| format!("{} {}", cell.col, cell.row);
+    let text = |layer: usize, value| trace.layers[layer].label(value).map_or_else(String::new, |label| shown(&label));
     let turn = |moment: &Moment| 45 * moment.pose.heading.unwrap_or_default().eighths();
     let (mut frames, mut numbers, mut steps) = (Vec::new(), FxHashMap::default(), Vec::new());
     for (pair, strokes) in trace.moments.windows(2).zip(strokes(trace, &trace.moments).skip(1)) {
@@ -23,7 +25,10 @@ pub(super) fn frames(trace: &Trace) -> String {
             .iter()
             .zip(&after.vars)
             .map(|(&before, &after)| (i128::from(after) - i128::from(before)).to_string());
-        let changes = after.changes.iter().map(|&(layer, cell, member)| json!([layer, place(cell), member]));
+        let changes = after
+            .changes
+            .iter()
+            .map(|&(layer, cell, value)| json!([layer, place(cell), value.map(|value| text(layer, value))]));
         let cost = (after.cost.0 - before.cost.0).to_string();
         let frame = json!([
             after.label,
@@ -42,13 +47,12 @@ pub(super) fn frames(trace: &Trace) -> String {
         }));
     }
     let first = &trace.moments[0];
-    let layers = trace
-        .layers
-        .iter()
-        .enumerate()
-        .map(|(at, layer)| json!([looks::shape(at), Value::from_iter(layer.cells.iter().copied().map(place))]));
+    let layers = trace.layers.iter().enumerate().map(|(at, layer)| {
+        let cells = layer.cells.iter().map(|&(cell, value)| json!([place(cell), text(at, value)]));
+        json!([looks::shape(trace, at), Value::from_iter(cells)])
+    });
     let vars = trace.vars.iter().zip(&first.vars).map(|(name, value)| json!([name, value.to_string()]));
     let start = [first.pose.cell.col, first.pose.cell.row, turn(first) as i64];
     let total = trace.answer.steps.unwrap_or(steps.len() as u64);
-    json!({ "start": start, "vars": Value::from_iter(vars), "layers": Value::from_iter(layers), "frames": frames, "steps": steps, "total": total }).to_string()
+    json!({ "start": start, "vars": Value::from_iter(vars), "layers": Value::from_iter(layers), "frames": frames, "steps": steps, "total": total, "bridges": looks::BRIDGES, "mostValues": MOST_SYMBOLS }).to_string()
 }

@@ -30,7 +30,7 @@ pub(super) fn ground(scene: &Scene) -> Markup {
             tile_colour(
                 scene,
                 class,
-                range.map(|(value, (low, high))| (value as f64 - low as f64) / (high as f64 - low as f64)),
+                range.map(|(value, (low, high))| (value.to_f64() - low.to_f64()) / (high.to_f64() - low.to_f64())),
             )
         }
     };

@@ -36,6 +36,14 @@ const NAMED: [(&str, [u8; 3]); 10] = [
 const SHAPES: [&str; 4] =
     ["m.17.17h.66v.66h-.66z", "m.5.13a.37.37 0 1 0 .01 0z", "m.5.05l.45.45l-.45.45l-.45-.45z", "m.5.1l.42.74h-.84z"];
 
+/// What fills the gaps of a body: from a cell to its neighbour in the east, in the south, and to all three of a block of
+/// four. Each has the rows and columns of the cells that must share the letter.
+pub(super) const BRIDGES: [(&[[i64; 2]], &str); 3] = [
+    (&[[0, 1]], "m.92.08h.16v.84h-.16z"),
+    (&[[1, 0]], "m.08.92h.84v.16h-.84z"),
+    (&[[0, 1], [1, 0], [1, 1]], "m.92.92h.16v.16h-.16z"),
+];
+
 pub(super) fn of_class(trace: &Trace, class: ClassId, opacity: u8) -> Colour {
     let named = NAMED.iter().find(|(name, _)| *name == trace.classes[class].0 || class == WALL && *name == "wall");
     let is_unnamed = |(own, _): &&(String, _)| NAMED.iter().all(|(name, _)| name != own);
@@ -50,8 +58,9 @@ pub(super) fn of_heat(share: f64) -> Colour {
     [between(255.0, 200.0), between(225.0, 20.0), between(90.0, 70.0), between(90.0, 215.0)]
 }
 
-pub(super) fn shape(layer: usize) -> &'static str {
-    SHAPES[layer % SHAPES.len()]
+/// A layer that keeps values has a square with room for one.
+pub(super) fn shape(trace: &Trace, layer: usize) -> &'static str {
+    if trace.layers[layer].labels.is_some() { "m.08.08h.84v.84h-.84z" } else { SHAPES[layer % SHAPES.len()] }
 }
 
 pub(super) fn css([red, green, blue, opacity]: Colour) -> String {

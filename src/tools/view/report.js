@@ -3,14 +3,14 @@ const CELLS_ACROSS = 30;
 
 // Each figure comes drawn at its last step, and its slider redraws it at any other. frames.rs writes the data.
 function followSlider(figure) {
-  const { start, vars, layers, frames, steps, total } = JSON.parse(figure.querySelector("script").textContent);
+  const { start, vars, layers, frames, steps, total, bridges, mostValues } = JSON.parse(figure.querySelector("script").textContent);
   const slider = figure.querySelector("input");
   const room = figure.querySelector(".room");
   const draw = () => {
     let [x, y, turn] = start;
     let [line, arcs, label, cost] = [`M${x} ${y}`, "", "", 0n];
     const values = vars.map(([, value]) => BigInt(value));
-    const pieces = layers.map(([, cells]) => new Set(cells));
+    const pieces = layers.map(([, cells]) => new Map(cells));
     const step = Number(slider.value);
     for (const number of steps.slice(0, step)) {
       const [name, paid, dx, dy, heading, stroke, arc, added, changes] = frames[number];
@@ -21,13 +21,17 @@ function followSlider(figure) {
       arcs += arc;
       cost += BigInt(paid);
       added.forEach((amount, at) => (values[at] += BigInt(amount)));
-      for (const [layer, cell, isMember] of changes) pieces[layer][isMember ? "add" : "delete"](cell);
+      for (const [layer, cell, text] of changes) text === null ? pieces[layer].delete(cell) : pieces[layer].set(cell, text);
     }
     room.querySelector(".trail").setAttribute("d", line);
     room.querySelector(".jumps").setAttribute("d", arcs);
     room.querySelector(".agent")?.setAttribute("transform", `translate(${x} ${y})rotate(${turn})`);
     room.querySelectorAll(".pieces").forEach((path, layer) => {
-      path.setAttribute("d", [...pieces[layer]].map((cell) => `M${cell}${layers[layer][0]}`).join(""));
+      path.setAttribute("d", outline(pieces[layer], layers[layer][0], bridges));
+    });
+    room.querySelectorAll(".values").forEach((group) => {
+      const cells = pieces[group.dataset.layer];
+      group.replaceChildren(...(cells.size > mostValues ? [] : [...cells].map(valueText)));
     });
     const words = step === 0 ? "the start" : `step ${step} of ${total}: ${label}, cost ${decimal(cost)}`;
     const stated = vars.map(([name], at) => `, ${name} = ${values[at]}`);
@@ -36,6 +40,27 @@ function followSlider(figure) {
   slider.addEventListener("input", draw);
   // Coming back to the page, a browser may put the slider where it was.
   addEventListener("pageshow", draw);
+}
+
+// `cells` maps "column row" to the text of a value. Neighbours that share a letter are joined, as in svg.rs.
+function outline(cells, shape, bridges) {
+  const parts = [...cells].flatMap(([cell, text]) => {
+    const [x, y] = cell.split(" ").map(Number);
+    const isAlike = ([dy, dx]) => cells.get(`${x + dx} ${y + dy}`) === text;
+    const joined = /^\p{Alphabetic}+$/u.test(text) ? bridges.filter(([others]) => others.every(isAlike)) : [];
+    return [shape, ...joined.map(([, bridge]) => bridge)].map((part) => `M${cell}${part}`);
+  });
+  return parts.join("");
+}
+
+function valueText([cell, text]) {
+  const [x, y] = cell.split(" ").map(Number);
+  const element = document.createElementNS("http://www.w3.org/2000/svg", "text");
+  element.setAttribute("x", 10 * x + 5);
+  element.setAttribute("y", 10 * y + 5);
+  element.classList.toggle("long", [...text].length > 1);
+  element.textContent = text;
+  return element;
 }
 
 function decimal(billionths) {

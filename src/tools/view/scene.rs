@@ -1,10 +1,11 @@
 //! What a picture shows of a trace, and its key.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::heat::Heat;
 use super::trail::{Stroke, strokes};
 use crate::analysis::{Appearance, Moment, Trace};
+use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Pose};
 use crate::base::text::{counted, printable};
 use crate::language::rule::tiles::{ClassId, GOAL, START, WALL};
@@ -12,15 +13,18 @@ use crate::language::rule::tiles::{ClassId, GOAL, START, WALL};
 const MOST_SYMBOLS_IN_KEY: usize = 10;
 const MOST_BEGINNINGS: usize = 30;
 
+/// The cells of a layer, each with its value, or 0.
+pub(super) type Pieces = BTreeMap<Cell, i64>;
+
 pub(super) struct Scene<'a> {
     pub trace: &'a Trace,
     /// The one step that it shows. With none, it shows the room as given, and the whole path.
     pub at: Option<usize>,
     pub heat: Option<&'a Heat>,
     /// For each layer, its cells at that step, or else at the start.
-    pub pieces: Vec<BTreeSet<Cell>>,
+    pub pieces: Vec<Pieces>,
     /// For each layer, the cells to draw in outline: with no step, the others that it has at the end.
-    pub ghosts: Vec<BTreeSet<Cell>>,
+    pub ghosts: Vec<Pieces>,
     /// The fixed classes that the room has, other than floor and wall.
     pub tiles: BTreeMap<ClassId, Spread>,
     has_walls: bool,
@@ -31,7 +35,7 @@ pub(super) struct Scene<'a> {
 pub(super) struct Spread {
     pub cells: usize,
     /// The least and the greatest, if they differ.
-    pub values: Option<(i64, i64)>,
+    pub values: Option<(Decimal, Decimal)>,
 }
 
 /// Something that a picture draws, and its key explains.
@@ -56,7 +60,11 @@ impl<'a> Scene<'a> {
     pub fn new(trace: &'a Trace, at: Option<usize>, heat: Option<&'a Heat>) -> Self {
         let pieces = pieces_after(trace, at.unwrap_or(0));
         let last = if at.is_none() { pieces_after(trace, trace.moments.len() - 1) } else { pieces.clone() };
-        let ghosts = last.iter().zip(&pieces).map(|(last, first)| last - first).collect();
+        let moved = |(mut last, first): (Pieces, &Pieces)| {
+            last.retain(|cell, _| !first.contains_key(cell));
+            last
+        };
+        let ghosts = last.into_iter().zip(&pieces).map(moved).collect();
         let mut counts = vec![0; trace.appearances.len()];
         trace.cells.iter().for_each(|&symbol| counts[symbol as usize] += 1);
         let (mut tiles, mut has_walls) = (BTreeMap::<_, Spread>::new(), false);
@@ -76,7 +84,7 @@ impl<'a> Scene<'a> {
     /// For a scene of one step: it also outlines where pieces began, if they are few.
     pub fn with_beginnings(self) -> Self {
         let mut ghosts = pieces_after(self.trace, 0);
-        ghosts.iter_mut().filter(|cells| cells.len() > MOST_BEGINNINGS).for_each(BTreeSet::clear);
+        ghosts.iter_mut().filter(|cells| cells.len() > MOST_BEGINNINGS).for_each(BTreeMap::clear);
         if self.at.is_some() { Self { ghosts, ..self } } else { self }
     }
 
@@ -165,10 +173,13 @@ impl<'a> Scene<'a> {
     }
 }
 
-fn pieces_after(trace: &Trace, steps: usize) -> Vec<BTreeSet<Cell>> {
-    let mut pieces: Vec<BTreeSet<_>> = trace.layers.iter().map(|layer| layer.cells.iter().copied().collect()).collect();
-    for &(layer, cell, member) in trace.moments[..=steps].iter().flat_map(|moment| &moment.changes) {
-        _ = if member { pieces[layer].insert(cell) } else { pieces[layer].remove(&cell) };
+fn pieces_after(trace: &Trace, steps: usize) -> Vec<Pieces> {
+    let mut pieces: Vec<Pieces> = trace.layers.iter().map(|layer| layer.cells.iter().copied().collect()).collect();
+    for &(layer, cell, value) in trace.moments[..=steps].iter().flat_map(|moment| &moment.changes) {
+        match value {
+            Some(value) => pieces[layer].insert(cell, value),
+            None => pieces[layer].remove(&cell),
+        };
     }
     pieces
 }

@@ -3,21 +3,19 @@
 //! From the bottom up: the ground, the path, the pieces, the markers, and last the symbols, which nothing may hide. In a
 //! large room, markers and lines grow by the factor `--k` so that they can be seen; zooming in lowers it.
 
-use std::collections::BTreeSet;
-
 use maud::{Markup, html};
 
 use super::ground::{ground, tile_colour};
 use super::looks;
-use super::scene::{Drawn, Scene};
+use super::scene::{Drawn, Pieces, Scene};
 use super::trail::{outlines, strokes};
 use crate::analysis::Appearance;
-use crate::base::grid::{Cell, Pose};
+use crate::base::grid::{Cell, Offset, Pose};
 use crate::base::text::printable;
 
 pub(super) const STYLE: &str = include_str!("room.css");
 /// A class with more cells is only shaded, and one with few has symbols that grow like markers.
-const MOST_SYMBOLS: usize = 12_000;
+pub(super) const MOST_SYMBOLS: usize = 12_000;
 const FEW_SYMBOLS: usize = 30;
 const MOST_MARKERS: usize = 2500;
 const MOST_NUMBERED: usize = 2500;
@@ -48,14 +46,25 @@ pub(super) fn room(scene: &Scene, title: &str) -> Markup {
                 @if let Some(agent) = scene.agent() { (marker("agent", agent)) }
             }
             (symbols(scene))
+            @for layer in (0..trace.layers.len()).filter(|&layer| trace.layers[layer].labels.is_some()) { (values(scene, layer)) }
         }
     }
 }
 
-fn pieces(scene: &Scene, layer: usize, cells: &BTreeSet<Cell>, is_ghost: bool) -> Markup {
-    let colour = looks::css(looks::of_class(scene.trace, scene.trace.layers[layer].class, 225));
-    let outline: String =
-        cells.iter().map(|cell| format!("M{} {}{}", cell.col, cell.row, looks::shape(layer))).collect();
+fn pieces(scene: &Scene, place: usize, cells: &Pieces, is_ghost: bool) -> Markup {
+    let layer = &scene.trace.layers[place];
+    // Values are written over their pieces, which must then be pale enough to read them on.
+    let colour = looks::css(looks::of_class(scene.trace, layer.class, if layer.labels.is_some() { 150 } else { 225 }));
+    let mut outline = String::new();
+    for (cell, &value) in cells {
+        outline += &format!("M{} {}{}", cell.col, cell.row, looks::shape(scene.trace, place));
+        let is_alike = |&[dy, dx]: &[i64; 2]| cells.get(&cell.plus(Offset { dy, dx })) == Some(&value);
+        for (_, bridge) in
+            looks::BRIDGES.iter().filter(|(others, _)| !is_ghost && layer.is_body(value) && others.iter().all(is_alike))
+        {
+            outline += &format!("M{} {}{bridge}", cell.col, cell.row);
+        }
+    }
     html! {
         @if is_ghost { path.ghost stroke=(colour) d=(outline) {} }
         @else { path.pieces.few[cells.len() <= FEW_SYMBOLS] fill=(colour) stroke=(colour) d=(outline) {} }
@@ -105,6 +114,17 @@ fn symbols(scene: &Scene) -> Markup {
     }
 }
 
+/// The present value in each cell of a layer that keeps them. `report.js` draws them in the same way.
+fn values(scene: &Scene, place: usize) -> Markup {
+    let cells = Some(&scene.pieces[place]).filter(|cells| cells.len() <= MOST_SYMBOLS).into_iter().flatten();
+    let labels = cells.filter_map(|(cell, &value)| Some((cell, shown(&scene.trace.layers[place].label(value)?))));
+    html! {
+        g.symbols.values data-layer=(place) transform="scale(.1)" {
+            @for (cell, text) in labels { text.long[text.chars().count() > 1] x=(10 * cell.col + 5) y=(10 * cell.row + 5) { (text) } }
+        }
+    }
+}
+
 /// A tile's symbol, unless it would pass for floor.
 pub(super) fn shown(symbol: &str) -> String {
     printable(if symbol == "." { "×" } else { symbol }).into_owned()
@@ -113,7 +133,7 @@ pub(super) fn shown(symbol: &str) -> String {
 /// A sample of something, for a key, in a square of one unit.
 pub(super) fn swatch(scene: &Scene, drawn: Drawn) -> Markup {
     let (origin, heading) =
-        (BTreeSet::from([Cell::default()]), scene.trace.moments[0].pose.heading.map(|_| Default::default()));
+        (Pieces::from([(Cell::default(), 0)]), scene.trace.moments[0].pose.heading.map(|_| Default::default()));
     let centred = |kind, heading| html! { g transform="translate(.5 .5)" { (marker(kind, Pose { cell: Cell::default(), heading })) } };
     let thirds = |colour: &dyn Fn(f64) -> looks::Colour| {
         html! { @for third in 0..3 { rect.ground x=(f64::from(third) * 0.333) width=".334" height="1" fill=(looks::css(colour(f64::from(third) / 2.0))) {} } }

@@ -100,8 +100,11 @@ fn glyphs(scene: &Scene, cell: Cell, passing: Option<&Glyph>) -> Vec<Glyph> {
         Appearance::Tile { symbol, .. } => vec![(shown(&trace.symbols[symbol as usize]), THING)],
     };
     for layer in 0..trace.layers.len() {
-        glyphs.extend(scene.pieces[layer].contains(&cell).then(|| (piece(scene, layer), THING)));
-        glyphs.extend(scene.ghosts[layer].contains(&cell).then(|| (GHOSTS[layer % GHOSTS.len()].to_owned(), THING)));
+        let label =
+            |&value: &i64| trace.layers[layer].label(value).map_or_else(|| piece(scene, layer), |label| shown(&label));
+        glyphs.extend(scene.pieces[layer].get(&cell).map(|value| (label(value), THING)));
+        glyphs
+            .extend(scene.ghosts[layer].contains_key(&cell).then(|| (GHOSTS[layer % GHOSTS.len()].to_owned(), THING)));
     }
     if let Some((heat, number)) = scene.heat.and_then(|heat| Some((heat, heat.cells[index]?))) {
         let shade = number.to_f64() / heat.greatest.to_f64().max(f64::MIN_POSITIVE) * (HEATS.len() - 1) as f64;
@@ -122,7 +125,7 @@ fn key(scene: &Scene) -> String {
         let glyph = match drawn {
             Drawn::Wall => "#".to_owned(),
             Drawn::Tile(class) => tile_symbols(scene, class),
-            Drawn::Piece(layer) => piece(scene, layer),
+            Drawn::Piece(layer) => piece_symbols(scene, layer),
             Drawn::Ghost(layer) => GHOSTS[layer % GHOSTS.len()].to_owned(),
             Drawn::Start => "S".to_owned(),
             Drawn::Goal => "G".to_owned(),
@@ -151,6 +154,19 @@ fn tile_symbols(scene: &Scene, wanted: usize) -> String {
         })
         .collect();
     drawn.sort();
+    abridged(drawn)
+}
+
+/// What a layer's cells are drawn as.
+fn piece_symbols(scene: &Scene, layer: usize) -> String {
+    let label = |&value: &i64| Some((value, shown(&scene.trace.layers[layer].label(value)?)));
+    let mut drawn: Vec<_> = scene.pieces[layer].values().filter_map(label).collect();
+    drawn.sort();
+    if drawn.is_empty() { piece(scene, layer) } else { abridged(drawn) }
+}
+
+/// Symbols, which come in order with their values. Of many, it gives the first and the last.
+fn abridged<V: PartialEq>(mut drawn: Vec<(V, String)>) -> String {
     drawn.dedup();
     match &drawn[..] {
         [(_, first), _, _, _, _, _, .., (_, last)] => format!("{first}…{last}"),

@@ -7,7 +7,7 @@ use crate::docs::{bash, file_names};
 use crate::support::{Scratch, repository};
 
 const README: &str = include_str!("../../../datasets/README.md");
-const NOT_GENERATED: [&str; 4] = ["valleys.txt", "README.md", "hills.yaml", "sokoban.xsb"];
+const NOT_GENERATED: [&str; 5] = ["valleys.txt", "traffic.yaml", "README.md", "hills.yaml", "sokoban.xsb"];
 
 #[test]
 fn every_built_in_rule_runs_on_its_sample() {

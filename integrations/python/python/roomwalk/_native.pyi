@@ -28,6 +28,7 @@ class _Spaces:
     actions: list[str]
     planes: list[str]
     values: list[str]
+    value_scale: int
     size: tuple[int, int]
     headings: int
     vars: list[tuple[str, int, int]]

@@ -77,8 +77,10 @@ class _Episodes:
         self._vars_shape = (*batch, len(found.vars))
         self._mask_shape = (*batch, len(found.actions))
         parts: dict[str, spaces.Space[Any]] = {"planes": spaces.Box(0, 1, self._planes_shape[-3:], np.uint8)}
+        self._value_scale = found.value_scale
         if found.values:
-            parts["values"] = spaces.Box(_WHOLE.min // 2, _WHOLE.max // 2, self._values_shape[-3:], np.int64)
+            dtype = np.int64 if found.value_scale == 1 else np.float64
+            parts["values"] = spaces.Box(_WHOLE.min // 2, _WHOLE.max // 2, self._values_shape[-3:], dtype)
         if found.headings:
             parts["heading"] = spaces.Discrete(found.headings)
         if found.vars:
@@ -103,7 +105,8 @@ class _Episodes:
         planes, values, heading, variables, mask = self._episodes.observe()
         observation: Observation = {"planes": np.ndarray(self._planes_shape, np.uint8, planes)}
         if self.value_names:
-            observation["values"] = np.ndarray(self._values_shape, np.int64, values)
+            scaled: NDArray[np.int64] = np.ndarray(self._values_shape, np.int64, values)
+            observation["values"] = scaled if self._value_scale == 1 else scaled / self._value_scale
         if self._has_heading:
             observation["heading"] = np.ndarray(self._batch, np.int64, heading)[()]
         if self.var_names:

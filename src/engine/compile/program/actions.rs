@@ -103,7 +103,7 @@ impl Program {
                 && !choices.any(|values| values.uses.intersects(Uses::CELL)),
             has_after: !matches!(special.code[0], Op::End),
             slots: compiler.slots,
-            size: special.code.iter().map(|op| op.expression().map_or(1, |expr| expr.size)).sum(),
+            size: special.code.iter().map(|op| op.expressions().first().map_or(1, |expr| expr.size)).sum(),
         }
     }
 

@@ -120,6 +120,7 @@ impl Compiler {
         match *read {
             Read::Param(_) | Read::Rows | Read::Cols => unreachable!("a specialised rule has constants for these"),
             Read::Found | Read::Block(..) | Read::Every(_) => unreachable!("these are lists, or only in reports"),
+            Read::Region(_) | Read::Joined => unreachable!("such a rule is left to the reference interpreter"),
             Read::Var(var) => code(move |machine, _| Ok(machine.vars[var])),
             Read::Local(local) => code(move |machine, _| Ok(machine.locals[local])),
             Read::Facing(eighths) => {

@@ -1,6 +1,6 @@
 //! The state that compiled code works on. It is changed in place, and a failed action is undone.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::planes::{Plane, Planes};
 use super::word::{Trap, decode_offset};
@@ -11,7 +11,8 @@ use crate::base::grid::{Bits, Cell, Direction, Distances, Offset, Pose, Size, on
 use crate::language::rule::Mode;
 use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::{ClassId, GOAL, VISITED};
-use crate::language::semantics::world::Agent;
+use crate::language::semantics::Agent;
+use crate::language::semantics::Contents;
 use crate::language::semantics::{Problem, State};
 
 /// As many planes as a sieve is likely to need at once.
@@ -441,13 +442,16 @@ impl<'a> Machine<'a> {
         let layer = |layer| {
             let mut cells = Bits::empty(self.size.area());
             self.layer_cells(layer).for_each(|cell| cells.set(self.size.index(cell), true));
-            Rc::new(cells)
+            Arc::new(cells)
         };
         let layers = (0..self.problem.rule.layers.len()).map(layer).collect();
-        State { agent: Agent { cell: self.cell, heading: self.heading, vars: self.vars.clone() }, layers }
+        State {
+            agent: Agent { cell: self.cell, heading: self.heading, vars: self.vars.clone() },
+            contents: Contents { layers, values: Vec::new() },
+        }
     }
 
-    pub fn resume(&mut self, State { agent, layers }: &State) {
+    pub fn resume(&mut self, State { agent, contents: Contents { layers, .. } }: &State) {
         self.layers_mut().fill(0);
         for (layer, cells) in layers.iter().enumerate() {
             for index in cells.iter() {

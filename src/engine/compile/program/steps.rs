@@ -123,6 +123,15 @@ impl Compiler {
             Op::Goto(step) => Step::Goto(step),
             Op::Stop(ref outcome) => Step::End(Some(outcome.clone())),
             Op::End => Step::End(None),
+            Op::Mark { .. }
+            | Op::SetValues { .. }
+            | Op::Group { .. }
+            | Op::Try { .. }
+            | Op::EndTry { .. }
+            | Op::Every { .. }
+            | Op::NextCombination { .. } => {
+                unreachable!("such a rule is left to the reference interpreter")
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::engine::compile::table::{ControlId, ControlState, Table};
 use crate::engine::kernel::spaces::StateSpace;
 use crate::engine::search::StateId;
 use crate::engine::search::graph::{self, Edges, Space, WayId};
-use crate::language::semantics::world::Agent;
+use crate::language::semantics::Agent;
 use crate::language::semantics::{Problem, State};
 
 pub(in crate::engine::kernel) struct FlatSpace<'a> {
@@ -100,7 +100,7 @@ impl StateSpace for FlatSpace<'_> {
         let ControlState { heading, ref vars, .. } = self.table.control(control).state;
         State {
             agent: Agent { cell: self.flat.layout.cell(at as usize), heading, vars: vars.clone() },
-            layers: Vec::new(),
+            contents: Default::default(),
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::engine::kernel::bitboards::Bitboards;
 use crate::engine::kernel::modes::{self, Located};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{GOAL, START, VISITED};
-use crate::language::semantics::world::Agent;
+use crate::language::semantics::Agent;
 use crate::language::semantics::{Problem, State};
 use crate::language::transitions::{Then, Transition, Transitions};
 
@@ -212,7 +212,7 @@ impl Located for Cursor<'_> {
     fn state(&self) -> State {
         let control = &self.table.control(self.at.control).state;
         let agent = Agent { cell: self.at.cell, heading: control.heading, vars: control.vars.clone() };
-        State { agent, layers: Vec::new() }
+        State { agent, contents: Default::default() }
     }
 
     fn visited(&self) -> u64 {

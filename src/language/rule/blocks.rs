@@ -1,0 +1,132 @@
+//! Lists of steps, and the steps that are written as maps and hold others.
+
+use super::checked::Op;
+use super::coder::Coder;
+use super::diagnostic::Span;
+use super::expr::Expr;
+use super::reader::all;
+use crate::base::grid::Offset;
+use crate::base::value::{Type, Value};
+use crate::base::yaml::{Node, Yaml};
+
+impl<'a> Coder<'_, 'a> {
+    pub fn steps(&mut self, node: Option<&'a Node>) {
+        self.scoped(|coder| {
+            for step in node.map_or(&[][..], Node::one_or_many) {
+                if let Yaml::Map(_) = step.value {
+                    coder.block(step);
+                } else if let Ok(mut parser) = coder.checker.reader.parser(step, "a step, such as `move east`") {
+                    let op =
+                        coder.step(&mut parser).and_then(|op| coder.checker.reader.ok(parser.finish()).map(|()| op));
+                    coder.emit(op, parser.span);
+                }
+            }
+        });
+    }
+
+    fn block(&mut self, node: &'a Node) {
+        let Yaml::Map(pairs) = &node.value else { return };
+        let span = self.checker.reader.span(node);
+        let has = |name| pairs.iter().any(|(key, _)| key.text() == Some(name));
+        if has("each") {
+            self.each(node, span);
+        } else if has("try") {
+            self.attempt(node, span);
+        } else if has("every") {
+            self.every(node, span);
+        } else if (has("if") || has("while")) && pairs.len() > 1 {
+            self.branch(node, span, has("while"));
+        } else {
+            let help = "a step is text without a colon, such as `move east`, or `{if: ..., do: ...}`, or the same with \
+                        `while`, `each` or `every`, or `{try: ...}`";
+            self.checker.reader.helped(span, "this map is not a step", help);
+        }
+    }
+
+    /// An `if`, or a `while`.
+    fn branch(&mut self, node: &'a Node, span: Span, is_loop: bool) {
+        let allowed: &[&str] = if is_loop { &["while", "do"] } else { &["if", "do", "else"] };
+        let keys = self.checker.reader.keys(node, &format!("`{}`", allowed[0]), allowed);
+        let head = is_loop.then(|| self.emit(Ok(Op::Loop { locals: self.locals }), span));
+        let Some(condition) = keys.get(allowed[0]) else { return };
+        let test = self.emit_expression(condition, Type::Condition, |condition| Op::Unless { condition, skip_to: 0 });
+        self.steps(keys.get("do"));
+        let leave = self.emit(Ok(Op::Goto(head.unwrap_or(0))), span);
+        self.land(test);
+        self.steps(keys.get("else"));
+        if !is_loop {
+            self.land(leave);
+        }
+    }
+
+    fn attempt(&mut self, node: &'a Node, span: Span) {
+        let keys = self.checker.reader.keys(node, "`try`", &["try", "else"]);
+        let begin = self.emit(Ok(Op::Try { otherwise: 0 }), span);
+        self.steps(keys.get("try"));
+        let end = self.emit(Ok(Op::EndTry { skip_to: 0 }), span);
+        self.land(begin);
+        self.steps(keys.get("else"));
+        self.land(end);
+    }
+
+    fn every(&mut self, node: &'a Node, span: Span) {
+        let keys = self.checker.reader.keys(node, "`every`", &["every", "do"]);
+        let names = self.checker.reader.entries(keys.get("every"), "names and their values, as in `{d: sides}`");
+        if names.is_empty() || keys.get("do").is_none() {
+            let help = "write `{every: {d: sides}, do: STEPS}`";
+            self.checker.reader.helped(span, "`every` needs names with their values, and steps under `do`", help);
+        }
+        self.scoped(|coder| {
+            let first_local = coder.locals;
+            let choices = all(names.iter().map(|entry| coder.choice(entry)));
+            coder.emit(choices.map(|choices| Op::Every { choices, first_local }), span);
+            let head = coder.emit(Ok(Op::NextCombination { skip_to: 0 }), span);
+            coder.steps(keys.get("do"));
+            coder.emit(Ok(Op::Goto(head)), span);
+            coder.land(head);
+        });
+    }
+
+    fn each(&mut self, node: &'a Node, span: Span) {
+        let keys = self.checker.reader.keys(node, "`each`", &["each", "do", "first", "at", "with"]);
+        let reader = &mut self.checker.reader;
+        if self.is_in_each {
+            reader.helped(span, "`each` cannot hold another `each`", "list several classes, as in `each: [red, blue]`");
+        } else if keys.get("first").and(keys.get("at")).is_some() {
+            reader.error(span, "`each` takes `first` or `at`, not both");
+        } else if let Some(with) = keys.get("with").filter(|_| keys.get("at").is_none()) {
+            reader.helped(
+                reader.span(with),
+                "`with` needs `at`, the cell that the group grows from",
+                "add `at: OFFSET`",
+            );
+        } else if keys.get("do").is_none() || keys.get("each").is_none_or(|classes| classes.one_or_many().is_empty()) {
+            reader.error(span, "`each` needs a tile class, and steps under `do`");
+        }
+        let classes = all(keys.get("each").map_or(&[][..], Node::one_or_many).iter().map(|class| {
+            let name = self.checker.reader.parse(class, "a tile class", |parser| parser.word("a tile class"))?;
+            self.changed_class(name)
+        }));
+        let here = Expr::constant(Value::Offset(Offset::HERE), span);
+        let offset = keys
+            .get("at")
+            .or(keys.get("first"))
+            .map_or(Ok(here), |node| self.checker.expression_of(node, Type::Offset));
+        let only_there = keys.get("at").is_some();
+        let span = keys.get("at").map_or(span, |at| self.checker.reader.span(at));
+        let with = keys
+            .get("with")
+            .map(|node| self.checker.expression(node).and_then(|with| self.checker.scanned("with", with)));
+        let op = classes.and_then(|classes| match with {
+            Some(with) => Ok(Op::Group { classes, at: offset?, with: with? }),
+            None => Ok(Op::Each { classes, offset: offset?, only_there }),
+        });
+        self.emit(op, span);
+        let head = self.emit(Ok(Op::NextPiece { skip_to: 0 }), span);
+        let was_in_each = std::mem::replace(&mut self.is_in_each, true);
+        self.steps(keys.get("do"));
+        self.is_in_each = was_in_each;
+        self.emit(Ok(Op::Goto(head)), span);
+        self.land(head);
+    }
+}

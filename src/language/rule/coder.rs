@@ -1,0 +1,108 @@
+//! Lays steps out as flat code, and keeps the names that `for`, `every` and `let` bind.
+
+use super::checked::{Choice, Mode, Op, Step};
+use super::diagnostic::Span;
+use super::expr::{Expr, Read, Term};
+use super::names::{Meaning, RELATIVE};
+use super::reader::{Checked, Entry, all};
+use super::syntax::Form;
+use super::tiles::ClassId;
+use super::typing::Checker;
+use crate::base::value::Type;
+use crate::base::yaml::{MAX_DEPTH, Node, Yaml};
+
+/// Writes the code of `after` and of each action.
+pub(super) struct Coder<'c, 'a> {
+    pub checker: &'c mut Checker<'a>,
+    pub mode: Mode,
+    pub headings: u8,
+    pub has_agent: bool,
+    pub is_in_each: bool,
+    /// How many are in scope.
+    pub locals: usize,
+    pub code: Vec<Step>,
+    pub marked: Vec<ClassId>,
+}
+
+impl<'c, 'a> Coder<'c, 'a> {
+    pub fn new(checker: &'c mut Checker<'a>, mode: Mode, headings: u8, has_agent: bool) -> Self {
+        Self { checker, mode, headings, has_agent, is_in_each: false, locals: 0, code: Vec::new(), marked: Vec::new() }
+    }
+
+    pub fn scoped<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let (names, locals) = (self.checker.names.declared.len(), self.locals);
+        let result = body(self);
+        let ended = self.checker.names.end_scope(names);
+        self.checker.warn_unused(&ended);
+        self.locals = locals;
+        result
+    }
+
+    /// A step with an error takes its place all the same; the rule is refused anyway.
+    pub fn emit(&mut self, op: Checked<Op>, span: Span) -> usize {
+        self.code.push(Step { op: op.unwrap_or(Op::End), span });
+        self.code.len() - 1
+    }
+
+    pub fn emit_expression(&mut self, node: &'a Node, of_type: Type, op: fn(Expr) -> Op) -> usize {
+        let expr = self.checker.expression_of(node, of_type);
+        let span = expr.as_ref().map_or(Span::default(), |expr| expr.span);
+        self.emit(expr.map(op), span)
+    }
+
+    pub fn declare_local(&mut self, name: &'a str, span: Span, of_type: Option<Type>) -> usize {
+        let meaning = of_type.map_or(Meaning::Broken, |of_type| Meaning::Local(self.locals, of_type));
+        self.checker.declare(name, span, meaning);
+        self.locals += 1;
+        self.locals - 1
+    }
+
+    pub fn choice(&mut self, entry: &Entry<'a>) -> Checked<Choice> {
+        if self.locals == MAX_DEPTH {
+            self.checker.reader.report(super::syntax::too_deep(entry.span));
+        }
+        let values = self.choice_values(entry.value);
+        self.declare_local(entry.name, entry.span, values.as_ref().map(|(_, of_type)| *of_type).ok());
+        // A `for` name that only multiplies the action is no mistake.
+        self.checker.names.resolve(entry.name);
+        values.map(|(choice, _)| choice)
+    }
+
+    fn choice_values(&mut self, node: &'a Node) -> Checked<(Choice, Type)> {
+        let checker = &mut *self.checker;
+        if let Yaml::List(nodes) = &node.value {
+            let items = all(nodes.iter().map(|item| checker.expression(item)))?;
+            let (items, of_type) = checker.unify(items)?;
+            if of_type.item().is_some() {
+                return Err(checker.mismatch(&items[0], "a single value"));
+            }
+            let words =
+                nodes.iter().map(|item| RELATIVE.into_iter().find(|word| item.text().map(str::trim) == Some(word)));
+            return Ok((Choice::Items(items.into_iter().zip(words).collect()), of_type));
+        }
+        let what = "a range such as `1..3`, or a list";
+        let (first, last) = checker.reader.parse(node, what, |parser| {
+            Ok((parser.expression()?, parser.take("..").map(|_| parser.expression()).transpose()?))
+        })?;
+        if let Some(last) = last {
+            let (low, high) = checker.range(&first, &last)?;
+            return Ok((Choice::Range(low, high), Type::Whole));
+        }
+        let list = checker.check(&first)?;
+        let of_type = list.of_type.item().ok_or_else(|| checker.mismatch(&list, what))?;
+        // Item by item, so that a missing one leaves out only itself.
+        if let Term::List(items) = &*list.term {
+            return Ok((Choice::Items(items.iter().map(|item| (item.clone(), None)).collect()), of_type));
+        }
+        let is_all = matches!((&first.form, &*list.term), (Form::Call(..), Term::Read(Read::Every(_))));
+        Ok((if is_all { Choice::Cells(list) } else { Choice::List(list) }, of_type))
+    }
+
+    /// Makes the step at `from` go on from the next one to be written.
+    pub fn land(&mut self, from: usize) {
+        let here = self.code.len();
+        if let Some(target) = self.code[from].op.target_mut() {
+            *target = here;
+        }
+    }
+}
