@@ -49,14 +49,21 @@ fn visited_in_search(rule: &CheckedRule) -> Option<Diagnostic> {
 
 fn empty_ranges<'a>(problem: &'a Problem) -> impl Iterator<Item = Diagnostic> + 'a {
     let state = State::start(problem, problem.board.starts[0]);
-    problem.rule.actions.iter().flat_map(|action| &action.choices).filter_map(move |choice| {
+    let of_actions = problem.rule.actions.iter().flat_map(|action| &action.choices);
+    let of_steps = problem
+        .rule
+        .code
+        .iter()
+        .flat_map(|step| if let Op::Every { choices, .. } = &step.op { &choices[..] } else { &[] });
+    let of_actions = of_actions.map(|choice| (choice, "this action can never apply"));
+    of_actions.chain(of_steps.map(|choice| (choice, "these steps never run"))).filter_map(move |(choice, result)| {
         let Choice::Range(low, high) = choice else { return None };
         let fixed = |expr: &Expr| match expr.uses.without(Uses::PARAMS) {
             Uses::NOTHING => state.interpreter(problem).evaluate(expr).ok(),
             _ => None,
         };
         let (from, to) = (fixed(low)?.whole(), fixed(high)?.whole());
-        let message = format!("the range {from}..{to} is empty, so this action can never apply");
+        let message = format!("the range {from}..{to} is empty, so {result}");
         (from > to).then(|| Diagnostic::new(low.span.to(high.span), message))
     })
 }

@@ -97,6 +97,7 @@ fn ending_at(space: &mut Reference, cell: Cell) -> Result<Result<ActionId, Refus
     Ok(match found {
         Some(_) if is_ambiguous => Err(unclear("and several actions that differ end there")),
         Some((_, action, _)) => Ok(action),
+        None if !space.problem.rule.has_agent => Err(unclear("but the rule has no agent to go there")),
         None if space.problem.rule.has_heading() => Err(unclear("which does not say how to turn")),
         None => {
             let (Cell { row, col }, origin) = (space.cell(), space.problem.board.origin);
@@ -112,7 +113,11 @@ fn spellings(space: &Reference) -> String {
     let labels: Vec<_> = std::iter::from_fn(|| Some(candidates.next(&mut before).ok()??.label(rule))).take(2).collect();
     let takes_directions =
         !rule.has_heading() && towards(space, Direction::NORTH).is_ok_and(|actions| !actions.is_empty());
-    let more = if takes_directions { ", `RRD`, `right, right, down`, `2RD`, `→→↓` or `(0,0) (0,1)`" } else { "" };
+    let more = match (takes_directions, rule.has_agent) {
+        (true, true) => ", `RRD`, `right, right, down`, `2RD`, `→→↓` or `(0,0) (0,1)`",
+        (true, false) => ", `RRD`, `right, right, down`, `2RD` or `→→↓`",
+        (false, _) => "",
+    };
     format!("a plan has only steps, as in {}{more}", quoted(&labels.join(" ")))
 }
 
@@ -129,7 +134,7 @@ fn no_such_action(space: &Reference, word: &Word) -> Refusal {
         }
         Meaning::Label { family, .. } => match &rule.actions[*family] {
             action if action.choices.iter().any(|choice| choice.varies(true)) => {
-                Refusal::illegal("it has no such value here")
+                Refusal::illegal("its `for` does not offer that value in this state")
             }
             action => {
                 Refusal::unreadable(&format!("{} has no such value ({})", quoted(&action.name), spellings(space)))

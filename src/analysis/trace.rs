@@ -254,7 +254,7 @@ impl Recorder<'_> {
             })?;
         } else if problem.rule.mode == Mode::Walk {
             self.record_walk(walk)?;
-        } else if self.trace.answer.outcome.is_answer() {
+        } else if self.trace.answer.outcome.is_answer() && problem.rule.has_agent {
             self.trace.reached = Some(Bits::empty(problem.board.size.area()));
             self.trace.reached = Some(kernel::cells_reached(&engine.compiled, problem)?);
         }

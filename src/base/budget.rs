@@ -73,7 +73,7 @@ impl Limits {
                     false => String::new(),
                 };
                 format!(
-                    "one state is past the limit of 2^28{less} cell entries, cell tests, `while` rounds and `for` values"
+                    "one state is past the limit of 2^28{less} cell entries, cell tests, `while` rounds and values of `for` and `every`"
                 )
             }
             Limit::Cancelled => "the run was cancelled".to_owned(),

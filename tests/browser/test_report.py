@@ -122,3 +122,17 @@ def test_the_page_fits_the_screen_and_its_charts_can_be_read(browser, report, co
     assert len({top.text for top in every(browser, ".chart .top")}) == 1
     touch(browser, every(browser, ".chart .column")[3])
     assert one(browser, ".tapped").text.startswith("cost 4: ")
+
+def test_the_slider_shows_present_values_and_keeps_a_car_in_one_piece(browser, report, tmp_path):
+    def values():
+        return [(text.get_attribute("x"), text.text) for text in every(browser, ".room .values text")]
+
+    report("run", "sandpile", dataset(tmp_path, ("pile", "43")))
+    assert sorted(values()) == [("15", "0"), ("5", "1")]
+    one(browser, "input").send_keys(Keys.HOME, Keys.RIGHT)
+    assert sorted(values()) == [("15", "4"), ("5", "0")]
+
+    report("run", "rush-hour", dataset(tmp_path, ("jam", "AA./BC.")))
+    one(browser, "input").send_keys(Keys.HOME)
+    # There is a shape for each of the four cells, and one more joins the two cells of car A.
+    assert one(browser, ".room .pieces").get_attribute("d").count("M") == 5

@@ -29,4 +29,5 @@ mod results;
 mod slips;
 mod solvers;
 mod states;
+mod values;
 mod worlds;

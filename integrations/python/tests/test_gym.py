@@ -139,3 +139,21 @@ def test_a_bad_action_is_refused():
     for action in (-1, 4):
         with pytest.raises(ValueError, match="number"):
             env.step(action)
+
+def test_an_observation_has_the_present_values():
+    env = Env("sliding-tiles", [{"grid": "12/03"}])
+    observation, _ = env.reset(seed=0)
+    assert env.value_names == ["tile"]
+    assert observation["values"].tolist() == [[[1, 2], [0, 3]]]
+    observation, _, terminated, _, _ = env.step(env.action_names.index("slide(east)"))
+    assert observation["values"].tolist() == [[[1, 2], [3, 0]]]
+    assert terminated
+
+
+def test_values_are_floats_only_where_a_room_has_fractions():
+    for costs, dtype in [([2, 3], np.int64), ([2, 0.25], np.float64)]:
+        env = Env("terrain", [{"grid": [costs]}])
+        observation, _ = env.reset(seed=0)
+        assert observation["values"].dtype == dtype
+        assert observation["values"].tolist() == [[costs]]
+        assert env.observation_space.contains(observation)

@@ -16,8 +16,7 @@ impl<'a> Coder<'_, 'a> {
                 if let Yaml::Map(_) = step.value {
                     coder.block(step);
                 } else if let Ok(mut parser) = coder.checker.reader.parser(step, "a step, such as `move east`") {
-                    let op =
-                        coder.step(&mut parser).and_then(|op| coder.checker.reader.ok(parser.finish()).map(|()| op));
+                    let op = coder.whole_step(&mut parser);
                     coder.emit(op, parser.span);
                 }
             }

@@ -89,6 +89,10 @@ impl<'c, 'a> Coder<'c, 'a> {
             return Ok((Choice::Range(low, high), Type::Whole));
         }
         let list = checker.check(&first)?;
+        if list.of_type == Type::Condition {
+            let help = "`all(CONDITION)` lists the cells that meet a condition";
+            return Err(checker.reader.helped(list.span, format!("expected {what}, but this is a condition"), help));
+        }
         let of_type = list.of_type.item().ok_or_else(|| checker.mismatch(&list, what))?;
         // Item by item, so that a missing one leaves out only itself.
         if let Term::List(items) = &*list.term {

@@ -89,7 +89,13 @@ impl Checker<'_> {
         };
         let condition = self.check_as(condition, Type::Condition);
         let offsets = match more.first() {
-            Some(offsets) => self.check_as(offsets, Type::Offsets),
+            Some(offsets) => self.check(offsets).and_then(|offsets| match offsets.of_type {
+                Type::Whole => {
+                    let help = format!("a value to match comes third, as in `{}(gem, sides, gem(here))`", name.text);
+                    Err(self.reader.helped(offsets.span, "expected a list of offsets, but this is a number", help))
+                }
+                _ => self.coerce(offsets, Type::Offsets),
+            }),
             None => self.name("sides", span),
         };
         let colour =
@@ -123,7 +129,12 @@ impl Checker<'_> {
         else {
             return Ok(());
         };
-        let help = "this holds through `free` and defines too; work the inner value out first, with `let`";
+        let help = match outer {
+            "with" => {
+                "`with` can count among offsets, as in `count(joined, sides)`; work other scans out first, with `let`"
+            }
+            _ => "this holds through `free` and defines too; work the inner value out first, with `let`",
+        };
         Err(self.reader.helped(inner.span, format!("`{outer}` may not contain {what}"), help))
     }
 }

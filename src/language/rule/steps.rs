@@ -29,8 +29,15 @@ impl<'a> Coder<'_, 'a> {
         self.checker.check_as(&syntax, of_type)
     }
 
-    pub fn step(&mut self, parser: &mut Parser<'a>) -> Checked<Op> {
+    /// A step that takes up all of the parser's text.
+    pub fn whole_step(&mut self, parser: &mut Parser<'a>) -> Checked<Op> {
         let verb = self.checker.reader.ok(parser.word("a step, such as `move east`"))?;
+        let op = self.step(verb, parser)?;
+        self.checker.reader.ok(parser.finish().map_err(|error| with_forms(error, verb)))?;
+        Ok(op)
+    }
+
+    fn step(&mut self, verb: Token, parser: &mut Parser<'a>) -> Checked<Op> {
         if !self.has_agent && !self.is_in_each && matches!(verb.text, "move" | "advance" | "jump") {
             let help = "put the step inside an `each`, where it moves a piece";
             return Err(self.checker.reader.helped(verb.span, "with `agent: false` there is no agent to move", help));
@@ -50,7 +57,7 @@ impl<'a> Coder<'_, 'a> {
             "pay" => Op::Pay(self.operand(parser, Type::Decimal)?),
             "require" => Op::Require(self.operand(parser, Type::Condition)?),
             "set" => {
-                let (name, value) = self.checker.reader.ok(assignment(parser))?;
+                let (name, value) = self.checker.reader.ok(assignment(parser, verb))?;
                 if let Some(Meaning::Class(_)) = self.checker.names.meaning(name.text) {
                     return self.set_class(name, &value, parser);
                 }
@@ -65,7 +72,7 @@ impl<'a> Coder<'_, 'a> {
                 }
             }
             "let" => {
-                let (name, value) = self.checker.reader.ok(assignment(parser))?;
+                let (name, value) = self.checker.reader.ok(assignment(parser, verb))?;
                 let be = self.checker.check(&value);
                 Op::Let {
                     local: self.declare_local(name.text, name.span, be.as_ref().map(|be| be.of_type).ok()),
@@ -111,6 +118,12 @@ impl<'a> Coder<'_, 'a> {
             (
                 format!("{} holds numbers, but this is an offset", quoted(name)),
                 format!("add `values: {{{name}: directions}}`"),
+            )
+        } else if (value.of_type == Type::Offset) != (*value_type == Type::Offset) {
+            let held = if *value_type == Type::Offset { "a direction" } else { "a whole number" };
+            (
+                format!("{} needs {held} here", quoted(name)),
+                "a class holds numbers or directions, as its symbols or its entry under `values` say".to_owned(),
             )
         } else if value
             .as_constant()
@@ -183,10 +196,23 @@ impl<'a> Coder<'_, 'a> {
     }
 }
 
-fn assignment<'a>(parser: &mut Parser<'a>) -> Result<(Token<'a>, Syntax<'a>), Diagnostic> {
+fn assignment<'a>(parser: &mut Parser<'a>, verb: Token) -> Result<(Token<'a>, Syntax<'a>), Diagnostic> {
     let name = parser.word("a name")?;
-    parser.expect("=")?;
+    parser.expect("=").map_err(|error| with_forms(error, verb))?;
     Ok((name, parser.expression()?))
+}
+
+/// Adds the forms of the step to an error in its syntax, unless that has better advice already.
+fn with_forms(error: Diagnostic, verb: Token) -> Diagnostic {
+    let forms = match verb.text {
+        "set" => {
+            "write `set NAME = EXPR` or `set CLASS = VALUE where COND`; for one cell, `mark CLASS at OFFSET = VALUE`"
+        }
+        "mark" => "write `mark CLASS at OFFSET = VALUE`, in which `at OFFSET` and `= VALUE` may be left out",
+        "clear" => return error.help("write `clear CLASS` or `clear CLASS at OFFSET`"),
+        _ => return error,
+    };
+    if error.help.is_none() { error.help(forms) } else { error }
 }
 
 fn unknown_step(verb: Token) -> Diagnostic {

@@ -201,7 +201,10 @@ impl<'a, W: World> Interpreter<'a, W> {
                 let (to, name, range) =
                     (self.evaluate(to)?.whole(), &self.rule.vars[*var].name, self.setting.vars[*var]);
                 if !range.contains(to) {
-                    return Err(fault(format!("{to} is outside the range {}..{} of `{name}`", range.low, range.high)));
+                    return Err(fault(format!(
+                        "{to} is outside the range {}..{} of `{name}` (see the key `values`)",
+                        range.low, range.high
+                    )));
                 }
                 self.agent.vars[*var] = to;
             }

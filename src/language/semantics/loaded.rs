@@ -13,7 +13,11 @@ use crate::base::room_error::Kind;
 use crate::language::board::{Board, Palette};
 use crate::language::room::GivenRoom;
 use crate::language::rule::expr::{Expr, Uses};
-use crate::language::rule::{CheckedRule, KeptValues, ValueRange, Var};
+use crate::language::rule::{CheckedRule, KeptValues, Op, ValueRange, Var};
+
+/// The interpreter holds the state before an action, the last one after, the one being made, the numbers that a `set`
+/// is about to write, and a driver's copy of two states.
+const WORKING_COPIES: usize = 6;
 
 /// Its buffers serve room after room.
 pub(crate) struct Loaded {
@@ -49,7 +53,8 @@ impl Loaded {
     /// With a fresh budget, on the same clock.
     #[inline]
     pub fn problem<'a>(&'a self, rule: &'a CheckedRule) -> Problem<'a> {
-        let budget = Budget::new(&self.limits, rule.terms, self.time_up).holding(self.board.bytes());
+        let budget =
+            Budget::new(&self.limits, rule.terms, self.time_up).holding(self.board.bytes() + self.value_bytes(rule));
         Problem {
             rule,
             board: &self.board,
@@ -87,11 +92,20 @@ impl Loaded {
         }
         self.setting.vars.clear();
         self.setting.values.clear();
-        // An action holds the values from before it, and its own copy.
         if !rule.values.is_empty() {
-            self.problem(rule).budget.hold(2 * size_of::<i64>() * rule.values.len() * self.board.size.area())?;
+            self.problem(rule).budget.hold(0)?;
         }
         Ok(())
+    }
+
+    /// What the interpreter's working copies of the values can take. A `try` or a loop may keep one more.
+    #[inline]
+    fn value_bytes(&self, rule: &CheckedRule) -> usize {
+        if rule.values.is_empty() {
+            return 0;
+        }
+        let keepers = rule.code.iter().filter(|step| matches!(step.op, Op::Try { .. } | Op::Loop { .. })).count();
+        (WORKING_COPIES + keepers) * rule.values.len() * self.board.size.area() * size_of::<i64>()
     }
 
     pub fn make_dense(&mut self) -> Result<(), Abort> {

@@ -22,7 +22,9 @@ impl<W: World> Interpreter<'_, W> {
         }
         let value = if self.world.has(class, cell)? { self.world.value(class, cell)? } else { None };
         value.ok_or_else(|| {
-            Halt::Fault(format!("the cell has no value in the class `{}`", self.rule.tiles.classes[class].name), span)
+            let name = &self.rule.tiles.classes[class].name;
+            let message = format!("the cell has no value in the class `{name}` (test for `{name}` before reading it)");
+            Halt::Fault(message, span)
         })
     }
 

@@ -13,7 +13,7 @@ use crate::language::room::field_key;
 use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, Tiles, VISITED, WALL};
-use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol};
+use crate::tools::generate::symbols::{floor_and_wall, is_in, needed_marks, plain_symbol, symbols_of};
 use crate::tools::generate::{Sizes, Variable, Varies};
 
 /// A search gets nowhere in a larger room, and holds many at once.
@@ -69,10 +69,7 @@ impl Scope {
     /// With `judge`, all that its text holds varies. The error is about an option.
     pub fn new(job: &Job, wishes: &Wishes, judge: Option<&JudgeLayout>) -> Result<Self, String> {
         let rules = job.rules();
-        let split = |option, symbols: &str| {
-            let symbols: Vec<_> = symbols.chars().map(String::from).collect();
-            symbols.iter().try_for_each(|symbol| check_symbol(&rules, option, symbol)).map(|()| symbols)
-        };
+        let split = |option, text| symbols_of(&rules, option, text);
         let marks = wishes.marks.map(|marks| split("--marks", marks)).transpose()?;
         let paints = match (wishes.paint, judge) {
             (Some(""), _) => return Err("--paint needs a symbol".to_owned()),

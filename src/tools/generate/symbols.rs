@@ -48,3 +48,24 @@ pub(crate) fn check_symbol(rules: &[&CheckedRule], option: &str, symbol: &str) -
         None => Ok(()),
     }
 }
+
+/// Each character of an option's text is a symbol, unless commas separate longer ones.
+pub(crate) fn symbols_of(rules: &[&CheckedRule], option: &str, text: &str) -> Result<Vec<String>, String> {
+    let is_tile = |symbol: &str| rules.iter().all(|rule| rule.tiles.knows(symbol));
+    let words: Vec<_> = text.split_whitespace().collect();
+    let symbols: Vec<_> = if text.contains(',') && !is_tile(",") {
+        text.split(',').map(str::trim).filter(|symbol| !symbol.is_empty()).map(String::from).collect()
+    } else if let Some(long) = words.iter().find(|word| words.len() > 1 && word.chars().count() > 1 && is_tile(word)) {
+        return Err(format!(
+            "{option}: {} may be one symbol or several; put commas between the symbols, or put the space first",
+            quoted(long)
+        ));
+    } else {
+        text.chars().map(String::from).collect()
+    };
+    if symbols.is_empty() && !text.is_empty() {
+        return Err(format!("{option} has commas but no symbol"));
+    }
+    symbols.iter().try_for_each(|symbol| check_symbol(rules, option, symbol))?;
+    Ok(symbols)
+}
