@@ -19,7 +19,6 @@ pub(crate) struct Pawn {
 }
 
 /// The state, in the closures' form or else in the reference interpreter's.
-#[expect(clippy::large_enum_variant, reason = "a box would be filled again at every step")]
 enum Held<M> {
     Compiled(M),
     Plain(State),
