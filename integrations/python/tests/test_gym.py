@@ -140,12 +140,13 @@ def test_a_bad_action_is_refused():
         with pytest.raises(ValueError, match="number"):
             env.step(action)
 
+
 def test_an_observation_has_the_present_values():
     env = Env("sliding-tiles", [{"grid": "12/03"}])
     observation, _ = env.reset(seed=0)
     assert env.value_names == ["tile"]
     assert observation["values"].tolist() == [[[1, 2], [0, 3]]]
-    observation, _, terminated, _, _ = env.step(env.action_names.index("slide(east)"))
+    observation, _, terminated, _, _ = env.step(env.action_labels.index("slide(east)"))
     assert observation["values"].tolist() == [[[1, 2], [3, 0]]]
     assert terminated
 

@@ -71,13 +71,13 @@ def test_a_misspelt_field_warns_once():
     assert [str(warning.message) for warning in caught] == [
         "the field `target` is ignored; if it means `goal`, rename it"
     ]
+    assert caught[0].filename == __file__
 
 
 def test_a_misspelt_field_is_refused_until_it_is_ignored():
     rooms = [{"grid": ">.G", "longst": 1}]
     assert "`longst`" in roomwalk.evaluate("turn-and-advance", rooms)[0]["error"]
     assert roomwalk.evaluate("turn-and-advance", rooms, ignore=["longst"])[0]["steps"] == 1
-    assert caught[0].filename == __file__
 
 
 def test_options_that_do_not_fit_are_refused():
