@@ -107,7 +107,7 @@ impl Episode {
         let problem = &engine.problem();
         let rule = problem.rule;
         let mut episode = Self {
-            pawn: Pawn::new(&engine.compiled, problem, problem.board.starts[start])?,
+            pawn: Pawn::new(&engine.compiled, problem, problem.board.starts[start]),
             actions,
             expert: graph.map(|graph| (graph.clone(), Some(graph.starts[start]))),
             spent: Decimal::ZERO,
@@ -159,48 +159,48 @@ impl Episode {
     /// Takes the action, if there is one, and looks at the state after it. Gives its cost if it applied.
     #[inline]
     fn advance(&mut self, engine: &Engine, action: Option<ActionId>) -> Result<Option<Decimal>, Abort> {
-        let cost = self.pawn.with_hand(&engine.compiled, &engine.problem(), |hand| {
-            let mut cost = None;
-            if let Some(action) = action {
-                let Some(transition) = hand.take(action, self.spent)? else { return Ok(None) };
-                cost = Some(transition.cost);
-                self.spent = self.spent.plus(transition.cost);
-                self.outcome = transition.stop;
-                if let Some((graph, state)) = &mut self.expert {
-                    *state = state.and_then(|state| graph.after(state, action));
-                }
-            }
-            self.mask.fill(false);
-            if self.outcome.is_none() && hand.until()? {
-                self.outcome = Some(Outcome::Goal);
-            } else if self.outcome.is_none() {
-                hand.survey(&self.actions.ids, self.spent, |place| self.mask[self.actions.numbers[place]] = true);
-            }
-            Ok(cost)
-        });
-        for (values, first) in self.pawn.values().iter().zip(&self.kept_planes) {
-            for (cell, value) in self.room.cells().zip(values.iter()) {
-                self.values[first + self.plane.index(cell)] = value.saturating_mul(self.value_scale);
+        let (problem, mut cost) = (&engine.problem(), None);
+        if let Some(action) = action {
+            let Some(transition) = self.pawn.take(problem, action, self.spent)? else { return Ok(None) };
+            cost = Some(transition.cost);
+            self.spent = self.spent.plus(transition.cost);
+            self.outcome = transition.stop;
+            if let Some((graph, state)) = &mut self.expert {
+                *state = state.and_then(|state| graph.after(state, action));
             }
         }
-        cost
+        for (kept, &first) in self.kept_planes.iter().enumerate() {
+            let values = &mut self.values[first..][..self.plane.area()];
+            values.fill(0);
+            self.pawn.for_each_value(problem.rule, kept, self.room, |cell, value| {
+                values[self.plane.index(cell)] = value.saturating_mul(self.value_scale);
+            });
+        }
+        self.mask.fill(false);
+        if self.outcome.is_none() && self.pawn.until(problem)? {
+            self.outcome = Some(Outcome::Goal);
+        } else if self.outcome.is_none() {
+            self.pawn
+                .survey(problem, &self.actions.ids, self.spent, |place| self.mask[self.actions.numbers[place]] = true);
+        }
+        Ok(cost)
     }
 
     pub fn write_planes(&self, shape: &Shape, has_agent: bool, planes: &mut [u8]) {
         let area = shape.size.area();
         planes.copy_from_slice(&self.still);
         for (layer, plane) in self.layer_planes.iter().enumerate() {
-            self.pawn.each_cell_of(layer, self.room, |cell| planes[plane * area + shape.size.index(cell)] = 1);
+            self.pawn.for_each_cell(layer, self.room, |cell| planes[plane * area + shape.size.index(cell)] = 1);
         }
-        planes[shape.classes.len() * area + shape.size.index(self.pawn.agent().0)] = has_agent.into();
+        planes[shape.classes.len() * area + shape.size.index(self.pawn.agent().cell)] = has_agent.into();
     }
 
     pub fn heading(&self) -> Direction {
-        self.pawn.agent().1
+        self.pawn.agent().heading
     }
 
     pub fn vars(&self) -> &[i64] {
-        self.pawn.agent().2
+        &self.pawn.agent().vars
     }
 
     pub fn to_goal(&self) -> Option<Decimal> {

@@ -91,9 +91,6 @@ fn describe_move(rule: &CheckedRule, table: &Table, step: &Move) -> String {
         let verb = if write.member { "mark" } else { "clear" };
         write!(effect, ", {verb} {} at {}", rule.tiles.classes[write.class].name, place(write.at)).ok();
     }
-    for (counter, count) in table.counters.iter().zip(&step.counts).filter(|(_, count)| **count != 0) {
-        write!(effect, ", add {count} to {}", rule.vars[counter.var].name).ok();
-    }
     let then = match &step.stop {
         Some(stop) => format!("stop {}", stop.name()),
         None => format!("state {}", step.next.index()),

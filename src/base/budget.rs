@@ -138,6 +138,11 @@ impl<'a> Budget<'a> {
         Self { base, ..self }
     }
 
+    /// The work that one state may take.
+    pub fn work_per_state(&self) -> u64 {
+        self.work_per_state
+    }
+
     /// Call before an interpreter tests or expands a state.
     #[inline]
     pub fn begin_state(&self) -> Result<(), Limit> {
@@ -162,8 +167,9 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
+    /// Looks at the clock, and at the wish to cancel.
     #[cold]
-    fn poll(&self) -> Result<(), Limit> {
+    pub fn poll(&self) -> Result<(), Limit> {
         self.until_poll.set(WORK_BETWEEN_POLLS);
         if self.limits.is_cancelled() {
             return Err(Limit::Cancelled);

@@ -2,7 +2,9 @@
 
 pub(crate) mod compile;
 mod evaluate;
+mod ir;
 pub(crate) mod kernel;
+mod program;
 pub(crate) mod search;
 #[cfg(test)]
 mod tests;

@@ -59,23 +59,15 @@ pub(crate) trait Transitions {
     /// Whether another cursor on the same room is in the same state. Here too "no" must be quick.
     fn is_with(&self, other: &Self) -> bool;
 
-    /// Takes the first action that applies and that `accepts` likes, if there is one.
+    /// In a walk, takes the first action that applies, if there is one.
     #[inline]
-    fn take_first(&mut self, accepts: impl Fn(ActionId) -> bool) -> Result<Option<Transition>, Abort> {
-        let mut taken = None;
-        self.try_actions(|_, transition| {
-            if !accepts(transition.action) {
-                return Ok(Then::TryNext);
-            }
-            taken = Some(transition);
-            Ok(Then::Stay)
-        })?;
-        Ok(taken)
+    fn take_first(&mut self) -> Result<Option<Transition>, Abort> {
+        take_where(self, |_| true)
     }
 
     /// Takes this action, if it applies.
     fn take(&mut self, action: ActionId) -> Result<Option<Transition>, Abort> {
-        self.take_first(|other| other == action)
+        take_where(self, |other| other == action)
     }
 
     /// A short cut for walks: takes up to `most` steps that cannot end the walk. Returns their number and cost.
@@ -83,7 +75,24 @@ pub(crate) trait Transitions {
     /// The driver must still notice a loop, by coming back to a state whose cell is `watched`. So this takes no step
     /// from that cell, unless it ends in the same places each time round, wherever it begins.
     #[inline]
-    fn skip_ahead(&mut self, _most: u64, _watched: Cell) -> (u64, Decimal) {
-        (0, Decimal::ZERO)
+    fn skip_ahead(&mut self, _most: u64, _watched: Cell) -> Result<(u64, Decimal), Abort> {
+        Ok((0, Decimal::ZERO))
     }
+}
+
+/// Takes the first action that applies and that `accepts` likes, if there is one.
+#[inline]
+fn take_where<T: Transitions + ?Sized>(
+    cursor: &mut T,
+    accepts: impl Fn(ActionId) -> bool,
+) -> Result<Option<Transition>, Abort> {
+    let mut taken = None;
+    cursor.try_actions(|_, transition| {
+        if !accepts(transition.action) {
+            return Ok(Then::TryNext);
+        }
+        taken = Some(transition);
+        Ok(Then::Stay)
+    })?;
+    Ok(taken)
 }

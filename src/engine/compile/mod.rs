@@ -1,9 +1,6 @@
-//! A rule made fast: as a move table where it has one, and as closures where it has none.
+//! The move table of a rule that has one.
 
-mod counters;
 mod explore;
-pub(crate) mod program;
-mod specialise;
 pub(crate) mod table;
 mod tabulate;
 

@@ -10,14 +10,11 @@
 //! ```
 //!
 //! The head of a `while` is a control state too, one that an action passes through; that is how slides are held.
-//!
-//! A table knows nothing of `wrap`. Only a walk that wraps has one, which holds away from the room's edges.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::counters::Counter;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Direction, Offset, Pose};
 use crate::base::id::id_type;
@@ -46,8 +43,6 @@ pub(crate) struct Table {
     pub palette: Palette,
     pub controls: Vec<Control>,
     pub control_ids: FxHashMap<ControlState, ControlId>,
-    /// The vars that are 0 in every control state, and that moves add to.
-    pub counters: Vec<Counter>,
     /// The control state that a start has, by the eighths of its heading.
     pub(super) starts: [ControlId; 8],
     pub sets: Vec<KindSet>,
@@ -118,8 +113,6 @@ pub(crate) struct Move {
     pub cost: Decimal,
     /// In order. Entering a cell puts it in `visited`.
     pub writes: Vec<Write>,
-    /// What it adds to each counter.
-    pub counts: Vec<i64>,
 }
 
 /// A cell put in or out of a class.

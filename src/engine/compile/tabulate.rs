@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::counters;
 use super::explore::{Assumed, Explorer, Line};
 use super::table::{Control, ControlId, ControlState, Guard, LabelId, Move, NoTable, SetId, Table, Test, Wants, Write};
 use crate::base::decimal::Decimal;
@@ -14,10 +13,10 @@ use crate::language::rule::diagnostic::Span;
 use crate::language::rule::tiles::VISITED;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::Agent;
+use crate::language::semantics::Setting;
 use crate::language::semantics::candidates::{Candidate, Candidates};
 use crate::language::semantics::interpret::Pause;
 use crate::language::semantics::world::Halt;
-use crate::language::semantics::{Setting, VarRange};
 use crate::language::transitions::ActionId;
 
 const MAX_CANDIDATES: usize = 4096;
@@ -32,24 +31,18 @@ pub(crate) fn tabulate(
     palette: &Palette,
     most_work: u64,
 ) -> Result<Table, NoTable> {
-    if let Some(reason) = rule.reference_only {
+    if let Some(reason) = rule.never_tabulated {
         return Err(NoTable::Impossible(reason));
     }
-    if rule.wrap && rule.mode != Mode::Walk {
+    if rule.wrap {
         return Err(NoTable::Impossible("the room wraps"));
     }
     if rule.deadline.is_some() || !rule.has_agent {
         return Err(NoTable::Impossible("it has a deadline, or no agent"));
     }
-    let counters = counters::find(rule, setting);
-    let setting = &mut setting.clone();
-    counters.iter().for_each(|counter| setting.vars[counter.var] = VarRange { low: 0, high: 0, start: 0 });
     if most_controls(rule, setting) > MAX_CONTROLS {
         return Err(NoTable::Impossible("its vars and headings have more than 16,384 combinations"));
     }
-    counters
-        .iter()
-        .for_each(|counter| setting.vars[counter.var] = VarRange { low: i64::MIN, high: i64::MAX, start: 0 });
     let table = Table {
         palette: palette.clone(),
         controls: Vec::new(),
@@ -57,9 +50,8 @@ pub(crate) fn tabulate(
         sets: Vec::new(),
         labels: Vec::new(),
         faults: Vec::new(),
-        until_unknown: (!counters.is_empty()).then_some("it counts in a var"),
+        until_unknown: None,
         control_ids: FxHashMap::default(),
-        counters,
         radius: 0,
     };
     let mut builder = Builder {
@@ -133,9 +125,7 @@ impl Builder<'_> {
                 Run { action: ActionId::default(), label: String::new(), step, locals },
             );
         }
-        if self.table.counters.is_empty() {
-            self.add_until(control, &agent)?;
-        }
+        self.add_until(control, &agent)?;
         let ends_at_until = self.rule.mode != Mode::Reach || self.rule.own_until;
         if ends_at_until && self.table.control(control).until.iter().any(Vec::is_empty) {
             return Ok(());
@@ -189,11 +179,8 @@ impl Builder<'_> {
             self.table.labels.push(label.clone());
             LabelId::new(self.table.labels.len() - 1)
         });
-        for (guard, Effect { by, mut next, stop, cost, writes }) in self.guarded(lines) {
-            let counts =
-                self.table.counters.iter().map(|counter| std::mem::take(&mut next.vars[counter.var])).collect();
-            let step =
-                Move { action: run.action, label, guard, by, next: self.control(next), stop, cost, writes, counts };
+        for (guard, Effect { by, next, stop, cost, writes }) in self.guarded(lines) {
+            let step = Move { action: run.action, label, guard, by, next: self.control(next), stop, cost, writes };
             self.table.controls[control.index()].moves.push(step);
         }
         Ok(())

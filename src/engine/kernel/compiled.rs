@@ -1,9 +1,9 @@
 //! The compiled rule, which all threads share.
 //!
-//! What depends on the rule alone is made at once. A program and a move table depend on a room's setting too (its params, the ranges
-//! of its vars), so there is one for each setting, made when rooms first ask for it. A table can take a second, and
-//! a dataset may have a new setting in every room. So the work allowed grows with the rooms that have asked, and until
-//! it is enough the table is *put off*. That decides only how fast an answer comes: see `strategy.rs`.
+//! What depends on the rule alone is made at once. A program depends on a room's shape too, and a move table on its
+//! setting (its params and the ranges of its vars), so there is one for each, made when rooms first ask for it. A table can
+//! take a second, and a dataset may have a new setting in every room. So the work allowed grows with the rooms that have
+//! asked, and until it is enough the table is *put off*. That decides only how fast an answer comes: see `strategy.rs`.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
@@ -16,24 +16,33 @@ use super::queue::Queue;
 use super::rows::Rows;
 use super::vector::VectorBfs;
 use super::walker::Walker;
-use crate::engine::compile::program::Program;
+use crate::base::budget::Abort;
 use crate::engine::compile::table::{NoTable, Table};
 use crate::engine::compile::{MAX_WORK, tabulate};
+use crate::engine::ir::Backend;
+use crate::engine::program::{Machine, Program, Shape, Shaper};
 use crate::language::board::Palette;
 use crate::language::rule::CheckedRule;
-use crate::language::semantics::Setting;
+use crate::language::semantics::{Problem, Setting};
 
 /// Bounds the cache of tables, counted in moves. An entry counts as a few, with or without its table.
 const MAX_CACHED: usize = 100_000;
 const ENTRY_SIZE: usize = 20;
+/// Bounds the cache of programs, counted in steps of the IR.
+const MAX_CACHED_STEPS: usize = 200_000;
 /// The work allowed for a table at first, which takes a few milliseconds.
 const WORK_UP_FRONT: u64 = 20_000;
 
 pub(crate) struct CompiledRule {
     pub rule: CheckedRule,
     pub palette: Arc<Palette>,
+    shaper: Shaper,
     cache: Mutex<Cache>,
+    /// With the sum of their sizes. A shape has `None` if its program would be too large.
+    programs: Mutex<(Programs, usize)>,
 }
+
+type Programs = FxHashMap<Shape, Option<Arc<Program>>>;
 
 #[derive(Default)]
 struct Cache {
@@ -52,7 +61,6 @@ pub(super) struct ForSetting {
     pub setting: Setting,
     /// How many of the palette's kinds its table covers. `None` for rooms whose symbols no table covers.
     pub kinds: Option<usize>,
-    program: OnceLock<Program>,
     allowance: Mutex<Allowance>,
     table: OnceLock<Result<Table, NoTable>>,
     pub vector: Prepared<VectorBfs>,
@@ -77,19 +85,31 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl CompiledRule {
     pub fn new(rule: CheckedRule) -> Self {
-        Self { palette: Arc::new(Palette::new(&rule.tiles)), rule, cache: Mutex::default() }
+        let (palette, shaper) = (Arc::new(Palette::new(&rule.tiles)), Shaper::new(&rule));
+        Self { rule, palette, shaper, cache: Mutex::default(), programs: Mutex::default() }
     }
 
-    /// The closures, or why the rule has none.
-    pub(super) fn program<'e>(&self, entry: &'e ForSetting) -> Result<&'e Program, &'static str> {
-        if let Some(reason) = self.rule.reference_only {
-            return Err(reason);
+    /// The program for a room's shape. A caller that has the one that it used last need not take a lock.
+    pub(super) fn program(&self, problem: &Problem, last: Option<&Arc<Program>>) -> Result<Arc<Program>, &'static str> {
+        let shape = self.shaper.shape(problem);
+        if let Some(last) = last.filter(|last| last.shape == shape) {
+            return Ok(last.clone());
         }
-        Ok(entry.program.get_or_init(|| {
-            let program = Program::compile(&self.rule, &entry.setting);
-            lock(&self.cache).size += program.size;
-            program
-        }))
+        let (programs, size) = &mut *lock(&self.programs);
+        if *size > MAX_CACHED_STEPS && !programs.contains_key(&shape) {
+            (*programs, *size) = Default::default();
+        }
+        let program = programs.entry(shape).or_insert_with_key(|shape| {
+            let program = Program::lower(&self.rule, shape.clone());
+            *size += ENTRY_SIZE + program.as_ref().map_or(0, Program::size);
+            program.map(Arc::new)
+        });
+        program.clone().ok_or("its program would be too large")
+    }
+
+    /// A new machine for a room.
+    pub(super) fn machine(&self, problem: &Problem, backend: Backend) -> Result<Machine, Abort> {
+        Machine::new(problem, self.program(problem, None).map_err(Abort::Declined)?, backend, None)
     }
 
     pub(super) fn for_setting(&self, setting: &Setting, kinds: Option<usize>) -> Arc<ForSetting> {

@@ -50,11 +50,13 @@ pub(crate) fn with_graph<T>(
         None | Some(Err(Abort::Declined(_) | Abort::Limit(Limit::Memory))) => {}
         Some(result) => return result,
     }
-    let general = match choice {
+    let machine = match choice {
         Choice::Only(Kernel::Reference) => Err(Abort::Declined("the reference was asked for")),
-        _ => compiled.program(&entry).map_err(Abort::Declined).and_then(|program| General::new(problem, program)),
+        _ => compiled.machine(problem, choice.backend()),
     };
-    let result = match general.and_then(|general| explore(&mut Hashed::new(general, &problem.budget))) {
+    let result = match machine
+        .and_then(|mut machine| explore(&mut Hashed::new(General::new(problem, &mut machine), &problem.budget)))
+    {
         Err(Abort::Declined(_)) => explore(&mut Hashed::new(Reference::new(problem), &problem.budget)),
         result => result,
     };

@@ -6,10 +6,10 @@
 mod bitboard;
 mod bitboards;
 mod compiled;
-mod flat_moves;
 mod general;
 mod graphs;
 mod guards;
+mod labels;
 mod layered;
 mod modes;
 mod pawn;

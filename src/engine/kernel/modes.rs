@@ -1,12 +1,13 @@
 //! The three modes for a kernel that is a cursor: runs a driver on it, and makes an answer of what that finds.
 
-use crate::base::answer::{Answer, Reached, push_label};
+use super::labels::Labels;
+use crate::base::answer::{Answer, Reached};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Size};
 use crate::base::outcome::Outcome;
 use crate::engine::search::StateId;
-use crate::engine::search::best_paths::{self, Best, Labelled};
+use crate::engine::search::best_paths::{self, Best, BestPaths, Labelled};
 use crate::engine::search::dijkstra::{Dijkstra, Distance};
 use crate::engine::search::walk::Walk;
 use crate::language::rule::Mode;
@@ -51,30 +52,28 @@ pub(super) fn walk<T: Located>(
     Ok((answer, walk.space))
 }
 
-/// Adds the path to a walk's answer, if it is wanted, by taking the walk again. `label` names the action last taken.
-pub(super) fn with_walk_path<T: Transitions, L: AsRef<str>>(
+/// Adds the path to a walk's answer, if it is wanted, by taking the walk again. `step` takes one step and labels it.
+pub(super) fn with_walk_path<T: Transitions>(
     problem: &Problem,
     answer: Answer,
-    space: T,
-    label: impl Fn(&T) -> L,
+    mut space: T,
+    mut step: impl FnMut(&mut T, &mut Labels) -> Result<(), Abort>,
 ) -> Result<Answer, Abort> {
     let Some(steps) = answer.steps.filter(|_| problem.wanted.path) else { return Ok(answer) };
     problem.budget.hold(usize::try_from(steps).unwrap_or(usize::MAX).saturating_mul(2))?;
-    let mut walk = Walk::new(space, 0);
-    let mut path = String::new();
-    while walk.steps < steps {
-        walk.step_by_rule()?;
-        push_label(&mut path, label(&walk.space).as_ref());
-        problem.budget.hold(path.len())?;
+    let mut labels = Labels::new(problem);
+    space.start(0);
+    for _ in 0..steps {
+        step(&mut space, &mut labels)?;
     }
-    Ok(Answer { path: Some(path), ..answer })
+    Ok(Answer { path: Some(labels.path), ..answer })
 }
 
-pub(super) fn search(problem: &Problem, space: impl Transitions) -> Result<Answer, Abort> {
+pub(super) fn search(problem: &Problem, space: impl Located) -> Result<Answer, Abort> {
     let mut dijkstra = Dijkstra::new(space, &problem.budget)?;
     let Some(distance) = dijkstra.search()? else { return Ok(Answer::unreachable()) };
     let starts = dijkstra.starts.clone();
-    searched(problem, &mut dijkstra, &starts, distance)
+    best_paths(problem, &mut dijkstra, &starts, distance)?.answer(problem, dijkstra.space)
 }
 
 /// Whether a search must go back over its states once it has the answer.
@@ -82,17 +81,24 @@ pub(super) fn needs_paths(problem: &Problem) -> bool {
     problem.rule.mode == Mode::Search && (problem.wanted.needs_paths() || !problem.rule.reports.is_empty())
 }
 
-/// The answer of a search that has found one at `distance`.
-pub(super) fn searched(
+/// What a search has found at the distance of its answer.
+pub(super) struct Found {
+    answer: Answer,
+    /// The best paths if they are needed, and the cells that they stand in.
+    paths: Option<(BestPaths<(ActionId, Cell)>, Bits)>,
+}
+
+/// Goes back over the states of a search that has found an answer at `distance`, if that is needed.
+pub(super) fn best_paths(
     problem: &Problem,
     labelled: &mut impl Labelled<Action = (ActionId, Cell)>,
     starts: &[StateId],
     distance: Distance,
-) -> Result<Answer, Abort> {
+) -> Result<Found, Abort> {
     let Problem { rule, board, budget, wanted, .. } = problem;
-    let mut answer = Answer::after(Outcome::Goal, distance.steps(), distance.cost());
+    let answer = Answer::after(Outcome::Goal, distance.steps(), distance.cost());
     if !needs_paths(problem) {
-        return Ok(answer);
+        return Ok(Found { answer, paths: None });
     }
     budget.hold(budget.most_held() + size_of::<u64>() * labelled.state_count())?;
     let mut on_best = Bits::empty(board.size.area());
@@ -104,21 +110,33 @@ pub(super) fn searched(
         on_best.set(board.size.index(cell), true);
     };
     let count_all = wanted.best_paths || rule.uses.intersects(Uses::ON_BEST_PATH);
-    let found = best_paths::find(labelled, starts, count_all, budget, &mut note)?;
-    answer.from = rule.has_agent.then(|| board.starts[found.start]);
-    answer.best_paths = Some(found.count);
-    if wanted.path || !rule.reports.is_empty() {
-        let mut reference = Reference::new(problem);
-        reference.start(found.start);
-        let mut path = String::new();
-        for (action, _) in found.actions {
-            reference.take(action)?.expect("kernels agree on the actions of a state");
-            push_label(&mut path, &reference.last_label());
+    let paths = best_paths::find(labelled, starts, count_all, budget, &mut note)?;
+    Ok(Found { answer, paths: Some((paths, on_best)) })
+}
+
+impl Found {
+    /// The first best path is taken again on `cursor` if its labels, or the reports, need its states.
+    pub fn answer(self, problem: &Problem, mut cursor: impl Located) -> Result<Answer, Abort> {
+        let (Self { mut answer, paths }, rule) = (self, problem.rule);
+        let Some((paths, on_best)) = paths else { return Ok(answer) };
+        answer.from = rule.has_agent.then(|| problem.board.starts[paths.start]);
+        answer.best_paths = Some(paths.count);
+        let mut labels = Labels::new(problem);
+        let needs_states = problem.wanted.path && labels.need_states();
+        cursor.start(paths.start);
+        for (action, _) in paths.actions {
+            if problem.wanted.path {
+                labels.push(action, needs_states.then(|| cursor.state()).as_ref())?;
+            }
+            if needs_states || !rule.reports.is_empty() {
+                cursor.take(action)?.expect("kernels agree on the actions of a state");
+            }
         }
-        answer.path = Some(path);
-        answer.reports = reference.state.reports(problem, Some(&on_best))?;
+        if !rule.reports.is_empty() {
+            answer.reports = cursor.state().reports(problem, Some(&on_best))?;
+        }
+        Ok(Answer { path: problem.wanted.path.then_some(labels.path), ..answer })
     }
-    Ok(answer)
 }
 
 /// The cells that reach has counted so far, by their place in reading order.
@@ -136,11 +154,11 @@ impl Tally {
 
     /// States must come nearest first.
     #[inline]
-    pub fn add(&mut self, cell: Cell, distance: Distance, until: bool) {
+    pub fn add(&mut self, cell: Cell, cost: Decimal, until: bool) {
         let index = self.size.index(cell);
         if !self.stood.get(index) {
             self.stood.set(index, true);
-            self.farthest = distance.cost();
+            self.farthest = cost;
         }
         if until {
             self.goals.set(index, true);
@@ -160,19 +178,22 @@ impl Tally {
 
 pub(super) fn reach(problem: &Problem, space: impl Transitions) -> Result<Tally, Abort> {
     let mut tally = Tally::new(problem.board.size);
-    let count = |space: &_, distance, until| tally.add(Transitions::cell(space), distance, until);
+    let count = |space: &_, distance: Distance, until| tally.add(Transitions::cell(space), distance.cost(), until);
     Dijkstra::new(space, &problem.budget)?.reach(problem.rule.own_until, count)?;
     Ok(tally)
 }
 
-/// Any mode, with every label from the interpreter.
-pub(super) fn run<T: Located>(problem: &Problem, new_cursor: impl Fn() -> Result<T, Abort>) -> Result<Answer, Abort> {
+/// Any mode, on the reference interpreter.
+pub(super) fn run_reference(problem: &Problem) -> Result<Answer, Abort> {
     match problem.rule.mode {
-        Mode::Search => search(problem, new_cursor()?),
-        Mode::Reach => reach(problem, new_cursor()?)?.answer(problem),
+        Mode::Search => search(problem, Reference::new(problem)),
+        Mode::Reach => reach(problem, Reference::new(problem))?.answer(problem),
         Mode::Walk => {
-            let (answer, _) = walk(problem, new_cursor()?, new_cursor)?;
-            with_walk_path(problem, answer, Reference::new(problem), Reference::last_label)
+            let (answer, cursor) = walk(problem, Reference::new(problem), || Ok(Reference::new(problem)))?;
+            with_walk_path(problem, answer, cursor, |cursor, labels| {
+                cursor.take_first()?;
+                labels.push_text(&cursor.last_label())
+            })
         }
     }
 }

@@ -1,154 +1,132 @@
 //! One state of one room that is stepped from outside, and borrows nothing between steps.
 //!
-//! The closures take each step. Where they are unsure, or the rule has none, the reference interpreter takes it.
+//! The compiled program takes each step. Where it is unsure, or the rule has none, the reference interpreter takes it.
 
-use std::sync::Arc;
-
-use super::compiled::{CompiledRule, ForSetting};
+use super::compiled::CompiledRule;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
-use crate::base::grid::{Cell, Direction, Pose, Size};
-use crate::engine::compile::program::{Machine, Program, Registers};
-use crate::language::semantics::{Problem, Reference, State};
-use crate::language::transitions::{ActionId, Then, Transition, Transitions};
+use crate::base::grid::{Cell, Pose, Size};
+use crate::engine::ir::Backend;
+use crate::engine::program::{Machine, Successors};
+use crate::language::rule::CheckedRule;
+use crate::language::semantics::{Agent, Problem, Reference, State};
+use crate::language::transitions::{ActionId, Transition, Transitions};
 
+/// In all its methods, `problem` is that of its room, and `spent` is the cost so far, for a deadline.
 pub(crate) struct Pawn {
-    entry: Arc<ForSetting>,
-    /// `None` only while a hand has it.
-    held: Option<Held<Registers<()>>>,
-}
-
-/// The state, in the closures' form or else in the reference interpreter's.
-enum Held<M> {
-    Compiled(M),
-    Plain(State),
+    machine: Option<Box<Machine>>,
+    /// With a machine, only its agent is kept up to date.
+    state: State,
+    /// Those of the machine's state, if they have been listed.
+    successors: Vec<u64>,
+    is_expanded: bool,
 }
 
 impl Pawn {
-    pub fn new(compiled: &CompiledRule, problem: &Problem, start: Pose) -> Result<Self, Abort> {
-        let entry = compiled.for_setting(problem.setting, None);
-        let held = match compiled.program(&entry) {
-            Ok(program) => {
-                let mut machine = Machine::new(problem, program.slots)?;
-                machine.start(start);
-                Held::Compiled(machine.with_problem(()))
-            }
-            Err(_) => Held::Plain(State::start(problem, start)),
-        };
-        Ok(Self { entry, held: Some(held) })
+    pub fn new(compiled: &CompiledRule, problem: &Problem, start: Pose) -> Self {
+        let mut machine = compiled.machine(problem, Backend::Tiered).ok();
+        machine.iter_mut().for_each(|machine| machine.start(problem, start));
+        let state = if machine.is_some() { State::default() } else { State::start(problem, start) };
+        let mut pawn = Self { machine: machine.map(Box::new), state, successors: Vec::new(), is_expanded: false };
+        pawn.note_move();
+        pawn
     }
 
-    fn held(&self) -> &Held<Registers<()>> {
-        self.held.as_ref().expect("a hand gives it back")
-    }
-
-    /// The agent's cell, heading and vars.
-    pub fn agent(&self) -> (Cell, Direction, &[i64]) {
-        match self.held() {
-            Held::Compiled(registers) => (registers.cell, registers.heading, &registers.vars),
-            Held::Plain(State { agent, .. }) => (agent.cell, agent.heading, &agent.vars),
+    fn note_move(&mut self) {
+        self.is_expanded = false;
+        if let Some(machine) = &self.machine {
+            let (agent, layout) = (&mut self.state.agent, machine.layout());
+            (agent.cell, agent.heading) = (layout.cell(machine.state()), layout.heading(machine.state()));
+            agent.vars.clear();
+            agent.vars.extend(layout.vars(machine.state()));
         }
+    }
+
+    pub fn agent(&self) -> &Agent {
+        &self.state.agent
     }
 
     /// `size` is the room's.
-    pub fn each_cell_of(&self, layer: usize, size: Size, visit: impl FnMut(Cell)) {
-        match self.held() {
-            Held::Compiled(registers) => registers.layer_cells(layer).for_each(visit),
-            Held::Plain(state) => state.contents.layers[layer].iter().map(|index| size.cell(index)).for_each(visit),
+    pub fn for_each_cell(&self, layer: usize, size: Size, visit: impl FnMut(Cell)) {
+        match &self.machine {
+            Some(machine) => machine.layout().for_each_cell(machine.state(), layer, visit),
+            None => self.state.contents.layers[layer].iter().map(|index| size.cell(index)).for_each(visit),
         }
     }
 
-    /// Those of each class that keeps values, in reading order.
-    pub fn values(&self) -> &[Arc<Vec<i64>>] {
-        match self.held() {
-            Held::Compiled(_) => &[],
-            Held::Plain(state) => &state.contents.values,
-        }
-    }
-
-    /// Lets `act` move the pawn. `problem` is that of its room.
-    #[inline]
-    pub fn with_hand<T>(&mut self, compiled: &CompiledRule, problem: &Problem, act: impl FnOnce(&mut Hand) -> T) -> T {
-        let held = match (self.held.take().expect("a hand gives it back"), compiled.program(&self.entry)) {
-            (Held::Compiled(registers), Ok(program)) => Held::Compiled((program, registers.with_problem(problem))),
-            (Held::Plain(state), _) => Held::Plain(state),
-            (Held::Compiled(_), Err(_)) => unreachable!("only a rule with closures has registers"),
-        };
-        let mut hand = Hand { problem, held };
-        let result = act(&mut hand);
-        self.held = Some(match hand.held {
-            Held::Compiled((_, machine)) => Held::Compiled(machine.with_problem(())),
-            Held::Plain(state) => Held::Plain(state),
+    /// Shows `visit` each cell of a class that keeps values, with its value.
+    pub fn for_each_value(&self, rule: &CheckedRule, kept: usize, size: Size, mut visit: impl FnMut(Cell, i64)) {
+        self.for_each_cell(rule.layer_of_values(kept), size, |cell| match &self.machine {
+            Some(machine) => visit(cell, machine.layout().value(machine.state(), kept, cell)),
+            None => visit(cell, self.state.contents.values[kept][size.index(cell)]),
         });
-        result
-    }
-}
-
-/// A pawn in its room. `spent` is always the cost so far, for a deadline.
-pub(crate) struct Hand<'a> {
-    problem: &'a Problem<'a>,
-    held: Held<(&'a Program, Machine<'a>)>,
-}
-
-impl<'a> Hand<'a> {
-    fn reference(&self, spent: Decimal) -> Reference<'a> {
-        let state = match &self.held {
-            Held::Compiled((_, machine)) => machine.as_reference_state(),
-            Held::Plain(state) => state.clone(),
-        };
-        Reference { spent, ..Reference::resume(self.problem, state) }
     }
 
-    pub fn until(&mut self) -> Result<bool, Abort> {
-        if let Held::Compiled((program, machine)) = &mut self.held
-            && let Ok(holds) = program.until(machine)
-        {
-            return Ok(holds);
+    fn reference<'a>(&self, problem: &'a Problem<'a>, spent: Decimal) -> Reference<'a> {
+        let state =
+            self.machine.as_ref().map_or_else(|| self.state.clone(), |machine| machine.reference_state(problem));
+        Reference { spent, ..Reference::resume(problem, state) }
+    }
+
+    pub fn until(&mut self, problem: &Problem) -> Result<bool, Abort> {
+        if let Some(machine) = &mut self.machine {
+            machine.select_own();
+            if let Ok(holds) = machine.until(problem) {
+                return Ok(holds != 0);
+            }
         }
-        self.reference(Decimal::ZERO).until()
+        self.reference(problem, Decimal::ZERO).until()
+    }
+
+    /// The machine and the successors of its state, unless it cannot list them.
+    fn expanded(&mut self, problem: &Problem) -> Option<(&mut Machine, &[u64])> {
+        let machine = self.machine.as_deref_mut()?;
+        if !self.is_expanded {
+            machine.list_successors(problem, &mut self.successors).ok()?;
+            self.is_expanded = true;
+        }
+        Some((machine, &self.successors))
     }
 
     /// Takes the action if it applies. Otherwise, and after an error, the state is as it was.
-    pub fn take(&mut self, action: ActionId, spent: Decimal) -> Result<Option<Transition>, Abort> {
-        if let Held::Compiled((program, machine)) = &mut self.held {
-            let taken = program.take(machine, action);
-            if let Ok(Some(transition)) = &taken
-                && spent.plus(transition.cost) <= transition.deadline
-            {
-                return taken;
-            }
-            machine.roll_back();
-            if taken.is_ok() {
+    pub fn take(&mut self, problem: &Problem, action: ActionId, spent: Decimal) -> Result<Option<Transition>, Abort> {
+        let taken = if let Some((machine, words)) = self.expanded(problem) {
+            let program = machine.program.clone();
+            let successor =
+                Successors { words, program: &program }.iter().find(|successor| successor.action() == action);
+            let transition = successor.map(|successor| successor.transition(problem.rule));
+            let Some(transition) = transition.filter(|taken| spent.plus(taken.cost) <= taken.deadline) else {
                 return Ok(None);
+            };
+            successor.iter().for_each(|successor| machine.set_state(successor.state()));
+            Some(transition)
+        } else {
+            let mut reference = self.reference(problem, spent);
+            let taken = reference.take(action)?;
+            match &mut self.machine {
+                Some(machine) => machine.set_reference_state(problem, &reference.state),
+                None => self.state = reference.state,
             }
-        }
-        let mut reference = self.reference(spent);
-        let taken = reference.take(action)?;
-        match &mut self.held {
-            Held::Compiled((_, machine)) => machine.resume(&reference.state),
-            Held::Plain(state) => *state = reference.state,
-        }
+            taken
+        };
+        self.note_move();
         Ok(taken)
     }
 
     /// Tells `applies` the place of each of `actions` that does. They are all the state's, in the rule's order. One with
     /// a fault does not apply.
-    pub fn survey(&mut self, actions: &[ActionId], spent: Decimal, mut applies: impl FnMut(usize)) {
-        let mut next = 0;
-        if let Held::Compiled((program, machine)) = &mut self.held {
-            let surveyed = program.try_actions(machine, &mut |_: &Machine, transition: Transition| {
-                next += actions[next..].iter().take_while(|&&action| action != transition.action).count();
-                if spent.plus(transition.cost) <= transition.deadline {
-                    applies(next);
-                }
-                Ok(Then::TryNext)
-            });
-            if surveyed.is_ok() {
-                return;
+    pub fn survey(&mut self, problem: &Problem, actions: &[ActionId], spent: Decimal, mut applies: impl FnMut(usize)) {
+        let Some((machine, words)) = self.expanded(problem) else {
+            let can_take = |&place: &usize| matches!(self.reference(problem, spent).take(actions[place]), Ok(Some(_)));
+            return (0..actions.len()).filter(can_take).for_each(applies);
+        };
+        let mut place = 0;
+        for successor in (Successors { words, program: &machine.program }).iter() {
+            let Transition { action, cost, deadline, .. } = successor.transition(problem.rule);
+            place += actions[place..].iter().take_while(|&&other| other != action).count();
+            if spent.plus(cost) <= deadline {
+                applies(place);
             }
-            machine.roll_back();
         }
-        let can_take = |&place: &usize| matches!(self.reference(spent).take(actions[place]), Ok(Some(_)));
-        (next..actions.len()).filter(can_take).for_each(applies);
     }
 }

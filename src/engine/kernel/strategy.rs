@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use super::bitboard::{self, BitboardBfs};
 use super::compiled::{CompiledRule, ForSetting, Prepared};
-use super::general::General;
+use super::general::{self, General};
 use super::layered::{self, Layered};
 use super::modes;
 use super::queue::{self, Queue};
@@ -27,8 +27,9 @@ use crate::base::grid::Bits;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Limit;
 use crate::engine::compile::MAX_WORK;
-use crate::engine::compile::program::Program;
 use crate::engine::compile::table::Table;
+use crate::engine::ir::Backend;
+use crate::engine::program::{Machine, Program};
 use crate::language::rule::expr::Uses;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{Loaded, Problem, Reference};
@@ -48,13 +49,24 @@ pub(crate) enum Choice {
     Portable,
     /// This one. If it declines a room, an interpreter takes that, and the answer says so.
     Only(Kernel),
+    /// The general kernel without machine code.
+    Interpreted,
 }
 
 impl Choice {
+    /// The general kernel that is asked for by name runs machine code from the start.
+    pub(super) fn backend(self) -> Backend {
+        match self {
+            Self::Only(Kernel::General) => Backend::MachineCode,
+            Self::Interpreted => Backend::Interpreter,
+            _ => Backend::Tiered,
+        }
+    }
+
     /// The kernels to try, fastest first.
     fn kernels(self, rule: &CheckedRule) -> impl Iterator<Item = Kernel> + use<> {
         let fast: &[Kernel] = match rule.mode {
-            Mode::Walk => &[Kernel::Walker, Kernel::Layered],
+            Mode::Walk => &[Kernel::Walker],
             _ if rule.layers.is_empty() => {
                 &[Kernel::Vector, Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Shifts]
             }
@@ -62,6 +74,7 @@ impl Choice {
         };
         let is_allowed = move |kernel: &Kernel| match self {
             Self::Auto | Self::Portable => true,
+            Self::Interpreted => *kernel == Kernel::General,
             Self::Only(Kernel::Reference) => false,
             Self::Only(only) => *kernel == only || *kernel == Kernel::General,
         };
@@ -74,6 +87,7 @@ impl Choice {
 pub(crate) struct Scratch {
     recent: Recent,
     memory: Memory,
+    machine: Option<Machine>,
 }
 
 #[derive(Default)]
@@ -82,6 +96,7 @@ struct Memory {
     rows: rows::Scratch,
     bitboard: bitboard::Scratch,
     queue: queue::Scratch,
+    general: general::Scratch,
     walker: walker::Scratch,
     /// The kernel that ran last with its footprint, and the most that it has held with that footprint.
     last: (Kernel, usize),
@@ -136,13 +151,13 @@ impl From<&'static str> for Unready {
 enum Ready<'a> {
     Vector(&'a Table, &'a VectorBfs),
     Rows(&'a Table, &'a Rows),
-    TracedRows(&'a Program),
+    TracedRows,
     Bitboard(&'a Table, &'a BitboardBfs),
     Queue(&'a Table, &'a Queue),
-    Layered(&'a Table, &'a Layered, &'a Program),
+    Layered(&'a Table, &'a Layered),
     Walker(&'a Table, &'a Walker),
-    Shifts(&'a Program),
-    General(&'a Program),
+    Shifts,
+    General,
     Reference,
 }
 
@@ -153,6 +168,9 @@ struct Preparer<'a> {
     choice: Choice,
     /// What the room still has to put towards its table.
     work: u64,
+    /// That of the room before, until this room's has been asked for.
+    program: Option<Arc<Program>>,
+    has_program: bool,
 }
 
 fn prepared<K>(cell: &Prepared<K>, prepare: impl FnOnce() -> Result<K, &'static str>) -> Result<&K, &'static str> {
@@ -162,16 +180,13 @@ fn prepared<K>(cell: &Prepared<K>, prepare: impl FnOnce() -> Result<K, &'static 
 impl<'a> Preparer<'a> {
     fn prepare(&mut self, kernel: Kernel, problem: &Problem) -> Result<Ready<'a>, Unready> {
         let (rule, entry) = (problem.rule, self.for_setting);
-        if let Some(reason) = rule.reference_only.filter(|_| kernel != Kernel::Reference) {
-            return Err(reason.into());
-        }
         match kernel {
             Kernel::Reference => return Ok(Ready::Reference),
-            Kernel::General => return Ok(Ready::General(self.compiled.program(entry)?)),
+            Kernel::General => return self.program(problem).map(|_| Ready::General),
             Kernel::Shifts if !rule.has_agent || rule.uses.intersects(Uses::VISITED) => {
                 Err("each of its states is a configuration of its own")?
             }
-            Kernel::Shifts => return Ok(Ready::Shifts(self.compiled.program(entry)?)),
+            Kernel::Shifts => return Ok(shifts::suits(self.program(problem)?).map(|()| Ready::Shifts)?),
             Kernel::Layered if rule.mode == Mode::Reach => Err("it does not reach")?,
             Kernel::Layered => {}
             _ if rule.mode != Mode::Walk && !rule.reports.is_empty() => Err("it gives no reports")?,
@@ -181,8 +196,8 @@ impl<'a> Preparer<'a> {
             _ => {}
         }
         let table = match self.table(kernel, problem) {
-            Err(Unready::Declined(_)) if kernel == Kernel::Rows && rule.has_agent => {
-                return Ok(Ready::TracedRows(self.compiled.program(entry)?));
+            Err(Unready::Declined(_)) if kernel == Kernel::Rows && self.program(problem)?.can_trace() => {
+                return Ok(Ready::TracedRows);
             }
             table => table?,
         };
@@ -199,13 +214,21 @@ impl<'a> Preparer<'a> {
                 Ready::Bitboard(table, prepared(&entry.bitboard, || BitboardBfs::prepare(rule, table))?)
             }
             Kernel::Queue => Ready::Queue(table, prepared(&entry.queue, || Queue::prepare(table))?),
-            Kernel::Layered => Ready::Layered(
-                table,
-                prepared(&entry.layered, || Layered::prepare(rule, table))?,
-                self.compiled.program(entry)?,
-            ),
+            Kernel::Layered => {
+                self.program(problem)?;
+                Ready::Layered(table, prepared(&entry.layered, || Layered::prepare(table))?)
+            }
             _ => Ready::Walker(table, prepared(&entry.walker, || Walker::prepare(rule, table))?),
         })
+    }
+
+    fn program(&mut self, problem: &Problem) -> Result<&Arc<Program>, Unready> {
+        let program = match self.program.take() {
+            Some(program) if self.has_program => program,
+            last => self.compiled.program(problem, last.as_ref())?,
+        };
+        self.has_program = true;
+        Ok(self.program.insert(program))
     }
 
     fn table(&mut self, kernel: Kernel, problem: &Problem) -> Result<&'a Table, Unready> {
@@ -224,7 +247,7 @@ impl Ready<'_> {
         match *self {
             Self::Rows(table, _) | Self::Bitboard(table, _) | Self::Queue(table, _) => Some(table),
             Self::Vector(table, _) | Self::Layered(table, ..) | Self::Walker(table, _) => Some(table),
-            Self::TracedRows(_) | Self::Shifts(_) | Self::General(_) | Self::Reference => None,
+            Self::TracedRows | Self::Shifts | Self::General | Self::Reference => None,
         }
     }
 
@@ -237,11 +260,17 @@ impl Ready<'_> {
             Self::Queue(table, kernel) => kernel.footprint(problem, table),
             Self::Layered(table, ..) => layered::footprint(problem, table),
             Self::Walker(table, _) => walker::footprint(problem, table),
-            Self::TracedRows(_) | Self::Shifts(_) | Self::General(_) | Self::Reference => 0,
+            Self::TracedRows | Self::Shifts | Self::General | Self::Reference => 0,
         }
     }
 
-    fn run(&self, kernel: Kernel, problem: &Problem, memory: &mut Memory) -> Result<Answer, Abort> {
+    fn run<'m>(
+        &self,
+        kernel: Kernel,
+        problem: &Problem,
+        memory: &mut Memory,
+        machine: impl FnOnce() -> Result<&'m mut Machine, Abort>,
+    ) -> Result<Answer, Abort> {
         if self.table().is_some_and(|table| !table.faults.is_empty() && table.may_fault(problem.board.kinds_present()))
         {
             return Err(Abort::Declined("an action might fault in this room"));
@@ -253,16 +282,16 @@ impl Ready<'_> {
         memory.make_way_for((kernel, footprint), problem.budget.limits.memory);
         let result = match *self {
             Self::Vector(table, kernel) => Ok(kernel.run(problem, table, &mut memory.vector)),
-            Self::TracedRows(program) => rows::run_traced(problem, program, &mut memory.rows),
+            Self::TracedRows => rows::run_traced(problem, machine()?, &mut memory.rows),
             Self::Rows(table, kernel) => kernel.run(problem, table, &mut memory.rows),
             Self::Bitboard(table, kernel) => kernel.run(problem, table, &mut memory.bitboard),
             Self::Queue(table, kernel) => kernel.run(problem, table, &mut memory.queue),
             Self::Walker(table, kernel) => kernel.run(problem, table, &mut memory.walker),
+            Self::General => general::run(problem, machine()?, &mut memory.general),
             // These keep nothing from room to room.
-            Self::Layered(table, kernel, program) => return kernel.run(problem, table, program),
-            Self::Shifts(program) => return shifts::run(problem, program),
-            Self::General(program) => return modes::run(problem, || General::new(problem, program)),
-            Self::Reference => return modes::run(problem, || Ok(Reference::new(problem))),
+            Self::Layered(table, kernel) => return kernel.run(problem, table, machine()?),
+            Self::Shifts => return shifts::run(problem, machine()?),
+            Self::Reference => return modes::run_reference(problem),
         };
         memory.held_by_last = memory.held_by_last.max(problem.budget.most_held());
         result
@@ -278,11 +307,14 @@ pub(crate) fn run(
 ) -> Result<Answer, Abort> {
     let rule = &compiled.rule;
     let is_sparse = loaded.board.obstacles().is_some();
-    let for_setting = scratch.recent.for_setting(compiled, loaded);
+    let Scratch { recent, memory, machine } = scratch;
+    let for_setting = recent.for_setting(compiled, loaded);
     let is_hasty = matches!(choice, Choice::Auto | Choice::Portable);
     let work = if is_hasty { WORK_PER_CELL * loaded.board.size.area() as u64 } else { MAX_WORK };
-    let preparer = Preparer { compiled, for_setting, choice, work };
-    let mut turns = Turns { preparer, loaded, memory: &mut scratch.memory, is_hasty, put_off: Vec::new() };
+    let program = machine.as_ref().map(|machine| machine.program.clone());
+    machine.take_if(|machine| machine.bytes() as u64 > loaded.limits.memory / IDLE_SHARE);
+    let preparer = Preparer { compiled, for_setting, choice, work, program, has_program: false };
+    let mut turns = Turns { preparer, loaded, memory, machine, has_machine: false, is_hasty, put_off: Vec::new() };
 
     let result = turns.take(choice.kernels(rule)).expect("the reference interpreter declines nothing");
     if !matches!(result, Err(Abort::Limit(Limit::Memory | Limit::Work))) {
@@ -302,6 +334,9 @@ struct Turns<'a> {
     preparer: Preparer<'a>,
     loaded: &'a mut Loaded,
     memory: &'a mut Memory,
+    /// That of an earlier room, until this room has one.
+    machine: &'a mut Option<Machine>,
+    has_machine: bool,
     /// Whether a kernel may be put off.
     is_hasty: bool,
     put_off: Vec<Kernel>,
@@ -313,7 +348,7 @@ impl Turns<'_> {
         let rule = &self.preparer.compiled.rule;
         for kernel in kernels {
             let ready = match self.preparer.prepare(kernel, &self.loaded.problem(rule)) {
-                Ok(Ready::Rows(..) | Ready::TracedRows(_)) if self.is_hasty && self.memory.rows.is_resting() => {
+                Ok(Ready::Rows(..) | Ready::TracedRows) if self.is_hasty && self.memory.rows.is_resting() => {
                     Err(Unready::PutOff)
                 }
                 ready => ready,
@@ -324,7 +359,7 @@ impl Turns<'_> {
                 Ok(ready) => {
                     let needs_cells = kernel != Kernel::Walker || !rule.reports.is_empty();
                     let laid_out = if needs_cells { self.loaded.make_dense() } else { Ok(()) };
-                    match laid_out.and_then(|()| ready.run(kernel, &self.loaded.problem(rule), self.memory)) {
+                    match laid_out.and_then(|()| self.run(kernel, &ready)) {
                         Err(Abort::Declined(_)) => {}
                         result => return Some(result.map(|answer| Answer { kernel: Some(kernel), ..answer })),
                     }
@@ -333,12 +368,38 @@ impl Turns<'_> {
         }
         None
     }
+
+    fn run(&mut self, kernel: Kernel, ready: &Ready) -> Result<Answer, Abort> {
+        let Self { preparer, loaded, memory, machine: slot, has_machine, .. } = self;
+        let problem = &loaded.problem(&preparer.compiled.rule);
+        let machine = move || {
+            let machine = match (slot.take(), preparer.program.clone()) {
+                (Some(machine), _) if *has_machine => machine,
+                (spare, program) => Machine::new(
+                    problem,
+                    program.expect("the kernel has asked for it"),
+                    preparer.choice.backend(),
+                    spare,
+                )?,
+            };
+            *has_machine = true;
+            Ok({ slot }.insert(machine))
+        };
+        ready.run(kernel, problem, memory, machine)
+    }
 }
 
 /// The kernel that a room like this one gets, and why each faster one declines it. Nothing is run.
 pub(crate) fn explain_choice(compiled: &CompiledRule, problem: &Problem) -> (Kernel, Vec<(Kernel, &'static str)>) {
     let for_setting = compiled.for_setting(problem.setting, problem.board.legend.table_kinds());
-    let mut preparer = Preparer { compiled, for_setting: &for_setting, choice: Choice::Auto, work: 0 };
+    let mut preparer = Preparer {
+        compiled,
+        for_setting: &for_setting,
+        choice: Choice::Auto,
+        work: 0,
+        program: None,
+        has_program: false,
+    };
     let mut declined = Vec::new();
     for kernel in Choice::Auto.kernels(problem.rule) {
         preparer.work = MAX_WORK;
@@ -352,10 +413,7 @@ pub(crate) fn explain_choice(compiled: &CompiledRule, problem: &Problem) -> (Ker
 
 /// The cells in which some state stands, by their place in reading order.
 pub(crate) fn cells_reached(compiled: &CompiledRule, problem: &Problem) -> Result<Bits, Abort> {
-    let for_setting = compiled.for_setting(problem.setting, None);
-    let by_general = compiled
-        .program(&for_setting)
-        .map_err(Abort::Declined)
-        .and_then(|program| modes::reach(problem, General::new(problem, program)?));
+    let machine = compiled.machine(problem, Backend::Tiered);
+    let by_general = machine.and_then(|mut machine| modes::reach(problem, General::new(problem, &mut machine)));
     Ok(by_general.or_else(|_| modes::reach(problem, Reference::new(problem)))?.stood)
 }

@@ -24,6 +24,11 @@ impl Distance {
     pub const ZERO: Self = Self(0);
     pub const UNSEEN: Self = Self(u128::MAX);
 
+    #[inline]
+    pub fn new(cost: Decimal, steps: u32) -> Self {
+        Self((cost.0 as u128) << 32 | u128::from(steps))
+    }
+
     /// After one more action.
     #[inline]
     pub fn plus(self, cost: Decimal) -> Result<Self, Abort> {
@@ -113,7 +118,7 @@ impl Met<'_> {
 }
 
 pub(crate) struct Dijkstra<'a, T> {
-    space: T,
+    pub space: T,
     met: Met<'a>,
     pub starts: Vec<StateId>,
     /// Of the nearest answer so far.

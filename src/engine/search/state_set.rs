@@ -31,6 +31,12 @@ impl StateSet {
         size_of_val(&self.words[..]) + size_of_val(&self.slots[..])
     }
 
+    /// The words of all the states, in order.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
     #[inline]
     pub fn get(&self, id: StateId) -> &[u64] {
         &self.words[id.index() * self.width..][..self.width]

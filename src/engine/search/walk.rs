@@ -54,7 +54,7 @@ impl<T: Transitions> Walk<T> {
     /// One step of the walk mode.
     #[inline]
     pub fn step_by_rule(&mut self) -> Result<Option<Outcome>, Abort> {
-        self.step(|space| Ok(space.take_first(|_| true)?.ok_or(Outcome::Stuck)))
+        self.step(|space| Ok(space.take_first()?.ok_or(Outcome::Stuck)))
     }
 
     /// Walks to the end, and stays in the last state. Returns the outcome, and the period of a loop.
@@ -69,7 +69,7 @@ impl<T: Transitions> Walk<T> {
             if let Some(outcome) = self.step_by_rule()? {
                 return if self.steps <= max_steps { Ok((outcome, None)) } else { Err(Limit::Steps.into()) };
             }
-            let (steps, cost) = self.space.skip_ahead(max_steps.saturating_sub(self.steps), watched);
+            let (steps, cost) = self.space.skip_ahead(max_steps.saturating_sub(self.steps), watched)?;
             self.steps += steps;
             self.cost = self.cost.plus(cost);
         }

@@ -57,7 +57,7 @@ fn first_repeat(problem: &Problem, max_steps: u64) -> Option<(u64, u64)> {
         if let Some(earlier) = seen.insert(space.state.clone(), steps) {
             return Some((steps, steps - earlier));
         }
-        space.take_first(|_| true).ok()??;
+        space.take_first().ok()??;
     }
     None
 }

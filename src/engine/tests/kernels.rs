@@ -58,14 +58,12 @@ fn kernels_equal_the_reference() {
         let mut reference = engine(rule, Choice::Only(Kernel::Reference), EVERYTHING, few_states);
         let expected: Vec<_> = rooms.iter().map(|room| reference.evaluate(room)).collect();
         for wanted in [Wanted::default(), PATH, EVERYTHING] {
-            for choice in [Choice::Portable].into_iter().chain(FAST.map(Choice::Only)) {
+            for choice in [Choice::Portable, Choice::Interpreted].into_iter().chain(FAST.map(Choice::Only)) {
                 let mut engine = engine(rule, choice, wanted, limits.clone());
                 for (room, expected) in rooms.iter().zip(&expected).filter(|(_, expected)| !is_out_of_memory(expected))
                 {
                     let found = engine.evaluate(room);
-                    if rule.rule.reference_only.is_some() {
-                        assert!(matches!(found.kernel, None | Some(Kernel::Reference)), "{choice:?} did not decline");
-                    } else if let Choice::Only(kernel) = choice {
+                    if let Choice::Only(kernel) = choice {
                         tallies.entry((kernel.name(), variety(kernel, &rule.rule, wanted))).or_default().add(
                             kernel,
                             &found,
@@ -82,7 +80,7 @@ fn kernels_equal_the_reference() {
             }
         }
     });
-    assert_eq!(tallies.len(), FAST.len() + 5);
+    assert_eq!(tallies.len(), FAST.len() + 3);
     for ((kernel, variety), Tally { answered: [narrow, wide, widest], .. }) in &tallies {
         let needs_wide = variety.is_empty() && *kernel != Kernel::Vector.name();
         let is_enough = *narrow >= 25 && (!needs_wide || *wide >= 8 && *widest >= 8);
@@ -132,8 +130,6 @@ fn variety(kernel: Kernel, rule: &CheckedRule, wanted: Wanted) -> &'static str {
     match kernel {
         Kernel::Rows if rule.wrap || rule.uses.intersects(Uses::WHOLE_ROOM) => "no table",
         Kernel::Rows if rule.code.iter().any(|step| matches!(step.op, Op::Loop { .. })) => "a loop",
-        Kernel::Layered if rule.mode == Mode::Walk && rule.wrap => "a walk that wraps",
-        Kernel::Layered if rule.mode == Mode::Walk && rule.vars.iter().any(|var| var.name == "t") => "a counter",
         Kernel::Layered if rule.mode == Mode::Search && wanted.best_paths => "labels",
         _ => "",
     }

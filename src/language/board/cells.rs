@@ -218,6 +218,17 @@ impl Board {
         }
     }
 
+    /// The same for the cells of a class, in the room as given.
+    pub fn select_class(&self, class: ClassId, bits: &mut Bits) {
+        let Some(cells) = self.placed(class) else {
+            return self.select(&self.legend.kinds_where(|kind| self.legend.has(kind, class)), bits);
+        };
+        bits.reset(self.index_count() + 128);
+        for &cell in cells {
+            bits.set(self.index(cell), true);
+        }
+    }
+
     /// The kinds that some cell has.
     pub fn kinds_present(&self) -> &Bits {
         self.present.get_or_init(|| {

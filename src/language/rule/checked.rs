@@ -61,8 +61,8 @@ pub(crate) struct CheckedRule {
     pub values: Vec<KeptValues>,
     /// Its size with the defines written out.
     pub terms: usize,
-    /// Why no kernel but the reference interpreter can take its steps, if none can.
-    pub reference_only: Option<&'static str>,
+    /// Why it has no move table in any setting, if its text shows that.
+    pub never_tabulated: Option<&'static str>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -258,8 +258,8 @@ impl Op {
         }
     }
 
-    /// Why only the reference interpreter can take it, if that is so.
-    pub(super) fn reference_only(&self) -> Option<&'static str> {
+    /// Why no move table can hold it, if that is so.
+    pub(super) fn never_tabulated(&self) -> Option<&'static str> {
         match self {
             Self::Mark { .. } | Self::SetValues { .. } => Some("its classes keep values"),
             Self::Group { .. } => Some("it moves groups"),
@@ -359,6 +359,11 @@ impl CheckedRule {
     #[inline]
     pub fn kept_values(&self, class: ClassId) -> Option<usize> {
         self.values.iter().position(|kept| kept.class == class)
+    }
+
+    /// The layer of the class at this place among those that keep values.
+    pub fn layer_of_values(&self, kept: usize) -> usize {
+        self.layer(self.values[kept].class).expect("a class that keeps values is a layer")
     }
 
     /// Where an action's steps are in the code.

@@ -23,7 +23,14 @@ pub(crate) struct Expr {
     pub lost_fraction: Option<Span>,
 }
 
-#[derive(Clone, Debug)]
+/// Two expressions are equal if they say the same, wherever they are written.
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.term == other.term
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Term {
     Constant(Value),
     List(Vec<Expr>),
@@ -38,7 +45,7 @@ pub(crate) enum Term {
 }
 
 /// What an expression takes from outside itself.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Read {
     Param(usize),
     Var(usize),
@@ -94,7 +101,7 @@ pub(crate) enum Read {
 }
 
 /// `region` or `regions`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Region {
     pub condition: Expr,
     pub offsets: Expr,
@@ -105,19 +112,12 @@ pub(crate) struct Region {
 }
 
 /// `distance` or `nearest`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Distance {
     pub to: Expr,
     pub through: Expr,
     pub steps: Expr,
     pub gives_offset: bool,
-}
-
-impl Distance {
-    /// What the distances of all cells depend on.
-    pub fn uses(&self) -> Uses {
-        (self.to.uses | self.through.uses | self.steps.uses).without(Uses::CELL)
-    }
 }
 
 /// The kinds of thing that an expression, or a whole rule, reads.
@@ -143,7 +143,7 @@ impl Uses {
     pub const DISTANCE: Self = Self(1 << 12);
     pub const REACHED: Self = Self(1 << 13);
     pub const ON_BEST_PATH: Self = Self(1 << 14);
-    /// A class that never changes, and one that is part of the state. Only a specialised expression tells them apart.
+    /// A class that never changes, and one that is part of the state. Only a folded expression tells them apart.
     pub const TILES: Self = Self(1 << 15);
     pub const LAYERS: Self = Self(1 << 16);
     pub const REGION: Self = Self(1 << 17);

@@ -110,7 +110,7 @@ impl<'a> Checker<'a> {
             deadline: deadline?,
             estimate: estimate?,
             values: values?,
-            reference_only: None,
+            never_tabulated: None,
             has_agent,
             own_until: keys.get("until").is_some(),
             judge: None,
@@ -222,7 +222,7 @@ impl<'a> Checker<'a> {
             all.iter().fold(if needs_cells { Uses::WHOLE_ROOM } else { Uses::NOTHING }, |uses, expr| uses | expr.uses);
         // Every kernel leaves the estimate and the reports to the reference interpreter.
         let stepping = &all[..all.len() - rule.reports.len() - usize::from(rule.estimate.is_some())];
-        let reference_only = (rule.code.iter().find_map(|step| step.op.reference_only()))
+        let never_tabulated = (rule.code.iter().find_map(|step| step.op.never_tabulated()))
             .or((!rule.values.is_empty()).then_some("its classes keep values"))
             .or(stepping.iter().any(|expr| expr.uses.intersects(Uses::REGION)).then_some("it looks for regions"));
         let terms = all.iter().fold(0usize, |terms, expr| terms.saturating_add(expr.size));
@@ -238,6 +238,6 @@ impl<'a> Checker<'a> {
         rule.terms = terms;
         rule.layers.extend(rule.uses.intersects(Uses::VISITED).then_some(tiles::VISITED));
         rule.layers.sort_unstable();
-        rule.reference_only = reference_only;
+        rule.never_tabulated = never_tabulated;
     }
 }

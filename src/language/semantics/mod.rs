@@ -19,5 +19,5 @@ pub(crate) use contents::{Agent, Contents, held_number, held_value};
 pub(crate) use loaded::Loaded;
 pub(crate) use problem::Problem;
 pub(crate) use reference::Reference;
-pub(crate) use setting::{Setting, VarRange};
+pub(crate) use setting::Setting;
 pub(crate) use state::State;

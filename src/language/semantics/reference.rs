@@ -187,9 +187,9 @@ impl Transitions for Reference<'_> {
         let layers: Vec<_> =
             layers.chunks(self.layer_words()).map(|words| Arc::new(Bits { words: words.into() })).collect();
         let mut values = Vec::new();
-        for (kept, &range) in rule.values.iter().zip(&self.problem.setting.values) {
+        for (kept, &range) in self.problem.setting.values.iter().enumerate() {
             let words = rest.split_off(..self.value_words(range)).expect("the state is as wide as was said");
-            let members = &layers[rule.layer(kept.class).expect("a class that keeps values is a layer")];
+            let members = &layers[rule.layer_of_values(kept)];
             values.push(Arc::new(unpack(words, range, members, self.problem.board.size.area())));
         }
         self.state.contents = Contents { layers, values };

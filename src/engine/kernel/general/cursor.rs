@@ -1,100 +1,123 @@
-//! The program and its machine, as a cursor for the drivers.
+//! A machine as a cursor for the drivers.
 
-use super::packing::Packing;
-use super::shortcut::Shortcut;
+use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
-use crate::engine::compile::program::{Machine, Program};
-use crate::engine::compile::table::Table;
-use crate::engine::kernel::modes::Located;
+use crate::engine::kernel::modes::{self, Located};
 use crate::engine::kernel::spaces::Resumable;
+use crate::engine::program::{Machine, Successors};
 use crate::language::semantics::{Problem, State};
 use crate::language::transitions::{Then, Transition, Transitions};
 
+/// The walk's driver looks for a loop between one stretch and the next.
+const LONGEST_STRETCH: u64 = 1024;
+
 pub(in crate::engine::kernel) struct General<'a> {
-    program: &'a Program,
-    machine: Machine<'a>,
-    packing: Packing,
-    shortcut: Option<Shortcut<'a>>,
+    problem: &'a Problem<'a>,
+    machine: &'a mut Machine,
+    /// Scratch memory, for a state and its successors.
+    before: Vec<u64>,
+    successors: Vec<u64>,
 }
 
 impl<'a> General<'a> {
-    pub fn new(problem: &'a Problem<'a>, program: &'a Program) -> Result<Self, Abort> {
-        let machine = Machine::new(problem, program.slots)?;
-        Ok(Self { program, packing: Packing::new(&machine), machine, shortcut: None })
-    }
-
-    /// For a walk, with a table that has no loop and cannot fault in this room.
-    pub fn with_table(self, table: &'a Table) -> Self {
-        Self { shortcut: Some(Shortcut::new(table)), ..self }
+    pub fn new(problem: &'a Problem<'a>, machine: &'a mut Machine) -> Self {
+        Self { problem, machine, before: Vec::new(), successors: Vec::new() }
     }
 }
 
-impl<'a> AsMut<Machine<'a>> for General<'a> {
-    #[inline]
-    fn as_mut(&mut self) -> &mut Machine<'a> {
-        &mut self.machine
-    }
+pub(super) fn walk(problem: &Problem, machine: &mut Machine) -> Result<Answer, Abort> {
+    let (program, backend, mut second) = (machine.program.clone(), machine.backend, None);
+    let second = &mut second;
+    let another = move || Ok(General::new(problem, { second }.insert(Machine::new(problem, program, backend, None)?)));
+    let (answer, cursor) = modes::walk(problem, General::new(problem, machine), another)?;
+    modes::with_walk_path(problem, answer, cursor, |cursor, labels| {
+        let before = labels.need_states().then(|| cursor.whole_state());
+        labels.push(cursor.take_first()?.expect("the walk took this step before").action, before.as_ref())
+    })
 }
 
 impl Transitions for General<'_> {
     fn start_count(&self) -> usize {
-        self.machine.problem.board.starts.len()
+        self.problem.board.starts.len()
     }
 
     fn start(&mut self, start: usize) {
-        self.machine.start(self.machine.problem.board.starts[start]);
+        self.machine.start(self.problem, self.problem.board.starts[start]);
     }
 
     fn cell(&self) -> Cell {
-        self.machine.cell
+        self.machine.layout().cell(self.machine.state())
     }
 
     fn until(&mut self) -> Result<bool, Abort> {
-        self.program.until(&mut self.machine)
+        self.machine.select_own();
+        Ok(self.machine.until(self.problem)? != 0)
     }
 
     fn try_actions(&mut self, mut visit: impl FnMut(&Self, Transition) -> Result<Then, Abort>) -> Result<(), Abort> {
-        self.program.try_actions(self, &mut visit)
+        let (mut words, program) = (std::mem::take(&mut self.successors), self.machine.program.clone());
+        self.machine.state().clone_into(&mut self.before);
+        self.machine.list_successors(self.problem, &mut words)?;
+        let mut then = Then::TryNext;
+        for successor in (Successors { words: &words, program: &program }).iter() {
+            self.machine.set_state(successor.state());
+            then = visit(self, successor.transition(self.problem.rule))?;
+            if then == Then::Stay {
+                break;
+            }
+        }
+        if then == Then::TryNext {
+            self.machine.set_state(&self.before);
+        }
+        self.successors = words;
+        Ok(())
+    }
+
+    fn take_first(&mut self) -> Result<Option<Transition>, Abort> {
+        self.machine.take_first(self.problem)
     }
 
     fn width(&self) -> usize {
-        self.packing.width
+        self.machine.layout().width
     }
 
     #[inline]
     fn save(&self, state: &mut [u64]) {
-        self.packing.pack(&self.machine, state);
+        state.copy_from_slice(self.machine.state());
     }
 
     #[inline]
     fn restore(&mut self, state: &[u64]) {
-        self.packing.unpack(state, &mut self.machine);
+        self.machine.set_state(state);
     }
 
     fn is_in(&self, state: &[u64]) -> bool {
-        self.packing.matches(&self.machine, state)
+        self.machine.state() == state
     }
 
     fn is_with(&self, other: &Self) -> bool {
-        self.machine.same_state(&other.machine)
+        self.machine.state() == other.machine.state()
     }
 
     #[inline]
-    fn skip_ahead(&mut self, most: u64, watched: Cell) -> (u64, Decimal) {
-        let Self { shortcut: Some(shortcut), machine, program, .. } = self else { return (0, Decimal::ZERO) };
-        shortcut.take(machine, program, most, watched)
+    fn skip_ahead(&mut self, most: u64, watched: Cell) -> Result<(u64, Decimal), Abort> {
+        // Without an agent, every state has the cell that is watched.
+        if !self.problem.rule.has_agent {
+            return Ok((0, Decimal::ZERO));
+        }
+        self.machine.skip_ahead(self.problem, most.min(LONGEST_STRETCH), watched)
     }
 }
 
 impl Resumable for General<'_> {
     fn resume(&mut self, state: &State) {
-        self.machine.resume(state);
+        self.machine.set_reference_state(self.problem, state);
     }
 
     fn whole_state(&self) -> State {
-        self.machine.as_reference_state()
+        self.machine.reference_state(self.problem)
     }
 }
 
@@ -104,6 +127,6 @@ impl Located for General<'_> {
     }
 
     fn visited(&self) -> u64 {
-        self.machine.visited_count()
+        self.machine.visited(self.problem)
     }
 }

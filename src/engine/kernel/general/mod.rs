@@ -1,20 +1,37 @@
-//! The general kernel: rules that have no move table or none yet, and rooms that the table kernels decline.
+//! The general kernel: rules that have no move table or none yet, and rooms that the other kernels decline.
 //!
-//! It works as the reference interpreter does, one state and one action at a time under the same drivers, but it
-//! allocates nothing as it goes. The rule is a `Program` of closures, which changes a `Machine` in place; an action that
-//! fails, or that the driver is done with, is undone. A state is saved in as few bits as it needs:
+//! It searches as a solver written by hand would, one state after another, and the rule's compiled program (`program/`)
+//! supplies the states. Where every action costs the same and no path is wanted, the search is breadth-first and keeps
+//! no distances (`breadth_first.rs`). Otherwise it is Dijkstra's method (`cheapest_first.rs`). Both keep their states in
+//! a `Registry`. Walks, graphs and replays step a cursor (`cursor.rs`).
 //!
-//! ```text
-//! | a bit for each cell of each layer ... | row | col | heading | var | var |
-//! ```
-//!
-//! A *layer* is a class of cells that the rule changes, such as boxes. The closures are in `compile/program/`, and
-//! decline a room in which they meet a fault or a number past 64 bits.
-//!
-//! The layered kernel's walks run on this cursor too, with a move table to take most of their steps (`shortcut.rs`).
+//! It declines a room in which the program meets a fault or a number past 64 bits.
 
+mod breadth_first;
+mod cheapest_first;
 mod cursor;
-mod packing;
-mod shortcut;
+mod registry;
 
 pub(super) use cursor::General;
+pub(super) use registry::Scratch;
+
+use super::modes::{self, Tally};
+use crate::base::answer::Answer;
+use crate::base::budget::Abort;
+use crate::engine::program::Machine;
+use crate::language::rule::Mode;
+use crate::language::semantics::Problem;
+
+pub(super) fn run(problem: &Problem, machine: &mut Machine, scratch: &mut Scratch) -> Result<Answer, Abort> {
+    if problem.rule.mode == Mode::Walk {
+        return cursor::walk(problem, machine);
+    }
+    let mut tally = (problem.rule.mode == Mode::Reach).then(|| Tally::new(problem.board.size));
+    let searched = match machine.program.uniform_cost {
+        Some(cost) if !modes::needs_paths(problem) => {
+            breadth_first::search(problem, machine, cost, scratch, tally.as_mut())
+        }
+        _ => cheapest_first::search(problem, machine, scratch, tally.as_mut()),
+    }?;
+    tally.map_or(Ok(searched), |tally| tally.answer(problem))
+}

@@ -2,10 +2,10 @@
 //!
 //! The planes of `stood` are mostly empty, so a state is numbered by how many bits are set before its own.
 
+use super::moves::{FlatControl, Possible};
 use super::states::{State, States};
 use crate::base::budget::Abort;
 use crate::base::grid::{Cell, ones};
-use crate::engine::kernel::flat_moves::{FlatControl, Possible};
 use crate::engine::search::StateId;
 use crate::engine::search::best_paths::{Labelled, TightEdge};
 use crate::engine::search::dijkstra::Distance;

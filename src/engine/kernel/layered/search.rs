@@ -1,22 +1,22 @@
 //! The search, a level at a time.
 
 use super::labels::{History, Labels};
+use super::moves::{FlatControl, MOST_MOVES, Possible, flatten};
 use super::states::{State, States};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
-use crate::base::grid::ones;
+use crate::base::grid::{Bits, ones};
 use crate::base::outcome::Limit;
 use crate::base::outcome::Outcome;
-use crate::engine::compile::program::{Machine, Program};
 use crate::engine::compile::table::{LabelId, Table};
-use crate::engine::kernel::flat_moves::{FlatControl, MOST_MOVES, Possible, flatten};
 use crate::engine::kernel::general::General;
 use crate::engine::kernel::modes;
+use crate::engine::program::Machine;
 use crate::engine::search::dijkstra::{Distance, LEAST_BYTES_A_STATE};
 use crate::engine::search::{Levels, StateId, StateSet};
 use crate::language::rule::expr::Uses;
-use crate::language::rule::{CheckedRule, Mode};
+use crate::language::rule::tiles::VISITED;
 use crate::language::semantics::Problem;
 
 const MOST_COSTS: usize = 64;
@@ -33,25 +33,22 @@ pub(in crate::engine::kernel) fn footprint(problem: &Problem, table: &Table) -> 
 }
 
 impl Layered {
-    pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
-        let (costs, is_search) = (table.costs(), rule.mode == Mode::Search);
+    pub fn prepare(table: &Table) -> Result<Self, &'static str> {
+        let costs = table.costs();
         match () {
             _ if table.has_loops() => Err("it has a `while`"),
             _ if table.controls.iter().any(|control| control.moves.len() > MOST_MOVES) => {
                 Err("a state has more than 63 moves")
             }
-            _ if is_search && table.moves().any(|step| step.stop.is_some()) => Err("it has a `stop goal`"),
-            _ if is_search && costs.len() > MOST_COSTS => Err("it has many different costs"),
+            _ if table.moves().any(|step| step.stop.is_some()) => Err("it has a `stop goal`"),
+            _ if costs.len() > MOST_COSTS => Err("it has many different costs"),
             _ => Ok(Self { costs }),
         }
     }
 
-    /// `program` evaluates `until`, which may count cells and so is not in the table.
-    pub fn run(&self, problem: &Problem, table: &Table, program: &Program) -> Result<Answer, Abort> {
-        if problem.rule.mode == Mode::Walk {
-            return modes::run(problem, || Ok(General::new(problem, program)?.with_table(table)));
-        }
-        let mut search = Search::new(problem, table, program, &self.costs)?;
+    /// `machine` evaluates `until`, which may count cells and so is not in the table.
+    pub fn run(&self, problem: &Problem, table: &Table, machine: &mut Machine) -> Result<Answer, Abort> {
+        let mut search = Search::new(problem, table, machine, &self.costs);
         let moves = flatten(problem, table, search.states.plane_words);
         let mut possible = Possible::new(problem, table);
         let found = search.until_found(&moves, &mut possible);
@@ -85,9 +82,8 @@ enum Arrival {
 struct Search<'a> {
     problem: &'a Problem<'a>,
     table: &'a Table,
-    program: &'a Program,
     costs: &'a [Decimal],
-    machine: Machine<'a>,
+    machine: &'a mut Machine,
     states: States,
     starts: Vec<State>,
     /// With one cost, the first way to a state is a best one, so it is noted in `stood` at once. Otherwise that waits
@@ -112,22 +108,16 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(
-        problem: &'a Problem<'a>,
-        table: &'a Table,
-        program: &'a Program,
-        costs: &'a [Decimal],
-    ) -> Result<Self, Abort> {
-        let machine = Machine::new(problem, program.slots)?;
-        let configurations = StateSet::new(machine.layers().len() + 1);
+    fn new(problem: &'a Problem<'a>, table: &'a Table, machine: &'a mut Machine, costs: &'a [Decimal]) -> Self {
+        let plane_words = problem.board.index_count().div_ceil(64);
+        let configurations = StateSet::new(problem.rule.layers.len() * plane_words + 1);
         let has_one_cost = costs.len() <= 1;
         let is_plain = has_one_cost && !problem.wanted.best_paths && problem.rule.reports.is_empty();
-        Ok(Self {
+        Self {
             problem,
             table,
-            program,
             costs,
-            states: States { configurations, stood: Vec::new(), plane_words: machine.plane_words, changed: Vec::new() },
+            states: States { configurations, stood: Vec::new(), plane_words, changed: Vec::new() },
             machine,
             starts: Vec::new(),
             has_one_cost,
@@ -140,7 +130,7 @@ impl<'a> Search<'a> {
             first_answer: 0,
             history: (!is_plain && modes::needs_paths(problem)).then(History::default),
             other_bytes: footprint(problem, table),
-        })
+        }
     }
 
     /// The distance of the nearest answer, if there is one.
@@ -164,11 +154,19 @@ impl<'a> Search<'a> {
     }
 
     fn visit_starts(&mut self) -> Result<(), Abort> {
-        let board = self.problem.board;
+        let (Problem { board, rule, .. }, plane_words) = (self.problem, self.states.plane_words);
+        let (mut layers, mut cells) = (Vec::new(), Bits::default());
+        for &class in &rule.layers {
+            board.select_class(class, &mut cells);
+            layers.extend_from_slice(&cells.words[..plane_words]);
+        }
         for (start, &pose) in (0..).zip(&board.starts) {
-            self.problem.budget.tick(self.machine.plane_words as u64)?;
-            self.machine.start(pose);
-            self.states.changed = [self.machine.layers(), &[self.table.start_control(pose).index() as u64]].concat();
+            self.problem.budget.tick(plane_words as u64)?;
+            self.states.changed = [&layers[..], &[self.table.start_control(pose).index() as u64]].concat();
+            if let Some(layer) = rule.layer(VISITED) {
+                let index = board.index(pose.cell);
+                self.states.changed[layer * plane_words + index / 64] |= 1 << (index % 64);
+            }
             let state = State { configuration: self.number_changed()?, agent: board.index(pose.cell) as u32 };
             self.starts.push(state);
             match self.has_one_cost {
@@ -288,18 +286,23 @@ impl<'a> Search<'a> {
     fn until(&mut self, state: State) -> Result<bool, Abort> {
         let configuration = self.states.configurations.get(state.configuration);
         let control = &self.table.control(States::control(configuration)).state;
-        self.machine.layers_mut().copy_from_slice(&configuration[..configuration.len() - 1]);
-        self.machine.vars.clone_from(&control.vars);
-        self.machine.heading = control.heading;
-        self.machine.cell = self.problem.board.cell(state.agent as usize);
-        self.program.until(&mut self.machine)
+        let (board, (words, layout)) = (self.problem.board, self.machine.state_mut());
+        for (layer, cells) in
+            configuration.chunks_exact(self.states.plane_words).take(self.problem.rule.layers.len()).enumerate()
+        {
+            layout.set_layer(words, layer, cells, board.size, board.stride);
+        }
+        layout.set_agent(words, board.cell(state.agent as usize), control.heading, control.vars.iter().copied());
+        self.machine.select_own();
+        Ok(self.machine.until(self.problem)? != 0)
     }
 
     fn answer(self, distance: Distance, moves: &'a [FlatControl<'a>], possible: Possible<'a>) -> Result<Answer, Abort> {
         if let Some(history) = self.history {
             let mut labels = Labels::new(self.problem, self.states, history, moves, possible);
             let starts: Vec<_> = self.starts.iter().map(|&start| labels.id_of_met(start)).collect();
-            return modes::searched(self.problem, &mut labels, &starts, distance);
+            let found = modes::best_paths(self.problem, &mut labels, &starts, distance)?;
+            return found.answer(self.problem, General::new(self.problem, self.machine));
         }
         let answer = Answer::after(Outcome::Goal, distance.steps(), distance.cost());
         let Some(arrivals) = self.arrivals else { return Ok(answer) };

@@ -1,7 +1,7 @@
 //! The states that a layered search has met.
 
+use super::moves::FlatMove;
 use crate::engine::compile::table::ControlId;
-use crate::engine::kernel::flat_moves::FlatMove;
 use crate::engine::search::{StateId, StateSet};
 
 #[derive(Clone, Copy, Default)]

@@ -1,8 +1,8 @@
 //! The row BFS for a rule with no move table: its moves are found in each room, by running its actions for all cells at
-//! once (`compile/program/shifts.rs`).
+//! once (`program/run/trace.rs`).
 //!
 //! Each configuration (heading and vars) is then a control state, and each shift a move whose guard is already a plane.
-//! The few cells that must be interpreted, such as those beside a portal, are interpreted beforehand. What they do joins
+//! The few cells that cannot be traced, such as those beside a portal, are expanded beforehand. What they do joins
 //! a shift if one fits, and is otherwise a *link* from one state to another.
 
 use super::layout::{Layout, Planes};
@@ -14,25 +14,24 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset, ones};
 use crate::base::outcome::Limit;
 use crate::base::outcome::Outcome;
-use crate::engine::compile::program::{self, Machine, Program};
 use crate::engine::compile::table::ControlId;
+use crate::engine::program::{self, Machine, StateLayout, Successor};
 use crate::engine::search::{StateId, StateSet};
 use crate::language::semantics::Problem;
-use crate::language::transitions::{Then, Transition};
 
 const MOST_CONFIGURATIONS: usize = 16;
 const MOST_SHIFTS: usize = 96;
-/// The states that may be interpreted: these, and one for each word of a plane.
-const MOST_INTERPRETED: usize = 32;
+/// The states that may be expanded one at a time: these, and one for each word of a plane.
+const MOST_EXPANDED: usize = 32;
 
 const TOO_MANY: Abort = Abort::Declined("it has too many moves in this room");
 
 pub(in crate::engine::kernel) fn run(
     problem: &Problem,
-    program: &Program,
+    machine: &mut Machine,
     scratch: &mut Scratch,
 ) -> Result<Answer, Abort> {
-    let result = Traced::new(problem, program).and_then(|traced| traced.search(scratch));
+    let result = Traced::new(problem, machine).and_then(|traced| traced.search(scratch));
     match result {
         Ok(_) | Err(Abort::Limit(Limit::Time | Limit::Cancelled)) => result,
         Err(_) => Err(scratch.give_up()),
@@ -52,44 +51,51 @@ struct Traced<'a> {
     cost: Option<Decimal>,
 }
 
+/// States with the agent in the first cell. These rules have no layers, so a state has no arrays.
 struct Configurations {
     set: StateSet,
     key: Vec<u64>,
 }
 
 impl Configurations {
-    fn number(&mut self, machine: &Machine) -> Result<StateId, Abort> {
-        machine.save_configuration(&mut self.key);
-        let number = self.set.insert(&self.key, &machine.problem.budget, 0)?;
+    fn number(&mut self, problem: &Problem, layout: &StateLayout, state: &[u64]) -> Result<StateId, Abort> {
+        state.clone_into(&mut self.key);
+        layout.set_cell(&mut self.key, Cell::default());
+        let number = self.set.insert(&self.key, &problem.budget, 0)?;
         if number.index() < MOST_CONFIGURATIONS { Ok(number) } else { Err(TOO_MANY) }
     }
 }
 
 impl<'a> Traced<'a> {
-    fn new(problem: &'a Problem<'a>, program: &Program) -> Result<Self, Abort> {
-        let machine = &mut Machine::new(problem, program.slots)?;
-        let mut key = Vec::new();
-        machine.save_configuration(&mut key);
-        let mut configurations = Configurations { set: StateSet::new(key.len()), key };
+    fn new(problem: &'a Problem<'a>, machine: &mut Machine) -> Result<Self, Abort> {
+        let (program, board) = (machine.program.clone(), problem.board);
+        let layout = &program.layout;
+        let mut configurations = Configurations { set: StateSet::new(layout.width), key: Vec::new() };
         let mut traced = Self { problem, starts: Vec::new(), shifts: Vec::new(), links: Vec::new(), cost: None };
-        problem.budget.hold(size_of::<State>() * problem.board.starts.len())?;
-        for &pose in &problem.board.starts {
-            machine.start(pose);
-            traced.starts.push((configurations.number(machine)?, pose.cell));
+        problem.budget.hold(size_of::<State>() * board.starts.len())?;
+        for &pose in &board.starts {
+            machine.start(problem, pose);
+            traced.starts.push((configurations.number(problem, layout, machine.state())?, pose.cell));
         }
-        let (mut shifts_left, mut interpreted_left) = (MOST_SHIFTS, MOST_INTERPRETED + machine.plane_words);
+        let (mut shifts_left, mut expanded_left) = (MOST_SHIFTS, MOST_EXPANDED + board.index_count() / 64);
         while traced.shifts.len() < configurations.set.len() {
-            machine.restore_configuration(configurations.set.get(StateId::new(traced.shifts.len())));
-            let shifts = program.shifts(machine, &mut |machine| configurations.number(machine))?.ok_or(TOO_MANY)?;
-            let interpreted: Vec<_> = indexes(&shifts.interpreted).take(interpreted_left + 1).collect();
+            machine.set_state(configurations.set.get(StateId::new(traced.shifts.len())));
+            let mut number = |successor: Successor| configurations.number(problem, layout, successor.state());
+            let shifts = machine.trace(problem, &mut number)?.ok_or(TOO_MANY)?;
+            let cells: Vec<_> =
+                indexes(&shifts.expanded).take(expanded_left + 1).map(|index| board.cell(index)).collect();
             shifts_left = shifts_left.checked_sub(shifts.all.len()).ok_or(TOO_MANY)?;
-            interpreted_left = interpreted_left.checked_sub(interpreted.len()).ok_or(TOO_MANY)?;
+            expanded_left = expanded_left.checked_sub(cells.len()).ok_or(TOO_MANY)?;
             problem.budget.hold((MOST_SHIFTS - shifts_left) * size_of_val(&shifts.until[..]))?;
             shifts.all.iter().try_for_each(|shift| traced.note_cost(shift.cost))?;
             traced.shifts.push(shifts);
-            for index in interpreted {
-                machine.cell = problem.board.cell(index);
-                traced.interpret(program, machine, &mut configurations)?;
+            for batch in cells.chunks(machine.batch_size()) {
+                machine.select_cells(batch.iter().copied());
+                machine.expand(problem, true, &mut |successors| {
+                    successors
+                        .iter()
+                        .try_for_each(|next| traced.add(batch[next.from()], next, layout, &mut configurations))
+                })?;
             }
         }
         Ok(traced)
@@ -99,33 +105,27 @@ impl<'a> Traced<'a> {
         if *self.cost.get_or_insert(cost) == cost { Ok(()) } else { Err(Abort::Declined("its costs differ")) }
     }
 
-    /// Adds what the machine's state can do, which is of the newest configuration.
-    fn interpret(
+    /// Adds what an action does from a cell of the newest configuration.
+    fn add(
         &mut self,
-        program: &Program,
-        machine: &mut Machine,
+        cell: Cell,
+        next: Successor,
+        layout: &StateLayout,
         configurations: &mut Configurations,
     ) -> Result<(), Abort> {
-        let (own, cell) = (StateId::new(self.shifts.len() - 1), machine.cell);
-        let index = self.problem.board.index(cell);
-        program.try_actions(machine, &mut |machine: &Machine, Transition { cost, stop, .. }| {
-            match stop {
-                Some(Outcome::Goal) => return Err(Abort::Declined("it has a `stop goal`")),
-                Some(_) => return Ok(Then::TryNext),
-                None => self.note_cost(cost)?,
-            }
-            let to = if machine.has_only_moved() { own } else { configurations.number(machine)? };
-            let by = cell.offset_to(machine.cell);
-            match self.shifts[own.index()].all.iter_mut().find(|shift| shift.by == by && shift.to == to) {
-                Some(shift) => shift.from[index / 64] |= 1 << (index % 64),
-                None => self.links.push([(own, cell), (to, machine.cell)]),
-            }
-            if self.links.len() > 4 * (MOST_INTERPRETED + machine.plane_words) {
-                Err(TOO_MANY)
-            } else {
-                Ok(Then::TryNext)
-            }
-        })
+        let Problem { rule, board, .. } = self.problem;
+        match next.stop(rule) {
+            Some(Outcome::Goal) => return Err(Abort::Declined("it has a `stop goal`")),
+            Some(_) => return Ok(()),
+            None => self.note_cost(next.cost())?,
+        }
+        let (own, index) = (StateId::new(self.shifts.len() - 1), board.index(cell));
+        let (to, end) = (configurations.number(self.problem, layout, next.state())?, layout.cell(next.state()));
+        match self.shifts[own.index()].all.iter_mut().find(|shift| shift.by == cell.offset_to(end) && shift.to == to) {
+            Some(shift) => shift.from[index / 64] |= 1 << (index % 64),
+            None => self.links.push([(own, cell), (to, end)]),
+        }
+        if self.links.len() > 4 * (MOST_EXPANDED + board.index_count() / 64) { Err(TOO_MANY) } else { Ok(()) }
     }
 
     fn search(self, scratch: &mut Scratch) -> Result<Answer, Abort> {

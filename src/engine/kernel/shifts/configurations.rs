@@ -2,7 +2,8 @@
 
 use super::moves::{Moves, Word};
 use crate::base::budget::{Abort, Budget};
-use crate::engine::compile::program::Machine;
+use crate::base::grid::Cell;
+use crate::engine::program::{StateLayout, Successor};
 use crate::engine::search::{StateId, StateSet};
 
 /// Planes may take this many words for each state, beyond a first allowance.
@@ -10,7 +11,7 @@ const MOST_WORDS_A_STATE: usize = 32;
 const WORDS_UP_FRONT: usize = 1 << 18;
 
 pub(super) enum Compiled {
-    /// With how many of its states have been interpreted.
+    /// With how many of its states have been expanded one at a time.
     NotYet(usize),
     Never,
     Moves(Box<Moves>),
@@ -18,6 +19,8 @@ pub(super) enum Compiled {
 
 pub(super) struct Configurations<'a> {
     budget: &'a Budget<'a>,
+    layout: &'a StateLayout,
+    /// Each is a state with the agent in the first cell.
     set: StateSet,
     key: Vec<u64>,
     pub plane_words: usize,
@@ -28,8 +31,6 @@ pub(super) struct Configurations<'a> {
     /// into the present one.
     pub seen: Vec<u64>,
     pub gathered: Vec<u64>,
-    /// If the rule has `after`, another: the cells where it has been run, by an action that had only moved the agent.
-    pub followed: Option<Vec<u64>>,
     /// If paths are wanted: for each state, the number from 1 of its level.
     pub levels: Option<Vec<u32>>,
     /// How many states have been met, and the bytes that are held elsewhere.
@@ -38,19 +39,17 @@ pub(super) struct Configurations<'a> {
 }
 
 impl<'a> Configurations<'a> {
-    pub fn new(machine: &Machine<'a>, plane_words: usize, with_levels: bool, has_after: bool) -> Self {
-        let mut key = Vec::new();
-        machine.save_configuration(&mut key);
+    pub fn new(budget: &'a Budget<'a>, layout: &'a StateLayout, plane_words: usize, with_levels: bool) -> Self {
         Self {
-            budget: &machine.problem.budget,
-            set: StateSet::new(key.len()),
-            key,
+            budget,
+            layout,
+            set: StateSet::new(layout.width),
+            key: Vec::new(),
             plane_words,
             compiled: Vec::new(),
             until: Vec::new(),
             seen: Vec::new(),
             gathered: Vec::new(),
-            followed: has_after.then(Vec::new),
             levels: with_levels.then(Vec::new),
             states: 0,
             other_bytes: 0,
@@ -61,10 +60,29 @@ impl<'a> Configurations<'a> {
         self.set.get(StateId::new(configuration as usize))
     }
 
-    /// The number of the machine's configuration.
+    /// The number of the configuration that an action leads to from another.
     #[inline]
-    pub fn number(&mut self, machine: &Machine) -> Result<StateId, Abort> {
-        machine.save_configuration(&mut self.key);
+    pub fn after(&mut self, from: u32, successor: Successor) -> Result<StateId, Abort> {
+        let (before, state) = (self.set.get(StateId::new(from as usize)), successor.state());
+        if successor.has_changed_arrays() {
+            return self.number(state);
+        }
+        if self.layout.scalars_match(state, before) {
+            return Ok(StateId::new(from as usize));
+        }
+        before.clone_into(&mut self.key);
+        self.key[..self.layout.scalar_words].copy_from_slice(&state[..self.layout.scalar_words]);
+        self.number_key()
+    }
+
+    /// The number of a state's configuration.
+    pub fn number(&mut self, state: &[u64]) -> Result<StateId, Abort> {
+        state.clone_into(&mut self.key);
+        self.number_key()
+    }
+
+    fn number_key(&mut self) -> Result<StateId, Abort> {
+        self.layout.set_cell(&mut self.key, Cell::default());
         // In a world that moves by itself, each action of a state leads to the same one. Comparing is quicker than hashing.
         if let Some(newest) = self
             .compiled
@@ -92,27 +110,15 @@ impl<'a> Configurations<'a> {
         self.check_memory()?;
         self.seen.resize(words, 0);
         self.gathered.resize(words, 0);
-        self.followed.iter_mut().for_each(|followed| followed.resize(words, 0));
         self.levels.iter_mut().for_each(|levels| levels.resize(64 * words, 0));
         self.budget.tick(self.plane_words as u64).map_err(Abort::from)
     }
 
     pub fn check_memory(&self) -> Result<(), Abort> {
-        let planes = 2 + usize::from(self.followed.is_some());
-        let bytes_a_word = planes * size_of::<u64>() + if self.levels.is_some() { 64 * size_of::<u32>() } else { 0 };
+        let bytes_a_word = 2 * size_of::<u64>() + if self.levels.is_some() { 64 * size_of::<u32>() } else { 0 };
         // A vector that grows may be twice as large as it need be.
         let own = 2 * self.compiled.len() * (self.plane_words * bytes_a_word + size_of::<Compiled>());
         Ok(self.budget.hold(self.set.bytes() + own + self.other_bytes)?)
-    }
-
-    /// Notes that `after` is run from a word's one state, and says whether it has been before.
-    #[inline]
-    pub fn follow(&mut self, word: &Word) -> bool {
-        let place = self.place(word);
-        let Some(followed) = &mut self.followed else { return false };
-        let is_repeat = followed[place] & word.bits != 0;
-        followed[place] |= word.bits;
-        is_repeat
     }
 
     #[inline(always)]

@@ -4,8 +4,8 @@
 //! and the agent's cell, which is one bit in a plane beside that configuration. So a space of a single configuration is
 //! never hashed, and an action that only moves the agent sets a bit.
 //!
-//! A new configuration is interpreted, one state at a time. Once it has had enough states to repay the work, its actions
-//! are run for all cells at once, and become a few *shifts* (`compile/program/shifts.rs`). A word of states, which is
+//! A new configuration is expanded one state at a time. Once it has had enough states to repay the work, its actions
+//! are run for all cells at once, and become a few *shifts* (`program/run/trace.rs`). A word of states, which is
 //! a bitboard of 8×8 cells, then takes an action in a handful of instructions (`moves.rs`). In one row:
 //!
 //! ```text
@@ -21,9 +21,11 @@
 //! distance, and a state belongs to the first that has it (`search/levels.rs`). With equal costs that is a breadth-first search.
 //!
 //! It declines a room with a fault, and one in which configurations have so few states that their planes are a waste.
+//! Where states are a few words, the general kernel is faster at taking them one at a time, so it also declines a room
+//! in which many cannot be traced.
 
 mod configurations;
 mod moves;
 mod search;
 
-pub(super) use search::run;
+pub(super) use search::{run, suits};

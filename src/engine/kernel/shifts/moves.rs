@@ -2,8 +2,8 @@
 
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Offset};
-use crate::engine::compile::program::Shifts;
 use crate::engine::kernel::bitboards::{Bitboards, Part, parts};
+use crate::engine::program::Shifts;
 use crate::engine::search::StateId;
 use crate::language::board::Board;
 use crate::language::transitions::ActionId;
@@ -43,9 +43,9 @@ struct Hops {
     rare: Vec<Hop>,
 }
 
-/// The planes that come before those of the moves: where `until` holds, what is interpreted, and where a rare hop begins.
+/// The planes that come before those of the moves: where `until` holds, what has to be expanded, and where a rare hop begins.
 const UNTIL: usize = 0;
-const INTERPRETED: usize = 1;
+const EXPANDED: usize = 1;
 const RARE: usize = 2;
 const FIRST_MOVE: usize = 3;
 
@@ -65,7 +65,7 @@ pub(super) struct Moves {
 }
 
 impl Moves {
-    pub fn new(Shifts { all, interpreted, until }: Shifts, board: &Board, layout: &Bitboards) -> Self {
+    pub fn new(Shifts { all, expanded, until }: Shifts, board: &Board, layout: &Bitboards) -> Self {
         let len = layout.len;
         let mut planes = vec![0; len * (FIRST_MOVE + all.len())];
         let convert = |mut words: Vec<u64>, plane: &mut [u64]| {
@@ -76,7 +76,7 @@ impl Moves {
         };
         let (shared, of_moves) = planes.split_at_mut(FIRST_MOVE * len);
         convert(until, &mut shared[UNTIL * len..][..len]);
-        convert(interpreted, &mut shared[INTERPRETED * len..][..len]);
+        convert(expanded, &mut shared[EXPANDED * len..][..len]);
         let (mut moves, mut hops) = (Vec::new(), Vec::<Hops>::new());
         for ((plane, from), shift) in (FIRST_MOVE..).zip(of_moves.chunks_mut(len)).zip(all) {
             convert(shift.from, from);
@@ -121,8 +121,8 @@ impl Moves {
     }
 
     #[inline]
-    pub fn interpreted(&self, word: &Word) -> u64 {
-        self.among(INTERPRETED, word)
+    pub fn expanded(&self, word: &Word) -> u64 {
+        self.among(EXPANDED, word)
     }
 
     /// Those that apply to a word of one state.

@@ -1,32 +1,38 @@
 //! Takes level after level, and goes back over them for paths.
 
-use std::cell::RefCell;
-
 use super::configurations::{Compiled, Configurations};
 use super::moves::{Buffers, Moves, Word};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
-use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset, ones};
 use crate::base::outcome::Limit;
 use crate::base::outcome::Outcome;
-use crate::engine::compile::program::{Machine, Program};
 use crate::engine::kernel::bitboards::Bitboards;
+use crate::engine::kernel::general::General;
 use crate::engine::kernel::modes::{self, Tally};
+use crate::engine::program::{Machine, Program};
 use crate::engine::search::best_paths::{Labelled, TightEdge};
 use crate::engine::search::dijkstra::Distance;
 use crate::engine::search::{Levels, StateId};
 use crate::language::rule::Mode;
 use crate::language::rule::expr::Uses;
 use crate::language::semantics::Problem;
-use crate::language::transitions::{ActionId, Then, Transition};
+use crate::language::transitions::ActionId;
 
-/// Making a configuration's shifts takes about as long as interpreting this many states, and one more for every eight
-/// words of a plane. The tests' rooms are small, and must get shifts too.
-const STATES_FOR_SHIFTS: usize = if cfg!(test) { 3 } else { 24 };
+/// Tracing a configuration takes about as long as expanding this many states, and one more for every word of a plane.
+/// The tests' rooms are small, and must get shifts too.
+const STATES_FOR_SHIFTS: usize = if cfg!(test) { 3 } else { 64 };
 
-pub(in crate::engine::kernel) fn run(problem: &Problem, program: &Program) -> Result<Answer, Abort> {
-    match Search::new(problem, program).and_then(Search::answer) {
+const FEW_TRACED: Abort = Abort::Declined("too few of its states can be taken together");
+
+pub(in crate::engine::kernel) fn suits(program: &Program) -> Result<(), &'static str> {
+    let suits = program.can_trace() || program.layout.has_arrays();
+    if suits { Ok(()) } else { Err("its states are small, and cannot be taken together") }
+}
+
+pub(in crate::engine::kernel) fn run(problem: &Problem, machine: &mut Machine) -> Result<Answer, Abort> {
+    let program = machine.program.clone();
+    match Search::new(problem, &program, machine).answer() {
         Err(Abort::Limit(Limit::Memory | Limit::Work) | Abort::Fault(_)) => {
             Err(Abort::Declined("the room has a fault, or is past a limit"))
         }
@@ -36,8 +42,7 @@ pub(in crate::engine::kernel) fn run(problem: &Problem, program: &Program) -> Re
 
 struct Search<'a> {
     problem: &'a Problem<'a>,
-    program: &'a Program,
-    machine: Machine<'a>,
+    machine: &'a mut Machine,
     /// The configuration that the machine is in.
     loaded: Option<u32>,
     configurations: Configurations<'a>,
@@ -49,8 +54,8 @@ struct Search<'a> {
     /// Of each level so far, if paths are wanted.
     distances: Vec<Distance>,
     shift_bytes: usize,
-    /// What the first action to come to `after` had cost by then.
-    cost_before_after: Option<Decimal>,
+    /// How many configurations have been traced.
+    traced: usize,
     /// Of the nearest answer so far.
     best: Distance,
 }
@@ -68,14 +73,24 @@ fn cells(layout: &Bitboards, word: &Word) -> impl Iterator<Item = (u64, Cell)> +
     ones(word.bits).map(move |bit| (1 << bit, corner.plus(Offset { dy: bit as i64 / 8, dx: bit as i64 % 8 })))
 }
 
+/// The bits of those of a word's states that have their bit set in a batch of them.
+#[inline]
+fn among(word: &Word, batch: u64) -> u64 {
+    let bits = ones(word.bits).enumerate().take_while(|&(place, _)| batch >> place != 0);
+    bits.fold(0, |all, (place, bit)| all | (batch >> place & 1) << bit)
+}
+
 impl<'a> Search<'a> {
-    fn new(problem: &'a Problem<'a>, program: &'a Program) -> Result<Self, Abort> {
-        let machine = Machine::new(problem, program.slots)?;
+    fn new(problem: &'a Problem<'a>, program: &'a Program, machine: &'a mut Machine) -> Self {
         let layout = Bitboards::new(problem.board.size, 0);
-        Ok(Self {
+        Self {
             problem,
-            program,
-            configurations: Configurations::new(&machine, layout.len, modes::needs_paths(problem), program.has_after),
+            configurations: Configurations::new(
+                &problem.budget,
+                &program.layout,
+                layout.len,
+                modes::needs_paths(problem),
+            ),
             machine,
             loaded: None,
             layout,
@@ -84,9 +99,9 @@ impl<'a> Search<'a> {
             found: Vec::new(),
             distances: Vec::new(),
             shift_bytes: 0,
-            cost_before_after: None,
+            traced: 0,
             best: Distance::UNSEEN,
-        })
+        }
     }
 
     fn answer(mut self) -> Result<Answer, Abort> {
@@ -119,7 +134,8 @@ impl<'a> Search<'a> {
             (_, Distance::UNSEEN) => Ok(Answer::unreachable()),
             (_, best) => {
                 let starts: Vec<_> = starts.iter().map(|start| self.state(start)).collect();
-                modes::searched(self.problem, &mut self, &starts, best)
+                let found = modes::best_paths(self.problem, &mut self, &starts, best)?;
+                found.answer(self.problem, General::new(self.problem, self.machine))
             }
         }
     }
@@ -134,8 +150,8 @@ impl<'a> Search<'a> {
             let configuration = match *known {
                 Some(configuration) => configuration,
                 None => {
-                    self.machine.start(pose);
-                    *known.insert(self.configurations.number(&self.machine)?)
+                    self.machine.start(self.problem, pose);
+                    *known.insert(self.configurations.number(self.machine.state())?)
                 }
             };
             starts.push(word_of(&self.layout, configuration, pose.cell));
@@ -151,14 +167,15 @@ impl<'a> Search<'a> {
     #[inline]
     fn load(&mut self, configuration: u32) {
         if self.loaded.replace(configuration) != Some(configuration) {
-            self.machine.restore_configuration(self.configurations.get(configuration));
+            self.machine.set_state(self.configurations.get(configuration));
         }
     }
 
+    /// Makes a word's states the machine's batch.
     #[inline]
-    fn go_to(&mut self, word: &Word, cell: Cell) {
+    fn select(&mut self, word: &Word) {
         self.load(word.configuration);
-        self.machine.cell = cell;
+        self.machine.select_cells(cells(&self.layout, word).map(|(_, cell)| cell));
     }
 
     /// Leaves only the states that are new and in time, each once, with those of one word together.
@@ -203,11 +220,8 @@ impl<'a> Search<'a> {
             return Ok(());
         }
         for word in level {
-            self.problem.budget.begin_state()?;
-            for (bit, cell) in cells(&self.layout, word) {
-                self.go_to(word, cell);
-                word.bits ^= if distance.cost() > self.program.deadline(&mut self.machine)? { bit } else { 0 };
-            }
+            self.select(word);
+            word.bits ^= among(word, self.machine.late(self.problem, distance.cost())?);
         }
         Ok(())
     }
@@ -216,15 +230,24 @@ impl<'a> Search<'a> {
         let configuration = words[0].configuration;
         let Compiled::NotYet(states) = &mut self.configurations.compiled[configuration as usize] else { return Ok(()) };
         *states += words.iter().map(|word| word.bits.count_ones() as usize).sum::<usize>();
-        if *states < STATES_FOR_SHIFTS + self.machine.plane_words / 8 {
+        let (layout, area) = (self.machine.layout(), self.problem.board.size.area());
+        // Small states are traced at once, to see soon whether that is worth it.
+        let (is_small, due) = (!layout.has_arrays(), STATES_FOR_SHIFTS + layout.plane_words());
+        if !is_small && *states * layout.width < due {
             return Ok(());
         }
+        self.traced += 1;
+        if is_small && self.traced > 8 + self.configurations.states / 8 {
+            return Err(FEW_TRACED);
+        }
         self.load(configuration);
-        let configurations = &mut self.configurations;
-        let same = StateId::new(configuration as usize);
-        let mut number =
-            |machine: &Machine| if machine.has_only_moved() { Ok(same) } else { configurations.number(machine) };
-        let shifts = self.program.shifts(&mut self.machine, &mut number)?;
+        let shifts =
+            self.machine.trace(self.problem, &mut |successor| self.configurations.after(configuration, successor))?;
+        let untraced =
+            shifts.as_ref().map_or(area, |shifts| shifts.expanded.iter().map(|word| word.count_ones() as usize).sum());
+        if is_small && untraced > area / 4 && !cfg!(test) {
+            return Err(FEW_TRACED);
+        }
         let moves = shifts.map(|shifts| Box::new(Moves::new(shifts, self.problem.board, &self.layout)));
         self.shift_bytes += moves.as_ref().map_or(0, |moves| moves.bytes());
         self.configurations.compiled[configuration as usize] = moves.map_or(Compiled::Never, Compiled::Moves);
@@ -236,26 +259,25 @@ impl<'a> Search<'a> {
     fn until(&mut self, word: &Word) -> Result<u64, Abort> {
         match &self.configurations.compiled[word.configuration as usize] {
             Compiled::Moves(moves) => Ok(moves.until(word)),
-            _ => self.interpret_until(word),
+            _ => self.test_each(word),
         }
     }
 
-    fn interpret_until(&mut self, word: &Word) -> Result<u64, Abort> {
+    fn test_each(&mut self, word: &Word) -> Result<u64, Abort> {
         if !self.problem.rule.until.uses.intersects(Uses::CELL | Uses::AGENT) {
             let holds = match self.configurations.until[word.configuration as usize] {
                 Some(holds) => holds,
                 None => {
                     self.load(word.configuration);
+                    self.machine.select_own();
                     *self.configurations.until[word.configuration as usize]
-                        .insert(self.program.until(&mut self.machine)?)
+                        .insert(self.machine.until(self.problem)? != 0)
                 }
             };
             return Ok(if holds { word.bits } else { 0 });
         }
-        cells(&self.layout, word).try_fold(0, |ended, (bit, cell)| {
-            self.go_to(word, cell);
-            Ok(if self.program.until(&mut self.machine)? { ended | bit } else { ended })
-        })
+        self.select(word);
+        Ok(among(word, self.machine.until(self.problem)?))
     }
 
     /// In reach, it counts the states, and drops those that are not to be left.
@@ -271,7 +293,8 @@ impl<'a> Search<'a> {
                 None if ended != 0 => self.best = distance,
                 None => {}
                 Some(tally) => {
-                    cells(&self.layout, word).for_each(|(bit, cell)| tally.add(cell, distance, ended & bit != 0));
+                    cells(&self.layout, word)
+                        .for_each(|(bit, cell)| tally.add(cell, distance.cost(), ended & bit != 0));
                     word.bits &= if self.problem.rule.own_until { !ended } else { u64::MAX };
                 }
             }
@@ -286,13 +309,17 @@ impl<'a> Search<'a> {
                 let found = moves.take(number, words, &self.configurations.seen, &mut self.buffers);
                 self.levels.at(distance.plus(cost)?).extend_from_slice(found);
             }
-            if words.iter().all(|word| moves.interpreted(word) == 0) {
+            if words.iter().all(|word| moves.expanded(word) == 0) {
                 return Ok(());
             }
         }
         for word in words {
-            for (_, cell) in cells(&self.layout, &Word { bits: self.interpreted(word), ..*word }) {
-                self.interpret(word, cell, distance, true, |search, after, _, to| match to {
+            let bits = match &self.configurations.compiled[word.configuration as usize] {
+                Compiled::Moves(moves) => moves.expanded(word),
+                _ => word.bits,
+            };
+            if bits != 0 {
+                self.expand_each(&Word { bits, ..*word }, distance, |search, after, _, to| match to {
                     None => *search.best = after.min(*search.best),
                     Some(to) if search.is_seen(&to) => {}
                     Some(to) => search.levels.at(after).push(to),
@@ -302,49 +329,30 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn interpreted(&self, word: &Word) -> u64 {
-        match &self.configurations.compiled[word.configuration as usize] {
-            Compiled::Moves(moves) => moves.interpreted(word),
-            _ => word.bits,
-        }
-    }
-
-    /// Shows `visit` each action of one state that is in time: the distance after it, the action with the cell where it
-    /// ends, and the state there, or `None` for a `stop goal`.
-    ///
-    /// Actions of several states come to `after` in the same one, and since nearer states come first, only the first can
-    /// lead anywhere new. `skips_repeats` leaves the others out.
+    /// Shows `visit` each action of a word's states that is in time: the distance after it, the action with the cell where
+    /// it ends, and the state there, or `None` for a `stop goal`.
     #[inline]
-    fn interpret(
+    fn expand_each(
         &mut self,
         word: &Word,
-        cell: Cell,
         distance: Distance,
-        skips_repeats: bool,
         mut visit: impl FnMut(Parts, Distance, (ActionId, Cell), Option<Word>),
     ) -> Result<(), Abort> {
-        self.go_to(word, cell);
-        let Self { machine, configurations, levels, best, program, layout, cost_before_after, .. } = self;
-        let same = StateId::new(word.configuration as usize);
-        let configurations = RefCell::new(configurations);
-        let is_repeat = |machine: &Machine| {
-            let is_alike = skips_repeats
-                && machine.has_only_moved()
-                && *cost_before_after.get_or_insert(machine.cost()) == machine.cost();
-            is_alike && configurations.borrow_mut().follow(&word_of(layout, same, machine.cell))
-        };
-        program.try_new_actions(machine, is_repeat, &mut |machine: &Machine, transition: Transition| {
-            let configurations = &mut **configurations.borrow_mut();
-            let Some(after) = distance.after(&transition)? else { return Ok(Then::TryNext) };
-            let to = match transition.stop {
-                None if machine.has_only_moved() => Some(same),
-                None => Some(configurations.number(machine)?),
-                Some(Outcome::Goal) => None,
-                Some(_) => return Ok(Then::TryNext),
-            };
-            let to = to.map(|to| word_of(layout, to, machine.cell));
-            visit(Parts { configurations, levels, best }, after, (transition.action, machine.cell), to);
-            Ok(Then::TryNext)
+        self.select(word);
+        let Self { machine, configurations, levels, best, layout, problem, .. } = self;
+        machine.expand(problem, false, &mut |successors| {
+            for successor in successors.iter() {
+                let (after, cell) =
+                    (distance.plus(successor.cost())?, successors.program.layout.cell(successor.state()));
+                let to = match successor.stop(problem.rule) {
+                    _ if after.cost() > successor.deadline() => continue,
+                    None => Some(word_of(layout, configurations.after(word.configuration, successor)?, cell)),
+                    Some(Outcome::Goal) => None,
+                    Some(_) => continue,
+                };
+                visit(Parts { configurations, levels, best }, after, (successor.action(), cell), to);
+            }
+            Ok(())
         })
     }
 
@@ -392,7 +400,7 @@ impl Labelled for Search<'_> {
         let mut found = std::mem::take(&mut self.found);
         for (_, cell) in cells(&self.layout, &word) {
             match &self.configurations.compiled[word.configuration as usize] {
-                Compiled::Moves(moves) if moves.interpreted(&word) == 0 => {
+                Compiled::Moves(moves) if moves.expanded(&word) == 0 => {
                     for step in moves.applying(word) {
                         let end = cell.plus(step.by);
                         found.push((
@@ -402,8 +410,7 @@ impl Labelled for Search<'_> {
                         ));
                     }
                 }
-                _ => self
-                    .interpret(&word, cell, distance, false, |_, after, action, to| found.push((after, action, to)))?,
+                _ => self.expand_each(&word, distance, |_, after, action, to| found.push((after, action, to)))?,
             }
         }
         for (after, action, to) in found.drain(..) {

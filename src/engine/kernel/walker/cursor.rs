@@ -60,7 +60,10 @@ impl Walker {
             last: LabelId::default(),
         };
         let (answer, cursor) = modes::walk(problem, cursor(first), || Ok(cursor(second)))?;
-        modes::with_walk_path(problem, answer, cursor, |cursor| table.label(cursor.last))
+        modes::with_walk_path(problem, answer, cursor, |cursor, labels| {
+            cursor.take_first()?;
+            labels.push_text(table.label(cursor.last))
+        })
     }
 }
 
@@ -178,7 +181,7 @@ impl Transitions for Cursor<'_> {
     /// Only the number of visited cells was saved, so it walks there again.
     fn restore(&mut self, state: &[u64]) {
         self.start(0);
-        while !self.is_in(state) && matches!(self.take_first(|_| true), Ok(Some(_))) {}
+        while !self.is_in(state) && matches!(self.take_first(), Ok(Some(_))) {}
     }
 
     #[inline]
@@ -191,8 +194,8 @@ impl Transitions for Cursor<'_> {
     }
 
     #[inline]
-    fn skip_ahead(&mut self, most: u64, _: Cell) -> (u64, Decimal) {
-        let Some(run) = &self.runs[self.at.control.index()] else { return (0, Decimal::ZERO) };
+    fn skip_ahead(&mut self, most: u64, _: Cell) -> Result<(u64, Decimal), Abort> {
+        let Some(run) = &self.runs[self.at.control.index()] else { return Ok((0, Decimal::ZERO)) };
         let mut runner = Runner {
             size: self.problem.board.size,
             fixed: self.fixed,
@@ -204,7 +207,7 @@ impl Transitions for Cursor<'_> {
         let length = taken.steps as i64;
         self.at.cell = self.at.cell.plus(Offset { dy: run.by.dy * length, dx: run.by.dx * length });
         self.at.visited += taken.new_cells;
-        (taken.steps, run.cost.times(taken.steps))
+        Ok((taken.steps, run.cost.times(taken.steps)))
     }
 }
 

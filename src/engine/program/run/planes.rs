@@ -1,18 +1,18 @@
 //! Sets of cells as words, and moving all the cells of one at once.
 
-use crate::base::grid::{Offset, Size};
+use crate::base::grid::{Offset, Size, ones};
 
-/// A bit for each index of the board. Only cells of the room are ever set.
+/// A bit for each cell index. Only cells of the room are ever set.
 pub(super) type Plane = Vec<u64>;
 
-const MOST_MASKS: usize = 64;
+const MAX_MASKS: usize = 64;
 
-/// Makes planes for one room, reusing their memory.
-pub(super) struct Planes {
+/// Shifts the planes of rooms of one size.
+#[derive(Default)]
+pub(super) struct Shifter {
     size: Size,
     stride: usize,
     wrap: bool,
-    spare: Vec<Plane>,
     /// For some numbers of columns: the cells from which a step of so many stays in the room.
     masks: Vec<(i64, Plane)>,
 }
@@ -25,46 +25,38 @@ pub(super) fn population(cells: &[u64]) -> usize {
     cells.iter().map(|word| word.count_ones() as usize).sum()
 }
 
+/// The index of each cell, in order.
+pub(super) fn indexes(plane: &[u64]) -> impl Iterator<Item = usize> {
+    plane.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| 64 * at + bit))
+}
+
 /// Makes each word of `plane` a function of itself and the same word of `other`.
 #[inline]
 pub(super) fn combine(plane: &mut [u64], other: &[u64], function: impl Fn(u64, u64) -> u64) {
     plane.iter_mut().zip(other).for_each(|(word, &other)| *word = function(*word, other));
 }
 
-impl Planes {
+impl Shifter {
     pub fn new(size: Size, stride: usize, wrap: bool) -> Self {
-        Self { size, stride, wrap, spare: Vec::new(), masks: Vec::new() }
+        Self { size, stride, wrap, masks: Vec::new() }
     }
 
-    pub fn empty(&mut self) -> Plane {
-        let mut plane = self.spare.pop().unwrap_or_default();
-        plane.clear();
-        plane.resize((self.size.rows * self.stride).div_ceil(64), 0);
-        plane
-    }
-
-    pub fn copy(&mut self, cells: &[u64]) -> Plane {
-        let mut plane = self.spare.pop().unwrap_or_default();
-        cells.clone_into(&mut plane);
-        plane
+    /// The words of a plane that the room's rows take.
+    pub fn words(&self) -> usize {
+        (self.size.rows * self.stride).div_ceil(64)
     }
 
     /// Every cell of the room.
-    pub fn full(&mut self) -> Plane {
-        let (mask, mut plane) = (self.mask(0), self.spare.pop().unwrap_or_default());
-        plane.clone_from(&self.masks[mask].1);
-        plane
-    }
-
-    pub fn recycle(&mut self, plane: Plane) {
-        self.spare.push(plane);
+    pub fn room(&mut self) -> &[u64] {
+        let mask = self.mask(0);
+        &self.masks[mask].1
     }
 
     fn mask(&mut self, dx: i64) -> usize {
         if let Some(known) = self.masks.iter().position(|(known, _)| *known == dx) {
             return known;
         }
-        let mut mask = self.empty();
+        let mut mask = vec![0; self.words()];
         let (first, end) = ((-dx).max(0) as usize, (self.size.cols as i64 - dx.max(0)) as usize);
         for row in 0..self.size.rows {
             let (mut at, end) = (row * self.stride + first, row * self.stride + end);
@@ -74,7 +66,7 @@ impl Planes {
                 at += bits;
             }
         }
-        self.masks.truncate(MOST_MASKS);
+        self.masks.truncate(MAX_MASKS);
         self.masks.push((dx, mask));
         self.masks.len() - 1
     }
@@ -84,25 +76,26 @@ impl Planes {
         let ways = |by: i64, length: usize| {
             let length = length as i64;
             let ways = if self.wrap { [by.rem_euclid(length), by.rem_euclid(length) - length] } else { [by, length] };
-            ways.into_iter().filter(move |way| way.abs() < length)
+            ways.into_iter().filter(move |way| way.unsigned_abs() < length as u64)
         };
         let across = ways(by.dx, self.size.cols);
         ways(by.dy, self.size.rows).flat_map(move |dy| across.clone().map(move |dx| Offset { dy, dx }))
     }
 
-    /// The cells from which `by` leads to one of `cells`.
-    pub fn leading_to(&mut self, cells: &[u64], by: Offset) -> Plane {
-        let mut from = self.empty();
-        self.parts(by).for_each(|part| self.add_leading_to(cells, part, &mut from));
+    /// Makes `from` the cells from which `by` leads to one of `cells`.
+    pub fn leading_to(&mut self, cells: &[u64], by: Offset, from: &mut [u64]) {
+        from.fill(0);
+        self.parts(by).for_each(|part| self.add_leading_to(cells, part, from));
+    }
+
+    /// The same, as a new plane.
+    pub fn plane_leading_to(&mut self, cells: &[u64], by: Offset) -> Plane {
+        let mut from = vec![0; cells.len()];
+        self.leading_to(cells, by, &mut from);
         from
     }
 
-    /// The cells that `by` leads to from one of `cells`.
-    pub fn moved(&mut self, cells: &[u64], by: Offset) -> Plane {
-        self.leading_to(cells, Offset::HERE - by)
-    }
-
-    /// For one of the [`Planes::parts`] of an offset.
+    /// Adds the cells for one of the [`Shifter::parts`] of an offset.
     pub fn add_leading_to(&mut self, cells: &[u64], part: Offset, from: &mut [u64]) {
         let mask = self.mask(part.dx);
         let (mask, count) = (&self.masks[mask].1, cells.len() as i64);

@@ -1,11 +1,11 @@
-//! A table's moves, laid out for one room whose layers are strings of bits. The layered kernel searches and walks by them.
+//! A table's moves, laid out for one room whose layers are strings of bits.
 //!
 //! Which moves of a control state apply is a word, with a bit for each. The tests on what never changes give that word
 //! once for each cell. Each cell of a layer that some move tests then strikes out the moves that wanted it otherwise.
 
 use crate::base::grid::Offset;
 use crate::engine::compile::table::{Control, ControlId, Move, Table, Test, Wants};
-use crate::language::rule::tiles::{ClassId, VISITED};
+use crate::language::rule::tiles::ClassId;
 use crate::language::semantics::Problem;
 
 /// The top bit of a cell's word says that it has been worked out.
@@ -53,8 +53,7 @@ pub(super) fn flatten<'t>(problem: &Problem, table: &'t Table, plane_words: usiz
     let (rule, costs) = (problem.rule, table.costs());
     let along = |by: Offset| by.dy as isize * problem.board.stride as isize + by.dx as isize;
     let in_layer = |class: ClassId, at: Offset| {
-        // A walk keeps `visited` after the layers, if it is not one of them.
-        let layer = rule.layer(class).or((class == VISITED).then_some(rule.layers.len()))?;
+        let layer = rule.layer(class)?;
         Some((layer * plane_words * 64) as isize + along(at))
     };
     let flat_move = |step: &'t Move| FlatMove {
@@ -83,7 +82,6 @@ pub(super) fn flatten<'t>(problem: &Problem, table: &'t Table, plane_words: usiz
 }
 
 /// For each cell and control state, the moves whose tests on what never changes hold. Filled in as cells are met.
-/// Near the edge of a room that wraps, the table does not hold, and there are none.
 pub(super) struct Possible<'a> {
     problem: &'a Problem<'a>,
     table: &'a Table,
@@ -115,11 +113,6 @@ impl<'a> Possible<'a> {
     fn pass_fixed_tests(&self, control: ControlId, agent: usize) -> u64 {
         let Problem { rule, board, .. } = self.problem;
         let cell = board.cell(agent);
-        let radius = self.table.radius as i64;
-        let is_inside = |by: i64| board.size.contains(cell.plus(Offset { dy: by, dx: by }));
-        if rule.wrap && !(is_inside(-radius) && is_inside(radius)) {
-            return 0;
-        }
         let holds = |test: &Test| match test.wants {
             Wants::Kinds(set) => self.table.set(set).kinds.get(board.kind(cell.plus(test.at)) as usize),
             Wants::Class(class, member) => {

@@ -1,0 +1,254 @@
+//! Runs the IR as a register machine.
+//!
+//! The blocks are laid out as one list of steps. Constants get registers of their own, so that every operand is a
+//! register. Block arguments become moves, and a comparison that only a branch uses becomes part of that branch.
+
+use rustc_hash::FxHashMap;
+
+use super::code::{Block, BlockId, Code, Edge, Exit, Host, Kind, Op, Operand, STOP};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Opcode {
+    Compute(Op),
+    Move,
+    Load,
+    Store,
+    /// The step after a call only holds more of its arguments.
+    Call,
+    Jump,
+    JumpIfEqual,
+    JumpUnlessEqual,
+    JumpIfLess,
+    JumpUnlessLess,
+    JumpIfBelow,
+    JumpUnlessBelow,
+    Return,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    opcode: Opcode,
+    /// The register for the result, or the step that a jump leads to.
+    to: u32,
+    a: u32,
+    b: u32,
+    /// A third register, the base of an address, or the number of a helper.
+    c: u32,
+}
+
+pub(super) struct Bytecode {
+    steps: Vec<Step>,
+    /// The values of the first registers.
+    constants: Vec<i64>,
+    registers: usize,
+}
+
+/// One run of a function. After a helper has stopped it, it can be resumed, and so can a copy of it.
+#[derive(Clone, Default)]
+pub(crate) struct Activation {
+    registers: Vec<i64>,
+    next: usize,
+}
+
+impl Bytecode {
+    pub fn new(code: &Code) -> Self {
+        let mut uses = vec![0; code.registers];
+        let mut numbers = FxHashMap::from_iter([(Operand::Constant(0), 0)]);
+        let mut constants = vec![0];
+        for operand in code.blocks.iter().flat_map(operands) {
+            match operand {
+                Operand::Register(register) => uses[register] += 1,
+                Operand::Constant(constant) => {
+                    numbers.entry(operand).or_insert_with(|| {
+                        constants.push(constant);
+                        constants.len() as u32 - 1
+                    });
+                }
+            }
+        }
+        let mut assembler = Assembler { code, uses, numbers, steps: Vec::new(), jumps: Vec::new() };
+        let mut order: Vec<_> = (0..code.blocks.len()).collect();
+        order.sort_by_key(|&block| code.blocks[block].is_cold);
+        let mut starts = vec![0; order.len()];
+        for (place, &block) in order.iter().enumerate() {
+            starts[block] = assembler.steps.len() as u32;
+            assembler.block(&code.blocks[block], order.get(place + 1).copied());
+        }
+        for (step, block) in assembler.jumps {
+            assembler.steps[step].to = starts[block];
+        }
+        Self { steps: assembler.steps, constants, registers: assembler.numbers.len() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub fn begin(&self, activation: &mut Activation) {
+        if activation.registers.len() < self.registers {
+            activation.registers.resize(self.registers, 0);
+        }
+        activation.registers[..self.constants.len()].copy_from_slice(&self.constants);
+        activation.next = 0;
+    }
+
+    /// Supplies the result of the call that stopped the function.
+    pub fn finish_call(&self, activation: &mut Activation, result: i64) {
+        activation.registers[self.steps[activation.next - 2].to as usize] = result;
+    }
+
+    /// Returns the function's result, and the number of steps that it took.
+    pub fn run(&self, activation: &mut Activation, memory: &mut [u64], host: &mut dyn Host) -> (i64, usize) {
+        let (registers, steps) = (&mut activation.registers[..], &self.steps[..]);
+        let (mut next, mut taken) = (activation.next, 0);
+        loop {
+            let step = &steps[next];
+            next += 1;
+            taken += 1;
+            let (a, b, to) = (registers[step.a as usize], registers[step.b as usize], step.to as usize);
+            let mut jump_if = |condition: bool| {
+                // A conditional move would make every later step wait for the condition.
+                if condition {
+                    next = std::hint::black_box(to);
+                }
+            };
+            match step.opcode {
+                Opcode::Compute(Op::Select) => registers[to] = Op::Select.apply(a, b, registers[step.c as usize]),
+                Opcode::Compute(op) => registers[to] = op.apply(a, b, 0),
+                Opcode::Move => registers[to] = a,
+                Opcode::Load => registers[to] = memory[step.c as usize + a as usize] as i64,
+                Opcode::Store => memory[step.c as usize + a as usize] = b as u64,
+                Opcode::Call => {
+                    let more = &steps[next];
+                    next += 1;
+                    let arguments = [a, b, registers[more.a as usize], registers[more.b as usize]];
+                    registers[to] = host.call(step.c as usize, arguments, memory);
+                    if registers[to] == STOP {
+                        activation.next = next;
+                        return (STOP, taken);
+                    }
+                }
+                Opcode::Jump => next = to,
+                Opcode::JumpIfEqual => jump_if(a == b),
+                Opcode::JumpUnlessEqual => jump_if(a != b),
+                Opcode::JumpIfLess => jump_if(a < b),
+                Opcode::JumpUnlessLess => jump_if(a >= b),
+                Opcode::JumpIfBelow => jump_if((a as u64) < b as u64),
+                Opcode::JumpUnlessBelow => jump_if(a as u64 >= b as u64),
+                Opcode::Return => return (a, taken),
+            }
+        }
+    }
+}
+
+/// Every operand that a block reads.
+fn operands(block: &Block) -> impl Iterator<Item = Operand> {
+    let of_exit = match block.exit {
+        Exit::Branch(operand, _) | Exit::Return(operand) => Some(operand),
+        Exit::Jump(_) => None,
+    };
+    let arguments = block.exit.edges().iter().flat_map(|edge| edge.arguments.iter().copied());
+    block.instructions.iter().flat_map(|instruction| instruction.operands).chain(of_exit).chain(arguments)
+}
+
+struct Assembler<'a> {
+    code: &'a Code,
+    /// How often each of the IR's registers is read.
+    uses: Vec<u32>,
+    numbers: FxHashMap<Operand, u32>,
+    steps: Vec<Step>,
+    /// The steps that jump to a block, whose start may not be known yet.
+    jumps: Vec<(usize, BlockId)>,
+}
+
+impl Assembler<'_> {
+    fn number(&mut self, operand: Operand) -> u32 {
+        let next = self.numbers.len() as u32;
+        *self.numbers.entry(operand).or_insert(next)
+    }
+
+    fn push(&mut self, opcode: Opcode, to: u32, [a, b, c]: [u32; 3]) {
+        self.steps.push(Step { opcode, to, a, b, c });
+    }
+
+    /// `following` is the block that is laid out next.
+    fn block(&mut self, block: &Block, following: Option<BlockId>) {
+        for instruction in &block.instructions {
+            let to = self.number(Operand::Register(instruction.result));
+            let [a, b, c, d] = instruction.operands.map(|operand| self.number(operand));
+            match instruction.kind {
+                Kind::Compute(op) => self.push(Opcode::Compute(op), to, [a, b, c]),
+                Kind::Load(base) => self.push(Opcode::Load, to, [a, 0, base as u32]),
+                Kind::Store(base) => self.push(Opcode::Store, 0, [a, b, base as u32]),
+                Kind::Call(helper) => {
+                    self.push(Opcode::Call, to, [a, b, helper as u32]);
+                    self.push(Opcode::Call, 0, [c, d, 0]);
+                }
+            }
+        }
+        match &block.exit {
+            Exit::Return(result) => {
+                let result = self.number(*result);
+                self.push(Opcode::Return, 0, [result, 0, 0]);
+            }
+            Exit::Jump(edge) => self.edge(edge, following),
+            Exit::Branch(condition, edges) => {
+                let (opcodes, operands) = self.comparison(block, *condition);
+                // The conditional jump takes an edge that needs no moves if it can, and otherwise skips those of the other.
+                let is_direct = |edge: &Edge| edge.arguments.is_empty() && Some(edge.to) != following;
+                let taken =
+                    edges.iter().position(is_direct).or(edges.iter().position(|edge| Some(edge.to) == following));
+                let (taken, jump) = (taken.unwrap_or(0), self.steps.len());
+                self.push(opcodes[taken], 0, operands);
+                if edges[taken].arguments.is_empty() {
+                    self.jumps.push((jump, edges[taken].to));
+                    self.edge(&edges[1 - taken], following.filter(|&block| block != edges[taken].to));
+                } else {
+                    self.edge(&edges[1 - taken], None);
+                    self.steps[jump].to = self.steps.len() as u32;
+                    self.edge(&edges[taken], following);
+                }
+            }
+        }
+    }
+
+    /// The opcodes that jump if a block's condition is false and if it is true, and their operands.
+    fn comparison(&mut self, block: &Block, condition: Operand) -> ([Opcode; 2], [u32; 3]) {
+        let last = block.instructions.last();
+        let last = last.filter(|last| Operand::Register(last.result) == condition && self.uses[last.result] == 1);
+        let opcodes = match last.map(|last| last.kind) {
+            Some(Kind::Compute(Op::Equal)) => [Opcode::JumpUnlessEqual, Opcode::JumpIfEqual],
+            Some(Kind::Compute(Op::NotEqual)) => [Opcode::JumpIfEqual, Opcode::JumpUnlessEqual],
+            Some(Kind::Compute(Op::Less)) => [Opcode::JumpUnlessLess, Opcode::JumpIfLess],
+            Some(Kind::Compute(Op::Below)) => [Opcode::JumpUnlessBelow, Opcode::JumpIfBelow],
+            _ => return ([Opcode::JumpIfEqual, Opcode::JumpUnlessEqual], [self.number(condition), 0, 0]),
+        };
+        let compare = self.steps.remove(self.steps.len() - 1);
+        (opcodes, [compare.a, compare.b, 0])
+    }
+
+    /// Passes the edge's arguments and jumps. The moves take effect together, so a parameter that is also an argument
+    /// is copied to a spare register first.
+    fn edge(&mut self, edge: &Edge, following: Option<BlockId>) {
+        let parameters = &self.code.blocks[edge.to].parameters;
+        let mut moves = Vec::new();
+        for (place, (&parameter, &argument)) in parameters.iter().zip(&edge.arguments).enumerate() {
+            let (to, mut from) = (self.number(Operand::Register(parameter)), self.number(argument));
+            if moves.iter().any(|&(overwritten, _)| overwritten == from) {
+                let spare = self.number(Operand::Register(self.code.registers + place));
+                self.push(Opcode::Move, spare, [from, 0, 0]);
+                from = spare;
+            }
+            if to != from {
+                moves.push((to, from));
+            }
+        }
+        for (to, from) in moves {
+            self.push(Opcode::Move, to, [from, 0, 0]);
+        }
+        if following != Some(edge.to) {
+            self.jumps.push((self.steps.len(), edge.to));
+            self.push(Opcode::Jump, 0, [0; 3]);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! A value under construction, with the range that it is known to lie in.
+//!
+//! The ranges are an interval analysis. They let the builder drop overflow checks and decided comparisons, and they bound
+//! every address, which is what makes the machine code safe to run. So a range must hold whatever the memory contains.
+
+use super::code::{Op, Operand};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Word {
+    pub(super) operand: Operand,
+    low: i64,
+    high: i64,
+}
+
+/// The range of a word of which nothing is known.
+pub(crate) const ANY: (i64, i64) = (i64::MIN, i64::MAX);
+
+impl From<i64> for Word {
+    fn from(number: i64) -> Self {
+        Self { operand: Operand::Constant(number), low: number, high: number }
+    }
+}
+
+impl From<usize> for Word {
+    fn from(number: usize) -> Self {
+        (number as i64).into()
+    }
+}
+
+impl From<i32> for Word {
+    fn from(number: i32) -> Self {
+        i64::from(number).into()
+    }
+}
+
+/// Two words are equal if they are the same register or constant, whatever is known of their ranges.
+impl PartialEq for Word {
+    fn eq(&self, other: &Self) -> bool {
+        self.operand == other.operand
+    }
+}
+
+impl Word {
+    pub(super) fn new(operand: Operand, (low, high): (i64, i64)) -> Self {
+        if low == high { low.into() } else { Self { operand, low, high } }
+    }
+
+    pub fn range(self) -> (i64, i64) {
+        (self.low, self.high)
+    }
+
+    pub fn constant(self) -> Option<i64> {
+        (self.low == self.high).then_some(self.low)
+    }
+
+    pub fn is_within(self, low: i64, high: i64) -> bool {
+        low <= self.low && self.high <= high
+    }
+
+    pub fn is_natural(self) -> bool {
+        self.low >= 0
+    }
+}
+
+/// The range of a sum, difference or product, or `None` if it may overflow.
+pub(super) fn exact_range(op: Op, a: Word, b: Word) -> Option<(i64, i64)> {
+    match op {
+        Op::Add | Op::AddOverflows => a.low.checked_add(b.low).zip(a.high.checked_add(b.high)),
+        Op::Subtract | Op::SubtractOverflows => a.low.checked_sub(b.high).zip(a.high.checked_sub(b.low)),
+        _ => {
+            let (low, high) = ([a.low.checked_mul(b.low)?, a.low.checked_mul(b.high)?], a.high.checked_mul(b.low)?);
+            let corners = [low[0], low[1], high, a.high.checked_mul(b.high)?];
+            corners.into_iter().min().zip(corners.into_iter().max())
+        }
+    }
+}
+
+/// The range of an operation's result.
+pub(super) fn range_of(op: Op, a: Word, b: Word) -> (i64, i64) {
+    let are_natural = a.is_natural() && b.is_natural();
+    let decided = |is_true: bool, is_false: bool| (i64::from(is_true), i64::from(!is_false));
+    let are_apart = a.high < b.low || b.high < a.low;
+    match op {
+        Op::Add | Op::Subtract | Op::Multiply => exact_range(op, a, b).unwrap_or(ANY),
+        Op::Divide if are_natural => (a.low / b.high.max(1), a.high / b.low.max(1)),
+        Op::Remainder if b.is_natural() => (0, b.high.max(1) - 1),
+        Op::And if are_natural => (0, a.high.min(b.high)),
+        Op::And if a.is_natural() => (0, a.high),
+        Op::And if b.is_natural() => (0, b.high),
+        Op::Or | Op::Xor if are_natural => (0, i64::MAX >> ((a.high | b.high).leading_zeros() - 1)),
+        Op::ShiftLeft if are_natural && b.high < a.high.leading_zeros().into() => (a.low << b.low, a.high << b.high),
+        Op::ShiftRight if are_natural && b.high < 64 => (a.low >> b.high, a.high >> b.low),
+        Op::ShiftRight if b.is_within(1, 63) => (0, (u64::MAX >> b.low) as i64),
+        Op::Divide | Op::Remainder | Op::And | Op::Or | Op::Xor | Op::ShiftLeft | Op::ShiftRight => ANY,
+        Op::Min => (a.low.min(b.low), a.high.min(b.high)),
+        Op::Max => (a.low.max(b.low), a.high.max(b.high)),
+        Op::Equal => decided(a == b, are_apart),
+        Op::NotEqual => decided(are_apart, a == b),
+        Op::Below if !are_natural => (0, 1),
+        Op::Less | Op::Below => decided(a.high < b.low, a.low >= b.high || a == b),
+        Op::AddOverflows | Op::SubtractOverflows | Op::MultiplyOverflows => {
+            decided(false, exact_range(op, a, b).is_some())
+        }
+        Op::CountOnes | Op::TrailingZeros => (0, 64),
+        Op::Select => (a.low.min(b.low), a.high.max(b.high)),
+    }
+}
+
+/// The operand that an operation simply gives back, as in `x + 0`, if there is one.
+pub(super) fn identity(op: Op, a: Word, b: Word) -> Option<Word> {
+    let is_mask_over = |mask: i64| mask == -1 || mask & mask.wrapping_add(1) == 0 && a.is_within(0, mask);
+    match (op, a.constant(), b.constant()) {
+        (Op::Add | Op::Subtract | Op::Or | Op::Xor | Op::ShiftLeft | Op::ShiftRight, _, Some(0)) => Some(a),
+        (Op::Multiply | Op::Divide, _, Some(1)) => Some(a),
+        (Op::Add | Op::Or | Op::Xor, Some(0), _) | (Op::Multiply, Some(1), _) => Some(b),
+        (Op::And, _, Some(mask)) if is_mask_over(mask) => Some(a),
+        (Op::And, Some(1), _) if b.is_within(0, 1) => Some(b),
+        (Op::NotEqual, _, Some(0)) if a.is_within(0, 1) => Some(a),
+        (Op::And | Op::Or | Op::Select, ..) if a == b => Some(Word::new(a.operand, range_of(Op::Select, a, b))),
+        (Op::Min, ..) if a.high <= b.low => Some(a),
+        (Op::Min, ..) if b.high <= a.low => Some(b),
+        (Op::Max, ..) if a.low >= b.high => Some(a),
+        (Op::Max, ..) if b.low >= a.high => Some(b),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_result_lies_in_its_range_and_every_identity_holds() {
+        use Op::*;
+        let ops = [Add, Subtract, Multiply, Divide, Remainder, And, Or, Xor, ShiftLeft, ShiftRight, Min, Max, Equal];
+        let more =
+            [NotEqual, Less, Below, AddOverflows, SubtractOverflows, MultiplyOverflows, CountOnes, TrailingZeros];
+        let ends = [i64::MIN, -65, -1, 0, 1, 2, 7, 63, 64, 1 << 32, 1 << 62, i64::MAX];
+        let ranges: Vec<_> =
+            ends.iter().flat_map(|&low| ends.map(|high| (low, high))).filter(|(a, b)| a <= b).collect();
+        let inside = |(low, high): (i64, i64)| ends.into_iter().filter(move |end| (low..=high).contains(end));
+        for op in ops.into_iter().chain(more).chain([Select]) {
+            for (&first, &second) in ranges.iter().flat_map(|first| ranges.iter().map(move |second| (first, second))) {
+                let (a, b) = (Word::new(Operand::Register(0), first), Word::new(Operand::Register(1), second));
+                let (low, high) = range_of(op, a, b);
+                for (x, y) in inside(first).flat_map(|x| inside(second).map(move |y| (x, y))) {
+                    let result = op.apply(x, y, x & 1);
+                    assert!((low..=high).contains(&result), "{op:?} of {x} in {first:?} and {y} in {second:?}");
+                    if let Some(same) = identity(op, a, b) {
+                        assert_eq!(result, if same == a { x } else { y }, "{op:?} of {first:?} and {second:?}");
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The builder as its callers see it: operations by name, structured control flow, and calls that can be nested.
+
+use std::cell::RefCell;
+
+use super::builder::{Builder, Label, Variable};
+use super::code::Op;
+use super::function::Function;
+use super::word::Word;
+
+/// A function that is being written. Its methods take `&self`, so that one call can be an argument of another.
+#[derive(Default)]
+pub(crate) struct Ir(RefCell<Builder>);
+
+macro_rules! operations {
+    ($($name:ident: $op:ident),*) => {$(
+        pub fn $name(&self, a: impl Into<Word>, b: impl Into<Word>) -> Word {
+            self.0.borrow_mut().op(Op::$op, a, b)
+        }
+    )*};
+}
+
+macro_rules! checked_operations {
+    ($($name:ident: $op:ident),*) => {$(
+        pub fn $name(&self, a: impl Into<Word>, b: impl Into<Word>, overflow: Label) -> Word {
+            self.0.borrow_mut().checked(Op::$op, a, b, overflow)
+        }
+    )*};
+}
+
+/// The builder's own methods, which are described there.
+macro_rules! forwarded {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+        pub fn $name(&self, $($argument: $type),*) $(-> $result)? {
+            self.0.borrow_mut().$name($($argument),*)
+        }
+    )*};
+}
+
+impl Ir {
+    operations!(add: Add, sub: Subtract, mul: Multiply, div: Divide, rem: Remainder, min: Min, max: Max);
+    operations!(and: And, or: Or, xor: Xor, shl: ShiftLeft, shr: ShiftRight);
+    operations!(eq: Equal, ne: NotEqual, lt: Less, lt_unsigned: Below);
+    checked_operations!(checked_add: Add, checked_sub: Subtract, checked_mul: Multiply);
+
+    forwarded! {
+        fn is_reachable() -> bool;
+        fn select(condition: Word, yes: impl Into<Word>, no: impl Into<Word>) -> Word;
+        fn clamp(word: Word, range: (i64, i64)) -> Word;
+        fn below(word: Word, bound: impl Into<Word>, otherwise: Label) -> Word;
+        fn load(base: usize, index: impl Into<Word>) -> Word;
+        fn load_fixed(base: usize, index: impl Into<Word>) -> Word;
+        fn store(base: usize, index: impl Into<Word>, value: impl Into<Word>);
+        fn call(helper: usize, arguments: &[Word]) -> Word;
+        fn variable(value: impl Into<Word>, range: (i64, i64)) -> Variable;
+        fn release(variable: Variable) -> Word;
+        fn get(variable: Variable) -> Word;
+        fn set(variable: Variable, value: impl Into<Word>);
+        fn snapshot() -> Vec<Word>;
+        fn restore(snapshot: &[Word]);
+        fn label() -> Label;
+        fn is_used(label: Label) -> bool;
+        fn jump(to: Label);
+        fn branch(condition: Word, when: bool, to: Label);
+        fn leave(result: impl Into<Word>);
+        fn mark_cold();
+        fn bind(label: Label);
+    }
+
+    /// Returns `None` if the function is too large.
+    pub fn finish(self) -> Option<Function> {
+        self.0.into_inner().finish()
+    }
+
+    pub fn not(&self, condition: Word) -> Word {
+        self.eq(condition, 0)
+    }
+
+    pub fn count_ones(&self, word: Word) -> Word {
+        self.0.borrow_mut().op(Op::CountOnes, word, 0)
+    }
+
+    pub fn trailing_zeros(&self, word: Word) -> Word {
+        self.0.borrow_mut().op(Op::TrailingZeros, word, 0)
+    }
+
+    /// Writes code that runs only if `condition` holds.
+    pub fn when(&self, condition: Word, body: impl FnOnce()) {
+        let skip = self.label();
+        self.branch(condition, false, skip);
+        body();
+        self.bind(skip);
+    }
+
+    /// The same, for a condition that seldom holds.
+    pub fn when_rarely(&self, condition: Word, body: impl FnOnce()) {
+        self.when(condition, || {
+            if condition.constant().is_none() {
+                self.mark_cold();
+            }
+            body();
+        });
+    }
+
+    /// Writes a loop, which `body` leaves by the label that it is given. `carried` has every variable that one round may
+    /// change for the next.
+    pub fn repeat(&self, carried: &[Variable], body: impl FnOnce(Label)) {
+        let exit = self.label();
+        let open = self.0.borrow_mut().begin_loop(carried.to_vec());
+        body(exit);
+        self.0.borrow_mut().end_loop(open);
+        self.bind(exit);
+    }
+
+    /// Writes a loop over the numbers from 0 up to, but not including, `count`.
+    pub fn count_up(&self, count: Word, carried: &[Variable], body: impl FnOnce(Word)) {
+        if count.range().1 <= 1 {
+            return self.when(self.lt(0, count), || body(0.into()));
+        }
+        let counter = self.variable(0, (0, count.range().1));
+        self.repeat(&[carried, &[counter]].concat(), |exit| {
+            let number = self.below(self.get(counter), count, exit);
+            body(number);
+            self.set(counter, self.add(number, 1));
+        });
+        self.release(counter);
+    }
+}

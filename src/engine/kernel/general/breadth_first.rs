@@ -1,0 +1,67 @@
+//! Breadth-first search. The registry is the queue too, so a level is a stretch of it.
+
+use super::registry::{Registry, Scratch};
+use crate::base::answer::Answer;
+use crate::base::budget::Abort;
+use crate::base::decimal::Decimal;
+use crate::base::outcome::Outcome;
+use crate::engine::kernel::modes::Tally;
+use crate::engine::program::{Machine, Successor};
+use crate::language::semantics::Problem;
+
+/// Every action costs `cost` billionths. With a tally it visits every state, and its answer means nothing.
+pub(super) fn search(
+    problem: &Problem,
+    machine: &mut Machine,
+    cost: i64,
+    scratch: &mut Scratch,
+    mut tally: Option<&mut Tally>,
+) -> Result<Answer, Abort> {
+    let (Problem { rule, board, budget, .. }, program) = (problem, machine.program.clone());
+    let (layout, held, cost) = (&program.layout, machine.bytes(), Decimal(cost.into()));
+    let mut met = Registry::new(layout, false, budget, scratch);
+    for &pose in &board.starts {
+        budget.tick(layout.width as u64)?;
+        machine.start(problem, pose);
+        met.add_all([machine.state()].into_iter(), 1, budget, held)?;
+    }
+    let batch_words = machine.batch_size() * layout.width;
+    let (mut level, mut ends, mut has_stopped) = (0..met.words().len(), Vec::new(), false);
+    for steps in 0.. {
+        ends.clear();
+        for batch in met.words()[level.clone()].chunks(batch_words) {
+            machine.select(batch);
+            let holds = machine.until(problem)?;
+            if let Some(tally) = &mut tally {
+                for (place, state) in batch.chunks(layout.width).enumerate() {
+                    tally.add(layout.cell(state), cost.times(steps), holds >> place & 1 == 1);
+                }
+            }
+            ends.push(holds);
+        }
+        if tally.is_none() && (has_stopped || ends.iter().any(|&holds| holds != 0)) {
+            return Ok(Answer::after(Outcome::Goal, steps, cost.times(steps)));
+        }
+        if level.is_empty() {
+            break;
+        }
+        let cost_after = cost.times(steps + 1);
+        for (first, &holds) in level.clone().step_by(batch_words).zip(&ends) {
+            machine.select(&met.words()[first..level.end.min(first + batch_words)]);
+            if holds != 0 && rule.own_until {
+                machine.keep_selected(!holds);
+            }
+            machine.expand(problem, true, &mut |successors| {
+                let goes_on = |successor: &Successor| {
+                    let (stop, is_in_time) = (successor.stop(rule), cost_after <= successor.deadline());
+                    has_stopped |= stop.is_some_and(|stop| is_in_time && *stop == Outcome::Goal);
+                    is_in_time && stop.is_none()
+                };
+                let states = successors.iter().filter(goes_on).map(Successor::state);
+                Ok(met.add_all(states, successors.iter().len(), budget, held)?)
+            })?;
+        }
+        level = level.end..met.words().len();
+    }
+    Ok(Answer::unreachable())
+}

@@ -1,0 +1,119 @@
+//! The states that a search has met, numbered in the order in which it met them.
+//!
+//! A state of few bits is itself an index into a table, and any other is hashed. That choice depends only on the room
+//! and the limit on memory.
+
+use crate::base::budget::Budget;
+use crate::base::outcome::Limit;
+use crate::engine::program::StateLayout;
+use crate::engine::search::{StateId, StateSet};
+
+/// A table has at most this many entries, and takes at most the memory limit divided by the share.
+const MAX_ENTRIES_LOG: usize = 23;
+const TABLE_SHARE: u64 = 8;
+
+/// A table that is all zeros between one room and the next.
+#[derive(Default)]
+pub(in crate::engine::kernel) struct Scratch {
+    table: Vec<u32>,
+    states: Vec<u64>,
+}
+
+pub(super) enum Registry<'s> {
+    Dense(Dense<'s>),
+    Hashed(StateSet),
+}
+
+pub(super) struct Dense<'s> {
+    /// An entry is one more than a state's number, or else has a bit for each of 32 states.
+    table: &'s mut [u32],
+    entry_shift: usize,
+    states: &'s mut Vec<u64>,
+}
+
+impl Drop for Dense<'_> {
+    fn drop(&mut self) {
+        if self.states.len() > self.table.len() / 8 {
+            self.table.fill(0);
+        } else {
+            self.states.iter().for_each(|&state| self.table[state as usize >> self.entry_shift] = 0);
+        }
+        self.states.clear();
+    }
+}
+
+impl<'s> Registry<'s> {
+    /// Without `finds_numbers`, only [`Registry::add_all`] may add states.
+    pub fn new(layout: &StateLayout, finds_numbers: bool, budget: &Budget, scratch: &'s mut Scratch) -> Self {
+        let entry_shift = if finds_numbers { 0 } else { 5 };
+        let entries_log = layout.bits.saturating_sub(entry_shift);
+        if entries_log > MAX_ENTRIES_LOG
+            || (size_of::<u32>() as u64) << entries_log > budget.limits.memory / TABLE_SHARE
+        {
+            return Self::Hashed(StateSet::new(layout.width));
+        }
+        if scratch.table.len() < 1 << entries_log {
+            scratch.table = vec![0; 1 << entries_log];
+        }
+        Self::Dense(Dense { table: &mut scratch.table[..1 << entries_log], entry_shift, states: &mut scratch.states })
+    }
+
+    /// The words of all its states, in order.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        match self {
+            Self::Dense(dense) => dense.states,
+            Self::Hashed(set) => set.words(),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Dense(dense) => size_of_val(dense.table) + 2 * size_of_val(&dense.states[..]),
+            Self::Hashed(set) => set.bytes(),
+        }
+    }
+
+    /// Adds those of up to `most` states that are new. `other_bytes` is what else the caller holds.
+    #[inline]
+    pub fn add_all<'w>(
+        &mut self,
+        states: impl Iterator<Item = &'w [u64]>,
+        most: usize,
+        budget: &Budget,
+        other_bytes: usize,
+    ) -> Result<(), Limit> {
+        match self {
+            Self::Dense(Dense { table, states: all, .. }) => {
+                let mut length = all.len();
+                all.resize(length + most, 0);
+                for state in states {
+                    let (entry, bit) = (&mut table[state[0] as usize / 32], 1 << (state[0] % 32));
+                    // There is no branch, since none could be predicted.
+                    all[length] = state[0];
+                    length += usize::from(*entry & bit == 0);
+                    *entry |= bit;
+                }
+                all.truncate(length);
+                budget.hold(self.bytes() + other_bytes)
+            }
+            Self::Hashed(set) => { states }.try_for_each(|state| set.insert(state, budget, other_bytes).map(|_| ())),
+        }
+    }
+
+    /// The state's number. It is added if it is new.
+    #[inline]
+    pub fn number(&mut self, state: &[u64], budget: &Budget, other_bytes: usize) -> Result<StateId, Limit> {
+        match self {
+            Self::Dense(Dense { table, states, .. }) => {
+                let entry = &mut table[state[0] as usize];
+                if *entry == 0 {
+                    states.push(state[0]);
+                    *entry = states.len() as u32;
+                }
+                Ok(StateId::new(*entry as usize - 1))
+            }
+            Self::Hashed(set) => set.insert(state, budget, other_bytes),
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! Where each part of a state lies, and in how many bits.
+//!
+//! A state is a few *scalar* words, which hold bit fields, and then the *arrays* that are too large for one word.
+//!
+//! ```text
+//!   | cell  heading  var  piece  piece | var  small plane | plane ... | values ... |
+//! ```
+//!
+//! A cell is its *index*: its row times the stride, plus its column. The stride is a power of two, so that the row and the
+//! column are a shift and a mask away. A *plane* is a set of cells with a bit for each index. A class whose few pieces
+//! are only moved about is instead a sorted list of their cells, in which an index past the room stands for a piece that
+//! is gone. A cell outside a class has the value field 0. So two states are the same exactly if their words are.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::shape::{Shape, Span};
+use crate::base::grid::{Bits, Cell, Direction, Size, ones};
+use crate::language::rule::CheckedRule;
+use crate::language::semantics::{Agent, Contents, State};
+
+/// Some bits of a scalar word.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Field {
+    pub word: usize,
+    pub shift: u32,
+    /// It is not shifted.
+    pub mask: u64,
+}
+
+pub(super) fn mask(bits: u32) -> u64 {
+    u64::MAX.unbounded_shr(u64::BITS - bits)
+}
+
+impl Field {
+    #[inline]
+    fn get(self, state: &[u64]) -> u64 {
+        state[self.word] >> self.shift & self.mask
+    }
+
+    #[inline]
+    fn set(self, state: &mut [u64], number: u64) {
+        state[self.word] = state[self.word] & !(self.mask << self.shift) | number << self.shift;
+    }
+}
+
+/// The same number of bits for each cell index.
+#[derive(Clone, Debug)]
+pub(super) enum Array {
+    Field(Field),
+    /// These words of the state.
+    Words(Range<usize>),
+}
+
+impl Array {
+    /// The field of one cell, if each has so many bits.
+    fn entry(&self, index: usize, bits: u32) -> Field {
+        let first = match self {
+            Self::Field(field) => 64 * field.word + field.shift as usize,
+            Self::Words(words) => 64 * words.start,
+        };
+        let bit = first + index * bits as usize;
+        Field { word: bit / 64, shift: bit as u32 % 64, mask: mask(bits) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Layer {
+    Pieces(Vec<Field>),
+    Plane(Array),
+}
+
+#[derive(Debug)]
+pub(crate) struct StateLayout {
+    pub(super) stride_bits: u32,
+    /// One more than the greatest index. As a piece's cell, it says that the piece is gone.
+    pub(super) capacity: usize,
+    pub(super) cell: Field,
+    /// The field holds the heading in eighths of a turn, shifted right by this much.
+    pub(super) heading: (Field, u32),
+    pub(super) vars: Vec<(Field, Span)>,
+    pub(super) layers: Vec<Layer>,
+    pub(super) values: Vec<(Array, Span)>,
+    pub scalar_words: usize,
+    /// The words in a state.
+    pub width: usize,
+    /// No state has a bit set past these.
+    pub bits: usize,
+}
+
+/// Hands out fields, from the lowest bit on.
+#[derive(Default)]
+struct Packer {
+    bits: usize,
+}
+
+impl Packer {
+    fn field(&mut self, bits: u32) -> Field {
+        if bits == 0 {
+            return Field { word: 0, shift: 0, mask: 0 };
+        }
+        if self.bits % 64 + bits as usize > 64 {
+            self.bits = self.bits.next_multiple_of(64);
+        }
+        let field = Field { word: self.bits / 64, shift: self.bits as u32 % 64, mask: mask(bits) };
+        self.bits += bits as usize;
+        field
+    }
+
+    /// An array of words is placed later, after all the fields.
+    fn array(&mut self, bits: usize) -> Array {
+        if bits <= 64 { Array::Field(self.field(bits as u32)) } else { Array::Words(0..bits.div_ceil(64)) }
+    }
+}
+
+impl StateLayout {
+    pub(super) fn new(rule: &CheckedRule, shape: &Shape) -> Self {
+        let (capacity, mut packer) = (shape.frame.area(), Packer::default());
+        let cell = packer.field(if rule.has_agent { capacity.next_power_of_two().ilog2() } else { 0 });
+        let heading_bits = if rule.has_heading() { rule.headings.ilog2() } else { 0 };
+        let heading = (packer.field(heading_bits), 3 - heading_bits);
+        let vars = shape.vars.iter().map(|&span| (packer.field(span.bits), span)).collect();
+        let layer = |pieces: &Option<usize>| match *pieces {
+            Some(count) => Layer::Pieces((0..count).map(|_| packer.field(capacity.ilog2() + 1)).collect()),
+            None => Layer::Plane(packer.array(capacity)),
+        };
+        let mut layers: Vec<_> = shape.pieces.iter().map(layer).collect();
+        let mut values: Vec<_> =
+            shape.values.iter().map(|&span| (packer.array(capacity * span.bits as usize), span)).collect();
+
+        let scalar_words = packer.bits.div_ceil(64).max(1);
+        let mut width = scalar_words;
+        let planes =
+            layers.iter_mut().filter_map(|layer| if let Layer::Plane(plane) = layer { Some(plane) } else { None });
+        for array in planes.chain(values.iter_mut().map(|(array, _)| array)) {
+            if let Array::Words(words) = array {
+                *words = width..width + words.len();
+                width = words.end;
+            }
+        }
+        let bits = if width == scalar_words { packer.bits } else { 64 * width };
+        let stride_bits = shape.frame.cols.ilog2();
+        Self { stride_bits, capacity, cell, heading, vars, layers, values, scalar_words, width, bits }
+    }
+
+    pub fn has_arrays(&self) -> bool {
+        self.width > self.scalar_words
+    }
+
+    pub(super) fn stride(&self) -> usize {
+        1 << self.stride_bits
+    }
+
+    pub fn plane_words(&self) -> usize {
+        self.capacity.div_ceil(64)
+    }
+
+    #[inline]
+    pub(super) fn index(&self, cell: Cell) -> usize {
+        (cell.row << self.stride_bits | cell.col) as usize
+    }
+
+    #[inline]
+    pub(super) fn cell_at(&self, index: usize) -> Cell {
+        Cell { row: (index >> self.stride_bits) as i64, col: (index & (self.stride() - 1)) as i64 }
+    }
+
+    /// The agent's cell.
+    #[inline]
+    pub fn cell(&self, state: &[u64]) -> Cell {
+        self.cell_at(self.cell.get(state) as usize)
+    }
+
+    #[inline]
+    pub fn set_cell(&self, state: &mut [u64], cell: Cell) {
+        self.cell.set(state, self.index(cell) as u64 & self.cell.mask);
+    }
+
+    /// Whether two states have the same scalars, apart from the agent's cell.
+    #[inline]
+    pub fn scalars_match(&self, state: &[u64], other: &[u64]) -> bool {
+        (state[0] ^ other[0]) & !self.cell.mask == 0 && (1..self.scalar_words).all(|word| state[word] == other[word])
+    }
+
+    pub fn heading(&self, state: &[u64]) -> Direction {
+        Direction::NORTH.rotated((self.heading.0.get(state) << self.heading.1) as i64)
+    }
+
+    pub fn vars(&self, state: &[u64]) -> impl Iterator<Item = i64> {
+        self.vars.iter().map(|(field, span)| span.low.wrapping_add_unsigned(field.get(state)))
+    }
+
+    pub fn set_agent(&self, state: &mut [u64], cell: Cell, heading: Direction, vars: impl Iterator<Item = i64>) {
+        self.set_cell(state, cell);
+        self.heading.0.set(state, heading.eighths() as u64 >> self.heading.1);
+        for ((field, span), value) in self.vars.iter().zip(vars) {
+            field.set(state, value.abs_diff(span.low));
+        }
+    }
+
+    /// Shows `visit` the cells of a layer, in reading order.
+    pub fn for_each_cell(&self, state: &[u64], layer: usize, mut visit: impl FnMut(Cell)) {
+        let mut visit_index = |index: usize| visit(self.cell_at(index));
+        match &self.layers[layer] {
+            Layer::Pieces(pieces) => {
+                let cells = pieces.iter().map(|piece| piece.get(state) as usize);
+                cells.filter(|&index| index < self.capacity).for_each(visit_index);
+            }
+            Layer::Plane(Array::Field(field)) => ones(field.get(state)).for_each(visit_index),
+            Layer::Plane(Array::Words(words)) => {
+                for (at, &word) in state[words.clone()].iter().enumerate() {
+                    ones(word).for_each(|bit| visit_index(64 * at + bit));
+                }
+            }
+        }
+    }
+
+    /// Sets a layer from a plane with another stride.
+    pub fn set_layer(&self, state: &mut [u64], layer: usize, cells: &[u64], size: Size, stride: usize) {
+        match &self.layers[layer] {
+            Layer::Pieces(pieces) => {
+                let mut indexes =
+                    cells.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| 64 * at + bit));
+                for piece in pieces {
+                    let index = indexes.next().map(|index| ((index / stride) << self.stride_bits) + index % stride);
+                    piece.set(state, index.unwrap_or(self.capacity) as u64);
+                }
+            }
+            Layer::Plane(Array::Field(field)) => {
+                let mut word = [0];
+                restride(size, (cells, stride), (&mut word, self.stride()));
+                field.set(state, word[0]);
+            }
+            Layer::Plane(Array::Words(words)) => {
+                restride(size, (cells, stride), (&mut state[words.clone()], self.stride()))
+            }
+        }
+    }
+
+    /// The value that a member of a class has. `kept` is the class's place among those that keep values.
+    pub fn value(&self, state: &[u64], kept: usize, cell: Cell) -> i64 {
+        let (array, span) = &self.values[kept];
+        span.low.wrapping_add_unsigned(array.entry(self.index(cell), span.bits).get(state))
+    }
+
+    pub(super) fn set_value(&self, state: &mut [u64], kept: usize, cell: Cell, value: i64) {
+        let (array, span) = &self.values[kept];
+        array.entry(self.index(cell), span.bits).set(state, value.abs_diff(span.low));
+    }
+
+    /// The state as the reference interpreter has it.
+    pub fn unpack(&self, rule: &CheckedRule, size: Size, state: &[u64]) -> State {
+        let agent = Agent { cell: self.cell(state), heading: self.heading(state), vars: self.vars(state).collect() };
+        let mut contents = Contents::default();
+        for layer in 0..self.layers.len() {
+            let mut cells = Bits::empty(size.area());
+            self.for_each_cell(state, layer, |cell| cells.set(size.index(cell), true));
+            contents.layers.push(Arc::new(cells));
+        }
+        for kept in 0..self.values.len() {
+            let mut values = vec![0; size.area()];
+            self.for_each_cell(state, rule.layer_of_values(kept), |cell| {
+                values[size.index(cell)] = self.value(state, kept, cell)
+            });
+            contents.values.push(Arc::new(values));
+        }
+        State { agent, contents }
+    }
+
+    pub fn pack(&self, rule: &CheckedRule, size: Size, State { agent, contents }: &State, state: &mut [u64]) {
+        state.fill(0);
+        self.set_agent(state, agent.cell, agent.heading, agent.vars.iter().copied());
+        for (layer, cells) in contents.layers.iter().enumerate() {
+            self.set_layer(state, layer, &cells.words, size, size.cols);
+        }
+        for (kept, values) in contents.values.iter().enumerate() {
+            for index in contents.layers[rule.layer_of_values(kept)].iter() {
+                self.set_value(state, kept, size.cell(index), values[index]);
+            }
+        }
+    }
+}
+
+/// Overwrites one plane with the cells of another. Each comes with its stride.
+pub(super) fn restride(size: Size, (from, from_stride): (&[u64], usize), (to, to_stride): (&mut [u64], usize)) {
+    to.fill(0);
+    for row in 0..size.rows {
+        for col in (0..size.cols).step_by(64) {
+            let (source, target) = (row * from_stride + col, row * to_stride + col);
+            let pair = u128::from(from[source / 64]) | u128::from(*from.get(source / 64 + 1).unwrap_or(&0)) << 64;
+            let cells = (pair >> (source % 64)) as u64 & mask((size.cols - col).min(64) as u32);
+            let shifted = u128::from(cells) << (target % 64);
+            to[target / 64] |= shifted as u64;
+            if let Some(next) = to.get_mut(target / 64 + 1) {
+                *next |= (shifted >> 64) as u64;
+            }
+        }
+    }
+}

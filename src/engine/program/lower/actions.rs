@@ -1,0 +1,149 @@
+//! The actions of a state, one for each combination of `for` values, in the order that ranks them.
+
+use super::choices::Taking;
+use super::lowerer::{Lowerer, Purpose};
+use crate::base::outcome::Outcome;
+use crate::base::value::Function;
+use crate::engine::ir::{ANY, Word};
+use crate::engine::program::memory::{
+    COPIES_ARRAYS, HEADER_WORDS, Helper, LOGGED, OUTPUT_WORDS, TAG_CHANGED, TAG_FAMILY, TAG_STOP, WRITTEN,
+};
+use crate::language::rule::expr::{Expr, Read, Term};
+use crate::language::rule::{CheckedRule, Op};
+
+/// An action whose first few `for` names have values.
+#[derive(Clone, Copy)]
+pub(super) struct Partial {
+    pub family: usize,
+    /// As far as those names decide it, and what one step of the next name adds to it.
+    pub member: Word,
+    scale: Word,
+    depth: usize,
+    /// The first step that has not been lowered yet.
+    entry: usize,
+}
+
+/// Lowers what happens once an action has applied. If that code goes on, the action is undone and the next is tried.
+type Applied<'b, 'a> = &'b mut dyn FnMut(&mut Lowerer<'a>, Partial);
+
+/// The deadline, and whether it is a whole number. It is then kept as one, since `far` in billionths nearly fills a word.
+pub(in crate::engine::program) fn deadline_of(rule: &CheckedRule) -> Option<(&Expr, bool)> {
+    rule.deadline.as_ref().map(|deadline| match &*deadline.term {
+        Term::Call(Function::Widen, whole) => (&whole[0], true),
+        _ => (deadline, false),
+    })
+}
+
+impl<'a> Lowerer<'a> {
+    pub fn each_action(&mut self, applied: Applied<'_, 'a>) {
+        for (family, action) in self.rule.actions.iter().enumerate() {
+            self.locals.clear();
+            self.names(Partial { family, member: 0.into(), scale: 1.into(), depth: 0, entry: action.entry }, applied);
+        }
+    }
+
+    /// Tries every value of the next `for` name, and under each, of those after it.
+    fn names(&mut self, mut partial: Partial, applied: Applied<'_, 'a>) {
+        let (ir, choices) = (self.ir, &self.rule.actions[partial.family].choices[partial.depth..]);
+        let Some(choice) = choices.first() else { return self.action(partial, applied) };
+        // A `when` that does not read the names that are left is tested once for all their values. Those must be sure
+        // to have no fault, since they are then not always worked out.
+        let skip = ir.label();
+        let is_known =
+            |expr: &Expr| !expr.has_read(&|read| matches!(*read, Read::Local(local) if local >= partial.depth));
+        let is_constant = |expr: &Expr| is_known(expr) && self.fold(expr).as_constant().is_some();
+        if let Op::Require(when) = &self.rule.code[partial.entry].op
+            && self.purpose != Purpose::Trace
+            && is_known(when)
+            && choices.iter().flat_map(|choice| choice.expressions()).all(is_constant)
+        {
+            self.failing_to(skip, |lowerer| lowerer.test(&lowerer.fold(when), lowerer.focus(), false, skip));
+            partial.entry += 1;
+        }
+        let taking = Taking { local: partial.depth, drops_repeats: true, carried: &[] };
+        self.choose(choice, taking, &mut |lowerer, place, count| {
+            let member =
+                ir.checked_add(partial.member, ir.checked_mul(partial.scale, place, lowerer.unsure), lowerer.unsure);
+            let scale = if choices.len() > 1 { ir.checked_mul(partial.scale, count, lowerer.unsure) } else { count };
+            lowerer.names(Partial { member, scale, depth: partial.depth + 1, ..partial }, applied);
+        });
+        ir.bind(skip);
+    }
+
+    fn action(&mut self, partial: Partial, applied: Applied<'_, 'a>) {
+        let (ir, outer, is_traced) = (self.ir, self.unsure, self.purpose == Purpose::Trace);
+        let (checkpoint, done) = (self.checkpoint(true), ir.label());
+        if is_traced {
+            self.unsure = ir.label();
+            self.call(Helper::BeginLane, &[]);
+        }
+        self.action_end = ir.label();
+        self.failing_to(done, |lowerer| {
+            // Each ends with a jump: the action to `after`, and that to the end.
+            lowerer.steps(partial.entry..lowerer.rule.steps_of(partial.family).end - 1);
+            lowerer.steps(0..lowerer.rule.actions[0].entry - 1);
+        });
+        ir.bind(self.action_end);
+        let cost = ir.get(self.state.cost);
+        ir.branch(ir.lt(cost, 0), true, self.unsure);
+        if ir.is_reachable() {
+            self.shared.costs.extend((self.purpose == Purpose::Expand).then_some(cost.constant()));
+            applied(self, partial);
+        }
+        if is_traced {
+            ir.jump(done);
+            ir.bind(std::mem::replace(&mut self.unsure, outer));
+            self.call(Helper::GiveUpLane, &[]);
+        }
+        ir.bind(done);
+        if is_traced {
+            self.call(Helper::EndLane, &[]);
+        }
+        self.roll_back(&checkpoint);
+    }
+
+    /// The deadline in the present state.
+    pub fn deadline(&mut self) -> Word {
+        let Some((deadline, _)) = deadline_of(self.rule) else { return 0.into() };
+        self.strictly(|lowerer| lowerer.number(&lowerer.fold(deadline), lowerer.focus()))
+    }
+
+    /// The deadline after an action. One that ends with `stop fail` has none.
+    pub fn deadline_after_action(&mut self) -> Word {
+        let ir = self.ir;
+        let (deadline, done) = (ir.variable(i64::MAX, ANY), ir.label());
+        for (number, step) in self.rule.code.iter().enumerate() {
+            if matches!(step.op, Op::Stop(Outcome::Fail)) && self.rule.deadline.is_some() {
+                ir.branch(ir.eq(ir.get(self.state.stop), number + 1), true, done);
+            }
+        }
+        ir.set(deadline, self.deadline());
+        ir.bind(done);
+        ir.release(deadline)
+    }
+
+    /// Writes the present state as a successor of the one at `from` in the batch, and gives the words written in all.
+    pub fn write_successor(&mut self, from: Word, Partial { family, member, .. }: Partial) -> Word {
+        let (ir, layout, output) = (self.ir, self.layout, self.shared.map.at.output);
+        let has_deadline = self.rule.deadline.is_some() && self.purpose != Purpose::Trace;
+        let deadline = has_deadline.then(|| self.deadline_after_action());
+        let written = ir.and(ir.load(WRITTEN, 0), OUTPUT_WORDS - 1);
+        let has_changed = if layout.has_arrays() { ir.ne(ir.load(LOGGED, 0), 0) } else { 0.into() };
+        let of_action = ir.or(family << TAG_FAMILY, ir.shl(ir.get(self.state.stop), TAG_STOP as usize));
+        let tag = ir.or(ir.or(from, of_action), ir.shl(has_changed, TAG_CHANGED as usize));
+        for (place, word) in [tag, member, ir.get(self.state.cost)].into_iter().chain(deadline).enumerate() {
+            ir.store(output + place, written, word);
+        }
+        for (place, word) in self.pack().into_iter().enumerate() {
+            ir.store(output + HEADER_WORDS + place, written, word);
+        }
+        if layout.has_arrays() {
+            let (to, arrays) =
+                (output + HEADER_WORDS + layout.scalar_words, self.shared.map.at.state + layout.scalar_words);
+            ir.when(ir.or(has_changed, ir.load_fixed(COPIES_ARRAYS, 0)), || {
+                self.copy_words((to, written), arrays, layout.width - layout.scalar_words);
+            });
+        }
+        ir.add(written, HEADER_WORDS + layout.width)
+    }
+}

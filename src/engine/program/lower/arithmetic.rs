@@ -1,0 +1,132 @@
+//! Operators, and the functions that need nothing but their arguments.
+
+use super::cells::NEAR;
+use super::lowerer::{Displacement, Lowered, Lowerer};
+use crate::base::decimal::Decimal;
+use crate::base::value::{Function, Operator, Type};
+use crate::engine::ir::Word;
+
+impl Lowerer<'_> {
+    /// Each operand comes with its type.
+    pub fn operate(&self, operator: Operator, left: (Lowered, Type), right: (Lowered, Type)) -> Lowered {
+        let ir = self.ir;
+        let (a, b) = match (&left.0, &right.0) {
+            (&Lowered::Offset(a), &Lowered::Offset(b)) => return self.operate_on_offsets(operator, a, b),
+            (Lowered::Offset(offset), &Lowered::Number(factor))
+            | (&Lowered::Number(factor), Lowered::Offset(offset)) => {
+                if factor.constant() == Some(-1)
+                    && let Some(direction) = offset.direction
+                {
+                    return Lowered::Offset(self.facing(ir.add(direction, 4)));
+                }
+                let [dy, dx] = [offset.dy, offset.dx].map(|part| ir.checked_mul(part, factor, self.unsure));
+                return Lowered::Offset(Displacement::new(dy, dx));
+            }
+            _ if operator == Operator::Multiply => (left.0.parts()[0], right.0.parts()[0]),
+            _ => self.alike(left, right),
+        };
+        Lowered::Number(match operator {
+            Operator::Add => ir.checked_add(a, b, self.unsure),
+            Operator::Subtract => ir.checked_sub(a, b, self.unsure),
+            Operator::Multiply => ir.checked_mul(a, b, self.unsure),
+            Operator::Divide => self.divide(a, b).0,
+            Operator::Remainder => self.divide(a, b).1,
+            Operator::Equal => ir.eq(a, b),
+            Operator::NotEqual => ir.ne(a, b),
+            Operator::Less => ir.lt(a, b),
+            Operator::Greater => ir.lt(b, a),
+            Operator::AtMost => ir.not(ir.lt(b, a)),
+            Operator::AtLeast => ir.not(ir.lt(a, b)),
+        })
+    }
+
+    /// Two numbers in the same unit.
+    fn alike(&self, left: (Lowered, Type), right: (Lowered, Type)) -> (Word, Word) {
+        let convert = |(number, own): &(Lowered, Type), other: Type| match (own, other) {
+            (Type::Whole, Type::Decimal) => self.widen(number.parts()[0]),
+            _ => number.parts()[0],
+        };
+        (convert(&left, right.1), convert(&right, left.1))
+    }
+
+    fn widen(&self, whole: Word) -> Word {
+        self.ir.checked_mul(whole, Decimal::SCALE as i64, self.unsure)
+    }
+
+    fn operate_on_offsets(&self, operator: Operator, a: Displacement, b: Displacement) -> Lowered {
+        let ir = self.ir;
+        let (dy, dx, sign) = match operator {
+            Operator::Add => (ir.checked_add(a.dy, b.dy, self.unsure), ir.checked_add(a.dx, b.dx, self.unsure), 1),
+            Operator::Subtract => {
+                (ir.checked_sub(a.dy, b.dy, self.unsure), ir.checked_sub(a.dx, b.dx, self.unsure), -1)
+            }
+            _ => {
+                let differences = match a.direction.zip(b.direction) {
+                    Some((a, b)) => ir.xor(a, b),
+                    None => ir.or(ir.xor(a.dy, b.dy), ir.xor(a.dx, b.dx)),
+                };
+                return Lowered::Number(if operator == Operator::Equal {
+                    ir.eq(differences, 0)
+                } else {
+                    ir.ne(differences, 0)
+                });
+            }
+        };
+        let near = b.constant().filter(|parts| parts.iter().all(|part| (-NEAR..=NEAR).contains(part)));
+        let anchor =
+            a.anchor.zip(near).map(|((from, to, rest), more)| (from, to, [0, 1].map(|at| rest[at] + sign * more[at])));
+        Lowered::Offset(Displacement { anchor, ..Displacement::new(dy, dx) })
+    }
+
+    pub fn abs(&self, number: Word) -> Word {
+        if number.is_natural() {
+            return number;
+        }
+        self.ir.max(self.ir.max(number, self.ir.checked_sub(0, number, self.unsure)), 0)
+    }
+
+    /// The quotient, rounded down, and the remainder.
+    pub fn divide(&self, a: Word, b: Word) -> (Word, Word) {
+        let ir = self.ir;
+        ir.branch(ir.eq(b, 0), true, self.unsure);
+        if a.is_natural() && b.is_natural() {
+            return (ir.div(a, b), ir.rem(a, b));
+        }
+        // The sizes are unsigned, so that of the least number fits too.
+        let size = |number: Word| ir.select(ir.lt(number, 0), ir.sub(0, number), number);
+        let is_negative = ir.xor(ir.lt(a, 0), ir.lt(b, 0));
+        let rounded = ir.div(ir.add(size(a), ir.select(is_negative, ir.sub(size(b), 1), 0)), size(b));
+        ir.branch(ir.and(ir.eq(a, i64::MIN), ir.eq(b, -1)), true, self.unsure);
+        let quotient = ir.select(is_negative, ir.sub(0, rounded), rounded);
+        let remainder = ir.sub(a, ir.mul(quotient, b));
+        (quotient, if b.is_natural() { ir.clamp(remainder, (0, b.range().1)) } else { remainder })
+    }
+
+    /// A function of one argument ignores the second.
+    pub fn apply(&mut self, function: Function, first: (Lowered, Type), second: (Lowered, Type)) -> Lowered {
+        let ir = self.ir;
+        let (a, b) = (&first.0, &second.0);
+        let number = |value: &Lowered| value.parts()[0];
+        let bit = || ir.below(number(b), 63, self.unsure);
+        Lowered::Number(match (function, a) {
+            (Function::Rotate, &Lowered::Offset(offset)) => {
+                return Lowered::Offset(self.facing(ir.add(self.direction_of(offset), number(b))));
+            }
+            (Function::Index, Lowered::List(list)) => return self.item(list, number(b), first.1),
+            (Function::Len, Lowered::List(list)) => self.length(list),
+            (Function::Rotate | Function::Index | Function::Len, _) => unreachable!("the argument's type is checked"),
+            (Function::Dy, _) => a.parts()[0],
+            (Function::Dx, _) => a.parts()[1],
+            (Function::Has, _) => ir.and(ir.shr(number(a), bit()), 1),
+            (Function::With, _) => ir.or(number(a), ir.shl(1, bit())),
+            (Function::Without, _) => ir.and(number(a), ir.xor(ir.shl(1, bit()), -1)),
+            (Function::Abs, _) => self.abs(number(a)),
+            (Function::Widen, _) if first.1 == Type::Decimal => number(a),
+            (Function::Widen, _) => self.widen(number(a)),
+            (Function::Min | Function::Max, _) => {
+                let (a, b) = self.alike(first, second);
+                if function == Function::Min { ir.min(a, b) } else { ir.max(a, b) }
+            }
+        })
+    }
+}

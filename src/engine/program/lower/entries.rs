@@ -1,0 +1,192 @@
+//! A program: the functions that a machine calls.
+
+use super::actions::deadline_of;
+use super::lowerer::{Lowerer, Purpose, Shared, Source};
+use crate::base::decimal::Decimal;
+use crate::engine::ir::{ANY, Function, Variable, Word};
+use crate::engine::program::layout::StateLayout;
+use crate::engine::program::memory::{
+    BATCH, COUNT, EPOCH, Helper, LOGGED, MAX_BATCH, MemoryMap, OUTPUT_WORDS, RESULTS, TAG_FAMILY, TAG_STOP, WATCHED,
+    WRITTEN,
+};
+use crate::engine::program::shape::Shape;
+use crate::language::rule::expr::Uses;
+use crate::language::rule::{CheckedRule, Choice, Mode};
+
+/// A rule, lowered for one shape of room. All threads share it.
+pub(crate) struct Program {
+    pub shape: Shape,
+    pub layout: StateLayout,
+    /// The cost of every action in billionths, if they all have the same.
+    pub uniform_cost: Option<i64>,
+    /// What one unit of a deadline is in billionths, if the rule has one.
+    pub(in crate::engine::program) deadline_unit: Option<i128>,
+    pub(in crate::engine::program) map: MemoryMap,
+    /// These three take a batch. The first gives a bit for each state, and the second a word for each.
+    pub(in crate::engine::program) until: Function,
+    pub(in crate::engine::program) deadline: Function,
+    pub(in crate::engine::program) expand: Function,
+    /// These two take the machine's own state.
+    pub(in crate::engine::program) walk: Option<Function>,
+    pub(in crate::engine::program) trace: Option<Function>,
+}
+
+impl Program {
+    /// Returns `None` if a function would be too large.
+    pub fn lower(rule: &CheckedRule, shape: Shape) -> Option<Self> {
+        let layout = StateLayout::new(rule, &shape);
+        let map = MemoryMap::new(&layout, rule.params.len());
+        let mut shared =
+            Shared { map, buffers: Vec::new(), hoisted: Vec::new(), queries: Vec::new(), costs: Vec::new() };
+        let source = Source { rule, shape: &shape, layout: &layout };
+        let mut lower = |purpose, body: fn(&mut Lowerer)| Some(source.function(&mut shared, purpose, body)?.0);
+        let until = lower(Purpose::Expand, |lowerer| lowerer.test_batch())?;
+        let deadline = lower(Purpose::Expand, |lowerer| lowerer.find_deadlines())?;
+        let expand = lower(Purpose::Expand, |lowerer| lowerer.expand_batch())?;
+        let walk = if rule.mode == Mode::Walk { Some(lower(Purpose::Walk, |lowerer| lowerer.walk())?) } else { None };
+        let trace = if is_the_same_everywhere(rule) { lower(Purpose::Trace, |lowerer| lowerer.trace()) } else { None };
+        let first_cost = shared.costs.first().copied().unwrap_or(Some(0));
+        Some(Self {
+            uniform_cost: first_cost.filter(|_| shared.costs.iter().all(|&cost| cost == first_cost)),
+            deadline_unit: deadline_of(rule).map(|(_, is_whole)| if is_whole { Decimal::SCALE } else { 1 }),
+            map: shared.map,
+            shape,
+            layout,
+            until,
+            deadline,
+            expand,
+            walk,
+            trace,
+        })
+    }
+
+    pub(in crate::engine::program) fn functions(&self) -> impl Iterator<Item = &Function> {
+        let preparations = self.map.preparations.iter().map(|preparation| &preparation.function);
+        [&self.until, &self.deadline, &self.expand].into_iter().chain(&self.walk).chain(&self.trace).chain(preparations)
+    }
+
+    /// The steps of all its functions.
+    pub fn size(&self) -> usize {
+        self.functions().map(Function::size).sum()
+    }
+
+    /// Whether its actions can be run for all the agent's cells at once.
+    pub fn can_trace(&self) -> bool {
+        self.trace.is_some()
+    }
+}
+
+/// Whether a search has the same actions, and its steps see the same room, wherever the agent is.
+fn is_the_same_everywhere(rule: &CheckedRule) -> bool {
+    let mut choices = rule.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions);
+    rule.has_agent
+        && rule.mode != Mode::Walk
+        && !rule.uses.intersects(Uses::AGENT | Uses::VISITED)
+        && !choices.any(|values| values.uses.intersects(Uses::CELL))
+}
+
+impl Lowerer<'_> {
+    /// Lowers a loop over the states of the batch. `body` is given the place of each.
+    fn for_each_state(&mut self, carried: &[Variable], body: impl FnOnce(&mut Self, Word)) {
+        let ir = self.ir;
+        let variables = ir.snapshot();
+        ir.count_up(ir.clamp(ir.load_fixed(COUNT, 0), (0, MAX_BATCH as i64)), carried, |place| {
+            self.begin_state();
+            self.unpack(BATCH, ir.mul(place, self.layout.scalar_words));
+            body(self, place);
+            ir.restore(&variables[..variables.len() - carried.len()]);
+        });
+    }
+
+    fn until(&mut self) -> Word {
+        self.strictly(|lowerer| lowerer.number(&lowerer.fold(&lowerer.rule.until), lowerer.focus()))
+    }
+
+    fn test_batch(&mut self) {
+        let (ir, holding) = (self.ir, self.ir.variable(0, ANY));
+        self.for_each_state(&[holding], |lowerer, place| {
+            let holds = lowerer.until();
+            ir.set(holding, ir.or(ir.get(holding), ir.shl(holds, place)));
+        });
+        ir.store(RESULTS, 0, ir.release(holding));
+    }
+
+    fn find_deadlines(&mut self) {
+        self.for_each_state(&[], |lowerer, place| lowerer.ir.store(RESULTS, place, lowerer.deadline()));
+    }
+
+    fn expand_batch(&mut self) {
+        let ir = self.ir;
+        self.for_each_state(&[], |lowerer, from| {
+            lowerer.each_action(&mut |lowerer, action| {
+                let written = lowerer.write_successor(from, action);
+                ir.store(WRITTEN, 0, written);
+                ir.when_rarely(ir.lt(OUTPUT_WORDS - 1, written), || _ = lowerer.call(Helper::Flush, &[]));
+            });
+        });
+    }
+
+    /// Takes the first action that applies, again and again, in place. It pauses before a step that would end the walk.
+    ///
+    /// Its results are the number of steps and their cost. If it was to take a single step, then the action's tag,
+    /// member and cost follow.
+    fn walk(&mut self) {
+        let (ir, state) = (self.ir, self.shared.map.at.state);
+        self.unpack(state, 0.into());
+        self.forget_unpacked();
+        let (most, watched) = (ir.load_fixed(COUNT, 0), ir.load_fixed(WATCHED, 0));
+        let is_single = ir.lt(watched, 0);
+        let (steps, total) = (ir.variable(0, ANY), ir.variable(0, ANY));
+        ir.repeat(&[self.changing_variables(), vec![steps, total]].concat(), |pause| {
+            self.begin_state();
+            ir.when(ir.not(is_single), || {
+                ir.branch(ir.or(ir.eq(ir.get(steps), most), ir.eq(ir.get(self.state.cell), watched)), true, pause);
+                ir.branch(self.until(), true, pause);
+            });
+            let (before, taken, refused) = (self.checkpoint(true), ir.label(), ir.label());
+            self.each_action(&mut |lowerer, action| {
+                lowerer.deadline_after_action();
+                let (cost, stop) = (ir.get(lowerer.state.cost), ir.get(lowerer.state.stop));
+                ir.when_rarely(is_single, || {
+                    let tag = ir.or(action.family << TAG_FAMILY, ir.shl(stop, TAG_STOP as usize));
+                    for (place, word) in [tag, action.member, cost].into_iter().enumerate() {
+                        ir.store(RESULTS + 2, place, word);
+                    }
+                    ir.set(steps, 1);
+                    ir.jump(pause);
+                });
+                ir.branch(stop, true, refused);
+                ir.set(total, ir.checked_add(ir.get(total), cost, lowerer.unsure));
+                ir.jump(taken);
+            });
+            ir.bind(refused);
+            self.roll_back(&before);
+            ir.jump(pause);
+            ir.bind(taken);
+            ir.set(steps, ir.add(ir.get(steps), 1));
+            ir.set(self.state.cost, 0);
+            ir.set(self.state.stop, 0);
+            ir.store(LOGGED, 0, 0);
+            if !self.shared.map.queries.is_empty() {
+                ir.store(EPOCH, 0, ir.add(ir.load(EPOCH, 0), 1));
+            }
+        });
+        ir.store(RESULTS, 1, ir.release(total));
+        ir.store(RESULTS, 0, ir.release(steps));
+        for (place, word) in self.pack().into_iter().enumerate() {
+            ir.store(state, place, word);
+        }
+    }
+
+    /// Runs each action on a lane of all cells. It first stores the cells in which `until` holds.
+    fn trace(&mut self) {
+        self.begin_state();
+        self.unpack(self.shared.map.at.state, 0.into());
+        let ends = self.filter_anew(&self.fold(&self.rule.until), None);
+        self.copy_to(self.shared.map.at.marked, &ends);
+        self.each_action(&mut |lowerer, action| {
+            lowerer.write_successor(0.into(), action);
+            lowerer.call(Helper::FinishLane, &[]);
+        });
+    }
+}

@@ -1,0 +1,204 @@
+//! The functions that look at many cells.
+
+use super::filters::{conjuncts, is_by_words};
+use super::lowerer::{CellSet, Displacement, Hoisted, Local, Lowered, Lowerer, Place, Words};
+use crate::base::grid::FAR;
+use crate::base::value::{Operator, Value};
+use crate::engine::ir::{ANY, Label, Word};
+use crate::engine::program::memory::{EPOCH, Helper, LOGGED};
+use crate::language::rule::expr::{Distance, Expr, Read, Region, Term, Uses};
+
+impl Lowerer<'_> {
+    pub fn sum(&mut self, number: &Expr, condition: &Expr) -> Word {
+        let (ir, cells) = (self.ir, self.cells_where(condition));
+        let sum = ir.variable(0, ANY);
+        self.for_each_cell(&cells, &[sum], |lowerer, cell| {
+            let next = lowerer.strictly(|lowerer| lowerer.number(number, Place::Cell(cell)));
+            ir.set(sum, ir.checked_add(ir.get(sum), next, lowerer.unsure));
+        });
+        ir.release(sum)
+    }
+
+    pub fn count_among(&mut self, condition: &Expr, offsets: &Expr, at: Place) -> Word {
+        let (ir, from, list) = (self.ir, self.cell(at), self.list(offsets, at));
+        let length = self.length(&list);
+        self.spend(length);
+        let count = ir.variable(0, (0, length.range().1));
+        self.for_each_item(&list, offsets.of_type, &[count], &mut |lowerer, item, _| {
+            let (Lowered::Offset(by), outside) = (lowerer.lowered(&item), ir.label()) else { return };
+            let cell = lowerer.cell_at(from, by, outside);
+            let holds = lowerer.strictly(|lowerer| lowerer.number(condition, Place::Cell(cell)));
+            ir.set(count, ir.add(ir.get(count), holds));
+            ir.bind(outside);
+        });
+        ir.release(count)
+    }
+
+    /// The first cell in reading order that meets a condition and is not `except`. It jumps to `none` if there is none.
+    fn first_cell(&mut self, condition: &Expr, except: Option<Word>, none: Label) -> Word {
+        let (ir, capacity) = (self.ir, self.layout.capacity);
+        if let Some(address) = self.hoist(condition, Hoisted::FirstTwo) {
+            let [first, second] = [0, 1].map(|place| ir.load_fixed(address, place));
+            return ir.below(
+                except.map_or(first, |except| ir.select(ir.eq(first, except), second, first)),
+                capacity,
+                none,
+            );
+        }
+        // The search ends at the first, so only the parts of the condition that cannot fault are put to every cell.
+        let parts = conjuncts(condition);
+        let (candidates, rest) = match parts.first().and_then(|first| self.few(first)) {
+            Some(few) => (CellSet::Few(few), &parts[1..]),
+            None => {
+                let (safe, rest) = parts.split_at(parts.iter().take_while(|part| is_by_words(part)).count());
+                let plane = safe.iter().fold(None, |within, part| Some(self.filter_anew(part, within.as_ref())));
+                (CellSet::Plane(plane.unwrap_or_else(|| self.room())), rest)
+            }
+        };
+        let (first, found) = (ir.variable(0, ANY), ir.label());
+        self.for_each_cell(&candidates, &[], |lowerer, cell| {
+            let next = ir.label();
+            ir.branch(except.map_or(0.into(), |except| ir.eq(cell, except)), true, next);
+            for part in rest {
+                lowerer.test(part, Place::Cell(cell), false, next);
+            }
+            ir.set(first, cell);
+            ir.jump(found);
+            ir.bind(next);
+        });
+        if matches!(candidates, CellSet::Plane(_)) {
+            self.spend(self.area());
+        }
+        ir.jump(none);
+        ir.bind(found);
+        let cell = ir.release(first);
+        if matches!(candidates, CellSet::Plane(_)) {
+            self.spend(ir.add(ir.mul(self.row(cell), self.cols()), ir.add(self.col(cell), 1)));
+        }
+        cell
+    }
+
+    pub fn find(&mut self, condition: &Expr, skip_here: bool, from: Word) -> Displacement {
+        let cell = match *condition.term {
+            Term::Read(Read::Agent) if !skip_here => self.ir.get(self.state.cell),
+            _ => self.first_cell(condition, skip_here.then_some(from), self.failure),
+        };
+        self.offset_between(from, cell)
+    }
+
+    /// A comparison that only asks whether a `count` is 0 can end at the first cell, if no later one could fault.
+    pub fn is_any_counted(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Option<Lowered> {
+        let (Term::Read(Read::Count(condition)), [(operator, limit)]) = (&*first.term, rest) else { return None };
+        let holds_for_none = match (operator, limit.as_constant()?) {
+            (Operator::Equal | Operator::AtMost, Value::Whole(0)) | (Operator::Less, Value::Whole(1)) => true,
+            (Operator::NotEqual | Operator::Greater, Value::Whole(0)) | (Operator::AtLeast, Value::Whole(1)) => false,
+            _ => return None,
+        };
+        if is_by_words(condition) || !self.is_total(condition) {
+            return None;
+        }
+        let ir = self.ir;
+        let (holds, done) = (ir.variable(i64::from(holds_for_none), (0, 1)), ir.label());
+        self.first_cell(condition, None, done);
+        ir.set(holds, i64::from(!holds_for_none));
+        ir.bind(done);
+        Some(Lowered::Number(ir.release(holds)))
+    }
+
+    /// Gives a query its number, and lowers `work_out` to run only when something that the query reads has changed.
+    fn query(&mut self, expr: &Expr, work_out: impl FnOnce(&mut Self, Word)) -> Word {
+        let (ir, (inputs, can_be_kept)) = (self.ir, self.inputs(expr));
+        let shared = &mut *self.shared;
+        let number = shared.queries.iter().position(|known| known == expr).unwrap_or_else(|| {
+            let address = shared.map.allocate(1 + inputs.len());
+            shared.map.queries.push(address);
+            shared.queries.push(expr.clone());
+            shared.queries.len() - 1
+        });
+        let address = shared.map.queries[number];
+        let mut is_stale = ir.eq(ir.load(address, 0), 0);
+        for (place, &input) in inputs.iter().enumerate() {
+            is_stale = ir.or(is_stale, ir.ne(ir.load(address + 1, place), input));
+        }
+        ir.when(is_stale, || {
+            ir.store(address, 0, 0);
+            work_out(self, number.into());
+            for (place, &input) in inputs.iter().enumerate() {
+                ir.store(address + 1, place, input);
+            }
+            ir.store(address, 0, i64::from(can_be_kept));
+        });
+        number.into()
+    }
+
+    /// Words that are the same only if all that an expression reads is, and whether there are such words.
+    fn inputs(&self, expr: &Expr) -> (Vec<Word>, bool) {
+        let (ir, state, reads) = (self.ir, &self.state, |uses| expr.uses.intersects(uses));
+        let mut variables = Vec::new();
+        variables.extend(reads(Uses::AGENT).then_some(state.cell));
+        variables.extend(reads(Uses::HEADING).then_some(state.heading));
+        variables.extend(state.vars.iter().filter(|_| reads(Uses::VARS)));
+        let of_cells = state.unpacked[2 + state.vars.len()..].iter().map(|(variable, _)| *variable);
+        variables.extend(of_cells.filter(|_| reads(Uses::LAYERS)));
+        let mut inputs: Vec<_> = variables.into_iter().map(|variable| ir.get(variable)).collect();
+        if reads(Uses::LAYERS) && self.layout.has_arrays() {
+            inputs.extend([ir.load(EPOCH, 0), ir.load(LOGGED, 0)]);
+        }
+        let mut can_be_kept = !reads(Uses::JOINED);
+        for (number, local) in self.locals.iter().enumerate() {
+            match local {
+                _ if !expr.has_read(&|read| *read == Read::Local(number)) => {}
+                Local::Computed(Lowered::List(_)) => {
+                    can_be_kept = false;
+                    inputs.extend([Word::from(0); 2]);
+                }
+                local => inputs.extend(self.lowered(local).parts()),
+            }
+        }
+        (inputs, can_be_kept)
+    }
+
+    fn plane_where(&mut self, condition: &Expr) -> Words {
+        let cells = self.cells_where(condition);
+        self.as_plane(&cells)
+    }
+
+    pub fn distance(&mut self, expr: &Expr, query: &Distance, at: Place) -> Lowered {
+        let (ir, from) = (self.ir, self.cell(at));
+        let number = self.query(expr, |lowerer, number| {
+            let steps = lowerer.list(&query.steps, at);
+            let steps = lowerer.held(&steps, query.steps.of_type);
+            let [to, through] = [&query.to, &query.through].map(|condition| {
+                let plane = lowerer.plane_where(condition);
+                lowerer.in_memory(&plane)
+            });
+            let helper = if query.gives_offset { Helper::MeasureTargets } else { Helper::Measure };
+            lowerer.call(helper, &[number, to.start.into(), through.start.into(), steps.into()]);
+        });
+        if !query.gives_offset {
+            return Lowered::Number(ir.clamp(self.call(Helper::Distance, &[number, from]), (0, FAR)));
+        }
+        let nearest = ir.below(self.call(Helper::Nearest, &[number, from]), self.layout.capacity, self.failure);
+        Lowered::Offset(self.offset_between(from, nearest))
+    }
+
+    pub fn region(&mut self, expr: &Expr, query: &Region, at: Place) -> Word {
+        let ir = self.ir;
+        let number = self.query(expr, |lowerer, number| {
+            let offsets = lowerer.list(&query.offsets, at);
+            let offsets = lowerer.held(&offsets, query.offsets.of_type);
+            let plane = lowerer.plane_where(&query.condition);
+            let (members, colours) = (lowerer.in_memory(&plane), lowerer.buffer(lowerer.layout.capacity));
+            lowerer.for_each_cell(&CellSet::Plane(plane), &[], |lowerer, cell| {
+                ir.store(
+                    colours.start,
+                    cell,
+                    lowerer.strictly(|lowerer| lowerer.number(&query.colour, Place::Cell(cell))),
+                );
+            });
+            lowerer.call(Helper::FindRegions, &[number, members.start.into(), colours.start.into(), offsets.into()]);
+        });
+        let cell = if query.counts_regions { (-1).into() } else { self.cell(at) };
+        ir.clamp(self.call(Helper::Region, &[number, cell]), (0, self.layout.capacity as i64))
+    }
+}

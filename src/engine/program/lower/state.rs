@@ -1,0 +1,339 @@
+//! Reads and writes the state, undoes writes, and packs the state into words.
+
+use std::rc::Rc;
+
+use super::lowerer::{CellSet, LayerStore, Lowered, Lowerer, StateVariables, Store, Words};
+use crate::base::value::Type;
+use crate::engine::ir::{ANY, Ir, Variable, Word};
+use crate::engine::program::layout::{Array, Field, Layer, StateLayout, mask};
+use crate::engine::program::memory::{Helper, LOG, LOG_ENTRIES, LOGGED, words_of};
+use crate::language::rule::tiles::{ClassId, WALL};
+
+/// What a failure goes back to.
+pub(super) struct Checkpoint {
+    variables: Vec<Word>,
+    logged: Word,
+    writes: usize,
+}
+
+impl StateVariables {
+    /// `address` is that of the machine's own state, whose arrays are used.
+    pub fn new(ir: &Ir, layout: &StateLayout, address: usize) -> Self {
+        let mut unpacked = Vec::new();
+        let mut variable = |low: i64, mask: u64| {
+            let variable = ir.variable(low, (low, low.saturating_add_unsigned(mask)));
+            unpacked.push((variable, low.into()));
+            variable
+        };
+        let (cell, heading) = (variable(0, layout.cell.mask), variable(0, 7));
+        let vars = layout.vars.iter().map(|(field, span)| variable(span.low, field.mask)).collect();
+        let store = |array: &Array, variable: &mut dyn FnMut(i64, u64) -> Variable| match array {
+            Array::Field(_) => Store::Variable(variable(i64::MIN, u64::MAX)),
+            Array::Words(words) => Store::Memory(Rc::new(address + words.start..address + words.end)),
+        };
+        let layer = |layer: &Layer| match layer {
+            Layer::Pieces(pieces) => LayerStore::Pieces(pieces.iter().map(|piece| variable(0, piece.mask)).collect()),
+            Layer::Plane(array) => LayerStore::Plane(store(array, &mut variable)),
+        };
+        let layers = layout.layers.iter().map(layer).collect();
+        let values = layout.values.iter().map(|(array, _)| store(array, &mut variable)).collect();
+        let (cost, stop) = (ir.variable(0, ANY), ir.variable(0, ANY));
+        Self { cell, heading, vars, layers, values, unpacked, words: Vec::new(), cost, stop }
+    }
+}
+
+impl Lowerer<'_> {
+    /// The field of each of the state's variables, in their order. A field is the value less a number, shifted right.
+    fn fields(&self) -> Vec<(Field, i64, u32)> {
+        let layout = self.layout;
+        let mut fields = vec![(layout.cell, 0, 0), (layout.heading.0, 0, layout.heading.1)];
+        fields.extend(layout.vars.iter().map(|(field, span)| (*field, span.low, 0)));
+        let of_array = |array: &Array| if let Array::Field(field) = array { vec![*field] } else { Vec::new() };
+        let of_layers = layout.layers.iter().flat_map(|layer| match layer {
+            Layer::Pieces(pieces) => pieces.clone(),
+            Layer::Plane(array) => of_array(array),
+        });
+        let of_values = layout.values.iter().flat_map(|(array, _)| of_array(array));
+        fields.extend(of_layers.chain(of_values).map(|field| (field, 0, 0)));
+        fields
+    }
+
+    /// Sets the state's variables from the scalar words at an address.
+    pub fn unpack(&mut self, base: usize, index: Word) {
+        let ir = self.ir;
+        self.state.words = (0..self.layout.scalar_words).map(|word| ir.load(base + word, index)).collect();
+        for (place, (field, low, shift)) in self.fields().into_iter().enumerate() {
+            let bits = ir.and(ir.shr(self.state.words[field.word], field.shift as usize), field.mask as i64);
+            let (variable, value) = &mut self.state.unpacked[place];
+            *value = ir.add(ir.shl(bits, shift as usize), low);
+            ir.set(*variable, *value);
+        }
+    }
+
+    /// Forgets the words that the state was unpacked from, because a loop is about to change it.
+    pub fn forget_unpacked(&mut self) {
+        self.state.words.clear();
+    }
+
+    fn is_as_unpacked(&self, variable: Variable) -> bool {
+        !self.state.words.is_empty() && self.state.unpacked.contains(&(variable, self.ir.get(variable)))
+    }
+
+    /// The scalar words of the state. The fields that have not changed are taken over as they are.
+    pub fn pack(&mut self) -> Vec<Word> {
+        let ir = self.ir;
+        for layer in &self.state.layers {
+            if let LayerStore::Pieces(pieces) = layer {
+                pieces.iter().zip(self.sorted_pieces(pieces)).for_each(|(&piece, cell)| ir.set(piece, cell));
+            }
+        }
+        let mut words = vec![(Word::from(0), 0); self.layout.scalar_words];
+        for ((field, low, shift), &(variable, _)) in self.fields().into_iter().zip(&self.state.unpacked) {
+            let (changed, kept) = &mut words[field.word];
+            if self.is_as_unpacked(variable) {
+                *kept |= field.mask << field.shift;
+            } else if field.mask != 0 {
+                let bits = ir.shr(ir.sub(ir.get(variable), low), shift as usize);
+                *changed = ir.or(*changed, ir.shl(bits, field.shift as usize));
+            }
+        }
+        let old = |word: usize| self.state.words.get(word).copied().unwrap_or(0.into());
+        words
+            .iter()
+            .enumerate()
+            .map(|(word, &(changed, kept))| ir.or(ir.and(old(word), kept as i64), changed))
+            .collect()
+    }
+
+    fn sorted_pieces(&self, pieces: &[Variable]) -> Vec<Word> {
+        let mut cells: Vec<_> = pieces.iter().map(|&piece| self.ir.get(piece)).collect();
+        if !pieces.iter().all(|&piece| self.is_as_unpacked(piece)) {
+            self.sort(&mut cells);
+        }
+        cells
+    }
+
+    /// It is insertion sort as a sorting network, so it has no branch.
+    pub fn sort(&self, words: &mut [Word]) {
+        for end in 1..words.len() {
+            for at in (0..end).rev() {
+                (words[at], words[at + 1]) =
+                    (self.ir.min(words[at], words[at + 1]), self.ir.max(words[at], words[at + 1]));
+            }
+        }
+    }
+
+    /// The variables that steps may change, apart from the cost.
+    pub fn changing_variables(&self) -> Vec<Variable> {
+        let mut variables: Vec<_> = self.state.unpacked.iter().map(|(variable, _)| *variable).collect();
+        if let Some(mover) = &self.mover {
+            variables.push(mover.cell);
+            for store in mover.group.iter().flat_map(|(joined, members)| members.iter().chain([joined])) {
+                variables.extend(store.variable());
+            }
+        }
+        variables
+    }
+
+    /// `is_first` says that the log is empty.
+    pub fn checkpoint(&self, is_first: bool) -> Checkpoint {
+        let logged = if is_first { 0.into() } else { self.ir.load(LOGGED, 0) };
+        Checkpoint { variables: self.ir.snapshot(), logged, writes: self.writes }
+    }
+
+    pub fn roll_back(&self, checkpoint: &Checkpoint) {
+        let ir = self.ir;
+        ir.restore(&checkpoint.variables);
+        if self.writes > checkpoint.writes {
+            ir.when(ir.ne(ir.load(LOGGED, 0), checkpoint.logged), || {
+                self.call(Helper::Undo, &[checkpoint.logged]);
+            });
+        }
+    }
+
+    pub fn contents(&self, store: &Store) -> Words {
+        match store {
+            Store::Variable(variable) => Words::One(self.ir.get(*variable)),
+            Store::Memory(buffer) => Words::Many(buffer.clone()),
+        }
+    }
+
+    /// Replaces all of a store, in a way that can be undone.
+    pub fn assign(&mut self, store: &Store, words: &Words) {
+        match (store, words) {
+            (Store::Variable(variable), Words::One(word)) => self.ir.set(*variable, *word),
+            (Store::Memory(to), Words::Many(from)) => {
+                self.writes += 1;
+                self.call(Helper::Assign, &[to.start.into(), from.start.into(), self.words_in_use(to)]);
+            }
+            _ => unreachable!("both have the same length"),
+        }
+    }
+
+    /// The word of an array that has a cell's entry, and how far the entry is shifted there, modulo 64.
+    fn locate(&self, cell: Word, bits: u32) -> (Word, Word) {
+        (self.ir.shr(cell, 6 - bits.ilog2() as usize), self.ir.shl(cell, bits.ilog2() as usize))
+    }
+
+    /// A cell's entry in an array that has so many bits for each.
+    pub fn entry(&self, words: &Words, cell: Word, bits: u32) -> Word {
+        let (index, shift) = self.locate(cell, bits);
+        let word = match words {
+            Words::One(word) => *word,
+            Words::Many(buffer) => self.load(buffer, index),
+        };
+        self.ir.and(self.ir.shr(word, shift), mask(bits) as i64)
+    }
+
+    pub fn bit(&self, plane: &Words, cell: Word) -> Word {
+        self.entry(plane, cell, 1)
+    }
+
+    /// Writes a cell's entry. With `is_logged`, that can be undone.
+    pub fn set_entry(&mut self, store: &Store, cell: Word, bits: u32, entry: Word, is_logged: bool) {
+        let (ir, (index, shift)) = (self.ir, self.locate(cell, bits));
+        let changed = |old: Word| match entry.constant() {
+            Some(entry) if entry == mask(bits) as i64 => ir.or(old, ir.shl(entry, shift)),
+            _ => ir.or(ir.and(old, ir.xor(ir.shl(mask(bits) as i64, shift), -1)), ir.shl(entry, shift)),
+        };
+        let buffer = match store {
+            Store::Variable(variable) => return ir.set(*variable, changed(ir.get(*variable))),
+            Store::Memory(buffer) => buffer,
+        };
+        let old = ir.load(buffer.start, index);
+        ir.store(buffer.start, index, changed(old));
+        if is_logged {
+            self.writes += 1;
+            let logged = ir.load(LOGGED, 0);
+            let slot = ir.and(logged, LOG_ENTRIES - 1);
+            ir.store(LOG, slot, ir.add(index, buffer.start));
+            ir.store(LOG + LOG_ENTRIES, slot, old);
+            ir.store(LOGGED, 0, ir.add(logged, 1));
+            ir.when_rarely(ir.eq(slot, LOG_ENTRIES - 1), || {
+                self.call(Helper::Spill, &[]);
+            });
+        }
+    }
+
+    /// The cells of a class as they are now. A plane changes with the class.
+    pub fn class(&mut self, class: ClassId) -> CellSet {
+        match self.rule.layer(class).map(|layer| &self.state.layers[layer]) {
+            Some(LayerStore::Pieces(pieces)) => CellSet::Few(self.sorted_pieces(pieces)),
+            Some(LayerStore::Plane(store)) => CellSet::Plane(self.contents(store)),
+            None if class == WALL && !self.shape.may_have_walls => CellSet::Few(Vec::new()),
+            None => {
+                let map = &mut self.shared.map;
+                let known = map.planes.iter().find(|known| known.0 == class).map(|known| known.1);
+                let address = known.unwrap_or_else(|| map.allocate(self.layout.plane_words()));
+                map.planes.extend(known.is_none().then_some((class, address)));
+                CellSet::Plane(self.plane_at(address, true))
+            }
+        }
+    }
+
+    pub fn has(&mut self, class: ClassId, cell: Word) -> Word {
+        let cells = match self.rule.layer(class).map(|layer| &self.state.layers[layer]) {
+            // Their order does not matter here.
+            Some(LayerStore::Pieces(pieces)) => CellSet::Few(pieces.iter().map(|&piece| self.ir.get(piece)).collect()),
+            _ => self.class(class),
+        };
+        self.contains(&cells, cell)
+    }
+
+    pub fn layer(&self, class: ClassId) -> &LayerStore {
+        &self.state.layers[self.rule.layer(class).expect("a step changes the class")]
+    }
+
+    /// The plane of a class that steps add to.
+    pub fn layer_plane(&self, class: ClassId) -> Store {
+        match self.layer(class) {
+            LayerStore::Plane(store) => store.clone(),
+            LayerStore::Pieces(_) => unreachable!("a class that may grow is a plane"),
+        }
+    }
+
+    /// Takes a cell out of a class.
+    pub fn clear(&mut self, class: ClassId, cell: Word) {
+        if let LayerStore::Pieces(_) = self.layer(class) {
+            return self.move_piece(class, cell, self.layout.capacity.into());
+        }
+        self.set_entry(&self.layer_plane(class), cell, 1, 0.into(), true);
+        self.set_value_field(class, cell, 0.into());
+    }
+
+    /// Puts a cell in a class that is a plane. `field` is its value, if the class keeps them.
+    pub fn mark(&mut self, class: ClassId, cell: Word, field: Option<Word>) {
+        self.set_entry(&self.layer_plane(class), cell, 1, 1.into(), true);
+        if let Some(field) = field {
+            self.set_value_field(class, cell, field);
+        }
+    }
+
+    /// For a class that is a list of pieces. A piece that lands on another is gone.
+    pub fn move_piece(&mut self, class: ClassId, from: Word, to: Word) {
+        let (ir, gone) = (self.ir, self.layout.capacity);
+        let LayerStore::Pieces(pieces) = self.layer(class) else { unreachable!("the caller has checked") };
+        let is_taken = pieces.iter().fold(0.into(), |any, &piece| ir.or(any, ir.eq(ir.get(piece), to)));
+        let to = if pieces.len() > 1 { ir.select(ir.and(is_taken, ir.ne(from, to)), gone, to) } else { to };
+        for &piece in pieces {
+            ir.set(piece, ir.select(ir.eq(ir.get(piece), from), to, ir.get(piece)));
+        }
+    }
+
+    /// How a class that keeps values holds that of a cell.
+    pub fn value_field(&self, class: ClassId, cell: Word) -> Option<Word> {
+        let kept = self.rule.kept_values(class)?;
+        Some(self.entry(&self.contents(&self.state.values[kept]), cell, self.shape.values[kept].bits))
+    }
+
+    pub fn set_value_field(&mut self, class: ClassId, cell: Word, field: Word) {
+        if let Some(kept) = self.rule.kept_values(class) {
+            self.set_entry(&self.state.values[kept].clone(), cell, self.shape.values[kept].bits, field, true);
+        }
+    }
+
+    /// A number less the least of a range, which is given by its place among those of the vars and then the classes.
+    /// It is a fault if the number is outside the range.
+    pub fn field_in_range(&self, number: Word, range: usize) -> Word {
+        let ir = self.ir;
+        let span = self.shape.vars.iter().chain(&self.shape.values).nth(range).expect("it has a range");
+        let field = ir.sub(number, span.low);
+        ir.branch(ir.lt_unsigned(ir.load_fixed(self.shared.map.at.spans, range), field), true, self.unsure);
+        ir.and(field, mask(span.bits) as i64)
+    }
+
+    /// The field for a value that a step gives to a class.
+    pub fn field_for(&self, class: ClassId, value: &Lowered) -> Word {
+        let number = if let Lowered::Offset(offset) = *value { self.direction_of(offset) } else { value.parts()[0] };
+        self.field_in_range(
+            number,
+            self.shape.vars.len() + self.rule.kept_values(class).expect("a step gives it a value"),
+        )
+    }
+
+    /// The value of a wall is missing, and that of any other cell outside the class is a fault.
+    pub fn value_of(&mut self, class: ClassId, cell: Word) -> Lowered {
+        let (ir, of_type) = (self.ir, self.rule.tiles.classes[class].value_type);
+        ir.branch(self.has(WALL, cell), true, self.failure);
+        ir.branch(self.has(class, cell), false, self.unsure);
+        if let Some((kept, field)) = self.rule.kept_values(class).zip(self.value_field(class, cell)) {
+            let number = ir.add(field, self.shape.values[kept].low);
+            return if of_type == Type::Offset {
+                Lowered::Offset(self.facing(number))
+            } else {
+                Lowered::Number(number)
+            };
+        }
+        let (map, words) = (&mut self.shared.map, words_of(of_type));
+        let known = map.values.iter().find(|known| known.0 == class).map(|known| known.1);
+        let address = known.unwrap_or_else(|| map.allocate(words * self.layout.capacity));
+        map.values.extend(known.is_none().then_some((class, address)));
+        Lowered::from_parts([0, words - 1].map(|part| ir.load_fixed(address + part, ir.mul(cell, words))), of_type)
+    }
+}
+
+impl Store {
+    pub fn variable(&self) -> Option<Variable> {
+        if let Self::Variable(variable) = self { Some(*variable) } else { None }
+    }
+}

@@ -1,0 +1,265 @@
+//! The jobs that compiled code leaves to Rust. `memory.rs` says what each is given.
+
+use super::planes::{Shifter, indexes, population};
+use super::successors::Successors;
+use crate::base::budget::Abort;
+use crate::base::cycle::CycleFinder;
+use crate::base::grid::{Bits, Distances, Offset, Regions};
+use crate::base::outcome::Limit;
+use crate::engine::ir::{Host, STOP};
+use crate::engine::program::Program;
+use crate::engine::program::lower::ROUNDS_BETWEEN_CHECKS;
+use crate::engine::program::memory::{EPOCH, HELPERS, Helper, ITEM, LOG, LOG_ENTRIES, LOGGED, WORK_LEFT, WRITTEN};
+use crate::language::semantics::Problem;
+
+/// Takes the successors that have been written so far.
+pub(super) type Sink<'s> = &'s mut dyn FnMut(Successors) -> Result<(), Abort>;
+
+#[derive(Default)]
+pub(super) enum Query {
+    #[default]
+    Unasked,
+    /// With the steps and the two planes that they were measured from.
+    Distances(Box<Distances>, Vec<[i64; 2]>, Vec<u64>),
+    Regions(Regions),
+}
+
+/// What the helpers keep for one room.
+#[derive(Default)]
+pub(super) struct Held {
+    pub shifter: Shifter,
+    pub lists: Vec<Vec<[i64; 2]>>,
+    /// The older entries of the undo log, in chunks as they were in memory.
+    pub spilled: Vec<u64>,
+    pub queries: Vec<Query>,
+    pub loops: Vec<CycleFinder<Vec<u64>>>,
+    /// What the machine's memory counts as.
+    pub memory_bytes: usize,
+}
+
+impl Held {
+    pub fn undo(&mut self, memory: &mut [u64], length: usize) {
+        for entry in (length..memory[LOGGED] as usize).rev() {
+            let slot = entry % LOG_ENTRIES;
+            if slot == LOG_ENTRIES - 1 {
+                memory[LOG..][..2 * LOG_ENTRIES]
+                    .copy_from_slice(&self.spilled[2 * (entry - slot)..][..2 * LOG_ENTRIES]);
+            }
+            memory[memory[LOG + slot] as usize] = memory[LOG + LOG_ENTRIES + slot];
+        }
+        memory[LOGGED] = length as u64;
+        memory[EPOCH] += 1;
+    }
+}
+
+pub(super) struct Helpers<'h, 's> {
+    pub problem: &'h Problem<'h>,
+    pub program: &'h Program,
+    pub held: &'h mut Held,
+    pub sink: Option<Sink<'s>>,
+    /// Why the function was stopped.
+    pub stopped: Option<Stopped>,
+}
+
+pub(super) enum Stopped {
+    Abort(Abort),
+    /// The tracer has to answer this call.
+    Lane(Helper, [i64; 4]),
+}
+
+impl Host for Helpers<'_, '_> {
+    #[inline]
+    fn call(&mut self, helper: usize, arguments: [i64; 4], memory: &mut [u64]) -> i64 {
+        self.help(HELPERS[helper], arguments, memory).unwrap_or_else(|abort| {
+            self.stopped = Some(Stopped::Abort(abort));
+            STOP
+        })
+    }
+}
+
+/// The words that are written, and those that are read. No source overlaps the target.
+#[inline]
+fn split<const N: usize>(memory: &mut [u64], to: usize, from: [usize; N], words: usize) -> (&mut [u64], [&[u64]; N]) {
+    let (before, rest) = memory.split_at_mut(to);
+    let (target, after) = rest.split_at_mut(words);
+    (target, from.map(|from| if from < to { &before[from..][..words] } else { &after[from - to - words..][..words] }))
+}
+
+#[inline(always)]
+fn combine(memory: &mut [u64], [to, a, b, _]: [usize; 4], words: usize, function: impl Fn(u64, u64) -> u64) {
+    let (to, [a, b]) = split(memory, to, [a, b], words);
+    for ((to, &a), &b) in to.iter_mut().zip(a).zip(b) {
+        *to = function(a, b);
+    }
+}
+
+fn as_offset(&[dy, dx]: &[i64; 2]) -> Offset {
+    Offset { dy, dx }
+}
+
+impl Helpers<'_, '_> {
+    #[inline]
+    fn help(&mut self, helper: Helper, signed: [i64; 4], memory: &mut [u64]) -> Result<i64, Abort> {
+        let arguments @ [a, b, c, _] = signed.map(|argument| argument as usize);
+        let (words, layout) = (self.held.shifter.words(), &self.program.layout);
+        match helper {
+            Helper::Poll if (memory[WORK_LEFT] as i64) < 0 => Err(Limit::Work)?,
+            Helper::Poll => self.problem.budget.poll()?,
+            Helper::Spill => self.spill(memory)?,
+            Helper::Undo => self.held.undo(memory, a),
+            Helper::Flush => self.flush(memory)?,
+            Helper::Round => return Ok(self.has_come_round(memory, arguments)?.into()),
+            Helper::Copy => memory.copy_within(b..b + c, a),
+            Helper::Assign => (0..c).try_for_each(|word| self.write(memory, a + word, memory[b + word]))?,
+            Helper::And => combine(memory, arguments, words, |a, b| a & b),
+            Helper::Or => combine(memory, arguments, words, |a, b| a | b),
+            Helper::Xor => combine(memory, arguments, words, |a, b| a ^ b),
+            Helper::AndNot => combine(memory, arguments, words, |a, b| a & !b),
+            Helper::KeepIf if c == 0 => memory[a..][..words].fill(0),
+            Helper::KeepIf => memory.copy_within(b..b + words, a),
+            Helper::LeadingTo => {
+                let (to, [from]) = split(memory, a, [b], words);
+                self.held.shifter.leading_to(from, Offset { dy: signed[2], dx: signed[3] }, to);
+            }
+            Helper::Count => return Ok(population(&memory[a..][..words]) as i64),
+            Helper::NextWord => {
+                return Ok((b + memory[a..][b..words].iter().take_while(|&&word| word == 0).count()) as i64);
+            }
+            Helper::ListClear => self.held.lists[a].clear(),
+            Helper::ListPush => {
+                self.held.lists[a].push([signed[1], signed[2]]);
+                if self.held.lists[a].len().is_multiple_of(1024) {
+                    self.hold(2 * size_of_val(&self.held.lists[a][..]))?;
+                }
+            }
+            Helper::ListDistinct => {
+                let mut seen = rustc_hash::FxHashSet::default();
+                self.held.lists[a] = self.held.lists[b].iter().copied().filter(|&item| seen.insert(item)).collect();
+            }
+            Helper::ListLength => return Ok(self.held.lists[a].len() as i64),
+            Helper::ListItem => memory[ITEM..][..2].copy_from_slice(&self.held.lists[a][b].map(|part| part as u64)),
+            Helper::ListPieces => {
+                let (plane, first) = (&memory[b..][..words], Offset { dy: signed[2], dx: signed[3] });
+                self.hold(2 * size_of::<[i64; 2]>() * population(plane))?;
+                let list = &mut self.held.lists[a];
+                list.clear();
+                list.extend(indexes(plane).map(|index| [index as i64, 0]));
+                list.sort_by_key(|&[index, _]| std::cmp::Reverse(layout.cell_at(index as usize).along(first)));
+            }
+            Helper::Measure | Helper::MeasureTargets => {
+                self.measure(memory, arguments, helper == Helper::MeasureTargets)?
+            }
+            Helper::FindRegions => self.find_regions(memory, arguments)?,
+            Helper::Distance | Helper::Nearest | Helper::Region => {
+                return Ok(match &mut self.held.queries[a] {
+                    Query::Distances(distances, ..) if helper == Helper::Distance => distances.of(layout.cell_at(b)),
+                    Query::Distances(distances, ..) => {
+                        distances.nearest(layout.cell_at(b)).map_or(-1, |cell| layout.index(cell) as i64)
+                    }
+                    Query::Regions(regions) if signed[1] < 0 => regions.count as i64,
+                    Query::Regions(regions) => regions.size_at(layout.cell_at(b)) as i64,
+                    Query::Unasked => unreachable!("a query is worked out before it is read"),
+                });
+            }
+            Helper::BeginLane
+            | Helper::Split
+            | Helper::Advance
+            | Helper::FinishLane
+            | Helper::GiveUpLane
+            | Helper::EndLane => {
+                self.stopped = Some(Stopped::Lane(helper, signed));
+                return Ok(STOP);
+            }
+        }
+        Ok(0)
+    }
+
+    pub fn flush(&mut self, memory: &mut [u64]) -> Result<(), Abort> {
+        let written = std::mem::take(&mut memory[WRITTEN]) as usize;
+        let successors = Successors { words: &memory[self.program.map.at.output..][..written], program: self.program };
+        self.sink.as_mut().map_or(Ok(()), |sink| sink(successors))
+    }
+
+    /// Checks that so many bytes may be held beside the machine's memory and the queries' results.
+    fn hold(&self, bytes: usize) -> Result<(), Limit> {
+        let asked = self.held.queries.iter().filter(|query| !matches!(query, Query::Unasked)).count();
+        let of_queries = asked * Distances::BYTES_A_CELL * self.program.layout.capacity;
+        self.problem.budget.hold(bytes.saturating_add(self.held.memory_bytes + of_queries))
+    }
+
+    fn spend(&self, memory: &mut [u64], work: u64) -> Result<(), Limit> {
+        let left = (memory[WORK_LEFT] as i64).saturating_sub_unsigned(work);
+        memory[WORK_LEFT] = left as u64;
+        if left < 0 { Err(Limit::Work) } else { self.problem.budget.tick(work) }
+    }
+
+    /// Writes a word as compiled code would, so that it can be undone.
+    #[inline]
+    fn write(&mut self, memory: &mut [u64], address: usize, word: u64) -> Result<(), Limit> {
+        let (old, slot) = (std::mem::replace(&mut memory[address], word), memory[LOGGED] as usize % LOG_ENTRIES);
+        (memory[LOG + slot], memory[LOG + LOG_ENTRIES + slot]) = (address as u64, old);
+        memory[LOGGED] += u64::from(old != word);
+        if old != word && slot == LOG_ENTRIES - 1 { self.spill(memory) } else { Ok(()) }
+    }
+
+    fn spill(&mut self, memory: &[u64]) -> Result<(), Limit> {
+        self.held.spilled.truncate(2 * (memory[LOGGED] as usize - LOG_ENTRIES));
+        self.held.spilled.extend_from_slice(&memory[LOG..][..2 * LOG_ENTRIES]);
+        self.hold(2 * size_of_val(&self.held.spilled[..]))
+    }
+
+    fn has_come_round(
+        &mut self,
+        memory: &mut [u64],
+        [number, rounds, first, count]: [usize; 4],
+    ) -> Result<bool, Limit> {
+        self.spend(memory, ROUNDS_BETWEEN_CHECKS as u64)?;
+        let (finder, layout) = (&mut self.held.loops[number], &self.program.layout);
+        let (scalars, arrays) =
+            (&memory[first..][..count], &memory[self.program.map.at.state..][layout.scalar_words..layout.width]);
+        if rounds as i64 == ROUNDS_BETWEEN_CHECKS {
+            // Most loops end before the next check, so nothing is copied yet.
+            finder.restart();
+            return Ok(false);
+        }
+        let is_same = |kept: &Vec<u64>| kept[..count] == *scalars && kept[count..] == *arrays;
+        Ok(finder.repeats(is_same, |kept| *kept = [scalars, arrays].concat()))
+    }
+
+    fn measure(
+        &mut self,
+        memory: &mut [u64],
+        [query, to, through, list]: [usize; 4],
+        with_targets: bool,
+    ) -> Result<(), Limit> {
+        let (words, size) = (self.held.shifter.words(), self.problem.board.size);
+        let (planes, steps) =
+            ([&memory[to..][..words], &memory[through..][..words]].concat(), self.held.lists[list].clone());
+        if matches!(&self.held.queries[query], Query::Distances(_, old_steps, old) if *old_steps == steps && *old == planes)
+        {
+            return Ok(());
+        }
+        self.held.queries[query] = Query::Unasked;
+        self.spend(memory, Distances::work(size, steps.len()))?;
+        self.hold(Distances::BYTES_A_CELL * self.program.layout.capacity)?;
+        let cells = [&planes[..words], &planes[words..]].map(|plane| Bits { words: plane.to_vec() });
+        let (offsets, stride): (Vec<_>, _) = (steps.iter().map(as_offset).collect(), self.program.layout.stride());
+        let distances = Distances::new(size, stride, self.problem.rule.wrap, &offsets, cells, with_targets);
+        self.held.queries[query] = Query::Distances(Box::new(distances), steps, planes);
+        Ok(())
+    }
+
+    fn find_regions(&mut self, memory: &mut [u64], [query, members, colours, list]: [usize; 4]) -> Result<(), Limit> {
+        let (size, layout) = (self.problem.board.size, &self.program.layout);
+        self.held.queries[query] = Query::Unasked;
+        self.hold(Regions::BYTES_A_CELL * size.area())?;
+        let mut by_cell = vec![None; size.area()];
+        for index in indexes(&memory[members..][..self.held.shifter.words()]) {
+            by_cell[size.index(layout.cell_at(index))] = Some(memory[colours + index] as i64);
+        }
+        let offsets = self.held.lists[list].iter().map(as_offset);
+        let regions = Regions::new(size, self.problem.rule.wrap, &by_cell, offsets, |work| self.spend(memory, work))?;
+        self.held.queries[query] = Query::Regions(regions);
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! The states that the actions of a batch lead to, as compiled code writes them.
+
+use crate::base::decimal::Decimal;
+use crate::base::outcome::Outcome;
+use crate::engine::program::Program;
+use crate::engine::program::memory::{HEADER_WORDS, TAG_CHANGED, TAG_FAMILY, TAG_STOP};
+use crate::language::rule::{CheckedRule, Op};
+use crate::language::transitions::{ActionId, Transition};
+
+/// Some successors: those of each state together, and in the rule's order.
+#[derive(Clone, Copy)]
+pub(crate) struct Successors<'a> {
+    pub words: &'a [u64],
+    pub program: &'a Program,
+}
+
+impl<'a> Successors<'a> {
+    #[inline]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Successor<'a>> {
+        let deadline_unit = self.program.deadline_unit;
+        self.words
+            .chunks_exact(HEADER_WORDS + self.program.layout.width)
+            .map(move |words| Successor { words, deadline_unit })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Successor<'a> {
+    pub(super) words: &'a [u64],
+    pub(super) deadline_unit: Option<i128>,
+}
+
+impl<'a> Successor<'a> {
+    /// The place in the batch of the state that it comes from.
+    #[inline]
+    pub fn from(self) -> usize {
+        self.words[0] as u8 as usize
+    }
+
+    /// If not, and copies were not asked for, then its arrays have not been written.
+    #[inline]
+    pub fn has_changed_arrays(self) -> bool {
+        self.words[0] >> TAG_CHANGED & 1 == 1
+    }
+
+    #[inline]
+    pub fn action(self) -> ActionId {
+        ActionId { family: (self.words[0] >> TAG_FAMILY) as usize, member: self.words[1] }
+    }
+
+    #[inline]
+    pub fn stop(self, rule: &CheckedRule) -> Option<&Outcome> {
+        let step = (self.words[0] & ((1 << TAG_FAMILY) - 1)) >> TAG_STOP;
+        match &rule.code[step.checked_sub(1)? as usize].op {
+            Op::Stop(outcome) => Some(outcome),
+            _ => unreachable!("only a `stop` writes its number"),
+        }
+    }
+
+    #[inline]
+    pub fn cost(self) -> Decimal {
+        Decimal(self.words[2].into())
+    }
+
+    #[inline]
+    pub fn deadline(self) -> Decimal {
+        self.deadline_unit.map_or(Decimal::NEVER, |unit| Decimal(i128::from(self.words[3] as i64) * unit))
+    }
+
+    #[inline]
+    pub fn state(self) -> &'a [u64] {
+        &self.words[HEADER_WORDS..]
+    }
+
+    pub fn transition(self, rule: &CheckedRule) -> Transition {
+        let stop = self.stop(rule).cloned();
+        let deadline = if stop == Some(Outcome::Fail) { Decimal::NEVER } else { self.deadline() };
+        Transition { action: self.action(), cost: self.cost(), stop, deadline }
+    }
+}

@@ -1,0 +1,152 @@
+//! What a program is compiled for. It leaves out as much of a room as it can, so that few programs serve a dataset.
+
+use crate::base::grid::{Bits, Direction, Size};
+use crate::base::value::{Type, Value};
+use crate::language::board::Board;
+use crate::language::rule::expr::{Expr, Read, Term};
+use crate::language::rule::tiles::{ClassId, WALL};
+use crate::language::rule::{CheckedRule, Choice, Op};
+use crate::language::semantics::{Problem, held_number};
+
+/// A class with more pieces than this is a plane.
+const MAX_PIECES: usize = 8;
+
+/// The numbers from `low` on that so many bits can tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Span {
+    pub low: i64,
+    pub bits: u32,
+}
+
+impl Span {
+    fn between(low: i64, high: i64) -> Self {
+        Self { low, bits: u64::BITS - high.abs_diff(low).leading_zeros() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
+    /// The room's size, rounded up: the rows to three significant bits, and the columns to a power of two.
+    pub(super) frame: Size,
+    /// The exact size and the value of each param, where the code depends on them. The others are read at run time.
+    pub(super) size: Option<Size>,
+    pub(super) params: Vec<Option<Value>>,
+    pub(super) vars: Vec<Span>,
+    /// For each class that keeps values.
+    pub(super) values: Vec<Span>,
+    /// For each layer that is held as a list of pieces, how many the room begins with.
+    pub(super) pieces: Vec<Option<usize>>,
+    pub(super) goal_heading: Option<Direction>,
+    /// A wall has no value, so reading one is simpler where this is false.
+    pub(super) may_have_walls: bool,
+}
+
+/// What the shapes of all rooms under one rule have in common.
+pub(crate) struct Shaper {
+    fixes_size: bool,
+    fixes_param: Vec<bool>,
+    /// By class: whether an `each` moves its pieces one by one, and whether any step can add a cell or a value to it.
+    is_moved: Vec<bool>,
+    may_grow: Vec<bool>,
+    is_in_group: Vec<bool>,
+}
+
+impl Shaper {
+    pub fn new(rule: &CheckedRule) -> Self {
+        let classes = vec![false; rule.tiles.classes.len()];
+        let mut shaper = Self {
+            fixes_size: false,
+            fixes_param: vec![false; rule.params.len()],
+            is_moved: classes.clone(),
+            may_grow: classes.clone(),
+            is_in_group: classes,
+        };
+        for expr in rule.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions) {
+            shaper.note_structure(expr, true);
+        }
+        for expr in [&rule.blocked, &rule.until].into_iter().chain(&rule.deadline) {
+            shaper.note_structure(expr, false);
+        }
+        for step in &rule.code {
+            for expr in step.op.expressions() {
+                shaper.note_structure(expr, matches!(step.op, Op::Every { .. }));
+            }
+            shaper.note_changes(&step.op);
+        }
+        shaper
+    }
+
+    /// A number that decides the length of a list or a loop has to be a constant, so that the loop can be unrolled.
+    fn note_structure(&mut self, expr: &Expr, is_structural: bool) {
+        let counts_neighbours = |part: &Expr| matches!(*part.term, Term::Read(Read::CountAmong { .. }));
+        let is_structural = is_structural
+            || matches!(expr.of_type, Type::Wholes | Type::Offsets)
+            || matches!(&*expr.term, Term::Chain(first, _) if counts_neighbours(first));
+        match *expr.term {
+            Term::Read(Read::Param(param)) => self.fixes_param[param] |= is_structural,
+            Term::Read(Read::Rows | Read::Cols) => self.fixes_size |= is_structural,
+            _ => {}
+        }
+        for child in expr.term.children() {
+            self.note_structure(child, is_structural);
+        }
+    }
+
+    fn note_changes(&mut self, op: &Op) {
+        match op {
+            Op::Each { classes, .. } => classes.iter().for_each(|&class| self.is_moved[class] = true),
+            Op::Group { classes, .. } => classes.iter().for_each(|&class| self.is_in_group[class] = true),
+            Op::Put { class, member, .. } => self.may_grow[*class] |= member,
+            Op::Mark { class, .. } | Op::SetClass { class, .. } | Op::SetValues { class, .. } => {
+                self.may_grow[*class] = true;
+            }
+            Op::Turn(_) | Op::Move(_) | Op::Jump(_) | Op::Set { .. } | Op::Let { .. } | Op::Pay(_) => {}
+            Op::Require(_) | Op::Stop(_) | Op::Unless { .. } | Op::Loop { .. } | Op::Goto(_) | Op::End => {}
+            Op::Try { .. } | Op::EndTry { .. } | Op::Every { .. } | Op::NextCombination { .. } => {}
+            Op::NextPiece { .. } => {}
+        }
+    }
+
+    /// The board must be dense.
+    pub fn shape(&self, Problem { rule, board, setting, .. }: &Problem) -> Shape {
+        let Size { rows, cols } = board.size;
+        let frame =
+            Size { rows: rows.next_multiple_of(1 << rows.ilog2().saturating_sub(2)), cols: cols.next_power_of_two() };
+        let pieces = |&class: &ClassId| {
+            let suits = self.is_moved[class] && !self.may_grow[class] && !self.is_in_group[class];
+            (suits && rule.kept_values(class).is_none()).then(|| population(board, class)).filter(|&n| n <= MAX_PIECES)
+        };
+        let mut values = Vec::new();
+        for (kept, range) in rule.values.iter().zip(&setting.values) {
+            let shown = if self.may_grow[kept.class] { None } else { values_shown(board, kept.class) };
+            let (low, high) = shown.unwrap_or((range.low, range.high));
+            let span = Span::between(low, high);
+            // No value then lies across two words.
+            values.push(Span { bits: span.bits.next_power_of_two(), ..span });
+        }
+        let params = setting.params.iter().zip(&self.fixes_param);
+        Shape {
+            frame,
+            size: self.fixes_size.then_some(board.size),
+            params: params.map(|(value, is_fixed)| is_fixed.then(|| value.clone())).collect(),
+            vars: setting.vars.iter().map(|var| Span::between(var.low, var.high)).collect(),
+            values,
+            pieces: rule.layers.iter().map(pieces).collect(),
+            goal_heading: setting.goal_heading,
+            may_have_walls: rule.values.is_empty() || rule.layer(WALL).is_some() || population(board, WALL) > 0,
+        }
+    }
+}
+
+fn population(board: &Board, class: ClassId) -> usize {
+    let mut cells = Bits::default();
+    board.select_class(class, &mut cells);
+    cells.count() as usize
+}
+
+/// The least and the greatest value that the room gives a class.
+fn values_shown(board: &Board, class: ClassId) -> Option<(i64, i64)> {
+    let kinds = board.kinds_present().iter();
+    let values: Vec<_> = kinds.filter_map(|kind| held_number(board.legend.value(kind as _, class)?)).collect();
+    values.iter().copied().min().zip(values.iter().copied().max())
+}
