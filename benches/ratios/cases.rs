@@ -20,6 +20,9 @@ pub fn all() -> Vec<Case> {
     let headline = &["ordinary", "tuned", "pathfinding"][..];
     let ordinary = &["ordinary"][..];
     let a_star = &["pathfinding"][..];
+    let robots = || data::posed(|dice| data::sprinkle(data::scatter(16, 10, dice), &[("o", 2)], dice));
+    let chases = || data::posed(|dice| data::sprinkle(data::scatter(30, 20, dice), &[("M", 1)], dice));
+    let interpreted = &["--kernel", "interpreted"][..];
     vec![
         case(turning, square, 3000, scattered(100), headline),
         case(turning, "1000×1000", 20, scattered(1000), headline),
@@ -61,17 +64,6 @@ pub fn all() -> Vec<Case> {
         case("octile", "one 511×511 maze", 100, data::queries(|dice| data::maze(511, dice)), a_star),
         case("sokoban", "10×10, four boxes, 10,000 states or more", 40, data::sokoban(22, 10_000), &["pathfinding"]),
         case("sokoban", "10×10, four boxes, any pulled at random", 300, data::sokoban(22, 0), &["pathfinding"]),
-        case(
-            "dear-pushes",
-            "10×10, four boxes, 10,000 states or more",
-            20,
-            data::sokoban(22, 10_000),
-            &["roomwalk sokoban"],
-        ),
-        Case {
-            options: &["--with", "best_paths"],
-            ..case("sokoban", "the same, `--with best_paths`", 20, data::sokoban(22, 10_000), &["roomwalk sokoban"])
-        },
         case("portals", "100×100, 6 pairs", 1000, with_symbols(&[("abcdef", 2)]), ordinary),
         case("wrapping", square, 2000, scattered(100), ordinary),
         case("one-way-streets", "100×100, 5% walls", 2000, data::posed(|dice| data::scatter(100, 5, dice)), ordinary),
@@ -87,19 +79,14 @@ pub fn all() -> Vec<Case> {
         case("escape-fire", "500×500", 40, data::placed(data::burning), ordinary),
         case("blizzards", "27×122", 20, data::placed(data::valley), ordinary),
         case("life", "100×100, 100 ticks", 100, data::posed(|dice| data::scatter(100, 35, dice)), ordinary),
-        case(
-            "ricochet",
-            "16×16, two helpers",
-            20,
-            data::posed(|dice| data::sprinkle(data::scatter(16, 10, dice), &[("o", 2)], dice)),
-            ordinary,
-        ),
-        case(
-            "minotaur",
-            "30×30",
-            100,
-            data::posed(|dice| data::sprinkle(data::scatter(30, 20, dice), &[("M", 1)], dice)),
-            ordinary,
-        ),
+        case("ricochet", "16×16, two helpers", 20, robots(), ordinary),
+        case("minotaur", "30×30", 1000, chases(), ordinary),
+        case("sliding-tiles", "random 8-puzzles", 40, data::eight_puzzles(), ordinary),
+        case("rush-hour", "6×6, eleven cars, 1,000 states or more", 200, data::rush_hour(1000), ordinary),
+        Case {
+            options: interpreted,
+            ..case("ricochet", "16×16, two helpers, without machine code", 20, robots(), ordinary)
+        },
+        Case { options: interpreted, ..case("minotaur", "30×30, without machine code", 1000, chases(), ordinary) },
     ]
 }

@@ -31,6 +31,10 @@ impl Dice {
         }
     }
 
+    fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).for_each(|last| items.swap(last, self.below(last + 1)));
+    }
+
     /// A start and a goal.
     fn ends(&mut self, grid: &Grid) -> String {
         let [(row, col), (goal_row, goal_col)] =
@@ -40,7 +44,11 @@ impl Dice {
 }
 
 pub fn write(folder: &Path, count: usize, make: &Maker) -> PathBuf {
-    let path = folder.join(format!("rooms-{count}.csv"));
+    write_as(folder, &format!("rooms-{count}.csv"), count, make)
+}
+
+pub fn write_as(folder: &Path, name: &str, count: usize, make: &Maker) -> PathBuf {
+    let path = folder.join(name);
     let (mut file, mut dice) = (BufWriter::new(std::fs::File::create(&path).unwrap()), Dice(1));
     let (header, row) = make(folder);
     writeln!(file, "id,{header}").unwrap();
@@ -58,6 +66,11 @@ pub fn scatter(side: usize, percent: usize, dice: &mut Dice) -> Grid {
 
 pub fn digits(side: usize, dice: &mut Dice) -> Grid {
     (0..side).map(|_| (0..side).map(|_| b'1' + dice.below(9) as u8).collect()).collect()
+}
+
+/// Digits from 1 to 3 by the column, which are the costs that `1 + col % 3` gives.
+pub fn stripes(side: usize) -> Grid {
+    vec![(0..side).map(|col| b'1' + (col % 3) as u8).collect(); side]
 }
 
 /// Puts each symbol on so many floor cells.
@@ -145,7 +158,7 @@ pub fn obstacles(count: usize) -> Maker {
         let cells = std::iter::repeat_with(|| (dice.below(1000), dice.below(1000))).filter(|&cell| cell != start);
         let cells: Vec<_> = cells.take(count).map(|(row, col)| format!("{row} {col}")).collect();
         let mut order = COMPASS;
-        (1..4).for_each(|last| order.swap(last, dice.below(last + 1)));
+        dice.shuffle(&mut order);
         format!("1000,1000,{},{} {},{}", cells.join(";"), start.0, start.1, order.concat())
     })
 }
@@ -197,4 +210,48 @@ fn level(inner_walls: usize, dice: &mut Dice) -> String {
         grid[row][col] = if grid[row][col] == b'#' { b'#' } else { symbols[usize::from(grid[row][col] == b't')] };
     }
     text(&grid, b'/')
+}
+
+/// Every order of the tiles is as likely as any other, so half of the puzzles have no answer.
+pub fn eight_puzzles() -> Maker {
+    maker("grid", |dice| {
+        let mut tiles = *b"012345678";
+        dice.shuffle(&mut tiles);
+        text(&tiles.chunks(3).map(<[u8]>::to_vec).collect(), b'/')
+    })
+}
+
+/// Levels with eight cars of two cells and three of three, kept if their search expands enough states.
+pub fn rush_hour(least_states: usize) -> Maker {
+    maker("grid", move |dice| {
+        let is_hard = |level: &String| crate::peers::rush_hour_states(level.as_bytes()) >= least_states;
+        std::iter::repeat_with(|| traffic(dice)).flatten().find(is_hard).unwrap()
+    })
+}
+
+/// Gives `None` if a car finds no place.
+fn traffic(dice: &mut Dice) -> Option<String> {
+    let mut grid = vec![vec![b'.'; 6]; 6];
+    grid[2][dice.below(3)..][..2].fill(b'A');
+    for (letter, length) in (b'B'..).zip([3, 3, 3, 2, 2, 2, 2, 2, 2, 2]) {
+        let car = |_| {
+            let (first, way) = ((dice.below(6), dice.below(6)), SIDES[1 + dice.below(2)]);
+            (0..length).map(|times| along(first, way, times)).collect::<Vec<_>>()
+        };
+        let fits = |cells: &Vec<(usize, usize)>| cells.iter().all(|&(r, c)| r < 6 && c < 6 && grid[r][c] == b'.');
+        (0..100).map(car).find(fits)?.into_iter().for_each(|(row, col)| grid[row][col] = letter);
+    }
+    Some(text(&grid, b'/'))
+}
+
+/// Small rooms with a minotaur, and a value of the param `toll` for each.
+pub fn tolls(toll: fn(usize) -> usize) -> Maker {
+    Box::new(move |_| {
+        let rooms = std::cell::Cell::new(0);
+        let row = move |dice: &mut Dice| {
+            let grid = sprinkle(scatter(12, 20, dice), &[("M", 1)], dice);
+            format!("{},{},{}", text(&grid, b'/'), dice.ends(&grid), toll(rooms.replace(rooms.get() + 1)))
+        };
+        ("grid,start,goal,toll", Box::new(row))
+    })
 }

@@ -8,6 +8,7 @@ mod data;
 mod finding;
 mod formats;
 mod measure;
+mod pairs;
 mod peers;
 mod scaling;
 
@@ -35,6 +36,7 @@ fn main() {
     for case in cases::all().iter().filter(|case| is_wanted(&format!("{} {}", case.rule, case.rooms))) {
         compare(case, folder);
     }
+    pairs::report(folder, is_wanted);
     if is_wanted("find") {
         finding::report();
     }
@@ -49,13 +51,9 @@ fn main() {
 fn compare(case: &Case, folder: &Path) {
     let dataset = data::write(folder, case.count, &case.make);
     let ours = Program::roomwalk(case.rule, &dataset, &[&["-j", "1"], case.options].concat()).under(case.command);
-    let peer = |name: &str| match name.strip_prefix("roomwalk ") {
-        Some(rule) => Program::roomwalk(rule, &dataset, &["-j", "1"]),
-        None => Program::peer(case.rule, name, &dataset),
-    };
     let peers: Vec<_> = match std::env::var_os("ROOMWALK_BASELINE") {
         Some(baseline) => vec![("baseline", ours.by(baseline.into()))],
-        None => case.peers.iter().map(|&name| (name, peer(name))).collect(),
+        None => case.peers.iter().map(|&name| (name, Program::peer(case.rule, name, &dataset))).collect(),
     };
     let (names, peers): (Vec<_>, Vec<_>) = peers.into_iter().unzip();
     let seconds = measure::side_by_side(&[ours].into_iter().chain(peers).collect::<Vec<_>>());

@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-const LEAST_ROUNDS: usize = 3;
-const MOST_ROUNDS: usize = 15;
+const MIN_ROUNDS: usize = 3;
+const MAX_ROUNDS: usize = 15;
 const SECONDS_A_ROW: f64 = 5.0;
 
+#[derive(Clone)]
 pub struct Program {
     executable: PathBuf,
     arguments: Vec<String>,
     pub dataset: PathBuf,
+    /// The columns in which it must agree with the first program, where that is not all that it writes.
+    agreed: Option<&'static [&'static str]>,
 }
 
 impl Program {
@@ -21,7 +24,7 @@ impl Program {
         let file = format!("{}/benches/rules/{rule}.yaml", env!("CARGO_MANIFEST_DIR"));
         let rule = if Path::new(&file).exists() { &file } else { rule };
         let arguments = ["run", rule, "-q"].iter().chain(options).map(|&argument| argument.to_owned()).collect();
-        Self { executable: env!("CARGO_BIN_EXE_roomwalk").into(), arguments, dataset: dataset.to_owned() }
+        Self { executable: env!("CARGO_BIN_EXE_roomwalk").into(), arguments, dataset: dataset.to_owned(), agreed: None }
     }
 
     /// The same with another command, such as `states`.
@@ -32,13 +35,17 @@ impl Program {
 
     /// The same run by another build of roomwalk.
     pub fn by(&self, executable: PathBuf) -> Self {
-        Self { executable, arguments: self.arguments.clone(), dataset: self.dataset.clone() }
+        Self { executable, ..self.clone() }
+    }
+
+    pub fn agreeing_in(self, columns: &'static [&'static str]) -> Self {
+        Self { agreed: Some(columns), ..self }
     }
 
     /// A peer is this executable again, so that it too pays for starting a process.
     pub fn peer(rule: &str, peer: &str, dataset: &Path) -> Self {
         let arguments = ["--peer", rule, peer].map(str::to_owned).into();
-        Self { executable: std::env::current_exe().unwrap(), arguments, dataset: dataset.to_owned() }
+        Self { executable: std::env::current_exe().unwrap(), arguments, dataset: dataset.to_owned(), agreed: None }
     }
 
     pub fn command(&self) -> Command {
@@ -64,12 +71,11 @@ impl Program {
 
 /// The median seconds of each program. They take turns, so that a slow spell of the machine falls on all.
 ///
-/// Programs on the first one's rooms, in any format, must agree with it in every column that they write; under
-/// another rule, in the outcome.
+/// Programs on the first one's rooms, in any format, must agree with it.
 pub fn side_by_side(programs: &[Program]) -> Vec<f64> {
     let (mut times, mut ours, began) = (vec![Vec::new(); programs.len()], None, Instant::now());
-    for round in 0..MOST_ROUNDS {
-        if round >= LEAST_ROUNDS && began.elapsed().as_secs_f64() > SECONDS_A_ROW {
+    for round in 0..MAX_ROUNDS {
+        if round >= MIN_ROUNDS && began.elapsed().as_secs_f64() > SECONDS_A_ROW {
             break;
         }
         for (program, times) in programs.iter().zip(&mut times) {
@@ -77,11 +83,13 @@ pub fn side_by_side(programs: &[Program]) -> Vec<f64> {
             if round == 0 && program.dataset.file_prefix() == programs[0].dataset.file_prefix() {
                 let theirs = program.answers();
                 let ours = ours.get_or_insert_with(|| theirs.clone());
-                assert_eq!(ours.len(), theirs.len());
-                let is_other_rule = program.arguments[0] == "run" && program.arguments[1] != programs[0].arguments[1];
-                for (ours, theirs) in ours.iter().zip(&theirs) {
-                    let mut compared = theirs.iter().filter(|(column, _)| !is_other_rule || *column == "outcome");
-                    assert!(compared.all(|(column, value)| ours[column] == *value), "{ours:?} is not {theirs:?}");
+                let columns =
+                    program.agreed.map_or_else(|| theirs[0].keys().map(String::as_str).collect(), <[_]>::to_vec);
+                for column in columns {
+                    assert_eq!(ours.len(), theirs.len());
+                    for (ours, theirs) in ours.iter().zip(&theirs) {
+                        assert!(ours[column] == theirs[column], "{ours:?} is not {theirs:?}");
+                    }
                 }
             }
         }

@@ -3,7 +3,6 @@
 pub(crate) mod episode;
 mod explain;
 mod extras;
-mod labels;
 mod lint;
 mod loose_plan;
 mod plan;

@@ -2,13 +2,12 @@
 
 use std::cell::RefCell;
 
-use super::labels::Labels;
 use crate::base::budget::{Abort, Budget, Limits};
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Size};
 use crate::base::value::Value;
 use crate::engine::Engine;
-use crate::engine::kernel::Query;
+use crate::engine::kernel::{Labels, Query};
 use crate::engine::search::StateId;
 use crate::engine::search::graph::{Extent, Graph};
 use crate::language::room::GivenRoom;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::extras::with_extras;
+use super::extras::with_trail;
 use super::replay::{Spelling, Stepped, follow, graded};
 use super::take::why_not;
 use crate::base::answer::Answer;
@@ -115,7 +115,7 @@ pub(crate) fn trace(
     let result = match plan {
         _ if max_steps.is_none() => Ok((Answer::new(Outcome::Unfinished), Spelling::Plain)),
         Some(plan) => graded(engine, plan),
-        None => engine.run().map(|answer| (with_extras(engine, answer), Spelling::Plain)),
+        None => engine.run().map(|answer| (with_trail(engine, answer), Spelling::Plain)),
     };
     let (answer, spelling) = result.unwrap_or_else(|abort| (engine.aborted(abort), Spelling::Plain));
     let problem = engine.problem();

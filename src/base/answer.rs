@@ -22,14 +22,13 @@ pub(crate) struct Answer {
     pub path: Option<String>,
     pub unused: Option<u64>,
     pub reports: Vec<Value>,
-    /// Boxed, since few runs ask for any.
     pub extras: Option<Box<Extras>>,
     pub error: Option<Box<RoomError>>,
     /// The one that answered; `None` if it took none, or none could.
     pub kernel: Option<Kernel>,
 }
 
-/// The columns that are worked out after the kernel has answered.
+/// The columns that few runs ask for.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Extras {
     pub trail: Option<String>,

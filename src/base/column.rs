@@ -177,9 +177,4 @@ impl Wanted {
     pub fn add(&mut self, column: Column) {
         (column.definition().work)(self);
     }
-
-    /// Whether a search must go back over its states once it has the answer.
-    pub fn needs_paths(self) -> bool {
-        self.path || self.best_paths
-    }
 }

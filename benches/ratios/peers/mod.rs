@@ -2,6 +2,7 @@
 
 mod crates;
 mod ordinary;
+mod puzzles;
 mod room;
 mod tuned;
 mod worlds;
@@ -10,6 +11,7 @@ use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 pub use crates::sokoban_states;
+pub use puzzles::rush_hour_states;
 use room::Room;
 pub use worlds::BODY;
 
@@ -97,6 +99,8 @@ pub fn run(rule: &str, peer: &str, dataset: &Path) {
             });
         }
         ("sokoban", _) => for_each_room(dataset, "steps", |fields| crates::sokoban(fields[0], || ())),
+        ("sliding-tiles", _) => for_each_room(dataset, "steps", |fields| puzzles::sliding_tiles(fields[0])),
+        ("rush-hour", _) => for_each_room(dataset, "steps", |fields| puzzles::rush_hour(fields[0], || ())),
         _ => panic!("no peer {peer} for {rule}"),
     }
 }

@@ -16,12 +16,13 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use crate::base::decimal::Decimal;
-use crate::base::grid::{Bits, Direction, Offset, Pose};
+use crate::base::grid::{Bits, Cell, Direction, Offset, Pose};
 use crate::base::id::id_type;
 use crate::base::outcome::Outcome;
 use crate::base::value::Value;
 use crate::language::board::{KindSet, OUTSIDE, Palette};
 use crate::language::rule::tiles::{ClassId, GOAL};
+use crate::language::semantics::{Agent, State};
 use crate::language::transitions::ActionId;
 
 id_type! {
@@ -145,6 +146,12 @@ impl Test {
 }
 
 impl Table {
+    /// A state as the reference interpreter has it, for a rule that changes no class.
+    pub fn state(&self, control: ControlId, cell: Cell) -> State {
+        let ControlState { heading, ref vars, .. } = self.control(control).state;
+        State { agent: Agent { cell, heading, vars: vars.clone() }, contents: Default::default() }
+    }
+
     #[inline]
     pub fn control(&self, id: ControlId) -> &Control {
         &self.controls[id.index()]

@@ -98,6 +98,16 @@ impl Bitboards {
         across.dy as isize * self.stride as isize + across.dx as isize
     }
 
+    /// The cells of a plane, by their place in reading order.
+    pub fn in_reading_order(&self, size: Size, plane: &[u64]) -> Bits {
+        let mut cells = Bits::empty(size.area());
+        for (row, left) in (0..size.rows).flat_map(|row| (0..size.cols).step_by(8).map(move |left| (row, left))) {
+            let eight = plane[self.first + row / 8 * self.stride + left / 8] >> (row % 8 * 8) & FIRST_ROW;
+            ones(eight).for_each(|col| cells.set(row * size.cols + left + col, true));
+        }
+        cells
+    }
+
     /// Writes the cells whose kind is in `set` to a plane that starts empty.
     #[inline(always)]
     pub fn select(&self, board: &Board, set: &KindSet, spare: &mut Bits, plane: &mut [u64]) {

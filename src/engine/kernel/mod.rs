@@ -23,6 +23,7 @@ mod walker;
 
 pub(crate) use compiled::CompiledRule;
 pub(crate) use graphs::{Query, with_graph};
+pub(crate) use labels::Labels;
 pub(crate) use pawn::Pawn;
 pub(crate) use spaces::StateSpace;
 pub(crate) use strategy::{Choice, Scratch, cells_reached, explain_choice, run};

@@ -15,7 +15,7 @@ use super::bitboard::{self, BitboardBfs};
 use super::compiled::{CompiledRule, ForSetting, Prepared};
 use super::general::{self, General};
 use super::layered::{self, Layered};
-use super::modes;
+use super::modes::{self, Finding};
 use super::queue::{self, Queue};
 use super::rows::{self, Rows};
 use super::shifts;
@@ -182,17 +182,18 @@ impl<'a> Preparer<'a> {
         let (rule, entry) = (problem.rule, self.for_setting);
         match kernel {
             Kernel::Reference => return Ok(Ready::Reference),
-            Kernel::General => return self.program(problem).map(|_| Ready::General),
+            Kernel::General => return Ok(self.program(problem).map(|_| Ready::General)?),
             Kernel::Shifts if !rule.has_agent || rule.uses.intersects(Uses::VISITED) => {
                 Err("each of its states is a configuration of its own")?
             }
             Kernel::Shifts => return Ok(shifts::suits(self.program(problem)?).map(|()| Ready::Shifts)?),
             Kernel::Layered if rule.mode == Mode::Reach => Err("it does not reach")?,
             Kernel::Layered => {}
-            _ if rule.mode != Mode::Walk && !rule.reports.is_empty() => Err("it gives no reports")?,
+            Kernel::Vector | Kernel::Rows if modes::needs_paths(problem) => Err("it does not find paths")?,
+            Kernel::Vector | Kernel::Rows if rule.uses.intersects(Uses::REACHED) => Err("it keeps no set of cells")?,
             Kernel::Vector => VectorBfs::suits(problem)?,
             Kernel::Rows => rows::suits(problem, None)?,
-            Kernel::Bitboard if problem.wanted.best_paths => Err("it does not count paths")?,
+            Kernel::Bitboard if modes::needs_all_paths(problem) => Err("it does not count paths")?,
             _ => {}
         }
         let table = match self.table(kernel, problem) {
@@ -222,7 +223,7 @@ impl<'a> Preparer<'a> {
         })
     }
 
-    fn program(&mut self, problem: &Problem) -> Result<&Arc<Program>, Unready> {
+    fn program(&mut self, problem: &Problem) -> Result<&Arc<Program>, &'static str> {
         let program = match self.program.take() {
             Some(program) if self.has_program => program,
             last => self.compiled.program(problem, last.as_ref())?,
@@ -270,7 +271,7 @@ impl Ready<'_> {
         problem: &Problem,
         memory: &mut Memory,
         machine: impl FnOnce() -> Result<&'m mut Machine, Abort>,
-    ) -> Result<Answer, Abort> {
+    ) -> Result<Finding, Abort> {
         if self.table().is_some_and(|table| !table.faults.is_empty() && table.may_fault(problem.board.kinds_present()))
         {
             return Err(Abort::Declined("an action might fault in this room"));
@@ -281,9 +282,9 @@ impl Ready<'_> {
         problem.budget.hold_or_decline(footprint)?;
         memory.make_way_for((kernel, footprint), problem.budget.limits.memory);
         let result = match *self {
-            Self::Vector(table, kernel) => Ok(kernel.run(problem, table, &mut memory.vector)),
-            Self::TracedRows => rows::run_traced(problem, machine()?, &mut memory.rows),
-            Self::Rows(table, kernel) => kernel.run(problem, table, &mut memory.rows),
+            Self::Vector(table, kernel) => Ok(kernel.run(problem, table, &mut memory.vector).into()),
+            Self::TracedRows => rows::run_traced(problem, machine()?, &mut memory.rows).map(Finding::from),
+            Self::Rows(table, kernel) => kernel.run(problem, table, &mut memory.rows).map(Finding::from),
             Self::Bitboard(table, kernel) => kernel.run(problem, table, &mut memory.bitboard),
             Self::Queue(table, kernel) => kernel.run(problem, table, &mut memory.queue),
             Self::Walker(table, kernel) => kernel.run(problem, table, &mut memory.walker),
@@ -314,7 +315,8 @@ pub(crate) fn run(
     let program = machine.as_ref().map(|machine| machine.program.clone());
     machine.take_if(|machine| machine.bytes() as u64 > loaded.limits.memory / IDLE_SHARE);
     let preparer = Preparer { compiled, for_setting, choice, work, program, has_program: false };
-    let mut turns = Turns { preparer, loaded, memory, machine, has_machine: false, is_hasty, put_off: Vec::new() };
+    let machine = KeptMachine { machine, is_loaded: false };
+    let mut turns = Turns { preparer, loaded, memory, machine, is_hasty, put_off: Vec::new() };
 
     let result = turns.take(choice.kernels(rule)).expect("the reference interpreter declines nothing");
     if !matches!(result, Err(Abort::Limit(Limit::Memory | Limit::Work))) {
@@ -334,9 +336,7 @@ struct Turns<'a> {
     preparer: Preparer<'a>,
     loaded: &'a mut Loaded,
     memory: &'a mut Memory,
-    /// That of an earlier room, until this room has one.
-    machine: &'a mut Option<Machine>,
-    has_machine: bool,
+    machine: KeptMachine<'a>,
     /// Whether a kernel may be put off.
     is_hasty: bool,
     put_off: Vec<Kernel>,
@@ -370,22 +370,36 @@ impl Turns<'_> {
     }
 
     fn run(&mut self, kernel: Kernel, ready: &Ready) -> Result<Answer, Abort> {
-        let Self { preparer, loaded, memory, machine: slot, has_machine, .. } = self;
+        let Self { preparer, loaded, memory, machine, .. } = self;
         let problem = &loaded.problem(&preparer.compiled.rule);
-        let machine = move || {
-            let machine = match (slot.take(), preparer.program.clone()) {
-                (Some(machine), _) if *has_machine => machine,
-                (spare, program) => Machine::new(
-                    problem,
-                    program.expect("the kernel has asked for it"),
-                    preparer.choice.backend(),
-                    spare,
-                )?,
-            };
-            *has_machine = true;
-            Ok({ slot }.insert(machine))
+        let finding = ready.run(kernel, problem, memory, || machine.for_room(preparer, problem))?;
+        if problem.rule.reports.is_empty() {
+            return Ok(finding.answer);
+        }
+        // Only reports that look at the whole room repay a machine.
+        let scans = problem.rule.reports.iter().any(|(_, report)| report.uses.intersects(Uses::WHOLE_ROOM));
+        let machine = (scans && kernel != Kernel::Reference).then(|| machine.for_room(preparer, problem).ok());
+        finding.with_reports(problem, machine.flatten())
+    }
+}
+
+/// A thread's machine, which is that of an earlier room until this room has asked for it.
+struct KeptMachine<'a> {
+    machine: &'a mut Option<Machine>,
+    is_loaded: bool,
+}
+
+impl KeptMachine<'_> {
+    fn for_room(&mut self, preparer: &mut Preparer, problem: &Problem) -> Result<&mut Machine, Abort> {
+        let machine = match self.machine.take() {
+            Some(machine) if self.is_loaded => machine,
+            spare => {
+                let program = preparer.program(problem).map_err(Abort::Declined)?.clone();
+                Machine::new(problem, program, preparer.choice.backend(), spare)?
+            }
         };
-        ready.run(kernel, problem, memory, machine)
+        self.is_loaded = true;
+        Ok(self.machine.insert(machine))
     }
 }
 

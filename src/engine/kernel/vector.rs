@@ -122,7 +122,6 @@ impl VectorBfs {
         let size = problem.board.size;
         match () {
             _ if size.area() > MOST_CELLS || size.cols > MOST_COLS => Err("the room does not fit a vector"),
-            _ if problem.wanted.needs_paths() => Err("it does not find paths"),
             _ => Ok(()),
         }
     }

@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use super::layout::StateLayout;
+use crate::base::decimal::Decimal;
+use crate::base::grid::Offset;
 use crate::base::value::{Type, Value};
 use crate::engine::ir::Function;
+use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::ClassId;
 
 /// The work that the present state may still take, and what each state is allowed.
@@ -129,15 +132,16 @@ pub(super) struct Addresses {
     pub output: usize,
     /// The machine's own state.
     pub state: usize,
-    /// Three planes: the cells of the room; those that a walk has entered, or in a trace those where `until` holds; and
-    /// the cells of a lane.
+    /// Three planes: the cells of the room; those that a walk has entered, or in a trace those where `until` holds, or for
+    /// reports those that a search has found; and the cells of a lane.
     pub room: usize,
     pub marked: usize,
     pub lane: usize,
     /// The span of each var and of each class's values, which is its greatest value less its least.
     pub spans: usize,
-    /// Two words for each param.
+    /// Two words for each param, and for each report.
     pub params: usize,
+    pub reports: usize,
 }
 
 /// A function that works something out once for each room.
@@ -166,11 +170,12 @@ pub(super) struct MemoryMap {
 }
 
 impl MemoryMap {
-    pub fn new(layout: &StateLayout, params: usize) -> Self {
+    pub fn new(layout: &StateLayout, rule: &CheckedRule) -> Self {
         let output = BATCH + MAX_BATCH * layout.scalar_words;
         let state = output + OUTPUT_WORDS + HEADER_WORDS + layout.width;
         let (room, plane) = (state + layout.width, layout.plane_words());
         let spans = room + 3 * plane;
+        let params = spans + layout.vars.len() + layout.values.len();
         let at = Addresses {
             output,
             state,
@@ -178,11 +183,12 @@ impl MemoryMap {
             marked: room + plane,
             lane: room + 2 * plane,
             spans,
-            params: spans + layout.vars.len() + layout.values.len(),
+            params,
+            reports: params + 2 * rule.params.len(),
         };
         Self {
             at,
-            words: at.params + 2 * params,
+            words: at.reports + 2 * rule.reports.len(),
             planes: Vec::new(),
             values: Vec::new(),
             preparations: Vec::new(),
@@ -212,5 +218,15 @@ pub(super) fn encode(value: &Value) -> Option<[i64; 2]> {
         Value::Condition(holds) => Some([holds.into(), 0]),
         Value::Offset(offset) => Some([offset.dy, offset.dx]),
         Value::List(_) => None,
+    }
+}
+
+/// The opposite of [`encode`].
+pub(super) fn decode([first, second]: [i64; 2], of_type: Type) -> Value {
+    match of_type {
+        Type::Decimal => Value::Decimal(Decimal(first.into())),
+        Type::Condition => Value::Condition(first != 0),
+        Type::Offset => Value::Offset(Offset { dy: first, dx: second }),
+        _ => Value::Whole(first),
     }
 }

@@ -38,6 +38,8 @@ pub(crate) struct BestPaths<A> {
     /// The position of the first path's start among the starts.
     pub start: usize,
     pub actions: Vec<A>,
+    /// The actions that begin a best path from that start. They are all there only if counting was asked for.
+    pub openings: Vec<A>,
 }
 
 /// `starts` are in the order that ranks paths. Without `count_all`, it ends at the first path, and
@@ -60,6 +62,7 @@ pub(crate) fn find<L: Labelled>(
         edges: Vec::new(),
         path: Vec::new(),
         first: None,
+        openings: Vec::new(),
     };
     let mut count = 0;
     let mut first_start = None;
@@ -68,14 +71,15 @@ pub(crate) fn find<L: Labelled>(
         count = add(count, paths);
         if paths > 0 {
             (descent.note)(Best::Start(position));
-            first_start.get_or_insert(position);
+            first_start.get_or_insert((position, std::mem::take(&mut descent.openings)));
             if !count_all {
                 break;
             }
         }
     }
-    let (start, actions) = first_start.zip(descent.first).expect("the search found an answer, so some path is tight");
-    Ok(BestPaths { count, start, actions })
+    let ((start, openings), actions) =
+        first_start.zip(descent.first).expect("the search found an answer, so some path is tight");
+    Ok(BestPaths { count, start, actions, openings })
 }
 
 fn add(a: u64, b: u64) -> u64 {
@@ -96,6 +100,7 @@ struct Descent<'a, L: Labelled> {
     edges: Vec<TightEdge<L::Action>>,
     path: Vec<OnPath<L::Action>>,
     first: Option<Vec<L::Action>>,
+    openings: Vec<L::Action>,
 }
 
 struct OnPath<A> {
@@ -111,12 +116,13 @@ struct OnPath<A> {
 impl<L: Labelled> Descent<'_, L> {
     fn paths_from(&mut self, start: StateId) -> Result<u64, Abort> {
         let mut found = self.enter(Some(start))?;
-        while let Some(last) = self.path.last_mut() {
+        while let [earlier @ .., last] = &mut self.path[..] {
             if found > 0 && !self.count_all {
                 break;
             }
             if let Some(action) = last.action.filter(|_| found > 0) {
                 (self.note)(Best::Action(action));
+                self.openings.extend(earlier.is_empty().then_some(action));
             }
             last.count = add(last.count, found);
             if self.edges.len() > last.edges_from {

@@ -13,6 +13,7 @@ use crate::base::simd::{self, Lanes, Quad, Task};
 use crate::engine::compile::table::{ControlId, Table};
 use crate::engine::kernel::bitboards::Bitboards;
 use crate::engine::kernel::guards::Ends;
+use crate::engine::kernel::modes::{self, Finding};
 use crate::language::rule::Mode;
 use crate::language::semantics::Problem;
 
@@ -37,7 +38,7 @@ impl BitboardBfs {
         }
     }
 
-    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
+    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Finding, Abort> {
         simd::run(problem.board.portable, Bfs { kernel: self, problem, table, scratch })
     }
 }
@@ -71,7 +72,7 @@ impl Meter<'_> {
 }
 
 impl Task for Bfs<'_> {
-    type Output = Result<Answer, Abort>;
+    type Output = Result<Finding, Abort>;
 
     #[inline(always)]
     fn run<L: Lanes>(mut self, lanes: L) -> Self::Output {
@@ -112,7 +113,7 @@ fn any_lane(Quad([a, b, c, d]): Quad) -> u64 {
 
 impl Bfs<'_> {
     #[inline(always)]
-    fn search<L: Lanes>(&mut self, lanes: L) -> Result<Answer, Abort> {
+    fn search<L: Lanes>(&mut self, lanes: L) -> Result<Finding, Abort> {
         let Self { kernel, problem, .. } = *self;
         let mut meter = Meter { kernel, problem, entries: 0 };
         let Scratch { planes, forward, backward, .. } = &mut *self.scratch;
@@ -120,7 +121,7 @@ impl Bfs<'_> {
         for_each_end(&kernel.guards.ends, &problem.board.goals, planes, |at, control, cells| {
             backward.seed(at, control, cells)
         });
-        let keep_levels = problem.wanted.path;
+        let keep_levels = modes::needs_paths(problem);
         forward.settle(lanes, false, &backward.unvisited);
         let mut have_met = backward.settle(lanes, keep_levels, &forward.unvisited);
         let mut steps = 0;
@@ -130,7 +131,7 @@ impl Bfs<'_> {
                 false => (&mut *forward, &*backward, &kernel.forward),
             };
             if side.frontier().is_empty() {
-                return Ok(Answer::unreachable());
+                return Ok(Answer::unreachable().into());
             }
             meter.add(side)?;
             side.expand(lanes, batches, planes);
@@ -138,11 +139,11 @@ impl Bfs<'_> {
             steps += 1;
         }
         let answer = Answer::after(Outcome::Goal, steps, kernel.guards.cost.times(steps));
-        Ok(if keep_levels { self.with_path(answer) } else { answer })
+        Ok(if keep_levels { self.with_path(answer) } else { answer.into() })
     }
 
     /// The backward side's last level holds a start, and each level before it is one step nearer to the end.
-    fn with_path(&mut self, answer: Answer) -> Answer {
+    fn with_path(&mut self, answer: Answer) -> Finding {
         let Self { kernel, problem, table, .. } = *self;
         let Scratch { planes, backward, marked, .. } = &mut *self.scratch;
         marked.clear();
@@ -169,11 +170,12 @@ impl Bfs<'_> {
             cell = cell.plus(step.by);
             control = step.next;
         }
-        Answer { from: Some(start), path: Some(path), ..answer }
+        let answer = Answer { from: Some(start), path: problem.wanted.path.then_some(path), ..answer };
+        Finding::ending_in(problem, answer, || table.state(control, cell))
     }
 
     #[inline(always)]
-    fn reach<L: Lanes>(&mut self, lanes: L) -> Result<Answer, Abort> {
+    fn reach<L: Lanes>(&mut self, lanes: L) -> Result<Finding, Abort> {
         let Self { kernel, problem, .. } = *self;
         let mut meter = Meter { kernel, problem, entries: 0 };
         let Scratch { planes, forward: side, marked: ends, stood, .. } = &mut *self.scratch;
@@ -203,8 +205,9 @@ impl Bfs<'_> {
             }
             side.expand(lanes, &kernel.forward, planes);
         }
-        let (cells, goals) = count_cells(lanes, side, ends, planes.standable());
-        Ok(Answer::done(Reached { cells, goals, farthest: kernel.guards.cost.times(farthest) }))
+        let (cells, goals) = count_cells(lanes, side, ends, planes.standable(), stood);
+        let reached = Reached { cells, goals, farthest: kernel.guards.cost.times(farthest) };
+        Ok(Finding::reached(problem, reached, || planes.layout.in_reading_order(problem.board.size, stood)))
     }
 }
 
@@ -220,13 +223,15 @@ fn note_cells(side: &Side, stood: &mut [u64]) -> bool {
     new_cells != 0
 }
 
-/// The cells of the visited states, and of those among them that are `ends`.
+/// The cells of the visited states, and of those among them that are `ends`. The first are written to `plane`.
 #[inline(always)]
-fn count_cells<L: Lanes>(lanes: L, side: &Side, ends: &[Quad], standable: &[u64]) -> (u64, u64) {
+fn count_cells<L: Lanes>(lanes: L, side: &Side, ends: &[Quad], standable: &[u64], plane: &mut [u64]) -> (u64, u64) {
     let groups = 1 << side.group_bits;
     let mut cells = 0;
     let mut goals = 0;
-    for ((ends, unvisited), &standable) in ends.chunks(groups).zip(side.unvisited.chunks(groups)).zip(standable) {
+    for ((ends, unvisited), (&standable, written)) in
+        ends.chunks(groups).zip(side.unvisited.chunks(groups)).zip(standable.iter().zip(plane))
+    {
         let mut stood = 0;
         let mut ended = 0;
         for (ends, unvisited) in ends.iter().zip(unvisited) {
@@ -234,6 +239,7 @@ fn count_cells<L: Lanes>(lanes: L, side: &Side, ends: &[Quad], standable: &[u64]
             stood |= any_lane(lanes.store(visited));
             ended |= any_lane(lanes.store(lanes.and(visited, lanes.load(ends))));
         }
+        *written = stood;
         cells += u64::from(stood.count_ones());
         goals += u64::from(ended.count_ones());
     }

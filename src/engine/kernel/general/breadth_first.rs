@@ -5,7 +5,7 @@ use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
-use crate::engine::kernel::modes::Tally;
+use crate::engine::kernel::modes::{Finding, Tally};
 use crate::engine::program::{Machine, Successor};
 use crate::language::semantics::Problem;
 
@@ -16,7 +16,7 @@ pub(super) fn search(
     cost: i64,
     scratch: &mut Scratch,
     mut tally: Option<&mut Tally>,
-) -> Result<Answer, Abort> {
+) -> Result<Finding, Abort> {
     let (Problem { rule, board, budget, .. }, program) = (problem, machine.program.clone());
     let (layout, held, cost) = (&program.layout, machine.bytes(), Decimal(cost.into()));
     let mut met = Registry::new(layout, false, budget, scratch);
@@ -40,7 +40,7 @@ pub(super) fn search(
             ends.push(holds);
         }
         if tally.is_none() && (has_stopped || ends.iter().any(|&holds| holds != 0)) {
-            return Ok(Answer::after(Outcome::Goal, steps, cost.times(steps)));
+            return Ok(Answer::after(Outcome::Goal, steps, cost.times(steps)).into());
         }
         if level.is_empty() {
             break;
@@ -63,5 +63,5 @@ pub(super) fn search(
         }
         level = level.end..met.words().len();
     }
-    Ok(Answer::unreachable())
+    Ok(Answer::unreachable().into())
 }

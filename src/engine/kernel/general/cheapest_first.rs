@@ -10,7 +10,7 @@ use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, ones};
 use crate::base::outcome::{Limit, Outcome};
-use crate::engine::kernel::modes::{self, Tally};
+use crate::engine::kernel::modes::{self, Finding, Tally};
 use crate::engine::program::{Machine, Successor, UNSURE};
 use crate::engine::search::best_paths::{Labelled, TightEdge};
 use crate::engine::search::dijkstra::Distance;
@@ -26,7 +26,7 @@ pub(super) fn search(
     machine: &mut Machine,
     scratch: &mut Scratch,
     mut tally: Option<&mut Tally>,
-) -> Result<Answer, Abort> {
+) -> Result<Finding, Abort> {
     let met = Met {
         registry: Registry::new(machine.layout(), true, &problem.budget, scratch),
         labels: Vec::new(),
@@ -43,7 +43,7 @@ pub(super) fn search(
             let found = modes::best_paths(problem, &mut search, &starts, best)?;
             found.answer(problem, General::new(problem, search.machine))
         }
-        (Ok(()), _) => Ok(Answer::unreachable()),
+        (Ok(()), _) => Ok(Answer::unreachable().into()),
         // The state that was too much work may lie beyond the answer.
         (Err(Abort::Limit(Limit::Work)), _) if search.met.has_free_actions => Err(UNSURE),
         (Err(abort), None) if abort == TOO_DEAR => modes::search(problem, General::new(problem, search.machine)),

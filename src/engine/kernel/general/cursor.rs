@@ -1,10 +1,10 @@
 //! A machine as a cursor for the drivers.
 
-use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
-use crate::engine::kernel::modes::{self, Located};
+use crate::engine::kernel::labels::Labels;
+use crate::engine::kernel::modes::{self, Finding, Located};
 use crate::engine::kernel::spaces::Resumable;
 use crate::engine::program::{Machine, Successors};
 use crate::language::semantics::{Problem, State};
@@ -27,14 +27,15 @@ impl<'a> General<'a> {
     }
 }
 
-pub(super) fn walk(problem: &Problem, machine: &mut Machine) -> Result<Answer, Abort> {
+pub(super) fn walk(problem: &Problem, machine: &mut Machine) -> Result<Finding, Abort> {
     let (program, backend, mut second) = (machine.program.clone(), machine.backend, None);
     let second = &mut second;
     let another = move || Ok(General::new(problem, { second }.insert(Machine::new(problem, program, backend, None)?)));
-    let (answer, cursor) = modes::walk(problem, General::new(problem, machine), another)?;
-    modes::with_walk_path(problem, answer, cursor, |cursor, labels| {
-        let before = labels.need_states().then(|| cursor.whole_state());
-        labels.push(cursor.take_first()?.expect("the walk took this step before").action, before.as_ref())
+    let (mut labels, needs_states) = (Labels::default(), modes::labels_need_states(problem));
+    modes::walk(problem, General::new(problem, machine), another, |cursor, path| {
+        let before = needs_states.then(|| cursor.whole_state());
+        let action = cursor.take_first()?.expect("the walk took this step before").action;
+        labels.push(problem, path, action, || before.unwrap_or_default())
     })
 }
 

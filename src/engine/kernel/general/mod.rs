@@ -15,14 +15,13 @@ mod registry;
 pub(super) use cursor::General;
 pub(super) use registry::Scratch;
 
-use super::modes::{self, Tally};
-use crate::base::answer::Answer;
+use super::modes::{self, Finding, Tally};
 use crate::base::budget::Abort;
 use crate::engine::program::Machine;
 use crate::language::rule::Mode;
 use crate::language::semantics::Problem;
 
-pub(super) fn run(problem: &Problem, machine: &mut Machine, scratch: &mut Scratch) -> Result<Answer, Abort> {
+pub(super) fn run(problem: &Problem, machine: &mut Machine, scratch: &mut Scratch) -> Result<Finding, Abort> {
     if problem.rule.mode == Mode::Walk {
         return cursor::walk(problem, machine);
     }
@@ -33,5 +32,5 @@ pub(super) fn run(problem: &Problem, machine: &mut Machine, scratch: &mut Scratc
         }
         _ => cheapest_first::search(problem, machine, scratch, tally.as_mut()),
     }?;
-    tally.map_or(Ok(searched), |tally| tally.answer(problem))
+    Ok(tally.map_or(searched, |tally| tally.answer(problem)))
 }

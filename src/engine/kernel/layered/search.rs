@@ -11,7 +11,7 @@ use crate::base::outcome::Limit;
 use crate::base::outcome::Outcome;
 use crate::engine::compile::table::{LabelId, Table};
 use crate::engine::kernel::general::General;
-use crate::engine::kernel::modes;
+use crate::engine::kernel::modes::{self, Finding};
 use crate::engine::program::Machine;
 use crate::engine::search::dijkstra::{Distance, LEAST_BYTES_A_STATE};
 use crate::engine::search::{Levels, StateId, StateSet};
@@ -47,7 +47,7 @@ impl Layered {
     }
 
     /// `machine` evaluates `until`, which may count cells and so is not in the table.
-    pub fn run(&self, problem: &Problem, table: &Table, machine: &mut Machine) -> Result<Answer, Abort> {
+    pub fn run(&self, problem: &Problem, table: &Table, machine: &mut Machine) -> Result<Finding, Abort> {
         let mut search = Search::new(problem, table, machine, &self.costs);
         let moves = flatten(problem, table, search.states.plane_words);
         let mut possible = Possible::new(problem, table);
@@ -55,7 +55,7 @@ impl Layered {
         let expanded = search.expanded;
         let answer = found.and_then(|found| match found {
             Some(distance) => search.answer(distance, &moves, possible),
-            None => Ok(Answer::unreachable()),
+            None => Ok(Answer::unreachable().into()),
         });
         match answer {
             // Where most moves write, the general kernel needs less. If it could not even hold the states expanded so far,
@@ -112,7 +112,7 @@ impl<'a> Search<'a> {
         let plane_words = problem.board.index_count().div_ceil(64);
         let configurations = StateSet::new(problem.rule.layers.len() * plane_words + 1);
         let has_one_cost = costs.len() <= 1;
-        let is_plain = has_one_cost && !problem.wanted.best_paths && problem.rule.reports.is_empty();
+        let is_plain = has_one_cost && !modes::needs_all_paths(problem) && problem.rule.reports.is_empty();
         Self {
             problem,
             table,
@@ -297,7 +297,12 @@ impl<'a> Search<'a> {
         Ok(self.machine.until(self.problem)? != 0)
     }
 
-    fn answer(self, distance: Distance, moves: &'a [FlatControl<'a>], possible: Possible<'a>) -> Result<Answer, Abort> {
+    fn answer(
+        self,
+        distance: Distance,
+        moves: &'a [FlatControl<'a>],
+        possible: Possible<'a>,
+    ) -> Result<Finding, Abort> {
         if let Some(history) = self.history {
             let mut labels = Labels::new(self.problem, self.states, history, moves, possible);
             let starts: Vec<_> = self.starts.iter().map(|&start| labels.id_of_met(start)).collect();
@@ -305,7 +310,7 @@ impl<'a> Search<'a> {
             return found.answer(self.problem, General::new(self.problem, self.machine));
         }
         let answer = Answer::after(Outcome::Goal, distance.steps(), distance.cost());
-        let Some(arrivals) = self.arrivals else { return Ok(answer) };
+        let Some(arrivals) = self.arrivals else { return Ok(answer.into()) };
         let (mut labels, mut at) = (Vec::new(), self.first_answer);
         let start = loop {
             match arrivals[at] {
@@ -317,6 +322,6 @@ impl<'a> Search<'a> {
             }
         };
         labels.reverse();
-        Ok(Answer { from: Some(self.problem.board.starts[start]), path: Some(labels.join(" ")), ..answer })
+        Ok(Answer { from: Some(self.problem.board.starts[start]), path: Some(labels.join(" ")), ..answer }.into())
     }
 }

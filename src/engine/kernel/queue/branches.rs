@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::decimal::Decimal;
 use crate::base::grid::Offset;
-use crate::engine::compile::table::{Control, ControlId, Guard, LabelId, Move, Table, Test, Wants};
+use crate::engine::compile::table::{Control, ControlId, Guard, Move, Table, Test, Wants};
 use crate::language::transitions::ActionId;
 
 const MAX_EFFECTS: usize = 1 << 22;
@@ -18,7 +18,6 @@ pub(super) const STOP: ControlId = ControlId::new(u32::MAX as usize);
 /// The moves of one action that go the same way, and differ only in the kind of the cell at `key`.
 pub(super) struct Branch {
     pub action: ActionId,
-    pub label: LabelId,
     /// Its tests on other cells than the key, as an index into [`Queue::guards`].
     pub guard: usize,
     /// `None` for a branch of one move, whose guard says all.
@@ -135,15 +134,7 @@ impl Builder<'_> {
         let at = branches.iter().position(fits).unwrap_or_else(|| {
             let effects = vec![None; if key.is_some() { self.table.palette.kind_count() } else { 1 }];
             self.effects += effects.len();
-            branches.push(Branch {
-                action: step.action,
-                label: step.label,
-                guard,
-                key,
-                by: step.by,
-                effects,
-                is_indirect: false,
-            });
+            branches.push(Branch { action: step.action, guard, key, by: step.by, effects, is_indirect: false });
             branches.len() - 1
         });
         let branch = &mut branches[at];

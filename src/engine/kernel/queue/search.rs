@@ -9,14 +9,16 @@ use super::stepping::TOO_FAR;
 use crate::base::answer::{Answer, Reached};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
-use crate::base::grid::Size;
+use crate::base::grid::{Bits, Cell, Size};
 use crate::base::outcome::Limit;
-use crate::base::outcome::Outcome;
-use crate::engine::compile::table::{ControlId, LabelId, Table};
+use crate::engine::compile::table::{ControlId, Table};
+use crate::engine::kernel::modes::{self, Finding};
 use crate::engine::search::StateId;
-use crate::engine::search::best_paths::{self, Labelled, TightEdge};
+use crate::engine::search::best_paths::{Labelled, TightEdge};
+use crate::engine::search::dijkstra::Distance;
 use crate::language::rule::Mode;
-use crate::language::semantics::Problem;
+use crate::language::semantics::{Problem, Reference};
+use crate::language::transitions::ActionId;
 
 const EXPANSIONS_BETWEEN_CHECKS: usize = 256;
 
@@ -33,14 +35,14 @@ impl Queue {
     /// The flat room, and for each state a distance, and a count if paths are wanted.
     pub fn footprint(&self, problem: &Problem, table: &Table) -> usize {
         let layout = Layout::new(problem.board, table, self);
-        let per_state = size_of::<u64>() * if problem.wanted.needs_paths() { 2 } else { 1 };
+        let per_state = size_of::<u64>() * if modes::needs_paths(problem) { 2 } else { 1 };
         match layout.len * table.controls.len() {
             states if states >= STOP.index() => usize::MAX,
             states => per_state * states + Flat::bytes(&layout, self),
         }
     }
 
-    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
+    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Finding, Abort> {
         let Scratch { flat, buckets, distances, touched } = scratch;
         flat.lay_out(problem.board, table, self);
         let states = flat.layout.len * table.controls.len();
@@ -55,8 +57,8 @@ impl Queue {
         problem.budget.hold_or_decline(self.footprint(problem, table) + Buckets::BYTES_AN_ENTRY * starts.len())?;
         search.label_states(&starts, buckets)?;
         match problem.rule.mode {
-            Mode::Reach => Ok(Answer::done(search.reached())),
-            _ if search.best == NEVER => Ok(Answer::unreachable()),
+            Mode::Reach => Ok(search.reached()),
+            _ if search.best == NEVER => Ok(Answer::unreachable().into()),
             _ => search.answer(&starts),
         }
     }
@@ -117,7 +119,7 @@ impl Search<'_> {
         let is_search = self.problem.rule.mode == Mode::Search;
         let ends_at_until = is_search || self.problem.rule.own_until;
         // States that tie with the answer matter only to its paths.
-        let skip_ties = u64::from(!self.problem.wanted.needs_paths());
+        let skip_ties = u64::from(!modes::needs_paths(self.problem));
         let most_steps = self.most_steps();
         let mut expansions = 0;
         while let Some((priority, entry @ Entry { distance, control, .. })) = buckets.pop(self.best) {
@@ -184,26 +186,16 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn answer(&mut self, starts: &[StateId]) -> Result<Answer, Abort> {
-        let mut answer = Answer::after(Outcome::Goal, self.best & self.most_steps(), self.cost(self.best));
-        if self.problem.wanted.needs_paths() {
-            let found =
-                match best_paths::find(self, starts, self.problem.wanted.best_paths, &self.problem.budget, &mut |_| ())
-                {
-                    Err(Abort::Limit(Limit::Memory)) => {
-                        Err(Abort::Declined("its paths for this room would not fit in memory"))
-                    }
-                    found => found,
-                }?;
-            let labels: Vec<_> = found.actions.iter().map(|&label| self.table.label(label)).collect();
-            answer.from = Some(self.problem.board.starts[found.start]);
-            answer.path = Some(labels.join(" "));
-            answer.best_paths = Some(found.count);
+    fn answer(&mut self, starts: &[StateId]) -> Result<Finding, Abort> {
+        let (problem, best) =
+            (self.problem, Distance::new(self.cost(self.best), (self.best & self.most_steps()) as u32));
+        match modes::best_paths(problem, self, starts, best) {
+            Err(Abort::Limit(Limit::Memory)) => Err(Abort::Declined("its paths for this room would not fit in memory")),
+            found => found?.answer(problem, Reference::new(problem)),
         }
-        Ok(answer)
     }
 
-    fn reached(&self) -> Reached {
+    fn reached(&self) -> Finding {
         let mut nearest = vec![NEVER; self.flat.layout.len];
         let mut is_goal = vec![false; self.flat.layout.len];
         for &state in self.touched.iter() {
@@ -211,17 +203,23 @@ impl Search<'_> {
             nearest[at] = nearest[at].min(self.distances[state.index()]);
             is_goal[at] |= self.until(control, at);
         }
-        nearest.retain(|&distance| distance != NEVER);
-        Reached {
-            cells: nearest.len() as u64,
+        let stood = || (0..nearest.len()).filter(|&at| nearest[at] != NEVER);
+        let reached = Reached {
+            cells: stood().count() as u64,
             goals: is_goal.iter().filter(|&&is_goal| is_goal).count() as u64,
-            farthest: self.cost(nearest.into_iter().max().unwrap_or(0)),
-        }
+            farthest: self.cost(stood().map(|at| nearest[at]).max().unwrap_or(0)),
+        };
+        Finding::reached(self.problem, reached, || {
+            let size = self.problem.board.size;
+            let mut cells = Bits::empty(size.area());
+            stood().for_each(|at| cells.set(size.index(self.flat.layout.cell(at)), true));
+            cells
+        })
     }
 }
 
 impl Labelled for Search<'_> {
-    type Action = LabelId;
+    type Action = (ActionId, Cell);
 
     fn state_count(&self) -> usize {
         self.distances.len()
@@ -232,7 +230,7 @@ impl Labelled for Search<'_> {
         Ok(self.distances[state.index()] == self.best && self.until(control, at))
     }
 
-    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<LabelId>>) -> Result<(), Abort> {
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
         let distance = self.distances[state.index()];
         if distance >= self.best {
             return Ok(());
@@ -246,7 +244,7 @@ impl Labelled for Search<'_> {
             };
             let to = (effect.next != STOP).then(|| self.flat.state(effect.next, end));
             if distance + effect.weight == to.map_or(self.best, |to| self.distances[to.index()]) {
-                edges.push(TightEdge { action: branch.label, to });
+                edges.push(TightEdge { action: (branch.action, self.flat.layout.cell(end)), to });
             }
         }
         Ok(())

@@ -8,7 +8,6 @@ use crate::engine::compile::table::{ControlId, ControlState, Table};
 use crate::engine::kernel::spaces::StateSpace;
 use crate::engine::search::StateId;
 use crate::engine::search::graph::{self, Edges, Space, WayId};
-use crate::language::semantics::Agent;
 use crate::language::semantics::{Problem, State};
 
 pub(in crate::engine::kernel) struct FlatSpace<'a> {
@@ -97,10 +96,6 @@ impl StateSpace for FlatSpace<'_> {
 
     fn state(&mut self, id: StateId) -> State {
         let (control, at) = self.numbers.met[id.index()];
-        let ControlState { heading, ref vars, .. } = self.table.control(control).state;
-        State {
-            agent: Agent { cell: self.flat.layout.cell(at as usize), heading, vars: vars.clone() },
-            contents: Default::default(),
-        }
+        self.table.state(control, self.flat.layout.cell(at as usize))
     }
 }

@@ -52,7 +52,6 @@ pub(super) fn suits(problem: &Problem, table: Option<&Table>) -> Result<(), &'st
         None => AREAS_WITH_NO_TABLE,
     };
     match () {
-        _ if problem.wanted.needs_paths() => Err("it does not find paths"),
         _ if problem.rule.deadline.is_some() => Err("it has a deadline"),
         _ if !areas.contains(&problem.board.size.area()) => Err("the room is very small or very large"),
         _ => Ok(()),

@@ -9,7 +9,7 @@ use crate::base::outcome::Limit;
 use crate::base::outcome::Outcome;
 use crate::engine::kernel::bitboards::Bitboards;
 use crate::engine::kernel::general::General;
-use crate::engine::kernel::modes::{self, Tally};
+use crate::engine::kernel::modes::{self, Finding, Tally};
 use crate::engine::program::{Machine, Program};
 use crate::engine::search::best_paths::{Labelled, TightEdge};
 use crate::engine::search::dijkstra::Distance;
@@ -30,7 +30,7 @@ pub(in crate::engine::kernel) fn suits(program: &Program) -> Result<(), &'static
     if suits { Ok(()) } else { Err("its states are small, and cannot be taken together") }
 }
 
-pub(in crate::engine::kernel) fn run(problem: &Problem, machine: &mut Machine) -> Result<Answer, Abort> {
+pub(in crate::engine::kernel) fn run(problem: &Problem, machine: &mut Machine) -> Result<Finding, Abort> {
     let program = machine.program.clone();
     match Search::new(problem, &program, machine).answer() {
         Err(Abort::Limit(Limit::Memory | Limit::Work) | Abort::Fault(_)) => {
@@ -104,7 +104,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn answer(mut self) -> Result<Answer, Abort> {
+    fn answer(mut self) -> Result<Finding, Abort> {
         let Problem { rule, board, .. } = self.problem;
         let starts = self.starts()?;
         self.levels.at(Distance::ZERO).extend(&starts);
@@ -130,8 +130,8 @@ impl<'a> Search<'a> {
         // So does one in a start's, if an action leads back there.
         self.drop_late(&mut starts.clone(), Distance::UNSEEN)?;
         match (tally, self.best) {
-            (Some(tally), _) => tally.answer(self.problem),
-            (_, Distance::UNSEEN) => Ok(Answer::unreachable()),
+            (Some(tally), _) => Ok(tally.answer(self.problem)),
+            (_, Distance::UNSEEN) => Ok(Answer::unreachable().into()),
             (_, best) => {
                 let starts: Vec<_> = starts.iter().map(|start| self.state(start)).collect();
                 let found = modes::best_paths(self.problem, &mut self, &starts, best)?;

@@ -2,13 +2,13 @@
 
 use super::planes::{Fixed, SparsePlane, View};
 use super::run::{Run, Runner};
-use crate::base::answer::Answer;
+use crate::base::answer::push_label;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset};
 use crate::engine::compile::table::{ControlId, Guard, LabelId, Move, SetId, Table, Wants};
 use crate::engine::kernel::bitboards::Bitboards;
-use crate::engine::kernel::modes::{self, Located};
+use crate::engine::kernel::modes::{self, Finding, Located};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{GOAL, START, VISITED};
 use crate::language::semantics::Agent;
@@ -45,7 +45,7 @@ impl Walker {
         }
     }
 
-    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
+    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Finding, Abort> {
         let Scratch { fixed, visited: [first, second] } = scratch;
         fixed.fill(problem.board, table);
         let sets: Vec<_> = (0..table.sets.len()).map(|set| fixed.view(problem.board, table, SetId::new(set))).collect();
@@ -59,11 +59,12 @@ impl Walker {
             at: Position::default(),
             last: LabelId::default(),
         };
-        let (answer, cursor) = modes::walk(problem, cursor(first), || Ok(cursor(second)))?;
-        modes::with_walk_path(problem, answer, cursor, |cursor, labels| {
-            cursor.take_first()?;
-            labels.push_text(table.label(cursor.last))
-        })
+        modes::walk(
+            problem,
+            cursor(first),
+            || Ok(cursor(second)),
+            |cursor, path| cursor.take_first().map(|_| push_label(path, table.label(cursor.last))),
+        )
     }
 }
 

@@ -26,7 +26,8 @@ pub(crate) struct Program {
     pub(in crate::engine::program) until: Function,
     pub(in crate::engine::program) deadline: Function,
     pub(in crate::engine::program) expand: Function,
-    /// These two take the machine's own state.
+    /// These three take the machine's own state.
+    pub(in crate::engine::program) reports: Option<Function>,
     pub(in crate::engine::program) walk: Option<Function>,
     pub(in crate::engine::program) trace: Option<Function>,
 }
@@ -35,7 +36,7 @@ impl Program {
     /// Returns `None` if a function would be too large.
     pub fn lower(rule: &CheckedRule, shape: Shape) -> Option<Self> {
         let layout = StateLayout::new(rule, &shape);
-        let map = MemoryMap::new(&layout, rule.params.len());
+        let map = MemoryMap::new(&layout, rule);
         let mut shared =
             Shared { map, buffers: Vec::new(), hoisted: Vec::new(), queries: Vec::new(), costs: Vec::new() };
         let source = Source { rule, shape: &shape, layout: &layout };
@@ -45,6 +46,8 @@ impl Program {
         let expand = lower(Purpose::Expand, |lowerer| lowerer.expand_batch())?;
         let walk = if rule.mode == Mode::Walk { Some(lower(Purpose::Walk, |lowerer| lowerer.walk())?) } else { None };
         let trace = if is_the_same_everywhere(rule) { lower(Purpose::Trace, |lowerer| lowerer.trace()) } else { None };
+        let has_lists = rule.reports.iter().any(|(_, report)| report.of_type.item().is_some());
+        let reports = if has_lists { None } else { lower(Purpose::Expand, |lowerer| lowerer.report()) };
         let first_cost = shared.costs.first().copied().unwrap_or(Some(0));
         Some(Self {
             uniform_cost: first_cost.filter(|_| shared.costs.iter().all(|&cost| cost == first_cost)),
@@ -55,6 +58,7 @@ impl Program {
             until,
             deadline,
             expand,
+            reports,
             walk,
             trace,
         })
@@ -62,7 +66,8 @@ impl Program {
 
     pub(in crate::engine::program) fn functions(&self) -> impl Iterator<Item = &Function> {
         let preparations = self.map.preparations.iter().map(|preparation| &preparation.function);
-        [&self.until, &self.deadline, &self.expand].into_iter().chain(&self.walk).chain(&self.trace).chain(preparations)
+        let optional = [&self.reports, &self.walk, &self.trace].into_iter().flatten();
+        [&self.until, &self.deadline, &self.expand].into_iter().chain(optional).chain(preparations)
     }
 
     /// The steps of all its functions.
@@ -124,6 +129,16 @@ impl Lowerer<'_> {
                 ir.when_rarely(ir.lt(OUTPUT_WORDS - 1, written), || _ = lowerer.call(Helper::Flush, &[]));
             });
         });
+    }
+
+    fn report(&mut self) {
+        self.begin_state();
+        self.unpack(self.shared.map.at.state, 0.into());
+        for (place, (_, report)) in self.rule.reports.iter().enumerate() {
+            for (part, word) in self.value(&self.fold(report), self.focus()).parts().into_iter().enumerate() {
+                self.ir.store(self.shared.map.at.reports, 2 * place + part, word);
+            }
+        }
     }
 
     /// Takes the first action that applies, again and again, in place. It pauses before a step that would end the walk.

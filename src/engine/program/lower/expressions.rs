@@ -176,7 +176,7 @@ impl Lowerer<'_> {
                 let joined = self.joined();
                 self.bit(&joined, self.cell(at))
             }
-            Read::Found => unreachable!("only reports read it, and they are left to the reference interpreter"),
+            Read::Found => self.bit(&self.found(), self.cell(at)),
             Read::Is { .. } | Read::Outside(_) => return self.truth(expr, at),
             Read::ValueOf { class, offset } => {
                 let cell = self.target(offset, at, self.failure);

@@ -19,7 +19,9 @@ const LIGHT: usize = 8;
 /// Whether it is filtered a word at a time and cannot fault, so that it may as well be put to every cell.
 pub(super) fn is_by_words(condition: &Expr) -> bool {
     match &*condition.term {
-        Term::Constant(_) | Term::Read(Read::Class(_) | Read::Agent | Read::Arrived | Read::Joined) => true,
+        Term::Constant(_) | Term::Read(Read::Class(_) | Read::Agent | Read::Arrived | Read::Joined | Read::Found) => {
+            true
+        }
         Term::Not(_) | Term::All(_) | Term::Any(_) | Term::If(_) | Term::Read(Read::Free(_)) => {
             condition.term.children().into_iter().all(is_by_words)
         }
@@ -111,6 +113,7 @@ impl Lowerer<'_> {
             Term::Read(Read::Class(class)) => self.class(class),
             Term::Read(Read::Agent) => CellSet::Few(self.few(condition)?),
             Term::Read(Read::Joined) => return Some(self.joined()),
+            Term::Read(Read::Found) => return Some(self.found()),
             Term::Read(Read::Arrived) => {
                 let goals = self.class(GOAL);
                 let goals = self.as_plane(&goals);

@@ -80,13 +80,8 @@ impl Lowerer<'_> {
             Read::Param(_) => Uses::PARAMS,
             Read::Rows | Read::Cols => Uses::ROOM_SIZE,
             Read::Block(..) => Uses::NOTHING,
-            Read::Row
-            | Read::Col
-            | Read::Free(_)
-            | Read::Is { .. }
-            | Read::Outside(_)
-            | Read::At { .. }
-            | Read::Found => Uses::CELL,
+            Read::Row | Read::Col | Read::Free(_) | Read::Is { .. } | Read::Outside(_) | Read::At { .. } => Uses::CELL,
+            Read::Found => Uses::CELL | Uses::REACHED,
             Read::Count(_)
             | Read::Sum { .. }
             | Read::Find { .. }

@@ -29,6 +29,11 @@ impl Lowerer<'_> {
         self.plane_at(self.shared.map.at.room, true)
     }
 
+    /// The cells that are `reached` or `on_best_path`.
+    pub fn found(&self) -> Words {
+        self.plane_at(self.shared.map.at.marked, true)
+    }
+
     /// Loads a word of a buffer. Two loads from a class that never changes are known to be the same.
     pub fn load(&self, buffer: &Buffer, index: Word) -> Word {
         let is_fixed = self.shared.map.planes.iter().any(|&(_, address)| address == buffer.start);

@@ -13,11 +13,12 @@ use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Pose, Size, ones};
 use crate::base::outcome::Limit;
+use crate::base::value::Value;
 use crate::engine::ir::{Activation, Backend, Function};
 use crate::engine::program::layout::restride;
 use crate::engine::program::memory::{
     BATCH, COLS, COPIES_ARRAYS, COUNT, EPOCH, LOGGED, MAX_BATCH, PLANE_WORDS, RESULTS, ROWS, WATCHED, WORK_ALLOWED,
-    WRITTEN, encode, words_of,
+    WRITTEN, decode, encode, words_of,
 };
 use crate::engine::program::{Program, StateLayout};
 use crate::language::rule::tiles::VISITED;
@@ -318,6 +319,21 @@ impl Machine {
             words.extend_from_slice(successors.words);
             Ok(problem.budget.hold(held + size_of_val(&words[..]))?)
         })
+    }
+
+    /// The rule's reports in a state, unless it is unsure or meets a limit. `found` is in reading order.
+    pub fn reports(&mut self, problem: &Problem, state: &State, found: Option<&Bits>) -> Option<Vec<Value>> {
+        let (program, size) = (self.program.clone(), problem.board.size);
+        let (at, layout, _) = (program.map.at, &program.layout, program.reports.as_ref()?);
+        self.set_reference_state(problem, state);
+        if let Some(found) = found {
+            let marked = &mut self.memory[at.marked..][..layout.plane_words()];
+            restride(size, (&found.words, size.cols), (marked, layout.stride()));
+        }
+        self.memory[COUNT] = 1;
+        self.call(problem, |program| program.reports.as_ref().expect("it is there"), None).ok()?;
+        let words = self.memory[at.reports..].as_chunks().0.iter().map(|words| words.map(|word| word as i64));
+        Some(words.zip(&problem.rule.reports).map(|(words, (_, report))| decode(words, report.of_type)).collect())
     }
 
     fn walk(&mut self, problem: &Problem, most: u64, watched: i64) -> Result<u64, Abort> {

@@ -1,0 +1,6 @@
+mode: search
+actions:
+  step:
+    for: {d: sides}
+    do: move d
+report: {r: row}
