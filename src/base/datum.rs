@@ -18,18 +18,23 @@ pub(crate) enum Datum<'a> {
     Json(&'a str),
 }
 
+fn read(text: &str, of_type: Type) -> Option<Value> {
+    match of_type {
+        Type::Offset => Direction::named(text).map(|direction| Value::Offset(direction.offset())),
+        _ => Decimal::parse_rounded(&with_decimal_point(text)).map(Value::Decimal),
+    }
+}
+
 impl Datum<'_> {
     /// As a value of the rule language. Text is read as a direction or a number.
+    #[inline(always)]
     pub fn value(&self, of_type: Type) -> Option<Value> {
         match *self {
             Self::Whole(number) => Some(Value::Whole(number)),
             Self::Decimal(number) => Some(Value::Decimal(number)),
             Self::Condition(holds) => Some(Value::Condition(holds)),
             Self::Empty => None,
-            _ if of_type == Type::Offset => {
-                Direction::named(&self.to_string()).map(|direction| Value::Offset(direction.offset()))
-            }
-            _ => Decimal::parse_rounded(&with_decimal_point(&self.to_string())).map(Value::Decimal),
+            _ => read(&self.to_string(), of_type),
         }
     }
 

@@ -4,14 +4,14 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::code::{Code, Host};
+use super::code::{Block, Code, Host};
 #[cfg(feature = "jit")]
 use super::executable::Executable;
 use super::interpreter::{Activation, Bytecode};
 
 /// Compiling takes about as long as interpreting this many steps for each step of the function, plus a fixed part.
 #[cfg(feature = "jit")]
-const COMPILE_COST_PER_STEP: usize = 3000;
+const COMPILE_COST_PER_STEP: usize = 1500;
 #[cfg(feature = "jit")]
 const COMPILE_COST_FIXED: usize = 100_000;
 /// A longer function is never compiled, since that could take more than a few tenths of a second.
@@ -59,9 +59,21 @@ impl Function {
         self.bytecode.len()
     }
 
-    #[cfg(all(test, feature = "jit"))]
+    /// Says that in the next call any loop will take about so many rounds. A call cannot change to machine code once it
+    /// has begun, so a long one has to be foreseen.
+    pub fn expect_rounds(&self, rounds: usize) {
+        let leads_back = |(number, block): (usize, &Block)| block.exit.edges().iter().any(|edge| edge.to <= number);
+        if self.code.blocks.iter().enumerate().any(leads_back) {
+            self.steps_taken.fetch_max(rounds * self.size() / 2, Ordering::Relaxed);
+        }
+    }
+
+    #[cfg(test)]
     pub fn has_machine_code(&self) -> bool {
-        matches!(self.executable.get(), Some(Some(_)))
+        #[cfg(feature = "jit")]
+        return matches!(self.executable.get(), Some(Some(_)));
+        #[cfg(not(feature = "jit"))]
+        false
     }
 
     #[inline]

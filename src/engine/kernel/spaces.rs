@@ -71,7 +71,7 @@ impl<T: Transitions> Space for Hashed<'_, T> {
                 Some(_) => return Ok(Then::TryNext),
             };
             let way = edges.way(transition.action, transition.cost);
-            edges.push(way, to);
+            edges.push_if(true, way, to);
             Ok(Then::TryNext)
         })
     }

@@ -9,14 +9,16 @@
 //! A cell is its *index*: its row times the stride, plus its column. The stride is a power of two, so that the row and the
 //! column are a shift and a mask away. A *plane* is a set of cells with a bit for each index. A class whose few pieces
 //! are only moved about is instead a sorted list of their cells, in which an index past the room stands for a piece that
-//! is gone. A cell outside a class has the value field 0. So two states are the same exactly if their words are.
+//! is gone. A class's values are an array with a field for each index, or for a class that moves in groups, a plane for each
+//! bit of the value, so that they move as the group does. A cell outside a class has the value field 0. So two states are
+//! the same exactly if their words are.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::shape::{Shape, Span};
 use crate::base::grid::{Bits, Cell, Direction, Size, ones};
-use crate::language::rule::CheckedRule;
+use crate::language::rule::{CheckedRule, Op, Step};
 use crate::language::semantics::{Agent, Contents, State};
 
 /// Some bits of a scalar word.
@@ -70,6 +72,14 @@ pub(super) enum Layer {
     Plane(Array),
 }
 
+/// The values of a class, as digits of so many bits. There is an array for each digit, the lowest first.
+#[derive(Clone, Debug)]
+pub(super) struct Values {
+    pub digits: Vec<Array>,
+    pub digit_bits: u32,
+    pub low: i64,
+}
+
 #[derive(Debug)]
 pub(crate) struct StateLayout {
     pub(super) stride_bits: u32,
@@ -80,7 +90,7 @@ pub(crate) struct StateLayout {
     pub(super) heading: (Field, u32),
     pub(super) vars: Vec<(Field, Span)>,
     pub(super) layers: Vec<Layer>,
-    pub(super) values: Vec<(Array, Span)>,
+    pub(super) values: Vec<Values>,
     pub scalar_words: usize,
     /// The words in a state.
     pub width: usize,
@@ -125,14 +135,20 @@ impl StateLayout {
             None => Layer::Plane(packer.array(capacity)),
         };
         let mut layers: Vec<_> = shape.pieces.iter().map(layer).collect();
-        let mut values: Vec<_> =
-            shape.values.iter().map(|&span| (packer.array(capacity * span.bits as usize), span)).collect();
+        let mut values = Vec::new();
+        for (span, kept) in shape.values.iter().zip(&rule.values) {
+            let is_moved = |step: &Step| matches!(&step.op, Op::Group { classes, .. } if classes.contains(&kept.class));
+            // No digit then lies across two words.
+            let digit_bits = if rule.code.iter().any(is_moved) { 1 } else { span.bits.next_power_of_two() };
+            let digits = (0..span.bits.div_ceil(digit_bits)).map(|_| packer.array(capacity * digit_bits as usize));
+            values.push(Values { digits: digits.collect(), digit_bits, low: span.low });
+        }
 
         let scalar_words = packer.bits.div_ceil(64).max(1);
         let mut width = scalar_words;
         let planes =
             layers.iter_mut().filter_map(|layer| if let Layer::Plane(plane) = layer { Some(plane) } else { None });
-        for array in planes.chain(values.iter_mut().map(|(array, _)| array)) {
+        for array in planes.chain(values.iter_mut().flat_map(|values| &mut values.digits)) {
             if let Array::Words(words) = array {
                 *words = width..width + words.len();
                 width = words.end;
@@ -239,13 +255,21 @@ impl StateLayout {
 
     /// The value that a member of a class has. `kept` is the class's place among those that keep values.
     pub fn value(&self, state: &[u64], kept: usize, cell: Cell) -> i64 {
-        let (array, span) = &self.values[kept];
-        span.low.wrapping_add_unsigned(array.entry(self.index(cell), span.bits).get(state))
+        let Values { ref digits, digit_bits, low } = self.values[kept];
+        let digits = digits
+            .iter()
+            .zip(0..)
+            .map(|(array, at)| array.entry(self.index(cell), digit_bits).get(state) << (at * digit_bits));
+        low.wrapping_add_unsigned(digits.sum())
     }
 
     pub(super) fn set_value(&self, state: &mut [u64], kept: usize, cell: Cell, value: i64) {
-        let (array, span) = &self.values[kept];
-        array.entry(self.index(cell), span.bits).set(state, value.abs_diff(span.low));
+        let Values { ref digits, digit_bits, low } = self.values[kept];
+        for (array, at) in digits.iter().zip(0..) {
+            array
+                .entry(self.index(cell), digit_bits)
+                .set(state, value.abs_diff(low) >> (at * digit_bits) & mask(digit_bits));
+        }
     }
 
     /// The state as the reference interpreter has it.
@@ -284,15 +308,17 @@ impl StateLayout {
 /// Overwrites one plane with the cells of another. Each comes with its stride.
 pub(super) fn restride(size: Size, (from, from_stride): (&[u64], usize), (to, to_stride): (&mut [u64], usize)) {
     to.fill(0);
-    for row in 0..size.rows {
-        for col in (0..size.cols).step_by(64) {
-            let (source, target) = (row * from_stride + col, row * to_stride + col);
-            let pair = u128::from(from[source / 64]) | u128::from(*from.get(source / 64 + 1).unwrap_or(&0)) << 64;
-            let cells = (pair >> (source % 64)) as u64 & mask((size.cols - col).min(64) as u32);
-            let shifted = u128::from(cells) << (target % 64);
-            to[target / 64] |= shifted as u64;
-            if let Some(next) = to.get_mut(target / 64 + 1) {
-                *next |= (shifted >> 64) as u64;
+    for col in (0..size.cols).step_by(64) {
+        let wanted = mask((size.cols - col).min(64) as u32);
+        for (source, target) in (0..size.rows).map(|row| (row * from_stride + col, row * to_stride + col)) {
+            let (at, shift) = (source / 64, source % 64);
+            let high = if shift == 0 { 0 } else { from.get(at + 1).map_or(0, |word| word << (64 - shift)) };
+            let (cells, at, shift) = ((from[at] >> shift | high) & wanted, target / 64, target % 64);
+            if cells != 0 {
+                to[at] |= cells << shift;
+                if let Some(next) = to.get_mut(at + 1) {
+                    *next |= cells >> 1 >> (63 - shift);
+                }
             }
         }
     }

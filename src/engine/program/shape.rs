@@ -120,9 +120,7 @@ impl Shaper {
         for (kept, range) in rule.values.iter().zip(&setting.values) {
             let shown = if self.may_grow[kept.class] { None } else { values_shown(board, kept.class) };
             let (low, high) = shown.unwrap_or((range.low, range.high));
-            let span = Span::between(low, high);
-            // No value then lies across two words.
-            values.push(Span { bits: span.bits.next_power_of_two(), ..span });
+            values.push(Span::between(low, high));
         }
         let params = setting.params.iter().zip(&self.fixes_param);
         Shape {

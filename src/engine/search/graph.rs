@@ -2,7 +2,8 @@
 //!
 //! The pass forward is Dijkstra's method, and notes every edge. The pass back turns those round, and is Dijkstra's method
 //! again from the states that meet `until`. States are numbered as they are met, and met in the rule's order of actions,
-//! so the graph is the same whichever kernel supplies them.
+//! so the graph is the same whichever kernel supplies them. While every edge has the same cost, both passes are
+//! breadth-first, and compare no distances.
 
 use std::ops::Range;
 
@@ -35,19 +36,29 @@ pub(crate) struct Edges {
     all: Vec<Edge>,
     ways: Vec<(ActionId, Decimal)>,
     way_ids: FxHashMap<(ActionId, Decimal), WayId>,
+    has_unequal_costs: bool,
 }
 
 impl Edges {
     pub fn way(&mut self, action: ActionId, cost: Decimal) -> WayId {
         *self.way_ids.entry((action, cost)).or_insert_with(|| {
             self.ways.push((action, cost));
+            self.has_unequal_costs |= cost != self.ways[0].1;
             WayId::new(self.ways.len() - 1)
         })
     }
 
+    /// It has no branch, since whether an action applies can seldom be predicted.
     #[inline]
-    pub fn push(&mut self, way: WayId, to: StateId) {
+    pub fn push_if(&mut self, applies: bool, way: WayId, to: StateId) {
         self.all.push(Edge { way, to });
+        self.all.truncate(self.all.len() - usize::from(!applies));
+    }
+
+    /// The cost of every edge so far, if they have the same.
+    #[inline]
+    fn only_cost(&self) -> Option<Decimal> {
+        self.ways.first().filter(|_| !self.has_unequal_costs).map(|(_, cost)| *cost)
     }
 
     #[inline]
@@ -79,6 +90,9 @@ pub(crate) enum Extent {
 
 /// Distances both ways, a span of edges, a place in the order, and one among the edges that are turned round.
 const BYTES_A_STATE: usize = 2 * size_of::<Distance>() + size_of::<Range<u32>>() + 2 * size_of::<u32>();
+
+/// The limits are checked once in this many states and edges.
+const WORK_BETWEEN_CHECKS: usize = 64;
 
 pub(crate) struct Graph {
     /// Nearest to the starts first.
@@ -129,7 +143,7 @@ impl Graph {
         extent: Extent,
         budget: &Budget,
     ) -> Result<Vec<StateId>, Abort> {
-        let (mut frontier, mut ends) = (Frontier::default(), Vec::new());
+        let (mut frontier, mut ends, mut next_check) = (Frontier::default(), Vec::new(), 0);
         self.from_start.resize(space.len(), Distance::UNSEEN);
         for &start in &self.starts {
             if std::mem::replace(&mut self.from_start[start.index()], Distance::ZERO) == Distance::UNSEEN {
@@ -164,9 +178,13 @@ impl Graph {
             if extent == Extent::Cheapest {
                 best = best.min(if ends.last() == Some(&state) { distance } else { stop });
             }
-            budget.tick(1)?;
-            budget.hold(space.bytes() + self.bytes() + frontier.bytes())?;
+            if self.edges.all.len() + self.order.len() >= next_check {
+                next_check = self.edges.all.len() + self.order.len() + WORK_BETWEEN_CHECKS;
+                budget.tick(WORK_BETWEEN_CHECKS as u64)?;
+                budget.hold(space.bytes() + self.bytes() + frontier.bytes())?;
+            }
         }
+        budget.hold(space.bytes() + self.bytes() + frontier.bytes())?;
         self.spans.resize(self.from_start.len(), 0..0);
         fault.filter(|(at, _)| *at < best).map_or(Ok(ends), |(_, abort)| Err(abort))
     }
@@ -180,10 +198,20 @@ impl Graph {
         states: usize,
         frontier: &mut Frontier,
     ) -> Result<Distance, Abort> {
-        self.from_start.resize(states, Distance::UNSEEN);
-        self.spans.resize(states, 0..0);
+        if self.spans.len() <= state.index() {
+            self.spans.resize(states, 0..0);
+        }
         self.spans[state.index()] = first as u32..u32::try_from(self.edges.all.len()).map_err(|_| Limit::Memory)?;
         let (distance, mut stop) = (self.from_start[state.index()], Distance::UNSEEN);
+        if let Some(cost) = self.edges.only_cost().filter(|_| first < self.edges.all.len()) {
+            let after = distance.plus(cost)?;
+            for new in self.from_start.len()..states {
+                self.from_start.push(after);
+                frontier.push(after, StateId::new(new));
+            }
+            return Ok(if self.edges.all[first..].iter().any(|edge| edge.to == STOP) { after } else { stop });
+        }
+        self.from_start.resize(states, Distance::UNSEEN);
         for &edge in &self.edges.all[first..] {
             let after = distance.plus(self.edges.cost(edge))?;
             match self.from_start.get_mut(edge.to.index()) {
@@ -200,6 +228,9 @@ impl Graph {
 
     fn go_back(&mut self, ends: &[StateId], budget: &Budget) -> Result<(), Abort> {
         let (firsts, turned) = self.turned_edges();
+        if let Some(cost) = self.edges.only_cost() {
+            return self.go_back_by_levels(ends, cost, (&firsts, &turned), budget);
+        }
         let mut frontier = Frontier::default();
         for &end in ends {
             self.to_goal[end.index()] = Distance::ZERO;
@@ -219,6 +250,37 @@ impl Graph {
             }
             budget.tick(1)?;
             next = frontier.pop().map(|(distance, state)| (distance, state.index()));
+        }
+        Ok(())
+    }
+
+    fn go_back_by_levels(
+        &mut self,
+        ends: &[StateId],
+        cost: Decimal,
+        (firsts, turned): (&[u32], &[Edge]),
+        budget: &Budget,
+    ) -> Result<(), Abort> {
+        let states = self.to_goal.len();
+        let (mut is_seen, mut queue) = (vec![false; states], vec![StateId::new(states); states + 2]);
+        // The stops come after the ends, as one more state.
+        queue[..ends.len()].copy_from_slice(ends);
+        ends.iter().for_each(|end| is_seen[end.index()] = true);
+        let (mut level, mut distance) = (0..ends.len() + 1, Distance::ZERO);
+        while !level.is_empty() {
+            let mut length = level.end;
+            for place in level.clone() {
+                let state = queue[place].index();
+                self.to_goal.get_mut(state).into_iter().for_each(|known| *known = distance);
+                for edge in &turned[firsts[state] as usize..firsts[state + 1] as usize] {
+                    // There is no branch, since none could be predicted.
+                    queue[length] = edge.to;
+                    length += usize::from(!std::mem::replace(&mut is_seen[edge.to.index()], true));
+                }
+            }
+            budget.tick(level.len() as u64)?;
+            level = level.end..length;
+            distance = if level.is_empty() { distance } else { distance.plus(cost)? };
         }
         Ok(())
     }

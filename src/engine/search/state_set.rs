@@ -14,7 +14,8 @@ pub(crate) struct StateSet {
     width: usize,
     words: Vec<u64>,
     len: usize,
-    /// Open addressing, at most half full. One more than an id, so that 0 is empty.
+    /// Open addressing, at most half full. A slot is 0 if it is empty. Otherwise its low bits are one more than an id, and
+    /// the rest are more bits of the state's hash, which spare most comparisons with other states.
     slots: Vec<u32>,
 }
 
@@ -25,6 +26,10 @@ impl StateSet {
 
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
     }
 
     pub fn bytes(&self) -> usize {
@@ -42,38 +47,48 @@ impl StateSet {
         &self.words[id.index() * self.width..][..self.width]
     }
 
-    /// The slot that holds `state`, or the empty one where it would go.
-    #[inline]
-    fn slot(&self, state: &[u64]) -> usize {
-        let mix =
-            |hash: u64, &word: &u64| (hash.rotate_left(29) ^ word ^ word >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let mut slot = (state.iter().fold(0, mix) >> (64 - self.slots.len().trailing_zeros())) as usize;
-        while let Some(id) = self.id_at(slot)
-            && !self.get(id).iter().zip(state).all(|(a, b)| a == b)
-        {
-            slot = (slot + 1) & (self.slots.len() - 1);
-        }
-        slot
+    /// The bits of a slot that hold an id.
+    #[inline(always)]
+    fn id_mask(&self) -> u32 {
+        (self.slots.len() - 1) as u32
     }
 
-    #[inline]
-    fn id_at(&self, slot: usize) -> Option<StateId> {
-        self.slots[slot].checked_sub(1).map(|index| StateId::new(index as usize))
+    /// The slot at which the search for a state begins, and the rest of its hash.
+    #[inline(always)]
+    fn home(&self, state: &[u64]) -> (usize, u32) {
+        let mix =
+            |hash: u64, &word: &u64| (hash.rotate_left(29) ^ word ^ word >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hash = state.iter().fold(0, mix);
+        ((hash >> (64 - self.slots.len().trailing_zeros())) as usize, (hash >> 8) as u32 & !self.id_mask())
+    }
+
+    /// The state's id, or else the empty slot where it would go.
+    #[inline(always)]
+    fn probe(&self, state: &[u64], (mut slot, tag): (usize, u32)) -> Result<StateId, usize> {
+        while self.slots[slot] != 0 {
+            let index = (self.slots[slot] ^ tag) as usize - 1;
+            if index < self.len && self.words[index * state.len()..].iter().zip(state).all(|(a, b)| a == b) {
+                return Ok(StateId::new(index));
+            }
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        Err(slot)
     }
 
     #[inline]
     pub fn find(&self, state: &[u64]) -> Option<StateId> {
-        self.id_at(self.slot(state))
+        self.probe(state, self.home(state)).ok()
     }
 
     /// The state's id. `other_bytes` is what else the caller holds, which counts towards the limit.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, state: &[u64], budget: &Budget, other_bytes: usize) -> Result<StateId, Limit> {
         debug_assert_eq!(state.len(), self.width);
-        let slot = self.slot(state);
-        if let Some(id) = self.id_at(slot) {
-            return Ok(id);
-        }
+        let home = self.home(state);
+        let slot = match self.probe(state, home) {
+            Ok(id) => return Ok(id),
+            Err(slot) => slot,
+        };
         budget.hold(self.bytes() + other_bytes)?;
         if self.words.len() == self.words.capacity() {
             // Doubling could overshoot the limit by as much again.
@@ -81,20 +96,38 @@ impl StateSet {
         }
         self.words.extend_from_slice(state);
         self.len += 1;
-        self.slots[slot] = u32::try_from(self.len).map_err(|_| Limit::Memory)?;
+        self.slots[slot] = u32::try_from(self.len).map_err(|_| Limit::Memory)? | home.1;
         if 2 * self.len > self.slots.len() {
             self.grow();
         }
         Ok(StateId::new(self.len - 1))
     }
 
+    /// Their slots are all read first, so that the waits for memory overlap.
+    #[inline(always)]
+    pub fn insert_all<'w>(
+        &mut self,
+        states: impl Iterator<Item = &'w [u64]> + Clone,
+        budget: &Budget,
+        other_bytes: usize,
+    ) -> Result<(), Limit> {
+        std::hint::black_box(states.clone().fold(0, |all, state| all | self.slots[self.home(state).0]));
+        for state in states {
+            self.insert(state, budget, other_bytes)?;
+        }
+        Ok(())
+    }
+
     #[cold]
     fn grow(&mut self) {
         let slots = 2 * std::mem::take(&mut self.slots).len();
         self.slots = vec![0; slots];
-        for index in 0..self.len {
-            let slot = self.slot(self.get(StateId::new(index)));
-            self.slots[slot] = index as u32 + 1;
+        for (id, state) in (1..).zip(self.words.chunks_exact(self.width)) {
+            let (mut slot, tag) = self.home(state);
+            while self.slots[slot] != 0 {
+                slot = (slot + 1) & (slots - 1);
+            }
+            self.slots[slot] = id | tag;
         }
     }
 }

@@ -52,13 +52,14 @@ pub(super) fn search(
                 machine.keep_selected(!holds);
             }
             machine.expand(problem, true, &mut |successors| {
-                let goes_on = |successor: &Successor| {
-                    let (stop, is_in_time) = (successor.stop(rule), cost_after <= successor.deadline());
-                    has_stopped |= stop.is_some_and(|stop| is_in_time && *stop == Outcome::Goal);
-                    is_in_time && stop.is_none()
-                };
-                let states = successors.iter().filter(goes_on).map(Successor::state);
-                Ok(met.add_all(states, successors.iter().len(), budget, held)?)
+                let all = successors.iter();
+                if !program.has_stop_or_deadline {
+                    return Ok(met.add_all(all.clone().map(Successor::state), all.len(), budget, held)?);
+                }
+                let in_time = all.clone().filter(|successor| cost_after <= successor.deadline());
+                has_stopped |= in_time.clone().any(|successor| successor.stop(rule) == Some(&Outcome::Goal));
+                let going_on = in_time.filter(|successor| successor.stop(rule).is_none());
+                Ok(met.add_all(going_on.map(Successor::state), all.len(), budget, held)?)
             })?;
         }
         level = level.end..met.words().len();

@@ -64,7 +64,7 @@ struct Met<'s> {
 }
 
 impl Met<'_> {
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, problem: &Problem, state: &[u64]) -> Result<StateId, Limit> {
         let state = self.registry.number(state, &problem.budget, self.held)?;
         if state.index() == self.labels.len() {
@@ -74,7 +74,7 @@ impl Met<'_> {
     }
 
     /// Queues a state, if this way to it is the shortest yet.
-    #[inline]
+    #[inline(always)]
     fn offer(&mut self, state: StateId, distance: Distance) -> Result<(), Abort> {
         if distance < self.labels[state.index()] {
             self.labels[state.index()] = distance;
@@ -84,7 +84,7 @@ impl Met<'_> {
     }
 
     /// Where an action leads and at what distance, unless it is late or ends badly. `None` is a `stop goal`.
-    #[inline]
+    #[inline(always)]
     fn follow(
         &mut self,
         problem: &Problem,

@@ -78,7 +78,7 @@ impl<'s> Registry<'s> {
     #[inline]
     pub fn add_all<'w>(
         &mut self,
-        states: impl Iterator<Item = &'w [u64]>,
+        states: impl Iterator<Item = &'w [u64]> + Clone,
         most: usize,
         budget: &Budget,
         other_bytes: usize,
@@ -87,22 +87,27 @@ impl<'s> Registry<'s> {
             Self::Dense(Dense { table, states: all, .. }) => {
                 let mut length = all.len();
                 all.resize(length + most, 0);
+                let (table, listed) = (&mut table[..], &mut all[..]);
                 for state in states {
                     let (entry, bit) = (&mut table[state[0] as usize / 32], 1 << (state[0] % 32));
                     // There is no branch, since none could be predicted.
-                    all[length] = state[0];
+                    listed[length] = state[0];
                     length += usize::from(*entry & bit == 0);
                     *entry |= bit;
                 }
                 all.truncate(length);
                 budget.hold(self.bytes() + other_bytes)
             }
-            Self::Hashed(set) => { states }.try_for_each(|state| set.insert(state, budget, other_bytes).map(|_| ())),
+            // A length that the compiler can see turns the loops over words into single instructions.
+            Self::Hashed(set) if set.width() == 1 => {
+                set.insert_all(states.map(|state| &state[..1]), budget, other_bytes)
+            }
+            Self::Hashed(set) => set.insert_all(states, budget, other_bytes),
         }
     }
 
     /// The state's number. It is added if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, state: &[u64], budget: &Budget, other_bytes: usize) -> Result<StateId, Limit> {
         match self {
             Self::Dense(Dense { table, states, .. }) => {

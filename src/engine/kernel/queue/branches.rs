@@ -47,6 +47,8 @@ pub(in crate::engine::kernel) struct Queue {
     pub(super) guards: Vec<Guard>,
     /// Whether every path ends by standing on a goal, so that the distance to one is a lower bound.
     pub(super) ends_on_goal: bool,
+    /// Whether every branch leads straight to a state.
+    pub(super) is_direct: bool,
 }
 
 impl Queue {
@@ -67,6 +69,7 @@ impl Queue {
             serial: SERIAL.fetch_add(1, Ordering::Relaxed),
             unit: Decimal(unit),
             dearest: dearest as u64,
+            is_direct: branches.iter().flatten().all(|branch| !branch.is_indirect),
             branches,
             slides,
             effects: builder.effects,

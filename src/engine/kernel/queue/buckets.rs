@@ -121,9 +121,12 @@ impl Buckets {
         self.beyond.push(Reverse((priority, Entry { distance, at, control })));
     }
 
-    /// Turns the ring to the next bucket that may hold entries, and brings in those that it then reaches.
+    /// Leaves the present bucket, which is empty, for the next that may hold entries, and brings in those that the ring
+    /// then reaches. It gives `None` if all that are left have a priority above `limit`.
     #[inline]
-    fn turn(&mut self, from: usize) -> Option<()> {
+    pub fn turn(&mut self, limit: u64) -> Option<()> {
+        let from = (self.current & self.mask) as usize;
+        self.occupied[from / 64] &= !(1 << (from % 64));
         self.current = match self.gap_after(from) {
             Some(gap) => self.current + gap,
             None => self.beyond.peek()?.0.0 >> self.shift,
@@ -131,7 +134,7 @@ impl Buckets {
         if !self.beyond.is_empty() {
             self.bring_in();
         }
-        Some(())
+        (self.current <= limit >> self.shift).then_some(())
     }
 
     #[cold]
@@ -142,28 +145,17 @@ impl Buckets {
         }
     }
 
-    /// An entry of the lowest bucket with its priority, unless all that are left have a priority above `limit`.
-    #[inline]
-    pub fn pop(&mut self, limit: u64) -> Option<(u64, Entry)> {
-        loop {
-            let at = (self.current & self.mask) as usize;
-            if !self.newest_first && self.leaving == NONE {
-                self.leaving = std::mem::replace(&mut self.ring[at], NONE);
-            }
-            let head = if self.newest_first { &mut self.ring[at] } else { &mut self.leaving };
-            let first = *head;
-            if let Some(node) = self.nodes.get_mut(first as usize) {
-                *head = node.next;
-                node.next = self.free;
-                self.free = first;
-                return Some((node.priority, node.entry));
-            }
-            self.occupied[at / 64] &= !(1 << (at % 64));
-            self.turn(at)?;
-            if self.current > limit >> self.shift {
-                return None;
-            }
+    /// An entry of the present bucket, with its priority.
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<(u64, Entry)> {
+        let at = (self.current & self.mask) as usize;
+        if !self.newest_first && self.leaving == NONE {
+            self.leaving = std::mem::replace(&mut self.ring[at], NONE);
         }
+        let head = if self.newest_first { &mut self.ring[at] } else { &mut self.leaving };
+        let node = self.nodes.get_mut(*head as usize)?;
+        (*head, node.next, self.free) = (node.next, self.free, *head);
+        Some((node.priority, node.entry))
     }
 
     /// How far it is round the ring to the next bucket that may hold entries.

@@ -21,6 +21,9 @@ use crate::language::semantics::{Problem, Reference};
 use crate::language::transitions::ActionId;
 
 const EXPANSIONS_BETWEEN_CHECKS: usize = 256;
+/// States of one bucket are expanded in batches, which grow until they have this many branches. A short search takes one state at a time, so
+/// that it can dive straight to the goal.
+const MAX_BRANCHES_A_BATCH: usize = 256;
 
 #[derive(Default)]
 pub(in crate::engine::kernel) struct Scratch {
@@ -29,6 +32,8 @@ pub(in crate::engine::kernel) struct Scratch {
     /// [`NEVER`] for every state that is not listed in `touched`, so a short search need not clear them all.
     distances: Vec<u64>,
     touched: Vec<StateId>,
+    /// The states that a batch has brought nearer.
+    improved: Vec<Entry>,
 }
 
 impl Queue {
@@ -43,19 +48,20 @@ impl Queue {
     }
 
     pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Finding, Abort> {
-        let Scratch { flat, buckets, distances, touched } = scratch;
+        let Scratch { flat, buckets, distances, touched, improved } = scratch;
         flat.lay_out(problem.board, table, self);
         let states = flat.layout.len * table.controls.len();
         touched.drain(..).for_each(|state| distances[state.index()] = NEVER);
         distances.resize(distances.len().max(states), NEVER);
 
         let distances = &mut distances[..states];
-        let mut search = Search { queue: self, problem, table, flat, distances, touched, best: NEVER };
+        let skip_ties = u64::from(!modes::needs_paths(problem));
+        let mut search = Search { queue: self, problem, table, flat, distances, touched, best: NEVER, skip_ties };
         let starts = problem.board.starts.iter();
         let starts: Vec<_> =
             starts.map(|start| flat.state(table.start_control(*start), flat.layout.index(start.cell))).collect();
         problem.budget.hold_or_decline(self.footprint(problem, table) + Buckets::BYTES_AN_ENTRY * starts.len())?;
-        search.label_states(&starts, buckets)?;
+        search.label_states(&starts, buckets, improved)?;
         match problem.rule.mode {
             Mode::Reach => Ok(search.reached()),
             _ if search.best == NEVER => Ok(Answer::unreachable().into()),
@@ -73,6 +79,8 @@ struct Search<'a> {
     touched: &'a mut Vec<StateId>,
     /// The distance of the nearest answer so far.
     best: u64,
+    /// It is 1 if states that tie with the answer may be left out, since they matter only to its paths.
+    skip_ties: u64,
 }
 
 impl Search<'_> {
@@ -113,34 +121,60 @@ impl Search<'_> {
 
     /// Labels every state that can lie on a best path with its distance; in reach, every state.
     #[inline(never)]
-    fn label_states(&mut self, starts: &[StateId], buckets: &mut Buckets) -> Result<(), Abort> {
+    fn label_states(
+        &mut self,
+        starts: &[StateId],
+        buckets: &mut Buckets,
+        improved: &mut Vec<Entry>,
+    ) -> Result<(), Abort> {
         let heuristic = self.begin(starts, buckets);
-        let layout = self.flat.layout;
+        let branches = self.flat.branches.iter().map(Vec::len).max().unwrap_or(0);
+        let max_batch = (MAX_BRANCHES_A_BATCH / branches.max(1)).max(1);
+        improved.resize(max_batch * branches, Entry::default());
+        let (mut batch, mut expansions, mut checks) = (Vec::new(), 0, 0);
+        loop {
+            self.fill_batch(&mut batch, max_batch.min(1 + checks * checks), buckets)?;
+            if batch.is_empty() && buckets.turn(self.best).is_none() {
+                return Ok(());
+            }
+            let count = match self.queue.is_direct {
+                true => self.expand::<true>(&batch, improved)?,
+                false => self.expand::<false>(&batch, improved)?,
+            };
+            let (flat, improved) = (self.flat, &improved[..count]);
+            self.touched.extend(improved.iter().map(|entry| flat.state(entry.control, entry.at as usize)));
+            for &entry in improved {
+                buckets.push(entry.distance + heuristic.at(flat.layout.cell(entry.at as usize)), entry);
+            }
+            expansions += batch.len();
+            if expansions / EXPANSIONS_BETWEEN_CHECKS > checks {
+                checks += 1;
+                self.check_limits(expansions, buckets)?;
+            }
+        }
+    }
+
+    /// Takes states of the present bucket that are to be expanded, and notes the answers among those that it passes.
+    #[inline(always)]
+    fn fill_batch(&mut self, batch: &mut Vec<Entry>, size: usize, buckets: &mut Buckets) -> Result<(), Abort> {
         let is_search = self.problem.rule.mode == Mode::Search;
-        let ends_at_until = is_search || self.problem.rule.own_until;
-        // States that tie with the answer matter only to its paths.
-        let skip_ties = u64::from(!modes::needs_paths(self.problem));
-        let most_steps = self.most_steps();
-        let mut expansions = 0;
-        while let Some((priority, entry @ Entry { distance, control, .. })) = buckets.pop(self.best) {
+        let (ends_at_until, most_steps) = (is_search || self.problem.rule.own_until, self.most_steps());
+        batch.clear();
+        while batch.len() < size
+            && let Some((priority, entry @ Entry { distance, control, .. })) = buckets.pop()
+        {
             let at = entry.at as usize;
-            if distance != self.distances[self.flat.state(control, at).index()] || priority + skip_ties > self.best {
+            if distance != self.distances[self.flat.state(control, at).index()] || priority + self.skip_ties > self.best
+            {
                 continue;
             }
             if ends_at_until && self.until(control, at) {
                 self.best = if is_search { distance } else { NEVER };
-                continue;
-            }
-            if distance >= NEVER - 2 * HEAVY || distance & most_steps == most_steps {
+            } else if distance >= NEVER - 2 * HEAVY || distance & most_steps == most_steps {
                 return Err(TOO_FAR);
+            } else {
+                batch.push(entry);
             }
-            expansions += 1;
-            if expansions % EXPANSIONS_BETWEEN_CHECKS == 0 {
-                self.check_limits(expansions, buckets)?;
-            }
-            self.expand(entry, |entry| {
-                buckets.push(entry.distance + heuristic.at(layout.cell(entry.at as usize)), entry)
-            })?;
         }
         Ok(())
     }
@@ -157,33 +191,35 @@ impl Search<'_> {
         if expansions > 4 * self.distances.len() { Err(Abort::Declined("its costs are too far apart")) } else { Ok(()) }
     }
 
-    /// Takes every branch from one state. `queue` gets each state that is then nearer than was known.
-    #[inline(always)]
-    fn expand(&mut self, from: Entry, mut queue: impl FnMut(Entry)) -> Result<(), Abort> {
-        let (lookup, len) = (self.flat.lookup(), self.flat.layout.len);
-        let at = from.at as usize;
-        for branch in &self.flat.branches[from.control.index()] {
-            let first = (lookup.effect(branch, at), at.wrapping_add_signed(branch.by));
-            let (effect, to) = match &branch.then {
-                Then::Nothing => first,
-                Then::Slide(slide) => lookup.slide(slide, first.0, first.1),
-                Then::More => match self.flat.finish(&self.problem.budget, first.0, first.1)? {
-                    Some((Effect { weight, next: STOP }, _)) => {
-                        self.best = self.best.min(from.distance + weight);
-                        continue;
-                    }
-                    Some(end) => end,
-                    None => continue,
-                },
-            };
-            let (distance, state) = (from.distance + effect.weight, effect.next.index() * len + to);
-            if distance < self.distances[state] {
-                self.distances[state] = distance;
-                self.touched.push(StateId::new(state));
-                queue(Entry { distance, at: to as u32, control: effect.next });
+    /// Takes every branch from some states. It lists each state that is then nearer than was known, and gives their number.
+    #[inline(never)]
+    fn expand<const IS_DIRECT: bool>(&mut self, batch: &[Entry], improved: &mut [Entry]) -> Result<usize, Abort> {
+        let (flat, distances, mut count) = (self.flat, &mut *self.distances, 0);
+        let (lookup, len) = (flat.lookup(), flat.layout.len);
+        for &from in batch {
+            let at = from.at as usize;
+            for branch in &flat.branches[from.control.index()] {
+                let first = (lookup.effect(branch, at), at.wrapping_add_signed(branch.by));
+                let (effect, to) = match if IS_DIRECT { &Then::Nothing } else { &branch.then } {
+                    Then::Nothing => first,
+                    Then::Slide(slide) => lookup.slide(slide, first.0, first.1),
+                    Then::More => match flat.finish(&self.problem.budget, first.0, first.1)? {
+                        Some((Effect { weight, next: STOP }, _)) => {
+                            self.best = self.best.min(from.distance + weight);
+                            continue;
+                        }
+                        Some(end) => end,
+                        None => continue,
+                    },
+                };
+                let (distance, known) = (from.distance + effect.weight, &mut distances[effect.next.index() * len + to]);
+                // There is no branch, since none could be predicted.
+                improved[count] = Entry { distance, at: to as u32, control: effect.next };
+                count += usize::from(distance < *known);
+                *known = std::hint::select_unpredictable(distance < *known, distance, *known);
             }
         }
-        Ok(())
+        Ok(count)
     }
 
     fn answer(&mut self, starts: &[StateId]) -> Result<Finding, Abort> {

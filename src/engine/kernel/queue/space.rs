@@ -29,14 +29,15 @@ struct Numbers {
 }
 
 impl Numbers {
-    #[inline]
-    fn of(&mut self, flat: &Flat, control: ControlId, at: usize) -> StateId {
+    /// A new state gets its number only if it `is_met`. There is no branch, since none could be predicted.
+    #[inline(always)]
+    fn of(&mut self, flat: &Flat, control: ControlId, at: usize, is_met: bool) -> StateId {
         let number = &mut self.by_index[flat.state(control, at).index()];
-        if *number == 0 {
-            self.met.push((control, at as u32));
-            *number = self.met.len() as u32;
-        }
-        StateId::new(*number as usize - 1)
+        let is_new = is_met & (*number == 0);
+        self.met.push((control, at as u32));
+        *number = std::hint::select_unpredictable(is_new, self.met.len() as u32, *number);
+        self.met.truncate(self.met.len() - usize::from(!is_new));
+        StateId::new(number.wrapping_sub(1) as usize)
     }
 }
 
@@ -72,16 +73,20 @@ impl Space for FlatSpace<'_> {
         let branches = flat.branches[control.index()].iter().zip(&self.queue.branches[control.index()]);
         for ((branch, of_table), last) in branches.zip(&mut self.last_ways[control.index()]) {
             let first = (flat.lookup().effect(branch, at), at.wrapping_add_signed(branch.by));
-            let end = match branch.then {
-                Then::Nothing => Some(first).filter(|(effect, _)| effect.weight < NEVER),
-                _ => flat.finish(&self.problem.budget, first.0, first.1)?,
+            let (effect, end) = match branch.then {
+                Then::Nothing => first,
+                _ => match flat.finish(&self.problem.budget, first.0, first.1)? {
+                    Some(end) => end,
+                    None => continue,
+                },
             };
-            let Some((effect, end)) = end else { continue };
-            if last.0 != effect.weight {
+            let applies = effect.weight < NEVER;
+            if applies & (last.0 != effect.weight) {
                 let cost = self.queue.unit.times(effect.weight >> flat.layout.step_bits);
                 *last = (effect.weight, edges.way(of_table.action, cost));
             }
-            edges.push(last.1, if effect.next == STOP { graph::STOP } else { self.numbers.of(flat, effect.next, end) });
+            let to = if effect.next == STOP { graph::STOP } else { self.numbers.of(flat, effect.next, end, applies) };
+            edges.push_if(applies, last.1, to);
         }
         Ok(())
     }
@@ -91,7 +96,7 @@ impl StateSpace for FlatSpace<'_> {
     fn number(&mut self, State { agent, .. }: &State) -> Result<StateId, Abort> {
         let state = ControlState { heading: agent.heading, vars: agent.vars.clone(), resume: None };
         let control = self.table.control_ids.get(&state).ok_or(Abort::Declined("the table lacks this state"))?;
-        Ok(self.numbers.of(&self.flat, *control, self.flat.layout.index(agent.cell)))
+        Ok(self.numbers.of(&self.flat, *control, self.flat.layout.index(agent.cell), true))
     }
 
     fn state(&mut self, id: StateId) -> State {

@@ -7,7 +7,7 @@ use crate::engine::program::{StateLayout, Successor};
 use crate::engine::search::{StateId, StateSet};
 
 /// Planes may take this many words for each state, beyond a first allowance.
-const MOST_WORDS_A_STATE: usize = 32;
+const MAX_WORDS_A_STATE: usize = 32;
 const WORDS_UP_FRONT: usize = 1 << 18;
 
 pub(super) enum Compiled {
@@ -28,11 +28,11 @@ pub(super) struct Configurations<'a> {
     /// For a rule whose `until` does not ask where the agent is: whether it holds, once that is known.
     pub until: Vec<Option<bool>>,
     /// A plane for each configuration: the states that belong to some level, and those of them that are being gathered
-    /// into the present one.
+    /// into the present one. After the search, the second has those that may lead to an answer.
     pub seen: Vec<u64>,
     pub gathered: Vec<u64>,
-    /// If paths are wanted: for each state, the number from 1 of its level.
-    pub levels: Option<Vec<u32>>,
+    /// Whether each state will need the number of its level, for paths.
+    with_levels: bool,
     /// How many states have been met, and the bytes that are held elsewhere.
     pub states: usize,
     pub other_bytes: usize,
@@ -50,7 +50,7 @@ impl<'a> Configurations<'a> {
             until: Vec::new(),
             seen: Vec::new(),
             gathered: Vec::new(),
-            levels: with_levels.then(Vec::new),
+            with_levels,
             states: 0,
             other_bytes: 0,
         }
@@ -102,7 +102,7 @@ impl<'a> Configurations<'a> {
 
     fn add(&mut self) -> Result<(), Abort> {
         let words = self.seen.len() + self.plane_words;
-        if words > WORDS_UP_FRONT.max(16 * self.plane_words) + MOST_WORDS_A_STATE * self.states || words >= 1 << 26 {
+        if words > WORDS_UP_FRONT.max(16 * self.plane_words) + MAX_WORDS_A_STATE * self.states || words >= 1 << 26 {
             return Err(Abort::Declined("its configurations have too few states each"));
         }
         self.compiled.push(Compiled::NotYet(0));
@@ -110,12 +110,11 @@ impl<'a> Configurations<'a> {
         self.check_memory()?;
         self.seen.resize(words, 0);
         self.gathered.resize(words, 0);
-        self.levels.iter_mut().for_each(|levels| levels.resize(64 * words, 0));
         self.budget.tick(self.plane_words as u64).map_err(Abort::from)
     }
 
     pub fn check_memory(&self) -> Result<(), Abort> {
-        let bytes_a_word = 2 * size_of::<u64>() + if self.levels.is_some() { 64 * size_of::<u32>() } else { 0 };
+        let bytes_a_word = 2 * size_of::<u64>() + if self.with_levels { 64 * size_of::<u32>() } else { 0 };
         // A vector that grows may be twice as large as it need be.
         let own = 2 * self.compiled.len() * (self.plane_words * bytes_a_word + size_of::<Compiled>());
         Ok(self.budget.hold(self.set.bytes() + own + self.other_bytes)?)

@@ -130,6 +130,18 @@ impl Moves {
         (FIRST_MOVE..).zip(&self.moves).filter(move |&(plane, _)| self.among(plane, &word) != 0).map(|(_, step)| step)
     }
 
+    /// Those of a word's states from which a move leads to one of `states`, which has a plane for each configuration.
+    pub fn leading_into(&self, word: &Word, states: &[u64]) -> u64 {
+        let hops = self.hops.iter().flat_map(|hops| hops.common.iter().chain(&hops.rare));
+        word.bits
+            & hops.fold(0, |all, &Hop { from, cells, rotation, distance, to }| {
+                let at = word.at.wrapping_add(distance).min(self.len as u32 - 1) as usize;
+                all | cells
+                    & self.planes[from + word.at as usize]
+                    & states[to as usize * self.len + at].rotate_right(rotation)
+            })
+    }
+
     /// The different costs, each with its number.
     pub fn costs(&self) -> impl Iterator<Item = (usize, Decimal)> {
         self.hops.iter().map(|hops| hops.cost).enumerate()

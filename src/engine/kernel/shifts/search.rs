@@ -51,8 +51,11 @@ struct Search<'a> {
     /// Scratch memory, for the words that moves lead to and for the actions of one state.
     buffers: Buffers,
     found: Vec<(Distance, (ActionId, Cell), Option<Word>)>,
-    /// Of each level so far, if paths are wanted.
-    distances: Vec<Distance>,
+    /// If paths are wanted: the distance of each level so far with the place of its first word, and all their words.
+    distances: Vec<(Distance, usize)>,
+    history: Vec<Word>,
+    /// For each state that may be on a best path, the number from 1 of its level.
+    labels: Vec<u32>,
     shift_bytes: usize,
     /// How many configurations have been traced.
     traced: usize,
@@ -98,6 +101,8 @@ impl<'a> Search<'a> {
             buffers: Buffers::default(),
             found: Vec::new(),
             distances: Vec::new(),
+            history: Vec::new(),
+            labels: Vec::new(),
             shift_bytes: 0,
             traced: 0,
             best: Distance::UNSEEN,
@@ -133,6 +138,7 @@ impl<'a> Search<'a> {
             (Some(tally), _) => Ok(tally.answer(self.problem)),
             (_, Distance::UNSEEN) => Ok(Answer::unreachable().into()),
             (_, best) => {
+                self.label_states()?;
                 let starts: Vec<_> = starts.iter().map(|start| self.state(start)).collect();
                 let found = modes::best_paths(self.problem, &mut self, &starts, best)?;
                 found.answer(self.problem, General::new(self.problem, self.machine))
@@ -202,14 +208,14 @@ impl<'a> Search<'a> {
         if distance > Distance::ZERO {
             self.drop_late(level, distance)?;
         }
-        if let Some(levels) = &mut self.configurations.levels {
-            self.distances.push(distance);
-            for word in level.iter() {
-                ones(word.bits).for_each(|bit| levels[64 * place(word) + bit] = self.distances.len() as u32);
-            }
+        if modes::needs_paths(self.problem) {
+            self.distances.push((distance, self.history.len()));
+            self.history.extend_from_slice(level);
         }
         self.configurations.states += kept;
-        self.configurations.other_bytes = self.levels.bytes() + self.shift_bytes + 2 * size_of_val(&self.distances[..]);
+        self.configurations.other_bytes = self.levels.bytes()
+            + self.shift_bytes
+            + 2 * (size_of_val(&self.distances[..]) + size_of_val(&self.history[..]));
         self.problem.budget.tick(1 + kept as u64)?;
         self.configurations.check_memory()
     }
@@ -356,13 +362,40 @@ impl<'a> Search<'a> {
         })
     }
 
+    /// Goes back over the levels, and labels the states that may lead to an answer. Most states lead to none, and ruling
+    /// them out here takes a word at a time.
+    fn label_states(&mut self) -> Result<(), Abort> {
+        self.labels = vec![0; if self.history.is_empty() { 0 } else { self.state_count() }];
+        for level in (0..self.distances.len()).rev() {
+            let (distance, first) = self.distances[level];
+            let mut words = self.history.split_off(first);
+            self.problem.budget.tick(words.len() as u64)?;
+            for word in &mut words {
+                if let Compiled::Moves(moves) = &self.configurations.compiled[word.configuration as usize] {
+                    let onward = moves.expanded(word) | moves.leading_into(word, &self.configurations.gathered);
+                    word.bits = if distance == self.best { moves.until(word) } else { onward };
+                }
+            }
+            for word in &words {
+                let place = self.configurations.place(word);
+                self.configurations.gathered[place] |= word.bits;
+                ones(word.bits).for_each(|bit| self.labels[64 * place + bit] = level as u32 + 1);
+            }
+        }
+        Ok(())
+    }
+
     /// The word of one state, and its distance.
     fn look_up(&self, state: StateId) -> (Word, Distance) {
         let (place, plane_words) = ((state.index() / 64) as u32, self.configurations.plane_words as u32);
         let word =
             Word { configuration: place / plane_words, at: place % plane_words, bits: 1 << (state.index() % 64) };
-        let level = self.configurations.levels.as_ref().map_or(0, |levels| levels[state.index()]);
-        (word, level.checked_sub(1).map_or(Distance::UNSEEN, |level| self.distances[level as usize]))
+        (
+            word,
+            self.labels[state.index()]
+                .checked_sub(1)
+                .map_or(Distance::UNSEEN, |level| self.distances[level as usize].0),
+        )
     }
 }
 

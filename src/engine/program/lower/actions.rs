@@ -8,8 +8,9 @@ use crate::engine::ir::{ANY, Word};
 use crate::engine::program::memory::{
     COPIES_ARRAYS, HEADER_WORDS, Helper, LOGGED, OUTPUT_WORDS, TAG_CHANGED, TAG_FAMILY, TAG_STOP, WRITTEN,
 };
-use crate::language::rule::expr::{Expr, Read, Term};
-use crate::language::rule::{CheckedRule, Op};
+use crate::language::rule::expr::{Expr, Read, Term, Uses};
+use crate::language::rule::tiles::ClassId;
+use crate::language::rule::{CheckedRule, Op, Step};
 
 /// An action whose first few `for` names have values.
 #[derive(Clone, Copy)]
@@ -36,6 +37,10 @@ pub(in crate::engine::program) fn deadline_of(rule: &CheckedRule) -> Option<(&Ex
 
 impl<'a> Lowerer<'a> {
     pub fn each_action(&mut self, applied: Applied<'_, 'a>) {
+        let kept_words = self.leading_sets().len() * self.layout.plane_words();
+        self.kept_sets =
+            (kept_words > 0 && self.purpose != Purpose::Walk).then(|| self.shared.map.allocate(1 + kept_words));
+        self.kept_sets.iter().for_each(|&are_known| self.ir.store(are_known, 0, 0));
         for (family, action) in self.rule.actions.iter().enumerate() {
             self.locals.clear();
             self.names(Partial { family, member: 0.into(), scale: 1.into(), depth: 0, entry: action.entry }, applied);
@@ -81,7 +86,8 @@ impl<'a> Lowerer<'a> {
         self.failing_to(done, |lowerer| {
             // Each ends with a jump: the action to `after`, and that to the end.
             lowerer.steps(partial.entry..lowerer.rule.steps_of(partial.family).end - 1);
-            lowerer.steps(0..lowerer.rule.actions[0].entry - 1);
+            let shared = if lowerer.has_moved_only_agent(&checkpoint) { lowerer.shared_sets() } else { 0 };
+            lowerer.steps(shared..lowerer.rule.actions[0].entry - 1);
         });
         ir.bind(self.action_end);
         let cost = ir.get(self.state.cost);
@@ -100,6 +106,32 @@ impl<'a> Lowerer<'a> {
             self.call(Helper::EndLane, &[]);
         }
         self.roll_back(&checkpoint);
+    }
+
+    /// The classes that the first steps of `after` set, without regard to the agent's cell.
+    fn leading_sets(&self) -> Vec<ClassId> {
+        let class = |step: &Step| match step.op {
+            Op::SetClass { class, ref to } if !to.uses.intersects(Uses::AGENT) => Some(class),
+            _ => None,
+        };
+        self.rule.code.iter().map_while(class).take_while(|&class| self.rule.kept_values(class).is_none()).collect()
+    }
+
+    /// Lowers those steps, and gives their number. They do the same after every action that has changed nothing but the
+    /// agent's cell, so a world that moves by itself is worked out only for the first such action of a state.
+    fn shared_sets(&mut self) -> usize {
+        let Some(are_known) = self.kept_sets else { return 0 };
+        let (ir, classes, words) = (self.ir, self.leading_sets(), self.layout.plane_words());
+        let (known, done, planes) = (ir.label(), ir.label(), classes.iter().zip((are_known + 1..).step_by(words)));
+        ir.branch(ir.load(are_known, 0), true, known);
+        self.steps(0..classes.len());
+        planes.clone().for_each(|(&class, kept)| self.copy_to(kept, &self.contents(&self.layer_plane(class))));
+        ir.store(are_known, 0, 1);
+        ir.jump(done);
+        ir.bind(known);
+        planes.for_each(|(&class, kept)| self.assign(&self.layer_plane(class), &self.plane_at(kept, false)));
+        ir.bind(done);
+        classes.len()
     }
 
     /// The deadline in the present state.

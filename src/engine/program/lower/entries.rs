@@ -11,7 +11,7 @@ use crate::engine::program::memory::{
 };
 use crate::engine::program::shape::Shape;
 use crate::language::rule::expr::Uses;
-use crate::language::rule::{CheckedRule, Choice, Mode};
+use crate::language::rule::{CheckedRule, Choice, Mode, Op};
 
 /// A rule, lowered for one shape of room. All threads share it.
 pub(crate) struct Program {
@@ -19,6 +19,7 @@ pub(crate) struct Program {
     pub layout: StateLayout,
     /// The cost of every action in billionths, if they all have the same.
     pub uniform_cost: Option<i64>,
+    pub has_stop_or_deadline: bool,
     /// What one unit of a deadline is in billionths, if the rule has one.
     pub(in crate::engine::program) deadline_unit: Option<i128>,
     pub(in crate::engine::program) map: MemoryMap,
@@ -51,6 +52,8 @@ impl Program {
         let first_cost = shared.costs.first().copied().unwrap_or(Some(0));
         Some(Self {
             uniform_cost: first_cost.filter(|_| shared.costs.iter().all(|&cost| cost == first_cost)),
+            has_stop_or_deadline: rule.deadline.is_some()
+                || rule.code.iter().any(|step| matches!(step.op, Op::Stop(_))),
             deadline_unit: deadline_of(rule).map(|(_, is_whole)| if is_whole { Decimal::SCALE } else { 1 }),
             map: shared.map,
             shape,
@@ -73,6 +76,11 @@ impl Program {
     /// The steps of all its functions.
     pub fn size(&self) -> usize {
         self.functions().map(Function::size).sum()
+    }
+
+    #[cfg(test)]
+    pub fn has_machine_code(&self) -> bool {
+        self.functions().any(Function::has_machine_code)
     }
 
     /// Whether its actions can be run for all the agent's cells at once.

@@ -9,7 +9,7 @@ use crate::language::rule::expr::{Expr, Read, Term, Uses};
 use crate::language::rule::tiles::GOAL;
 
 /// Whether it is so cheap, and so sure to have a value, that evaluating it beats a branch round it.
-fn is_simple(expr: &Expr) -> bool {
+pub(super) fn is_simple(expr: &Expr) -> bool {
     let has_simple_parts = || expr.size <= 12 && expr.term.children().into_iter().all(is_simple);
     match &*expr.term {
         Term::Constant(value) => encode(value).is_some(),

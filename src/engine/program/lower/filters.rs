@@ -4,14 +4,17 @@
 //! part sees just the cells that the reference would evaluate it for. A class is taken a word at a time, another cell is
 //! a shift, and a `count` of neighbours is a column of adders. Anything else is tested cell by cell.
 
+use super::expressions::is_simple;
 use super::hoisting::needs_only_size;
 use super::lowerer::{CellSet, Displacement, Lowerer, Place, Purpose, Words};
 use super::neighbours::Neighbours;
-use crate::base::value::Type;
+use crate::base::grid::Offset;
+use crate::base::value::{Operator, Type, Value};
 use crate::engine::ir::{ANY, Word};
+use crate::engine::program::layout::mask;
 use crate::engine::program::memory::Helper;
 use crate::language::rule::expr::{Expr, Read, Term, Uses};
-use crate::language::rule::tiles::GOAL;
+use crate::language::rule::tiles::{GOAL, WALL};
 
 /// A condition of up to this many terms may be copied into both branches of an `if`.
 const LIGHT: usize = 8;
@@ -98,7 +101,7 @@ impl Lowerer<'_> {
     fn if_any(&mut self, expr: &Expr, cells: &Words) -> [Word; 2] {
         let ir = self.ir;
         let parts = [(); 2].map(|()| ir.variable(0, ANY));
-        let is_asked = if expr.as_constant().is_some() { 1.into() } else { ir.not(self.is_empty(cells)) };
+        let is_asked = if is_simple(expr) { 1.into() } else { ir.not(self.is_empty(cells)) };
         ir.when(is_asked, || {
             let value = self.value(expr, Place::Cell(0.into()));
             parts.into_iter().zip(value.parts()).for_each(|(part, word)| ir.set(part, word));
@@ -181,8 +184,41 @@ impl Lowerer<'_> {
                 }
                 _ => self.filter_cell_by_cell(condition, all),
             },
-            _ => self.filter_cell_by_cell(condition, all),
+            _ => self.filter_by_value(condition, all).unwrap_or_else(|| self.filter_cell_by_cell(condition, all)),
         }
+    }
+
+    /// A test that a cell's value equals one number takes a pass for each bit, where the values are held as planes.
+    fn filter_by_value(&mut self, condition: &Expr, all: &Words) -> Option<Words> {
+        let Term::Chain(first, rest) = &*condition.term else { return None };
+        let (Term::Read(Read::ValueOf { class, offset }), [(Operator::Equal, wanted)]) = (&*first.term, &rest[..])
+        else {
+            return None;
+        };
+        let kept = self.rule.kept_values(*class).filter(|&kept| self.layout.values[kept].digit_bits == 1)?;
+        let are_whole = first.of_type == Type::Whole && wanted.of_type == Type::Whole;
+        if !are_whole
+            || offset.as_constant() != Some(&Value::Offset(Offset::HERE))
+            || wanted.uses.intersects(Uses::CELL)
+        {
+            return None;
+        }
+        let (ir, span) = (self.ir, self.shape.values[kept]);
+        let [members, walls] = [*class, WALL].map(|class| {
+            let cells = self.class(class);
+            self.as_plane(&cells)
+        });
+        let valued = self.combine(Helper::AndNot, &members, &walls);
+        let lacking = self.combine(Helper::AndNot, all, &valued);
+        ir.branch(self.is_empty(&lacking), false, self.unsure);
+        let field = ir.sub(self.if_any(wanted, all)[0], span.low);
+        let mut cells = self.keep_if(all, ir.not(ir.lt_unsigned(mask(span.bits) as i64, field)));
+        for (at, digit) in self.state.values[kept].clone().iter().enumerate() {
+            let expected = self.keep_if(all, ir.and(ir.shr(field, at), 1));
+            let differing = self.combine(Helper::Xor, &self.contents(digit), &expected);
+            cells = self.combine(Helper::AndNot, &cells, &differing);
+        }
+        Some(cells)
     }
 
     /// It may give cells outside `within` too, where that saves a pass.

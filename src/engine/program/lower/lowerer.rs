@@ -115,7 +115,8 @@ pub(super) struct StateVariables {
     pub heading: Variable,
     pub vars: Vec<Variable>,
     pub layers: Vec<LayerStore>,
-    pub values: Vec<Store>,
+    /// For each class that keeps values, the array of each digit.
+    pub values: Vec<Vec<Store>>,
     /// Every variable above, with the value that it had when the state was unpacked.
     pub unpacked: Vec<(Variable, Word)>,
     /// The words that it was unpacked from.
@@ -177,6 +178,8 @@ pub(super) struct Lowerer<'a> {
     pub writes: usize,
     /// The counts of neighbours that the present filter has added up, each as binary digits.
     pub sums: Vec<(Expr, Vec<Words>)>,
+    /// Where the actions of a state keep the planes that `after` begins by setting. A flag comes first.
+    pub kept_sets: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -228,6 +231,7 @@ impl Source<'_> {
             copies: (MAX_UNROLLED / (rule.terms + rule.code.len())).max(1),
             writes: 0,
             sums: Vec::new(),
+            kept_sets: None,
         };
         body(&mut lowerer);
         ir.leave(0);

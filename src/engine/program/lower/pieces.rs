@@ -240,7 +240,9 @@ impl Lowerer<'_> {
         let size = self.population(&CellSet::Plane(start.clone()));
         let ahead = self.writable(&start);
         ir.count_up(count, ahead.variable().as_slice(), |_| {
-            self.spend(size);
+            if count.range().1 > 64 || self.layout.plane_words() > 1 {
+                self.spend(size);
+            }
             let moved = self.moved(&self.contents(&ahead), step);
             ir.branch(ir.eq(self.population(&CellSet::Plane(moved.clone())), size), false, self.failure);
             let entered = self.combine(Helper::AndNot, &moved, &start);
@@ -266,18 +268,16 @@ impl Lowerer<'_> {
     fn carry_all(&mut self, class: ClassId, cells: &Words, by: Displacement) {
         let store = self.layer_plane(class);
         let lifted = self.combine(Helper::And, cells, &self.contents(&store));
-        if let Some(kept) = self.rule.kept_values(class) {
-            let before = self.writable(&self.contents(&self.state.values[kept]));
-            let (before, lifted, carried) =
-                (self.release(before), CellSet::Plane(lifted.clone()), self.changing_variables());
-            self.for_each_cell(&lifted, &carried, |lowerer, cell| lowerer.set_value_field(class, cell, 0.into()));
-            self.for_each_cell(&lifted, &carried, |lowerer, cell| {
-                let end = lowerer.cell_at(cell, by, lowerer.unsure);
-                lowerer.set_value_field(class, end, lowerer.entry(&before, cell, lowerer.shape.values[kept].bits));
-            });
+        let landed = self.moved(&lifted, by);
+        let touched = self.combine(Helper::Or, &lifted, &landed);
+        let digits = self.rule.kept_values(class).map_or(Vec::new(), |kept| self.state.values[kept].clone());
+        for store in digits.iter().chain([&store]) {
+            let before = self.contents(store);
+            let (staying, own) =
+                (self.combine(Helper::AndNot, &before, &touched), self.combine(Helper::And, &before, &lifted));
+            let moved = self.moved(&own, by);
+            let after = self.combine(Helper::Or, &staying, &moved);
+            self.assign(store, &after);
         }
-        let (staying, moved) = (self.combine(Helper::AndNot, &self.contents(&store), &lifted), self.moved(&lifted, by));
-        let after = self.combine(Helper::Or, &staying, &moved);
-        self.assign(&store, &after);
     }
 }

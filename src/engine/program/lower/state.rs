@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::lowerer::{CellSet, LayerStore, Lowered, Lowerer, StateVariables, Store, Words};
 use crate::base::value::Type;
 use crate::engine::ir::{ANY, Ir, Variable, Word};
-use crate::engine::program::layout::{Array, Field, Layer, StateLayout, mask};
+use crate::engine::program::layout::{Array, Field, Layer, StateLayout, Values, mask};
 use crate::engine::program::memory::{Helper, LOG, LOG_ENTRIES, LOGGED, words_of};
 use crate::language::rule::tiles::{ClassId, WALL};
 
@@ -36,7 +36,8 @@ impl StateVariables {
             Layer::Plane(array) => LayerStore::Plane(store(array, &mut variable)),
         };
         let layers = layout.layers.iter().map(layer).collect();
-        let values = layout.values.iter().map(|(array, _)| store(array, &mut variable)).collect();
+        let digits = |values: &Values| values.digits.iter().map(|array| store(array, &mut variable)).collect();
+        let values = layout.values.iter().map(digits).collect();
         let (cost, stop) = (ir.variable(0, ANY), ir.variable(0, ANY));
         Self { cell, heading, vars, layers, values, unpacked, words: Vec::new(), cost, stop }
     }
@@ -53,7 +54,7 @@ impl Lowerer<'_> {
             Layer::Pieces(pieces) => pieces.clone(),
             Layer::Plane(array) => of_array(array),
         });
-        let of_values = layout.values.iter().flat_map(|(array, _)| of_array(array));
+        let of_values = layout.values.iter().flat_map(|values| &values.digits).flat_map(of_array);
         fields.extend(of_layers.chain(of_values).map(|field| (field, 0, 0)));
         fields
     }
@@ -139,6 +140,12 @@ impl Lowerer<'_> {
     pub fn checkpoint(&self, is_first: bool) -> Checkpoint {
         let logged = if is_first { 0.into() } else { self.ir.load(LOGGED, 0) };
         Checkpoint { variables: self.ir.snapshot(), logged, writes: self.writes }
+    }
+
+    /// For a checkpoint at which the state was as unpacked.
+    pub fn has_moved_only_agent(&self, since: &Checkpoint) -> bool {
+        self.writes == since.writes
+            && self.state.unpacked[1..].iter().all(|&(variable, _)| self.is_as_unpacked(variable))
     }
 
     pub fn roll_back(&self, checkpoint: &Checkpoint) {
@@ -283,12 +290,22 @@ impl Lowerer<'_> {
     /// How a class that keeps values holds that of a cell.
     pub fn value_field(&self, class: ClassId, cell: Word) -> Option<Word> {
         let kept = self.rule.kept_values(class)?;
-        Some(self.entry(&self.contents(&self.state.values[kept]), cell, self.shape.values[kept].bits))
+        let (ir, bits) = (self.ir, self.layout.values[kept].digit_bits);
+        let digit = |(at, store)| ir.shl(self.entry(&self.contents(store), cell, bits), at * bits as usize);
+        Some(self.state.values[kept].iter().enumerate().map(digit).fold(0.into(), |all, digit| ir.or(all, digit)))
     }
 
     pub fn set_value_field(&mut self, class: ClassId, cell: Word, field: Word) {
         if let Some(kept) = self.rule.kept_values(class) {
-            self.set_entry(&self.state.values[kept].clone(), cell, self.shape.values[kept].bits, field, true);
+            self.set_digits(kept, &self.state.values[kept].clone(), cell, field, true);
+        }
+    }
+
+    /// Writes a field to arrays that are laid out like a class's values.
+    pub fn set_digits(&mut self, kept: usize, digits: &[Store], cell: Word, field: Word, is_logged: bool) {
+        let (ir, bits) = (self.ir, self.layout.values[kept].digit_bits);
+        for (at, store) in digits.iter().enumerate() {
+            self.set_entry(store, cell, bits, ir.and(ir.shr(field, at * bits as usize), mask(bits) as i64), is_logged);
         }
     }
 

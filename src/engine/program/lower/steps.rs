@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::choices::{Taking, value_type};
-use super::lowerer::{CellSet, List, Local, Lowerer, Place, Purpose};
+use super::lowerer::{CellSet, List, Local, Lowerer, Place, Purpose, Store};
 use crate::base::outcome::Outcome;
 use crate::engine::ir::{ANY, Variable};
 use crate::engine::program::memory::Helper;
@@ -220,14 +220,16 @@ impl Lowerer<'_> {
         let kept = self.rule.kept_values(class).expect("a step gives it a value");
         let (members, values, cells) =
             (self.layer_plane(class), self.state.values[kept].clone(), self.cells_where(condition));
-        let copy = self.writable(&self.contents(&values));
-        self.for_each_cell(&cells, copy.variable().as_slice(), |lowerer, cell| {
+        let copies: Vec<_> = values.iter().map(|digit| self.writable(&self.contents(digit))).collect();
+        self.for_each_cell(&cells, &copies.iter().filter_map(Store::variable).collect::<Vec<_>>(), |lowerer, cell| {
             let value = lowerer.strictly(|lowerer| lowerer.value(to, Place::Cell(cell)));
-            lowerer.set_entry(&copy, cell, lowerer.shape.values[kept].bits, lowerer.field_for(class, &value), false);
+            lowerer.set_digits(kept, &copies, cell, lowerer.field_for(class, &value), false);
         });
-        let (changed, cells) = (self.release(copy), self.as_plane(&cells));
+        for (digit, copy) in values.iter().zip(copies).rev() {
+            self.assign(digit, &self.release(copy));
+        }
+        let cells = self.as_plane(&cells);
         let all = self.combine(Helper::Or, &self.contents(&members), &cells);
-        self.assign(&values, &changed);
         self.assign(&members, &all);
     }
 }

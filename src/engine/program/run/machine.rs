@@ -97,6 +97,7 @@ impl Machine {
         for number in
             (0..map.preparations.len()).filter(|&number| !(has_same_size && map.preparations[number].needs_only_size))
         {
+            map.preparations[number].function.expect_rounds(size.area());
             match self.call(problem, |program| &program.map.preparations[number].function, None) {
                 // The rule might never have asked for this.
                 Err(Abort::Limit(Limit::Work | Limit::Memory)) => return Err(UNSURE),
@@ -129,7 +130,7 @@ impl Machine {
             restride(board.size, (&self.selected.words, board.stride), (plane, layout.stride()));
             let Some(&(_, values)) = map.values.iter().find(|(valued, _)| *valued == class) else { continue };
             let words = words_of(rule.tiles.classes[class].value_type);
-            for index in indexes(&plane.to_vec()) {
+            for index in indexes(&Vec::from(plane)) {
                 let value =
                     board.legend.value(board.kind(layout.cell_at(index)), class).and_then(encode).ok_or(UNSURE)?;
                 (0..words).for_each(|part| self.memory[values + words * index + part] = value[part] as u64);
@@ -324,7 +325,8 @@ impl Machine {
     /// The rule's reports in a state, unless it is unsure or meets a limit. `found` is in reading order.
     pub fn reports(&mut self, problem: &Problem, state: &State, found: Option<&Bits>) -> Option<Vec<Value>> {
         let (program, size) = (self.program.clone(), problem.board.size);
-        let (at, layout, _) = (program.map.at, &program.layout, program.reports.as_ref()?);
+        let (at, layout) = (program.map.at, &program.layout);
+        program.reports.as_ref()?.expect_rounds(size.area());
         self.set_reference_state(problem, state);
         if let Some(found) = found {
             let marked = &mut self.memory[at.marked..][..layout.plane_words()];

@@ -16,7 +16,7 @@ pub(crate) struct Successors<'a> {
 
 impl<'a> Successors<'a> {
     #[inline]
-    pub fn iter(self) -> impl ExactSizeIterator<Item = Successor<'a>> {
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Successor<'a>> + Clone {
         let deadline_unit = self.program.deadline_unit;
         self.words
             .chunks_exact(HEADER_WORDS + self.program.layout.width)
