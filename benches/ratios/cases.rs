@@ -70,7 +70,7 @@ pub fn all() -> Vec<Case> {
         case("slide", square, 1000, scattered(100), ordinary),
         Case {
             options: &["--set", "ticks=200000"],
-            ..case("langtons-ant", "100×100, 200,000 ticks", 20, scattered(100), ordinary)
+            ..case("langtons-ant", "100×100, 200,000 ticks", 100, scattered(100), ordinary)
         },
         Case {
             options: &["--set", "height=11", "--set", "width=11"],

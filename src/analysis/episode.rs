@@ -18,7 +18,7 @@ use crate::language::semantics::candidates::Candidates;
 use crate::language::semantics::{Problem, State, held_number};
 use crate::language::transitions::ActionId;
 
-const MOST_ACTIONS: usize = 1 << 16;
+const MAX_ACTIONS: usize = 1 << 16;
 
 /// A room's actions in the rule's order, each with its label. The error says why they cannot be listed.
 pub(crate) fn list_actions(engine: &Engine) -> Result<Vec<(ActionId, String)>, String> {
@@ -34,8 +34,8 @@ pub(crate) fn list_actions(engine: &Engine) -> Result<Vec<(ActionId, String)>, S
     while let Some(candidate) =
         candidates.next(&mut before).map_err(|halt| engine.error(state.abort(problem, halt)).to_string())?
     {
-        let id = candidate.id().ok().filter(|_| actions.len() < MOST_ACTIONS);
-        let id = id.ok_or_else(|| format!("the rule has more than {} actions", grouped(MOST_ACTIONS as u64)))?;
+        let id = candidate.id().ok().filter(|_| actions.len() < MAX_ACTIONS);
+        let id = id.ok_or_else(|| format!("the rule has more than {} actions", grouped(MAX_ACTIONS as u64)))?;
         actions.push((id, candidate.label(problem.rule)));
     }
     Ok(actions)

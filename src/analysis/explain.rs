@@ -14,8 +14,8 @@ use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::VISITED;
 use crate::language::semantics::Problem;
 
-const MOST_CONTROLS_SHOWN: usize = 8;
-const MOST_MOVES_SHOWN: usize = 24;
+const MAX_CONTROLS_SHOWN: usize = 8;
+const MAX_MOVES_SHOWN: usize = 24;
 
 pub(crate) fn explain(compiled: &Arc<CompiledRule>) -> String {
     let (mut engine, room) = sample(compiled);
@@ -59,12 +59,12 @@ fn moves(problem: &Problem) -> String {
     };
     let moves = counted(table.moves().count() as u64, "move");
     let mut text = format!("moves: {moves} in {}\n", counted(table.controls.len() as u64, "control state"));
-    for (id, control) in table.controls.iter().enumerate().take(MOST_CONTROLS_SHOWN) {
+    for (id, control) in table.controls.iter().enumerate().take(MAX_CONTROLS_SHOWN) {
         writeln!(text, "  state {id}{}", control_parts(rule, control)).ok();
-        text.extend(control.moves.iter().take(MOST_MOVES_SHOWN).map(|step| describe_move(rule, &table, step)));
-        text.extend((control.moves.len() > MOST_MOVES_SHOWN).then_some("    …\n"));
+        text.extend(control.moves.iter().take(MAX_MOVES_SHOWN).map(|step| describe_move(rule, &table, step)));
+        text.extend((control.moves.len() > MAX_MOVES_SHOWN).then_some("    …\n"));
     }
-    text.extend((table.controls.len() > MOST_CONTROLS_SHOWN).then_some("  …\n"));
+    text.extend((table.controls.len() > MAX_CONTROLS_SHOWN).then_some("  …\n"));
     for guard in table.faults.iter().take(3) {
         let when = describe_guard(rule, &table, guard);
         writeln!(text, "  faults{when}; a room where that can happen takes the general kernel").ok();

@@ -12,8 +12,8 @@ use crate::language::rule::{Action, CheckedRule};
 use crate::language::semantics::Problem;
 
 /// The most words, with counts written out.
-pub(super) const MOST_WORDS: usize = 1_000_000;
-const MOST_NESTED: usize = 8;
+pub(super) const MAX_WORDS: usize = 1_000_000;
+const MAX_NESTED: usize = 8;
 /// Clockwise from north, as text and as emoji.
 const ARROWS: [&str; 8] = ["↑⬆", "↗", "→➡", "↘", "↓⬇", "↙", "←⬅", "↖"];
 /// Makes the arrow before it an emoji.
@@ -27,7 +27,7 @@ pub(super) struct Places {
     pub xy: bool,
 }
 
-/// `None` if they are more than [`MOST_WORDS`].
+/// `None` if they are more than [`MAX_WORDS`].
 pub(super) fn words<'p>(problem: &Problem<'p>, plan: &'p str, places: Places) -> Option<Vec<Word<'p>>> {
     let rule = problem.rule;
     let plan = without_fence(plan).trim_matches(|next: char| next.is_whitespace() || "*`".contains(next));
@@ -36,7 +36,7 @@ pub(super) fn words<'p>(problem: &Problem<'p>, plan: &'p str, places: Places) ->
     if let Some(cells) = cells(&stretches, places, rule) {
         return Some(cells);
     }
-    let items = unnumbered(stretches.into_iter().flat_map(items).take(2 * MOST_WORDS + 2));
+    let items = unnumbered(stretches.into_iter().flat_map(items).take(2 * MAX_WORDS + 2));
     let reader = Loose { rule, plain: Reader::new(problem), counts_follow: counts_follow(rule, &items) };
     let mut words = Vec::new();
     for (item, number) in reader.with_numbers(&items) {
@@ -45,11 +45,11 @@ pub(super) fn words<'p>(problem: &Problem<'p>, plan: &'p str, places: Places) ->
             Some(number) => reader.numbered_item(item, number, &mut words),
             None => reader.item(item, 0, &mut words),
         };
-        if read.is_none() && words.len() <= MOST_WORDS {
+        if read.is_none() && words.len() <= MAX_WORDS {
             words.truncate(before);
             words.push(Word { text: item, meaning: Meaning::Nothing });
         }
-        if words.len() > MOST_WORDS {
+        if words.len() > MAX_WORDS {
             return None;
         }
     }
@@ -89,11 +89,11 @@ fn cells<'p>(stretches: &[&'p str], places: Places, rule: &CheckedRule) -> Optio
         Some(Word { text, meaning: Meaning::Cell(cell) })
     };
     let pairs = pairs.map(|pair| pair.trim_matches(is_filler)).filter(|pair| !pair.is_empty());
-    let mut words: Vec<_> = pairs.take(MOST_WORDS + 2).map(cell).collect::<Option<_>>()?;
+    let mut words: Vec<_> = pairs.take(MAX_WORDS + 2).map(cell).collect::<Option<_>>()?;
     let begins_at_start = matches!(words.first()?.meaning, Meaning::Cell(cell) if cell == places.start);
     words.drain(..usize::from(begins_at_start));
     // Where numbers may be directions, only the start shows that these are cells.
-    Some(words).filter(|words| words.len() <= MOST_WORDS && (begins_at_start || rule.directions.is_empty()))
+    Some(words).filter(|words| words.len() <= MAX_WORDS && (begins_at_start || rule.directions.is_empty()))
 }
 
 /// The parts between gaps, without emphasis and bullets.
@@ -183,7 +183,7 @@ impl<'p> Loose<'p> {
             return Some(());
         }
         let [word] = <[Word; 1]>::try_from(self.uncounted(item)?).ok()?;
-        words.extend(std::iter::repeat_n(word, number.parse::<usize>().ok()?.min(MOST_WORDS + 1)));
+        words.extend(std::iter::repeat_n(word, number.parse::<usize>().ok()?.min(MAX_WORDS + 1)));
         Some(())
     }
 
@@ -201,7 +201,7 @@ impl<'p> Loose<'p> {
             let first = words.len();
             // A count is for a group in brackets, or else for the one word beside it.
             let repeated = match run.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')) {
-                Some(group) if depth < MOST_NESTED => {
+                Some(group) if depth < MAX_NESTED => {
                     items(group).try_for_each(|item| self.item(item, depth + 1, words))?;
                     first..words.len()
                 }
@@ -211,10 +211,10 @@ impl<'p> Loose<'p> {
                     counted..counted + 1
                 }
             };
-            let total = repeated.len().saturating_mul(count).min(MOST_WORDS + 1);
+            let total = repeated.len().saturating_mul(count).min(MAX_WORDS + 1);
             let copies: Vec<_> = words[repeated.clone()].iter().cycle().take(total).cloned().collect();
             words.splice(repeated, copies);
-            if words.len() > MOST_WORDS {
+            if words.len() > MAX_WORDS {
                 return None;
             }
         }
@@ -235,7 +235,7 @@ impl<'p> Loose<'p> {
 
     /// The words of a text with no count, of which there is at least one.
     fn uncounted(&self, text: &'p str) -> Option<Vec<Word<'p>>> {
-        let plain: Vec<_> = self.plain.clone().item(text).take(MOST_WORDS + 1).map(|word| self.respelt(word)).collect();
+        let plain: Vec<_> = self.plain.clone().item(text).take(MAX_WORDS + 1).map(|word| self.respelt(word)).collect();
         if plain.first().is_some_and(|first| !matches!(first.meaning, Meaning::Nothing)) {
             return Some(plain);
         }
@@ -247,7 +247,7 @@ impl<'p> Loose<'p> {
         }
         // To one with a heading, an arrow may as well mean a turn.
         let arrow = |text: &str| arrow(text.chars().next()?).filter(|_| !self.rule.has_heading());
-        let letters = letters(text).filter(|letter| !letter.starts_with(EMOJI_MARK)).take(MOST_WORDS + 1);
+        let letters = letters(text).filter(|letter| !letter.starts_with(EMOJI_MARK)).take(MAX_WORDS + 1);
         let read = |spelling: &dyn Fn(&str) -> Option<Direction>| -> Option<Vec<_>> {
             letters.clone().map(|letter| Some(word(letter, spelling(letter)?))).collect()
         };

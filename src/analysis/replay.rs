@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::loose_plan::{self, MOST_WORDS, Places};
+use super::loose_plan::{self, MAX_WORDS, Places};
 use super::plan::{self, Meaning, Word};
 use super::take::{Refusal, take_word};
 use crate::base::answer::{Answer, Extras};
@@ -192,7 +192,7 @@ fn read<'p>(
     let words = loose_plan::words(problem, plan, Places { start: board.starts[start].cell, origin: board.origin, xy });
     let error = words
         .is_none()
-        .then(|| format!("the plan comes to more than {} steps; write it as labels", grouped(MOST_WORDS as u64)));
+        .then(|| format!("the plan comes to more than {} steps; write it as labels", grouped(MAX_WORDS as u64)));
     Ok((Box::new(words.into_iter().flatten()), error))
 }
 

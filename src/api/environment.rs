@@ -19,9 +19,9 @@ use crate::io::batch::Worker;
 use crate::language::rule::Mode;
 
 /// The most bytes in one observation.
-const MOST_OBSERVED: usize = 1 << 30;
+const MAX_OBSERVED: usize = 1 << 30;
 /// Graphs are kept for later episodes until they come to this many bytes.
-const MOST_KEPT: usize = 1 << 30;
+const MAX_KEPT: usize = 1 << 30;
 
 /// What the actions and observations of an [`Environment`] are.
 #[derive(Clone, Debug)]
@@ -112,7 +112,7 @@ impl Environment {
             spaces.actions.len(),
             spaces.value_scale,
         );
-        if shape.size.area().saturating_mul(1 + shape.classes.len() + 8 * shape.valued.len()) > MOST_OBSERVED {
+        if shape.size.area().saturating_mul(1 + shape.classes.len() + 8 * shape.valued.len()) > MAX_OBSERVED {
             return Err(Error::Option(format!("an observation of {} cells is past the limit of 1 GiB", shape.size)));
         }
         let name = |&class: &usize| rule.tiles.classes[class].name.clone();
@@ -191,7 +191,7 @@ impl Shared {
         if !kept.contains_key(&position) {
             let graph = engine.with_graph(Query { from: None, extent: Extent::Whole }, |graph, _| Ok(graph));
             let graph = graph.map_err(|abort| engine.error(abort).to_string())?;
-            if *bytes > MOST_KEPT {
+            if *bytes > MAX_KEPT {
                 (*kept, *bytes) = Default::default();
             }
             *bytes += graph.bytes();

@@ -14,6 +14,7 @@ use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::base::text::quoted;
 use crate::engine::Engine;
+use crate::engine::kernel::Choice;
 use crate::io::batch::{Job, Settings, Worker};
 use crate::io::dataset::{Entry, ReadOptions, Sample};
 use crate::io::results::{Layout, RowOptions};
@@ -85,7 +86,7 @@ pub struct Evaluator {
     idle: Mutex<Vec<Vec<Engine>>>,
 }
 
-// The compiled closures hold no state, and an engine that a panic interrupts is thrown away.
+// Compiled rules hold no state, and an engine that a panic interrupts is thrown away.
 impl UnwindSafe for Evaluator {}
 impl RefUnwindSafe for Evaluator {}
 
@@ -93,6 +94,19 @@ impl Evaluator {
     /// # Errors
     /// [`Error::Option`] for a param or column that the rule does not have, or a value of the wrong type.
     pub fn new(rule: &Rule, options: &Options) -> Result<Self, Error> {
+        Self::with_kernel(rule, options, Choice::Auto)
+    }
+
+    /// For the fuzzer: the reference interpreter, and then each way of running a rule that must agree with it.
+    #[cfg(fuzzing)]
+    pub fn on_each_kernel(rule: &Rule, options: &Options) -> Result<Vec<Self>, Error> {
+        use crate::base::kernel_name::Kernel::{General, Reference, Shifts};
+        let choices =
+            [Choice::Only(Reference), Choice::Only(General), Choice::Interpreted, Choice::Only(Shifts), Choice::Auto];
+        choices.into_iter().map(|kernel| Self::with_kernel(rule, options, kernel)).collect()
+    }
+
+    fn with_kernel(rule: &Rule, options: &Options, kernel: Choice) -> Result<Self, Error> {
         let usual = Limits::default();
         let (steps, memory) = (options.max_steps.unwrap_or(usual.steps), options.max_memory.unwrap_or(usual.memory));
         let limits = Limits { steps, memory, time: options.timeout, cancel: options.cancel.clone() };
@@ -100,6 +114,7 @@ impl Evaluator {
         let asked = options.keep.iter().chain(&options.replay).cloned().collect();
         let settings = Settings {
             limits,
+            kernel,
             threads: options.threads,
             reading: ReadOptions { caller, asked, ignored: options.ignore.clone(), ..ReadOptions::default() },
             tiles: options.tiles.clone(),

@@ -29,6 +29,9 @@ use run::Rows;
 pub fn main() -> ExitCode {
     let command = Command::parse();
     interrupt::listen();
+    // Once glibc has freed a block of this size, it keeps twice as much free memory for reuse (see `mallopt`). Otherwise
+    // a search would give its arrays back to the system after every room, and spend a fifth of its time on page faults.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
     let finished = execute(command);
     interrupt::die_if_interrupted();
     match finished {

@@ -15,7 +15,7 @@ use crate::tools::find::{Program, Scope, Stress};
 
 const USUAL_TRIES: u64 = 2000;
 /// Of the program's output.
-const MOST_SHOWN: usize = 2000;
+const MAX_SHOWN: usize = 2000;
 
 pub(super) fn stress(args: &StressArgs) -> Finished {
     let (named, shaping, evaluation) = ([setup::with_own_params(&args.rule)], &args.shaping, &args.evaluation);
@@ -43,7 +43,7 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
         job.commit(output)?;
     }
     let section =
-        |title: &str, text: &str| format!("--- {title}\n{}\n", printable_lines(&brief(text.trim_end(), MOST_SHOWN)));
+        |title: &str, text: &str| format!("--- {title}\n{}\n", printable_lines(&brief(text.trim_end(), MAX_SHOWN)));
     let (test, failure) = (&broken.test, &broken.failure);
     let mut text =
         format!("{}\n--- input\n{}\n", printable_lines(&failure.verdict), printable_lines(test.input.trim_end()));

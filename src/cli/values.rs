@@ -163,7 +163,7 @@ impl clap::ValueEnum for Choice {
             Self::Only(Kernel::Walker) => hidden("walker"),
             Self::Only(Kernel::Vector) => hidden("vector"),
             Self::Only(Kernel::Rows) => hidden("rows"),
-            Self::Only(Kernel::Bitboard) => hidden("bitboard").alias("tile"),
+            Self::Only(Kernel::Bitboard) => hidden("bitboard"),
             Self::Only(Kernel::Queue) => hidden("queue"),
             Self::Only(Kernel::Shifts) => hidden("shifts"),
             Self::Only(Kernel::Layered) => hidden("layered"),

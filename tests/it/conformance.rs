@@ -4,8 +4,20 @@ use crate::docs::file_names;
 use crate::support::{Scratch, repository, rows};
 
 /// A kernel that declines a room leaves it to an interpreter, so each name can be tried on each rule.
-pub const KERNELS: [&str; 11] =
-    ["auto", "reference", "general", "walker", "vector", "rows", "bitboard", "queue", "layered", "shifts", "portable"];
+pub const KERNELS: [&str; 12] = [
+    "auto",
+    "reference",
+    "general",
+    "interpreted",
+    "walker",
+    "vector",
+    "rows",
+    "bitboard",
+    "queue",
+    "layered",
+    "shifts",
+    "portable",
+];
 const ON_REQUEST: [&str; 3] = ["best_paths", "from", "path"];
 
 pub fn built_in_names() -> Vec<String> {

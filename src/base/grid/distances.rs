@@ -14,8 +14,6 @@ pub(crate) const FAR: i64 = 1_000_000_000;
 
 pub(crate) struct Distances {
     size: Size,
-    /// From a cell's index to that of the cell below.
-    stride: usize,
     wrap: bool,
     /// The steps, reversed. In a room that wraps, each goes down and right by less than the room's size.
     back: Vec<(i32, i32)>,
@@ -31,15 +29,8 @@ pub(crate) struct Distances {
 impl Distances {
     pub const BYTES_A_CELL: usize = 16;
 
-    /// `to` and `through` have a bit at each cell's index.
-    pub fn new(
-        size: Size,
-        stride: usize,
-        wrap: bool,
-        steps: &[Offset],
-        [to, through]: [Bits; 2],
-        with_targets: bool,
-    ) -> Self {
+    /// `to` and `through` have a bit for each cell, in reading order.
+    pub fn new(size: Size, wrap: bool, steps: &[Offset], [to, through]: [Bits; 2], with_targets: bool) -> Self {
         let reversed = |by: i64, length: usize| match wrap {
             true => Some((length as i64 - by.rem_euclid(length as i64)) as i32 % length as i32),
             false => (by.unsigned_abs() < length as u64).then(|| -by as i32),
@@ -48,11 +39,11 @@ impl Distances {
             steps.iter().filter_map(|step| reversed(step.dy, size.rows).zip(reversed(step.dx, size.cols))).collect();
         back.sort_unstable();
         back.dedup();
-        let mut distances = vec![FAR as u32; size.rows * stride];
+        let mut distances = vec![FAR as u32; size.area()];
         to.iter().for_each(|index| distances[index] = 0);
         let targets = if with_targets { (0..distances.len() as u32).collect() } else { Vec::new() };
-        let queue: Vec<_> = to.iter().map(|index| ((index / stride) as i32, (index % stride) as i32)).collect();
-        Self { size, stride, wrap, back, through, distances, targets, waiting: 0..queue.len(), queue }
+        let queue: Vec<_> = to.iter().map(|index| ((index / size.cols) as i32, (index % size.cols) as i32)).collect();
+        Self { size, wrap, back, through, distances, targets, waiting: 0..queue.len(), queue }
     }
 
     /// The work that a room of this size and so many steps counts as.
@@ -62,7 +53,7 @@ impl Distances {
 
     #[inline]
     pub fn of(&mut self, cell: Cell) -> i64 {
-        let index = cell.row as usize * self.stride + cell.col as usize;
+        let index = self.size.index(cell);
         let is_open = |all: &Self| {
             all.distances[index] == FAR as u32 || !all.targets.is_empty() && all.next_distance() <= all.distances[index]
         };
@@ -75,20 +66,20 @@ impl Distances {
     /// Of several, the first in reading order.
     pub fn nearest(&mut self, cell: Cell) -> Option<Cell> {
         let is_near = self.of(cell) < FAR;
-        let target = self.targets[cell.row as usize * self.stride + cell.col as usize] as usize;
-        is_near.then(|| Cell { row: (target / self.stride) as i64, col: (target % self.stride) as i64 })
+        let target = self.targets[self.size.index(cell)] as usize;
+        is_near.then(|| self.size.cell(target))
     }
 
     /// Of the cells that the next to be expanded leads to.
     fn next_distance(&self) -> u32 {
         let (row, col) = self.queue[self.waiting.start];
-        self.distances[row as usize * self.stride + col as usize] + 1
+        self.distances[row as usize * self.size.cols + col as usize] + 1
     }
 
     fn expand_some(&mut self) {
         let count = self.waiting.len().min(1 + 256 / (1 + self.back.len()));
         self.make_room(count * self.back.len() + 1);
-        let (rows, cols, stride, wrap) = (self.size.rows as i32, self.size.cols as i32, self.stride, self.wrap);
+        let (rows, cols, stride, wrap) = (self.size.rows as i32, self.size.cols as i32, self.size.cols, self.wrap);
         let (distances, targets, queue) = (&mut self.distances[..], &mut self.targets[..], &mut self.queue[..]);
         let Range { start, mut end } = self.waiting;
         for at in start..start + count {

@@ -107,6 +107,11 @@ impl CompiledRule {
         program.clone().ok_or("its program would be too large")
     }
 
+    #[cfg(test)]
+    pub fn programs(&self) -> Vec<Arc<Program>> {
+        lock(&self.programs).0.values().flatten().cloned().collect()
+    }
+
     /// A new machine for a room.
     pub(super) fn machine(&self, problem: &Problem, backend: Backend) -> Result<Machine, Abort> {
         Machine::new(problem, self.program(problem, None).map_err(Abort::Declined)?, backend, None)

@@ -26,10 +26,10 @@ use crate::language::board::Board;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::Problem;
 
-const MOST_CELLS: usize = 256;
-const MOST_COLS: usize = 64;
-const MOST_MOVES: usize = 96;
-const MOST_TESTS: usize = 256;
+const MAX_CELLS: usize = 256;
+const MAX_COLS: usize = 64;
+const MAX_MOVES: usize = 96;
+const MAX_TESTS: usize = 256;
 
 /// The kernel, prepared.
 pub(super) struct VectorBfs {
@@ -67,10 +67,10 @@ struct Shift {
 
 impl Shift {
     fn new(by: Offset, cols: usize) -> Self {
-        let (cols, cells) = (cols as i64, MOST_CELLS as i64);
+        let (cols, cells) = (cols as i64, MAX_CELLS as i64);
         let delta = by.dy * cols + by.dx;
         let is_kept = |index: i64| (0..cols).contains(&(index % cols + by.dx)) && (0..cells).contains(&(index + delta));
-        let mask = Bits::from_fn(MOST_CELLS, |index| is_kept(index as i64));
+        let mask = Bits::from_fn(MAX_CELLS, |index| is_kept(index as i64));
         let (words, bits) = (delta.rem_euclid(cells) as usize / 64, delta.rem_euclid(64) as u64);
         Self {
             lanes: [words + 1, words].map(|skip| Quad::permutation([0, 1, 2, 3].map(|lane| (lane + skip) % 4))),
@@ -103,7 +103,7 @@ pub(super) struct Scratch {
 impl VectorBfs {
     pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
         let mut guards = Guards::new(rule, table, table.breadth_first_cost()?)?;
-        if table.moves().count() > MOST_MOVES {
+        if table.moves().count() > MAX_MOVES {
             return Err("it has too many moves");
         }
         let mut arrivals: Vec<_> = table.controls.iter().map(|_| Vec::new()).collect();
@@ -111,17 +111,17 @@ impl VectorBfs {
             let guard = guards.of_move(table, taken.step, taken.arrives);
             arrivals[taken.to.index()].push(Arrival { from: taken.from, back: Offset::HERE - taken.by, guard });
         }
-        if guards.factors.iter().flatten().count() > MOST_TESTS {
+        if guards.factors.iter().flatten().count() > MAX_TESTS {
             return Err("it has too many tests");
         }
-        Ok(Self { guards, arrivals, widths: std::iter::repeat_with(OnceLock::new).take(MOST_COLS).collect() })
+        Ok(Self { guards, arrivals, widths: std::iter::repeat_with(OnceLock::new).take(MAX_COLS).collect() })
     }
 
     /// What it can tell before it prepares anything.
     pub fn suits(problem: &Problem) -> Result<(), &'static str> {
         let size = problem.board.size;
         match () {
-            _ if size.area() > MOST_CELLS || size.cols > MOST_COLS => Err("the room does not fit a vector"),
+            _ if size.area() > MAX_CELLS || size.cols > MAX_COLS => Err("the room does not fit a vector"),
             _ => Ok(()),
         }
     }

@@ -16,7 +16,7 @@ use crate::language::room::GivenRoom;
 use crate::language::rule::CheckedRule;
 
 const ROOMS_A_RULE: usize = 6;
-pub(super) const EVERYTHING: Wanted = Wanted { best_paths: true, reports: true, ..PATH };
+pub(super) const EVERYTHING: Wanted = Wanted { best_paths: true, best_first: true, reports: true, ..PATH };
 pub(super) const PATH: Wanted = Wanted {
     path: true,
     best_paths: false,
@@ -71,6 +71,7 @@ pub(super) fn asked(answer: Answer, wanted: Wanted) -> Answer {
         path: answer.path.clone().filter(|_| wanted.path),
         from: answer.from.filter(|_| wanted.path),
         best_paths: answer.best_paths.filter(|_| wanted.best_paths),
+        extras: answer.extras.clone().filter(|_| wanted.best_first),
         kernel: None,
         ..answer
     }

@@ -18,16 +18,9 @@ use crate::language::room::{Details, Drawing, OwnedRoom, PLAIN_FLOOR, Place};
 use crate::language::rule::expr::Uses;
 use crate::language::rule::{CheckedRule, Mode, Op, library};
 
-const FAST: [Kernel; 8] = [
-    Kernel::General,
-    Kernel::Walker,
-    Kernel::Vector,
-    Kernel::Rows,
-    Kernel::Bitboard,
-    Kernel::Queue,
-    Kernel::Layered,
-    Kernel::Shifts,
-];
+/// The general kernel has tests of its own, in `compiled.rs`.
+const FAST: [Kernel; 7] =
+    [Kernel::Walker, Kernel::Vector, Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Layered, Kernel::Shifts];
 
 /// What became of the rooms that a kernel was asked for by name.
 #[derive(Debug, Default)]
@@ -58,7 +51,7 @@ fn kernels_equal_the_reference() {
         let mut reference = engine(rule, Choice::Only(Kernel::Reference), EVERYTHING, few_states);
         let expected: Vec<_> = rooms.iter().map(|room| reference.evaluate(room)).collect();
         for wanted in [Wanted::default(), PATH, EVERYTHING] {
-            for choice in [Choice::Portable, Choice::Interpreted].into_iter().chain(FAST.map(Choice::Only)) {
+            for choice in [Choice::Portable].into_iter().chain(FAST.map(Choice::Only)) {
                 let mut engine = engine(rule, choice, wanted, limits.clone());
                 for (room, expected) in rooms.iter().zip(&expected).filter(|(_, expected)| !is_out_of_memory(expected))
                 {
@@ -86,8 +79,7 @@ fn kernels_equal_the_reference() {
         let is_enough = *narrow >= 25 && (!needs_wide || *wide >= 8 && *widest >= 8);
         assert!(is_enough, "too few rooms reached a kernel: {tallies:#?}");
     }
-    let declined = |kernel: Kernel| tallies[&(kernel.name(), "")].declined;
-    assert!(declined(Kernel::General) == 0 && declined(Kernel::Rows) > 1000, "{tallies:#?}");
+    assert!(tallies[&(Kernel::Rows.name(), "")].declined > 1000, "{tallies:#?}");
 }
 
 #[test]

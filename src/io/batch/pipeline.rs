@@ -14,7 +14,7 @@ use crate::base::error::Error;
 
 const CLAIM_TIME: Duration = Duration::from_millis(1);
 /// Reading pauses while this many bytes of results wait behind a slow room.
-const MOST_WAITING: usize = 16 << 20;
+const MAX_WAITING: usize = 16 << 20;
 
 pub(crate) trait Work: Sync {
     type Batch: Send + Sync;
@@ -163,7 +163,7 @@ where
                 supply.busy += 1;
                 return Some((first, batch, items));
             }
-            if !supply.is_exhausted && self.waiting_bytes.load(Relaxed) <= MOST_WAITING {
+            if !supply.is_exhausted && self.waiting_bytes.load(Relaxed) <= MAX_WAITING {
                 self.read(&mut supply);
             } else if supply.is_exhausted && supply.busy == 0 {
                 break;

@@ -13,7 +13,7 @@ use crate::base::text::{lines, listed};
 use crate::language::room::{Numbering, places, spell};
 
 pub(super) const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
-const MOST_TITLE_ROWS: usize = 100;
+const MAX_TITLE_ROWS: usize = 100;
 
 /// The separator that a first line such as `sep=|` names, and the length of that line.
 pub(super) fn declared_separator(text: &[u8]) -> Option<(u8, usize)> {
@@ -55,7 +55,7 @@ fn top_rows(head: &[u8], from: usize, separator: u8) -> impl Iterator<Item = Hea
         split(&String::from_utf8_lossy(row), separator, add).ok();
         Some(Header { names, separator, end })
     });
-    rows.take(2 * MOST_TITLE_ROWS).filter(|row| row.names.iter().any(|name| !name.is_empty()))
+    rows.take(2 * MAX_TITLE_ROWS).filter(|row| row.names.iter().any(|name| !name.is_empty()))
 }
 
 /// The row near the top, split at any separator, that names the most fields of a room. The error is the widest row.

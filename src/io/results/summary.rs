@@ -15,7 +15,7 @@ use crate::base::text::{counted, grouped, printable, quoted};
 
 const MAX_CAUSES: usize = 100;
 const MAX_SUBJECTS: usize = 12;
-const MOST_SHOWN: usize = 5;
+const MAX_SHOWN: usize = 5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Summary {
@@ -81,7 +81,7 @@ impl Summary {
         if let Some(misses) = misses.filter(|misses| !misses.is_empty()) {
             self.missed += 1;
             self.first_misses.extend(
-                (self.first_misses.len() < MOST_SHOWN)
+                (self.first_misses.len() < MAX_SHOWN)
                     .then(|| format!("room {}: {}", quoted(&row.id().to_string()), misses.join("; "))),
             );
         }
@@ -133,9 +133,9 @@ impl Summary {
 
     fn add_difference(&mut self, size: Decimal, id: impl FnOnce() -> String) {
         let at = self.most_different.partition_point(|(known, _)| *known >= size);
-        if at < MOST_SHOWN {
+        if at < MAX_SHOWN {
             self.most_different.insert(at, (size, id()));
-            self.most_different.truncate(MOST_SHOWN);
+            self.most_different.truncate(MAX_SHOWN);
         }
     }
 
@@ -155,7 +155,7 @@ impl Summary {
         }
         later.causes.into_iter().for_each(|cause| self.add_cause(cause));
         self.first_misses.extend(later.first_misses);
-        self.first_misses.truncate(MOST_SHOWN);
+        self.first_misses.truncate(MAX_SHOWN);
         later.most_different.into_iter().for_each(|(size, id)| self.add_difference(size, || id));
         self.filled_expectations.extend(later.filled_expectations);
     }
@@ -214,12 +214,12 @@ impl Summary {
         );
         lines.extend(self.first_misses.iter().map(|miss| format!("  {miss}")));
         let causes = self.ranked_causes();
-        lines.extend(causes.iter().take(2 * MOST_SHOWN).map(|cause| {
+        lines.extend(causes.iter().take(2 * MAX_SHOWN).map(|cause| {
             let letters: Vec<_> = cause.rules.iter().map(|&rule| letter(rule).to_string()).collect();
             let under = if labels.len() > 1 { format!(", under {}", letters.join(", ")) } else { String::new() };
             format!("{} × {} (room {}){under}", grouped(cause.count), cause.example, quoted(&cause.id))
         }));
-        let others = self.unanswered - causes.iter().take(2 * MOST_SHOWN).map(|cause| cause.count).sum::<u64>();
+        let others = self.unanswered - causes.iter().take(2 * MAX_SHOWN).map(|cause| cause.count).sum::<u64>();
         lines.extend((others > 0).then(|| format!("{} × other causes", grouped(others))));
         lines.iter().map(|line| printable(line).into_owned()).collect()
     }

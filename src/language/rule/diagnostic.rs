@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::base::text::{line_breaks, printable, printable_lines};
 
-const MOST_SHOWN: usize = 30;
+const MAX_SHOWN: usize = 30;
 
 /// Bytes of a rule's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -65,10 +65,9 @@ impl Source {
         let mut ordered: Vec<_> = diagnostics.iter().collect();
         ordered.sort_by_key(|diagnostic| diagnostic.span.start);
         ordered.dedup();
-        let mut drawn: Vec<_> =
-            ordered.iter().take(MOST_SHOWN).map(|diagnostic| self.draw(level, diagnostic)).collect();
-        if ordered.len() > MOST_SHOWN {
-            drawn.push(format!("and {} more", ordered.len() - MOST_SHOWN));
+        let mut drawn: Vec<_> = ordered.iter().take(MAX_SHOWN).map(|diagnostic| self.draw(level, diagnostic)).collect();
+        if ordered.len() > MAX_SHOWN {
+            drawn.push(format!("and {} more", ordered.len() - MAX_SHOWN));
         }
         printable_lines(&drawn.join("\n\n"))
     }

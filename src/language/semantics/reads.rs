@@ -139,7 +139,7 @@ impl<W: World> Interpreter<'_, W> {
                 self.world.spend(Distances::work(size, steps.len()))?;
                 self.world.whole()?.hold((Distances::BYTES_A_CELL * size.area()) as u64)?;
                 let cells = [self.cells_where(&query.to)?, self.cells_where(&query.through)?];
-                Distances::new(size, size.cols, self.rule.wrap, &steps, cells, query.gives_offset)
+                Distances::new(size, self.rule.wrap, &steps, cells, query.gives_offset)
             }
         };
         let value = match query.gives_offset {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::scope::{MOST_CELLS, Mark, Scope, own_cells};
+use super::scope::{MAX_CELLS, Mark, Scope, own_cells};
 use crate::base::grid::{Cell, Direction, Size};
 use crate::base::value::Value;
 use crate::io::dataset::{Field, Record};
@@ -177,7 +177,7 @@ impl Design {
             Axis::Rows => Size { rows: strips.len(), ..self.size },
             Axis::Cols => Size { cols: strips.len(), ..self.size },
         };
-        if !(self.own_cells().max(1)..=MOST_CELLS).contains(&size.area()) {
+        if !(self.own_cells().max(1)..=MAX_CELLS).contains(&size.area()) {
             return None;
         }
         let paint = |mut cell: Cell| {

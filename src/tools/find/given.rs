@@ -6,7 +6,7 @@ use super::criteria::{Aim, VALUELESS};
 use super::design::Design;
 use super::lines::MAX_REPLICAS;
 use super::replica::Score;
-use super::scope::{MOST_CELLS, Mark, Scope};
+use super::scope::{MAX_CELLS, Mark, Scope};
 use crate::base::error::Error;
 use crate::base::grid::Size;
 use crate::base::room_error::Kind;
@@ -138,7 +138,7 @@ fn unfit(entry: &Entry, cause: String) -> Error {
 }
 
 fn check_size(size: Size, scope: &Scope) -> Result<(), String> {
-    if size.area() > MOST_CELLS {
+    if size.area() > MAX_CELLS {
         return Err("a search takes rooms of up to 2^20 cells".to_owned());
     }
     if scope.sizes.is_some_and(|sizes| !sizes.contains(size)) {

@@ -20,7 +20,7 @@ use crate::base::text::{counted, grouped};
 use crate::tools::generate::{Dice, Sizes};
 
 /// It gives up after so many rounds of lines that bring only rooms it has.
-const MOST_IDLE_ROUNDS: usize = 20;
+const MAX_IDLE_ROUNDS: usize = 20;
 
 /// A line has a replica for each so many tries, up to `MAX_REPLICAS`.
 const REPLICA_TRIES: u64 = 10_000;
@@ -28,9 +28,9 @@ pub(super) const MAX_REPLICAS: u64 = 16;
 /// A replica holds its room and its best, and a line its best and the one that is being tried.
 const DESIGNS_A_REPLICA: u64 = 2;
 const DESIGNS_A_LINE: u64 = 2;
-/// A replica takes so many tries in an epoch, or more once there are `MOST_EPOCHS`.
+/// A replica takes so many tries in an epoch, or more once there are `MAX_EPOCHS`.
 const EPOCH_TRIES: u64 = 500;
-const MOST_EPOCHS: u64 = 1000;
+const MAX_EPOCHS: u64 = 1000;
 /// The temperature of a line's first epoch, and of its last.
 const HOT: f64 = 0.4;
 const COLD: f64 = 0.12;
@@ -87,7 +87,7 @@ impl Search<'_> {
         let given: Vec<_> = self.given.iter().collect();
         let (mut found, mut lines, mut idle_rounds) = (Vec::<(Score, Design)>::new(), 0, 0);
         let mut known = FxHashSet::default();
-        while found.len() < count && idle_rounds < MOST_IDLE_ROUNDS && !self.is_cancelled() {
+        while found.len() < count && idle_rounds < MAX_IDLE_ROUNDS && !self.is_cancelled() {
             let (missing, left) = ((count - found.len()) as u64, tries.saturating_sub(self.tried.load(Relaxed)));
             // Lines that use all their tries leave a few, in case some end in the same room.
             let left = if count > 1 && self.criteria.aim.objective.is_some() { left - left / 16 } else { left };
@@ -151,7 +151,7 @@ impl Search<'_> {
         let population = (tries / REPLICA_TRIES).clamp(tries.min(2), MAX_REPLICAS).min(affordable).max(1);
         let tries_each = tries / population;
         // Even a short line cools in some steps.
-        let epochs = (tries_each / EPOCH_TRIES).clamp(1, MOST_EPOCHS).max((tries_each / 8).min(20));
+        let epochs = (tries_each / EPOCH_TRIES).clamp(1, MAX_EPOCHS).max((tries_each / 8).min(20));
         // Selection has the stream after the last replica's.
         let dice = |epoch: u64, replica: u64| Dice::of_stream(self.seed, number, epoch * (MAX_REPLICAS + 1) + replica);
         let is_enough = |score: Score| enough.is_some_and(|enough| score >= Score::Met(enough));

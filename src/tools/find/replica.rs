@@ -11,7 +11,7 @@ use super::strikes::{Pattern, Strikes};
 use crate::tools::generate::Dice;
 
 /// So many changes are drawn for one try before the last is taken, whatever it is.
-const MOST_DRAWS: usize = 32;
+const MAX_DRAWS: usize = 32;
 
 /// Better ones are greater.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -95,7 +95,7 @@ impl Replica {
 
     /// Makes `changed` a neighbour of the design that is worth a try.
     fn draw_change(&self, changed: &mut Design, scope: &Scope, dice: &mut Dice) -> Option<Pattern> {
-        for _ in 0..MOST_DRAWS {
+        for _ in 0..MAX_DRAWS {
             changed.clone_from(&self.design);
             changed.change(scope, dice);
             if *changed != self.design {

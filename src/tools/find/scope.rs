@@ -17,7 +17,7 @@ use crate::tools::generate::symbols::{floor_and_wall, is_in, needed_marks, plain
 use crate::tools::generate::{Sizes, Variable, Varies};
 
 /// A search gets nowhere in a larger room, and holds many at once.
-pub(super) const MOST_CELLS: usize = 1 << 20;
+pub(super) const MAX_CELLS: usize = 1 << 20;
 const USUAL_SIZE: Size = Size { rows: 8, cols: 8 };
 const ONE_CELL: Size = Size { rows: 1, cols: 1 };
 
@@ -136,7 +136,7 @@ impl Scope {
             _ if sizes.least.rows > sizes.most.rows => {
                 Err("--size: the rule's judge text has only square rooms".to_owned())
             }
-            area if area > MOST_CELLS => Err("--size: a search takes rooms of up to 2^20 cells".to_owned()),
+            area if area > MAX_CELLS => Err("--size: a search takes rooms of up to 2^20 cells".to_owned()),
             area if area < self.own_cells() => {
                 Err(format!("a room of {} has no place for {} marks", sizes.most, self.marks.len()))
             }

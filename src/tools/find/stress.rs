@@ -19,7 +19,7 @@ use crate::io::dataset::Entry;
 use crate::tools::generate::{Dice, Sizes};
 
 /// The changes that a random room gets, to meet `--where` and fit the judge text.
-const MOST_CHANGES: u64 = 300;
+const MAX_CHANGES: u64 = 300;
 const TEMPERATURE: f64 = 0.3;
 /// Each try of the program takes far longer than a rule's, so shrinking is sparing.
 const SHRINKING: Effort = Effort { sizes: 20, changes: 200 };
@@ -117,7 +117,7 @@ impl<'a> Stress<'a> {
             let size = size(number, dice);
             let scope = &Scope { sizes: Some(Sizes::between(size, size)), ..self.scope.clone() };
             let mut replica = Replica::new(Design::random(scope, size, dice), maker);
-            replica.run(scope, maker, dice, (MOST_CHANGES, TEMPERATURE), |score| {
+            replica.run(scope, maker, dice, (MAX_CHANGES, TEMPERATURE), |score| {
                 score.is_met() || self.job.settings.limits.is_cancelled()
             });
             match maker.test(&replica.design) {

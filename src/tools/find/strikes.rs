@@ -15,7 +15,7 @@ use crate::tools::generate::Dice;
 /// Patterns that share a slot share their strikes, which costs little.
 const SLOTS: usize = 1 << 14;
 /// So that a pattern which is ruinous in one place is still tried in others.
-const MOST_STRIKES: u8 = 5;
+const MAX_STRIKES: u8 = 5;
 
 pub(super) struct Strikes(Vec<u8>);
 
@@ -33,7 +33,7 @@ impl Strikes {
 
     pub fn learn(&mut self, pattern: Pattern, is_ruin: bool) {
         let strikes = &mut self.0[pattern.0];
-        *strikes = if is_ruin { MOST_STRIKES.min(*strikes + 1) } else { 0 };
+        *strikes = if is_ruin { MAX_STRIKES.min(*strikes + 1) } else { 0 };
     }
 }
 

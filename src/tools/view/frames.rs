@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::looks;
-use super::svg::{MOST_SYMBOLS, shown};
+use super::svg::{MAX_SYMBOLS, shown};
 use super::trail::{outlines, strokes};
 use crate::analysis::{Moment, Trace};
 use crate::base::grid::Cell;
@@ -54,5 +54,5 @@ pub(super) fn frames(trace: &Trace) -> String {
     let vars = trace.vars.iter().zip(&first.vars).map(|(name, value)| json!([name, value.to_string()]));
     let start = [first.pose.cell.col, first.pose.cell.row, turn(first) as i64];
     let total = trace.answer.steps.unwrap_or(steps.len() as u64);
-    json!({ "start": start, "vars": Value::from_iter(vars), "layers": Value::from_iter(layers), "frames": frames, "steps": steps, "total": total, "bridges": looks::BRIDGES, "mostValues": MOST_SYMBOLS }).to_string()
+    json!({ "start": start, "vars": Value::from_iter(vars), "layers": Value::from_iter(layers), "frames": frames, "steps": steps, "total": total, "bridges": looks::BRIDGES, "mostValues": MAX_SYMBOLS }).to_string()
 }

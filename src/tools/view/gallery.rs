@@ -13,8 +13,8 @@ use crate::io::batch::{Exhibit, Gallery, Shelf, Worker};
 
 const ROOMS_A_SHELF: usize = 3;
 /// A card that is too large with the first is tried with the next.
-const MOST_STEPS: [usize; 5] = [1_000_000, 100_000, 10_000, 1000, 0];
-const MOST_CELLS: usize = 1 << 24;
+const MAX_STEPS: [usize; 5] = [1_000_000, 100_000, 10_000, 1000, 0];
+const MAX_CELLS: usize = 1 << 24;
 /// For the notes on what is left out.
 const SPARE_BYTES: usize = 20_000;
 
@@ -78,11 +78,11 @@ impl Curator<'_, '_> {
     fn card(&mut self, exhibit: &Exhibit, bytes: usize) -> Markup {
         let title = html! { h3 { "Room " span.id { (brief(&printable(&exhibit.id), 200)) } } };
         let left_out = || html! { article { (title) p.muted.left-out { "It is left out, to keep this page under 2 MB. " code { "roomwalk show" } " draws it." } } };
-        let Some(entry) = exhibit.entry.as_ref().filter(|_| exhibit.cells <= MOST_CELLS && bytes > 0) else {
+        let Some(entry) = exhibit.entry.as_ref().filter(|_| exhibit.cells <= MAX_CELLS && bytes > 0) else {
             return left_out();
         };
         let mut traces: Vec<_> = (0..self.labels.len())
-            .map(|rule| self.worker.trace(rule, &entry.at(exhibit.position), Some(MOST_STEPS[0])))
+            .map(|rule| self.worker.trace(rule, &entry.at(exhibit.position), Some(MAX_STEPS[0])))
             .collect();
         let card = |steps: usize| {
             traces.iter_mut().flatten().for_each(|trace| trace.moments.truncate(steps + 1));
@@ -104,7 +104,7 @@ impl Curator<'_, '_> {
                 }
             }
         };
-        MOST_STEPS.into_iter().map(card).find(|card| card.0.len() <= bytes).unwrap_or_else(left_out)
+        MAX_STEPS.into_iter().map(card).find(|card| card.0.len() <= bytes).unwrap_or_else(left_out)
     }
 
     fn figure(&self, trace: &Trace, label: &str) -> Markup {

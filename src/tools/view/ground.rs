@@ -9,7 +9,7 @@ use crate::analysis::Appearance;
 use crate::base::grid::{Cell, Size};
 use crate::language::rule::tiles::ClassId;
 
-const MOST_AS_SHAPES: usize = 4096;
+const MAX_AS_SHAPES: usize = 4096;
 const SHADES: f64 = 11.0;
 const CLEAR: Colour = [0; 4];
 
@@ -61,7 +61,7 @@ fn painted(size: Size, colour: impl Fn(Cell) -> Colour) -> Markup {
     };
     let cells: Vec<_> = size.cells().map(&mut place).collect();
     html! {
-        @if size.area() <= MOST_AS_SHAPES {
+        @if size.area() <= MAX_AS_SHAPES {
             @for (place, &colour) in palette.iter().enumerate().skip(1) {
                 path.ground fill=(looks::css(colour)) d=(runs(size, &cells, place as u8)) {}
             }

@@ -16,7 +16,7 @@ use crate::io::dataset::{ReadOptions, Sample};
 use crate::io::results::{Layout, RowOptions, Summary, letter};
 use crate::language::rule::Mode;
 
-const MOST_BYTES: usize = 1_990_000;
+const MAX_BYTES: usize = 1_990_000;
 const RULE_TEXT_BYTES: usize = 60_000;
 
 /// A run that is over.
@@ -99,7 +99,7 @@ pub(crate) fn report(ran: &Ran, totals: &Totals) -> String {
     let without_gallery = page(ran, totals, labels, html! {}).len();
     let measure = if ran.counts_cells(0) { "number of cells reached" } else { "cost" };
     let mut curator = Curator { worker: Worker::new(ran.job, ran.layout), labels, measure };
-    page(ran, totals, labels, curator.shelves(&totals.gallery, MOST_BYTES.saturating_sub(without_gallery)))
+    page(ran, totals, labels, curator.shelves(&totals.gallery, MAX_BYTES.saturating_sub(without_gallery)))
 }
 
 fn page(ran: &Ran, Totals { summary, gallery }: &Totals, labels: &[String], shelves: Markup) -> String {

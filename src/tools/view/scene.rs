@@ -10,8 +10,8 @@ use crate::base::grid::{Bits, Cell, Pose};
 use crate::base::text::{counted, printable};
 use crate::language::rule::tiles::{ClassId, GOAL, START, WALL};
 
-const MOST_SYMBOLS_IN_KEY: usize = 10;
-const MOST_BEGINNINGS: usize = 30;
+const MAX_SYMBOLS_IN_KEY: usize = 10;
+const MAX_BEGINNINGS: usize = 30;
 
 /// The cells of a layer, each with its value, or 0.
 pub(super) type Pieces = BTreeMap<Cell, i64>;
@@ -84,7 +84,7 @@ impl<'a> Scene<'a> {
     /// For a scene of one step: it also outlines where pieces began, if they are few.
     pub fn with_beginnings(self) -> Self {
         let mut ghosts = pieces_after(self.trace, 0);
-        ghosts.iter_mut().filter(|cells| cells.len() > MOST_BEGINNINGS).for_each(BTreeMap::clear);
+        ghosts.iter_mut().filter(|cells| cells.len() > MAX_BEGINNINGS).for_each(BTreeMap::clear);
         if self.at.is_some() { Self { ghosts, ..self } } else { self }
     }
 
@@ -116,9 +116,9 @@ impl<'a> Scene<'a> {
         let class = |drawn, class: ClassId| {
             let (name, symbols) = &trace.classes[class];
             let range =
-                self.tiles.get(&class).and_then(|spread| spread.values).filter(|_| symbols.len() > MOST_SYMBOLS_IN_KEY);
+                self.tiles.get(&class).and_then(|spread| spread.values).filter(|_| symbols.len() > MAX_SYMBOLS_IN_KEY);
             let listed = || {
-                symbols.iter().take(MOST_SYMBOLS_IN_KEY).map(|symbol| printable(symbol)).collect::<Vec<_>>().join(" ")
+                symbols.iter().take(MAX_SYMBOLS_IN_KEY).map(|symbol| printable(symbol)).collect::<Vec<_>>().join(" ")
             };
             (drawn, name.clone(), range.map_or_else(listed, |(low, high)| format!("{low} to {high}")))
         };

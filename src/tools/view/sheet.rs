@@ -11,7 +11,7 @@ const NARROWEST: f64 = 420.0;
 const MARGIN: f64 = 8.0;
 const LINE: f64 = 21.0;
 const SWATCH: f64 = 16.0;
-const MOST_CAPTION_LINES: usize = 4;
+const MAX_CAPTION_LINES: usize = 4;
 
 /// Roughly. East Asian letters are as wide as two others.
 fn width_of(text: &str) -> f64 {
@@ -22,7 +22,7 @@ fn wrapped(text: &str, width: f64) -> Vec<String> {
     let mut lines = vec![String::new()];
     for word in text.split_inclusive(' ') {
         let word = &word[..word.floor_char_boundary(80)];
-        let is_full = lines.len() == MOST_CAPTION_LINES;
+        let is_full = lines.len() == MAX_CAPTION_LINES;
         match lines.last_mut() {
             Some(line) if line.is_empty() || width_of(line) + width_of(word) <= width => *line += word,
             _ if is_full => return [&lines[..], &["…".to_owned()]].concat(),

@@ -3,7 +3,7 @@
 use crate::analysis::{Moment, Trace};
 use crate::base::text::printable;
 
-const MOST_CHANGES: usize = 6;
+const MAX_CHANGES: usize = 6;
 
 pub(super) fn steps(trace: &Trace) -> String {
     let mut lines = Vec::new();
@@ -35,11 +35,11 @@ fn state(trace: &Trace, moment: &Moment) -> String {
     let mut parts = Vec::from_iter(trace.has_agent.then(|| format!("at {}", moment.pose.shown(trace.origin))));
     parts.extend(trace.vars.iter().zip(&moment.vars).map(|(name, value)| format!("{name} = {value}")));
     parts.push(format!("cost {}", moment.cost));
-    parts.extend(moment.changes.iter().take(MOST_CHANGES).map(|&(layer, cell, value)| {
+    parts.extend(moment.changes.iter().take(MAX_CHANGES).map(|&(layer, cell, value)| {
         let (layer, verb) = (&trace.layers[layer], if value.is_some() { "marked" } else { "cleared" });
         let label = value.and_then(|value| layer.label(value)).map_or_else(String::new, |label| format!(" = {label}"));
         format!("{verb} {} at {}{label}", trace.classes[layer.class].0, cell.shown(trace.origin))
     }));
-    parts.extend((moment.changes.len() > MOST_CHANGES).then(|| "…".to_owned()));
+    parts.extend((moment.changes.len() > MAX_CHANGES).then(|| "…".to_owned()));
     parts.join(", ")
 }

@@ -15,10 +15,10 @@ use crate::base::text::printable;
 
 pub(super) const STYLE: &str = include_str!("room.css");
 /// A class with more cells is only shaded, and one with few has symbols that grow like markers.
-pub(super) const MOST_SYMBOLS: usize = 12_000;
+pub(super) const MAX_SYMBOLS: usize = 12_000;
 const FEW_SYMBOLS: usize = 30;
-const MOST_MARKERS: usize = 2500;
-const MOST_NUMBERED: usize = 2500;
+const MAX_MARKERS: usize = 2500;
+const MAX_NUMBERED: usize = 2500;
 /// In a room with a longer side, markers grow. `report.js` has this number too.
 const CELLS_ACROSS: f64 = 30.0;
 
@@ -41,8 +41,8 @@ pub(super) fn room(scene: &Scene, title: &str) -> Markup {
                 @if !scene.ghosts[layer].is_empty() { (pieces(scene, layer, &scene.ghosts[layer], true)) }
             }
             g transform="translate(.5 .5)" {
-                @for start in scene.starts().take(MOST_MARKERS) { (marker("start", start)) }
-                @for &cell in trace.goals.iter().take(MOST_MARKERS) { (marker("goal", Pose { cell, heading: trace.goal_heading })) }
+                @for start in scene.starts().take(MAX_MARKERS) { (marker("start", start)) }
+                @for &cell in trace.goals.iter().take(MAX_MARKERS) { (marker("goal", Pose { cell, heading: trace.goal_heading })) }
                 @if let Some(agent) = scene.agent() { (marker("agent", agent)) }
             }
             (symbols(scene))
@@ -89,7 +89,7 @@ fn marker(kind: &str, Pose { cell, heading }: Pose) -> Markup {
 fn symbols(scene: &Scene) -> Markup {
     let (trace, size) = (scene.trace, scene.trace.size);
     let symbol = |cell| match trace.appearance(cell) {
-        Appearance::Tile { symbol, class, .. } if scene.tiles[&class].cells <= MOST_SYMBOLS => {
+        Appearance::Tile { symbol, class, .. } if scene.tiles[&class].cells <= MAX_SYMBOLS => {
             Some((cell, shown(&trace.symbols[symbol as usize]), scene.tiles[&class].cells <= FEW_SYMBOLS))
         }
         _ => None,
@@ -97,7 +97,7 @@ fn symbols(scene: &Scene) -> Markup {
     let symbols: Vec<_> = size.cells().filter_map(symbol).collect();
     let (plain, others): (Vec<_>, Vec<_>) =
         symbols.into_iter().partition(|(_, text, is_rare)| !is_rare && text.len() == 1 && text != " ");
-    let numbers = scene.heat.filter(|_| size.area() <= MOST_NUMBERED).map_or(&[][..], |heat| &heat.cells);
+    let numbers = scene.heat.filter(|_| size.area() <= MAX_NUMBERED).map_or(&[][..], |heat| &heat.cells);
     html! {
         g.symbols.beside[!numbers.is_empty()] transform="scale(.1)" {
             @for row in plain.chunk_by(|a, b| a.0.row == b.0.row) {
@@ -116,7 +116,7 @@ fn symbols(scene: &Scene) -> Markup {
 
 /// The present value in each cell of a layer that keeps them. `report.js` draws them in the same way.
 fn values(scene: &Scene, place: usize) -> Markup {
-    let cells = Some(&scene.pieces[place]).filter(|cells| cells.len() <= MOST_SYMBOLS).into_iter().flatten();
+    let cells = Some(&scene.pieces[place]).filter(|cells| cells.len() <= MAX_SYMBOLS).into_iter().flatten();
     let labels = cells.filter_map(|(cell, &value)| Some((cell, shown(&scene.trace.layers[place].label(value)?))));
     html! {
         g.symbols.values data-layer=(place) transform="scale(.1)" {

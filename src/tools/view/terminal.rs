@@ -10,13 +10,13 @@ use crate::analysis::Appearance;
 use crate::base::grid::{Cell, Pose};
 use crate::base::text::printable;
 
-const MOST_ROWS: usize = 70;
+const MAX_ROWS: usize = 70;
 /// A room with nothing but walls needs one character for a cell, and others two.
-const MOST_PLAIN_COLS: usize = 110;
-const MOST_COLS: usize = 60;
+const MAX_PLAIN_COLS: usize = 110;
+const MAX_COLS: usize = 60;
 /// Up to this width, cells are spaced so that they look square.
 const SPACED_COLS: usize = 50;
-const MOST_CELL_WIDTH: usize = 16;
+const MAX_CELL_WIDTH: usize = 16;
 /// Clockwise from north.
 const ARROWS: [&str; 8] = ["↑", "↗", "→", "↘", "↓", "↙", "←", "↖"];
 const HEADINGS: [&str; 8] = ["^", "◥", ">", "◢", "v", "◣", "<", "◤"];
@@ -39,7 +39,7 @@ type Glyph = (String, &'static str);
 
 pub(super) fn terminal(scene: &Scene, in_colour: bool) -> String {
     let is_plain = scene.tiles.is_empty() && scene.trace.layers.is_empty() && scene.heat.is_none();
-    let window = Window::new(scene, MOST_ROWS, if is_plain { MOST_PLAIN_COLS } else { MOST_COLS });
+    let window = Window::new(scene, MAX_ROWS, if is_plain { MAX_PLAIN_COLS } else { MAX_COLS });
     let is_tight = is_plain && window.cols.clone().count() > SPACED_COLS;
     let passing = passing(scene, is_tight);
     let cells: Vec<_> = window.cells().map(|cell| glyphs(scene, cell, passing.get(&cell))).collect();
@@ -49,7 +49,7 @@ pub(super) fn terminal(scene: &Scene, in_colour: bool) -> String {
         true => length(glyphs) + 1,
         false => length(glyphs).max(2),
     };
-    let width = if is_tight { 1 } else { cells.iter().map(needs).max().unwrap_or(0).min(MOST_CELL_WIDTH) };
+    let width = if is_tight { 1 } else { cells.iter().map(needs).max().unwrap_or(0).min(MAX_CELL_WIDTH) };
     let draw = |glyphs: &Vec<Glyph>| {
         let styled =
             |(text, style): &Glyph| if in_colour { format!("\x1b[{style}m{text}\x1b[0m") } else { text.clone() };

@@ -15,7 +15,7 @@ use crate::engine::compile::table::ControlId;
 pub(super) type Item = u32;
 
 /// A batch is run this many ops at a time, so that they unroll and their constants stay in registers.
-const MOST_OPS: usize = 5;
+const MAX_OPS: usize = 5;
 
 #[derive(Default)]
 pub(super) struct Side {
@@ -70,7 +70,7 @@ impl Side {
         }
         self.by_group.resize_with(kernel.groups, Default::default);
         let passes =
-            |batches: &Vec<Batch>| batches.iter().map(|batch| batch.ops.len().div_ceil(MOST_OPS)).sum::<usize>();
+            |batches: &Vec<Batch>| batches.iter().map(|batch| batch.ops.len().div_ceil(MAX_OPS)).sum::<usize>();
         self.most_stores = 4 * batches.iter().map(passes).max().unwrap_or(0);
     }
 
@@ -186,13 +186,13 @@ impl<L: Lanes> Sweep<'_, L> {
     #[inline(always)]
     fn batches(&mut self, batches: &[Batch], distances: &[[isize; 4]], states: &[Quad], items: &[Item]) {
         for (batch, &distances) in batches.iter().zip(distances) {
-            for ops in batch.ops.chunks(MOST_OPS) {
+            for ops in batch.ops.chunks(MAX_OPS) {
                 match ops.len() {
                     1 => self.ops::<1>(ops, batch, distances, states, items),
                     2 => self.ops::<2>(ops, batch, distances, states, items),
                     3 => self.ops::<3>(ops, batch, distances, states, items),
                     4 => self.ops::<4>(ops, batch, distances, states, items),
-                    _ => self.ops::<MOST_OPS>(ops, batch, distances, states, items),
+                    _ => self.ops::<MAX_OPS>(ops, batch, distances, states, items),
                 }
             }
         }

@@ -18,6 +18,9 @@ use crate::engine::search::{RadixHeap, StateId};
 use crate::language::semantics::Problem;
 use crate::language::transitions::ActionId;
 
+/// Labels are added this many at a time.
+const SPARE_LABELS: usize = 32;
+
 const TOO_DEAR: Abort = Abort::Declined("a path costs more than 64 bits hold");
 
 /// With a tally it visits every state, and its answer means nothing.
@@ -67,8 +70,8 @@ impl Met<'_> {
     #[inline(always)]
     fn number(&mut self, problem: &Problem, state: &[u64]) -> Result<StateId, Limit> {
         let state = self.registry.number(state, &problem.budget, self.held)?;
-        if state.index() == self.labels.len() {
-            self.labels.push(Distance::UNSEEN);
+        if state.index() >= self.labels.len() {
+            self.labels.resize(state.index() + SPARE_LABELS, Distance::UNSEEN);
         }
         Ok(state)
     }

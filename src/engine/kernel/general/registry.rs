@@ -112,10 +112,10 @@ impl<'s> Registry<'s> {
         match self {
             Self::Dense(Dense { table, states, .. }) => {
                 let entry = &mut table[state[0] as usize];
-                if *entry == 0 {
-                    states.push(state[0]);
-                    *entry = states.len() as u32;
-                }
+                let is_new = *entry == 0;
+                states.push(state[0]);
+                *entry = std::hint::select_unpredictable(is_new, states.len() as u32, *entry);
+                states.truncate(states.len() - usize::from(!is_new));
                 Ok(StateId::new(*entry as usize - 1))
             }
             Self::Hashed(set) => set.insert(state, budget, other_bytes),

@@ -9,8 +9,8 @@ use crate::language::rule::tiles::ClassId;
 use crate::language::semantics::Problem;
 
 /// The top bit of a cell's word says that it has been worked out.
-pub(super) const MOST_MOVES: usize = 63;
-const KNOWN: u64 = 1 << MOST_MOVES;
+pub(super) const MAX_MOVES: usize = 63;
+const KNOWN: u64 = 1 << MAX_MOVES;
 
 /// From the agent's index on the board to that of a cell of a layer, in the layers' bits.
 type LayerOffset = isize;

@@ -1,7 +1,7 @@
 //! The search, a level at a time.
 
 use super::labels::{History, Labels};
-use super::moves::{FlatControl, MOST_MOVES, Possible, flatten};
+use super::moves::{FlatControl, MAX_MOVES, Possible, flatten};
 use super::states::{State, States};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
@@ -19,7 +19,7 @@ use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::VISITED;
 use crate::language::semantics::Problem;
 
-const MOST_COSTS: usize = 64;
+const MAX_COSTS: usize = 64;
 
 /// The kernel, prepared.
 pub(in crate::engine::kernel) struct Layered {
@@ -37,11 +37,11 @@ impl Layered {
         let costs = table.costs();
         match () {
             _ if table.has_loops() => Err("it has a `while`"),
-            _ if table.controls.iter().any(|control| control.moves.len() > MOST_MOVES) => {
+            _ if table.controls.iter().any(|control| control.moves.len() > MAX_MOVES) => {
                 Err("a state has more than 63 moves")
             }
             _ if table.moves().any(|step| step.stop.is_some()) => Err("it has a `stop goal`"),
-            _ if costs.len() > MOST_COSTS => Err("it has many different costs"),
+            _ if costs.len() > MAX_COSTS => Err("it has many different costs"),
             _ => Ok(Self { costs }),
         }
     }

@@ -14,8 +14,8 @@ use crate::language::rule::CheckedRule;
 use crate::language::semantics::Problem;
 
 /// Past these, the bitboard BFS is faster.
-const MOST_MOVES: usize = 16;
-const MOST_RADIUS: usize = 16;
+const MAX_MOVES: usize = 16;
+const MAX_RADIUS: usize = 16;
 
 /// The kernel, prepared.
 pub(in crate::engine::kernel) struct Rows {
@@ -30,7 +30,7 @@ impl Rows {
     pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
         let heads = slides::heads(table)?;
         let mut guards = Guards::new(rule, table, table.first_moves_cost()?)?;
-        if table.moves().count() > MOST_MOVES || guards.radius > MOST_RADIUS {
+        if table.moves().count() > MAX_MOVES || guards.radius > MAX_RADIUS {
             return Err("its moves are many or long");
         }
         Moves::suit(rule, table.controls.len() - heads.len())?;

@@ -19,10 +19,10 @@ use crate::engine::program::{self, Machine, StateLayout, Successor};
 use crate::engine::search::{StateId, StateSet};
 use crate::language::semantics::Problem;
 
-const MOST_CONFIGURATIONS: usize = 16;
-const MOST_SHIFTS: usize = 96;
+const MAX_CONFIGURATIONS: usize = 16;
+const MAX_SHIFTS: usize = 96;
 /// The states that may be expanded one at a time: these, and one for each word of a plane.
-const MOST_EXPANDED: usize = 32;
+const MAX_EXPANDED: usize = 32;
 
 const TOO_MANY: Abort = Abort::Declined("it has too many moves in this room");
 
@@ -62,7 +62,7 @@ impl Configurations {
         state.clone_into(&mut self.key);
         layout.set_cell(&mut self.key, Cell::default());
         let number = self.set.insert(&self.key, &problem.budget, 0)?;
-        if number.index() < MOST_CONFIGURATIONS { Ok(number) } else { Err(TOO_MANY) }
+        if number.index() < MAX_CONFIGURATIONS { Ok(number) } else { Err(TOO_MANY) }
     }
 }
 
@@ -77,7 +77,7 @@ impl<'a> Traced<'a> {
             machine.start(problem, pose);
             traced.starts.push((configurations.number(problem, layout, machine.state())?, pose.cell));
         }
-        let (mut shifts_left, mut expanded_left) = (MOST_SHIFTS, MOST_EXPANDED + board.index_count() / 64);
+        let (mut shifts_left, mut expanded_left) = (MAX_SHIFTS, MAX_EXPANDED + board.index_count() / 64);
         while traced.shifts.len() < configurations.set.len() {
             machine.set_state(configurations.set.get(StateId::new(traced.shifts.len())));
             let mut number = |successor: Successor| configurations.number(problem, layout, successor.state());
@@ -86,7 +86,7 @@ impl<'a> Traced<'a> {
                 indexes(&shifts.expanded).take(expanded_left + 1).map(|index| board.cell(index)).collect();
             shifts_left = shifts_left.checked_sub(shifts.all.len()).ok_or(TOO_MANY)?;
             expanded_left = expanded_left.checked_sub(cells.len()).ok_or(TOO_MANY)?;
-            problem.budget.hold((MOST_SHIFTS - shifts_left) * size_of_val(&shifts.until[..]))?;
+            problem.budget.hold((MAX_SHIFTS - shifts_left) * size_of_val(&shifts.until[..]))?;
             shifts.all.iter().try_for_each(|shift| traced.note_cost(shift.cost))?;
             traced.shifts.push(shifts);
             for batch in cells.chunks(machine.batch_size()) {
@@ -125,7 +125,7 @@ impl<'a> Traced<'a> {
             Some(shift) => shift.from[index / 64] |= 1 << (index % 64),
             None => self.links.push([(own, cell), (to, end)]),
         }
-        if self.links.len() > 4 * (MOST_EXPANDED + board.index_count() / 64) { Err(TOO_MANY) } else { Ok(()) }
+        if self.links.len() > 4 * (MAX_EXPANDED + board.index_count() / 64) { Err(TOO_MANY) } else { Ok(()) }
     }
 
     fn search(self, scratch: &mut Scratch) -> Result<Answer, Abort> {

@@ -8,6 +8,7 @@ use crate::base::grid::{Bits, Distances, Offset, Regions};
 use crate::base::outcome::Limit;
 use crate::engine::ir::{Host, STOP};
 use crate::engine::program::Program;
+use crate::engine::program::layout::restride;
 use crate::engine::program::lower::ROUNDS_BETWEEN_CHECKS;
 use crate::engine::program::memory::{EPOCH, HELPERS, Helper, ITEM, LOG, LOG_ENTRIES, LOGGED, WORK_LEFT, WRITTEN};
 use crate::language::semantics::Problem;
@@ -68,8 +69,14 @@ pub(super) enum Stopped {
 }
 
 impl Host for Helpers<'_, '_> {
+    /// A distance may be asked for in every state, so it does not go through the general dispatch.
     #[inline]
     fn call(&mut self, helper: usize, arguments: [i64; 4], memory: &mut [u64]) -> i64 {
+        if HELPERS[helper] == Helper::Distance
+            && let Query::Distances(distances, ..) = &mut self.held.queries[arguments[0] as usize]
+        {
+            return distances.of(self.program.layout.cell_at(arguments[1] as usize));
+        }
         self.help(HELPERS[helper], arguments, memory).unwrap_or_else(|abort| {
             self.stopped = Some(Stopped::Abort(abort));
             STOP
@@ -98,7 +105,7 @@ fn as_offset(&[dy, dx]: &[i64; 2]) -> Offset {
 }
 
 impl Helpers<'_, '_> {
-    #[inline]
+    #[inline(never)]
     fn help(&mut self, helper: Helper, signed: [i64; 4], memory: &mut [u64]) -> Result<i64, Abort> {
         let arguments @ [a, b, c, _] = signed.map(|argument| argument as usize);
         let (words, layout) = (self.held.shifter.words(), &self.program.layout);
@@ -152,7 +159,6 @@ impl Helpers<'_, '_> {
             Helper::FindRegions => self.find_regions(memory, arguments)?,
             Helper::Distance | Helper::Nearest | Helper::Region => {
                 return Ok(match &mut self.held.queries[a] {
-                    Query::Distances(distances, ..) if helper == Helper::Distance => distances.of(layout.cell_at(b)),
                     Query::Distances(distances, ..) => {
                         distances.nearest(layout.cell_at(b)).map_or(-1, |cell| layout.index(cell) as i64)
                     }
@@ -242,9 +248,14 @@ impl Helpers<'_, '_> {
         self.held.queries[query] = Query::Unasked;
         self.spend(memory, Distances::work(size, steps.len()))?;
         self.hold(Distances::BYTES_A_CELL * self.program.layout.capacity)?;
-        let cells = [&planes[..words], &planes[words..]].map(|plane| Bits { words: plane.to_vec() });
-        let (offsets, stride): (Vec<_>, _) = (steps.iter().map(as_offset).collect(), self.program.layout.stride());
-        let distances = Distances::new(size, stride, self.problem.rule.wrap, &offsets, cells, with_targets);
+        // With a stride that is a power of two, the cells of a column would compete for the same lines of the cache.
+        let cells = [&planes[..words], &planes[words..]].map(|plane| {
+            let mut cells = Bits::empty(size.area());
+            restride(size, (plane, self.program.layout.stride()), (&mut cells.words, size.cols));
+            cells
+        });
+        let offsets: Vec<_> = steps.iter().map(as_offset).collect();
+        let distances = Distances::new(size, self.problem.rule.wrap, &offsets, cells, with_targets);
         self.held.queries[query] = Query::Distances(Box::new(distances), steps, planes);
         Ok(())
     }

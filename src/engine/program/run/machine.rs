@@ -298,9 +298,9 @@ impl Machine {
     pub fn late(&mut self, problem: &Problem, cost: Decimal) -> Result<u64, Abort> {
         let Some(unit) = self.program.deadline_unit else { return Ok(0) };
         self.call(problem, |program| &program.deadline, None)?;
+        let least = i64::try_from((cost.0 + unit - 1) / unit).unwrap_or(i64::MAX);
         let deadlines = self.memory[RESULTS..][..self.memory[COUNT] as usize].iter().enumerate();
-        Ok(deadlines
-            .fold(0, |late, (place, &deadline)| late | u64::from(i128::from(deadline as i64) * unit < cost.0) << place))
+        Ok(deadlines.fold(0, |late, (place, &deadline)| late | u64::from((deadline as i64) < least) << place))
     }
 
     /// Shows `sink` what the actions of the batch lead to. Without `copies_arrays`, a successor has its arrays only if

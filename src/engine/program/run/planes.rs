@@ -88,13 +88,6 @@ impl Shifter {
         self.parts(by).for_each(|part| self.add_leading_to(cells, part, from));
     }
 
-    /// The same, as a new plane.
-    pub fn plane_leading_to(&mut self, cells: &[u64], by: Offset) -> Plane {
-        let mut from = vec![0; cells.len()];
-        self.leading_to(cells, by, &mut from);
-        from
-    }
-
     /// Adds the cells for one of the [`Shifter::parts`] of an offset.
     pub fn add_leading_to(&mut self, cells: &[u64], part: Offset, from: &mut [u64]) {
         let mask = self.mask(part.dx);

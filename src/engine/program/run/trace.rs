@@ -74,6 +74,8 @@ struct Tracer<'t> {
     lanes: usize,
     all: Vec<Shift>,
     expanded: Plane,
+    /// Scratch memory.
+    spare: [Plane; 2],
 }
 
 impl Machine {
@@ -92,6 +94,7 @@ impl Machine {
             forks: Vec::new(),
             lanes: 0,
             all: Vec::new(),
+            spare: [expanded.clone(), expanded.clone()],
             expanded,
         };
         let result = tracer.run();
@@ -101,7 +104,10 @@ impl Machine {
             return Ok(None);
         }
         let on_board = |cells: &[u64]| {
-            let mut plane = vec![0; problem.board.index_count().div_ceil(64)];
+            let words = problem.board.index_count().div_ceil(64);
+            // A kernel may add a spare word.
+            let mut plane = Vec::with_capacity(words + 1);
+            plane.resize(words, 0);
             if !is_empty(cells) {
                 restride(problem.board.size, (cells, self.layout().stride()), (&mut plane, problem.board.stride));
             }
@@ -140,14 +146,6 @@ impl Tracer<'_> {
         Ok(false)
     }
 
-    fn cells(&mut self) -> &mut [u64] {
-        &mut self.machine.memory[self.lane.clone()]
-    }
-
-    fn plane(&self, address: i64) -> Plane {
-        self.machine.memory[address as usize..][..self.lane.len()].to_vec()
-    }
-
     fn help(&mut self, helper: Helper, [a, b, c, d]: [i64; 4]) -> Result<bool, Abort> {
         self.problem.budget.tick(self.lane.len() as u64)?;
         match helper {
@@ -155,8 +153,8 @@ impl Tracer<'_> {
                 self.machine.memory[self.lane.clone()].copy_from_slice(self.machine.held.shifter.room());
                 (self.by, self.lanes) = (Offset::HERE, self.lanes + 1);
             }
-            Helper::Split => return self.split(self.plane(a), b != 0, c != 0),
-            Helper::Advance => return Ok(self.advance(self.plane(a), Offset { dy: b, dx: c }, d)),
+            Helper::Split => return self.split(a as usize, b != 0, c != 0),
+            Helper::Advance => return Ok(self.advance(a as usize, Offset { dy: b, dx: c }, d)),
             Helper::FinishLane => self.finish()?,
             Helper::GiveUpLane => self.give_up(),
             _ => self.take_up_a_fork(),
@@ -171,22 +169,23 @@ impl Tracer<'_> {
     }
 
     /// A lane that waits is one in which the condition is false.
-    fn split(&mut self, passing: Plane, truth: bool, fails: bool) -> Result<bool, Abort> {
-        let mut failing = self.cells().to_vec();
-        combine(&mut failing, &passing, |cell, passes| cell & !passes);
-        if is_empty(&passing) || is_empty(&failing) {
-            return Ok(is_empty(&failing));
+    fn split(&mut self, address: usize, truth: bool, fails: bool) -> Result<bool, Abort> {
+        let ([passing, failing], memory) = (&mut self.spare, &mut self.machine.memory);
+        passing.copy_from_slice(&memory[address..][..self.lane.len()]);
+        failing.copy_from_slice(&memory[self.lane.clone()]);
+        combine(failing, passing, |cell, passes| cell & !passes);
+        if is_empty(passing) || is_empty(failing) {
+            return Ok(is_empty(failing));
         }
+        memory[self.lane.clone()].copy_from_slice(if fails && truth { failing } else { passing });
         if fails {
-            self.cells().copy_from_slice(if truth { &failing } else { &passing });
             return Ok(!truth);
         }
-        self.cells().copy_from_slice(&passing);
         let Machine { activation, memory, held, .. } = &*self.machine;
         let memory: Vec<_> = self.lane_memory().into_iter().flat_map(|range| &memory[range]).copied().collect();
         self.problem.budget.hold(held.memory_bytes + (self.forks.len() + 1) * size_of_val(&memory[..]))?;
         let (activation, lists, spilled) = (activation.clone(), held.lists.clone(), held.spilled.clone());
-        self.forks.push(Fork { activation, memory, lists, spilled, cells: failing, by: self.by });
+        self.forks.push(Fork { activation, memory, lists, spilled, cells: self.spare[1].clone(), by: self.by });
         self.lanes += 1;
         Ok(true)
     }
@@ -200,12 +199,12 @@ impl Tracer<'_> {
         }
         self.machine.memory[EPOCH] += 1;
         (self.machine.activation, self.machine.held.lists, self.machine.held.spilled) = (activation, lists, spilled);
-        self.cells().copy_from_slice(&cells);
+        self.machine.memory[self.lane.clone()].copy_from_slice(&cells);
         self.by = by;
     }
 
     /// It goes by doubling: a cell has 2n free cells ahead if it has n, and so has the cell n ahead.
-    fn advance(&mut self, mut free: Plane, step: Offset, count: i64) -> bool {
+    fn advance(&mut self, blocked: usize, step: Offset, count: i64) -> bool {
         if step.length().saturating_mul(count as u64) > MAX_MOVE {
             self.give_up();
             return false;
@@ -216,18 +215,20 @@ impl Tracer<'_> {
         let (shifter, back) =
             (&mut self.machine.held.shifter, |count: i64| Offset { dy: -step.dy * count, dx: -step.dx * count });
         // From here on, `free` has the cells at which a free stretch of `length` cells ends.
-        combine(&mut free, shifter.room(), |blocked, cell| cell & !blocked);
+        let [free, moved] = &mut self.spare;
+        free.copy_from_slice(shifter.room());
+        combine(free, &self.machine.memory[blocked..], |cell, blocked| cell & !blocked);
         let mut length = 1;
         while length < count {
             let more = length.min(count - length);
-            let further = shifter.plane_leading_to(&free, back(more));
-            combine(&mut free, &further, |near, far| near & far);
+            shifter.leading_to(free, back(more), moved);
+            combine(free, moved, |near, far| near & far);
             length += more;
         }
         let cells = &mut self.machine.memory[self.lane.clone()];
-        let moved = shifter.plane_leading_to(cells, back(count));
-        cells.copy_from_slice(&moved);
-        combine(cells, &free, |cell, free| cell & free);
+        shifter.leading_to(cells, back(count), moved);
+        cells.copy_from_slice(moved);
+        combine(cells, free, |cell, free| cell & free);
         self.by = self.by - back(count);
         !is_empty(cells)
     }
@@ -248,7 +249,8 @@ impl Tracer<'_> {
     }
 
     fn give_up(&mut self) {
-        let began = self.machine.held.shifter.plane_leading_to(&self.machine.memory[self.lane.clone()], self.by);
-        combine(&mut self.expanded, &began, |known, began| known | began);
+        let [began, _] = &mut self.spare;
+        self.machine.held.shifter.leading_to(&self.machine.memory[self.lane.clone()], self.by, began);
+        combine(&mut self.expanded, began, |known, began| known | began);
     }
 }

@@ -11,7 +11,7 @@ use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::json::Values;
 
 /// How many lines at the margin a bracket or quote of an item may run on through.
-const MOST_RUN_ON_LINES: usize = 256;
+const MAX_RUN_ON_LINES: usize = 256;
 
 pub(in crate::io::dataset) fn open(dialect: &Arc<Dialect>) -> Opened {
     let items = Items {
@@ -199,7 +199,7 @@ impl Items {
             end == bytes.len() || is_marker(&bytes[end..]) || is_item(&bytes[end..bytes.len().min(end + depth + 2)])
         };
         let mut longer = end;
-        for _ in 0..MOST_RUN_ON_LINES {
+        for _ in 0..MAX_RUN_ON_LINES {
             if longer == end && is_next_room(end) || self.parse(&bytes[..longer]).is_ok() {
                 end = longer;
                 break;

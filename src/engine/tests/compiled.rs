@@ -1,0 +1,151 @@
+//! Machine code and the IR interpreter equal the reference, and keep to the limits.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::harness::{
+    EVERYTHING, PATH, asked, compile, engine, for_random_rules, is_out_of_memory, limits, with_rooms,
+};
+use crate::base::answer::Answer;
+use crate::base::budget::Limits;
+use crate::base::column::Wanted;
+use crate::base::kernel_name::Kernel;
+use crate::base::outcome::Limit;
+use crate::base::room_error::Kind;
+use crate::engine::kernel::{Choice, CompiledRule};
+use crate::language::rule::library;
+
+const MACHINE_CODE: Choice = Choice::Only(Kernel::General);
+const REFERENCE: Choice = Choice::Only(Kernel::Reference);
+
+fn has_machine_code(rule: &CompiledRule) -> bool {
+    rule.programs().iter().any(|program| program.has_machine_code())
+}
+
+fn evaluate(rule: &Arc<CompiledRule>, choice: Choice, limits: Limits, grid: &str) -> Answer {
+    let mut answer = None;
+    with_rooms(&rule.rule, vec![vec![("grid", grid.to_owned())]], |rooms| {
+        answer = Some(engine(rule, choice, Wanted::default(), limits).evaluate(&rooms[0]));
+    });
+    answer.unwrap()
+}
+
+/// How many rooms each way of running a rule has answered, and how many had a fault in the rule.
+#[derive(Debug, Default)]
+struct Counts {
+    machine_code: u32,
+    interpreted: u32,
+    left_to_reference: u32,
+    faults: u32,
+}
+
+#[test]
+fn machine_code_and_the_interpreter_equal_the_reference() {
+    let mut counts = Counts::default();
+    for_random_rules(1200, |rule, rooms, inventor| {
+        let limits = limits([5, 40, 2000][inventor.below(3)]);
+        // The reference is slow, so rooms with many states are left out.
+        let mut reference = engine(rule, REFERENCE, EVERYTHING, Limits { memory: 1 << 17, ..limits.clone() });
+        // Each size of room is compiled anew, which takes far longer than running it.
+        let compiled_room = inventor.below(2 * rooms.len());
+        for (place, room) in rooms.iter().enumerate() {
+            let expected = reference.evaluate(room);
+            if is_out_of_memory(&expected) {
+                continue;
+            }
+            counts.faults +=
+                u32::from(expected.error.as_ref().is_some_and(|error| matches!(error.kind, Kind::Rule(_))));
+            for choice in [Choice::Interpreted].into_iter().chain((place == compiled_room).then_some(MACHINE_CODE)) {
+                for wanted in [Wanted::default(), PATH, EVERYTHING] {
+                    let found = engine(rule, choice, wanted, limits.clone()).evaluate(room);
+                    match found.kernel.filter(|_| !wanted.path) {
+                        Some(Kernel::Reference) => counts.left_to_reference += 1,
+                        Some(_) if choice == MACHINE_CODE && has_machine_code(rule) => counts.machine_code += 1,
+                        Some(_) => counts.interpreted += 1,
+                        None => {}
+                    }
+                    let source = &rule.rule.source.text;
+                    assert_eq!(
+                        asked(found, wanted),
+                        asked(expected.clone(), wanted),
+                        "{choice:?} on\n{source}{room:?}"
+                    );
+                }
+            }
+        }
+    });
+    let Counts { machine_code, interpreted, left_to_reference, faults } = counts;
+    assert!(interpreted > 3000 && faults > 100 && left_to_reference < interpreted / 50, "{counts:?}");
+    assert!(if cfg!(feature = "jit") { machine_code > 250 } else { machine_code == 0 }, "{counts:?}");
+}
+
+#[test]
+fn arithmetic_has_the_faults_of_the_reference() {
+    for (step, message) in [
+        ("require 9223372036854775807 + col > 0", "overflows"),
+        ("require 4611686018427387904 * (col + 1) > 0", "overflows"),
+        ("require 6 / (col - 1) > 0", "division by zero"),
+        ("require 6 % (col - 1) > 0", "division by zero"),
+        ("require [1, 2][col + 1] > 0", "index"),
+        ("set n = col + 1", "range"),
+    ] {
+        let rule = compile(&format!("mode: search\nvars: {{n: 0..1}}\nactions: {{go: [move east, '{step}']}}"));
+        let [expected, compiled, interpreted] = [REFERENCE, MACHINE_CODE, Choice::Interpreted]
+            .map(|choice| evaluate(&rule, choice, Limits::default(), "S.G"));
+        assert!(expected.error.as_ref().is_some_and(|error| error.message.contains(message)), "{expected:?}");
+        assert_eq!([&compiled, &interpreted], [&expected; 2]);
+        assert_eq!(has_machine_code(&rule), cfg!(feature = "jit"));
+    }
+}
+
+/// Each action takes more work than one state is allowed, in loops that make no call of their own.
+const ENDLESS: [&str; 2] = [
+    "{every: {a: 1..100000}, do: {every: {b: 1..100000}, do: set n = (a + b) % 2}}",
+    "{while: n < 4000000000, do: set n = n + 1}",
+];
+
+fn limit_met(steps: &str, choice: Choice, limits: Limits) -> Option<Kind> {
+    let rule =
+        compile(&format!("mode: search\ntiles: {{paint: p}}\nvars: {{n: 0..4000000000}}\nactions: {{go: [{steps}]}}"));
+    evaluate(&rule, choice, limits, &format!("S{}G", ".".repeat(100))).error.map(|error| error.kind)
+}
+
+#[test]
+fn the_limits_hold_inside_compiled_loops() {
+    for choice in [MACHINE_CODE, Choice::Interpreted] {
+        for steps in ENDLESS {
+            let hurried = Limits { time: Some(Duration::from_millis(50)), ..Limits::default() };
+            assert_eq!(limit_met(steps, choice, hurried), Some(Kind::Limit(Limit::Time)));
+
+            let cancel = Arc::new(AtomicBool::new(false));
+            let limits = Limits { cancel: Some(cancel.clone()), ..Limits::default() };
+            let met = std::thread::spawn(move || limit_met(steps, choice, limits));
+            std::thread::sleep(Duration::from_millis(30));
+            cancel.store(true, Ordering::Relaxed);
+            assert_eq!(met.join().unwrap(), Some(Kind::Limit(Limit::Cancelled)));
+        }
+        let writes = "{every: {a: 1..1000000}, do: [mark paint, clear paint]}";
+        assert_eq!(limit_met(writes, choice, limits(1)), Some(Kind::Limit(Limit::Memory)));
+    }
+    assert_eq!(limit_met(ENDLESS[0], MACHINE_CODE, Limits::default()), Some(Kind::Limit(Limit::Work)));
+}
+
+#[test]
+fn a_rule_near_the_size_limit_is_interpreted() {
+    let action = |n| format!("  a{n}: [require (row * {n} + col) % 7 != {} or east is wall, move east]\n", n % 9);
+    let rule = compile(&format!("mode: search\nactions:\n{}", (0..5000).map(action).collect::<String>()));
+    let answer = evaluate(&rule, MACHINE_CODE, Limits::default(), "S..G");
+    assert_eq!((answer.kernel, answer.steps), (Some(Kernel::General), Some(3)));
+    assert!(rule.programs()[0].size() > 30_000);
+}
+
+#[test]
+fn machine_code_is_freed_with_its_rule() {
+    let rule = compile(library::find("minotaur").unwrap());
+    assert_eq!(evaluate(&rule, MACHINE_CODE, Limits::default(), "G.S#M").steps, Some(2));
+    assert_eq!(has_machine_code(&rule), cfg!(feature = "jit"));
+    let program = Arc::downgrade(&rule.programs()[0]);
+    drop(rule);
+    assert!(program.upgrade().is_none());
+}
