@@ -7,6 +7,7 @@ mod cases;
 mod data;
 mod finding;
 mod formats;
+mod kernels;
 mod measure;
 mod pairs;
 mod peers;
@@ -37,6 +38,9 @@ fn main() {
         compare(case, folder);
     }
     pairs::report(folder, is_wanted);
+    if is_wanted("kernels") {
+        kernels::report(folder);
+    }
     if is_wanted("find") {
         finding::report();
     }

@@ -26,7 +26,9 @@ fn has_machine_code(rule: &CompiledRule) -> bool {
 fn evaluate(rule: &Arc<CompiledRule>, choice: Choice, limits: Limits, grid: &str) -> Answer {
     let mut answer = None;
     with_rooms(&rule.rule, vec![vec![("grid", grid.to_owned())]], |rooms| {
-        answer = Some(engine(rule, choice, Wanted::default(), limits).evaluate(&rooms[0]));
+        let mut engine = engine(rule, choice, Wanted::default(), limits);
+        engine.loaded.begin_room();
+        answer = Some(engine.evaluate(&rooms[0]));
     });
     answer.unwrap()
 }
