@@ -123,9 +123,9 @@ pub(super) fn labels_need_states(problem: &Problem) -> bool {
 
 /// What a search has found at the distance of its answer.
 pub(super) struct Found {
-    answer: Answer,
-    paths: Option<BestPaths<(ActionId, Cell)>>,
-    on_best: Option<Bits>,
+    pub answer: Answer,
+    pub paths: Option<BestPaths<(ActionId, Cell)>>,
+    pub on_best: Option<Bits>,
 }
 
 /// Goes back over the states of a search that has found an answer at `distance`, if that is needed.

@@ -1,15 +1,24 @@
 //! Breadth-first search. The registry is the queue too, so a level is a stretch of it.
+//!
+//! States are met in the order of their first best paths. So the first path ends in the first answer, and comes from the
+//! first state of the level before that leads there. It is found by expanding each level again, and no parents are kept.
 
+use std::ops::Range;
+
+use super::cursor::General;
 use super::registry::{Registry, Scratch};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
+use crate::base::grid::Cell;
 use crate::base::outcome::Outcome;
-use crate::engine::kernel::modes::{Finding, Tally};
+use crate::engine::kernel::modes::{self, Finding, Found, Tally};
 use crate::engine::program::{Machine, Successor};
+use crate::engine::search::best_paths::BestPaths;
 use crate::language::semantics::Problem;
+use crate::language::transitions::ActionId;
 
-/// Every action costs `cost` billionths. With a tally it visits every state, and its answer means nothing.
+/// Every action costs `cost` billionths. It finds a path only for a rule with no `stop` and no deadline. With a tally it visits every state, and its answer means nothing.
 pub(super) fn search(
     problem: &Problem,
     machine: &mut Machine,
@@ -18,7 +27,7 @@ pub(super) fn search(
     mut tally: Option<&mut Tally>,
 ) -> Result<Finding, Abort> {
     let (Problem { rule, board, budget, .. }, program) = (problem, machine.program.clone());
-    let (layout, held, cost) = (&program.layout, machine.bytes(), Decimal(cost.into()));
+    let (layout, mut held, cost) = (&program.layout, machine.bytes(), Decimal(cost.into()));
     let mut met = Registry::new(layout, false, budget, scratch);
     for &pose in &board.starts {
         budget.tick(layout.width as u64)?;
@@ -27,6 +36,7 @@ pub(super) fn search(
     }
     let batch_words = machine.batch_size() * layout.width;
     let (mut level, mut ends, mut has_stopped) = (0..met.words().len(), Vec::new(), false);
+    let mut earlier = Vec::new();
     for steps in 0.. {
         ends.clear();
         for batch in met.words()[level.clone()].chunks(batch_words) {
@@ -39,8 +49,13 @@ pub(super) fn search(
             }
             ends.push(holds);
         }
-        if tally.is_none() && (has_stopped || ends.iter().any(|&holds| holds != 0)) {
-            return Ok(Answer::after(Outcome::Goal, steps, cost.times(steps)).into());
+        let first_end = ends.iter().position(|&holds| holds != 0);
+        if tally.is_none() && (has_stopped || first_end.is_some()) {
+            let answer = Answer::after(Outcome::Goal, steps, cost.times(steps));
+            let Some(batch) = first_end.filter(|_| modes::needs_paths(problem)) else { return Ok(answer.into()) };
+            let end = level.start + batch * batch_words + ends[batch].trailing_zeros() as usize * layout.width;
+            let paths = Some(first_path(problem, machine, met.words(), &earlier, end)?);
+            return Found { answer, paths, on_best: None }.answer(problem, General::new(problem, machine));
         }
         if level.is_empty() {
             break;
@@ -62,7 +77,46 @@ pub(super) fn search(
                 Ok(met.add_all(going_on.map(Successor::state), all.len(), budget, held)?)
             })?;
         }
+        if modes::needs_paths(problem) {
+            earlier.push(level.clone());
+            // Each level is a step of the path too.
+            held += 2 * (size_of_val(&level) + size_of::<(ActionId, Cell)>());
+        }
         level = level.end..met.words().len();
     }
     Ok(Answer::unreachable().into())
+}
+
+/// `levels` and `end` are places in `words`.
+fn first_path(
+    problem: &Problem,
+    machine: &mut Machine,
+    words: &[u64],
+    levels: &[Range<usize>],
+    end: usize,
+) -> Result<BestPaths<(ActionId, Cell)>, Abort> {
+    let (width, mut actions) = (machine.layout().width, Vec::new());
+    let mut target = &words[end..][..width];
+    for level in levels.iter().rev() {
+        let (mut batches, mut arrival) = (words[level.clone()].chunks(machine.batch_size() * width), None);
+        while arrival.is_none() {
+            let batch = batches.next().expect("each level was reached from the one before");
+            machine.select(batch);
+            machine.expand(problem, true, &mut |successors| {
+                let found = successors.iter().find(|successor| successor.state().iter().eq(target));
+                arrival = arrival.or(found.map(|found| (found.action(), &batch[found.from() * width..][..width])));
+                Ok(())
+            })?;
+        }
+        let (action, from) = arrival.expect("the loop has ended");
+        actions.push((action, machine.layout().cell(target)));
+        target = from;
+    }
+    actions.reverse();
+    let is_first = |&pose| {
+        machine.start(problem, pose);
+        machine.state() == target
+    };
+    let start = problem.board.starts.iter().position(is_first).expect("the first level has only starts");
+    Ok(BestPaths { count: 1, start, actions, openings: Vec::new() })
 }

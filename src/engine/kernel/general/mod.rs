@@ -1,7 +1,7 @@
 //! The general kernel: rules that have no move table or none yet, and rooms that the other kernels decline.
 //!
 //! It searches as a solver written by hand would, one state after another, and the rule's compiled program (`program/`)
-//! supplies the states. Where every action costs the same and no path is wanted, the search is breadth-first and keeps
+//! supplies the states. Where every action costs the same and at most one path is wanted, the search is breadth-first and keeps
 //! no distances (`breadth_first.rs`). Otherwise it is Dijkstra's method (`cheapest_first.rs`). Both keep their states in
 //! a `Registry`. Walks, graphs and replays step a cursor (`cursor.rs`).
 //!
@@ -26,10 +26,10 @@ pub(super) fn run(problem: &Problem, machine: &mut Machine, scratch: &mut Scratc
         return cursor::walk(problem, machine);
     }
     let mut tally = (problem.rule.mode == Mode::Reach).then(|| Tally::new(problem.board.size));
+    let needs_distances =
+        modes::needs_paths(problem) && (modes::needs_all_paths(problem) || machine.program.has_stop_or_deadline);
     let searched = match machine.program.uniform_cost {
-        Some(cost) if !modes::needs_paths(problem) => {
-            breadth_first::search(problem, machine, cost, scratch, tally.as_mut())
-        }
+        Some(cost) if !needs_distances => breadth_first::search(problem, machine, cost, scratch, tally.as_mut()),
         _ => cheapest_first::search(problem, machine, scratch, tally.as_mut()),
     }?;
     Ok(tally.map_or(searched, |tally| tally.answer(problem)))

@@ -137,7 +137,7 @@ impl Search<'_> {
             if batch.is_empty() && buckets.turn(self.best).is_none() {
                 return Ok(());
             }
-            let count = match self.queue.is_direct {
+            let count = match self.queue.is_direct && batch.len() > 1 {
                 true => self.expand::<true>(&batch, improved)?,
                 false => self.expand::<false>(&batch, improved)?,
             };
@@ -192,17 +192,22 @@ impl Search<'_> {
     }
 
     /// Takes every branch from some states. It lists each state that is then nearer than was known, and gives their number.
+    ///
+    /// Whether a state is nearer cannot be predicted in a wide front, so a batch is best expanded without a jump on that.
+    /// This needs every branch to lead straight to a state. In a dive the jump is well predicted, and lets the processor
+    /// run ahead.
     #[inline(never)]
-    fn expand<const IS_DIRECT: bool>(&mut self, batch: &[Entry], improved: &mut [Entry]) -> Result<usize, Abort> {
+    fn expand<const IS_BRANCHLESS: bool>(&mut self, batch: &[Entry], improved: &mut [Entry]) -> Result<usize, Abort> {
         let (flat, distances, mut count) = (self.flat, &mut *self.distances, 0);
         let (lookup, len) = (flat.lookup(), flat.layout.len);
         for &from in batch {
             let at = from.at as usize;
             for branch in &flat.branches[from.control.index()] {
                 let first = (lookup.effect(branch, at), at.wrapping_add_signed(branch.by));
-                let (effect, to) = match if IS_DIRECT { &Then::Nothing } else { &branch.then } {
+                let (effect, to) = match if IS_BRANCHLESS { &Then::Nothing } else { &branch.then } {
                     Then::Nothing => first,
                     Then::Slide(slide) => lookup.slide(slide, first.0, first.1),
+                    Then::More if flat.is_loop.get(first.0.next.index()) == Some(&false) => first,
                     Then::More => match flat.finish(&self.problem.budget, first.0, first.1)? {
                         Some((Effect { weight, next: STOP }, _)) => {
                             self.best = self.best.min(from.distance + weight);
@@ -213,7 +218,9 @@ impl Search<'_> {
                     },
                 };
                 let (distance, known) = (from.distance + effect.weight, &mut distances[effect.next.index() * len + to]);
-                // There is no branch, since none could be predicted.
+                if !IS_BRANCHLESS && distance >= *known {
+                    continue;
+                }
                 improved[count] = Entry { distance, at: to as u32, control: effect.next };
                 count += usize::from(distance < *known);
                 *known = std::hint::select_unpredictable(distance < *known, distance, *known);

@@ -1,4 +1,4 @@
-//! Sets of cells. A plane of one word is worked on in place, and a larger one by helpers.
+//! Sets of cells. A plane of one word is worked on in place, a short one a word at a time, and a longer one by helpers.
 
 use std::rc::Rc;
 
@@ -11,6 +11,8 @@ use crate::language::rule::expr::{Expr, Read, Term, Uses};
 
 /// Up to this many words are copied without a call.
 const FEW_WORDS: usize = 8;
+/// Planes of up to this many words are combined and counted without a call.
+const SHORT_PLANE: usize = 4;
 /// A loop over a longer plane than this looks at the clock as it goes.
 const MANY_WORDS: usize = 1 << 10;
 
@@ -108,11 +110,18 @@ impl Lowerer<'_> {
     /// `how` is one of the helpers that combine two planes.
     pub fn combine(&mut self, how: Helper, a: &Words, b: &Words) -> Words {
         let ir = self.ir;
-        match (how, a, b) {
-            (Helper::And, &Words::One(a), &Words::One(b)) => Words::One(ir.and(a, b)),
-            (Helper::Or, &Words::One(a), &Words::One(b)) => Words::One(ir.or(a, b)),
-            (Helper::Xor, &Words::One(a), &Words::One(b)) => Words::One(ir.xor(a, b)),
-            (_, &Words::One(a), &Words::One(b)) => Words::One(ir.and(a, ir.xor(b, -1))),
+        let apply = |a, b| match how {
+            Helper::And => ir.and(a, b),
+            Helper::Or => ir.or(a, b),
+            Helper::Xor => ir.xor(a, b),
+            _ => ir.and(a, ir.xor(b, -1)),
+        };
+        match (a, b) {
+            (&Words::One(a), &Words::One(b)) => Words::One(apply(a, b)),
+            (Words::Many(a), Words::Many(b)) if a.len() <= SHORT_PLANE => {
+                let word = |at: usize| apply(self.load(a, at.into()), self.load(b, at.into()));
+                Words::Many(self.spill(&(0..a.len()).map(word).collect::<Vec<_>>()))
+            }
             _ => {
                 let b = self.in_memory(b);
                 self.plane_from(how, a, &[b.start.into()])
@@ -160,6 +169,9 @@ impl Lowerer<'_> {
     pub fn is_empty(&self, plane: &Words) -> Word {
         match plane {
             Words::One(word) => self.ir.eq(*word, 0),
+            Words::Many(buffer) if buffer.len() <= SHORT_PLANE => {
+                self.ir.eq(self.population(&CellSet::Plane(plane.clone())), 0)
+            }
             Words::Many(buffer) => {
                 self.ir.eq(self.call(Helper::NextWord, &[buffer.start.into(), 0.into()]), self.words_in_use(buffer))
             }
@@ -173,6 +185,12 @@ impl Lowerer<'_> {
                 cells.iter().fold(0.into(), |count, &cell| ir.add(count, ir.lt(cell, self.layout.capacity)))
             }
             CellSet::Plane(Words::One(word)) => ir.count_ones(*word),
+            CellSet::Plane(Words::Many(buffer)) if buffer.len() <= SHORT_PLANE => {
+                let count = |at: usize| {
+                    ir.select(ir.lt(at, self.words_in_use(buffer)), ir.count_ones(self.load(buffer, at.into())), 0)
+                };
+                (0..buffer.len()).fold(0.into(), |sum, at| ir.add(sum, count(at)))
+            }
             CellSet::Plane(Words::Many(buffer)) => {
                 ir.and(self.call(Helper::Count, &[buffer.start.into()]), 2 * self.cell_mask() + 1)
             }
