@@ -123,6 +123,7 @@ def test_the_page_fits_the_screen_and_its_charts_can_be_read(browser, report, co
     touch(browser, every(browser, ".chart .column")[3])
     assert one(browser, ".tapped").text.startswith("cost 4: ")
 
+
 def test_the_slider_shows_present_values_and_keeps_a_car_in_one_piece(browser, report, tmp_path):
     def values():
         return [(text.get_attribute("x"), text.text) for text in every(browser, ".room .values text")]

@@ -1,15 +1,37 @@
 //! Runs the IR as a register machine.
 //!
 //! The blocks are laid out as one list of steps. Constants get registers of their own, so that every operand is a
-//! register. Block arguments become moves, and a comparison that only a branch uses becomes part of that branch.
+//! register. Block arguments become moves, and a comparison that only a branch uses becomes part of that branch. Two other
+//! common pairs of steps are fused likewise.
 
 use rustc_hash::FxHashMap;
 
 use super::code::{Block, BlockId, Code, Edge, Exit, Host, Kind, Op, Operand, STOP};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Opcode {
-    Compute(Op),
+/// Makes the opcodes, with one for each operation so that a step takes a single dispatch.
+macro_rules! opcodes {
+    ($($op:ident)*; $($rest:tt)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        enum Opcode { $($op,)* Select, $($rest)* }
+
+        impl Opcode {
+            fn of(op: Op) -> Self {
+                match op { $(Op::$op => Self::$op,)* Op::Select => Self::Select }
+            }
+
+            #[inline(always)]
+            fn apply(self, a: i64, b: i64) -> i64 {
+                match self { $(Self::$op => Op::$op.apply(a, b, 0),)* _ => unreachable!("it is no operation") }
+            }
+        }
+    };
+}
+
+opcodes! {
+    Add Subtract Multiply Divide Remainder And Or Xor ShiftLeft ShiftRight Min Max Equal NotEqual Less Below
+    AddOverflows SubtractOverflows MultiplyOverflows CountOnes TrailingZeros;
+    ShiftRightThenAnd,
+    EqualThenOr,
     Move,
     Load,
     Store,
@@ -113,8 +135,9 @@ impl Bytecode {
                 }
             };
             match step.opcode {
-                Opcode::Compute(Op::Select) => registers[to] = Op::Select.apply(a, b, registers[step.c as usize]),
-                Opcode::Compute(op) => registers[to] = op.apply(a, b, 0),
+                Opcode::Select => registers[to] = Op::Select.apply(a, b, registers[step.c as usize]),
+                Opcode::ShiftRightThenAnd => registers[to] = Op::ShiftRight.apply(a, b, 0) & registers[step.c as usize],
+                Opcode::EqualThenOr => registers[to] = i64::from(a == b) | registers[step.c as usize],
                 Opcode::Move => registers[to] = a,
                 Opcode::Load => registers[to] = memory[step.c as usize + a as usize] as i64,
                 Opcode::Store => memory[step.c as usize + a as usize] = b as u64,
@@ -136,6 +159,7 @@ impl Bytecode {
                 Opcode::JumpIfBelow => jump_if((a as u64) < b as u64),
                 Opcode::JumpUnlessBelow => jump_if(a as u64 >= b as u64),
                 Opcode::Return => return (a, taken),
+                operation => registers[to] = operation.apply(a, b),
             }
         }
     }
@@ -173,11 +197,15 @@ impl Assembler<'_> {
 
     /// `following` is the block that is laid out next.
     fn block(&mut self, block: &Block, following: Option<BlockId>) {
+        let mut previous = None;
         for instruction in &block.instructions {
             let to = self.number(Operand::Register(instruction.result));
             let [a, b, c, d] = instruction.operands.map(|operand| self.number(operand));
+            let is_private = |&result: &usize| self.uses[result] == 1;
+            let may_fuse = previous.replace(instruction.result).filter(is_private).is_some();
             match instruction.kind {
-                Kind::Compute(op) => self.push(Opcode::Compute(op), to, [a, b, c]),
+                Kind::Compute(op) if may_fuse && self.fuse(op, to, [a, b]) => {}
+                Kind::Compute(op) => self.push(Opcode::of(op), to, [a, b, c]),
                 Kind::Load(base) => self.push(Opcode::Load, to, [a, 0, base as u32]),
                 Kind::Store(base) => self.push(Opcode::Store, 0, [a, b, base as u32]),
                 Kind::Call(helper) => {
@@ -210,6 +238,18 @@ impl Assembler<'_> {
                 }
             }
         }
+    }
+
+    /// Makes an operation part of the last step if it can. Only one instruction reads that step's result.
+    fn fuse(&mut self, op: Op, to: u32, [a, b]: [u32; 2]) -> bool {
+        let Some(last) = self.steps.last_mut().filter(|last| last.to == a || last.to == b) else { return false };
+        let opcode = match (last.opcode, op) {
+            (Opcode::ShiftRight, Op::And) => Opcode::ShiftRightThenAnd,
+            (Opcode::Equal, Op::Or) => Opcode::EqualThenOr,
+            _ => return false,
+        };
+        *last = Step { opcode, to, c: if last.to == a { b } else { a }, ..*last };
+        true
     }
 
     /// The opcodes that jump if a block's condition is false and if it is true, and their operands.

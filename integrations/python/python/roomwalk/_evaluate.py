@@ -91,7 +91,9 @@ def states(
 
     `rooms` and the options are as for `evaluate`.
     """
-    spelt = checked(params=params, tiles=tiles, ignore=ignore, keep=keep, threads=threads, max_memory=max_memory, timeout=timeout)
+    spelt = checked(
+        params=params, tiles=tiles, ignore=ignore, keep=keep, threads=threads, max_memory=max_memory, timeout=timeout
+    )
     return _table(rule, kind_of(rooms), spelt, states=True)
 
 

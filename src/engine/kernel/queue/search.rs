@@ -21,8 +21,8 @@ use crate::language::semantics::{Problem, Reference};
 use crate::language::transitions::ActionId;
 
 const EXPANSIONS_BETWEEN_CHECKS: usize = 256;
-/// States of one bucket are expanded in batches, which grow until they have this many branches. A short search takes one state at a time, so
-/// that it can dive straight to the goal.
+/// States of one bucket are expanded in batches, which grow with each bucket until they have this many branches. Where
+/// the heuristic is exact there is one bucket, so the search takes one state at a time and dives straight to the goal.
 const MAX_BRANCHES_A_BATCH: usize = 256;
 
 #[derive(Default)]
@@ -131,11 +131,13 @@ impl Search<'_> {
         let branches = self.flat.branches.iter().map(Vec::len).max().unwrap_or(0);
         let max_batch = (MAX_BRANCHES_A_BATCH / branches.max(1)).max(1);
         improved.resize(max_batch * branches, Entry::default());
-        let (mut batch, mut expansions, mut checks) = (Vec::new(), 0, 0);
+        let (mut batch, mut expansions, mut checks, mut turns) = (Vec::new(), 0, 0, 0);
         loop {
-            self.fill_batch(&mut batch, max_batch.min(1 + checks * checks), buckets)?;
-            if batch.is_empty() && buckets.turn(self.best).is_none() {
-                return Ok(());
+            self.fill_batch(&mut batch, max_batch.min(1 + turns), buckets)?;
+            if batch.is_empty() {
+                turns += 1;
+                let Some(()) = buckets.turn(self.best) else { return Ok(()) };
+                continue;
             }
             let count = match self.queue.is_direct && batch.len() > 1 {
                 true => self.expand::<true>(&batch, improved)?,
@@ -196,7 +198,7 @@ impl Search<'_> {
     /// Whether a state is nearer cannot be predicted in a wide front, so a batch is best expanded without a jump on that.
     /// This needs every branch to lead straight to a state. In a dive the jump is well predicted, and lets the processor
     /// run ahead.
-    #[inline(never)]
+    #[inline]
     fn expand<const IS_BRANCHLESS: bool>(&mut self, batch: &[Entry], improved: &mut [Entry]) -> Result<usize, Abort> {
         let (flat, distances, mut count) = (self.flat, &mut *self.distances, 0);
         let (lookup, len) = (flat.lookup(), flat.layout.len);

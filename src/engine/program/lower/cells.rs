@@ -2,7 +2,7 @@
 
 use super::lowerer::{Displacement, Lowerer};
 use crate::base::grid::{Direction, Offset};
-use crate::engine::ir::{Label, Word};
+use crate::engine::ir::{ANY, Label, Word};
 use crate::engine::program::memory::{COLS, ROWS};
 
 /// An offset this short can be multiplied by a stride, or by a row or a column, without overflow.
@@ -85,18 +85,22 @@ impl Lowerer<'_> {
             return ir.below(ir.add(from, by), length, outside);
         }
         let by = if by.is_within(-1, 1) { by } else { self.divide(by, length).1 };
-        let to = ir.add(from, by);
-        let wrapped = ir.select(ir.lt(to, 0), ir.add(to, length), ir.sub(to, length));
-        let to = ir.select(ir.lt_unsigned(to, length), to, wrapped);
-        ir.and(to, (length.range().1 as u64).next_power_of_two() as i64 - 1)
+        let (sum, to) = (ir.add(from, by), ir.variable(ir.add(from, by), ANY));
+        ir.when_rarely(ir.not(ir.lt_unsigned(sum, length)), || {
+            ir.set(to, ir.select(ir.lt(sum, 0), ir.add(sum, length), ir.sub(sum, length)));
+        });
+        ir.and(ir.release(to), (length.range().1 as u64).next_power_of_two() as i64 - 1)
     }
 
     /// The offset of a direction, which is given in eighths of a turn from north and taken modulo 8.
     pub fn facing(&self, eighths: Word) -> Displacement {
         let (ir, direction) = (self.ir, self.ir.and(eighths, 7));
         let part = |of: fn(Offset) -> i64| {
-            let table = table(Direction::all(8).map(|direction| of(direction.offset()) + 1));
-            ir.min(ir.sub(ir.and(ir.shr(table, ir.shl(direction, 2)), 3), 1), 1)
+            let [plus, minus] = [1, -1].map(|sign| {
+                let signed = Direction::all(8).filter(|direction| of(direction.offset()) == sign);
+                ir.and(ir.shr(signed.map(|direction| 1 << direction.eighths()).sum::<i64>(), direction), 1)
+            });
+            ir.sub(plus, minus)
         };
         Displacement { direction: Some(direction), ..Displacement::new(part(|by| by.dy), part(|by| by.dx)) }
     }
