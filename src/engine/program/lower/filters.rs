@@ -5,7 +5,6 @@
 //! a shift, and a `count` of neighbours is a column of adders. Anything else is tested cell by cell.
 
 use super::expressions::is_simple;
-use super::hoisting::needs_only_size;
 use super::lowerer::{CellSet, Displacement, Lowerer, Place, Purpose, Words};
 use super::neighbours::Neighbours;
 use crate::base::grid::Offset;
@@ -32,6 +31,11 @@ pub(super) fn is_by_words(condition: &Expr) -> bool {
         Term::Read(Read::Outside(offset)) => offset.as_constant().is_some(),
         _ => Neighbours::of(condition).is_some_and(|neighbours| is_by_words(neighbours.counted)),
     }
+}
+
+/// Whether it is the same in every room of one size.
+pub(super) fn needs_only_size(expr: &Expr) -> bool {
+    expr.uses.without(Uses::CELL | Uses::WHOLE_ROOM | Uses::ROOM_SIZE) == Uses::NOTHING
 }
 
 /// The parts of an `and`, or else the condition itself.

@@ -3,7 +3,7 @@
 //! Only an expression that cannot fault is hoisted, since the rule might never have asked about the cell where it would.
 //! Whether it can is seen by lowering it: the builder drops every check that the ranges of the operands decide.
 
-use super::filters::is_by_words;
+use super::filters::{is_by_words, needs_only_size};
 use super::lowerer::{CellSet, Hoisted, Lowerer, Place, Purpose, Words};
 use crate::base::value::Type;
 use crate::engine::program::memory::{BATCH, Preparation};
@@ -12,11 +12,6 @@ use crate::language::rule::expr::{Expr, Uses};
 const MAX_HOISTED: usize = 256;
 /// A condition of up to this many terms is as quick to evaluate as to look up.
 const LIGHT: usize = 3;
-
-/// Whether it is the same in every room of one size.
-pub(super) fn needs_only_size(expr: &Expr) -> bool {
-    expr.uses.without(Uses::CELL | Uses::WHOLE_ROOM | Uses::ROOM_SIZE) == Uses::NOTHING
-}
 
 impl Lowerer<'_> {
     /// The address of the result, unless the expression cannot be hoisted.

@@ -7,9 +7,8 @@ use crate::base::cycle::CycleFinder;
 use crate::base::grid::{Bits, Distances, Offset, Regions};
 use crate::base::outcome::Limit;
 use crate::engine::ir::{Host, STOP};
-use crate::engine::program::Program;
 use crate::engine::program::layout::restride;
-use crate::engine::program::lower::ROUNDS_BETWEEN_CHECKS;
+use crate::engine::program::lower::{Program, ROUNDS_BETWEEN_CHECKS};
 use crate::engine::program::memory::{EPOCH, HELPERS, Helper, ITEM, LOG, LOG_ENTRIES, LOGGED, WORK_LEFT, WRITTEN};
 use crate::language::semantics::Problem;
 

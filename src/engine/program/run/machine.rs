@@ -15,12 +15,12 @@ use crate::base::grid::{Bits, Cell, Pose, Size, ones};
 use crate::base::outcome::Limit;
 use crate::base::value::Value;
 use crate::engine::ir::{Activation, Backend, Function};
-use crate::engine::program::layout::restride;
+use crate::engine::program::layout::{StateLayout, restride};
+use crate::engine::program::lower::Program;
 use crate::engine::program::memory::{
     BATCH, COLS, COPIES_ARRAYS, COUNT, EPOCH, LOGGED, MAX_BATCH, PLANE_WORDS, RESULTS, ROWS, WATCHED, WORK_ALLOWED,
     WRITTEN, decode, encode, words_of,
 };
-use crate::engine::program::{Program, StateLayout};
 use crate::language::rule::tiles::VISITED;
 use crate::language::semantics::{Problem, State, held_number};
 use crate::language::transitions::Transition;

@@ -2,7 +2,7 @@
 
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
-use crate::engine::program::Program;
+use crate::engine::program::lower::Program;
 use crate::engine::program::memory::{HEADER_WORDS, TAG_CHANGED, TAG_FAMILY, TAG_STOP};
 use crate::language::rule::{CheckedRule, Op};
 use crate::language::transitions::{ActionId, Transition};
