@@ -11,8 +11,6 @@ use super::code::{Block, BlockId, Code, Edge, Exit, Instruction, Kind, Op, Opera
 use super::function::Function;
 use super::word::{ANY, Word, exact_range, identity, range_of};
 
-/// A function with more instructions and block arguments than this is not finished.
-const MAX_SIZE: usize = 1 << 20;
 /// A value is reused only if the block that has it is among this many dominators.
 const MAX_DOMINATORS: usize = 64;
 
@@ -50,11 +48,13 @@ pub(super) struct Builder {
     computed: FxHashMap<(Kind, [Operand; 4]), (Register, BlockId)>,
     /// The conditions that a branch has tested, each with the block from which on its outcome is known.
     tested: FxHashMap<Operand, (bool, BlockId)>,
+    /// The instructions and block arguments so far. A function with more than the most is not finished.
     size: usize,
+    max_size: usize,
 }
 
-impl Default for Builder {
-    fn default() -> Self {
+impl Builder {
+    pub fn new(max_size: usize) -> Self {
         let mut builder = Self {
             code: Code::default(),
             dominators: Vec::new(),
@@ -65,16 +65,19 @@ impl Default for Builder {
             computed: FxHashMap::default(),
             tested: FxHashMap::default(),
             size: 0,
+            max_size,
         };
         builder.begin_block(0);
         builder
     }
-}
 
-impl Builder {
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
     /// Returns `None` if the function is too large.
     pub fn finish(mut self) -> Option<Function> {
-        if self.size > MAX_SIZE {
+        if self.size > self.max_size {
             return None;
         }
         assert!(self.current.is_none() && self.labels.iter().all(|(_, jumps)| jumps.is_empty()), "a path has no end");
@@ -91,7 +94,7 @@ impl Builder {
         let exit = Exit::Return(Operand::Constant(0));
         self.code.blocks.push(Block { parameters: Vec::new(), instructions: Vec::new(), exit, is_cold });
         self.dominators.push(dominator);
-        self.current = (self.size <= MAX_SIZE).then_some(self.code.blocks.len() - 1);
+        self.current = (self.size <= self.max_size).then_some(self.code.blocks.len() - 1);
         self.code.blocks.len() - 1
     }
 
@@ -163,7 +166,8 @@ impl Builder {
         self.op(op, a, b)
     }
 
-    /// Jumps to `otherwise` unless `0 <= word < bound`, and returns the word with its range narrowed to that.
+    /// Jumps to `otherwise` unless `0 <= word < bound`, and returns the word with its range narrowed to that. The
+    /// caller must use the result only in code that this test dominates, or an address could be out of its bounds.
     pub fn below(&mut self, word: Word, bound: impl Into<Word>, otherwise: Label) -> Word {
         let bound = self.op(Op::Max, bound, 0);
         let (low, high) = (word.range().0.max(0), word.range().1.min(bound.range().1 - 1));

@@ -55,7 +55,8 @@ impl Executable {
         let mut context = Context { memory, host, panic: None };
         // SAFETY: the mapping holds a function with this signature, and lives as long as `self`. The function has no
         // instruction that can trap, and calls nothing but `call_helper`. The builder has bounded each of its addresses by
-        // `extent`, whatever the memory holds, and the memory has just been checked to be that long.
+        // `extent`, whatever the memory holds, and the memory has just been checked to be that long. That bound relies on the
+        // lowering to use each value only where it is defined, which Cranelift's verifier checks in the tests.
         let result = unsafe {
             let function: extern "C" fn(*mut u64, &mut Context) -> i64 = std::mem::transmute(self.mapping.as_ptr());
             function(context.memory.cast(), &mut context)

@@ -8,7 +8,6 @@ use super::function::Function;
 use super::word::Word;
 
 /// A function that is being written. Its methods take `&self`, so that one call can be an argument of another.
-#[derive(Default)]
 pub(crate) struct Ir(RefCell<Builder>);
 
 macro_rules! operations {
@@ -43,6 +42,7 @@ impl Ir {
     checked_operations!(checked_add: Add, checked_sub: Subtract, checked_mul: Multiply);
 
     forwarded! {
+        fn size() -> usize;
         fn is_reachable() -> bool;
         fn select(condition: Word, yes: impl Into<Word>, no: impl Into<Word>) -> Word;
         fn clamp(word: Word, range: (i64, i64)) -> Word;
@@ -64,6 +64,10 @@ impl Ir {
         fn leave(result: impl Into<Word>);
         fn mark_cold();
         fn bind(label: Label);
+    }
+
+    pub fn new(max_size: usize) -> Self {
+        Self(RefCell::new(Builder::new(max_size)))
     }
 
     /// Returns `None` if the function is too large.

@@ -64,7 +64,11 @@ impl Shaper {
         for expr in rule.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions) {
             shaper.note_structure(expr, true);
         }
-        for expr in [&rule.blocked, &rule.until].into_iter().chain(&rule.deadline) {
+        for expr in [&rule.blocked, &rule.until]
+            .into_iter()
+            .chain(&rule.deadline)
+            .chain(rule.reports.iter().map(|(_, report)| report))
+        {
             shaper.note_structure(expr, false);
         }
         for step in &rule.code {

@@ -101,9 +101,10 @@ fn arithmetic_has_the_faults_of_the_reference() {
     }
 }
 
-/// Each action takes more work than one state is allowed, in loops that make no call of their own.
-const ENDLESS: [&str; 2] = [
+/// Each action takes many seconds, in loops that make no call of their own.
+const ENDLESS: [&str; 3] = [
     "{every: {a: 1..100000}, do: {every: {b: 1..100000}, do: set n = (a + b) % 2}}",
+    "{every: {a: 1..260000000}, do: {try: [move east * 60, require n > 0]}}",
     "{while: n < 4000000000, do: set n = n + 1}",
 ];
 
@@ -127,19 +128,48 @@ fn the_limits_hold_inside_compiled_loops() {
             cancel.store(true, Ordering::Relaxed);
             assert_eq!(met.join().unwrap(), Some(Kind::Limit(Limit::Cancelled)));
         }
-        let writes = "{every: {a: 1..1000000}, do: [mark paint, clear paint]}";
-        assert_eq!(limit_met(writes, choice, limits(1)), Some(Kind::Limit(Limit::Memory)));
+        let marks = "{every: {a: 1..100000, b: 1..n + 100}, do: mark paint}";
+        assert_eq!(limit_met(marks, choice, limits(1)), Some(Kind::Limit(Limit::Memory)));
     }
     assert_eq!(limit_met(ENDLESS[0], MACHINE_CODE, Limits::default()), Some(Kind::Limit(Limit::Work)));
 }
 
 #[test]
-fn a_rule_near_the_size_limit_is_interpreted() {
+fn a_rule_near_the_size_limit_is_not_compiled() {
     let action = |n| format!("  a{n}: [require (row * {n} + col) % 7 != {} or east is wall, move east]\n", n % 9);
     let rule = compile(&format!("mode: search\nactions:\n{}", (0..5000).map(action).collect::<String>()));
-    let answer = evaluate(&rule, MACHINE_CODE, Limits::default(), "S..G");
-    assert_eq!((answer.kernel, answer.steps), (Some(Kernel::General), Some(3)));
-    assert!(rule.programs()[0].size() > 30_000);
+    assert_eq!(evaluate(&rule, MACHINE_CODE, Limits::default(), "S..G").steps, Some(3));
+    assert!(rule.programs().is_empty());
+}
+
+#[test]
+fn odd_rules_have_the_rows_of_the_reference() {
+    let wide = format!("S{}f/{}", ".".repeat(698), vec![".".repeat(700); 599].join("/"));
+    for (rule, grid) in [
+        ("mode: search\nparams: {ds: [north, east]}\nactions: {go: move east}\nreport: {n: 'count(wall, ds)'}", "S.G"),
+        (
+            "mode: search\ntiles: {box: $}\nuntil: count(box) == 1\nactions: {go: {each: [box, box], at: east, with: true, do: move east}}",
+            "S$$..",
+        ),
+        (
+            "mode: search\nuntil: false\nactions:\n  c: [let x = col + 2, 'require distance(col >= x, true) == 9']\n  \
+             d: [let x = (col + 2) * 0.000000001, 'require distance(col >= x, true) == 1', stop goal]",
+            "S..",
+        ),
+        (
+            "mode: walk\ntiles: {food: f}\nactions: {go: [{while: 'distance(food, true) > 0', do: move east}, clear food, stop over]}",
+            &wide,
+        ),
+        (
+            "mode: walk\nvars: {n: 0..1000000}\nactions: {go: [{while: n < 300000, do: [move east, move west, set n = n + 1]}, stop over]}",
+            "S.G",
+        ),
+    ] {
+        let (rule, limits) = (compile(rule), Limits { memory: 1 << 24, ..Limits::default() });
+        let [expected, found] =
+            [REFERENCE, MACHINE_CODE].map(|choice| asked(evaluate(&rule, choice, limits.clone(), grid), PATH));
+        assert_eq!((&found, &expected.error), (&expected, &None));
+    }
 }
 
 #[test]

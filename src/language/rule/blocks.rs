@@ -116,7 +116,12 @@ impl<'a> Coder<'_, 'a> {
         let with = keys
             .get("with")
             .map(|node| self.checker.expression(node).and_then(|with| self.checker.scanned("with", with)));
-        let op = classes.and_then(|classes| match with {
+        let once_each = |mut classes: Vec<_>| {
+            let mut seen = std::collections::BTreeSet::new();
+            classes.retain(|&class| seen.insert(class));
+            classes
+        };
+        let op = classes.map(once_each).and_then(|classes| match with {
             Some(with) => Ok(Op::Group { classes, at: offset?, with: with? }),
             None => Ok(Op::Each { classes, offset: offset?, only_there }),
         });

@@ -84,7 +84,7 @@ impl<'a> Lowerer<'a> {
         }
         self.action_end = ir.label();
         self.failing_to(done, |lowerer| {
-            // Each ends with a jump: the action to `after`, and that to the end.
+            // The rule's code has `after` first, and then each action. The last step of each is a jump, which is left out.
             lowerer.steps(partial.entry..lowerer.rule.steps_of(partial.family).end - 1);
             let shared = if lowerer.has_moved_only_agent(&checkpoint) { lowerer.shared_sets() } else { 0 };
             lowerer.steps(shared..lowerer.rule.actions[0].entry - 1);

@@ -114,6 +114,7 @@ impl<'a> Lowerer<'a> {
                 if is_lazy {
                     self.spend(1);
                 }
+                self.watch_clock(place);
                 body(self, Local::Computed(Lowered::Number(ir.add(low, place))), place, count);
             });
         }

@@ -38,8 +38,14 @@ impl Program {
     pub fn lower(rule: &CheckedRule, shape: Shape) -> Option<Self> {
         let layout = StateLayout::new(rule, &shape);
         let map = MemoryMap::new(&layout, rule);
-        let mut shared =
-            Shared { map, buffers: Vec::new(), hoisted: Vec::new(), queries: Vec::new(), costs: Vec::new() };
+        let mut shared = Shared {
+            map,
+            buffers: Vec::new(),
+            hoisted: Vec::new(),
+            queries: Vec::new(),
+            costs: Vec::new(),
+            instructions: 0,
+        };
         let source = Source { rule, shape: &shape, layout: &layout };
         let mut lower = |purpose, body: fn(&mut Lowerer)| Some(source.function(&mut shared, purpose, body)?.0);
         let until = lower(Purpose::Expand, |lowerer| lowerer.test_batch())?;

@@ -118,6 +118,7 @@ impl<'a> Lowerer<'a> {
         if !is_unrolled {
             let (number, item_type) = (self.held(list, of_type), of_type.item().unwrap_or(of_type));
             ir.count_up(self.length(list), carried, |place| {
+                self.watch_clock(place);
                 body(self, Local::Computed(self.held_item(number, place, item_type)), place);
             });
         }

@@ -155,6 +155,8 @@ pub(super) struct Shared {
     pub queries: Vec<Expr>,
     /// The cost of each action, where it is a constant.
     pub costs: Vec<Option<i64>>,
+    /// How many the functions so far have had, with those that were not kept.
+    pub instructions: usize,
 }
 
 /// Writes one function.
@@ -195,6 +197,9 @@ pub(super) enum Purpose {
 
 /// Unrolling may make the rule as large as this many terms and steps.
 const MAX_UNROLLED: usize = 8000;
+/// All the functions of a program may have this many instructions, which take a few tenths of a second to lower.
+const MAX_INSTRUCTIONS: usize = 1 << 18;
+const ROUNDS_BETWEEN_POLLS: i64 = 256;
 
 /// What the functions of one program are lowered from.
 #[derive(Clone, Copy)]
@@ -213,7 +218,7 @@ impl Source<'_> {
         body: impl FnOnce(&mut Lowerer),
     ) -> Option<(Function, bool)> {
         let Self { rule, shape, layout } = self;
-        let ir = Ir::default();
+        let ir = Ir::new(MAX_INSTRUCTIONS.saturating_sub(shared.instructions));
         let unsure = ir.label();
         let mut lowerer = Lowerer {
             ir: &ir,
@@ -239,6 +244,7 @@ impl Source<'_> {
         ir.bind(unsure);
         ir.mark_cold();
         ir.leave(1);
+        lowerer.shared.instructions += ir.size();
         Some((ir.finish()?, may_be_unsure))
     }
 }
@@ -263,6 +269,11 @@ impl<'a> Lowerer<'a> {
     /// Lowers code in which a missing value is a fault.
     pub fn strictly<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
         self.failing_to(self.unsure, body)
+    }
+
+    /// For a step that cannot be traced. The cells of the lane are then expanded one at a time.
+    pub fn give_up_lane(&self) {
+        self.cell(self.focus());
     }
 
     /// A lane has no one cell, so it is given up here.
@@ -308,6 +319,15 @@ impl<'a> Lowerer<'a> {
 
     pub fn begin_state(&self) {
         self.ir.store(WORK_LEFT, 0, self.ir.load_fixed(WORK_ALLOWED, 0));
+    }
+
+    /// Looks at the clock now and then, in a loop whose work was counted before it began. `round` counts from 0.
+    pub fn watch_clock(&self, round: Word) {
+        let ir = self.ir;
+        if round.range().1 >= ROUNDS_BETWEEN_POLLS {
+            let is_due = ir.eq(ir.and(round, ROUNDS_BETWEEN_POLLS - 1), ROUNDS_BETWEEN_POLLS - 1);
+            ir.when_rarely(is_due, || _ = self.call(Helper::Poll, &[]));
+        }
     }
 
     /// Counts work towards the limit on one state. The amount must not be negative.

@@ -124,7 +124,7 @@ impl Lowerer<'_> {
     pub fn each(&mut self, classes: &[ClassId], first: &Expr, body: Range<usize>) {
         let (ir, first, carried) = (self.ir, self.offset(first, self.focus()), self.carried_over(&body));
         // A lane would have to know whether a piece is in the agent's way.
-        self.cell(self.focus());
+        self.give_up_lane();
         let mut listed = Vec::new();
         for &class in classes {
             let cells = self.class(class);
@@ -151,6 +151,7 @@ impl Lowerer<'_> {
         let (list, all) = (self.new_list(), self.in_memory(&all));
         self.call(Helper::ListPieces, &[list.into(), all.start.into(), first.dy, first.dx]);
         ir.count_up(self.length(&List::Held(list)), &carried, |place| {
+            self.watch_clock(place);
             let cell = self.as_cell(self.held_item(list, place, Type::Whole).parts()[0]);
             take_turn(self, cell);
         });

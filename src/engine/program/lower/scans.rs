@@ -8,6 +8,12 @@ use crate::engine::ir::{ANY, Label, Word};
 use crate::engine::program::memory::{EPOCH, Helper, LOGGED};
 use crate::language::rule::expr::{Distance, Expr, Read, Region, Term, Uses};
 
+/// Two equal expressions may still read locals of different types.
+fn has_same_types(first: &Expr, second: &Expr) -> bool {
+    let mut parts = first.term.children().into_iter().zip(second.term.children());
+    first.of_type == second.of_type && parts.all(|(first, second)| has_same_types(first, second))
+}
+
 impl Lowerer<'_> {
     pub fn sum(&mut self, number: &Expr, condition: &Expr) -> Word {
         let (ir, cells) = (self.ir, self.cells_where(condition));
@@ -109,12 +115,13 @@ impl Lowerer<'_> {
     fn query(&mut self, expr: &Expr, work_out: impl FnOnce(&mut Self, Word)) -> Word {
         let (ir, (inputs, can_be_kept)) = (self.ir, self.inputs(expr));
         let shared = &mut *self.shared;
-        let number = shared.queries.iter().position(|known| known == expr).unwrap_or_else(|| {
-            let address = shared.map.allocate(1 + inputs.len());
-            shared.map.queries.push(address);
-            shared.queries.push(expr.clone());
-            shared.queries.len() - 1
-        });
+        let number =
+            shared.queries.iter().position(|known| known == expr && has_same_types(known, expr)).unwrap_or_else(|| {
+                let address = shared.map.allocate(1 + inputs.len());
+                shared.map.queries.push(address);
+                shared.queries.push(expr.clone());
+                shared.queries.len() - 1
+            });
         let address = shared.map.queries[number];
         let mut is_stale = ir.eq(ir.load(address, 0), 0);
         for (place, &input) in inputs.iter().enumerate() {

@@ -309,8 +309,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A number less the least of a range, which is given by its place among those of the vars and then the classes.
-    /// It is a fault if the number is outside the range.
+    /// Gives the number less the low end of its range, and it is a fault if the number is outside that. `range` numbers the
+    /// ranges: first those of the vars, and then those of the classes that keep values.
     pub fn field_in_range(&self, number: Word, range: usize) -> Word {
         let ir = self.ir;
         let span = self.shape.vars.iter().chain(&self.shape.values).nth(range).expect("it has a range");

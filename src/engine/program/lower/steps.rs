@@ -125,7 +125,7 @@ impl Lowerer<'_> {
     fn attempt(&mut self, body: Range<usize>) -> usize {
         let (ir, end) = (self.ir, self.target_of(body.end));
         // A lane cannot go back to where it was.
-        self.cell(self.focus());
+        self.give_up_lane();
         let (checkpoint, failed, done) = (self.checkpoint(false), ir.label(), ir.label());
         self.failing_to(failed, |lowerer| lowerer.steps(body.clone()));
         ir.jump(done);
@@ -143,7 +143,7 @@ impl Lowerer<'_> {
             unreachable!("a loop begins with its test")
         };
         // The cells of a lane would each take their own number of rounds.
-        self.cell(self.focus());
+        self.give_up_lane();
         let (number, rounds) = (self.shared.map.loops, ir.variable(0, ANY));
         self.shared.map.loops += 1;
         ir.repeat(&[self.carried_over(&body), vec![rounds]].concat(), |exit| {
@@ -179,6 +179,7 @@ impl Lowerer<'_> {
             }
         });
         ir.count_up(ir.div(self.length(&List::Held(list)), choices.len()), &carried, |round| {
+            self.watch_clock(round);
             for (name, choice) in choices.iter().enumerate() {
                 let value = self.held_item(list, ir.add(ir.mul(round, choices.len()), name), value_type(choice));
                 self.locals.push(Local::Computed(value));

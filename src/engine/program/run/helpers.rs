@@ -200,17 +200,18 @@ impl Helpers<'_, '_> {
 
     /// Writes a word as compiled code would, so that it can be undone.
     #[inline]
-    fn write(&mut self, memory: &mut [u64], address: usize, word: u64) -> Result<(), Limit> {
+    fn write(&mut self, memory: &mut [u64], address: usize, word: u64) -> Result<(), Abort> {
         let (old, slot) = (std::mem::replace(&mut memory[address], word), memory[LOGGED] as usize % LOG_ENTRIES);
         (memory[LOG + slot], memory[LOG + LOG_ENTRIES + slot]) = (address as u64, old);
         memory[LOGGED] += u64::from(old != word);
         if old != word && slot == LOG_ENTRIES - 1 { self.spill(memory) } else { Ok(()) }
     }
 
-    fn spill(&mut self, memory: &[u64]) -> Result<(), Limit> {
+    /// The reference interpreter keeps no log, so it may have room for an action whose log is too long.
+    fn spill(&mut self, memory: &[u64]) -> Result<(), Abort> {
         self.held.spilled.truncate(2 * (memory[LOGGED] as usize - LOG_ENTRIES));
         self.held.spilled.extend_from_slice(&memory[LOG..][..2 * LOG_ENTRIES]);
-        self.hold(2 * size_of_val(&self.held.spilled[..]))
+        self.hold(2 * size_of_val(&self.held.spilled[..])).map_err(|_| Abort::Declined("one action writes too often"))
     }
 
     fn has_come_round(

@@ -274,6 +274,8 @@ impl Machine {
         let status = function(&self.program).call(self.backend, &mut self.activation, &mut self.memory, &mut helpers);
         let error = match helpers.stopped.take() {
             None if status == 0 => return helpers.flush(&mut self.memory),
+            // It may work a distance or a region out again where the reference keeps it, so only that can tell.
+            Some(Stopped::Abort(Abort::Limit(Limit::Work))) if !self.program.map.queries.is_empty() => UNSURE,
             Some(Stopped::Abort(abort)) => abort,
             _ => UNSURE,
         };
