@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use roomwalk::{Evaluator, Options, Rule};
 
-const EXTENSIONS: [&str; 13] =
-    ["csv", "yaml", "json", "jsonl", "txt", "xsb", "scen", "maze", "in", "sheet", "map", "png", "pgm"];
+const EXTENSIONS: [&str; 16] =
+    ["csv", "yaml", "json", "jsonl", "txt", "xsb", "scen", "maze", "in", "sheet", "map", "png", "pgm", "bmp", "npy", "npz"];
 
 static RULE: LazyLock<Rule> = LazyLock::new(|| Rule::load("turn-and-advance").unwrap());
 

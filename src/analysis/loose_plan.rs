@@ -1,4 +1,4 @@
-//! Reads a plan as people and language models write it: with arrows, counts, numbered lines, or as the cells of a path.
+//! Reads a plan as people and language models write it: with arrows, counts, verbs, numbered lines, or as the cells of a path.
 //!
 //! It is tried only on a plan that `plan.rs` finds unreadable, so it cannot change what another one means. Whatever it
 //! could take in two ways stays unreadable.
@@ -14,6 +14,8 @@ use crate::language::semantics::Problem;
 /// The most words, with counts written out.
 pub(super) const MAX_WORDS: usize = 1_000_000;
 const MAX_NESTED: usize = 8;
+const VERBS: [&str; 6] = ["move", "go", "walk", "step", "slide", "push"];
+const UNITS: [&str; 10] = ["step", "steps", "cell", "cells", "square", "squares", "space", "spaces", "time", "times"];
 /// Clockwise from north, as text and as emoji.
 const ARROWS: [&str; 8] = ["↑⬆", "↗", "→➡", "↘", "↓⬇", "↙", "←⬅", "↖"];
 /// Makes the arrow before it an emoji.
@@ -36,7 +38,7 @@ pub(super) fn words<'p>(problem: &Problem<'p>, plan: &'p str, places: Places) ->
     if let Some(cells) = cells(&stretches, places, rule) {
         return Some(cells);
     }
-    let items = unnumbered(stretches.into_iter().flat_map(items).take(2 * MAX_WORDS + 2));
+    let items = without_verbs(rule, &unnumbered(stretches.into_iter().flat_map(items).take(4 * MAX_WORDS + 2)));
     let reader = Loose { rule, plain: Reader::new(problem), counts_follow: counts_follow(rule, &items) };
     let mut words = Vec::new();
     for (item, number) in reader.with_numbers(&items) {
@@ -129,6 +131,40 @@ fn unnumbered<'p>(items: impl Iterator<Item = &'p str>) -> Vec<&'p str> {
         let item =
             if next > 1 || !item.starts_with(is_digit) { item.trim_end_matches('.').trim_matches('*') } else { item };
         kept.extend(Some(item).filter(|item| !item.is_empty()));
+    }
+    kept
+}
+
+/// Without the words that only make a sentence of a step: `move right 2 cells` is `right 2`, and `turn left` is `left`.
+fn without_verbs<'p>(rule: &CheckedRule, items: &[&'p str]) -> Vec<&'p str> {
+    let is_one_of = |item: &str, words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(item));
+    let action = |item: &str| rule.actions.iter().find(|action| action.name.eq_ignore_ascii_case(item));
+    // A verb that names an action matters, unless that is the only one that a direction could mean.
+    let is_plain = |verb: &str| {
+        let directed = rule.actions.iter().filter(|action| !action.choices.is_empty()).count();
+        action(verb).is_none_or(|action| directed == 1 && !action.choices.is_empty() && !rule.has_heading())
+    };
+    // To one with a heading, `move left` is not `turn left`.
+    let governs = |verb: &str, object: &str| match rule.has_heading() {
+        false => is_one_of(verb, &VERBS) && spell::direction(object, &[]).is_ok(),
+        true if is_one_of(verb, &["turn", "rotate"]) => is_one_of(object, &["left", "right", "around"]),
+        true => is_one_of(verb, &VERBS) && is_one_of(object, &["forward", "forwards", "ahead"]),
+    } && is_plain(verb);
+    let is_count = |item: &&str| item.parse::<u32>().is_ok();
+    let mut kept = Vec::new();
+    for (place, &item) in items.iter().enumerate() {
+        let is_unit = |item: &str| is_one_of(item, &UNITS) && action(item).is_none();
+        let mut later = items[place + 1..].iter().take(3).filter(|item| !is_count(item) && !is_unit(item));
+        if later.next().is_some_and(|object| governs(item, object))
+            || is_unit(item) && kept.last().is_some_and(is_count)
+        {
+            continue;
+        }
+        // The verb may be joined on, as in `move_right` and `MoveRight`.
+        let parts = (2..=6).filter_map(|length| item.split_at_checked(length));
+        let mut parts = parts.map(|(verb, object)| (verb, object.trim_start_matches(['_', '-'])));
+        let joined = parts.find(|(verb, object)| object.len() > 1 && governs(verb, object) && action(item).is_none());
+        kept.push(joined.map_or(item, |(_, object)| object));
     }
     kept
 }

@@ -15,6 +15,16 @@ use crate::io::dataset::{Field, OwnedEntry};
 #[derive(Clone, Debug, Default)]
 pub struct Room(pub(super) OwnedEntry);
 
+/// Takes names and texts as the columns of a file. Unlike [`Room::with`], it keeps two names that match, so that a field
+/// which is given twice is the row's `error`.
+impl<N: Into<String>, T: Into<String>> FromIterator<(N, T)> for Room {
+    fn from_iter<I: IntoIterator<Item = (N, T)>>(fields: I) -> Self {
+        let mut room = Self::new();
+        fields.into_iter().for_each(|(name, text)| room.0.record.push(name, Field::new(text.into())));
+        room
+    }
+}
+
 impl Room {
     /// A room with no fields.
     pub fn new() -> Self {

@@ -33,3 +33,41 @@
 - {run: ["octile", "pond.scen"], columns: {"cost": ["2"]}}
 - {run: ["four-way", "floor-pairs.csv"], columns: {"steps": ["6"]}}
 - {run: ["four-way", "floor.pgm", "--start", "0 0", "--goal", "0 2"], columns: {"steps": ["6"]}}
+- {run: ["four-way", "map-own-letter.map", "--start", "0 0", "--goal", "0 4", "--tile", "floor=E"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "map-own-letter.map", "--start", "0 0", "--goal", "0 4"], is_refused: true, says: ["`E`"]}
+- {run: ["four-way", "colour-marks.png", "--start", "1 0", "--goal", "1 6"], is_refused: true, says: ["coloured pixel"]}
+- {run: ["four-way", "goal-in-wall.json", "--start", "top-left", "--goal", "bottom-right"], says: ["warning", "goal is on a wall"]}
+- {run: ["four-way", "ros-grey.yaml", "--start", "0 0", "--goal", "0 4"], says: ["warning", "free_thresh"]}
+- {run: ["sokoban", "star-is-box.txt", "--tile", "wall=w", "--tile", "start=A", "--tile", "target=o"], says: ["warning", "solved"]}
+- {run: ["four-way", "enemy-and-gold.txt", "--tile", "wall=b", "--tile", "start=M"], is_refused: true, says: ["`E`"]}
+- {run: ["four-way", "expect-path.jsonl", "--with", "path", "--expect", "path=route"], columns: {"matches": ["true"]}}
+- {run: ["four-way", "bar-table.txt", "--tile", "start=@", "--tile", "goal=*"], columns: {"steps": ["7"]}}
+- {run: ["four-way", "rooms-under-key.json"], columns: {"steps": ["3", "4"]}}
+- {run: ["four-way", "map-no-type.map", "--start", "0 0", "--goal", "0 2"], columns: {"steps": ["6"]}}
+- {run: ["four-way", "map-is-object.yaml", "--column", "obstacles=map.obstacles", "--size", "2x3", "--xy", "--start", "0 0", "--goal", "2 0"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "ones-and-spaces.txt", "--start", "0 1", "--goal", "2 3"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "narrow-posts.maze", "--start", "1 1", "--goal", "3 5"], columns: {"steps": ["10"]}}
+- {run: ["four-way", "notes-by-grid.txt"], columns: {"steps": ["4"]}}
+- {run: ["four-way", "verb-plan.jsonl", "--replay", "plan"], columns: {"outcome": ["goal"], "steps": ["6"]}}
+- {run: ["four-way", "open-sides.csv"], says: ["open sides"]}
+- {run: ["four-way", "flow-anchor.yaml"], columns: {"steps": ["3", "3"]}}
+- {run: ["four-way", "flow-quote.yaml"], columns: {"steps": ["1", "2", "3", "1"]}}
+- {run: ["four-way", "canonical.yaml"], columns: {"steps": ["3", "1"]}}
+- {run: ["four-way", "long-flow-list.yaml"], columns: {"outcome": ["goal"]}}
+- {run: ["sokoban", "header-title.sok", "--keep", "title"], columns: {"title": ["1", "2"]}}
+- {run: ["sokoban", "titles.sok", "--keep", "title"], columns: {"title": ["#1a", "Warm-up: 2"]}}
+- {run: ["four-way", "raw.yaml", "--start", "0 0", "--goal", "0 2"], columns: {"outcome": ["unreachable"]}}
+- {run: ["four-way", "zero.yaml", "--start", "0 0", "--goal", "0 2"], columns: {"steps": ["2"]}}
+- {run: ["flood", "z.pgm.gz", "--start", "0 0"], columns: {"outcome": ["done"]}}
+- {run: ["four-way", "start-off-mark.json"], says: ["warning", "marks"]}
+- {run: ["four-way", "grids-by-name.yaml", "--start", "top-left", "--goal", "bottom-right"], columns: {"id": ["pantry", "attic"], "steps": ["4", "10"]}}
+- {run: ["four-way", "rooms-by-name.json", "--column", "grid=board"], columns: {"id": ["first", "second"], "steps": ["4", "4"]}}
+- {run: ["four-way", "camel-case.json"], columns: {"steps": ["7"]}}
+- {run: ["four-way", "plan-of-objects.json", "--replay", "trace.action"], columns: {"outcome": ["goal"], "steps": ["4"]}}
+- {run: ["terrain", "decimal-costs.csv", "--format", "sheet"], columns: {"cost": ["2.75"]}}
+- {run: ["four-way", "array.npy", "--start", "top-left", "--goal", "top-right"], columns: {"steps": ["6"]}}
+- {run: ["four-way", "one-is-floor.jsonl"], is_refused: true, says: ["--tile"]}
+- {run: ["four-way", "pairs-are-xy.json"], is_refused: true, says: ["--xy"]}
+- {run: ["four-way", "head-lines.txt"], is_refused: true, says: ["judge"]}
+- {run: ["four-way", "table.parquet"], is_refused: true, says: ["pandas"]}
+- {run: ["four-way", "editor-layers.json", "--start", "top-left", "--goal", "top-right"], is_refused: true, says: ["Tiled"]}

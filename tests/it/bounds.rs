@@ -4,6 +4,7 @@
 //! so an allocation that nothing counts is a crash. Under a small `--timeout` it must say that the time was up.
 #![cfg(target_os = "linux")]
 
+use crate::datasets::numpy::npy;
 use crate::support::Scratch;
 
 /// For the program itself, its threads' stacks, and the text of one record.
@@ -12,7 +13,7 @@ const ADDRESS_SPACE_KIB: u32 = 160_000;
 const WITHOUT_INPUT: [&str; 4] = ["rules", "schema", "completions", "help"];
 
 /// A command line, and whether it has work enough to pass `--timeout`.
-const TABLE: [(&str, bool); 27] = [
+const TABLE: [(&str, bool); 28] = [
     ("run four-way big.csv --format csv", true),
     ("run four-way big.yaml --format yaml", true),
     ("run four-way big.json --format json", true),
@@ -23,6 +24,7 @@ const TABLE: [(&str, bool); 27] = [
     ("run four-way big.scen --format scen", true),
     ("run micromouse big.maze --format micromouse", true),
     ("run four-way big.png --format map --start top-left --goal bottom-right", true),
+    ("run four-way big.npy --format numpy --start top-left --goal bottom-right", true),
     ("run turn-and-advance big.in --format judge", true),
     ("run four-way commas.csv", false),
     ("run langtons-ant ant.csv --report page.html", true),
@@ -66,6 +68,7 @@ fn write_inputs(scratch: &Scratch) {
     let mut png = png::Encoder::new(std::fs::File::create(scratch.path("big.png")).unwrap(), 8000, 8000);
     png.set_depth(png::BitDepth::One);
     png.write_header().unwrap().write_image_data(&vec![255; 8_000_000]).unwrap();
+    scratch.write("big.npy", npy("|u1", "False", "6000, 6000", &vec![0; 36_000_000]));
     scratch.write("commas.csv", format!("grid{}\nSG\n", ",".repeat(16_000_000)));
     scratch.write("ant.csv", "rows,cols,start,heading,ticks\n1000,1000,500 500,N,900000\n");
     scratch.write("starts.csv", format!("grid\n{}#G\n", "S".repeat(2_000_000)));

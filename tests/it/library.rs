@@ -31,7 +31,7 @@ fn messages_name_arguments_and_no_flag() {
         (error_of("four-way", &[("grid", "S./G")], plain), "its first has 2"),
         (error_of("four-way", &[("grid", "..G")], plain), "a `start` field"),
         (error_of("four-way", &[("grid", "S..")], plain), "a `goal` field"),
-        (error_of("four-way", &[("grid", "S.G"), ("goal", "0 3")], plain), "count from 0"),
+        (error_of("four-way", &[("grid", "S.G"), ("goal", "1 3")], plain), "count from 0"),
         (error_of("four-way", &[("map", "none.txt")], plain), "cannot read it"),
         (error_of("turn-and-advance", &[("grid", "S.G")], plain), "a `heading` field"),
         (error_of("wall-follower", &[("grid", "S.G"), ("heading", "any")], plain), "a `heading` field"),

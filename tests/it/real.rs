@@ -212,7 +212,8 @@ fn layouts_are_read_or_refused() {
     assert_eq!(others.len(), 6);
     for file in others {
         let done = run("four-way", &format!("layouts/{file}"), "");
-        assert!(done.code == 2 && done.stdout.is_empty() && done.stderr.contains("expected "), "{done:?}");
+        let names_cause = done.stderr.contains("expected ") || done.stderr.contains("this looks like");
+        assert!(done.code == 2 && done.stdout.is_empty() && names_cause, "{done:?}");
     }
 }
 

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyDict;
 use roomwalk::{Error, Illegal, Options, Room};
 
@@ -57,11 +56,8 @@ impl From<Given> for Options {
 
 /// The room that a dict of texts gives, and the bytes of those.
 pub fn room(fields: &Bound<PyAny>) -> PyResult<(Room, usize)> {
-    let (mut room, mut bytes) = (Room::new(), 0);
-    for (name, text) in fields.cast::<PyDict>()? {
-        let (name, text): (PyBackedStr, PyBackedStr) = (name.extract()?, text.extract()?);
-        bytes += text.len();
-        room = room.with(&name, &*text);
-    }
-    Ok((room, bytes))
+    let fields = fields.cast::<PyDict>()?.iter().map(|(name, text)| Ok((name.extract()?, text.extract()?)));
+    let fields: Vec<(String, String)> = fields.collect::<PyResult<_>>()?;
+    let bytes = fields.iter().map(|(_, text)| text.len()).sum();
+    Ok((fields.into_iter().collect(), bytes))
 }

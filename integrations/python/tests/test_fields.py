@@ -71,8 +71,8 @@ def test_a_number_keeps_its_value(price):
     assert answer({"grid": "SG", "price": price}, ECHO) == round(float(price), 6)
 
 
-def test_a_float_is_never_rounded_silently():
-    assert "nine places" in answer({"grid": "SG", "price": 1 / 3}, ECHO)
+def test_a_float_is_rounded_to_nine_places():
+    assert answer({"grid": "SG", "price": 0.1 + 0.2}, ECHO) == 0.3
 
 
 @pytest.mark.parametrize(("is_open", "cost"), [(True, 1.5), (False, None), (np.True_, 1.5), (np.False_, None)])

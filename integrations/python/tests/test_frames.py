@@ -9,7 +9,7 @@ REPORTING = Rule.from_yaml("mode: walk\nactions:\n  go: move east\nreport:\n  fa
 
 def test_a_frame_gives_the_rows_of_its_dicts(dataset, rooms):
     results = evaluate("octile", pd.read_csv(dataset))
-    assert results.to_dict("records") == evaluate("octile", rooms)
+    assert results.to_dict("records") == [row | {"id": int(row["id"])} for row in evaluate("octile", rooms)]
 
 
 @pytest.mark.parametrize("index", [["b", "a"], [5, 5], pd.MultiIndex.from_tuples([(1, 2), (0, 3)], names=["x", "y"])])
@@ -36,7 +36,7 @@ def test_a_gap_in_a_column_is_an_absent_field(dtype):
 
 def test_whole_ids_stay_whole_beside_a_gap():
     rooms = pd.DataFrame({"grid": "SG", "id": pd.array([2**60 + 1, None], dtype="Int64")})
-    assert evaluate("four-way", rooms)["id"].tolist() == [str(2**60 + 1), "2"]
+    assert evaluate("four-way", rooms)["id"].tolist() == [2**60 + 1, 2]
 
 
 def test_a_column_may_hold_arrays():

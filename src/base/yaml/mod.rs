@@ -2,6 +2,7 @@
 //! need speed and come in parts, by `granit-parser`.
 
 mod node;
+pub(crate) mod outline;
 pub(crate) mod part;
 mod read;
 

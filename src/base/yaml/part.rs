@@ -1,11 +1,11 @@
-//! Reads one part of a dataset's YAML, such as a room. This is the only file that names `granit-parser`.
+//! Reads one part of a dataset's YAML, such as a room.
 //!
 //! An alias may name an anchor of an earlier part, so anchors come in and go out by name.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Tag};
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::node::{MAX_DEPTH, Node, SyntaxError, Yaml, not_yaml, too_deep, too_many_aliases};
@@ -52,26 +52,29 @@ pub(crate) enum Unparsed {
     Limit(Limit),
 }
 
-pub(crate) fn parse(source: &str, earlier: &Anchors, budget: &Budget) -> Result<Part, Unparsed> {
+pub(super) fn options() -> Options {
     // The first three make it read as libyaml does, and so as PyYAML.
-    let options = granit_parser::options! {
+    granit_parser::options! {
         bom_inside_document_as_content: true,
         block_scalar_eof_without_line_feed: true,
         block_scalar_indent_at_least_one: true,
         emit_unresolved_aliases: true,
         emit_anchor_events: true,
         max_buffered_comment_events: usize::MAX,
-    };
+    }
+}
+
+pub(super) fn message(error: &ScanError) -> String {
+    if let ErrorKind::RecursionLimitExceeded = error.kind() { too_deep() } else { not_yaml(&error.info()) }
+}
+
+pub(crate) fn parse(source: &str, earlier: &Anchors, budget: &Budget) -> Result<Part, Unparsed> {
     let mut builder =
         Builder { source, earlier, allowed_bytes: (16 << 20) + BYTES_A_NODE * source.len(), ..Builder::default() };
-    for event in Parser::new_from_str_with_options(source, options) {
+    for event in Parser::new_from_str_with_options(source, options()) {
         let (event, span) = event.map_err(|error| {
             Unparsed::Syntax(SyntaxError {
-                message: if let ErrorKind::RecursionLimitExceeded = error.kind() {
-                    too_deep()
-                } else {
-                    not_yaml(&error.info())
-                },
+                message: message(&error),
                 at: source.floor_char_boundary(error.marker().byte_offset().unwrap_or(0)),
             })
         })?;
@@ -162,7 +165,7 @@ impl Builder<'_> {
         self.values += 1;
         if self.values > MAX_VALUES {
             return Err(format!(
-                "past the limit of {MAX_VALUES} values in one room of YAML; write each row as one text"
+                "past the limit of {MAX_VALUES} values in one part of YAML; write each row as one text, and list many rooms under `rooms`"
             ));
         }
         self.tree_bytes += bytes;

@@ -75,7 +75,16 @@ impl<'j> Worker<'j> {
             let error = Kind::Field(name.into()).error(format!("the room has no field {} to replay", quoted(name)));
             return Err(error.remedy("a plan of no steps is an empty field").into());
         }
-        Ok(Some(self.finder.text(record, field).unwrap_or_default()))
+        let plan = self.finder.text(record, field).unwrap_or_default();
+        if let Some(key) = key_of_steps(plan) {
+            let name = self.layout.field_name(field);
+            let flag =
+                format!("name the key that holds each step, as in {}", quoted(&format!("--replay {name}.{key}")));
+            let remedy = self.finder.dialect.options.caller.words(&*flag, "give a list of the steps alone");
+            let error = Kind::Field(name.into()).error(format!("the plan in {} is a list of objects", quoted(name)));
+            return Err(error.remedy(remedy).into());
+        }
+        Ok(Some(plan))
     }
 
     pub fn evaluate<'r>(&'r mut self, entry: &'r Entry) -> Row<'r> {
@@ -205,6 +214,14 @@ impl<'j> Worker<'j> {
             self.notes.warn("a room's goal is on a wall; see that its row and column are in the order that is meant");
         }
     }
+}
+
+/// For a list of objects, the key of the first that most likely holds its step.
+fn key_of_steps(plan: &str) -> Option<String> {
+    let objects = plan.strip_prefix('[').map(str::trim_start).filter(|rest| rest.starts_with('{'))?;
+    let first: serde_json::Map<_, _> = serde_json::Deserializer::from_str(objects).into_iter().next()?.ok()?;
+    let usual = ["action", "move", "direction", "dir"].into_iter().find(|key| first.contains_key(*key));
+    Some(usual.or_else(|| first.iter().find(|(_, value)| value.is_string()).map(|(key, _)| key.as_str()))?.to_owned())
 }
 
 /// Whether the rule ends when the whole room is in some state, as when every box is on a target. That is also true

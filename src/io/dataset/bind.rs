@@ -89,7 +89,9 @@ impl<'a> Binder<'a> {
             return Ok(Content::Drawing(drawing));
         }
         let size = self.details.grid.rows.zip(self.details.grid.cols).map(|(rows, cols)| Size { rows, cols });
-        let map = self.finder.text(record, MAP).filter(|map| !spell::is_absent(map));
+        // An object that an option reaches into names no file.
+        let is_object = |map: &str| map.starts_with('{') && dialect.is_named("map");
+        let map = self.finder.text(record, MAP).filter(|map| !spell::is_absent(map) && !is_object(map));
         let is_given_otherwise = map.is_some() || size.is_some();
         let grid = self
             .finder
@@ -120,7 +122,7 @@ impl<'a> Binder<'a> {
                 &self.last_map.insert((name.to_owned(), folder.to_owned(), map)).2
             }
         };
-        Ok(map.seen_from(self.details.poses.starts.first()))
+        Ok(map.for_room(&self.details, &self.rule.tiles)?)
     }
 }
 
@@ -188,6 +190,8 @@ impl Fields<'_> {
             None => (self.read(ROWS, length)?, self.read(COLS, length)?),
         };
         details.origin = self.numbering.origin;
+        let has_named_numbers = START[1..].iter().chain(&GOAL[1..]).any(|&field| self.finder.position(field).is_some());
+        details.pairs_are_xy = (!has_named_numbers).then_some(self.numbering.xy);
         details.grid.cells = options.cells;
         details.obstacles.clear();
         if options.map.is_none() {

@@ -17,16 +17,18 @@ pub(super) fn decoded(
     path: &Path,
     encoding: Option<&'static encoding_rs::Encoding>,
 ) -> Box<dyn Read + Send> {
-    let unpacked: Box<dyn Read + Send> =
-        if is_packed(path) { Box::new(flate2::read::MultiGzDecoder::new(raw)) } else { Box::new(raw) };
     Box::new(
         encoding_rs_io::DecodeReaderBytesBuilder::new()
             .encoding(encoding)
             .bom_override(true)
             .utf8_passthru(true)
             .strip_bom(true)
-            .build(unpacked),
+            .build(unpacked(raw, path)),
     )
+}
+
+pub(super) fn unpacked(raw: impl Read + Send + 'static, path: &Path) -> Box<dyn Read + Send> {
+    if is_packed(path) { Box::new(flate2::read::MultiGzDecoder::new(raw)) } else { Box::new(raw) }
 }
 
 pub(crate) fn is_packed(path: &Path) -> bool {

@@ -6,6 +6,7 @@ use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
 use super::cut::{Broken, Cut, Cutter, Decoder, Opened, first_line, not_utf8};
 use super::dialect::Dialect;
+use super::foreign;
 use super::record::{Field, MAX_FIELDS, Record, too_many_fields};
 use crate::base::room_error::Kind;
 use crate::base::spreadsheet;
@@ -152,6 +153,9 @@ fn no_header(first_row: &[String], head: &[u8], dialect: &Dialect) -> String {
     if head.contains(&0) {
         let encoding = caller.flag_advice("for UTF-16 without a BOM say `--encoding utf-16le`, and ");
         return format!("this is not text; {encoding}save a spreadsheet as CSV");
+    }
+    if let Some(advice) = foreign::by_names(first_row, caller) {
+        return advice.to_owned();
     }
     let is_drawn = |line: &str| line.split_inclusive(|_| true).all(|symbol| dialect.knows(symbol));
     let text = String::from_utf8_lossy(head);

@@ -9,9 +9,10 @@ use crate::base::text::line_length;
 pub(super) enum Cut {
     /// A record's bytes, and how many bytes are used up.
     Record(Range<usize>, usize),
-    /// Records that depend on what came before them, so that each has a decoder of its own, and the bytes used up.
-    /// Each decoder is given all of those.
-    Apart(Vec<Box<dyn Decoder>>, usize),
+    /// A record that depends on what came before it, so that it has a decoder of its own, and its bytes.
+    Apart(Box<dyn Decoder>, usize),
+    /// Records that were decoded in finding them, and the bytes used up. Their lines count from the first of those.
+    Made(Vec<Record<'static>>, usize),
     Skip(usize),
     /// The record goes on past these bytes.
     More,
@@ -97,17 +98,4 @@ impl Cutter for Whole {
 pub(super) fn not_utf8(caller: Caller) -> String {
     let advice = ": name its encoding with `--encoding`, as in `--encoding windows-1252`";
     format!("the text is not UTF-8{}", caller.flag_advice(advice))
-}
-
-/// Refuses a picture that is being read as text.
-pub(super) fn refuse_image(head: &[u8]) -> Result<(), String> {
-    let is_text =
-        std::str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |text| !text.contains('\0'));
-    match image::guess_format(head) {
-        Ok(format) if !is_text => Err(format!(
-            "this is a {} image, not text; to use it as a map, save it as PNG or PGM, with a name that ends in .png or .pgm",
-            format!("{format:?}").to_uppercase()
-        )),
-        _ => Ok(()),
-    }
 }

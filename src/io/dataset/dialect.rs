@@ -7,6 +7,7 @@ use crate::base::budget::Limits;
 use crate::base::caller::Caller;
 use crate::base::column::Column;
 use crate::base::grid::Size;
+use crate::base::outcome::Limit;
 use crate::base::text::{quoted, suggestion};
 use crate::language::room::{Cells, FIELDS, Numbering, field_key, write_grid, write_lists};
 use crate::language::rule::CheckedRule;
@@ -131,6 +132,9 @@ impl Dialect {
         let mut keys: Vec<_> =
             self.renames.iter().filter(|(_, theirs)| *theirs == key).map(|(field, _)| field.clone()).collect();
         keys.dedup();
+        // A key is in lower case, so `startX` differs from `start_x` only by the underscore.
+        let is_joined = |known: &&String| known.bytes().filter(|&byte| byte != b'_').eq(key.bytes());
+        let key = self.known.iter().find(is_joined).filter(|_| !self.known.contains(&key)).cloned().unwrap_or(key);
         if keys.is_empty() && self.renames.iter().all(|(field, _)| *field != key) {
             keys.push(key);
         }
@@ -179,33 +183,50 @@ impl Dialect {
         }
     }
 
-    /// A field beside `rooms` looks like a default for all of them, so ignoring it would be a misread.
+    /// A field beside the rooms looks like a default for all of them, so ignoring it would be a misread.
     pub(super) fn check_beside_rooms(&self, name: &str) -> Result<(), String> {
         match self.keys(name).iter().any(|key| key != "id" && self.known.contains(key)) {
             true => {
-                Err(format!("{} stands beside `rooms`, where it applies to none; put it in each room", quoted(name)))
+                Err(format!("{} stands beside the rooms, where it applies to none; put it in each room", quoted(name)))
             }
             false => Ok(()),
         }
     }
 
-    /// Only the list under `rooms` is read, so another would go missing.
+    pub(super) fn is_ignored(&self, name: &str) -> bool {
+        self.options.ignored.iter().any(|ignored| field_key(ignored) == field_key(name))
+    }
+
+    /// Only one list is read, so another would go missing.
+    pub(super) fn second_list(&self, name: &str, first: &str) -> String {
+        let (list, first, option) = (quoted(name), quoted(first), self.ignore_option(name));
+        format!("{list} has more rooms beside those of {first}; move them there, or pass them over with {option}")
+    }
+
     pub(super) fn check_second_list(&self, name: &str) -> Result<(), String> {
-        if self.options.ignored.iter().any(|ignored| field_key(ignored) == field_key(name)) {
-            return Ok(());
-        }
-        Err(format!(
-            "{} is a second list of rooms beside `rooms`; move them into `rooms`, or pass them over with {}",
-            quoted(name),
-            self.ignore_option(name)
-        ))
+        if self.is_ignored(name) { Ok(()) } else { Err(self.second_list(name, "rooms")) }
+    }
+
+    /// For a limit that is met outside any one room.
+    pub(super) fn past(&self, limit: Limit) -> (String, usize) {
+        (self.limits.error(limit.into(), 0, self.options.caller).to_string(), 0)
     }
 
     pub fn ignore_option(&self, name: &str) -> String {
         self.options.caller.words(quoted(&format!("--ignore {name}")), "`ignore`".to_owned())
     }
 
-    /// Whether a map with a key of this name is a room.
+    /// Whether a map with a key of this name is a room, given what the options say.
+    pub(super) fn marks_room(&self, name: &str) -> bool {
+        let holds_field =
+            |path: &String| path.split('.').next().is_some_and(|outer| field_key(outer) == field_key(name));
+        let is_given = self.options.map.is_some() || self.options.size.is_some();
+        self.gives_cells(name)
+            || self.options.columns.iter().map(|(_, path)| path).any(holds_field)
+            || is_given && self.is_read(name) && field_key(name) != "id"
+    }
+
+    /// Whether a field of this name gives a room's cells.
     pub(super) fn gives_cells(&self, name: &str) -> bool {
         self.keys(name).iter().any(|key| matches!(key.as_str(), "grid" | "map" | "rows" | "obstacles"))
     }

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::bytes::{Stamp, decoded, extension};
+use super::bytes::{Stamp, decoded, extension, unpacked};
 use super::dialect::Dialect;
+use super::foreign;
 use super::format::Format;
 use super::input::{Block, Input, unreadable};
+use super::numpy;
 use super::record::Field;
 use super::sample::Sample;
 use crate::base::budget::Abort;
@@ -87,14 +89,13 @@ impl Dataset {
     fn format(&self, path: &Path) -> Result<Format, Error> {
         let is_pipe = || path == "-" || !path.is_file();
         self.format.or_else(|| Format::of(path)).or_else(|| is_pipe().then_some(Format::Csv)).ok_or_else(|| {
-            let advice = match extension(path).as_str() {
-                "xlsx" | "xls" | "ods" => "save it as CSV",
-                "jpg" | "jpeg" | "bmp" | "gif" | "tif" | "tiff" | "webp" | "pbm" | "ppm" => "to use an image as a map, save it as PNG or PGM",
-                _ => self.dialect.options.caller.words(
-                    "say `--format`, with one of csv, yaml, json, jsonl, text, sokoban, sheet, scen, micromouse, judge, map",
-                    "it must end in .csv, .tsv, .yaml, .json, .jsonl, .txt, .xsb, .sok, .scen, .maze, .in, .map, .png or .pgm",
-                ),
-            };
+            if let Some(advice) = foreign::by_extension(&extension(path), self.dialect.options.caller) {
+                return Error::Dataset(format!("{}: {advice}", path.display()));
+            }
+            let advice = self.dialect.options.caller.words(
+                "say `--format`, with one of csv, yaml, json, jsonl, text, sokoban, sheet, scen, micromouse, judge, numpy, map",
+                "it must end in .csv, .tsv, .yaml, .json, .jsonl, .txt, .xsb, .sok, .scen, .maze, .in, .npy, .npz, .map, .png, .pgm or .bmp",
+            );
             Error::Dataset(format!("cannot tell the format of {} from its name; {advice}", path.display()))
         })
     }
@@ -107,8 +108,14 @@ impl Dataset {
             true => Box::new(io::stdin()),
             false => Box::new(std::fs::File::open(path).map_err(|error| unreadable(path, &error))?),
         };
-        let reader = decoded(Metered(raw, meter), path, self.dialect.options.encoding);
-        let mut input = Input::open(reader, path, self.format(path)?, &self.dialect)?;
+        let (raw, format) = (Metered(raw, meter), self.format(path)?);
+        let reader = match format {
+            Format::Numpy => {
+                numpy::open(unpacked(raw, path), path, &self.dialect).map_err(|error| unreadable(path, &error))?
+            }
+            _ => decoded(raw, path, self.dialect.options.encoding),
+        };
+        let mut input = Input::open(reader, path, format, &self.dialect)?;
         loop {
             match input.next_block()? {
                 Some(block) if block.len() == 0 => {}
@@ -147,6 +154,9 @@ impl Dataset {
         let cause = fault.unwrap_or_else(|| {
             if dialect.names_content(&first.names) && first.fields.iter().all(is_nested) {
                 return "the rooms seem to be written column by column; from pandas, write them with `orient=\"records\"`".to_owned();
+            }
+            if let Some(advice) = foreign::by_names(&first.names, dialect.options.caller) {
+                return advice.to_owned();
             }
             format!(
                 "expected rooms, each with `grid`, with `rows`, `cols` and `obstacles`, or with a file's name under `map`, \

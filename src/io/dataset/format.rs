@@ -33,7 +33,9 @@ pub(crate) enum Format {
     Micromouse,
     /// The rule's judge text (.in)
     Judge,
-    /// One map, with --start and --goal (.map, .png, .pgm, a ROS map's .yaml)
+    /// NumPy arrays (.npy, .npz)
+    Numpy,
+    /// One map, with --start and --goal (.map, .png, .pgm, .bmp, a ROS map's .yaml)
     Map,
 }
 
@@ -49,6 +51,7 @@ impl Format {
             "xsb" | "sok" => Self::Sokoban,
             "scen" => Self::Scen,
             "maze" => Self::Micromouse,
+            "npy" | "npz" => Self::Numpy,
             "in" => Self::Judge,
             // The library has no option for the format, and the fuzzer must reach this one too.
             #[cfg(fuzzing)]
@@ -59,7 +62,7 @@ impl Format {
 
     /// Whether each room names its own fields, so that a file may turn out to hold no room at all.
     pub(super) fn is_free_form(self) -> bool {
-        matches!(self, Self::Yaml | Self::Json | Self::Jsonl)
+        matches!(self, Self::Yaml | Self::Json | Self::Jsonl | Self::Numpy)
     }
 
     pub(super) fn open(self, head: &[u8], at_end: bool, path: &Path, dialect: &Arc<Dialect>) -> Result<Opened, Broken> {
@@ -67,8 +70,8 @@ impl Format {
         Ok(match self {
             Self::Csv => csv::open(head, at_end, dialect, extension(path) == "tsv")?,
             Self::Yaml => yaml::open(dialect),
-            Self::Json => Opened::new(json::Values::new(dialect, false), json::Objects),
-            Self::Jsonl => Opened::new(Lines, json::Objects),
+            Self::Json => Opened::new(json::Values::new(dialect), json::Objects),
+            Self::Jsonl | Self::Numpy => Opened::new(Lines, json::Objects),
             Self::Text if Self::of(path) != Some(Self::Sokoban) => {
                 grids::open(grids::Plain::new(head, dialect), head, at_end, file)
             }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::bytes::{MAX_RECORD, too_large};
-use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8, refuse_image};
+use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8};
 use super::dialect::Dialect;
+use super::foreign;
 use super::format::Format;
 use super::json;
 use super::record::Record;
@@ -167,8 +168,8 @@ impl Input {
         if stream.at_end && head.trim_ascii().is_empty() && !matches!(format, Format::Jsonl) {
             return Err(Error::Dataset(format!("{name} is empty")));
         }
-        if format != Format::Map {
-            refuse_image(head).map_err(|cause| Error::Dataset(format!("{name}: {cause}")))?;
+        if let Some(cause) = foreign::by_content(head).filter(|_| format != Format::Map) {
+            return Err(Error::Dataset(format!("{name}: {cause}")));
         }
         let Opened { skip, on_request, cutter, decoder } =
             format.open(head, stream.at_end, path, dialect).map_err(|fault| broken(&name, 1, head, fault))?;
@@ -218,14 +219,19 @@ impl Input {
                         used += length;
                         self.last_size = length;
                     }
-                    Ok(Cut::Apart(decoders, length)) => {
-                        entries.extend(
-                            decoders
-                                .into_iter()
-                                .map(|decoder| Undecoded { span: used..used + length, decoder: Some(decoder) }),
-                        );
+                    Ok(Cut::Apart(decoder, length)) => {
+                        entries.push(Undecoded { span: used..used + length, decoder: Some(decoder) });
                         used += length;
                         self.last_size = length;
+                    }
+                    Ok(Cut::Made(records, length)) => {
+                        if let Err(error) = std::str::from_utf8(&bytes[used..used + length]) {
+                            let cause = not_utf8(self.file.dialect.options.caller);
+                            return Err(broken(self.name(), self.line, bytes, (cause, used + error.valid_up_to())));
+                        }
+                        let made = |record| Undecoded { span: used..used, decoder: Some(Box::new(record)) };
+                        entries.extend(records.into_iter().map(made));
+                        used += length;
                     }
                     Ok(Cut::Skip(length)) => used += length,
                     Ok(Cut::More) => break,

@@ -7,20 +7,20 @@ use std::sync::Arc;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::containers::{Tree, rooms_in};
 use super::cut::{Broken, Cut, Cutter, Decoder};
 use super::dialect::Dialect;
 use super::record::{Field, MAX_FIELDS, Record, too_many_fields};
-use crate::base::text::lines;
+use crate::base::text::{line_breaks, lines};
 use crate::base::yaml::MAX_DEPTH;
 use crate::language::room::field_key;
 
 /// Enough of a list to see its first cell.
 const MATRIX_PEEK: usize = 4096;
 
-/// Cuts at the ends of bracketed values. It serves YAML's flow style too.
+/// Cuts at the ends of bracketed values.
 pub(super) struct Values {
     within: Within,
-    is_yaml: bool,
     dialect: Arc<Dialect>,
 }
 
@@ -34,20 +34,16 @@ enum Within {
 }
 
 enum Scanned {
-    End(usize),
+    /// With whether a key has shown it to be a room.
+    End(usize, bool),
     /// The list under `rooms` opens just before this byte.
     Rooms(usize),
     More,
 }
 
 impl Values {
-    pub fn new(dialect: &Arc<Dialect>, is_yaml: bool) -> Self {
-        Self { within: Within::Top, is_yaml, dialect: dialect.clone() }
-    }
-
-    /// Whether no list of rooms is open.
-    pub fn is_at_top(&self) -> bool {
-        self.within == Within::Top
+    pub fn new(dialect: &Arc<Dialect>) -> Self {
+        Self { within: Within::Top, dialect: dialect.clone() }
     }
 
     /// Whether the list that starts here is one grid, and not a list of rooms or of grids.
@@ -72,22 +68,10 @@ impl Values {
         let mut misplaced = Ok(());
         // Whether that key's value is a list that begins with a map, and so may be more rooms.
         let mut lists_maps = false;
-        let mut previous = b',';
+        let (mut previous, mut is_room) = (b',', false);
         while let Some(&byte) = bytes.get(at) {
-            // In YAML, a quote just after one that closed is an escaped quote.
-            let starts_value = || b"[{,:".contains(&previous) || byte == b'\'' && previous == byte;
             match byte {
-                b'#' if self.is_yaml && bytes[..at].last().is_none_or(u8::is_ascii_whitespace) => {
-                    let Some(length) = memchr::memchr2(b'\n', b'\r', &bytes[at..]) else { return Ok(Scanned::More) };
-                    key_start = if key_start <= at && matches!(previous, b'{' | b',') && depth == 1 {
-                        at + length
-                    } else {
-                        key_start
-                    };
-                    at += length;
-                    continue;
-                }
-                b'"' | b'\'' if byte == b'"' && !self.is_yaml || self.is_yaml && starts_value() => loop {
+                b'"' => loop {
                     let Some(found) = bytes.get(at + 1..).and_then(|rest| memchr::memchr2(byte, b'\\', rest)) else {
                         return Ok(Scanned::More);
                     };
@@ -95,7 +79,7 @@ impl Values {
                     if bytes[at] == byte {
                         break;
                     }
-                    at += usize::from(byte == b'"');
+                    at += 1;
                 },
                 b'[' if is_outermost && depth == 1 && key == "rooms" => {
                     return misplaced.map(|()| Scanned::Rooms(at + 1));
@@ -107,10 +91,10 @@ impl Values {
                     lists_maps |= is_outermost && depth == 2 && byte == b'{' && previous == b'[';
                     depth += 1;
                 }
-                b']' | b'}' | b',' if depth == 0 => return Ok(Scanned::End(at.max(1))),
+                b']' | b'}' | b',' if depth == 0 => return Ok(Scanned::End(at.max(1), false)),
                 b']' | b'}' if depth == 1 => {
                     return if self.within == Within::AfterRooms { misplaced } else { Ok(()) }
-                        .map(|()| Scanned::End(at + 1));
+                        .map(|()| Scanned::End(at + 1, is_room));
                 }
                 b']' | b'}' => depth -= 1,
                 b',' if depth == 1 => (key_start, lists_maps) = (at + 1, false),
@@ -124,8 +108,8 @@ impl Values {
                 }
                 b':' if depth == 1 && is_outermost && at - key_start.min(at) < 200 => {
                     key = field_key(&unquoted(&bytes[key_start.min(at)..at]));
-                    let is_anchored = self.is_yaml && bytes[at + 1..].trim_ascii_start().starts_with(b"&");
-                    if misplaced.is_ok() && !is_anchored {
+                    is_room = is_room || self.dialect.marks_room(&key);
+                    if misplaced.is_ok() {
                         misplaced = self.dialect.check_beside_rooms(&key).map_err(|cause| (cause, at));
                     }
                 }
@@ -138,20 +122,55 @@ impl Values {
     }
 }
 
+impl Values {
+    /// Cuts an object that is no room, and may hold some.
+    fn open_map(&self, bytes: &[u8]) -> Result<Cut, Broken> {
+        let whole = Cut::Record(0..bytes.len(), bytes.len());
+        // Its text is copied, and so are its rooms.
+        self.dialect.limits.begin().hold(3 * bytes.len()).map_err(|limit| self.dialect.past(limit))?;
+        let text = String::from_utf8_lossy(bytes);
+        let text = made_strict(&text).map_or(text, Cow::Owned);
+        let Ok(map) = serde_json::from_str::<&RawValue>(&text) else { return Ok(whole) };
+        let start = |value: &RawValue| value.get().as_ptr().addr() - text.as_ptr().addr();
+        let rooms = rooms_in(map, &self.dialect, 0).map_err(|(cause, value)| (cause, start(value).min(bytes.len())))?;
+        let Some(rooms) = rooms else { return Ok(whole) };
+        let (mut records, mut counted, mut lines_down) = (Vec::new(), 0, 0);
+        for (name, room) in rooms.into_iter().filter(|(_, room)| room.get() != "null") {
+            lines_down += line_breaks(&text.as_bytes()[std::mem::replace(&mut counted, start(room))..start(room)]);
+            records.push(Record { lines_down, ..Objects.decode(room.get()).to_static() }.named(name));
+        }
+        Ok(Cut::Made(records, bytes.len()))
+    }
+}
+
+impl Tree for &RawValue {
+    fn entries(self) -> Option<Vec<(String, Self)>> {
+        self.get().starts_with('{').then(|| serde_json::from_str::<Members>(self.get()).ok()).flatten().map(|all| all.0)
+    }
+
+    fn items(self) -> Option<Vec<Self>> {
+        self.get().starts_with('[').then(|| serde_json::from_str(self.get()).ok()).flatten()
+    }
+
+    fn text(self) -> Option<String> {
+        self.get().starts_with('"').then(|| serde_json::from_str(self.get()).ok()).flatten()
+    }
+}
+
+fn is_text(json: &str) -> bool {
+    json.starts_with('"') && serde_json::from_str::<&RawValue>(json).is_ok()
+}
+
 fn unquoted(key: &[u8]) -> String {
-    String::from_utf8_lossy(key).trim().trim_matches(['"', '\'']).to_owned()
+    String::from_utf8_lossy(key).trim().trim_matches('"').to_owned()
 }
 
 impl Cutter for Values {
     fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
         let (within, used) = match (self.within, bytes[0]) {
-            (within, b'#') if self.is_yaml => match super::cut::first_line(bytes, at_end) {
-                Some(comment) => (within, comment.len()),
-                None => return Ok(Cut::More),
-            },
             (within, byte) if byte.is_ascii_whitespace() || byte == b',' => (within, 1),
             (Within::Top, b'[') if bytes.len() < MATRIX_PEEK && !at_end => return Ok(Cut::More),
-            (Within::Top, b'[') if self.is_yaml || !self.is_matrix(bytes) => (Within::List, 1),
+            (Within::Top, b'[') if !self.is_matrix(bytes) => (Within::List, 1),
             (Within::List, b']') => (Within::Top, 1),
             (Within::Rooms, b']') => (Within::AfterRooms, 1),
             (within, _) => match self.scan(bytes, (within == Within::AfterRooms).into())? {
@@ -159,8 +178,11 @@ impl Cutter for Values {
                 Scanned::More if within == Within::Top => return Ok(Cut::Record(0..bytes.len(), bytes.len())),
                 Scanned::More => return Err(("a bracket or quote is never closed".to_owned(), 0)),
                 Scanned::Rooms(used) => (Within::Rooms, used),
-                Scanned::End(used) if within == Within::AfterRooms => (Within::Top, used),
-                Scanned::End(used) => return Ok(Cut::Record(0..used, used)),
+                Scanned::End(used, _) if within == Within::AfterRooms => (Within::Top, used),
+                Scanned::End(used, false) if within == Within::Top && bytes[0] == b'{' => {
+                    return self.open_map(&bytes[..used]);
+                }
+                Scanned::End(used, _) => return Ok(Cut::Record(0..used, used)),
             },
         };
         self.within = within;
@@ -168,7 +190,11 @@ impl Cutter for Values {
     }
 
     fn finish(&self) -> Result<(), String> {
-        if self.is_at_top() { Ok(()) } else { Err("the file ends before its list of rooms is closed".to_owned()) }
+        if self.within == Within::Top {
+            Ok(())
+        } else {
+            Err("the file ends before its list of rooms is closed".to_owned())
+        }
     }
 }
 
@@ -204,26 +230,26 @@ pub(super) struct Objects;
 impl Decoder for Objects {
     fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
         let mut record = Record::default();
-        if text.trim_start().starts_with('[') {
+        if text.trim_start().starts_with('[') || is_text(text.trim()) {
             record.push("grid", field(text.trim()).unwrap_or_default());
         } else if let Err(error) = add_members(&mut record, "", text) {
-            if let Some(strict) = without_nan(text) {
+            if let Some(strict) = made_strict(text) {
                 return self.decode(&strict).to_static();
             }
             let cause: String = error.to_string().split(" at line ").take(1).flat_map(str::chars).take(200).collect();
             record.refuse(format!("not valid JSON for a room: {}", crate::base::text::printable(&cause)));
-            record.lines_down =
-                (error.line() as u64).saturating_sub(1).min(crate::base::text::line_breaks(text.trim_end().as_bytes()));
+            record.lines_down = (error.line() as u64).saturating_sub(1).min(line_breaks(text.trim_end().as_bytes()));
         }
         record
     }
 }
 
-/// The text with `null` for each `NaN`, which Python writes though JSON has no such value. `None` if it has none.
-fn without_nan(text: &str) -> Option<String> {
+/// The text without `NaN` and `Infinity`, which Python writes though JSON has no such values. `None` if it has neither.
+fn made_strict(text: &str) -> Option<String> {
     let mut strict = String::with_capacity(text.len());
     for (is_string, run) in runs(text) {
-        strict += &if is_string { run.to_owned() } else { run.replace("NaN", "null") };
+        let without = || run.replace("NaN", "null").replace("Infinity", r#""Infinity""#).replace(r#"-"I"#, r#""-I"#);
+        strict += &if is_string { run.to_owned() } else { without() };
     }
     Some(strict).filter(|strict| strict != text)
 }
@@ -278,14 +304,26 @@ pub(super) fn lift_nested(record: &mut Record, paths: &[String]) {
         let mut names = path.split('.');
         let outer = names.next().and_then(position).filter(|_| position(path).is_none());
         let Some(outer) = outer.and_then(|at| record.fields.get(at)) else { continue };
-        let inner = names.try_fold(&*outer.text, |object, wanted| {
-            let members = serde_json::from_str::<Members>(object).ok()?.0;
-            Some(members.into_iter().find(|(name, _)| field_key(name) == field_key(wanted))?.1.get())
-        });
-        if let Some(Field { text, is_json }) = inner.and_then(|json| field(json).ok()) {
+        let inner = serde_json::from_str(&outer.text).ok().and_then(|outer| inside(outer, &names.collect::<Vec<_>>()));
+        if let Some(Field { text, is_json }) = inner.as_ref().and_then(|json| field(json).ok()) {
             let lifted = Field { text: text.into_owned().into(), is_json };
             record.fields.resize_with(record.names.len(), Field::default);
             record.push(path.clone(), lifted);
+        }
+    }
+}
+
+/// The JSON that a path leads to. In a list, a number picks an item, and a name gives a list of that key of every item.
+fn inside<'a>(value: &'a RawValue, path: &[&str]) -> Option<Cow<'a, str>> {
+    let Some((wanted, rest)) = path.split_first() else { return Some(value.get().into()) };
+    let member = |object: &'a RawValue| {
+        inside(object.entries()?.into_iter().find(|(name, _)| field_key(name) == field_key(wanted))?.1, rest)
+    };
+    match (value.items(), wanted.parse::<usize>()) {
+        (None, _) => member(value),
+        (Some(items), Ok(place)) => inside(items.get(place)?, rest),
+        (Some(items), Err(_)) => {
+            Some(format!("[{}]", items.into_iter().map(member).collect::<Option<Vec<_>>>()?.join(",")).into())
         }
     }
 }

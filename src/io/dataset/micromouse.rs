@@ -25,17 +25,25 @@ impl Decoder for Maze {
     }
 }
 
+/// From one post to the next, if the line is a maze's first: posts at equal distances, with walls or gaps between them.
+pub(super) fn pitch(line: &str) -> Option<usize> {
+    let pitch = 1 + line.get(1..)?.find(['o', '+', '.']).filter(|&gap| gap > 0)?;
+    let fits = |(at, byte): (usize, u8)| if at % pitch == 0 { b"o+. ".contains(&byte) } else { b"- ".contains(&byte) };
+    (line.len() % pitch == 1 && line.bytes().enumerate().all(fits)).then_some(pitch)
+}
+
 impl Maze {
     /// An error comes with the index of its line.
     fn draw(&self, text: &str) -> Result<Drawing, (Abort, usize)> {
         let refuse = |cause: &str, index| Err((Kind::Record.error(cause).into(), index));
         let lines = lines(text.trim_end()).map(str::trim_end).enumerate().skip_while(|(_, line)| line.is_empty());
-        let (height, width) = (lines.clone().count(), lines.clone().next().map_or(0, |(_, line)| line.len()));
-        if height < 3 || height % 2 == 0 || width < 5 || width % 4 != 1 {
+        let (height, top) = (lines.clone().count(), lines.clone().next().map_or("", |(_, line)| line));
+        let (width, pitch) = (top.len(), pitch(top).unwrap_or(0));
+        if height < 3 || height % 2 == 0 || pitch == 0 {
             return refuse("expected a maze that starts and ends with a line of posts, such as `o---o---o`", 0);
         }
         let budget = self.dialect.limits.begin();
-        let mut drawing = Drawing::blank(height, width / 2 + 1, &budget).map_err(|abort| (abort, 0))?;
+        let mut drawing = Drawing::blank(height, width / pitch * 2 + 1, &budget).map_err(|abort| (abort, 0))?;
         let (size, [floor, wall, start, goal]) = (drawing.size(), self.dialect.symbols.map(SymbolId::from));
         for (row, (index, line)) in lines.enumerate() {
             if line.len() > width || !line.is_ascii() {
@@ -44,9 +52,11 @@ impl Maze {
             budget.tick(size.cols as u64).map_err(|limit| (limit.into(), 0))?;
             let line = format!("{line}{}", " ".repeat(width - line.len()));
             for col in 0..size.cols {
-                let drawn = if col % 2 == 0 { &line[2 * col..=2 * col] } else { &line[2 * col - 1..2 * col + 2] };
+                let post = col / 2 * pitch;
+                let drawn = if col % 2 == 0 { &line[post..=post] } else { &line[post + 1..post + pitch] };
                 let symbol = match (row % 2, col % 2, drawn.trim()) {
-                    (0, 0, "o" | "+" | "." | "") | (0, 1, "---") | (1, 0, "|") => wall,
+                    (0, 0, "o" | "+" | "." | "") | (1, 0, "|") => wall,
+                    (0, 1, _) if drawn.bytes().all(|byte| byte == b'-') => wall,
                     (_, _, "") => floor,
                     (1, 1, "S" | "s") => start,
                     (1, 1, "G" | "g") => goal,

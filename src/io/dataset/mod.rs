@@ -2,12 +2,14 @@
 
 mod bind;
 mod bytes;
+mod containers;
 mod csv;
 mod cut;
 mod dialect;
 mod entry;
 mod files;
 mod finder;
+mod foreign;
 mod format;
 mod grids;
 mod input;
@@ -15,6 +17,7 @@ mod json;
 mod judge;
 mod maps;
 mod micromouse;
+mod numpy;
 mod record;
 mod sample;
 mod scen;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::budget::Abort;
 use crate::base::room_error::Kind;
 use crate::base::text::grouped;
-use crate::language::room::Drawing;
+use crate::language::room::{Drawing, field_key};
 
 pub(super) const MAX_FIELDS: usize = 1 << 17;
 
@@ -95,6 +95,15 @@ impl<'a> Record<'a> {
 
     pub fn with(mut self, name: &str, text: impl Into<Cow<'a, str>>) -> Self {
         self.push(name, Field::new(text));
+        self
+    }
+
+    /// The name that a room is listed under is its `id`, unless it has one.
+    pub fn named(mut self, name: Option<String>) -> Self {
+        if let Some(name) = name.filter(|_| self.names.iter().all(|known| field_key(known) != "id")) {
+            self.names.to_mut().insert(0, "id".to_owned());
+            self.fields.insert(0, Field::new(name));
+        }
         self
     }
 

@@ -18,6 +18,7 @@ use crate::base::budget::{Abort, Budget};
 use crate::base::grid::MAX_CELLS;
 use crate::base::room_error::Kind;
 use crate::base::spreadsheet;
+use crate::language::room::table::counts;
 use crate::language::room::{Drawing, ragged};
 
 pub(super) struct Sheet {
@@ -112,16 +113,6 @@ impl<'a> Table<'a> {
     fn first_column(&self, from: usize) -> Vec<Cow<'a, str>> {
         self.rows[from..].iter().filter(|row| row.filled() > 0).filter_map(|row| row.first.clone()).collect()
     }
-}
-
-/// Whether the labels are `0 1 2`, `V1 V2 V3`, `A B C` or the like.
-fn counts(labels: &[Cow<str>]) -> bool {
-    let Some(first) = labels.first() else { return false };
-    let stem = first.trim_end_matches(|next: char| next.is_ascii_digit());
-    let from = |start: usize| labels.iter().zip(start..).all(|(label, number)| *label == format!("{stem}{number}"));
-    from(0)
-        || from(1)
-        || labels.iter().zip(('A'..='Z').cycle()).all(|(label, letter)| label.ends_with(letter)) && first == "A"
 }
 
 impl Sheet {

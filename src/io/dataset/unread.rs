@@ -146,7 +146,7 @@ fn renaming(name: &str, field: &str, dialect: &Dialect) -> String {
 }
 
 /// The field that other programs call by this name.
-fn usual_name(key: &str) -> &str {
+pub(super) fn usual_name(key: &str) -> &str {
     match key.replace('_', "").as_str() {
         "direction" | "dir" | "facing" | "startheading" | "startdir" | "startdirection" => "heading",
         "end" | "target" | "finish" | "goalposition" | "goalpos" => "goal",

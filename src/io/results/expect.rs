@@ -3,6 +3,7 @@
 use crate::base::datum::Datum;
 use crate::base::decimal::{Decimal, with_decimal_point};
 use crate::base::grid::Direction;
+use crate::base::value::{Type, Value};
 use crate::language::room::spell;
 
 /// Whether `found` is the value that `expected` spells. `own` is the rule's `directions`.
@@ -18,9 +19,17 @@ pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, own: &s
         {
             true
         }
-        Datum::Text(text) => words(text).eq(words(expected)),
+        Datum::Text(text) => words(text).eq(words(expected)) || has_directions(text, expected, own),
         _ => false,
     }
+}
+
+/// Whether a path such as `step(east) step(south)` goes the way that `right down` or `ES` says.
+fn has_directions(path: &str, expected: &str, own: &spell::OwnWords) -> bool {
+    let direction =
+        |label: &str| Some(Value::Offset(Direction::named(label.split_once('(')?.1.strip_suffix(')')?)?.offset()));
+    let found: Option<_> = path.split(' ').map(direction).collect();
+    found.is_some_and(|found| spell::param(expected, Type::Offsets, own) == Ok(Value::List(found)))
 }
 
 /// A path or a pose is the same in any letter case, and as a list.

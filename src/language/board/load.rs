@@ -139,7 +139,7 @@ impl Board {
     fn check_obstacles(&self, details: &Details) -> Result<(), Abort> {
         let mut listed = Bits::empty(self.size.area());
         for cell in details.obstacles.iter().map(|place| place.within(self.size)) {
-            self.check_inside("obstacle", cell, details.grid.caller)?;
+            self.check_inside("obstacle", cell, details)?;
             listed.set(self.size.index(cell), true);
         }
         let differs = |cell: &Cell| self.has(WALL, *cell) != listed.get(self.size.index(*cell));
@@ -176,6 +176,6 @@ impl Board {
             }
             cell
         }));
-        outside.map_or(Ok(()), |cell| self.check_inside("obstacle", cell, details.grid.caller))
+        outside.map_or(Ok(()), |cell| self.check_inside("obstacle", cell, details))
     }
 }

@@ -4,6 +4,7 @@ mod cells;
 mod census;
 mod legend;
 mod load;
+mod misplaced;
 mod palette;
 mod poses;
 mod text;

@@ -25,22 +25,20 @@ impl Board {
         self.place_starts(rule, details, budget)?;
         self.start_cells.extend(self.starts.iter().map(|start| start.cell));
         self.start_cells.dedup();
-        let caller = details.grid.caller;
         if rule.has_agent {
-            return self.check_starts(one_start, caller);
+            return self.check_starts(one_start, details);
         }
         // The one state to begin in has the top-left cell as its current cell.
         self.starts = vec![Pose { cell: Cell::default(), heading: None }];
-        self.start_cells.iter().try_for_each(|&cell| self.check_inside("start", cell, caller))
+        self.start_cells.iter().try_for_each(|&cell| self.check_inside("start", cell, details))
     }
 
-    fn check_starts(&self, one_start: bool, caller: Caller) -> Result<(), Abort> {
+    fn check_starts(&self, one_start: bool, details: &Details) -> Result<(), Abort> {
+        let caller = details.grid.caller;
         for &cell in &self.start_cells {
-            self.check_inside("start", cell, caller)?;
+            self.check_inside("start", cell, details)?;
             if self.has(WALL, cell) {
-                return Err(Kind::StartOnWall
-                    .error(format!("the start {} is on a wall", cell.shown(self.origin)))
-                    .into());
+                return Err(self.start_on_wall(cell, details).into());
             }
         }
         let error = match (self.start_cells.len(), self.starts.len()) {
@@ -104,7 +102,7 @@ impl Board {
             Some(_) => None,
             None => details.allow_default("goal_heading").map(|()| None)?,
         };
-        self.goals.iter().try_for_each(|&cell| self.check_inside("goal", cell, grid.caller))
+        self.goals.iter().try_for_each(|&cell| self.check_inside("goal", cell, details))
     }
 
     fn place_starts(&mut self, rule: &CheckedRule, details: &Details, budget: &Budget) -> Result<(), Abort> {
@@ -146,25 +144,6 @@ impl Board {
         self.overrules_mark = overrules_mark && self.marks_of(START).next().is_some();
         self.starts = starts;
         Ok(())
-    }
-
-    pub(super) fn check_inside(&self, what: &str, cell: Cell, caller: Caller) -> Result<(), Abort> {
-        if self.size.contains(cell) {
-            return Ok(());
-        }
-        let is_just_past = self.origin == 0 && (cell.row == self.size.rows as i64 || cell.col == self.size.cols as i64);
-        let remedy = if self.size.rows == 1 && cell.row > 0 {
-            caller.words(
-                "if the grid was flattened, give its size in `rows` and `cols` or `--size`",
-                "if the grid was flattened, give its `rows` and `cols`",
-            )
-        } else if is_just_past {
-            caller.words("if rows and columns count from 1, say `--origin 1`", "rows and columns count from 0")
-        } else {
-            ""
-        };
-        let message = format!("the {what} {} is outside the {} room", cell.shown(self.origin), self.size);
-        Err(Kind::OutsideRoom.error(message).remedy(remedy).into())
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::drawing::Drawing;
+use super::options::GridOptions;
 use super::poses::{Place, Poses};
-use super::rows::GridOptions;
 use crate::base::budget::Abort;
 use crate::base::room_error::RoomError;
 use crate::base::value::Value;
@@ -37,6 +37,8 @@ pub(crate) struct Details {
     pub params: Vec<Value>,
     /// The number of the first row and column, for messages.
     pub origin: i64,
+    /// Whether a bare pair was read as x and y, for messages. It is `None` where the numbers of cells have names.
+    pub pairs_are_xy: Option<bool>,
     /// Fields that the room lacks, each with the error for taking its default: the room has a field of a like name.
     pub misnamed: Vec<(&'static str, Arc<RoomError>)>,
 }

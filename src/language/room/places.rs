@@ -33,6 +33,12 @@ pub(crate) fn read(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> 
         return Ok(());
     }
     found.truncate(known);
+    if runs_on(text) {
+        return Err(format!(
+            "{} has an item that is no pair; list each cell as `[ROW, COL]`, as `np.argwhere` does, or give a mask as the `grid`",
+            quoted(text)
+        ));
+    }
     let lowered = text.to_lowercase().replace('_', "-").replace("top ", "top-").replace("bottom ", "bottom-");
     let listed = match lowered.contains([':', '=']) {
         true => named_pairs(&lowered, numbering, found),
@@ -40,6 +46,16 @@ pub(crate) fn read(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> 
     };
     let wrong = || Err(format!("{} is not a cell such as `2 3` or `top-left`, or a list of cells", quoted(text)));
     listed.unwrap_or_else(wrong).inspect_err(|_| found.truncate(known))
+}
+
+/// Whether a list has more than two numbers in one item. A mask does, and so do a list of rows and one of columns.
+fn runs_on(text: &str) -> bool {
+    let is_gap = |next: char| u8::try_from(next).is_ok_and(is_separator);
+    let gaps = text.trim_matches(is_gap).split(|next| !is_gap(next)).filter(|gap| !gap.is_empty());
+    let mut gaps = gaps.map(|gap| gap.replace([' ', '\t'], ""));
+    // What parts two pairs must differ from what parts the numbers of one.
+    let mut are_alike = std::iter::from_fn(|| Some(gaps.next()? == gaps.next()?));
+    text.contains(['[', '(', '{', ';']) && !text.contains(char::is_alphabetic) && are_alike.any(|is_alike| is_alike)
 }
 
 /// Pairs of numbers, and corners. `None` if the text is no list of them.
@@ -113,10 +129,14 @@ fn digit_pairs(bytes: &[u8], Numbering { origin, xy, .. }: Numbering, found: &mu
             return true;
         }
         let Some(first) = number(&mut at) else { return false };
+        let inner_gap = bytes.get(at);
         while matches!(bytes.get(at), Some(b' ' | b',')) {
             at += 1;
         }
         let Some(second) = number(&mut at) else { return false };
+        if bytes.get(at) == inner_gap {
+            return false;
+        }
         let (row, col) = if xy { (second, first) } else { (first, second) };
         found.push(Place::Cell(Cell { row, col }));
     }
@@ -173,9 +193,20 @@ mod tests {
 
     #[test]
     fn what_is_not_pairs_is_refused() {
-        for text in
-            ["2", "2.3", "1 2 3", "[(1, 2, 3), (4, 5, 6)]", "middle", "{x: 1}", "{x: 1, x: 2}", "{x: 1, y: 2, z: 3}"]
-        {
+        for text in [
+            "2",
+            "2.3",
+            "1 2 3",
+            "[(1, 2, 3), (4, 5, 6)]",
+            "middle",
+            "{x: 1}",
+            "{x: 1, x: 2}",
+            "{x: 1, y: 2, z: 3}",
+            "[[0, 0, 1, 2], [1, 2, 0, 0]]",
+            "[0,1,0,0]",
+            "[[0 1 0 0]\n [1 0 0 0]]",
+            "0 1 0 0; 1 0 0 0",
+        ] {
             assert!(cells(text, 0).is_err(), "{text}");
         }
         assert!(cells("0 1", 1).unwrap_err().contains("--origin 1"));

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::drawing::{Drawing, ragged};
 use super::list::{self, Item};
-use super::spell;
+use super::options::{Alphabet, Cells, GridOptions};
+use super::{spell, table};
 use crate::base::budget::{Abort, Budget};
 use crate::base::caller::Caller;
 use crate::base::grid::Size;
@@ -13,42 +14,6 @@ use crate::base::text::{lines, quoted};
 
 /// What may end a row in a text without line breaks, in the order tried.
 pub(crate) const SEPARATORS: [char; 4] = ['/', '|', ';', ':'];
-
-/// What one cell of a grid is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub(crate) enum Cells {
-    /// One character
-    Chars,
-    /// One item, with commas or spaces between items
-    Words,
-}
-
-/// How a grid's text is read.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct GridOptions {
-    pub cells: Option<Cells>,
-    pub pad: Option<String>,
-    pub rows: Option<usize>,
-    pub cols: Option<usize>,
-    pub caller: Caller,
-}
-
-impl GridOptions {
-    /// The declared size, if it has this many cells. One of `rows` and `cols` is enough to tell.
-    pub fn size_of_area(&self, area: usize) -> Option<Size> {
-        let rows = self.rows.or_else(|| area.checked_div(self.cols?))?;
-        let cols = self.cols.or_else(|| area.checked_div(rows))?;
-        (rows.checked_mul(cols) == Some(area)).then_some(Size { rows, cols })
-    }
-}
-
-/// What reading a grid must know of a rule's tiles.
-pub(crate) trait Alphabet {
-    fn is_tile(&self, symbol: &str) -> bool;
-    /// Whether the symbol is floor in its own right, and not just as a start or goal mark.
-    fn is_plain_floor(&self, symbol: &str) -> bool;
-}
 
 /// What a row, or an item of a list, takes while a grid is being read. Its list may be twice as large as it need be.
 const BYTES_AN_ITEM: usize = 2 * size_of::<Item>();
@@ -156,7 +121,8 @@ impl<'a> Rows<'a> {
 
     /// Its size is still to be measured.
     fn cut(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, RoomError> {
-        let listed = listed_rows(text, alphabet);
+        let table = || table::rows(text, options, alphabet).filter(|_| options.cells != Some(Cells::Chars));
+        let listed = listed_rows(text, alphabet).map(Ok).or_else(table).transpose()?;
         let is_list = listed.is_some();
         let mut rows = listed.unwrap_or_else(|| text_rows(text, alphabet));
         let is_blank = |row: &Item| matches!(row, Item::Text(text) if text.is_empty());
@@ -212,12 +178,24 @@ impl<'a> Rows<'a> {
         let are_equal = |widths: &[usize]| widths.windows(2).all(|pair| pair[0] == pair[1]);
         let narrowest = widths.iter().copied().min().unwrap_or(0);
         let is_numbers = |row: &Item| matches!(row, Item::Text(text) if text.split([' ', ',']).all(|item| item.bytes().all(|byte| byte.is_ascii_digit())));
+        let widest = widths.iter().copied().max().unwrap_or(0);
+        let is_extra = |row: &usize| {
+            widths[*row] < widest
+                && is_numbers(&self.rows[*row])
+                && matches!(&self.rows[*row], Item::Text(text) if text.len() < 20)
+        };
+        let above = (0..widths.len()).take_while(is_extra).count();
+        let grid = &widths[above..widths.len() - (above..widths.len()).rev().take_while(is_extra).count()];
         match () {
             _ if trimmed.iter().all(|&width| width <= narrowest) => {
                 "remove the spaces at the ends of lines, which count as cells"
             }
             _ if widths.len() > 2 && are_equal(&widths[1..]) && is_numbers(&self.rows[0]) => {
                 "if the first line is no row, remove it"
+            }
+            _ if grid.len() > 1 && widths.len() > grid.len() + 1 && are_equal(grid) => {
+                "if the short lines give the size, the start or the goal, describe them in the rule's `judge` key, and end \
+                 the file's name in .in"
             }
             _ => caller.flag_advice("`--pad SYMBOL` fills short rows"),
         }
@@ -347,12 +325,19 @@ fn choose_split(rows: &[Item], cells: Option<Cells>, alphabet: &impl Alphabet) -
         let mut widths = texts().map(|row| symbols(row, split).count());
         widths.next().is_some_and(|first| first >= 2 && widths.all(|width| width == first))
     };
+    // As in `1 111`, where the spaces are the floor.
+    let has_walls_of_ones = || {
+        texts().all(|row| !shows_floor(&row.replace('1', ""), alphabet))
+            && texts().flat_map(str::split_whitespace).any(|item| item.contains('1') && !alphabet.is_tile(item))
+    };
     match cells {
         Some(Cells::Chars) => Split::Chars,
         Some(Cells::Words) if texts().any(|row| row.contains(',')) => Split::Commas,
         Some(Cells::Words) => Split::Spaces,
         None if is_regular(Split::Commas) => Split::Commas,
-        None if is_regular(Split::Spaces) && texts().any(|row| shows_floor(row, alphabet)) => Split::Spaces,
+        None if is_regular(Split::Spaces) && texts().any(|row| shows_floor(row, alphabet)) && !has_walls_of_ones() => {
+            Split::Spaces
+        }
         // Ragged either way, so count the cells as they were meant.
         None if !alphabet.is_tile(",") && texts().all(|row| row.contains(',')) => Split::Commas,
         None => Split::Chars,

@@ -68,11 +68,10 @@ pub(crate) fn whole(text: &str) -> Result<i64, String> {
         .ok_or_else(|| format!("{} is not a plain whole number", quoted(text)))
 }
 
-/// A decimal, also with a decimal comma where that cannot be a thousands separator.
+/// A decimal, rounded to nine places. It may have a decimal comma where that cannot be a thousands separator.
 pub(crate) fn decimal(text: &str) -> Result<Decimal, String> {
-    Decimal::parse(&with_decimal_point(text)).ok_or_else(|| {
-        format!("{} is not a plain number with at most nine places, such as 1250.5", quoted(text.trim()))
-    })
+    Decimal::parse_rounded(&with_decimal_point(text))
+        .ok_or_else(|| format!("{} is not a plain number, such as 1250.5", quoted(text.trim())))
 }
 
 pub(crate) fn condition(text: &str) -> Result<bool, String> {

@@ -4,7 +4,8 @@
 //! make the plainest text read as another room. Where there is such a symbol, the text is read back before it is used.
 
 use super::drawing::{Drawing, SymbolId};
-use super::rows::{self, Alphabet, GridOptions};
+use super::options::{Alphabet, GridOptions};
+use super::rows;
 use crate::base::budget::Limits;
 
 /// The symbols that can change how a text divides into rows and cells.

@@ -11,7 +11,7 @@ use crate::base::grid::Direction;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::{Type, Value};
 use crate::base::yaml::{self, Node, Yaml};
-use crate::language::room::rows::Alphabet;
+use crate::language::room::Alphabet;
 
 pub(crate) type ClassId = usize;
 pub(crate) const FLOOR: ClassId = 0;

@@ -106,7 +106,7 @@ fn a_bad_room_spoils_only_its_own_row() {
     for (name, content, line) in [
         ("r.csv", "grid\nSG\nS./G\nS#G\nS.G\n", 3),
         ("r.yaml", "- grid: SG\n- grid: a: b\n- grid: S#G\n- grid: S.G\n", 2),
-        ("r.yaml", "rooms: [{grid: SG},\n {grid: a: b},\n {grid: S#G}, {grid: S.G}]\n", 2),
+        ("r.yaml", "rooms: [{grid: SG},\n {grid: [a, {}]},\n {grid: S#G}, {grid: S.G}]\n", 2),
         ("r.json", &format!("[{}]", objects.join(",\n")), 2),
         ("r.jsonl", &objects.join("\n"), 2),
         ("r.txt", "SG\n\nS?G\n\nS#G\n\nS.G\n", 3),
@@ -127,7 +127,8 @@ fn a_fault_of_a_whole_file_is_found_before_any_row() {
         ("r.csv", "grid\nSG\n\"S.G\nSG\n", "r.csv:3: a quote is never closed"),
         ("r.csv", "", "is empty"),
         ("r.json", r#"[{"grid": "SG"}, {"grid": "S"#, "never closed"),
-        ("r.json", r#"{"rooms": [{"grid": "SG"}], "goal": "0 0"}"#, "beside `rooms`"),
+        ("r.json", r#"{"rooms": [{"grid": "SG"}], "goal": "0 0"}"#, "beside the rooms"),
+        ("r.yaml", "[{grid: SG},\n {grid: a: b}]\n", "r.yaml:2: not valid YAML"),
         ("r.yaml", "maze: SG\n", "--column grid=NAME"),
         ("r.json", r#"{"id": {"0": 1, "1": 2}, "grid": {"0": "SG", "1": "S.G"}}"#, "column by column"),
         ("r.yaml", "map: {dimensions: [5, 2]}\nagents: [{start: [0, 0]}]\n", "expected rooms"),

@@ -9,6 +9,8 @@ use crate::support::{Done, Scratch, repository};
 struct Case {
     run: Vec<String>,
     #[serde(default)]
+    is_refused: bool,
+    #[serde(default)]
     says: Vec<String>,
     #[serde(default)]
     columns: BTreeMap<String, Vec<String>>,
@@ -23,6 +25,8 @@ fn every_sample_input_gives_its_columns_or_its_message() {
     for case in serde_yaml::from_str::<Vec<Case>>(&scratch.read("cases.yaml")).unwrap() {
         let done = scratch.run(&["run"].into_iter().chain(case.run.iter().map(String::as_str)).collect::<Vec<_>>());
         assert!(case.says.iter().all(|piece| said(&done).contains(piece)), "{:?}: {done:?}", case.run);
+        let is_refused = || done.code > 0 && done.column("outcome").iter().all(|outcome| outcome == "error");
+        assert!(!case.is_refused || is_refused(), "{:?}: {done:?}", case.run);
         for (name, values) in &case.columns {
             assert_eq!((done.code, &done.column(name)), (0, values), "{:?}: {done:?}", case.run);
         }

@@ -2,9 +2,12 @@
 
 mod formats;
 mod found;
+pub mod numpy;
 mod options;
 mod properties;
+mod remedies;
 mod saved;
+mod shapes;
 mod streaming;
 mod yaml;
 

@@ -52,7 +52,7 @@ fn bad_indentation_never_loses_rooms_silently() {
         "r.yaml:5: not valid YAML",
     );
     assert_fails(&run("r.yaml", "rooms:\n  - grid: SG\nnote: x\n  - grid: SG\n", &[]), 2, "not valid YAML");
-    assert_fails(&run("r.yaml", "goal: 0 0\nrooms:\n  - grid: SG\n", &[]), 2, "beside `rooms`");
+    assert_fails(&run("r.yaml", "goal: 0 0\nrooms:\n  - grid: SG\n", &[]), 2, "beside the rooms");
 }
 
 const ROOMS: usize = 600;

@@ -14,14 +14,14 @@ from ._options import Evaluating, Options, Shared, checked
 from ._rule import RuleLike, native_rule
 
 if TYPE_CHECKING:
-    from narwhals.stable.v2.typing import IntoDataFrameT
+    from narwhals.stable.v2.typing import IntoFrameT
     from typing_extensions import Unpack
 
 Listed = Iterable[Mapping[str, object]] | str | os.PathLike[str]
 
 
 @overload
-def evaluate(rule: RuleLike, rooms: IntoDataFrameT, **options: Unpack[Evaluating]) -> IntoDataFrameT: ...
+def evaluate(rule: RuleLike, rooms: IntoFrameT, **options: Unpack[Evaluating]) -> IntoFrameT: ...
 
 
 @overload
@@ -46,7 +46,7 @@ def evaluate(
 ) -> Any:
     """Give one result row for each room, in order: a frame of the same kind for a frame, and otherwise dicts.
 
-    `rooms` may be dicts, a pandas or polars frame, an Arrow table, or the path of a dataset. An option that does not
+    `rooms` may be dicts, a pandas or polars frame, Arrow data, or the path of a dataset. An option that does not
     fit raises `ValueError`. A bad room raises nothing: its outcome is `error`.
     """
     spelt = checked(
@@ -68,7 +68,7 @@ def evaluate(
 
 
 @overload
-def states(rule: RuleLike, rooms: IntoDataFrameT, **options: Unpack[Shared]) -> IntoDataFrameT: ...
+def states(rule: RuleLike, rooms: IntoFrameT, **options: Unpack[Shared]) -> IntoFrameT: ...
 
 
 @overload

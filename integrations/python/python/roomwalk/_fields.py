@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
+
+# In a CSV file, roomwalk writes an apostrophe before text that a spreadsheet would run. pandas leaves it there.
+_GUARDED = re.compile(r"'+[=+\-@\t\r]")
+_SCALARS = {str, int, float, bool}
 
 
 def field_key(name: object) -> str:
@@ -16,10 +21,15 @@ def field_key(name: object) -> str:
 def spell_fields(fields: Iterable[tuple[Any, object]]) -> dict[str, str]:
     """The fields that are not absent, as text."""
     return {
-        str(name): text
+        str(name): _unguarded(name, text) if text[:1] == "'" else text
         for name, value in fields
         if (text := value if type(value) is str else _spell(name, value)) is not None
     }
+
+
+def _unguarded(name: object, text: str) -> str:
+    # An id goes back to the caller, who may join the results on it.
+    return text[1:] if _GUARDED.match(text) and field_key(name) != "id" else text
 
 
 def _spell(name: object, value: Any) -> str | None:
@@ -35,17 +45,19 @@ def _spell(name: object, value: Any) -> str | None:
         return str.__str__(value)
     if isinstance(value, bytes):
         return value.decode()
-    if isinstance(value, Sequence | Set):
-        return _json(value)
+    if isinstance(value, Sequence | Set | Mapping):
+        return _listed(name, value)
     # A value cannot come from a library that is not loaded, so neither is ever imported here.
     if numpy := sys.modules.get("numpy"):
         if isinstance(value, numpy.ndarray):
             if value.ndim == 0:
                 return _spell(name, value[()])
-            return (field_key(name) == "grid" and _grid_lines(numpy, value)) or _json(value)
+            return (field_key(name) == "grid" and _grid_lines(numpy, value)) or _listed(name, value)
         if isinstance(value, numpy.floating):
             # Widened to a Python float, a float32's 0.1 would gain digits.
             return None if value != value else str(value)
+        if isinstance(value, numpy.void):
+            return _listed(name, value)
         if isinstance(value, numpy.generic):
             return _spell(name, value.item())
     if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):
@@ -53,19 +65,52 @@ def _spell(name: object, value: Any) -> str | None:
     return str(value)
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, default=_plain, ensure_ascii=False, skipkeys=True, separators=(",", ":"))
+def _listed(name: object, value: Any) -> str:
+    plain = _plain(value)
+    if field_key(name) == "grid" and isinstance(plain, list) and plain and {*map(type, plain)} <= {int, float, bool}:
+        # A flat list has lost its shape. As one line, it is folded to the room's size, or refused if there is none.
+        return " ".join(str(cell + 0) for cell in plain)
+    if field_key(name) in ("obstacles", "start", "goal") and _is_by_axis(value):
+        # With two cells this would pass for a list of pairs, so it is spelt in a way that is refused.
+        return _json([number for axis in plain for number in axis])
+    return _json(plain)
 
 
-def _plain(value: Any) -> object:
+def _is_by_axis(value: Any) -> bool:
+    """Whether it is a tuple of an array of rows and an array of columns, as `np.nonzero` gives for several cells."""
+    return type(value) is tuple and len(value) == 2 and all(getattr(axis, "shape", None) == (2,) for axis in value)
+
+
+def _json(plain: object) -> str:
+    return json.dumps(plain, ensure_ascii=False, skipkeys=True, separators=(",", ":"))
+
+
+def _plain(value: Any) -> Any:
+    """The value as JSON's types. What has names for its parts becomes a dict."""
+    if value is None or isinstance(value, str | int | float):
+        return value
     if isinstance(value, bytes):
         return value.decode()
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, Set):
         # The order of starts can break ties, and that of a set varies from run to run.
-        return sorted(value, key=_json)
+        return sorted(map(_plain, value), key=_json)
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return dict(zip(value._fields, map(_plain, value), strict=True))
     if isinstance(value, Sequence):
-        return list(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+        return list(value) if {*map(type, value)} <= _SCALARS else [_plain(item) for item in value]
+    return _plain_array(value) if hasattr(value, "tolist") else str(value)
+
+
+def _plain_array(array: Any) -> Any:
+    dtype = getattr(array, "dtype", None)
+    if names := getattr(dtype, "names", None):
+        return [_plain(item) for item in array] if array.ndim else {name: _plain(array[name]) for name in names}
+    kind = getattr(dtype, "kind", None)
+    if kind == "f" and array.dtype.itemsize < 8:
+        return array.astype(str).astype(float).tolist()
+    return array.tolist() if kind in ("b", "i", "u", "f", "U") else _plain(array.tolist())
 
 
 def _grid_lines(numpy: Any, grid: Any) -> str | None:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 import narwhals.stable.v2 as nw
 
-from ._fields import spell_fields
+from ._columns import spell_rows
+from ._fields import field_key, spell_fields
 
 if TYPE_CHECKING:
     from ._native import _Column, _Rooms
@@ -34,9 +36,27 @@ def kind_of(rooms: Any) -> Kind:
         from ._frames import PandasFrame
 
         return PandasFrame(rooms)
+    if nw.dependencies.is_polars_lazyframe(rooms):
+        return _Frame(rooms.collect(), lambda results: results.lazy())
     if nw.dependencies.is_into_dataframe(rooms):
-        return _Frame(nw.from_native(rooms, eager_only=True))
+        return _Frame(rooms)
+    if hasattr(rooms, "__arrow_c_stream__"):
+        return _stream(rooms)
     return _Dicts(rooms)
+
+
+def _stream(rooms: Any) -> Kind:
+    """Arrow's stream of batches is read by pyarrow, or else by polars."""
+    if not importlib.util.find_spec("pyarrow") and importlib.util.find_spec("polars"):
+        return _Frame(importlib.import_module("polars").DataFrame(rooms))
+    arrow = importlib.import_module("pyarrow")
+    if not isinstance(rooms, arrow.RecordBatch):
+        return _Frame(arrow.table(rooms))
+
+    def as_batch(table: Any) -> Any:
+        return arrow.record_batch([column.combine_chunks() for column in table.columns], schema=table.schema)
+
+    return _Frame(arrow.table(rooms), as_batch)
 
 
 def _dicts(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
@@ -83,11 +103,15 @@ class _Dicts:
 class _Frame:
     """A polars frame, an Arrow table, or any other that narwhals knows."""
 
-    def __init__(self, frame: nw.DataFrame[Any]) -> None:
-        self._frame = frame
+    def __init__(self, frame: Any, finish: Callable[[Any], Any] = lambda results: results) -> None:
+        self._frame: nw.DataFrame[Any] = nw.from_native(frame, eager_only=True)
+        self._finish = finish
 
     def rooms(self) -> Iterator[dict[str, str]]:
-        return (spell_fields(room.items()) for room in self._frame.iter_rows(named=True))
+        # narwhals has no names for extension types, so the frame's own are asked for.
+        native = self._frame.to_native()
+        types = native.schema.types if self._frame.implementation.is_pyarrow() else native.dtypes
+        return spell_rows(self.names(), types, self._frame.iter_rows())
 
     def names(self) -> list[Any]:
         return self._frame.columns
@@ -100,4 +124,7 @@ class _Frame:
             backend=self._frame.implementation,
         )
         own = [self._frame[field].alias(name) for name, field in (kept or {}).items()]
-        return (results.with_columns(own) if own else results).to_native()
+        for name, of_type in self._frame.schema.items():
+            if field_key(name) == "id" and of_type.is_integer():
+                own.append(results["id"].cast(of_type))
+        return self._finish((results.with_columns(own) if own else results).to_native())

@@ -85,14 +85,21 @@ impl Label {
     }
 }
 
+const NOTE_KEYS: [&str; 10] =
+    ["title", "author", "collection", "comment", "copyright", "date", "email", "homepage", "url", "solution"];
+
 /// The last line of text above a board, if a blank line or nothing comes before it.
 fn title_line(gap: &str) -> Option<&str> {
     let all: Vec<_> = lines(gap).map(str::trim).collect();
     let last = all.iter().rposition(|line| !line.is_empty())?;
     let is_alone = last == 0 || all[last - 1].is_empty();
-    let is_name =
-        |line: &&str| !line.starts_with([';', ':']) && !line.contains(": ") && line.contains(char::is_alphanumeric);
-    Some(all[last].trim_matches('\'')).filter(|_| is_alone).filter(is_name)
+    let line = all[last];
+    // A line with a colon is a note, unless it touches the board and its key is none of the format's.
+    let is_note = |(key, _): (&str, &str)| last + 1 < all.len() || NOTE_KEYS.contains(&&*key.trim().to_lowercase());
+    let is_ruler =
+        !line.contains(char::is_alphanumeric) && line.chars().all(|next| line.starts_with(next) || next == ' ');
+    let is_name = !line.starts_with([';', ':']) && !line.split_once(": ").is_some_and(is_note) && !is_ruler;
+    (is_alone && is_name).then(|| line.trim_matches('\''))
 }
 
 pub(in crate::io::dataset) fn open<S: Style>(style: S, head: &[u8], at_end: bool, file: String) -> Opened {
@@ -131,7 +138,9 @@ impl<S> Collection<S> {
     }
 
     fn title<'t>(&self, above: &'t str, below: &'t str) -> Option<&'t str> {
-        Self::name(Label::Title, self.titles_follow, above, below).or_else(|| title_line(above))
+        // Above the first board, `Title:` may name the whole collection.
+        let labelled = Self::name(Label::Title, self.titles_follow, above, below);
+        if self.titles_follow { labelled.or(title_line(above)) } else { title_line(above).or(labelled) }
     }
 }
 
@@ -162,7 +171,7 @@ impl<S: Style> Cutter for Collection<S> {
             grid,
         };
         self.above = Some(below);
-        Ok(Cut::Apart(vec![Box::new(level)], end))
+        Ok(Cut::Apart(Box::new(level), end))
     }
 }
 

@@ -51,6 +51,8 @@ fn is_row(line: &[u8]) -> bool {
         || line.starts_with(b"B") && line.ends_with(b"B") && line.len() > 2;
     match line {
         [] | [b';', ..] | [b':', b':', ..] => false,
+        // A title such as `#1a`. With run lengths it would be a row that has no wall at its end.
+        [b'#', b'0'..=b'9', rest @ ..] if rest.iter().all(u8::is_ascii_alphanumeric) && !rest.ends_with(b"B") => false,
         _ if line.contains(&b'#') || is_edged => {
             let is_numbered =
                 line.last().is_some_and(u8::is_ascii_digit) && line.iter().filter(|&&byte| byte == b'#').count() == 1;
@@ -60,6 +62,7 @@ fn is_row(line: &[u8]) -> bool {
         // A row without a wall: an empty one inside a board, or one of a board that has no walls round it.
         _ if is_strict_row(line) && line.iter().all(|byte| byte.is_ascii_digit() || FLOOR.contains(byte)) => true,
         _ if line.iter().any(|byte| is_text(byte) || byte.is_ascii_digit()) => false,
+        _ if !line.iter().any(|byte| THINGS.contains(byte) || FLOOR[1..].contains(byte)) => false,
         _ => is_strict_row(line) || line.iter().any(|byte| *byte != line[0] && *byte != b' '),
     }
 }
@@ -112,6 +115,14 @@ pub(super) fn is_only_rows(grid: &str) -> bool {
         is_row(row.as_bytes())
             && !row.contains(|next: char| next.is_ascii_digit() || next == '|' || is_letter(&(next as u8)))
     })
+}
+
+/// A search would take two pushers for two places to start, which is not what a level means.
+pub(super) fn check_pushers(board: &str) -> Result<(), Abort> {
+    match board.matches(['@', '+']).count() {
+        ..=1 => Ok(()),
+        count => Err(Kind::SeveralStarts.error(format!("the level has {count} pushers, but Sokoban has one")).into()),
+    }
 }
 
 /// Writes out run lengths: `3#` is `###`, and `2(#-)` is `#-#-`.
@@ -171,6 +182,7 @@ impl Sokoban {
                 written = written.replace(letter, &thing.to_string());
             }
         }
+        check_pushers(&written)?;
         let [_, wall, ..] = self.dialect.symbols;
         Drawing::of_rows(written.lines(), Some(&wall.to_string()), &budget)
     }

@@ -111,7 +111,7 @@ impl Cutter for Rooms {
         }
         self.is_lost = result.is_err();
         self.done += 1;
-        Ok(Cut::Apart(vec![Box::new(OneRoom { file: self.file.clone(), case: self.done })], length))
+        Ok(Cut::Apart(Box::new(OneRoom { file: self.file.clone(), case: self.done }), length))
     }
 
     fn finish(&self) -> Result<(), String> {

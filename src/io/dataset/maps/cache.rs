@@ -7,18 +7,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::map::Map;
 use super::moving_ai;
 use super::picture::{self, Thresholds};
 use crate::base::budget::{Abort, Budget, Limits};
 use crate::base::room_error::{Kind, RoomError, file_name};
 use crate::base::text::quoted;
 use crate::io::dataset::bytes::{MAX_RECORD, decoded, extension, hash_file, too_large};
-use crate::io::dataset::cut::{not_utf8, refuse_image};
+use crate::io::dataset::cut::not_utf8;
 use crate::io::dataset::dialect::ReadOptions;
+use crate::io::dataset::foreign;
 use crate::io::dataset::record::{MapIs, Record};
-use crate::language::room::{Drawing, PLAIN_FLOOR, Place, SharedMap};
+use crate::language::room::SharedMap;
 
-const IMAGES: [&str; 2] = ["png", "pgm"];
+const IMAGES: [&str; 5] = ["png", "pgm", "pbm", "ppm", "bmp"];
 const LONGEST_ROS_YAML: u64 = 16 << 10;
 
 /// Whether a file is a map by its name, or is a ROS map's YAML.
@@ -31,37 +33,6 @@ pub(in crate::io::dataset) fn is_map(path: &Path) -> bool {
                     .is_ok_and(|text| picture::ros_map(&text).is_some())
         }
         other => other == "map" || IMAGES.contains(&other),
-    }
-}
-
-pub(in crate::io::dataset) struct Map {
-    land: Arc<SharedMap>,
-    /// Where only the water is open.
-    water: Option<Arc<SharedMap>>,
-    pub warning: Option<&'static str>,
-}
-
-impl Map {
-    fn of(drawing: Drawing) -> Self {
-        Self { land: Arc::new(SharedMap::Drawing(drawing)), water: None, warning: None }
-    }
-
-    /// The cells for a room with this start.
-    pub fn seen_from(&self, start: Option<&Place>) -> Arc<SharedMap> {
-        let is_afloat = |water: &&Arc<SharedMap>| {
-            let (SharedMap::Drawing(drawing), Some(start)) = (&***water, start) else { return false };
-            let (size, cell) = (drawing.size(), start.within(drawing.size()));
-            size.contains(cell) && drawing.get(size.index(cell)) == PLAIN_FLOOR
-        };
-        self.water.as_ref().filter(is_afloat).unwrap_or(&self.land).clone()
-    }
-
-    fn bytes(&self) -> usize {
-        let bytes = |map: &Arc<SharedMap>| match &**map {
-            SharedMap::Drawing(drawing) => drawing.size().area(),
-            SharedMap::Text(text) => text.len(),
-        };
-        bytes(&self.land) + self.water.as_ref().map_or(0, bytes)
     }
 }
 
@@ -189,26 +160,24 @@ impl Maps {
             }
             Ok::<_, Abort>(())
         };
-        let of_picture = |(drawing, warning)| Map { warning, ..Map::of(drawing) };
         note(path)?;
         if IMAGES.contains(&extension(path).as_str()) {
-            return picture::read(path, Thresholds::default(), budget).map(of_picture);
+            return picture::read(path, Thresholds::default(), budget);
         }
         let text = read_text(path, &self.options, budget)?;
-        if text.trim_start().starts_with("type ") {
+        if moving_ai::has_header(&text) {
             budget.hold(2 * text.len())?;
-            let (land, water) = moving_ai::read(&text).map_err(unreadable)?;
-            return Ok(Map { water: water.map(|water| Arc::new(SharedMap::Drawing(water))), ..Map::of(land) });
+            return moving_ai::read(&text).map_err(unreadable);
         }
         let Some(ros) =
             Some(&text).filter(|text| text.len() as u64 <= LONGEST_ROS_YAML).and_then(|text| picture::ros_map(text))
         else {
-            return Ok(Map { land: Arc::new(SharedMap::Text(text)), water: None, warning: None });
+            return Ok(Map::of(SharedMap::Text(text)));
         };
         let (name, thresholds) = ros.map_err(unreadable)?;
         let image = self.find(&path.with_file_name("").join(&name), root).map_err(Abort::from);
         let read = image.and_then(|image| note(&image).and_then(|()| picture::read(&image, thresholds, budget)));
-        read.map(of_picture).map_err(|mut abort| {
+        read.map_err(|mut abort| {
             if let Abort::Fault(error) = &mut abort {
                 error.message = format!("its image {}: {}", quoted(&file_name(Path::new(&name))), error.message);
             }
@@ -228,6 +197,6 @@ fn read_text(path: &Path, options: &ReadOptions, budget: &Budget) -> Result<Stri
         return Err(unreadable(too_large()));
     }
     budget.hold(bytes.len())?;
-    refuse_image(&bytes).map_err(unreadable)?;
+    foreign::by_content(&bytes).map_or(Ok(()), |cause| Err(unreadable(cause)))?;
     String::from_utf8(bytes).map_err(|_| unreadable(not_utf8(options.caller)))
 }

@@ -1,8 +1,10 @@
 //! Files of cells that rooms share: text grids, Moving AI maps, images and ROS maps.
 
 mod cache;
+mod map;
 mod moving_ai;
 mod picture;
 
 pub(crate) use cache::Maps;
-pub(super) use cache::{Map, is_map};
+pub(super) use cache::is_map;
+pub(super) use map::Map;

@@ -1,13 +1,22 @@
 //! Moving AI's `.map` files.
 
+use std::sync::Arc;
+
+use super::map::Map;
 use crate::base::grid::Size;
-use crate::language::room::{Drawing, PLAIN_FLOOR, PLAIN_WALL};
+use crate::language::room::{Drawing, PLAIN_FLOOR, PLAIN_WALL, SharedMap};
 
 const LAND: &[u8] = b".GS";
 const WATER: &[u8] = b"W";
+/// The format does not define `#`, but nobody means anything else by it.
+const CLOSED: &[u8] = b"@OT#";
+
+pub(super) fn has_header(text: &str) -> bool {
+    ["type ", "height ", "width "].iter().any(|key| text.trim_start().starts_with(key))
+}
 
 /// The map for a query on land, and if it has water, for one on that. Neither can be entered from the other.
-pub(super) fn read(text: &str) -> Result<(Drawing, Option<Drawing>), String> {
+pub(super) fn read(text: &str) -> Result<Map, String> {
     let mut lines = crate::base::text::lines(text.trim()).map(str::trim_end);
     let header: Vec<_> =
         lines.by_ref().take_while(|line| *line != "map").take(8).filter_map(|line| line.split_once(' ')).collect();
@@ -21,13 +30,21 @@ pub(super) fn read(text: &str) -> Result<(Drawing, Option<Drawing>), String> {
     if lines.clone().count() != rows {
         return Err(format!("it has {} rows, not {rows}", lines.count()));
     }
-    let open_where = |terrain: &[u8]| {
-        let mut drawing = Drawing::filled(size, PLAIN_WALL);
-        for (index, _) in lines.clone().flat_map(str::bytes).enumerate().filter(|(_, cell)| terrain.contains(cell)) {
-            drawing.set(index, PLAIN_FLOOR);
+    if let Some(odd) = lines.clone().flat_map(str::chars).find(|letter| !matches!(letter, ' '..='~')) {
+        return Err(format!("it has the character {odd:?}, but a cell is one letter of ASCII"));
+    }
+    let (mut land, mut water, mut own) = (Drawing::filled(size, PLAIN_WALL), None, [false; 128]);
+    for (index, cell) in lines.flat_map(str::bytes).enumerate() {
+        if LAND.contains(&cell) {
+            land.set(index, PLAIN_FLOOR);
+        } else if WATER.contains(&cell) {
+            water.get_or_insert_with(|| Drawing::filled(size, PLAIN_WALL)).set(index, PLAIN_FLOOR);
+        } else if !CLOSED.contains(&cell) {
+            land.set(index, cell.into());
+            own[usize::from(cell)] = true;
         }
-        drawing
-    };
-    let has_water = lines.clone().any(|line| line.as_bytes().contains(&WATER[0]));
-    Ok((open_where(LAND), has_water.then(|| open_where(WATER))))
+    }
+    let own_letters = (' '..='~').filter(|&letter| own[letter as usize]).map(String::from).collect();
+    let water = water.map(|water| Arc::new(SharedMap::Drawing(water)));
+    Ok(Map { water, own_letters, ..Map::of(SharedMap::Drawing(land)) })
 }

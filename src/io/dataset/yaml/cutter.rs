@@ -1,26 +1,22 @@
-//! Cuts YAML into rooms without parsing it: block style at list items and at `---`, flow style at brackets.
+//! Cuts YAML into rooms. Block style is cut at list items and at `---`, without being parsed.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::anchors::{KeptAnchors, names_after};
+use super::flow::{self, FlowList, MapPart, Next};
 use super::rooms::{self, OneRoom};
 use crate::base::yaml::part::{self, Anchored, Anchors};
-use crate::io::dataset::cut::{Broken, Cut, Cutter, Decoder, Opened, first_line};
+use crate::io::dataset::cut::{Broken, Cut, Cutter, Opened, first_line};
 use crate::io::dataset::dialect::Dialect;
-use crate::io::dataset::json::Values;
+use crate::io::dataset::record::Record;
+use crate::language::room::field_key;
 
-/// How many lines at the margin a bracket or quote of an item may run on through.
-const MAX_RUN_ON_LINES: usize = 256;
+/// Stands for the part of a map in flow style that has been read, once its list of rooms has closed.
+const AFTER_ROOMS: &str = "{rooms: []";
 
 pub(in crate::io::dataset) fn open(dialect: &Arc<Dialect>) -> Opened {
-    let items = Items {
-        document: Document::Begun,
-        in_flow: false,
-        flow: Values::new(dialect, true),
-        anchors: KeptAnchors::default(),
-        dialect: dialect.clone(),
-    };
+    let items =
+        Items { document: Document::Begun, flow: None, anchors: KeptAnchors::default(), dialect: dialect.clone() };
     Opened::new(items, OneRoom { dialect: dialect.clone(), anchors: Anchors::new() })
 }
 
@@ -31,13 +27,13 @@ enum Document {
     List,
     /// A map with `rooms`, whose keys are indented so far.
     WithRooms(usize),
+    /// A map in flow style, whose list of rooms has closed.
+    AfterRooms,
 }
 
 struct Items {
     document: Document,
-    /// Whether a bracket is open, so that `flow` does the cutting.
-    in_flow: bool,
-    flow: Values,
+    flow: Option<FlowList>,
     anchors: KeptAnchors,
     dialect: Arc<Dialect>,
 }
@@ -119,12 +115,18 @@ fn opens_rooms(text: &[u8], at_end: bool) -> Option<bool> {
 
 impl Cutter for Items {
     fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
-        if self.in_flow {
-            return self.cut_flow(bytes, at_end);
+        if let Some(list) = self.flow.take() {
+            return self.cut_list(list, bytes, at_end);
+        }
+        if self.document == Document::AfterRooms {
+            return self.cut_map(AFTER_ROOMS, bytes, at_end);
         }
         if is_marker(bytes) && (at_end || bytes.len() > 3) {
             self.document = Document::Begun;
             return Ok(Cut::Skip(3));
+        }
+        if bytes[0] == b'{' && self.document == Document::Begun {
+            return self.cut_map("", bytes, at_end);
         }
         // This comes before looking for the line's end, since brackets may put a whole file on one line.
         if let Some(cut) = self.open_list(bytes, at_end) {
@@ -140,7 +142,8 @@ impl Cutter for Items {
     }
 
     fn finish(&self) -> Result<(), String> {
-        self.flow.finish()
+        let is_open = self.flow.is_some() || self.document == Document::AfterRooms;
+        if is_open { Err("the file ends before its list of rooms is closed".to_owned()) } else { Ok(()) }
     }
 }
 
@@ -158,14 +161,15 @@ impl Items {
         };
         let skipped = match start_of(value, at_end) {
             Start::List(at) => at,
-            Start::Bracket(at) => {
-                self.in_flow = true;
-                at
+            Start::Bracket(at) if value[at] == b'[' => {
+                self.flow = Some(FlowList::new(false));
+                at + 1
             }
+            Start::Bracket(at) => return Some(Cut::Skip(at)),
             Start::Other => return None,
             Start::Unseen => return Some(Cut::More),
         };
-        if self.document == Document::Begun && !self.in_flow {
+        if self.document == Document::Begun && self.flow.is_none() {
             self.document = Document::List;
         }
         // The list itself is not kept, or memory would grow with the file.
@@ -175,19 +179,40 @@ impl Items {
         Some(Cut::Skip(bytes.len() - value.len() + skipped))
     }
 
-    fn cut_flow(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
-        let cut = self.flow.cut(bytes, at_end)?;
-        self.in_flow = matches!(cut, Cut::More) || !self.flow.is_at_top();
-        Ok(match cut {
-            Cut::Record(span, used) if is_null(&bytes[span.clone()]) => Cut::Skip(used),
-            Cut::Record(span, used) => self.room(bytes, span, used),
-            // The keys before `rooms: [`.
-            Cut::Skip(used) if bytes[0] == b'{' => {
-                self.keep_anchors(&[&bytes[..used], b"]}"].concat());
-                cut
+    fn cut_list(&mut self, mut list: FlowList, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+        let cut = match list.next(bytes, at_end)? {
+            Next::Unseen => Cut::More,
+            Next::Item(length) if !is_null(&bytes[..length]) => self.room(&bytes[..length]),
+            Next::Item(length) | Next::Gap(length) => Cut::Skip(length),
+            Next::Closing(length) => {
+                self.document = if list.is_in_map { Document::AfterRooms } else { self.document };
+                return Ok(Cut::Skip(length));
             }
-            _ => cut,
-        })
+        };
+        self.flow = Some(list);
+        Ok(cut)
+    }
+
+    /// Cuts a document that is a map in flow style. `opening` stands for what has been read of it.
+    fn cut_map(&mut self, opening: &str, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+        let (end, closing) = match flow::map_part(opening, bytes, at_end)? {
+            MapPart::Unseen => return Ok(Cut::More),
+            MapPart::Rooms(end) => {
+                self.flow = Some(FlowList::new(true));
+                (end, "]}")
+            }
+            MapPart::End(end, keys) => {
+                let is_room = keys.iter().any(|key| self.dialect.marks_room(key));
+                if opening.is_empty() && is_room && keys.iter().all(|key| field_key(key) != "rooms") {
+                    return Ok(self.room(&bytes[..end]));
+                }
+                (end, "")
+            }
+        };
+        self.document = Document::Begun;
+        let records = self.parse_keys(&[opening.as_bytes(), &bytes[..end], closing.as_bytes()].concat(), false);
+        let records = records.map_err(|(cause, at)| (cause, at.saturating_sub(opening.len()).min(end)))?;
+        Ok(records.map_or_else(|| self.room(&bytes[..end]), |records| Cut::Made(records, end)))
     }
 
     /// `None` if the item's end cannot be seen yet.
@@ -198,18 +223,13 @@ impl Items {
         let is_next_room = |end: usize| {
             end == bytes.len() || is_marker(&bytes[end..]) || is_item(&bytes[end..bytes.len().min(end + depth + 2)])
         };
-        let mut longer = end;
-        for _ in 0..MAX_RUN_ON_LINES {
-            if longer == end && is_next_room(end) || self.parse(&bytes[..longer]).is_ok() {
-                end = longer;
-                break;
-            }
-            if is_next_room(longer) {
-                break;
-            }
-            longer = item_end(bytes, longer + first_line(&bytes[longer..], at_end)?.len(), depth, at_end)?;
+        if !is_next_room(end)
+            && let last = flow::block_item_end(bytes, at_end)?
+            && last > end
+        {
+            end = item_end(bytes, last + first_line(&bytes[last..], at_end)?.len(), depth, at_end)?;
         }
-        Some(if is_null(&bytes[depth + 1..end]) { Cut::Skip(end) } else { self.room(bytes, 0..end, end) })
+        Some(if is_null(&bytes[depth + 1..end]) { Cut::Skip(end) } else { self.room(&bytes[..end]) })
     }
 
     /// Cuts what is no item: a room that is a document, or keys beside `rooms`. `None` if its end cannot be seen yet.
@@ -229,38 +249,44 @@ impl Items {
         };
         let text = &bytes[..end];
         let is_beside_rooms = is_before_rooms || matches!(self.document, Document::WithRooms(_));
-        let is_one_room = !is_beside_rooms && text.contains(&b':') && !mentions_rooms(text);
-        Some(if is_one_room { Ok(self.room(bytes, 0..end, end)) } else { self.parse_keys(text, is_beside_rooms) })
+        let marks_room = |line: &[u8]| {
+            let key = memchr::memchr(b':', line).filter(|_| indent(line) == depth).map(|colon| &line[..colon]);
+            key.is_some_and(|key| self.dialect.marks_room(&String::from_utf8_lossy(key)))
+        };
+        if !is_beside_rooms && text.split(|&byte| byte == b'\n').any(marks_room) && !mentions_rooms(text) {
+            return Some(Ok(self.room(&bytes[..end])));
+        }
+        if matches!(self.document, Document::WithRooms(keys) if keys != depth) && self.parse(text).is_ok() {
+            return Some(Err(("this line is indented unlike the rooms around it".to_owned(), 0)));
+        }
+        Some(
+            self.parse_keys(text, is_beside_rooms)
+                .map(|records| records.map_or_else(|| self.room(text), |all| Cut::Made(all, end))),
+        )
     }
 
-    /// Anything beside `rooms` that is not understood could hide rooms, which must not go missing.
-    fn parse_keys(&mut self, text: &[u8], is_beside_rooms: bool) -> Result<Cut, Broken> {
+    /// Anything beside `rooms` that is not understood could hide rooms, which must not go missing. Otherwise a text that
+    /// is not YAML gives `None`, and is one bad room.
+    fn parse_keys(&mut self, text: &[u8], is_beside_rooms: bool) -> Result<Option<Vec<Record<'static>>>, Broken> {
         let mut part = match self.parse(text) {
             Ok(part) => part,
-            Err(broken) if is_beside_rooms => return Err(broken),
-            Err(_) => return Ok(self.room(text, 0..text.len(), text.len())),
+            Err(broken) if is_beside_rooms || self.flow.is_some() => return Err(broken),
+            Err(_) => return Ok(None),
         };
-        if matches!(self.document, Document::WithRooms(keys) if keys != indent(text)) {
-            return Err(("this line is indented unlike the rooms around it".to_owned(), 0));
-        }
         part.anchors.drain(..).for_each(|(name, anchored)| self.anchors.keep(name, anchored));
         let records = rooms::of_document(&String::from_utf8_lossy(text), part, is_beside_rooms, &self.dialect);
-        let records = records.map_err(|(cause, at)| (cause, at.min(text.len())))?;
-        Ok(Cut::Apart(records.into_iter().map(|record| Box::new(record) as Box<dyn Decoder>).collect(), text.len()))
+        records.map(Some).map_err(|(cause, at)| (cause, at.min(text.len())))
     }
 
-    fn room(&mut self, bytes: &[u8], span: Range<usize>, used: usize) -> Cut {
-        let text = &bytes[span.clone()];
-        if memchr::memchr2(b'&', b'*', text).is_none() {
-            return Cut::Record(span, used);
+    fn room(&mut self, text: &[u8]) -> Cut {
+        if memchr::memchr2(b'&', b'*', text).is_some() {
+            let anchors = self.anchors.named_in(text);
+            self.keep_anchors(text);
+            if !anchors.is_empty() {
+                return Cut::Apart(Box::new(OneRoom { dialect: self.dialect.clone(), anchors }), text.len());
+            }
         }
-        debug_assert_eq!(span, 0..used);
-        let anchors = self.anchors.named_in(text);
-        self.keep_anchors(text);
-        if anchors.is_empty() {
-            return Cut::Record(span, used);
-        }
-        Cut::Apart(vec![Box::new(OneRoom { dialect: self.dialect.clone(), anchors })], used)
+        Cut::Record(0..text.len(), text.len())
     }
 
     /// A fault in the text is left for whoever decodes it.

@@ -8,10 +8,11 @@ use crate::base::budget::Limits;
 use crate::base::text::{line_breaks, lines, quoted};
 use crate::base::yaml::part::{self, Anchors, Part, Unparsed};
 use crate::base::yaml::{Node, Yaml};
+use crate::io::dataset::containers::{Tree, rooms_in};
 use crate::io::dataset::cut::{Broken, Decoder};
 use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::record::{Field, Record};
-use crate::language::room::{FIELDS, field_key};
+use crate::language::room::field_key;
 
 /// Decodes the text of one room: a list's item, or a document.
 pub(super) struct OneRoom {
@@ -45,7 +46,7 @@ impl Decoder for OneRoom {
 pub(super) fn broken(unparsed: Unparsed, dialect: &Dialect) -> Broken {
     match unparsed {
         Unparsed::Syntax(error) => (error.message, error.at),
-        Unparsed::Limit(limit) => (dialect.limits.error(limit.into(), 0, dialect.options.caller).to_string(), 0),
+        Unparsed::Limit(limit) => dialect.past(limit),
     }
 }
 
@@ -93,15 +94,52 @@ pub(super) fn of_document(
                         dialect.check_second_list(name).map_err(|cause| (cause, key.at))?;
                     }
                 }
-                rooms.extend(entries.into_iter().filter(is_rooms).flat_map(|(_, list)| one_or_many(list)));
+                for (_, value) in entries.into_iter().filter(is_rooms) {
+                    rooms.extend(opened(value, 1, dialect)?);
+                }
             }
             Yaml::Null => {}
             _ if is_beside_rooms => return Err(("this line is indented unlike the rooms around it".to_owned(), 0)),
-            _ => rooms.extend(one_or_many(document)),
+            _ => rooms.extend(opened(document, 0, dialect)?),
         }
     }
-    rooms.retain(|room| !matches!(room.value, Yaml::Null));
-    Ok(Reader { source, comments: &part.comments, dialect }.records(rooms))
+    rooms.retain(|(_, room)| !matches!(room.value, Yaml::Null));
+    let (names, rooms): (Vec<_>, Vec<_>) = rooms.into_iter().unzip();
+    let records = Reader { source, comments: &part.comments, dialect }.records(rooms);
+    Ok(records.into_iter().zip(names).map(|(record, name)| record.named(name)).collect())
+}
+
+/// A node, and where its key is. A comment between the two may have swallowed a row.
+type Placed<'a> = (usize, &'a Node);
+
+impl Tree for Placed<'_> {
+    fn entries(self) -> Option<Vec<(String, Self)>> {
+        let Yaml::Map(entries) = &self.1.value else { return None };
+        Some(entries.iter().map(|(key, value)| (key.text().unwrap_or_default().to_owned(), (key.at, value))).collect())
+    }
+
+    fn items(self) -> Option<Vec<Self>> {
+        let Yaml::List(items) = &self.1.value else { return None };
+        Some(items.iter().map(|item| (item.at.saturating_sub(1), item)).collect())
+    }
+
+    fn text(self) -> Option<String> {
+        self.1.text().map(str::to_owned)
+    }
+}
+
+/// The rooms that a value holds, each with its name if it has one, or else the value itself. It lies in `depth` maps.
+fn opened(value: Node, depth: usize, dialect: &Dialect) -> Result<Vec<(Option<String>, Node)>, Broken> {
+    let is_map = matches!(value.value, Yaml::Map(_));
+    let found = if is_map { rooms_in((value.at, &value), dialect, depth) } else { Ok(None) };
+    let Some(rooms) = found.map_err(|(cause, (at, _))| (cause, at))? else {
+        return Ok(one_or_many(value).into_iter().map(|room| (None, room)).collect());
+    };
+    let as_room = |(at, room): Placed| match room.value {
+        Yaml::Map(_) | Yaml::Null => room.clone(),
+        _ => Node { value: Yaml::Map(vec![(Node { at, ..Node::plain("grid") }, room.clone())]), at },
+    };
+    Ok(rooms.into_iter().map(|(name, room)| (name, as_room(room))).collect())
 }
 
 /// The rooms under a rule's key `examples`.
@@ -160,13 +198,13 @@ impl Reader<'_> {
             match value.value {
                 Yaml::Map(expected) if field_key(&name) == "expect" => {
                     for (column, value) in expected {
-                        add_field(&mut record, format!("expect_{}", column.text().unwrap_or_default()), value);
+                        self.add_field(&mut record, format!("expect_{}", column.text().unwrap_or_default()), value);
                     }
                 }
                 Yaml::Scalar { text, plain: true } if text == "~" && field_key(&name) != "grid" => {
                     record.push(name, Field::default())
                 }
-                _ => add_field(&mut record, name, value),
+                _ => self.add_field(&mut record, name, value),
             }
         }
         if let Some(cause) = lost {
@@ -198,22 +236,29 @@ impl Reader<'_> {
             ))
         })
     }
+
+    fn add_field(&self, record: &mut Record, name: String, value: Node) {
+        let field = match value.value {
+            Yaml::Null => Field::default(),
+            Yaml::Scalar { text, plain } => Field { is_json: plain && is_json_literal(&text), text: text.into() },
+            _ => {
+                let mut json = String::new();
+                let is_used = || self.dialect.is_named(&name) || field_key(&name).starts_with("expect_");
+                let counts = |lost: &&str| self.dialect.is_read(&name) || *lost == TAGGED && is_used();
+                if let Some(lost) =
+                    to_json(&value, &mut json).filter(counts).filter(|_| !self.dialect.is_ignored(&name))
+                {
+                    record.refuse(format!("{} has {lost}", quoted(&name)));
+                }
+                Field { text: json.into(), is_json: true }
+            }
+        };
+        record.push(name, field);
+    }
 }
 
-fn add_field(record: &mut Record, name: String, value: Node) {
-    let field = match value.value {
-        Yaml::Null => Field::default(),
-        Yaml::Scalar { text, plain } => Field { is_json: plain && is_json_literal(&text), text: text.into() },
-        _ => {
-            let mut json = String::new();
-            if let Some(lost) = to_json(&value, &mut json).filter(|_| FIELDS.contains(&field_key(&name).as_str())) {
-                record.refuse(format!("{} has {lost}; put quotes around it", quoted(&name)));
-            }
-            Field { text: json.into(), is_json: true }
-        }
-    };
-    record.push(name, field);
-}
+const TAGGED: &str =
+    "text that starts with `!`, which YAML reads as a tag; remove the tag, or put quotes around the text";
 
 fn is_json_literal(text: &str) -> bool {
     let may_be_number = || text.len() < 19 && text.starts_with(|first: char| first == '-' || first.is_ascii_digit());
@@ -234,11 +279,12 @@ fn to_json(node: &Node, json: &mut String) -> Option<&'static str> {
         Yaml::Scalar { text, .. } => push_string(text, json),
         Yaml::Null => {
             *json += "null";
-            lost = Some("an empty item, or one that starts with `#`, which YAML reads as a comment");
+            lost =
+                Some("an empty item, or one that starts with `#`, which YAML reads as a comment; put quotes around it");
         }
         Yaml::Tagged(_) => {
             *json += "null";
-            lost = Some("text that starts with `!`, which YAML reads as a tag");
+            lost = Some(TAGGED);
         }
         Yaml::List(items) => {
             json.push('[');

@@ -1,0 +1,77 @@
+//! A map as it has been read, and what it asks of the rooms that use it.
+
+use std::sync::Arc;
+
+use crate::base::room_error::{Kind, RoomError};
+use crate::base::text::quoted;
+use crate::language::room::{Details, PLAIN_FLOOR, Place, SharedMap};
+use crate::language::rule::tiles::Tiles;
+
+pub(in crate::io::dataset) struct Map {
+    pub(super) land: Arc<SharedMap>,
+    /// Where only the water is open.
+    pub(super) water: Option<Arc<SharedMap>>,
+    /// Letters that its format does not define. Their usual meanings, such as `E` for the end, need not be the map's.
+    pub(super) own_letters: Vec<String>,
+    /// For each pixel that is both a wall and coloured, its shade. It is empty for a map without one.
+    pub(super) tints: Vec<Option<u8>>,
+    pub warning: Option<&'static str>,
+}
+
+impl Map {
+    pub(super) fn of(cells: SharedMap) -> Self {
+        Self { land: Arc::new(cells), water: None, own_letters: Vec::new(), tints: Vec::new(), warning: None }
+    }
+
+    /// The cells for a room.
+    pub fn for_room(&self, details: &Details, tiles: &Tiles) -> Result<Arc<SharedMap>, RoomError> {
+        self.check_letters(details, tiles)?;
+        self.check_tints(details)?;
+        let is_afloat = |water: &&Arc<SharedMap>| {
+            let (SharedMap::Drawing(drawing), Some(start)) = (&***water, details.poses.starts.first()) else {
+                return false;
+            };
+            let (size, cell) = (drawing.size(), start.within(drawing.size()));
+            size.contains(cell) && drawing.get(size.index(cell)) == PLAIN_FLOOR
+        };
+        Ok(self.water.as_ref().filter(is_afloat).unwrap_or(&self.land).clone())
+    }
+
+    fn check_letters(&self, details: &Details, tiles: &Tiles) -> Result<(), RoomError> {
+        let is_unsaid =
+            |letter: &&String| tiles.memberships(letter).iter().all(|(class, _)| tiles.is_by_default(*class, letter));
+        let Some(letter) = self.own_letters.iter().find(is_unsaid) else { return Ok(()) };
+        let flags = format!("say `--tile floor={letter}` if it can be entered, or `--tile wall={letter}` if not");
+        let error =
+            Kind::UnknownSymbol.error(format!("the map has {}, which Moving AI does not define", quoted(letter)));
+        Err(error.about(letter).remedy(details.grid.caller.words(&*flags, "give it a class under `tiles`")))
+    }
+
+    /// A picture's author may have marked the start and the goal in colour, which the thresholds take for a shade of grey.
+    fn check_tints(&self, details: &Details) -> Result<(), RoomError> {
+        let SharedMap::Drawing(drawing) = &*self.land else { return Ok(()) };
+        let size = drawing.size();
+        let tinted = |place: &Place| {
+            let cell = Some(place.within(size)).filter(|&cell| size.contains(cell))?;
+            Some((cell, (*self.tints.get(size.index(cell))?)?))
+        };
+        for (what, places) in [("start", &details.poses.starts), ("goal", &details.poses.goals)] {
+            if let Some((cell, shade)) = places.iter().find_map(tinted) {
+                let message = format!(
+                    "the {what} {} is a coloured pixel, and its shade of {shade} is a wall",
+                    cell.shown(details.origin)
+                );
+                return Err(Kind::StartOnWall.error(message).remedy("paint the marks in the colour of the floor"));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let bytes = |map: &Arc<SharedMap>| match &**map {
+            SharedMap::Drawing(drawing) => drawing.size().area(),
+            SharedMap::Text(text) => text.len(),
+        };
+        bytes(&self.land) + self.water.as_ref().map_or(0, bytes) + size_of_val(&self.tints[..])
+    }
+}

@@ -1,0 +1,191 @@
+//! From arrays to a line of JSON for each room.
+
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use super::archive::{self, Bytes};
+use super::array::{Array, Elements, string};
+use crate::base::budget::Limits;
+use crate::base::grid::MAX_CELLS;
+use crate::base::room_error::file_name;
+use crate::base::text::{listed, quoted};
+use crate::io::dataset::bytes::{MAX_RECORD, extension, too_large};
+use crate::io::dataset::dialect::Dialect;
+
+/// An array that nothing asks for is a field only if it has at most this many elements for each room.
+const MAX_UNASKED: usize = 16;
+
+/// `raw` is the file, which is opened again if it is an archive.
+pub(in crate::io::dataset) fn open(raw: Bytes, path: &Path, dialect: &Dialect) -> io::Result<Bytes> {
+    let members = if extension(path) == "npz" { archive::members(path)? } else { vec![(String::new(), raw)] };
+    let mut arrays: Vec<_> = members.into_iter().map(|(name, bytes)| (name, Array::open(bytes))).collect();
+    let (name, grid) = arrays.remove(grid_among(&arrays, dialect)?);
+    let grid = grid.map_err(|error| about(&name, error))?;
+    let axes = axes_of_rooms(&grid.shape).map_err(|error| about(&name, error))?;
+    let (count, shape) = (axes.len().checked_sub(3).map(|_| axes[0]), axes[axes.len() - 2..].to_vec());
+    let elements = grid.elements(&dialect.limits).map_err(|error| about(&name, error))?;
+    let mut fields = vec![Field { name: dialect.name_for("grid").to_owned(), shape, elements, shared: None }];
+    for (name, array) in arrays.into_iter().filter(|(name, _)| !dialect.is_ignored(name)) {
+        let is_asked = dialect.is_read(&name) || dialect.is_named(&name);
+        match array.and_then(|array| Field::new(&name, array, count, &dialect.limits)) {
+            Ok(field) if is_asked || field.shape.iter().product::<usize>() <= MAX_UNASKED => fields.push(field),
+            Err(error) if is_asked => return Err(about(&name, error)),
+            _ => {}
+        }
+    }
+    let file = Some(file_name(path)).filter(|_| fields.iter().all(|field| field.name != "file"));
+    Ok(Box::new(Rooms {
+        fields,
+        file,
+        left: count.unwrap_or(1),
+        line: Cursor::default(),
+        limits: dialect.limits.clone(),
+    }))
+}
+
+fn about(name: &str, error: io::Error) -> io::Error {
+    if name.is_empty() { error } else { io::Error::other(format!("the array {}: {error}", quoted(name))) }
+}
+
+/// The place of the array that has the grid's name, or else of the only one that could be grids.
+fn grid_among(arrays: &[(String, io::Result<Array>)], dialect: &Dialect) -> io::Result<usize> {
+    let places = || 0..arrays.len();
+    let is_grid =
+        |&place: &usize| arrays[place].0.is_empty() || dialect.keys(&arrays[place].0).iter().any(|key| key == "grid");
+    let axes = |place: usize| arrays[place].1.as_ref().map_or(0, |array| array.shape.len());
+    let deepest = places().map(axes).max().unwrap_or(0);
+    let likely: Vec<_> =
+        places().filter(|&place| axes(place) == deepest && !dialect.is_read(&arrays[place].0)).collect();
+    match (places().find(is_grid), &likely[..]) {
+        (Some(place), _) => Ok(place),
+        (_, &[only]) if dialect.name_for("grid") == "grid" => Ok(only),
+        _ => {
+            let example = likely.first().map_or("NAME", |&place| &arrays[place].0);
+            let flag = format!("say which has the grids, as in {}", quoted(&format!("--column grid={example}")));
+            let advice = dialect.options.caller.words(&*flag, "the one with the grids must be named `grid`");
+            Err(io::Error::other(format!(
+                "it has the arrays {}; {advice}",
+                listed(arrays.iter().map(|(name, _)| name))
+            )))
+        }
+    }
+}
+
+/// Two or three axes. A fourth of length 1, such as an image's one channel, is left out.
+fn axes_of_rooms(shape: &[usize]) -> io::Result<Vec<usize>> {
+    let axes = match *shape {
+        [count, 1, rows, cols] | [count, rows, cols, 1] => vec![count, rows, cols],
+        _ => shape.to_vec(),
+    };
+    match axes[..] {
+        [rows, cols] | [_, rows, cols] if (1..=MAX_CELLS).contains(&(rows * cols)) => Ok(axes),
+        _ => Err(io::Error::other(format!(
+            "its shape is {shape:?}, but a room has two axes and 1 to 2^26 cells, and a stack of rooms has three axes"
+        ))),
+    }
+}
+
+struct Field {
+    name: String,
+    /// Of its value in one room.
+    shape: Vec<usize>,
+    elements: Elements,
+    /// For a single value that serves every room: its JSON, once that has been read.
+    shared: Option<Vec<u8>>,
+}
+
+impl Field {
+    /// `count` is the number of rooms, if the grids are a stack.
+    fn new(name: &str, array: Array, count: Option<usize>, limits: &Limits) -> io::Result<Self> {
+        let (shape, is_single) = match (count, &array.shape[..]) {
+            (_, []) => (Vec::new(), true),
+            (None, shape) => (shape.to_vec(), false),
+            (Some(count), [first, shape @ ..]) if *first == count => (shape.to_vec(), false),
+            (Some(count), shape) => {
+                return Err(io::Error::other(format!("its shape is {shape:?}, but there are {count} rooms")));
+            }
+        };
+        let (mut elements, mut json) = (array.elements(limits)?, Vec::new());
+        let shared = is_single.then(|| elements(&mut json).map(|()| json)).transpose()?;
+        Ok(Self { name: name.to_owned(), shape, elements, shared })
+    }
+}
+
+/// Writes the next so many elements as lists inside lists.
+fn nest(shape: &[usize], elements: &mut Elements, json: &mut Vec<u8>, limits: &Limits) -> io::Result<()> {
+    let Some((&length, inner)) = shape.split_first() else { return elements(json) };
+    json.push(b'[');
+    for place in 0..length {
+        json.extend((place > 0).then_some(b','));
+        nest(inner, elements, json, limits)?;
+        if json.len() as u64 > limits.memory.min(MAX_RECORD as u64) {
+            return Err(io::Error::other(if json.len() > MAX_RECORD {
+                too_large()
+            } else {
+                "one room is past the limit on memory".to_owned()
+            }));
+        }
+    }
+    json.push(b']');
+    Ok(())
+}
+
+/// Rewrites a grid of single digits, which begins at `start`, with each row as a text. That is much quicker to read.
+fn join_digits(json: &mut Vec<u8>, start: usize, [rows, cols]: [usize; 2]) {
+    if cols > 2 && rows > 1 && json.len() - start == 1 + rows * (2 * cols + 2) {
+        let listed = json.split_off(start + 1);
+        for row in listed.chunks(2 * cols + 2) {
+            json.push(b'"');
+            json.extend(row[1..2 * cols].iter().step_by(2));
+            json.extend([b'"', row[2 * cols + 1]]);
+        }
+    }
+}
+
+struct Rooms {
+    /// The first is the grid.
+    fields: Vec<Field>,
+    file: Option<String>,
+    left: usize,
+    line: Cursor<Vec<u8>>,
+    limits: Limits,
+}
+
+impl Rooms {
+    fn write_line(&mut self) -> io::Result<()> {
+        self.line.set_position(0);
+        let json = self.line.get_mut();
+        json.clear();
+        for (place, Field { name, shape, elements, shared }) in self.fields.iter_mut().enumerate() {
+            json.push(if place == 0 { b'{' } else { b',' });
+            string(name, json);
+            json.push(b':');
+            let start = json.len();
+            match shared {
+                Some(shared) => json.extend(&*shared),
+                None => nest(shape, elements, json, &self.limits)?,
+            }
+            if place == 0 {
+                join_digits(json, start, [shape[0], shape[1]]);
+            }
+        }
+        if let Some(file) = &self.file {
+            json.extend(br#","file":"#);
+            string(file, json);
+        }
+        json.extend(b"}\n");
+        Ok(())
+    }
+}
+
+impl Read for Rooms {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.line.position() == self.line.get_ref().len() as u64 && self.left > 0 {
+            self.left -= 1;
+            let is_cut_short = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
+            self.write_line()
+                .map_err(|error| if is_cut_short(&error) { io::Error::other("it is cut short") } else { error })?;
+        }
+        self.line.read(buffer)
+    }
+}

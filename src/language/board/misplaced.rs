@@ -1,0 +1,83 @@
+//! The errors for a cell that is outside the room or on a wall. A remedy is offered only if the room would fit under it.
+
+use super::cells::Board;
+use crate::base::budget::Abort;
+use crate::base::grid::Cell;
+use crate::base::room_error::{Kind, RoomError};
+use crate::language::room::{Details, PLAIN_WALL, Place};
+use crate::language::rule::tiles::WALL;
+
+/// The cells among some places that are given by numbers.
+fn numbered(places: &[Place]) -> impl Iterator<Item = Cell> {
+    places.iter().filter_map(|place| if let Place::Cell(cell) = *place { Some(cell) } else { None })
+}
+
+impl Board {
+    pub(super) fn check_inside(&self, what: &str, cell: Cell, details: &Details) -> Result<(), Abort> {
+        if self.size.contains(cell) {
+            return Ok(());
+        }
+        let caller = details.grid.caller;
+        let counts_from_one = self.origin == 0
+            && self.fits(details, |cell| Cell { row: cell.row.saturating_sub(1), col: cell.col.saturating_sub(1) });
+        let remedies = [
+            (self.size.rows == 1 && cell.row > 0).then_some(caller.words(
+                "if the grid was flattened, give its size in `rows` and `cols` or `--size`",
+                "if the grid was flattened, give its `rows` and `cols`",
+            )),
+            counts_from_one.then_some(
+                caller.words("if rows and columns count from 1, say `--origin 1`", "rows and columns count from 0"),
+            ),
+            self.other_order(details),
+        ];
+        let message = format!("the {what} {} is outside the {} room", cell.shown(self.origin), self.size);
+        Err(Kind::OutsideRoom
+            .error(message)
+            .remedy(remedies.into_iter().flatten().collect::<Vec<_>>().join("; "))
+            .into())
+    }
+
+    pub(super) fn start_on_wall(&self, cell: Cell, details: &Details) -> RoomError {
+        let symbol = &self.legend.symbols[self.symbol(cell) as usize].text;
+        // Many datasets have 1, or true, for the cells that are open.
+        let opposite = [("1", "0"), ("true", "false"), ("True", "False"), ("TRUE", "FALSE")]
+            .into_iter()
+            .find(|(one, _)| one == symbol);
+        let is_by_default = self.symbol(cell) != PLAIN_WALL && self.legend.palette.tiles.is_by_default(WALL, symbol);
+        let swapped = opposite.filter(|_| is_by_default).map(|(one, zero)| {
+            let listed = |symbol: &str| if symbol.len() == 1 { symbol.to_owned() } else { format!("[{symbol}]") };
+            let flags = format!("say `--tile floor={} --tile wall={}`", listed(one), listed(zero));
+            format!(
+                "if `{one}` is floor and `{zero}` is wall, {}",
+                details.grid.caller.words(&*flags, "say so under `tiles`")
+            )
+        });
+        let remedies: Vec<_> = swapped.as_deref().into_iter().chain(self.other_order(details)).collect();
+        Kind::StartOnWall
+            .error(format!("the start {} is on a wall", cell.shown(self.origin)))
+            .remedy(remedies.join("; "))
+    }
+
+    /// Whether every numbered cell would be inside the room, and no start on a wall, if each were changed so.
+    fn fits(&self, Details { poses, obstacles, .. }: &Details, change: impl Fn(Cell) -> Cell) -> bool {
+        let mut all = numbered(&poses.starts).chain(numbered(&poses.goals)).chain(numbered(obstacles)).peekable();
+        // Listed obstacles would move too.
+        let is_open = |cell| !obstacles.is_empty() || !self.has(WALL, change(cell));
+        all.peek().is_some() && all.all(|cell| self.size.contains(change(cell))) && numbered(&poses.starts).all(is_open)
+    }
+
+    fn other_order(&self, details: &Details) -> Option<&'static str> {
+        let is_on_obstacle = numbered(&details.poses.starts)
+            .next()
+            .is_some_and(|start| numbered(&details.obstacles).any(|cell| cell == start));
+        let is_xy = details
+            .pairs_are_xy
+            .filter(|_| !is_on_obstacle && self.fits(details, |Cell { row, col }| Cell { row: col, col: row }))?;
+        let flag = if is_xy {
+            "if its pairs are row and column, leave out `--xy`"
+        } else {
+            "if its pairs are x and y, say `--xy`"
+        };
+        Some(details.grid.caller.words(flag, r#"if its pairs are x and y, name them, as in `{"x": 3, "y": 2}`"#))
+    }
+}

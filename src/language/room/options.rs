@@ -1,0 +1,40 @@
+//! What decides how a grid's text is read, besides the text.
+
+use crate::base::caller::Caller;
+use crate::base::grid::Size;
+
+/// What one cell of a grid is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum Cells {
+    /// One character
+    Chars,
+    /// One item, with commas or spaces between items
+    Words,
+}
+
+/// How a grid's text is read.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct GridOptions {
+    pub cells: Option<Cells>,
+    pub pad: Option<String>,
+    pub rows: Option<usize>,
+    pub cols: Option<usize>,
+    pub caller: Caller,
+}
+
+impl GridOptions {
+    /// The declared size, if it has this many cells. One of `rows` and `cols` is enough to tell.
+    pub fn size_of_area(&self, area: usize) -> Option<Size> {
+        let rows = self.rows.or_else(|| area.checked_div(self.cols?))?;
+        let cols = self.cols.or_else(|| area.checked_div(rows))?;
+        (rows.checked_mul(cols) == Some(area)).then_some(Size { rows, cols })
+    }
+}
+
+/// What reading a grid must know of a rule's tiles.
+pub(crate) trait Alphabet {
+    fn is_tile(&self, symbol: &str) -> bool;
+    /// Whether the symbol is floor in its own right, and not just as a start or goal mark.
+    fn is_plain_floor(&self, symbol: &str) -> bool;
+}

@@ -1,0 +1,96 @@
+//! Grids that are written as tables, with bars between the cells or with labels for the rows and columns.
+//!
+//! ```text
+//!   |       | C1 | C2 |       +---+---+         0 1 2
+//!   |-------|----|----|       | S | # |       0 S # G
+//!   | Row 1 | S  | #  |       +---+---+       1 . . .
+//! ```
+
+use std::borrow::Cow;
+
+use super::list::Item;
+use super::options::{Alphabet, GridOptions};
+use crate::base::room_error::{Kind, RoomError};
+use crate::base::text::lines;
+
+type Cells<'a> = Vec<Vec<Cow<'a, str>>>;
+
+/// Whether the labels are `0 1 2`, `V1 V2 V3`, `A B C` or the like.
+pub(crate) fn counts(labels: &[Cow<str>]) -> bool {
+    let Some(first) = labels.first() else { return false };
+    let stem = first.trim_end_matches(|next: char| next.is_ascii_digit());
+    let from = |start: usize| labels.iter().zip(start..).all(|(label, number)| *label == format!("{stem}{number}"));
+    from(0)
+        || from(1)
+        || labels.iter().zip(('A'..='Z').cycle()).all(|(label, letter)| label.ends_with(letter)) && first == "A"
+}
+
+/// A line that is drawn across the table. It has no gap, as the walls of a maze would.
+fn is_ruler(line: &str) -> bool {
+    let is_solid = |part: &str| part.trim().len() > 1 && part.trim().bytes().all(|byte| b"-:=".contains(&byte));
+    line.trim_matches(['|', '+']).split(['|', '+']).all(is_solid)
+}
+
+/// The cells between bars, if there are several lines and each has the same number.
+fn between_bars(text: &str) -> Option<Cells<'_>> {
+    let lines = lines(text).map(str::trim).filter(|line| !line.is_empty());
+    let cells = |line| {
+        let inner = str::strip_prefix(line, '|').unwrap_or(line);
+        inner.strip_suffix('|').unwrap_or(inner).split('|').map(|cell| cell.trim().into()).collect::<Vec<_>>()
+    };
+    let rows: Cells = lines.clone().filter(|line| !is_ruler(line)).map(cells).collect();
+    let width = rows.first()?.len();
+    (lines.count() > 1 && width > 1 && rows.iter().all(|row| row.len() == width)).then_some(rows)
+}
+
+pub(crate) fn has_bars(text: &str) -> bool {
+    between_bars(text).is_some()
+}
+
+/// The cells between spaces, if the first line lacks one and so leaves a corner empty.
+fn under_header(text: &str) -> Option<Cells<'_>> {
+    let mut lines = lines(text).filter(|line| !line.trim().is_empty());
+    let header: Vec<_> = lines.next()?.split_whitespace().map(Cow::from).collect();
+    if header.len() < 2 || !counts(&header) {
+        return None;
+    }
+    let mut rows = vec![[Cow::from("")].into_iter().chain(header).collect::<Vec<_>>()];
+    rows.extend(lines.map(|line| line.split_whitespace().map(Cow::from).collect()));
+    let is_labelled = || is_run(&rows[1..].iter().map(|row| row[0].clone()).collect::<Vec<_>>());
+    (rows.iter().all(|row| row.len() == rows[0].len()) && is_labelled()).then_some(rows)
+}
+
+/// Rows may be counted from the bottom, as on a chessboard.
+fn is_run(labels: &[Cow<str>]) -> bool {
+    counts(labels) || counts(&labels.iter().rev().cloned().collect::<Vec<_>>())
+}
+
+/// The rows of cells without the labels, or `None` if the text is no table.
+pub(super) fn rows<'a>(
+    text: &'a str,
+    options: &GridOptions,
+    alphabet: &impl Alphabet,
+) -> Option<Result<Vec<Item<'a>>, RoomError>> {
+    let has_bars = text.contains('|') && !alphabet.is_tile("|");
+    let mut rows = if has_bars { between_bars(text) } else { under_header(text) }?;
+    let column = |rows: &[Vec<Cow<'a, str>>]| rows.iter().map(|row| row[0].clone()).collect::<Vec<_>>();
+    let is_odd = |label: &Cow<str>| !label.is_empty() && !alphabet.is_tile(label);
+    let (corner, header, index) = (&rows[0][0], &rows[0][1..], column(&rows[1..]));
+    let has_both = counts(header) && is_run(&index) && (corner.is_empty() || is_odd(corner) && !counts(&rows[0]));
+    // Labels that are all tiles could be cells, unless the room's size says which.
+    let are_labels = |labels: &[Cow<str>], declared: Option<usize>, length: usize, edge: &str| match declared {
+        _ if labels.len() < 2 || !is_run(labels) => Ok(false),
+        Some(declared) => Ok(declared + 1 == length),
+        None if labels.len() == 2 || labels.iter().any(is_odd) => Ok(labels.iter().any(is_odd)),
+        None => Err(Kind::AmbiguousText.error(format!("the table's first {edge} could be labels or cells")).remedy(
+            format!("give the room's size in `rows` and `cols`{}", options.caller.flag_advice(" or `--size`")),
+        )),
+    };
+    let without_labels = || {
+        let has_header = has_both || rows.len() > 1 && are_labels(&rows[0], options.rows, rows.len(), "row")?;
+        rows.drain(..usize::from(has_header));
+        let has_index = has_both || are_labels(&column(&rows), options.cols, rows[0].len(), "column")?;
+        Ok(rows.into_iter().map(|mut row| Item::List(row.split_off(has_index.into()))).collect())
+    };
+    Some(without_labels())
+}
