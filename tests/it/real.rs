@@ -212,7 +212,7 @@ fn layouts_are_read_or_refused() {
     assert_eq!(others.len(), 6);
     for file in others {
         let done = run("four-way", &format!("layouts/{file}"), "");
-        let names_cause = done.stderr.contains("expected ") || done.stderr.contains("this looks like");
+        let names_cause = ["expected ", "looks like", "does not read as"].iter().any(|text| done.stderr.contains(text));
         assert!(done.code == 2 && done.stdout.is_empty() && names_cause, "{done:?}");
     }
 }
