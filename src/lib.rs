@@ -43,8 +43,8 @@ mod language;
 mod tools;
 
 pub use api::{
-    Column, Decimal, Environment, Episode, Evaluator, Illegal, Options, Room, Row, Rule, Source, Spaces, Stepper,
-    Table, Value, ValueType, View,
+    Column, Comparison, Decimal, Environment, Episode, Evaluator, Illegal, Options, Room, Row, Rule, Source, Spaces,
+    Stepper, Study, Table, Tally, Value, ValueType, View,
 };
 /// For this crate's own binary; not part of the library.
 #[cfg(feature = "cli")]

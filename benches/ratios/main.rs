@@ -12,6 +12,7 @@ mod measure;
 mod pairs;
 mod peers;
 mod scaling;
+mod studies;
 
 use std::path::Path;
 
@@ -46,6 +47,9 @@ fn main() {
     }
     if is_wanted("formats") {
         formats::report(folder);
+    }
+    if is_wanted("studies") {
+        studies::report(folder);
     }
     if is_wanted("scaling") {
         scaling::report(folder);

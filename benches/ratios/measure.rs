@@ -58,13 +58,13 @@ impl Program {
         self.dataset.with_file_name("results.csv")
     }
 
-    fn seconds(&self) -> f64 {
+    pub fn seconds(&self) -> f64 {
         let (mut command, began) = (self.command(), Instant::now());
         assert!(command.status().unwrap().success(), "{command:?} failed");
         began.elapsed().as_secs_f64()
     }
 
-    fn answers(&self) -> Vec<BTreeMap<String, String>> {
+    pub fn answers(&self) -> Vec<BTreeMap<String, String>> {
         csv::Reader::from_path(self.results()).unwrap().deserialize().map(Result::unwrap).collect()
     }
 }
@@ -94,11 +94,12 @@ pub fn side_by_side(programs: &[Program]) -> Vec<f64> {
             }
         }
     }
-    let median = |mut times: Vec<f64>| {
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    };
     times.into_iter().map(median).collect()
+}
+
+pub fn median(mut numbers: Vec<f64>) -> f64 {
+    numbers.sort_by(f64::total_cmp);
+    numbers[numbers.len() / 2]
 }
 
 /// The whole process's peak resident memory. Zero where there is no `/proc`.

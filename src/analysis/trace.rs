@@ -150,7 +150,7 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
     cells.iter().for_each(|&symbol| is_shown[symbol as usize] = !matches!(symbol, PLAIN_FLOOR | PLAIN_WALL));
     let mut classes: Vec<_> = rule.tiles.classes.iter().map(|class| (class.name.clone(), Vec::new())).collect();
     for (symbol, _) in symbols.iter().zip(is_shown).filter(|(_, is_shown)| *is_shown) {
-        rule.tiles.memberships(&symbol.text).iter().for_each(|&(class, _)| classes[class].1.push(symbol.text.clone()));
+        rule.tiles.classes_of(&symbol.text).iter().for_each(|&(class, _)| classes[class].1.push(symbol.text.clone()));
     }
     let layer = |(layer, class): (usize, ClassId)| Layer {
         class,
@@ -207,7 +207,7 @@ fn alone(Problem { rule, board, .. }: &Problem, class: ClassId) -> Option<Symbol
 
 fn appearance(problem @ Problem { rule, board, .. }: &Problem, id: SymbolId, symbol: &Symbol) -> Appearance {
     let is_fixed = |class: ClassId| rule.layer(class).is_none();
-    let classes = rule.tiles.memberships(&symbol.text);
+    let classes = rule.tiles.classes_of(&symbol.text);
     let telling = classes.iter().rfind(|&&(class, _)| is_fixed(class) && !matches!(class, FLOOR | WALL | START | GOAL));
     let Some(&(class, ref value)) = telling.filter(|_| !matches!(id, PLAIN_FLOOR | PLAIN_WALL)) else {
         return if board.legend.has(symbol.kind, WALL) && is_fixed(WALL) {

@@ -15,7 +15,7 @@ use crate::base::error::Error;
 use crate::base::text::quoted;
 use crate::engine::Engine;
 use crate::engine::kernel::Choice;
-use crate::io::batch::{Job, Settings, Worker};
+use crate::io::batch::{GivenRule, Job, Settings, Worker};
 use crate::io::dataset::{Entry, ReadOptions, Sample};
 use crate::io::results::{Layout, RowOptions};
 use crate::tools::view::{self, Measure, Picture};
@@ -38,6 +38,8 @@ pub struct Options {
     pub ignore: Vec<String>,
     /// A tile class, and symbols to put in it.
     pub tiles: Vec<(String, String)>,
+    /// The tile class of every symbol that the rule does not know. By default such a symbol is its room's error.
+    pub unknown: Option<String>,
     /// For calls that take many rooms. The default is every core.
     pub threads: Option<usize>,
     /// The longest walk. The default is 10⁹ steps.
@@ -48,6 +50,29 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// Set it from another thread to stop promptly, even within a room.
     pub cancel: Option<Arc<AtomicBool>>,
+}
+
+impl Options {
+    /// All but the params.
+    pub(super) fn settings(&self) -> Settings {
+        let usual = Limits::default();
+        let (steps, memory) = (self.max_steps.unwrap_or(usual.steps), self.max_memory.unwrap_or(usual.memory));
+        let (caller, asked) = (Caller::Library, self.keep.iter().chain(&self.replay).cloned().collect());
+        Settings {
+            limits: Limits { steps, memory, time: self.timeout, cancel: self.cancel.clone() },
+            threads: self.threads,
+            reading: ReadOptions { caller, asked, ignored: self.ignore.clone(), ..ReadOptions::default() },
+            tiles: self.tiles.clone(),
+            unknown: self.unknown.clone(),
+            stays: self.illegal == Illegal::Stay,
+            ..Settings::default()
+        }
+    }
+
+    pub(super) fn rows(&self) -> RowOptions {
+        let (with, keep, replay) = (self.columns.clone(), self.keep.clone(), self.replay.clone());
+        RowOptions { with, keep, replay, ..RowOptions::default() }
+    }
 }
 
 /// What an action that does not apply does.
@@ -107,27 +132,8 @@ impl Evaluator {
     }
 
     fn with_kernel(rule: &Rule, options: &Options, kernel: Choice) -> Result<Self, Error> {
-        let usual = Limits::default();
-        let (steps, memory) = (options.max_steps.unwrap_or(usual.steps), options.max_memory.unwrap_or(usual.memory));
-        let limits = Limits { steps, memory, time: options.timeout, cancel: options.cancel.clone() };
-        let caller = Caller::Library;
-        let asked = options.keep.iter().chain(&options.replay).cloned().collect();
-        let settings = Settings {
-            limits,
-            kernel,
-            threads: options.threads,
-            reading: ReadOptions { caller, asked, ignored: options.ignore.clone(), ..ReadOptions::default() },
-            tiles: options.tiles.clone(),
-            stays: options.illegal == Illegal::Stay,
-            ..Settings::default()
-        };
-        let job = Job::new(vec![((*rule.0).clone(), options.params.clone())], settings)?;
-        let row_options = RowOptions {
-            with: options.columns.clone(),
-            keep: options.keep.clone(),
-            replay: options.replay.clone(),
-            ..RowOptions::default()
-        };
+        let job = Job::new(vec![GivenRule::new(&rule.0, &options.params)], Settings { kernel, ..options.settings() })?;
+        let row_options = options.rows();
         let layout = job.layout(&row_options, &Sample::default())?;
         let columns = Column::all(&job, &layout).into();
         Ok(Self { job, layout, row_options, columns, idle: Mutex::default() })
@@ -166,7 +172,7 @@ impl Evaluator {
     /// # Errors
     /// Those of [`Evaluator::evaluate_all`] and [`Evaluator::read`], or [`Error::Option`] for a field that a file lacks.
     pub fn results(&self, source: Source) -> Result<Table, Error> {
-        table::fill(&self.job, &self.row_options, source)
+        table::fill(&self.job, &self.row_options, None, source)
     }
 
     /// A row for each state that can be reached in each room, as `roomwalk states` writes.
@@ -174,7 +180,7 @@ impl Evaluator {
     /// # Errors
     /// Those of [`Evaluator::results`], or [`Error::Option`] for a walk or a search with a `deadline`.
     pub fn states(&self, source: Source) -> Result<Table, Error> {
-        table::fill(&self.job, &RowOptions { states: true, ..self.row_options.clone() }, source)
+        table::fill(&self.job, &RowOptions { states: true, ..self.row_options.clone() }, None, source)
     }
 
     /// Streams the rooms of a file or folder, in the format that its extension names.

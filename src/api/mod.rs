@@ -1,5 +1,6 @@
 //! The public library. All of it is promised for good, so it is small.
 
+mod comparison;
 mod decimal;
 mod environment;
 mod evaluator;
@@ -9,6 +10,7 @@ mod rule;
 mod stepper;
 mod table;
 
+pub use comparison::{Comparison, Study, Tally};
 pub use decimal::Decimal;
 pub use environment::{Environment, Episode, Spaces};
 pub use evaluator::{Evaluator, Illegal, Options, View};

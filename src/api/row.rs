@@ -46,17 +46,20 @@ pub struct Column {
 }
 
 impl Column {
-    pub(super) fn all(job: &Job, layout: &Layout) -> Vec<Self> {
-        let column = |(name, of_type): (&String, Option<Type>)| Self {
-            name: name.clone(),
+    pub(super) fn new((name, of_type): (String, Option<Type>)) -> Self {
+        Self {
+            name,
             value_type: match of_type {
                 Some(Type::Whole) => ValueType::Whole,
                 Some(Type::Decimal) => ValueType::Decimal,
                 Some(Type::Condition) => ValueType::Bool,
                 _ => ValueType::Text,
             },
-        };
-        layout.names.iter().zip(layout.types(&job.rules())).map(column).collect()
+        }
+    }
+
+    pub(super) fn all(job: &Job, layout: &Layout) -> Vec<Self> {
+        layout.names.iter().cloned().zip(layout.types(&job.rules())).map(Self::new).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use super::row::{Column, Value};
 use crate::base::error::Error;
 use crate::io::batch::{Job, Rooms, Span, Worker};
 use crate::io::dataset::{Entry, Sample};
-use crate::io::results::{Row, RowOptions};
+use crate::io::results::{Row, RowOptions, StudyOptions, SummaryTable, Tallier, Tally};
 
 /// Where rooms come from.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +26,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// From `id` to `error`.
+    /// In their order.
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
@@ -43,29 +43,42 @@ impl Table {
     }
 }
 
-pub(super) fn fill(job: &Job, options: &RowOptions, source: Source) -> Result<Table, Error> {
+pub(super) fn of_summary(table: &SummaryTable) -> Table {
+    let rows = table.lines.iter().map(|line| table.data(line).map(Value::of).collect()).collect();
+    Table { columns: table.columns().into_iter().map(Column::new).collect(), rows, warnings: Vec::new() }
+}
+
+/// With a `summary`, the rooms are added to its tally too.
+pub(super) fn fill(
+    job: &Job,
+    options: &RowOptions,
+    mut summary: Option<(&StudyOptions, &mut Tally)>,
+    source: Source,
+) -> Result<Table, Error> {
     let (mut dataset, entries) = match source {
         Source::Rooms(rooms) => (None, rooms.iter().map(|room| &room.0).collect()),
         Source::Path(path) => (Some(job.open(&[path.to_owned()], None)?), Vec::new()),
     };
-    let layout = job.layout(options, dataset.as_ref().map_or(&Sample::default(), |dataset| &dataset.sample))?;
+    let mut layout = job.layout(options, dataset.as_ref().map_or(&Sample::default(), |dataset| &dataset.sample))?;
+    let study = summary.as_ref().map(|(options, _)| job.study(&mut layout, options)).transpose()?;
     let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>| {
-        let mut rows = Vec::new();
+        let (mut rows, mut tallier) = (Vec::new(), study.as_ref().map(|study| Tallier::new(study, &layout)));
         let mut write = |row: &Row| rows.push(layout.data(row).map(Value::of).collect());
         for entry in entries {
-            let row = worker.rows(&entry, &mut write);
-            if layout.writes(&row) {
-                write(&row);
-            }
+            let room = worker.rows(&entry, &mut write);
+            layout.rows(&room).filter(|row| layout.writes(row)).for_each(|row| write(&row));
+            tallier.iter_mut().for_each(|tallier| tallier.add(&room));
         }
-        rows
+        (rows, tallier.map(|tallier| tallier.tally))
     };
     let mut rows = Vec::new();
     let rooms = dataset.as_mut().map_or(Rooms::InMemory(&entries), Rooms::Dataset);
     // The whole table is kept, so rows that wait their turn cost nothing more.
-    let (notes, _) = job.each_room(&layout, (rooms, Span::default()), (work, |_| 0), |chunk, _, _| {
-        rows.extend(chunk);
-        Ok(())
+    let (notes, _) = job.each_room(&layout, (rooms, Span::default()), (work, |_| 0), |(more, counts), _, _| {
+        rows.extend(more);
+        let Some(((_, tally), counts)) = summary.as_mut().zip(counts) else { return Ok(()) };
+        tally.merge(counts);
+        tally.check_memory(&job.settings.limits, job.settings.reading.caller)
     })?;
     let warnings =
         job.rule_warnings().into_iter().map(str::to_owned).chain(layout.warnings.clone()).chain(notes.warnings);

@@ -38,6 +38,11 @@ impl Datum<'_> {
         }
     }
 
+    /// A copy that shares its text.
+    pub fn borrowed(&self) -> Datum<'_> {
+        if let Self::Text(text) = self { Datum::Text(Cow::Borrowed(text)) } else { self.clone() }
+    }
+
     pub fn number(&self) -> Option<Decimal> {
         match self {
             Self::Whole(number) => Some((*number).into()),

@@ -1,6 +1,8 @@
 //! Wording that every message shares: quoting users' text, listing choices, suggesting a near name.
 
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 const LONGEST_QUOTE: usize = 40;
 
@@ -91,6 +93,55 @@ pub(crate) fn brief(text: &str, most: usize) -> String {
     format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
 }
 
+/// With no more than `most` of its bytes, from both ends, since names often differ only in their last letters.
+pub(crate) fn abridged(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        return text.to_owned();
+    }
+    format!(
+        "{}…{}",
+        &text[..text.floor_char_boundary(most / 2)],
+        &text[text.ceil_char_boundary(text.len() - most / 2)..]
+    )
+}
+
+/// A room's id inside a message.
+pub(crate) fn quoted_id(id: &str) -> String {
+    format!("`{}`", printable(&abridged(id, 3 * LONGEST_QUOTE)))
+}
+
+/// To one decimal place. It never rounds to all or to none.
+pub(crate) fn percent(part: u64, whole: u64) -> String {
+    match format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64) {
+        all if all == "100.0%" && part < whole => ">99.9%".to_owned(),
+        none if none == "0.0%" && part > 0 => "<0.1%".to_owned(),
+        share => share,
+    }
+}
+
+/// The name of each file, after as many of its folders as tell it from the others.
+pub(crate) fn distinct_names(paths: &[impl AsRef<Path>]) -> Vec<String> {
+    let end = |path: &Path, depth: usize| -> PathBuf {
+        path.components().skip(path.components().count().saturating_sub(depth)).collect()
+    };
+    let mut unnamed: BTreeSet<&Path> = paths.iter().map(AsRef::as_ref).collect();
+    let (mut names, mut depth) = (BTreeMap::new(), 0);
+    while !unnamed.is_empty() {
+        depth += 1;
+        let mut by_end = BTreeMap::<_, Vec<_>>::new();
+        for path in std::mem::take(&mut unnamed) {
+            by_end.entry(end(path, depth)).or_default().push(path);
+        }
+        for (end, alike) in by_end {
+            match alike[..] {
+                [only] => _ = names.insert(only, end.to_string_lossy().into_owned()),
+                _ => unnamed.extend(alike),
+            }
+        }
+    }
+    paths.iter().map(|path| names[path.as_ref()].clone()).collect()
+}
+
 /// Where two answers part, if they do when compared token by token.
 pub(crate) fn first_difference(expected: &str, found: &str) -> Option<String> {
     let [expected, found] = [expected, found].map(|text| text.split_whitespace().map(Some).chain([None]));
@@ -134,6 +185,18 @@ mod tests {
     fn only_near_names_are_suggested() {
         assert_eq!(nearest("wal", ["goal", "wall"]), Some("wall"));
         assert_eq!(nearest("ice", ["goal", "wall"]), None);
+    }
+
+    #[test]
+    fn a_share_is_all_or_none_only_if_it_is_so() {
+        let shares = [(4000, 4001), (1, 4001), (0, 9), (9, 9), (1, 3)].map(|(part, whole)| percent(part, whole));
+        assert_eq!(shares, [">99.9%", "<0.1%", "0.0%", "100.0%", "33.3%"]);
+    }
+
+    #[test]
+    fn files_keep_only_the_folders_that_tell_them_apart() {
+        let paths = ["/home/a/x.csv", "/home/b/x.csv", "/home/b/y.csv", "/home/b/y.csv", "x.csv"];
+        assert_eq!(distinct_names(&paths), ["a/x.csv", "b/x.csv", "y.csv", "y.csv", "x.csv"]);
     }
 
     #[test]

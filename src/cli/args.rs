@@ -12,7 +12,7 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::Size;
 use crate::engine::kernel::Choice;
 use crate::io::dataset::{Format, Labels};
-use crate::io::results::RowFormat;
+use crate::io::results::{Objective, RowFormat, StudyOptions};
 use crate::language::room::Cells;
 use crate::tools::find::Wishes;
 use crate::tools::generate::{Shape, Sizes};
@@ -44,12 +44,12 @@ pub(super) enum Command {
         #[command(flatten)]
         batch: Batch,
     },
-    /// Run several rules on the same rooms, side by side
+    /// Run several rules or params on the same rooms, and sum up which is best
     #[command(
-        after_help = "Example:\n  roomwalk compare turn-and-advance turn-and-advance:longest=1 --on datasets/rooms.csv -o both.csv"
+        after_help = "Example:\n  roomwalk compare turn-and-advance four-way --on datasets/rooms.csv --sweep longest=1..4 -o rows.csv --summary summary.csv"
     )]
     Compare {
-        #[arg(required = true, num_args = 2..=26, value_name = "RULE", help = OWN_PARAMS)]
+        #[arg(required = true, value_name = "RULE", help = OWN_PARAMS)]
         rules: Vec<String>,
         #[arg(long, required = true, num_args = 1.., value_name = "DATASET", help = DATASET)]
         on: Vec<PathBuf>,
@@ -145,6 +145,9 @@ pub(super) struct Evaluation {
     /// Put these symbols in this tile class
     #[arg(long, value_name = "CLASS=SYMBOLS", value_parser = values::pair, help_heading = "Rooms")]
     pub tile: Vec<(String, String)>,
+    /// Put every symbol that a rule does not know in this tile class
+    #[arg(long, value_name = "CLASS", help_heading = "Rooms")]
+    pub unknown: Option<String>,
     /// The number of the first row and column [default: 0, or for judge text the rule's]
     #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(i64).range(0..=1), help_heading = "Rooms")]
     pub origin: Option<i64>,
@@ -252,6 +255,50 @@ pub(super) struct Results {
     pub report: Option<PathBuf>,
     #[command(flatten)]
     pub plans: Plans,
+    #[command(flatten)]
+    pub studying: Studying,
+}
+
+/// Which variants are run, and how they are summed up.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Studies")]
+pub(super) struct Studying {
+    /// Run with each of a param's values: 1..4, or 20,40,80, or lists with ; between them
+    #[arg(long, value_name = "NAME=VALUES", value_parser = values::sweep)]
+    pub sweep: Vec<(String, Vec<String>)>,
+    /// Write a row for each room and rule, as --sweep does
+    #[arg(long)]
+    pub long: bool,
+    /// Also write a table with a row for each group and variant (.csv, .tsv, .jsonl, .yaml)
+    #[arg(long, value_name = "FILE")]
+    pub summary: Option<PathBuf>,
+    /// Group the rooms of the summary by these fields
+    #[arg(long, value_name = "FIELD,...", value_delimiter = ',')]
+    pub by: Vec<String>,
+    /// The summary's measure, of which less is better [default: the cost of the rooms that end in goal]
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, alias = "minimise")]
+    pub minimize: Option<String>,
+    /// The summary's measure, of which more is better
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, alias = "maximise", conflicts_with = "minimize")]
+    pub maximize: Option<String>,
+}
+
+impl Studying {
+    pub fn is_long(&self) -> bool {
+        self.long || !self.sweep.is_empty()
+    }
+
+    /// Whether any of these options is given.
+    pub fn is_asked(&self) -> bool {
+        let Self { summary, by, minimize, maximize, .. } = self;
+        self.is_long() || summary.is_some() || !by.is_empty() || minimize.is_some() || maximize.is_some()
+    }
+
+    pub fn options(&self) -> StudyOptions {
+        let text = self.maximize.clone().or(self.minimize.clone());
+        let objective = text.map(|text| Objective { text, is_maximized: self.maximize.is_some() });
+        StudyOptions { by: self.by.clone(), objective, needs_measure: self.summary.is_some() }
+    }
 }
 
 #[derive(Args, Default)]
@@ -389,7 +436,7 @@ pub(super) struct Generate {
     /// Draw with this rule's floor and wall
     #[arg(long, value_name = "RULE")]
     pub rule: Option<String>,
-    #[arg(long, value_name = "FIELD,...", value_delimiter = ',', help = VARY)]
+    #[arg(long, value_name = "FIELD,...", value_delimiter = ',', help = format!("{VARY}, such as walls=0.1..0.4"))]
     pub vary: Vec<String>,
     /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
     #[arg(short, long, value_name = "FILE")]
@@ -441,7 +488,7 @@ impl Shaping {
 
 #[derive(Args)]
 pub(super) struct Find {
-    #[arg(required = true, num_args = 1..=26, value_name = "RULE", help = OWN_PARAMS)]
+    #[arg(required = true, value_name = "RULE", help = OWN_PARAMS)]
     pub rules: Vec<String>,
     /// Make this as great as it can be, as in "steps" or "a_steps - b_steps"
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true, alias = "maximise")]

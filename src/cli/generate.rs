@@ -52,7 +52,7 @@ fn recipe(args: &Generate, rule: Option<&CheckedRule>) -> Result<Recipe, String>
     if let Some(long) = floor_and_wall.iter().chain(&marks).find(|symbol| symbol.chars().count() > 1) {
         return Err(format!("generate draws with single characters, unlike the rule's {}", quoted(long)));
     }
-    let variables = Variable::read_all(&args.vary, rule.as_slice())?;
+    let variables = Variable::read_all(&args.vary, rule.as_slice(), true)?;
     let tiles = rule.map(|rule| rule.tiles.clone()).unwrap_or_default();
     let Generate { shape, size: sizes, seed, walls, loops, .. } = *args;
     Ok(Recipe { shape, sizes, seed, walls, loops, floor_and_wall, marks, variables, tiles })

@@ -14,6 +14,7 @@ mod run;
 mod setup;
 mod show;
 mod stress;
+mod summary_file;
 mod values;
 mod watch;
 
@@ -24,6 +25,8 @@ use clap::{CommandFactory, Parser};
 use args::{Command, Evaluation, Target};
 use console::{Finished, complain, is_closed_pipe, print};
 use run::Rows;
+
+use crate::base::error::Error;
 
 /// The whole of the `roomwalk` program.
 pub fn main() -> ExitCode {
@@ -52,6 +55,9 @@ fn execute(command: Command) -> Finished {
         }
         Command::Run { rule, datasets, results, batch } => {
             run::run(&[rule], &datasets, Rows::Rooms { results: &results, same_on: &[] }, &batch)
+        }
+        Command::Compare { rules, results, .. } if rules.len() == 1 && !results.studying.is_long() => {
+            Err(Error::Option("compare needs two rules or more, or a --sweep; for one rule, use `run`".to_owned()))
         }
         Command::Compare { rules, on, same_on, results, batch } => {
             run::run(&rules, &on, Rows::Rooms { results: &results, same_on: &same_on }, &batch)

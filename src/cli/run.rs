@@ -8,11 +8,12 @@ use super::args::{Batch, Results, Target};
 use super::console::{Finished, is_closed_pipe, say, warn};
 use super::progress::Progress;
 use super::setup::{self, Flags, NamedRule};
+use super::summary_file::SummaryFile;
 use super::watch;
 use crate::base::error::Error;
 use crate::base::text::{counted, grouped, quoted};
 use crate::io::batch::{self, Chunk, Notes, Output, Rooms, Span};
-use crate::io::results::{RowFormat, RowOptions, RowWriter};
+use crate::io::results::{RowFormat, RowOptions, RowWriter, SummaryTable};
 use crate::tools::view::{self, Ran};
 
 /// What a run has a row for.
@@ -50,10 +51,12 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
     };
     let asked_format = args.to.map(Target::rows).transpose().map_err(Error::Option)?;
     let format = RowFormat::choose(asked_format, args.output.as_deref()).map_err(Error::Option)?;
-    let asked: Vec<_> = args.keep.iter().chain(results.expect.iter().map(|(_, field)| field)).cloned().collect();
+    let (studying, expected) = (&results.studying, results.expect.iter().map(|(_, field)| field));
+    let asked: Vec<_> = args.keep.iter().chain(&studying.by).chain(expected).cloned().collect();
     let flags = Flags {
         reading: Some(&args.reading),
         plans: Some(&results.plans),
+        sweeps: &studying.sweep,
         asked: &asked,
         ..Flags::new(&args.evaluation)
     };
@@ -66,13 +69,17 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
         tolerance: results.tolerance,
         condition: args.condition.clone(),
         replay: results.plans.replay.clone(),
+        long: studying.is_long(),
         states: matches!(rows, Rows::States),
         has_free_rows: !format.is_table(),
         same_on: same_on.to_vec(),
         ..RowOptions::default()
     };
-    let layout = job.layout(&options, &dataset.sample)?;
+    let mut layout = job.layout(&options, &dataset.sample)?;
+    let study_options = (studying.is_asked() || results.report.is_some()).then(|| studying.options());
+    let study = study_options.as_ref().map(|options| job.study(&mut layout, options)).transpose()?;
     warn(&layout.warnings);
+    let summary_file = studying.summary.as_deref().map(|path| SummaryFile::create(&job, path, args)).transpose()?;
     let report = results.report.as_deref().map(|path| job.create(Some(path))).transpose()?;
 
     // Watching on a terminal, rows would scroll the summary away.
@@ -80,8 +87,10 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
     let writes_rows = !(args.watch && rows_to_terminal);
     let header = RowWriter::new(format, &layout.names, args.reading.raw_text).header();
     // The datasets' names count, since they are in the messages of bad rooms.
-    let identity =
-        format!("{:?}", (&options, format, report.is_some(), datasets, args.reading.spelling.format, args.shard));
+    let identity = format!(
+        "{:?}",
+        (&options, &study_options, format, report.is_some(), datasets, args.reading.spelling.format, args.shard)
+    );
     let mut output = Output::open(
         &job,
         args.output.as_deref(),
@@ -95,10 +104,17 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
     let (meter, has_report) = (dataset.meter.clone(), report.is_some());
     let progress =
         Progress::new(!args.evaluation.quiet && (args.watch || !rows_to_terminal), done, meter.estimated_rooms());
-    let maker = batch::Rows { layout: &layout, format, with_gallery: has_report, with_fingerprints: args.watch };
-    // The reader of the rows may stop early, but the report is of all the rooms.
+    let maker = batch::Rows {
+        layout: &layout,
+        study: study.as_ref(),
+        format,
+        with_gallery: has_report,
+        with_fingerprints: args.watch,
+    };
+    // The reader of the rows may stop early, but the report and the summary are of all the rooms.
+    let has_more = has_report || summary_file.is_some();
     let despite_closed_pipe = |result| match result {
-        Err(error) if has_report && is_closed_pipe(&error) => Ok(()),
+        Err(error) if has_more && is_closed_pipe(&error) => Ok(()),
         result => result,
     };
     let mut has_missed = false;
@@ -119,20 +135,27 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
         ran => ran?,
     };
     let seconds = began.elapsed().as_secs_f64();
-    if let Some(mut report) = report {
+    let table = study.as_ref().map(|study| SummaryTable::new(study, &totals.tally));
+    if let Some((file, table)) = summary_file.zip(table.as_ref()) {
+        file.write(&job, table)?;
+    }
+    if let Some((mut report, table)) = report.zip(table.as_ref()) {
         let ran =
             Ran { job: &job, layout: &layout, options: &options, sample: &dataset.sample, shard: args.shard, datasets };
-        report.write(view::report(&ran, &totals).as_bytes())?;
+        report.write(view::report(&ran, &totals, table).as_bytes())?;
         job.commit(report)?;
     }
 
     let summary = &totals.summary;
     warn(&notes.warnings);
     if !args.evaluation.quiet {
-        let written: Vec<_> = args.output.iter().chain(&results.report).collect();
+        let written: Vec<_> = args.output.iter().chain(&studying.summary).chain(&results.report).collect();
         say(&headline(summary.rooms, counted_before, seconds, &written));
-        for line in summary.details(&job.labels(), notes.describe_symbols(&job.rules()[0].tiles)) {
+        for line in summary.details(&layout, &job.labels(), notes.describe_symbols(&job.rules()[0].tiles)) {
             say(&format!("  {line}"));
+        }
+        if let Some(table) = table.filter(|_| studying.is_asked() && summary.rooms > 0) {
+            say(&format!("\n{}", view::standings(&job, &table)));
         }
     }
     if args.timings {
@@ -151,6 +174,10 @@ fn headline(rooms: u64, resumed: u64, seconds: f64, written: &[&PathBuf]) -> Str
     let rate = grouped(((rooms - resumed) as f64 / seconds) as u64);
     let resumed = if resumed > 0 { format!(", resumed after {}", grouped(resumed)) } else { String::new() };
     let written: Vec<_> = written.iter().map(|path| path.display().to_string()).collect();
-    let written = if written.is_empty() { String::new() } else { format!("; wrote {}", written.join(" and ")) };
+    let written = match &written[..] {
+        [] => String::new(),
+        [only] => format!("; wrote {only}"),
+        [others @ .., last] => format!("; wrote {} and {last}", others.join(", ")),
+    };
     format!("{} in {seconds:.2} s ({rate} a second{resumed}){written}", counted(rooms, "room"))
 }

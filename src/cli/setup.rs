@@ -8,7 +8,7 @@ use super::interrupt;
 use crate::base::budget::Limits;
 use crate::base::caller::Caller;
 use crate::base::error::Error;
-use crate::io::batch::{Job, Settings};
+use crate::io::batch::{GivenRule, Job, Settings};
 use crate::io::dataset::ReadOptions;
 use crate::language::rule::{load_rule, rule_path};
 
@@ -44,6 +44,7 @@ pub(super) struct Flags<'a> {
     pub evaluation: &'a Evaluation,
     pub reading: Option<&'a Reading>,
     pub plans: Option<&'a Plans>,
+    pub sweeps: &'a [(String, Vec<String>)],
     /// The fields that other flags name.
     pub asked: &'a [String],
     /// Whether Ctrl-C lets the command wind up by itself.
@@ -52,12 +53,14 @@ pub(super) struct Flags<'a> {
 
 impl<'a> Flags<'a> {
     pub fn new(evaluation: &'a Evaluation) -> Self {
-        Self { evaluation, reading: None, plans: None, asked: &[], winds_up: false }
+        Self { evaluation, reading: None, plans: None, sweeps: &[], asked: &[], winds_up: false }
     }
 
     /// Loads the rules, and shows their warnings.
     pub fn job(self, rules: &[NamedRule]) -> Result<Job, Error> {
-        let rules = rules.iter().map(|(name, params)| Ok((load_rule(name)?, params.clone())));
+        let rules = rules.iter().map(|(name, params)| {
+            Ok(GivenRule { rule: load_rule(name)?, typed: name.clone(), params: params.clone() })
+        });
         let job = Job::new(rules.collect::<Result<_, Error>>()?, self.settings())?;
         for warnings in job.rule_warnings() {
             say(&format!("{warnings}\n"));
@@ -72,10 +75,12 @@ impl<'a> Flags<'a> {
         let spelling = &reading.spelling;
         Settings {
             params: evaluation.set.clone(),
+            sweeps: self.sweeps.to_vec(),
             start: evaluation.start.clone(),
             goal: evaluation.goal.clone(),
             heading: evaluation.heading.clone(),
             tiles: evaluation.tile.clone(),
+            unknown: evaluation.unknown.clone(),
             reading: ReadOptions {
                 columns: spelling.column.clone(),
                 asked: self.asked.iter().chain(&plans.replay).cloned().collect(),

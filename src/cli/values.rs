@@ -8,12 +8,40 @@ use clap::builder::PossibleValue;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Size;
 use crate::base::kernel_name::Kernel;
+use crate::base::text::grouped;
 use crate::engine::kernel::Choice;
+use crate::io::batch::MAX_VARIANTS;
 use crate::tools::generate::Sizes;
 
 pub(super) fn pair(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("expected a name, `=` and a value")?;
     Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+/// Semicolons part the values if there are any, and otherwise commas do. `LOW..HIGH` is each whole number between.
+pub(super) fn sweep(text: &str) -> Result<(String, Vec<String>), String> {
+    let (name, list) = pair(text)?;
+    let mut values = Vec::new();
+    for item in list.split_terminator(if list.contains(';') { ';' } else { ',' }).map(str::trim) {
+        if item.matches(['[', '(', '{']).count() != item.matches([']', ')', '}']).count() {
+            return Err("put `;` between values that are lists, as in 'order=N,E,S,W;W,S,E,N'".to_owned());
+        }
+        if item.is_empty() {
+            return Err("a value is missing between two separators".to_owned());
+        }
+        let Some((low, high)) = item.split_once("..") else {
+            values.push(item.to_owned());
+            continue;
+        };
+        let ends = low.trim().parse::<i64>().ok().zip(high.trim().parse().ok()).filter(|(low, high)| low <= high);
+        let (low, high) =
+            ends.ok_or("a range goes up between whole numbers, as in 1..4; list others, as in 0.5,1,1.5")?;
+        values.extend((low..=high).take(MAX_VARIANTS + 1).map(|number| number.to_string()));
+        if values.len() > MAX_VARIANTS {
+            return Err(format!("past the limit of {} variants", grouped(MAX_VARIANTS as u64)));
+        }
+    }
+    Ok((name, values))
 }
 
 /// The name must say what the file is, or `--report *.csv` would take a dataset for the report.

@@ -70,6 +70,11 @@ impl Engine {
         kernel::run(&self.compiled, &mut self.loaded, self.choice, &mut self.scratch)
     }
 
+    /// For one of several engines of a thread, which together must not keep more than one room may use.
+    pub fn share_memory(&mut self, engines: usize) {
+        self.scratch.shrink_to(self.loaded.limits.memory / engines as u64);
+    }
+
     /// Gives `then` a graph of the loaded room, which must be dense.
     pub fn with_graph<T>(
         &self,

@@ -118,10 +118,21 @@ def test_the_page_fits_the_screen_and_its_charts_can_be_read(browser, report, co
     headings = [heading.text for heading in every(browser, "h2")]
     assert {"Outcomes", "Cost", "Hardest", "Easiest", "Goal not reached"} <= set(headings)
     assert ("Most different" in headings) == (command[0] == "compare")
-    assert box(browser, one(browser, ".chart .top"))["height"] >= 11
-    assert len({top.text for top in every(browser, ".chart .top")}) == 1
+    assert box(browser, one(browser, ".chart .level"))["height"] >= 11
     touch(browser, every(browser, ".chart .column")[3])
     assert one(browser, ".tapped").text.startswith("cost 4: ")
+
+
+@pytest.mark.parametrize("width", [1200, 320])
+def test_a_study_leads_with_a_chart_that_fits_the_screen(browser, report, width):
+    options = ["--sweep", "longest=1..4", "--by", "heading"]
+    report("compare", "turn-and-advance", "four-way", "--on", ROOMS, *options, width=width)
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+    assert len(every(browser, ".panels section")) == 4
+    assert len(every(browser, "#summary tr")) == 1 + 4 * 5
+    assert box(browser, one(browser, ".chart .tick"))["height"] >= 11
+    touch(browser, every(browser, ".chart circle")[1])
+    assert one(browser, ".tapped").text.startswith("turn-and-advance, longest=2: mean cost ")
 
 
 def test_the_slider_shows_present_values_and_keeps_a_car_in_one_piece(browser, report, tmp_path):

@@ -13,7 +13,7 @@ const ADDRESS_SPACE_KIB: u32 = 160_000;
 const WITHOUT_INPUT: [&str; 4] = ["rules", "schema", "completions", "help"];
 
 /// A command line, and whether it has work enough to pass `--timeout`.
-const TABLE: [(&str, bool); 28] = [
+const TABLE: [(&str, bool); 30] = [
     ("run four-way big.csv --format csv", true),
     ("run four-way big.yaml --format yaml", true),
     ("run four-way big.json --format json", true),
@@ -31,6 +31,11 @@ const TABLE: [(&str, bool); 28] = [
     ("run turn-and-advance big.in --to judge -o tests", true),
     ("run roll starts.csv", true),
     ("compare four-way octile --on big.csv", true),
+    ("compare turn-and-advance:longest={1..30} --on medium.csv --heading east --with error,best_paths", true),
+    (
+        "run turn-and-advance medium.csv --heading east --sweep longest=1..30 --with best_paths --summary summary.csv",
+        true,
+    ),
     ("states four-way medium.csv --keep all --where 'cost < 0'", true),
     ("show langtons-ant ant.csv -o picture.svg", true),
     ("show four-way big.csv", true),

@@ -29,5 +29,6 @@ mod results;
 mod slips;
 mod solvers;
 mod states;
+mod studies;
 mod values;
 mod worlds;

@@ -23,6 +23,7 @@ pub fn exception(error: Error) -> PyErr {
 pub struct Given {
     params: Vec<(String, String)>,
     tiles: Vec<(String, String)>,
+    unknown: Option<String>,
     columns: Vec<String>,
     keep: Vec<String>,
     ignore: Vec<String>,
@@ -39,6 +40,7 @@ impl From<Given> for Options {
         let mut options = Self::default();
         options.params = given.params;
         options.tiles = given.tiles;
+        options.unknown = given.unknown;
         options.columns = given.columns;
         options.keep = given.keep;
         options.ignore = given.ignore;

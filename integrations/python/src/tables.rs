@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyList};
-use roomwalk::{Evaluator, Options, Room, Source, Value, ValueType};
+use roomwalk::{Error, Evaluator, Options, Room, Source, Table, Value, ValueType};
 
 use crate::convert::{self, Given, exception};
 use crate::interrupt::run_detached;
@@ -18,37 +18,53 @@ const CHUNK_MIN_ROOMS: usize = 256;
 const ROOM_BYTES: usize = 512;
 
 /// A column's name, pandas dtype and values.
-type Column<'py> = (String, &'static str, Bound<'py, PyList>);
+pub type Column<'py> = (String, &'static str, Bound<'py, PyList>);
+/// With the warnings.
+pub type Columns<'py> = (Vec<Column<'py>>, Vec<String>);
 
-/// The columns and the warnings. `rooms` is a path, or an iterator of dicts.
+/// `rooms` is a path, or an iterator of dicts. So many rooms come `before` them, which counts for the default ids.
 #[pyfunction]
 pub fn table<'py>(
     rule: &Rule,
     rooms: Bound<'py, PyAny>,
+    before: usize,
     options: Given,
     states: bool,
-) -> PyResult<(Vec<Column<'py>>, Vec<String>)> {
-    let (py, options) = (rooms.py(), Options::from(options));
+) -> PyResult<Columns<'py>> {
+    let options = Options::from(options);
     let evaluator = Evaluator::new(&rule.0, &options).map_err(exception)?;
-    let (mut columns, mut warnings) = (Vec::<Column>::new(), Vec::new());
+    gather(rooms, before, &options, |source| if states { evaluator.states(source) } else { evaluator.results(source) })
+}
+
+/// Adds a table's rows. The first table makes the columns.
+pub fn extend<'py>(py: Python<'py>, columns: &mut Vec<Column<'py>>, table: &Table) -> PyResult<()> {
+    if columns.is_empty() {
+        columns.extend(
+            table.columns().iter().map(|column| (column.name.clone(), dtype(column.value_type), PyList::empty(py))),
+        );
+    }
+    let add_row =
+        |row: &[Option<Value>]| columns.iter().zip(row).try_for_each(|((_, _, values), value)| append(values, value));
+    table.rows().try_for_each(add_row)
+}
+
+/// Joins the tables that `fill` makes of the rooms, a chunk at a time.
+pub fn gather<'py>(
+    rooms: Bound<'py, PyAny>,
+    before: usize,
+    options: &Options,
+    mut fill: impl FnMut(Source) -> Result<Table, Error> + Send,
+) -> PyResult<Columns<'py>> {
+    let (py, mut columns, mut warnings) = (rooms.py(), Vec::new(), Vec::new());
     let mut add = |source: Source| {
-        let fill = || if states { evaluator.states(source) } else { evaluator.results(source) };
-        let table = run_detached(py, &options, fill)?.map_err(exception)?;
-        if columns.is_empty() {
-            columns.extend(
-                table.columns().iter().map(|column| (column.name.clone(), dtype(column.value_type), PyList::empty(py))),
-            );
-        }
+        let table = run_detached(py, options, || fill(source))?.map_err(exception)?;
         warnings.extend_from_slice(table.warnings());
-        let add_row = |row: &[Option<Value>]| {
-            columns.iter().zip(row).try_for_each(|((_, _, values), value)| append(values, value))
-        };
-        table.rows().try_for_each(add_row)
+        extend(py, &mut columns, &table)
     };
     if let Ok(path) = rooms.extract::<PathBuf>() {
         add(Source::Path(&path))?;
     } else {
-        let (mut rooms, mut chunk, mut done) = (rooms.try_iter()?, Vec::new(), 0);
+        let (mut rooms, mut chunk, mut done) = (rooms.try_iter()?, Vec::new(), before);
         // There is always one chunk, so even no rooms have columns.
         loop {
             refill(&mut chunk, &mut rooms, done)?;

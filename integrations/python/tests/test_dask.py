@@ -1,16 +1,19 @@
-import csv
-import runpy
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
+from pandas.testing import assert_frame_equal
 
-RECIPE = Path(__file__).parents[1] / "examples/dask_rooms.py"
+from roomwalk import compare, evaluate, states
+
 LOOPBACK = "127.0.0.1"
-FILES = 12
+RULES = ["turn-and-advance", "octile"]
+STUDY = {"sweep": {"longest": [1, 3]}, "keep": "heading", "by": "heading", "summary": True}
 
 
 @pytest.fixture
@@ -33,49 +36,59 @@ def cluster(tmp_path):
 
 
 @pytest.fixture
-def files(rooms, tmp_path):
-    """With ids that look like numbers or missing values, and quoted grids of several lines."""
-    rows = [[room["id"].zfill(6), room["grid"].replace("/", "\n"), room["heading"]] for room in rooms]
-    rows[0][0] = "NA"
-    paths = [tmp_path / f"rooms-{number:02}.csv" for number in range(FILES)]
-    for number, path in enumerate(paths):
-        with path.open("w", newline="") as file:
-            csv.writer(file).writerows([["id", "grid", "heading"], *rows[number::FILES]])
-    return paths
+def frame(rooms):
+    return pd.DataFrame(rooms).drop(columns="id")
 
 
-def run_recipe(rule, files, client, output):
-    options = ["--output", output, "--scheduler", client.scheduler.address]
-    subprocess.run([sys.executable, RECIPE, rule, *files, *options], check=True, timeout=300)
-    parts = [path.read_text().splitlines() for path in sorted(output.iterdir())]
-    assert len(parts) == len(files)
-    return parts[0][:1] + [line for part in parts for line in part[1:]]
+@pytest.mark.parametrize("ids", [None, ["007", None, "NA"] * 1000, range(5000, 8000)])
+def test_rows_and_ids_equal_those_of_one_machine(frame, ids):
+    frame = frame if ids is None else frame.assign(id=ids)
+    lazy = evaluate("octile", dd.from_pandas(frame, npartitions=7), columns="path")
+    assert isinstance(lazy, dd.DataFrame)
+    assert_frame_equal(lazy.compute(), evaluate("octile", frame, columns="path"))
+    assert lazy.dtypes.equals(lazy.compute().dtypes)
 
 
-def test_rows_equal_the_command_lines(cluster, files, cli, tmp_path):
-    client, _ = cluster
-    assert run_recipe("octile", files, client, tmp_path / "out") == cli("run", "octile", *files).stdout.splitlines()
+def test_partitions_may_be_empty(frame):
+    frame = frame[:40].assign(batch=np.arange(40) % 20)
+    lazy, frame = dd.from_pandas(frame, npartitions=8).query("batch < 3"), frame.query("batch < 3")
+    assert_frame_equal(evaluate("octile", lazy).compute(), evaluate("octile", frame))
+    assert_frame_equal(states("octile", lazy).compute().reset_index(drop=True), states("octile", frame))
 
 
-def test_rows_are_the_same_when_a_worker_is_killed_midway(cluster, files, cli, tmp_path):
-    class KillInSecondTask(WorkerPlugin):
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda frame: dd.from_pandas(frame, npartitions=3),
+        lambda frame: dd.from_map(lambda first: frame[first : first + 2], [0, 2, 4]).repartition(npartitions=2),
+    ],
+)
+def test_grids_may_be_arrays_too_large_to_print(make):
+    grids = list(np.random.default_rng(1).integers(1, 9, (6, 40, 40)) / 3)
+    frame = pd.DataFrame({"grid": [grid + 1 for grid in grids], "start": [(0, 1)] * 6, "goal": "bottom-right"})
+    results = evaluate("terrain", make(frame), keep="start").compute()
+    assert_frame_equal(results, evaluate("terrain", frame, keep="start"))
+    assert set(results["outcome"]) == {"goal"}
+
+
+def test_a_bad_option_is_refused_before_any_work(frame):
+    with pytest.raises(ValueError, match="no rule has the param"):
+        compare(RULES, dd.from_pandas(frame, npartitions=2), sweep={"longst": [1]})
+
+
+def test_a_study_is_the_same_when_a_worker_is_killed_midway(cluster, frame):
+    class KillInSecondPartition(WorkerPlugin):
         def setup(self, worker):
             self.is_victim, self.started = worker.name == "a", 0
 
         def transition(self, key, start, finish, **kwargs):
-            self.started += finish == "executing"
+            self.started += finish == "executing" and str(key).startswith("rows-")
             if self.is_victim and self.started == 2:
                 signal.raise_signal(signal.SIGKILL)
 
     client, (victim, survivor) = cluster
-    client.register_plugin(KillInSecondTask())
-    rows = run_recipe("turn-and-advance", files, client, tmp_path / "out")
-    assert (victim.poll(), survivor.poll()) == (-signal.SIGKILL, None)
-    assert rows == cli("run", "turn-and-advance", *files).stdout.splitlines()
-
-
-def test_a_file_without_ids_is_refused(tmp_path):
-    path = tmp_path / "rooms.csv"
-    path.write_text("grid\nSG\n")
-    with pytest.raises(ValueError, match="needs an id column"):
-        runpy.run_path(str(RECIPE))["read_rooms"](path)
+    client.register_plugin(KillInSecondPartition())
+    found = dd.compute(*compare(RULES, dd.from_pandas(frame, npartitions=24), **STUDY))
+    assert (victim.wait(timeout=10), survivor.poll()) == (-signal.SIGKILL, None)
+    for ours, expected in zip(found, compare(RULES, frame, **STUDY), strict=True):
+        assert_frame_equal(ours, expected)

@@ -12,7 +12,7 @@ HOP = "mode: search\nactions:\n  hop: jump east * 2\n"
 
 def test_the_public_surface_is_small():
     public = {name for name in dir(roomwalk) if not name.startswith("_")}
-    assert public - {"gym"} == {"Picture", "Rule", "RuleError", "evaluate", "show", "states"}
+    assert public - {"gym"} == {"Picture", "Rule", "RuleError", "compare", "evaluate", "show", "states"}
     assert roomwalk.__version__ == metadata.version("roomwalk")
 
 

@@ -6,7 +6,6 @@
 //! asked, and until it is enough the table is *put off*. That decides only how fast an answer comes: see `strategy.rs`.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -16,7 +15,7 @@ use super::queue::Queue;
 use super::rows::Rows;
 use super::vector::VectorBfs;
 use super::walker::Walker;
-use crate::base::budget::Abort;
+use crate::base::budget::{Abort, Limits};
 use crate::engine::compile::table::{NoTable, Table};
 use crate::engine::compile::{MAX_WORK, tabulate};
 use crate::engine::ir::Backend;
@@ -27,6 +26,10 @@ use crate::language::semantics::{Problem, Setting};
 
 /// Bounds the cache of tables, counted in moves. An entry counts as a few, with or without its table.
 const MAX_CACHED: usize = 100_000;
+/// Under a sweep, threads keep the table of every variant at hand, which the cache cannot free. So new tables are put off
+/// once those made come to the memory limit divided by the first, at about so many bytes for a move and its kernels' data.
+const SHARE_AT_HAND: u64 = 4;
+const BYTES_A_MOVE: u64 = 1024;
 const ENTRY_SIZE: usize = 20;
 /// Bounds the cache of programs, counted in steps of the IR.
 const MAX_CACHED_STEPS: usize = 200_000;
@@ -36,6 +39,8 @@ const WORK_UP_FRONT: u64 = 20_000;
 pub(crate) struct CompiledRule {
     pub rule: CheckedRule,
     pub palette: Arc<Palette>,
+    /// How many sets of params every room is run with.
+    pub variants: usize,
     shaper: Shaper,
     cache: Mutex<Cache>,
     /// With the sum of their sizes. A shape has `None` if its program would be too large.
@@ -50,6 +55,8 @@ struct Cache {
     size: usize,
     /// How often it was emptied. The more often, the less a new table is given up front.
     clearings: u32,
+    /// The moves of all the tables that were ever made.
+    made: u64,
 }
 
 /// A kernel prepared on first use, or why it declines.
@@ -86,7 +93,11 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl CompiledRule {
     pub fn new(rule: CheckedRule) -> Self {
         let (palette, shaper) = (Arc::new(Palette::new(&rule.tiles)), Shaper::new(&rule));
-        Self { rule, palette, shaper, cache: Mutex::default(), programs: Mutex::default() }
+        Self { rule, palette, variants: 1, shaper, cache: Mutex::default(), programs: Mutex::default() }
+    }
+
+    pub fn with_variants(self, variants: usize) -> Self {
+        Self { variants, ..self }
     }
 
     /// The program for a room's shape. A caller that has the one that it used last need not take a lock.
@@ -121,7 +132,7 @@ impl CompiledRule {
         let cache = &mut *lock(&self.cache);
         let key = (setting.clone(), kinds);
         if cache.size > MAX_CACHED && !cache.entries.contains_key(&key) {
-            *cache = Cache { clearings: cache.clearings.saturating_add(1), ..Cache::default() };
+            *cache = Cache { clearings: cache.clearings.saturating_add(1), made: cache.made, ..Cache::default() };
         }
         let entry = cache.entries.entry(key).or_insert_with(|| {
             cache.size += ENTRY_SIZE;
@@ -136,22 +147,25 @@ impl CompiledRule {
         &self,
         entry: &'e ForSetting,
         work: u64,
-        time: Option<Duration>,
+        limits: &Limits,
     ) -> Option<&'e Result<Table, NoTable>> {
         if let Some(settled) = entry.table.get() {
             return Some(settled);
         }
         let mut allowance = lock(&entry.allowance);
         // The greatest table takes about a second, and none may take longer than a room is allowed.
-        let most = time.map_or(MAX_WORK, |time| MAX_WORK.min((time.as_secs_f64() * MAX_WORK as f64) as u64));
+        let most = limits.time.map_or(MAX_WORK, |time| MAX_WORK.min((time.as_secs_f64() * MAX_WORK as f64) as u64));
         allowance.earned = allowance.earned.saturating_add(work).min(most);
         // Each try is allowed four times the last, so the failed ones add up to little.
         let is_due = allowance.earned > allowance.tried && allowance.earned >= (4 * allowance.tried).min(most);
-        if is_due && entry.table.get().is_none() {
+        let has_space = || self.variants == 1 || lock(&self.cache).made * BYTES_A_MOVE <= limits.memory / SHARE_AT_HAND;
+        if is_due && entry.table.get().is_none() && (work == MAX_WORK || has_space()) {
             allowance.tried = allowance.earned;
             let made = tabulate(&self.rule, &entry.setting, &self.palette.narrowed(entry.kinds?), allowance.earned);
             if allowance.earned == MAX_WORK || !matches!(made, Err(NoTable::TooLarge)) {
-                lock(&self.cache).size += made.as_ref().map_or(0, |table| table.moves().count());
+                let (cache, moves) = (&mut *lock(&self.cache), made.as_ref().map_or(0, |table| table.moves().count()));
+                cache.size += moves;
+                cache.made += moves as u64;
                 entry.table.set(made).ok();
             }
         }

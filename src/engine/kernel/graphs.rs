@@ -76,7 +76,7 @@ fn flat_space<'a>(
     work: u64,
 ) -> Option<FlatSpace<'a>> {
     entry.kinds?;
-    let table = compiled.table(entry, work, problem.budget.limits.time)?.as_ref().ok()?;
+    let table = compiled.table(entry, work, problem.budget.limits)?.as_ref().ok()?;
     if table.until_unknown.is_some() || table.may_fault(problem.board.kinds_present()) {
         return None;
     }

@@ -9,6 +9,7 @@
 //! kernel's `limit` is final, so one with a table gives it only where the general kernel would too, and otherwise
 //! declines. Time is the exception: no run against a clock can be repeated exactly.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::bitboard::{self, BitboardBfs};
@@ -90,6 +91,16 @@ pub(crate) struct Scratch {
     machine: Option<Machine>,
 }
 
+impl Scratch {
+    /// Frees what the kernels keep from room to room, if that is more than `bytes`.
+    pub fn shrink_to(&mut self, bytes: u64) {
+        let Memory { held_by_last, held_by_others, .. } = self.memory;
+        if held_by_last.saturating_add(held_by_others) as u64 > bytes {
+            (self.memory, self.machine) = Default::default();
+        }
+    }
+}
+
 #[derive(Default)]
 struct Memory {
     vector: vector::Scratch,
@@ -120,17 +131,26 @@ impl Memory {
 
 /// The settings that a thread fetched last, so that most rooms take no lock.
 #[derive(Default)]
-struct Recent(Vec<Arc<ForSetting>>);
+struct Recent {
+    /// The oldest first.
+    settings: VecDeque<Arc<ForSetting>>,
+    last_used: usize,
+}
 
 impl Recent {
     fn for_setting(&mut self, compiled: &CompiledRule, loaded: &Loaded) -> &ForSetting {
-        let kinds = loaded.board.legend.table_kinds();
-        let known = self.0.iter().position(|known| known.kinds == kinds && known.setting == loaded.setting);
-        if known.is_none() {
-            self.0.truncate(RECENT_SETTINGS - 1);
-            self.0.insert(0, compiled.for_setting(&loaded.setting, kinds));
-        }
-        &self.0[known.unwrap_or(0)]
+        let (kinds, settings) = (loaded.board.legend.table_kinds(), &mut self.settings);
+        // A sweep asks for its settings in the same order in every room, so the search goes on from the last.
+        let mut places = (self.last_used..settings.len()).chain(0..self.last_used);
+        let known = places.find(|&at| settings[at].kinds == kinds && settings[at].setting == loaded.setting);
+        self.last_used = known.unwrap_or_else(|| {
+            if settings.len() >= RECENT_SETTINGS + 2 * (compiled.variants - 1) {
+                settings.pop_front();
+            }
+            settings.push_back(compiled.for_setting(&loaded.setting, kinds));
+            settings.len() - 1
+        });
+        &settings[self.last_used]
     }
 }
 
@@ -234,7 +254,7 @@ impl<'a> Preparer<'a> {
 
     fn table(&mut self, kernel: Kernel, problem: &Problem) -> Result<&'a Table, Unready> {
         self.for_setting.kinds.ok_or("the room holds too many different values")?;
-        let made = self.compiled.table(self.for_setting, std::mem::take(&mut self.work), problem.budget.limits.time);
+        let made = self.compiled.table(self.for_setting, std::mem::take(&mut self.work), problem.budget.limits);
         let table = made.ok_or(Unready::PutOff)?.as_ref().map_err(|no_table| no_table.reason())?;
         match table.until_unknown {
             Some(reason) if kernel != Kernel::Layered => Err(reason.into()),

@@ -47,10 +47,11 @@ pub(super) fn with_rooms(rule: &CheckedRule, rooms: Vec<Vec<(&str, String)>>, ch
     let record =
         |fields: Vec<_>| fields.into_iter().fold(Record::default(), |record, (name, text)| record.with(name, text));
     let records: Vec<_> = rooms.into_iter().map(|room| Entry::unplaced(record(room), Path::new("."), 0)).collect();
-    let mut binders: Vec<_> = records.iter().map(|_| Binder::new(rule, &overrides, &dialect, &maps)).collect();
+    let mut binders: Vec<_> = records.iter().map(|_| Binder::new(rule, &dialect, &maps)).collect();
     let limits = Limits::default();
     let budget = Budget::new(&limits, 0, None);
-    let bound = binders.iter_mut().zip(&records).map(|(binder, record)| binder.bind(record, &budget).unwrap());
+    let bound =
+        binders.iter_mut().zip(&records).map(|(binder, record)| binder.bind(record, &overrides, &budget).unwrap());
     check(&bound.collect::<Vec<_>>());
 }
 

@@ -3,7 +3,7 @@
 //! The text is read back, and is refused unless it gives the same room. The answer is that of the room as it was read.
 
 use super::job::Job;
-use super::settings::Settings;
+use super::settings::{GivenRule, Settings};
 use super::worker::Worker;
 use crate::base::error::Error;
 use crate::base::room_error::{Kind, RoomError};
@@ -53,11 +53,11 @@ impl Contest {
         let given =
             job.layout(&RowOptions { replay: options.replay.clone().or(plan.clone()), ..options.clone() }, sample)?;
         let options = RowOptions { replay: plan, ..RowOptions::default() };
-        let mut read_back = Layout::new(&[rule], &options, &Sample::default()).map_err(Error::Option)?;
+        let mut read_back = Layout::new(&[rule], &job.variants, &options, &Sample::default()).map_err(Error::Option)?;
         judge.columns().into_iter().for_each(|column| read_back.wanted.add(column));
         let Settings { params, kernel, limits, stays, .. } = job.settings.clone();
         let plain = Job::new(
-            vec![(rule.clone(), Vec::new())],
+            vec![GivenRule::new(rule, &[])],
             Settings { params, kernel, limits, stays, ..Settings::default() },
         )?;
         Ok(Self { plain, judge, given, read_back })

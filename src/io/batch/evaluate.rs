@@ -9,12 +9,13 @@ use super::worker::Worker;
 use crate::base::room_error::RoomError;
 use crate::engine::kernel::Choice;
 use crate::io::dataset::Entry;
-use crate::io::results::{Layout, Row, RowFormat, RowWriter, Summary, printed_answer};
+use crate::io::results::{Layout, Row, RowFormat, RowWriter, Study, Summary, Tallier, Tally, printed_answer};
 use crate::language::rule::judge_layout::JudgeLayout;
 
 /// Makes result rows.
 pub(crate) struct Rows<'a> {
     pub layout: &'a Layout,
+    pub study: Option<&'a Study>,
     pub format: RowFormat,
     pub with_gallery: bool,
     pub with_fingerprints: bool,
@@ -24,12 +25,14 @@ pub(crate) struct Rows<'a> {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Totals {
     pub summary: Summary,
+    pub tally: Tally,
     pub gallery: Gallery,
 }
 
 impl Totals {
     pub fn merge(&mut self, later: Self) {
         self.summary.merge(later.summary);
+        self.tally.merge(later.tally);
         self.gallery.merge(later.gallery);
     }
 }
@@ -44,13 +47,14 @@ pub(crate) struct Chunk {
 
 impl Chunk {
     pub fn bytes(&self) -> usize {
-        self.text.len() + 8 * self.fingerprints.len() + self.totals.gallery.bytes()
+        self.text.len() + 8 * self.fingerprints.len() + self.totals.tally.bytes + self.totals.gallery.bytes()
     }
 }
 
 impl Rows<'_> {
     pub fn chunk(&self, worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>) -> Chunk {
-        let (layout, settings) = (self.layout, &worker.job.settings);
+        let (layout, job, settings) = (self.layout, worker.job, &worker.job.settings);
+        let mut tallier = self.study.map(|study| Tallier::new(study, layout));
         let (mut chunk, mut writer) =
             (Chunk::default(), RowWriter::new(self.format, &layout.names, settings.reading.raw_text));
         for entry in entries {
@@ -66,25 +70,34 @@ impl Rows<'_> {
                     );
                 }
             };
-            let Totals { summary, gallery } = &mut chunk.totals;
-            let row = worker.rows(&entry, |state| {
+            let Totals { summary, gallery, .. } = &mut chunk.totals;
+            let room = worker.rows(&entry, |state| {
                 let is_written = layout.admits(state);
                 summary.add_state(is_written);
                 put(state, is_written);
             });
-            let is_written = layout.writes(&row);
-            put(&row, is_written);
-            summary.add(layout, &row, is_written);
-            if let Choice::Only(asked) = settings.kernel {
-                summary.add_declined(&row, asked);
+            let mut has_rows = false;
+            for row in layout.rows(&room) {
+                let is_written = layout.writes(&row);
+                put(&row, is_written);
+                summary.add_row(layout, &row, is_written, || job.variant_label(row.variant));
+                has_rows |= is_written;
             }
-            if self.with_gallery && is_written {
-                gallery.add(&row, layout.is_same(&row), &entry);
+            summary.add_room(layout, &room);
+            if let Some(tallier) = &mut tallier {
+                tallier.add(&room);
+            }
+            if let Choice::Only(asked) = settings.kernel {
+                summary.add_declined(&room, asked);
+            }
+            if self.with_gallery && has_rows {
+                gallery.add(&room, layout.is_same(&room), &entry);
             }
             if self.with_fingerprints {
                 chunk.fingerprints.push(hasher.finish());
             }
         }
+        chunk.totals.tally = tallier.map(|tallier| tallier.tally).unwrap_or_default();
         Chunk { text: writer.finish(), ..chunk }
     }
 }

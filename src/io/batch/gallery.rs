@@ -11,7 +11,9 @@ use crate::io::dataset::{Entry, OwnedEntry};
 use crate::io::results::{Row, difference};
 
 /// More than a report shows, since it shows no room twice.
-const PER_SHELF: usize = 6;
+const PER_SHELF: usize = 12;
+/// With more variants than this, a report has no charts of each, and draws a room under only a few of them.
+pub(crate) const MAX_DRAWN: usize = 6;
 /// A room with more text than this is named but not kept.
 const LARGEST_ROOM: usize = 5 << 20;
 
@@ -21,7 +23,8 @@ pub(crate) type Pairs = BTreeMap<Decimal, BTreeMap<Decimal, [u64; 3]>>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Gallery {
-    /// For each rule.
+    pub rooms: u64,
+    /// For each variant, if there are few.
     pub spreads: Vec<Spread>,
     /// By [`Shelf`], each with its best first.
     shelves: [Vec<Exhibit>; 4],
@@ -54,6 +57,8 @@ pub(crate) struct Exhibit {
     pub id: String,
     pub position: u64,
     pub cells: usize,
+    /// Those to draw it under.
+    pub variants: Vec<usize>,
     /// `None` if it is too large to keep.
     pub entry: Option<OwnedEntry>,
 }
@@ -66,6 +71,17 @@ fn to_digits(number: Decimal, digits: u32) -> Decimal {
 fn falls_short(answer: &Answer) -> bool {
     use Outcome::{Fail, Illegal, Loop, Unfinished, Unreachable, Unreadable};
     matches!(answer.outcome, Unreachable | Loop | Fail | Illegal | Unreadable | Unfinished)
+}
+
+/// All of them; or the first, by which rooms are ranked, and those with the least and the greatest answer.
+fn variants_to_draw(answers: &[Answer]) -> Vec<usize> {
+    let all = 0..answers.len();
+    if answers.len() <= MAX_DRAWN {
+        return all.collect();
+    }
+    let size = |&at: &usize| (falls_short(&answers[at]), answers[at].measure().unwrap_or(Decimal::NEVER));
+    let ends = [Some(0), all.clone().min_by_key(size), all.rev().max_by_key(size)];
+    ends.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 impl Spread {
@@ -100,7 +116,8 @@ impl Gallery {
     }
 
     pub fn add(&mut self, row: &Row, is_same: Option<bool>, entry: &Entry) {
-        self.spreads.resize_with(row.answers.len(), Spread::default);
+        self.rooms += 1;
+        self.spreads.resize_with(if row.answers.len() <= MAX_DRAWN { row.answers.len() } else { 0 }, Spread::default);
         let first = row.answers[0].measure();
         for (rule, (spread, answer)) in self.spreads.iter_mut().zip(row.answers).enumerate() {
             spread.add(answer, first.filter(|_| rule > 0));
@@ -120,6 +137,7 @@ impl Gallery {
                 id: row.id().to_string(),
                 position: row.position,
                 cells: row.engines[0].loaded.board.size.area() * usize::from(row.engines[0].loaded.has_room),
+                variants: variants_to_draw(row.answers),
                 entry: (row.record.bytes() <= LARGEST_ROOM).then(|| entry.to_owned()),
             });
         }
@@ -127,6 +145,7 @@ impl Gallery {
 
     /// Adds the gallery of the rooms that come next.
     pub fn merge(&mut self, later: Self) {
+        self.rooms += later.rooms;
         self.spreads.resize_with(self.spreads.len().max(later.spreads.len()), Spread::default);
         self.spreads.iter_mut().zip(later.spreads).for_each(|(spread, later)| spread.merge(later));
         for (shelf, more) in self.shelves.iter_mut().zip(later.shelves) {

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::files::Files;
-use super::settings::{Settings, find_param, overrides};
+use super::settings::{GivenRule, Settings, find_param};
 use super::staged::Staged;
+use super::sweep;
 use crate::analysis;
 use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::base::grid::Notation;
-use crate::base::text::quoted;
+use crate::base::text::{distinct_names, quoted};
 use crate::engine::kernel::CompiledRule;
 use crate::engine::{Engine, PlanOptions, Request};
-use crate::io::dataset::{Dataset, Dialect, Format, Maps, Overrides, ReadOptions, Record, Sample};
-use crate::io::results::{Layout, RowOptions};
+use crate::io::dataset::{Dataset, Dialect, Format, Maps, ReadOptions, Record, Sample};
+use crate::io::results::{Layout, RowOptions, Study, StudyOptions, Variants};
 use crate::language::room::field_key;
 use crate::language::rule::judge_layout::PLAN;
 use crate::language::rule::{CheckedRule, rule_path};
@@ -23,14 +24,14 @@ use crate::language::rule::{CheckedRule, rule_path};
 /// One of a job's rules.
 pub(crate) struct JobRule {
     pub compiled: Arc<CompiledRule>,
-    /// Its name, and any params given to it alone.
+    /// Its name, or its file's if another rule has that name too, and any params given to it alone.
     pub label: String,
-    pub overrides: Overrides,
     warnings: OnceLock<(usize, String)>,
 }
 
 pub(crate) struct Job {
     pub rules: Vec<JobRule>,
+    pub variants: Variants,
     pub dialect: Arc<Dialect>,
     pub maps: Maps,
     pub settings: Settings,
@@ -48,35 +49,31 @@ impl JobRule {
 }
 
 impl Job {
-    /// Each rule comes with the params given to it alone.
-    pub fn new(mut rules: Vec<(CheckedRule, Vec<(String, String)>)>, mut settings: Settings) -> Result<Self, Error> {
+    pub fn new(mut rules: Vec<GivenRule>, mut settings: Settings) -> Result<Self, Error> {
+        let option = settings.reading.caller.words("--set", "params");
         for (name, _) in &settings.params {
-            find_param(rules.iter().map(|(rule, _)| rule), name)
-                .map_err(|cause| Error::Option(format!("--set: {cause}")))?;
+            find_param(rules.iter().map(|given| &given.rule), name)
+                .map_err(|cause| Error::Option(format!("{option}: {cause}")))?;
         }
         settings
-            .assign_tiles(&mut rules.iter_mut().map(|(rule, _)| rule).collect::<Vec<_>>())
+            .assign_tiles(&mut rules.iter_mut().map(|given| &mut given.rule).collect::<Vec<_>>())
             .map_err(Error::Option)?;
-        let (files, mut job_rules) = (Files::default(), Vec::new());
+        let variants = sweep::variants(&rules, &settings).map_err(Error::Option)?;
+        let (files, labels, mut job_rules) = (Files::default(), labels(&rules), Vec::new());
         // A lone rule's own params are as good as those for every rule.
-        let of_lone_rule = if let [(_, params)] = &rules[..] { params.clone() } else { Vec::new() };
-        for (rule, own) in rules {
+        let of_lone_rule = if let [given] = &rules[..] { given.params.clone() } else { Vec::new() };
+        let counts = variants.all.chunk_by(|one, next| one.rule == next.rule).map(<[_]>::len);
+        for ((GivenRule { rule, .. }, label), count) in rules.into_iter().zip(labels).zip(counts) {
             files.add_inputs(rule_path(&rule.source.file));
-            let given: Vec<_> = own.iter().map(|(name, value)| format!("{name}={value}")).collect();
-            let label = if own.is_empty() { rule.name.clone() } else { format!("{}:{}", rule.name, given.join(",")) };
-            job_rules.push(JobRule {
-                overrides: overrides(&rule, &own, &settings).map_err(Error::Option)?,
-                compiled: Arc::new(CompiledRule::new(rule)),
-                label,
-                warnings: OnceLock::new(),
-            });
+            let compiled = Arc::new(CompiledRule::new(rule).with_variants(count));
+            job_rules.push(JobRule { compiled, label, warnings: OnceLock::new() });
         }
         settings.params.extend(of_lone_rule);
         let rules: Vec<_> = job_rules.iter().map(|job_rule| &job_rule.compiled.rule).collect();
         let dialect = Dialect::new(&rules, settings.reading.clone(), settings.limits.clone()).map_err(Error::Option)?;
         let maps = Maps::new(&settings.reading, &settings.limits).map_err(|error| Error::Option(error.to_string()))?;
         files.add_inputs(maps.read_so_far().keys().map(PathBuf::as_path));
-        Ok(Self { dialect: Arc::new(dialect), rules: job_rules, maps, settings, files })
+        Ok(Self { dialect: Arc::new(dialect), rules: job_rules, variants, maps, settings, files })
     }
 
     /// For rooms that roomwalk has written itself, which keep none of a dataset's spellings.
@@ -140,6 +137,11 @@ impl Job {
         self.rules.iter().map(|job_rule| job_rule.label.as_str()).collect()
     }
 
+    /// Its rule's label, and its values of the swept params.
+    pub fn variant_label(&self, variant: usize) -> String {
+        self.rules[self.variants.all[variant].rule].label.clone() + &self.variants.describe(variant, None)
+    }
+
     /// The warnings about the rules themselves. A rule that is given twice has its own once.
     pub fn rule_warnings(&self) -> BTreeSet<&str> {
         self.rules
@@ -169,7 +171,7 @@ impl Job {
         let options = &RowOptions { replay, replaced, ignore, caller, ..options.clone() };
         let mut sample = sample.clone();
         sample.add_aliases(reading.columns.iter().map(|(field, _)| field.as_str()));
-        let mut layout = Layout::new(&self.rules(), options, &sample).map_err(Error::Option)?;
+        let mut layout = Layout::new(&self.rules(), &self.variants, options, &sample).map_err(Error::Option)?;
         if let Some(condition) = &options.condition {
             layout.add_filter(condition, &self.rules()).map_err(Error::Rule)?;
         }
@@ -177,10 +179,24 @@ impl Job {
         Ok(layout)
     }
 
+    /// What a summary of such a run is to hold.
+    pub fn study(&self, layout: &mut Layout, options: &StudyOptions) -> Result<Study, Error> {
+        Study::new(layout, &self.rules(), &self.variants, options, self.settings.reading.caller)
+    }
+
     /// Whether the start of the dataset has a field or param, under whatever name `--column` gives it.
     pub fn finds(&self, field: &str, sample: &Sample) -> bool {
         sample.has(self.dialect.name_for(field))
     }
+}
+
+fn labels(rules: &[GivenRule]) -> Vec<String> {
+    let files = distinct_names(&rules.iter().map(|given| &given.typed).collect::<Vec<_>>());
+    let label = |(given, file): (&GivenRule, &String)| {
+        let is_shared = rules.iter().any(|other| other.rule.name == given.rule.name && other.typed != given.typed);
+        given.spelt(if is_shared { file } else { &given.rule.name })
+    };
+    rules.iter().zip(&files).map(label).collect()
 }
 
 /// Kept cells are written as they were given, so whoever reads the results as a dataset needs the same options.

@@ -18,6 +18,7 @@ pub(crate) mod pipeline;
 mod rooms;
 mod settings;
 mod staged;
+mod sweep;
 #[cfg(feature = "cli")]
 mod test_folder;
 mod worker;
@@ -25,13 +26,14 @@ mod worker;
 pub(crate) use job::Job;
 pub(crate) use notes::Notes;
 pub(crate) use rooms::{Rooms, Span};
-pub(crate) use settings::Settings;
+pub(crate) use settings::{GivenRule, Settings};
+pub(crate) use sweep::MAX_VARIANTS;
 pub(crate) use worker::{Worker, contained};
 #[cfg(feature = "cli")]
 pub(crate) use {
     contest::{Contest, NoTest, Test},
     evaluate::{Answers, Chunk, Rows, Totals},
-    gallery::{Exhibit, Gallery, Pairs, Shelf},
+    gallery::{Exhibit, Gallery, MAX_DRAWN, Pairs, Shelf},
     output::Output,
     staged::{Staged, discard_partial_files},
 };

@@ -52,7 +52,7 @@ impl Notes {
     pub fn describe_symbols(&self, tiles: &Tiles) -> Option<String> {
         let mut by_class = BTreeMap::<_, Vec<_>>::new();
         for symbol in &self.symbols {
-            for (class, _) in tiles.memberships(symbol).into_iter().filter(|(class, _)| *class != VISITED) {
+            for (class, _) in tiles.classes_of(symbol).into_iter().filter(|(class, _)| *class != VISITED) {
                 by_class.entry(class).or_default().push(quoted(symbol));
             }
         }

@@ -17,10 +17,13 @@ use super::job::Job;
 use super::notes::Notes;
 use super::settings::Settings;
 use super::staged::{Prefix, Staged, beside, rename_durably};
+use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::io::dataset::{Dataset, Stamp, hash_file};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
+/// A journal with a large tally is saved less often, so that saving it stays a small part of the run.
+const WAIT_A_MEGABYTE: Duration = Duration::from_millis(100);
 /// Datasets up to the first size are hashed before the run, and up to the second, while it goes on.
 const HASHED_AT_ONCE: u64 = 4 << 20;
 const HASHED_AT_ALL: u64 = 1 << 30;
@@ -51,7 +54,7 @@ impl Journal {
     fn new(job: &Job, options: &str, stamps: &[Option<Stamp>]) -> Self {
         let rules: String = job.rules().iter().map(|rule| format!("{:?}", rule.source.text)).collect();
         let settings = Settings { kernel: Default::default(), threads: None, ..job.settings.clone() };
-        let options = format!("{:?}", (settings, job.labels(), options));
+        let options = format!("{:?}", (settings, job.labels(), &job.variants.rules, options));
         let [rules, options] = [rules, options].map(|text| xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -182,8 +185,10 @@ impl<'j> Output<'j> {
     /// Notes that the rows written so far are those of the first `rooms_done` rooms.
     pub fn advance(&mut self, totals: Totals, rooms_done: u64, notes: &Notes) -> Result<(), Error> {
         self.journal.totals.merge(totals);
+        self.journal.totals.tally.check_memory(&self.job.settings.limits, Caller::CommandLine)?;
         self.journal.rooms_done = rooms_done;
-        if self.last_checkpoint.elapsed() < CHECKPOINT_EVERY {
+        let megabytes = (self.journal.totals.tally.bytes >> 20) as u32;
+        if self.last_checkpoint.elapsed() < CHECKPOINT_EVERY.max(WAIT_A_MEGABYTE * megabytes) {
             return Ok(());
         }
         if let Some(files) = self.unhashed.take() {

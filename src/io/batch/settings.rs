@@ -1,5 +1,7 @@
 //! The options of a run, and what they make of each rule.
 
+use std::collections::BTreeSet;
+
 use crate::base::budget::Limits;
 use crate::base::text::{quoted, suggestion};
 use crate::engine::kernel::Choice;
@@ -8,14 +10,39 @@ use crate::language::room::{field_key, places, spell};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{FLOOR, GOAL, START, WALL};
 
+/// A rule as a run is given it.
+pub(crate) struct GivenRule {
+    pub rule: CheckedRule,
+    /// What the user called it: a name or a path.
+    pub typed: String,
+    /// Those given to it alone.
+    pub params: Vec<(String, String)>,
+}
+
+impl GivenRule {
+    pub fn new(rule: &CheckedRule, params: &[(String, String)]) -> Self {
+        Self { rule: rule.clone(), typed: rule.name.clone(), params: params.to_vec() }
+    }
+
+    /// `name` and its own params, as the command line takes them.
+    pub(super) fn spelt(&self, name: &str) -> String {
+        let params: Vec<_> = self.params.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        if params.is_empty() { name.to_owned() } else { format!("{name}:{}", params.join(",")) }
+    }
+}
+
 /// Values are still the text that the user gave.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
     pub params: Vec<(String, String)>,
+    /// A param, and each value that it is to take.
+    pub sweeps: Vec<(String, Vec<String>)>,
     pub start: Option<String>,
     pub goal: Option<String>,
     pub heading: Option<String>,
     pub tiles: Vec<(String, String)>,
+    /// The class of the symbols that a rule does not know.
+    pub unknown: Option<String>,
     pub reading: ReadOptions,
     pub limits: Limits,
     /// Whether an action of a plan that does not apply is a step that changes nothing.
@@ -53,15 +80,22 @@ impl Settings {
         replaced
     }
 
-    /// Applies `--tile` to each of the rules that has the class.
+    /// Applies `--tile` and `--unknown` to each of the rules that has the class.
     pub(super) fn assign_tiles(&self, rules: &mut [&mut CheckedRule]) -> Result<(), String> {
         self.refuse_lost_tiles(rules)?;
-        let has_class = |rule: &CheckedRule, class: &str| rule.tiles.classes.iter().any(|known| known.name == class);
+        let has_class = |rule: &CheckedRule, class: &str| rule.tiles.class_named(class).is_ok();
         let option = self.reading.caller.words("--tile", "tiles");
         for (class, symbols) in &self.tiles {
             let is_unknown = !rules.iter().any(|rule| has_class(rule, class));
             for rule in rules.iter_mut().filter(|rule| is_unknown || has_class(rule, class)) {
                 rule.tiles.assign(class, symbols).map_err(|cause| format!("{option}: {cause}"))?;
+            }
+        }
+        if let Some(class) = &self.unknown {
+            let option = self.reading.caller.words("--unknown", "unknown");
+            let is_unknown = !rules.iter().any(|rule| has_class(rule, class));
+            for rule in rules.iter_mut().filter(|rule| is_unknown || has_class(rule, class)) {
+                rule.tiles.assign_unknown(class).map_err(|cause| format!("{option}: {cause}"))?;
             }
         }
         Ok(())
@@ -94,11 +128,14 @@ impl Settings {
 }
 
 pub(super) fn find_param<'r>(rules: impl Iterator<Item = &'r CheckedRule> + Clone, name: &str) -> Result<(), String> {
+    let count = rules.clone().count();
     let names = rules.flat_map(|rule| &rule.params).map(|param| param.name.as_str());
-    match names.clone().any(|known| field_key(known) == field_key(name)) {
-        true => Ok(()),
-        false => Err(format!("the rule has no param {}; {}", quoted(name), suggestion(name, names))),
+    if names.clone().any(|known| field_key(known) == field_key(name)) {
+        return Ok(());
     }
+    let (lack, choices): (_, BTreeSet<_>) =
+        (if count > 1 { "no rule has the" } else { "the rule has no" }, names.collect());
+    Err(format!("{lack} param {}; {}", quoted(name), suggestion(name, choices.iter().copied())))
 }
 
 pub(super) fn overrides(

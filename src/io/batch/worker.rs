@@ -1,4 +1,4 @@
-//! One thread's means to evaluate a room under all the rules of a job.
+//! One thread's means to evaluate a room under all the variants of a job.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -12,8 +12,8 @@ use crate::base::outcome::Outcome;
 use crate::base::room_error::{Kind, RoomError};
 use crate::base::text::quoted;
 use crate::engine::Engine;
-use crate::io::dataset::{Binder, Entry, Finder, Record};
-use crate::io::results::{Layout, Row};
+use crate::io::dataset::{Binder, Entry, Finder, Overrides, Record};
+use crate::io::results::{Layout, Row, Variant};
 use crate::language::room::{GivenRoom, field_key};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::expr::Uses;
@@ -26,9 +26,10 @@ pub(crate) struct Worker<'j> {
     pub job: &'j Job,
     layout: &'j Layout,
     finder: Finder<'j>,
-    /// These three have one for each rule.
+    /// These two have one for each rule, so that its variants share their memory.
     binders: Vec<Binder<'j>>,
     pub engines: Vec<Engine>,
+    /// One for each variant.
     answers: Vec<Answer>,
     /// The positions of the `expect_` fields that came too late in the dataset to be checked.
     late_expectations: Vec<usize>,
@@ -44,9 +45,7 @@ impl<'j> Worker<'j> {
 
     /// With engines that an earlier worker of the same job and layout has left, scratch memory and all.
     pub fn with_engines(job: &'j Job, layout: &'j Layout, engines: Vec<Engine>) -> Self {
-        let binder = |JobRule { compiled, overrides, .. }: &'j JobRule| {
-            Binder::new(&compiled.rule, overrides, &job.dialect, &job.maps)
-        };
+        let binder = |job_rule: &'j JobRule| Binder::new(&job_rule.compiled.rule, &job.dialect, &job.maps);
         Self {
             job,
             layout,
@@ -97,9 +96,9 @@ impl<'j> Worker<'j> {
         let plan = self.plan(&entry.record).and_then(|plan| self.refuse_late_expectation(&entry.record).map(|()| plan));
         let (job, layout) = (self.job, self.layout);
         self.answers.clear();
-        for rule in 0..self.engines.len() {
+        for &Variant { rule, ref overrides, .. } in &job.variants.all {
             let (binder, row) = (&mut self.binders[rule], bare_row(job, &self.finder, entry));
-            let evaluate = |engine: &mut Engine| match (bind(binder, engine, entry), &plan) {
+            let evaluate = |engine: &mut Engine| match (bind(binder, engine, entry, overrides), &plan) {
                 (Err(abort), _) => engine.aborted(abort),
                 (_, Err(abort)) => engine.aborted(abort.clone()),
                 (Ok(room), _) if layout.lists_states => {
@@ -123,25 +122,30 @@ impl<'j> Worker<'j> {
                 self.notes
                     .warn("a room is solved before any step; see that the rule has a class for each of its symbols");
             }
+            if job.rules.len() > 1 {
+                self.engines[rule].share_memory(job.rules.len());
+            }
             self.answers.push(answer);
         }
         Row { answers: &self.answers, engines: &self.engines, ..bare_row(job, &self.finder, entry) }
     }
 
-    /// Loads the room under one rule, for a caller that looks into it.
-    pub fn load(&mut self, rule: usize, entry: &Entry) -> Result<&mut Engine, RoomError> {
+    /// Loads the room under one variant, for a caller that looks into it.
+    pub fn load(&mut self, variant: usize, entry: &Entry) -> Result<&mut Engine, RoomError> {
+        let Variant { rule, ref overrides, .. } = self.job.variants.all[variant];
         let engine = &mut self.engines[rule];
-        let loaded = bind(&mut self.binders[rule], engine, entry).and_then(|room| engine.load(&room, false));
+        let loaded = bind(&mut self.binders[rule], engine, entry, overrides).and_then(|room| engine.load(&room, false));
         loaded.map_err(|abort| explained(entry, engine.error(abort)))?;
         self.take_notes(rule, &entry.record);
         Ok(&mut self.engines[rule])
     }
 
-    /// The run of one rule, for up to `max_steps`. With `None` the room is not run at all.
-    pub fn trace(&mut self, rule: usize, entry: &Entry, max_steps: Option<usize>) -> Result<Trace, RoomError> {
+    /// The run of one variant, for up to `max_steps`. With `None` the room is not run at all.
+    pub fn trace(&mut self, variant: usize, entry: &Entry, max_steps: Option<usize>) -> Result<Trace, RoomError> {
+        let Variant { rule, ref overrides, .. } = self.job.variants.all[variant];
         let plan = self.plan(&entry.record);
         let engine = &mut self.engines[rule];
-        let trace = bind(&mut self.binders[rule], engine, entry)
+        let trace = bind(&mut self.binders[rule], engine, entry, overrides)
             .and_then(|room| analysis::trace(engine, &room, plan?, max_steps));
         let trace = trace.map_err(|abort| explained(entry, engine.error(abort)))?;
         self.take_notes(rule, &entry.record);
@@ -150,7 +154,8 @@ impl<'j> Worker<'j> {
 
     pub fn into_stepper(mut self, entry: &Entry) -> Result<Stepper, String> {
         let mut engine = self.engines.remove(0);
-        let room = bind(&mut self.binders[0], &mut engine, entry).map_err(|abort| engine.error(abort).to_string())?;
+        let room = bind(&mut self.binders[0], &mut engine, entry, &self.job.variants.all[0].overrides)
+            .map_err(|abort| engine.error(abort).to_string())?;
         Stepper::new(engine, &room)
     }
 
@@ -233,12 +238,26 @@ fn is_about_the_room(rule: &CheckedRule) -> bool {
 #[inline]
 fn bare_row<'r>(job: &Job, finder: &'r Finder, entry: &'r Entry) -> Row<'r> {
     let (record, position) = (&entry.record, entry.position);
-    Row { position, record, finder, answers: &[], engines: &[], notation: job.notation(record), state: None }
+    Row {
+        position,
+        record,
+        finder,
+        answers: &[],
+        engines: &[],
+        variant: 0,
+        notation: job.notation(record),
+        state: None,
+    }
 }
 
 /// Reading a room's fields counts towards its limits.
-fn bind<'r>(binder: &'r mut Binder, engine: &mut Engine, entry: &'r Entry) -> Result<GivenRoom<'r>, Abort> {
-    binder.bind(entry, &engine.loaded.begin_room())
+fn bind<'r>(
+    binder: &'r mut Binder,
+    engine: &mut Engine,
+    entry: &'r Entry,
+    overrides: &Overrides,
+) -> Result<GivenRoom<'r>, Abort> {
+    binder.bind(entry, overrides, &engine.loaded.begin_room())
 }
 
 /// The error with its place; or, where the file seems to be of another format, that cause in its stead.

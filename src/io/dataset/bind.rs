@@ -32,7 +32,6 @@ pub(crate) struct Overrides {
 /// Makes rooms for one rule, reusing its buffers.
 pub(crate) struct Binder<'a> {
     rule: &'a CheckedRule,
-    overrides: &'a Overrides,
     maps: &'a Maps,
     finder: Finder<'a>,
     details: Details,
@@ -42,18 +41,24 @@ pub(crate) struct Binder<'a> {
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(rule: &'a CheckedRule, overrides: &'a Overrides, dialect: &'a Dialect, maps: &'a Maps) -> Self {
+    pub fn new(rule: &'a CheckedRule, dialect: &'a Dialect, maps: &'a Maps) -> Self {
         let mut details = Details::default();
         details.grid.pad.clone_from(&dialect.options.pad);
         details.grid.caller = dialect.options.caller;
         let finder = Finder::new(dialect, rule.params.iter().map(|param| &*param.name));
-        Self { rule, overrides, maps, finder, details, unread: Unread::default(), last_map: None }
+        Self { rule, maps, finder, details, unread: Unread::default(), last_map: None }
     }
 
-    pub fn bind<'r>(&'r mut self, entry: &'r Entry, budget: &Budget) -> Result<GivenRoom<'r>, Abort> {
+    /// The values of `overrides` may differ from one call to the next, but not which params have one.
+    pub fn bind<'r>(
+        &'r mut self,
+        entry: &'r Entry,
+        overrides: &Overrides,
+        budget: &Budget,
+    ) -> Result<GivenRoom<'r>, Abort> {
         let (record, dialect) = (&entry.record, self.finder.dialect);
         if self.finder.look_at(record) {
-            self.unread = Unread::among(&record.names, self.rule, &self.overrides.params, dialect);
+            self.unread = Unread::among(record, self.rule, &overrides.params, dialect);
         }
         if let Some(fault) = &record.fault {
             return Err(fault.clone());
@@ -65,10 +70,10 @@ impl<'a> Binder<'a> {
         let numbering = Numbering { origin: record.origin.unwrap_or(numbering.origin), ..numbering };
         let fields = Fields { finder: &self.finder, record, numbering, budget };
         fields.read_size_and_obstacles(&mut self.details)?;
-        fields.read_poses(self.rule, &self.overrides.poses, &mut self.details.poses)?;
-        fields.read_params(self.rule, &self.overrides.params, &mut self.details.params)?;
+        fields.read_poses(self.rule, &overrides.poses, &mut self.details.poses)?;
+        fields.read_params(self.rule, &overrides.params, &mut self.details.params)?;
         if dialect.options.xy.is_none() && self.finder.position(START[4]).or(self.finder.position(GOAL[4])).is_some() {
-            fields.refuse_bare_pairs(&self.overrides.poses)?;
+            fields.refuse_bare_pairs(&overrides.poses)?;
         }
         self.unread.check(record, &mut self.details)?;
         Ok(GivenRoom { content: self.content(record, entry.folder, budget)?, details: &self.details })

@@ -16,7 +16,7 @@ use super::record::Field;
 use super::sample::Sample;
 use crate::base::budget::Abort;
 use crate::base::error::Error;
-use crate::base::text::{listed, quoted};
+use crate::base::text::{distinct_names, listed, quoted};
 use crate::language::rule::judge_layout::Part;
 
 /// How far reading has got, for a progress bar.
@@ -51,6 +51,8 @@ pub(crate) struct Dataset {
     format: Option<Format>,
     dialect: Arc<Dialect>,
     pub files: Vec<PathBuf>,
+    /// Of each, for the field `file`.
+    short_names: Vec<String>,
     /// Of each file as the run began; `None` for a pipe.
     pub stamps: Vec<Option<Stamp>>,
     /// By their place among the files. The first and pipes stay open; the others are opened again in their turn.
@@ -69,6 +71,7 @@ impl Dataset {
         let mut dataset = Self {
             format,
             dialect: dialect.clone(),
+            short_names: distinct_names(&files),
             files,
             stamps,
             waiting: VecDeque::new(),
@@ -78,8 +81,7 @@ impl Dataset {
         dataset.sample.warnings = warnings;
         for file in 0..dataset.files.len() {
             let stays_open = file == 0 || dataset.stamps[file].is_none();
-            let begun =
-                dataset.begin(&dataset.files[file], if stays_open { dataset.meter.clone() } else { Arc::default() })?;
+            let begun = dataset.begin(file, if stays_open { dataset.meter.clone() } else { Arc::default() })?;
             dataset.take_sample(&begun, dataset.format(&dataset.files[file])?)?;
             dataset.waiting.push_back((file, stays_open.then_some(begun)));
         }
@@ -100,7 +102,8 @@ impl Dataset {
         })
     }
 
-    fn begin(&self, path: &Path, meter: Arc<Meter>) -> Result<Begun, Error> {
+    fn begin(&self, file: usize, meter: Arc<Meter>) -> Result<Begun, Error> {
+        let path = self.files[file].as_path();
         let raw: Box<dyn Read + Send> = match path == "-" {
             true if io::stdin().is_terminal() => {
                 return Err(Error::Dataset("standard input is a terminal: name a file, or pipe rooms in".to_owned()));
@@ -115,7 +118,7 @@ impl Dataset {
             }
             _ => decoded(raw, path, self.dialect.options.encoding),
         };
-        let mut input = Input::open(reader, path, format, &self.dialect)?;
+        let mut input = Input::open(reader, path, &self.short_names[file], format, &self.dialect)?;
         loop {
             match input.next_block()? {
                 Some(block) if block.len() == 0 => {}
@@ -183,7 +186,7 @@ impl Dataset {
     }
 
     fn read_on(&self, file: usize, begun: Option<Begun>) -> Result<Option<(Input, Block)>, Error> {
-        let (mut input, first) = begun.map_or_else(|| self.begin(&self.files[file], self.meter.clone()), Ok)?;
+        let (mut input, first) = begun.map_or_else(|| self.begin(file, self.meter.clone()), Ok)?;
         let block = if first.is_some() { first } else { input.next_block()? };
         Ok(block.map(|block| (input, block)))
     }

@@ -8,6 +8,7 @@ use super::cut::{Broken, Cut, Cutter, Lines, Opened, Whole};
 use super::dialect::Dialect;
 use super::record::{MapIs, Record};
 use super::{csv, grids, json, judge, maps, micromouse, scen, sheet, yaml};
+use crate::base::room_error::file_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -65,8 +66,14 @@ impl Format {
         matches!(self, Self::Yaml | Self::Json | Self::Jsonl | Self::Numpy)
     }
 
-    pub(super) fn open(self, head: &[u8], at_end: bool, path: &Path, dialect: &Arc<Dialect>) -> Result<Opened, Broken> {
-        let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    /// `file` is the text of the field of that name.
+    pub(super) fn open(
+        self,
+        (head, at_end): (&[u8], bool),
+        path: &Path,
+        file: String,
+        dialect: &Arc<Dialect>,
+    ) -> Result<Opened, Broken> {
         Ok(match self {
             Self::Csv => csv::open(head, at_end, dialect, extension(path) == "tsv")?,
             Self::Yaml => yaml::open(dialect),
@@ -79,8 +86,9 @@ impl Format {
             Self::Sheet => Opened::new(Whole, sheet::Sheet { dialect: dialect.clone(), file }),
             Self::Map if !path.is_file() => return Err(("a map must be a file, not a pipe".to_owned(), 0)),
             Self::Map => {
-                let record =
-                    Record { map_is: MapIs::Chosen, ..Record::default() }.with("map", file.clone()).with("file", file);
+                let record = Record { map_is: MapIs::Chosen, ..Record::default() }
+                    .with("map", file_name(path))
+                    .with("file", file);
                 Opened::new(OneRoom { is_given: false }, record)
             }
             Self::Scen => scen::open(head)?,

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::bytes::{MAX_RECORD, too_large};
 use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8};
 use super::dialect::Dialect;
+use super::file_field::{FILE, FileField};
 use super::foreign;
 use super::format::Format;
 use super::json;
@@ -28,6 +29,7 @@ struct File {
     folder: PathBuf,
     dialect: Arc<Dialect>,
     decoder: Box<dyn Decoder>,
+    file_field: Option<FileField>,
     /// Buffers of finished blocks. Fresh memory would cost a page fault for each 4 KiB read.
     spare: Mutex<Vec<Vec<u8>>>,
 }
@@ -74,6 +76,9 @@ impl Block {
             }
         };
         json::lift_nested(&mut record, &dialect.nested);
+        if let Some(file_field) = &self.file.file_field {
+            file_field.add_to(&mut record);
+        }
         if dialect.keeps_grid {
             dialect.write_cells(&mut record);
         }
@@ -157,6 +162,7 @@ impl Input {
     pub fn open(
         reader: Box<dyn Read + Send>,
         path: &Path,
+        short_name: &str,
         format: Format,
         dialect: &Arc<Dialect>,
     ) -> Result<Self, Error> {
@@ -171,11 +177,21 @@ impl Input {
         if let Some(cause) = foreign::by_content(head).filter(|_| format != Format::Map) {
             return Err(Error::Dataset(format!("{name}: {cause}")));
         }
-        let Opened { skip, on_request, cutter, decoder } =
-            format.open(head, stream.at_end, path, dialect).map_err(|fault| broken(&name, 1, head, fault))?;
+        let Opened { skip, on_request, cutter, decoder } = format
+            .open((head, stream.at_end), path, short_name.to_owned(), dialect)
+            .map_err(|fault| broken(&name, 1, head, fault))?;
+        let is_asked = format == Format::Numpy || dialect.is_named(FILE) && !dialect.is_ignored(FILE);
+        let file_field = is_asked.then(|| FileField::new(short_name, decoder.names()));
         let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_owned();
         Ok(Self {
-            file: Arc::new(File { name, folder, dialect: dialect.clone(), decoder, spare: Mutex::default() }),
+            file: Arc::new(File {
+                name,
+                folder,
+                dialect: dialect.clone(),
+                decoder,
+                file_field,
+                spare: Mutex::default(),
+            }),
             stream,
             cutter,
             on_request,
@@ -190,7 +206,7 @@ impl Input {
     }
 
     pub fn fixed_names(&self) -> Option<&[String]> {
-        self.file.decoder.names()
+        self.file.file_field.as_ref().and_then(FileField::fixed_names).or(self.file.decoder.names())
     }
 
     pub fn is_finished(&self) -> bool {

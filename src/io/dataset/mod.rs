@@ -7,6 +7,7 @@ mod csv;
 mod cut;
 mod dialect;
 mod entry;
+mod file_field;
 mod files;
 mod finder;
 mod foreign;

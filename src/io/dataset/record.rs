@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::base::budget::Abort;
+use crate::base::datum::Datum;
 use crate::base::room_error::Kind;
 use crate::base::text::grouped;
 use crate::language::room::{Drawing, field_key};
@@ -25,6 +26,16 @@ pub(crate) struct Field<'a> {
 impl<'a> Field<'a> {
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
         Self { text: text.into(), is_json: false }
+    }
+
+    /// As it was given.
+    #[inline]
+    pub fn datum(&self) -> Datum<'_> {
+        match &*self.text {
+            json if self.is_json => Datum::Json(json),
+            "" => Datum::Empty,
+            text => Datum::Text(text.into()),
+        }
     }
 }
 

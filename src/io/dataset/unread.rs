@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::dialect::Dialect;
 use super::record::Record;
 use crate::base::budget::{Abort, Budget};
+use crate::base::decimal::Decimal;
 use crate::base::grid::Size;
 use crate::base::room_error::{Kind, RoomError};
 use crate::base::text::{nearest, quoted};
@@ -43,7 +44,8 @@ enum Meaning {
 
 impl Unread {
     /// `set` has what options give each of the rule's params.
-    pub fn among(names: &[String], rule: &CheckedRule, set: &[Option<Value>], dialect: &Dialect) -> Self {
+    pub fn among(record: &Record, rule: &CheckedRule, set: &[Option<Value>], dialect: &Dialect) -> Self {
+        let names = &record.names;
         let keys: Vec<_> = names.iter().flat_map(|name| dialect.keys(name)).collect();
         let params = rule.params.iter().zip(set).filter(|(_, set)| set.is_none());
         let mut params: Vec<_> = params.map(|(param, _)| field_key(&param.name)).collect();
@@ -78,7 +80,11 @@ impl Unread {
             } else {
                 continue;
             };
-            unread.warnings.push(format!("the field {} is ignored; {advice}", quoted(name)));
+            // A number under a name such as `walls` is a count or a share, and no list of cells.
+            let is_number = filled(record, position).is_some_and(|text| Decimal::parse_rounded(text.trim()).is_some());
+            if !(is_number && stands_for == Some(Meaning::Cells) && usual_name(&key) == "obstacles") {
+                unread.warnings.push(format!("the field {} is ignored; {advice}", quoted(name)));
+            }
             if let Some(stands_for) = stands_for {
                 let error = refusal(name, "a default would be used in its place", &advice, dialect);
                 unread.suspects.push(Suspect { position, stands_for, error: Arc::new(error) });

@@ -1,15 +1,19 @@
 //! Which columns a run can have, what they are called, and where each gets its value.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::states::{self, StateColumn};
 use crate::analysis::can_list_states;
 use crate::base::caller::Caller;
 use crate::base::column::Column;
+use crate::base::datum::Datum;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::Type;
+use crate::language::room::field_key;
 use crate::language::rule::formula::Formula;
 use crate::language::rule::{CheckedRule, Mode};
 
@@ -27,6 +31,8 @@ pub(crate) struct RowOptions {
     pub same_on: Vec<String>,
     /// The field that holds a plan.
     pub replay: Option<String>,
+    /// A row for each variant in each room, in place of one for each room.
+    pub long: bool,
     /// A row for each state, in place of one for each room.
     pub states: bool,
     /// Whether a row may have members that others lack, as in JSON.
@@ -43,23 +49,34 @@ pub(super) enum Source {
     Field(usize),
     /// A kept field that an option replaces in every room.
     Given(String),
-    /// Of the rule with this index.
+    /// Of the row's answer with this index.
     Answer(usize, Column),
-    /// Whether that rule's outcome is this one; only `--where` has these.
+    /// In a row of one variant: a column that not every rule has, or not in the same place.
+    ByRule(Arc<[Option<Column>]>, Option<Type>),
+    /// In a row of one variant: its rule, or its value of a swept param.
+    ByVariant(Arc<[Datum<'static>]>, Option<Type>),
+    /// Whether that answer's outcome is this one. Only expressions have this, and the next.
     Is(usize, Outcome),
+    IsText(Box<Source>, String),
     State(StateColumn),
     Matches,
     Same,
 }
 
 impl Source {
+    /// Whether it is of the room as given, and not of an answer.
+    pub fn is_field(&self) -> bool {
+        matches!(self, Self::Id | Self::Field(_) | Self::Given(_))
+    }
+
     /// `None` for text.
     pub fn of_type(&self, rules: &[&CheckedRule]) -> Option<Type> {
         match *self {
             Self::Id | Self::Field(_) | Self::Given(_) => None,
             Self::Answer(rule, column) => rules[rule].column_type(column),
+            Self::ByRule(_, of_type) | Self::ByVariant(_, of_type) => of_type,
             Self::State(column) => column.of_type(),
-            Self::Is(..) | Self::Matches | Self::Same => Some(Type::Condition),
+            Self::Is(..) | Self::IsText(..) | Self::Matches | Self::Same => Some(Type::Condition),
         }
     }
 }
@@ -82,20 +99,53 @@ impl Expression {
     ) -> Result<Self, String> {
         let (mut names, mut columns, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
         for (name, source) in named {
-            let is_field = matches!(source, Source::Id | Source::Field(_) | Source::Given(_));
-            let of_type = if is_field { Some(Type::Decimal) } else { source.of_type(rules) };
+            let of_type = if source.is_field() { Some(Type::Decimal) } else { source.of_type(rules) };
             if let Some(of_type) = of_type.filter(|_| seen.insert(name)) {
                 names.push((name.as_str(), of_type));
                 columns.push((source.clone(), of_type));
             }
         }
-        Ok(Self { formula: Formula::new(option, text, &names, wanted)?, columns })
+        let all: Vec<_> = named.iter().map(|(name, _)| name.as_str()).collect();
+        let (formula, text_tests) = Formula::new(option, text, &names, &all, wanted)?;
+        let test = |(at, text): (usize, String)| (Source::IsText(named[at].1.clone().into(), text), Type::Condition);
+        columns.extend(text_tests.into_iter().map(test));
+        Ok(Self { formula, columns })
     }
 }
 
-/// What the rule with this index is called in a comparison.
-pub(crate) fn letter(rule: usize) -> char {
-    char::from(b'a' + rule as u8)
+/// The type of a column that holds values of all these types. `None` is text.
+pub(super) fn common_type(types: impl Iterator<Item = Option<Type>>) -> Option<Type> {
+    let both = |one: Option<Type>, other: Option<Type>| match (one?, other?) {
+        _ if one == other => one,
+        (one, other) => (one.is_number() && other.is_number()).then_some(Type::Decimal),
+    };
+    types.reduce(both)?
+}
+
+/// The value as one of such a column.
+pub(super) fn converted(datum: Datum, of_type: Option<Type>) -> Datum {
+    match (datum, of_type) {
+        (Datum::Whole(number), Some(Type::Decimal)) => Datum::Decimal(number.into()),
+        (datum @ (Datum::Whole(_) | Datum::Decimal(_) | Datum::Condition(_)), None) => {
+            Datum::Text(datum.to_string().into())
+        }
+        (datum, _) => datum,
+    }
+}
+
+/// The name with `prefix` before it as often as it takes to be new among the keys in `taken`, which it then joins.
+pub(super) fn unique(name: &str, prefix: &str, taken: &mut FxHashSet<String>) -> String {
+    let mut name = name.trim().to_owned();
+    while !taken.insert(field_key(&name)) {
+        name.insert_str(0, prefix);
+    }
+    name
+}
+
+/// What the rule with this index is called in a comparison: `a` to `z`, then `aa`, `ab` and so on.
+pub(crate) fn letter(rule: usize) -> String {
+    let first = (rule / 26).checked_sub(1).map_or_else(String::new, letter);
+    format!("{first}{}", char::from(b'a' + (rule % 26) as u8))
 }
 
 /// `a_`, `b_` and so on, where there are rules to tell apart.
@@ -121,45 +171,88 @@ pub(super) fn is_compared(column: Column, are_walks: bool) -> bool {
         || are_walks && matches!(column, Column::EndRow | Column::EndCol)
 }
 
-/// The columns that answers fill in this run, and all that they could.
-pub(super) fn answer_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named, Named), String> {
-    let (mut shown, mut available) = (Vec::new(), Vec::new());
+/// The column that `--with` names, or why the rule has none.
+fn asked_column(rule: &CheckedRule, name: &str, options: &RowOptions, is_wide: bool) -> Result<Column, String> {
     let is_replay = options.replay.is_some();
-    let are_walks = are_walks(rules);
+    let mut extra = rule.extra_columns(is_replay);
+    extra.extend(is_wide.then_some(Column::Error));
+    let is_named = |own: &str| own.eq_ignore_ascii_case(name.trim());
+    let mut all = extra.iter().copied().chain(rule.usual_columns(is_replay));
+    if let Some(column) = all.find(|&column| is_named(rule.column_name(column))) {
+        return Ok(column);
+    }
+    if is_replay && rule.reports.iter().any(|(report, _)| is_named(report)) {
+        let report = quoted(name);
+        return Err(format!("the report {report} reads `reached` or `on_best_path`, which a replay does not know"));
+    }
+    let kind = if is_replay { "replay" } else { rule.mode.name() };
+    let advice = match rule.extra_columns(true).into_iter().any(|column| rule.column_name(column) == name) {
+        true => format!("it needs {}", options.caller.words("--replay", "replay")),
+        false => suggestion(name, extra.iter().map(|&column| rule.column_name(column))),
+    };
+    let option = options.caller.words("--with", "columns");
+    Err(format!("{option}: a {kind} has no column {}; {advice}", quoted(name)))
+}
+
+fn all_columns(rule: &CheckedRule, options: &RowOptions) -> Vec<Column> {
+    [rule.usual_columns(options.replay.is_some()), rule.extra_columns(options.replay.is_some())].concat()
+}
+
+/// For a row that has all the rules side by side: the columns that answers fill, and all that they could.
+pub(super) fn wide_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named, Named), String> {
+    let (mut shown, mut available, are_walks) = (Vec::new(), Vec::new(), are_walks(rules));
     for (at, rule) in rules.iter().enumerate() {
-        let (usual, mut extra) = (rule.usual_columns(is_replay), rule.extra_columns(is_replay));
-        let mut columns = usual.clone();
-        if rules.len() > 1 {
-            columns.retain(|&column| is_compared(column, are_walks));
-            extra.push(Column::Error);
-        }
+        let mut columns = rule.usual_columns(options.replay.is_some());
+        columns.retain(|&column| is_compared(column, are_walks));
         for name in &options.with {
-            let Some(&column) =
-                extra.iter().chain(&usual).find(|&&column| rule.column_name(column).eq_ignore_ascii_case(name.trim()))
-            else {
-                if is_replay && rule.reports.iter().any(|(report, _)| report.eq_ignore_ascii_case(name.trim())) {
-                    return Err(format!(
-                        "the report {} reads `reached` or `on_best_path`, which a replay does not know",
-                        quoted(name)
-                    ));
-                }
-                let kind = if is_replay { "replay" } else { rule.mode.name() };
-                let advice = match rule.extra_columns(true).into_iter().any(|column| rule.column_name(column) == name) {
-                    true => format!("it needs {}", options.caller.words("--replay", "replay")),
-                    false => suggestion(name, extra.iter().map(|&column| rule.column_name(column))),
-                };
-                let option = options.caller.words("--with", "columns");
-                return Err(format!("{option}: a {kind} has no column {}; {advice}", quoted(name)));
-            };
+            let column = asked_column(rule, name, options, true)?;
             if !columns.contains(&column) {
                 columns.push(column);
             }
         }
-        let named = |&column: &Column| {
-            (format!("{}{}", prefix(at, rules.len()), rule.column_name(column)), Source::Answer(at, column))
-        };
-        shown.extend(columns.iter().map(named));
-        available.extend(usual.iter().chain(&extra).map(named));
+        let named = |column| (format!("{}_{}", letter(at), rule.column_name(column)), Source::Answer(at, column));
+        shown.extend(columns.into_iter().map(named));
+        available.extend(all_columns(rule, options).into_iter().chain([Column::Error]).map(named));
     }
     Ok((shown, available))
+}
+
+/// For a row of one variant: a column for each name that some rule could fill.
+pub(super) fn own_columns(rules: &[&CheckedRule], options: &RowOptions) -> Named {
+    let mut by_name: Vec<(&str, Vec<Option<Column>>)> = Vec::new();
+    for (at, rule) in rules.iter().enumerate() {
+        for column in all_columns(rule, options) {
+            let name = rule.column_name(column);
+            let place = by_name.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
+                by_name.push((name, vec![None; rules.len()]));
+                by_name.len() - 1
+            });
+            by_name[place].1[at] = Some(column);
+        }
+    }
+    let source = |columns: Vec<Option<Column>>| {
+        let types = rules.iter().zip(&columns).filter_map(|(rule, column)| Some(rule.column_type((*column)?)));
+        let of_type = common_type(types.clone());
+        let are_alike = columns.iter().all(|column| *column == columns[0]) && types.clone().all(|own| own == of_type);
+        match columns[0] {
+            Some(column) if are_alike => Source::Answer(0, column),
+            _ => Source::ByRule(columns.into(), of_type),
+        }
+    };
+    by_name.into_iter().map(|(name, columns)| (name.to_owned(), source(columns))).collect()
+}
+
+/// Those of them that are shown. A column of `--with` is empty under the rules that lack it.
+pub(super) fn shown_among(own: &Named, rules: &[&CheckedRule], options: &RowOptions) -> Result<Named, String> {
+    let mut names = Vec::new();
+    for rule in rules {
+        names.extend(rule.usual_columns(options.replay.is_some()).into_iter().map(|column| rule.column_name(column)));
+    }
+    for name in &options.with {
+        let asked = rules.iter().map(|rule| Ok(rule.column_name(asked_column(rule, name, options, false)?)));
+        names.push(asked.reduce(|found: Result<_, String>, next| found.or(next)).expect("a run has a rule")?);
+    }
+    let mut seen = FxHashSet::default();
+    names.retain(|name| seen.insert(*name));
+    Ok(names.into_iter().filter_map(|name| own.iter().find(|(known, _)| known == name).cloned()).collect())
 }

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::columns::{Expression, Named, RowOptions, Source, answer_columns, prefix, state_columns};
+use super::columns::{self, Expression, Named, RowOptions, Source, converted, prefix, unique};
 use super::expect;
 use super::row::Row;
 use super::same::Sameness;
+use super::variants::Variants;
 use crate::base::column::Column;
 use crate::base::column::Wanted;
 use crate::base::datum::Datum;
@@ -36,11 +37,18 @@ pub(crate) struct Layout {
     /// Whether a row may have members that others lack, as in JSON.
     pub has_free_rows: bool,
     tolerance: Decimal,
-    directions: Vec<(String, Direction)>,
+    /// Of each rule.
+    directions: Vec<Vec<(String, Direction)>>,
+    /// The rule of each variant.
+    pub rule_of: Vec<usize>,
+    /// Whether a row has the answers of several rules side by side. Otherwise it has that of one variant.
+    pub is_wide: bool,
     filter: Option<Expression>,
     sameness: Sameness,
     /// Every column that answers could fill, for `--where`.
     available: Named,
+    /// The same for a row of one variant, even where the rows that are written are wide.
+    of_variant: Named,
     pub wanted: Wanted,
     pub lists_states: bool,
     /// Whether an expression reads a field of the room.
@@ -49,8 +57,13 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// With several rules, the columns are those of `compare`. The error is about an option.
-    pub fn new(rules: &[&CheckedRule], options: &RowOptions, sample: &Sample) -> Result<Self, String> {
+    /// The error is about an option.
+    pub fn new(
+        rules: &[&CheckedRule],
+        variants: &Variants,
+        options: &RowOptions,
+        sample: &Sample,
+    ) -> Result<Self, String> {
         let mut layout = Self {
             names: vec!["id".to_owned()],
             sources: vec![Source::Id],
@@ -63,10 +76,13 @@ impl Layout {
             replaced: options.replaced.iter().map(|(field, _)| field_key(field)).collect(),
             has_free_rows: options.has_free_rows,
             tolerance: options.tolerance,
-            directions: rules[0].directions.clone(),
+            directions: rules.iter().map(|rule| rule.directions.clone()).collect(),
+            rule_of: variants.all.iter().map(|variant| variant.rule).collect(),
+            is_wide: rules.len() > 1 && !options.long,
             filter: None,
             sameness: Sameness::default(),
             available: Vec::new(),
+            of_variant: Vec::new(),
             wanted: Wanted::default(),
             lists_states: options.states,
             reads_fields: false,
@@ -75,22 +91,31 @@ impl Layout {
         layout.plan_field = options
             .replay
             .as_deref()
-            .map(|name| layout.field(options.caller.words("--replay", "replay"), name, sample))
+            .map(|name| layout.field(options.caller.words("--replay", "replay"), name))
             .transpose()?;
-        let (shown, available) =
-            if options.states { state_columns(rules[0])? } else { answer_columns(rules, options)? };
+        let own = columns::own_columns(rules, options);
+        let (shown, available) = match () {
+            _ if options.states => columns::state_columns(rules[0])?,
+            _ if layout.is_wide => columns::wide_columns(rules, options)?,
+            _ => (columns::shown_among(&own, rules, options)?, own.clone()),
+        };
         if !options.states {
             layout.add_expectations(options, sample, &available)?;
         }
         let matches = (!layout.expectations.is_empty()).then(|| ("matches".to_owned(), Source::Matches));
-        let last = if rules.len() > 1 {
+        let last = if layout.is_wide {
             ("same".to_owned(), Source::Same)
         } else {
             ("error".to_owned(), Source::Answer(0, Column::Error))
         };
         let results: Vec<_> = shown.into_iter().chain(matches).chain([last]).collect();
-        layout.add_kept(rules, options, sample, &results)?;
-        for (name, source) in results {
+        let mut taken = results.iter().map(|(name, _)| name).chain(&layout.names).map(|name| field_key(name)).collect();
+        layout.refuse_hidden_params(rules, options, &taken)?;
+        let about = variants.columns().into_iter().filter(|_| options.long);
+        let about: Named = about.map(|(name, source)| (unique(&name, "in_", &mut taken), source)).collect();
+        layout.add_kept(options, sample, taken)?;
+        layout.of_variant = [&about[..], &own].concat();
+        for (name, source) in about.into_iter().chain(results) {
             layout.want(&source);
             layout.names.push(name);
             layout.sources.push(source);
@@ -101,20 +126,26 @@ impl Layout {
             };
             available.iter().filter_map(column).collect()
         };
+        if !options.same_on.is_empty() && !layout.is_wide {
+            return Err("--same-on is for several rules side by side".to_owned());
+        }
         layout.sameness = Sameness::new(&options.same_on, rules, of_rule, &mut layout.wanted)?;
         layout.available = available;
         Ok(layout)
     }
 
     fn want(&mut self, source: &Source) {
-        if let Source::Answer(_, column) = source {
-            self.wanted.add(*column);
+        match source {
+            Source::Answer(_, column) => self.wanted.add(*column),
+            Source::ByRule(columns, _) => columns.iter().flatten().for_each(|column| self.wanted.add(*column)),
+            Source::IsText(source, _) => self.want(source),
+            _ => {}
         }
     }
 
     /// The number that a `Finder` will know the field by.
-    fn field(&mut self, option: &str, name: &str, sample: &Sample) -> Result<usize, String> {
-        if let Some(doubt) = sample.lacks(option, name)? {
+    pub(super) fn field(&mut self, option: &str, name: &str) -> Result<usize, String> {
+        if let Some(doubt) = self.sample.lacks(option, name)? {
             self.warnings.push(doubt);
         }
         self.fields.push(name.to_owned());
@@ -159,34 +190,35 @@ impl Layout {
                 self.warnings.push(unchecked);
                 continue;
             };
-            let field = self.field("--expect", &field, sample)?;
+            let field = self.field("--expect", &field)?;
             self.want(source);
             self.expectations.push((name.clone(), source.clone(), field));
         }
         Ok(())
     }
 
-    fn add_kept(
-        &mut self,
+    fn refuse_hidden_params(
+        &self,
         rules: &[&CheckedRule],
         options: &RowOptions,
-        sample: &Sample,
-        results: &[(String, Source)],
+        taken: &FxHashSet<String>,
     ) -> Result<(), String> {
+        let mut params = rules.iter().flat_map(|rule| &rule.params).filter(|_| self.keeps_all);
+        let Some(param) = params.find(|param| taken.contains(&field_key(&param.name))) else { return Ok(()) };
+        Err(format!(
+            "{} all: the results would not read back as the same rooms, since {} is both a param and a result column; \
+             name the fields to keep",
+            options.caller.words("--keep", "keep"),
+            quoted(&param.name)
+        ))
+    }
+
+    /// `taken` has the keys of the other columns.
+    fn add_kept(&mut self, options: &RowOptions, sample: &Sample, mut taken: FxHashSet<String>) -> Result<(), String> {
         let option = options.caller.words("--keep", "keep");
         let mut kept = FxHashSet::from_iter(["id".to_owned()]);
-        let mut taken: FxHashSet<_> =
-            results.iter().map(|(name, _)| name).chain(&self.names).map(|name| field_key(name)).collect();
         // Under `all` the results are a dataset that gives the same answers, so they hold what options gave the rooms.
         let replaced = if self.keeps_all && !sample.all().is_empty() { &options.replaced[..] } else { &[] };
-        let mut params = rules.iter().flat_map(|rule| &rule.params).filter(|_| self.keeps_all);
-        if let Some(param) = params.find(|param| taken.contains(&field_key(&param.name))) {
-            return Err(format!(
-                "{option} all: the results would not read back as the same rooms, since {} is both a param and a \
-                 result column; name the fields to keep",
-                quoted(&param.name)
-            ));
-        }
         let added = replaced.iter().filter(|(_, text)| !text.is_empty()).map(|(field, _)| field);
         let all: Vec<_> = sample.unasked().chain(added).collect();
         for asked in &options.keep {
@@ -194,13 +226,9 @@ impl Layout {
             for &field in fields.iter().filter(|field| kept.insert(field_key(field))) {
                 let source = match replaced.iter().rfind(|(name, _)| field_key(name) == field_key(field)) {
                     Some((_, text)) => Source::Given(text.clone()),
-                    None => Source::Field(self.field(option, field, sample)?),
+                    None => Source::Field(self.field(option, field)?),
                 };
-                let mut name = field.trim().to_owned();
-                while !taken.insert(field_key(&name)) {
-                    name.insert_str(0, "in_");
-                }
-                self.names.push(name);
+                self.names.push(unique(field, "in_", &mut taken));
                 self.sources.push(source);
             }
         }
@@ -221,19 +249,39 @@ impl Layout {
         wanted: Type,
         rules: &[&CheckedRule],
     ) -> Result<Expression, String> {
-        let outcomes = rules.iter().enumerate().filter(|_| !self.lists_states).flat_map(|(at, rule)| {
-            rule.outcomes()
-                .into_iter()
-                .map(move |outcome| (format!("{}{}", prefix(at, rules.len()), outcome.name()), Source::Is(at, outcome)))
-        });
         let shown = self.names.iter().cloned().zip(self.sources.iter().cloned());
-        let (columns, outcomes): (Named, Named) = (shown.chain(self.available.clone()).collect(), outcomes.collect());
+        let columns = shown.chain(self.available.clone()).collect();
+        self.expression_over((columns, self.is_wide), option, text, wanted, rules)
+    }
+
+    /// The same for a number that is asked of each variant's own row.
+    pub(super) fn measure(&mut self, option: &str, text: &str, rules: &[&CheckedRule]) -> Result<Expression, String> {
+        let shown = self.names.iter().cloned().zip(self.sources.iter().cloned());
+        let columns = shown.filter(|(_, source)| source.is_field()).chain(self.of_variant.clone()).collect();
+        self.expression_over((columns, false), option, text, Type::Decimal, rules)
+    }
+
+    fn expression_over(
+        &mut self,
+        (columns, is_wide): (Named, bool),
+        option: &str,
+        text: &str,
+        wanted: Type,
+        rules: &[&CheckedRule],
+    ) -> Result<Expression, String> {
+        let mut outcomes = Named::new();
+        for (at, rule) in rules.iter().enumerate().filter(|_| !self.lists_states) {
+            let (lead, answer) = if is_wide { (prefix(at, rules.len()), at) } else { (String::new(), 0) };
+            let named = |outcome: Outcome| (format!("{lead}{}", outcome.name()), Source::Is(answer, outcome));
+            outcomes.extend(rule.outcomes().into_iter().map(named));
+        }
         let read = |names: [&[_]; 2]| Expression::new(option, text, &names.concat(), wanted, rules);
         // A kept field, such as `goal`, hides the outcome of its name only where a number fits.
         let expression = read([&columns, &outcomes]).or_else(|_| read([&outcomes, &columns]))?;
         let Expression { formula, columns } = &expression;
         for (_, (source, _)) in columns.iter().enumerate().filter(|&(name, _)| formula.reads(name)) {
             self.want(source);
+            let source = if let Source::IsText(source, _) = source { source } else { source };
             self.reads_fields |= matches!(source, Source::Field(_));
         }
         Ok(expression)
@@ -247,11 +295,41 @@ impl Layout {
             Source::Given(ref text) if text.is_empty() => Datum::Empty,
             Source::Given(ref text) => Datum::Text(text.into()),
             Source::Answer(rule, column) => column.of(&row.answers[rule], row.notation),
+            Source::ByRule(ref columns, of_type) => match columns[self.rule_of[row.variant]] {
+                Some(column) => converted(column.of(&row.answers[0], row.notation), of_type),
+                None => Datum::Empty,
+            },
+            Source::ByVariant(ref values, _) => values[row.variant].borrowed(),
+            Source::IsText(ref source, ref text) => Datum::Condition(self.is_text(source, text, row)),
             Source::Is(rule, ref outcome) => Datum::Condition(row.answers[rule].outcome == *outcome),
             Source::State(column) => row.state.map_or(Datum::Empty, |state| column.datum(state, row.notation.origin)),
             Source::Matches => self.misses(row).map_or(Datum::Empty, |misses| Datum::Condition(misses.is_empty())),
             Source::Same => self.is_same(row).map_or(Datum::Empty, Datum::Condition),
         }
+    }
+
+    fn is_text(&self, source: &Source, text: &str, row: &Row) -> bool {
+        match self.datum(source, row) {
+            Datum::Text(found) => found.trim() == text.trim(),
+            found => found.to_string() == text.trim(),
+        }
+    }
+
+    /// The rows of a room that has an answer for each variant.
+    #[inline]
+    pub fn rows<'r>(&self, room: &Row<'r>) -> impl Iterator<Item = Row<'r>> {
+        (0..self.rows_a_room()).map(|variant| if self.is_wide { *room } else { self.narrowed(room, variant) })
+    }
+
+    pub fn rows_a_room(&self) -> usize {
+        if self.is_wide { 1 } else { self.rule_of.len() }
+    }
+
+    /// The room's row for one variant.
+    #[inline]
+    pub fn narrowed<'r>(&self, room: &Row<'r>, variant: usize) -> Row<'r> {
+        let rule = self.rule_of[variant];
+        Row { answers: &room.answers[variant..=variant], engines: &room.engines[rule..=rule], variant, ..*room }
     }
 
     pub fn data<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = Datum<'a>> {
@@ -269,8 +347,9 @@ impl Layout {
             .expectations
             .iter()
             .filter_map(|(name, source, field)| Some((name, source, row.finder.text(row.record, *field)?.trim())))
-            .filter(|(_, source, expected)| {
-                !spell::is_absent(expected) || matches!(source, Source::Answer(_, Column::Path | Column::Outcome))
+            .filter(|(name, source, expected)| {
+                let is_word = matches!(source, Source::Answer(_, Column::Path | Column::Outcome)) || *name == "path";
+                is_word || !spell::is_absent(expected)
             })
             .peekable();
         expected.peek()?;
@@ -278,7 +357,7 @@ impl Layout {
         for (name, source, expected) in expected {
             must_arrive &= !matches!(source, Source::Answer(_, Column::Outcome));
             let found = self.datum(source, row);
-            if !expect::matches(&found, expected, self.tolerance, &self.directions) {
+            if !expect::matches(&found, expected, self.tolerance, &self.directions[self.rule_of[row.variant]]) {
                 let found = if found == Datum::Empty { "nothing".to_owned() } else { quoted(&found.to_string()) };
                 misses.push(format!("{name}: expected {}, found {found}", quoted(expected)));
             }
@@ -309,8 +388,7 @@ impl Layout {
 
     /// The bytes that the id and the kept fields add to each row of the room.
     pub fn kept_bytes(&self, row: &Row) -> usize {
-        let kept =
-            self.sources.iter().filter(|source| matches!(source, Source::Id | Source::Field(_) | Source::Given(_)));
+        let kept = self.sources.iter().filter(|source| source.is_field());
         kept.map(|source| self.datum(source, row).to_string().len()).sum()
     }
 

@@ -5,9 +5,9 @@ use crate::base::answer::Answer;
 use crate::base::datum::Datum;
 use crate::base::grid::Notation;
 use crate::engine::Engine;
-use crate::io::dataset::{Finder, ID, Record};
+use crate::io::dataset::{Field, Finder, ID, Record};
 
-/// One room with its answers: one for each rule.
+/// One room with its answers: one for each variant, or only that of `variant`.
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
     /// From 0.
@@ -15,8 +15,9 @@ pub(crate) struct Row<'a> {
     pub record: &'a Record<'a>,
     pub finder: &'a Finder<'a>,
     pub answers: &'a [Answer],
-    /// Those that gave them.
+    /// Those that gave them: one for each rule.
     pub engines: &'a [Engine],
+    pub variant: usize,
     pub notation: Notation,
     /// In a table of states, the one that this row is for.
     pub state: Option<&'a Listed<'a>>,
@@ -26,11 +27,7 @@ impl Row<'_> {
     /// The record's field at this position, as it was given.
     #[inline]
     pub fn kept(&self, position: usize) -> Datum<'_> {
-        match self.record.fields.get(position) {
-            Some(field) if field.is_json => Datum::Json(&field.text),
-            Some(field) if !field.text.is_empty() => Datum::Text((&*field.text).into()),
-            _ => Datum::Empty,
-        }
+        self.record.fields.get(position).map_or(Datum::Empty, Field::datum)
     }
 
     pub fn id(&self) -> Datum<'_> {

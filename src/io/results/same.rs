@@ -32,9 +32,6 @@ impl Sameness {
         columns: impl Fn(usize) -> Vec<Column>,
         wanted: &mut Wanted,
     ) -> Result<Self, String> {
-        if !names.is_empty() && rules.len() == 1 {
-            return Err("--same-on is for several rules".to_owned());
-        }
         let mut compared = |name: &str, at: usize, rule: &CheckedRule| {
             let columns = columns(at);
             if let Some(&column) = columns.iter().find(|&&column| rule.column_name(column).eq_ignore_ascii_case(name)) {

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::columns::{letter, prefix};
+use super::columns::letter;
 use super::layout::Layout;
 use super::row::Row;
 use crate::base::answer::Answer;
 use crate::base::decimal::Decimal;
 use crate::base::kernel_name::Kernel;
 use crate::base::room_error::RoomError;
-use crate::base::text::{counted, grouped, printable, quoted};
+use crate::base::text::{counted, grouped, printable, quoted_id};
 
 const MAX_CAUSES: usize = 100;
 const MAX_SUBJECTS: usize = 12;
@@ -68,29 +68,34 @@ fn add_count(counts: &mut Vec<(String, u64)>, name: &str, count: u64) {
 }
 
 impl Summary {
-    pub fn add(&mut self, layout: &Layout, row: &Row, is_written: bool) {
-        let misses = layout.misses(row);
+    /// Counts a room that has an answer for each variant.
+    pub fn add_room(&mut self, layout: &Layout, room: &Row) {
         self.rooms += 1;
+        self.outcomes.resize_with(room.engines.len(), Vec::new);
+        for (answer, &rule) in room.answers.iter().zip(&layout.rule_of) {
+            add_count(&mut self.outcomes[rule], answer.outcome.name(), 1);
+        }
+        let filled = (0..layout.expected_fields.len()).filter(|&nth| layout.has_expectation(room, nth));
+        self.filled_expectations.extend(filled);
+        self.add_failures(layout, room);
+        if layout.is_same(room) == Some(false) {
+            self.differing += 1;
+            self.add_difference(difference(room.answers), || room.id().to_string());
+        }
+    }
+
+    /// Counts one of its rows. `variant` names that, if it must be named.
+    pub fn add_row(&mut self, layout: &Layout, row: &Row, is_written: bool, variant: impl FnOnce() -> String) {
+        let misses = layout.misses(row);
         self.written += u64::from(is_written);
-        self.outcomes.resize_with(row.answers.len(), Vec::new);
-        row.answers
-            .iter()
-            .zip(&mut self.outcomes)
-            .for_each(|(answer, counts)| add_count(counts, answer.outcome.name(), 1));
         self.checked += u64::from(misses.is_some());
         if let Some(misses) = misses.filter(|misses| !misses.is_empty()) {
             self.missed += 1;
-            self.first_misses.extend(
-                (self.first_misses.len() < MAX_SHOWN)
-                    .then(|| format!("room {}: {}", quoted(&row.id().to_string()), misses.join("; "))),
-            );
-        }
-        let filled = (0..layout.expected_fields.len()).filter(|&nth| layout.has_expectation(row, nth));
-        self.filled_expectations.extend(filled);
-        self.add_failures(row);
-        if layout.is_same(row) == Some(false) {
-            self.differing += 1;
-            self.add_difference(difference(row.answers), || row.id().to_string());
+            if self.first_misses.len() < MAX_SHOWN {
+                let under = if layout.rows_a_room() > 1 { format!(", under {}", variant()) } else { String::new() };
+                let id = quoted_id(&row.id().to_string());
+                self.first_misses.push(format!("room {id}{under}: {}", misses.join("; ")));
+            }
         }
     }
 
@@ -104,16 +109,20 @@ impl Summary {
         self.declined += by_others.count() as u64;
     }
 
-    /// Counts the room's errors and limits. One that several rules have counts once.
-    fn add_failures(&mut self, row: &Row) {
-        let failures = || row.answers.iter().enumerate().filter_map(|(rule, answer)| Some((rule, answer.failure()?)));
-        for (rule, error) in failures() {
-            let rules: BTreeSet<_> = failures().filter(|(_, other)| *other == error).map(|(rule, _)| rule).collect();
-            if rules.first() == Some(&rule) {
-                let subjects = error.subject.iter().cloned().collect();
-                self.unanswered += 1;
-                self.add_cause(Cause { count: 1, example: error.clone(), id: row.id().to_string(), rules, subjects });
+    /// Counts the room's errors and limits. One that several variants have counts once.
+    fn add_failures(&mut self, layout: &Layout, room: &Row) {
+        let mut distinct: Vec<(&RoomError, BTreeSet<usize>)> = Vec::new();
+        for (answer, &rule) in room.answers.iter().zip(&layout.rule_of) {
+            let Some(error) = answer.failure() else { continue };
+            match distinct.iter_mut().rfind(|(known, _)| *known == error) {
+                Some((_, rules)) => _ = rules.insert(rule),
+                None => distinct.push((error, [rule].into())),
             }
+        }
+        for (error, rules) in distinct {
+            let subjects = error.subject.iter().cloned().collect();
+            self.unanswered += 1;
+            self.add_cause(Cause { count: 1, example: error.clone(), id: room.id().to_string(), rules, subjects });
         }
     }
 
@@ -185,17 +194,19 @@ impl Summary {
     }
 
     /// The lines after the first, which says how long it took. `labels` names the rules, and `symbols` says what the rooms showed.
-    pub fn details(&self, labels: &[&str], symbols: Option<String>) -> Vec<String> {
+    pub fn details(&self, layout: &Layout, labels: &[&str], symbols: Option<String>) -> Vec<String> {
         let mut lines = Vec::new();
         for (rule, label) in labels.iter().enumerate().filter(|_| self.rooms > 0) {
             let counts: Vec<_> =
                 self.ranked_outcomes(rule).iter().map(|(name, count)| format!("{} {name}", grouped(*count))).collect();
-            let lead = prefix(rule, labels.len()).replace('_', ": ");
-            lines.push(format!("{lead}{label}: {}", counts.join(", ")));
+            let lead = if layout.is_wide { format!("{}: ", letter(rule)) } else { String::new() };
+            let variants = layout.rule_of.iter().filter(|&&own| own == rule).count() as u64;
+            let variants = if variants > 1 { format!(", in {}", counted(variants, "variant")) } else { String::new() };
+            lines.push(format!("{lead}{label}{variants}: {}", counts.join(", ")));
         }
         lines.extend(symbols.map(|symbols| format!("symbols: {symbols}")));
-        if labels.len() > 1 {
-            let ids: Vec<_> = self.most_different.iter().map(|(_, id)| quoted(id)).collect();
+        if layout.is_wide {
+            let ids: Vec<_> = self.most_different.iter().map(|(_, id)| quoted_id(id)).collect();
             let most = if ids.is_empty() { String::new() } else { format!("; most of all {}", ids.join(", ")) };
             lines.push(format!("the rules differ on {}{most}", counted(self.differing, "room")));
         }
@@ -203,7 +214,8 @@ impl Summary {
             (self.declined > 0).then(|| format!("the kernel asked for declined {}", counted(self.declined, "room"))),
         );
         // In a table of states, a room that has none gets a row for its error.
-        let (rows, errors) = if self.states > 0 { (self.states, self.unanswered) } else { (self.rooms, 0) };
+        let rows = self.rooms * layout.rows_a_room() as u64;
+        let (rows, errors) = if self.states > 0 { (self.states, self.unanswered) } else { (rows, 0) };
         lines.extend((self.states > 0).then(|| counted(self.states, "state")));
         lines.extend(
             (self.written - errors != rows).then(|| format!("{} met --where", counted(self.written - errors, "row"))),
@@ -215,9 +227,10 @@ impl Summary {
         lines.extend(self.first_misses.iter().map(|miss| format!("  {miss}")));
         let causes = self.ranked_causes();
         lines.extend(causes.iter().take(2 * MAX_SHOWN).map(|cause| {
-            let letters: Vec<_> = cause.rules.iter().map(|&rule| letter(rule).to_string()).collect();
-            let under = if labels.len() > 1 { format!(", under {}", letters.join(", ")) } else { String::new() };
-            format!("{} × {} (room {}){under}", grouped(cause.count), cause.example, quoted(&cause.id))
+            let name = |&rule: &usize| if layout.is_wide { letter(rule) } else { labels[rule].to_owned() };
+            let names: Vec<_> = cause.rules.iter().map(name).collect();
+            let under = if labels.len() > 1 { format!(", under {}", names.join(", ")) } else { String::new() };
+            format!("{} × {} (room {}){under}", grouped(cause.count), cause.example, quoted_id(&cause.id))
         }));
         let others = self.unanswered - causes.iter().take(2 * MAX_SHOWN).map(|cause| cause.count).sum::<u64>();
         lines.extend((others > 0).then(|| format!("{} × other causes", grouped(others))));

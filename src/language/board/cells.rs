@@ -8,6 +8,7 @@ use super::legend::Legend;
 use super::palette::{Kind, KindSet, OUTSIDE, Palette};
 use crate::base::grid::{Bits, Cell, Direction, Pose, Size};
 use crate::base::simd::AsciiSet;
+use crate::language::room::rows::SEPARATORS;
 use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SharedMap, SymbolId};
 use crate::language::rule::tiles::{ClassId, GOAL, START};
 
@@ -16,7 +17,7 @@ pub(super) const DOUBTFUL: &[u8] = b" ,\\[({\"'";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Storage {
-    /// In `bytes`, as ASCII; the text of a clean grid is kept as it is, row ends and all.
+    /// In `bytes`, as ASCII; the text of a clean grid is kept as it is, with zeros for its row ends.
     Bytes,
     /// In `wide`.
     Wide,
@@ -63,7 +64,8 @@ impl Board {
     pub fn new(palette: Arc<Palette>, portable: bool) -> Self {
         let ordinary = AsciiSet::from_fn(|byte| {
             let symbol = &palette.ascii[usize::from(byte)];
-            palette.is_tile_byte(byte) && !symbol.marks_start && !symbol.marks_goal && !DOUBTFUL.contains(&byte)
+            let may_part_cells = DOUBTFUL.contains(&byte) || symbol.is_unlisted && SEPARATORS.contains(&byte.into());
+            palette.is_tile_byte(byte) && !symbol.marks_start && !symbol.marks_goal && !may_part_cells
         });
         let unmarked = AsciiSet::from_fn(|byte| {
             let symbol = &palette.ascii[usize::from(byte)];

@@ -34,7 +34,7 @@ impl Legend {
         if let [byte] = *text.as_bytes() {
             return self.palette.is_tile_byte(byte).then_some(byte.into());
         }
-        let Some((symbol, traits)) = self.palette.describe(text, self.palette.tiles.memberships(text)) else {
+        let Some((symbol, traits)) = self.palette.describe(text, self.palette.tiles.classes_of(text)) else {
             return self.add(&usual_spelling(text)?);
         };
         let kind = self.palette.kinds.get(&traits).copied().unwrap_or_else(|| {

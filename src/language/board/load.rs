@@ -153,13 +153,15 @@ impl Board {
 
     fn unknown_symbol(&self, symbol: &str, cell: Cell, caller: Caller) -> RoomError {
         let listed = if symbol.chars().count() == 1 { symbol.to_owned() } else { format!("[{symbol}]") };
-        let flag = format!("give it one, as in {}", quoted(&format!("--tile floor={listed}")));
+        let flag = format!(
+            "give it one, as in {}, or say `--unknown floor` for all such symbols",
+            quoted(&format!("--tile floor={listed}"))
+        );
         let (quoted_symbol, cell) = (quoted(symbol), cell.shown(self.origin));
         let message = format!("the symbol {quoted_symbol} at {cell} is in no tile class of the rule");
-        Kind::UnknownSymbol
-            .error(message)
-            .about(brief(symbol, 100))
-            .remedy(caller.words(&*flag, "give it one under `tiles`"))
+        Kind::UnknownSymbol.error(message).about(brief(symbol, 100)).remedy(
+            caller.words(&*flag, "give it one under `tiles`, or name a class for all such symbols under `unknown`"),
+        )
     }
 
     fn load_obstacles(&mut self, details: &Details) -> Result<(), Abort> {

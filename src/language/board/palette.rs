@@ -30,6 +30,8 @@ pub(crate) struct Symbol {
     pub marks_goal: bool,
     pub heading: Option<Direction>,
     pub is_plain_floor: bool,
+    /// Whether it has a class only by `--unknown`.
+    pub is_unlisted: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +68,7 @@ impl Palette {
                 PLAIN_FLOOR => palette.add(".", vec![(FLOOR, Value::Whole(0))]),
                 PLAIN_WALL => palette.add("#", vec![(WALL, Value::Whole(0))]),
                 _ if matches!(byte, b'\n' | b'\r') => None,
-                _ => palette.add(&text, tiles.memberships(&text)),
+                _ => palette.add(&text, tiles.classes_of(&text)),
             };
             palette.ascii.push(symbol.unwrap_or_default());
         }
@@ -95,12 +97,14 @@ impl Palette {
             return None;
         }
         let value_in = |wanted| classes.iter().find(|(class, _)| *class == wanted).map(|(_, value)| value);
+        let is_unlisted = self.tiles.takes_unknown() && !self.tiles.knows(text);
         let symbol = Symbol {
             text: text.to_owned(),
             kind: OUTSIDE,
             marks_start: value_in(START).is_some(),
             marks_goal: value_in(GOAL).is_some(),
-            is_plain_floor: value_in(FLOOR).is_some(),
+            is_plain_floor: value_in(FLOOR).is_some() && !is_unlisted,
+            is_unlisted,
             heading: value_in(START).and_then(|value| match value {
                 Value::Offset(offset) => Direction::of(*offset),
                 _ => Direction::in_alphabet("^>v<", text.parse().ok()?),
@@ -130,6 +134,11 @@ impl Palette {
     pub fn is_tile_byte(&self, byte: u8) -> bool {
         let is_plain = matches!(byte.into(), PLAIN_FLOOR | PLAIN_WALL);
         byte.is_ascii() && !is_plain && self.ascii[usize::from(byte)].kind != OUTSIDE
+    }
+
+    /// Whether the byte is a tile wherever it stands in a text. One that no class lists may also end a row.
+    pub(super) fn is_listed_byte(&self, byte: u8) -> bool {
+        self.is_tile_byte(byte) && !self.ascii[usize::from(byte)].is_unlisted
     }
 
     /// Counting [`OUTSIDE`].

@@ -23,7 +23,7 @@ impl Board {
         self.spare_bits.words.resize(self.bytes.len() / 64, 0);
         self.ordinary.classify(&self.bytes, &mut self.spare_bits.words, self.portable);
 
-        // The first row's end settles both of these.
+        // Each row's ending is cleared, so that it is never taken for a tile. The first settles both of these.
         let mut ending: &[u8] = &[];
         let mut cols = 0;
         let mut row = 0;
@@ -35,18 +35,19 @@ impl Board {
                     if ending.len() > 1 && !text[at..].starts_with(ending) {
                         return None;
                     }
+                    self.bytes[at] = 0;
                     row += 1;
                     row_start = at + ending.len();
                 } else if at < row_start {
-                    // The rest of a row's ending, which must not be taken for a tile.
                     self.bytes[at] = 0;
-                } else if self.legend.palette.is_tile_byte(byte)
+                } else if self.legend.palette.is_listed_byte(byte)
                     && !DOUBTFUL.contains(&byte)
                     && self.marks.len() < most_marks
                 {
                     self.marks.push((Cell { row: row as i64, col: (at - row_start) as i64 }, byte.into()));
-                } else if row == 0 && !self.legend.palette.is_tile_byte(byte) {
+                } else if row == 0 && !self.legend.palette.is_listed_byte(byte) {
                     ending = rows_end.ending(&text[at..])?;
+                    self.bytes[at] = 0;
                     cols = at;
                     row = 1;
                     row_start = at + ending.len();

@@ -376,6 +376,22 @@ impl CheckedRule {
         self.layers.iter().position(|&layer| layer == class)
     }
 
+    /// Whether some run might end in this outcome.
+    pub fn can_end_in(&self, outcome: &Outcome, is_replay: bool) -> bool {
+        let stops = self.code.iter().any(|step| matches!(&step.op, Op::Stop(own) if own == outcome));
+        let mode = Some(self.mode).filter(|_| !is_replay);
+        match outcome {
+            Outcome::Limit | Outcome::Error => true,
+            _ if mode == Some(Mode::Reach) => *outcome == Outcome::Done,
+            Outcome::Goal => stops || self.until.as_constant().is_none_or(Value::holds),
+            Outcome::Fail | Outcome::Named(_) => stops && mode != Some(Mode::Search),
+            Outcome::Stuck | Outcome::Loop => mode == Some(Mode::Walk),
+            Outcome::Unreachable => mode == Some(Mode::Search),
+            Outcome::Illegal | Outcome::Unreadable | Outcome::Unfinished => is_replay,
+            Outcome::Done => false,
+        }
+    }
+
     /// Every outcome that any rule has, and this one's own.
     pub fn outcomes(&self) -> Vec<Outcome> {
         let mut outcomes = Outcome::BUILT_IN.to_vec();

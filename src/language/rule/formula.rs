@@ -6,7 +6,7 @@ use super::names::Meaning;
 use super::reader::Reader;
 use super::tiles::Tiles;
 use super::typing::Checker;
-use crate::base::text::suggestion;
+use crate::base::text::{quoted, suggestion};
 use crate::base::value::{Operator, Type, Value};
 use crate::base::yaml::Node;
 
@@ -14,23 +14,49 @@ use crate::base::yaml::Node;
 pub(crate) struct Formula(Expr);
 
 impl Formula {
-    /// The error is drawn under the text, which it calls `label`.
-    pub fn new(label: &str, text: &str, names: &[(&str, Type)], wanted: Type) -> Result<Self, String> {
-        Self::check(text, names, Some(wanted))
-            .map_err(|errors| Source { file: label.to_owned(), text: text.to_owned() }.errors(&errors))
+    /// It may also compare any of `columns` with a text. Each such comparison is returned, as the column's place and the
+    /// text, and is read as one more name, a condition. The error is drawn under the text, which it calls `label`.
+    pub fn new(
+        label: &str,
+        text: &str,
+        names: &[(&str, Type)],
+        columns: &[&str],
+        wanted: Type,
+    ) -> Result<(Self, Vec<(usize, String)>), String> {
+        let drawn = |errors: Vec<_>| Source { file: label.to_owned(), text: text.to_owned() }.errors(&errors);
+        let mut checker = Checker::new(Reader { has_text: true, ..Reader::new(text) }, Tiles::default());
+        let node = Node::plain(text);
+        let formula = Self::check_with(&mut checker, &node, names, Some(wanted)).map_err(drawn)?;
+        let resolve = |(name, span, text): (String, Span, String)| {
+            let place = columns.iter().position(|column| *column == name).ok_or_else(|| {
+                let help = format!("a field must be kept to be named; {}", suggestion(&name, columns.iter().copied()));
+                drawn(vec![Diagnostic::new(span, format!("there is no column {}", quoted(&name))).help(help)])
+            });
+            Ok((place?, text))
+        };
+        Ok((formula, checker.text_tests.into_iter().map(resolve).collect::<Result<_, String>>()?))
     }
 
     /// Of several names that are the same, the first counts.
     pub(super) fn check(text: &str, names: &[(&str, Type)], wanted: Option<Type>) -> Result<Self, Vec<Diagnostic>> {
-        let node = Node::plain(text);
-        let mut checker = Checker::new(Reader::new(text), Tiles::default());
+        Self::check_with(&mut Checker::new(Reader::new(text), Tiles::default()), &Node::plain(text), names, wanted)
+    }
+
+    fn check_with<'a>(
+        checker: &mut Checker<'a>,
+        node: &'a Node,
+        names: &[(&'a str, Type)],
+        wanted: Option<Type>,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let text = checker.reader.source;
+        checker.first_text_test = names.len();
         for (index, &(name, of_type)) in names.iter().enumerate() {
             if checker.names.meaning(name).is_none() {
                 checker.names.insert(name, Span::default(), Meaning::Param(index, of_type));
             }
         }
         checker.names.is_closed = true;
-        match checker.expression(&node).and_then(|expr| checker.coerce(expr.clone(), wanted.unwrap_or(expr.of_type))) {
+        match checker.expression(node).and_then(|expr| checker.coerce(expr.clone(), wanted.unwrap_or(expr.of_type))) {
             Ok(expr) if expr.uses.without(Uses::PARAMS) == Uses::NOTHING => return Ok(Self(expr)),
             Ok(expr) => {
                 let asked = text.get(expr.span.start..expr.span.end).unwrap_or_default();
@@ -39,9 +65,20 @@ impl Formula {
             }
             Err(_) => {}
         }
-        let mut errors = checker.reader.errors;
-        if text.contains(['"', '\'']) || text.contains("outcome") {
-            let help = "text cannot be compared here; an outcome's name is a condition, as in `goal and steps > 5`";
+        let mut errors = std::mem::take(&mut checker.reader.errors);
+        let is_quote =
+            |error: &Diagnostic| text.get(error.span.start..).is_some_and(|rest| rest.starts_with(['"', '\'']));
+        let is_bare_text = |error: &Diagnostic| {
+            let before = text.get(..error.span.start).unwrap_or_default().trim_end();
+            let has_guess = error.help.as_ref().is_some_and(|help| help.contains("did you mean"));
+            (before.ends_with("==") || before.ends_with("!=")) && !has_guess
+        };
+        if text.contains("outcome") && checker.text_tests.is_empty() {
+            let help = "an outcome's name is a condition, as in `goal and steps > 5`";
+            errors = errors.into_iter().map(|error| error.help(help)).collect();
+        } else if checker.reader.has_text && errors.iter().any(|error| is_quote(error) || is_bare_text(error)) {
+            let help =
+                r#"a text stands in quotes, and is compared with a column by `==` or `!=`, as in 'kind == "cave"'"#;
             errors = errors.into_iter().map(|error| error.help(help)).collect();
         } else if ["count(", "sum(", "distance("].iter().any(|scan| text.contains(scan)) {
             let help = "only columns can be named here; to ask about the room, give the rule a `report`";

@@ -5,6 +5,7 @@ use crate::base::text::quoted;
 
 const SYMBOLS: [&str; 18] =
     ["..", "==", "!=", "<=", ">=", "<", ">", "=", "+", "-", "*", "/", "%", "(", ")", "[", "]", ","];
+const QUOTES: [char; 2] = ['"', '\''];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
@@ -12,9 +13,14 @@ pub(super) struct Token<'a> {
     pub span: Span,
 }
 
-impl Token<'_> {
+impl<'a> Token<'a> {
     pub fn is_word(&self) -> bool {
         is_name(self.text)
+    }
+
+    /// What stands between its quotes, if it has them.
+    pub fn quoted_text(&self) -> Option<&'a str> {
+        self.text.strip_prefix(QUOTES)?.strip_suffix(QUOTES)
     }
 
     pub fn is_number(&self) -> bool {
@@ -38,8 +44,13 @@ pub(super) fn locate(source: &str, from: usize, text: &str) -> Span {
     found.map_or(Span { start: from, end: from }, |at| Span { start: from + at, end: from + at + text.len() })
 }
 
-/// The tokens of `text`, a scalar that starts at `at` in `source`.
-pub(super) fn tokens<'a>(text: &'a str, source: &str, mut at: usize) -> Result<Vec<Token<'a>>, Diagnostic> {
+/// The tokens of `text`, a scalar that starts at `at` in `source`. Only with `has_text` may one be in quotes.
+pub(super) fn tokens<'a>(
+    text: &'a str,
+    source: &str,
+    mut at: usize,
+    has_text: bool,
+) -> Result<Vec<Token<'a>>, Diagnostic> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
@@ -50,8 +61,10 @@ pub(super) fn tokens<'a>(text: &'a str, source: &str, mut at: usize) -> Result<V
         if first.is_ascii_digit() && matches!(rest.as_bytes()[length..], [b'.', b'0'..=b'9', ..]) {
             length = word_end(length + 1);
         }
+        let closing = (has_text && QUOTES.contains(&first)).then(|| rest[1..].find(first)).flatten();
+        length = closing.map_or(length, |closing| closing + 2);
         let token = Token { text: &rest[..length], span: locate(source, at, &rest[..length]) };
-        if symbol.is_none() && !continues_word(first) {
+        if symbol.is_none() && closing.is_none() && !continues_word(first) {
             return Err(stray(token));
         }
         at = token.span.end;

@@ -32,11 +32,13 @@ pub(super) struct Reader<'a> {
     pub source: &'a str,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
+    /// Whether an expression may compare a name with text, as one over results may.
+    pub has_text: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self { source, errors: Vec::new(), warnings: Vec::new() }
+        Self { source, errors: Vec::new(), warnings: Vec::new(), has_text: false }
     }
 
     pub fn report(&mut self, error: Diagnostic) -> Reported {
@@ -133,7 +135,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn parser(&mut self, node: &'a Node, what: &str) -> Checked<Parser<'a>> {
-        let tokens = lex::tokens(self.text(node, what)?, self.source, node.at);
+        let tokens = lex::tokens(self.text(node, what)?, self.source, node.at, self.has_text);
         // A lone `!` is a tag that leaves no trace in the tree.
         if self.source.get(..node.at).is_some_and(|before| before.trim_end_matches(' ').ends_with(" !")) {
             return Err(self.helped(self.span(node), "YAML drops the `!` before this", "write `not`"));

@@ -24,7 +24,15 @@ pub(super) enum Form<'a> {
     Negate(Box<Syntax<'a>>),
     Not(Box<Syntax<'a>>),
     Chain(Box<Syntax<'a>>, Vec<(Operator, Token<'a>, Syntax<'a>)>),
-    Is { offset: Box<Syntax<'a>>, name: Token<'a> },
+    Is {
+        offset: Box<Syntax<'a>>,
+        name: Token<'a>,
+    },
+    /// `name == "text"`.
+    IsText {
+        name: Token<'a>,
+        text: &'a str,
+    },
     And(Vec<Syntax<'a>>),
     Or(Vec<Syntax<'a>>),
 }
@@ -141,7 +149,23 @@ impl<'a> Parser<'a> {
         Ok(Syntax { span: self.since(not.span), form: Form::Not(Box::new(inner)) })
     }
 
+    /// A name and a text in either order, with `==` or `!=` between them.
+    fn comparison_with_text(&mut self) -> Option<Syntax<'a>> {
+        let &[left, operator, right] = self.tokens[self.next..].first_chunk()?;
+        let (name, text) = if left.is_word() { (left, right.quoted_text()?) } else { (right, left.quoted_text()?) };
+        if !name.is_word() || !matches!(operator.text, "==" | "!=") {
+            return None;
+        }
+        self.next += 3;
+        let span = self.since(left.span);
+        let is = Syntax { span, form: Form::IsText { name, text } };
+        Some(if operator.text == "!=" { Syntax { span, form: Form::Not(Box::new(is)) } } else { is })
+    }
+
     fn comparison(&mut self) -> Parsed<'a> {
+        if let Some(comparison) = self.comparison_with_text() {
+            return Ok(comparison);
+        }
         let left = self.chain(&COMPARISONS, 1, |parser| {
             parser.chain(&SUMS, usize::MAX, |parser| parser.chain(&PRODUCTS, usize::MAX, Self::signed))
         })?;

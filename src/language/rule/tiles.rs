@@ -53,6 +53,8 @@ pub(crate) struct Tiles {
     pub classes: Vec<Class>,
     /// From `--tile`: a symbol here is in these classes and no other.
     overrides: Vec<(ClassId, Symbols)>,
+    /// From `--unknown`: the class of every other symbol, and the value that they have there.
+    unknown: Option<(ClassId, Value)>,
     index: Arc<Index>,
 }
 
@@ -246,7 +248,7 @@ impl Default for Tiles {
             ..Class::new(name, Symbols::positional(symbols.chars()))
         });
         let classes: Vec<_> = classes.collect();
-        Self { index: Index::of(&classes).into(), classes, overrides: Vec::new() }
+        Self { index: Index::of(&classes).into(), classes, overrides: Vec::new(), unknown: None }
     }
 }
 
@@ -294,8 +296,8 @@ impl Tiles {
         (tiles, listed)
     }
 
-    /// Applies one `--tile CLASS=SYMBOLS`.
-    pub fn assign(&mut self, class: &str, symbols: &str) -> Result<(), String> {
+    /// The class that an option names.
+    pub fn class_named(&self, class: &str) -> Result<ClassId, String> {
         let named = || {
             self.classes
                 .iter()
@@ -303,13 +305,31 @@ impl Tiles {
                 .filter(|&(id, _)| id != VISITED)
                 .map(|(id, class)| (id, class.name.as_str()))
         };
-        let Some((id, _)) = named().find(|(_, name)| *name == class) else {
-            return Err(format!(
-                "the rule has no tile class {}; {}",
-                quoted(class),
-                suggestion(class, named().map(|(_, name)| name))
-            ));
-        };
+        named().find(|(_, name)| *name == class).map(|(id, _)| id).ok_or_else(|| {
+            let choices = suggestion(class, named().map(|(_, name)| name));
+            format!("the rule has no tile class {}; {choices}", quoted(class))
+        })
+    }
+
+    /// Applies `--unknown CLASS`. The symbols take the value of the class's first symbol.
+    pub fn assign_unknown(&mut self, class: &str) -> Result<(), String> {
+        let id = self.class_named(class)?;
+        let Class { symbols, is_valued, .. } = &self.classes[id];
+        let value = symbols.first().and_then(|first| symbols.value(&first));
+        if value.is_none() && *is_valued {
+            return Err(format!("the rule reads the values of {}, which has no symbol to give one", quoted(class)));
+        }
+        self.unknown = Some((id, value.unwrap_or(Value::Whole(0))));
+        Ok(())
+    }
+
+    pub fn takes_unknown(&self) -> bool {
+        self.unknown.is_some()
+    }
+
+    /// Applies one `--tile CLASS=SYMBOLS`.
+    pub fn assign(&mut self, class: &str, symbols: &str) -> Result<(), String> {
+        let id = self.class_named(class)?;
         // Read as YAML only when it looks it, so that `wall=#` needs no quotes.
         let is_yaml = matches!(
             symbols.as_bytes(),
@@ -409,6 +429,15 @@ impl Tiles {
     /// Whether `--tile` put the symbol in the class.
     pub fn is_assigned(&self, class: ClassId, symbol: &str) -> bool {
         self.overrides.iter().any(|(id, symbols)| *id == class && symbols.value(symbol).is_some())
+    }
+
+    /// The classes of a cell that shows the symbol: those that it is listed in, or else that of `--unknown`. Only the
+    /// listed ones bear on how a text is cut into cells.
+    pub fn classes_of(&self, symbol: &str) -> Vec<(ClassId, Value)> {
+        match &self.unknown {
+            Some(unknown) if !self.knows(symbol) && !symbol.contains(char::is_control) => vec![unknown.clone()],
+            _ => self.memberships(symbol),
+        }
     }
 
     /// The classes that a symbol is listed in, each with the symbol's value there.

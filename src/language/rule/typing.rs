@@ -31,6 +31,9 @@ pub(super) struct Checker<'a> {
     pub blocked: Lazy<'a>,
     /// Each place that reads or writes a value of a class.
     pub value_uses: Vec<(ClassId, Span)>,
+    /// Each name that is compared with a text, and the text. The answers are read as params, from `first_text_test` on.
+    pub text_tests: Vec<(String, Span, String)>,
+    pub first_text_test: usize,
     depth: usize,
     inside_defines: usize,
 }
@@ -39,7 +42,18 @@ impl<'a> Checker<'a> {
     pub fn new(reader: Reader<'a>, tiles: Tiles) -> Self {
         let wall = Expr::new(Term::Read(Read::Class(tiles::WALL)), Type::Condition, Span::default(), Uses::CELL);
         let (names, blocked) = (Names::default(), Lazy::Done(Ok(wall)));
-        Self { reader, names, tiles, defines: Vec::new(), blocked, value_uses: Vec::new(), depth: 0, inside_defines: 0 }
+        Self {
+            reader,
+            names,
+            tiles,
+            defines: Vec::new(),
+            blocked,
+            value_uses: Vec::new(),
+            text_tests: Vec::new(),
+            first_text_test: 0,
+            depth: 0,
+            inside_defines: 0,
+        }
     }
 
     pub fn expression(&mut self, node: &'a Node) -> Checked<Expr> {
@@ -76,6 +90,11 @@ impl<'a> Checker<'a> {
             Form::Number(value) => return Ok(Expr::constant(value.clone(), span)),
             Form::Name(name) => return self.name(name, span),
             Form::Is { offset, name } => return self.is(offset, *name, span),
+            Form::IsText { name, text } => {
+                let read = Read::Param(self.first_text_test + self.text_tests.len());
+                self.text_tests.push((name.text.to_owned(), name.span, (*text).to_owned()));
+                return Ok(Expr::new(Term::Read(read), Type::Condition, span, Uses::PARAMS));
+            }
             Form::Call(name, arguments) => return self.call(*name, arguments, span),
             Form::List(items) => return self.list(items, span),
             Form::Index(parts) => return self.index(parts, span),

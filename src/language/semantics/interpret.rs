@@ -201,10 +201,7 @@ impl<'a, W: World> Interpreter<'a, W> {
                 let (to, name, range) =
                     (self.evaluate(to)?.whole(), &self.rule.vars[*var].name, self.setting.vars[*var]);
                 if !range.contains(to) {
-                    return Err(fault(format!(
-                        "{to} is outside the range {}..{} of `{name}` (see the key `values`)",
-                        range.low, range.high
-                    )));
+                    return Err(fault(format!("{to} is outside the range {}..{} of `{name}`", range.low, range.high)));
                 }
                 self.agent.vars[*var] = to;
             }
@@ -270,7 +267,8 @@ impl<'a, W: World> Interpreter<'a, W> {
         let range = self.setting.values[self.rule.kept_values(class).expect("a step gives it a value")];
         let number = held_number(value).ok_or_else(|| format!("`{name}` holds directions, and {value} is none"))?;
         if !range.contains(number) {
-            return Err(format!("{value} is outside the range {}..{} of `{name}`", range.low, range.high));
+            let (low, high) = (range.low, range.high);
+            return Err(format!("{value} is outside the range {low}..{high} of `{name}` (see the key `values`)"));
         }
         Ok(number)
     }

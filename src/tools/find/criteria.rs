@@ -63,16 +63,17 @@ impl<'a> Criteria<'a> {
     }
 
     pub(super) fn scorer(&'a self, scope: &'a Scope) -> RuleScorer<'a> {
-        let details = self.job.rules.iter().map(|job_rule| {
-            let params = job_rule.compiled.rule.params.iter().zip(&job_rule.overrides.params);
+        let rules = || self.job.rules().into_iter().zip(self.job.variants.all.iter().map(|variant| &variant.overrides));
+        let details = rules().map(|(rule, overrides)| {
+            let params = rule.params.iter().zip(&overrides.params);
             let params = params.map(|(param, given)| given.clone().unwrap_or_else(|| param.default.clone())).collect();
             let origin = self.job.settings.reading.origin.unwrap_or(0);
-            Details { poses: job_rule.overrides.poses.clone(), params, origin, ..Details::default() }
+            Details { poses: overrides.poses.clone(), params, origin, ..Details::default() }
         });
-        let targets = self.job.rules.iter().map(|job_rule| {
-            let params = &job_rule.compiled.rule.params;
+        let targets = rules().map(|(rule, overrides)| {
+            let params = &rule.params;
             let target = |name: &str| match params.iter().position(|param| field_key(&param.name) == field_key(name)) {
-                Some(param) if job_rule.overrides.params[param].is_none() => Target::Param(param),
+                Some(param) if overrides.params[param].is_none() => Target::Param(param),
                 None if name == "heading" => Target::Heading,
                 None if name == "goal_heading" => Target::GoalHeading,
                 _ => Target::Nothing,
@@ -138,7 +139,7 @@ impl RuleScorer<'_> {
 
     fn describe(&mut self, design: &Design, rule: usize) {
         let (details, job_rule) = (&mut self.details[rule], &self.criteria.job.rules[rule]);
-        let (poses, given) = (&mut details.poses, &job_rule.overrides.poses);
+        let (poses, given) = (&mut details.poses, &self.criteria.job.variants.all[rule].overrides.poses);
         for (class, places, given) in
             [(START, &mut poses.starts, &given.starts), (GOAL, &mut poses.goals, &given.goals)]
         {
@@ -189,9 +190,10 @@ impl Scorer for RuleScorer<'_> {
         }
         let Self { record, finder, answers, engines, .. } = &*self;
         let notation = Notation { origin, xy: false };
-        aim.score(&Row { position: 0, record, finder, answers, engines, notation, state: None }).unwrap_or_else(|| {
-            valueless.add(None);
-            VALUELESS
-        })
+        aim.score(&Row { position: 0, record, finder, answers, engines, variant: 0, notation, state: None })
+            .unwrap_or_else(|| {
+                valueless.add(None);
+                VALUELESS
+            })
     }
 }

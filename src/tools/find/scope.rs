@@ -98,7 +98,7 @@ impl Scope {
             is_wall: Vec::new(),
             marks: Vec::new(),
             named_marks: None,
-            variables: Variable::read_all(wishes.vary, &rules)?,
+            variables: Variable::read_all(wishes.vary, &rules, false)?,
             values: Vec::new(),
             fixed,
             fields: Vec::new(),
@@ -273,7 +273,7 @@ fn judge_paints(rule: &CheckedRule, judge: &JudgeLayout, marks: &[String]) -> Re
     };
     // Two symbols mean the same if they are in the same classes, with the same values where the rule reads those.
     let meaning = |symbol: &String| -> Vec<_> {
-        let classes = rule.tiles.memberships(symbol).into_iter();
+        let classes = rule.tiles.classes_of(symbol).into_iter();
         classes.map(|(class, value)| (class, rule.tiles.classes[class].is_valued.then_some(value))).collect()
     };
     let is_paint = |class: ClassId| can_show(&class) && !marks.iter().any(|mark| is_in(rule, mark, class));

@@ -19,6 +19,7 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::{Direction, Size};
 use crate::base::outcome::Limit;
 use crate::base::text::grouped;
+use crate::base::value::Value;
 use crate::io::batch::pipeline::Work;
 use crate::io::results::{RowFormat, RowWriter};
 use crate::language::room::{Drawing, PLAIN_FLOOR, write_grid};
@@ -63,9 +64,17 @@ pub(crate) struct Generator {
 impl Generator {
     pub fn new(mut recipe: Recipe, format: RowFormat, limits: Limits) -> Result<Self, String> {
         let Recipe { shape, walls, loops, ref marks, sizes: Sizes { most: size, .. }, .. } = recipe;
+        let varies = |name| recipe.variables.iter().any(|variable| variable.name == name && variable.is_share());
         match shape {
-            Shape::Maze if walls.is_some() => return Err("a maze has no --walls; --loops opens it up".to_owned()),
-            Shape::Scatter | Shape::Cave if loops.is_some() => return Err("--loops is for mazes".to_owned()),
+            Shape::Maze if walls.is_some() || varies("walls") => {
+                return Err("a maze has no --walls; --loops opens it up".to_owned());
+            }
+            Shape::Scatter | Shape::Cave if loops.is_some() || varies("loops") => {
+                return Err("--loops is for mazes".to_owned());
+            }
+            _ if walls.or(loops).is_some() && (varies("walls") || varies("loops")) => {
+                return Err("the share is given by an option of its own and by --vary; leave one out".to_owned());
+            }
             _ if marks.len() > size.area() => {
                 return Err(format!("a room of {size} has no place for {} marks", marks.len()));
             }
@@ -88,14 +97,14 @@ impl Generator {
         RowWriter::new(self.format, &self.names, false)
     }
 
-    /// Its grid and its heading.
-    fn room(&self, position: u64, size: Size) -> Result<(String, Direction), Limit> {
+    /// Its grid and its heading. `drawn` is its share of walls or loops, if that varies.
+    fn room(&self, position: u64, size: Size, drawn: Option<Decimal>) -> Result<(String, Direction), Limit> {
         let Recipe { shape, seed, walls, loops, floor_and_wall, marks, tiles, .. } = &self.recipe;
         let (mut dice, budget) = (Dice::new(*seed, position), &self.limits.begin());
-        let share = |percent: i128| walls.unwrap_or(Decimal(Decimal::SCALE * percent / 100));
+        let share = |percent: i128| drawn.or(*walls).or(*loops).unwrap_or(Decimal(Decimal::SCALE * percent / 100));
         let walls = match shape {
             Shape::Scatter => shapes::scatter(size, share(20), &mut dice, budget),
-            Shape::Maze => shapes::maze(size, loops.unwrap_or_default(), &mut dice, budget),
+            Shape::Maze => shapes::maze(size, share(0), &mut dice, budget),
             Shape::Cave => shapes::cave(size, share(45), &mut dice, budget),
         }?;
         let mut drawing = Drawing::filled(size, PLAIN_FLOOR);
@@ -133,12 +142,13 @@ impl Work for Generator {
             let Recipe { seed, sizes, marks, variables, .. } = &self.recipe;
             let mut write = |position: u64| {
                 let mut dice = Dice::of_stream(*seed, position, VARYING);
-                let (grid, heading) = self.room(position, sizes.draw(marks.len(), &mut dice))?;
+                let size = sizes.draw(marks.len(), &mut dice);
+                let values: Vec<_> = variables.iter().map(|variable| variable.draw(&mut dice)).collect();
+                let share = variables.iter().position(Variable::is_share).and_then(|at| values[at].as_ref());
+                let (grid, heading) = self.room(position, size, share.map(Value::decimal))?;
                 let usual =
                     [Datum::Whole(position as i64 + 1), Datum::Text(grid.into()), Datum::Text(heading.name().into())];
-                let varying = variables
-                    .iter()
-                    .map(|variable| variable.draw(&mut dice).as_ref().map_or(Datum::Empty, Datum::from));
+                let varying = values.iter().map(|value| value.as_ref().map_or(Datum::Empty, Datum::from));
                 writer.write(usual.into_iter().chain(varying));
                 Ok::<_, Limit>(())
             };

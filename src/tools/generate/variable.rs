@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::dice::Dice;
+use crate::base::decimal::Decimal;
 use crate::base::grid::Direction;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::{Type, Value};
@@ -25,6 +26,8 @@ pub(crate) enum Varies {
     /// Among 4 or 8.
     Direction(u8),
     Number(RangeInclusive<i64>),
+    /// A share, as a count of units of this size.
+    Share(RangeInclusive<i64>, Decimal),
     /// The order of these items.
     Order(Vec<Value>),
     /// A few of these words. Its value lists their places.
@@ -33,14 +36,34 @@ pub(crate) enum Varies {
 
 impl Variable {
     /// From the items of `--vary`. Of two for one field, the later counts.
-    pub fn read_all(items: &[String], rules: &[&CheckedRule]) -> Result<Vec<Self>, String> {
+    pub fn read_all(items: &[String], rules: &[&CheckedRule], has_shares: bool) -> Result<Vec<Self>, String> {
         let mut all: Vec<Self> = Vec::new();
         for item in items {
-            let variable = Self::read(item, rules).map_err(|cause| format!("--vary: {cause}"))?;
+            let share = Self::read_share(item, rules).filter(|_| has_shares);
+            let variable =
+                share.unwrap_or_else(|| Self::read(item, rules)).map_err(|cause| format!("--vary: {cause}"))?;
             all.retain(|known| known.name != variable.name);
             all.push(variable);
         }
         Ok(all)
+    }
+
+    /// From an item of `generate --vary`, if it is about the share of walls or of loops. A param hides those names.
+    fn read_share(text: &str, rules: &[&CheckedRule]) -> Option<Result<Self, String>> {
+        let (name, range) = text.split_once('=').unwrap_or((text, ""));
+        let name = field_key(name);
+        let is_param = rules.iter().flat_map(|rule| &rule.params).any(|param| field_key(&param.name) == name);
+        if is_param || !matches!(&*name, "walls" | "loops") {
+            return None;
+        }
+        let share = |end: &str| Decimal::parse(end.trim()).filter(|share| (Decimal::ZERO..=1.into()).contains(share));
+        let ends = range.split_once("..").and_then(|(low, high)| share(low).zip(share(high)));
+        let Some((low, high)) = ends.filter(|(low, high)| low <= high) else {
+            return Some(Err(format!("{name} is a share from 0 to 1, as in `{name}=0.1..0.4`")));
+        };
+        // Hundredths, unless an end is finer, so that the rooms fall into few groups.
+        let unit = (0..=7).rev().map(|power| 10i128.pow(power)).find(|unit| low.0 % unit == 0 && high.0 % unit == 0)?;
+        Some(Ok(Self { name, varies: Varies::Share((low.0 / unit) as i64..=(high.0 / unit) as i64, Decimal(unit)) }))
     }
 
     /// With no rules, any name may have a range.
@@ -79,12 +102,17 @@ impl Variable {
         Ok(Self { name: param.map_or(key, |param| param.name.clone()), varies })
     }
 
+    pub fn is_share(&self) -> bool {
+        matches!(self.varies, Varies::Share(..))
+    }
+
     /// `None` if it never varies.
     pub fn draw(&self, dice: &mut Dice) -> Option<Value> {
         Some(match &self.varies {
             Varies::Never => return None,
             &Varies::Direction(count) => Value::Offset(Direction::all(count).nth(dice.below(count.into()))?.offset()),
             Varies::Number(range) => Value::Whole(dice.among(range)),
+            Varies::Share(units, unit) => Value::Decimal(unit.times(dice.among(units) as u64)),
             Varies::Order(items) => {
                 let mut items = items.clone();
                 (1..items.len()).for_each(|last| items.swap(last, dice.below(last + 1)));

@@ -1,58 +1,83 @@
-//! The report's two charts. They are drawn for a narrow screen, and a tap on any part says what it counts.
+//! The report's charts of how a measure is spread over the rooms.
 
 use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
+use super::axes::{LEFT, TOP, Tick, WIDTH, chart, round_numbers, short, spaced, tenths};
 use crate::base::decimal::Decimal;
 use crate::base::text::{counted, grouped};
 use crate::io::batch::Pairs;
 
-const LEFT: f64 = 58.0;
-const TOP: f64 = 10.0;
-const WIDTH: f64 = 224.0;
 const BAR_HEIGHT: f64 = 120.0;
-/// Of a digit in a label.
-const LETTER: f64 = 7.2;
+/// Charts share their bins unless that would leave one of them less than its own bins, divided by this.
+const MOST_SQUEEZE: usize = 3;
+
+/// How many rooms have each value, in the order of the values.
+type Counted = Vec<(Decimal, u64)>;
 
 /// Equal bins of a round width.
+#[derive(Clone, Copy, PartialEq)]
 struct Bins {
     first: i128,
     width: i128,
     count: usize,
     are_whole: bool,
+    /// Whether the last also holds all that is greater, so that a few far rooms do not squeeze the rest.
+    is_open: bool,
 }
 
 impl Bins {
     /// `digits` is how many the values were kept to; narrower bins would show gaps that are not there.
-    fn over(values: impl Iterator<Item = Decimal> + Clone, digits: u32, most_bins: i128) -> Option<Self> {
-        let (least, most) = (values.clone().min()?.0, values.clone().max()?.0);
-        let powers = (0..37).map(|power| 10i128.pow(power));
-        let unit = powers
-            .clone()
-            .take_while(|&unit| unit <= Decimal::SCALE && values.clone().all(|value| value.0 % unit == 0))
-            .last()?;
+    fn over(counted: &Counted, digits: u32, most_bins: i128) -> Option<Self> {
+        let (least, greatest) = (counted.first()?.0.0, counted.last()?.0.0);
+        let (total, mut passed) = (counted.iter().map(|(_, rooms)| rooms).sum::<u64>(), 0);
+        let (Decimal(usual), _) = *counted.iter().find(|(_, rooms)| {
+            passed += rooms;
+            passed >= total - total / 50
+        })?;
+        let is_open = usual > least && (greatest - least) / MOST_SQUEEZE as i128 > usual - least;
+        let most = if is_open { usual } else { greatest };
+        let unit = (0..=9).map(|power| 10i128.pow(power));
+        let unit = unit.take_while(|&unit| counted.iter().all(|(value, _)| value.0 % unit == 0)).last()?;
         let finest = unit.max(10i128.pow((most.max(1).ilog10() + 1).saturating_sub(digits)));
-        let width = powers
-            .flat_map(|power| [power, 2 * power, 5 * power])
-            .find(|&width| width >= finest && most / width - least / width < most_bins)?;
+        let width = round_numbers().find(|&width| width >= finest && most / width - least / width < most_bins)?;
         // Rounding to so many digits may have hidden the fractions of larger values.
         let are_whole = unit == Decimal::SCALE && finest == unit;
-        Some(Self { first: least / width, width, count: (most / width - least / width + 1) as usize, are_whole })
+        let count = (most / width - least / width + 1) as usize + usize::from(is_open);
+        Some(Self { first: least / width, width, count, are_whole, is_open })
+    }
+
+    /// Bins for each, which are the same for all unless that would squeeze one.
+    fn for_each(all: &[Counted], digits: u32, most_bins: i128) -> Vec<Option<Self>> {
+        let own: Vec<_> = all.iter().map(|counted| Self::over(counted, digits, most_bins)).collect();
+        let mut together = all.concat();
+        together.sort_unstable();
+        let shared = Self::over(&together, digits, most_bins);
+        let is_squeezed = |(counted, own): (&Counted, &Option<Self>)| {
+            let spread = |bins: Option<Self>| Some(1 + bins?.of(counted.last()?.0) - bins?.of(counted.first()?.0));
+            spread(shared).zip(spread(*own)).is_some_and(|(shared, own)| shared * MOST_SQUEEZE < own)
+        };
+        if all.iter().zip(&own).any(is_squeezed) { own } else { own.iter().map(|own| own.and(shared)).collect() }
     }
 
     fn of(&self, value: Decimal) -> usize {
-        (value.0 / self.width - self.first) as usize
+        (value.0 / self.width - self.first).min(self.count as i128 - 1) as usize
     }
 
     fn start(&self, bin: usize) -> Decimal {
         Decimal((self.first + bin as i128) * self.width)
     }
 
+    fn hold_one_value(&self) -> bool {
+        self.are_whole && self.width == Decimal::SCALE
+    }
+
     /// The range that it holds. Unless the values are whole, the upper end is not in it.
     fn name(&self, bin: usize) -> String {
         match self.are_whole {
-            true if self.width == Decimal::SCALE => self.start(bin).to_string(),
+            _ if self.is_open && bin + 1 == self.count => format!("{} or more", self.start(bin)),
+            _ if self.hold_one_value() => self.start(bin).to_string(),
             true => format!("{}–{}", self.start(bin), Decimal(self.start(bin + 1).0 - Decimal::SCALE)),
             false => format!("{}–<{}", self.start(bin), self.start(bin + 1)),
         }
@@ -62,52 +87,44 @@ impl Bins {
         WIDTH / self.count as f64
     }
 
-    /// As many bins as there is room to name, with how far along the axis each one's middle is.
-    fn ticks(&self) -> impl Iterator<Item = (String, f64)> + '_ {
-        let widest = LETTER * self.name(self.count - 1).chars().count() as f64;
-        let ticks = (0..self.count).step_by(((widest + 12.0) / self.size()).ceil() as usize);
-        let ticks = ticks.map(|bin| (self.name(bin), (bin as f64 + 0.5) * self.size()));
-        ticks.filter(move |(_, along)| along + widest / 2.0 <= WIDTH + 8.0)
+    /// At as many round numbers as there is room for: under a bin that holds one value, and otherwise at its edge.
+    fn ticks(&self) -> Vec<Tick> {
+        let shift = if self.hold_one_value() { 0.5 } else { 0.0 };
+        let edges = self.count + usize::from(!self.hold_one_value() && !self.is_open);
+        let every = |step: i128| -> Vec<_> {
+            let bins = (0..edges).filter(|&bin| (self.first + bin as i128) % step == 0);
+            bins.map(|bin| (short(self.start(bin)), (bin as f64 + shift) * self.size())).collect()
+        };
+        let fitting = |ticks: Vec<Tick>| {
+            let kept = spaced(ticks.iter().cloned());
+            (kept[..] == ticks[..kept.len()] && kept.len() + 1 >= ticks.len()).then_some(kept)
+        };
+        [1, 2, 5, 10].map(every).into_iter().find_map(fitting).unwrap_or_else(|| spaced(every(1).into_iter()))
+    }
+
+    fn note(&self) -> Markup {
+        html! { @if self.is_open { p.muted { "The last bin is " (self.name(self.count - 1)) "." } } }
     }
 }
 
-fn tenths(number: f64) -> f64 {
-    (10.0 * number).round() / 10.0
-}
-
-fn chart(bins: &Bins, height: f64, [across, up]: [&str; 2], plot: Markup) -> Markup {
-    html! {
-        svg.chart viewBox={ "0 0 290 " (TOP + height + 40.0) } role="img" aria-label={ (up) " by " (across) } {
-            path.axis d={ "M" (LEFT) " " (TOP) "v" (height) "h" (WIDTH) } {}
-            (plot)
-            @for (name, along) in bins.ticks() {
-                path.axis d={ "M" (tenths(LEFT + along)) " " (TOP + height) "v4" } {}
-                text x=(tenths(LEFT + along)) y=(TOP + height + 17.0) text-anchor="middle" { (name) }
-            }
-            text x=(LEFT + WIDTH / 2.0) y=(TOP + height + 35.0) text-anchor="middle" { (across) }
-            text transform={ "translate(11 " (TOP + height / 2.0) ")rotate(-90)" } text-anchor="middle" { (up) }
-        }
-        output.tapped { "Tap the chart for a count." }
-    }
-}
-
-/// One for each, all on the same axes.
-pub(super) fn histograms(all: &[&BTreeMap<Decimal, u64>], measure: &str) -> Vec<Markup> {
-    let none = || html! { p.muted { "No room has one." } };
-    let Some(bins) = Bins::over(all.iter().flat_map(|counts| counts.keys().copied()), 3, 30) else {
-        return all.iter().map(|_| none()).collect();
-    };
-    let binned = |counts: &&BTreeMap<Decimal, u64>| {
+/// One for each, and whether they are on the same axes.
+pub(super) fn histograms(all: &[&BTreeMap<Decimal, u64>], measure: &str) -> (Vec<Markup>, bool) {
+    let all: Vec<Counted> =
+        all.iter().map(|counts| counts.iter().map(|(&value, &rooms)| (value, rooms)).collect()).collect();
+    let bins = Bins::for_each(&all, 3, 30);
+    let are_shared = bins.iter().flatten().all(|one| Some(one) == bins.iter().flatten().next());
+    let binned = |(values, bins): (&Counted, Option<Bins>)| {
+        let bins = bins?;
         let mut totals = vec![0; bins.count];
-        counts.iter().for_each(|(&value, count)| totals[bins.of(value)] += count);
-        totals
+        values.iter().for_each(|&(value, rooms)| totals[bins.of(value)] += rooms);
+        Some((bins, totals))
     };
-    let all: Vec<_> = all.iter().map(binned).collect();
-    let tallest = all.iter().flatten().copied().max().unwrap_or(1);
-    let histogram = |totals: &Vec<u64>| {
+    let all: Vec<_> = all.iter().zip(bins).map(binned).collect();
+    let tallest_of_all = all.iter().flatten().flat_map(|(_, totals)| totals).max();
+    let histogram = |binned: &Option<(Bins, Vec<u64>)>| {
+        let Some((bins, totals)) = binned else { return html! { p.muted { "No room has one." } } };
+        let tallest = if are_shared { tallest_of_all } else { totals.iter().max() }.copied().unwrap_or(1);
         let plot = html! {
-            text.top x=(LEFT - 5.0) y=(TOP + 8.0) text-anchor="end" { (short(tallest)) }
-            text x=(LEFT - 5.0) y=(TOP + BAR_HEIGHT) text-anchor="end" { "0" }
             @for (bin, &total) in totals.iter().enumerate() {
                 @let (x, height) = (LEFT + bin as f64 * bins.size(), (BAR_HEIGHT * total as f64 / tallest as f64).ceil());
                 // The whole column takes the tap, since a bar may be a pixel high.
@@ -118,62 +135,70 @@ pub(super) fn histograms(all: &[&BTreeMap<Decimal, u64>], measure: &str) -> Vec<
                 }
             }
         };
-        if totals.iter().all(|&total| total == 0) { none() } else { chart(&bins, BAR_HEIGHT, [measure, "rooms"], plot) }
+        let top = if tallest < 100_000 { grouped(tallest) } else { format!("{:.1e}", tallest as f64) };
+        let levels = [("0".to_owned(), 0.0), (top, BAR_HEIGHT)];
+        html! { (bins.note()) (chart(BAR_HEIGHT, [measure, "rooms"], [&bins.ticks(), &levels], plot)) }
     };
-    all.iter().map(histogram).collect()
-}
-
-/// In a few letters.
-fn short(count: u64) -> String {
-    if count < 1_000_000 { grouped(count) } else { format!("{:.1}M", count as f64 / 1e6) }
+    (all.iter().map(histogram).collect(), are_shared)
 }
 
 /// One rule's measure against the first's, stronger where there are more rooms.
 ///
-/// A bin on the diagonal may hold rooms that differ a little. Those are triangles beside the line, and only the rooms on
-/// which the two agree exactly are on it.
-pub(super) fn heat_map(pairs: &Pairs, measure: &str, [first, other]: [char; 2]) -> Markup {
-    let points = pairs.iter().flat_map(|(&across, ups)| ups.iter().map(move |(&up, &counts)| (across, up, counts)));
-    let Some(bins) = Bins::over(points.clone().flat_map(|(across, up, _)| [across, up]), 2, 16) else {
+/// Where the two axes are the same, a bin on the diagonal may hold rooms that differ a little. Those are triangles beside
+/// the line, and only the rooms on which the two agree exactly are on it.
+pub(super) fn heat_map(pairs: &Pairs, measure: &str, [first, other]: [String; 2]) -> Markup {
+    let points = pairs.iter().flat_map(|(&across, ups)| ups.iter().map(move |(&up, &counts)| ([across, up], counts)));
+    let along = |axis: usize| {
+        let mut values: Counted = points.clone().map(|(point, counts)| (point[axis], counts.iter().sum())).collect();
+        values.sort_unstable();
+        values
+    };
+    let [Some(xs), Some(ys)] = Bins::for_each(&[along(0), along(1)], 2, 16)[..] else {
         return html! { p.muted { "No room has an answer under both." } };
     };
     let (mut totals, mut by_side) = (BTreeMap::<_, u64>::new(), [0; 3]);
-    for (across, up, counts) in points {
+    for ([across, up], counts) in points {
+        let (across, up) = (xs.of(across), ys.of(up));
         for (side, count) in counts.into_iter().enumerate().filter(|(_, count)| *count > 0) {
-            *totals.entry((bins.of(across), bins.of(up), side)).or_default() += count;
+            *totals.entry((across, up, (xs == ys).then_some(side))).or_default() += count;
             by_side[side] += count;
         }
     }
     let sides = [format!("less under {other}"), "the same under both".to_owned(), format!("more under {other}")];
-    let (fullest, size) = (totals.values().copied().max().unwrap_or(1) as f64, bins.size());
-    let outline = |across: usize, up: usize, side: usize| {
-        let corners: &[[f64; 2]] = match side {
-            _ if across != up => &[[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]],
-            0 => &[[0.3, 0.0], [1.0, 0.0], [1.0, 0.7]],
-            1 => &[[0.0, 0.0], [0.2, 0.0], [1.0, 0.8], [1.0, 1.0], [0.8, 1.0], [0.0, 0.2]],
-            _ => &[[0.0, 0.3], [0.7, 1.0], [0.0, 1.0]],
+    let fullest = totals.values().copied().max().unwrap_or(1) as f64;
+    let outline = |across: usize, up: usize, side: Option<usize>| {
+        let corners: &[[f64; 2]] = match side.filter(|_| across == up) {
+            None => &[[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]],
+            Some(0) => &[[0.3, 0.0], [1.0, 0.0], [1.0, 0.7]],
+            Some(1) => &[[0.0, 0.0], [0.2, 0.0], [1.0, 0.8], [1.0, 1.0], [0.8, 1.0], [0.0, 0.2]],
+            Some(_) => &[[0.0, 0.3], [0.7, 1.0], [0.0, 1.0]],
         };
         let point = |&[x, y]: &[f64; 2]| {
-            format!("{} {} ", tenths(LEFT + (across as f64 + x) * size), tenths(TOP + WIDTH - (up as f64 + y) * size))
+            let (x, y) = ((across as f64 + x) * xs.size(), (up as f64 + y) * ys.size());
+            format!("{} {} ", tenths(LEFT + x), tenths(TOP + WIDTH - y))
         };
         corners.iter().map(point).collect::<String>()
     };
     let plot = html! {
-        path.equal d={ "M" (LEFT) " " (TOP + WIDTH) "l" (WIDTH) " -" (WIDTH) } {}
-        @for (bin, along) in (0..bins.count).step_by(bins.count.div_ceil(6)).map(|bin| (bin, bin as f64 * size)) {
-            text x=(LEFT - 5.0) y=(tenths(TOP + WIDTH - along - if bins.width == Decimal::SCALE { size / 2.0 - 4.0 } else { -2.0 })) text-anchor="end" { (bins.start(bin)) }
-        }
+        @if xs == ys { path.equal d={ "M" (LEFT) " " (TOP + WIDTH) "l" (WIDTH) " -" (WIDTH) } {} }
         @for (&(across, up, side), &total) in &totals {
-            polygon.counted.agreed[side == 1] points=(outline(across, up, side)) opacity=(format!("{:.2}", 0.25 + 0.75 * (total as f64 / fullest).sqrt())) {
-                title { (first) " " (bins.name(across)) ", " (other) " " (bins.name(up)) ", " (sides[side]) ": " (counted(total, "room")) }
+            polygon.counted.agreed[side == Some(1)] points=(outline(across, up, side)) opacity=(format!("{:.2}", 0.25 + 0.75 * (total as f64 / fullest).sqrt())) {
+                title {
+                    (first) " " (xs.name(across)) ", " (other) " " (ys.name(up))
+                    @if let Some(side) = side { ", " (sides[side]) }
+                    ": " (counted(total, "room"))
+                }
             }
         }
     };
+    let places = if xs == ys { [" (below it)", " (grey, on the line)", " (above it)"] } else { [""; 3] };
     html! {
         p.muted {
-            (grouped(by_side[1])) " the same (grey, on the line), " (grouped(by_side[0])) " " (sides[0]) " (below it), "
-            (grouped(by_side[2])) " " (sides[2]) " (above it). Stronger colour is more rooms."
+            (grouped(by_side[1])) " the same" (places[1]) ", " (grouped(by_side[0])) " " (sides[0]) (places[0]) ", "
+            (grouped(by_side[2])) " " (sides[2]) (places[2]) ". Stronger colour is more rooms."
+            @if xs != ys { " The two axes have different scales." }
+            @if xs.is_open || ys.is_open { " The last bin takes all greater values too." }
         }
-        (chart(&bins, WIDTH, [&format!("{measure} under {first}"), &format!("{measure} under {other}")], plot))
+        (chart(WIDTH, [&format!("{measure} under {first}"), &format!("{measure} under {other}")], [&xs.ticks(), &ys.ticks()], plot))
     }
 }

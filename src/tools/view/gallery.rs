@@ -8,12 +8,13 @@ use super::frames::frames;
 use super::scene::Scene;
 use super::svg::{room, swatch};
 use crate::analysis::Trace;
-use crate::base::text::{brief, counted, printable};
+use crate::base::text::{abridged, brief, counted, printable};
 use crate::io::batch::{Exhibit, Gallery, Shelf, Worker};
 
 const ROOMS_A_SHELF: usize = 3;
 /// A card that is too large with the first is tried with the next.
 const MAX_STEPS: [usize; 5] = [1_000_000, 100_000, 10_000, 1000, 0];
+const LONGEST_ID: usize = 120;
 const MAX_CELLS: usize = 1 << 24;
 /// For the notes on what is left out.
 const SPARE_BYTES: usize = 20_000;
@@ -26,13 +27,27 @@ pub(super) struct Curator<'a, 'j> {
     pub measure: &'a str,
 }
 
+/// An id that has to be cut may no longer be the room's alone, so its place in the dataset follows.
+fn name(exhibit: &Exhibit) -> Markup {
+    let id = printable(&exhibit.id);
+    html! { span.id { (abridged(&id, LONGEST_ID)) } @if id.len() > LONGEST_ID { " (number " (exhibit.position + 1) ")" } }
+}
+
 impl Curator<'_, '_> {
     pub fn shelves(&mut self, gallery: &Gallery, bytes: usize) -> Markup {
-        let mut shown = BTreeSet::new();
-        let mut choose = |shelf: &Shelf| -> Vec<_> {
-            gallery.shelf(*shelf).iter().filter(|exhibit| shown.insert(exhibit.position)).take(ROOMS_A_SHELF).collect()
-        };
-        let chosen = Shelf::ALL.each_ref().map(&mut choose);
+        let (mut shown, mut chosen, mut repeats) = (BTreeSet::new(), Vec::new(), Vec::new());
+        for shelf in Shelf::ALL {
+            let (mut new, mut again) = (Vec::new(), Vec::new());
+            for exhibit in gallery.shelf(shelf) {
+                match () {
+                    _ if new.len() == ROOMS_A_SHELF => break,
+                    _ if shown.insert(exhibit.position) => new.push(exhibit),
+                    _ => again.push(name(exhibit)),
+                }
+            }
+            chosen.push(new);
+            repeats.push(again);
+        }
         let (mut cards, mut bytes_left) = (Shelf::ALL.map(|_| Vec::new()), bytes.saturating_sub(SPARE_BYTES));
         // Each shelf gets its first room before any gets its second.
         for rank in 0..ROOMS_A_SHELF {
@@ -45,10 +60,11 @@ impl Curator<'_, '_> {
             }
         }
         html! {
-            @for (shelf, cards) in Shelf::ALL.iter().zip(&cards).filter(|(_, cards)| !cards.is_empty()) {
+            @for ((shelf, cards), repeats) in Shelf::ALL.iter().zip(&cards).zip(&repeats).filter(|((_, cards), repeats)| cards.len() + repeats.len() > 0) {
                 @let (title, meaning) = self.heading(*shelf);
                 h2 { (title) }
                 p.muted { (meaning) }
+                @if !repeats.is_empty() { p.repeats { "These rank here too, and are drawn above: " @for (at, name) in repeats.iter().enumerate() { @if at > 0 { ", " } "room " (name) } "." } }
                 .gallery.paired[self.labels.len() > 1] { @for card in cards { (card) } }
             }
         }
@@ -57,7 +73,7 @@ impl Curator<'_, '_> {
     fn heading(&self, shelf: Shelf) -> (&'static str, String) {
         let (measure, is_comparison) = (self.measure, self.labels.len() > 1);
         let under = if is_comparison { format!(" under {}", self.labels[0]) } else { String::new() };
-        let ranked = |end: &str| format!("The rooms with the {end} {measure}{under}. No room is shown twice.");
+        let ranked = |end: &str| format!("The rooms with the {end} {measure}{under}.");
         match shelf {
             Shelf::Different => (
                 "Most different",
@@ -76,13 +92,13 @@ impl Curator<'_, '_> {
     }
 
     fn card(&mut self, exhibit: &Exhibit, bytes: usize) -> Markup {
-        let title = html! { h3 { "Room " span.id { (brief(&printable(&exhibit.id), 200)) } } };
+        let title = html! { h3 { "Room " (name(exhibit)) } };
         let left_out = || html! { article { (title) p.muted.left-out { "It is left out, to keep this page under 2 MB. " code { "roomwalk show" } " draws it." } } };
         let Some(entry) = exhibit.entry.as_ref().filter(|_| exhibit.cells <= MAX_CELLS && bytes > 0) else {
             return left_out();
         };
-        let mut traces: Vec<_> = (0..self.labels.len())
-            .map(|rule| self.worker.trace(rule, &entry.at(exhibit.position), Some(MAX_STEPS[0])))
+        let mut traces: Vec<_> = (exhibit.variants.iter())
+            .map(|&variant| self.worker.trace(variant, &entry.at(exhibit.position), Some(MAX_STEPS[0])))
             .collect();
         let card = |steps: usize| {
             traces.iter_mut().flatten().for_each(|trace| trace.moments.truncate(steps + 1));
@@ -93,8 +109,9 @@ impl Curator<'_, '_> {
                         button.farther type="button" aria-label="Zoom out" { "−" }
                         button.open type="button" { "Open large" }
                     } }
+                    @if exhibit.variants.len() < self.labels.len() { p.muted { "Under the first variant, and those with the least and the greatest answer." } }
                     .runs {
-                        @for (trace, label) in traces.iter().zip(self.labels) {
+                        @for (trace, label) in traces.iter().zip(exhibit.variants.iter().map(|&variant| &self.labels[variant])) {
                             @match trace {
                                 Ok(trace) => (self.figure(trace, label)),
                                 Err(cause) => p.muted { (label) ": " (brief(&cause.without_folders().to_string(), 400)) },

@@ -3,6 +3,8 @@
 //! A *scene* is what a picture shows of a trace, and its key. The terminal and the SVG are two ways to draw one.
 
 #[cfg(feature = "cli")]
+mod axes;
+#[cfg(feature = "cli")]
 mod charts;
 #[cfg(feature = "cli")]
 mod frames;
@@ -10,12 +12,18 @@ mod frames;
 mod gallery;
 mod ground;
 mod heat;
+#[cfg(feature = "cli")]
+mod lead;
+#[cfg(feature = "cli")]
+mod line_chart;
 mod looks;
 mod picture;
 #[cfg(feature = "cli")]
 mod report;
 mod scene;
 mod sheet;
+#[cfg(feature = "cli")]
+mod standings;
 #[cfg(feature = "cli")]
 mod steps;
 mod svg;
@@ -28,4 +36,7 @@ mod window;
 pub(crate) use heat::Measure;
 pub(crate) use picture::{Picture, View};
 #[cfg(feature = "cli")]
-pub(crate) use report::{Ran, report};
+pub(crate) use {
+    report::{Ran, report},
+    standings::standings,
+};

@@ -6,17 +6,20 @@ use clap::ValueEnum;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::gallery::Curator;
+use super::lead::Lead;
 use super::{charts, svg};
 use crate::base::budget::Limits;
 use crate::base::decimal::Decimal;
 use crate::base::room_error::file_name;
-use crate::base::text::{brief, counted, grouped, listed, printable, quoted};
-use crate::io::batch::{Gallery, Job, Totals, Worker};
+use crate::base::text::{abridged, brief, counted, grouped, listed, percent, printable, quoted_id};
+use crate::io::batch::{Gallery, Job, MAX_DRAWN, Totals, Worker};
 use crate::io::dataset::{ReadOptions, Sample};
-use crate::io::results::{Layout, RowOptions, Summary, letter};
+use crate::io::results::{Layout, RowOptions, Summary, SummaryTable, letter};
+use crate::language::room::field_key;
 use crate::language::rule::Mode;
 
 const MAX_BYTES: usize = 1_990_000;
+const MAX_RULES: usize = 50;
 const RULE_TEXT_BYTES: usize = 60_000;
 
 /// A run that is over.
@@ -30,28 +33,41 @@ pub(crate) struct Ran<'a> {
 }
 
 impl Ran<'_> {
-    /// Among several, each has its letter, as its columns do.
+    /// Of each variant. Each has a letter, if columns or charts know it by one.
     fn labels(&self) -> Vec<String> {
-        let labels = self.job.labels();
-        let letter = |rule| if labels.len() > 1 { format!("{}: ", letter(rule)) } else { String::new() };
-        labels.iter().enumerate().map(|(rule, label)| letter(rule) + &brief(&printable(label), 80)).collect()
+        let count = self.job.variants.all.len();
+        let has_letters = self.layout.is_wide || (2..=MAX_DRAWN).contains(&count);
+        let lead = |variant| if has_letters { format!("{}: ", letter(variant)) } else { String::new() };
+        (0..count).map(|variant| lead(variant) + &abridged(&printable(&self.job.variant_label(variant)), 120)).collect()
     }
 
-    fn counts_cells(&self, rule: usize) -> bool {
-        self.job.rules()[rule].mode == Mode::Reach && self.layout.plan_field.is_none()
+    /// Of each rule.
+    fn rule_labels(&self) -> Vec<String> {
+        match self.job.variants.params.is_empty() {
+            true => self.labels(),
+            false => self.job.labels().iter().map(|label| abridged(&printable(label), 120)).collect(),
+        }
+    }
+
+    fn counts_cells(&self, variant: usize) -> bool {
+        self.job.rules()[self.layout.rule_of[variant]].mode == Mode::Reach && self.layout.plan_field.is_none()
     }
 
     /// Each of a rule's params, as the rooms had it.
     fn params(&self, rule: usize) -> Vec<String> {
-        let job_rule = &self.job.rules[rule];
-        let params = job_rule.compiled.rule.params.iter().zip(&job_rule.overrides.params);
+        let variant = self.job.variants.all.iter().find(|variant| variant.rule == rule).expect("a rule has a variant");
+        let params = self.job.rules()[rule].params.iter().zip(&variant.overrides.params);
+        let swept = |name: &str| self.job.settings.sweeps.iter().find(|(swept, _)| field_key(swept) == field_key(name));
         params
-            .map(|(param, given)| match given {
-                Some(given) => format!("{} = {given} (set for this run)", param.name),
-                None if self.job.finds(&param.name, self.sample) => {
+            .map(|(param, given)| match (swept(&param.name), given) {
+                (Some((_, values)), _) => {
+                    format!("{} swept over {}", param.name, abridged(&listed_plainly(values), 100))
+                }
+                (_, Some(given)) => format!("{} = {given} (set for this run)", param.name),
+                _ if self.job.finds(&param.name, self.sample) => {
                     format!("{} as each room says, or else {}", param.name, param.default)
                 }
-                None => format!("{} = {}", param.name, param.default),
+                _ => format!("{} = {}", param.name, param.default),
             })
             .collect()
     }
@@ -71,6 +87,7 @@ impl Ran<'_> {
             ("start", settings.start.clone()),
             ("goal", settings.goal.clone()),
             ("heading", settings.heading.clone()),
+            ("unknown", settings.unknown.clone()),
             ("map", map.as_deref().map(file_name)),
             ("origin", origin.map(|origin| origin.to_string())),
             ("xy", (*xy == Some(true)).then(String::new)),
@@ -94,16 +111,22 @@ impl Ran<'_> {
     }
 }
 
-pub(crate) fn report(ran: &Ran, totals: &Totals) -> String {
-    let labels = &ran.labels();
-    let without_gallery = page(ran, totals, labels, html! {}).len();
-    let measure = if ran.counts_cells(0) { "number of cells reached" } else { "cost" };
-    let mut curator = Curator { worker: Worker::new(ran.job, ran.layout), labels, measure };
-    page(ran, totals, labels, curator.shelves(&totals.gallery, MAX_BYTES.saturating_sub(without_gallery)))
+fn listed_plainly(values: &[String]) -> String {
+    values.join(if values.iter().any(|value| value.contains(',')) { " / " } else { ", " })
 }
 
-fn page(ran: &Ran, Totals { summary, gallery }: &Totals, labels: &[String], shelves: Markup) -> String {
+pub(crate) fn report(ran: &Ran, totals: &Totals, table: &SummaryTable) -> String {
+    let lead = Lead { job: ran.job, table }.markup();
+    let without_gallery = page(ran, totals, &lead, html! {}).len();
+    let measure = if ran.counts_cells(0) { "number of cells reached" } else { "cost" };
+    let mut curator = Curator { worker: Worker::new(ran.job, ran.layout), labels: &ran.labels(), measure };
+    page(ran, totals, &lead, curator.shelves(&totals.gallery, MAX_BYTES.saturating_sub(without_gallery)))
+}
+
+fn page(ran: &Ran, Totals { summary, gallery, .. }: &Totals, lead: &Markup, shelves: Markup) -> String {
+    let (labels, variants) = (&ran.rule_labels(), &ran.labels());
     let (title, is_comparison) = (brief(&ran.job.labels().join(" against "), 200), labels.len() > 1);
+    let listed_rules = &labels[..labels.len().min(MAX_RULES)];
     let names: Vec<_> = ran.datasets.iter().map(|path| file_name(path)).collect();
     let page = html! {
         (DOCTYPE)
@@ -118,24 +141,29 @@ fn page(ran: &Ran, Totals { summary, gallery }: &Totals, labels: &[String], shel
                 h1 { (printable(&title)) }
                 p.muted { (counted(summary.rooms, "room")) " from " (brief(&names.join(", "), 300)) }
                 @if let [rule] = ran.job.rules()[..] { p { (brief(&rule.about, 1000)) } }
-                (what_ran(ran, labels))
-                @if is_comparison { p { "The rules differ on " strong { (counted(summary.differing, "room")) } "." } }
+                (lead)
+
+                h2 { "What ran" }
+                (what_ran(ran, listed_rules))
+                @if listed_rules.len() < labels.len() { p.muted { "From here on, only the first " (MAX_RULES) " rules are listed." } }
+                @if variants.len() > 1 { p { @if variants.len() > labels.len() { "The variants" } @else { "The rules" } " differ on " strong { (counted(summary.differing, "room")) } "." } }
                 @if summary.checked > 0 { p { (grouped(summary.checked - summary.missed)) " of " (grouped(summary.checked)) " were as expected." } }
-                @if summary.written != summary.rooms { p { "Outcomes count every room; charts and pictures, only the " (counted(summary.written, "room")) " that met the condition." } }
+                @if gallery.rooms != summary.rooms { p { "The summary and the outcomes count every room; the charts and pictures below, only the " (counted(gallery.rooms, "room")) " that met the condition." } }
 
                 h2 { "Outcomes" }
-                .columns { @for (rule, label) in labels.iter().enumerate() { div { @if is_comparison { h3 { (label) } } (outcomes(summary, rule)) } } }
-                (spreads(ran, gallery, labels, false))
-                (spreads(ran, gallery, labels, true))
+                .columns { @for (rule, label) in listed_rules.iter().enumerate() { div { @if is_comparison { h3 { (label) } } (outcomes(summary, rule)) } } }
+                @if variants.len() > labels.len() { p.muted { "A room counts once for each variant of a rule." } }
+                (spreads(ran, gallery, variants, false))
+                (spreads(ran, gallery, variants, true))
                 @if summary.unanswered > 0 { h2 { "Errors, by cause" } (errors(summary, labels)) }
                 (shelves)
 
                 h2 { @if is_comparison { "The rules" } @else { "The rule" } }
-                @for (rule, label) in ran.job.rules().iter().zip(labels) {
+                @for (rule, label) in ran.job.rules().iter().zip(listed_rules) {
                     details open[!is_comparison] {
                         summary { (label) ", from " (brief(&file_name(Path::new(&rule.source.file)), 100)) }
-                        @if !rule.params.is_empty() { p.muted { "Its params here are the defaults; those that ran are at the top of the page." } }
-                        pre { (brief(&rule.source.text, RULE_TEXT_BYTES / labels.len())) }
+                        @if !rule.params.is_empty() { p.muted { "Its params here are the defaults; those that ran are under “What ran”." } }
+                        pre { (brief(&rule.source.text, RULE_TEXT_BYTES / listed_rules.len())) }
                     }
                 }
                 script { (PreEscaped(include_str!("report.js"))) }
@@ -157,15 +185,16 @@ fn what_ran(ran: &Ran, labels: &[String]) -> Markup {
 }
 
 fn outcomes(summary: &Summary, rule: usize) -> Markup {
+    let counts = summary.ranked_outcomes(rule);
+    let total = counts.iter().map(|(_, count)| count).sum();
     html! {
         table.outcomes {
-            @for (name, count) in summary.ranked_outcomes(rule).into_iter().take(20) {
-                @let share = format!("{:.1}%", 100.0 * count as f64 / summary.rooms as f64);
+            @for (name, count) in counts.into_iter().take(20) {
                 tr {
                     td.name { (brief(&name, 20)) }
                     td.number { (grouped(count)) }
-                    td.number.muted { (share) }
-                    td { .share.bad[name == "error" || name == "limit"] style={ "width:" (share) } {} }
+                    td.number.muted { (percent(count, total)) }
+                    td { .share.bad[name == "error" || name == "limit"] style=(format!("width:{:.1}%", 100.0 * count as f64 / total as f64)) {} }
                 }
             }
         }
@@ -176,11 +205,12 @@ fn outcomes(summary: &Summary, rule: usize) -> Markup {
 fn spreads(ran: &Ran, gallery: &Gallery, labels: &[String], of_cells: bool) -> Markup {
     let (title, measure) = if of_cells { ("Cells reached", "cells") } else { ("Cost", "cost") };
     let rules: Vec<_> = (0..gallery.spreads.len()).filter(|&rule| ran.counts_cells(rule) == of_cells).collect();
-    let histograms =
+    let (histograms, are_shared) =
         charts::histograms(&rules.iter().map(|&rule| &gallery.spreads[rule].counts).collect::<Vec<_>>(), measure);
     html! {
         @if !rules.is_empty() {
             h2 { (title) }
+            @if !are_shared { p.muted { "These lie far apart, so each chart has axes of its own." } }
             .columns.charts {
                 @for (&rule, histogram) in rules.iter().zip(histograms) {
                     @let spread = &gallery.spreads[rule];
@@ -206,7 +236,7 @@ fn errors(summary: &Summary, labels: &[String]) -> Markup {
                     td.number { (grouped(cause.count)) " ×" }
                     td {
                         @if labels.len() > 1 { strong { (brief(&cause.rules.iter().map(|&rule| &*labels[rule]).collect::<Vec<_>>().join(", "), 200)) } br; }
-                        (brief(&cause.example.without_folders().to_string(), 400)) " (room " (quoted(&cause.id)) ")"
+                        (brief(&cause.example.without_folders().to_string(), 400)) " (room " (quoted_id(&cause.id)) ")"
                         @if cause.subjects.len() > 1 { br; span.muted { "Among them: " (brief(&listed(cause.subjects.iter().filter_map(|subject| cause.example.clone().about(subject).without_folders().subject)), 300)) } }
                     }
                 }

@@ -11,7 +11,7 @@ const CASES: [(&str, &str, &str, &[&str]); 22] = [
     ("r.txt", "id,grid\na,S#G/...\n", "", &["4"]),
     ("r.txt", "+--+--+\n|S  G |\n+--+--+\n", "", &["2"]),
     ("r.txt", "S#G\n..\n", "SYMBOL=.", &["4"]),
-    ("r.txt", "S?G\n...\n", "", &["2"]),
+    ("r.txt", "S?G\n...\n", "", &["2", "2"]),
     ("r.txt", "SXG\n...\n###\n", "", &["4", "2"]),
     ("r.txt", "2 2\n0 0\n0 0\n", "--start top-left --goal bottom-right --tile floor=2", &["2", "3"]),
     ("r.csv", "grid,start,goal\n101/111,0 0,0 2\n", "", &["4"]),

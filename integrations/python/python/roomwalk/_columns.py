@@ -1,4 +1,4 @@
-"""Puts back what a frame's column loses when its values become Python's: a tensor's shape, and a float's width."""
+"""From a frame's columns to rooms. Python's values lose a tensor's shape and a float's width, which are mended."""
 
 from __future__ import annotations
 
@@ -24,6 +24,12 @@ def spell_rows(names: Sequence[Any], types: Iterable[Any], rows: Iterable[Sequen
         for place, mend in menders:
             values[place] = mend(values[place])
         yield spell_fields(zip(names, values, strict=True))
+
+
+def room_of_each_row(rooms: int, columns: Sequence[tuple[str, str, list[Any]]]) -> list[int]:
+    """For results in which each room has as many rows."""
+    each = len(columns[0][2]) // max(rooms, 1)
+    return [room for room in range(rooms) for _ in range(each)]
 
 
 def _menders(of_type: Any) -> Iterator[Callable[[Any], Any]]:

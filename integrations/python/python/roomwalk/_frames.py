@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
@@ -42,15 +42,20 @@ class PandasFrame:
     def names(self) -> list[Any]:
         return list(self._arrays)
 
+    def number_type(self, name: Any) -> Literal["Int64", "Float64"] | None:
+        dtype, types = self._arrays[name].dtype, pd.api.types
+        return "Int64" if types.is_integer_dtype(dtype) else "Float64" if types.is_float_dtype(dtype) else None
+
     def results(self, columns: list[_Column], kept: Mapping[str, Any] | None) -> pd.DataFrame:
         arrays: dict[str, Any] = {name: pd.array(values, dtype=dtype) for name, dtype, values in columns}
         for name, array in self._arrays.items():
-            if field_key(name) == "id" and pd.api.types.is_integer_dtype(array.dtype):
+            if field_key(name) == "id" and self.number_type(name) == "Int64" and columns[0][:2] == ("id", "string"):
                 arrays["id"] = pd.Series([int(text) for text in arrays["id"]], dtype=array.dtype).array
+        each = len(columns[0][2]) // max(len(self._frame), 1)
         for name, field in (kept or {}).items():
             if field in self._frame.columns:
-                arrays[name] = self._arrays[field]
+                arrays[name] = self._arrays[field].repeat(each)
             else:
                 # It is in the index, which the results keep.
                 del arrays[name]
-        return pd.DataFrame(arrays, index=None if kept is None else self._frame.index)
+        return pd.DataFrame(arrays, index=None if kept is None else self._frame.index.repeat(each))

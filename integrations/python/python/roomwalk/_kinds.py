@@ -6,11 +6,11 @@ import importlib.util
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import narwhals.stable.v2 as nw
 
-from ._columns import spell_rows
+from ._columns import room_of_each_row, spell_rows
 from ._fields import field_key, spell_fields
 
 if TYPE_CHECKING:
@@ -24,8 +24,11 @@ class Kind(Protocol):
     def names(self) -> list[Any] | None:
         """Those of the rooms' fields. `None` where only the native half can know."""
 
+    def number_type(self, name: Any) -> Literal["Int64", "Float64"] | None:
+        """That of a field which holds numbers."""
+
     def results(self, columns: list[_Column], kept: Mapping[str, Any] | None) -> Any:
-        """With `kept` there is a row for each room, and it says which columns are to be which of the rooms' own."""
+        """With `kept` each room has as many rows, and it says which columns are to be which of the rooms' own."""
 
 
 def kind_of(rooms: Any) -> Kind:
@@ -73,6 +76,9 @@ class _Path:
     def names(self) -> None:
         return None
 
+    def number_type(self, name: Any) -> None:
+        return None
+
     def results(self, columns: list[_Column], kept: Mapping[str, Any] | None) -> list[dict[str, Any]]:
         return _dicts({name: values for name, _, values in columns})
 
@@ -95,8 +101,14 @@ class _Dicts:
         self._rooms = list(self._rooms)
         return list({name: None for room in self._rooms for name in room}) or None
 
+    def number_type(self, name: Any) -> Literal["Int64", "Float64"] | None:
+        types = {type(room.get(name)) for room in self._rooms} - {type(None)}
+        return "Int64" if types == {int} else "Float64" if types <= {int, float} else None
+
     def results(self, columns: list[_Column], kept: Mapping[str, Any] | None) -> list[dict[str, Any]]:
-        own = {name: [room.get(field) for room in self._rooms] for name, field in (kept or {}).items()}
+        rooms = list(self._rooms) if kept else []
+        places = room_of_each_row(len(rooms), columns)
+        own = {name: [rooms[place].get(field) for place in places] for name, field in (kept or {}).items()}
         return _dicts({name: values for name, _, values in columns} | own)
 
 
@@ -116,6 +128,10 @@ class _Frame:
     def names(self) -> list[Any]:
         return self._frame.columns
 
+    def number_type(self, name: Any) -> Literal["Int64", "Float64"] | None:
+        of_type = self._frame.schema[name]
+        return "Int64" if of_type.is_integer() else "Float64" if of_type.is_float() else None
+
     def results(self, columns: list[_Column], kept: Mapping[str, Any] | None) -> Any:
         types = {"Int64": nw.Int64(), "Float64": nw.Float64(), "boolean": nw.Boolean(), "string": nw.String()}
         results = nw.from_dict(
@@ -124,7 +140,10 @@ class _Frame:
             backend=self._frame.implementation,
         )
         own = [self._frame[field].alias(name) for name, field in (kept or {}).items()]
+        if own and len(results) != len(self._frame):
+            places = room_of_each_row(len(self._frame), columns)
+            own = [column[places] for column in own]
         for name, of_type in self._frame.schema.items():
-            if field_key(name) == "id" and of_type.is_integer():
+            if field_key(name) == "id" and of_type.is_integer() and "id" in results.columns:
                 own.append(results["id"].cast(of_type))
         return self._finish((results.with_columns(own) if own else results).to_native())

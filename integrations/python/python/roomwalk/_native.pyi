@@ -1,12 +1,13 @@
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
-from ._options import Options
+from ._options import Options, Study
 
 __version__: str
 END: int
 
 _Column: TypeAlias = tuple[str, Literal["Int64", "Float64", "boolean", "string"], list[Any]]
+_Table: TypeAlias = tuple[list[_Column], list[str]]
 _Rooms: TypeAlias = Iterator[dict[str, str]] | str
 
 class RuleError(ValueError): ...
@@ -21,7 +22,12 @@ class Rule:
     @property
     def yaml(self) -> str: ...
 
-def table(rule: Rule, rooms: _Rooms, options: Options, states: bool) -> tuple[list[_Column], list[str]]: ...
+class Comparison:
+    def __init__(self, rules: list[tuple[str, Rule]], study: Study, options: Options) -> None: ...
+    def rows(self, rooms: _Rooms, before: int, counted: bool) -> tuple[_Table, str]: ...
+    def summary(self, tallies: list[str]) -> list[_Column]: ...
+
+def table(rule: Rule, rooms: _Rooms, before: int, options: Options, states: bool) -> _Table: ...
 def picture(rule: Rule, room: dict[str, str], options: Options, at: int | None, heat: str | None) -> str: ...
 
 class _Spaces:

@@ -15,6 +15,7 @@ class Shared(TypedDict, total=False):
 
     params: Mapping[str, object] | None
     tiles: Mapping[str, object] | None
+    unknown: str | None
     ignore: Iterable[str]
     keep: Iterable[str]
     threads: int | None
@@ -35,6 +36,7 @@ class Evaluating(Shared, total=False):
 class Options:
     params: list[tuple[str, str]]
     tiles: list[tuple[str, str]]
+    unknown: str | None = None
     stays: bool = False
     columns: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
@@ -46,10 +48,20 @@ class Options:
     timeout: float | None = None
 
 
+@dataclass
+class Study:
+    sweep: list[tuple[str, list[str]]]
+    by: list[str]
+    measure: str | None
+    maximize: bool
+    has_summary: bool
+
+
 def checked(
     *,
     params: Mapping[str, object] | None = None,
     tiles: Mapping[str, object] | None = None,
+    unknown: str | None = None,
     ignore: Iterable[str] = (),
     columns: Iterable[str] = (),
     keep: Iterable[str] = (),
@@ -67,10 +79,11 @@ def checked(
     return Options(
         params=list(spell_fields((params or {}).items()).items()),
         tiles=[(name, _symbols(symbols)) for name, symbols in (tiles or {}).items()],
+        unknown=unknown,
         stays=illegal == "stay",
-        columns=_names(columns),
-        keep=_names(keep),
-        ignore=_names(ignore),
+        columns=listed(columns),
+        keep=listed(keep),
+        ignore=listed(ignore),
         replay=replay,
         threads=count("threads", threads, least=1),
         max_steps=count("max_steps", max_steps, least=0),
@@ -86,7 +99,7 @@ def count(name: str, value: int | None, least: int) -> int | None:
     return None if value is None else int(min(value, 2**63))
 
 
-def _names(names: Iterable[str]) -> list[str]:
+def listed(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 

@@ -48,5 +48,9 @@ class Rule:
 RuleLike = Rule | str | os.PathLike[str]
 
 
+def as_rule(rule: RuleLike) -> Rule:
+    return rule if isinstance(rule, Rule) else Rule(rule)
+
+
 def native_rule(rule: RuleLike) -> _native.Rule:
-    return (rule if isinstance(rule, Rule) else Rule(rule))._checked
+    return as_rule(rule)._checked

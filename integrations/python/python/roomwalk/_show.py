@@ -30,6 +30,7 @@ def show(
     heat: Literal["cost", "to_goal"] | None = None,
     params: Mapping[str, object] | None = None,
     tiles: Mapping[str, object] | None = None,
+    unknown: str | None = None,
     ignore: Iterable[str] = (),
     replay: str | None = None,
     illegal: Literal["stop", "stay"] = "stop",
@@ -37,6 +38,6 @@ def show(
     """Draw a room, given as a dict or a frame's row, with its path; or with `at`, one step. A bad room raises."""
     if not hasattr(room, "items"):
         raise TypeError(f"room must be a dict, not of type {type(room).__name__}")
-    options = checked(params=params, tiles=tiles, ignore=ignore, replay=replay, illegal=illegal)
+    options = checked(params=params, tiles=tiles, unknown=unknown, ignore=ignore, replay=replay, illegal=illegal)
     step = _native.END if at == "end" else count("at", at, least=0)
     return Picture(_native.picture(native_rule(rule), spell_fields(room.items()), options, step, heat))

@@ -34,6 +34,7 @@ class _Options(TypedDict, total=False):
     illegal: Literal["stop", "stay"]
     params: Mapping[str, object] | None
     tiles: Mapping[str, object] | None
+    unknown: str | None
     ignore: Iterable[str]
     max_memory: int | None
     render_mode: None
@@ -53,13 +54,16 @@ class _Episodes:
         illegal: Literal["stop", "stay"] = "stay",
         params: Mapping[str, object] | None = None,
         tiles: Mapping[str, object] | None = None,
+        unknown: str | None = None,
         ignore: Iterable[str] = (),
         max_memory: int | None = None,
         render_mode: None = None,
     ) -> None:
         if render_mode is not None:
             raise ValueError("an environment does not render; roomwalk.show draws a room")
-        options = checked(params=params, tiles=tiles, ignore=ignore, illegal=illegal, max_memory=max_memory)
+        options = checked(
+            params=params, tiles=tiles, unknown=unknown, ignore=ignore, illegal=illegal, max_memory=max_memory
+        )
         self._episodes = _native.Episodes(native_rule(rule), kind_of(rooms).rooms(), options, math.prod(batch), expert)
         self._batch = batch
         self._is_expert = expert
@@ -122,7 +126,7 @@ class _Episodes:
 class Env(_Episodes, gymnasium.Env[Observation, Any]):
     """One room at a time, drawn from `rooms`. The reward is minus the action's cost.
 
-    The options are `expert`, `max_steps`, `illegal`, `params`, `tiles`, `ignore` and `max_memory`.
+    The options are `expert`, `max_steps`, `illegal`, `params`, `tiles`, `unknown`, `ignore` and `max_memory`.
     """
 
     def __init__(self, rule: RuleLike, rooms: Any, **options: Unpack[_Options]) -> None:

@@ -21,7 +21,7 @@ pub(crate) fn substance(problem: &Problem, symbol: SymbolId) -> Vec<(ClassId, Op
 }
 
 fn substance_of_text(Problem { rule, .. }: &Problem, text: &str) -> Vec<(ClassId, Option<Value>)> {
-    let told = rule.tiles.memberships(text).into_iter().filter(|(class, _)| !matches!(*class, FLOOR | START | GOAL));
+    let told = rule.tiles.classes_of(text).into_iter().filter(|(class, _)| !matches!(*class, FLOOR | START | GOAL));
     told.map(|(class, value)| (class, rule.tiles.classes[class].is_valued.then_some(value))).collect()
 }
 

@@ -7,7 +7,6 @@ use super::archive::{self, Bytes};
 use super::array::{Array, Elements, string};
 use crate::base::budget::Limits;
 use crate::base::grid::MAX_CELLS;
-use crate::base::room_error::file_name;
 use crate::base::text::{listed, quoted};
 use crate::io::dataset::bytes::{MAX_RECORD, extension, too_large};
 use crate::io::dataset::dialect::Dialect;
@@ -33,14 +32,7 @@ pub(in crate::io::dataset) fn open(raw: Bytes, path: &Path, dialect: &Dialect) -
             _ => {}
         }
     }
-    let file = Some(file_name(path)).filter(|_| fields.iter().all(|field| field.name != "file"));
-    Ok(Box::new(Rooms {
-        fields,
-        file,
-        left: count.unwrap_or(1),
-        line: Cursor::default(),
-        limits: dialect.limits.clone(),
-    }))
+    Ok(Box::new(Rooms { fields, left: count.unwrap_or(1), line: Cursor::default(), limits: dialect.limits.clone() }))
 }
 
 fn about(name: &str, error: io::Error) -> io::Error {
@@ -145,7 +137,6 @@ fn join_digits(json: &mut Vec<u8>, start: usize, [rows, cols]: [usize; 2]) {
 struct Rooms {
     /// The first is the grid.
     fields: Vec<Field>,
-    file: Option<String>,
     left: usize,
     line: Cursor<Vec<u8>>,
     limits: Limits,
@@ -168,10 +159,6 @@ impl Rooms {
             if place == 0 {
                 join_digits(json, start, [shape[0], shape[1]]);
             }
-        }
-        if let Some(file) = &self.file {
-            json.extend(br#","file":"#);
-            string(file, json);
         }
         json.extend(b"}\n");
         Ok(())

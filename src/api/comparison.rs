@@ -1,0 +1,110 @@
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use serde::{Deserialize, Serialize};
+
+use super::evaluator::Options;
+use super::rule::Rule;
+use super::table::{self, Source, Table};
+use crate::base::error::Error;
+use crate::io::batch::{GivenRule, Job, Settings};
+use crate::io::dataset::Sample;
+use crate::io::results::{self, Objective, RowOptions, StudyOptions, SummaryTable};
+
+/// Which variants a [`Comparison`] runs, and how it sums them up. Start from [`Study::default`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Study {
+    /// A param, and each value that it is to take, spelt as in a dataset.
+    pub sweep: Vec<(String, Vec<String>)>,
+    /// The fields by which the summary groups rooms.
+    pub by: Vec<String>,
+    /// An expression over a row's columns. The default is the cost of the rooms that end in `goal`.
+    pub measure: Option<String>,
+    /// Whether more of `measure` is better.
+    pub maximize: bool,
+}
+
+/// Several rules and params on the same rooms, as `roomwalk compare --long` runs them.
+///
+/// ```
+/// use roomwalk::{Comparison, Options, Room, Rule, Source, Study, Tally};
+///
+/// let mut study = Study::default();
+/// study.sweep.push(("longest".into(), vec!["1".into(), "3".into()]));
+/// let rules = [("robot".to_owned(), Rule::load("turn-and-advance")?)];
+/// let comparison = Comparison::new(&rules, &study, &Options::default())?;
+///
+/// let mut tally = Tally::default();
+/// let rows = comparison.results(Source::Rooms(&[Room::new().with("grid", ">..G")]), Some(&mut tally))?;
+/// assert_eq!(rows.rows().len(), 2);
+/// assert_eq!(comparison.summary(&tally)?.columns().last().unwrap().name, "wins");
+/// # Ok::<(), roomwalk::Error>(())
+/// ```
+pub struct Comparison {
+    job: Job,
+    rows: RowOptions,
+    study: StudyOptions,
+}
+
+// As for an evaluator.
+impl UnwindSafe for Comparison {}
+impl RefUnwindSafe for Comparison {}
+
+/// The counts behind a summary. It can be serialized, to reach another process that runs the same release.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tally(results::Tally);
+
+impl Tally {
+    /// Adds the counts of other rooms under the same comparison.
+    pub fn merge(&mut self, other: Self) {
+        self.0.merge(other.0);
+    }
+}
+
+impl Comparison {
+    /// Each rule comes with what the column `rule` is to call it.
+    ///
+    /// # Errors
+    /// [`Error::Option`] if there is no rule, or for a param that none has, or a value of the wrong type.
+    pub fn new(rules: &[(String, Rule)], study: &Study, options: &Options) -> Result<Self, Error> {
+        if rules.is_empty() {
+            return Err(Error::Option("a comparison needs a rule".to_owned()));
+        }
+        let given = |(name, rule): &(String, Rule)| GivenRule { typed: name.clone(), ..GivenRule::new(&rule.0, &[]) };
+        let mut settings =
+            Settings { params: options.params.clone(), sweeps: study.sweep.clone(), ..options.settings() };
+        settings.reading.asked.extend(study.by.clone());
+        let objective = study.measure.clone().map(|text| Objective { text, is_maximized: study.maximize });
+        Ok(Self {
+            job: Job::new(rules.iter().map(given).collect(), settings)?,
+            rows: RowOptions { long: true, ..options.rows() },
+            study: StudyOptions { by: study.by.clone(), objective, needs_measure: true },
+        })
+    }
+
+    /// A row for each room and variant. With a tally, the rooms are counted in that too.
+    ///
+    /// # Errors
+    /// Those of [`Evaluator::results`](crate::Evaluator::results), and with a tally, those of [`Comparison::summary`].
+    pub fn results(&self, source: Source, tally: Option<&mut Tally>) -> Result<Table, Error> {
+        table::fill(&self.job, &self.rows, tally.map(|tally| (&self.study, &mut tally.0)), source)
+    }
+
+    /// A row for each group and variant, as `--summary` writes.
+    ///
+    /// # Errors
+    /// [`Error::Rule`] for a bad measure, or [`Error::Option`] if a rule needs one or the tally is of another comparison.
+    pub fn summary(&self, tally: &Tally) -> Result<Table, Error> {
+        let study = self.job.study(&mut self.job.layout(&self.rows, &Sample::default())?, &self.study)?;
+        if !tally.0.fits(&study) {
+            return Err(Error::Option("the tally is of another comparison".to_owned()));
+        }
+        Ok(table::of_summary(&SummaryTable::new(&study, &tally.0)))
+    }
+}
+
+impl std::fmt::Debug for Comparison {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Comparison").field("rules", &self.job.variants.rules).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,145 @@
+//! What a summary table is asked: how rooms are grouped, and what is measured in each.
+
+use super::columns::{Expression, Named};
+use super::layout::Layout;
+use super::row::Row;
+use super::variants::Variants;
+use crate::base::caller::Caller;
+use crate::base::decimal::Decimal;
+use crate::base::error::Error;
+use crate::base::outcome::Outcome;
+use crate::base::text::quoted;
+use crate::language::room::field_key;
+use crate::language::rule::CheckedRule;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StudyOptions {
+    pub by: Vec<String>,
+    pub objective: Option<Objective>,
+    /// Whether a table with counts alone is of no use.
+    pub needs_measure: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Objective {
+    pub text: String,
+    pub is_maximized: bool,
+}
+
+enum Measure {
+    CostAtGoal,
+    Given(Expression, Objective),
+    /// None was given, and some rule cannot end in `goal`.
+    Missing,
+}
+
+pub(crate) struct Study {
+    /// Each field that makes the groups, with its number in a `Finder`.
+    pub(super) by: Vec<(String, usize)>,
+    /// `rule` and the swept params.
+    pub(super) variant_columns: Named,
+    pub(super) variants: usize,
+    /// Every outcome, with whether some rule can end in it. The first is `goal`.
+    pub(super) outcomes: Vec<(Outcome, bool)>,
+    measure: Measure,
+}
+
+impl Study {
+    /// What it needs is added to the layout, so it must be made before any worker.
+    pub fn new(
+        layout: &mut Layout,
+        rules: &[&CheckedRule],
+        variants: &Variants,
+        options: &StudyOptions,
+        caller: Caller,
+    ) -> Result<Self, Error> {
+        let is_replay = layout.plan_field.is_some();
+        let mut by = Vec::<(String, usize)>::new();
+        for name in &options.by {
+            if by.iter().all(|(known, _)| field_key(known) != field_key(name)) {
+                let field = layout.field(caller.words("--by", "by"), name).map_err(Error::Option)?;
+                by.push((name.clone(), field));
+            }
+        }
+        let [minimize, maximize] = caller.words(["--minimize", "--maximize"], ["minimize", "maximize"]);
+        let aimless = rules.iter().find(|rule| !rule.can_end_in(&Outcome::Goal, is_replay));
+        let measure = match (&options.objective, aimless) {
+            (Some(objective), _) => {
+                let option = if objective.is_maximized { maximize } else { minimize };
+                Measure::Given(layout.measure(option, &objective.text, rules).map_err(Error::Rule)?, objective.clone())
+            }
+            (None, None) => Measure::CostAtGoal,
+            (None, Some(rule)) if options.needs_measure => {
+                return Err(Error::Option(format!(
+                    "{} cannot end in `goal`, so a summary needs a measure; name a column such as `cells` or `visited` \
+                     with `{maximize}` or `{minimize}`",
+                    quoted(&rule.name)
+                )));
+            }
+            (None, Some(_)) => Measure::Missing,
+        };
+        let mut outcomes = Vec::new();
+        for outcome in rules.iter().flat_map(|rule| rule.outcomes()) {
+            if outcomes.iter().all(|(known, _)| *known != outcome) {
+                let is_possible = rules.iter().any(|rule| rule.can_end_in(&outcome, is_replay));
+                outcomes.push((outcome, is_possible));
+            }
+        }
+        outcomes.sort_by_key(|(outcome, _)| !outcome.is_answer());
+        Ok(Self { by, variant_columns: variants.columns(), variants: variants.all.len(), outcomes, measure })
+    }
+
+    /// One variant's measure in a room that has an answer for each.
+    #[inline]
+    pub(super) fn value(&self, layout: &Layout, room: &Row, variant: usize) -> Option<Decimal> {
+        let answer = &room.answers[variant];
+        match &self.measure {
+            Measure::CostAtGoal => answer.cost.filter(|_| answer.outcome == Outcome::Goal),
+            Measure::Given(expression, _) if answer.outcome.is_answer() => {
+                Some(layout.value(expression, &layout.narrowed(room, variant))?.decimal())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether more is better.
+    pub fn is_maximized(&self) -> bool {
+        matches!(self.measure, Measure::Given(_, Objective { is_maximized: true, .. }))
+    }
+
+    /// `None` if there is no measure.
+    pub fn measure_name(&self) -> Option<&str> {
+        match &self.measure {
+            Measure::CostAtGoal => Some("cost"),
+            Measure::Given(_, objective) => Some(&objective.text),
+            Measure::Missing => None,
+        }
+    }
+
+    /// What is measured, as a sentence without its capital and its full stop.
+    pub fn describe_measure(&self) -> String {
+        match &self.measure {
+            Measure::CostAtGoal => {
+                "the measure is the cost of the rooms that end in goal, and less is better".to_owned()
+            }
+            Measure::Given(_, Objective { text, is_maximized }) => {
+                format!(
+                    "the measure is {}, and {} is better",
+                    quoted(text),
+                    if *is_maximized { "more" } else { "less" }
+                )
+            }
+            Measure::Missing => {
+                "some rule cannot end in goal, so give a measure with --minimize or --maximize".to_owned()
+            }
+        }
+    }
+
+    pub fn has_goals(&self) -> bool {
+        self.outcomes[0].1
+    }
+
+    pub fn by(&self) -> impl Iterator<Item = &str> {
+        self.by.iter().map(|(name, _)| name.as_str())
+    }
+}

@@ -1,0 +1,178 @@
+//! The summary table: the figures of each group and variant, worked out from a tally.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
+
+use super::columns::{Source, unique};
+use super::study::Study;
+use super::tally::{Counts, Group, Tally};
+use crate::base::datum::Datum;
+use crate::base::decimal::Decimal;
+use crate::base::value::Type;
+use crate::io::dataset::Field;
+
+const FIGURES: [(&str, Type); 7] = [
+    ("mean", Type::Decimal),
+    ("median", Type::Decimal),
+    ("p95", Type::Decimal),
+    ("max", Type::Decimal),
+    ("shared", Type::Whole),
+    ("shared_mean", Type::Decimal),
+    ("wins", Type::Whole),
+];
+
+pub(crate) struct SummaryTable<'a> {
+    pub study: &'a Study,
+    /// The fields of each, in order: numbers by size, and then texts.
+    pub groups: Vec<Vec<Field<'static>>>,
+    /// Those of the first group, a variant each, and then those of the next.
+    pub lines: Vec<Line>,
+    /// The places of the study's outcomes that have a column.
+    outcomes: Vec<usize>,
+}
+
+pub(crate) struct Line {
+    pub group: usize,
+    pub variant: usize,
+    pub rooms: u64,
+    outcomes: Vec<u64>,
+    /// The rooms that ended in `goal`; or, if no rule can, those that have a value.
+    pub solved: u64,
+    pub mean: Option<Decimal>,
+    pub median: Option<Decimal>,
+    pub p95: Option<Decimal>,
+    pub max: Option<Decimal>,
+    pub shared: u64,
+    pub shared_mean: Option<Decimal>,
+    pub wins: u64,
+}
+
+/// To six places, with a half rounded away from zero. Each value is divided before it is added, so no sum overflows.
+fn mean(counted: impl Iterator<Item = (Decimal, u64)> + Clone) -> Option<Decimal> {
+    let count = Some(counted.clone().map(|(_, rooms)| i128::from(rooms)).sum()).filter(|&count| count > 0)?;
+    let (mut floor, mut rest) = (0, 0);
+    for (Decimal(value), rooms) in counted {
+        floor += value.div_euclid(count) * i128::from(rooms);
+        rest += value.rem_euclid(count) * i128::from(rooms);
+    }
+    let (floor, is_exact) = (floor + rest / count, rest % count == 0);
+    let beyond = floor.rem_euclid(1000);
+    let goes_up = beyond > 500 || beyond == 500 && (floor >= 0 || !is_exact);
+    Some(Decimal(floor - beyond).plus(Decimal(if goes_up { 1000 } else { 0 })))
+}
+
+impl Line {
+    fn new(study: &Study, group: usize, variant: usize, counts: &Counts) -> Self {
+        let mut values: Vec<_> = counts.values.iter().map(|(&value, &rooms)| (value, rooms)).collect();
+        values.sort_unstable_by_key(|(value, _)| *value);
+        let valued: u64 = values.iter().map(|(_, rooms)| rooms.all).sum();
+        let nearest_rank = |percent: u64| {
+            let (rank, mut passed) = ((valued * percent).div_ceil(100), 0);
+            values.iter().find_map(|(value, rooms)| {
+                passed += rooms.all;
+                (passed >= rank).then_some(*value)
+            })
+        };
+        Self {
+            group,
+            variant,
+            rooms: counts.outcomes.iter().sum(),
+            outcomes: counts.outcomes.clone(),
+            solved: if study.has_goals() { counts.outcomes[0] } else { valued },
+            mean: mean(values.iter().map(|(value, rooms)| (*value, rooms.all))),
+            median: nearest_rank(50),
+            p95: nearest_rank(95),
+            max: nearest_rank(100),
+            shared: values.iter().map(|(_, rooms)| rooms.shared).sum(),
+            shared_mean: mean(values.iter().map(|(value, rooms)| (*value, rooms.shared))),
+            wins: counts.wins,
+        }
+    }
+}
+
+impl<'a> SummaryTable<'a> {
+    pub fn new(study: &'a Study, tally: &Tally) -> Self {
+        let no_rooms = (study.by.is_empty() && tally.groups.is_empty()).then(|| Group::new(study, Vec::new()));
+        let mut groups: Vec<_> = tally.groups.values().chain(&no_rooms).collect();
+        let order =
+            |Field { text, .. }: &Field| (Decimal::parse_rounded(text).unwrap_or(Decimal::NEVER), text.to_string());
+        groups.sort_by_cached_key(|group| group.fields.iter().map(order).collect::<Vec<_>>());
+        let mut lines = Vec::new();
+        for (at, group) in groups.iter().enumerate() {
+            lines
+                .extend(group.counts.iter().enumerate().map(|(variant, counts)| Line::new(study, at, variant, counts)));
+        }
+        let has_column = |&at: &usize| study.outcomes[at].1 || lines.iter().any(|line| line.outcomes[at] > 0);
+        let outcomes = (0..study.outcomes.len()).filter(has_column).collect();
+        Self { study, groups: groups.iter().map(|group| group.fields.clone()).collect(), lines, outcomes }
+    }
+
+    /// Each name with its type, which is `None` for text.
+    pub fn columns(&self) -> Vec<(String, Option<Type>)> {
+        let study = self.study;
+        let mut taken: FxHashSet<_> =
+            FIGURES.iter().map(|(name, _)| *name).chain(["rooms"]).map(str::to_owned).collect();
+        let outcome = |&at: &usize| (unique(study.outcomes[at].0.name(), "own_", &mut taken), Some(Type::Whole));
+        let outcomes: Vec<_> = self.outcomes.iter().map(outcome).collect();
+        let about = |(name, source): &(String, Source)| (unique(name, "in_", &mut taken), source.of_type(&[]));
+        let about: Vec<_> = study.variant_columns.iter().map(about).collect();
+        let by = study.by().map(|name| (unique(name, "in_", &mut taken), None));
+        let figures = FIGURES.map(|(name, of_type)| (name.to_owned(), Some(of_type)));
+        by.chain(about).chain([("rooms".to_owned(), Some(Type::Whole))]).chain(outcomes).chain(figures).collect()
+    }
+
+    /// A value for each column.
+    pub fn data<'s>(&'s self, line: &'s Line) -> impl Iterator<Item = Datum<'s>> {
+        let by = self.groups[line.group].iter().map(Field::datum);
+        let about = self.study.variant_columns.iter().map(|(_, source)| match source {
+            Source::ByVariant(values, _) => values[line.variant].borrowed(),
+            _ => Datum::Empty,
+        });
+        let count = |count: u64| Datum::Whole(count as i64);
+        let number = |number: Option<Decimal>| number.map_or(Datum::Empty, Datum::Decimal);
+        let counts = [line.rooms].into_iter().chain(self.outcomes.iter().map(|&at| line.outcomes[at])).map(count);
+        let own = [line.mean, line.median, line.p95, line.max].map(number);
+        by.chain(about).chain(counts).chain(own).chain([count(line.shared), number(line.shared_mean), count(line.wins)])
+    }
+
+    /// The lines of each group.
+    pub fn by_group(&self) -> impl Iterator<Item = &[Line]> {
+        self.lines.chunks(self.study.variants)
+    }
+
+    /// Less is better. The shared mean decides, and then the wins, which are all that there is where no room is shared.
+    pub fn standing(&self, line: &Line) -> (Option<i128>, Reverse<u64>) {
+        let sign = if self.study.is_maximized() { -1 } else { 1 };
+        (line.shared_mean.map(|mean| sign * mean.0), Reverse(line.wins))
+    }
+
+    /// At most so many lines, in their order: the best of each group, or of as many groups as there is room for.
+    pub fn best_lines(&self, most: usize) -> Vec<&Line> {
+        let each = (most / self.groups.len().max(1)).max(1);
+        let best = self.by_group().flat_map(|lines| {
+            let mut lines: Vec<_> = lines.iter().collect();
+            lines.sort_by_key(|line| self.standing(line));
+            lines.truncate(each);
+            lines.sort_by_key(|line| line.variant);
+            lines
+        });
+        best.take(most).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mean_is_exact_to_six_places() {
+        let of = |values: &[(i128, u64)]| mean(values.iter().map(|&(value, rooms)| (Decimal(value), rooms)));
+        assert_eq!(of(&[(0, 1), (Decimal::SCALE, 2)]).unwrap().to_string(), "0.666667");
+        assert_eq!(of(&[(-1000, 1), (0, 1)]).unwrap().to_string(), "-0.000001");
+        assert_eq!(of(&[(-999, 1), (0, 1)]), Some(Decimal::ZERO));
+        assert_eq!(of(&[(999, 1), (0, 1)]), Some(Decimal::ZERO));
+        assert_eq!(of(&[(10i128.pow(37), 1 << 40)]), Some(Decimal(10i128.pow(37))));
+        assert_eq!(of(&[(5, 0)]), None);
+    }
+}

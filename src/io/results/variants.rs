@@ -1,0 +1,50 @@
+//! The variants of a run: each rule with each combination of the swept params that it has.
+
+use super::columns::{Named, Source, common_type, converted};
+use crate::base::datum::Datum;
+use crate::base::value::Type;
+use crate::io::dataset::Overrides;
+
+/// Without a sweep there is one variant for each rule.
+pub(crate) struct Variants {
+    /// Each rule, as it was typed.
+    pub rules: Vec<String>,
+    /// The names of the swept params.
+    pub params: Vec<String>,
+    pub all: Vec<Variant>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Variant {
+    pub rule: usize,
+    /// For each swept param, its value and its type, which is `None` for a list. It is empty if the rule lacks it.
+    pub swept: Vec<Option<(Datum<'static>, Option<Type>)>>,
+    pub overrides: Overrides,
+}
+
+impl Variant {
+    pub fn value(&self, param: usize) -> &Datum<'static> {
+        self.swept[param].as_ref().map_or(&Datum::Empty, |(value, _)| value)
+    }
+}
+
+impl Variants {
+    /// The columns that say which variant a row is about.
+    pub(super) fn columns(&self) -> Named {
+        let rules = self.all.iter().map(|variant| Datum::Text(self.rules[variant.rule].clone().into()));
+        let param = |(at, name): (usize, &String)| {
+            let of_type = common_type(self.all.iter().filter_map(|variant| Some(variant.swept[at].as_ref()?.1)));
+            let values = self.all.iter().map(|variant| converted(variant.value(at).clone(), of_type));
+            (name.clone(), Source::ByVariant(values.collect(), of_type))
+        };
+        let rule = ("rule".to_owned(), Source::ByVariant(rules.collect(), None));
+        [rule].into_iter().chain(self.params.iter().enumerate().map(param)).collect()
+    }
+
+    /// The values of a variant's swept params, each as `, NAME=VALUE`, less those of `left_out`.
+    pub fn describe(&self, variant: usize, left_out: Option<usize>) -> String {
+        let params = self.params.iter().zip(&self.all[variant].swept).enumerate();
+        let params = params.filter(|(at, _)| Some(*at) != left_out);
+        params.filter_map(|(_, (name, swept))| Some(format!(", {name}={}", swept.as_ref()?.0))).collect()
+    }
+}
