@@ -8,7 +8,7 @@ use crate::engine::kernel::Choice;
 use crate::io::dataset::{Overrides, ReadOptions};
 use crate::language::room::{field_key, places, spell};
 use crate::language::rule::CheckedRule;
-use crate::language::rule::tiles::{FLOOR, GOAL, START, WALL};
+use crate::language::rule::tiles::{FLOOR, GOAL, START, Tiles, WALL};
 
 /// A rule as a run is given it.
 pub(crate) struct GivenRule {
@@ -83,20 +83,14 @@ impl Settings {
     /// Applies `--tile` and `--unknown` to each of the rules that has the class.
     pub(super) fn assign_tiles(&self, rules: &mut [&mut CheckedRule]) -> Result<(), String> {
         self.refuse_lost_tiles(rules)?;
-        let has_class = |rule: &CheckedRule, class: &str| rule.tiles.class_named(class).is_ok();
-        let option = self.reading.caller.words("--tile", "tiles");
+        let caller = self.reading.caller;
         for (class, symbols) in &self.tiles {
-            let is_unknown = !rules.iter().any(|rule| has_class(rule, class));
-            for rule in rules.iter_mut().filter(|rule| is_unknown || has_class(rule, class)) {
-                rule.tiles.assign(class, symbols).map_err(|cause| format!("{option}: {cause}"))?;
-            }
+            assign_where_known(rules, class, caller.words("--tile", "tiles"), |tiles| tiles.assign(class, symbols))?;
         }
         if let Some(class) = &self.unknown {
-            let option = self.reading.caller.words("--unknown", "unknown");
-            let is_unknown = !rules.iter().any(|rule| has_class(rule, class));
-            for rule in rules.iter_mut().filter(|rule| is_unknown || has_class(rule, class)) {
-                rule.tiles.assign_unknown(class).map_err(|cause| format!("{option}: {cause}"))?;
-            }
+            assign_where_known(rules, class, caller.words("--unknown", "unknown"), |tiles| {
+                tiles.assign_unknown(class)
+            })?;
         }
         Ok(())
     }
@@ -125,6 +119,21 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// Changes the tiles of each rule that has the class. If none has it, the first rule's error says so.
+fn assign_where_known(
+    rules: &mut [&mut CheckedRule],
+    class: &str,
+    option: &str,
+    assign: impl Fn(&mut Tiles) -> Result<(), String>,
+) -> Result<(), String> {
+    let has_class = |rule: &CheckedRule| rule.tiles.class_named(class).is_ok();
+    let is_unknown = !rules.iter().any(|rule| has_class(rule));
+    for rule in rules.iter_mut().filter(|rule| is_unknown || has_class(rule)) {
+        assign(&mut rule.tiles).map_err(|cause| format!("{option}: {cause}"))?;
+    }
+    Ok(())
 }
 
 pub(super) fn find_param<'r>(rules: impl Iterator<Item = &'r CheckedRule> + Clone, name: &str) -> Result<(), String> {

@@ -13,7 +13,6 @@ use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::Type;
-use crate::language::room::field_key;
 use crate::language::rule::formula::Formula;
 use crate::language::rule::{CheckedRule, Mode};
 
@@ -133,24 +132,10 @@ pub(super) fn converted(datum: Datum, of_type: Option<Type>) -> Datum {
     }
 }
 
-/// The name with `prefix` before it as often as it takes to be new among the keys in `taken`, which it then joins.
-pub(super) fn unique(name: &str, prefix: &str, taken: &mut FxHashSet<String>) -> String {
-    let mut name = name.trim().to_owned();
-    while !taken.insert(field_key(&name)) {
-        name.insert_str(0, prefix);
-    }
-    name
-}
-
 /// What the rule with this index is called in a comparison: `a` to `z`, then `aa`, `ab` and so on.
 pub(crate) fn letter(rule: usize) -> String {
     let first = (rule / 26).checked_sub(1).map_or_else(String::new, letter);
     format!("{first}{}", char::from(b'a' + (rule % 26) as u8))
-}
-
-/// `a_`, `b_` and so on, where there are rules to tell apart.
-pub(super) fn prefix(rule: usize, rules: usize) -> String {
-    if rules > 1 { format!("{}_", letter(rule)) } else { String::new() }
 }
 
 pub(super) type Named = Vec<(String, Source)>;

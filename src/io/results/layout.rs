@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::columns::{self, Expression, Named, RowOptions, Source, converted, prefix, unique};
+use super::columns::{self, Expression, Named, RowOptions, Source, converted, letter};
 use super::expect;
+use super::names::unique;
 use super::row::Row;
 use super::same::Sameness;
 use super::variants::Variants;
@@ -271,7 +272,7 @@ impl Layout {
     ) -> Result<Expression, String> {
         let mut outcomes = Named::new();
         for (at, rule) in rules.iter().enumerate().filter(|_| !self.lists_states) {
-            let (lead, answer) = if is_wide { (prefix(at, rules.len()), at) } else { (String::new(), 0) };
+            let (lead, answer) = if is_wide { (format!("{}_", letter(at)), at) } else { (String::new(), 0) };
             let named = |outcome: Outcome| (format!("{lead}{}", outcome.name()), Source::Is(answer, outcome));
             outcomes.extend(rule.outcomes().into_iter().map(named));
         }

@@ -4,6 +4,7 @@ mod columns;
 mod expect;
 mod judge;
 mod layout;
+mod names;
 mod row;
 mod same;
 mod states;

@@ -1,5 +1,6 @@
 //! The columns of a table of states.
 
+use super::names::unique;
 use crate::analysis::Listed;
 use crate::base::datum::Datum;
 use crate::base::value::Type;
@@ -31,13 +32,10 @@ pub(super) fn columns(rule: &CheckedRule) -> Vec<(String, StateColumn)> {
     let mut layers: Vec<_> =
         rule.layers.iter().map(|&class| &rule.tiles.classes[class].name).zip((0..).map(Layer)).collect();
     layers.sort_by_key(|(name, _)| *name);
+    let others = columns.iter().chain(&distances).map(|(other, _)| other.as_str()).chain(["id", "error"]);
+    let mut taken = others.map(field_key).collect();
     for (name, column) in rule.vars.iter().map(|var| &var.name).zip((0..).map(Var)).chain(layers) {
-        let mut name = name.clone();
-        let others = || columns.iter().chain(&distances).map(|(other, _)| other.as_str()).chain(["id", "error"]);
-        while others().any(|other| field_key(other) == field_key(&name)) {
-            name.insert_str(0, "own_");
-        }
-        columns.push((name, column));
+        columns.push((unique(name, "own_", &mut taken), column));
     }
     columns.into_iter().chain(distances).collect()
 }

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
-use super::columns::{Source, unique};
+use super::columns::Source;
+use super::names::unique;
 use super::study::Study;
 use super::tally::{Counts, Group, Tally};
 use crate::base::datum::Datum;
