@@ -44,7 +44,7 @@ mod tools;
 
 pub use api::{
     Column, Comparison, Decimal, Environment, Episode, Evaluator, Illegal, Options, Room, Row, Rule, Source, Spaces,
-    Stepper, Study, Table, Tally, Value, ValueType, View,
+    Stepper, Study, Table, Tally, Training, Value, ValueType, View,
 };
 /// For this crate's own binary; not part of the library.
 #[cfg(feature = "cli")]

@@ -50,11 +50,10 @@ fn visited_in_search(rule: &CheckedRule) -> Option<Diagnostic> {
 fn empty_ranges<'a>(problem: &'a Problem) -> impl Iterator<Item = Diagnostic> + 'a {
     let state = State::start(problem, problem.board.starts[0]);
     let of_actions = problem.rule.actions.iter().flat_map(|action| &action.choices);
-    let of_steps = problem
-        .rule
-        .code
-        .iter()
-        .flat_map(|step| if let Op::Every { choices, .. } = &step.op { &choices[..] } else { &[] });
+    let of_steps = problem.rule.code.iter().flat_map(|step| match &step.op {
+        Op::Every { choices, .. } | Op::Chance { choices, .. } => &choices[..],
+        _ => &[],
+    });
     let of_actions = of_actions.map(|choice| (choice, "this action can never apply"));
     of_actions.chain(of_steps.map(|choice| (choice, "these steps never run"))).filter_map(move |(choice, result)| {
         let Choice::Range(low, high) = choice else { return None };

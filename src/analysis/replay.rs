@@ -70,7 +70,7 @@ pub(super) fn graded(engine: &Engine, plan: &str) -> Result<(Answer, Spelling), 
         };
         let first_mistake = notes.first_mistake.or(answer.steps.filter(|_| is_refused).map(|steps| steps + 1));
         let Notes { trail, best_cost, .. } = notes;
-        answer.extras = Some(Box::new(Extras { trail, best_cost, remaining, first_mistake, best_first: None }));
+        answer.extras = Some(Box::new(Extras { trail, best_cost, remaining, first_mistake, ..Extras::default() }));
     }
     Ok((answer, spelling))
 }
@@ -201,5 +201,5 @@ fn stay(space: &mut Reference) -> Transition {
     let cost = Decimal::from(1);
     space.spent = space.spent.plus(cost);
     space.entered.clear();
-    Transition { action: ActionId::default(), cost, stop: None, deadline: Decimal::NEVER }
+    Transition::plain(ActionId::default(), cost, None)
 }

@@ -1,70 +1,212 @@
-//! Lists the states of a room.
+//! Lists the states of a room, or the edges between them.
 
 use std::cell::RefCell;
 
 use crate::base::budget::{Abort, Budget, Limits};
+use crate::base::column::Wanted;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Size};
+use crate::base::outcome::Outcome;
 use crate::base::value::Value;
 use crate::engine::Engine;
-use crate::engine::kernel::{Labels, Query};
-use crate::engine::search::StateId;
+use crate::engine::kernel::{Labels, Query, StateSpace};
+use crate::engine::mdp::{Edge, Mdp, Solution, Solver, rounded};
 use crate::engine::search::graph::{Extent, Graph};
 use crate::language::room::GivenRoom;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{Problem, State, held_value};
+use crate::language::transitions::ActionId;
 
-/// What a state's row takes in memory, roughly, and each cell that it lists.
+/// What a row takes in memory, roughly, and each cell that it lists.
 const BYTES_A_ROW: usize = 96;
 const BYTES_A_CELL: usize = 16;
 
-/// One state of a room, with its distances.
+/// What the decision process says of each state, by its number. A list that was not worked out is empty.
+#[derive(Default)]
+struct Figures {
+    cost: Vec<Decimal>,
+    success: Vec<Option<Decimal>>,
+    to_goal: Vec<Option<Decimal>>,
+    value: Vec<Option<Decimal>>,
+    /// These two are by choice.
+    is_best: Vec<bool>,
+    is_best_for_value: Vec<bool>,
+}
+
+impl Figures {
+    fn new(mdp: &Mdp, problem: &Problem, wanted: Wanted) -> Result<Self, Abort> {
+        let (rule, mut figures) = (problem.rule, Self::default());
+        let written =
+            |solution: &Solution| solution.figures.iter().map(|&figure| rounded(figure)).collect::<Result<_, _>>();
+        if wanted.value {
+            let value = Solver::for_all_states(mdp, problem)?.value()?;
+            (figures.value, figures.is_best_for_value) = (written(&value)?, value.is_optimal);
+        }
+        if wanted.edges {
+            return Ok(figures);
+        }
+        if rule.has_chance {
+            let solver = Solver::for_all_states(mdp, problem)?;
+            let (success, cost) = (solver.success()?, solver.cost()?);
+            (figures.success, figures.to_goal) = (written(&success)?, written(&cost)?);
+            if rule.mode == Mode::Search {
+                figures.is_best = solver.best(&success, &cost)?;
+            }
+        } else if rule.mode == Mode::Walk {
+            // Each state of a walk leads to the next by its one edge.
+            let mut cost = Decimal::ZERO;
+            for state in 0..mdp.ids.len() {
+                figures.cost.push(cost);
+                cost = mdp.choices(state).fold(cost, |cost, choice| cost.plus(mdp.effect(&mdp.edges(choice)[0]).cost));
+            }
+        }
+        Ok(figures)
+    }
+}
+
+/// All that is known of a room's states. It has a graph, a decision process, or both.
+struct StateTable<'a> {
+    problem: &'a Problem<'a>,
+    labels: RefCell<Labels>,
+    graph: Option<Graph>,
+    mdp: Option<Mdp>,
+    figures: Figures,
+}
+
+impl StateTable<'_> {
+    fn list(&self, space: &mut dyn StateSpace, kept_bytes: usize, mut visit: impl FnMut(&Listed)) -> Result<(), Abort> {
+        let ids = self.graph.iter().map(|graph| &graph.order).chain(self.mdp.iter().map(|mdp| &mdp.ids)).next();
+        let ids = ids.expect("it has a graph or a process");
+        let with_edges = self.mdp.as_ref().filter(|_| self.problem.wanted.edges);
+        let last = ids.last().map(|&last| space.state(last)).unwrap_or_default();
+        let cells: u64 = last.contents.layers.iter().map(|layer| layer.count()).sum();
+        let of_rows = match with_edges {
+            Some(mdp) => mdp.edge_count() * (BYTES_A_ROW + kept_bytes),
+            None => ids.len() * (BYTES_A_ROW + BYTES_A_CELL * cells as usize + kept_bytes),
+        };
+        let held = self.graph.as_ref().map_or(0, Graph::bytes) + self.mdp.as_ref().map_or(0, Mdp::bytes);
+        self.problem.budget.hold(held + space.bytes() + of_rows)?;
+        for (number, &id) in ids.iter().enumerate() {
+            let mut listed = Listed { state: space.state(id), number, edge: None, table: self };
+            let Some(mdp) = with_edges else {
+                visit(&listed);
+                continue;
+            };
+            for choice in mdp.choices(number) {
+                for edge in mdp.edges(choice) {
+                    listed.edge = Some(ListedEdge::new(mdp, choice, edge));
+                    visit(&listed);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One result of one action.
+pub(crate) struct ListedEdge<'a> {
+    pub action: ActionId,
+    pub probability: f64,
+    pub next: Option<usize>,
+    pub stop: Option<&'a Outcome>,
+    pub cost: Decimal,
+    pub reward: Decimal,
+}
+
+impl<'a> ListedEdge<'a> {
+    fn new(mdp: &'a Mdp, choice: usize, edge: &Edge) -> Self {
+        let (effect, action, probability) = (mdp.effect(edge), mdp.action(choice), edge.probability);
+        Self {
+            action,
+            probability,
+            next: mdp.next(edge),
+            stop: effect.stop.as_ref(),
+            cost: effect.cost,
+            reward: effect.reward,
+        }
+    }
+}
+
+/// One state of a room, with its figures. In a table of edges it comes once with each of its edges.
 pub(crate) struct Listed<'a> {
     pub state: State,
-    id: StateId,
-    graph: &'a Graph,
-    problem: &'a Problem<'a>,
-    labels: &'a RefCell<Labels>,
+    /// Its place among the room's states, from 0.
+    pub number: usize,
+    pub edge: Option<ListedEdge<'a>>,
+    table: &'a StateTable<'a>,
 }
 
 impl Listed<'_> {
     pub fn size(&self) -> Size {
-        self.problem.board.size
+        self.table.problem.board.size
     }
 
     /// The cells of one of the rule's layers, row by row, each with its value if the class keeps those.
     pub fn cells(&self, layer: usize) -> impl Iterator<Item = (Cell, Option<Value>)> {
-        let (rule, contents) = (self.problem.rule, &self.state.contents);
+        let (rule, contents) = (self.table.problem.rule, &self.state.contents);
         let (class, size) = (rule.layers[layer], self.size());
         let values = rule.kept_values(class).map(|kept| &contents.values[kept]);
         let value = move |index: usize| Some(held_value(values?[index], rule.tiles.classes[class].value_type));
         contents.layers[layer].iter().map(move |index| (size.cell(index), value(index)))
     }
 
-    pub fn cost(&self) -> Decimal {
-        self.graph.cost(self.id)
+    /// The cost of the cheapest way to it. A rule with chance has none.
+    pub fn cost(&self) -> Option<Decimal> {
+        match &self.table.graph {
+            Some(graph) => Some(graph.cost(graph.order[self.number])),
+            None => self.table.figures.cost.get(self.number).copied(),
+        }
     }
 
     pub fn to_goal(&self) -> Option<Decimal> {
-        self.graph.to_goal(self.id)
+        match &self.table.graph {
+            Some(graph) => graph.to_goal(graph.order[self.number]),
+            None => *self.table.figures.to_goal.get(self.number)?,
+        }
     }
 
-    /// The labels of the actions that begin a best path from it.
-    pub fn best(&self) -> String {
-        let labels = self.labels.borrow_mut().joined(self.problem, &self.state, self.graph.best(self.id));
+    pub fn success(&self) -> Option<Decimal> {
+        *self.table.figures.success.get(self.number)?
+    }
+
+    pub fn value(&self) -> Option<Decimal> {
+        *self.table.figures.value.get(self.number)?
+    }
+
+    /// The actions that begin a best path from it, or under chance those that are optimal and make progress.
+    pub fn best(&self) -> Vec<ActionId> {
+        match &self.table.graph {
+            Some(graph) => graph.best(graph.order[self.number]).collect(),
+            None => self.actions_where(&self.table.figures.is_best),
+        }
+    }
+
+    /// The actions that achieve the state's value.
+    pub fn best_for_value(&self) -> Vec<ActionId> {
+        self.actions_where(&self.table.figures.is_best_for_value)
+    }
+
+    fn actions_where(&self, is_chosen: &[bool]) -> Vec<ActionId> {
+        let Some(mdp) = &self.table.mdp else { return Vec::new() };
+        let chosen = mdp.choices(self.number).filter(|&choice| is_chosen.get(choice) == Some(&true));
+        chosen.map(|choice| mdp.action(choice)).collect()
+    }
+
+    /// The labels of some of its actions, with spaces between.
+    pub fn labels(&self, actions: &[ActionId]) -> String {
+        let labels = self.table.labels.borrow_mut().joined(self.table.problem, &self.state, actions.iter().copied());
         labels.expect("these `for` values were evaluated before, and there is no clock")
     }
 }
 
-/// Why the rule's states cannot be listed, if they cannot.
+/// Says why the rule's states cannot be listed, if they cannot.
 pub(crate) fn can_list_states(rule: &CheckedRule) -> Result<(), &'static str> {
-    match rule.mode {
-        Mode::Walk => Err("a walk has one way to go, and no table of states; its `trail` column lists its cells"),
-        Mode::Search if rule.deadline.is_some() => Err(
+    if rule.mode == Mode::Search && rule.deadline.is_some() {
+        return Err(
             "a search with a `deadline` has no table of states, since the way on from one depends on when it is reached",
-        ),
-        _ => Ok(()),
+        );
     }
+    Ok(())
 }
 
 /// Shows `visit` each state that can be reached, nearest first. After an error it has seen none. `kept_bytes` is what
@@ -76,27 +218,31 @@ pub(crate) fn list_states(
     visit: impl FnMut(&Listed),
 ) -> Result<(), Abort> {
     engine.load(room, false)?;
-    list_loaded_states(engine, kept_bytes, visit)
+    list_loaded_states(engine, engine.loaded.wanted, kept_bytes, visit)
 }
 
 pub(crate) fn list_loaded_states(
     engine: &Engine,
+    wanted: Wanted,
     kept_bytes: usize,
     mut visit: impl FnMut(&Listed),
 ) -> Result<(), Abort> {
-    let (rule, limits) = (engine.rule(), &engine.loaded.limits);
-    let extent = if rule.mode == Mode::Reach { Extent::Reach { leaves_ends: !rule.own_until } } else { Extent::Whole };
+    let rule = engine.rule();
     // Once the first row is out, nothing may stop the others.
-    let (mut problem, untimed) = (engine.problem(), Limits { memory: limits.memory, ..Limits::default() });
-    problem.budget = Budget::new(&untimed, rule.terms, None);
-    let (problem, labels) = (&problem, &RefCell::default());
-    engine.with_graph(Query { from: None, extent }, |graph, space| {
-        let graph = &graph;
-        let last = graph.order.last().map(|&last| space.state(last)).unwrap_or_default();
-        let cells: u64 = last.contents.layers.iter().map(|layer| layer.count()).sum();
-        let row_bytes = BYTES_A_ROW + BYTES_A_CELL * cells as usize + kept_bytes;
-        problem.budget.hold(graph.bytes() + space.bytes() + graph.order.len() * row_bytes)?;
-        graph.order.iter().for_each(|&id| visit(&Listed { state: space.state(id), id, graph, problem, labels }));
-        Ok(())
+    let (mut problem, untimed) =
+        (engine.problem(), Limits { memory: engine.loaded.limits.memory, ..Limits::default() });
+    (problem.budget, problem.wanted) = (Budget::new(&untimed, rule.terms, None), wanted);
+    let table = |graph, mdp, figures| StateTable { problem: &problem, labels: RefCell::default(), graph, mdp, figures };
+    let has_graph = !rule.has_chance && rule.mode != Mode::Walk;
+    if has_graph && !wanted.value && !wanted.edges {
+        let extent =
+            if rule.mode == Mode::Reach { Extent::Reach { leaves_ends: !rule.own_until } } else { Extent::Whole };
+        return engine.with_graph(Query { from: None, extent }, |graph, space| {
+            table(Some(graph), None, Figures::default()).list(space, kept_bytes, &mut visit)
+        });
+    }
+    engine.with_mdp(has_graph, |mdp, graph, space| {
+        let figures = Figures::new(&mdp, &engine.problem(), wanted)?;
+        table(graph, Some(mdp), figures).list(space, kept_bytes, &mut visit)
     })
 }

@@ -22,6 +22,9 @@ pub(crate) struct Stepper {
 
 impl Stepper {
     pub fn new(mut engine: Engine, room: &GivenRoom) -> Result<Self, String> {
+        if engine.rule().has_chance {
+            return Err("a rule with `chance` needs random numbers, which an `Episode` takes".to_owned());
+        }
         engine.load(room, true).map_err(|abort| engine.error(abort).to_string())?;
         // A person stepping by hand may take any time.
         engine.loaded.time_up = None;

@@ -158,6 +158,7 @@ pub(super) fn why_not(problem: &Problem, (failure, span): (Failure, Span)) -> St
         Failure::NotTrue => "is not true".to_owned(),
         Failure::Missing => "has no value".to_owned(),
         Failure::NoPiece => "is not a piece".to_owned(),
+        Failure::NothingToDraw => "has nothing to draw".to_owned(),
         Failure::Late => "is the deadline, and has passed".to_owned(),
         Failure::Endless => "repeats without end".to_owned(),
     };

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::extras::with_trail;
+use super::policy::Policy;
 use super::replay::{Spelling, Stepped, follow, graded};
 use super::take::why_not;
 use crate::base::answer::Answer;
@@ -52,6 +53,8 @@ pub(crate) struct Trace {
     pub moments: Vec<Moment>,
     /// Where there is no path to draw: the cells that were reached.
     pub reached: Option<Bits>,
+    /// A rule with chance has these arrows in place of a path.
+    pub policy: Policy,
     /// Where a walk is stuck: each action's label, and why it does not apply.
     pub dead_end: Vec<(String, String)>,
 }
@@ -91,6 +94,7 @@ impl Layer {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Moment {
     pub label: String,
     pub pose: Pose,
@@ -137,6 +141,14 @@ pub(crate) fn trace(
     Ok(recorder.trace)
 }
 
+/// A trace that shows one state of a room, as if a single action had led there from a start.
+pub(crate) fn snapshot(problem: &Problem, state: &State) -> Trace {
+    let moment = |pose| Moment { pose, vars: state.agent.vars.clone(), ..Moment::default() };
+    let start = Pose { heading: None, ..problem.board.starts[0] };
+    let moments = vec![moment(start), moment(state.pose(problem.rule))];
+    Trace { moments, ..empty_trace(problem, Answer::new(Outcome::Unfinished), state) }
+}
+
 /// Each class that the rule marks or clears, with its place among the layers.
 fn marked_layers(rule: &CheckedRule) -> impl Iterator<Item = (usize, ClassId)> {
     rule.layers.iter().copied().enumerate().filter(|&(_, class)| class != VISITED)
@@ -178,6 +190,7 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
         layers: marked_layers(rule).map(layer).collect(),
         moments: Vec::new(),
         reached: None,
+        policy: Policy::default(),
         dead_end: Vec::new(),
     }
 }
@@ -252,6 +265,10 @@ impl Recorder<'_> {
                 self.add(walk, || action.map_or_else(|| format!("{word} (stays)"), |_| walk.space.last_label()));
                 self.tick()
             })?;
+        } else if problem.rule.has_chance {
+            if self.trace.answer.outcome.is_answer() {
+                self.trace.policy = Policy::new(engine)?;
+            }
         } else if problem.rule.mode == Mode::Walk {
             self.record_walk(walk)?;
         } else if self.trace.answer.outcome.is_answer() && problem.rule.has_agent {
@@ -276,7 +293,8 @@ impl Recorder<'_> {
         }
         if self.trace.answer.outcome == Outcome::Stuck {
             let reasons = &mut self.trace.dead_end;
-            walk.space.state.try_actions(problem, |candidate, attempt| {
+            walk.space.state.each_candidate(problem, |candidate| {
+                let attempt = walk.space.state.attempt(problem, candidate, 0.0)?;
                 reasons.extend(attempt.err().map(|failure| (candidate.label(problem.rule), why_not(problem, failure))));
                 Ok((reasons.len() == MAX_REASONS).then_some(()))
             })?;

@@ -8,6 +8,10 @@ use crate::language::rule::{CheckedRule, Op};
 
 pub(super) fn of_rule(rule: &CheckedRule) -> Vec<Diagnostic> {
     let mut warnings = Vec::from_iter(forgotten_wall(rule));
+    warnings.extend(rule.chance_in_loop().map(|step| {
+        let message = "this `chance` is inside a `while`, which fails if any run of draws brings a state back";
+        Diagnostic::new(step.span, message).help("to draw until something happens, write an action that repeats")
+    }));
     let expressions = rule.expressions();
     for (at, step) in rule.code.iter().enumerate() {
         let (Op::Each { classes, offset, only_there }, Some(Op::NextPiece { skip_to })) =

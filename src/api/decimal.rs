@@ -12,6 +12,11 @@ impl Decimal {
         self.0.0
     }
 
+    /// The decimal nearest to a float. Returns `None` unless that is finite and its whole part fits in 64 bits.
+    pub fn from_f64(number: f64) -> Option<Self> {
+        decimal::Decimal::parse_rounded(&format!("{number:.9}")).map(Self)
+    }
+
     /// The number as a float, which may round it.
     pub fn to_f64(self) -> f64 {
         self.0.to_f64()

@@ -1,5 +1,6 @@
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -9,22 +10,39 @@ use super::room::Room;
 use super::rule::Rule;
 use super::table::Source;
 use crate::analysis::can_list_states;
-use crate::analysis::episode::{self, Numbered, Shape, has_fractions, list_actions};
+use crate::analysis::episode::{
+    GOAL_HEADING, Numbered, Shape, SolvedRoom, Stage, has_fractions, list_actions, room_facts,
+};
+use crate::base::budget::Abort;
+use crate::base::decimal;
 use crate::base::error::Error;
 use crate::base::grid::Size;
+use crate::base::room_error::RoomError;
 use crate::engine::Engine;
-use crate::engine::kernel::Query;
-use crate::engine::search::graph::{Extent, Graph};
 use crate::io::batch::Worker;
-use crate::language::rule::Mode;
+use crate::language::rule::{CheckedRule, Mode};
+use crate::tools::view::image_size;
 
 /// The most bytes in one observation.
 const MAX_OBSERVED: usize = 1 << 30;
-/// Graphs are kept for later episodes until they come to this many bytes.
+/// Solved rooms are kept for later episodes until they come to this many bytes.
 const MAX_KEPT: usize = 1 << 30;
 
+/// What an [`Environment`] gives its learners beside observations. Start from [`Training::default`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Training {
+    /// Whether episodes know [`Episode::to_goal`](crate::Episode::to_goal), [`Episode::value`](crate::Episode::value) and [`Episode::best`](crate::Episode::best).
+    pub expert: bool,
+    /// Whether episodes know [`Episode::state`](crate::Episode::state). The states of every room are then counted at once.
+    pub state_numbers: bool,
+    /// What an episode pays for ending short of the goal. By default, under a rule with `earn` or `chance` it is 0, and under
+    /// any other it is more than the room's longest best path costs.
+    pub penalty: Option<Decimal>,
+}
+
 /// What the actions and observations of an [`Environment`] are.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Spaces {
     /// The label of each action, by its number. A room's params may leave it without some.
@@ -33,7 +51,7 @@ pub struct Spaces {
     pub planes: Vec<String>,
     /// The name of each class whose values the rule reads.
     pub values: Vec<String>,
-    /// What [`Episode::values`] are multiplied by: 1, or 10⁹ if some room has a value with a fraction.
+    /// What [`Episode::values`](crate::Episode::values) are multiplied by: 1, or 10⁹ if some room has a value with a fraction.
     pub value_scale: i64,
     /// The rows and columns of a plane. A smaller room lies in its top-left corner, with zeros around.
     pub size: (usize, usize),
@@ -41,6 +59,17 @@ pub struct Spaces {
     pub headings: usize,
     /// Each var, with the values that it has in any room.
     pub vars: Vec<(String, RangeInclusive<i64>)>,
+    /// The name and range of each other number that the future depends on: the goal's heading, the params and sizes that
+    /// differ between rooms, and under a `deadline` the cost so far.
+    pub context: Vec<(String, RangeInclusive<f64>)>,
+    /// With [`Training::state_numbers`], the most states that any room has.
+    pub states: usize,
+    /// The height and width of [`Episode::pixels`](crate::Episode::pixels).
+    pub image_size: (usize, usize),
+    /// Whether the rule has a `chance` step.
+    pub has_chance: bool,
+    /// Whether the rule has `earn` or `chance`, so that an expert knows [`Episode::value`](crate::Episode::value).
+    pub has_rewards: bool,
     /// How many rooms there are.
     pub rooms: usize,
 }
@@ -63,19 +92,25 @@ pub struct Spaces {
 /// assert_eq!(episode.outcome(), Some("goal"));
 /// # Ok::<(), roomwalk::Error>(())
 /// ```
-pub struct Environment(Arc<Shared>);
+pub struct Environment(pub(super) Arc<Shared>);
 
-struct Shared {
-    evaluator: Evaluator,
-    rooms: Vec<(Room, Arc<Numbered>)>,
-    spaces: Spaces,
-    shape: Shape,
-    /// For an expert: the graphs of some rooms, and their bytes.
-    graphs: Option<Mutex<(Graphs, usize)>>,
+pub(super) struct Shared {
+    pub evaluator: Evaluator,
+    pub training: Training,
+    pub rooms: Vec<SurveyedRoom>,
+    pub spaces: Spaces,
+    pub shape: Arc<Shape>,
+    /// The rooms that have been solved lately, by their position, and the bytes that they take.
+    solved: Mutex<(FxHashMap<usize, Arc<SolvedRoom>>, usize)>,
 }
 
-/// By the room's position.
-type Graphs = FxHashMap<usize, Arc<Graph>>;
+pub(super) struct SurveyedRoom {
+    pub given: Room,
+    actions: Arc<Numbered>,
+    /// The room's own part of the context.
+    pub context: Vec<f64>,
+    pub penalty: OnceLock<decimal::Decimal>,
+}
 
 impl Environment {
     /// Of the options, `params`, `tiles`, `ignore`, `illegal` and the limits count.
@@ -84,76 +119,77 @@ impl Environment {
     /// [`Error::Dataset`] for a bad room, [`Error::Option`] if there is no room or the rule's actions cannot be listed
     /// beforehand, and those of [`Evaluator::new`] and [`Evaluator::read`].
     pub fn new(rule: &Rule, options: &Options, source: Source) -> Result<Self, Error> {
-        Self::make(rule, options, source, false)
+        Self::with_training(rule, options, source, &Training::default())
     }
 
-    /// One whose episodes know [`Episode::to_goal`] and [`Episode::best`], from all the states of their room.
+    /// Makes an environment with [`Training::expert`].
     ///
     /// # Errors
-    /// Those of [`Environment::new`], or [`Error::Option`] unless the rule is a search with no `deadline`.
+    /// Those of [`Environment::with_training`].
     pub fn with_expert(rule: &Rule, options: &Options, source: Source) -> Result<Self, Error> {
-        Self::make(rule, options, source, true)
+        Self::with_training(rule, options, source, &Training { expert: true, ..Training::default() })
     }
 
-    fn make(rule: &Rule, options: &Options, source: Source, expert: bool) -> Result<Self, Error> {
+    /// # Errors
+    /// Those of [`Environment::new`], or [`Error::Option`] if `training` needs a table of states that the rule does not have.
+    pub fn with_training(rule: &Rule, options: &Options, source: Source, training: &Training) -> Result<Self, Error> {
         let evaluator = Evaluator::new(rule, options)?;
         let rule = &*rule.0;
-        if expert && (rule.mode != Mode::Search || can_list_states(rule).is_err()) {
-            return Err(Error::Option("an expert needs a search with no `deadline`".to_owned()));
-        }
+        check_training(rule, training).map_err(|why| Error::Option(why.to_owned()))?;
         let rooms = match source {
             Source::Rooms(rooms) => rooms.to_vec(),
             Source::Path(path) => evaluator.read(path)?.collect::<Result<_, _>>()?,
         };
-        let (mut spaces, actions) = survey(&evaluator, &rooms)?;
-        let shape = Shape::new(
-            rule,
-            Size { rows: spaces.size.0, cols: spaces.size.1 },
-            spaces.actions.len(),
-            spaces.value_scale,
-        );
+        let (mut spaces, rooms) = survey(&evaluator, rooms, training)?;
+        let shape = Shape::new(rule, Size { rows: spaces.size.0, cols: spaces.size.1 }, spaces.value_scale);
         if shape.size.area().saturating_mul(1 + shape.classes.len() + 8 * shape.valued.len()) > MAX_OBSERVED {
             return Err(Error::Option(format!("an observation of {} cells is past the limit of 1 GiB", shape.size)));
         }
         let name = |&class: &usize| rule.tiles.classes[class].name.clone();
         spaces.planes = shape.classes.iter().map(name).chain(["agent".to_owned()]).collect();
         spaces.values = shape.valued.iter().map(name).collect();
-        let (rooms, graphs) = (rooms.into_iter().zip(actions).collect(), expert.then(Mutex::default));
-        Ok(Self(Arc::new(Shared { evaluator, rooms, spaces, shape, graphs })))
+        spaces.image_size = (image_size(shape.size).rows, image_size(shape.size).cols);
+        let (training, shape) = (training.clone(), Arc::new(shape));
+        Ok(Self(Arc::new(Shared { evaluator, training, rooms, spaces, shape, solved: Mutex::default() })))
     }
 
     /// Its actions and observations.
     pub fn spaces(&self) -> &Spaces {
         &self.0.spaces
     }
-
-    /// One that must be given a room with [`Episode::restart`].
-    pub fn episode(&self) -> Episode {
-        let Evaluator { job, layout, .. } = &self.0.evaluator;
-        Episode { shared: self.0.clone(), engines: job.engines(layout), run: None }
-    }
 }
 
-/// Loads every room, to find what all have between them. Gives each one's actions too.
-fn survey(evaluator: &Evaluator, rooms: &[Room]) -> Result<(Spaces, Vec<Arc<Numbered>>), Error> {
+fn check_training(rule: &CheckedRule, training: &Training) -> Result<(), &'static str> {
+    let has_table = rule.mode != Mode::Reach && can_list_states(rule).is_ok();
+    if training.expert && !(has_table && (rule.mode == Mode::Search || rule.states_rewards())) {
+        return Err("an expert needs a search with no `deadline`, or a walk with `earn` or `chance`");
+    }
+    if training.state_numbers && !has_table {
+        return Err("states have numbers only in a search with no `deadline`, or in a walk");
+    }
+    Ok(())
+}
+
+/// Loads every room, to find what all have between them.
+fn survey(evaluator: &Evaluator, rooms: Vec<Room>, training: &Training) -> Result<(Spaces, Vec<SurveyedRoom>), Error> {
     let rule = evaluator.job.rules()[0];
     let mut spaces = Spaces {
-        actions: Vec::new(),
-        planes: Vec::new(),
-        values: Vec::new(),
         value_scale: 1,
-        size: (0, 0),
         headings: if rule.has_heading() { rule.headings.into() } else { 0 },
-        vars: Vec::new(),
+        has_chance: rule.has_chance,
+        has_rewards: rule.states_rewards(),
         rooms: rooms.len(),
+        ..Spaces::default()
     };
     let (mut worker, mut numbers) = (Worker::new(&evaluator.job, &evaluator.layout), FxHashMap::default());
-    let mut all: Vec<Arc<Numbered>> = Vec::new();
-    for (position, room) in rooms.iter().enumerate() {
-        let engine =
-            worker.load(0, &room.0.at(0)).map_err(|error| Error::Dataset(in_room(position, &error.to_string())))?;
-        if has_fractions(engine) {
-            spaces.value_scale = 1_000_000_000;
+    let (mut surveyed, mut facts) = (Vec::<SurveyedRoom>::new(), Facts::default());
+    for (position, given) in rooms.into_iter().enumerate() {
+        let bad_room = |error: RoomError| Error::Dataset(in_room(position, &error.to_string()));
+        let engine = &*worker.load(0, &given.0.at(0)).map_err(bad_room)?;
+        spaces.widen(engine);
+        if training.state_numbers {
+            let solved = SolvedRoom::new(engine, false).map_err(|abort| bad_room(engine.error(abort)))?;
+            spaces.states = spaces.states.max(solved.len());
         }
         let mut numbered = Numbered::default();
         for (id, label) in list_actions(engine).map_err(Error::Option)? {
@@ -163,148 +199,105 @@ fn survey(evaluator: &Evaluator, rooms: &[Room]) -> Result<(Spaces, Vec<Arc<Numb
                 spaces.actions.len() - 1
             }));
         }
-        all.push(all.last().filter(|last| ***last == numbered).cloned().unwrap_or_else(|| Arc::new(numbered)));
-        let (size, ranges) = (engine.loaded.board.size, &engine.loaded.setting.vars);
-        spaces.size = (spaces.size.0.max(size.rows), spaces.size.1.max(size.cols));
-        for (place, (var, range)) in rule.vars.iter().zip(ranges).enumerate() {
-            match spaces.vars.get_mut(place) {
+        let same_as_last = surveyed.last().map(|last| &last.actions).filter(|last| ***last == numbered);
+        let actions = same_as_last.cloned().unwrap_or_else(|| Arc::new(numbered));
+        surveyed.push(SurveyedRoom { given, actions, context: facts.of_room(engine), penalty: OnceLock::new() });
+    }
+    if spaces.actions.is_empty() {
+        return Err(Error::Option("an environment needs a room with an action".to_owned()));
+    }
+    spaces.context = facts.keep_telling(&mut surveyed);
+    if rule.deadline.is_some() {
+        spaces.context.push(("cost".to_owned(), 0.0..=i64::MAX as f64));
+    }
+    Ok((spaces, surveyed))
+}
+
+impl Spaces {
+    /// Makes room for the observations of the loaded room.
+    fn widen(&mut self, engine: &Engine) {
+        if has_fractions(engine) {
+            self.value_scale = 1_000_000_000;
+        }
+        let size = engine.loaded.board.size;
+        self.size = (self.size.0.max(size.rows), self.size.1.max(size.cols));
+        for (place, (var, range)) in engine.rule().vars.iter().zip(&engine.loaded.setting.vars).enumerate() {
+            match self.vars.get_mut(place) {
                 Some((_, known)) => *known = range.low.min(*known.start())..=range.high.max(*known.end()),
-                None => spaces.vars.push((var.name.clone(), range.low..=range.high)),
+                None => self.vars.push((var.name.clone(), range.low..=range.high)),
             }
         }
     }
-    if spaces.actions.is_empty() {
-        Err(Error::Option("an environment needs a room with an action".to_owned()))
-    } else {
-        Ok((spaces, all))
+}
+
+/// Gives a place to each fact that some room has. A room that lacks one, such as an item of a shorter list, has 0 there.
+#[derive(Default)]
+struct Facts(BTreeMap<String, usize>);
+
+impl Facts {
+    fn of_room(&mut self, engine: &Engine) -> Vec<f64> {
+        let mut numbers = vec![0.0; self.0.len()];
+        for (name, number) in room_facts(&engine.problem()) {
+            let place = *self.0.entry(name).or_insert(numbers.len());
+            numbers.resize(self.0.len(), 0.0);
+            numbers[place] = number;
+        }
+        numbers
+    }
+
+    /// Drops the facts that say nothing: those that all the rooms share, unless that is a heading for the goal.
+    fn keep_telling(self, rooms: &mut [SurveyedRoom]) -> Vec<(String, RangeInclusive<f64>)> {
+        let number = |room: &SurveyedRoom, place: usize| room.context.get(place).copied().unwrap_or(0.0);
+        let (mut kept, mut places) = (Vec::new(), Vec::new());
+        for (name, place) in self.0 {
+            let numbers = rooms.iter().map(|room| number(room, place));
+            let least = numbers.clone().fold(if name == GOAL_HEADING { -1.0 } else { f64::MAX }, f64::min);
+            let greatest = numbers.fold(f64::MIN, f64::max);
+            if least < greatest {
+                kept.push((name, least..=greatest));
+                places.push(place);
+            }
+        }
+        for room in rooms {
+            room.context = places.iter().map(|&place| number(room, place)).collect();
+        }
+        kept
     }
 }
 
-fn in_room(position: usize, cause: &str) -> String {
+pub(super) fn in_room(position: usize, cause: &str) -> String {
     format!("the room at position {position}: {cause}")
 }
 
 impl Shared {
-    fn graph(&self, position: usize, engine: &Engine) -> Result<Option<Arc<Graph>>, String> {
-        let Some(graphs) = &self.graphs else { return Ok(None) };
-        let (kept, bytes) = &mut *graphs.lock().unwrap_or_else(PoisonError::into_inner);
-        if !kept.contains_key(&position) {
-            let graph = engine.with_graph(Query { from: None, extent: Extent::Whole }, |graph, _| Ok(graph));
-            let graph = graph.map_err(|abort| engine.error(abort).to_string())?;
-            if *bytes > MAX_KEPT {
-                (*kept, *bytes) = Default::default();
-            }
-            *bytes += graph.bytes();
-            kept.insert(position, Arc::new(graph));
+    /// What an episode needs in the room at this position, which the engine has loaded.
+    pub fn stage(&self, position: usize, engine: &Engine) -> Result<Stage, Abort> {
+        let needs_states = self.training.expert || self.training.state_numbers;
+        Ok(Stage {
+            shape: self.shape.clone(),
+            actions: self.rooms[position].actions.clone(),
+            action_count: self.spaces.actions.len(),
+            solved: needs_states.then(|| self.solved(position, engine)).transpose()?,
+        })
+    }
+
+    fn solved(&self, position: usize, engine: &Engine) -> Result<Arc<SolvedRoom>, Abort> {
+        let (kept, bytes) = &mut *self.solved.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(solved) = kept.get(&position) {
+            return Ok(solved.clone());
         }
-        Ok(kept.get(&position).cloned())
-    }
-}
-
-/// One learner's way through one room after another. Until it has a room, it has no state and takes no step.
-pub struct Episode {
-    shared: Arc<Shared>,
-    /// One, for the environment's rule.
-    engines: Vec<Engine>,
-    run: Option<episode::Episode>,
-}
-
-impl Episode {
-    /// Begins in the room at this position. If that has several starts or headings, `draw` picks one, by its remainder.
-    ///
-    /// # Errors
-    /// [`Error::Step`] if there is no such room, or it meets a fault or a limit.
-    pub fn restart(&mut self, position: usize, draw: usize) -> Result<(), Error> {
-        let shared = &*self.shared;
-        let (room, actions) =
-            shared.rooms.get(position).ok_or_else(|| Error::Step(in_room(position, "there is none")))?;
-        let engines = std::mem::take(&mut self.engines);
-        let mut worker = Worker::with_engines(&shared.evaluator.job, &shared.evaluator.layout, engines);
-        let run = worker.load(0, &room.0.at(0)).map_err(|error| error.to_string()).and_then(|engine| {
-            let (graph, start) = (shared.graph(position, engine)?, draw % engine.loaded.board.starts.len());
-            // A learner may take any time.
-            engine.loaded.time_up = None;
-            episode::Episode::new(engine, &shared.shape, actions.clone(), graph, start)
-                .map_err(|abort| engine.error(abort).to_string())
-        });
-        self.engines = worker.engines;
-        self.run = None;
-        self.run = Some(run.map_err(|cause| Error::Step(in_room(position, &cause)))?);
-        Ok(())
-    }
-
-    /// Takes the action with this number, and gives its cost. One that does not apply ends the episode as `illegal`, or
-    /// with [`Illegal::Stay`](crate::Illegal::Stay) costs 1 and changes nothing. After the end, nothing happens.
-    ///
-    /// # Errors
-    /// [`Error::Step`] if there is no such number or no room, or the action meets a fault or a limit.
-    pub fn step(&mut self, action: usize) -> Result<Decimal, Error> {
-        let (engine, count) = (&self.engines[0], self.shared.shape.actions);
-        match &mut self.run {
-            None => Err(Error::Step("the episode has no room yet".to_owned())),
-            Some(_) if action >= count => {
-                Err(Error::Step(format!("an action's number is below {count}, unlike {action}")))
-            }
-            Some(run) => {
-                run.step(engine, action).map(Decimal).map_err(|abort| Error::Step(engine.error(abort).to_string()))
-            }
+        let solved = Arc::new(SolvedRoom::new(engine, self.training.expert && self.spaces.has_rewards)?);
+        if *bytes > MAX_KEPT {
+            (*kept, *bytes) = Default::default();
         }
-    }
-
-    /// `goal` once `until` holds, the name of a `stop`, or `illegal`.
-    pub fn outcome(&self) -> Option<&str> {
-        Some(self.run.as_ref()?.outcome.as_ref()?.name())
-    }
-
-    /// By number, whether each action applies. None does after the end.
-    pub fn mask(&self) -> &[bool] {
-        self.run.as_ref().map_or(&[], |run| &run.mask)
-    }
-
-    /// Writes 1 or 0 for each cell of each plane, row by row.
-    ///
-    /// # Panics
-    /// If `planes` is not as long as that.
-    pub fn write_planes(&self, planes: &mut [u8]) {
-        if let Some(run) = &self.run {
-            run.write_planes(&self.shared.shape, self.engines[0].rule().has_agent, planes);
-        }
-    }
-
-    /// For each class of [`Spaces::values`], the present one of each cell, or 0. A direction is its eighths of a turn from north.
-    pub fn values(&self) -> &[i64] {
-        self.run.as_ref().map_or(&[], |run| &run.values)
-    }
-
-    /// Its place among the rule's headings, clockwise from north.
-    pub fn heading(&self) -> usize {
-        self.run.as_ref().map_or(0, |run| run.heading().eighths() * self.shared.spaces.headings / 8)
-    }
-
-    /// In the order of [`Spaces::vars`].
-    pub fn vars(&self) -> &[i64] {
-        self.run.as_ref().map_or(&[], |run| run.vars())
-    }
-
-    /// For an expert, the cost of the cheapest way to the goal, if there is one.
-    pub fn to_goal(&self) -> Option<Decimal> {
-        self.run.as_ref()?.to_goal().map(Decimal)
-    }
-
-    /// For an expert, the number of each action that begins a best path.
-    pub fn best(&self) -> Vec<usize> {
-        self.run.iter().flat_map(|run| run.best()).collect()
+        *bytes += solved.bytes();
+        kept.insert(position, solved.clone());
+        Ok(solved)
     }
 }
 
 impl std::fmt::Debug for Environment {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_tuple("Environment").field(self.spaces()).finish()
-    }
-}
-
-impl std::fmt::Debug for Episode {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Episode").field("outcome", &self.outcome()).finish_non_exhaustive()
     }
 }

@@ -92,7 +92,7 @@ pub enum Illegal {
 pub struct View {
     /// One step in place of the whole: 0 is the bare puzzle, and [`View::END`] the last.
     pub at: Option<u64>,
-    /// The column of the table of states that shades the cells: `cost` or `to_goal`.
+    /// The column of the table of states that shades the cells: `cost`, `to_goal`, `success` or `value`.
     pub heat: Option<String>,
 }
 
@@ -175,12 +175,31 @@ impl Evaluator {
         table::fill(&self.job, &self.row_options, None, source)
     }
 
-    /// A row for each state that can be reached in each room, as `roomwalk states` writes.
+    /// A row for each state that can be reached in each room, as `roomwalk states` writes. `columns` are its extra columns,
+    /// `state` and `value`.
     ///
     /// # Errors
-    /// Those of [`Evaluator::results`], or [`Error::Option`] for a walk or a search with a `deadline`.
+    /// Those of [`Evaluator::results`], or [`Error::Option`] for a rule that has no such table.
+    pub fn states_with(&self, columns: &[&str], source: Source) -> Result<Table, Error> {
+        let with = columns.iter().map(|&name| name.to_owned()).collect();
+        table::fill(&self.job, &RowOptions { states: true, with, ..self.row_options.clone() }, None, source)
+    }
+
+    /// The table of [`Evaluator::states_with`], with no extra columns.
+    ///
+    /// # Errors
+    /// Those of [`Evaluator::states_with`].
     pub fn states(&self, source: Source) -> Result<Table, Error> {
-        table::fill(&self.job, &RowOptions { states: true, ..self.row_options.clone() }, None, source)
+        self.states_with(&[], source)
+    }
+
+    /// A row for each result of each action of each state, as `roomwalk states --edges` writes.
+    ///
+    /// # Errors
+    /// Those of [`Evaluator::states_with`].
+    pub fn edges(&self, source: Source) -> Result<Table, Error> {
+        let options = RowOptions { states: true, edges: true, with: Vec::new(), ..self.row_options.clone() };
+        table::fill(&self.job, &options, None, source)
     }
 
     /// Streams the rooms of a file or folder, in the format that its extension names.
@@ -207,7 +226,9 @@ impl Evaluator {
     pub fn picture(&self, room: &Room, view: &View) -> Result<String, Error> {
         let measure = |name| {
             let measure = Measure::ALL.into_iter().find(|measure| measure.name() == name);
-            measure.ok_or_else(|| Error::Option(format!("heat is `cost` or `to_goal`, not {}", quoted(name))))
+            measure.ok_or_else(|| {
+                Error::Option(format!("heat is `cost`, `to_goal`, `success` or `value`, not {}", quoted(name)))
+            })
         };
         let view = view::View { at: view.at, heat: view.heat.as_deref().map(measure).transpose()?, lists_steps: false };
         let mut worker = Worker::new(&self.job, &self.layout);
@@ -217,7 +238,7 @@ impl Evaluator {
     /// The room's start state, to step by hand.
     ///
     /// # Errors
-    /// [`Error::Step`] for a bad room, or one without exactly one start and heading.
+    /// [`Error::Step`] for a bad room, one without exactly one start and heading, or a rule with `chance`.
     pub fn stepper(&self, room: &Room) -> Result<Stepper<'_>, Error> {
         Worker::new(&self.job, &self.layout).into_stepper(&room.0.at(0)).map(Stepper::new).map_err(Error::Step)
     }

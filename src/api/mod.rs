@@ -3,6 +3,7 @@
 mod comparison;
 mod decimal;
 mod environment;
+mod episode;
 mod evaluator;
 mod room;
 mod row;
@@ -12,7 +13,8 @@ mod table;
 
 pub use comparison::{Comparison, Study, Tally};
 pub use decimal::Decimal;
-pub use environment::{Environment, Episode, Spaces};
+pub use environment::{Environment, Spaces, Training};
+pub use episode::Episode;
 pub use evaluator::{Evaluator, Illegal, Options, View};
 pub use room::Room;
 pub use row::{Column, Row, Value, ValueType};

@@ -8,7 +8,7 @@ use crate::io::batch::Job;
 use crate::io::results::Layout;
 
 /// One value of a result.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
     /// A count, a row or a column.
@@ -19,7 +19,12 @@ pub enum Value {
     Bool(bool),
     /// An id, an outcome, a direction, a path or a message.
     Text(String),
+    /// The probability of an edge.
+    Float(f64),
 }
+
+// No result is NaN.
+impl Eq for Value {}
 
 /// Which [`Value`] a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +38,8 @@ pub enum ValueType {
     Bool,
     /// [`Value::Text`]
     Text,
+    /// [`Value::Float`]
+    Float,
 }
 
 /// A column of the results.
@@ -59,7 +66,13 @@ impl Column {
     }
 
     pub(super) fn all(job: &Job, layout: &Layout) -> Vec<Self> {
-        layout.names.iter().cloned().zip(layout.types(&job.rules())).map(Self::new).collect()
+        let mut columns: Vec<_> = layout.names.iter().cloned().zip(layout.types(&job.rules())).map(Self::new).collect();
+        for (place, column) in columns.iter_mut().enumerate() {
+            if layout.holds_floats(place) {
+                column.value_type = ValueType::Float;
+            }
+        }
+        columns
     }
 }
 
@@ -97,6 +110,7 @@ impl Value {
             Datum::Empty => None,
             Datum::Whole(number) => Some(Self::Whole(number)),
             Datum::Decimal(number) => Some(Self::Decimal(Decimal(number))),
+            Datum::Float(bits) => Some(Self::Float(f64::from_bits(bits))),
             Datum::Condition(holds) => Some(Self::Bool(holds)),
             Datum::Text(text) => Some(Self::Text(text.into_owned())),
             Datum::Json(json) => Some(Self::Text(json.to_owned())),
@@ -109,6 +123,7 @@ impl fmt::Display for Value {
         match self {
             Self::Whole(number) => number.fmt(out),
             Self::Decimal(number) => number.fmt(out),
+            Self::Float(number) => number.fmt(out),
             Self::Bool(holds) => holds.fmt(out),
             Self::Text(text) => text.fmt(out),
         }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::base::error::Error;
-use crate::language::rule::{CheckedRule, load_rule};
+use crate::language::rule::{CheckedRule, library, load_rule};
 
 /// A movement rule that has passed every check. It is cheap to clone.
 #[derive(Clone)]
@@ -22,6 +22,11 @@ impl Rule {
     /// [`Error::Rule`], with every error in the text and its position.
     pub fn from_yaml(yaml: &str) -> Result<Self, Error> {
         CheckedRule::from_yaml("rule.yaml", yaml).map(|rule| Self(Arc::new(rule))).map_err(Error::Rule)
+    }
+
+    /// The names of the built-in rules, in alphabetical order.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        library::BUILT_IN.iter().map(|(name, _)| *name)
     }
 
     /// Its `name`, or else its file's stem.

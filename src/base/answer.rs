@@ -36,6 +36,8 @@ pub(crate) struct Extras {
     pub best_cost: Option<Decimal>,
     pub remaining: Option<Decimal>,
     pub first_mistake: Option<u64>,
+    pub success: Option<Decimal>,
+    pub value: Option<Decimal>,
 }
 
 /// The columns of reach.
@@ -79,9 +81,24 @@ impl Answer {
         Self { reached: Some(reached), ..Self::new(Outcome::Done) }
     }
 
-    /// The one number that ranks rooms: the cost, or in reach the cells.
+    pub fn success(&self) -> Option<Decimal> {
+        self.extras.as_ref()?.success
+    }
+
+    /// The number that a report charts: the success under chance, the cells in a reach, and otherwise the cost.
     pub fn measure(&self) -> Option<Decimal> {
-        self.cost.or(self.reached.map(|reached| Decimal::from(reached.cells as i64)))
+        self.success().or(self.cost).or(self.reached.map(|reached| Decimal::from(reached.cells as i64)))
+    }
+
+    /// A number that ranks rooms from easy to hard: the cost, or in a reach the cells. With chance, the risk of failing
+    /// comes first, and the cost only breaks ties.
+    pub fn difficulty(&self) -> Option<Decimal> {
+        match self.success() {
+            Some(success) => {
+                Some(Decimal(Decimal::SCALE - success.0).times(u64::MAX).plus(self.cost.unwrap_or_default()))
+            }
+            None => self.measure(),
+        }
     }
 
     pub fn error(error: RoomError) -> Self {

@@ -13,6 +13,8 @@ pub(crate) const REACH: Runs = 4;
 /// A replay under a search rule, which can be graded.
 pub(crate) const GRADED_REPLAY: Runs = 8;
 pub(crate) const OTHER_REPLAY: Runs = 16;
+/// A search or a walk under a rule with `chance`.
+pub(crate) const CHANCE: Runs = 32;
 const REPLAY: Runs = GRADED_REPLAY | OTHER_REPLAY;
 
 pub(crate) struct Definition {
@@ -55,6 +57,9 @@ pub(crate) struct Wanted {
     /// `best_cost` or `first_mistake`.
     pub grade: bool,
     pub remaining: bool,
+    pub value: bool,
+    /// Whether a table of states lists the transitions in their place.
+    pub edges: bool,
 }
 
 const PLAIN: Definition = Definition {
@@ -107,11 +112,14 @@ macro_rules! columns {
 
 columns! {
     |answer, notation|
-    Outcome { name: "outcome", always: WALK | SEARCH | REACH | REPLAY, requires: Requires::Nothing, is_reserved: true }
-        => text(answer.outcome.name()),
+    Outcome {
+        name: "outcome", always: WALK | SEARCH | REACH | REPLAY | CHANCE, requires: Requires::Nothing, is_reserved: true
+    } => text(answer.outcome.name()),
+    Success { name: "success", of_type: DECIMAL, always: CHANCE, requires: Requires::Nothing }
+        => answer.success().map(Datum::Decimal),
     Steps { name: "steps", of_type: WHOLE, always: WALK | SEARCH | REPLAY, is_reserved: true }
         => count(answer.steps?),
-    Cost { name: "cost", of_type: DECIMAL, always: WALK | SEARCH | REPLAY, is_reserved: true }
+    Cost { name: "cost", of_type: DECIMAL, always: WALK | SEARCH | REPLAY | CHANCE, is_reserved: true }
         => answer.cost.map(Datum::Decimal),
     EndRow { name: "end_row", of_type: WHOLE, always: WALK | REPLAY, requires: Requires::Agent, is_reserved: true }
         => Some(Datum::Whole(answer.end?.cell.row + notation.origin)),
@@ -155,6 +163,10 @@ columns! {
         => answer.extras.as_ref()?.remaining.map(Datum::Decimal),
     FirstMistake { name: "first_mistake", of_type: WHOLE, on_request: GRADED_REPLAY, work: |wanted| wanted.grade = true }
         => count(answer.extras.as_ref()?.first_mistake?),
+    Value {
+        name: "value", of_type: DECIMAL, on_request: WALK | SEARCH | CHANCE, requires: Requires::Nothing,
+        work: |wanted| wanted.value = true
+    } => answer.extras.as_ref()?.value.map(Datum::Decimal),
 }
 
 fn count(count: u64) -> Option<Datum<'static>> {
@@ -166,6 +178,13 @@ fn text(text: &str) -> Option<Datum<'_>> {
 }
 
 impl Column {
+    /// Whether it holds an expectation in this answer, which is right only to within [`Decimal::precision`].
+    ///
+    /// [`Decimal::precision`]: crate::base::decimal::Decimal::precision
+    pub fn is_approximate(self, answer: &Answer) -> bool {
+        matches!(self, Self::Success | Self::Value) || self == Self::Cost && answer.success().is_some()
+    }
+
     /// Whether a report may not have this name.
     pub fn is_reserved(name: &str) -> bool {
         let reserved = Self::ALL.iter().map(|column| column.definition()).filter(|column| column.is_reserved);

@@ -12,6 +12,8 @@ pub(crate) enum Datum<'a> {
     Empty,
     Whole(i64),
     Decimal(Decimal),
+    /// The bits of a 64-bit float, for a probability that is written with all its digits.
+    Float(u64),
     Condition(bool),
     Text(Cow<'a, str>),
     /// A kept field that was a list, a map or a number.
@@ -32,6 +34,7 @@ impl Datum<'_> {
         match *self {
             Self::Whole(number) => Some(Value::Whole(number)),
             Self::Decimal(number) => Some(Value::Decimal(number)),
+            Self::Float(bits) => Some(Value::Decimal(Decimal((f64::from_bits(bits) * 1e9).round() as i128))),
             Self::Condition(holds) => Some(Value::Condition(holds)),
             Self::Empty => None,
             _ => read(&self.to_string(), of_type),
@@ -69,6 +72,7 @@ impl fmt::Display for Datum<'_> {
             Self::Empty => Ok(()),
             Self::Whole(number) => number.fmt(out),
             Self::Decimal(number) => number.fmt(out),
+            Self::Float(bits) => f64::from_bits(*bits).fmt(out),
             Self::Condition(holds) => holds.fmt(out),
             Self::Text(text) => out.write_str(text),
             Self::Json(json) => out.write_str(json),

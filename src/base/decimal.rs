@@ -21,6 +21,16 @@ impl Decimal {
         self.0 as f64 / Self::SCALE as f64
     }
 
+    /// Rounds an expectation to the six places that are written. Returns `None` if it is too large.
+    pub(crate) fn approximately(number: f64) -> Option<Self> {
+        Self::checked(((number * 1e6).round() as i128).checked_mul(1000)?)
+    }
+
+    /// How far an expectation of this size may be from the true figure: a millionth, or one part in a million.
+    pub(crate) fn precision(self) -> Self {
+        Self(self.0.abs().max(Self::SCALE) / 1_000_000)
+    }
+
     /// `None` if the whole part does not fit in 64 bits, which the language calls overflow.
     pub(crate) fn checked(billionths: i128) -> Option<Self> {
         let range = i128::from(i64::MIN) * Self::SCALE..=i128::from(i64::MAX) * Self::SCALE;

@@ -34,6 +34,12 @@ impl Outcome {
         Self::Error,
     ];
 
+    /// The outcome of a room with chance in which success is possible but not certain. It is not among the built-in
+    /// outcomes, because a walk without chance may take the word for a `stop` of its own.
+    pub fn maybe() -> Self {
+        Self::Named("maybe".into())
+    }
+
     pub fn named(name: &str) -> Self {
         Self::BUILT_IN.into_iter().find(|outcome| outcome.name() == name).unwrap_or_else(|| Self::Named(name.into()))
     }

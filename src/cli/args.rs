@@ -22,7 +22,7 @@ const RULE: &str = "A built-in rule's name, or a .yaml file";
 const DATASET: &str = "Files or folders of rooms, or - for standard input";
 const OWN_PARAMS: &str = "Rules, each perhaps with its own params: RULE:NAME=VALUE,...";
 const SAME_ON: &str = "The columns that make `same`, or answer for what the judge text prints";
-const WITH: &str = "Extra columns: path, from, trail, best_paths, best_first; with --replay, trail, best_cost, remaining, first_mistake";
+const WITH: &str = "Extra columns: path, from, trail, best_paths, best_first, value; with --replay, trail, best_cost, remaining, first_mistake";
 const VARY: &str = "Also change goal_heading, the order of a list param, or NAME=LOW..HIGH";
 
 /// Declare a grid movement rule in YAML, then walk or search millions of rooms with it
@@ -67,6 +67,12 @@ pub(super) enum Command {
         rule: String,
         #[arg(required = true, value_name = "DATASET", help = DATASET)]
         datasets: Vec<PathBuf>,
+        /// Extra columns: state (its number) and value
+        #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help_heading = "Results")]
+        with: Vec<String>,
+        /// Write a row for each result of each action, in place of one for each state
+        #[arg(long, help_heading = "Results")]
+        edges: bool,
         #[command(flatten)]
         batch: Batch,
     },
@@ -390,7 +396,7 @@ pub(super) struct Show {
     /// Draw one moment: 0 is the bare puzzle, and end the last step [default: the room as given, with the path]
     #[arg(long, value_name = "STEP", value_parser = values::step)]
     pub at: Option<u64>,
-    /// Shade each cell by the least such number among its states
+    /// Shade each cell by the best such number among its states
     #[arg(long, value_name = "COLUMN")]
     pub heat: Option<Measure>,
     /// Draw an SVG picture in place of text
@@ -507,7 +513,7 @@ pub(super) struct Find {
     pub from: Vec<PathBuf>,
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help = SAME_ON)]
     pub same_on: Vec<String>,
-    /// Extra columns: path, from, trail, best_paths, best_first
+    /// Extra columns: path, from, trail, best_paths, best_first, value
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     pub with: Vec<String>,
     /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]

@@ -62,7 +62,9 @@ fn execute(command: Command) -> Finished {
         Command::Compare { rules, on, same_on, results, batch } => {
             run::run(&rules, &on, Rows::Rooms { results: &results, same_on: &same_on }, &batch)
         }
-        Command::States { rule, datasets, batch } => run::run(&[rule], &datasets, Rows::States, &batch),
+        Command::States { rule, datasets, with, edges, batch } => {
+            run::run(&[rule], &datasets, Rows::States { with: &with, edges }, &batch)
+        }
         Command::Find(args) => find::find(&args),
         Command::Stress(args) => stress::stress(&args),
         Command::Show(args) => show::show(&args),

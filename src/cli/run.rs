@@ -20,7 +20,7 @@ use crate::tools::view::{self, Ran};
 #[derive(Clone, Copy)]
 pub(super) enum Rows<'a> {
     Rooms { results: &'a Results, same_on: &'a [String] },
-    States,
+    States { with: &'a [String], edges: bool },
 }
 
 pub(super) fn run(rules: &[String], datasets: &[PathBuf], rows: Rows, args: &Batch) -> Finished {
@@ -47,7 +47,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
     let began = Instant::now();
     let (results, same_on) = match rows {
         Rows::Rooms { results, same_on } => (results, same_on),
-        Rows::States => (&Results::default(), &[][..]),
+        Rows::States { with, .. } => (&Results { with: with.to_vec(), ..Results::default() }, &[][..]),
     };
     let asked_format = args.to.map(Target::rows).transpose().map_err(Error::Option)?;
     let format = RowFormat::choose(asked_format, args.output.as_deref()).map_err(Error::Option)?;
@@ -70,7 +70,8 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
         condition: args.condition.clone(),
         replay: results.plans.replay.clone(),
         long: studying.is_long(),
-        states: matches!(rows, Rows::States),
+        states: matches!(rows, Rows::States { .. }),
+        edges: matches!(rows, Rows::States { edges: true, .. }),
         has_free_rows: !format.is_table(),
         same_on: same_on.to_vec(),
         ..RowOptions::default()

@@ -8,6 +8,7 @@ use crate::base::caller::Caller;
 use crate::base::column::Wanted;
 use crate::base::room_error::RoomError;
 use crate::engine::kernel::{self, Choice, CompiledRule, Query, StateSpace};
+use crate::engine::mdp::{Mdp, Solver};
 use crate::engine::search::graph::Graph;
 use crate::language::room::GivenRoom;
 use crate::language::rule::{CheckedRule, Mode};
@@ -67,7 +68,16 @@ impl Engine {
 
     /// Runs the loaded room in the rule's mode.
     pub fn run(&mut self) -> Result<Answer, Abort> {
-        kernel::run(&self.compiled, &mut self.loaded, self.choice, &mut self.scratch)
+        let mut answer = kernel::run(&self.compiled, &mut self.loaded, self.choice, &mut self.scratch)?;
+        // Under a rule with chance, the kernel has solved the decision process already.
+        if self.loaded.wanted.value && !self.rule().has_chance {
+            self.scratch.shrink_to(self.loaded.limits.memory / 16);
+            self.loaded.make_dense()?;
+            let value =
+                self.with_mdp(false, |mdp, _, _| Solver::for_starts(&mdp, &self.problem())?.value_at_starts())?;
+            answer.extras.get_or_insert_default().value = value;
+        }
+        Ok(answer)
     }
 
     /// For one of several engines of a thread, which together must not keep more than one room may use.
@@ -82,6 +92,15 @@ impl Engine {
         then: impl FnMut(Graph, &mut dyn StateSpace) -> Result<T, Abort>,
     ) -> Result<T, Abort> {
         kernel::with_graph(&self.compiled, &self.problem(), self.choice, query, then)
+    }
+
+    /// Gives `then` the decision process of the loaded room, which must be dense, and with `with_graph` its whole graph too.
+    pub fn with_mdp<T>(
+        &self,
+        with_graph: bool,
+        then: impl FnMut(Mdp, Option<Graph>, &mut dyn StateSpace) -> Result<T, Abort>,
+    ) -> Result<T, Abort> {
+        kernel::with_mdp(&self.compiled, &self.problem(), self.choice, with_graph, then)
     }
 
     /// The loaded room.

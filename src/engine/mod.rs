@@ -4,6 +4,7 @@ pub(crate) mod compile;
 mod evaluate;
 mod ir;
 pub(crate) mod kernel;
+pub(crate) mod mdp;
 mod program;
 pub(crate) mod search;
 #[cfg(test)]

@@ -14,14 +14,43 @@ pub(crate) struct ActionId {
     pub member: u64,
 }
 
-/// An action that applies.
+/// An action that applies, with one of its results.
 #[derive(Clone, Debug)]
 pub(crate) struct Transition {
     pub action: ActionId,
     pub cost: Decimal,
+    /// The kernels that run on a move table leave this 0, since only `value` and an episode read it.
+    pub earned: Decimal,
+    pub probability: f64,
     pub stop: Option<Outcome>,
     /// It applies only if the path, with it, costs no more than this.
     pub deadline: Decimal,
+}
+
+impl Transition {
+    /// One that has no chance, earns nothing and has no deadline.
+    #[inline]
+    pub fn plain(action: ActionId, cost: Decimal, stop: Option<Outcome>) -> Self {
+        Self { action, cost, earned: Decimal::ZERO, probability: 1.0, stop, deadline: Decimal::NEVER }
+    }
+
+    pub fn reward(&self) -> Decimal {
+        self.earned.plus(Decimal(-self.cost.0))
+    }
+}
+
+/// The results of the actions of one state, in the rule's order and then in the order of their draws.
+#[derive(Default)]
+pub(crate) struct Results {
+    pub transitions: Vec<Transition>,
+    /// The saved state after each, one after another.
+    pub states: Vec<u64>,
+}
+
+impl Results {
+    pub fn bytes(&self) -> usize {
+        2 * (size_of_val(&self.transitions[..]) + size_of_val(&self.states[..]))
+    }
 }
 
 /// What a driver wants after it has seen a transition.

@@ -18,7 +18,7 @@ pub const KERNELS: [&str; 12] = [
     "shifts",
     "portable",
 ];
-const ON_REQUEST: [&str; 3] = ["best_paths", "from", "path"];
+const ON_REQUEST: [&str; 4] = ["best_paths", "from", "path", "value"];
 
 pub fn built_in_names() -> Vec<String> {
     file_names("rules").iter().map(|file| file.trim_end_matches(".yaml").to_owned()).collect()
@@ -28,11 +28,12 @@ fn read_case(name: &str) -> String {
     std::fs::read_to_string(repository(&format!("tests/conformance/{name}"))).unwrap()
 }
 
-/// Those that have rooms with expected rows.
-fn rules_with_cases() -> Vec<String> {
+/// The rules that have rooms with expected rows. The large lakes test the solver and take long, so only one kernel runs them.
+fn rules_with_cases(kernel: &str) -> Vec<String> {
     file_names("tests/conformance")
         .iter()
         .filter_map(|file| Some(file.strip_suffix(".expected.csv")?.to_owned()))
+        .filter(|rule| kernel == "auto" || rule != "large-lakes")
         .collect()
 }
 
@@ -40,6 +41,12 @@ fn rules_with_cases() -> Vec<String> {
 fn rule_of(name: &str) -> String {
     let own = ["judge/", ""].map(|folder| repository(&format!("tests/conformance/{folder}{name}.yaml")));
     own.into_iter().find(|path| std::path::Path::new(path).exists()).unwrap_or_else(|| name.to_owned())
+}
+
+/// Whether an expectation is within the documented precision of the exact figure.
+pub fn are_close(found: &str, exact: &str) -> bool {
+    let (Ok(found), Ok(exact)) = (found.parse::<f64>(), exact.parse::<f64>()) else { return false };
+    (found - exact).abs() <= 1e-6 * exact.abs().max(1.0)
 }
 
 /// Returns how many rooms the kernel answered itself.
@@ -61,7 +68,9 @@ fn assert_expected_rows(rule: &str, kernel: &str, with_extras: bool) -> usize {
             _ => with_extras || !ON_REQUEST.contains(&column),
         };
         for (column, value) in wanted.iter().filter(|(column, _)| is_compared(column)) {
-            assert_eq!(found.get(column), Some(value), "{rule} on {kernel}, room {}: {column}", wanted["id"]);
+            let is_expectation = column == "value" || wanted.contains_key("success") && column != "id";
+            let is_right = found[column] == *value || is_expectation && are_close(&found[column], value);
+            assert!(is_right, "{rule} on {kernel}, room {}: {column} is {}, not {value}", wanted["id"], found[column]);
         }
     }
     let declined =
@@ -72,15 +81,18 @@ fn assert_expected_rows(rule: &str, kernel: &str, with_extras: bool) -> usize {
 #[test]
 fn every_kernel_gives_the_expected_rows() {
     for kernel in KERNELS {
-        let answered: usize = rules_with_cases().iter().map(|rule| assert_expected_rows(rule, kernel, false)).sum();
+        let answered: usize =
+            rules_with_cases(kernel).iter().map(|rule| assert_expected_rows(rule, kernel, false)).sum();
         assert!(answered > 0, "{kernel} declined every room");
     }
 }
 
 #[test]
 fn every_kernel_gives_the_expected_extra_columns() {
-    for rule in rules_with_cases() {
-        KERNELS.iter().for_each(|kernel| _ = assert_expected_rows(&rule, kernel, true));
+    for kernel in KERNELS {
+        for rule in rules_with_cases(kernel) {
+            assert_expected_rows(&rule, kernel, true);
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod support;
 
 mod answers;
 mod bounds;
+mod chance;
 mod check;
 mod conformance;
 mod contests;

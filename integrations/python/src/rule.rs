@@ -19,6 +19,11 @@ impl Rule {
         roomwalk::Rule::from_yaml(text).map(Self).map_err(exception)
     }
 
+    #[staticmethod]
+    fn built_in_names() -> Vec<&'static str> {
+        roomwalk::Rule::built_in_names().collect()
+    }
+
     #[getter]
     fn name(&self) -> &str {
         self.0.name()

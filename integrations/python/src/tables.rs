@@ -22,18 +22,25 @@ pub type Column<'py> = (String, &'static str, Bound<'py, PyList>);
 /// With the warnings.
 pub type Columns<'py> = (Vec<Column<'py>>, Vec<String>);
 
-/// `rooms` is a path, or an iterator of dicts. So many rooms come `before` them, which counts for the default ids.
+/// `rooms` is a path, or an iterator of dicts. So many rooms come `before` them, which counts for the default ids. `kind` is
+/// `results`, `states` or `edges`.
 #[pyfunction]
 pub fn table<'py>(
     rule: &Rule,
     rooms: Bound<'py, PyAny>,
     before: usize,
     options: Given,
-    states: bool,
+    kind: &str,
 ) -> PyResult<Columns<'py>> {
-    let options = Options::from(options);
+    let mut options = Options::from(options);
+    let of_states = if kind == "results" { Vec::new() } else { std::mem::take(&mut options.columns) };
+    let of_states: Vec<_> = of_states.iter().map(String::as_str).collect();
     let evaluator = Evaluator::new(&rule.0, &options).map_err(exception)?;
-    gather(rooms, before, &options, |source| if states { evaluator.states(source) } else { evaluator.results(source) })
+    gather(rooms, before, &options, |source| match kind {
+        "states" => evaluator.states_with(&of_states, source),
+        "edges" => evaluator.edges(source),
+        _ => evaluator.results(source),
+    })
 }
 
 /// Adds a table's rows. The first table makes the columns.
@@ -102,7 +109,7 @@ fn refill(chunk: &mut Vec<Room>, rooms: &mut Bound<PyIterator>, done: usize) -> 
 fn dtype(value_type: ValueType) -> &'static str {
     match value_type {
         ValueType::Whole => "Int64",
-        ValueType::Decimal => "Float64",
+        ValueType::Decimal | ValueType::Float => "Float64",
         ValueType::Bool => "boolean",
         _ => "string",
     }
@@ -113,6 +120,7 @@ fn append(values: &Bound<PyList>, value: &Option<Value>) -> PyResult<()> {
         None => values.append(values.py().None()),
         Some(Value::Whole(number)) => values.append(number),
         Some(Value::Decimal(number)) => values.append(number.to_f64()),
+        Some(Value::Float(number)) => values.append(number),
         Some(Value::Bool(holds)) => values.append(holds),
         Some(Value::Text(text)) => values.append(text),
         Some(other) => values.append(other.to_string()),

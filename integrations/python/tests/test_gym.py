@@ -80,7 +80,7 @@ def test_smaller_rooms_are_padded_and_a_seed_picks_the_room():
 
 
 def test_an_illegal_action_stays_or_stops():
-    for illegal, expected in [("stay", (-1.0, False)), ("stop", (0.0, True))]:
+    for illegal, expected in [("stay", (-1.0, False)), ("stop", (-3.0, True))]:
         env = Env("four-way", TWO[:1], illegal=illegal)
         env.reset()
         assert env.step(0)[1:3] == expected

@@ -113,7 +113,7 @@ impl fmt::Display for Size {
 }
 
 /// A cell, and a heading if the rule has one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Pose {
     pub cell: Cell,
     pub heading: Option<Direction>,

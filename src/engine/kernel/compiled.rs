@@ -102,6 +102,9 @@ impl CompiledRule {
 
     /// The program for a room's shape. A caller that has the one that it used last need not take a lock.
     pub(super) fn program(&self, problem: &Problem, last: Option<&Arc<Program>>) -> Result<Arc<Program>, &'static str> {
+        if self.rule.has_chance && self.rule.chance_in_loop().is_some() {
+            return Err("it has a `chance` inside a `while`");
+        }
         let shape = self.shaper.shape(problem);
         if let Some(last) = last.filter(|last| last.shape == shape) {
             return Ok(last.clone());

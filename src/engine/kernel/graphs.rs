@@ -1,18 +1,20 @@
-//! Makes a room's graph with the fastest kernel that can supply it: the queue, the general kernel or the reference.
+//! Makes a room's graph, or its decision process, with the fastest kernel that can supply it: the queue, the general kernel or the reference.
 //!
 //! As in `strategy.rs`, a table that was put off is made after all if the room does not fit without it.
 
 use super::compiled::{CompiledRule, ForSetting};
 use super::general::General;
 use super::queue::{FlatSpace, Queue};
-use super::spaces::{Hashed, StateSpace};
+use super::spaces::{BranchingSpace, Hashed, StateSpace, number_starts};
 use super::strategy::{Choice, WORK_PER_CELL};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Limit;
 use crate::engine::compile::MAX_WORK;
+use crate::engine::mdp::Mdp;
 use crate::engine::search::graph::{Extent, Graph};
+use crate::language::rule::Mode;
 use crate::language::semantics::{Problem, Reference, State};
 
 /// Which graph of a room is wanted.
@@ -33,16 +35,17 @@ pub(crate) fn with_graph<T>(
 ) -> Result<T, Abort> {
     let entry = compiled.for_setting(problem.setting, problem.board.legend.table_kinds());
     let mut explore = |space: &mut dyn StateSpace| {
-        let start = |&pose| space.number(&State::start(problem, pose));
         let starts = match query.from {
             Some((state, _)) => vec![space.number(state)?],
-            None => problem.board.starts.iter().map(start).collect::<Result<_, _>>()?,
+            None => number_starts(problem, space)?,
         };
         let spent = query.from.map_or(Decimal::ZERO, |(_, spent)| spent);
         then(Graph::new(space, starts, spent, query.extent, &problem.budget)?, space)
     };
     let is_hasty = matches!(choice, Choice::Auto | Choice::Portable);
-    let takes_table = problem.rule.layers.is_empty() && (is_hasty || choice == Choice::Only(Kernel::Queue));
+    // The table of a walk leaves out the moves that a walk never gets to.
+    let has_table = problem.rule.layers.is_empty() && problem.rule.mode != Mode::Walk;
+    let takes_table = has_table && (is_hasty || choice == Choice::Only(Kernel::Queue));
     let work = if is_hasty { WORK_PER_CELL * problem.board.size.area() as u64 } else { MAX_WORK };
     let first = takes_table.then(|| flat_space(compiled, &entry, problem, work)).flatten();
     let is_put_off = takes_table && first.is_none();
@@ -50,16 +53,7 @@ pub(crate) fn with_graph<T>(
         None | Some(Err(Abort::Declined(_) | Abort::Limit(Limit::Memory))) => {}
         Some(result) => return result,
     }
-    let machine = match choice {
-        Choice::Only(Kernel::Reference) => Err(Abort::Declined("the reference was asked for")),
-        _ => compiled.machine(problem, choice.backend()),
-    };
-    let result = match machine
-        .and_then(|mut machine| explore(&mut Hashed::new(General::new(problem, &mut machine), &problem.budget)))
-    {
-        Err(Abort::Declined(_)) => explore(&mut Hashed::new(Reference::new(problem), &problem.budget)),
-        result => result,
-    };
+    let result = with_hashed_space(compiled, problem, choice, |space| explore(space));
     if is_put_off
         && matches!(result, Err(Abort::Limit(Limit::Memory | Limit::Work)))
         && let Some(Ok(found)) = flat_space(compiled, &entry, problem, MAX_WORK).map(|mut space| explore(&mut space))
@@ -67,6 +61,41 @@ pub(crate) fn with_graph<T>(
         return Ok(found);
     }
     result
+}
+
+/// Gives `then` the room's decision process. With `with_graph` it gets the whole graph too, whose order numbers the states.
+pub(crate) fn with_mdp<T>(
+    compiled: &CompiledRule,
+    problem: &Problem,
+    choice: Choice,
+    with_graph: bool,
+    mut then: impl FnMut(Mdp, Option<Graph>, &mut dyn StateSpace) -> Result<T, Abort>,
+) -> Result<T, Abort> {
+    with_hashed_space(compiled, problem, choice, |space| {
+        let starts = number_starts(problem, space)?;
+        let graph =
+            with_graph.then(|| Graph::new(space, starts.clone(), Decimal::ZERO, Extent::Whole, &problem.budget));
+        let graph = graph.transpose()?;
+        then(Mdp::explore(space, &starts, graph.as_ref(), problem)?, graph, space)
+    })
+}
+
+/// Explores on the general kernel, or if that declines, on the reference interpreter.
+fn with_hashed_space<T>(
+    compiled: &CompiledRule,
+    problem: &Problem,
+    choice: Choice,
+    mut explore: impl FnMut(&mut dyn BranchingSpace) -> Result<T, Abort>,
+) -> Result<T, Abort> {
+    if choice != Choice::Only(Kernel::Reference) {
+        let result = compiled
+            .machine(problem, choice.backend())
+            .and_then(|mut machine| explore(&mut Hashed::new(General::new(problem, &mut machine), &problem.budget)));
+        if !matches!(result, Err(Abort::Declined(_))) {
+            return result;
+        }
+    }
+    explore(&mut Hashed::new(Reference::new(problem), &problem.budget))
 }
 
 fn flat_space<'a>(

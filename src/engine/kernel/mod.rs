@@ -22,7 +22,7 @@ mod vector;
 mod walker;
 
 pub(crate) use compiled::CompiledRule;
-pub(crate) use graphs::{Query, with_graph};
+pub(crate) use graphs::{Query, with_graph, with_mdp};
 pub(crate) use labels::Labels;
 pub(crate) use pawn::Pawn;
 pub(crate) use spaces::StateSpace;

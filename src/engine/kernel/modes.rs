@@ -1,6 +1,7 @@
 //! The three modes for a kernel that is a cursor: runs a driver on it, and makes an answer of what that finds.
 
 use super::labels::Labels;
+use super::spaces::run_chance;
 use crate::base::answer::{Answer, Reached, push_label};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
@@ -225,6 +226,7 @@ pub(super) fn reach(problem: &Problem, space: impl Transitions) -> Result<Tally,
 pub(super) fn run_reference(problem: &Problem) -> Result<Finding, Abort> {
     let cursor = Reference::new(problem);
     match problem.rule.mode {
+        _ if problem.rule.has_chance => run_chance(problem, cursor).map(Finding::from),
         Mode::Search => search(problem, cursor),
         Mode::Reach => Ok(reach(problem, cursor)?.answer(problem)),
         Mode::Walk => walk(

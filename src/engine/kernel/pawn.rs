@@ -62,10 +62,20 @@ impl Pawn {
         });
     }
 
+    pub fn state(&self, problem: &Problem) -> State {
+        self.machine.as_ref().map_or_else(|| self.state.clone(), |machine| machine.reference_state(problem))
+    }
+
+    pub fn set_state(&mut self, problem: &Problem, state: State) {
+        match &mut self.machine {
+            Some(machine) => machine.set_reference_state(problem, &state),
+            None => self.state = state,
+        }
+        self.note_move();
+    }
+
     fn reference<'a>(&self, problem: &'a Problem<'a>, spent: Decimal) -> Reference<'a> {
-        let state =
-            self.machine.as_ref().map_or_else(|| self.state.clone(), |machine| machine.reference_state(problem));
-        Reference { spent, ..Reference::resume(problem, state) }
+        Reference { spent, ..Reference::resume(problem, self.state(problem)) }
     }
 
     pub fn until(&mut self, problem: &Problem) -> Result<bool, Abort> {
@@ -88,37 +98,58 @@ impl Pawn {
         Some((machine, &self.successors))
     }
 
-    /// Takes the action if it applies. Otherwise, and after an error, the state is as it was.
-    pub fn take(&mut self, problem: &Problem, action: ActionId, spent: Decimal) -> Result<Option<Transition>, Abort> {
-        let taken = if let Some((machine, words)) = self.expanded(problem) {
-            let program = machine.program.clone();
-            let successor =
-                Successors { words, program: &program }.iter().find(|successor| successor.action() == action);
-            let transition = successor.map(|successor| successor.transition(problem.rule));
-            let Some(transition) = transition.filter(|taken| spent.plus(taken.cost) <= taken.deadline) else {
-                return Ok(None);
-            };
-            successor.iter().for_each(|successor| machine.set_state(successor.state()));
-            Some(transition)
-        } else {
-            let mut reference = self.reference(problem, spent);
+    /// Takes the action if it applies. Otherwise, and after an error, the state is as it was. If the action has several
+    /// results, `luck`, which is from 0 to 1, picks one by their probabilities.
+    pub fn take(
+        &mut self,
+        problem: &Problem,
+        action: ActionId,
+        spent: Decimal,
+        mut luck: f64,
+    ) -> Result<Option<Transition>, Abort> {
+        let Some((machine, words)) = self.expanded(problem) else {
+            let mut reference = Reference { luck, ..self.reference(problem, spent) };
             let taken = reference.take(action)?;
-            match &mut self.machine {
-                Some(machine) => machine.set_reference_state(problem, &reference.state),
-                None => self.state = reference.state,
-            }
-            taken
+            self.set_state(problem, reference.state);
+            return Ok(taken);
         };
+        let (program, mut picked) = (machine.program.clone(), None);
+        for successor in (Successors { words, program: &program }).iter().filter(|next| next.action() == action) {
+            let transition = successor.transition(problem.rule);
+            luck -= transition.probability;
+            picked = Some((successor, transition));
+            if luck < 0.0 {
+                break;
+            }
+        }
+        let Some((successor, transition)) = picked.filter(|(_, taken)| spent.plus(taken.cost) <= taken.deadline) else {
+            return Ok(None);
+        };
+        machine.set_state(successor.state());
         self.note_move();
-        Ok(taken)
+        Ok(Some(transition))
     }
 
-    /// Tells `applies` the place of each of `actions` that does. They are all the state's, in the rule's order. One with
-    /// a fault does not apply.
-    pub fn survey(&mut self, problem: &Problem, actions: &[ActionId], spent: Decimal, mut applies: impl FnMut(usize)) {
+    /// Tells `applies` the place of each of `actions` that applies. They must be all the state's actions, in the rule's order.
+    ///
+    /// An action with a fault does not apply. Returns the fault of one that comes before all those that do.
+    pub fn survey(
+        &mut self,
+        problem: &Problem,
+        actions: &[ActionId],
+        spent: Decimal,
+        mut applies: impl FnMut(usize),
+    ) -> Option<Abort> {
         let Some((machine, words)) = self.expanded(problem) else {
-            let can_take = |&place: &usize| matches!(self.reference(problem, spent).take(actions[place]), Ok(Some(_)));
-            return (0..actions.len()).filter(can_take).for_each(applies);
+            let mut first = None;
+            for (place, &action) in actions.iter().enumerate() {
+                let taken = self.reference(problem, spent).take(action).transpose();
+                if matches!(taken, Some(Ok(_))) {
+                    applies(place);
+                }
+                first = first.or(taken);
+            }
+            return first?.err();
         };
         let mut place = 0;
         for successor in (Successors { words, program: &machine.program }).iter() {
@@ -128,5 +159,6 @@ impl Pawn {
                 applies(place);
             }
         }
+        None
     }
 }

@@ -1,12 +1,14 @@
 //! What a kernel must do to supply a graph, and how any cursor does it.
 
+use crate::base::answer::Answer;
 use crate::base::budget::{Abort, Budget};
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
+use crate::engine::mdp::{Branching, Mdp, Solver};
 use crate::engine::search::graph::{Edges, STOP, Space};
 use crate::engine::search::{StateId, StateSet};
-use crate::language::semantics::{Reference, State};
-use crate::language::transitions::{Then, Transitions};
+use crate::language::semantics::{Problem, Reference, State};
+use crate::language::transitions::{Results, Then, Transition, Transitions};
 
 /// A space whose states can be had as the interpreter has them.
 pub(crate) trait StateSpace: Space {
@@ -14,10 +16,17 @@ pub(crate) trait StateSpace: Space {
     fn state(&mut self, id: StateId) -> State;
 }
 
+/// A space that can supply a decision process too.
+pub(super) trait BranchingSpace: StateSpace + Branching {}
+
+impl<T: Resumable> BranchingSpace for Hashed<'_, T> {}
+
 /// A cursor that can be put in any state.
 pub(super) trait Resumable: Transitions {
     fn resume(&mut self, state: &State);
     fn whole_state(&self) -> State;
+    /// Lists every result of each action that applies, or only of the first. It stays in its state.
+    fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort>;
 }
 
 impl Resumable for Reference<'_> {
@@ -28,6 +37,23 @@ impl Resumable for Reference<'_> {
     fn whole_state(&self) -> State {
         self.state.clone()
     }
+
+    fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort> {
+        Reference::list_results(self, first_only, results)
+    }
+}
+
+/// Numbers the room's starts.
+pub(super) fn number_starts(problem: &Problem, space: &mut dyn StateSpace) -> Result<Vec<StateId>, Abort> {
+    problem.board.starts.iter().map(|&pose| space.number(&State::start(problem, pose))).collect()
+}
+
+/// Answers a room under a rule with chance.
+pub(super) fn run_chance(problem: &Problem, cursor: impl Resumable) -> Result<Answer, Abort> {
+    let mut space = Hashed::new(cursor, &problem.budget);
+    let starts = number_starts(problem, &mut space)?;
+    let mdp = Mdp::explore(&mut space, &starts, None, problem)?;
+    Solver::for_starts(&mdp, problem)?.answer()
 }
 
 /// A cursor's states, saved and hashed.
@@ -36,11 +62,18 @@ pub(super) struct Hashed<'a, T> {
     budget: &'a Budget<'a>,
     states: StateSet,
     saved: Vec<u64>,
+    results: Results,
 }
 
 impl<'a, T: Transitions> Hashed<'a, T> {
     pub fn new(cursor: T, budget: &'a Budget<'a>) -> Self {
-        Self { states: StateSet::new(cursor.width()), saved: vec![0; cursor.width()], cursor, budget }
+        Self {
+            states: StateSet::new(cursor.width()),
+            saved: vec![0; cursor.width()],
+            results: Results::default(),
+            cursor,
+            budget,
+        }
     }
 }
 
@@ -74,6 +107,25 @@ impl<T: Transitions> Space for Hashed<'_, T> {
             edges.push_if(true, way, to);
             Ok(Then::TryNext)
         })
+    }
+}
+
+impl<T: Resumable> Branching for Hashed<'_, T> {
+    fn results(
+        &mut self,
+        state: StateId,
+        first_only: bool,
+        visit: &mut dyn FnMut(&Transition, Option<StateId>),
+    ) -> Result<(), Abort> {
+        self.results.transitions.clear();
+        self.results.states.clear();
+        self.cursor.restore(self.states.get(state));
+        self.cursor.list_results(first_only, &mut self.results)?;
+        for (transition, after) in self.results.transitions.iter().zip(self.results.states.chunks(self.saved.len())) {
+            let next = if transition.stop.is_none() { Some(self.states.insert(after, self.budget, 0)?) } else { None };
+            visit(transition, next);
+        }
+        Ok(())
     }
 }
 

@@ -67,6 +67,7 @@ impl Choice {
     /// The kernels to try, fastest first.
     fn kernels(self, rule: &CheckedRule) -> impl Iterator<Item = Kernel> + use<> {
         let fast: &[Kernel] = match rule.mode {
+            _ if rule.has_chance => &[],
             Mode::Walk => &[Kernel::Walker],
             _ if rule.layers.is_empty() => {
                 &[Kernel::Vector, Kernel::Rows, Kernel::Bitboard, Kernel::Queue, Kernel::Shifts]

@@ -43,9 +43,11 @@ pub(super) const MAX_BATCH: usize = 64;
 /// The scalar words of each state of the batch. They all share the arrays of the machine's own state.
 pub(super) const BATCH: usize = RESULTS + MAX_BATCH;
 
-/// A successor is a tag, the member of its action, its cost and its deadline, and then its state. From the lowest bit on,
-/// the tag has the place of the state that it comes from, whether its arrays have changed, its `stop`, and its family.
-pub(super) const HEADER_WORDS: usize = 4;
+/// A successor is a tag, the member of its action, its cost, its deadline and what it earned, and then its state. A rule
+/// with chance has no deadline, and that word holds the bits of the probability.
+///
+/// From the lowest bit on, the tag has the place of the state that it comes from, whether its arrays have changed, its `stop`, and its family.
+pub(super) const HEADER_WORDS: usize = 5;
 pub(super) const TAG_CHANGED: u32 = 8;
 /// It is 0, or one more than the number of the step that stopped.
 pub(super) const TAG_STOP: u32 = 9;
@@ -112,6 +114,21 @@ helpers! {
     FindRegions,
     /// `(query, cell)` gives the size of the cell's region, or for -1 the number of regions.
     Region,
+    /// These are for chance. This begins the first run of draws of an action.
+    FirstRun,
+    /// Begins a `chance` step, and says whether its combinations must be listed.
+    BeginDraw,
+    /// `(first, second)` lists a value of a combination, and `Weigh(weight)` ends the combination.
+    Offer,
+    Weigh,
+    /// `(to)` writes the values that are drawn, as two words each, and says whether there are any.
+    Draw,
+    /// Notes that the run has not failed, and gives the bits of its probability.
+    FinishRun,
+    /// Begins the next run, and says whether there is one.
+    NextRun,
+    /// Says whether any run of the action has failed.
+    HasFailed,
     /// The rest are for tracing, which `run/trace.rs` describes. This begins an action in every cell.
     BeginLane,
     /// `(passing, truth, fails)` says whether a condition holds. The cells in which it is `truth` are dropped if they

@@ -107,7 +107,7 @@ impl Shaper {
             Op::Turn(_) | Op::Move(_) | Op::Jump(_) | Op::Set { .. } | Op::Let { .. } | Op::Pay(_) => {}
             Op::Require(_) | Op::Stop(_) | Op::Unless { .. } | Op::Loop { .. } | Op::Goto(_) | Op::End => {}
             Op::Try { .. } | Op::EndTry { .. } | Op::Every { .. } | Op::NextCombination { .. } => {}
-            Op::NextPiece { .. } => {}
+            Op::NextPiece { .. } | Op::Chance { .. } | Op::Earn(_) => {}
         }
     }
 

@@ -323,6 +323,16 @@ impl Graph {
         self.distance_to_goal(state).map(Distance::cost)
     }
 
+    /// The greatest cost to the goal that any state has, or 0 if none has one.
+    pub fn greatest_to_goal(&self) -> Decimal {
+        self.order.iter().filter_map(|&state| self.to_goal(state)).max().unwrap_or_default()
+    }
+
+    /// The greatest cost of any edge.
+    pub fn greatest_cost(&self) -> Decimal {
+        self.edges.ways.iter().map(|(_, cost)| *cost).max().unwrap_or_default()
+    }
+
     /// The actions that begin a best path from it, in the rule's order.
     pub fn best(&self, state: StateId) -> impl Iterator<Item = ActionId> {
         let is_best = move |edge: &&Edge| {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::harness::{PATH, engine, for_random_rules, limits};
-use crate::analysis::episode::{Episode, Numbered, Shape, list_actions};
+use crate::analysis::episode::{Episode, Numbered, Shape, SolvedRoom, Stage, list_actions};
 use crate::analysis::{self, can_list_states, list_states, replay};
 use crate::base::budget::Limits;
 use crate::base::column::Wanted;
@@ -12,8 +12,7 @@ use crate::base::decimal::Decimal;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Outcome;
 use crate::engine::Engine;
-use crate::engine::kernel::{Choice, CompiledRule, Query};
-use crate::engine::search::graph::Extent;
+use crate::engine::kernel::{Choice, CompiledRule};
 use crate::language::room::GivenRoom;
 use crate::language::rule::Mode;
 use crate::language::semantics::{Reference, State};
@@ -29,8 +28,9 @@ fn few_states() -> Limits {
 /// `None` for a limit.
 fn table(compiled: &Arc<CompiledRule>, choice: Choice, room: &GivenRoom) -> Option<Result<Table, String>> {
     let (mut engine, mut rows) = (engine(compiled, choice, PATH, few_states()), Vec::new());
-    let listed =
-        list_states(&mut engine, room, 0, |row| rows.push((row.state.clone(), row.cost(), row.to_goal(), row.best())));
+    let listed = list_states(&mut engine, room, 0, |row| {
+        rows.push((row.state.clone(), row.cost().unwrap(), row.to_goal(), row.labels(&row.best())))
+    });
     let listed = listed.map(|()| rows).map_err(|abort| engine.aborted(abort));
     listed
         .as_ref()
@@ -116,12 +116,16 @@ fn an_episode_agrees_with_the_replay_of_its_actions_and_with_their_grades() {
             let Ok(Ok(actions)) = engine.load(room, true).map(|()| list_actions(&engine)) else { continue };
             let (ids, labels): (Vec<_>, Vec<_>) = actions.into_iter().unzip();
             let numbered = Arc::new(Numbered { numbers: (0..ids.len()).collect(), ids });
-            let query = Query { from: None, extent: Extent::Whole };
-            let graph = (is_graded && rule.deadline.is_none())
-                .then(|| engine.with_graph(query, |graph, _| Ok(Arc::new(graph))).ok())
-                .flatten();
-            let shape = Shape::new(rule, engine.loaded.board.size, labels.len(), 1);
-            let Ok(mut episode) = Episode::new(&engine, &shape, numbered, graph.clone(), 0) else { continue };
+            let solved = (is_graded && rule.deadline.is_none()).then(|| SolvedRoom::new(&engine, false).ok()).flatten();
+            let (is_solved, shape) = (solved.is_some(), Arc::new(Shape::new(rule, engine.loaded.board.size, 1)));
+            let stage = Stage {
+                shape: shape.clone(),
+                actions: numbered,
+                action_count: labels.len(),
+                solved: solved.map(Arc::new),
+            };
+            let Ok(mut episode) = Episode::new(&engine, stage, 0) else { continue };
+            let mut has_fault = false;
             let (best_cost, mut plan, mut cost, mut mistake) = (episode.to_goal(), Vec::new(), Decimal::ZERO, None);
             while episode.outcome.is_none() && plan.len() < 12 && !labels.is_empty() {
                 let action = episode
@@ -131,27 +135,35 @@ fn an_episode_agrees_with_the_replay_of_its_actions_and_with_their_grades() {
                     .unwrap_or_else(|| inventor.below(labels.len()));
                 let applies = episode.mask[action];
                 plan.push(&*labels[action]);
-                let Ok(more) = episode.step(&engine, action) else { break };
-                cost = cost.plus(more);
+                let Ok(taken) = episode.step(&engine, action, 0.0) else {
+                    has_fault = true;
+                    break;
+                };
+                cost = cost.plus(taken.cost);
                 if !applies || best_cost.is_some() && episode.to_goal().map(|rest| cost.plus(rest)) != best_cost {
                     mistake.get_or_insert(plan.len() as u64);
                 }
             }
             let mut planes = vec![0; (shape.classes.len() + 1) * shape.size.area()];
-            episode.write_planes(&shape, rule.has_agent, &mut planes);
+            episode.write_planes(&engine, &mut planes);
             let agent = planes[shape.classes.len() * shape.size.area()..].iter().position(|&here| here == 1);
             let replayed = replay(&mut engine, room, &plan.join(" "));
-            if !replayed.outcome.is_answer() {
+            if has_fault || !replayed.outcome.is_answer() {
                 continue;
             }
             let about = format!("{plan:?} in\n{}{room:?}", rule.source.text);
-            assert_eq!(episode.outcome.clone().unwrap_or(Outcome::Unfinished), replayed.outcome, "{about}");
+            // A plan that ends where no action applies is only unfinished.
+            assert_eq!(
+                episode.outcome.clone().filter(|outcome| *outcome != Outcome::Stuck).unwrap_or(Outcome::Unfinished),
+                replayed.outcome,
+                "{about}"
+            );
             assert_eq!(
                 (Some(cost), agent),
                 (replayed.cost, replayed.end.map(|end| shape.size.index(end.cell))),
                 "{about}"
             );
-            if let Some(grades) = replayed.extras.filter(|_| graph.is_some()) {
+            if let Some(grades) = replayed.extras.filter(|_| is_solved) {
                 assert_eq!(
                     (grades.best_cost, grades.remaining, grades.first_mistake),
                     (best_cost, episode.to_goal(), mistake),

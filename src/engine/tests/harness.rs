@@ -25,6 +25,8 @@ pub(super) const PATH: Wanted = Wanted {
     best_first: false,
     grade: false,
     remaining: false,
+    value: false,
+    edges: false,
 };
 
 pub(super) fn compile(yaml: &str) -> Arc<CompiledRule> {
@@ -56,9 +58,18 @@ pub(super) fn with_rooms(rule: &CheckedRule, rooms: Vec<Vec<(&str, String)>>, ch
 }
 
 /// Calls `check` with each valid random rule, and its rooms.
-pub(super) fn for_random_rules(usual: u64, mut check: impl FnMut(&Arc<CompiledRule>, &[GivenRoom], &mut Inventor)) {
+pub(super) fn for_random_rules(usual: u64, check: impl FnMut(&Arc<CompiledRule>, &[GivenRoom], &mut Inventor)) {
+    for_invented_rules(Inventor::new, usual, check);
+}
+
+/// The same, for inventors of some other kind.
+pub(super) fn for_invented_rules(
+    inventor: fn(u64) -> Inventor,
+    usual: u64,
+    mut check: impl FnMut(&Arc<CompiledRule>, &[GivenRoom], &mut Inventor),
+) {
     let rules = std::env::var("ROOMWALK_RULES").map_or(usual, |count| count.parse().unwrap());
-    for mut inventor in (0..rules).map(Inventor::new) {
+    for mut inventor in (0..rules).map(inventor) {
         let Ok(rule) = CheckedRule::from_yaml("random.yaml", &inventor.rule()) else { continue };
         let compiled = Arc::new(CompiledRule::new(rule));
         let rooms = (0..ROOMS_A_RULE).map(|_| inventor.room()).collect();

@@ -2,6 +2,7 @@
 //!
 //! `ROOMWALK_RULES=100000 cargo test --release --lib tests::` tries more rules.
 
+mod chance;
 mod compiled;
 mod drivers;
 mod graphs;

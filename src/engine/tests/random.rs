@@ -25,6 +25,8 @@ pub(super) struct Inventor {
     values: bool,
     /// Whether `risk` is a class of decimals.
     decimals: bool,
+    /// `chance`, `earn` and `discount`.
+    chance: bool,
 }
 
 impl Inventor {
@@ -58,7 +60,15 @@ impl Inventor {
             has_agent,
             values,
             decimals,
+            chance: false,
         }
+    }
+
+    /// An inventor of walks and searches with chance.
+    pub fn with_chance(seed: u64) -> Self {
+        let plain = Self::new(seed);
+        let mode = if plain.mode == "walk" { "walk" } else { "search" };
+        Self { chance: true, mode, has_agent: true, scans: false, ..plain }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -213,6 +223,20 @@ impl Inventor {
                 &["0", "1", "2", "7", "0.5", "1.25", "if($c, 1, 3)", "if(risk, risk(here), 1)", "1000000"],
                 &[(oddities, &["risk($d)", "$n"])],
             ),
+            // A step with chance.
+            b'h' => self.pick(
+                &[
+                    "{chance: {g: sides}, do: {try: move g}}",
+                    "{chance: {g: [0, 0, 2]}, do: {try: 'move rotate($d, g)', else: pay 2}}",
+                    "{chance: {g: 0..2}, weight: '$p', do: {if: g == 0, do: {try: $l}}}",
+                    "{chance: {g: 0..1, h: 1..3}, weight: g + h, do: {if: h == 1, do: [{try: $l}], else: earn -0.25}}",
+                    "{chance: {g: 1..9}, do: {if: 'g == 1 and $c', do: stop fail}}",
+                    "{chance: {g: 1..4}, do: {if: 'g == 1 and risk', do: [earn 7, stop goal]}}",
+                    "{try: {chance: {g: [east, south]}, do: move g}, else: {chance: {g: 0..1}, do: pay g}}",
+                    "{every: {e: 1..2}, do: {chance: {g: [west, north]}, do: {try: move g}}}",
+                ],
+                &[(marks, &["{each: box, at: '$d', do: {chance: {g: [here, east]}, do: {try: jump g}}}"])],
+            ),
             b'l' => self.pick(&["[$s]", "[$s, $s]", "[$m]", "[$m, $s]"], &[]),
             b'm' => self.pick(
                 &["'move $d'", "'move $d'", "'move $d * $n'", "'jump $o'"],
@@ -233,6 +257,7 @@ impl Inventor {
                     (marks && !self.values, &["'mark box at $o'", "'clear box at $d'", "'clear box'", "'mark box'"]),
                     (self.values, &["$v"; 12]),
                     (costs, &["'pay $p'"]),
+(self.chance, &["$h", "$h", "$h", "$h", "'earn $n'"]),
                     (loops, &["{while: '$c', do: $l}", "{while: 'east is free', do: [move east, $s]}"]),
                     (is_walk, &["{if: '$c and risk', do: stop out}"]),
                     (is_search && costs, &["{if: '$c and risk', do: stop goal}"]),
@@ -258,6 +283,13 @@ impl Inventor {
         let declared: Vec<_> = declared.into_iter().filter_map(|(is_on, var)| is_on.then_some(var)).collect();
         yaml += &format!("vars: {{{}}}\n", declared.join(", "));
         yaml += if diagonals { "headings: 8\n" } else { "" };
+        if self.chance {
+            yaml += &self.pick(&["", "discount: 0.9\n"], &[]);
+            if !self.values {
+                let actions = "actions:\n  a: {for: {d: sides}, do: [{try: move d}, $h]}\n  b: [$s, $h]\n";
+                return yaml + &self.pick(&[actions, "actions: {a: [$s, $h], b: [$h, $s], c: $l}\n"], &[]);
+            }
+        }
         // Few other loops are nothing but slides, which the row BFS has its own way to take.
         if loops && !is_walk && has_agent && self.below(3) == 0 {
             let ways = self.pick(&["sides", "sides", "['$d', '$d', '$d', '$d']"], &[]);
@@ -360,6 +392,9 @@ impl Inventor {
 
     fn size(&mut self) -> (usize, usize) {
         // A row of a plane is one, two or three words.
+        if self.chance {
+            return (1 + self.below(if self.marks { 2 } else { 4 }), 2 + self.below(3));
+        }
         if self.below(6) == 0 {
             let rows = 1 + self.below(if self.marks { 1 } else { 8 });
             return (rows, [60, 124][self.below(2)] + self.below(16));

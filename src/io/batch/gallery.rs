@@ -79,7 +79,7 @@ fn variants_to_draw(answers: &[Answer]) -> Vec<usize> {
     if answers.len() <= MAX_DRAWN {
         return all.collect();
     }
-    let size = |&at: &usize| (falls_short(&answers[at]), answers[at].measure().unwrap_or(Decimal::NEVER));
+    let size = |&at: &usize| (falls_short(&answers[at]), answers[at].difficulty().unwrap_or(Decimal::NEVER));
     let ends = [Some(0), all.clone().min_by_key(size), all.rev().max_by_key(size)];
     ends.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().collect()
 }
@@ -122,7 +122,7 @@ impl Gallery {
         for (rule, (spread, answer)) in self.spreads.iter_mut().zip(row.answers).enumerate() {
             spread.add(answer, first.filter(|_| rule > 0));
         }
-        let ranked = first.filter(|_| !falls_short(&row.answers[0]));
+        let ranked = row.answers[0].difficulty().filter(|_| !falls_short(&row.answers[0]));
         let score = |shelf| match shelf {
             Shelf::Different => (is_same == Some(false)).then(|| difference(row.answers)),
             Shelf::Hardest => ranked,

@@ -162,6 +162,12 @@ impl Job {
         let reading = &self.settings.reading;
         let replay =
             options.replay.clone().or_else(|| sample.has_plans.then(|| PLAN.to_owned())).filter(|_| !options.states);
+        if let Some(rule) = self.rules().into_iter().find(|rule| rule.has_chance && replay.is_some()) {
+            return Err(Error::Option(format!(
+                "{} has `chance`, so a plan cannot be replayed: its actions may lead to many different states",
+                quoted(&rule.name)
+            )));
+        }
         if self.settings.stays && replay.is_none() && reading.caller == Caller::CommandLine {
             return Err(Error::Option("--illegal is for the plans of --replay".to_owned()));
         }

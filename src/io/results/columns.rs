@@ -5,7 +5,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::states::{self, StateColumn};
-use crate::analysis::can_list_states;
 use crate::base::caller::Caller;
 use crate::base::column::Column;
 use crate::base::datum::Datum;
@@ -34,6 +33,8 @@ pub(crate) struct RowOptions {
     pub long: bool,
     /// A row for each state, in place of one for each room.
     pub states: bool,
+    /// With `states`, a row for each result of each action, in place of one for each state.
+    pub edges: bool,
     /// Whether a row may have members that others lack, as in JSON.
     pub has_free_rows: bool,
     /// The fields that options replace in every room, and the text of each; an empty one is left out of the room.
@@ -140,19 +141,19 @@ pub(crate) fn letter(rule: usize) -> String {
 
 pub(super) type Named = Vec<(String, Source)>;
 
-pub(super) fn state_columns(rule: &CheckedRule) -> Result<(Named, Named), String> {
-    can_list_states(rule)?;
-    Ok((states::columns(rule).into_iter().map(|(name, column)| (name, Source::State(column))).collect(), Vec::new()))
+pub(super) fn state_columns(rule: &CheckedRule, options: &RowOptions) -> Result<(Named, Named), String> {
+    let columns = states::columns(rule, &options.with, options.edges, options.caller)?;
+    Ok((columns.into_iter().map(|(name, column)| (name, Source::State(column))).collect(), Vec::new()))
 }
 
 pub(super) fn are_walks(rules: &[&CheckedRule]) -> bool {
-    rules.iter().all(|rule| rule.mode == Mode::Walk && rule.has_agent)
+    rules.iter().all(|rule| rule.mode == Mode::Walk && rule.has_agent && !rule.has_chance)
 }
 
 /// Whether a comparison shows the column unasked, and holds it to be the same. Where a walk ends is often its whole
 /// answer.
 pub(super) fn is_compared(column: Column, are_walks: bool) -> bool {
-    matches!(column, Column::Outcome | Column::Steps | Column::Cost | Column::Cells)
+    matches!(column, Column::Outcome | Column::Success | Column::Steps | Column::Cost | Column::Cells)
         || are_walks && matches!(column, Column::EndRow | Column::EndCol)
 }
 
@@ -170,10 +171,24 @@ fn asked_column(rule: &CheckedRule, name: &str, options: &RowOptions, is_wide: b
         let report = quoted(name);
         return Err(format!("the report {report} reads `reached` or `on_best_path`, which a replay does not know"));
     }
-    let kind = if is_replay { "replay" } else { rule.mode.name() };
-    let advice = match rule.extra_columns(true).into_iter().any(|column| rule.column_name(column) == name) {
-        true => format!("it needs {}", options.caller.words("--replay", "replay")),
-        false => suggestion(name, extra.iter().map(|&column| rule.column_name(column))),
+    let kind = match (is_replay, rule.has_chance) {
+        (true, _) => "replay",
+        (_, true) => "rule with `chance`",
+        _ => rule.mode.name(),
+    };
+    let advice = match Column::ALL.iter().find(|column| is_named(column.definition().name)) {
+        Some(_) if rule.has_chance => {
+            "a run may go many ways, so there is no one path to describe; `states` gives the best action in each state"
+                .to_owned()
+        }
+        Some(Column::Value) if rule.deadline.is_some() && !is_replay => {
+            "a `deadline` makes the way on from a state depend on when it is reached".to_owned()
+        }
+        Some(Column::Success) => "that is for a rule with `chance`".to_owned(),
+        Some(column) if rule.extra_columns(true).contains(column) => {
+            format!("it needs {}", options.caller.words("--replay", "replay"))
+        }
+        _ => suggestion(name, extra.iter().map(|&column| rule.column_name(column))),
     };
     let option = options.caller.words("--with", "columns");
     Err(format!("{option}: a {kind} has no column {}; {advice}", quoted(name)))

@@ -7,6 +7,7 @@ use super::expect;
 use super::names::unique;
 use super::row::Row;
 use super::same::Sameness;
+use super::states::StateColumn;
 use super::variants::Variants;
 use crate::base::column::Column;
 use crate::base::column::Wanted;
@@ -84,7 +85,7 @@ impl Layout {
             sameness: Sameness::default(),
             available: Vec::new(),
             of_variant: Vec::new(),
-            wanted: Wanted::default(),
+            wanted: Wanted { edges: options.edges, ..Wanted::default() },
             lists_states: options.states,
             reads_fields: false,
             warnings: sample.warnings.clone(),
@@ -96,7 +97,7 @@ impl Layout {
             .transpose()?;
         let own = columns::own_columns(rules, options);
         let (shown, available) = match () {
-            _ if options.states => columns::state_columns(rules[0])?,
+            _ if options.states => columns::state_columns(rules[0], options)?,
             _ if layout.is_wide => columns::wide_columns(rules, options)?,
             _ => (columns::shown_among(&own, rules, options)?, own.clone()),
         };
@@ -140,6 +141,7 @@ impl Layout {
             Source::Answer(_, column) => self.wanted.add(*column),
             Source::ByRule(columns, _) => columns.iter().flatten().for_each(|column| self.wanted.add(*column)),
             Source::IsText(source, _) => self.want(source),
+            Source::State(StateColumn::Value) => self.wanted.value = true,
             _ => {}
         }
     }
@@ -303,10 +305,27 @@ impl Layout {
             Source::ByVariant(ref values, _) => values[row.variant].borrowed(),
             Source::IsText(ref source, ref text) => Datum::Condition(self.is_text(source, text, row)),
             Source::Is(rule, ref outcome) => Datum::Condition(row.answers[rule].outcome == *outcome),
-            Source::State(column) => row.state.map_or(Datum::Empty, |state| column.datum(state, row.notation.origin)),
+            Source::State(column) => {
+                row.state.and_then(|state| column.datum(state, row.notation.origin)).unwrap_or(Datum::Empty)
+            }
             Source::Matches => self.misses(row).map_or(Datum::Empty, |misses| Datum::Condition(misses.is_empty())),
             Source::Same => self.is_same(row).map_or(Datum::Empty, Datum::Condition),
         }
+    }
+
+    fn is_approximate(&self, source: &Source, row: &Row) -> bool {
+        match source {
+            Source::Answer(rule, column) => column.is_approximate(&row.answers[*rule]),
+            Source::ByRule(columns, _) => {
+                columns[self.rule_of[row.variant]].is_some_and(|column| column.is_approximate(&row.answers[0]))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the column at this place holds floats, which have more digits than a decimal.
+    pub fn holds_floats(&self, place: usize) -> bool {
+        self.sources[place] == Source::State(StateColumn::Probability)
     }
 
     fn is_text(&self, source: &Source, text: &str, row: &Row) -> bool {
@@ -358,7 +377,9 @@ impl Layout {
         for (name, source, expected) in expected {
             must_arrive &= !matches!(source, Source::Answer(_, Column::Outcome));
             let found = self.datum(source, row);
-            if !expect::matches(&found, expected, self.tolerance, &self.directions[self.rule_of[row.variant]]) {
+            let precision = found.number().filter(|_| self.is_approximate(source, row)).map(Decimal::precision);
+            let tolerance = self.tolerance.max(precision.unwrap_or_default());
+            if !expect::matches(&found, expected, tolerance, &self.directions[self.rule_of[row.variant]]) {
                 let found = if found == Datum::Empty { "nothing".to_owned() } else { quoted(&found.to_string()) };
                 misses.push(format!("{name}: expected {}, found {found}", quoted(expected)));
             }

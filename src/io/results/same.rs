@@ -3,8 +3,8 @@
 use super::columns::{are_walks, is_compared};
 use super::judge::judge_answer;
 use super::row::Row;
-use crate::base::column::Column;
-use crate::base::column::Wanted;
+use crate::base::answer::Answer;
+use crate::base::column::{Column, Wanted};
 use crate::base::text::{quoted, suggestion};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::JudgeLayout;
@@ -64,7 +64,10 @@ impl Sameness {
         }
         if self.named.is_empty() {
             let agrees = |column: &Column| {
-                others.iter().all(|other| column.of(other, row.notation) == column.of(first, row.notation))
+                others.iter().all(|other| {
+                    column.of(other, row.notation) == column.of(first, row.notation)
+                        || are_close([(*column, first), (*column, other)], row)
+                })
             };
             return Some(self.shown.iter().all(agrees));
         }
@@ -75,7 +78,22 @@ impl Sameness {
         };
         Some(self.named.iter().all(|compared| {
             let first = text(compared, 0);
-            (1..compared.len()).all(|rule| text(compared, rule).split_whitespace().eq(first.split_whitespace()))
+            let is_close = |rule: usize| match (&compared[0], &compared[rule]) {
+                (&Compared::Column(one), &Compared::Column(other)) => {
+                    are_close([(one, &row.answers[0]), (other, &row.answers[rule])], row)
+                }
+                _ => false,
+            };
+            (1..compared.len())
+                .all(|rule| text(compared, rule).split_whitespace().eq(first.split_whitespace()) || is_close(rule))
         }))
     }
+}
+
+/// Whether two numbers could be the same figure, given that an expectation is right only to within its precision.
+fn are_close(both: [(Column, &Answer); 2], row: &Row) -> bool {
+    let [Some(one), Some(other)] = both.map(|(column, answer)| column.of(answer, row.notation).number()) else {
+        return false;
+    };
+    both.iter().any(|(column, answer)| column.is_approximate(answer)) && (one.0 - other.0).abs() <= one.precision().0
 }

@@ -54,10 +54,10 @@ pub(crate) struct Cause {
 
 /// How far apart the rules' answers are: by cost or cells, and above all where only some have one.
 pub(crate) fn difference(answers: &[Answer]) -> Decimal {
-    let measures = answers.iter().filter_map(Answer::measure);
+    let measures = answers.iter().filter_map(Answer::difficulty);
     let (least, most) = (measures.clone().min().unwrap_or_default(), measures.max().unwrap_or_default());
     let outcomes_differ = answers.windows(2).any(|pair| pair[0].outcome != pair[1].outcome);
-    if outcomes_differ { most.plus(i64::MAX.into()) } else { Decimal(most.0 - least.0) }
+    if outcomes_differ { most.plus(Decimal(i128::MAX / 2)) } else { Decimal(most.0 - least.0) }
 }
 
 fn add_count(counts: &mut Vec<(String, u64)>, name: &str, count: u64) {
@@ -216,7 +216,9 @@ impl Summary {
         // In a table of states, a room that has none gets a row for its error.
         let rows = self.rooms * layout.rows_a_room() as u64;
         let (rows, errors) = if self.states > 0 { (self.states, self.unanswered) } else { (rows, 0) };
-        lines.extend((self.states > 0).then(|| counted(self.states, "state")));
+        lines.extend(
+            (self.states > 0).then(|| counted(self.states, if layout.wanted.edges { "edge" } else { "state" })),
+        );
         lines.extend(
             (self.written - errors != rows).then(|| format!("{} met --where", counted(self.written - errors, "row"))),
         );

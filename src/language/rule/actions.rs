@@ -42,7 +42,8 @@ impl<'a> Coder<'_, 'a> {
     fn action(&mut self, &Entry { name, span, value }: &Entry<'a>) -> Action {
         let mut action = Action { name: name.to_owned(), span, choices: Vec::new(), entry: self.code.len() };
         let unit_cost = Ok(Op::Pay(Expr::constant(Value::Decimal(Decimal::from(1)), span)));
-        let is_step = |(key, _): &(Node, Node)| matches!(key.text(), Some("if" | "while" | "each" | "try" | "every"));
+        let is_step =
+            |(key, _): &(Node, Node)| matches!(key.text(), Some("if" | "while" | "each" | "try" | "every" | "chance"));
         match &value.value {
             Yaml::Map(pairs) if !pairs.iter().any(is_step) => {
                 let keys = self.checker.reader.keys(value, "an action", &["do", "for", "when", "cost"]);

@@ -1,10 +1,10 @@
 //! Lists of steps, and the steps that are written as maps and hold others.
 
-use super::checked::Op;
+use super::checked::{Choice, Op};
 use super::coder::Coder;
 use super::diagnostic::Span;
 use super::expr::Expr;
-use super::reader::all;
+use super::reader::{Checked, Keys, all};
 use crate::base::grid::Offset;
 use crate::base::value::{Type, Value};
 use crate::base::yaml::{Node, Yaml};
@@ -33,11 +33,13 @@ impl<'a> Coder<'_, 'a> {
             self.attempt(node, span);
         } else if has("every") {
             self.every(node, span);
+        } else if has("chance") {
+            self.chance(node, span);
         } else if (has("if") || has("while")) && pairs.len() > 1 {
             self.branch(node, span, has("while"));
         } else {
             let help = "a step is text without a colon, such as `move east`, or `{if: ..., do: ...}`, or the same with \
-                        `while`, `each` or `every`, or `{try: ...}`";
+                        `while`, `each`, `every` or `chance`, or `{try: ...}`";
             self.checker.reader.helped(span, "this map is not a step", help);
         }
     }
@@ -68,22 +70,49 @@ impl<'a> Coder<'_, 'a> {
         self.land(end);
     }
 
+    /// Declares the names under `every` or `chance`, whichever `word` is, and returns the values of each.
+    fn named_choices(&mut self, keys: &Keys<'a>, word: &str, span: Span) -> Checked<Vec<Choice>> {
+        let names = self.checker.reader.entries(keys.get(word), "names and their values, as in `{d: sides}`");
+        if names.is_empty() || keys.get("do").is_none() {
+            let message = format!("`{word}` needs names with their values, and steps under `do`");
+            self.checker.reader.helped(span, message, format!("write `{{{word}: {{d: sides}}, do: STEPS}}`"));
+        }
+        all(names.iter().map(|entry| self.choice(entry)))
+    }
+
     fn every(&mut self, node: &'a Node, span: Span) {
         let keys = self.checker.reader.keys(node, "`every`", &["every", "do"]);
-        let names = self.checker.reader.entries(keys.get("every"), "names and their values, as in `{d: sides}`");
-        if names.is_empty() || keys.get("do").is_none() {
-            let help = "write `{every: {d: sides}, do: STEPS}`";
-            self.checker.reader.helped(span, "`every` needs names with their values, and steps under `do`", help);
-        }
         self.scoped(|coder| {
             let first_local = coder.locals;
-            let choices = all(names.iter().map(|entry| coder.choice(entry)));
+            let choices = coder.named_choices(&keys, "every", span);
             coder.emit(choices.map(|choices| Op::Every { choices, first_local }), span);
             let head = coder.emit(Ok(Op::NextCombination { skip_to: 0 }), span);
             coder.steps(keys.get("do"));
             coder.emit(Ok(Op::Goto(head)), span);
             coder.land(head);
         });
+    }
+
+    fn chance(&mut self, node: &'a Node, span: Span) {
+        let keys = self.checker.reader.keys(node, "`chance`", &["chance", "weight", "do"]);
+        self.scoped(|coder| {
+            let first_local = coder.locals;
+            let choices = coder.named_choices(&keys, "chance", span);
+            let weight = match keys.get("weight") {
+                Some(weight) => coder.weight(weight),
+                None => Ok(Expr::constant(Value::Decimal(1.into()), span)),
+            };
+            coder.emit(choices.and_then(|choices| Ok(Op::Chance { choices, first_local, weight: weight? })), span);
+            coder.steps(keys.get("do"));
+        });
+    }
+
+    fn weight(&mut self, node: &'a Node) -> Checked<Expr> {
+        let weight = self.checker.expression_of(node, Type::Decimal)?;
+        if weight.as_constant().is_some_and(|weight| weight.decimal() < 0.into()) {
+            return Err(self.checker.reader.error(weight.span, "a weight cannot be negative"));
+        }
+        Ok(weight)
     }
 
     fn each(&mut self, node: &'a Node, span: Span) {

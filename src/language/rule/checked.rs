@@ -4,6 +4,7 @@ use super::diagnostic::{Diagnostic, Source, Span};
 use super::expr::{Expr, Uses};
 use super::judge_layout::JudgeLayout;
 use super::tiles::{ClassId, Tiles};
+use crate::base::decimal::Decimal;
 use crate::base::grid::Direction;
 use crate::base::outcome::Outcome;
 use crate::base::value::{Type, Value};
@@ -34,6 +35,9 @@ pub(crate) struct CheckedRule {
     pub mode: Mode,
     pub wrap: bool,
     pub has_agent: bool,
+    /// Whether some step is a `chance`, and whether some step is an `earn`.
+    pub has_chance: bool,
+    pub has_earn: bool,
     /// 4 or 8.
     pub headings: u8,
     pub tiles: Tiles,
@@ -46,6 +50,7 @@ pub(crate) struct CheckedRule {
     pub deadline: Option<Expr>,
     /// How far a state seems to be from the goal.
     pub estimate: Option<Expr>,
+    pub discount: Option<Expr>,
     pub actions: Vec<Action>,
     /// The steps of `after`, from 0, then those of each action, which ends by going to 0.
     pub code: Vec<Step>,
@@ -190,7 +195,14 @@ pub(crate) enum Op {
     NextPiece {
         skip_to: usize,
     },
+    /// Draws one combination, and gives the locals from `first_local` on its values.
+    Chance {
+        choices: Vec<Choice>,
+        first_local: usize,
+        weight: Expr,
+    },
     Pay(Expr),
+    Earn(Expr),
     Require(Expr),
     Stop(Outcome),
     Unless {
@@ -211,6 +223,8 @@ macro_rules! operands {
         match $op {
             Op::Turn(expr) | Op::Move(expr) | Op::Jump(expr) | Op::Pay(expr) | Op::Require(expr) => vec![expr],
             Op::Set { to: expr, .. } | Op::Let { be: expr, .. } | Op::Put { at: expr, .. } => vec![expr],
+            Op::Earn(expr) => vec![expr],
+            Op::Chance { choices, weight, .. } => choices.$iter().flat_map($of_choice).chain([weight]).collect(),
             Op::SetClass { to: expr, .. } | Op::Each { offset: expr, .. } | Op::Unless { condition: expr, .. } => {
                 vec![expr]
             }
@@ -254,7 +268,7 @@ impl Op {
             Self::Turn(_) | Self::Move(_) | Self::Jump(_) | Self::Pay(_) | Self::Require(_) | Self::Stop(_) => None,
             Self::Set { .. } | Self::Let { .. } | Self::Put { .. } | Self::Mark { .. } => None,
             Self::SetClass { .. } | Self::SetValues { .. } | Self::Each { .. } | Self::Group { .. } => None,
-            Self::Every { .. } | Self::Loop { .. } | Self::End => None,
+            Self::Every { .. } | Self::Chance { .. } | Self::Earn(_) | Self::Loop { .. } | Self::End => None,
         }
     }
 
@@ -263,6 +277,8 @@ impl Op {
         match self {
             Self::Mark { .. } | Self::SetValues { .. } => Some("its classes keep values"),
             Self::Group { .. } => Some("it moves groups"),
+            Self::Chance { .. } => Some("it has a `chance`"),
+            Self::Earn(_) => None,
             Self::Try { .. } | Self::EndTry { .. } => Some("it has a `try`"),
             Self::Every { .. } | Self::NextCombination { .. } => Some("it has an `every`"),
             Self::Turn(_) | Self::Move(_) | Self::Jump(_) | Self::Pay(_) | Self::Require(_) | Self::Stop(_) => None,
@@ -317,6 +333,14 @@ impl Choice {
     }
 }
 
+/// The error says why a number cannot be a discount.
+pub(crate) fn check_discount(discount: Decimal) -> Result<(), String> {
+    if discount <= Decimal::ZERO || discount > 1.into() {
+        return Err(format!("the `discount` must be above 0 and at most 1, but it is {discount}"));
+    }
+    Ok(())
+}
+
 impl Var {
     /// What its range and start read.
     pub fn uses(&self) -> Uses {
@@ -327,6 +351,11 @@ impl Var {
 impl CheckedRule {
     pub fn has_heading(&self) -> bool {
         self.uses.intersects(Uses::HEADING)
+    }
+
+    /// Whether an environment's rewards are exactly the rule's own, with no penalty for failing.
+    pub fn states_rewards(&self) -> bool {
+        self.has_chance || self.has_earn
     }
 
     pub fn needs_goal(&self) -> bool {
@@ -344,7 +373,7 @@ impl CheckedRule {
         let of_values = self.values.iter().flat_map(|kept| kept.range.expressions());
         let of_choices = self.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions);
         let of_steps = self.code.iter().flat_map(|step| step.op.expressions());
-        let of_keys = [&self.blocked, &self.until].into_iter().chain(&self.deadline);
+        let of_keys = [&self.blocked, &self.until].into_iter().chain(&self.deadline).chain(&self.discount);
         of_keys
             .chain(of_vars)
             .chain(of_values)
@@ -376,12 +405,23 @@ impl CheckedRule {
         self.layers.iter().position(|&layer| layer == class)
     }
 
-    /// Whether some run might end in this outcome.
+    /// The first `chance` step that stands inside a `while`.
+    pub fn chance_in_loop(&self) -> Option<&Step> {
+        self.code.windows(2).enumerate().find_map(|(at, head)| match (&head[0].op, &head[1].op) {
+            (Op::Loop { .. }, Op::Unless { skip_to, .. }) => {
+                self.code[at..*skip_to].iter().find(|step| matches!(step.op, Op::Chance { .. }))
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether some room might end in this outcome.
     pub fn can_end_in(&self, outcome: &Outcome, is_replay: bool) -> bool {
         let stops = self.code.iter().any(|step| matches!(&step.op, Op::Stop(own) if own == outcome));
         let mode = Some(self.mode).filter(|_| !is_replay);
         match outcome {
             Outcome::Limit | Outcome::Error => true,
+            _ if self.has_chance => [Outcome::Goal, Outcome::maybe(), Outcome::Unreachable].contains(outcome),
             _ if mode == Some(Mode::Reach) => *outcome == Outcome::Done,
             Outcome::Goal => stops || self.until.as_constant().is_none_or(Value::holds),
             Outcome::Fail | Outcome::Named(_) => stops && mode != Some(Mode::Search),
@@ -395,6 +435,10 @@ impl CheckedRule {
     /// Every outcome that any rule has, and this one's own.
     pub fn outcomes(&self) -> Vec<Outcome> {
         let mut outcomes = Outcome::BUILT_IN.to_vec();
+        if self.has_chance {
+            outcomes.insert(1, Outcome::maybe());
+            return outcomes;
+        }
         for step in &self.code {
             if let Op::Stop(outcome) = &step.op
                 && !outcomes.contains(outcome)

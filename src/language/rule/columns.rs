@@ -9,6 +9,7 @@ use crate::base::value::Type;
 impl CheckedRule {
     fn kind_of_run(&self, is_replay: bool) -> Runs {
         match (self.mode, is_replay) {
+            _ if self.has_chance => column::CHANCE,
             (Mode::Search, true) => column::GRADED_REPLAY,
             (_, true) => column::OTHER_REPLAY,
             (Mode::Walk, false) => column::WALK,
@@ -29,9 +30,10 @@ impl CheckedRule {
     pub fn extra_columns(&self, is_replay: bool) -> Vec<Column> {
         let run = self.kind_of_run(is_replay);
         let is_hidden = |name: &str| self.reports.iter().any(|(report, _)| report.eq_ignore_ascii_case(name));
-        let standard = Column::ALL.iter().copied().filter(|column| {
+        let standard = Column::ALL.iter().copied().filter(|&column| {
             let definition = column.definition();
-            definition.on_request & run != 0 && !is_hidden(definition.name)
+            let is_ruled_out = column == Column::Value && self.deadline.is_some();
+            definition.on_request & run != 0 && !is_hidden(definition.name) && !is_ruled_out
         });
         let is_known = |&index: &usize| !self.reports[index].1.uses.intersects(Uses::REACHED | Uses::ON_BEST_PATH);
         let reports = (0..self.reports.len()).filter(|_| is_replay).filter(is_known).map(Column::Report);
@@ -55,7 +57,10 @@ impl CheckedRule {
 
     /// Whether the column has a value when a run ends in this outcome.
     pub fn fills(&self, column: Column, outcome: &Outcome) -> bool {
-        let has_path = *outcome != Outcome::Unreachable;
+        let has_path = match self.has_chance {
+            true => *outcome == Outcome::Goal || self.mode == Mode::Walk,
+            false => *outcome != Outcome::Unreachable,
+        };
         match column.definition().requires {
             Requires::Nothing => true,
             Requires::Path => has_path,

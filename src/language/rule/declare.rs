@@ -1,6 +1,6 @@
 //! The keys that declare names and data: `params`, `vars`, `define`, `report`, `defaults`, `directions`.
 
-use super::checked::{Param, Var};
+use super::checked::{Param, Var, check_discount};
 use super::diagnostic::{Diagnostic, Span};
 use super::expr::{Expr, Uses};
 use super::lex;
@@ -142,6 +142,18 @@ impl<'a> Checker<'a> {
             return Err(self.reader.helped(bound.span, "a range, and a var's start, cannot depend on the state", help));
         }
         Ok(())
+    }
+
+    pub fn discount(&mut self, node: &'a Node) -> Checked<Expr> {
+        let discount = self.expression_of(node, Type::Decimal)?;
+        if discount.uses.without(Uses::PARAMS) != Uses::NOTHING {
+            let message = "the `discount` cannot depend on the room or the state";
+            return Err(self.reader.helped(discount.span, message, "use numbers and params"));
+        }
+        match discount.as_constant().map(|constant| check_discount(constant.decimal())) {
+            Some(Err(message)) => Err(self.reader.error(discount.span, message)),
+            _ => Ok(discount),
+        }
     }
 
     pub fn reports(&mut self, node: Option<&'a Node>) -> Vec<(String, Expr)> {

@@ -1,6 +1,6 @@
 //! The keys of a rule file.
 
-pub(super) const KEYS: [&str; 23] = [
+pub(super) const KEYS: [&str; 24] = [
     "mode",
     "actions",
     "version",
@@ -16,6 +16,7 @@ pub(super) const KEYS: [&str; 23] = [
     "until",
     "deadline",
     "estimate",
+    "discount",
     "agent",
     "wrap",
     "headings",

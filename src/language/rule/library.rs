@@ -7,7 +7,7 @@ macro_rules! embed {
 }
 
 /// Each rule's name and YAML, in name order.
-pub(crate) const BUILT_IN: [(&str, &str); 38] = embed![
+pub(crate) const BUILT_IN: [(&str, &str); 41] = embed![
     "blizzards",
     "break-walls",
     "costly-turns",
@@ -32,6 +32,7 @@ pub(crate) const BUILT_IN: [(&str, &str); 38] = embed![
     "monocycle",
     "octile",
     "portals",
+    "random-walk",
     "ricochet",
     "robot-vacuum",
     "roll",
@@ -39,6 +40,7 @@ pub(crate) const BUILT_IN: [(&str, &str); 38] = embed![
     "sandpile",
     "shark",
     "sliding-tiles",
+    "slippery-lake",
     "snake",
     "sokoban",
     "terrain",
@@ -46,6 +48,7 @@ pub(crate) const BUILT_IN: [(&str, &str); 38] = embed![
     "two-marbles",
     "wall-follower",
     "wide-robot",
+    "windy-grid",
 ];
 
 /// The YAML of a built-in rule.

@@ -83,6 +83,7 @@ impl<'a> Checker<'a> {
         let until = keys.get("until").map_or(Ok(usual), |node| self.expression_of(node, Type::Condition));
         let deadline = keys.get("deadline").map(|node| self.expression_of(node, Type::Decimal)).transpose();
         let estimate = keys.get("estimate").map(|node| self.expression_of(node, Type::Whole)).transpose();
+        let discount = keys.get("discount").map(|node| self.discount(node)).transpose();
         let reports = self.reports(keys.get("report"));
         let entries = self.action_entries(keys.get("actions"));
         let mut coder = Coder::new(self, mode.unwrap_or(Mode::Walk), headings, has_agent);
@@ -109,6 +110,9 @@ impl<'a> Checker<'a> {
             until: until?,
             deadline: deadline?,
             estimate: estimate?,
+            discount: discount?,
+            has_chance: code.iter().any(|step| matches!(step.op, Op::Chance { .. })),
+            has_earn: code.iter().any(|step| matches!(step.op, Op::Earn(_))),
             values: values?,
             never_tabulated: None,
             has_agent,

@@ -28,7 +28,7 @@ pub(crate) mod tiles;
 mod typing;
 mod values;
 
-pub(crate) use checked::{Action, CheckedRule, Choice, KeptValues, Mode, Op, Step, ValueRange, Var};
+pub(crate) use checked::{Action, CheckedRule, Choice, KeptValues, Mode, Op, Step, ValueRange, Var, check_discount};
 pub(crate) use file::{load_rule, rule_path};
 
 /// The JSON Schema of a rule file.

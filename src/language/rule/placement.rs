@@ -18,6 +18,9 @@ pub(super) fn check(reader: &mut Reader, keys: &Keys, rule: &CheckedRule) {
             "it guides only a search",
         );
     }
+    if rule.has_chance {
+        check_chance(reader, keys, rule);
+    }
     for part in outside_groups(rule).into_iter().filter_map(|expr| expr.part_using(Uses::JOINED)) {
         let help =
             "read it in the `with` or the `do` of such an `each`, directly or through a define; `blocked` cannot";
@@ -53,6 +56,22 @@ pub(super) fn check(reader: &mut Reader, keys: &Keys, rule: &CheckedRule) {
             reader.span(node),
             "reach counts the cells that the agent stands in, so it cannot have `agent: false`",
         );
+    }
+}
+
+/// Refuses the keys that need a single run to speak of, which a rule with chance does not have.
+fn check_chance(reader: &mut Reader, keys: &Keys, rule: &CheckedRule) {
+    if let Some(node) = keys.get("mode").filter(|_| rule.mode == Mode::Reach) {
+        let help = "a search gives the best chance of success, and a walk that of a fixed policy";
+        reader.helped(reader.span(node), "a rule with `chance` cannot be a reach", help);
+    }
+    if let Some(node) = keys.get("deadline") {
+        let help = "count the steps in a var, and `stop fail` when they run out";
+        reader.helped(reader.span(node), "a rule with `chance` cannot have a `deadline`", help);
+    }
+    if let Some(node) = keys.get("report").filter(|_| !rule.reports.is_empty()) {
+        let help = "it has no one last state; to measure something, `earn` it and ask for the column `value`";
+        reader.helped(reader.span(node), "a rule with `chance` cannot have a `report`", help);
     }
 }
 

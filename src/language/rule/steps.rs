@@ -14,7 +14,8 @@ use crate::base::outcome::Outcome;
 use crate::base::text::{nearest, quoted};
 use crate::base::value::{Operator, Type, Value};
 
-const STEPS: [&str; 11] = ["turn", "move", "advance", "jump", "set", "let", "mark", "clear", "pay", "require", "stop"];
+const STEPS: [&str; 12] =
+    ["turn", "move", "advance", "jump", "set", "let", "mark", "clear", "pay", "earn", "require", "stop"];
 
 impl<'a> Coder<'_, 'a> {
     pub fn changed_class(&mut self, name: Token) -> Checked<ClassId> {
@@ -55,6 +56,7 @@ impl<'a> Coder<'_, 'a> {
                 )?)
             }
             "pay" => Op::Pay(self.operand(parser, Type::Decimal)?),
+            "earn" => Op::Earn(self.operand(parser, Type::Decimal)?),
             "require" => Op::Require(self.operand(parser, Type::Condition)?),
             "set" => {
                 let (name, value) = self.checker.reader.ok(assignment(parser, verb))?;
@@ -220,7 +222,7 @@ fn unknown_step(verb: Token) -> Diagnostic {
         "forward" | "forwards" | "ahead" => "`advance N` goes N cells ahead".to_owned(),
         "each" => "write it as a map: `{each: CLASS, do: STEPS}`".to_owned(),
         "try" => "write it as a map: `{try: STEPS, else: STEPS}`".to_owned(),
-        "every" => "write it as a map: `{every: {d: sides}, do: STEPS}`".to_owned(),
+        "every" | "chance" => format!("write it as a map: `{{{}: {{d: sides}}, do: STEPS}}`", verb.text),
         "if" | "while" => format!("write it as a map: `{{{}: CONDITION, do: STEPS}}`", verb.text),
         _ => crate::base::text::suggestion(verb.text, STEPS),
     };

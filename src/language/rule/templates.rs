@@ -23,9 +23,17 @@ pub(super) struct Templates<'r> {
 
 impl<'r> Templates<'r> {
     pub fn new(rule: &'r CheckedRule, is_replay: bool) -> Self {
-        // A name that a report may hide could also be a param's or an outcome's, which must keep its meaning here.
+        // A column that is not reserved may share its name with a param or an outcome, which then keeps its meaning.
+        let is_taken = |name: &str| {
+            let is_param = rule.params.iter().any(|param| param.name.eq_ignore_ascii_case(name));
+            is_param || rule.outcomes().iter().any(|outcome| outcome.name().eq_ignore_ascii_case(name))
+        };
         let mut columns = [rule.usual_columns(is_replay), rule.extra_columns(is_replay)].concat();
-        columns.retain(|column| matches!(column, Column::Report(_)) || column.definition().is_reserved);
+        columns.retain(|&column| match column {
+            Column::Report(_) => true,
+            Column::Success | Column::Value => !is_taken(rule.column_name(column)),
+            _ => column.definition().is_reserved,
+        });
         let column = |&column: &Column| {
             rule.column_type(column)
                 .map(|of_type| (rule.column_name(column).to_owned(), of_type, Named::Column(column, of_type)))
@@ -132,6 +140,7 @@ impl<'r> Templates<'r> {
             .iter()
             .filter_map(|step| if let Op::Stop(outcome) = &step.op { Some(outcome.clone()) } else { None });
         let mut outcomes = match self.rule.mode {
+            _ if self.rule.has_chance => return vec![Outcome::Goal, Outcome::maybe(), Outcome::Unreachable],
             _ if self.is_replay => vec![Outcome::Unfinished],
             Mode::Search => return vec![Outcome::Goal, Outcome::Unreachable],
             Mode::Reach => return vec![Outcome::Done],

@@ -5,9 +5,11 @@
 //! each cell it is asked about, the partial evaluator.
 
 use std::rc::Rc;
+use std::slice::Chunks;
 
 use super::choices::{Shown, Values};
 use super::contents::{Agent, held_number};
+use super::draws::Draws;
 use super::setting::Setting;
 use super::world::{Failure, Halt, Saved, World};
 use crate::base::decimal::Decimal;
@@ -40,7 +42,7 @@ enum Flow {
 pub(super) type Piece = (Cell, Vec<ClassId>);
 
 /// Where an action has got to, besides its step, its locals and the state.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Registers {
     /// The current cell: the agent's, a piece's, or one that is being asked about.
     pub focus: Cell,
@@ -53,7 +55,7 @@ pub(super) struct Registers {
     combinations: Vec<Combinations>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Group {
     pub pieces: Vec<Piece>,
     /// Their cells, in reading order.
@@ -61,7 +63,7 @@ pub(super) struct Group {
 }
 
 /// The values that the names of an `every` take, one combination after another, and how many have been taken.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Combinations {
     values: Rc<Vec<Value>>,
     names: usize,
@@ -77,6 +79,7 @@ struct Checkpoint {
     agent: Agent,
     locals: Vec<Value>,
     cost: Decimal,
+    earned: Decimal,
     registers: Registers,
     room: Saved,
 }
@@ -88,6 +91,8 @@ pub(crate) struct Interpreter<'a, W> {
     pub agent: Agent,
     pub locals: Vec<Value>,
     pub cost: Decimal,
+    pub earned: Decimal,
+    pub(super) draws: Draws<Value>,
     pub(super) registers: Registers,
     /// One for each open `try`.
     checkpoints: Vec<Checkpoint>,
@@ -97,8 +102,19 @@ pub(crate) struct Interpreter<'a, W> {
 impl<'a, W: World> Interpreter<'a, W> {
     pub fn new(rule: &'a CheckedRule, setting: &'a Setting, world: W, agent: Agent) -> Self {
         let registers = Registers { focus: agent.cell, ..Registers::default() };
-        let (locals, cost, checkpoints) = (Vec::new(), Decimal::ZERO, Vec::new());
-        Self { rule, setting, world, agent, locals, cost, registers, checkpoints, tries_begun: 0 }
+        Self {
+            rule,
+            setting,
+            world,
+            agent,
+            locals: Vec::new(),
+            cost: Decimal::ZERO,
+            earned: Decimal::ZERO,
+            draws: Draws::default(),
+            registers,
+            checkpoints: Vec::new(),
+            tries_begun: 0,
+        }
     }
 
     pub fn evaluate(&mut self, expr: &Expr) -> Result<Value, Halt> {
@@ -170,6 +186,7 @@ impl<'a, W: World> Interpreter<'a, W> {
                 return Ok(Flow::Goto(*skip_to));
             }
             Op::Every { choices, first_local } => self.begin_every(choices, *first_local)?,
+            Op::Chance { choices, first_local, weight } => self.draw(choices, *first_local, weight, span)?,
             Op::Each { classes, offset, only_there } => {
                 let offset = self.evaluate(offset)?.offset();
                 self.list_pieces(classes, offset, *only_there, span)?;
@@ -225,6 +242,10 @@ impl<'a, W: World> Interpreter<'a, W> {
             Op::Pay(amount) => {
                 let amount = self.evaluate(amount)?.decimal();
                 self.cost = Decimal::checked(self.cost.plus(amount).0).ok_or_else(|| fault(value::overflow()))?;
+            }
+            Op::Earn(amount) => {
+                let amount = self.evaluate(amount)?.decimal();
+                self.earned = self.earned.plus(amount);
             }
             Op::Require(condition) => {
                 if !self.evaluate(condition)?.holds() {
@@ -289,6 +310,7 @@ impl<'a, W: World> Interpreter<'a, W> {
             agent: self.agent.clone(),
             locals: self.locals.clone(),
             cost: self.cost,
+            earned: self.earned,
             registers: self.registers.clone(),
             room: room.save()?,
         });
@@ -297,10 +319,12 @@ impl<'a, W: World> Interpreter<'a, W> {
 
     /// After a failure, undoes the innermost `try`, and gives the step to go on from. `None` if no `try` is open.
     pub(super) fn recover(&mut self) -> Result<Option<usize>, Halt> {
-        let Some(Checkpoint { otherwise, agent, locals, cost, registers, room, .. }) = self.checkpoints.pop() else {
+        let Some(Checkpoint { otherwise, agent, locals, cost, earned, registers, room, .. }) = self.checkpoints.pop()
+        else {
             return Ok(None);
         };
-        (self.agent, self.locals, self.cost, self.registers) = (agent, locals, cost, registers);
+        (self.agent, self.locals, self.registers) = (agent, locals, registers);
+        (self.cost, self.earned) = (cost, earned);
         self.world.whole()?.restore(room);
         Ok(Some(otherwise))
     }
@@ -317,6 +341,49 @@ impl<'a, W: World> Interpreter<'a, W> {
         let combinations = Combinations { values: values.into(), names: choices.len(), first_local, taken: 0 };
         self.registers.combinations.push(combinations);
         Ok(())
+    }
+
+    /// Gives the names of a `chance` step the values that the present run draws.
+    fn draw(&mut self, choices: &[Choice], first_local: usize, weight: &Expr, span: Span) -> Result<(), Halt> {
+        self.world.spend(1)?;
+        if self.draws.begin_draw() {
+            let mut values = Vec::new();
+            self.locals.truncate(first_local);
+            self.list_combinations(choices, first_local, &mut values)?;
+            let weights = self.weights(values.chunks(choices.len()), first_local, weight)?;
+            let draw = self.draws.current();
+            (draw.values, draw.weights) = (values, weights);
+            let bytes = self.draws.bytes();
+            self.world.whole()?.hold(bytes as u64)?;
+        }
+        let values = self.draws.draw().ok_or(Halt::Fails(Failure::NothingToDraw, span))?;
+        self.locals.truncate(first_local);
+        self.locals.extend_from_slice(values);
+        Ok(())
+    }
+
+    /// Evaluates the weight of every combination. If one is missing, none can be drawn, so none is returned.
+    fn weights(&mut self, combinations: Chunks<Value>, first_local: usize, weight: &Expr) -> Result<Vec<f64>, Halt> {
+        let (mut weights, mut is_missing, mut least) = (Vec::new(), false, Decimal::ZERO);
+        for values in combinations {
+            self.locals.truncate(first_local);
+            self.locals.extend_from_slice(values);
+            match self.evaluate(weight) {
+                Ok(value) => {
+                    least = least.min(value.decimal());
+                    weights.push(value.decimal().0 as f64);
+                }
+                Err(Halt::Fails(..)) => is_missing = true,
+                Err(halt) => return Err(halt),
+            }
+        }
+        if is_missing {
+            return Ok(Vec::new());
+        }
+        if least < Decimal::ZERO {
+            return Err(Halt::Fault(format!("a weight is negative: {least}"), weight.span));
+        }
+        Ok(weights)
     }
 
     /// Appends each combination that begins with the locals from `first_local` on. `choices` are the other names'.

@@ -9,11 +9,13 @@ use super::setting::{Setting, VarRange};
 use super::state::State;
 use crate::base::budget::{Abort, Budget, Limits};
 use crate::base::column::Wanted;
+use crate::base::decimal::Decimal;
 use crate::base::room_error::Kind;
+use crate::base::value::Value;
 use crate::language::board::{Board, Palette};
 use crate::language::room::GivenRoom;
 use crate::language::rule::expr::{Expr, Uses};
-use crate::language::rule::{CheckedRule, KeptValues, Op, ValueRange, Var};
+use crate::language::rule::{CheckedRule, KeptValues, Op, ValueRange, Var, check_discount};
 
 /// The interpreter holds the state before an action, the last one after, the one being made, the numbers that a `set`
 /// is about to write, and a driver's copy of two states.
@@ -23,6 +25,7 @@ const WORKING_COPIES: usize = 6;
 pub(crate) struct Loaded {
     pub board: Board,
     pub setting: Setting,
+    discount: Decimal,
     pub limits: Limits,
     pub wanted: Wanted,
     /// Whether the board is that of the room last begun.
@@ -36,6 +39,7 @@ impl Loaded {
         Self {
             board: Board::new(palette, portable),
             setting: Setting::default(),
+            discount: 1.into(),
             limits,
             wanted,
             has_room: false,
@@ -59,6 +63,7 @@ impl Loaded {
             rule,
             board: &self.board,
             setting: &self.setting,
+            discount: self.discount,
             budget,
             wanted: self.wanted,
             kept: Default::default(),
@@ -75,6 +80,10 @@ impl Loaded {
         for kept in &rule.values {
             let range = self.value_range(rule, kept)?;
             self.setting.values.push(range);
+        }
+        if let Some(discount) = &rule.discount {
+            self.discount = self.fixed_value(rule, discount)?.decimal();
+            check_discount(self.discount).map_err(|cause| Kind::Rule(discount.span.start).error(cause))?;
         }
         Ok(())
     }
@@ -116,20 +125,20 @@ impl Loaded {
         Ok(())
     }
 
-    /// The value of a range's bound, in the room as it was given.
     fn bound(&self, rule: &CheckedRule, bound: &Expr) -> Result<i64, Abort> {
+        Ok(self.fixed_value(rule, bound)?.whole())
+    }
+
+    /// Evaluates an expression that does not depend on the state, in the room as it was given.
+    fn fixed_value(&self, rule: &CheckedRule, expr: &Expr) -> Result<Value, Abort> {
         let problem = self.problem(rule);
         let start = self.board.starts[0];
-        let state = if bound.uses.intersects(Uses::WHOLE_ROOM) {
+        let state = if expr.uses.intersects(Uses::WHOLE_ROOM) {
             State::start(&problem, start)
         } else {
             State { agent: Agent { cell: start.cell, ..Agent::default() }, contents: Contents::default() }
         };
-        state
-            .interpreter(&problem)
-            .evaluate(bound)
-            .map(|value| value.whole())
-            .map_err(|halt| state.abort(&problem, halt))
+        state.interpreter(&problem).evaluate(expr).map_err(|halt| state.abort(&problem, halt))
     }
 
     /// It refuses a room that shows a value outside the range.

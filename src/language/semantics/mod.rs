@@ -3,6 +3,7 @@
 pub(crate) mod candidates;
 mod choices;
 mod contents;
+pub(crate) mod draws;
 pub(crate) mod interpret;
 mod kept;
 mod loaded;
@@ -11,6 +12,7 @@ mod problem;
 mod reads;
 mod real_world;
 mod reference;
+mod rounds;
 mod setting;
 mod state;
 pub(crate) mod world;

@@ -4,6 +4,7 @@ use super::kept::KeptResults;
 use super::setting::Setting;
 use crate::base::budget::Budget;
 use crate::base::column::Wanted;
+use crate::base::decimal::Decimal;
 use crate::language::board::Board;
 use crate::language::rule::CheckedRule;
 
@@ -12,6 +13,7 @@ pub(crate) struct Problem<'a> {
     pub rule: &'a CheckedRule,
     pub board: &'a Board,
     pub setting: &'a Setting,
+    pub discount: Decimal,
     pub budget: Budget<'a>,
     pub wanted: Wanted,
     pub(super) kept: KeptResults,

@@ -13,7 +13,7 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction};
 use crate::language::rule::Mode;
 use crate::language::rule::diagnostic::Span;
-use crate::language::transitions::{ActionId, Then, Transition, Transitions};
+use crate::language::transitions::{ActionId, Results, Then, Transition, Transitions};
 
 /// A saved state begins with a word each for row, column and heading.
 const POSE_WORDS: usize = 3;
@@ -30,6 +30,8 @@ pub(crate) struct Reference<'a> {
     pub spent: Decimal,
     /// Why the action last asked for did not apply.
     pub failure: Option<(Failure, Span)>,
+    /// A number from 0 to 1 that picks the result of an action with chance.
+    pub luck: f64,
 }
 
 impl<'a> Reference<'a> {
@@ -47,6 +49,7 @@ impl<'a> Reference<'a> {
             visited: Bits::default(),
             spent: Decimal::ZERO,
             failure: None,
+            luck: 0.0,
         }
     }
 
@@ -58,7 +61,28 @@ impl<'a> Reference<'a> {
         self.state = applied.state;
         self.last.clone_from(candidate);
         self.entered = applied.entered;
-        Ok(Transition { action: candidate.id()?, cost: applied.cost, stop: applied.stop, deadline: applied.deadline })
+        let Applied { cost, earned, probability, stop, deadline, .. } = applied;
+        Ok(Transition { action: candidate.id()?, cost, earned, probability, stop, deadline })
+    }
+
+    /// Lists every result of each action that applies, or only of the first. It stays in its state.
+    pub fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort> {
+        let (problem, before) = (self.problem, std::mem::take(&mut self.state));
+        before.each_candidate(problem, |candidate| {
+            let lengths = (results.transitions.len(), results.states.len());
+            let failure = before.each_result(problem, candidate, |applied| {
+                results.transitions.push(self.apply(candidate, applied)?);
+                results.states.extend(self.words());
+                Ok(problem.budget.hold(results.bytes())?)
+            })?;
+            if failure.is_some() {
+                results.transitions.truncate(lengths.0);
+                results.states.truncate(lengths.1);
+            }
+            Ok((first_only && failure.is_none()).then_some(()))
+        })?;
+        self.state = before;
+        Ok(())
     }
 
     fn note_visits(&mut self) {
@@ -130,8 +154,8 @@ impl Transitions for Reference<'_> {
 
     fn try_actions(&mut self, mut visit: impl FnMut(&Self, Transition) -> Result<Then, Abort>) -> Result<(), Abort> {
         let before = std::mem::take(&mut self.state);
-        let stayed = before.try_actions(self.problem, |candidate, attempt| {
-            let Ok(applied) = attempt else { return Ok(None) };
+        let stayed = before.each_candidate(self.problem, |candidate| {
+            let Ok(applied) = before.attempt(self.problem, candidate, self.luck)? else { return Ok(None) };
             let transition = self.apply(candidate, applied)?;
             Ok((visit(self, transition)? == Then::Stay).then_some(()))
         })?;
@@ -148,7 +172,7 @@ impl Transitions for Reference<'_> {
         self.failure = None;
         let candidate = Candidate::numbered(action, &mut self.state.interpreter(self.problem));
         let Some(candidate) = candidate.map_err(|halt| self.state.abort(self.problem, halt))? else { return Ok(None) };
-        match self.state.attempt(self.problem, &candidate)? {
+        match self.state.attempt(self.problem, &candidate, self.luck)? {
             Ok(applied) if self.spent.plus(applied.cost) > applied.deadline => {
                 self.failure = self.problem.rule.deadline.as_ref().map(|deadline| (Failure::Late, deadline.span));
                 Ok(None)

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::candidates::{Candidate, Candidates};
 use super::contents::{Agent, Contents, held_number};
-use super::interpret::{Interpreter, Pause, Registers};
+use super::draws::Draws;
+use super::interpret::{Interpreter, Pause};
 use super::problem::Problem;
 use super::real_world::RealWorld;
+use super::rounds::Rounds;
 use super::world::{Failure, Halt};
 use crate::base::budget::Abort;
-use crate::base::cycle::CycleFinder;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Pose};
 use crate::base::outcome::Outcome;
@@ -27,10 +28,12 @@ pub(crate) struct State {
     pub contents: Contents,
 }
 
-/// An action that applied.
+/// One result of an action.
 pub(crate) struct Applied {
     pub state: State,
     pub cost: Decimal,
+    pub earned: Decimal,
+    pub probability: f64,
     pub stop: Option<Outcome>,
     pub deadline: Decimal,
     pub entered: Vec<Cell>,
@@ -38,30 +41,6 @@ pub(crate) struct Applied {
 
 /// What came of trying an action: if it does not apply, why, and at which step.
 pub(crate) type Attempt = Result<Applied, (Failure, Span)>;
-
-/// All that decides how a `while` goes on.
-#[derive(Default)]
-struct Round {
-    step: usize,
-    state: State,
-    locals: Vec<Value>,
-    registers: Registers,
-}
-
-impl Round {
-    fn of(step: usize, run: &Interpreter<RealWorld>) -> Self {
-        let state = State { agent: run.agent.clone(), contents: run.world.contents.clone() };
-        Self { step, state, locals: run.locals.clone(), registers: run.registers.clone() }
-    }
-
-    fn is(&self, step: usize, run: &Interpreter<RealWorld>) -> bool {
-        self.step == step
-            && self.state.agent == run.agent
-            && self.registers == run.registers
-            && self.locals == run.locals
-            && self.state.contents == run.world.contents
-    }
-}
 
 impl State {
     pub fn start(problem: &Problem, pose: Pose) -> Self {
@@ -113,51 +92,85 @@ impl State {
         self.interpreter(problem).until().map_err(|halt| self.abort(problem, halt))
     }
 
-    pub fn attempt(&self, problem: &Problem, candidate: &Candidate) -> Result<Attempt, Abort> {
+    /// Runs an action once, with the draws that are due.
+    fn run_once(&self, problem: &Problem, candidate: &Candidate, draws: &mut Draws<Value>) -> Result<Attempt, Abort> {
         let action = &problem.rule.actions[candidate.family];
         let mut run = self.interpreter(problem);
         run.locals = candidate.locals();
-        let mut next = action.entry;
-        // A loop inside a `try` may come round to a state of an earlier `try` and still end, since what a failure would
-        // restore is different. So each open `try` has a finder of its own, which is known by the `try`'s number.
-        let mut finders: Vec<(u64, CycleFinder<Round>)> = Vec::new();
-        loop {
+        run.draws = std::mem::take(draws);
+        let (mut next, mut rounds) = (action.entry, Rounds::default());
+        let ended = loop {
             match run.run(next, action.span) {
                 Ok(Pause::Looping(step)) => next = step,
-                Ok(Pause::Ended(stop)) => {
-                    let deadline = if stop == Some(Outcome::Fail) { Ok(Decimal::NEVER) } else { run.deadline() };
-                    let state = Self { agent: run.agent, contents: run.world.contents };
-                    let deadline = deadline.map_err(|halt| state.abort(problem, halt))?;
-                    return Ok(Ok(Applied { state, cost: run.cost, stop, deadline, entered: run.world.entered }));
-                }
-                Err(Halt::Fails(failure, span)) => return Ok(Err((failure, span))),
+                Ok(Pause::Ended(stop)) => break Ok(stop),
+                Err(Halt::Fails(failure, span)) => break Err((failure, span)),
                 Err(halt) => return Err(self.abort(problem, halt)),
             }
-            let (depth, number) = run.innermost_try();
-            finders.resize_with(depth + 1, Default::default);
-            if finders[depth].0 != number {
-                finders[depth] = (number, CycleFinder::default());
-            }
-            if finders[depth].1.repeats(|kept| kept.is(next, &run), |kept| *kept = Round::of(next, &run)) {
+            if rounds.repeats(next, &run).map_err(|halt| self.abort(problem, halt))? {
                 match run.recover().map_err(|halt| self.abort(problem, halt))? {
                     Some(otherwise) => next = otherwise,
-                    None => return Ok(Err((Failure::Endless, problem.rule.code[next].span))),
+                    None => break Err((Failure::Endless, problem.rule.code[next].span)),
                 }
+            }
+        };
+        *draws = std::mem::take(&mut run.draws);
+        let stop = match ended {
+            Ok(stop) => stop,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let deadline = if stop == Some(Outcome::Fail) { Ok(Decimal::NEVER) } else { run.deadline() };
+        let state = Self { agent: run.agent, contents: run.world.contents };
+        let deadline = deadline.map_err(|halt| state.abort(problem, halt))?;
+        let (cost, earned, probability) = (run.cost, run.earned, draws.probability());
+        Ok(Ok(Applied { state, cost, earned, probability, stop, deadline, entered: run.world.entered }))
+    }
+
+    /// Shows `visit` the result of each run of draws of an action. Without chance there is one.
+    ///
+    /// If some run fails, the action does not apply, and this returns why. The later runs are followed all the same,
+    /// because a fault in any of them counts.
+    pub fn each_result(
+        &self,
+        problem: &Problem,
+        candidate: &Candidate,
+        mut visit: impl FnMut(Applied) -> Result<(), Abort>,
+    ) -> Result<Option<(Failure, Span)>, Abort> {
+        let (mut draws, mut first_failure) = (Draws::default(), None);
+        loop {
+            match self.run_once(problem, candidate, &mut draws)? {
+                Ok(applied) => visit(applied)?,
+                Err(failure) => first_failure = first_failure.or(Some(failure)),
+            }
+            if !draws.next_run() {
+                return Ok(first_failure);
             }
         }
     }
 
-    /// Tries each action in the rule's order, until `visit` returns something.
-    pub fn try_actions<T>(
+    /// Tries an action. If it has several results, `luck`, which is from 0 to 1, picks one by their probabilities.
+    pub fn attempt(&self, problem: &Problem, candidate: &Candidate, mut luck: f64) -> Result<Attempt, Abort> {
+        let mut picked = None;
+        let failure = self.each_result(problem, candidate, |applied| {
+            if picked.is_none() || luck >= 0.0 {
+                luck -= applied.probability;
+                picked = Some(applied);
+            }
+            Ok(())
+        })?;
+        Ok(failure.map_or_else(|| Ok(picked.expect("an action that does not fail has a result")), Err))
+    }
+
+    /// Shows `visit` each action in the rule's order, until it returns something.
+    pub fn each_candidate<T>(
         &self,
         problem: &Problem,
-        mut visit: impl FnMut(&Candidate, Attempt) -> Result<Option<T>, Abort>,
+        mut visit: impl FnMut(&Candidate) -> Result<Option<T>, Abort>,
     ) -> Result<Option<T>, Abort> {
         problem.budget.begin_state()?;
         let mut before = self.interpreter(problem);
         let mut candidates = Candidates::default();
         while let Some(candidate) = candidates.next(&mut before).map_err(|halt| self.abort(problem, halt))? {
-            if let Some(found) = visit(candidate, self.attempt(problem, candidate)?)? {
+            if let Some(found) = visit(candidate)? {
                 return Ok(Some(found));
             }
         }

@@ -17,6 +17,7 @@ pub(crate) enum Failure {
     Missing,
     Endless,
     NoPiece,
+    NothingToDraw,
     /// Past the deadline.
     Late,
 }

@@ -131,6 +131,10 @@ impl Curator<'_, '_> {
         parts.extend(
             answer.steps.zip(answer.cost).map(|(steps, cost)| format!("{}, cost {cost}", counted(steps, "step"))),
         );
+        if let Some(success) = answer.success() {
+            parts.push(format!("success {success}"));
+            parts.extend(answer.cost.map(|cost| format!("expected cost {cost}")));
+        }
         parts.extend(answer.reached.map(|reached| counted(reached.cells, "cell")));
         parts.extend(trace.reports.iter().zip(&answer.reports).map(|(name, value)| format!("{name} {value}")));
         let caption = brief(&parts.join(", "), 300);

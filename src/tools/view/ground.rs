@@ -18,9 +18,20 @@ pub(super) fn ground(scene: &Scene) -> Markup {
     let (trace, size) = (scene.trace, scene.trace.size);
     let heat = |cell| {
         let heat = scene.heat?;
-        let share = heat.cells[size.index(cell)]?.to_f64() / heat.greatest.to_f64().max(f64::MIN_POSITIVE);
+        let share = heat.share(heat.cells[size.index(cell)]?);
         Some(looks::of_heat((share * SHADES).round() / SHADES))
     };
+    let colours = symbol_colours(scene);
+    html! {
+        (painted(size, |cell| heat(cell).unwrap_or(colours[trace.cells[size.index(cell)] as usize])))
+        @if let Some(reached) = scene.reached() {
+            g.reached { (painted(size, |cell| if reached.get(size.index(cell)) { looks::REACHED } else { CLEAR })) }
+        }
+    }
+}
+
+/// The colour of a cell with each symbol.
+pub(super) fn symbol_colours(scene: &Scene) -> Vec<Colour> {
     let colour = |&appearance: &Appearance| match appearance {
         Appearance::Floor => CLEAR,
         Appearance::Wall => looks::WALLS,
@@ -34,13 +45,7 @@ pub(super) fn ground(scene: &Scene) -> Markup {
             )
         }
     };
-    let colours: Vec<_> = trace.appearances.iter().map(colour).collect();
-    html! {
-        (painted(size, |cell| heat(cell).unwrap_or(colours[trace.cells[size.index(cell)] as usize])))
-        @if let Some(reached) = scene.reached() {
-            g.reached { (painted(size, |cell| if reached.get(size.index(cell)) { looks::REACHED } else { CLEAR })) }
-        }
-    }
+    scene.trace.appearances.iter().map(colour).collect()
 }
 
 /// `share` is where its value lies among those of its class, from 0 to 1.

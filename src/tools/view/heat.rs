@@ -1,6 +1,7 @@
 //! A number for each cell, from the table of states.
 
 use crate::analysis::{can_list_states, list_loaded_states};
+use crate::base::column::Wanted;
 use crate::base::decimal::Decimal;
 use crate::base::room_error::RoomError;
 use crate::engine::Engine;
@@ -14,20 +15,42 @@ pub(crate) enum Measure {
     /// The cheapest way from each cell to the goal
     #[cfg_attr(feature = "cli", value(alias = "to-goal"))]
     ToGoal,
+    /// The probability of succeeding from each cell, under a rule with chance
+    Success,
+    /// The expected sum of rewards from each cell
+    Value,
 }
 
 impl Measure {
-    pub const ALL: [Self; 2] = [Self::Cost, Self::ToGoal];
+    pub const ALL: [Self; 4] = [Self::Cost, Self::ToGoal, Self::Success, Self::Value];
 
     pub fn name(self) -> &'static str {
-        if self == Self::Cost { "cost" } else { "to_goal" }
+        match self {
+            Self::Cost => "cost",
+            Self::ToGoal => "to_goal",
+            Self::Success => "success",
+            Self::Value => "value",
+        }
     }
 
-    /// Why the rule has no such number, if it has none.
+    /// Whether it is an expectation of which more is better, unlike a cost.
+    pub(super) fn is_gain(self) -> bool {
+        matches!(self, Self::Success | Self::Value)
+    }
+
+    /// Says why the rule has no such number, if it has none.
     pub(super) fn suits(self, rule: &CheckedRule) -> Result<(), &'static str> {
         match self {
             _ if !rule.has_agent => Err("the rule has no agent, so its states are in no cell"),
+            Self::Cost if rule.has_chance => {
+                Err("a state has no `cost` under chance; try `success`, `value` or `to_goal`")
+            }
+            Self::Success if !rule.has_chance => Err("only a rule with `chance` has a `success`"),
             Self::ToGoal if rule.mode == Mode::Reach => Err("a reach has no `to_goal`"),
+            Self::Value if rule.mode == Mode::Reach => Err("a reach has no `value`"),
+            Self::Cost | Self::ToGoal if rule.mode == Mode::Walk && !rule.has_chance => {
+                Err("a walk has one way to go, and the picture shows it as a path")
+            }
             _ => can_list_states(rule),
         }
     }
@@ -35,27 +58,40 @@ impl Measure {
 
 pub(super) struct Heat {
     pub measure: Measure,
-    /// In reading order, the least among each cell's states.
+    /// The best number among each cell's states, in reading order.
     pub cells: Vec<Option<Decimal>>,
+    /// The ends of the scale. It begins at 0 unless some number is negative.
+    pub least: Decimal,
     pub greatest: Decimal,
 }
 
 impl Heat {
-    /// Of the loaded room.
+    /// Works out the numbers of the loaded room.
     pub fn new(engine: &Engine, measure: Measure) -> Result<Self, RoomError> {
         let size = engine.loaded.board.size;
-        engine
-            .problem()
-            .budget
-            .hold(size.area() * size_of::<Option<Decimal>>())
-            .map_err(|limit| engine.error(limit.into()))?;
+        let fits = engine.problem().budget.hold(size.area() * size_of::<Option<Decimal>>());
+        fits.map_err(|limit| engine.error(limit.into()))?;
         let mut cells: Vec<Option<Decimal>> = vec![None; size.area()];
-        let listed = list_loaded_states(engine, 0, |listed| {
+        let wanted = Wanted { value: measure == Measure::Value, ..Wanted::default() };
+        let listed = list_loaded_states(engine, wanted, 0, |listed| {
             let known = &mut cells[size.index(listed.state.agent.cell)];
-            let value = if measure == Measure::Cost { Some(listed.cost()) } else { listed.to_goal() };
-            *known = value.into_iter().chain(*known).min();
+            let number = match measure {
+                Measure::Cost => listed.cost(),
+                Measure::ToGoal => listed.to_goal(),
+                Measure::Success => listed.success(),
+                Measure::Value => listed.value(),
+            };
+            let both = number.into_iter().chain(*known);
+            *known = if measure.is_gain() { both.max() } else { both.min() };
         });
         listed.map_err(|abort| engine.error(abort))?;
-        Ok(Self { measure, greatest: cells.iter().flatten().copied().max().unwrap_or_default(), cells })
+        let numbers = cells.iter().flatten().copied();
+        let (least, greatest) = (numbers.clone().fold(Decimal::ZERO, Decimal::min), numbers.max().unwrap_or_default());
+        Ok(Self { measure, least, greatest, cells })
+    }
+
+    /// Where a number lies on the scale, from 0 to 1.
+    pub fn share(&self, number: Decimal) -> f64 {
+        (number.0 - self.least.0) as f64 / (self.greatest.0 - self.least.0).max(1) as f64
     }
 }

@@ -1,6 +1,6 @@
 //! Pictures of a run: in the terminal, as SVG, and as a report page.
 //!
-//! A *scene* is what a picture shows of a trace, and its key. The terminal and the SVG are two ways to draw one.
+//! A *scene* is what a picture shows of a trace, and its key. It can be drawn as text, as SVG or as pixels.
 
 #[cfg(feature = "cli")]
 mod axes;
@@ -18,6 +18,7 @@ mod lead;
 mod line_chart;
 mod looks;
 mod picture;
+mod raster;
 #[cfg(feature = "cli")]
 mod report;
 mod scene;
@@ -27,14 +28,13 @@ mod standings;
 #[cfg(feature = "cli")]
 mod steps;
 mod svg;
-#[cfg(feature = "cli")]
 mod terminal;
 mod trail;
-#[cfg(feature = "cli")]
 mod window;
 
 pub(crate) use heat::Measure;
-pub(crate) use picture::{Picture, View};
+pub(crate) use picture::{Picture, View, state_as_pixels, state_as_text};
+pub(crate) use raster::image_size;
 #[cfg(feature = "cli")]
 pub(crate) use {
     report::{Ran, report},

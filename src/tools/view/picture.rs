@@ -2,10 +2,11 @@
 
 use super::heat::{Heat, Measure};
 use super::scene::Scene;
-use super::sheet;
+use super::{raster, sheet, terminal};
 use crate::analysis::Trace;
 use crate::base::datum::Datum;
 use crate::base::error::Error;
+use crate::base::grid::Size;
 use crate::base::text::{counted, printable};
 use crate::io::batch::Worker;
 use crate::io::dataset::Entry;
@@ -42,6 +43,8 @@ impl Picture {
         if let Some(measure) = view.heat {
             measure.suits(engine.rule()).map_err(|why| Error::Option(format!("{heat_option}: {why}")))?;
         }
+        // The arrows then show the policy that has those values.
+        worker.engines[0].loaded.wanted.value |= view.heat == Some(Measure::Value);
         let is_bare = view.at == Some(0) && !view.lists_steps;
         let bad_room = |error| Error::Dataset(entry.placed(error).to_string());
         let trace = worker.trace(0, entry, (!is_bare).then_some(MAX_STEPS)).map_err(bad_room)?;
@@ -82,7 +85,8 @@ impl Picture {
 
     #[cfg(feature = "cli")]
     pub fn text(&self, in_colour: bool) -> String {
-        super::terminal::terminal(&self.scene(), in_colour)
+        let scene = self.scene();
+        terminal::terminal(&scene, in_colour) + &scene.note().map_or_else(String::new, |note| note + "\n")
     }
 
     /// A line for each action.
@@ -90,4 +94,14 @@ impl Picture {
     pub fn steps(&self) -> String {
         super::steps::steps(&self.trace)
     }
+}
+
+/// Draws the last state of a trace as text, with a key.
+pub(crate) fn state_as_text(trace: &Trace) -> String {
+    terminal::terminal(&Scene::new(trace, Some(trace.moments.len() - 1), None), false)
+}
+
+/// Draws the last state of a trace as pixels, in an image that has room for `cells`.
+pub(crate) fn state_as_pixels(trace: &Trace, cells: Size) -> Vec<u8> {
+    raster::pixels(&Scene::new(trace, Some(trace.moments.len() - 1), None), cells)
 }

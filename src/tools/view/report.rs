@@ -49,8 +49,16 @@ impl Ran<'_> {
         }
     }
 
-    fn counts_cells(&self, variant: usize) -> bool {
-        self.job.rules()[self.layout.rule_of[variant]].mode == Mode::Reach && self.layout.plan_field.is_none()
+    /// The column that is charted for a variant.
+    fn measure(&self, variant: usize) -> &'static str {
+        let rule = self.job.rules()[self.layout.rule_of[variant]];
+        if rule.has_chance {
+            "success"
+        } else if rule.mode == Mode::Reach && self.layout.plan_field.is_none() {
+            "cells"
+        } else {
+            "cost"
+        }
     }
 
     /// Each of a rule's params, as the rooms had it.
@@ -118,7 +126,11 @@ fn listed_plainly(values: &[String]) -> String {
 pub(crate) fn report(ran: &Ran, totals: &Totals, table: &SummaryTable) -> String {
     let lead = Lead { job: ran.job, table }.markup();
     let without_gallery = page(ran, totals, &lead, html! {}).len();
-    let measure = if ran.counts_cells(0) { "number of cells reached" } else { "cost" };
+    let measure = match ran.measure(0) {
+        "success" => "risk of failing, and then expected cost",
+        "cells" => "number of cells reached",
+        cost => cost,
+    };
     let mut curator = Curator { worker: Worker::new(ran.job, ran.layout), labels: &ran.labels(), measure };
     page(ran, totals, &lead, curator.shelves(&totals.gallery, MAX_BYTES.saturating_sub(without_gallery)))
 }
@@ -153,8 +165,9 @@ fn page(ran: &Ran, Totals { summary, gallery, .. }: &Totals, lead: &Markup, shel
                 h2 { "Outcomes" }
                 .columns { @for (rule, label) in listed_rules.iter().enumerate() { div { @if is_comparison { h3 { (label) } } (outcomes(summary, rule)) } } }
                 @if variants.len() > labels.len() { p.muted { "A room counts once for each variant of a rule." } }
-                (spreads(ran, gallery, variants, false))
-                (spreads(ran, gallery, variants, true))
+                (spreads(ran, gallery, variants, "Success", "success"))
+                (spreads(ran, gallery, variants, "Cost", "cost"))
+                (spreads(ran, gallery, variants, "Cells reached", "cells"))
                 @if summary.unanswered > 0 { h2 { "Errors, by cause" } (errors(summary, labels)) }
                 (shelves)
 
@@ -201,10 +214,9 @@ fn outcomes(summary: &Summary, rule: usize) -> Markup {
     }
 }
 
-/// The charts of the rules whose answers are numbers of cells, or of those whose answers are costs.
-fn spreads(ran: &Ran, gallery: &Gallery, labels: &[String], of_cells: bool) -> Markup {
-    let (title, measure) = if of_cells { ("Cells reached", "cells") } else { ("Cost", "cost") };
-    let rules: Vec<_> = (0..gallery.spreads.len()).filter(|&rule| ran.counts_cells(rule) == of_cells).collect();
+/// The charts of the variants that have this measure.
+fn spreads(ran: &Ran, gallery: &Gallery, labels: &[String], title: &str, measure: &str) -> Markup {
+    let rules: Vec<_> = (0..gallery.spreads.len()).filter(|&rule| ran.measure(rule) == measure).collect();
     let (histograms, are_shared) =
         charts::histograms(&rules.iter().map(|&rule| &gallery.spreads[rule].counts).collect::<Vec<_>>(), measure);
     html! {

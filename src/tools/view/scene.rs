@@ -6,7 +6,7 @@ use super::heat::Heat;
 use super::trail::{Stroke, strokes};
 use crate::analysis::{Appearance, Moment, Trace};
 use crate::base::decimal::Decimal;
-use crate::base::grid::{Bits, Cell, Pose};
+use crate::base::grid::{Bits, Cell, Direction, Pose};
 use crate::base::text::{counted, printable};
 use crate::language::rule::tiles::{ClassId, GOAL, START, WALL};
 
@@ -51,6 +51,7 @@ pub(super) enum Drawn {
     Agent,
     Path,
     Jump,
+    Policy,
     Reached,
     Heat,
 }
@@ -110,6 +111,11 @@ impl<'a> Scene<'a> {
         self.trace.reached.as_ref().filter(|_| self.at.is_none() && self.heat.is_none())
     }
 
+    /// The directions of each cell's best actions. The bare puzzle has none.
+    pub fn policy(&self) -> &'a [(Cell, Direction)] {
+        if self.at.is_none() { &self.trace.policy.arrows } else { &[] }
+    }
+
     /// All that is drawn, with its name, and the symbols that the room has for it.
     pub fn key(&self) -> Vec<(Drawn, String, String)> {
         let trace = self.trace;
@@ -145,9 +151,15 @@ impl<'a> Scene<'a> {
         };
         key.extend(has(false).then(|| named(Drawn::Path, "path")));
         key.extend(has(true).then(|| named(Drawn::Jump, "jump")));
+        if !self.policy().is_empty() {
+            key.push(named(
+                Drawn::Policy,
+                if trace.policy.is_for_value { "best action for value" } else { "best action" },
+            ));
+        }
         key.extend(self.reached().map(|_| named(Drawn::Reached, "reached")));
         key.extend(self.heat.map(|heat| match heat.cells.iter().any(Option::is_some) {
-            true => named(Drawn::Heat, &format!("{}, 0 to {}", heat.measure.name(), heat.greatest)),
+            true => named(Drawn::Heat, &format!("{}, {} to {}", heat.measure.name(), heat.least, heat.greatest)),
             false => named(Drawn::Heat, &format!("{}, which no state has", heat.measure.name())),
         }));
         key

@@ -7,7 +7,7 @@ const MAX_CHANGES: usize = 6;
 
 pub(super) fn steps(trace: &Trace) -> String {
     let mut lines = Vec::new();
-    if trace.reached.is_some() {
+    if trace.reached.is_some() || trace.answer.success().is_some() {
         lines.push("there is no path to trace".to_owned());
     } else {
         let width = trace

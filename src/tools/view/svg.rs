@@ -10,7 +10,7 @@ use super::looks;
 use super::scene::{Drawn, Pieces, Scene};
 use super::trail::{outlines, strokes};
 use crate::analysis::Appearance;
-use crate::base::grid::{Cell, Offset, Pose};
+use crate::base::grid::{Cell, Direction, Offset, Pose};
 use crate::base::text::printable;
 
 pub(super) const STYLE: &str = include_str!("room.css");
@@ -45,6 +45,7 @@ pub(super) fn room(scene: &Scene, title: &str) -> Markup {
                 @for &cell in trace.goals.iter().take(MAX_MARKERS) { (marker("goal", Pose { cell, heading: trace.goal_heading })) }
                 @if let Some(agent) = scene.agent() { (marker("agent", agent)) }
             }
+            @if (1..=MAX_SYMBOLS).contains(&scene.policy().len()) { (arrows(scene.policy(), scene.heat.is_none())) }
             (symbols(scene))
             @for layer in (0..trace.layers.len()).filter(|&layer| trace.layers[layer].labels.is_some()) { (values(scene, layer)) }
         }
@@ -69,6 +70,24 @@ fn pieces(scene: &Scene, place: usize, cells: &Pieces, is_ghost: bool) -> Markup
         @if is_ghost { path.ghost stroke=(colour) d=(outline) {} }
         @else { path.pieces.few[cells.len() <= FEW_SYMBOLS] fill=(colour) stroke=(colour) d=(outline) {} }
     }
+}
+
+/// Each arrow points from the middle of its cell. Without a shaft, it leaves the middle free for a number.
+fn arrows(arrows: &[(Cell, Direction)], with_shafts: bool) -> Markup {
+    let mut outline = String::new();
+    for &(cell, way) in arrows {
+        let (sin, cos) = (way.eighths() as f64 * std::f64::consts::FRAC_PI_4).sin_cos();
+        let point = |across: f64, along: f64| {
+            let (x, y) = (0.5 + across * cos + along * sin, 0.5 + across * sin - along * cos);
+            format!("{:.2} {:.2}", cell.col as f64 + x, cell.row as f64 + y)
+        };
+        let (tip, barbs) = if with_shafts { (0.34, 0.2) } else { (0.45, 0.35) };
+        outline += &format!("M{}L{}L{}", point(barbs - tip, barbs), point(0.0, tip), point(tip - barbs, barbs));
+        if with_shafts {
+            outline += &format!("M{}L{}", point(0.0, -0.1), point(0.0, tip));
+        }
+    }
+    html! { path.jumps d=(outline) style="stroke-width:.07px;stroke-dasharray:none" {} }
 }
 
 /// A start or a goal is a ring, so that what it is on can be seen, with a point where it has a heading.
@@ -98,6 +117,11 @@ fn symbols(scene: &Scene) -> Markup {
     let (plain, others): (Vec<_>, Vec<_>) =
         symbols.into_iter().partition(|(_, text, is_rare)| !is_rare && text.len() == 1 && text != " ");
     let numbers = scene.heat.filter(|_| size.area() <= MAX_NUMBERED).map_or(&[][..], |heat| &heat.cells);
+    let is_gain = scene.heat.is_some_and(|heat| heat.measure.is_gain());
+    let rounded = |number: f64| {
+        let scale = if is_gain && number.abs() < 1.0 { 100.0 } else { 10.0 };
+        (number * scale).round() / scale
+    };
     html! {
         g.symbols.beside[!numbers.is_empty()] transform="scale(.1)" {
             @for row in plain.chunk_by(|a, b| a.0.row == b.0.row) {
@@ -108,7 +132,7 @@ fn symbols(scene: &Scene) -> Markup {
                 text.rare[*is_rare].long[text.chars().count() > 1] x=(10 * cell.col + 5) y=(10 * cell.row + 5) { (text) }
             }
             @for (cell, number) in size.cells().zip(numbers).filter_map(|(cell, number)| Some((cell, (*number)?))) {
-                text.number x=(10 * cell.col + 5) y=(10 * cell.row + 5) { ((number.to_f64() * 10.0).round() / 10.0) }
+                text.number x=(10 * cell.col + 5) y=(10 * cell.row + 5) { (rounded(number.to_f64())) }
             }
         }
     }
@@ -152,6 +176,7 @@ pub(super) fn swatch(scene: &Scene, drawn: Drawn) -> Markup {
             Drawn::Agent => (centred("agent", heading)),
             Drawn::Path => path.trail d="M.15.5h.7" {},
             Drawn::Jump => path.jumps d="M.05.8q.45-1 .9 0" {},
+            Drawn::Policy => (arrows(&[(Cell::default(), Direction::NORTH.rotated(2))], true)),
             Drawn::Reached => (filled(looks::REACHED)),
             Drawn::Heat => (thirds(&looks::of_heat)),
         }

@@ -59,7 +59,7 @@ pub(super) fn terminal(scene: &Scene, in_colour: bool) -> String {
         .chunks(window.cols.clone().count())
         .map(|row| row.iter().map(draw).collect::<String>().trim_end().to_owned());
     let key = Some(key(scene)).filter(|key| !key.is_empty());
-    rows.chain(key).chain(window.note).chain(scene.note()).map(|line| line + "\n").collect()
+    rows.chain(key).chain(window.note).map(|line| line + "\n").collect()
 }
 
 /// For each cell that has one, the path's arrow or a marker. A tight picture has no room for headings.
@@ -74,7 +74,13 @@ fn passing(scene: &Scene, is_tight: bool) -> FxHashMap<Cell, Glyph> {
         (cell, (format!("{letter}{heading}"), ENDS))
     };
     let mut passing: FxHashMap<_, _> = strokes(trace, scene.moments()).flatten().map(arrow).collect();
-    passing.extend(scene.starts().map(|start| marker("S", start)));
+    // Of several best actions, the first is drawn.
+    passing.extend(scene.policy().iter().rev().map(|&(cell, way)| (cell, (ARROWS[way.eighths()].to_owned(), PATH))));
+    let start = |start: Pose| {
+        let arrow = scene.policy().iter().find(|(cell, _)| *cell == start.cell).filter(|_| !is_tight);
+        marker(&format!("S{}", arrow.map_or("", |(_, way)| ARROWS[way.eighths()])), start)
+    };
+    passing.extend(scene.starts().map(start));
     passing.extend(trace.goals.iter().map(|&cell| marker("G", Pose { cell, heading: trace.goal_heading })));
     passing.extend(agent(scene).map(|agent| marker("@", agent)));
     passing
@@ -107,7 +113,7 @@ fn glyphs(scene: &Scene, cell: Cell, passing: Option<&Glyph>) -> Vec<Glyph> {
             .extend(scene.ghosts[layer].contains_key(&cell).then(|| (GHOSTS[layer % GHOSTS.len()].to_owned(), THING)));
     }
     if let Some((heat, number)) = scene.heat.and_then(|heat| Some((heat, heat.cells[index]?))) {
-        let shade = number.to_f64() / heat.greatest.to_f64().max(f64::MIN_POSITIVE) * (HEATS.len() - 1) as f64;
+        let shade = heat.share(number) * (HEATS.len() - 1) as f64;
         let colon = if glyphs.is_empty() { "" } else { ":" };
         glyphs.push((format!("{colon}{}", (number.to_f64() * 100.0).round() / 100.0), HEATS[shade.round() as usize]));
     }
@@ -130,7 +136,7 @@ fn key(scene: &Scene) -> String {
             Drawn::Start => "S".to_owned(),
             Drawn::Goal => "G".to_owned(),
             Drawn::Agent => agent(scene).map(|_| "@".to_owned())?,
-            Drawn::Path => "→".to_owned(),
+            Drawn::Path | Drawn::Policy => "→".to_owned(),
             Drawn::Jump => JUMP.to_owned(),
             Drawn::Reached => reached_glyph(scene).to_owned(),
             Drawn::Heat => "numbers:".to_owned(),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import narwhals.stable.v2 as nw
 
@@ -21,7 +21,7 @@ class Call:
     rules: list[tuple[str, Rule]]
     options: Options
     study: Study | None = None
-    states: bool = False
+    table: Literal["results", "states", "edges"] = "results"
 
     def __post_init__(self) -> None:
         if self.options.stays and self.options.replay is None:
@@ -47,12 +47,12 @@ class Call:
             (columns, doubts), tally = self._comparison(options).rows(kind.rooms(), before, self.has_summary)
         else:
             rule, tally = native_rule(self.rules[0][1]), ""
-            columns, doubts = _native.table(rule, kind.rooms(), before, options, self.states)
+            columns, doubts = _native.table(rule, kind.rooms(), before, options, self.table)
         for doubt in dict.fromkeys(doubts):
             warnings.warn(doubt, stacklevel=4)
         # Kept fields come straight after `id`.
         own = {name: field for (name, _, _), field in zip(columns[1:], kept, strict=False)}
-        return kind.results(columns, None if self.states else own), tally
+        return kind.results(columns, own if self.table == "results" else None), tally
 
     def summary(self, kind: Kind, tallies: list[str]) -> Any:
         """Of the same kind as the rooms. A field of numbers that makes the groups stays one."""

@@ -32,7 +32,7 @@ def run_lazily(call: Call, frame: Any) -> tuple[Any, Any]:
     run = delayed(_Task(call).rows, nout=2)
     done = [run(part, before) for part, before in zip(parts, befores, strict=False)]
     with dask.config.set({"dataframe.convert-string": False}):
-        divisions = None if call.states else frame.divisions
+        divisions = frame.divisions if call.table == "results" else None
         rows = dd.from_delayed([rows for rows, _ in done], meta=no_rows, divisions=divisions, verify_meta=False)
         if not call.has_summary:
             return rows, None

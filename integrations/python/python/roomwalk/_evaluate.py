@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ._call import Call, run
-from ._options import Evaluating, Shared, checked
+from ._options import Evaluating, Listing, checked
 from ._rule import RuleLike, as_rule
 
 if TYPE_CHECKING:
@@ -65,11 +65,11 @@ def evaluate(
 
 
 @overload
-def states(rule: RuleLike, rooms: IntoFrameT, **options: Unpack[Shared]) -> IntoFrameT: ...
+def states(rule: RuleLike, rooms: IntoFrameT, **options: Unpack[Listing]) -> IntoFrameT: ...
 
 
 @overload
-def states(rule: RuleLike, rooms: Listed, **options: Unpack[Shared]) -> list[dict[str, Any]]: ...
+def states(rule: RuleLike, rooms: Listed, **options: Unpack[Listing]) -> list[dict[str, Any]]: ...
 
 
 def states(
@@ -80,6 +80,8 @@ def states(
     tiles: Mapping[str, object] | None = None,
     unknown: str | None = None,
     ignore: Iterable[str] = (),
+    columns: Iterable[str] = (),
+    edges: bool = False,
     keep: Iterable[str] = (),
     threads: int | None = None,
     max_memory: int | None = None,
@@ -87,16 +89,20 @@ def states(
 ) -> Any:
     """Give a row for each state that can be reached in each room, with its cost to the goal and its best actions.
 
-    `rooms` and the options are as for `evaluate`.
+    `columns` may ask for `state` and `value`. With `edges`, there is a row for each result of each action instead.
+    `rooms` and the other options are as for `evaluate`.
     """
     spelt = checked(
         params=params,
         tiles=tiles,
         unknown=unknown,
         ignore=ignore,
+        columns=columns,
         keep=keep,
         threads=threads,
         max_memory=max_memory,
         timeout=timeout,
     )
-    return run(Call([("", as_rule(rule))], spelt, states=True), rooms)[0]
+    if edges and spelt.columns:
+        raise ValueError("a table of edges has no extra columns")
+    return run(Call([("", as_rule(rule))], spelt, table="edges" if edges else "states"), rooms)[0]

@@ -23,6 +23,13 @@ class Shared(TypedDict, total=False):
     timeout: float | None
 
 
+class Listing(Shared, total=False):
+    """The options of `states`."""
+
+    columns: Iterable[str]
+    edges: bool
+
+
 class Evaluating(Shared, total=False):
     """The options of `evaluate`."""
 

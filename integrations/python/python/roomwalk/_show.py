@@ -27,7 +27,7 @@ def show(
     room: Mapping[str, object],
     *,
     at: int | Literal["end"] | None = None,
-    heat: Literal["cost", "to_goal"] | None = None,
+    heat: Literal["cost", "to_goal", "success", "value"] | None = None,
     params: Mapping[str, object] | None = None,
     tiles: Mapping[str, object] | None = None,
     unknown: str | None = None,

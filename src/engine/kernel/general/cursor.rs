@@ -3,12 +3,13 @@
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
+use crate::base::outcome::Limit;
 use crate::engine::kernel::labels::Labels;
 use crate::engine::kernel::modes::{self, Finding, Located};
 use crate::engine::kernel::spaces::Resumable;
-use crate::engine::program::{Machine, Successors};
+use crate::engine::program::{Machine, Successors, UNSURE};
 use crate::language::semantics::{Problem, State};
-use crate::language::transitions::{Then, Transition, Transitions};
+use crate::language::transitions::{Results, Then, Transition, Transitions};
 
 /// The walk's driver looks for a loop between one stretch and the next.
 const LONGEST_STRETCH: u64 = 1024;
@@ -119,6 +120,22 @@ impl Resumable for General<'_> {
 
     fn whole_state(&self) -> State {
         self.machine.reference_state(self.problem)
+    }
+
+    fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort> {
+        match self.machine.list_successors(self.problem, &mut self.successors) {
+            // Compiled code has tried the later actions too, whose work does not count.
+            Err(Abort::Limit(Limit::Work | Limit::Memory)) if first_only => return Err(UNSURE),
+            listed => listed?,
+        }
+        for successor in (Successors { words: &self.successors, program: &self.machine.program }).iter() {
+            if first_only && results.transitions.first().is_some_and(|first| first.action != successor.action()) {
+                break;
+            }
+            results.transitions.push(successor.transition(self.problem.rule));
+            results.states.extend_from_slice(successor.state());
+        }
+        Ok(self.problem.budget.hold(results.bytes())?)
     }
 }
 

@@ -3,7 +3,7 @@
 //! It searches as a solver written by hand would, one state after another, and the rule's compiled program (`program/`)
 //! supplies the states. Where every action costs the same and at most one path is wanted, the search is breadth-first and keeps
 //! no distances (`breadth_first.rs`). Otherwise it is Dijkstra's method (`cheapest_first.rs`). Both keep their states in
-//! a `Registry`. Walks, graphs and replays step a cursor (`cursor.rs`).
+//! a `Registry`. Walks, graphs, replays and rules with chance step a cursor (`cursor.rs`).
 //!
 //! It declines a room in which the program meets a fault or a number past 64 bits.
 
@@ -16,12 +16,16 @@ pub(super) use cursor::General;
 pub(super) use registry::Scratch;
 
 use super::modes::{self, Finding, Tally};
+use super::spaces::run_chance;
 use crate::base::budget::Abort;
 use crate::engine::program::Machine;
 use crate::language::rule::Mode;
 use crate::language::semantics::Problem;
 
 pub(super) fn run(problem: &Problem, machine: &mut Machine, scratch: &mut Scratch) -> Result<Finding, Abort> {
+    if problem.rule.has_chance {
+        return run_chance(problem, General::new(problem, machine)).map(Finding::from);
+    }
     if problem.rule.mode == Mode::Walk {
         return cursor::walk(problem, machine);
     }

@@ -156,11 +156,7 @@ impl Transitions for Cursor<'_> {
             }
             self.at = self.after(step);
             self.last = step.label;
-            if visit(
-                self,
-                Transition { action: step.action, cost: step.cost, stop: step.stop.clone(), deadline: Decimal::NEVER },
-            )? == Then::Stay
-            {
+            if visit(self, Transition::plain(step.action, step.cost, step.stop.clone()))? == Then::Stay {
                 for (at, bit) in step.writes.iter().map(|write| self.fixed.layout.locate(before.cell.plus(write.at))) {
                     self.visited.add(at, bit);
                 }

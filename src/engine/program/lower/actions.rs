@@ -24,8 +24,9 @@ pub(super) struct Partial {
     entry: usize,
 }
 
-/// Lowers what happens once an action has applied. If that code goes on, the action is undone and the next is tried.
-type Applied<'b, 'a> = &'b mut dyn FnMut(&mut Lowerer<'a>, Partial);
+/// Lowers what happens once an action has a result. If that code goes on, the action is undone and the next is tried.
+/// Under a rule with chance, the word is the bits of the result's probability.
+type Applied<'b, 'a> = &'b mut dyn FnMut(&mut Lowerer<'a>, Partial, Option<Word>);
 
 /// The deadline, and whether it is a whole number. It is then kept as one, since `far` in billionths nearly fills a word.
 pub(in crate::engine::program) fn deadline_of(rule: &CheckedRule) -> Option<(&Expr, bool)> {
@@ -75,7 +76,21 @@ impl<'a> Lowerer<'a> {
         ir.bind(skip);
     }
 
+    /// An action with chance is run once for each run of draws. If one fails, a last result of probability 0 says so.
     fn action(&mut self, partial: Partial, applied: Applied<'_, 'a>) {
+        let ir = self.ir;
+        if !self.rule.has_chance {
+            return self.run_once(partial, applied);
+        }
+        self.call(Helper::FirstRun, &[]);
+        ir.repeat(&[], |exit| {
+            self.run_once(partial, applied);
+            ir.branch(self.call(Helper::NextRun, &[]), false, exit);
+        });
+        ir.when(self.call(Helper::HasFailed, &[]), || applied(self, partial, Some(0.into())));
+    }
+
+    fn run_once(&mut self, partial: Partial, applied: Applied<'_, 'a>) {
         let (ir, outer, is_traced) = (self.ir, self.unsure, self.purpose == Purpose::Trace);
         let (checkpoint, done) = (self.checkpoint(true), ir.label());
         if is_traced {
@@ -94,7 +109,8 @@ impl<'a> Lowerer<'a> {
         ir.branch(ir.lt(cost, 0), true, self.unsure);
         if ir.is_reachable() {
             self.shared.costs.extend((self.purpose == Purpose::Expand).then_some(cost.constant()));
-            applied(self, partial);
+            let probability = self.rule.has_chance.then(|| self.call(Helper::FinishRun, &[]));
+            applied(self, partial, probability);
         }
         if is_traced {
             ir.jump(done);
@@ -155,7 +171,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Writes the present state as a successor of the one at `from` in the batch, and gives the words written in all.
-    pub fn write_successor(&mut self, from: Word, Partial { family, member, .. }: Partial) -> Word {
+    pub fn write_successor(
+        &mut self,
+        from: Word,
+        Partial { family, member, .. }: Partial,
+        probability: Option<Word>,
+    ) -> Word {
         let (ir, layout, output) = (self.ir, self.layout, self.shared.map.at.output);
         let has_deadline = self.rule.deadline.is_some() && self.purpose != Purpose::Trace;
         let deadline = has_deadline.then(|| self.deadline_after_action());
@@ -163,8 +184,13 @@ impl<'a> Lowerer<'a> {
         let has_changed = if layout.has_arrays() { ir.ne(ir.load(LOGGED, 0), 0) } else { 0.into() };
         let of_action = ir.or(family << TAG_FAMILY, ir.shl(ir.get(self.state.stop), TAG_STOP as usize));
         let tag = ir.or(ir.or(from, of_action), ir.shl(has_changed, TAG_CHANGED as usize));
-        for (place, word) in [tag, member, ir.get(self.state.cost)].into_iter().chain(deadline).enumerate() {
+        for (place, word) in
+            [tag, member, ir.get(self.state.cost)].into_iter().chain(deadline.or(probability)).enumerate()
+        {
             ir.store(output + place, written, word);
+        }
+        if self.rule.has_earn {
+            ir.store(output + HEADER_WORDS - 1, written, ir.get(self.state.earned));
         }
         for (place, word) in self.pack().into_iter().enumerate() {
             ir.store(output + HEADER_WORDS + place, written, word);

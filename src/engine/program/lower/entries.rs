@@ -51,7 +51,11 @@ impl Program {
         let until = lower(Purpose::Expand, |lowerer| lowerer.test_batch())?;
         let deadline = lower(Purpose::Expand, |lowerer| lowerer.find_deadlines())?;
         let expand = lower(Purpose::Expand, |lowerer| lowerer.expand_batch())?;
-        let walk = if rule.mode == Mode::Walk { Some(lower(Purpose::Walk, |lowerer| lowerer.walk())?) } else { None };
+        let walk = if rule.mode == Mode::Walk && !rule.has_chance {
+            Some(lower(Purpose::Walk, |lowerer| lowerer.walk())?)
+        } else {
+            None
+        };
         let trace = if is_the_same_everywhere(rule) { lower(Purpose::Trace, |lowerer| lowerer.trace()) } else { None };
         let has_lists = rule.reports.iter().any(|(_, report)| report.of_type.item().is_some());
         let reports = if has_lists { None } else { lower(Purpose::Expand, |lowerer| lowerer.report()) };
@@ -99,6 +103,7 @@ impl Program {
 fn is_the_same_everywhere(rule: &CheckedRule) -> bool {
     let mut choices = rule.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions);
     rule.has_agent
+        && !rule.has_chance
         && rule.mode != Mode::Walk
         && !rule.uses.intersects(Uses::AGENT | Uses::VISITED)
         && !choices.any(|values| values.uses.intersects(Uses::CELL))
@@ -137,8 +142,8 @@ impl Lowerer<'_> {
     fn expand_batch(&mut self) {
         let ir = self.ir;
         self.for_each_state(&[], |lowerer, from| {
-            lowerer.each_action(&mut |lowerer, action| {
-                let written = lowerer.write_successor(from, action);
+            lowerer.each_action(&mut |lowerer, action, probability| {
+                let written = lowerer.write_successor(from, action, probability);
                 ir.store(WRITTEN, 0, written);
                 ir.when_rarely(ir.lt(OUTPUT_WORDS - 1, written), || _ = lowerer.call(Helper::Flush, &[]));
             });
@@ -157,8 +162,8 @@ impl Lowerer<'_> {
 
     /// Takes the first action that applies, again and again, in place. It pauses before a step that would end the walk.
     ///
-    /// Its results are the number of steps and their cost. If it was to take a single step, then the action's tag,
-    /// member and cost follow.
+    /// Its results are the number of steps and their cost. If it was to take a single step, then the header of
+    /// that successor follows.
     fn walk(&mut self) {
         let (ir, state) = (self.ir, self.shared.map.at.state);
         self.unpack(state, 0.into());
@@ -173,12 +178,13 @@ impl Lowerer<'_> {
                 ir.branch(self.until(), true, pause);
             });
             let (before, taken, refused) = (self.checkpoint(true), ir.label(), ir.label());
-            self.each_action(&mut |lowerer, action| {
+            self.each_action(&mut |lowerer, action, _| {
                 lowerer.deadline_after_action();
                 let (cost, stop) = (ir.get(lowerer.state.cost), ir.get(lowerer.state.stop));
                 ir.when_rarely(is_single, || {
                     let tag = ir.or(action.family << TAG_FAMILY, ir.shl(stop, TAG_STOP as usize));
-                    for (place, word) in [tag, action.member, cost].into_iter().enumerate() {
+                    let earned = ir.get(lowerer.state.earned);
+                    for (place, word) in [tag, action.member, cost, 0.into(), earned].into_iter().enumerate() {
                         ir.store(RESULTS + 2, place, word);
                     }
                     ir.set(steps, 1);
@@ -194,6 +200,7 @@ impl Lowerer<'_> {
             ir.bind(taken);
             ir.set(steps, ir.add(ir.get(steps), 1));
             ir.set(self.state.cost, 0);
+            ir.set(self.state.earned, 0);
             ir.set(self.state.stop, 0);
             ir.store(LOGGED, 0, 0);
             if !self.shared.map.queries.is_empty() {
@@ -213,8 +220,8 @@ impl Lowerer<'_> {
         self.unpack(self.shared.map.at.state, 0.into());
         let ends = self.filter_anew(&self.fold(&self.rule.until), None);
         self.copy_to(self.shared.map.at.marked, &ends);
-        self.each_action(&mut |lowerer, action| {
-            lowerer.write_successor(0.into(), action);
+        self.each_action(&mut |lowerer, action, _| {
+            lowerer.write_successor(0.into(), action, None);
             lowerer.call(Helper::FinishLane, &[]);
         });
     }

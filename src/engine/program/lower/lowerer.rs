@@ -121,8 +121,9 @@ pub(super) struct StateVariables {
     pub unpacked: Vec<(Variable, Word)>,
     /// The words that it was unpacked from.
     pub words: Vec<Word>,
-    /// What the action has cost so far, and the `stop` that has ended it.
+    /// What the action has cost and earned so far, and the `stop` that has ended it.
     pub cost: Variable,
+    pub earned: Variable,
     pub stop: Variable,
 }
 

@@ -38,8 +38,8 @@ impl StateVariables {
         let layers = layout.layers.iter().map(layer).collect();
         let digits = |values: &Values| values.digits.iter().map(|array| store(array, &mut variable)).collect();
         let values = layout.values.iter().map(digits).collect();
-        let (cost, stop) = (ir.variable(0, ANY), ir.variable(0, ANY));
-        Self { cell, heading, vars, layers, values, unpacked, words: Vec::new(), cost, stop }
+        let [cost, earned, stop] = [(); 3].map(|()| ir.variable(0, ANY));
+        Self { cell, heading, vars, layers, values, unpacked, words: Vec::new(), cost, earned, stop }
     }
 }
 

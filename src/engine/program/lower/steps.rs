@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::choices::{Taking, value_type};
-use super::lowerer::{CellSet, List, Local, Lowerer, Place, Purpose, Store};
+use super::lowerer::{CellSet, List, Local, Lowered, Lowerer, Place, Purpose, Store};
 use crate::base::outcome::Outcome;
 use crate::engine::ir::{ANY, Variable};
 use crate::engine::program::memory::Helper;
@@ -33,16 +33,22 @@ impl Lowerer<'_> {
 
     /// The variables that a loop over these steps must carry.
     pub fn carried_over(&self, steps: &Range<usize>) -> Vec<Variable> {
-        let pays = self.rule.code[steps.clone()].iter().any(|step| matches!(step.op, Op::Pay(_)));
-        self.changing_variables().into_iter().chain(pays.then_some(self.state.cost)).collect()
+        let (steps, mut carried) = (&self.rule.code[steps.clone()], self.changing_variables());
+        if steps.iter().any(|step| matches!(step.op, Op::Pay(_))) {
+            carried.push(self.state.cost);
+        }
+        if steps.iter().any(|step| matches!(step.op, Op::Earn(_))) {
+            carried.push(self.state.earned);
+        }
+        carried
     }
 
     /// Lowers a step or a whole block, and gives the step after it.
     fn step(&mut self, number: usize) -> usize {
         let (ir, at) = (self.ir, self.focus());
         let mut op = self.rule.code[number].op.clone();
-        // The values of an `every` may read its earlier names, so they are folded as those become known.
-        if !matches!(op, Op::Every { .. }) {
+        // The values of an `every` or a `chance` may read its earlier names, so they are folded as those become known.
+        if !matches!(op, Op::Every { .. } | Op::Chance { .. }) {
             op.expressions_mut().into_iter().for_each(|expr| *expr = self.fold(expr));
         }
         match op {
@@ -59,6 +65,7 @@ impl Lowerer<'_> {
             Op::Try { otherwise } => return self.attempt(number + 1..otherwise - 1),
             Op::Loop { .. } => self.repeat_while(number + 1),
             Op::Every { ref choices, first_local } => self.every(choices, first_local, self.body_after(number + 1)),
+            Op::Chance { ref choices, first_local, ref weight } => self.draw(choices, first_local, weight),
             Op::Each { ref classes, ref offset, only_there: false } => {
                 self.each(classes, offset, self.body_after(number + 1))
             }
@@ -103,9 +110,10 @@ impl Lowerer<'_> {
             }
             Op::SetClass { class, ref to } => self.set_class(class, to),
             Op::SetValues { class, ref to, ref condition } => self.set_values(class, to, condition),
-            Op::Pay(ref amount) => {
+            Op::Pay(ref amount) | Op::Earn(ref amount) => {
+                let total = if matches!(op, Op::Pay(_)) { self.state.cost } else { self.state.earned };
                 let amount = self.number(amount, at);
-                ir.set(self.state.cost, ir.checked_add(ir.get(self.state.cost), amount, self.unsure));
+                ir.set(total, ir.checked_add(ir.get(total), amount, self.unsure));
             }
             Op::Require(ref condition) => self.test(condition, at, false, self.failure),
             Op::Stop(ref outcome) if self.purpose == Purpose::Trace => {
@@ -186,6 +194,29 @@ impl Lowerer<'_> {
             }
             self.steps(body);
         });
+    }
+
+    /// A `chance` step. The host keeps its combinations, and says which of them the present run draws.
+    fn draw(&mut self, choices: &[Choice], first_local: usize, weight: &Expr) {
+        let ir = self.ir;
+        ir.when(self.call(Helper::BeginDraw, &[]), || {
+            self.combinations(choices, first_local, &[], &mut |lowerer| {
+                // A weight that is missing or negative is rare, and is left to the reference interpreter.
+                let weight = lowerer.strictly(|lowerer| lowerer.number(&lowerer.fold(weight), lowerer.focus()));
+                ir.branch(ir.lt(weight, 0), true, lowerer.unsure);
+                for local in &lowerer.locals[first_local..] {
+                    lowerer.call(Helper::Offer, &lowerer.lowered(local).parts());
+                }
+                lowerer.call(Helper::Weigh, &[weight]);
+            });
+        });
+        let drawn = self.buffer(2 * choices.len());
+        ir.branch(self.call(Helper::Draw, &[drawn.start.into()]), false, self.failure);
+        self.locals.truncate(first_local);
+        for (name, choice) in choices.iter().enumerate() {
+            let parts = [0, 1].map(|part| ir.load(drawn.start, 2 * name + part));
+            self.locals.push(Local::Computed(Lowered::from_parts(parts, value_type(choice))));
+        }
     }
 
     fn combinations(

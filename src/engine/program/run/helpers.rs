@@ -11,6 +11,7 @@ use crate::engine::program::layout::restride;
 use crate::engine::program::lower::{Program, ROUNDS_BETWEEN_CHECKS};
 use crate::engine::program::memory::{EPOCH, HELPERS, Helper, ITEM, LOG, LOG_ENTRIES, LOGGED, WORK_LEFT, WRITTEN};
 use crate::language::semantics::Problem;
+use crate::language::semantics::draws::Draws;
 
 /// Takes the successors that have been written so far.
 pub(super) type Sink<'s> = &'s mut dyn FnMut(Successors) -> Result<(), Abort>;
@@ -33,6 +34,9 @@ pub(super) struct Held {
     pub spilled: Vec<u64>,
     pub queries: Vec<Query>,
     pub loops: Vec<CycleFinder<Vec<u64>>>,
+    draws: Draws<[i64; 2]>,
+    /// How many runs of draws the present action has begun and not finished.
+    unfinished_runs: u64,
     /// What the machine's memory counts as.
     pub memory_bytes: usize,
 }
@@ -166,6 +170,39 @@ impl Helpers<'_, '_> {
                     Query::Unasked => unreachable!("a query is worked out before it is read"),
                 });
             }
+            Helper::FirstRun => {
+                self.held.draws.restart();
+                self.held.unfinished_runs = 1;
+            }
+            Helper::BeginDraw => {
+                self.spend(memory, 1)?;
+                return Ok(self.held.draws.begin_draw().into());
+            }
+            Helper::Offer => self.held.draws.current().values.push([signed[0], signed[1]]),
+            Helper::Weigh => {
+                let weights = &mut self.held.draws.current().weights;
+                weights.push(signed[0] as f64);
+                if weights.len().is_multiple_of(1024) {
+                    self.hold(self.held.draws.bytes())?;
+                }
+            }
+            Helper::Draw => {
+                let Some(values) = self.held.draws.draw() else { return Ok(0) };
+                for (word, &part) in memory[a..].iter_mut().zip(values.as_flattened()) {
+                    *word = part as u64;
+                }
+                return Ok(1);
+            }
+            Helper::FinishRun => {
+                self.held.unfinished_runs -= 1;
+                return Ok(self.held.draws.probability().to_bits() as i64);
+            }
+            Helper::NextRun => {
+                let is_another = self.held.draws.next_run();
+                self.held.unfinished_runs += u64::from(is_another);
+                return Ok(is_another.into());
+            }
+            Helper::HasFailed => return Ok((self.held.unfinished_runs > 0).into()),
             Helper::BeginLane
             | Helper::Split
             | Helper::Advance

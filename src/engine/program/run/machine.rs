@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::helpers::{Held, Helpers, Query, Sink, Stopped};
 use super::planes::{Shifter, indexes, population};
-use super::successors::Successor;
+use super::successors::{Successor, remove_failed};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Pose, Size, ones};
@@ -321,7 +321,11 @@ impl Machine {
         self.expand(problem, true, &mut |successors| {
             words.extend_from_slice(successors.words);
             Ok(problem.budget.hold(held + size_of_val(&words[..]))?)
-        })
+        })?;
+        if problem.rule.has_chance {
+            remove_failed(words, &self.program);
+        }
+        Ok(())
     }
 
     /// The rule's reports in a state, unless it is unsure or meets a limit. `found` is in reading order.

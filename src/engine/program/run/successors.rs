@@ -24,6 +24,27 @@ impl<'a> Successors<'a> {
     }
 }
 
+/// Removes the successors of each action with chance that has failed in some run of draws. Compiled code learns that only
+/// after it has written those of the other runs, and says so by a last successor whose probability is 0.
+pub(super) fn remove_failed(words: &mut Vec<u64>, program: &Program) {
+    let length = HEADER_WORDS + program.layout.width;
+    let action_at = |words: &[u64], at: usize| Successor { words: &words[at..], deadline_unit: None }.action();
+    let mut kept = 0;
+    for at in (0..words.len()).step_by(length) {
+        if words[at + 3] == 0 {
+            while kept > 0 && action_at(words, kept - length) == action_at(words, at) {
+                kept -= length;
+            }
+        } else {
+            if kept < at {
+                words.copy_within(at..at + length, kept);
+            }
+            kept += length;
+        }
+    }
+    words.truncate(kept);
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Successor<'a> {
     pub(super) words: &'a [u64],
@@ -75,6 +96,8 @@ impl<'a> Successor<'a> {
     pub fn transition(self, rule: &CheckedRule) -> Transition {
         let stop = self.stop(rule).cloned();
         let deadline = if stop == Some(Outcome::Fail) { Decimal::NEVER } else { self.deadline() };
-        Transition { action: self.action(), cost: self.cost(), stop, deadline }
+        let earned = if rule.has_earn { Decimal((self.words[4] as i64).into()) } else { Decimal::ZERO };
+        let probability = if rule.has_chance { f64::from_bits(self.words[3]) } else { 1.0 };
+        Transition { action: self.action(), cost: self.cost(), earned, probability, stop, deadline }
     }
 }

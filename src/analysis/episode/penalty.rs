@@ -1,0 +1,32 @@
+//! What an episode pays for ending short of the goal, under a rule that states no rewards of its own.
+//!
+//! The return is then minus the cost, so without a penalty the best thing to do would be to end the episode at once, in the
+//! nearest hole. The penalty is more than the best path from any state can cost. Wherever there is a way to the goal, it is
+//! then better to take it than to end in any other way.
+
+use crate::base::decimal::Decimal;
+use crate::engine::Engine;
+use crate::engine::kernel::Query;
+use crate::engine::search::graph::{Extent, Graph};
+
+/// A learner waits for the penalty in the middle of a step, so its search may take no more memory than this.
+const MAX_BYTES: u64 = 64 << 20;
+/// This is the penalty where the states do not fit, or where some state has a fault.
+const WITHOUT_GRAPH: i64 = 1_000_000_000;
+
+/// Works out the penalty of the loaded room.
+pub(crate) fn penalty(engine: &mut Engine) -> Decimal {
+    if engine.rule().states_rewards() {
+        return Decimal::ZERO;
+    }
+    // A late arrival may have to take a longer way on than the graph's best, but that way visits no state twice.
+    let has_deadline = engine.rule().deadline.is_some();
+    let bound = |graph: Graph| {
+        if has_deadline { graph.greatest_cost().times(graph.order.len() as u64) } else { graph.greatest_to_goal() }
+    };
+    let allowed = engine.loaded.limits.memory;
+    engine.loaded.limits.memory = allowed.min(MAX_BYTES);
+    let bound = engine.with_graph(Query { from: None, extent: Extent::Whole }, |graph, _| Ok(bound(graph)));
+    engine.loaded.limits.memory = allowed;
+    bound.map_or(WITHOUT_GRAPH.into(), |bound| bound.plus(1.into()))
+}

@@ -1,0 +1,177 @@
+//! The questions that are asked of a process: success, expected cost, value, and the best actions.
+
+use super::maximize::{Objective, Solution, maximize};
+use super::model::Mdp;
+use super::structure::{FAR, Structure};
+use crate::base::answer::Answer;
+use crate::base::budget::Abort;
+use crate::base::decimal::Decimal;
+use crate::base::outcome::Outcome;
+use crate::base::room_error::Kind;
+use crate::language::rule::{Mode, Op};
+use crate::language::semantics::Problem;
+
+pub(crate) struct Solver<'a> {
+    problem: &'a Problem<'a>,
+    structure: Structure<'a>,
+    /// The states whose figures are wanted. Only those that they lead to are solved.
+    wanted: Vec<usize>,
+    /// Every state, those nearest to succeeding first. Iteration carries news furthest in this order.
+    order: Vec<u32>,
+    can_succeed: Vec<bool>,
+    /// The choices after which success is still certain.
+    is_safe: Vec<bool>,
+}
+
+/// An expectation as it is written.
+pub(crate) fn rounded(figure: Option<f64>) -> Result<Option<Decimal>, Abort> {
+    let too_large = || Kind::Overflow.error("an expected cost or value is past the limit of 2^63").into();
+    figure.map(|figure| Decimal::approximately(figure).ok_or_else(too_large)).transpose()
+}
+
+impl<'a> Solver<'a> {
+    /// A solver whose solutions have figures for the starts.
+    pub fn for_starts(mdp: &'a Mdp, problem: &'a Problem<'a>) -> Result<Self, Abort> {
+        Self::new(mdp, problem, mdp.starts.clone())
+    }
+
+    /// A solver whose solutions have figures for every state.
+    pub fn for_all_states(mdp: &'a Mdp, problem: &'a Problem<'a>) -> Result<Self, Abort> {
+        Self::new(mdp, problem, (0..mdp.len()).collect())
+    }
+
+    fn new(mdp: &'a Mdp, problem: &'a Problem<'a>, wanted: Vec<usize>) -> Result<Self, Abort> {
+        let structure = Structure::new(mdp, &problem.budget);
+        let distances = structure.distances(&mdp.is_goal, |_| true)?;
+        let can_succeed: Vec<_> = distances.of_state.iter().map(|&distance| distance != FAR).collect();
+        let mut order = distances.order;
+        order.extend((0..mdp.len() as u32).rev().filter(|&state| !can_succeed[state as usize]));
+        let is_safe = structure.safe_choices(&mdp.is_goal)?;
+        Ok(Self { problem, structure, wanted, order, can_succeed, is_safe })
+    }
+
+    fn mdp(&self) -> &'a Mdp {
+        self.structure.mdp
+    }
+
+    fn is_certain(&self, state: usize) -> bool {
+        self.mdp().is_goal[state] || self.mdp().choices(state).any(|choice| self.is_safe[choice])
+    }
+
+    /// The states in which a run ends.
+    fn ends(&self) -> Vec<bool> {
+        (0..self.mdp().len()).map(|state| self.mdp().choices(state).is_empty()).collect()
+    }
+
+    fn maximize(&self, objective: Objective) -> Result<Solution, Abort> {
+        maximize(&self.structure, objective, &self.wanted, &self.order)
+    }
+
+    /// The greatest total of the rewards among the policies that use only `is_allowed`, until one of `is_end`.
+    fn total(
+        &self,
+        is_end: &[bool],
+        is_allowed: Vec<bool>,
+        rewards: Vec<f64>,
+        discount: Decimal,
+    ) -> Result<Solution, Abort> {
+        let known = is_end.iter().map(|&is_end| is_end.then_some(0.0)).collect();
+        self.maximize(Objective { is_allowed, rewards, known, discount })
+    }
+
+    pub fn success(&self) -> Result<Solution, Abort> {
+        let known = |state: usize| match (self.is_certain(state), self.can_succeed[state]) {
+            (true, _) => Some(1.0),
+            (_, false) => Some(0.0),
+            _ => None,
+        };
+        let known: Vec<_> = (0..self.mdp().len()).map(known).collect();
+        let choices = self.structure.choice_count();
+        let is_allowed = (0..choices).map(|choice| known[self.structure.owner(choice)].is_none()).collect();
+        self.maximize(Objective { is_allowed, rewards: vec![0.0; choices], known, discount: 1.into() })
+    }
+
+    /// In a search, the least expected cost of a policy that is certain to succeed. In a walk, the expected cost of a run
+    /// that is certain to end.
+    pub fn cost(&self) -> Result<Solution, Abort> {
+        let rewards = self.mdp().expectations(|effect| -effect.cost.to_f64());
+        let mut solution = if self.problem.rule.mode == Mode::Walk {
+            let ends = self.ends();
+            self.total(&ends, self.structure.safe_choices(&ends)?, rewards, 1.into())?
+        } else {
+            self.total(&self.mdp().is_goal, self.is_safe.clone(), rewards, 1.into())?
+        };
+        for figure in solution.figures.iter_mut().flatten() {
+            *figure = figure.abs();
+        }
+        Ok(solution)
+    }
+
+    /// Taking an optimal choice of this solution in every state achieves its figures. Without a discount, that leaves out
+    /// the choices that only put off the end.
+    pub fn value(&self) -> Result<Solution, Abort> {
+        let (rewards, discount) = (self.mdp().expectations(|effect| effect.reward.to_f64()), self.problem.discount);
+        let (ends, all) = (self.ends(), vec![true; self.structure.choice_count()]);
+        if discount < 1.into() {
+            return self.total(&ends, all, rewards, discount);
+        }
+        if rewards.iter().any(|&reward| reward > 0.0) {
+            let repeatable = self.structure.end_components(&all)?.is_inside;
+            if repeatable.iter().zip(&rewards).any(|(&is_repeatable, &reward)| is_repeatable && reward > 0.0) {
+                return Err(self.unbounded());
+            }
+        }
+        let solution = self.total(&ends, self.structure.safe_choices(&ends)?, rewards, discount)?;
+        Ok(Solution { is_optimal: self.structure.advancing(&ends, &solution.is_optimal)?, ..solution })
+    }
+
+    fn unbounded(&self) -> Abort {
+        let earn = self.problem.rule.code.iter().find(|step| matches!(step.op, Op::Earn(_)));
+        let message = "`value` may have no bound, since an action with a reward above 0 can be repeated for ever";
+        let error = Kind::Rule(earn.map_or(0, |step| step.span.start)).error(message);
+        error.remedy("give the rule a discount below 1, such as `discount: 0.99`").into()
+    }
+
+    /// The choices that are optimal for the cost where success is certain and for success elsewhere, and that make progress.
+    pub fn best(&self, success: &Solution, cost: &Solution) -> Result<Vec<bool>, Abort> {
+        let (mdp, structure) = (self.mdp(), &self.structure);
+        let is_optimal: Vec<_> =
+            success.is_optimal.iter().zip(&cost.is_optimal).map(|(one, other)| one | other).collect();
+        let best = structure.advancing(&mdp.is_goal, &is_optimal)?;
+        // Where success is too unlikely to be told from 0, no choice may have been found to make progress. Any is then
+        // optimal to within the precision.
+        let is_settled = |state: usize| mdp.is_goal[state] || mdp.choices(state).any(|choice| best[choice]);
+        let is_settled: Vec<_> = (0..mdp.len()).map(is_settled).collect();
+        let of_the_rest = structure.advancing(&is_settled, &vec![true; structure.choice_count()])?;
+        Ok(best.iter().zip(of_the_rest).map(|(one, other)| one | other).collect())
+    }
+
+    /// The best figure among the starts, as `better` picks it.
+    fn at_starts(&self, solution: &Solution, better: fn(f64, f64) -> f64) -> Result<Option<Decimal>, Abort> {
+        rounded(self.mdp().starts.iter().filter_map(|&start| solution.figures[start]).reduce(better))
+    }
+
+    pub fn value_at_starts(&self) -> Result<Option<Decimal>, Abort> {
+        self.at_starts(&self.value()?, f64::max)
+    }
+
+    /// The answer to a room under a rule with chance.
+    pub fn answer(&self) -> Result<Answer, Abort> {
+        let value = if self.problem.wanted.value { self.value_at_starts()? } else { None };
+        let starts = &self.mdp().starts;
+        let (outcome, success) = if starts.iter().any(|&start| self.is_certain(start)) {
+            (Outcome::Goal, Some(1.into()))
+        } else if starts.iter().any(|&start| self.can_succeed[start]) {
+            (Outcome::maybe(), self.at_starts(&self.success()?, f64::max)?)
+        } else {
+            (Outcome::Unreachable, Some(Decimal::ZERO))
+        };
+        let mut answer = Answer::new(outcome);
+        if answer.outcome == Outcome::Goal || self.problem.rule.mode == Mode::Walk {
+            answer.cost = self.at_starts(&self.cost()?, f64::min)?;
+        }
+        let extras = answer.extras.get_or_insert_default();
+        (extras.success, extras.value) = (success, value);
+        Ok(answer)
+    }
+}
