@@ -221,6 +221,24 @@ pub fn eight_puzzles() -> Maker {
     })
 }
 
+/// Random 15-puzzles that can be solved: with the gap last, those are the even permutations.
+pub fn fifteen_puzzles() -> Maker {
+    maker("grid", |dice| {
+        let mut tiles: Vec<_> = (1..16).collect();
+        dice.shuffle(&mut tiles);
+        let inversions: usize = (0..15).map(|at| tiles[..at].iter().filter(|&&tile| tile > tiles[at]).count()).sum();
+        if inversions % 2 == 1 {
+            tiles.swap(0, 1);
+        }
+        let words: Vec<_> = tiles.iter().chain(&[0]).map(u8::to_string).collect();
+        words.chunks(4).map(|row| row.join(" ")).collect::<Vec<_>>().join("/")
+    })
+}
+
+pub fn english_board() -> Maker {
+    maker("grid", |_| "##ooo##/##ooo##/ooooooo/ooo.ooo/ooooooo/##ooo##/##ooo##".to_owned())
+}
+
 /// Levels with eight cars of two cells and three of three, kept if their search expands enough states.
 pub fn rush_hour(least_states: usize) -> Maker {
     maker("grid", move |dice| {

@@ -11,6 +11,7 @@ mod kernels;
 mod measure;
 mod pairs;
 mod peers;
+mod puzzles;
 mod scaling;
 mod studies;
 
@@ -44,6 +45,9 @@ fn main() {
     }
     if is_wanted("find") {
         finding::report();
+    }
+    if is_wanted("puzzles") {
+        puzzles::report(folder);
     }
     if is_wanted("formats") {
         formats::report(folder);

@@ -2,21 +2,23 @@
 
 use std::fmt::Write;
 
+use regex_lite::Regex;
+
 use super::loose_plan::{self, MAX_WORDS, Places};
 use super::plan::{self, Meaning, Word};
 use super::take::{Refusal, take_word};
 use crate::base::answer::{Answer, Extras};
-use crate::base::budget::Abort;
+use crate::base::budget::{Abort, Budget};
 use crate::base::decimal::Decimal;
 use crate::base::grid::Notation;
-use crate::base::outcome::Outcome;
+use crate::base::outcome::{Limit, Outcome};
 use crate::base::room_error::Kind;
 use crate::base::text::{grouped, quoted};
-use crate::engine::Engine;
 use crate::engine::kernel::Query;
 use crate::engine::search::StateId;
 use crate::engine::search::graph::{Extent, Graph};
 use crate::engine::search::walk::Walk;
+use crate::engine::{Engine, PlanOptions};
 use crate::language::room::GivenRoom;
 use crate::language::semantics::{Problem, Reference, State};
 use crate::language::transitions::{ActionId, Transition};
@@ -128,7 +130,7 @@ pub(super) fn follow(
 ) -> Result<(Answer, State), Abort> {
     problem.budget.hold(plan.len())?;
     let mut walk = Walk::new(Reference::new(problem), start);
-    let (words, mut error) = read(problem, start, plan, spelling, engine.plans.xy)?;
+    let (words, mut error) = read(problem, start, plan, spelling, &engine.plans)?;
     let mut words = words.peekable();
     let mut outcome = loop {
         let (done, mut action) = (walk.steps, None);
@@ -182,18 +184,36 @@ fn read<'p>(
     start: usize,
     plan: &'p str,
     spelling: Spelling,
-    xy: bool,
+    PlanOptions { xy, extract, .. }: &PlanOptions,
 ) -> Result<(Words<'p>, Option<String>), Abort> {
     let Problem { board, budget, .. } = problem;
+    let Some(plan) = extract.as_ref().map_or(Ok(Some(plan)), |pattern| extracted(pattern, plan, budget))? else {
+        return Ok((
+            Box::new(std::iter::empty()),
+            Some("the field has no match for the pattern that extracts its plan".to_owned()),
+        ));
+    };
     if let Spelling::Plain = spelling {
         return Ok((Box::new(plan::words(problem, plan)), None));
     }
     budget.hold(plan.len() * 2 * size_of::<&str>())?;
-    let words = loose_plan::words(problem, plan, Places { start: board.starts[start].cell, origin: board.origin, xy });
+    let words =
+        loose_plan::words(problem, plan, Places { start: board.starts[start].cell, origin: board.origin, xy: *xy });
     let error = words
         .is_none()
         .then(|| format!("the plan comes to more than {} steps; write it as labels", grouped(MAX_WORDS as u64)));
     Ok((Box::new(words.into_iter().flatten()), error))
+}
+
+/// The last match of a pattern, or if that has groups, the first of them that took part. If none did, the plan is empty.
+fn extracted<'p>(pattern: &Regex, text: &'p str, budget: &Budget) -> Result<Option<&'p str>, Limit> {
+    let mut last = None;
+    for found in pattern.captures_iter(text) {
+        budget.poll()?;
+        last = Some(found);
+    }
+    let first_group = usize::from(pattern.captures_len() > 1);
+    Ok(last.map(|found| found.iter().skip(first_group).flatten().next().map_or("", |group| group.as_str())))
 }
 
 /// The step that an action which does not apply is, under `--illegal stay`.

@@ -28,8 +28,12 @@ pub struct Options {
     pub params: Vec<(String, String)>,
     /// Extra columns, such as `path`, `trail` and `best_paths`.
     pub columns: Vec<String>,
+    /// Whether a search may give any path to the goal, and not only a best one. This solves much larger puzzles.
+    pub any: bool,
     /// Replay the plan in the field of this name, in place of walking or searching.
     pub replay: Option<String>,
+    /// A regular expression whose last match in that field, or that match's first group, is the plan.
+    pub extract: Option<String>,
     /// What an action that does not apply does, in a replay or an episode.
     pub illegal: Illegal,
     /// Fields of a room to copy into its rows, as text. For a [`Source::Path`], `all` is every field.
@@ -64,6 +68,8 @@ impl Options {
             reading: ReadOptions { caller, asked, ignored: self.ignore.clone(), ..ReadOptions::default() },
             tiles: self.tiles.clone(),
             unknown: self.unknown.clone(),
+            any: self.any,
+            extract: self.extract.clone(),
             stays: self.illegal == Illegal::Stay,
             ..Settings::default()
         }

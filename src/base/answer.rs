@@ -38,6 +38,14 @@ pub(crate) struct Extras {
     pub first_mistake: Option<u64>,
     pub success: Option<Decimal>,
     pub value: Option<Decimal>,
+    pub state_counts: Option<StateCounts>,
+}
+
+/// How many states can be reached, and from how many of those the goal cannot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct StateCounts {
+    pub all: u64,
+    pub dead: u64,
 }
 
 /// The columns of reach.

@@ -58,6 +58,10 @@ pub(crate) struct Wanted {
     pub grade: bool,
     pub remaining: bool,
     pub value: bool,
+    /// `states` or `dead_states`.
+    pub state_counts: bool,
+    /// Whether a search may give any path, and not only a best one.
+    pub any_path: bool,
     /// Whether a table of states lists the transitions in their place.
     pub edges: bool,
 }
@@ -167,6 +171,14 @@ columns! {
         name: "value", of_type: DECIMAL, on_request: WALK | SEARCH | CHANCE, requires: Requires::Nothing,
         work: |wanted| wanted.value = true
     } => answer.extras.as_ref()?.value.map(Datum::Decimal),
+    States {
+        name: "states", of_type: WHOLE, on_request: SEARCH | CHANCE, requires: Requires::Nothing,
+        work: |wanted| wanted.state_counts = true
+    } => count(answer.extras.as_ref()?.state_counts?.all),
+    DeadStates {
+        name: "dead_states", of_type: WHOLE, on_request: SEARCH | CHANCE, requires: Requires::Nothing,
+        work: |wanted| wanted.state_counts = true
+    } => count(answer.extras.as_ref()?.state_counts?.dead),
 }
 
 fn count(count: u64) -> Option<Datum<'static>> {
@@ -183,6 +195,11 @@ impl Column {
     /// [`Decimal::precision`]: crate::base::decimal::Decimal::precision
     pub fn is_approximate(self, answer: &Answer) -> bool {
         matches!(self, Self::Success | Self::Value) || self == Self::Cost && answer.success().is_some()
+    }
+
+    /// Whether it is worked out from all the states of a room, which a search with a `deadline` does not have.
+    pub fn needs_all_states(self) -> bool {
+        matches!(self, Self::Value | Self::States | Self::DeadStates)
     }
 
     /// Whether a report may not have this name.

@@ -15,14 +15,15 @@ use crate::io::dataset::{Format, Labels};
 use crate::io::results::{Objective, RowFormat, StudyOptions};
 use crate::language::room::Cells;
 use crate::tools::find::Wishes;
-use crate::tools::generate::{Shape, Sizes};
+use crate::tools::generate::{Border, RoomFormat, Shape, Sizes};
 use crate::tools::view::Measure;
 
 const RULE: &str = "A built-in rule's name, or a .yaml file";
 const DATASET: &str = "Files or folders of rooms, or - for standard input";
 const OWN_PARAMS: &str = "Rules, each perhaps with its own params: RULE:NAME=VALUE,...";
 const SAME_ON: &str = "The columns that make `same`, or answer for what the judge text prints";
-const WITH: &str = "Extra columns: path, from, trail, best_paths, best_first, value; with --replay, trail, best_cost, remaining, first_mistake";
+const WITH: &str = "Extra columns: path, from, trail, best_paths, best_first, value, states, dead_states; with --replay, trail, best_cost, remaining, first_mistake";
+const BORDER: &str = "Make the outermost cells wall, within the given size";
 const VARY: &str = "Also change goal_heading, the order of a list param, or NAME=LOW..HIGH";
 
 /// Declare a grid movement rule in YAML, then walk or search millions of rooms with it
@@ -96,6 +97,8 @@ pub(super) enum Command {
         /// Compare the answers to each file with the .out or .ans beside it, token by token
         #[arg(long)]
         check: bool,
+        #[command(flatten)]
+        pathfinding: Pathfinding,
         #[command(flatten)]
         evaluation: Evaluation,
     },
@@ -171,6 +174,14 @@ pub(super) struct Evaluation {
     /// No progress bar and no summary
     #[arg(short, long, help_heading = "Running")]
     pub quiet: bool,
+}
+
+/// Which path a search is to find.
+#[derive(Args, Clone, Copy, Default)]
+pub(super) struct Pathfinding {
+    /// Find some path to the goal, which need not be a best one. This solves much larger puzzles
+    #[arg(long, help_heading = "Running")]
+    pub any: bool,
 }
 
 #[derive(Args, Clone, Copy, Default)]
@@ -262,6 +273,8 @@ pub(super) struct Results {
     #[command(flatten)]
     pub plans: Plans,
     #[command(flatten)]
+    pub pathfinding: Pathfinding,
+    #[command(flatten)]
     pub studying: Studying,
 }
 
@@ -316,6 +329,9 @@ pub(super) struct Plans {
     /// What an action that does not apply does to a replay [default: stop]
     #[arg(long)]
     pub illegal: Option<Illegal>,
+    /// Take each plan from the last match of this regular expression, or from its first group
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub extract: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -410,6 +426,8 @@ pub(super) struct Show {
     #[command(flatten)]
     pub plans: Plans,
     #[command(flatten)]
+    pub pathfinding: Pathfinding,
+    #[command(flatten)]
     pub evaluation: Evaluation,
     #[command(flatten)]
     pub reading: Reading,
@@ -427,6 +445,8 @@ pub(super) struct Generate {
     /// The size of each, or a range such as 1..8x1..8
     #[arg(long, value_name = "ROWSxCOLS", default_value = "15x15", value_parser = values::sizes)]
     pub size: Sizes,
+    #[arg(long, help = BORDER)]
+    pub border: bool,
     /// The same seed gives the same rooms, in every version and on every platform
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -444,12 +464,12 @@ pub(super) struct Generate {
     pub rule: Option<String>,
     #[arg(long, value_name = "FIELD,...", value_delimiter = ',', help = format!("{VARY}, such as walls=0.1..0.4"))]
     pub vary: Vec<String>,
-    /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
+    /// Write to FILE (.csv, .tsv, .jsonl, .yaml; .txt for grids, .xsb for Sokoban) [default: CSV on standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The format [default: by extension]
     #[arg(long, value_name = "FORMAT")]
-    pub to: Option<RowFormat>,
+    pub to: Option<RoomFormat>,
     /// The number of threads [default: all cores]
     #[arg(short = 'j', long, value_name = "N", value_parser = values::threads)]
     pub threads: Option<usize>,
@@ -467,6 +487,8 @@ pub(super) struct Shaping {
     /// The rooms' size, or a range such as 1..8x1..8 [default: 8x8 for find, 1..8x1..8 for stress]
     #[arg(long, value_name = "ROWSxCOLS", value_parser = values::sizes)]
     pub size: Option<Sizes>,
+    #[arg(long, help = BORDER)]
+    pub border: bool,
     /// Symbols that each have one cell, and move about; a start and a goal that the rule needs are added
     #[arg(long, value_name = "SYMBOLS", allow_hyphen_values = true)]
     pub marks: Option<String>,
@@ -488,7 +510,14 @@ pub(super) struct Shaping {
 
 impl Shaping {
     pub fn wishes(&self) -> Wishes<'_> {
-        Wishes { sizes: self.size, marks: self.marks.as_deref(), paint: self.paint.as_deref(), vary: &self.vary }
+        Wishes {
+            sizes: self.size,
+            border: Border(self.border),
+            sketch: None,
+            marks: self.marks.as_deref(),
+            paint: self.paint.as_deref(),
+            vary: &self.vary,
+        }
     }
 }
 
@@ -508,22 +537,30 @@ pub(super) struct Find {
     /// How many rooms to give, each from a search of its own
     #[arg(long, value_name = "N", default_value = "1", value_parser = values::count)]
     pub count: u64,
+    /// Give a room for each value of this column that can be found, in rising order
+    #[arg(long, value_name = "COLUMN", conflicts_with = "count")]
+    pub one_per: Option<String>,
+    /// A text grid in which only the cells marked ? may change
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "size"])]
+    pub sketch: Option<PathBuf>,
     /// Begin with the best of these rooms
     #[arg(long, value_name = "DATASET")]
     pub from: Vec<PathBuf>,
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help = SAME_ON)]
     pub same_on: Vec<String>,
-    /// Extra columns: path, from, trail, best_paths, best_first, value
+    /// Extra columns: path, from, trail, best_paths, best_first, value, states, dead_states
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     pub with: Vec<String>,
-    /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
+    /// Write to FILE (.csv, .tsv, .jsonl, .yaml; .txt for grids, .xsb for Sokoban) [default: CSV on standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The format [default: by extension]
     #[arg(long, value_name = "FORMAT")]
-    pub to: Option<RowFormat>,
+    pub to: Option<RoomFormat>,
     #[command(flatten)]
     pub shaping: Shaping,
+    #[command(flatten)]
+    pub pathfinding: Pathfinding,
     #[command(flatten)]
     pub evaluation: Evaluation,
     #[command(flatten)]

@@ -8,23 +8,29 @@ use super::args::{Find, Reading};
 use super::console::{Finished, say, warn};
 use super::progress::Progress;
 use super::setup::{self, Flags};
+use crate::base::datum::Datum;
 use crate::base::error::Error;
 use crate::base::text::{counted, grouped, listed, printable};
 use crate::base::value::Type;
 use crate::io::batch::{Job, Staged, Worker, pipeline};
-use crate::io::dataset::{Entry, Record, Sample};
-use crate::io::results::{Layout, RowFormat, RowOptions, RowWriter};
-use crate::tools::find::{Aim, Criteria, Scope, Search, read_given};
+use crate::io::dataset::{Entry, Sample};
+use crate::io::results::{Layout, RowOptions, RowWriter};
+use crate::tools::find::{Aim, Criteria, Design, Scope, Search, Wishes, read_given, read_sketch};
+use crate::tools::generate::RoomFormat;
 
 const USUAL_TRIES: u64 = 200_000;
 
 pub(super) fn find(args: &Find) -> Finished {
     let (began, shaping) = (Instant::now(), &args.shaping);
-    let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
+    let format = RoomFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
     let named: Vec<_> = args.rules.iter().map(|rule| setup::with_own_params(rule)).collect();
     let reading = Reading { spelling: args.spelling.clone(), ..Reading::default() };
-    let mut job = Flags { reading: Some(&reading), winds_up: true, ..Flags::new(&args.evaluation) }.job(&named)?;
-    let mut scope = Scope::new(&job, &shaping.wishes(), None).map_err(Error::Option)?;
+    let mut job =
+        Flags { reading: Some(&reading), winds_up: true, any: args.pathfinding.any, ..Flags::new(&args.evaluation) }
+            .job(&named)?;
+    let sketch = args.sketch.as_deref().map(|path| read_sketch(&job, path)).transpose()?;
+    let wishes = Wishes { sketch: sketch.as_ref(), ..shaping.wishes() };
+    let mut scope = Scope::new(&job, &wishes, None).map_err(Error::Option)?;
     let dataset = (!args.from.is_empty()).then(|| job.open(&args.from, args.spelling.format)).transpose()?;
     let mut output = job.create(args.output.as_deref())?;
     let mut given = Vec::new();
@@ -37,6 +43,7 @@ pub(super) fn find(args: &Find) -> Finished {
     } else {
         scope = scope.for_new_rooms(None).map_err(Error::Option)?;
     }
+    format.check(scope.symbols.iter(), scope.fields_beside_grid()).map_err(Error::Option)?;
     job = job.for_own_rooms()?;
     let sample = Sample::of(&scope.fields);
     let shown = job.layout(&RowOptions { with: args.with.clone(), ..row_options(args, &scope.fields) }, &sample)?;
@@ -63,24 +70,31 @@ pub(super) fn find(args: &Find) -> Finished {
         best,
     };
     search.check_memory(args.count).map_err(Error::Option)?;
-    let found = pipeline::pool(args.evaluation.threads)?.install(|| search.run(args.count as usize, tries));
+    let (found, is_full) = pipeline::pool(args.evaluation.threads)?.install(|| match args.one_per {
+        Some(_) => search.fill_niches(tries),
+        None => (search.run(args.count as usize, tries), false),
+    });
     let (tried, is_short) = (search.tried.load(Relaxed), (found.len() as u64) < args.count);
     let (mut notes, unplaced) = (criteria.notes(is_short), scope.unplaced(&job.rules()));
     if is_short && !unplaced.is_empty() {
         notes.push(format!("no room had {}; see --paint and --marks", listed(unplaced)));
     }
     drop(bar);
+    if is_full {
+        warn(&["no more rooms fit in --max-memory, so some values of --one-per may be left out".to_owned()]);
+    }
 
     job.settings.limits.cancel = None;
-    let records = found.iter().map(|design| design.record(&scope, args.evaluation.origin.unwrap_or(0)));
-    write_rows(&job, &shown, format, records, &mut output)?;
-    output.write(if found.is_empty() { format.no_rows() } else { b"" })?;
+    write_rooms(&job, &shown, format, &scope, &found, &mut output)?;
     job.commit(output)?;
     if !args.evaluation.quiet {
         let seconds = began.elapsed().as_secs_f64();
         let wrote = args.output.as_ref().map_or_else(String::new, |path| format!("; wrote {}", path.display()));
         let (tries, rate) = (grouped(tried), grouped((tried as f64 / seconds) as u64));
-        let rooms = format!("{} of {}", grouped(found.len() as u64), counted(args.count, "room"));
+        let rooms = match args.one_per {
+            Some(_) => counted(found.len() as u64, "room"),
+            None => format!("{} of {}", grouped(found.len() as u64), counted(args.count, "room")),
+        };
         say(&format!("found {rooms} in {tries} tries and {seconds:.2} s ({rate} a second){wrote}"));
         notes.iter().for_each(|note| say(&format!("  {}", printable(note))));
     }
@@ -95,30 +109,52 @@ fn row_options(args: &Find, fields: &[String]) -> RowOptions {
 /// What is asked of rooms with these fields. What only the written rows show is not worked out for every candidate.
 fn aim(args: &Find, job: &Job, fields: &[String], sample: &Sample) -> Result<Aim, Error> {
     let mut layout = job.layout(&row_options(args, fields), sample)?;
-    let (option, text, sign) = match (&args.maximize, &args.minimize) {
-        (Some(text), _) => ("--maximize", text, 1.0),
-        (_, Some(text)) => ("--minimize", text, -1.0),
-        _ => return Ok(Aim { layout, objective: None }),
+    let mut number = |option, text: &Option<String>| {
+        text.as_ref()
+            .map(|text| layout.expression(option, text, Type::Decimal, &job.rules()))
+            .transpose()
+            .map_err(Error::Rule)
     };
-    let objective = layout.expression(option, text, Type::Decimal, &job.rules()).map_err(Error::Rule)?;
-    Ok(Aim { layout, objective: Some((objective, sign)) })
+    let greatest = number("--maximize", &args.maximize)?.map(|objective| (objective, 1.0));
+    let least = number("--minimize", &args.minimize)?.map(|objective| (objective, -1.0));
+    Ok(Aim { niche: number("--one-per", &args.one_per)?, objective: greatest.or(least), layout })
 }
 
-/// The results are those of the text that is written, as `run` would give them.
-fn write_rows<'r>(
+/// The results are those of the text that is written, as `run` would give them. In a file of grids they are a comment.
+fn write_rooms(
     job: &Job,
     layout: &Layout,
-    format: RowFormat,
-    records: impl Iterator<Item = Record<'r>>,
+    format: RoomFormat,
+    scope: &Scope,
+    found: &[Design],
     output: &mut Staged,
 ) -> Result<(), Error> {
-    let writer = || RowWriter::new(format, &layout.names, false);
     let mut worker = Worker::new(job, layout);
-    output.write(&writer().header())?;
-    for (position, record) in (0..).zip(records) {
-        let mut row = writer();
-        row.write(layout.data(&worker.evaluate(&Entry::unplaced(record, Path::new("."), position))));
-        output.write(&row.finish())?;
+    if let RoomFormat::Rows(format) = format {
+        output.write(&RowWriter::new(format, &layout.names, false).header())?;
+        output.write(if found.is_empty() { format.no_rows() } else { b"" })?;
+    }
+    for (position, design) in (0..).zip(found) {
+        let record = design.record(scope, job.settings.reading.origin.unwrap_or(0));
+        let entry = Entry::unplaced(record, Path::new("."), position);
+        let row = worker.evaluate(&entry);
+        match format {
+            RoomFormat::Rows(format) => {
+                let mut writer = RowWriter::new(format, &layout.names, false);
+                writer.write(layout.data(&row));
+                output.write(&writer.finish())?;
+            }
+            RoomFormat::Grids(format) => {
+                let results = layout.names.iter().zip(layout.data(&row)).skip(1 + scope.fields.len());
+                let results: Vec<_> = results
+                    .filter(|(_, datum)| *datum != Datum::Empty)
+                    .map(|(name, datum)| format!("{name} {datum}"))
+                    .collect();
+                let notes = [results.join(", "), row.id().to_string()];
+                let level = format.level(&notes, &design.drawing_with_heading(scope), &job.dialect, &scope.tiles);
+                output.write(level.map_err(Error::Option)?.as_bytes())?;
+            }
+        }
     }
     Ok(())
 }

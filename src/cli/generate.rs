@@ -4,34 +4,31 @@ use super::args::{Evaluation, Generate};
 use super::console::Finished;
 use super::progress::Progress;
 use super::setup::Flags;
-use crate::base::caller::Caller;
 use crate::base::error::Error;
-use crate::base::outcome::Limit;
 use crate::base::text::quoted;
 use crate::io::batch::pipeline;
-use crate::io::results::RowFormat;
 use crate::language::rule::CheckedRule;
 use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol};
-use crate::tools::generate::{Generator, Recipe, Variable};
+use crate::tools::generate::{Border, Generator, Recipe, RoomFormat, Variable};
 
 /// Rooms come in batches so that making them pauses behind a slow reader.
 const BATCH: u64 = 256;
 
 pub(super) fn generate(args: &Generate) -> Finished {
-    let format = RowFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
+    let format = RoomFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
     let evaluation = Evaluation { limits: args.limits, ..Evaluation::default() };
     let job = Flags::new(&evaluation).job(&Vec::from_iter(args.rule.clone().map(|rule| (rule, Vec::new()))))?;
     let limits = &job.settings.limits;
     let recipe = recipe(args, job.rules().first().copied());
-    let generator = recipe.and_then(|recipe| Generator::new(recipe, format, limits.clone())).map_err(Error::Option)?;
+    let generator = recipe
+        .and_then(|recipe| Generator::new(recipe, format, job.dialect.clone(), limits.clone()))
+        .map_err(Error::Option)?;
     let mut output = job.create(args.output.as_deref())?;
-    output.write(&generator.writer().header())?;
-    output.write(if args.count == 0 { format.no_rows() } else { b"" })?;
+    output.write(&generator.header(args.count))?;
     let progress = Progress::new(!args.quiet && args.output.is_some(), 0, Some(args.count));
     let mut batches = (0..args.count).step_by(BATCH as usize).map(|first| BATCH.min(args.count - first) as usize);
-    let deliver = |rows: Result<Vec<u8>, Limit>, done| {
-        let rows =
-            rows.map_err(|limit| Error::Option(limits.error(limit.into(), 0, Caller::CommandLine).to_string()))?;
+    let deliver = |rows: Result<Vec<u8>, String>, done| {
+        let rows = rows.map_err(Error::Option)?;
         progress.update(done, Some(args.count));
         output.write(&rows)
     };
@@ -54,6 +51,18 @@ fn recipe(args: &Generate, rule: Option<&CheckedRule>) -> Result<Recipe, String>
     }
     let variables = Variable::read_all(&args.vary, rule.as_slice(), true)?;
     let tiles = rule.map(|rule| rule.tiles.clone()).unwrap_or_default();
-    let Generate { shape, size: sizes, seed, walls, loops, .. } = *args;
-    Ok(Recipe { shape, sizes, seed, walls, loops, floor_and_wall, marks, variables, tiles })
+    let (Generate { shape, seed, walls, loops, .. }, border) = (args, Border(args.border));
+    Ok(Recipe {
+        shape: *shape,
+        sizes: border.inside(args.size)?,
+        border,
+        seed: *seed,
+        walls: *walls,
+        loops: *loops,
+        floor_and_wall,
+        marks,
+        variables,
+        tiles,
+        needs_heading: rule.is_none_or(CheckedRule::has_heading),
+    })
 }

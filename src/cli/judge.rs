@@ -12,8 +12,8 @@ use crate::io::batch::{Answers, Job, Notes, Rooms, Span};
 use crate::io::dataset::{Format, list_files};
 use crate::io::results::RowOptions;
 
-pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, evaluation: &Evaluation) -> Finished {
-    let job = Flags::new(evaluation).job(&[setup::with_own_params(rule)])?;
+pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, any: bool, evaluation: &Evaluation) -> Finished {
+    let job = Flags { any, ..Flags::new(evaluation) }.job(&[setup::with_own_params(rule)])?;
     let mut notes = Notes::default();
     let mut files = inputs(paths)?;
     if !check {
@@ -92,6 +92,7 @@ fn answer(
     let judge = job.rules()[0].judge.as_ref().expect("judge text does not open without one");
     let mut layout = job.layout(&RowOptions::default(), &dataset.sample)?;
     judge.columns().into_iter().for_each(|column| layout.wanted.add(column));
+    layout.check_wanted(&job.rules()).map_err(Error::Option)?;
     let mut is_clean = true;
     let deliver = |answers: Answers, _, _: &Notes| {
         for error in answers.errors {

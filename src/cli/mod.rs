@@ -68,7 +68,9 @@ fn execute(command: Command) -> Finished {
         Command::Find(args) => find::find(&args),
         Command::Stress(args) => stress::stress(&args),
         Command::Show(args) => show::show(&args),
-        Command::Judge { rule, files, check, evaluation } => judge::judge(&rule, &files, check, &evaluation),
+        Command::Judge { rule, files, check, pathfinding, evaluation } => {
+            judge::judge(&rule, &files, check, pathfinding.any, &evaluation)
+        }
         Command::Check { rules, explain, kernel, limits } => {
             check::check(&rules, explain, &Evaluation { kernel, limits, ..Evaluation::default() })
         }

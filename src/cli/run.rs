@@ -58,6 +58,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
         plans: Some(&results.plans),
         sweeps: &studying.sweep,
         asked: &asked,
+        any: results.pathfinding.any,
         ..Flags::new(&args.evaluation)
     };
     let job = flags.job(rules)?;

@@ -47,13 +47,14 @@ pub(super) struct Flags<'a> {
     pub sweeps: &'a [(String, Vec<String>)],
     /// The fields that other flags name.
     pub asked: &'a [String],
+    pub any: bool,
     /// Whether Ctrl-C lets the command wind up by itself.
     pub winds_up: bool,
 }
 
 impl<'a> Flags<'a> {
     pub fn new(evaluation: &'a Evaluation) -> Self {
-        Self { evaluation, reading: None, plans: None, sweeps: &[], asked: &[], winds_up: false }
+        Self { evaluation, reading: None, plans: None, sweeps: &[], asked: &[], any: false, winds_up: false }
     }
 
     /// Loads the rules, and shows their warnings.
@@ -99,6 +100,8 @@ impl<'a> Flags<'a> {
             },
             limits: Limits { cancel: self.winds_up.then(interrupt::flag), ..evaluation.limits.limits() },
             stays: plans.illegal == Some(Illegal::Stay),
+            any: self.any,
+            extract: plans.extract.clone(),
             kernel: evaluation.kernel.unwrap_or_default(),
             threads: evaluation.threads,
         }

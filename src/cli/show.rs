@@ -24,8 +24,13 @@ pub(super) fn show(args: &Show) -> Finished {
 }
 
 fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
-    let job =
-        Flags { reading: Some(&args.reading), plans: Some(&args.plans), ..Flags::new(&args.evaluation) }.job(rules)?;
+    let job = Flags {
+        reading: Some(&args.reading),
+        plans: Some(&args.plans),
+        any: args.pathfinding.any,
+        ..Flags::new(&args.evaluation)
+    }
+    .job(rules)?;
     let mut dataset = job.open(datasets, args.reading.spelling.format)?;
     let options = RowOptions { with: args.with.clone(), replay: args.plans.replay.clone(), ..RowOptions::default() };
     let layout = job.layout(&options, &dataset.sample)?;

@@ -11,7 +11,9 @@ use crate::base::kernel_name::Kernel;
 use crate::base::text::grouped;
 use crate::engine::kernel::Choice;
 use crate::io::batch::MAX_VARIANTS;
-use crate::tools::generate::Sizes;
+use crate::io::dataset::GridFormat;
+use crate::io::results::RowFormat;
+use crate::tools::generate::{RoomFormat, Sizes};
 
 pub(super) fn pair(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("expected a name, `=` and a value")?;
@@ -157,6 +159,28 @@ pub(super) fn sizes(text: &str) -> Result<Sizes, String> {
         Err("a range runs backwards".to_owned())
     } else {
         Ok(Sizes::between(least, most))
+    }
+}
+
+impl clap::ValueEnum for RoomFormat {
+    fn value_variants<'a>() -> &'a [Self] {
+        use RowFormat::{Csv, Jsonl, Tsv, Yaml};
+        &[
+            Self::Rows(Csv),
+            Self::Rows(Tsv),
+            Self::Rows(Jsonl),
+            Self::Rows(Yaml),
+            Self::Grids(GridFormat::Text),
+            Self::Grids(GridFormat::Sokoban),
+        ]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Rows(format) => format.to_possible_value(),
+            Self::Grids(GridFormat::Text) => Some(PossibleValue::new("text")),
+            Self::Grids(GridFormat::Sokoban) => Some(PossibleValue::new("sokoban")),
+        }
     }
 }
 

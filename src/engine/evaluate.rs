@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use crate::base::answer::Answer;
+use regex_lite::Regex;
+
+use crate::base::answer::{Answer, StateCounts};
 use crate::base::budget::{Abort, Limits};
 use crate::base::caller::Caller;
 use crate::base::column::Wanted;
 use crate::base::room_error::RoomError;
 use crate::engine::kernel::{self, Choice, CompiledRule, Query, StateSpace};
 use crate::engine::mdp::{Mdp, Solver};
-use crate::engine::search::graph::Graph;
+use crate::engine::search::graph::{Extent, Graph};
 use crate::language::room::GivenRoom;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{Loaded, Problem};
@@ -25,12 +27,14 @@ pub(crate) struct Request {
 }
 
 /// How a plan is followed.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct PlanOptions {
     /// Whether an action that does not apply is a step that costs 1 and changes nothing.
     pub stays: bool,
     /// Whether a cell is given as column and row.
     pub xy: bool,
+    /// What picks the plan out of its field.
+    pub extract: Option<Arc<Regex>>,
 }
 
 /// A share in a compiled rule, and scratch memory of its own. Making one compiles nothing.
@@ -68,16 +72,36 @@ impl Engine {
 
     /// Runs the loaded room in the rule's mode.
     pub fn run(&mut self) -> Result<Answer, Abort> {
-        let mut answer = kernel::run(&self.compiled, &mut self.loaded, self.choice, &mut self.scratch)?;
-        // Under a rule with chance, the kernel has solved the decision process already.
-        if self.loaded.wanted.value && !self.rule().has_chance {
-            self.scratch.shrink_to(self.loaded.limits.memory / 16);
-            self.loaded.make_dense()?;
+        let wanted = self.loaded.wanted;
+        let mut answer = if wanted.any_path && kernel::any::suits(self.rule()) {
+            self.make_way()?;
+            kernel::any::run(&self.compiled, &self.problem(), self.choice)?
+        } else {
+            kernel::run(&self.compiled, &mut self.loaded, self.choice, &mut self.scratch)?
+        };
+        // Under a rule with chance, the kernel has had all the states already.
+        if wanted.value && self.rule().has_value() && !self.rule().has_chance {
+            self.make_way()?;
             let value =
                 self.with_mdp(false, |mdp, _, _| Solver::for_starts(&mdp, &self.problem())?.value_at_starts())?;
             answer.extras.get_or_insert_default().value = value;
         }
+        if wanted.state_counts && self.rule().has_value() && self.rule().mode == Mode::Search && !self.rule().has_chance
+        {
+            self.make_way()?;
+            let counts = self.with_graph(Query { from: None, extent: Extent::Whole }, |graph, _| {
+                let dead = graph.order.iter().filter(|&&state| graph.to_goal(state).is_none()).count();
+                Ok(StateCounts { all: graph.order.len() as u64, dead: dead as u64 })
+            })?;
+            answer.extras.get_or_insert_default().state_counts = Some(counts);
+        }
         Ok(answer)
+    }
+
+    /// Gets ready for work that does not use the kernels' scratch memory, and that needs every cell laid out.
+    fn make_way(&mut self) -> Result<(), Abort> {
+        self.scratch.shrink_to(self.loaded.limits.memory / 16);
+        self.loaded.make_dense()
     }
 
     /// For one of several engines of a thread, which together must not keep more than one room may use.

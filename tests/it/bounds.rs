@@ -13,7 +13,7 @@ const ADDRESS_SPACE_KIB: u32 = 160_000;
 const WITHOUT_INPUT: [&str; 4] = ["rules", "schema", "completions", "help"];
 
 /// A command line, and whether it has work enough to pass `--timeout`.
-const TABLE: [(&str, bool); 30] = [
+const TABLE: [(&str, bool); 35] = [
     ("run four-way big.csv --format csv", true),
     ("run four-way big.yaml --format yaml", true),
     ("run four-way big.json --format json", true),
@@ -30,6 +30,11 @@ const TABLE: [(&str, bool); 30] = [
     ("run langtons-ant ant.csv --report page.html", true),
     ("run turn-and-advance big.in --to judge -o tests", true),
     ("run roll starts.csv", true),
+    ("run sokoban big.sok --any", true),
+    ("run hard.yaml medium.csv --any", true),
+    ("run hard.yaml medium.csv --with states", true),
+    ("find four-way --sketch big.txt", false),
+    ("find four-way --size 1024x1024 --one-per steps --tries 200", true),
     ("compare four-way octile --on big.csv", true),
     ("compare turn-and-advance:longest={1..30} --on medium.csv --heading east --with error,best_paths", true),
     (

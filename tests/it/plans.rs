@@ -154,3 +154,17 @@ fn time_that_a_plan_wastes_counts_against_a_deadline() {
         replayed("escape-fire", "#####/*.@../#####", &["", "UUUU"], &["--illegal", "stay", "--with", "remaining"]);
     assert_eq!([&rows[0]["remaining"], &rows[1]["remaining"]], ["2", ""]);
 }
+
+#[test]
+fn a_plan_is_extracted_from_the_last_match() {
+    let answers =
+        "grid,answer\nS.G,\"Is it <a>left</a>?\nNo: <a>right right</a>. Done.\"\nS.G,I give up.\nS.G,<a></a>\n";
+    let run =
+        |pattern| Scratch::new().pipe(&["run", "four-way", "-", "--replay", "answer", "--extract", pattern], answers);
+    let done = run("<a>(.*?)</a>");
+    done.assert_column("outcome", &["goal", "unreadable", "unfinished"]);
+    assert!(done.column("error")[1].contains("match"), "{done:?}");
+    run("(?:right ?)+").assert_column("outcome", &["goal", "unreadable", "unreadable"]);
+    run("<a>(.*").assert_refused(&["--extract"]);
+    Scratch::new().pipe(&["run", "four-way", "-", "--extract", "x"], answers).assert_refused(&["--replay"]);
+}

@@ -242,3 +242,13 @@ fn judges_own_files_are_read_as_they_are() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs ../shared/real"]
+fn microban_levels_get_paths_that_replay() {
+    // A limit on memory gives the same outcomes on any machine, which one on time would not.
+    let found = run("sokoban", "microban/microban1.xsb", "--any --max-memory 16M --keep grid --with path --where goal");
+    let again = Scratch::new().pipe(&["run", "sokoban", "-", "--replay", "path", "--where", "goal"], &found.stdout);
+    assert!(found.rows().len() >= 148, "{}", found.stderr);
+    assert_eq!(again.column("steps"), found.column("steps"));
+}

@@ -28,6 +28,8 @@ pub struct Given {
     keep: Vec<String>,
     ignore: Vec<String>,
     replay: Option<String>,
+    extract: Option<String>,
+    any: bool,
     stays: bool,
     threads: Option<usize>,
     max_steps: Option<u64>,
@@ -45,6 +47,8 @@ impl From<Given> for Options {
         options.keep = given.keep;
         options.ignore = given.ignore;
         options.replay = given.replay;
+        options.extract = given.extract;
+        options.any = given.any;
         options.illegal = if given.stays { Illegal::Stay } else { Illegal::Stop };
         options.threads = given.threads;
         options.max_steps = given.max_steps;

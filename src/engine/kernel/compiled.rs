@@ -19,7 +19,7 @@ use crate::base::budget::{Abort, Limits};
 use crate::engine::compile::table::{NoTable, Table};
 use crate::engine::compile::{MAX_WORK, tabulate};
 use crate::engine::ir::Backend;
-use crate::engine::program::{Machine, Program, Shape, Shaper};
+use crate::engine::program::{Machine, Program, Shape, Shaper, StateLayout};
 use crate::language::board::Palette;
 use crate::language::rule::CheckedRule;
 use crate::language::semantics::{Problem, Setting};
@@ -124,6 +124,11 @@ impl CompiledRule {
     #[cfg(test)]
     pub fn programs(&self) -> Vec<Arc<Program>> {
         lock(&self.programs).0.values().flatten().cloned().collect()
+    }
+
+    /// How a room's states are packed, which does not need a program.
+    pub(super) fn layout(&self, problem: &Problem) -> StateLayout {
+        StateLayout::new(&self.rule, &self.shaper.shape(problem))
     }
 
     /// A new machine for a room.

@@ -3,6 +3,7 @@
 //! A kernel is *prepared* once for a rule and its setting, which all threads then share, and is *run* on each room with
 //! a thread's own scratch memory. At either stage it may decline, and the next one takes over.
 
+pub(crate) mod any;
 mod bitboard;
 mod bitboards;
 mod compiled;

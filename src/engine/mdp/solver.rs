@@ -3,7 +3,7 @@
 use super::maximize::{Objective, Solution, maximize};
 use super::model::Mdp;
 use super::structure::{FAR, Structure};
-use crate::base::answer::Answer;
+use crate::base::answer::{Answer, StateCounts};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
@@ -172,6 +172,11 @@ impl<'a> Solver<'a> {
         }
         let extras = answer.extras.get_or_insert_default();
         (extras.success, extras.value) = (success, value);
+        if self.problem.wanted.state_counts {
+            let of_room = &self.can_succeed[..self.mdp().ids.len()];
+            let dead = of_room.iter().filter(|&&can_succeed| !can_succeed).count() as u64;
+            extras.state_counts = Some(StateCounts { all: of_room.len() as u64, dead });
+        }
         Ok(answer)
     }
 }

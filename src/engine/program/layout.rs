@@ -80,11 +80,19 @@ pub(super) struct Values {
     pub low: i64,
 }
 
+/// A cell of a layer, by its index, with its value or 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Piece {
+    pub layer: u32,
+    pub index: u32,
+    pub value: i64,
+}
+
 #[derive(Debug)]
 pub(crate) struct StateLayout {
     pub(super) stride_bits: u32,
     /// One more than the greatest index. As a piece's cell, it says that the piece is gone.
-    pub(super) capacity: usize,
+    pub capacity: usize,
     pub(super) cell: Field,
     /// The field holds the heading in eighths of a turn, shifted right by this much.
     pub(super) heading: (Field, u32),
@@ -124,7 +132,7 @@ impl Packer {
 }
 
 impl StateLayout {
-    pub(super) fn new(rule: &CheckedRule, shape: &Shape) -> Self {
+    pub fn new(rule: &CheckedRule, shape: &Shape) -> Self {
         let (capacity, mut packer) = (shape.frame.area(), Packer::default());
         let cell = packer.field(if rule.has_agent { capacity.next_power_of_two().ilog2() } else { 0 });
         let heading_bits = if rule.has_heading() { rule.headings.ilog2() } else { 0 };
@@ -172,12 +180,12 @@ impl StateLayout {
     }
 
     #[inline]
-    pub(super) fn index(&self, cell: Cell) -> usize {
+    pub fn index(&self, cell: Cell) -> usize {
         (cell.row << self.stride_bits | cell.col) as usize
     }
 
     #[inline]
-    pub(super) fn cell_at(&self, index: usize) -> Cell {
+    pub fn cell_at(&self, index: usize) -> Cell {
         Cell { row: (index >> self.stride_bits) as i64, col: (index & (self.stride() - 1)) as i64 }
     }
 
@@ -190,6 +198,63 @@ impl StateLayout {
     #[inline]
     pub fn set_cell(&self, state: &mut [u64], cell: Cell) {
         self.cell.set(state, self.index(cell) as u64 & self.cell.mask);
+    }
+
+    /// How many numbers a pose can have. A *pose* is the agent's cell and heading, which are the lowest bits of a state.
+    #[inline]
+    pub fn pose_count(&self) -> usize {
+        ((self.cell.mask + 1) * (self.heading.0.mask + 1)) as usize
+    }
+
+    #[inline]
+    pub fn pose(&self, state: &[u64]) -> u32 {
+        (state[0] & (self.pose_count() as u64 - 1)) as u32
+    }
+
+    #[inline]
+    pub fn set_pose(&self, state: &mut [u64], pose: u32) {
+        state[0] = state[0] & !(self.pose_count() as u64 - 1) | u64::from(pose);
+    }
+
+    /// The poses of an agent that stands in this cell.
+    pub fn poses_at(&self, cell: Cell) -> impl Iterator<Item = u32> + use<> {
+        (self.index(cell) as u32..self.pose_count() as u32).step_by(self.cell.mask as usize + 1)
+    }
+
+    /// Replaces `pieces` with those of every layer, in order.
+    #[inline]
+    pub fn list_pieces(&self, rule: &CheckedRule, state: &[u64], pieces: &mut Vec<Piece>) {
+        pieces.clear();
+        for (layer, &class) in rule.layers.iter().enumerate() {
+            let kept = rule.kept_values(class);
+            self.for_each_cell(state, layer, |cell| {
+                let value = kept.map_or(0, |kept| self.value(state, kept, cell));
+                pieces.push(Piece { layer: layer as u32, index: self.index(cell) as u32, value });
+            });
+        }
+    }
+
+    /// Adds a piece to a state, or takes it away. A list of pieces must have room for one that is added.
+    pub fn put(&self, rule: &CheckedRule, state: &mut [u64], piece: Piece, is_there: bool) {
+        let (layer, index) = (piece.layer as usize, piece.index as usize);
+        match &self.layers[layer] {
+            Layer::Plane(plane) => plane.entry(index, 1).set(state, is_there.into()),
+            Layer::Pieces(fields) => {
+                let mut indexes: Vec<_> = fields.iter().map(|field| field.get(state) as usize).collect();
+                let (old, new) = if is_there { (self.capacity, index) } else { (index, self.capacity) };
+                if let Some(place) = indexes.iter_mut().find(|known| **known == old) {
+                    *place = new;
+                }
+                indexes.sort_unstable();
+                for (field, index) in fields.iter().zip(indexes) {
+                    field.set(state, index as u64);
+                }
+            }
+        }
+        if let Some(kept) = rule.kept_values(rule.layers[layer]) {
+            let value = if is_there { piece.value } else { self.values[kept].low };
+            self.set_value(state, kept, self.cell_at(index), value);
+        }
     }
 
     /// Whether two states have the same scalars, apart from the agent's cell.

@@ -39,7 +39,7 @@ pub(super) const LOG: usize = 16;
 pub(super) const LOG_ENTRIES: usize = 64;
 /// What a function gives back for each state of the batch.
 pub(super) const RESULTS: usize = LOG + 2 * LOG_ENTRIES;
-pub(super) const MAX_BATCH: usize = 64;
+pub(crate) const MAX_BATCH: usize = 64;
 /// The scalar words of each state of the batch. They all share the arrays of the machine's own state.
 pub(super) const BATCH: usize = RESULTS + MAX_BATCH;
 

@@ -14,7 +14,8 @@ mod memory;
 mod run;
 mod shape;
 
-pub(crate) use layout::StateLayout;
+pub(crate) use layout::{Piece, StateLayout};
 pub(crate) use lower::Program;
+pub(crate) use memory::MAX_BATCH;
 pub(crate) use run::{Machine, Shifts, Successor, Successors, UNSURE};
 pub(crate) use shape::{Shape, Shaper};

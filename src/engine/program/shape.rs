@@ -39,6 +39,8 @@ pub(crate) struct Shape {
     pub(super) goal_heading: Option<Direction>,
     /// A wall has no value, so reading one is simpler where this is false.
     pub(super) may_have_walls: bool,
+    /// Whether the program can evaluate the rule's guide, which only the search for any path needs.
+    pub(super) has_guide: bool,
 }
 
 /// What the shapes of all rooms under one rule have in common.
@@ -67,6 +69,7 @@ impl Shaper {
         for expr in [&rule.blocked, &rule.until]
             .into_iter()
             .chain(&rule.deadline)
+            .chain(&rule.estimate)
             .chain(rule.reports.iter().map(|(_, report)| report))
         {
             shaper.note_structure(expr, false);
@@ -112,7 +115,7 @@ impl Shaper {
     }
 
     /// The board must be dense.
-    pub fn shape(&self, Problem { rule, board, setting, .. }: &Problem) -> Shape {
+    pub fn shape(&self, Problem { rule, board, setting, wanted, .. }: &Problem) -> Shape {
         let Size { rows, cols } = board.size;
         let frame =
             Size { rows: rows.next_multiple_of(1 << rows.ilog2().saturating_sub(2)), cols: cols.next_power_of_two() };
@@ -135,6 +138,7 @@ impl Shaper {
             values,
             pieces: rule.layers.iter().map(pieces).collect(),
             goal_heading: setting.goal_heading,
+            has_guide: wanted.any_path,
             may_have_walls: rule.values.is_empty() || rule.layer(WALL).is_some() || population(board, WALL) > 0,
         }
     }

@@ -27,6 +27,8 @@ pub(super) const PATH: Wanted = Wanted {
     remaining: false,
     value: false,
     edges: false,
+    state_counts: false,
+    any_path: false,
 };
 
 pub(super) fn compile(yaml: &str) -> Arc<CompiledRule> {

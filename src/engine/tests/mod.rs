@@ -2,6 +2,7 @@
 //!
 //! `ROOMWALK_RULES=100000 cargo test --release --lib tests::` tries more rules.
 
+mod any;
 mod chance;
 mod compiled;
 mod drivers;

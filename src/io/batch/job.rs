@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use regex_lite::Regex;
+
 use super::files::Files;
 use super::settings::{GivenRule, Settings, find_param};
 use super::staged::Staged;
@@ -35,6 +37,7 @@ pub(crate) struct Job {
     pub dialect: Arc<Dialect>,
     pub maps: Maps,
     pub settings: Settings,
+    extract: Option<Arc<Regex>>,
     pub(super) files: Files,
 }
 
@@ -73,7 +76,21 @@ impl Job {
         let dialect = Dialect::new(&rules, settings.reading.clone(), settings.limits.clone()).map_err(Error::Option)?;
         let maps = Maps::new(&settings.reading, &settings.limits).map_err(|error| Error::Option(error.to_string()))?;
         files.add_inputs(maps.read_so_far().keys().map(PathBuf::as_path));
-        Ok(Self { dialect: Arc::new(dialect), rules: job_rules, variants, maps, settings, files })
+        let extract = settings.extract.as_deref().map(Regex::new).transpose().map_err(|error| {
+            Error::Option(format!(
+                "{}: the pattern cannot be read: {error}",
+                settings.reading.caller.words("--extract", "extract")
+            ))
+        })?;
+        Ok(Self {
+            extract: extract.map(Arc::new),
+            dialect: Arc::new(dialect),
+            rules: job_rules,
+            variants,
+            maps,
+            settings,
+            files,
+        })
     }
 
     /// For rooms that roomwalk has written itself, which keep none of a dataset's spellings.
@@ -115,7 +132,7 @@ impl Job {
 
     pub(super) fn engine(&self, job_rule: &JobRule, layout: &Layout) -> Engine {
         let Settings { kernel, reading: ReadOptions { caller, xy, .. }, ref limits, stays, .. } = self.settings;
-        let plans = PlanOptions { stays, xy: xy == Some(true) };
+        let plans = PlanOptions { stays, xy: xy == Some(true), extract: self.extract.clone() };
         Engine::new(
             job_rule.compiled.clone(),
             Request { wanted: layout.wanted, kernel, limits: limits.clone(), caller, plans },
@@ -171,10 +188,23 @@ impl Job {
         if self.settings.stays && replay.is_none() && reading.caller == Caller::CommandLine {
             return Err(Error::Option("--illegal is for the plans of --replay".to_owned()));
         }
+        if self.settings.extract.is_some() && replay.is_none() && !options.states {
+            let options = reading
+                .caller
+                .words("--extract is for the plans of --replay", "`extract` is for the plans of `replay`");
+            return Err(Error::Option(options.to_owned()));
+        }
         let replaced = self.settings.replaced_fields().into_iter();
         let replaced = replaced.map(|(field, text)| (self.dialect.name_for(&field).to_owned(), text)).collect();
         let (ignore, caller) = (reading.ignored.clone(), reading.caller);
-        let options = &RowOptions { replay, replaced, ignore, caller, ..options.clone() };
+        let options = &RowOptions {
+            replay,
+            replaced,
+            ignore,
+            caller,
+            any: self.settings.any && !options.states,
+            ..options.clone()
+        };
         let mut sample = sample.clone();
         sample.add_aliases(reading.columns.iter().map(|(field, _)| field.as_str()));
         let mut layout = Layout::new(&self.rules(), &self.variants, options, &sample).map_err(Error::Option)?;

@@ -47,6 +47,10 @@ pub(crate) struct Settings {
     pub limits: Limits,
     /// Whether an action of a plan that does not apply is a step that changes nothing.
     pub stays: bool,
+    /// Whether a search may give any path, and not only a best one.
+    pub any: bool,
+    /// A regular expression that picks the plan out of its field.
+    pub extract: Option<String>,
     /// These two change no answer.
     pub kernel: Choice,
     pub threads: Option<usize>,

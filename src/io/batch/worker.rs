@@ -75,7 +75,7 @@ impl<'j> Worker<'j> {
             return Err(error.remedy("a plan of no steps is an empty field").into());
         }
         let plan = self.finder.text(record, field).unwrap_or_default();
-        if let Some(key) = key_of_steps(plan) {
+        if let Some(key) = key_of_steps(plan).filter(|_| self.job.settings.extract.is_none()) {
             let name = self.layout.field_name(field);
             let flag =
                 format!("name the key that holds each step, as in {}", quoted(&format!("--replay {name}.{key}")));

@@ -33,6 +33,7 @@ pub(crate) use entry::{Entry, OwnedEntry};
 pub(crate) use files::{Dataset, list_files};
 pub(crate) use finder::{Finder, ID, MAP};
 pub(crate) use format::Format;
+pub(crate) use grids::GridFormat;
 pub(crate) use input::Block;
 pub(crate) use json::runs as json_runs;
 pub(crate) use judge::{read_judge_text, substance, write_judge_text};

@@ -29,6 +29,8 @@ pub(crate) struct RowOptions {
     pub same_on: Vec<String>,
     /// The field that holds a plan.
     pub replay: Option<String>,
+    /// Whether a search may give any path. The job sets this.
+    pub any: bool,
     /// A row for each variant in each room, in place of one for each room.
     pub long: bool,
     /// A row for each state, in place of one for each room.
@@ -181,7 +183,7 @@ fn asked_column(rule: &CheckedRule, name: &str, options: &RowOptions, is_wide: b
             "a run may go many ways, so there is no one path to describe; `states` gives the best action in each state"
                 .to_owned()
         }
-        Some(Column::Value) if rule.deadline.is_some() && !is_replay => {
+        Some(column) if column.needs_all_states() && rule.deadline.is_some() && !is_replay => {
             "a `deadline` makes the way on from a state depend on when it is reached".to_owned()
         }
         Some(Column::Success) => "that is for a rule with `chance`".to_owned(),

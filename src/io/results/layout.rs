@@ -9,17 +9,19 @@ use super::row::Row;
 use super::same::Sameness;
 use super::states::StateColumn;
 use super::variants::Variants;
-use crate::base::column::Column;
-use crate::base::column::Wanted;
+use crate::base::caller::Caller;
+use crate::base::column::{Column, Wanted};
 use crate::base::datum::Datum;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Direction;
 use crate::base::outcome::Outcome;
 use crate::base::text::{nearest, quoted, suggestion};
 use crate::base::value::{Type, Value};
+use crate::engine::kernel::any;
 use crate::io::dataset::{Record, Sample};
 use crate::language::room::{FIELDS, field_key, spell};
-use crate::language::rule::CheckedRule;
+use crate::language::rule::expr::Uses;
+use crate::language::rule::{CheckedRule, Mode};
 
 pub(crate) struct Layout {
     pub names: Vec<String>,
@@ -53,6 +55,9 @@ pub(crate) struct Layout {
     of_variant: Named,
     pub wanted: Wanted,
     pub lists_states: bool,
+    /// Whether some rule is a search for a best path, which `--any` could make easier.
+    pub seeks_best_paths: bool,
+    caller: Caller,
     /// Whether an expression reads a field of the room.
     pub reads_fields: bool,
     pub warnings: Vec<String>,
@@ -85,8 +90,11 @@ impl Layout {
             sameness: Sameness::default(),
             available: Vec::new(),
             of_variant: Vec::new(),
-            wanted: Wanted { edges: options.edges, ..Wanted::default() },
+            wanted: Wanted { edges: options.edges, any_path: options.any, ..Wanted::default() },
             lists_states: options.states,
+            seeks_best_paths: !(options.any || options.states || options.replay.is_some())
+                && rules.iter().any(|rule| any::suits(rule)),
+            caller: options.caller,
             reads_fields: false,
             warnings: sample.warnings.clone(),
         };
@@ -133,7 +141,29 @@ impl Layout {
         }
         layout.sameness = Sameness::new(&options.same_on, rules, of_rule, &mut layout.wanted)?;
         layout.available = available;
+        layout.check_wanted(rules)?;
         Ok(layout)
+    }
+
+    /// Refuses what a search for any path cannot give. Call it whenever more has been asked for.
+    pub fn check_wanted(&self, rules: &[&CheckedRule]) -> Result<(), String> {
+        let why = if !self.wanted.any_path {
+            return Ok(());
+        } else if self.plan_field.is_some() {
+            "a replay follows its own plan".to_owned()
+        } else if let Some(rule) = rules.iter().find(|rule| rule.has_chance) {
+            format!("{} has `chance`, so there is no one path to find", quoted(&rule.name))
+        } else if rules.iter().all(|rule| rule.mode != Mode::Search) {
+            format!("a {} does not search for a path", rules[0].mode.name())
+        } else if self.wanted.best_paths || self.wanted.best_first {
+            let column = if self.wanted.best_paths { "best_paths" } else { "best_first" };
+            format!("the column `{column}` is about best paths, which are then not known")
+        } else if let Some(rule) = rules.iter().find(|rule| rule.uses.intersects(Uses::ON_BEST_PATH)) {
+            format!("a report of {} reads `on_best_path`, which is then not known", quoted(&rule.name))
+        } else {
+            return Ok(());
+        };
+        Err(format!("{} cannot be used: {why}", self.caller.words("--any", "`any`")))
     }
 
     fn want(&mut self, source: &Source) {
@@ -287,6 +317,7 @@ impl Layout {
             let source = if let Source::IsText(source, _) = source { source } else { source };
             self.reads_fields |= matches!(source, Source::Field(_));
         }
+        self.check_wanted(rules)?;
         Ok(expression)
     }
 

@@ -10,7 +10,8 @@ use super::row::Row;
 use crate::base::answer::Answer;
 use crate::base::decimal::Decimal;
 use crate::base::kernel_name::Kernel;
-use crate::base::room_error::RoomError;
+use crate::base::outcome::Limit;
+use crate::base::room_error::{Kind, RoomError};
 use crate::base::text::{counted, grouped, printable, quoted_id};
 
 const MAX_CAUSES: usize = 100;
@@ -236,6 +237,14 @@ impl Summary {
         }));
         let others = self.unanswered - causes.iter().take(2 * MAX_SHOWN).map(|cause| cause.count).sum::<u64>();
         lines.extend((others > 0).then(|| format!("{} × other causes", grouped(others))));
+        let is_too_large = |cause: &&Cause| matches!(cause.example.kind, Kind::Limit(Limit::Memory | Limit::Time));
+        if layout.wanted.any_path {
+            lines.push(
+                "with --any, `steps` and `cost` are those of the path found, and may not be the least".to_owned(),
+            );
+        } else if layout.seeks_best_paths && causes.iter().any(is_too_large) {
+            lines.push("if any path will do, and not only a best one, --any solves much larger puzzles".to_owned());
+        }
         lines.iter().map(|line| printable(line).into_owned()).collect()
     }
 }

@@ -353,6 +353,11 @@ impl CheckedRule {
         self.uses.intersects(Uses::HEADING)
     }
 
+    /// Whether its states have figures of their own, which holds for a search or a walk with no `deadline`.
+    pub fn has_value(&self) -> bool {
+        self.mode != Mode::Reach && self.deadline.is_none()
+    }
+
     /// Whether an environment's rewards are exactly the rule's own, with no penalty for failing.
     pub fn states_rewards(&self) -> bool {
         self.has_chance || self.has_earn

@@ -32,7 +32,7 @@ impl CheckedRule {
         let is_hidden = |name: &str| self.reports.iter().any(|(report, _)| report.eq_ignore_ascii_case(name));
         let standard = Column::ALL.iter().copied().filter(|&column| {
             let definition = column.definition();
-            let is_ruled_out = column == Column::Value && self.deadline.is_some();
+            let is_ruled_out = column.needs_all_states() && self.deadline.is_some();
             definition.on_request & run != 0 && !is_hidden(definition.name) && !is_ruled_out
         });
         let is_known = |&index: &usize| !self.reports[index].1.uses.intersects(Uses::REACHED | Uses::ON_BEST_PATH);

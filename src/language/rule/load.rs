@@ -224,7 +224,7 @@ impl<'a> Checker<'a> {
         let needs_cells = rule.code.iter().any(scans) || !rule.values.is_empty();
         let uses =
             all.iter().fold(if needs_cells { Uses::WHOLE_ROOM } else { Uses::NOTHING }, |uses, expr| uses | expr.uses);
-        // Every kernel leaves the estimate and the reports to the reference interpreter.
+        // No move table has to hold the estimate or the reports.
         let stepping = &all[..all.len() - rule.reports.len() - usize::from(rule.estimate.is_some())];
         let never_tabulated = (rule.code.iter().find_map(|step| step.op.never_tabulated()))
             .or((!rule.values.is_empty()).then_some("its classes keep values"))

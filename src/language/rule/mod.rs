@@ -10,6 +10,7 @@ pub(crate) mod diagnostic;
 pub(crate) mod expr;
 mod file;
 pub(crate) mod formula;
+mod guide;
 mod judge;
 pub(crate) mod judge_layout;
 mod keys;

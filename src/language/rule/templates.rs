@@ -31,7 +31,7 @@ impl<'r> Templates<'r> {
         let mut columns = [rule.usual_columns(is_replay), rule.extra_columns(is_replay)].concat();
         columns.retain(|&column| match column {
             Column::Report(_) => true,
-            Column::Success | Column::Value => !is_taken(rule.column_name(column)),
+            _ if column == Column::Success || column.needs_all_states() => !is_taken(rule.column_name(column)),
             _ => column.definition().is_reserved,
         });
         let column = |&column: &Column| {

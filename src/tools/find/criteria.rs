@@ -6,6 +6,7 @@ use super::replica::{Score, Scorer};
 use super::scope::Scope;
 use crate::analysis;
 use crate::base::answer::Answer;
+use crate::base::decimal::Decimal;
 use crate::base::grid::{Direction, Notation};
 use crate::base::outcome::Outcome;
 use crate::base::value::{Type, Value};
@@ -22,6 +23,8 @@ pub(crate) struct Aim {
     pub layout: Layout,
     /// With 1 to make it greatest, or -1 least.
     pub objective: Option<(Expression, f64)>,
+    /// The number of `--one-per`, each value of which is a niche.
+    pub niche: Option<Expression>,
 }
 
 impl Aim {
@@ -90,6 +93,7 @@ impl<'a> Criteria<'a> {
             ids: Vec::new(),
             answers: Vec::new(),
             record: Record::default(),
+            niche: None,
             finder: Finder::new(&self.job.dialect, self.aim.layout.fields.iter().map(String::as_str)),
         }
     }
@@ -126,15 +130,16 @@ pub(super) struct RuleScorer<'a> {
     /// Empty, unless an expression reads the room's fields.
     record: Record<'static>,
     finder: Finder<'a>,
+    /// The niche of the design that was scored last, if it has one.
+    pub niche: Option<Decimal>,
 }
 
 impl RuleScorer<'_> {
     fn draw(&mut self, design: &Design) {
-        if self.drawing.size() != design.size {
-            self.drawing = Drawing::filled(design.size, PLAIN_FLOOR);
-            self.ids = self.scope.symbols.iter().map(|symbol| self.drawing.symbol(symbol)).collect();
+        if self.drawing.size() != self.scope.border().around(design.size) {
+            (self.drawing, self.ids) = self.scope.blank(design.size);
         }
-        design.draw(&mut self.drawing, &self.ids);
+        design.draw(self.scope, &mut self.drawing, &self.ids);
     }
 
     fn describe(&mut self, design: &Design, rule: usize) {
@@ -144,7 +149,7 @@ impl RuleScorer<'_> {
             [(START, &mut poses.starts, &given.starts), (GOAL, &mut poses.goals, &given.goals)]
         {
             places.clone_from(given);
-            places.extend(design.placed(class).map(Place::Cell));
+            places.extend(design.placed(self.scope, class).map(Place::Cell));
         }
         for (&target, value) in self.targets[rule].iter().zip(&design.values) {
             let heading = || value.as_ref().and_then(|value| Direction::of(value.offset())).map(Heading::Facing);
@@ -172,6 +177,7 @@ impl Scorer for RuleScorer<'_> {
         let layout = &aim.layout;
         self.draw(design);
         self.answers.clear();
+        self.niche = None;
         for rule in 0..self.engines.len() {
             self.describe(design, rule);
             let room = GivenRoom { content: Content::Drawing(&self.drawing), details: &self.details[rule] };
@@ -188,12 +194,13 @@ impl Scorer for RuleScorer<'_> {
             self.record = design.record(self.scope, origin);
             self.finder.look_at(&self.record);
         }
-        let Self { record, finder, answers, engines, .. } = &*self;
+        let Self { record, finder, answers, engines, niche, .. } = self;
         let notation = Notation { origin, xy: false };
-        aim.score(&Row { position: 0, record, finder, answers, engines, variant: 0, notation, state: None })
-            .unwrap_or_else(|| {
-                valueless.add(None);
-                VALUELESS
-            })
+        let row = Row { position: 0, record, finder, answers, engines, variant: 0, notation, state: None };
+        *niche = aim.niche.as_ref().and_then(|niche| Some(layout.value(niche, &row)?.decimal()));
+        aim.score(&row).unwrap_or_else(|| {
+            valueless.add(None);
+            VALUELESS
+        })
     }
 }

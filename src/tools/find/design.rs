@@ -6,9 +6,9 @@ use super::scope::{MAX_CELLS, Mark, Scope, own_cells};
 use crate::base::grid::{Cell, Direction, Size};
 use crate::base::value::Value;
 use crate::io::dataset::{Field, Record};
-use crate::language::room::{Drawing, PLAIN_FLOOR, SymbolId, write_grid};
+use crate::language::room::{Drawing, SymbolId, write_grid};
 use crate::language::rule::tiles::{GOAL, START};
-use crate::tools::generate::{Dice, Sizes, Variable};
+use crate::tools::generate::{Dice, Sizes, Variable, show_heading};
 
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Design {
@@ -53,11 +53,27 @@ impl Axis {
 }
 
 impl Design {
+    /// The design that a replica begins with: one that was given, or else a random one.
+    pub(super) fn first(scope: &Scope, given: Option<&Self>, dice: &mut Dice) -> Self {
+        given.cloned().unwrap_or_else(|| {
+            let sizes = scope.sizes.expect("a scope that makes rooms has sizes");
+            Self::random(scope, sizes.draw(scope.own_cells(), dice), dice)
+        })
+    }
+
     pub(super) fn random(scope: &Scope, size: Size, dice: &mut Dice) -> Self {
         let painted = 0.5 * dice.fraction();
-        let mut paint = |_| if dice.fraction() < painted { other_paint(scope, 0, dice) } else { 0 };
-        let mut design = Self { size, cells: (0..size.area()).map(&mut paint).collect(), ..Self::default() };
-        scope.marks.iter().for_each(|&mark| design.add_mark(mark, dice.below(size.area())));
+        let mut cells = scope.sketch.as_ref().map_or_else(|| vec![0; size.area()], |sketch| sketch.to_vec());
+        for cell in cells.iter_mut().filter(|cell| scope.is_open(**cell)) {
+            if dice.fraction() < painted {
+                *cell = other_paint(scope, 0, dice);
+            }
+        }
+        let mut design = Self { size, cells, ..Self::default() };
+        for &mark in &scope.marks {
+            let at = design.open_cell(scope, dice).expect("a new room has open cells");
+            design.add_mark(scope, mark, at);
+        }
         let value = |(at, variable): (usize, &Variable)| variable.draw(dice).or_else(|| scope.values.get(at)?.clone());
         design.values = scope.variables.iter().enumerate().map(value).collect();
         design.clear_under_marks(scope);
@@ -70,10 +86,28 @@ impl Design {
         Scope { sizes: Some(Sizes::between(size, size)), makes_rooms: true, marks, values, ..scope.clone() }
     }
 
-    /// On this cell, or if that is taken, on the next that is not.
-    fn add_mark(&mut self, mark: Mark, at: usize) {
+    /// Draws one of the cells that the search may change.
+    fn open_cell(&self, scope: &Scope, dice: &mut Dice) -> Option<usize> {
+        let first = dice.below(self.cells.len());
+        if scope.is_open(self.cells[first]) {
+            return Some(first);
+        }
+        let mut open = (0..self.cells.len()).filter(|&at| scope.is_open(self.cells[at]));
+        let count = open.clone().count();
+        open.nth(dice.below(count))
+    }
+
+    /// A design with fixed cells keeps its size, or they would move.
+    pub(super) fn has_fixed_cells(&self, scope: &Scope) -> bool {
+        !self.cells.iter().all(|&symbol| scope.is_open(symbol))
+    }
+
+    /// Puts a mark on this cell, or if that is taken, on the next that is not.
+    fn add_mark(&mut self, scope: &Scope, mark: Mark, at: usize) {
         let mut cells = (at..self.cells.len()).chain(0..at);
-        let free = cells.find(|&at| self.rival(mark, at).is_none()).expect("there are cells enough");
+        let free = cells
+            .find(|&at| scope.is_open(self.cells[at]) && self.rival(mark, at).is_none())
+            .expect("there are cells enough");
         self.marks.push((mark, free));
     }
 
@@ -86,7 +120,8 @@ impl Design {
     /// Makes what a symbol hides plain, so that equal rooms are equal designs, and leaves no start or goal on a wall.
     pub(super) fn clear_under_marks(&mut self, scope: &Scope) {
         for &(mark, at) in &self.marks {
-            if matches!(mark, Mark::Symbol(_)) || scope.is_wall[self.cells[at] as usize] {
+            let symbol = self.cells[at];
+            if matches!(mark, Mark::Symbol(_)) || scope.is_wall[symbol as usize] && scope.is_open(symbol) {
                 self.cells[at] = scope.is_wall[..scope.paints].iter().position(|is_wall| !is_wall).unwrap_or(0) as u32;
             }
         }
@@ -97,7 +132,7 @@ impl Design {
         let is_elastic = scope.sizes.is_some_and(|sizes| sizes.least != sizes.most);
         // In per cent. The share of a change that this design cannot take goes to repainting.
         match dice.below(100) {
-            0..15 if !self.marks.is_empty() => self.move_mark(dice),
+            0..15 if !self.marks.is_empty() => self.move_mark(scope, dice),
             15..17 if !self.values.is_empty() => {
                 let variable = dice.below(self.values.len());
                 self.values[variable] = scope.variables[variable].draw(dice).or(self.values[variable].take());
@@ -105,8 +140,10 @@ impl Design {
             17..19 if is_elastic => self.resize(scope, dice),
             // Moving a wall keeps a tight room whole more often than adding or taking one does.
             45.. => {
-                let at = dice.below(self.cells.len());
-                let unlike = (0..8).map(|_| self.near(at, dice)).find(|&other| self.cells[other] != self.cells[at]);
+                let Some(at) = self.open_cell(scope, dice) else { return };
+                let is_unlike =
+                    |&other: &usize| self.cells[other] != self.cells[at] && scope.is_open(self.cells[other]);
+                let unlike = (0..8).map(|_| self.near(at, dice)).find(is_unlike);
                 match unlike {
                     Some(other) => self.cells.swap(at, other),
                     None => self.repaint(scope, dice),
@@ -119,9 +156,11 @@ impl Design {
 
     /// One to three neighbouring cells.
     fn repaint(&mut self, scope: &Scope, dice: &mut Dice) {
-        let mut at = dice.below(self.cells.len());
+        let Some(mut at) = self.open_cell(scope, dice) else { return };
         for _ in 0..=dice.below(3) {
-            self.cells[at] = other_paint(scope, self.cells[at], dice);
+            if scope.is_open(self.cells[at]) {
+                self.cells[at] = other_paint(scope, self.cells[at], dice);
+            }
             at = self.near(at, dice);
         }
     }
@@ -137,16 +176,17 @@ impl Design {
         self.size.index(Cell { row: turn_back(cell.row, by.dy, last_row), col: turn_back(cell.col, by.dx, last_col) })
     }
 
-    fn move_mark(&mut self, dice: &mut Dice) {
+    fn move_mark(&mut self, scope: &Scope, dice: &mut Dice) {
         let moved = dice.below(self.marks.len());
         let (mark, from) = self.marks[moved];
-        let to = if dice.fraction() < 0.7 { self.near(from, dice) } else { dice.below(self.cells.len()) };
+        let near = (dice.fraction() < 0.7).then(|| self.near(from, dice)).filter(|&to| scope.is_open(self.cells[to]));
+        let Some(to) = near.or_else(|| self.open_cell(scope, dice)) else { return };
         if let Some(rival) = self.rival(mark, to) {
             self.marks[rival].1 = from;
         }
         self.marks[moved].1 = to;
         // Half the time it changes places with what was there.
-        if dice.below(2) == 0 {
+        if dice.below(2) == 0 && scope.is_open(self.cells[from]) {
             self.cells.swap(from, to);
         }
     }
@@ -157,9 +197,9 @@ impl Design {
         let (length, grows) = (axis.length(self.size), dice.below(2) == 0);
         let strip = dice.below(length);
         let resized = if grows {
-            self.of_strips(axis, (0..=strip).chain(strip..length).collect())
+            self.of_strips(scope, axis, (0..=strip).chain(strip..length).collect())
         } else {
-            self.without(axis, strip..strip + 1)
+            self.without(scope, axis, strip..strip + 1)
         };
         let is_allowed = |resized: &Self| scope.sizes.is_some_and(|sizes| sizes.contains(resized.size));
         if let Some(resized) = resized.filter(is_allowed) {
@@ -167,17 +207,17 @@ impl Design {
         }
     }
 
-    pub(super) fn without(&self, axis: Axis, strips: Range<usize>) -> Option<Self> {
-        self.of_strips(axis, (0..axis.length(self.size)).filter(|strip| !strips.contains(strip)).collect())
+    pub(super) fn without(&self, scope: &Scope, axis: Axis, strips: Range<usize>) -> Option<Self> {
+        self.of_strips(scope, axis, (0..axis.length(self.size)).filter(|strip| !strips.contains(strip)).collect())
     }
 
     /// Made of these rows or columns, which are in order. A mark on another goes to the next. `None` if they do not fit.
-    fn of_strips(&self, axis: Axis, strips: Vec<usize>) -> Option<Self> {
+    fn of_strips(&self, scope: &Scope, axis: Axis, strips: Vec<usize>) -> Option<Self> {
         let size = match axis {
             Axis::Rows => Size { rows: strips.len(), ..self.size },
             Axis::Cols => Size { cols: strips.len(), ..self.size },
         };
-        if !(self.own_cells().max(1)..=MAX_CELLS).contains(&size.area()) {
+        if !(self.own_cells().max(1)..=MAX_CELLS).contains(&size.area()) || self.has_fixed_cells(scope) {
             return None;
         }
         let paint = |mut cell: Cell| {
@@ -190,7 +230,7 @@ impl Design {
             let mut cell = self.size.cell(at);
             let along = axis.of(&mut cell);
             *along = strips.partition_point(|&strip| (strip as i64) < *along).min(strips.len() - 1) as i64;
-            design.add_mark(mark, size.index(cell));
+            design.add_mark(scope, mark, size.index(cell));
         }
         Some(design)
     }
@@ -206,13 +246,14 @@ impl Design {
     }
 
     /// The cells of `start` or `goal`, as a field gives them.
-    pub(super) fn placed(&self, class: usize) -> impl Iterator<Item = Cell> {
-        self.marks.iter().filter(move |(mark, _)| *mark == Mark::Field(class)).map(|&(_, at)| self.size.cell(at))
+    pub(super) fn placed(&self, scope: &Scope, class: usize) -> impl Iterator<Item = Cell> {
+        let marks = self.marks.iter().filter(move |(mark, _)| *mark == Mark::Field(class));
+        marks.map(|&(_, at)| scope.border().cell(self.size.cell(at)))
     }
 
     /// With the scope's fields, and cells counted from `origin`.
     pub fn record(&self, scope: &Scope, origin: i64) -> Record<'static> {
-        let placed = |class| self.placed(class).map(|cell| cell.shown(origin)).collect::<Vec<_>>().join("; ");
+        let placed = |class| self.placed(scope, class).map(|cell| cell.shown(origin)).collect::<Vec<_>>().join("; ");
         let text = |name: &String| {
             let variable = scope.variables.iter().zip(&self.values).find(|(variable, _)| variable.name == *name);
             match (scope.fixed.iter().find(|(fixed, _)| fixed == name), variable, &**name) {
@@ -222,28 +263,38 @@ impl Design {
                 }
                 (.., "start") => placed(START),
                 (.., "goal") => placed(GOAL),
-                _ => self.grid(scope),
+                _ => write_grid(&self.drawing(scope), '/', &scope.tiles),
             }
         };
         let fields = scope.fields.iter().map(|name| Field::new(text(name))).collect();
         Record { names: scope.fields.clone().into(), fields, ..Record::default() }
     }
 
-    fn grid(&self, scope: &Scope) -> String {
-        let mut drawing = Drawing::filled(self.size, PLAIN_FLOOR);
-        let ids: Vec<_> = scope.symbols.iter().map(|symbol| drawing.symbol(symbol)).collect();
-        self.draw(&mut drawing, &ids);
-        write_grid(&drawing, '/', &scope.tiles)
+    fn drawing(&self, scope: &Scope) -> Drawing {
+        let (mut drawing, ids) = scope.blank(self.size);
+        self.draw(scope, &mut drawing, &ids);
+        drawing
     }
 
-    /// `ids` are the drawing's, for each of the scope's symbols.
-    pub(super) fn draw(&self, drawing: &mut Drawing, ids: &[SymbolId]) {
+    /// The room for a file of grids, in which the start shows the heading.
+    pub fn drawing_with_heading(&self, scope: &Scope) -> Drawing {
+        let mut drawing = self.drawing(scope);
+        let heading = scope.variables.iter().zip(&self.values).find(|(variable, _)| variable.name == "heading");
+        if let Some(heading) = heading.and_then(|(_, value)| Direction::of(value.as_ref()?.offset())) {
+            show_heading(&mut drawing, &scope.tiles[0], heading);
+        }
+        drawing
+    }
+
+    /// The drawing and its ids must come from [`Scope::blank`].
+    pub(super) fn draw(&self, scope: &Scope, drawing: &mut Drawing, ids: &[SymbolId]) {
+        let border = scope.border();
         for (at, &symbol) in self.cells.iter().enumerate() {
-            drawing.set(at, ids[symbol as usize]);
+            drawing.set(border.index(self.size, at), ids[symbol as usize]);
         }
         for &(mark, at) in &self.marks {
             if let Mark::Symbol(symbol) = mark {
-                drawing.set(at, ids[symbol as usize]);
+                drawing.set(border.index(self.size, at), ids[symbol as usize]);
             }
         }
     }
@@ -263,7 +314,6 @@ impl Design {
 
 fn other_paint(scope: &Scope, paint: u32, dice: &mut Dice) -> u32 {
     match scope.paints as u32 {
-        paints if paint >= paints => dice.below(scope.paints) as u32,
         1 => 0,
         paints => (paint + 1 + dice.below(scope.paints - 1) as u32) % paints,
     }

@@ -80,10 +80,17 @@ pub(crate) fn read_given(
             worker.load(rule, &entry).map_err(|error| Error::Dataset(error.to_string()))?;
         }
         let problems: Vec<_> = worker.engines.iter().map(|engine| engine.problem()).collect();
-        let design = design(&problems, scope);
+        let mut design = design(&problems, scope);
+        let is_on_border = |&(_, at): &(Mark, usize)| scope.border().contains(design.size, design.size.cell(at));
+        if design.marks.iter().any(is_on_border) {
+            return Err(unfit(&entry, "a mark is on the edge, and --border needs a wall there".to_owned()));
+        }
+        scope.fix_border(design.size, &mut design.cells, false).map_err(|cause| unfit(&entry, cause))?;
         check_marks(&design, scope).map_err(|cause| unfit(&entry, cause))?;
         designs.push(design);
     }
+    // The border is among the cells of these rooms.
+    scope.border = None;
     let marks: Vec<_> =
         designs.iter().flat_map(|design| &design.marks).map(|&(mark, _)| mark).chain(scope.marks.clone()).collect();
     scope.name_fields(&marks);

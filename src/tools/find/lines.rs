@@ -17,7 +17,7 @@ use super::scope::Scope;
 use super::shrink::{Effort, Property, shrink};
 use crate::base::grid::Size;
 use crate::base::text::{counted, grouped};
-use crate::tools::generate::{Dice, Sizes};
+use crate::tools::generate::Dice;
 
 /// It gives up after so many rounds of lines that bring only rooms it has.
 const MAX_IDLE_ROUNDS: usize = 20;
@@ -77,7 +77,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn design_bytes(&self) -> u64 {
+    pub(super) fn design_bytes(&self) -> u64 {
         let given = self.given.iter().map(|design| design.size);
         Design::bytes(given.chain(self.scope.sizes.map(|sizes| sizes.most)).map(Size::area).max().unwrap_or(0)) as u64
     }
@@ -122,7 +122,7 @@ impl Search<'_> {
         found.into_iter().map(|(_, design)| design).collect()
     }
 
-    fn is_cancelled(&self) -> bool {
+    pub(super) fn is_cancelled(&self) -> bool {
         self.criteria.job.settings.limits.is_cancelled()
     }
 
@@ -149,19 +149,15 @@ impl Search<'_> {
         let designs = self.criteria.job.settings.limits.memory / self.design_bytes();
         let affordable = designs.saturating_sub(DESIGNS_A_LINE) / DESIGNS_A_REPLICA;
         let population = (tries / REPLICA_TRIES).clamp(tries.min(2), MAX_REPLICAS).min(affordable).max(1);
-        let tries_each = tries / population;
-        // Even a short line cools in some steps.
-        let epochs = (tries_each / EPOCH_TRIES).clamp(1, MAX_EPOCHS).max((tries_each / 8).min(20));
+        let epochs = epochs_for(tries / population);
         // Selection has the stream after the last replica's.
         let dice = |epoch: u64, replica: u64| Dice::of_stream(self.seed, number, epoch * (MAX_REPLICAS + 1) + replica);
         let is_enough = |score: Score| enough.is_some_and(|enough| score >= Score::Met(enough));
         let scorer = || self.criteria.scorer(scope);
 
         let begin = |scorer: &mut RuleScorer, replica: u64| {
-            let (dice, sizes) = (&mut dice(0, replica), scope.sizes);
-            let random = |sizes: Sizes| Design::random(scope, sizes.draw(scope.own_cells(), dice), dice);
-            let first = given.get(replica as usize % given.len().max(1)).map(|&design| design.clone());
-            Replica::new(first.or_else(|| sizes.map(random)).expect("a scope that makes rooms has sizes"), scorer)
+            let given = given.get(replica as usize % given.len().max(1)).copied();
+            Replica::new(Design::first(scope, given, &mut dice(0, replica)), scorer)
         };
         let mut replicas: Vec<_> = (0..population).into_par_iter().map_init(scorer, begin).collect();
         let (mut used, mut best) = (population, replicas[0].best.clone());
@@ -176,7 +172,7 @@ impl Search<'_> {
             if epoch > epochs || is_enough(best.0) || self.is_cancelled() {
                 break;
             }
-            let temperature = HOT * (COLD / HOT).powf(epoch as f64 / epochs as f64);
+            let temperature = temperature(epoch, epochs);
             let share = tries.saturating_sub(used) / population / (epochs + 1 - epoch);
             let run = |scorer: &mut RuleScorer, (replica, place): (&mut Replica, usize)| {
                 replica.run(scope, scorer, &mut dice(epoch, place as u64), (share, temperature), |score| {
@@ -203,8 +199,17 @@ impl Search<'_> {
     }
 }
 
+/// How many epochs a replica's tries are divided into. Even a short line cools in some steps.
+pub(super) fn epochs_for(tries: u64) -> u64 {
+    (tries / EPOCH_TRIES).clamp(1, MAX_EPOCHS).max((tries / 8).min(20))
+}
+
+pub(super) fn temperature(epoch: u64, epochs: u64) -> f64 {
+    HOT * (COLD / HOT).powf(epoch as f64 / epochs as f64)
+}
+
 /// Each replica meets another, and the further behind it is, the likelier it is to become a copy of that one.
-fn select(replicas: &mut [Replica], temperature: f64, epochs: u64, dice: &mut Dice) {
+pub(super) fn select(replicas: &mut [Replica], temperature: f64, epochs: u64, dice: &mut Dice) {
     for own in 0..replicas.len() {
         let place = dice.below(replicas.len());
         let other = &replicas[place];

@@ -6,6 +6,7 @@
 
 mod criteria;
 mod design;
+mod elites;
 mod given;
 mod lines;
 mod passed_over;
@@ -13,12 +14,15 @@ mod program;
 mod replica;
 mod scope;
 mod shrink;
+mod sketch;
 mod stress;
 mod strikes;
 
 pub(crate) use criteria::{Aim, Criteria};
+pub(crate) use design::Design;
 pub(crate) use given::read_given;
 pub(crate) use lines::Search;
 pub(crate) use program::Program;
 pub(crate) use scope::{Scope, Wishes};
+pub(crate) use sketch::read_sketch;
 pub(crate) use stress::Stress;

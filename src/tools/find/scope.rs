@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::sketch::OPEN;
 use crate::base::grid::Size;
-use crate::base::text::quoted;
+use crate::base::text::{counted, quoted};
 use crate::base::value::{Type, Value};
 use crate::io::batch::Job;
-use crate::language::room::field_key;
+use crate::language::room::{Drawing, PLAIN_FLOOR, SymbolId, field_key};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, Tiles, VISITED, WALL};
-use crate::tools::generate::symbols::{floor_and_wall, is_in, needed_marks, plain_symbol, symbols_of};
-use crate::tools::generate::{Sizes, Variable, Varies};
+use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol, symbols_of};
+use crate::tools::generate::{Border, Sizes, Variable, Varies, can_show_heading};
 
 /// A search gets nowhere in a larger room, and holds many at once.
 pub(super) const MAX_CELLS: usize = 1 << 20;
@@ -24,6 +25,8 @@ const ONE_CELL: Size = Size { rows: 1, cols: 1 };
 /// The options that shape rooms.
 pub(crate) struct Wishes<'a> {
     pub sizes: Option<Sizes>,
+    pub border: Border,
+    pub sketch: Option<&'a Drawing>,
     pub marks: Option<&'a str>,
     pub paint: Option<&'a str>,
     pub vary: &'a [String],
@@ -46,8 +49,13 @@ pub(crate) struct Scope {
     pub(super) least: Size,
     /// Whether it may make rooms from nothing, and not only change those that it was given.
     pub(super) makes_rooms: bool,
-    /// The paints, of which the first is the plainest, and then the others.
-    pub(super) symbols: Vec<String>,
+    /// The wall that is drawn round a design, and its symbol. The sizes are those inside it.
+    pub(super) border: Option<u32>,
+    /// The cells of `--sketch`, in which an open one has the first paint.
+    pub(super) sketch: Option<Arc<[u32]>>,
+    /// The paints, of which the first is the plainest, and then the others. A cell that has one of the others is *fixed*:
+    /// nothing changes it or moves onto it. So a paint may stand here twice, for the cells in which it is fixed.
+    pub symbols: Vec<String>,
     pub(super) paints: usize,
     pub(super) is_wall: Vec<bool>,
     /// Those of a new room.
@@ -62,7 +70,7 @@ pub(crate) struct Scope {
     /// The names of all the fields of its rooms, `grid` first.
     pub fields: Vec<String>,
     /// Those of each rule, which its grids must read back under.
-    pub(super) tiles: Arc<[Tiles]>,
+    pub tiles: Arc<[Tiles]>,
 }
 
 impl Scope {
@@ -93,6 +101,8 @@ impl Scope {
             sizes: wishes.sizes,
             least: bounds.map_or(ONE_CELL, |sizes| sizes.least),
             makes_rooms: false,
+            border: None,
+            sketch: None,
             symbols: Vec::new(),
             paints: 0,
             is_wall: Vec::new(),
@@ -114,6 +124,14 @@ impl Scope {
         }
         paints.iter().for_each(|paint| _ = scope.symbol(rules[0], paint));
         scope.paints = scope.symbols.len();
+        if wishes.border.0 {
+            let wall = plain_symbol(rules[0], WALL).ok_or("--border: the rule has no symbol that is only wall")?;
+            scope.border = Some(scope.fixed_symbol(rules[0], &wall));
+        }
+        let marks = match wishes.sketch {
+            Some(sketch) => scope.add_sketch(&rules, sketch, marks).map_err(|cause| format!("--sketch: {cause}"))?,
+            None => marks,
+        };
         scope.add_marks(&rules, marks, judge)?;
         scope.add_variables(&rules, judge);
         scope.check_types(&rules)?;
@@ -130,18 +148,103 @@ impl Scope {
             let [least, most] = [least, most].map(|side| Size { rows: side, cols: side });
             sizes = Sizes { least, most, is_square: true };
         }
+        if self.border.is_some() && sizes.least.rows <= sizes.most.rows {
+            sizes = self.border().inside(sizes)?;
+            self.least = self.border().inside(Sizes { least: self.least, ..usual })?.least;
+        }
         self.sizes = Some(sizes);
         self.makes_rooms = true;
+        let open_cells = self.sketch.as_ref().map(|cells| cells.iter().filter(|&&symbol| self.is_open(symbol)).count());
         match sizes.most.area() {
+            _ if open_cells.is_some_and(|open| open < self.own_cells().max(1)) => Err(format!(
+                "--sketch: it needs at least {}",
+                counted(self.own_cells().max(1) as u64, "cell") + " marked `?`"
+            )),
             _ if sizes.least.rows > sizes.most.rows => {
                 Err("--size: the rule's judge text has only square rooms".to_owned())
             }
             area if area > MAX_CELLS => Err("--size: a search takes rooms of up to 2^20 cells".to_owned()),
-            area if area < self.own_cells() => {
-                Err(format!("a room of {} has no place for {} marks", sizes.most, self.marks.len()))
-            }
+            area if area < self.own_cells() => Err(format!(
+                "a room of {} has no place for {} marks",
+                self.border().around(sizes.most),
+                self.marks.len()
+            )),
             _ => Ok(self),
         }
+    }
+
+    /// A drawing with only the border, for designs of this size, and its id for each of the symbols.
+    pub(super) fn blank(&self, size: Size) -> (Drawing, Vec<SymbolId>) {
+        let mut drawing = Drawing::filled(self.border().around(size), PLAIN_FLOOR);
+        let ids: Vec<_> = self.symbols.iter().map(|symbol| drawing.symbol(symbol)).collect();
+        if let Some(wall) = self.border {
+            self.border().draw(&mut drawing, ids[wall as usize]);
+        }
+        (drawing, ids)
+    }
+
+    /// The fields of its rooms that a grid alone cannot show.
+    pub fn fields_beside_grid(&self) -> impl Iterator<Item = &String> {
+        let is_drawn = |symbol: &String| self.tiles.iter().all(|tiles| can_show_heading(tiles, symbol));
+        let has_four =
+            self.variables.iter().any(|variable| variable.name == "heading" && variable.varies == Varies::Direction(4));
+        let shows_heading = has_four && self.symbols.iter().any(is_drawn);
+        self.fields.iter().filter(move |field| *field != "grid" && !(*field == "heading" && shows_heading))
+    }
+
+    pub(super) fn border(&self) -> Border {
+        Border(self.border.is_some())
+    }
+
+    /// Whether the search may change a cell that has this symbol.
+    #[inline]
+    pub(super) fn is_open(&self, symbol: u32) -> bool {
+        (symbol as usize) < self.paints
+    }
+
+    /// Fixes the border in the cells of a room that is given whole, which must have walls or open cells there.
+    pub(super) fn fix_border(&self, size: Size, cells: &mut [u32], may_paint: bool) -> Result<(), String> {
+        let Some(wall) = self.border else { return Ok(()) };
+        for cell in size.cells().filter(|&cell| self.border().contains(size, cell)) {
+            let symbol = &mut cells[size.index(cell)];
+            if self.is_open(*symbol) && (may_paint || self.is_wall[*symbol as usize]) {
+                *symbol = wall;
+            } else if !self.is_wall[*symbol as usize] {
+                return Err(format!("the cell {} is on the edge, and --border needs a wall there", cell.shown(0)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the size and the fixed cells from a sketch. Returns those of the marks that it lacks.
+    fn add_sketch(
+        &mut self,
+        rules: &[&CheckedRule],
+        sketch: &Drawing,
+        mut marks: Option<Vec<String>>,
+    ) -> Result<Option<Vec<String>>, String> {
+        let (size, mut cells) = (sketch.size(), Vec::new());
+        if size.area() > MAX_CELLS {
+            return Err("a search takes rooms of up to 2^20 cells".to_owned());
+        }
+        for text in (0..size.area()).map(|index| sketch.text(sketch.get(index))) {
+            if text == OPEN {
+                cells.push(0);
+                continue;
+            }
+            check_symbol(rules, "in it", text)?;
+            cells.push(self.fixed_symbol(rules[0], text));
+            let is_alike =
+                |mark: &String| mark == text || [mark, text].iter().all(|symbol| is_in(rules[0], symbol, START));
+            if let Some(marks) = &mut marks
+                && let Some(place) = marks.iter().position(is_alike)
+            {
+                marks.remove(place);
+            }
+        }
+        self.fix_border(size, &mut cells, true)?;
+        (self.sizes, self.border, self.sketch) = (Some(Sizes::between(size, size)), None, Some(cells.into()));
+        Ok(marks)
     }
 
     /// How many cells the marks of a new room need.
@@ -155,7 +258,16 @@ impl Scope {
 
     /// Its place among the symbols, which it joins if it is new.
     pub(super) fn symbol(&mut self, rule: &CheckedRule, text: &str) -> u32 {
-        self.symbols.iter().position(|known| known == text).unwrap_or_else(|| {
+        self.symbol_from(0, rule, text)
+    }
+
+    /// The same for a cell that is fixed, even if its symbol is a paint.
+    fn fixed_symbol(&mut self, rule: &CheckedRule, text: &str) -> u32 {
+        self.symbol_from(self.paints, rule, text)
+    }
+
+    fn symbol_from(&mut self, first: usize, rule: &CheckedRule, text: &str) -> u32 {
+        (first..self.symbols.len()).find(|&place| self.symbols[place] == text).unwrap_or_else(|| {
             self.symbols.push(text.to_owned());
             self.is_wall.push(is_in(rule, text, WALL));
             self.symbols.len() - 1
@@ -206,7 +318,15 @@ impl Scope {
         let plan = judge
             .filter(|judge| judge.has(&Part::Plan))
             .map(|_| Variable { name: PLAN.to_owned(), varies: Varies::Plan(plan_words(rules[0])) });
-        unasked.chain(plan).for_each(|variable| self.add_variable(variable));
+        // An arrow in a sketch fixes the heading.
+        let is_arrow = |&symbol: &u32| {
+            ["^", ">", "v", "<"].contains(&&*self.symbols[symbol as usize])
+                && is_in(rules[0], &self.symbols[symbol as usize], START)
+        };
+        let has_arrow = self.sketch.as_ref().is_some_and(|cells| cells.iter().any(is_arrow));
+        for variable in unasked.chain(plan).filter(|variable| !(has_arrow && variable.name == "heading")) {
+            self.add_variable(variable);
+        }
     }
 
     /// Unless its field is settled otherwise.

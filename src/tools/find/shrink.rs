@@ -38,6 +38,11 @@ pub(super) fn shrink(
     shrinker.design
 }
 
+/// The cells that could be plainer.
+fn painted(scope: &Scope, design: &Design) -> Vec<usize> {
+    (0..design.cells.len()).filter(|&at| design.cells[at] != 0 && scope.is_open(design.cells[at])).collect()
+}
+
 struct Shrinker<'a, P> {
     scope: &'a Scope,
     sizes: Sizes,
@@ -83,33 +88,38 @@ impl<P: Property> Shrinker<'_, P> {
 
     fn drop_along(&mut self, axis: Axis) -> bool {
         let is_square = self.sizes.is_square;
+        let scope = self.scope;
         self.by_halves(
             |design| axis.length(design.size),
             |design, first, count| match is_square {
-                true => design.without(Axis::Rows, first..first + count)?.without(Axis::Cols, first..first + count),
-                false => design.without(axis, first..first + count),
+                true => design.without(scope, Axis::Rows, first..first + count)?.without(
+                    scope,
+                    Axis::Cols,
+                    first..first + count,
+                ),
+                false => design.without(scope, axis, first..first + count),
             },
         )
     }
 
     fn clear_cells(&mut self) -> bool {
-        let painted = |design: &Design| design.cells.iter().filter(|&&symbol| symbol != 0).count();
-        self.by_halves(painted, |design, first, count| {
-            let mut design = design.clone();
-            design
-                .cells
-                .iter_mut()
-                .filter(|symbol| **symbol != 0)
-                .skip(first)
-                .take(count)
-                .for_each(|symbol| *symbol = 0);
-            Some(design)
-        })
+        let scope = self.scope;
+        self.by_halves(
+            |design| painted(scope, design).len(),
+            |design, first, count| {
+                let mut cleared = design.clone();
+                for at in painted(scope, design).into_iter().skip(first).take(count) {
+                    cleared.cells[at] = 0;
+                }
+                Some(cleared)
+            },
+        )
     }
 
     fn search_smaller(&mut self, most: usize) {
         let mut sizes = self.sizes.by_area(self.design.own_cells());
-        sizes.retain(|size| size.area() < self.design.size.area());
+        let can_resize = !self.design.has_fixed_cells(self.scope);
+        sizes.retain(|size| can_resize && size.area() < self.design.size.area());
         sizes.truncate(most);
         for (at, &size) in sizes.iter().enumerate() {
             if self.property.find(size, &self.design, sizes.len() - at - 1).is_some_and(|design| self.offer(design)) {
@@ -122,7 +132,7 @@ impl<P: Property> Shrinker<'_, P> {
         for _ in 0..changes {
             let mut design = self.design.clone();
             (0..=dice.below(3)).for_each(|_| design.change(self.scope, dice));
-            let painted: Vec<_> = (0..design.cells.len()).filter(|&at| design.cells[at] != 0).collect();
+            let painted = painted(self.scope, &design);
             if let Some(&at) = painted.get(dice.below(painted.len())) {
                 design.cells[at] = 0;
             }

@@ -4,16 +4,21 @@
 //! number of random draws. ChaCha8 is fixed by its specification, and no draw of a room involves a float.
 
 mod dice;
+mod format;
 mod shapes;
 mod sizes;
 pub(crate) mod symbols;
 mod variable;
 
 pub(crate) use dice::Dice;
-pub(crate) use sizes::Sizes;
+pub(crate) use format::{RoomFormat, can_show_heading, show_heading};
+pub(crate) use sizes::{Border, Sizes};
 pub(crate) use variable::{Variable, Varies};
 
+use std::sync::Arc;
+
 use crate::base::budget::Limits;
+use crate::base::caller::Caller;
 use crate::base::datum::Datum;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Direction, Size};
@@ -21,7 +26,8 @@ use crate::base::outcome::Limit;
 use crate::base::text::grouped;
 use crate::base::value::Value;
 use crate::io::batch::pipeline::Work;
-use crate::io::results::{RowFormat, RowWriter};
+use crate::io::dataset::Dialect;
+use crate::io::results::RowWriter;
 use crate::language::room::{Drawing, PLAIN_FLOOR, write_grid};
 use crate::language::rule::tiles::Tiles;
 
@@ -43,7 +49,9 @@ pub(crate) enum Shape {
 /// What rooms to make.
 pub(crate) struct Recipe {
     pub shape: Shape,
+    /// These are the sizes inside the border.
     pub sizes: Sizes,
+    pub border: Border,
     pub seed: u64,
     pub walls: Option<Decimal>,
     pub loops: Option<Decimal>,
@@ -52,17 +60,20 @@ pub(crate) struct Recipe {
     pub variables: Vec<Variable>,
     /// Those that the grids will be read with.
     pub tiles: Tiles,
+    /// Whether the rule that will read the rooms may need their heading.
+    pub needs_heading: bool,
 }
 
 pub(crate) struct Generator {
     recipe: Recipe,
-    format: RowFormat,
+    format: RoomFormat,
+    dialect: Arc<Dialect>,
     limits: Limits,
     names: Vec<String>,
 }
 
 impl Generator {
-    pub fn new(mut recipe: Recipe, format: RowFormat, limits: Limits) -> Result<Self, String> {
+    pub fn new(mut recipe: Recipe, format: RoomFormat, dialect: Arc<Dialect>, limits: Limits) -> Result<Self, String> {
         let Recipe { shape, walls, loops, ref marks, sizes: Sizes { most: size, .. }, .. } = recipe;
         let varies = |name| recipe.variables.iter().any(|variable| variable.name == name && variable.is_share());
         match shape {
@@ -76,7 +87,7 @@ impl Generator {
                 return Err("the share is given by an option of its own and by --vary; leave one out".to_owned());
             }
             _ if marks.len() > size.area() => {
-                return Err(format!("a room of {size} has no place for {} marks", marks.len()));
+                return Err(format!("a room of {} has no place for {} marks", recipe.border.around(size), marks.len()));
             }
             _ if (BYTES_A_CELL * size.area()) as u64 > limits.memory => {
                 let bytes = grouped((BYTES_A_CELL * size.area()) as u64);
@@ -89,17 +100,27 @@ impl Generator {
         }
         recipe.variables.retain(|variable| variable.name != "heading");
         let varying = recipe.variables.iter().map(|variable| variable.name.clone());
+        format.check(
+            recipe.floor_and_wall.iter().chain(&recipe.marks),
+            recipe.variables.iter().filter(|variable| !variable.is_share()).map(|variable| &variable.name),
+        )?;
         let names = ["id", "grid", "heading"].map(str::to_owned).into_iter().chain(varying).collect();
-        Ok(Self { recipe, format, limits, names })
+        Ok(Self { recipe, format, dialect, limits, names })
     }
 
-    pub fn writer(&self) -> RowWriter<'_> {
-        RowWriter::new(self.format, &self.names, false)
+    /// What comes before the first room. `count` is how many there are.
+    pub fn header(&self, count: u64) -> Vec<u8> {
+        let RoomFormat::Rows(format) = self.format else { return Vec::new() };
+        [
+            RowWriter::new(format, &self.names, false).header().as_slice(),
+            if count == 0 { format.no_rows() } else { b"" },
+        ]
+        .concat()
     }
 
-    /// Its grid and its heading. `drawn` is its share of walls or loops, if that varies.
-    fn room(&self, position: u64, size: Size, drawn: Option<Decimal>) -> Result<(String, Direction), Limit> {
-        let Recipe { shape, seed, walls, loops, floor_and_wall, marks, tiles, .. } = &self.recipe;
+    /// Returns the room's cells and its heading. `drawn` is its share of walls or loops, if that varies.
+    fn room(&self, position: u64, size: Size, drawn: Option<Decimal>) -> Result<(Drawing, Direction), Limit> {
+        let Recipe { shape, seed, walls, loops, floor_and_wall, marks, border, .. } = &self.recipe;
         let (mut dice, budget) = (Dice::new(*seed, position), &self.limits.begin());
         let share = |percent: i128| drawn.or(*walls).or(*loops).unwrap_or(Decimal(Decimal::SCALE * percent / 100));
         let walls = match shape {
@@ -107,26 +128,67 @@ impl Generator {
             Shape::Maze => shapes::maze(size, share(0), &mut dice, budget),
             Shape::Cave => shapes::cave(size, share(45), &mut dice, budget),
         }?;
-        let mut drawing = Drawing::filled(size, PLAIN_FLOOR);
+        let mut drawing = Drawing::filled(border.around(size), PLAIN_FLOOR);
         let symbols = floor_and_wall.each_ref().map(|symbol| drawing.symbol(symbol));
+        border.draw(&mut drawing, symbols[1]);
         for (at, &is_wall) in walls.iter().enumerate() {
-            drawing.set(at, symbols[usize::from(is_wall)]);
+            drawing.set(border.index(size, at), symbols[usize::from(is_wall)]);
         }
         let (mut free, mut others): (Vec<_>, Vec<_>) = (0..size.area() as u32).partition(|&at| !walls[at as usize]);
         for mark in marks {
             // A room too full of walls gives one up.
             let places = if free.is_empty() { &mut others } else { &mut free };
-            drawing.draw(places.swap_remove(dice.below(places.len())) as usize, mark, budget)?;
+            let at = places.swap_remove(dice.below(places.len())) as usize;
+            drawing.draw(border.index(size, at), mark, budget)?;
         }
-        drop((walls, free, others));
-        let grid = write_grid(&drawing, '/', std::slice::from_ref(tiles));
-        Ok((grid, Direction::NORTH.rotated(2 * dice.below(4) as i64)))
+        Ok((drawing, Direction::NORTH.rotated(2 * dice.below(4) as i64)))
+    }
+
+    /// Makes the rooms at these positions, and returns their text.
+    fn rooms(&self, positions: impl Iterator<Item = u64>) -> Result<Vec<u8>, String> {
+        let Recipe { seed, sizes, marks, variables, tiles, needs_heading, .. } = &self.recipe;
+        let (mut levels, mut rows) = (Vec::new(), None);
+        for position in positions {
+            let mut dice = Dice::of_stream(*seed, position, VARYING);
+            let size = sizes.draw(marks.len(), &mut dice);
+            let values: Vec<_> = variables.iter().map(|variable| variable.draw(&mut dice)).collect();
+            let share = variables.iter().position(Variable::is_share).and_then(|at| values[at].as_ref());
+            let room = self.room(position, size, share.map(Value::decimal));
+            let (mut drawing, heading) =
+                room.map_err(|limit| self.limits.error(limit.into(), 0, Caller::CommandLine).to_string())?;
+            match self.format {
+                RoomFormat::Rows(format) => {
+                    let grid = write_grid(&drawing, '/', std::slice::from_ref(tiles));
+                    let usual = [
+                        Datum::Whole(position as i64 + 1),
+                        Datum::Text(grid.into()),
+                        Datum::Text(heading.name().into()),
+                    ];
+                    let varying = values.iter().map(|value| value.as_ref().map_or(Datum::Empty, Datum::from));
+                    let rows = rows.get_or_insert_with(|| RowWriter::new(format, &self.names, false));
+                    rows.write(usual.into_iter().chain(varying));
+                }
+                RoomFormat::Grids(format) => {
+                    if *needs_heading {
+                        show_heading(&mut drawing, tiles, heading);
+                    }
+                    let level = format.level(
+                        &[(position + 1).to_string()],
+                        &drawing,
+                        &self.dialect,
+                        std::slice::from_ref(tiles),
+                    )?;
+                    levels.extend(level.into_bytes());
+                }
+            }
+        }
+        Ok(rows.map_or(levels, RowWriter::finish))
     }
 }
 
 impl Work for Generator {
     type Batch = usize;
-    type Chunk = Result<Vec<u8>, Limit>;
+    type Chunk = Result<Vec<u8>, String>;
 
     fn len(count: &usize) -> usize {
         *count
@@ -137,25 +199,6 @@ impl Work for Generator {
     }
 
     fn worker(&self) -> impl FnMut(&usize, &mut dyn Iterator<Item = (usize, u64)>) -> Self::Chunk {
-        |_, items| {
-            let mut writer = self.writer();
-            let Recipe { seed, sizes, marks, variables, .. } = &self.recipe;
-            let mut write = |position: u64| {
-                let mut dice = Dice::of_stream(*seed, position, VARYING);
-                let size = sizes.draw(marks.len(), &mut dice);
-                let values: Vec<_> = variables.iter().map(|variable| variable.draw(&mut dice)).collect();
-                let share = variables.iter().position(Variable::is_share).and_then(|at| values[at].as_ref());
-                let (grid, heading) = self.room(position, size, share.map(Value::decimal))?;
-                let usual =
-                    [Datum::Whole(position as i64 + 1), Datum::Text(grid.into()), Datum::Text(heading.name().into())];
-                let varying = values.iter().map(|value| value.as_ref().map_or(Datum::Empty, Datum::from));
-                writer.write(usual.into_iter().chain(varying));
-                Ok::<_, Limit>(())
-            };
-            for (_, position) in items {
-                write(position)?;
-            }
-            Ok(writer.finish())
-        }
+        |_, items| self.rooms(items.map(|(_, position)| position))
     }
 }

@@ -91,6 +91,8 @@ impl Ran<'_> {
             ("where", options.condition.clone()),
             ("same-on", Some(options.same_on.join(",")).filter(|columns| !columns.is_empty())),
             ("replay", options.replay.clone()),
+            ("extract", settings.extract.clone()),
+            ("any", settings.any.then(|| "(so costs may not be the least)".to_owned())),
             ("illegal", settings.stays.then(|| "stay".to_owned())),
             ("start", settings.start.clone()),
             ("goal", settings.goal.clone()),

@@ -34,7 +34,9 @@ class Evaluating(Shared, total=False):
     """The options of `evaluate`."""
 
     columns: Iterable[str]
+    any: bool
     replay: str | None
+    extract: str | None
     illegal: Literal["stop", "stay"]
     max_steps: int | None
 
@@ -48,7 +50,9 @@ class Options:
     columns: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
     ignore: list[str] = field(default_factory=list)
+    any: bool = False
     replay: str | None = None
+    extract: str | None = None
     threads: int | None = None
     max_steps: int | None = None
     max_memory: int | None = None
@@ -72,7 +76,9 @@ def checked(
     ignore: Iterable[str] = (),
     columns: Iterable[str] = (),
     keep: Iterable[str] = (),
+    any: bool = False,
     replay: str | None = None,
+    extract: str | None = None,
     illegal: str = "stop",
     threads: int | None = None,
     max_steps: int | None = None,
@@ -91,7 +97,7 @@ def checked(
         columns=listed(columns),
         keep=listed(keep),
         ignore=listed(ignore),
-        replay=replay,
+        any=any, replay=replay, extract=extract,
         threads=count("threads", threads, least=1),
         max_steps=count("max_steps", max_steps, least=0),
         max_memory=count("max_memory", max_memory, least=0),

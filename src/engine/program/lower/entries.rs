@@ -27,7 +27,8 @@ pub(crate) struct Program {
     pub(in crate::engine::program) until: Function,
     pub(in crate::engine::program) deadline: Function,
     pub(in crate::engine::program) expand: Function,
-    /// These three take the machine's own state.
+    /// These four take the machine's own state.
+    pub(in crate::engine::program) guide: Option<Function>,
     pub(in crate::engine::program) reports: Option<Function>,
     pub(in crate::engine::program) walk: Option<Function>,
     pub(in crate::engine::program) trace: Option<Function>,
@@ -59,6 +60,7 @@ impl Program {
         let trace = if is_the_same_everywhere(rule) { lower(Purpose::Trace, |lowerer| lowerer.trace()) } else { None };
         let has_lists = rule.reports.iter().any(|(_, report)| report.of_type.item().is_some());
         let reports = if has_lists { None } else { lower(Purpose::Expand, |lowerer| lowerer.report()) };
+        let guide = if shape.has_guide { lower(Purpose::Expand, |lowerer| lowerer.guide()) } else { None };
         let first_cost = shared.costs.first().copied().unwrap_or(Some(0));
         Some(Self {
             uniform_cost: first_cost.filter(|_| shared.costs.iter().all(|&cost| cost == first_cost)),
@@ -71,6 +73,7 @@ impl Program {
             until,
             deadline,
             expand,
+            guide,
             reports,
             walk,
             trace,
@@ -79,7 +82,7 @@ impl Program {
 
     pub(in crate::engine::program) fn functions(&self) -> impl Iterator<Item = &Function> {
         let preparations = self.map.preparations.iter().map(|preparation| &preparation.function);
-        let optional = [&self.reports, &self.walk, &self.trace].into_iter().flatten();
+        let optional = [&self.guide, &self.reports, &self.walk, &self.trace].into_iter().flatten();
         [&self.until, &self.deadline, &self.expand].into_iter().chain(optional).chain(preparations)
     }
 
@@ -148,6 +151,13 @@ impl Lowerer<'_> {
                 ir.when_rarely(ir.lt(OUTPUT_WORDS - 1, written), || _ = lowerer.call(Helper::Flush, &[]));
             });
         });
+    }
+
+    fn guide(&mut self) {
+        self.begin_state();
+        self.unpack(self.shared.map.at.state, 0.into());
+        let number = self.strictly(|lowerer| lowerer.number(&lowerer.fold(&lowerer.rule.guide()), lowerer.focus()));
+        self.ir.store(RESULTS, 0, number);
     }
 
     fn report(&mut self) {

@@ -252,6 +252,20 @@ impl Machine {
         self.memory[COUNT] = count;
     }
 
+    /// Makes the batch its own state with the agent in each of up to 64 poses.
+    #[inline]
+    pub fn select_poses(&mut self, poses: &[u32]) {
+        let Program { map, layout, .. } = &*self.program;
+        let (batch, state) = self.memory[BATCH..].split_at_mut(map.at.state - BATCH);
+        for (&pose, scalars) in poses.iter().zip(batch.chunks_exact_mut(layout.scalar_words)) {
+            for (scalar, &word) in scalars.iter_mut().zip(&*state) {
+                *scalar = word;
+            }
+            layout.set_pose(scalars, pose);
+        }
+        self.memory[COUNT] = poses.len() as u64;
+    }
+
     /// Keeps the states of the batch that have their bit set. They move up, and keep their order.
     pub fn keep_selected(&mut self, kept: u64) {
         let (words, count) = (self.layout().scalar_words, self.memory[COUNT] as usize);
@@ -326,6 +340,15 @@ impl Machine {
             remove_failed(words, &self.program);
         }
         Ok(())
+    }
+
+    /// Evaluates the rule's guide in its own state.
+    #[inline]
+    pub fn guide(&mut self, problem: &Problem) -> Result<i64, Abort> {
+        self.program.guide.as_ref().ok_or(UNSURE)?;
+        self.memory[COUNT] = 1;
+        self.call(problem, |program| program.guide.as_ref().expect("it is there"), None)?;
+        Ok(self.memory[RESULTS] as i64)
     }
 
     /// The rule's reports in a state, unless it is unsure or meets a limit. `found` is in reading order.

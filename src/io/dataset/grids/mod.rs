@@ -3,7 +3,9 @@
 mod collection;
 mod plain;
 mod sokoban;
+mod write;
 
 pub(super) use collection::open;
 pub(super) use plain::Plain;
 pub(super) use sokoban::Sokoban;
+pub(crate) use write::GridFormat;

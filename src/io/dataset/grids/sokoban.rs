@@ -16,6 +16,8 @@ use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::record::Record;
 use crate::language::room::Drawing;
 
+/// Every symbol of a board.
+pub(super) const SYMBOLS: &str = "# -_@+$*.";
 const FLOOR: &[u8] = b" -_";
 const THINGS: &[u8] = b"@+$*.";
 /// Each letter that stands for a thing, and that thing.

@@ -1,0 +1,64 @@
+//! A number that says how far a state seems to be from the goal, for the search for any path.
+
+use super::checked::CheckedRule;
+use super::expr::{Expr, Term, Uses};
+use crate::base::value::{Function, Operator, Type, Value};
+
+/// Of a longer list of alternatives only so many count, since each makes the expression deeper.
+const MAX_ALTERNATIVES: usize = 16;
+
+impl CheckedRule {
+    /// The rule's `estimate`, or if it has none, how far `until` is from holding.
+    pub fn guide(&self) -> Expr {
+        self.estimate.clone().unwrap_or_else(|| gap(&self.until, true))
+    }
+}
+
+/// A whole number that is 0 where the condition is as wanted, and otherwise grows with how much has to change.
+fn gap(condition: &Expr, wanted: bool) -> Expr {
+    let whole = |term| Expr::new(term, Type::Whole, condition.span, Uses::NOTHING);
+    let constant = |number: i64| Expr::constant(Value::Whole(number), condition.span);
+    match &*condition.term {
+        Term::Not(inner) => return gap(inner, !wanted),
+        Term::All(parts) | Term::Any(parts) if !parts.is_empty() => {
+            let (first, others) = (gap(&parts[0], wanted), parts[1..].iter().map(|part| gap(part, wanted)));
+            let needs_all = matches!(*condition.term, Term::All(_)) == wanted;
+            if needs_all {
+                return whole(Term::Chain(first, others.map(|other| (Operator::Add, other)).collect()));
+            }
+            let least = |one, other| whole(Term::Call(Function::Min, vec![one, other]));
+            return others.take(MAX_ALTERNATIVES).fold(first, least);
+        }
+        Term::Chain(left, rest) => {
+            if let [(operator, right)] = &rest[..]
+                && [left.of_type, right.of_type] == [Type::Whole; 2]
+            {
+                let excess = |over: &Expr, under: &Expr, margin| {
+                    let rest = vec![(Operator::Subtract, under.clone()), (Operator::Add, constant(margin))];
+                    whole(Term::Chain(over.clone(), rest))
+                };
+                let at_least_zero = |number| whole(Term::Call(Function::Max, vec![number, constant(0)]));
+                match (operator, wanted) {
+                    (Operator::Equal, true) | (Operator::NotEqual, false) => {
+                        return whole(Term::Call(Function::Abs, vec![excess(left, right, 0)]));
+                    }
+                    (Operator::AtMost, true) | (Operator::Greater, false) => {
+                        return at_least_zero(excess(left, right, 0));
+                    }
+                    (Operator::Less, true) | (Operator::AtLeast, false) => {
+                        return at_least_zero(excess(left, right, 1));
+                    }
+                    (Operator::AtLeast, true) | (Operator::Less, false) => {
+                        return at_least_zero(excess(right, left, 0));
+                    }
+                    (Operator::Greater, true) | (Operator::AtMost, false) => {
+                        return at_least_zero(excess(right, left, 1));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        _ => {}
+    }
+    whole(Term::If([condition.clone(), constant((!wanted).into()), constant(wanted.into())]))
+}

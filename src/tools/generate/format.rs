@@ -1,0 +1,62 @@
+//! The formats that made rooms are written in.
+
+use std::path::Path;
+
+use crate::base::grid::Direction;
+use crate::base::text::quoted;
+use crate::io::dataset::{GridFormat, extension};
+use crate::io::results::RowFormat;
+use crate::language::room::Drawing;
+use crate::language::rule::tiles::{START, Tiles};
+
+/// The starts that give a heading too, clockwise from north.
+const ARROWS: [&str; 4] = ["^", ">", "v", "<"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RoomFormat {
+    Rows(RowFormat),
+    Grids(GridFormat),
+}
+
+impl RoomFormat {
+    /// Chooses by `--to`, or else by the name of the output file.
+    pub fn choose(asked: Option<Self>, file: Option<&Path>) -> Result<Self, String> {
+        match (asked, file.map(extension).unwrap_or_default().as_str()) {
+            (Some(format), _) => Ok(format),
+            (None, "txt") => Ok(Self::Grids(GridFormat::Text)),
+            (None, "xsb" | "sok") => Ok(Self::Grids(GridFormat::Sokoban)),
+            _ => RowFormat::choose(None, file).map(Self::Rows),
+        }
+    }
+
+    /// Says why the format cannot hold rooms that have these symbols, and these fields beside their cells.
+    pub fn check<'a>(
+        self,
+        symbols: impl Iterator<Item = &'a String>,
+        mut fields: impl Iterator<Item = &'a String>,
+    ) -> Result<(), String> {
+        let Self::Grids(format) = self else { return Ok(()) };
+        format.check_symbols(symbols)?;
+        fields.next().map_or(Ok(()), |field| {
+            Err(format!("a file of grids cannot hold the rooms' field {}; write a .csv or .yaml file", quoted(field)))
+        })
+    }
+}
+
+/// Whether a symbol is a start that can be drawn as an arrow, with no other change in its meaning.
+pub(crate) fn can_show_heading(tiles: &Tiles, symbol: &str) -> bool {
+    let is_only_start = |symbol: &str| tiles.memberships(symbol).iter().map(|(class, _)| *class).eq([START]);
+    is_only_start(symbol) && ARROWS.into_iter().all(is_only_start)
+}
+
+/// Draws each start as an arrow, since a grid has no other place for the heading.
+pub(crate) fn show_heading(drawing: &mut Drawing, tiles: &Tiles, heading: Direction) {
+    let arrow = drawing.symbol(ARROWS[heading.eighths() / 2]);
+    let mut known = rustc_hash::FxHashMap::default();
+    for index in 0..drawing.size().area() {
+        let symbol = drawing.get(index);
+        if *known.entry(symbol).or_insert_with(|| can_show_heading(tiles, drawing.text(symbol))) {
+            drawing.set(index, arrow);
+        }
+    }
+}
