@@ -43,8 +43,9 @@ mod language;
 mod tools;
 
 pub use api::{
-    Column, Comparison, Decimal, Environment, Episode, Evaluator, Illegal, Options, Room, Row, Rule, Source, Spaces,
-    Stepper, Study, Table, Tally, Training, Value, ValueType, View,
+    Column, Comparison, Decimal, Diagnostic, Editor, Environment, Episode, Evaluator, Hint, Illegal, Options, Outline,
+    Picture, PictureParts, Room, RoomParts, Row, Rule, Source, Spaces, Stepper, Study, Table, Tally, Training, Value,
+    ValueType, View,
 };
 /// For this crate's own binary; not part of the library.
 #[cfg(feature = "cli")]

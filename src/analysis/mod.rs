@@ -1,5 +1,6 @@
 //! Looking into a run or a rule: replays, stepping by hand, tables of states, traces, `--explain` and warnings.
 
+pub(crate) mod editing;
 pub(crate) mod episode;
 mod explain;
 mod extras;

@@ -1,15 +1,22 @@
 //! Stepping a state by hand.
 
 use super::plan::words;
+use super::states::list_loaded_states;
 use super::take::take_word;
+use super::trace::{Trace, snapshot};
+use crate::base::budget::Abort;
+use crate::base::column::Wanted;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Pose;
 use crate::base::outcome::Outcome;
 use crate::base::text::quoted;
 use crate::engine::Engine;
+use crate::engine::kernel::{Labels, Query};
+use crate::engine::search::graph::Extent;
 use crate::language::room::GivenRoom;
+use crate::language::rule::Mode;
 use crate::language::semantics::{Reference, State};
-use crate::language::transitions::{Then, Transitions};
+use crate::language::transitions::{ActionId, Then, Transitions};
 
 /// One state of one room. Errors are messages.
 pub(crate) struct Stepper {
@@ -21,15 +28,18 @@ pub(crate) struct Stepper {
 }
 
 impl Stepper {
-    pub fn new(mut engine: Engine, room: &GivenRoom) -> Result<Self, String> {
-        if engine.rule().has_chance {
-            return Err("a rule with `chance` needs random numbers, which an `Episode` takes".to_owned());
+    /// With `picks_start`, a room that has several starts or headings begins where its best path does, or else at the first.
+    pub fn new(mut engine: Engine, room: &GivenRoom, picks_start: bool) -> Result<Self, String> {
+        engine.load(room, !picks_start).map_err(|abort| engine.error(abort).to_string())?;
+        let mut start = engine.loaded.board.starts[0];
+        if engine.loaded.board.starts.len() > 1 && engine.rule().mode == Mode::Search {
+            engine.loaded.wanted.path = true;
+            start = engine.run().ok().and_then(|answer| answer.from).unwrap_or(start);
         }
-        engine.load(room, true).map_err(|abort| engine.error(abort).to_string())?;
         // A person stepping by hand may take any time.
         engine.loaded.time_up = None;
         let problem = engine.problem();
-        let state = State::start(&problem, problem.board.starts[0]);
+        let state = State::start(&problem, start);
         let outcome = state.until(&problem).map_err(|abort| engine.error(abort).to_string())?.then_some(Outcome::Goal);
         Ok(Self { engine, state, cost: Decimal::ZERO, outcome })
     }
@@ -57,7 +67,52 @@ impl Stepper {
         Ok(labels)
     }
 
-    pub fn take(&mut self, label: &str) -> Result<(), String> {
+    /// Says whether the goal can still be reached, if that is known, and gives the label of a best action. The room's time
+    /// limit applies to each call.
+    pub fn hint(&mut self) -> Result<(Option<bool>, Option<String>), String> {
+        if let Some(outcome) = &self.outcome {
+            return Ok((Some(*outcome == Outcome::Goal), None));
+        }
+        match self.engine.rule().mode {
+            Mode::Reach => return Ok((None, None)),
+            Mode::Walk => return Ok((None, self.labels()?.into_iter().next())),
+            Mode::Search => {}
+        }
+        self.engine.loaded.time_up = self.engine.loaded.limits.time_up();
+        let label = self.best_action().and_then(|action| {
+            let label = |action| Labels::default().joined(&self.engine.problem(), &self.state, std::iter::once(action));
+            action.map(label).transpose()
+        });
+        self.engine.loaded.time_up = None;
+        let label = label.map_err(|abort| self.engine.error(abort).to_string())?;
+        Ok((Some(label.is_some()), label))
+    }
+
+    fn best_action(&self) -> Result<Option<ActionId>, Abort> {
+        if !self.engine.rule().has_chance {
+            let query = Query { from: Some((&self.state, self.cost)), extent: Extent::Cheapest };
+            return self.engine.with_graph(query, |graph, _| {
+                Ok(graph.to_goal(graph.starts[0]).and_then(|_| graph.best(graph.starts[0]).next()))
+            });
+        }
+        let mut best = None;
+        list_loaded_states(&self.engine, Wanted::default(), 0, |listed| {
+            if listed.state == self.state {
+                best = listed.best().first().copied();
+            }
+        })?;
+        Ok(best)
+    }
+
+    pub fn trace(&self) -> Trace {
+        snapshot(&self.engine.problem(), &self.state)
+    }
+
+    /// `luck` is a number from 0 to 1, which a rule with chance needs to pick an action's result.
+    pub fn take(&mut self, label: &str, luck: Option<f64>) -> Result<(), String> {
+        if self.engine.rule().has_chance && luck.is_none() {
+            return Err("a rule with `chance` needs a random number, which `take_with_luck` takes".to_owned());
+        }
         if self.outcome.is_some() {
             return Err("the run has ended".to_owned());
         }
@@ -68,7 +123,7 @@ impl Stepper {
         let problem = self.engine.problem();
         let message = |abort| self.engine.error(abort).to_string();
         let mut space = Reference::resume(&problem, self.state.clone());
-        space.spent = self.cost;
+        (space.spent, space.luck) = (self.cost, luck.unwrap_or_default());
         let taken = take_word(&mut space, word).map_err(message)?;
         let transition = taken.map_err(|refusal| format!("{} {}", quoted(label), refusal.why))?;
         self.outcome = match transition.stop {

@@ -184,7 +184,11 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
         classes,
         vars: rule.vars.iter().map(|var| var.name.clone()).collect(),
         reports: rule.reports.iter().map(|(name, _)| name.clone()).collect(),
-        starts: if rule.has_agent { board.start_cells.clone() } else { Vec::new() },
+        starts: if rule.has_agent || rule.tiles.classes[START].is_read {
+            board.start_cells.clone()
+        } else {
+            Vec::new()
+        },
         goals: if rule.heeds_goals() { board.goals.clone() } else { Vec::new() },
         goal_heading: board.goal_heading,
         layers: marked_layers(rule).map(layer).collect(),

@@ -1,9 +1,10 @@
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use super::picture::Picture;
 use super::room::Room;
 use super::row::{Column, Row, Value};
 use super::rule::Rule;
@@ -16,9 +17,9 @@ use crate::base::text::quoted;
 use crate::engine::Engine;
 use crate::engine::kernel::Choice;
 use crate::io::batch::{GivenRule, Job, Settings, Worker};
-use crate::io::dataset::{Entry, ReadOptions, Sample};
+use crate::io::dataset::{Entry, ReadOptions, Sample, Storage};
 use crate::io::results::{Layout, RowOptions};
-use crate::tools::view::{self, Measure, Picture};
+use crate::tools::view::{self, Measure};
 
 /// How to evaluate. Start from [`Options::default`] and set what you need.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +55,10 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// Set it from another thread to stop promptly, even within a room.
     pub cancel: Option<Arc<AtomicBool>>,
+    /// The paths and bytes of datasets and maps that are in memory. They are read in place of files on the disk.
+    pub files: Vec<(PathBuf, Arc<[u8]>)>,
+    /// Whether messages name the command line's options, and not these, so that rows are exactly those of `roomwalk run`.
+    pub command_line_wording: bool,
 }
 
 impl Options {
@@ -61,11 +66,13 @@ impl Options {
     pub(super) fn settings(&self) -> Settings {
         let usual = Limits::default();
         let (steps, memory) = (self.max_steps.unwrap_or(usual.steps), self.max_memory.unwrap_or(usual.memory));
-        let (caller, asked) = (Caller::Library, self.keep.iter().chain(&self.replay).cloned().collect());
+        let caller = if self.command_line_wording { Caller::CommandLine } else { Caller::Library };
+        let asked = self.keep.iter().chain(&self.replay).cloned().collect();
+        let storage = Storage(self.files.iter().cloned().collect());
         Settings {
             limits: Limits { steps, memory, time: self.timeout, cancel: self.cancel.clone() },
             threads: self.threads,
-            reading: ReadOptions { caller, asked, ignored: self.ignore.clone(), ..ReadOptions::default() },
+            reading: ReadOptions { caller, asked, storage, ignored: self.ignore.clone(), ..ReadOptions::default() },
             tiles: self.tiles.clone(),
             unknown: self.unknown.clone(),
             any: self.any,
@@ -230,6 +237,14 @@ impl Evaluator {
     /// # Errors
     /// [`Error::Dataset`] for a bad room, or [`Error::Option`] for a step or a heat that it does not have.
     pub fn picture(&self, room: &Room, view: &View) -> Result<String, Error> {
+        Ok(self.draw(room, view)?.drawn.svg())
+    }
+
+    /// The same drawing in parts, with the room's results.
+    ///
+    /// # Errors
+    /// Those of [`Evaluator::picture`].
+    pub fn draw(&self, room: &Room, view: &View) -> Result<Picture, Error> {
         let measure = |name| {
             let measure = Measure::ALL.into_iter().find(|measure| measure.name() == name);
             measure.ok_or_else(|| {
@@ -238,15 +253,30 @@ impl Evaluator {
         };
         let view = view::View { at: view.at, heat: view.heat.as_deref().map(measure).transpose()?, lists_steps: false };
         let mut worker = Worker::new(&self.job, &self.layout);
-        Ok(Picture::new(&mut worker, &self.layout, &room.0.at(0), view)?.svg())
+        let drawn = view::Picture::new(&mut worker, &self.layout, &room.0.at(0), view)?;
+        let values: Vec<_> = drawn.results.iter().cloned().map(Value::of).collect();
+        Ok(Picture { drawn, row: (!values.is_empty()).then(|| Row { columns: self.columns.clone(), values }) })
     }
 
     /// The room's start state, to step by hand.
     ///
     /// # Errors
-    /// [`Error::Step`] for a bad room, one without exactly one start and heading, or a rule with `chance`.
+    /// [`Error::Step`] for a bad room, or one without exactly one start and heading.
     pub fn stepper(&self, room: &Room) -> Result<Stepper<'_>, Error> {
-        Worker::new(&self.job, &self.layout).into_stepper(&room.0.at(0)).map(Stepper::new).map_err(Error::Step)
+        self.start_stepper(room, false)
+    }
+
+    /// The same, but a room with several starts or headings begins where its best path does, or else at the first.
+    ///
+    /// # Errors
+    /// [`Error::Step`] for a bad room.
+    pub fn stepper_at_best_start(&self, room: &Room) -> Result<Stepper<'_>, Error> {
+        self.start_stepper(room, true)
+    }
+
+    fn start_stepper(&self, room: &Room, picks_start: bool) -> Result<Stepper<'_>, Error> {
+        let stepper = Worker::new(&self.job, &self.layout).into_stepper(&room.0.at(0), picks_start);
+        stepper.map(Stepper::new).map_err(Error::Step)
     }
 }
 

@@ -105,6 +105,16 @@ impl Row {
 }
 
 impl Value {
+    pub(super) fn datum(&self) -> Datum<'_> {
+        match self {
+            Self::Whole(number) => Datum::Whole(*number),
+            Self::Decimal(number) => Datum::Decimal(number.0),
+            Self::Float(number) => Datum::Float(number.to_bits()),
+            Self::Bool(holds) => Datum::Condition(*holds),
+            Self::Text(text) => Datum::Text(text.into()),
+        }
+    }
+
     pub(super) fn of(datum: Datum) -> Option<Self> {
         match datum {
             Datum::Empty => None,

@@ -1,8 +1,10 @@
 use std::marker::PhantomData;
 
 use super::decimal::Decimal;
+use super::picture::Picture;
 use crate::analysis;
 use crate::base::error::Error;
+use crate::tools::view;
 
 /// A state to step by hand, from [`Evaluator::stepper`](crate::Evaluator::stepper).
 ///
@@ -20,6 +22,16 @@ use crate::base::error::Error;
 /// ```
 pub struct Stepper<'a>(analysis::Stepper, PhantomData<&'a ()>);
 
+/// What [`Stepper::hint`] finds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hint {
+    /// Whether the goal can still be reached. It is known for a search, and once a run has ended.
+    pub can_reach_goal: Option<bool>,
+    /// The label of an action that begins a best path, or for a walk, of the action that the rule would take.
+    pub action: Option<String>,
+}
+
 impl Stepper<'_> {
     pub(super) fn new(inner: analysis::Stepper) -> Self {
         Self(inner, PhantomData)
@@ -36,9 +48,31 @@ impl Stepper<'_> {
     /// Takes the action with this label.
     ///
     /// # Errors
-    /// [`Error::Step`], saying why, if it does not apply. The state is then as it was.
+    /// [`Error::Step`], saying why, if it does not apply or the rule has `chance`. The state is then as it was.
     pub fn take(&mut self, label: &str) -> Result<(), Error> {
-        self.0.take(label).map_err(Error::Step)
+        self.0.take(label, None).map_err(Error::Step)
+    }
+
+    /// Takes an action that may have chance. `luck` is a random number from 0 to 1, which decides what comes of it.
+    ///
+    /// # Errors
+    /// [`Error::Step`], saying why, if it does not apply.
+    pub fn take_with_luck(&mut self, label: &str, luck: f64) -> Result<(), Error> {
+        self.0.take(label, Some(luck)).map_err(Error::Step)
+    }
+
+    /// Searches for the best way on from this state.
+    ///
+    /// # Errors
+    /// [`Error::Step`] if the search meets a fault or a limit.
+    pub fn hint(&mut self) -> Result<Hint, Error> {
+        let (can_reach_goal, action) = self.0.hint().map_err(Error::Step)?;
+        Ok(Hint { can_reach_goal, action })
+    }
+
+    /// Draws the state.
+    pub fn picture(&self) -> Picture {
+        Picture { drawn: view::Picture::of_state(self.0.trace()), row: None }
     }
 
     /// The agent's row and column, counted from 0.

@@ -2,10 +2,11 @@ use std::path::Path;
 
 use super::room::Room;
 use super::row::{Column, Value};
+use crate::base::datum::Datum;
 use crate::base::error::Error;
 use crate::io::batch::{Job, Rooms, Span, Worker};
 use crate::io::dataset::{Entry, Sample};
-use crate::io::results::{Row, RowOptions, StudyOptions, SummaryTable, Tallier, Tally};
+use crate::io::results::{Row, RowFormat, RowOptions, RowWriter, StudyOptions, SummaryTable, Tallier, Tally};
 
 /// Where rooms come from.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +35,17 @@ impl Table {
     /// Each has a value for each column, or `None` where that does not apply.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Option<Value>]> {
         self.rows.iter().map(Vec::as_slice)
+    }
+
+    /// The table as the command line writes it in CSV.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let names: Vec<_> = self.columns.iter().map(|column| column.name.clone()).collect();
+        let writer = || RowWriter::new(RowFormat::Csv, &names, false);
+        let mut rows = writer();
+        for row in &self.rows {
+            rows.write(row.iter().map(|value| value.as_ref().map_or(Datum::Empty, Value::datum)));
+        }
+        [writer().header(), rows.finish()].concat()
     }
 
     /// Those that the command line would give: about the rule, files that are passed over, and readings that may not

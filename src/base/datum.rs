@@ -46,6 +46,18 @@ impl Datum<'_> {
         if let Self::Text(text) = self { Datum::Text(Cow::Borrowed(text)) } else { self.clone() }
     }
 
+    pub fn into_owned(self) -> Datum<'static> {
+        match self {
+            Self::Empty => Datum::Empty,
+            Self::Whole(number) => Datum::Whole(number),
+            Self::Decimal(number) => Datum::Decimal(number),
+            Self::Float(bits) => Datum::Float(bits),
+            Self::Condition(holds) => Datum::Condition(holds),
+            Self::Text(text) => Datum::Text(text.into_owned().into()),
+            Self::Json(json) => Datum::Text(json.to_owned().into()),
+        }
+    }
+
     pub fn number(&self) -> Option<Decimal> {
         match self {
             Self::Whole(number) => Some((*number).into()),

@@ -8,7 +8,7 @@ use crate::base::error::Error;
 use crate::base::text::quoted;
 use crate::io::batch::pipeline;
 use crate::language::rule::CheckedRule;
-use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol};
+use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks};
 use crate::tools::generate::{Border, Generator, Recipe, RoomFormat, Variable};
 
 /// Rooms come in batches so that making them pauses behind a slow reader.
@@ -43,7 +43,7 @@ fn recipe(args: &Generate, rule: Option<&CheckedRule>) -> Result<Recipe, String>
         marks.iter().try_for_each(|mark| check_symbol(&[rule], "--marks", mark))?;
         let lacking: Vec<_> =
             needed_marks(rule).filter(|&class| !marks.iter().any(|mark| is_in(rule, mark, class))).collect();
-        marks.extend(lacking.into_iter().filter_map(|class| plain_symbol(rule, class)));
+        marks.extend(lacking.into_iter().filter_map(|class| rule.tiles.plain_symbol(class)));
     }
     let floor_and_wall = rule.map_or_else(|| Ok([".", "#"].map(str::to_owned)), floor_and_wall)?;
     if let Some(long) = floor_and_wall.iter().chain(&marks).find(|symbol| symbol.chars().count() > 1) {

@@ -83,6 +83,7 @@ impl<'a> Flags<'a> {
             tiles: evaluation.tile.clone(),
             unknown: evaluation.unknown.clone(),
             reading: ReadOptions {
+                storage: Default::default(),
                 columns: spelling.column.clone(),
                 asked: self.asked.iter().chain(&plans.replay).cloned().collect(),
                 ignored: spelling.ignore.clone(),

@@ -50,7 +50,7 @@ def test_users_text_stays_text(browser, report, tmp_path):
     assert one(browser, ".id").text == HOSTILE
     assert HOSTILE in one(browser, "pre").text
     assert "</script><b>" in one(browser, "#errors").text
-    assert one(browser, "figure output").text == "step 2 of 2: </script><b>, cost 2"
+    assert one(browser, "figure output").text == "step 2 of 2: </script><b>, at 0 2, cost 2"
 
 
 def test_the_slider_moves_the_agent_and_the_boxes(browser, report, tmp_path):
@@ -72,9 +72,9 @@ def test_the_slider_moves_the_agent_and_the_boxes(browser, report, tmp_path):
 def test_each_step_has_its_vars_and_after_back_the_slider_and_picture_agree(browser, report, tmp_path):
     report("run", "keys-and-doors", dataset(tmp_path, ("k", "S.aAG")))
     one(browser, "input").send_keys(Keys.HOME, Keys.RIGHT)
-    assert one(browser, "figure output").text == "step 1 of 4: step(east), cost 1, keys = 0"
+    assert one(browser, "figure output").text == "step 1 of 4: step(east), at 0 1, cost 1, keys = 0"
     one(browser, "input").send_keys(Keys.RIGHT)
-    assert one(browser, "figure output").text == "step 2 of 4: step(east), cost 2, keys = 1"
+    assert one(browser, "figure output").text == "step 2 of 4: step(east), at 0 2, cost 2, keys = 1"
     browser.get("about:blank")
     browser.back()
     step = one(browser, "input").get_property("value")
@@ -100,13 +100,13 @@ def test_a_large_room_is_whole_and_both_sides_zoom_together(browser, report, roo
     small = box(browser, one(card, ".room"))["width"]
     touch(browser, one(card, ".room"))
     assert box(browser, one(card, ".room"))["width"] > 2 * small
-    assert views() == [0, 0, 201, 201]
+    assert views() == [-6, -6, 213, 213]
     touch(browser, one(card, ".closer"))
-    assert views() == [50.25, 50.25, 100.5, 100.5]
+    assert views() == [47.25, 47.25, 106.5, 106.5]
     touch(browser, one(card, ".room"), drag=60)
-    assert views()[0] < 45
+    assert views()[0] < 42
     one(card, "input").send_keys(Keys.ESCAPE)
-    assert views() == [0, 0, 201, 201]
+    assert views() == [-6, -6, 213, 213]
 
 
 @pytest.mark.parametrize(("width", "scheme", "paper"), [(1200, "light", "255, 255, 255"), (320, "dark", "20, 24, 31")])
@@ -148,3 +148,29 @@ def test_the_slider_shows_present_values_and_keeps_a_car_in_one_piece(browser, r
     one(browser, "input").send_keys(Keys.HOME)
     # There is a shape for each of the four cells, and one more joins the two cells of car A.
     assert one(browser, ".room .pieces").get_attribute("d").count("M") == 5
+
+
+def test_a_zoomed_view_follows_the_agent_and_keeps_the_focus(browser, report, tmp_path):
+    rows = [">" + "." * 200, *["." * 201] * 199, "." * 200 + "G"]
+    report("run", "turn-and-advance", dataset(tmp_path, ("wide", "/".join(rows)), ("small", ">G")))
+    card = one(browser, "article")
+
+    def is_whole(marker):
+        room, shape = box(browser, one(card, ".room")), box(browser, one(card, f".room .{marker}"))
+        is_across = room["left"] <= shape["left"] and shape["right"] <= room["right"]
+        return is_across and room["top"] <= shape["top"] and shape["bottom"] <= room["bottom"]
+
+    assert all(is_whole(marker) for marker in ["start", "goal", "agent"])
+    for button in [".open", ".closer", ".closer", ".previous"]:
+        one(card, button).click()
+    assert is_whole("agent")
+    one(card, "input").send_keys(Keys.HOME)
+    one(card, ".next").click()
+    assert is_whole("agent")
+    assert one(card, "output").text == "step 1 of 135: go(2), at 0 2 east, cost 1"
+    for _ in range(12):
+        browser.switch_to.active_element.send_keys(Keys.TAB)
+        focused = browser.switch_to.active_element
+        assert focused.tag_name == "body" or browser.execute_script(
+            "return arguments[0].contains(arguments[1])", card, focused
+        )

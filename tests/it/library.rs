@@ -74,3 +74,56 @@ const _: fn() = || {
     can_be_shared::<Row>();
     can_be_shared::<Options>();
 };
+
+#[test]
+fn a_file_in_memory_gives_the_bytes_of_the_command_line() {
+    let rooms = "id,grid\n=fine,S.G\ntypo,S?G\n";
+    let mut options = Options::default();
+    options.files.push(("rooms.csv".into(), rooms.as_bytes().into()));
+    options.command_line_wording = true;
+    let evaluator = Evaluator::new(&Rule::load("four-way").unwrap(), &options).unwrap();
+    let table = evaluator.results(roomwalk::Source::Path("rooms.csv".as_ref())).unwrap();
+    let expected = Scratch::new().write("rooms.csv", rooms).run(&["run", "four-way", "rooms.csv"]).stdout;
+    assert_eq!(String::from_utf8(table.to_csv()).unwrap(), expected);
+}
+
+#[test]
+fn every_built_in_rule_draws_each_of_its_tiles_in_an_unfinished_room() {
+    for name in Rule::built_in_names() {
+        let editor = roomwalk::Editor::new(&Rule::load(name).unwrap(), &Options::default()).unwrap();
+        let tiles = editor.outline().tiles;
+        assert!(!tiles.is_empty(), "{name}");
+        for (_, symbols) in tiles {
+            let room = Room::new().with("grid", serde_json::json!([[symbols[0], "unheard-of"]]).to_string());
+            assert_eq!(editor.take_apart(&room).unwrap().cells, [[&symbols[0], "unheard-of"]], "{name}");
+            assert!(editor.draw(&room).unwrap().parts().key.contains("unknown"), "{name}");
+        }
+    }
+}
+
+#[test]
+fn hints_lead_to_the_goal_until_it_is_out_of_reach() {
+    let evaluator = Evaluator::new(&Rule::load("sokoban").unwrap(), &Options::default()).unwrap();
+    let room = Room::new().with("grid", "-----/@$-.-/-----");
+    let mut player = evaluator.stepper(&room).unwrap();
+    player.take("step(north)").unwrap();
+    while let Some(action) = player.hint().unwrap().action {
+        player.take(&action).unwrap();
+    }
+    assert_eq!((player.outcome(), player.cost()), (Some("goal"), 4.into()));
+    let mut player = evaluator.stepper(&room).unwrap();
+    for action in ["step(north)", "step(east)", "step(south)"] {
+        assert_eq!(player.hint().unwrap().can_reach_goal, Some(true));
+        player.take(action).unwrap();
+    }
+    assert_eq!(player.hint().unwrap().can_reach_goal, Some(false));
+}
+
+#[test]
+fn a_room_that_is_taken_apart_keeps_all_that_bears_on_its_answer() {
+    let editor = roomwalk::Editor::new(&Rule::load("turn-and-advance").unwrap(), &Options::default()).unwrap();
+    let given = [("Grid", "..."), ("start_row", "0"), ("start_col", "1"), ("Heading", "E"), ("longest", "2")];
+    let fields = editor.take_apart(&Room::from_iter(given)).unwrap().fields;
+    let fields: Vec<_> = fields.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
+    assert_eq!(fields, [("start", "0 1"), ("heading", "east"), ("longest", "2")]);
+}

@@ -67,10 +67,10 @@ fn the_path_hides_nothing_and_the_key_is_the_rules() {
 fn pieces_are_drawn_as_given_or_at_one_step() {
     let at = |options: &[&str]| shown("sokoban", "@$-.", options);
     assert_eq!(at(&[]), "S $→@ ×□\n× target, $ box, □ box at the end, S start, @ agent at the end, → path\n");
-    assert_eq!(at(&["--at", "0"]), "S $ . ×\n× target, $ box, S start\nthe start\n");
+    assert_eq!(at(&["--at", "0"]), "S $ . ×\n× target, $ box, S start\nthe start, at 0 0\n");
     assert_eq!(
         at(&["--at", "1"]),
-        "S @ $ ×\n× target, $ box, S start, @ agent, → path\nstep 1 of 2: step(east), cost 1\n"
+        "S @ $ ×\n× target, $ box, S start, @ agent, → path\nstep 1 of 2: step(east), at 0 1, cost 1\n"
     );
     assert!(at(&["--at", "end"]).starts_with("S → @ ×$\n"));
 }
@@ -113,4 +113,21 @@ fn a_jump_is_an_arc_and_a_step_over_the_edge_leaves_the_room() {
         scratch.pipe(&["show", rule, "-", "-o", "room.svg"], format!("grid\n{grid}\n"));
         assert!(scratch.read("room.svg").contains(line), "{}", scratch.read("room.svg"));
     }
+}
+
+#[test]
+fn the_cost_of_a_cell_may_be_that_of_a_way_through_the_goal() {
+    let done = Scratch::new().pipe(&["show", "four-way", "-", "--heat", "cost"], "grid\nSG../..../....\n");
+    assert_eq!(done.stdout.lines().nth(1).unwrap().split_whitespace().collect::<Vec<_>>(), ["0S", "1G", "2", "3"]);
+}
+
+#[test]
+fn the_agent_is_drawn_over_the_numbers_and_the_key_explains_cells_without_one() {
+    let scratch = Scratch::new();
+    scratch
+        .write("rooms.csv", "grid\nS.G#.\n")
+        .sh("roomwalk show four-way rooms.csv --heat to_goal --at 1 -o room.svg");
+    let picture = scratch.read("room.svg");
+    assert!(picture.rfind("class=\"number\"").unwrap() < picture.find("class=\"agent\"").unwrap(), "{picture}");
+    assert!(picture.contains("no number: never stood on, or no way on"), "{picture}");
 }

@@ -15,7 +15,7 @@ fn a_report_is_small_and_the_same_for_any_number_of_threads() {
         scratch.read("page.html")
     };
     let page = report("1");
-    assert!(page.len() < 2_000_000 && page.contains("Most different") && page.contains("viewBox=\"0 0 301 301\""));
+    assert!(page.len() < 2_000_000 && page.contains("Most different") && page.contains("viewBox=\"-10 -10 321 321\""));
     assert!(page == report("3"));
 }
 
@@ -101,6 +101,8 @@ fn what_does_not_fit_is_left_out_with_a_note() {
     scratch.run(&["run", "four-way", "mazes.csv", "--report", "page.html"]);
     let page = scratch.read("page.html");
     assert!(
-        page.len() < 2_000_000 && page.contains("viewBox=\"0 0 1501 1501\"") && page.matches("<article").count() == 3
+        page.len() < 2_000_000
+            && page.contains("viewBox=\"-49 -49 1599 1599\"")
+            && page.matches("<article").count() == 3
     );
 }

@@ -20,9 +20,7 @@ for _episode in range(EPISODES):
     state, _ = env.reset()
     terminated = truncated = False
     while not (terminated or truncated):
-        action = (
-            random.integers(4) if random.random() < 0.3 else q[state].argmax()
-        )
+        action = random.integers(4) if random.random() < 0.3 else q[state].argmax()
         after, reward, terminated, truncated, _ = env.step(action)
         target = reward + (0 if terminated else GAMMA * q[after].max())
         visits[state, action] += 1

@@ -85,7 +85,7 @@ print({"pandas", "numpy"} & set(sys.modules))
 
 def test_any_path_and_extract():
     puzzle = {"grid": [[5, 7, 2, 12], [9, 1, 4, 11], [13, 3, 6, 14], [8, 10, 15, 0]]}
-    (found,) = roomwalk.evaluate("sliding-tiles", [puzzle], any=True, columns=["path"], max_memory=1 << 24)
+    (found,) = evaluate("sliding-tiles", [puzzle], any=True, columns=["path"], max_memory=1 << 24)
     reply = {**puzzle, "reply": f"Let me think. <answer>{found['path']}</answer>"}
-    (again,) = roomwalk.evaluate("sliding-tiles", [reply], replay="reply", extract="<answer>(.*)</answer>")
+    (again,) = evaluate("sliding-tiles", [reply], replay="reply", extract="<answer>(.*)</answer>")
     assert (again["outcome"], again["steps"]) == ("goal", found["steps"])

@@ -18,7 +18,7 @@ def test_a_notebook_gets_the_picture_with_its_key():
 
 
 def test_one_step_or_the_heat_can_be_drawn():
-    assert "step 1 of 3: step(east), cost 1, keys = 1" in words(roomwalk.show("keys-and-doors", ROOM, at=1))
+    assert "step 1 of 3: step(east), at 0 1, cost 1, keys = 1" in words(roomwalk.show("keys-and-doors", ROOM, at=1))
     assert "step 3 of 3" in words(roomwalk.show("keys-and-doors", ROOM, at="end"))
     assert "to_goal, 0 to" in words(roomwalk.show("keys-and-doors", ROOM, heat="to_goal"))
 

@@ -23,6 +23,8 @@ ROOMS = {
     "escape-fire": "####/#@../#.#*",
     "frozen-lake": "S..G/H###",
     "hill-climb": "SbcdefghijklmnopqrstuvwxyE",
+    "knight": "S../.../..G",
+    "micromouse": "#####/#..G#/#.###/#S###/#####",
     "minigrid": ">a~/.AG",
     "minotaur": "G.S#M/.....",
     "sliding-tiles": "12/03",

@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::base::error::Error;
 
@@ -103,15 +105,19 @@ pub(crate) fn run<W: Work>(
         order: Mutex::new(order),
         waiting_bytes: AtomicUsize::new(0),
     };
-    let pool = pool(threads)?;
-    pool.broadcast(|_| {
-        if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| pipeline.serve())) {
-            // The others would wait for this thread's claim for ever.
-            lock(&pipeline.supply).is_stopped = true;
-            pipeline.changed.notify_all();
-            std::panic::resume_unwind(panic);
-        }
-    });
+    if cfg!(target_family = "wasm") {
+        // WebAssembly has no threads.
+        pipeline.serve();
+    } else {
+        pool(threads)?.broadcast(|_| {
+            if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| pipeline.serve())) {
+                // The others would wait for this thread's claim for ever.
+                lock(&pipeline.supply).is_stopped = true;
+                pipeline.changed.notify_all();
+                std::panic::resume_unwind(panic);
+            }
+        });
+    }
     let (mut supply, mut order) = (lock(&pipeline.supply), lock(&pipeline.order));
     order.error.take().or(supply.error.take()).map_or(Ok(Serial { reading: supply.time, writing: order.time }), Err)
 }

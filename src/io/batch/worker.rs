@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::job::{Job, JobRule};
 use super::notes::Notes;
-use crate::analysis::{self, Listed, Stepper, Trace};
+use crate::analysis::{self, Listed, Stepper, Trace, editing};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::error::Error;
@@ -14,7 +14,7 @@ use crate::base::text::quoted;
 use crate::engine::Engine;
 use crate::io::dataset::{Binder, Entry, Finder, Overrides, Record};
 use crate::io::results::{Layout, Row, Variant};
-use crate::language::room::{GivenRoom, field_key};
+use crate::language::room::{Drawing, GivenRoom, field_key};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::WALL;
@@ -152,11 +152,23 @@ impl<'j> Worker<'j> {
         Ok(trace)
     }
 
-    pub fn into_stepper(mut self, entry: &Entry) -> Result<Stepper, String> {
+    pub fn into_stepper(mut self, entry: &Entry, picks_start: bool) -> Result<Stepper, String> {
         let mut engine = self.engines.remove(0);
         let room = bind(&mut self.binders[0], &mut engine, entry, &self.job.variants.all[0].overrides)
             .map_err(|abort| engine.error(abort).to_string())?;
-        Stepper::new(engine, &room)
+        Stepper::new(engine, &room, picks_start)
+    }
+
+    /// Takes a room apart, under the first variant, into its cells and its other fields.
+    pub fn take_apart(&mut self, entry: &Entry) -> Result<(Drawing, Vec<(String, String)>), RoomError> {
+        let engine = &mut self.engines[0];
+        let parts = bind(&mut self.binders[0], engine, entry, &self.job.variants.all[0].overrides).and_then(|room| {
+            engine.load(&room, false)?;
+            let cells = editing::cells(&engine.problem());
+            let fields = editing::fields(engine.rule(), cells.size(), room.details);
+            Ok((cells, fields))
+        });
+        parts.map_err(|abort| explained(entry, engine.error(abort)))
     }
 
     #[inline]

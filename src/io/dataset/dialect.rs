@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::record::Record;
+use super::storage::Storage;
 use crate::base::budget::Limits;
 use crate::base::caller::Caller;
 use crate::base::column::Column;
@@ -36,6 +37,7 @@ pub(crate) struct ReadOptions {
     pub encoding: Option<&'static encoding_rs::Encoding>,
     pub raw_text: bool,
     pub caller: Caller,
+    pub storage: Storage,
 }
 
 /// Which edges of a sheet are labels, and not cells.

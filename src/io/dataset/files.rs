@@ -89,7 +89,7 @@ impl Dataset {
     }
 
     fn format(&self, path: &Path) -> Result<Format, Error> {
-        let is_pipe = || path == "-" || !path.is_file();
+        let is_pipe = || path == "-" || !self.dialect.options.storage.is_file(path);
         self.format.or_else(|| Format::of(path)).or_else(|| is_pipe().then_some(Format::Csv)).ok_or_else(|| {
             if let Some(advice) = foreign::by_extension(&extension(path), self.dialect.options.caller) {
                 return Error::Dataset(format!("{}: {advice}", path.display()));
@@ -109,7 +109,7 @@ impl Dataset {
                 return Err(Error::Dataset("standard input is a terminal: name a file, or pipe rooms in".to_owned()));
             }
             true => Box::new(io::stdin()),
-            false => Box::new(std::fs::File::open(path).map_err(|error| unreadable(path, &error))?),
+            false => self.dialect.options.storage.open(path).map_err(|error| unreadable(path, &error))?,
         };
         let (raw, format) = (Metered(raw, meter), self.format(path)?);
         let reader = match format {

@@ -84,7 +84,9 @@ impl Format {
             }
             Self::Text | Self::Sokoban => grids::open(grids::Sokoban::new(dialect), head, at_end, file),
             Self::Sheet => Opened::new(Whole, sheet::Sheet { dialect: dialect.clone(), file }),
-            Self::Map if !path.is_file() => return Err(("a map must be a file, not a pipe".to_owned(), 0)),
+            Self::Map if !dialect.options.storage.is_file(path) => {
+                return Err(("a map must be a file, not a pipe".to_owned(), 0));
+            }
             Self::Map => {
                 let record = Record { map_is: MapIs::Chosen, ..Record::default() }
                     .with("map", file_name(path))

@@ -23,6 +23,7 @@ mod record;
 mod sample;
 mod scen;
 mod sheet;
+mod storage;
 mod unread;
 mod yaml;
 
@@ -40,4 +41,5 @@ pub(crate) use judge::{read_judge_text, substance, write_judge_text};
 pub(crate) use maps::Maps;
 pub(crate) use record::{Field, Record};
 pub(crate) use sample::Sample;
+pub(crate) use storage::Storage;
 pub(crate) use yaml::examples;

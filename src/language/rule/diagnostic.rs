@@ -44,6 +44,10 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    pub fn new(file: &str, text: &str) -> Self {
+        Self { file: file.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() }
+    }
+
     pub fn line(&self, at: usize) -> u64 {
         1 + line_breaks(&self.text.as_bytes()[..at.min(self.text.len())])
     }

@@ -29,16 +29,19 @@ impl CheckedRule {
         if text.len() > MAX_BYTES {
             return Err(format!("error: {} is past the limit of 1 MiB for a rule file", quoted(file)));
         }
-        let source = Source { file: file.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() };
-        let documents = yaml::documents(&source.text).map_err(|error| {
-            source.errors(&[Diagnostic::new(Span { start: error.at, end: error.at + 1 }, error.message)])
-        })?;
+        let source = Source::new(file, text);
+        Self::from_source(&source).map_err(|errors| source.errors(&errors))
+    }
+
+    pub fn from_source(source: &Source) -> Result<Self, Vec<Diagnostic>> {
+        let documents = yaml::documents(&source.text)
+            .map_err(|error| vec![Diagnostic::new(Span { start: error.at, end: error.at + 1 }, error.message)])?;
         let mut checker = Checker::new(Reader::new(&source.text), Tiles::default());
-        match checker.rule(&documents, &source) {
+        match checker.rule(&documents, source) {
             Ok(rule) if checker.reader.errors.is_empty() => {
                 Ok(CheckedRule { warnings: checker.reader.warnings, ..rule })
             }
-            _ => Err(source.errors(&checker.reader.errors)),
+            _ => Err(checker.reader.errors),
         }
     }
 }

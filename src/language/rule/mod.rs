@@ -31,6 +31,8 @@ mod values;
 
 pub(crate) use checked::{Action, CheckedRule, Choice, KeptValues, Mode, Op, Step, ValueRange, Var, check_discount};
 pub(crate) use file::{load_rule, rule_path};
+pub(crate) use load::MAX_BYTES;
+pub(crate) use names::all_words;
 
 /// The JSON Schema of a rule file.
 pub(crate) const SCHEMA: &str = include_str!("schema.json");

@@ -38,6 +38,11 @@ fn words() -> impl Iterator<Item = &'static str> {
     Direction::NAMES.into_iter().chain(RELATIVE).chain(VALUES).chain(FUNCTIONS).chain(OPERATORS)
 }
 
+/// Every word that an expression may use without declaring it.
+pub(crate) fn all_words<'a>() -> impl Iterator<Item = &'a str> {
+    words().chain(HIDEABLE_VALUES).chain(HIDEABLE_FUNCTIONS).map(|word| -> &str { word })
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Meaning {
     Class(ClassId),
@@ -128,13 +133,7 @@ impl<'a> Names<'a> {
         if self.is_closed {
             return error.help(suggestion(name, known));
         }
-        match (
-            name,
-            nearest(
-                name,
-                known.chain(words().chain(HIDEABLE_VALUES).chain(HIDEABLE_FUNCTIONS).map(|word| -> &str { word })),
-            ),
-        ) {
+        match (name, nearest(name, known.chain(all_words()))) {
             ("up", _) => error.help("up on the page is `north`"),
             ("down", _) => error.help("down on the page is `south`"),
             ("forward" | "forwards" | "front" | "heading", _) => error.help("the way the agent faces is `ahead`"),

@@ -24,6 +24,9 @@ pub(crate) const VISITED: ClassId = 4;
 const STANDARD: [(&str, &str); 5] =
     [("floor", ".0_ "), ("wall", "#1X█"), ("start", "S^>v<"), ("goal", "GE"), ("visited", "")];
 
+/// The usual symbols, then one that no spreadsheet or reader makes anything of.
+const PREFERRED: &str = ".#SG_";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Class {
     pub name: String,
@@ -321,6 +324,32 @@ impl Tiles {
         }
         self.unknown = Some((id, value.unwrap_or(Value::Whole(0))));
         Ok(())
+    }
+
+    /// Adds a class for all the symbols that are in no other.
+    pub fn add_unknown_class(&mut self) {
+        self.unknown = Some((self.classes.len(), Value::Whole(0)));
+        self.classes.push(Class::new("unknown", Symbols::default()));
+    }
+
+    /// A symbol that is in the class and no other.
+    pub fn plain_symbol(&self, class: ClassId) -> Option<String> {
+        let is_plain = |symbol: &String| self.memberships(symbol).iter().map(|(class, _)| *class).eq([class]);
+        let preferred = PREFERRED.chars().map(String::from).chain(self.classes[class].symbols.first());
+        preferred.chain(('!'..='~').chain([' ']).map(String::from)).find(is_plain)
+    }
+
+    /// Two symbols mean the same if they are in the same classes, with the same values where the rule reads those.
+    pub fn meaning(&self, symbol: &str) -> Vec<(ClassId, Option<Value>)> {
+        let classes = self.classes_of(symbol).into_iter();
+        classes.map(|(class, value)| (class, self.classes[class].is_valued.then_some(value))).collect()
+    }
+
+    /// The class's listed symbols, and the first `most` whole numbers of its range.
+    pub fn some_symbols(&self, class: ClassId, most: usize) -> Vec<String> {
+        let listed = self.listed_values(class).into_iter().map(|(symbol, _)| symbol.to_owned());
+        let numbers = self.classes[class].symbols.whole_numbers().into_iter().flat_map(|(low, high)| low..=high);
+        listed.chain(numbers.take(most).map(|number| number.to_string())).collect()
     }
 
     pub fn takes_unknown(&self) -> bool {

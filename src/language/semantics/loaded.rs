@@ -1,7 +1,8 @@
 //! A room made ready for a rule: its board, its setting and its clock.
 
 use std::sync::Arc;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::contents::{Agent, Contents, held_number};
 use super::problem::Problem;

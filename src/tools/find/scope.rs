@@ -14,7 +14,7 @@ use crate::language::room::{Drawing, PLAIN_FLOOR, SymbolId, field_key};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, Tiles, VISITED, WALL};
-use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, plain_symbol, symbols_of};
+use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, symbols_of};
 use crate::tools::generate::{Border, Sizes, Variable, Varies, can_show_heading};
 
 /// A search gets nowhere in a larger room, and holds many at once.
@@ -125,7 +125,7 @@ impl Scope {
         paints.iter().for_each(|paint| _ = scope.symbol(rules[0], paint));
         scope.paints = scope.symbols.len();
         if wishes.border.0 {
-            let wall = plain_symbol(rules[0], WALL).ok_or("--border: the rule has no symbol that is only wall")?;
+            let wall = rules[0].tiles.plain_symbol(WALL).ok_or("--border: the rule has no symbol that is only wall")?;
             scope.border = Some(scope.fixed_symbol(rules[0], &wall));
         }
         let marks = match wishes.sketch {
@@ -292,7 +292,9 @@ impl Scope {
             }
             let is_for_all = |symbol: &String| rules.iter().all(|rule| is_in(rule, symbol, class));
             // A mark would hide a paint that matters, such as a cost.
-            let symbol = plain_symbol(rules[0], class)
+            let symbol = rules[0]
+                .tiles
+                .plain_symbol(class)
                 .filter(|symbol| !is_read && is_for_all(symbol) && is_in(rules[0], &self.symbols[0], FLOOR));
             let mark = symbol.map_or(Mark::Field(class), |symbol| Mark::Symbol(self.symbol(rules[0], &symbol)));
             self.marks.push(mark);
@@ -355,7 +357,7 @@ impl Scope {
         let of_rule = |&rule: &&'r CheckedRule| {
             let is_unplaced = move |&class: &ClassId| {
                 ![FLOOR, WALL, START, GOAL].contains(&class)
-                    && plain_symbol(rule, class).is_some()
+                    && rule.tiles.plain_symbol(class).is_some()
                     && !self.symbols.iter().any(|symbol| is_in(rule, symbol, class))
             };
             (0..rule.tiles.classes.len()).filter(is_unplaced).map(|class| rule.tiles.classes[class].name.as_str())
@@ -391,13 +393,9 @@ fn judge_paints(rule: &CheckedRule, judge: &JudgeLayout, marks: &[String]) -> Re
             is_drawn || class == FLOOR || judge.has(&Part::Cells(class)) || class == WALL && judge.has(&Part::Obstacles)
         }
     };
-    // Two symbols mean the same if they are in the same classes, with the same values where the rule reads those.
-    let meaning = |symbol: &String| -> Vec<_> {
-        let classes = rule.tiles.classes_of(symbol).into_iter();
-        classes.map(|(class, value)| (class, rule.tiles.classes[class].is_valued.then_some(value))).collect()
-    };
+    let meaning = |symbol: &String| rule.tiles.meaning(symbol);
     let is_paint = |class: ClassId| can_show(&class) && !marks.iter().any(|mark| is_in(rule, mark, class));
-    let plain = (0..rule.tiles.classes.len()).filter_map(|class| plain_symbol(rule, class));
+    let plain = (0..rule.tiles.classes.len()).filter_map(|class| rule.tiles.plain_symbol(class));
     // Only a drawn grid can put one cell in two classes.
     let fits = |symbol: &String| {
         let classes = meaning(symbol);

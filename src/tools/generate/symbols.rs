@@ -4,25 +4,15 @@ use crate::base::text::quoted;
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, WALL};
 
-/// The usual symbols, then those that no spreadsheet or reader makes anything of.
-const PREFERRED: &str = ".#SG_";
-
 pub(crate) fn is_in(rule: &CheckedRule, symbol: &str, class: ClassId) -> bool {
     rule.tiles.memberships(symbol).iter().any(|(known, _)| *known == class)
-}
-
-/// A symbol that is in the class and no other.
-pub(crate) fn plain_symbol(rule: &CheckedRule, class: ClassId) -> Option<String> {
-    let is_plain = |symbol: &String| rule.tiles.memberships(symbol).iter().map(|(class, _)| *class).eq([class]);
-    let preferred = PREFERRED.chars().map(String::from).chain(rule.tiles.classes[class].symbols.first());
-    preferred.chain(('!'..='~').chain([' ']).map(String::from)).find(is_plain)
 }
 
 /// Its floor, and its wall.
 pub(crate) fn floor_and_wall(rule: &CheckedRule) -> Result<[String; 2], String> {
     let symbol = |class: ClassId| {
         let name = &rule.tiles.classes[class].name;
-        plain_symbol(rule, class).ok_or_else(|| format!("the rule has no symbol that is only {name}"))
+        rule.tiles.plain_symbol(class).ok_or_else(|| format!("the rule has no symbol that is only {name}"))
     };
     Ok([symbol(FLOOR)?, symbol(WALL)?])
 }

@@ -9,7 +9,7 @@ use super::looks;
 use super::svg::{MAX_SYMBOLS, shown};
 use super::trail::{outlines, strokes};
 use crate::analysis::{Moment, Trace};
-use crate::base::grid::Cell;
+use crate::base::grid::{Cell, Direction};
 
 /// As JSON. Costs, which are in billionths, and vars are text, since a script's numbers would round them.
 pub(super) fn frames(trace: &Trace) -> String {
@@ -54,5 +54,7 @@ pub(super) fn frames(trace: &Trace) -> String {
     let vars = trace.vars.iter().zip(&first.vars).map(|(name, value)| json!([name, value.to_string()]));
     let start = [first.pose.cell.col, first.pose.cell.row, turn(first) as i64];
     let total = trace.answer.steps.unwrap_or(steps.len() as u64);
-    json!({ "start": start, "vars": Value::from_iter(vars), "layers": Value::from_iter(layers), "frames": frames, "steps": steps, "total": total, "bridges": looks::BRIDGES, "mostValues": MAX_SYMBOLS }).to_string()
+    let origin = trace.has_agent.then_some(trace.origin);
+    let headings = first.pose.heading.map(|_| Direction::NAMES);
+    json!({ "origin": origin, "headings": headings, "start": start, "vars": Value::from_iter(vars), "layers": Value::from_iter(layers), "frames": frames, "steps": steps, "total": total, "bridges": looks::BRIDGES, "mostValues": MAX_SYMBOLS }).to_string()
 }

@@ -6,7 +6,7 @@ use maud::{Markup, PreEscaped, html};
 
 use super::frames::frames;
 use super::scene::Scene;
-use super::svg::{room, swatch};
+use super::svg::{key, room};
 use crate::analysis::Trace;
 use crate::base::text::{abridged, brief, counted, printable};
 use crate::io::batch::{Exhibit, Gallery, Shelf, Worker};
@@ -144,16 +144,16 @@ impl Curator<'_, '_> {
                 figcaption { @if self.labels.len() > 1 { strong { (label) } br; } (caption) }
                 (room(&scene, &caption))
                 @if last > 0 {
-                    input type="range" min="0" max=(last) value=(last) aria-label="step" autocomplete="off";
+                    .steps {
+                        button.previous type="button" aria-label="Previous step" { "‹" }
+                        input type="range" min="0" max=(last) value=(last) aria-label="step" autocomplete="off";
+                        button.next type="button" aria-label="Next step" { "›" }
+                    }
                     output { (scene.note().unwrap_or_default()) }
                     // No `<` is left in it, so nothing can close it.
                     script type="application/json" { (PreEscaped(frames(trace).replace('<', "\\u003c"))) }
                 }
-                p.key {
-                    @for (drawn, name, symbols) in scene.key() {
-                        span { svg viewBox="0 0 1 1" aria-hidden="true" { (swatch(&scene, drawn)) } (name) " " code { (symbols) } } " "
-                    }
-                }
+                p.key { (key(&scene)) }
                 @if is_cut { p.muted.left-out { "Only the first " (counted(last as u64, "step")) " are drawn, to keep this page under 2 MB." } }
                 @if let Some(error) = &answer.error { p.muted { (brief(&error.without_folders().to_string(), 400)) } }
             }

@@ -1,10 +1,13 @@
 //! A number for each cell, from the table of states.
 
 use crate::analysis::{can_list_states, list_loaded_states};
+use crate::base::budget::Abort;
 use crate::base::column::Wanted;
 use crate::base::decimal::Decimal;
 use crate::base::room_error::RoomError;
 use crate::engine::Engine;
+use crate::engine::kernel::Query;
+use crate::engine::search::graph::Extent;
 use crate::language::rule::{CheckedRule, Mode};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +42,7 @@ impl Measure {
     }
 
     /// Says why the rule has no such number, if it has none.
-    pub(super) fn suits(self, rule: &CheckedRule) -> Result<(), &'static str> {
+    pub fn suits(self, rule: &CheckedRule) -> Result<(), &'static str> {
         match self {
             _ if !rule.has_agent => Err("the rule has no agent, so its states are in no cell"),
             Self::Cost if rule.has_chance => {
@@ -72,19 +75,36 @@ impl Heat {
         let fits = engine.problem().budget.hold(size.area() * size_of::<Option<Decimal>>());
         fits.map_err(|limit| engine.error(limit.into()))?;
         let mut cells: Vec<Option<Decimal>> = vec![None; size.area()];
-        let wanted = Wanted { value: measure == Measure::Value, ..Wanted::default() };
-        let listed = list_loaded_states(engine, wanted, 0, |listed| {
-            let known = &mut cells[size.index(listed.state.agent.cell)];
-            let number = match measure {
-                Measure::Cost => listed.cost(),
-                Measure::ToGoal => listed.to_goal(),
-                Measure::Success => listed.success(),
-                Measure::Value => listed.value(),
-            };
+        let mut note = |cell, number: Option<Decimal>| {
+            let known = &mut cells[size.index(cell)];
             let both = number.into_iter().chain(*known);
             *known = if measure.is_gain() { both.max() } else { both.min() };
-        });
-        listed.map_err(|abort| engine.error(abort))?;
+        };
+        let mut result = Err(Abort::Declined("it is not a search for costs"));
+        if measure == Measure::Cost && engine.rule().mode == Mode::Search {
+            // The table of states ends at the goal, but the cheapest way to a cell may lead through it.
+            let query = Query { from: None, extent: Extent::Reach { leaves_ends: true } };
+            result = engine.with_graph(query, |graph, space| {
+                for &state in &graph.order {
+                    note(space.state(state).agent.cell, Some(graph.cost(state)));
+                }
+                Ok(())
+            });
+        }
+        // A rule need not make sense beyond its goal, so after a fault there the table of states has to do.
+        if matches!(result, Err(Abort::Declined(_) | Abort::Fault(_))) {
+            let wanted = Wanted { value: measure == Measure::Value, ..Wanted::default() };
+            result = list_loaded_states(engine, wanted, 0, |listed| {
+                let number = match measure {
+                    Measure::Cost => listed.cost(),
+                    Measure::ToGoal => listed.to_goal(),
+                    Measure::Success => listed.success(),
+                    Measure::Value => listed.value(),
+                };
+                note(listed.state.agent.cell, number);
+            });
+        }
+        result.map_err(|abort| engine.error(abort))?;
         let numbers = cells.iter().flatten().copied();
         let (least, greatest) = (numbers.clone().fold(Decimal::ZERO, Decimal::min), numbers.max().unwrap_or_default());
         Ok(Self { measure, least, greatest, cells })

@@ -35,6 +35,7 @@ mod window;
 pub(crate) use heat::Measure;
 pub(crate) use picture::{Picture, View, state_as_pixels, state_as_text};
 pub(crate) use raster::image_size;
+pub(crate) use svg::STYLE;
 #[cfg(feature = "cli")]
 pub(crate) use {
     report::{Ran, report},

@@ -2,7 +2,7 @@
 
 use super::heat::{Heat, Measure};
 use super::scene::Scene;
-use super::{raster, sheet, terminal};
+use super::{raster, sheet, svg, terminal};
 use crate::analysis::Trace;
 use crate::base::datum::Datum;
 use crate::base::error::Error;
@@ -32,6 +32,8 @@ pub(crate) struct Picture {
     pub caption: String,
     /// Whether the room has an answer, and the one expected.
     pub is_clean: bool,
+    /// The values of its result row. A room that was not run has none.
+    pub results: Vec<Datum<'static>>,
 }
 
 impl Picture {
@@ -64,14 +66,37 @@ impl Picture {
         let row = Row { answers: std::slice::from_ref(&trace.answer), ..worker.peek(entry) };
         if is_bare {
             let caption = printable(&format!("room {}", row.id())).into_owned();
-            return Ok(Self { trace, at, heat, caption, is_clean: true });
+            return Ok(Self { trace, at, heat, caption, is_clean: true, results: Vec::new() });
         }
         let values = layout.names.iter().zip(layout.data(&row)).skip(1);
         let values = values.filter(|(name, datum)| *name != "outcome" && *datum != Datum::Empty);
         let values: String = values.map(|(name, datum)| format!(", {name} {datum}")).collect();
         let caption = printable(&format!("room {}: {}{values}", row.id(), trace.answer.outcome.name())).into_owned();
         let is_clean = trace.answer.outcome.is_answer() && layout.misses(&row).is_none_or(|misses| misses.is_empty());
-        Ok(Self { trace, at, heat, caption, is_clean })
+        let results = layout.data(&row).map(Datum::into_owned).collect();
+        Ok(Self { trace, at, heat, caption, is_clean, results })
+    }
+
+    /// The picture of the last state of a trace.
+    pub fn of_state(trace: Trace) -> Self {
+        let at = Some(trace.moments.len() - 1);
+        Self { trace, at, heat: None, caption: "the room".to_owned(), is_clean: true, results: Vec::new() }
+    }
+
+    /// The label of each action that is drawn.
+    pub fn actions(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.trace.moments[1..].iter().map(|moment| moment.label.as_str())
+    }
+
+    /// Changes to one step, or with `None` to the whole run.
+    pub fn go_to(&mut self, step: Option<usize>) {
+        self.at = step.map(|step| step.min(self.actions().len()));
+    }
+
+    /// The room alone, its key, and what says which step it is. The first two are HTML.
+    pub fn parts(&self) -> (String, String, Option<String>) {
+        let scene = self.scene();
+        (svg::room(&scene, &self.caption).into_string(), svg::key(&scene).into_string(), scene.note())
     }
 
     fn scene(&self) -> Scene<'_> {

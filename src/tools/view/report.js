@@ -3,7 +3,8 @@ const CELLS_ACROSS = 30;
 
 // Each figure comes drawn at its last step, and its slider redraws it at any other. frames.rs writes the data.
 function followSlider(figure) {
-  const { start, vars, layers, frames, steps, total, bridges, mostValues } = JSON.parse(figure.querySelector("script").textContent);
+  const data = JSON.parse(figure.querySelector("script").textContent);
+  const { origin, headings, start, vars, layers, frames, steps, total, bridges, mostValues } = data;
   const slider = figure.querySelector("input");
   const room = figure.querySelector(".room");
   const draw = () => {
@@ -33,11 +34,19 @@ function followSlider(figure) {
       const cells = pieces[group.dataset.layer];
       group.replaceChildren(...(cells.size > mostValues ? [] : [...cells].map(valueText)));
     });
-    const words = step === 0 ? "the start" : `step ${step} of ${total}: ${label}, cost ${decimal(cost)}`;
+    const place = origin === null ? "" : `, at ${y + origin} ${x + origin}${headings ? ` ${headings[turn / 45]}` : ""}`;
+    const words = step === 0 ? `the start${place}` : `step ${step} of ${total}: ${label}${place}, cost ${decimal(cost)}`;
     const stated = vars.map(([name], at) => `, ${name} = ${values[at]}`);
     figure.querySelector("output").textContent = words + stated.join("");
+    if (origin !== null) room.dispatchEvent(new CustomEvent("stepped", { detail: { x: x + 0.5, y: y + 0.5 } }));
   };
   slider.addEventListener("input", draw);
+  for (const [button, by] of [[".previous", -1], [".next", 1]]) {
+    figure.querySelector(button).addEventListener("click", () => {
+      slider.value = Number(slider.value) + by;
+      draw();
+    });
+  }
   // Coming back to the page, a browser may put the slider where it was.
   addEventListener("pageshow", draw);
 }
@@ -71,11 +80,11 @@ function decimal(billionths) {
 // A card opens to fill the screen, where its pictures zoom and pan together.
 function allowZoom(card) {
   const rooms = [...card.querySelectorAll(".room")];
-  const { width, height } = rooms[0].viewBox.baseVal;
-  let view = { x: 0, y: 0, zoom: 1 };
+  const { x: left, y: top, width, height } = rooms[0].viewBox.baseVal;
+  let view = { x: left, y: top, zoom: 1 };
   const show = (x, y, zoom) => {
     const [across, down] = [width / zoom, height / zoom];
-    view = { x: Math.max(0, Math.min(x, width - across)), y: Math.max(0, Math.min(y, height - down)), zoom };
+    view = { x: Math.max(left, Math.min(x, left + width - across)), y: Math.max(top, Math.min(y, top + height - down)), zoom };
     for (const room of rooms) {
       room.setAttribute("viewBox", `${view.x} ${view.y} ${across} ${down}`);
       room.style.setProperty("--k", Math.max(1, Math.max(across, down) / CELLS_ACROSS));
@@ -90,7 +99,17 @@ function allowZoom(card) {
   const isLarge = () => card.classList.contains("large");
   const toggle = () => {
     card.querySelector(".open").textContent = card.classList.toggle("large") ? "Close" : "Open large";
-    show(0, 0, 1);
+    // The rest of the page is hidden behind a large card, so the Tab key must not reach it.
+    for (let part = card; part !== document.body; part = part.parentElement) {
+      for (const other of part.parentElement.children) other.inert = isLarge() && other !== part;
+    }
+    show(left, top, 1);
+  };
+  // A zoomed view moves as little as it can to keep the agent in its middle three fifths.
+  const follow = ({ x, y }) => {
+    const [across, down] = [width / view.zoom, height / view.zoom];
+    const near = (edge, agent, length) => Math.max(agent - 0.8 * length, Math.min(edge, agent - 0.2 * length));
+    show(near(view.x, x, across), near(view.y, y, down), view.zoom);
   };
   card.querySelector(".open").addEventListener("click", toggle);
   card.querySelector(".closer").addEventListener("click", () => zoomBy(2));
@@ -101,6 +120,7 @@ function allowZoom(card) {
     const inRoom = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(room.getScreenCTM().inverse());
     const apart = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
     const pointers = new Map();
+    room.addEventListener("stepped", (event) => follow(event.detail));
     room.addEventListener("click", () => isLarge() || toggle());
     room.addEventListener("wheel", (event) => {
       if (!isLarge()) return;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::heat::Heat;
+use super::heat::{Heat, Measure};
 use super::trail::{Stroke, strokes};
 use crate::analysis::{Appearance, Moment, Trace};
 use crate::base::decimal::Decimal;
@@ -54,6 +54,8 @@ pub(super) enum Drawn {
     Policy,
     Reached,
     Heat,
+    /// A cell that has no number.
+    NoHeat,
 }
 
 impl<'a> Scene<'a> {
@@ -162,6 +164,16 @@ impl<'a> Scene<'a> {
             true => named(Drawn::Heat, &format!("{}, {} to {}", heat.measure.name(), heat.least, heat.greatest)),
             false => named(Drawn::Heat, &format!("{}, which no state has", heat.measure.name())),
         }));
+        if let Some(heat) = self.heat
+            && trace
+                .size
+                .cells()
+                .zip(&heat.cells)
+                .any(|(cell, number)| number.is_none() && trace.appearance(cell) != Appearance::Wall)
+        {
+            let or_else = if heat.measure == Measure::ToGoal { ", or no way on" } else { "" };
+            key.push(named(Drawn::NoHeat, &format!("no number: never stood on{or_else}")));
+        }
         key
     }
 
@@ -176,10 +188,11 @@ impl<'a> Scene<'a> {
         let vars: String =
             trace.vars.iter().zip(&moment.vars).map(|(name, value)| format!(", {name} = {value}")).collect();
         let steps = trace.answer.steps.unwrap_or(traced as u64);
+        let place = if trace.has_agent { format!(", at {}", moment.pose.shown(trace.origin)) } else { String::new() };
         let step = if at == 0 {
-            "the start".to_owned()
+            format!("the start{place}")
         } else {
-            format!("step {at} of {steps}: {}, cost {}", moment.label, moment.cost)
+            format!("step {at} of {steps}: {}{place}, cost {}", moment.label, moment.cost)
         };
         Some(printable(&(step + &vars)).into_owned())
     }

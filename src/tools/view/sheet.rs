@@ -3,7 +3,7 @@
 use maud::{PreEscaped, html};
 
 use super::scene::Scene;
-use super::svg::{STYLE, room, swatch};
+use super::svg::{STYLE, margin, room, swatch};
 
 /// In pixels.
 const WIDTH: f64 = 640.0;
@@ -33,7 +33,8 @@ fn wrapped(text: &str, width: f64) -> Vec<String> {
 }
 
 pub(super) fn sheet(scene: &Scene, caption: &str) -> String {
-    let (rows, cols) = (scene.trace.size.rows as f64, scene.trace.size.cols as f64);
+    let size = scene.trace.size;
+    let [rows, cols] = [size.rows, size.cols].map(|cells| (cells + 2 * margin(size)) as f64);
     let cell = (WIDTH / cols).min(WIDTH / rows).min(32.0);
     // Whole pixels keep thin walls even.
     let cell = if cell < 1.0 { 1.0f64.min(4.0 * cell) } else { cell.floor() };

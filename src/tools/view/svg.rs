@@ -1,6 +1,6 @@
 //! A scene as SVG. One unit is one cell.
 //!
-//! From the bottom up: the ground, the path, the pieces, the markers, and last the symbols, which nothing may hide. In a
+//! From the bottom up: the ground, the path, the pieces, the markers, the symbols, and last the agent. In a
 //! large room, markers and lines grow by the factor `--k` so that they can be seen; zooming in lowers it.
 
 use maud::{Markup, html};
@@ -10,10 +10,10 @@ use super::looks;
 use super::scene::{Drawn, Pieces, Scene};
 use super::trail::{outlines, strokes};
 use crate::analysis::Appearance;
-use crate::base::grid::{Cell, Direction, Offset, Pose};
+use crate::base::grid::{Cell, Direction, Offset, Pose, Size};
 use crate::base::text::printable;
 
-pub(super) const STYLE: &str = include_str!("room.css");
+pub(crate) const STYLE: &str = include_str!("room.css");
 /// A class with more cells is only shaded, and one with few has symbols that grow like markers.
 pub(super) const MAX_SYMBOLS: usize = 12_000;
 const FEW_SYMBOLS: usize = 30;
@@ -22,13 +22,25 @@ const MAX_NUMBERED: usize = 2500;
 /// In a room with a longer side, markers grow. `report.js` has this number too.
 const CELLS_ACROSS: f64 = 30.0;
 
+fn growth(size: Size) -> f64 {
+    (size.rows.max(size.cols) as f64 / CELLS_ACROSS).max(1.0)
+}
+
+/// How many cells of blank space lie round a room, so that a marker which has grown is whole in a corner too.
+pub(super) fn margin(size: Size) -> usize {
+    // `room.css` scales a marker by this, and the largest reaches 0.7 from its middle.
+    let scale = 1.4 * growth(size) - 0.4;
+    if scale > 1.0 { (0.7 * scale - 0.5).ceil() as usize } else { 0 }
+}
+
 pub(super) fn room(scene: &Scene, title: &str) -> Markup {
     let (trace, size) = (scene.trace, scene.trace.size);
-    let growth = (size.rows.max(size.cols) as f64 / CELLS_ACROSS).max(1.0);
+    let (growth, margin) = (growth(size), margin(size));
+    let view = format!("{0} {0} {1} {2}", -(margin as i64), size.cols + 2 * margin, size.rows + 2 * margin);
     let [line, arcs] = outlines(&strokes(trace, scene.moments()).flatten().collect::<Vec<_>>());
     let first = trace.moments[0].pose.cell;
     html! {
-        svg.room viewBox={ "0 0 " (size.cols) " " (size.rows) } style={ "--k:" (format!("{growth:.2}")) } role="img" {
+        svg.room viewBox=(view) style={ "--k:" (format!("{growth:.2}")) } role="img" {
             title { (title) }
             rect.floor width=(size.cols) height=(size.rows) {}
             g.only-walls[scene.tiles.is_empty() && scene.heat.is_none()] { (ground(scene)) }
@@ -43,11 +55,11 @@ pub(super) fn room(scene: &Scene, title: &str) -> Markup {
             g transform="translate(.5 .5)" {
                 @for start in scene.starts().take(MAX_MARKERS) { (marker("start", start)) }
                 @for &cell in trace.goals.iter().take(MAX_MARKERS) { (marker("goal", Pose { cell, heading: trace.goal_heading })) }
-                @if let Some(agent) = scene.agent() { (marker("agent", agent)) }
             }
             @if (1..=MAX_SYMBOLS).contains(&scene.policy().len()) { (arrows(scene.policy(), scene.heat.is_none())) }
             (symbols(scene))
             @for layer in (0..trace.layers.len()).filter(|&layer| trace.layers[layer].labels.is_some()) { (values(scene, layer)) }
+            @if let Some(agent) = scene.agent() { g transform="translate(.5 .5)" { (marker("agent", agent)) } }
         }
     }
 }
@@ -122,8 +134,13 @@ fn symbols(scene: &Scene) -> Markup {
         let scale = if is_gain && number.abs() < 1.0 { 100.0 } else { 10.0 };
         (number * scale).round() / scale
     };
+    let numbers: Vec<_> = (size.cells().zip(numbers))
+        .filter_map(|(cell, number)| Some((cell, rounded(number.as_ref()?.to_f64()).to_string())))
+        .collect();
+    // The type is as large as the longest number allows.
+    let digits = numbers.iter().map(|(_, number)| number.len()).max().map(|digits| format!("--digits:{digits}"));
     html! {
-        g.symbols.beside[!numbers.is_empty()] transform="scale(.1)" {
+        g.symbols.beside[!numbers.is_empty() || !scene.policy().is_empty()] transform="scale(.1)" style=[digits] {
             @for row in plain.chunk_by(|a, b| a.0.row == b.0.row) {
                 @let across: Vec<_> = row.iter().map(|(cell, ..)| (10 * cell.col + 5).to_string()).collect();
                 text x=(across.join(" ")) y=(10 * row[0].0.row + 5) { @for (_, text, _) in row { (text) } }
@@ -131,8 +148,8 @@ fn symbols(scene: &Scene) -> Markup {
             @for (cell, text, is_rare) in &others {
                 text.rare[*is_rare].long[text.chars().count() > 1] x=(10 * cell.col + 5) y=(10 * cell.row + 5) { (text) }
             }
-            @for (cell, number) in size.cells().zip(numbers).filter_map(|(cell, number)| Some((cell, (*number)?))) {
-                text.number x=(10 * cell.col + 5) y=(10 * cell.row + 5) { (rounded(number.to_f64())) }
+            @for (cell, number) in &numbers {
+                text.number x=(10 * cell.col + 5) y=(10 * cell.row + 5) { (number) }
             }
         }
     }
@@ -152,6 +169,15 @@ fn values(scene: &Scene, place: usize) -> Markup {
 /// A tile's symbol, unless it would pass for floor.
 pub(super) fn shown(symbol: &str) -> String {
     printable(if symbol == "." { "×" } else { symbol }).into_owned()
+}
+
+/// The key, as HTML for a page.
+pub(super) fn key(scene: &Scene) -> Markup {
+    html! {
+        @for (drawn, name, symbols) in scene.key() {
+            span { svg viewBox="0 0 1 1" aria-hidden="true" { (swatch(scene, drawn)) } (name) " " code { (symbols) } } " "
+        }
+    }
 }
 
 /// A sample of something, for a key, in a square of one unit.
@@ -179,6 +205,7 @@ pub(super) fn swatch(scene: &Scene, drawn: Drawn) -> Markup {
             Drawn::Policy => (arrows(&[(Cell::default(), Direction::NORTH.rotated(2))], true)),
             Drawn::Reached => (filled(looks::REACHED)),
             Drawn::Heat => (thirds(&looks::of_heat)),
+            Drawn::NoHeat => {},
         }
     }
 }

@@ -140,6 +140,7 @@ fn key(scene: &Scene) -> String {
             Drawn::Jump => JUMP.to_owned(),
             Drawn::Reached => reached_glyph(scene).to_owned(),
             Drawn::Heat => "numbers:".to_owned(),
+            Drawn::NoHeat => return Some(name),
         };
         Some(format!("{glyph} {}", printable(&name)))
     };

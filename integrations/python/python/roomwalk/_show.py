@@ -40,6 +40,15 @@ def show(
     """Draw a room, given as a dict or a frame's row, with its path; or with `at`, one step. A bad room raises."""
     if not hasattr(room, "items"):
         raise TypeError(f"room must be a dict, not of type {type(room).__name__}")
-    options = checked(params=params, tiles=tiles, unknown=unknown, ignore=ignore, any=any, replay=replay, extract=extract, illegal=illegal)
+    options = checked(
+        params=params,
+        tiles=tiles,
+        unknown=unknown,
+        ignore=ignore,
+        any=any,
+        replay=replay,
+        extract=extract,
+        illegal=illegal,
+    )
     step = _native.END if at == "end" else count("at", at, least=0)
     return Picture(_native.picture(native_rule(rule), spell_fields(room.items()), options, step, heat))

@@ -182,7 +182,7 @@ impl<'a> Lowerer<'a> {
         let deadline = has_deadline.then(|| self.deadline_after_action());
         let written = ir.and(ir.load(WRITTEN, 0), OUTPUT_WORDS - 1);
         let has_changed = if layout.has_arrays() { ir.ne(ir.load(LOGGED, 0), 0) } else { 0.into() };
-        let of_action = ir.or(family << TAG_FAMILY, ir.shl(ir.get(self.state.stop), TAG_STOP as usize));
+        let of_action = ir.or((family as i64) << TAG_FAMILY, ir.shl(ir.get(self.state.stop), TAG_STOP as usize));
         let tag = ir.or(ir.or(from, of_action), ir.shl(has_changed, TAG_CHANGED as usize));
         for (place, word) in
             [tag, member, ir.get(self.state.cost)].into_iter().chain(deadline.or(probability)).enumerate()

@@ -192,7 +192,7 @@ impl Lowerer<'_> {
                 lowerer.deadline_after_action();
                 let (cost, stop) = (ir.get(lowerer.state.cost), ir.get(lowerer.state.stop));
                 ir.when_rarely(is_single, || {
-                    let tag = ir.or(action.family << TAG_FAMILY, ir.shl(stop, TAG_STOP as usize));
+                    let tag = ir.or((action.family as i64) << TAG_FAMILY, ir.shl(stop, TAG_STOP as usize));
                     let earned = ir.get(lowerer.state.earned);
                     for (place, word) in [tag, action.member, cost, 0.into(), earned].into_iter().enumerate() {
                         ir.store(RESULTS + 2, place, word);

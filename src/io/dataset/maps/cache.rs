@@ -132,6 +132,9 @@ impl Maps {
 
     /// The real path of a file, which must lie under `root` if there is one. A dataset may come from anyone.
     fn find(&self, path: &Path, root: Option<&Path>) -> Result<PathBuf, RoomError> {
+        if self.options.storage.is_in_memory(path) {
+            return Ok(path.to_owned());
+        }
         let advice = |advice| if root.is_some() { self.options.caller.flag_advice(advice) } else { "" };
         let missing = |error| {
             Kind::Map.error(format!("cannot read it: {error}")).remedy(advice("`--maps DIR` says where maps are"))
@@ -155,14 +158,14 @@ impl Maps {
         budget: &Budget,
     ) -> Result<Map, Abort> {
         let mut note = |path: &Path| {
-            if !hashes.contains_key(path) {
+            if !hashes.contains_key(path) && !self.options.storage.is_in_memory(path) {
                 hashes.insert(path.to_owned(), hash_file(path).map_err(|error| unreadable(error.to_string()))?);
             }
             Ok::<_, Abort>(())
         };
         note(path)?;
         if IMAGES.contains(&extension(path).as_str()) {
-            return picture::read(path, Thresholds::default(), budget);
+            return picture::read(path, &self.options.storage, Thresholds::default(), budget);
         }
         let text = read_text(path, &self.options, budget)?;
         if moving_ai::has_header(&text) {
@@ -176,7 +179,9 @@ impl Maps {
         };
         let (name, thresholds) = ros.map_err(unreadable)?;
         let image = self.find(&path.with_file_name("").join(&name), root).map_err(Abort::from);
-        let read = image.and_then(|image| note(&image).and_then(|()| picture::read(&image, thresholds, budget)));
+        let read = image.and_then(|image| {
+            note(&image).and_then(|()| picture::read(&image, &self.options.storage, thresholds, budget))
+        });
         read.map_err(|mut abort| {
             if let Abort::Fault(error) = &mut abort {
                 error.message = format!("its image {}: {}", quoted(&file_name(Path::new(&name))), error.message);
@@ -188,7 +193,7 @@ impl Maps {
 
 fn read_text(path: &Path, options: &ReadOptions, budget: &Budget) -> Result<String, Abort> {
     let mut bytes = Vec::new();
-    let file = std::fs::File::open(path).map_err(|error| unreadable(error.to_string()))?;
+    let file = options.storage.open(path).map_err(|error| unreadable(error.to_string()))?;
     decoded(file, path, options.encoding)
         .take(budget.limits.memory.min(MAX_RECORD as u64) + 1)
         .read_to_end(&mut bytes)

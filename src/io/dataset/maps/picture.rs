@@ -1,6 +1,5 @@
 //! Images as maps, a pixel to a cell, read as the map server of ROS 2's nav2 reads them. What is not known to be free is wall.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
@@ -14,6 +13,7 @@ use crate::base::text::quoted;
 use crate::base::yaml::part::{self, Anchors};
 use crate::base::yaml::{Node, Yaml};
 use crate::io::dataset::bytes::{is_packed, unpacked};
+use crate::io::dataset::storage::Storage;
 use crate::language::room::{Drawing, PLAIN_FLOOR, PLAIN_WALL, SharedMap};
 
 /// Enough for the greatest room at four channels of 16 bits.
@@ -114,8 +114,8 @@ fn unreadable(error: impl Into<ImageError>) -> Abort {
     Kind::Map.error(format!("cannot read it as a PNG, PGM or BMP image: {}", error.into())).into()
 }
 
-pub(super) fn read(path: &Path, thresholds: Thresholds, budget: &Budget) -> Result<Map, Abort> {
-    let file = File::open(path).map_err(unreadable)?;
+pub(super) fn read(path: &Path, storage: &Storage, thresholds: Thresholds, budget: &Budget) -> Result<Map, Abort> {
+    let file = storage.open(path).map_err(unreadable)?;
     if !is_packed(path) {
         return draw(&decode(BufReader::new(file), 0, budget)?, thresholds, budget);
     }

@@ -1,6 +1,5 @@
 //! The members of a zip archive, each with a reader of its own, so that all can be read side by side.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
@@ -8,21 +7,23 @@ use flate2::CrcReader;
 use flate2::read::DeflateDecoder;
 use zip::{CompressionMethod, ZipArchive};
 
+use crate::io::dataset::storage::Storage;
+
 /// Each takes an open file.
 const MAX_MEMBERS: usize = 200;
 
 pub(super) type Bytes = Box<dyn Read + Send>;
 
 /// The arrays, by their names without `.npy`.
-pub(super) fn members(path: &Path) -> io::Result<Vec<(String, Bytes)>> {
-    let (mut archive, mut members) = (ZipArchive::new(BufReader::new(File::open(path)?))?, Vec::new());
+pub(super) fn members(path: &Path, storage: &Storage) -> io::Result<Vec<(String, Bytes)>> {
+    let (mut archive, mut members) = (ZipArchive::new(BufReader::new(storage.open(path)?))?, Vec::new());
     if archive.len() > MAX_MEMBERS {
         return Err(io::Error::other(format!("it has more than {MAX_MEMBERS} arrays; stack the rooms into one")));
     }
     for place in 0..archive.len() {
         let member = archive.by_index_raw(place)?;
         let Some(name) = member.name()?.strip_suffix(".npy").map(str::to_owned) else { continue };
-        let mut file = File::open(path)?;
+        let mut file = storage.open(path)?;
         file.seek(SeekFrom::Start(member.data_start().unwrap_or(0)))?;
         let packed = file.take(member.compressed_size());
         let bytes: Bytes = match member.compression() {

@@ -16,7 +16,11 @@ const MAX_UNASKED: usize = 16;
 
 /// `raw` is the file, which is opened again if it is an archive.
 pub(in crate::io::dataset) fn open(raw: Bytes, path: &Path, dialect: &Dialect) -> io::Result<Bytes> {
-    let members = if extension(path) == "npz" { archive::members(path)? } else { vec![(String::new(), raw)] };
+    let members = if extension(path) == "npz" {
+        archive::members(path, &dialect.options.storage)?
+    } else {
+        vec![(String::new(), raw)]
+    };
     let mut arrays: Vec<_> = members.into_iter().map(|(name, bytes)| (name, Array::open(bytes))).collect();
     let (name, grid) = arrays.remove(grid_among(&arrays, dialect)?);
     let grid = grid.map_err(|error| about(&name, error))?;

@@ -1,0 +1,35 @@
+//! Where files are read from: the disk, or memory for a caller that has no disk.
+
+use std::collections::BTreeMap;
+use std::io::{self, Cursor, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(super) trait OpenFile: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> OpenFile for T {}
+
+/// It has the bytes of some files by their paths. Any other path is on the disk.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Storage(pub BTreeMap<PathBuf, Arc<[u8]>>);
+
+impl Storage {
+    fn bytes(&self, path: &Path) -> Option<&Arc<[u8]>> {
+        self.0.get(path).or_else(|| self.0.get(path.strip_prefix(".").ok()?))
+    }
+
+    pub(super) fn is_in_memory(&self, path: &Path) -> bool {
+        self.bytes(path).is_some()
+    }
+
+    pub(super) fn is_file(&self, path: &Path) -> bool {
+        self.is_in_memory(path) || path.is_file()
+    }
+
+    pub(super) fn open(&self, path: &Path) -> io::Result<Box<dyn OpenFile>> {
+        Ok(match self.bytes(path) {
+            Some(bytes) => Box::new(Cursor::new(bytes.clone())),
+            None => Box::new(std::fs::File::open(path)?),
+        })
+    }
+}
