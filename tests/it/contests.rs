@@ -68,7 +68,8 @@ fn the_program_is_ended_when_roomwalk_is_told_to_end() {
     let arguments = [&["stress", "cycle-on-block", "-j", "1", "--time-limit", "1000", "--"], &program[..]].concat();
     let mut child = scratch.command(&arguments).spawn().unwrap();
     while !scratch.path("started").exists() {
-        std::thread::yield_now();
+        assert!(child.try_wait().unwrap().is_none(), "it ended before it was told to");
+        std::thread::sleep(std::time::Duration::from_millis(10));
     }
     std::process::Command::new("kill").args(["-TERM", &child.id().to_string()]).status().unwrap();
     assert!(std::os::unix::process::ExitStatusExt::signal(&child.wait().unwrap()).is_some());

@@ -180,17 +180,11 @@ fn an_interrupted_search_writes_what_it_has() {
         .spawn()
         .unwrap();
     // Its threads start once it is listening, and their work shows as time on the processor.
-    let ticks = || {
-        std::fs::read_to_string(format!("/proc/{}/stat", child.id()))
-            .unwrap()
-            .split(' ')
-            .nth(13)
-            .unwrap()
-            .parse::<u64>()
-            .unwrap()
-    };
+    let stat = format!("/proc/{}/stat", child.id());
+    let ticks = || std::fs::read_to_string(&stat).unwrap().split(' ').nth(13).unwrap().parse::<u64>().unwrap();
     while ticks() < 20 {
-        std::thread::yield_now();
+        assert!(child.try_wait().unwrap().is_none(), "it ended before it was told to");
+        std::thread::sleep(std::time::Duration::from_millis(10));
     }
     std::process::Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
     assert!(std::os::unix::process::ExitStatusExt::signal(&child.wait().unwrap()).is_some());

@@ -89,7 +89,9 @@ fn generated_rooms_never_change() {
 #[test]
 fn a_generated_room_depends_on_neither_count_nor_threads() {
     let generate = |count, threads| Scratch::new().run(&["generate", "cave", "--count", count, "-j", threads]).stdout;
-    assert!(generate("600", "3").starts_with(&generate("300", "1")));
+    let fewer = generate("300", "1");
+    assert_eq!(fewer.lines().count(), 301);
+    assert!(generate("600", "3").starts_with(&fewer));
 }
 
 #[test]
@@ -97,12 +99,14 @@ fn mazes_and_caves_are_connected_and_a_maze_has_one_way_until_it_has_loops() {
     let scratch = Scratch::new();
     let solve = |options: &[&str]| {
         let rooms = scratch.run(&[&["generate", "--count", "60", "--size", "20x21"], options].concat()).stdout;
-        scratch.pipe(&["run", "four-way", "-", "--with", "best_paths"], rooms).column("best_paths")
+        let paths = scratch.pipe(&["run", "four-way", "-", "--with", "best_paths"], rooms).column("best_paths");
+        assert!(paths.len() == 60 && !paths.contains(&String::new()), "{options:?}: {paths:?}");
+        paths
     };
     assert_eq!(solve(&["maze"]), ["1"; 60]);
     assert!(solve(&["maze", "--loops", "0.5"]).iter().any(|paths| paths != "1"));
     assert!(solve(&["cave"]).iter().all(|paths| paths != "0"));
-    assert_eq!(solve(&["scatter", "--walls", "1"]).len(), 60);
+    assert!(solve(&["scatter", "--walls", "1"]).contains(&"0".to_owned()));
 }
 
 #[test]
