@@ -53,3 +53,8 @@ pub use api::{
 pub use cli::main;
 
 pub use base::error::Error;
+
+/// The example in the manual's page on the library is run as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
