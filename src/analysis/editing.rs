@@ -1,4 +1,4 @@
-//! What an editor of rooms needs: the tiles to paint with, and a room taken apart into cells and fields.
+//! Support for a room editor: the tiles to paint with, and a room split into its cells and fields.
 
 use crate::base::grid::Size;
 use crate::base::value::Value;
@@ -9,10 +9,10 @@ use crate::language::rule::tiles::{FLOOR, GOAL, START, WALL};
 use crate::language::rule::{CheckedRule, Mode, ValueRange};
 use crate::language::semantics::Problem;
 
-const MAX_TILES_A_CLASS: usize = 10;
+const MAX_TILES_PER_CLASS: usize = 10;
 
-/// Returns a rule with the same tiles and params, under which a room loads even if it lacks a start or a goal, or has unknown
-/// symbols. It must never be run, since its steps are left as they were.
+/// Returns a rule with the same tiles and params, under which a room loads even if it lacks a start or a goal, or has
+/// unknown symbols. It must never be run, since its steps are left unchanged.
 pub(crate) fn lenient(rule: &CheckedRule) -> CheckedRule {
     // A room's headings and goals are read only for a rule that uses them.
     let heading = if rule.has_heading() { Uses::HEADING } else { Uses::NOTHING };
@@ -37,8 +37,8 @@ pub(crate) fn lenient(rule: &CheckedRule) -> CheckedRule {
     lenient
 }
 
-/// Returns a group of symbols for each thing that a cell can be, up to a limit for each class. The symbols of a group mean
-/// the same, and the plainest is first.
+/// Returns the tiles to paint with, up to a limit for each class. Each is a group of symbols that have the same
+/// meaning, with the plainest first.
 pub(crate) fn paints(rule: &CheckedRule) -> Vec<Vec<String>> {
     let (tiles, mut groups) = (&rule.tiles, Vec::<Vec<String>>::new());
     for class in 0..tiles.classes.len() {
@@ -46,9 +46,9 @@ pub(crate) fn paints(rule: &CheckedRule) -> Vec<Vec<String>> {
         if is_ignored && !tiles.classes[class].is_read {
             continue;
         }
-        let most = groups.len() + MAX_TILES_A_CLASS;
+        let most = groups.len() + MAX_TILES_PER_CLASS;
         let plain = tiles.plain_symbol(class).filter(|_| !tiles.classes[class].is_valued);
-        for symbol in plain.into_iter().chain(tiles.some_symbols(class, MAX_TILES_A_CLASS)) {
+        for symbol in plain.into_iter().chain(tiles.some_symbols(class, MAX_TILES_PER_CLASS)) {
             let meaning = tiles.meaning(&symbol);
             match groups.iter().position(|group| tiles.meaning(&group[0]) == meaning) {
                 Some(known) if groups[known].contains(&symbol) => {}
@@ -61,7 +61,8 @@ pub(crate) fn paints(rule: &CheckedRule) -> Vec<Vec<String>> {
     groups
 }
 
-/// The cells of the loaded room. A room that was given as a list of obstacles gets the rule's symbols for floor and wall.
+/// Returns the cells of the loaded room. A room given as a list of obstacles gets the rule's symbols for floor and
+/// wall.
 pub(crate) fn cells(Problem { rule, board, .. }: &Problem) -> Drawing {
     let mut drawing = Drawing::filled(board.size, PLAIN_FLOOR);
     let plain = |class, usual: &str| rule.tiles.plain_symbol(class).unwrap_or_else(|| usual.to_owned());
@@ -77,7 +78,7 @@ pub(crate) fn cells(Problem { rule, board, .. }: &Problem) -> Drawing {
     drawing
 }
 
-/// The fields that a room has beside its cells, under their usual names. A param that has its default is left out.
+/// Returns a room's fields other than its cells, under their usual names. A param that has its default is left out.
 pub(crate) fn fields(rule: &CheckedRule, size: Size, Details { poses, params, .. }: &Details) -> Vec<(String, String)> {
     let places =
         |places: &[Place]| places.iter().map(|place| place.within(size).shown(0)).collect::<Vec<_>>().join("; ");

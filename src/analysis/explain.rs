@@ -1,4 +1,4 @@
-//! `check --explain`: a rule's kernel, state and moves, in words.
+//! Implements `check --explain`, which describes a rule's kernel, state and moves in words.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -30,7 +30,9 @@ pub(crate) fn explain(compiled: &Arc<CompiledRule>) -> String {
         .filter(|column| matches!(column, Column::BestPaths | Column::Path));
     for column in [None].into_iter().chain(extras.map(Some)) {
         let mut problem = engine.problem();
-        column.into_iter().for_each(|column| problem.wanted.add(column));
+        if let Some(column) = column {
+            problem.wanted.add(column);
+        }
         let (chosen, declined) = kernel::explain_choice(compiled, &problem);
         let with = column.map_or(String::new(), |column| format!(" with {}", compiled.rule.column_name(column)));
         writeln!(text, "kernel{with}: {}", chosen.name()).ok();
@@ -40,8 +42,13 @@ pub(crate) fn explain(compiled: &Arc<CompiledRule>) -> String {
 }
 
 fn state(Problem { rule, setting, board, .. }: &Problem) -> String {
-    let mut parts = Vec::from_iter(rule.has_agent.then(|| "cell".to_owned()));
-    parts.extend(rule.has_heading().then(|| format!("heading ({})", rule.headings)));
+    let mut parts = Vec::new();
+    if rule.has_agent {
+        parts.push("cell".to_owned());
+    }
+    if rule.has_heading() {
+        parts.push(format!("heading ({})", rule.headings));
+    }
     let vars = rule.vars.iter().zip(&setting.vars);
     parts.extend(vars.map(|(var, range)| format!("{} ({}..{})", var.name, range.low, range.high)));
     for &class in &rule.layers {
@@ -62,9 +69,13 @@ fn moves(problem: &Problem) -> String {
     for (id, control) in table.controls.iter().enumerate().take(MAX_CONTROLS_SHOWN) {
         writeln!(text, "  state {id}{}", control_parts(rule, control)).ok();
         text.extend(control.moves.iter().take(MAX_MOVES_SHOWN).map(|step| describe_move(rule, &table, step)));
-        text.extend((control.moves.len() > MAX_MOVES_SHOWN).then_some("    …\n"));
+        if control.moves.len() > MAX_MOVES_SHOWN {
+            text.push_str("    …\n");
+        }
     }
-    text.extend((table.controls.len() > MAX_CONTROLS_SHOWN).then_some("  …\n"));
+    if table.controls.len() > MAX_CONTROLS_SHOWN {
+        text.push_str("  …\n");
+    }
     for guard in table.faults.iter().take(3) {
         let when = describe_guard(rule, &table, guard);
         writeln!(text, "  faults{when}; a room where that can happen takes the general kernel").ok();
@@ -115,11 +126,14 @@ fn describe_kinds(table: &Table, id: SetId) -> String {
     let set = table.set(id);
     let tiles = (0..128).filter(|&byte| table.palette.is_tile_byte(byte)).map(char::from);
     let (these, others): (String, String) = tiles.partition(|&symbol| set.bytes.contains(symbol as u8));
-    let what = match () {
-        _ if others.is_empty() => "in the room".to_owned(),
-        _ if set.kinds.iter().eq([OUTSIDE as usize]) => return "outside".to_owned(),
-        _ if others.len() < these.len() => format!("none of {}", quoted(&others)),
-        _ => format!("one of {}", quoted(&these)),
+    let what = if others.is_empty() {
+        "in the room".to_owned()
+    } else if set.kinds.iter().eq([OUTSIDE as usize]) {
+        return "outside".to_owned();
+    } else if others.len() < these.len() {
+        format!("none of {}", quoted(&others))
+    } else {
+        format!("one of {}", quoted(&these))
     };
     format!("{what}{}", if table.accepts_outside(id) { " or outside" } else { "" })
 }

@@ -1,6 +1,6 @@
-//! The `trail` of a walk or a search, which follows from its path.
+//! Computes the `trail` column of a walk or a search, which lists the cells visited, by replaying the path.
 
-use super::replay::{Notes, Spelling, follow};
+use super::replay::{PlanSyntax, ReplayLog, follow};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::engine::Engine;
@@ -25,9 +25,9 @@ pub(super) fn with_trail(engine: &mut Engine, mut answer: Answer) -> Answer {
 fn trail(engine: &Engine, answer: &Answer, path: &str) -> Result<Option<String>, Abort> {
     let problem = &engine.problem();
     let start = problem.board.starts.iter().position(|&start| Some(start) == answer.from).unwrap_or(0);
-    let mut notes = Notes::new(problem, start, None, engine.plans.xy);
-    if notes.trail.is_some() {
-        follow(engine, problem, start, (path, Spelling::Plain), |stepped| notes.add(&stepped))?;
+    let mut log = ReplayLog::new(problem, start, None, engine.plans.xy);
+    if log.trail.is_some() {
+        follow(engine, problem, start, (path, PlanSyntax::Plain), |stepped| log.add(&stepped))?;
     }
-    Ok(notes.trail)
+    Ok(log.trail)
 }

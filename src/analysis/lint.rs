@@ -1,4 +1,4 @@
-//! The warnings of `check` that only compiling a rule shows.
+//! The warnings of `check` that are found by compiling the rule for a sample room.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::language::rule::tiles::VISITED;
 use crate::language::rule::{CheckedRule, Choice, Mode, Op};
 use crate::language::semantics::{Problem, State};
 
-/// The rule's warnings, with those that only compiling it shows.
+/// Returns all the rule's warnings, including those that only compiling it reveals.
 pub(crate) fn warnings(compiled: &Arc<CompiledRule>) -> Vec<Diagnostic> {
     let rule = &compiled.rule;
     let mut warnings = rule.warnings.clone();
@@ -34,7 +34,7 @@ pub(crate) fn warnings(compiled: &Arc<CompiledRule>) -> Vec<Diagnostic> {
         }
     }
     let problem = engine.problem();
-    warnings.extend(empty_ranges(&problem).chain(idle_actions(&problem)));
+    warnings.extend(empty_ranges(&problem).chain(inapplicable_actions(&problem)));
     warnings
 }
 
@@ -67,9 +67,9 @@ fn empty_ranges<'a>(problem: &'a Problem) -> impl Iterator<Item = Diagnostic> + 
     })
 }
 
-fn idle_actions(problem: &Problem) -> Vec<Diagnostic> {
+fn inapplicable_actions(problem: &Problem) -> Vec<Diagnostic> {
     let rule = problem.rule;
-    // The sample's table knows only ASCII, one size of room, and no wrapping.
+    // The sample's table covers only ASCII tiles and one size of room, without wrapping.
     let sees_all =
         rule.tiles.are_all_ascii() && !rule.wrap && !rule.uses.intersects(Uses::ROOM_SIZE | Uses::WHOLE_ROOM);
     let table = sample::table(problem).ok().filter(|table| sees_all && table.faults.is_empty());
@@ -90,9 +90,9 @@ fn idle_actions(problem: &Problem) -> Vec<Diagnostic> {
     warnings
 }
 
-/// Whether some move of this action can be taken.
+/// Returns whether any move of this action can ever be taken.
 fn has_move(rule: &CheckedRule, table: &Table, family: usize) -> bool {
-    // A walk never gets past a move that needs nothing.
+    // A walk takes the first move that applies, so it never tries those after an unguarded one.
     let takes_the_first = rule.mode == Mode::Walk && !table.has_loops();
     let has_it = |control: &Control| {
         let last_tried = control.moves.iter().position(|step| takes_the_first && step.guard.is_empty());

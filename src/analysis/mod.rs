@@ -1,4 +1,5 @@
-//! Looking into a run or a rule: replays, stepping by hand, tables of states, traces, `--explain` and warnings.
+//! Tools for inspecting a run or a rule: replays, stepping by hand, episodes, tables of states, traces, `--explain` and
+//! warnings.
 
 pub(crate) mod editing;
 pub(crate) mod episode;

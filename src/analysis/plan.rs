@@ -12,20 +12,20 @@ use crate::language::rule::{CheckedRule, Choice};
 use crate::language::semantics::Problem;
 
 #[derive(Clone)]
-pub(super) struct Word<'p> {
+pub(super) struct PlanWord<'p> {
     pub text: &'p str,
-    pub meaning: Meaning<'p>,
+    pub meaning: WordMeaning<'p>,
 }
 
 #[derive(Clone)]
-pub(super) enum Meaning<'p> {
+pub(super) enum WordMeaning<'p> {
     /// One of the rule's actions, and the label of each `for` value.
     Label {
         family: usize,
         values: Vec<&'p str>,
     },
     Direction(Direction),
-    /// Where the action ends.
+    /// The action that ends on this cell.
     Cell(Cell),
     Nothing,
 }
@@ -34,9 +34,9 @@ pub(super) fn is_gap(next: char) -> bool {
     next.is_whitespace() || ",[]\"'".contains(next)
 }
 
-/// Yields words as they are needed, since a plan may have millions. Each letter of a run, such as `UULDR`, is one.
-pub(super) fn words<'p>(problem: &Problem<'p>, plan: &'p str) -> impl Iterator<Item = Word<'p>> + use<'p> {
-    let reader = Reader::new(problem);
+/// Yields a plan's words lazily, since there may be millions. Each letter of a run such as `UULDR` is one word.
+pub(super) fn words<'p>(problem: &Problem<'p>, plan: &'p str) -> impl Iterator<Item = PlanWord<'p>> + use<'p> {
+    let reader = PlanReader::new(problem);
     let mut in_values = false;
     let items = plan.split_inclusive(move |next: char| {
         in_values = next == '(' || in_values && next != ')';
@@ -48,16 +48,16 @@ pub(super) fn words<'p>(problem: &Problem<'p>, plan: &'p str) -> impl Iterator<I
         .flat_map(move |item| reader.clone().item(item))
 }
 
-pub(super) struct Reader<'r> {
+pub(super) struct PlanReader<'r> {
     rule: &'r CheckedRule,
-    /// Of the actions, in lower case.
+    /// The names of the rule's actions, in lower case.
     names: Vec<String>,
     /// Whether `SE` is one step, and not south and then east.
     has_diagonals: bool,
 }
 
-/// Whether a direction word can stand for a diagonal action: one whose `for` value is a diagonal, or whose two values
-/// are the sides that a diagonal lies between.
+/// Returns whether a direction word can stand for a diagonal action. That is an action whose `for` value is a diagonal,
+/// or whose two values are the sides that a diagonal lies between.
 fn has_diagonal_actions(problem: &Problem) -> bool {
     let values = |choice: &Choice| {
         let mut values = Vec::new();
@@ -75,12 +75,17 @@ fn has_diagonal_actions(problem: &Problem) -> bool {
         })
 }
 
-/// Adds the offsets that the expression writes out or takes from a param.
+/// Collects the offsets that appear in the expression as constants or as the values of params.
 fn possible_values(expr: &Expr, params: &[Value], found: &mut Vec<Offset>) {
     let value = match &*expr.term {
         Term::Constant(value) => value,
         Term::Read(Read::Param(param)) => &params[*param],
-        term => return term.children().into_iter().for_each(|child| possible_values(child, params, found)),
+        term => {
+            for child in term.children() {
+                possible_values(child, params, found);
+            }
+            return;
+        }
     };
     let items = if let Value::List(items) = value { &items[..] } else { std::slice::from_ref(value) };
     found.extend(items.iter().filter(|item| item.of_type() == Type::Offset).map(Value::offset));
@@ -90,37 +95,37 @@ pub(super) fn letters(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split_inclusive(|_| true)
 }
 
-impl<'p> Reader<'p> {
+impl<'p> PlanReader<'p> {
     pub fn new(problem: &Problem<'p>) -> Rc<Self> {
         let names = problem.rule.actions.iter().map(|action| action.name.to_lowercase()).collect();
         Rc::new(Self { rule: problem.rule, names, has_diagonals: has_diagonal_actions(problem) })
     }
 
-    /// The words of a piece of text that has no gap.
-    pub fn item(self: Rc<Self>, text: &'p str) -> Box<dyn Iterator<Item = Word<'p>> + 'p> {
-        let alone = |meaning| Box::new(std::iter::once(Word { text, meaning }));
+    /// Yields the words of one item of a plan, which is a piece of text between gaps.
+    pub fn item(self: Rc<Self>, text: &'p str) -> Box<dyn Iterator<Item = PlanWord<'p>> + 'p> {
+        let alone = |meaning| Box::new(std::iter::once(PlanWord { text, meaning }));
         if let Some(label) = self.label(text) {
             return alone(label);
         }
         if self.has_diagonals
             && let Some(diagonal) = spell::diagonal(text)
         {
-            return alone(Meaning::Direction(diagonal));
+            return alone(WordMeaning::Direction(diagonal));
         }
         let mut tried = FxHashSet::default();
         if letters(text).all(|letter| !tried.insert(letter) || self.label(letter).is_some()) {
-            return Box::new(letters(text).filter_map(move |text| Some(Word { text, meaning: self.label(text)? })));
+            return Box::new(letters(text).filter_map(move |text| Some(PlanWord { text, meaning: self.label(text)? })));
         }
         match spell::direction_run(text, &self.rule.directions).filter(|_| !self.rule.has_heading()) {
-            None => alone(Meaning::Nothing),
-            Some(run) if run.len() == 1 => alone(Meaning::Direction(run[0])),
-            Some(run) => {
-                Box::new(letters(text).zip(run).map(|(text, way)| Word { text, meaning: Meaning::Direction(way) }))
-            }
+            None => alone(WordMeaning::Nothing),
+            Some(run) if run.len() == 1 => alone(WordMeaning::Direction(run[0])),
+            Some(run) => Box::new(
+                letters(text).zip(run).map(|(text, way)| PlanWord { text, meaning: WordMeaning::Direction(way) }),
+            ),
         }
     }
 
-    fn label(&self, text: &'p str) -> Option<Meaning<'p>> {
+    fn label(&self, text: &'p str) -> Option<WordMeaning<'p>> {
         let (name, values) = match text.split_once('(') {
             Some((name, values)) => (name, Some(values.strip_suffix(')')?)),
             None => (text, None),
@@ -130,6 +135,6 @@ impl<'p> Reader<'p> {
         let count = self.rule.actions[family].choices.len();
         let values: Vec<_> =
             values.iter().flat_map(|values| values.split(',')).take(count + 1).map(str::trim).collect();
-        (values.len() == count).then_some(Meaning::Label { family, values })
+        (values.len() == count).then_some(WordMeaning::Label { family, values })
     }
 }

@@ -1,4 +1,4 @@
-//! The best actions of each cell as directions, for the picture of a room with chance.
+//! Computes the best actions of each cell as directions, for drawing the policy of a room with chance.
 
 use super::states::list_loaded_states;
 use crate::base::budget::Abort;
@@ -13,18 +13,19 @@ use crate::language::semantics::{Problem, State};
 use crate::language::transitions::ActionId;
 
 /// The memory that a cell's arrows take, with their drawing.
-const BYTES_A_CELL: usize = 256;
+const BYTES_PER_CELL: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Policy {
-    /// Each cell's best actions are next to each other, in the rule's order.
+    /// The arrows to draw. Those of one cell are adjacent, in the order of the rule's actions.
     pub arrows: Vec<(Cell, Direction)>,
     /// Whether the actions are the best for `value`, and not for success and cost.
     pub is_for_value: bool,
 }
 
 impl Policy {
-    /// Solves the loaded room. There are no arrows unless the agent chooses its actions and its cell is the whole state.
+    /// Solves the loaded room. There are no arrows unless the agent chooses its actions and its cell is the whole
+    /// state.
     pub(super) fn new(engine: &Engine) -> Result<Self, Abort> {
         let problem = engine.problem();
         let rule = problem.rule;
@@ -33,21 +34,23 @@ impl Policy {
             return Ok(Self::default());
         }
         let (is_for_value, mut best) = (problem.wanted.value, Vec::new());
-        list_loaded_states(engine, Wanted { value: is_for_value, ..Wanted::default() }, BYTES_A_CELL, |listed| {
+        list_loaded_states(engine, Wanted { value: is_for_value, ..Wanted::default() }, BYTES_PER_CELL, |listed| {
             best.push((listed.state.clone(), if is_for_value { listed.best_for_value() } else { listed.best() }));
         })?;
         let mut arrows = Vec::new();
         for (state, actions) in best {
             for action in actions {
-                arrows.extend(direction(&problem, &state, action)?.map(|way| (state.agent.cell, way)));
+                if let Some(way) = direction(&problem, &state, action)? {
+                    arrows.push((state.agent.cell, way));
+                }
             }
         }
         Ok(Self { arrows, is_for_value })
     }
 }
 
-/// The direction that an action is meant to go in, if its `for` value or its name says so. Otherwise it is the way that
-/// the agent moves on average.
+/// Returns the direction that an action is meant to go in, if its `for` value or its name gives one. Otherwise it
+/// returns the direction of the agent's expected displacement.
 fn direction(problem: &Problem, state: &State, action: ActionId) -> Result<Option<Direction>, Abort> {
     problem.budget.begin_state()?;
     let candidate = Candidate::numbered(action, &mut state.interpreter(problem));

@@ -1,11 +1,11 @@
-//! Takes the actions of a plan in order, and grades them.
+//! Replays a plan by taking its actions in order, and grades it against the best paths.
 
 use std::fmt::Write;
 
 use regex_lite::Regex;
 
-use super::loose_plan::{self, MAX_WORDS, Places};
-use super::plan::{self, Meaning, Word};
+use super::loose_plan::{self, MAX_WORDS, PathCoordinates};
+use super::plan::{self, PlanWord, WordMeaning};
 use super::take::{Refusal, take_word};
 use crate::base::answer::{Answer, Extras};
 use crate::base::budget::{Abort, Budget};
@@ -23,17 +23,17 @@ use crate::language::room::GivenRoom;
 use crate::language::semantics::{Problem, Reference, State};
 use crate::language::transitions::{ActionId, Transition};
 
-/// How a plan's text is read.
+/// The choice of parser for a plan: the strict one in `plan.rs`, or the lenient one in `loose_plan.rs`.
 #[derive(Clone, Copy)]
-pub(super) enum Spelling {
+pub(super) enum PlanSyntax {
     Plain,
     Loose,
 }
 
-/// A step of a plan, once it is taken.
-pub(super) struct Stepped<'s, 'p> {
+/// A step of a plan that has just been taken.
+pub(super) struct TakenStep<'s, 'p> {
     pub walk: &'s Walk<Reference<'p>>,
-    /// `None` if the word did not apply, and the agent has stayed.
+    /// The action taken, or `None` if the word did not apply and the agent stayed in place.
     pub action: Option<ActionId>,
     pub word: &'s str,
 }
@@ -44,24 +44,25 @@ pub(crate) fn replay(engine: &mut Engine, room: &GivenRoom, plan: &str) -> Answe
     result.map_or_else(|abort| engine.aborted(abort), |(answer, _)| answer)
 }
 
-/// The answer in the loaded room, and the spelling that gave it.
-pub(super) fn graded(engine: &Engine, plan: &str) -> Result<(Answer, Spelling), Abort> {
+/// Replays and grades a plan in the loaded room. Returns the answer and the syntax that gave it. The loose syntax is
+/// tried only if the plain one finds the plan unreadable.
+pub(super) fn graded(engine: &Engine, plan: &str) -> Result<(Answer, PlanSyntax), Abort> {
     let (problem, wanted) = (&engine.problem(), engine.loaded.wanted);
     let cheapest = |from| engine.with_graph(Query { from, extent: Extent::Cheapest }, |graph, _| Ok(graph));
     let graph = wanted.grade.then(|| cheapest(None)).transpose()?;
-    let attempt = |spelling| {
-        let mut notes = Notes::new(problem, 0, graph.as_ref(), engine.plans.xy);
-        let (answer, last) = follow(engine, problem, 0, (plan, spelling), |stepped| notes.add(&stepped))?;
-        Ok::<_, Abort>((answer, last, notes, spelling))
+    let attempt = |syntax| {
+        let mut log = ReplayLog::new(problem, 0, graph.as_ref(), engine.plans.xy);
+        let (answer, last) = follow(engine, problem, 0, (plan, syntax), |stepped| log.add(&stepped))?;
+        Ok::<_, Abort>((answer, last, log, syntax))
     };
-    let mut best = attempt(Spelling::Plain)?;
+    let mut best = attempt(PlanSyntax::Plain)?;
     if best.0.outcome == Outcome::Unreadable {
-        let loose = attempt(Spelling::Loose)?;
+        let loose = attempt(PlanSyntax::Loose)?;
         if loose.0.outcome != Outcome::Unreadable || loose.0.steps >= best.0.steps {
             best = loose;
         }
     }
-    let (mut answer, last, notes, spelling) = best;
+    let (mut answer, last, log, syntax) = best;
     if wanted.trail || wanted.grade || wanted.remaining {
         let is_refused = matches!(answer.outcome, Outcome::Illegal | Outcome::Unreadable);
         let remaining = match answer.outcome {
@@ -70,25 +71,26 @@ pub(super) fn graded(engine: &Engine, plan: &str) -> Result<(Answer, Spelling), 
             _ if !is_refused && answer.outcome != Outcome::Unfinished => None,
             _ => cheapest(answer.cost.map(|spent| (&last, spent))).map(|graph| graph.to_goal(graph.starts[0]))?,
         };
-        let first_mistake = notes.first_mistake.or(answer.steps.filter(|_| is_refused).map(|steps| steps + 1));
-        let Notes { trail, best_cost, .. } = notes;
+        let first_mistake = log.first_mistake.or(answer.steps.filter(|_| is_refused).map(|steps| steps + 1));
+        let ReplayLog { trail, best_cost, .. } = log;
         answer.extras = Some(Box::new(Extras { trail, best_cost, remaining, first_mistake, ..Extras::default() }));
     }
-    Ok((answer, spelling))
+    Ok((answer, syntax))
 }
 
-/// What is wanted of the steps of a plan, gathered as they are taken.
-pub(super) struct Notes<'a> {
+/// The trail and the grade of a plan, which are accumulated as its steps are taken.
+pub(super) struct ReplayLog<'a> {
     problem: &'a Problem<'a>,
     notation: Notation,
     pub trail: Option<String>,
     best_cost: Option<Decimal>,
-    /// The graph of cheapest paths and the state there, for as long as the plan keeps to one.
+    /// The graph of cheapest paths and the current state in it. This becomes `None` once the plan leaves every cheapest
+    /// path.
     on_course: Option<(&'a Graph, StateId)>,
     first_mistake: Option<u64>,
 }
 
-impl<'a> Notes<'a> {
+impl<'a> ReplayLog<'a> {
     pub fn new(problem: &'a Problem<'a>, start: usize, graph: Option<&'a Graph>, xy: bool) -> Self {
         let Problem { board, wanted, rule, .. } = problem;
         let best_cost = graph.and_then(|graph| graph.to_goal(graph.starts[0]));
@@ -103,7 +105,7 @@ impl<'a> Notes<'a> {
         }
     }
 
-    pub fn add(&mut self, &Stepped { walk, action, .. }: &Stepped) -> Result<(), Abort> {
+    pub fn add(&mut self, &TakenStep { walk, action, .. }: &TakenStep) -> Result<(), Abort> {
         if let Some(trail) = &mut self.trail {
             write!(trail, "; {}", self.notation.cell(walk.space.state.agent.cell)).ok();
             self.problem.budget.hold(2 * trail.len())?;
@@ -120,17 +122,18 @@ impl<'a> Notes<'a> {
     }
 }
 
-/// Gives the last state too. `watch` sees each step.
+/// Runs a plan from the start with this index, and calls `watch` after each step. Returns the answer and the last
+/// state.
 pub(super) fn follow(
     engine: &Engine,
     problem: &Problem,
     start: usize,
-    (plan, spelling): (&str, Spelling),
-    mut watch: impl FnMut(Stepped) -> Result<(), Abort>,
+    (plan, syntax): (&str, PlanSyntax),
+    mut watch: impl FnMut(TakenStep) -> Result<(), Abort>,
 ) -> Result<(Answer, State), Abort> {
     problem.budget.hold(plan.len())?;
     let mut walk = Walk::new(Reference::new(problem), start);
-    let (words, mut error) = read(problem, start, plan, spelling, &engine.plans)?;
+    let (words, mut error) = read(problem, start, plan, syntax, &engine.plans)?;
     let mut words = words.peekable();
     let mut outcome = loop {
         let (done, mut action) = (walk.steps, None);
@@ -148,18 +151,18 @@ pub(super) fn follow(
             })
         })?;
         if let Some(word) = words.next_if(|_| walk.steps > done) {
-            watch(Stepped { walk: &walk, action, word: word.text })?;
+            watch(TakenStep { walk: &walk, action, word: word.text })?;
         }
         if let Some(outcome) = ended {
             break outcome;
         }
     };
-    // Text after the end that is no plan may well take back what came before it.
+    // Unreadable text after the end might retract the steps before it, so it makes the whole plan unreadable.
     let mut unused = 0;
     for word in words {
         problem.budget.tick(1)?;
         unused += 1;
-        if error.is_none() && matches!(word.meaning, Meaning::Nothing) {
+        if error.is_none() && matches!(word.meaning, WordMeaning::Nothing) {
             let (number, text) = (walk.steps + unused, quoted(word.text));
             error =
                 Some(format!("word {number} of the plan, {text}, comes after its end and names no action of the rule"));
@@ -176,16 +179,16 @@ pub(super) fn follow(
     Ok((answer, walk.space.state))
 }
 
-type Words<'p> = Box<dyn Iterator<Item = Word<'p>> + 'p>;
+type PlanWords<'p> = Box<dyn Iterator<Item = PlanWord<'p>> + 'p>;
 
-/// The plan's words; or none, and why.
+/// Parses a plan into words. If the plan cannot be extracted or is too long, it returns no words and the reason.
 fn read<'p>(
     problem: &Problem<'p>,
     start: usize,
     plan: &'p str,
-    spelling: Spelling,
+    syntax: PlanSyntax,
     PlanOptions { xy, extract, .. }: &PlanOptions,
-) -> Result<(Words<'p>, Option<String>), Abort> {
+) -> Result<(PlanWords<'p>, Option<String>), Abort> {
     let Problem { board, budget, .. } = problem;
     let Some(plan) = extract.as_ref().map_or(Ok(Some(plan)), |pattern| extracted(pattern, plan, budget))? else {
         return Ok((
@@ -193,19 +196,23 @@ fn read<'p>(
             Some("the field has no match for the pattern that extracts its plan".to_owned()),
         ));
     };
-    if let Spelling::Plain = spelling {
+    if let PlanSyntax::Plain = syntax {
         return Ok((Box::new(plan::words(problem, plan)), None));
     }
     budget.hold(plan.len() * 2 * size_of::<&str>())?;
-    let words =
-        loose_plan::words(problem, plan, Places { start: board.starts[start].cell, origin: board.origin, xy: *xy });
+    let words = loose_plan::words(
+        problem,
+        plan,
+        PathCoordinates { start: board.starts[start].cell, origin: board.origin, xy: *xy },
+    );
     let error = words
         .is_none()
         .then(|| format!("the plan comes to more than {} steps; write it as labels", grouped(MAX_WORDS as u64)));
     Ok((Box::new(words.into_iter().flatten()), error))
 }
 
-/// The last match of a pattern, or if that has groups, the first of them that took part. If none did, the plan is empty.
+/// Returns the last match of a pattern. If the pattern has groups, it returns the first group that took part in that
+/// match, or an empty plan if none did.
 fn extracted<'p>(pattern: &Regex, text: &'p str, budget: &Budget) -> Result<Option<&'p str>, Limit> {
     let mut last = None;
     for found in pattern.captures_iter(text) {
@@ -216,7 +223,7 @@ fn extracted<'p>(pattern: &Regex, text: &'p str, budget: &Budget) -> Result<Opti
     Ok(last.map(|found| found.iter().skip(first_group).flatten().next().map_or("", |group| group.as_str())))
 }
 
-/// The step that an action which does not apply is, under `--illegal stay`.
+/// Takes the step that replaces an inapplicable action under `--illegal stay`: the agent stays and pays 1.
 fn stay(space: &mut Reference) -> Transition {
     let cost = Decimal::from(1);
     space.spent = space.spent.plus(cost);

@@ -1,4 +1,4 @@
-//! A room to compile a rule for, when there is no dataset.
+//! A sample room for compiling a rule when there is no dataset.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use crate::engine::{Engine, Request};
 use crate::language::room::{Details, Drawing, Heading, OwnedRoom, PLAIN_FLOOR, Place, Poses};
 use crate::language::semantics::Problem;
 
-/// An engine with tight limits, and an open room with the rule's own params.
+/// Returns an engine with tight limits, and an open room with the rule's default params.
 pub(super) fn sample(compiled: &Arc<CompiledRule>) -> (Engine, OwnedRoom) {
     let limits = Limits { steps: 1000, memory: 1 << 24, time: Some(Duration::from_secs(1)), cancel: None };
     let corner = vec![Place::Cell(Cell::default())];
@@ -28,7 +28,7 @@ pub(super) fn sample(compiled: &Arc<CompiledRule>) -> (Engine, OwnedRoom) {
     (engine, OwnedRoom { drawing, details })
 }
 
-/// The move table for the loaded room, whatever it takes to make.
+/// Builds the move table for the loaded room, without waiting until enough rooms justify the work.
 pub(super) fn table(problem: &Problem) -> Result<Table, NoTable> {
     let legend = &problem.board.legend;
     let palette = legend.palette.narrowed(legend.table_kinds().expect("the sample has only floor"));

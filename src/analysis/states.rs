@@ -17,18 +17,19 @@ use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{Problem, State, held_value};
 use crate::language::transitions::ActionId;
 
-/// What a row takes in memory, roughly, and each cell that it lists.
-const BYTES_A_ROW: usize = 96;
-const BYTES_A_CELL: usize = 16;
+/// The approximate memory for one row, and for each cell that a row lists.
+const BYTES_PER_ROW: usize = 96;
+const BYTES_PER_CELL: usize = 16;
 
-/// What the decision process says of each state, by its number. A list that was not worked out is empty.
+/// The figures that the Markov decision process gives for each state, indexed by its number. A list that was not
+/// computed is empty.
 #[derive(Default)]
 struct Figures {
     cost: Vec<Decimal>,
     success: Vec<Option<Decimal>>,
     to_goal: Vec<Option<Decimal>>,
     value: Vec<Option<Decimal>>,
-    /// These two are by choice.
+    /// Whether each choice of the process is optimal. This list and the next are indexed by choice, and not by state.
     is_best: Vec<bool>,
     is_best_for_value: Vec<bool>,
 }
@@ -64,7 +65,7 @@ impl Figures {
     }
 }
 
-/// All that is known of a room's states. It has a graph, a decision process, or both.
+/// Everything known about a room's states. It has a graph, a Markov decision process, or both.
 struct StateTable<'a> {
     problem: &'a Problem<'a>,
     labels: RefCell<Labels>,
@@ -81,8 +82,8 @@ impl StateTable<'_> {
         let last = ids.last().map(|&last| space.state(last)).unwrap_or_default();
         let cells: u64 = last.contents.layers.iter().map(|layer| layer.count()).sum();
         let of_rows = match with_edges {
-            Some(mdp) => mdp.edge_count() * (BYTES_A_ROW + kept_bytes),
-            None => ids.len() * (BYTES_A_ROW + BYTES_A_CELL * cells as usize + kept_bytes),
+            Some(mdp) => mdp.edge_count() * (BYTES_PER_ROW + kept_bytes),
+            None => ids.len() * (BYTES_PER_ROW + BYTES_PER_CELL * cells as usize + kept_bytes),
         };
         let held = self.graph.as_ref().map_or(0, Graph::bytes) + self.mdp.as_ref().map_or(0, Mdp::bytes);
         self.problem.budget.hold(held + space.bytes() + of_rows)?;
@@ -127,10 +128,10 @@ impl<'a> ListedEdge<'a> {
     }
 }
 
-/// One state of a room, with its figures. In a table of edges it comes once with each of its edges.
+/// One state of a room, with its figures. In a table of edges, a state is listed once for each of its edges.
 pub(crate) struct Listed<'a> {
     pub state: State,
-    /// Its place among the room's states, from 0.
+    /// The state's index among the room's states.
     pub number: usize,
     pub edge: Option<ListedEdge<'a>>,
     table: &'a StateTable<'a>,
@@ -141,7 +142,7 @@ impl Listed<'_> {
         self.table.problem.board.size
     }
 
-    /// The cells of one of the rule's layers, row by row, each with its value if the class keeps those.
+    /// Yields the cells of one of the rule's layers in reading order, each with its value if the class keeps values.
     pub fn cells(&self, layer: usize) -> impl Iterator<Item = (Cell, Option<Value>)> {
         let (rule, contents) = (self.table.problem.rule, &self.state.contents);
         let (class, size) = (rule.layers[layer], self.size());
@@ -150,7 +151,7 @@ impl Listed<'_> {
         contents.layers[layer].iter().map(move |index| (size.cell(index), value(index)))
     }
 
-    /// The cost of the cheapest way to it. A rule with chance has none.
+    /// Returns the cost of the cheapest path to this state, or `None` under a rule with chance.
     pub fn cost(&self) -> Option<Decimal> {
         match &self.table.graph {
             Some(graph) => Some(graph.cost(graph.order[self.number])),
@@ -173,7 +174,8 @@ impl Listed<'_> {
         *self.table.figures.value.get(self.number)?
     }
 
-    /// The actions that begin a best path from it, or under chance those that are optimal and make progress.
+    /// Returns the actions that begin a best path from this state. Under chance, they are the actions that are optimal
+    /// and make progress.
     pub fn best(&self) -> Vec<ActionId> {
         match &self.table.graph {
             Some(graph) => graph.best(graph.order[self.number]).collect(),
@@ -181,7 +183,7 @@ impl Listed<'_> {
         }
     }
 
-    /// The actions that achieve the state's value.
+    /// Returns the actions that achieve the state's value.
     pub fn best_for_value(&self) -> Vec<ActionId> {
         self.actions_where(&self.table.figures.is_best_for_value)
     }
@@ -192,14 +194,14 @@ impl Listed<'_> {
         chosen.map(|choice| mdp.action(choice)).collect()
     }
 
-    /// The labels of some of its actions, with spaces between.
+    /// Returns the labels of the given actions in this state, separated by spaces.
     pub fn labels(&self, actions: &[ActionId]) -> String {
         let labels = self.table.labels.borrow_mut().joined(self.table.problem, &self.state, actions.iter().copied());
         labels.expect("these `for` values were evaluated before, and there is no clock")
     }
 }
 
-/// Says why the rule's states cannot be listed, if they cannot.
+/// Checks that the rule's states can be listed. The error says why they cannot.
 pub(crate) fn can_list_states(rule: &CheckedRule) -> Result<(), &'static str> {
     if rule.mode == Mode::Search && rule.deadline.is_some() {
         return Err(
@@ -209,8 +211,8 @@ pub(crate) fn can_list_states(rule: &CheckedRule) -> Result<(), &'static str> {
     Ok(())
 }
 
-/// Shows `visit` each state that can be reached, nearest first. After an error it has seen none. `kept_bytes` is what
-/// the room's own fields add to each row.
+/// Calls `visit` on each reachable state, nearest first. If it fails, it does so before the first call. `kept_bytes` is
+/// the memory that the room's own fields add to each row.
 pub(crate) fn list_states(
     engine: &mut Engine,
     room: &GivenRoom,
@@ -228,7 +230,7 @@ pub(crate) fn list_loaded_states(
     mut visit: impl FnMut(&Listed),
 ) -> Result<(), Abort> {
     let rule = engine.rule();
-    // Once the first row is out, nothing may stop the others.
+    // The listing runs with no time limit or cancellation, so that it cannot stop after the first row is written.
     let (mut problem, untimed) =
         (engine.problem(), Limits { memory: engine.loaded.limits.memory, ..Limits::default() });
     (problem.budget, problem.wanted) = (Budget::new(&untimed, rule.terms, None), wanted);

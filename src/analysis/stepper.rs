@@ -1,4 +1,4 @@
-//! Stepping a state by hand.
+//! Steps through a room interactively, one action at a time.
 
 use super::plan::words;
 use super::states::list_loaded_states;
@@ -18,17 +18,18 @@ use crate::language::rule::Mode;
 use crate::language::semantics::{Reference, State};
 use crate::language::transitions::{ActionId, Then, Transitions};
 
-/// One state of one room. Errors are messages.
+/// The current state of a room that is being stepped through. Its methods return errors as finished messages.
 pub(crate) struct Stepper {
     engine: Engine,
     state: State,
     pub cost: Decimal,
-    /// Set once `until` holds or an action has stopped.
+    /// The outcome, which is set once `until` holds or an action has ended with `stop`.
     pub outcome: Option<Outcome>,
 }
 
 impl Stepper {
-    /// With `picks_start`, a room that has several starts or headings begins where its best path does, or else at the first.
+    /// Loads the room and moves to its start. If `picks_start` is set, a room may have several starts or headings. It
+    /// then begins where its best path does, or else at the first.
     pub fn new(mut engine: Engine, room: &GivenRoom, picks_start: bool) -> Result<Self, String> {
         engine.load(room, !picks_start).map_err(|abort| engine.error(abort).to_string())?;
         let mut start = engine.loaded.board.starts[0];
@@ -52,13 +53,15 @@ impl Stepper {
         self.engine.rule().vars.iter().position(|var| var.name == name).map(|var| self.state.agent.vars[var])
     }
 
-    /// The labels of the actions that apply.
+    /// Returns the labels of the actions that apply in the current state.
     pub fn labels(&self) -> Result<Vec<String>, String> {
         let mut labels = Vec::new();
         if self.outcome.is_none() {
             let problem = self.engine.problem();
             let listed = Reference::resume(&problem, self.state.clone()).try_actions(|after, transition| {
-                labels.extend((self.cost.plus(transition.cost) <= transition.deadline).then(|| after.last_label()));
+                if self.cost.plus(transition.cost) <= transition.deadline {
+                    labels.push(after.last_label());
+                }
                 problem.budget.hold(64 * labels.len())?;
                 Ok(Then::TryNext)
             });
@@ -67,7 +70,7 @@ impl Stepper {
         Ok(labels)
     }
 
-    /// Says whether the goal can still be reached, if that is known, and gives the label of a best action. The room's time
+    /// Returns whether the goal can still be reached, if that is known, and the label of a best action. The room's time
     /// limit applies to each call.
     pub fn hint(&mut self) -> Result<(Option<bool>, Option<String>), String> {
         if let Some(outcome) = &self.outcome {
@@ -108,7 +111,8 @@ impl Stepper {
         snapshot(&self.engine.problem(), &self.state)
     }
 
-    /// `luck` is a number from 0 to 1, which a rule with chance needs to pick an action's result.
+    /// Takes the action with this label. `luck` is a random number from 0 to 1, which a rule with chance needs to pick
+    /// the action's result.
     pub fn take(&mut self, label: &str, luck: Option<f64>) -> Result<(), String> {
         if self.engine.rule().has_chance && luck.is_none() {
             return Err("a rule with `chance` needs a random number, which `take_with_luck` takes".to_owned());

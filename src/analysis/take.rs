@@ -1,6 +1,6 @@
-//! Takes the action that one word of a plan stands for, or says why not.
+//! Takes the action that one word of a plan stands for, or explains why it cannot be taken.
 
-use super::plan::{Meaning, Word};
+use super::plan::{PlanWord, WordMeaning};
 use crate::base::budget::Abort;
 use crate::base::grid::{Cell, Direction};
 use crate::base::outcome::Outcome;
@@ -12,7 +12,7 @@ use crate::language::semantics::world::Failure;
 use crate::language::semantics::{Problem, Reference};
 use crate::language::transitions::{ActionId, Then, Transition, Transitions};
 
-/// Why a word was not carried out.
+/// The reason why a word of a plan was not carried out.
 pub(super) struct Refusal {
     pub outcome: Outcome,
     pub why: String,
@@ -29,14 +29,14 @@ impl Refusal {
 }
 
 /// Takes the first action that the word can stand for and that applies.
-pub(super) fn take_word(space: &mut Reference, word: &Word) -> Result<Result<Transition, Refusal>, Abort> {
+pub(super) fn take_word(space: &mut Reference, word: &PlanWord) -> Result<Result<Transition, Refusal>, Abort> {
     let problem = space.problem;
     problem.budget.begin_state()?;
     let actions = match &word.meaning {
-        Meaning::Nothing => Vec::new(),
-        Meaning::Label { family, values } => labelled(space, *family, values)?.into_iter().collect(),
-        Meaning::Direction(direction) => towards(space, *direction)?,
-        Meaning::Cell(cell) => match ending_at(space, *cell)? {
+        WordMeaning::Nothing => Vec::new(),
+        WordMeaning::Label { family, values } => labelled(space, *family, values)?.into_iter().collect(),
+        WordMeaning::Direction(direction) => towards(space, *direction)?,
+        WordMeaning::Cell(cell) => match ending_at(space, *cell)? {
             Ok(action) => vec![action],
             Err(refusal) => return Ok(Err(refusal)),
         },
@@ -54,7 +54,7 @@ pub(super) fn take_word(space: &mut Reference, word: &Word) -> Result<Result<Tra
     }))
 }
 
-/// The action with these `for` values, if it has them in this state.
+/// Finds the action with these `for` values, if it offers them in this state.
 fn labelled(space: &Reference, family: usize, labels: &[&str]) -> Result<Option<ActionId>, Abort> {
     let mut labels = labels.iter();
     let mut before = space.state.interpreter(space.problem);
@@ -63,7 +63,8 @@ fn labelled(space: &Reference, family: usize, labels: &[&str]) -> Result<Option<
     Ok(candidate.map(|candidate| candidate.id()).transpose()?)
 }
 
-/// The actions whose only `for` value is this direction, or whose two are the sides that a diagonal lies between.
+/// Finds the actions whose only `for` value is this direction, or whose two values are the sides that this diagonal
+/// lies between.
 fn towards(space: &Reference, direction: Direction) -> Result<Vec<ActionId>, Abort> {
     let [before, after] = [-1, 1].map(|eighths| direction.rotated(eighths).name());
     let spellings: &[&[&str]] = &[&[direction.name()], &[before, after], &[after, before]];
@@ -77,7 +78,7 @@ fn towards(space: &Reference, direction: Direction) -> Result<Vec<ActionId>, Abo
     Ok(found)
 }
 
-/// The cheapest action that ends on the cell, if it does not matter which of them is meant.
+/// Finds the cheapest action that ends on the cell. It refuses if the actions that end there have different results.
 fn ending_at(space: &mut Reference, cell: Cell) -> Result<Result<ActionId, Refusal>, Abort> {
     let (mut found, mut is_ambiguous) = (None, false);
     space.try_actions(|after, Transition { action, cost, stop, .. }| {
@@ -106,7 +107,7 @@ fn ending_at(space: &mut Reference, cell: Cell) -> Result<Result<ActionId, Refus
     })
 }
 
-/// Spellings that would work in this state.
+/// Builds a hint that shows examples of valid plans in this state.
 fn spellings(space: &Reference) -> String {
     let rule = space.problem.rule;
     let (mut before, mut candidates) = (space.state.interpreter(space.problem), Candidates::default());
@@ -121,18 +122,19 @@ fn spellings(space: &Reference) -> String {
     format!("a plan has only steps, as in {}{more}", quoted(&labels.join(" ")))
 }
 
-/// A word that names nothing in this state is illegal if it might in another.
-fn no_such_action(space: &Reference, word: &Word) -> Refusal {
+/// Builds the refusal for a word that matches no action in this state. The word is illegal if it might match in another
+/// state, and unreadable otherwise.
+fn no_such_action(space: &Reference, word: &PlanWord) -> Refusal {
     let rule = space.problem.rule;
     match &word.meaning {
-        Meaning::Nothing => {
+        WordMeaning::Nothing => {
             let label =
                 |action: &Action| format!("{}{}", action.name, if action.choices.is_empty() { "" } else { "(…)" });
             let labels: Vec<_> = rule.actions.iter().map(label).collect();
             let choices = suggestion(word.text, labels.iter().map(String::as_str));
             Refusal::unreadable(&format!("{choices} ({})", spellings(space)))
         }
-        Meaning::Label { family, .. } => match &rule.actions[*family] {
+        WordMeaning::Label { family, .. } => match &rule.actions[*family] {
             action if action.choices.iter().any(|choice| choice.varies(true)) => {
                 Refusal::illegal("its `for` does not offer that value in this state")
             }
@@ -140,17 +142,17 @@ fn no_such_action(space: &Reference, word: &Word) -> Refusal {
                 Refusal::unreadable(&format!("{} has no such value ({})", quoted(&action.name), spellings(space)))
             }
         },
-        Meaning::Direction(_)
+        WordMeaning::Direction(_)
             if rule.actions.iter().any(|action| matches!(&action.choices[..], [only] if only.varies(true))) =>
         {
             Refusal::illegal("no action has that direction here")
         }
-        Meaning::Direction(_) => Refusal::unreadable("none has that direction as its only `for` value"),
-        Meaning::Cell(_) => Refusal::illegal("no action ends there"),
+        WordMeaning::Direction(_) => Refusal::unreadable("none has that direction as its only `for` value"),
+        WordMeaning::Cell(_) => Refusal::illegal("no action ends there"),
     }
 }
 
-/// Why an action does not apply, by its line in the rule.
+/// Explains why an action does not apply, quoting the step that failed and its line in the rule.
 pub(super) fn why_not(problem: &Problem, (failure, span): (Failure, Span)) -> String {
     let why = match failure {
         Failure::Outside => "leads outside the room".to_owned(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::extras::with_trail;
 use super::policy::Policy;
-use super::replay::{Spelling, Stepped, follow, graded};
+use super::replay::{PlanSyntax, TakenStep, follow, graded};
 use super::take::why_not;
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
@@ -23,10 +23,10 @@ use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{Problem, Reference, State};
 
 const MAX_REASONS: usize = 40;
-/// What each part of a trace takes, with all that drawing it makes of it.
-const BYTES_A_CELL: usize = 6;
-const BYTES_A_MOMENT: usize = 512;
-const BYTES_A_LISTED_CELL: usize = 256;
+/// The estimated memory for each part of a trace, including what drawing it will allocate.
+const BYTES_PER_CELL: usize = 6;
+const BYTES_PER_MOMENT: usize = 512;
+const BYTES_PER_LISTED_CELL: usize = 256;
 
 pub(crate) struct Trace {
     pub answer: Answer,
@@ -34,37 +34,37 @@ pub(crate) struct Trace {
     pub origin: i64,
     pub wraps: bool,
     pub has_agent: bool,
-    /// In reading order.
+    /// The symbol of each cell, in reading order.
     pub cells: Vec<SymbolId>,
-    /// These two are by symbol.
+    /// The text of each symbol. This list and the next are indexed by symbol id.
     pub symbols: Vec<String>,
     pub appearances: Vec<Appearance>,
-    /// By id: its name, and the symbols that the room shows it by.
+    /// The name of each class and the symbols of it that occur in the room, indexed by class id.
     pub classes: Vec<(String, Vec<String>)>,
     pub vars: Vec<String>,
     pub reports: Vec<String>,
     pub starts: Vec<Cell>,
-    /// None if the rule ignores them.
+    /// The goal cells. The list is empty if the rule ignores goals.
     pub goals: Vec<Cell>,
     pub goal_heading: Option<Direction>,
     /// The classes that the rule changes.
-    pub layers: Vec<Layer>,
-    /// The start, then the state after each action. It may end before the run does.
+    pub layers: Vec<TraceLayer>,
+    /// The start, followed by the state after each action. The recording may end before the run does.
     pub moments: Vec<Moment>,
-    /// Where there is no path to draw: the cells that were reached.
+    /// The cells that were reached, which are drawn when there is no path.
     pub reached: Option<Bits>,
     /// A rule with chance has these arrows in place of a path.
     pub policy: Policy,
-    /// Where a walk is stuck: each action's label, and why it does not apply.
+    /// The label of each action and the reason why it does not apply, if a walk is stuck.
     pub dead_end: Vec<(String, String)>,
 }
 
-/// How a cell is drawn, apart from what moves over it.
+/// The way that a cell is drawn, apart from anything that moves over it.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Appearance {
     Floor,
     Wall,
-    /// In some other class. With its value there, if the rule reads that and it is a number.
+    /// A cell of some other class. It has a value if the rule reads one for the class and that is a number.
     Tile {
         symbol: SymbolId,
         class: ClassId,
@@ -72,42 +72,45 @@ pub(crate) enum Appearance {
     },
 }
 
-pub(crate) struct Layer {
+/// A class that the rule changes, as a trace draws it.
+pub(crate) struct TraceLayer {
     pub class: ClassId,
-    /// One that is in this class alone, if there is one.
+    /// A symbol that is in this class and no other, if there is one.
     pub symbol: Option<String>,
-    /// At the start, each with its value, or 0.
+    /// The layer's cells at the start, each with its value, or with 0 if the class keeps no values.
     pub cells: Vec<(Cell, i64)>,
-    /// If the class keeps values: the text for each that is not simply written as a number.
+    /// The text for each value that is not simply written as a number. It is `None` if the class keeps no values.
     pub labels: Option<BTreeMap<i64, String>>,
 }
 
-impl Layer {
-    /// The text for a cell with this value, if the class keeps values.
+impl TraceLayer {
+    /// Returns the text for a cell with this value, if the class keeps values.
     pub fn label(&self, value: i64) -> Option<String> {
         Some(self.labels.as_ref()?.get(&value).cloned().unwrap_or_else(|| value.to_string()))
     }
 
-    /// Whether neighbouring cells with this value are one body, as the cells of a car that share a letter are.
+    /// Returns whether neighbouring cells with this value form one body, like the cells of a car that share a letter.
     pub fn is_body(&self, value: i64) -> bool {
         self.label(value).is_some_and(|label| label.chars().all(char::is_alphabetic))
     }
 }
 
+/// One frame of a trace: the state at the start, or after one action.
 #[derive(Default)]
 pub(crate) struct Moment {
     pub label: String,
     pub pose: Pose,
     pub vars: Vec<i64>,
-    /// So far.
+    /// The total cost so far.
     pub cost: Decimal,
     pub entered: Vec<Cell>,
-    /// Cells of a layer that changed, with its index. One that is in it now has its value, or 0.
+    /// The changed cells, each with its layer's index and its new value. The value is `None` if the cell left the
+    /// layer, and 0 if the class keeps no values.
     pub changes: Vec<(usize, Cell, Option<i64>)>,
 }
 
-/// Runs the room, or follows a plan in it, and records up to `max_steps` of that, or as many as the limits allow. With
-/// `None` it records only the start, and runs nothing. The error says why the room cannot even be drawn.
+/// Runs the room, or follows a plan in it, and records up to `max_steps` steps, or as many as the limits allow. If
+/// `max_steps` is `None`, it records only the start and runs nothing. It fails only if the room cannot be drawn at all.
 pub(crate) fn trace(
     engine: &mut Engine,
     room: &GivenRoom,
@@ -117,16 +120,16 @@ pub(crate) fn trace(
     engine.load(room, plan.is_some())?;
     engine.loaded.wanted.path |= engine.rule().mode == Mode::Search;
     let result = match plan {
-        _ if max_steps.is_none() => Ok((Answer::new(Outcome::Unfinished), Spelling::Plain)),
+        _ if max_steps.is_none() => Ok((Answer::new(Outcome::Unfinished), PlanSyntax::Plain)),
         Some(plan) => graded(engine, plan),
-        None => engine.run().map(|answer| (with_trail(engine, answer), Spelling::Plain)),
+        None => engine.run().map(|answer| (with_trail(engine, answer), PlanSyntax::Plain)),
     };
-    let (answer, spelling) = result.unwrap_or_else(|abort| (engine.aborted(abort), Spelling::Plain));
+    let (answer, syntax) = result.unwrap_or_else(|abort| (engine.aborted(abort), PlanSyntax::Plain));
     let problem = engine.problem();
     let start = problem.board.starts.iter().position(|&start| Some(start) == answer.from).unwrap_or(0);
     let first = State::start(&problem, problem.board.starts[start]);
     let pieces: u64 = marked_layers(problem.rule).map(|(layer, _)| first.contents.layers[layer].count()).sum();
-    let bytes = BYTES_A_CELL * problem.board.size.area() + BYTES_A_LISTED_CELL * pieces as usize;
+    let bytes = BYTES_PER_CELL * problem.board.size.area() + BYTES_PER_LISTED_CELL * pieces as usize;
     problem.budget.hold(bytes)?;
     let bytes_left = problem.budget.limits.memory.saturating_sub(bytes as u64) as usize;
     let trace = empty_trace(&problem, answer, &first);
@@ -136,12 +139,12 @@ pub(crate) fn trace(
     recorder.add(&walk, String::new);
     if max_steps.is_some() {
         // A fault or limit is in the answer already, and the steps up to it are worth seeing.
-        recorder.record(engine, walk, start, plan, spelling).ok();
+        recorder.record(engine, walk, start, plan, syntax).ok();
     }
     Ok(recorder.trace)
 }
 
-/// A trace that shows one state of a room, as if a single action had led there from a start.
+/// Builds a trace that shows one state of a room, as if a single action had led there from a start.
 pub(crate) fn snapshot(problem: &Problem, state: &State) -> Trace {
     let moment = |pose| Moment { pose, vars: state.agent.vars.clone(), ..Moment::default() };
     let start = Pose { heading: None, ..problem.board.starts[0] };
@@ -149,7 +152,7 @@ pub(crate) fn snapshot(problem: &Problem, state: &State) -> Trace {
     Trace { moments, ..empty_trace(problem, Answer::new(Outcome::Unfinished), state) }
 }
 
-/// Each class that the rule marks or clears, with its place among the layers.
+/// Yields each class that the rule marks or clears, with its index among the layers.
 fn marked_layers(rule: &CheckedRule) -> impl Iterator<Item = (usize, ClassId)> {
     rule.layers.iter().copied().enumerate().filter(|&(_, class)| class != VISITED)
 }
@@ -159,12 +162,16 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
     let (symbols, cells) =
         (&board.legend.symbols, board.size.cells().map(|cell| board.symbol(cell)).collect::<Vec<_>>());
     let mut is_shown = vec![false; symbols.len()];
-    cells.iter().for_each(|&symbol| is_shown[symbol as usize] = !matches!(symbol, PLAIN_FLOOR | PLAIN_WALL));
+    for &symbol in &cells {
+        is_shown[symbol as usize] = !matches!(symbol, PLAIN_FLOOR | PLAIN_WALL);
+    }
     let mut classes: Vec<_> = rule.tiles.classes.iter().map(|class| (class.name.clone(), Vec::new())).collect();
     for (symbol, _) in symbols.iter().zip(is_shown).filter(|(_, is_shown)| *is_shown) {
-        rule.tiles.classes_of(&symbol.text).iter().for_each(|&(class, _)| classes[class].1.push(symbol.text.clone()));
+        for (class, _) in rule.tiles.classes_of(&symbol.text) {
+            classes[class].1.push(symbol.text.clone());
+        }
     }
-    let layer = |(layer, class): (usize, ClassId)| Layer {
+    let layer = |(layer, class): (usize, ClassId)| TraceLayer {
         class,
         symbol: alone(problem, class).map(|symbol| symbols[symbol as usize].text.clone()),
         cells: (start.contents.layers[layer].iter())
@@ -203,7 +210,8 @@ fn value_at(rule: &CheckedRule, state: &State, class: ClassId, index: usize) -> 
     rule.kept_values(class).map_or(0, |kept| state.contents.values[kept][index])
 }
 
-/// An arrow for each direction, or else the first symbol that has each value.
+/// Returns the text for each value of a class: an arrow for a direction, and otherwise the first symbol that has the
+/// value.
 fn labels(rule: &CheckedRule, class: ClassId) -> BTreeMap<i64, String> {
     if rule.tiles.classes[class].value_type == Type::Offset {
         return (0..).zip("⇑⇗⇒⇘⇓⇙⇐⇖".chars().map(String::from)).collect();
@@ -216,7 +224,7 @@ fn labels(rule: &CheckedRule, class: ClassId) -> BTreeMap<i64, String> {
         .collect()
 }
 
-/// A symbol that is in the class and no other.
+/// Finds a symbol that is in this class and no other.
 fn alone(Problem { rule, board, .. }: &Problem, class: ClassId) -> Option<SymbolId> {
     let is_alone = |symbol: &Symbol| rule.tiles.memberships(&symbol.text).iter().map(|(class, _)| *class).eq([class]);
     board.legend.symbols.iter().position(is_alone).map(|symbol| symbol as SymbolId)
@@ -261,11 +269,11 @@ impl Recorder<'_> {
         walk: Walk<Reference>,
         start: usize,
         plan: Option<&str>,
-        spelling: Spelling,
+        syntax: PlanSyntax,
     ) -> Result<(), Abort> {
         let problem = self.problem;
         if let Some(plan) = plan.map(str::to_owned).or_else(|| self.trace.answer.path.clone()) {
-            follow(engine, problem, start, (&plan, spelling), |Stepped { walk, action, word }| {
+            follow(engine, problem, start, (&plan, syntax), |TakenStep { walk, action, word }| {
                 self.add(walk, || action.map_or_else(|| format!("{word} (stays)"), |_| walk.space.last_label()));
                 self.tick()
             })?;
@@ -299,7 +307,9 @@ impl Recorder<'_> {
             let reasons = &mut self.trace.dead_end;
             walk.space.state.each_candidate(problem, |candidate| {
                 let attempt = walk.space.state.attempt(problem, candidate, 0.0)?;
-                reasons.extend(attempt.err().map(|failure| (candidate.label(problem.rule), why_not(problem, failure))));
+                if let Err(failure) = attempt {
+                    reasons.push((candidate.label(problem.rule), why_not(problem, failure)));
+                }
                 Ok((reasons.len() == MAX_REASONS).then_some(()))
             })?;
         }
@@ -310,7 +320,8 @@ impl Recorder<'_> {
         !self.trace.moments.is_empty() && (self.steps_left == 0 || self.bytes_left == 0)
     }
 
-    /// A step copies and compares each layer, which in a large room takes long enough to count.
+    /// Charges a step to the clock. A step copies and compares each layer, which takes significant time in a large
+    /// room.
     fn tick(&self) -> Result<(), Abort> {
         Ok(self.problem.budget.tick(
             ((self.last.contents.layers.len() + 64 * self.last.contents.values.len()) * self.trace.size.area() / 1024)
@@ -335,7 +346,7 @@ impl Recorder<'_> {
             changes
                 .extend(changed.into_iter().map(|at| (index, size.cell(at), after.get(at).then(|| value(state, at)))));
         }
-        let bytes = BYTES_A_MOMENT + BYTES_A_LISTED_CELL * (changes.len() + walk.space.entered.len());
+        let bytes = BYTES_PER_MOMENT + BYTES_PER_LISTED_CELL * (changes.len() + walk.space.entered.len());
         self.bytes_left = self.bytes_left.saturating_sub(bytes);
         self.steps_left -= usize::from(!self.trace.moments.is_empty());
         self.trace.moments.push(Moment {

@@ -8,10 +8,11 @@ use crate::language::rule::{CheckedRule, Op};
 
 pub(super) fn of_rule(rule: &CheckedRule) -> Vec<Diagnostic> {
     let mut warnings = Vec::from_iter(forgotten_wall(rule));
-    warnings.extend(rule.chance_in_loop().map(|step| {
+    if let Some(step) = rule.chance_in_loop() {
         let message = "this `chance` is inside a `while`, which fails if any run of draws brings a state back";
-        Diagnostic::new(step.span, message).help("to draw until something happens, write an action that repeats")
-    }));
+        let help = "to draw until something happens, write an action that repeats";
+        warnings.push(Diagnostic::new(step.span, message).help(help));
+    }
     let expressions = rule.expressions();
     for (at, step) in rule.code.iter().enumerate() {
         let (Op::Each { classes, offset, only_there }, Some(Op::NextPiece { skip_to })) =
@@ -24,13 +25,13 @@ pub(super) fn of_rule(rule: &CheckedRule) -> Vec<Diagnostic> {
         }
         let is_ordered = *only_there || offset.as_constant().is_none_or(|first| first.offset().length() > 0);
         let merging = classes.iter().find(|&&class| !is_ordered && !rule.blocked.reads_class(class));
-        warnings.extend(merging.map(|&class| {
+        if let Some(&class) = merging {
             let name = quoted(&rule.tiles.classes[class].name);
-            Diagnostic::new(step.span, format!("pieces of {name} move one after another, and two that meet become one"))
-                .help(
-                    "name the class in `blocked`, or say which go `first`; for things that move all at once, use `set`",
-                )
-        }));
+            let message = format!("pieces of {name} move one after another, and two that meet become one");
+            let help =
+                "name the class in `blocked`, or say which go `first`; for things that move all at once, use `set`";
+            warnings.push(Diagnostic::new(step.span, message).help(help));
+        }
         warnings.extend(classes.iter().find_map(|&class| floor_left_behind(rule, class, &expressions)));
     }
     warnings.extend(expressions.iter().filter_map(|expr| find_part(expr, &walls_counted)));
@@ -42,7 +43,7 @@ fn find_part(expr: &Expr, check: &impl Fn(&Expr) -> Option<Diagnostic>) -> Optio
     check(expr).or_else(|| expr.term.children().into_iter().find_map(|child| find_part(child, check)))
 }
 
-/// A `blocked` that lists classes, in a rule that never speaks of walls.
+/// Warns about a `blocked` condition that lists classes in a rule that never mentions `wall`.
 fn forgotten_wall(rule: &CheckedRule) -> Option<Diagnostic> {
     fn lists_classes(expr: &Expr) -> bool {
         match &*expr.term {
@@ -58,6 +59,7 @@ fn forgotten_wall(rule: &CheckedRule) -> Option<Diagnostic> {
     is_forgotten.then(|| warning.help("it replaces the default: write `wall or ...`"))
 }
 
+/// Warns if the rule reads `floor` although the cells where pieces of `class` start are never floor.
 fn floor_left_behind(rule: &CheckedRule, class: ClassId, expressions: &[&Expr]) -> Option<Diagnostic> {
     let symbol = rule.tiles.classes[class].symbols.first()?;
     if rule.layer(FLOOR).is_some() || rule.tiles.memberships(&symbol).iter().any(|(member_of, _)| *member_of == FLOOR) {
@@ -74,7 +76,7 @@ fn floor_left_behind(rule: &CheckedRule, class: ClassId, expressions: &[&Expr]) 
     expressions.iter().find_map(|expr| find_part(expr, &reads_floor))
 }
 
-/// A count of cells by their distance alone.
+/// Warns about a count that selects cells by their distance alone, which includes the walls around the region.
 fn walls_counted(expr: &Expr) -> Option<Diagnostic> {
     let Term::Read(Read::Count(condition)) = &*expr.term else { return None };
     let Term::Chain(first, _) = &*condition.term else { return None };

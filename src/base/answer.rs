@@ -1,4 +1,4 @@
-//! What evaluating a room found.
+//! The result of evaluating one room.
 
 use crate::base::decimal::Decimal;
 use crate::base::grid::Pose;
@@ -7,7 +7,7 @@ use crate::base::outcome::Outcome;
 use crate::base::room_error::{Kind, RoomError};
 use crate::base::value::Value;
 
-/// A value that does not apply is `None`.
+/// The result of evaluating one room. A field that does not apply to the run is `None`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Answer {
     pub outcome: Outcome,
@@ -24,11 +24,11 @@ pub(crate) struct Answer {
     pub reports: Vec<Value>,
     pub extras: Option<Box<Extras>>,
     pub error: Option<Box<RoomError>>,
-    /// The one that answered; `None` if it took none, or none could.
+    /// The kernel that produced the answer. It is `None` if no kernel was needed, or if none could finish.
     pub kernel: Option<Kernel>,
 }
 
-/// The columns that few runs ask for.
+/// The result columns that few runs ask for. They are boxed to keep `Answer` small.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Extras {
     pub trail: Option<String>,
@@ -41,14 +41,14 @@ pub(crate) struct Extras {
     pub state_counts: Option<StateCounts>,
 }
 
-/// How many states can be reached, and from how many of those the goal cannot.
+/// The number of reachable states, and the number of those from which the goal cannot be reached.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct StateCounts {
     pub all: u64,
     pub dead: u64,
 }
 
-/// The columns of reach.
+/// The result columns of a run in `reach` mode.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Reached {
     pub cells: u64,
@@ -93,13 +93,14 @@ impl Answer {
         self.extras.as_ref()?.success
     }
 
-    /// The number that a report charts: the success under chance, the cells in a reach, and otherwise the cost.
+    /// Returns the number that a report charts: the probability of success under chance, the number of cells reached in
+    /// `reach` mode, and otherwise the cost.
     pub fn measure(&self) -> Option<Decimal> {
         self.success().or(self.cost).or(self.reached.map(|reached| Decimal::from(reached.cells as i64)))
     }
 
-    /// A number that ranks rooms from easy to hard: the cost, or in a reach the cells. With chance, the risk of failing
-    /// comes first, and the cost only breaks ties.
+    /// Returns a number that ranks rooms from easy to hard: the cost, or in `reach` mode the number of cells. With
+    /// chance, the risk of failing comes first, and the cost only breaks ties.
     pub fn difficulty(&self) -> Option<Decimal> {
         match self.success() {
             Some(success) => {
@@ -114,13 +115,14 @@ impl Answer {
         Self { error: Some(Box::new(error)), ..Self::new(outcome) }
     }
 
-    /// Why the room has no answer, if it has none. A plan that is refused is an answer, although it has an `error`.
+    /// Returns the error that left the room without an answer. A rejected plan counts as an answer, although it has an
+    /// `error`.
     pub fn failure(&self) -> Option<&RoomError> {
         self.error.as_deref().filter(|_| !self.outcome.is_answer())
     }
 }
 
-/// Adds a label to a path.
+/// Appends an action's label to a space-separated path.
 pub(crate) fn push_label(path: &mut String, label: &str) {
     if !path.is_empty() {
         path.push(' ');

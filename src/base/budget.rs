@@ -1,4 +1,4 @@
-//! The limits on one room, and the reasons that a kernel has no answer.
+//! The resource limits on one room, and the reasons why a kernel may stop without an answer.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::base::room_error::{Kind, RoomError};
 use crate::base::text::grouped;
 
 const WORK_PER_STATE: u64 = 1 << 28;
-/// A unit of work takes longer the larger the rule, so past this many terms ever fewer are allowed.
+/// A unit of work takes longer in a larger rule, so a rule with more terms than this is allowed fewer units.
 const LARGE_RULE: usize = 512;
 const WORK_BETWEEN_POLLS: u64 = 1 << 14;
 
@@ -36,17 +36,17 @@ impl Limits {
         self.cancel.as_ref().is_some_and(|cancel| cancel.load(Ordering::Relaxed))
     }
 
-    /// When the time is up for a room that begins now.
+    /// Returns the time at which a room that starts at this moment would time out.
     pub fn time_up(&self) -> Option<Instant> {
         self.time.and_then(|time| Instant::now().checked_add(time))
     }
 
-    /// A budget for reading or making one room, on a clock that starts now.
+    /// Returns a budget for reading or generating one room, and starts its clock.
     pub fn begin(&self) -> Budget<'_> {
         Budget::new(self, 0, self.time_up())
     }
 
-    /// `terms` is the size of the rule.
+    /// Converts an abort into the error that the user sees. `terms` is the size of the rule.
     pub fn error(&self, abort: Abort, terms: usize, caller: Caller) -> RoomError {
         match abort {
             Abort::Fault(error) => *error,
@@ -70,9 +70,10 @@ impl Limits {
                 format!("the room takes longer than {} s ({option})", self.time.unwrap_or_default().as_secs_f64())
             }
             Limit::Work => {
-                let less = match terms > LARGE_RULE {
-                    true => format!(" ({} for a rule this large)", grouped(work_per_state(terms))),
-                    false => String::new(),
+                let less = if terms > LARGE_RULE {
+                    format!(" ({} for a rule this large)", grouped(work_per_state(terms)))
+                } else {
+                    String::new()
                 };
                 format!(
                     "one state is past the limit of 2^28{less} cell entries, cell tests, `while` rounds and values of `for` and `every`"
@@ -87,12 +88,12 @@ fn work_per_state(terms: usize) -> u64 {
     if terms > LARGE_RULE { WORK_PER_STATE * LARGE_RULE.pow(2) as u64 / (terms as u64).pow(2) } else { WORK_PER_STATE }
 }
 
-/// Why a kernel has no answer.
+/// The reason why a kernel stopped without an answer.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Abort {
     Fault(Box<RoomError>),
     Limit(Limit),
-    /// The next kernel must take the room; the text says why.
+    /// The kernel cannot handle the room, so the next one must try. The text gives the reason.
     Declined(&'static str),
 }
 
@@ -108,20 +109,20 @@ impl From<Limit> for Abort {
     }
 }
 
-/// What is left of the limits, for one kernel in one room.
+/// The time, work and memory that one kernel has left for one room.
 pub(crate) struct Budget<'a> {
     pub limits: &'a Limits,
     time_up: Option<Instant>,
     work_per_state: u64,
     work_left: Cell<u64>,
     until_poll: Cell<u64>,
-    /// Held by the room itself, before any kernel runs.
+    /// The bytes that the room itself occupies before any kernel runs.
     base: usize,
     most_held: Cell<usize>,
 }
 
 impl<'a> Budget<'a> {
-    /// `terms` is the size of the rule.
+    /// Creates a full budget. `terms` is the size of the rule, which scales the work allowed for each state.
     pub fn new(limits: &'a Limits, terms: usize, time_up: Option<Instant>) -> Self {
         let work_per_state = work_per_state(terms);
         Self {
@@ -135,17 +136,17 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// The same, with so many bytes already held.
+    /// Returns this budget with `base` bytes already counted as in use.
     pub fn holding(self, base: usize) -> Self {
         Self { base, ..self }
     }
 
-    /// The work that one state may take.
+    /// Returns the number of units of work that one state may take.
     pub fn work_per_state(&self) -> u64 {
         self.work_per_state
     }
 
-    /// Call before an interpreter tests or expands a state.
+    /// Resets the allowance of work. An interpreter must call this before it tests or expands a state.
     #[inline]
     pub fn begin_state(&self) -> Result<(), Limit> {
         self.work_left.set(self.work_per_state);
@@ -159,7 +160,7 @@ impl<'a> Budget<'a> {
         self.tick(work)
     }
 
-    /// Notes that time has passed, and now and then looks at the clock.
+    /// Records work done, and polls the clock once enough has accumulated.
     #[inline]
     pub fn tick(&self, work: u64) -> Result<(), Limit> {
         match self.until_poll.get().checked_sub(work) {
@@ -169,7 +170,7 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
-    /// Looks at the clock, and at the wish to cancel.
+    /// Fails if the run has been cancelled or the time limit has passed.
     #[cold]
     pub fn poll(&self) -> Result<(), Limit> {
         self.until_poll.set(WORK_BETWEEN_POLLS);
@@ -179,8 +180,8 @@ impl<'a> Budget<'a> {
         if self.time_up.is_some_and(|time_up| Instant::now() > time_up) { Err(Limit::Time) } else { Ok(()) }
     }
 
-    /// Checks all that the kernel needs for this room. Memory left over from other rooms must not be counted in, or
-    /// they would decide this one's answer.
+    /// Checks that `bytes`, the kernel's total memory for this room, is within the limit. Memory left over from other
+    /// rooms must not be included, or those rooms could change this one's answer.
     #[inline]
     pub fn hold(&self, bytes: usize) -> Result<(), Limit> {
         if self.base.saturating_add(bytes) as u64 > self.limits.memory {
@@ -190,13 +191,15 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
-    /// For a kernel that lays out every state up front. One that stores only the states that it meets may still fit.
+    /// Checks memory like `hold`, but declines the room instead of failing it. This suits a kernel that allocates every
+    /// state up front, because one that stores only the states it visits may still fit.
     #[inline]
     pub fn hold_or_decline(&self, bytes: usize) -> Result<(), Abort> {
         self.hold(bytes).map_err(|_| Abort::Declined("its arrays for this room would not fit in memory"))
     }
 
-    /// Checks, before a text is taken apart, that its items would fit at so many bytes each. `is_gap` finds their ends.
+    /// Checks, before a text is parsed, that its items would fit in memory at `bytes_each` bytes apiece. `is_gap`
+    /// recognises the bytes that separate items.
     #[inline]
     pub fn hold_items(&self, text: &str, bytes_each: usize, is_gap: impl Fn(u8) -> bool) -> Result<(), Limit> {
         if self.base.saturating_add(text.len().saturating_mul(bytes_each)) as u64 <= self.limits.memory {
@@ -205,6 +208,7 @@ impl<'a> Budget<'a> {
         self.hold(bytes_each * text.as_bytes().chunk_by(|&a, &b| is_gap(a) == is_gap(b)).count().div_ceil(2))
     }
 
+    /// Returns the largest number of bytes that `hold` has accepted.
     pub fn most_held(&self) -> usize {
         self.most_held.get()
     }

@@ -1,4 +1,4 @@
-//! Whom a message is for. The same fault has another remedy on the command line than in a program.
+//! The audience of a message. An error's remedy names a flag on the command line, and an argument in the library.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Caller {
@@ -9,7 +9,7 @@ pub(crate) enum Caller {
 }
 
 impl Caller {
-    /// The wording for this caller.
+    /// Picks the wording that suits this caller.
     pub fn words<T>(self, with_flags: T, with_arguments: T) -> T {
         match self {
             Self::CommandLine => with_flags,
@@ -17,7 +17,7 @@ impl Caller {
         }
     }
 
-    /// Advice about a flag that the library has no argument for.
+    /// Returns `advice` on the command line, and an empty text in the library, which has no argument for that flag.
     pub fn flag_advice(self, advice: &str) -> &str {
         self.words(advice, "")
     }

@@ -1,11 +1,11 @@
-//! The result columns. One table, below, says all there is to say about each.
+//! The result columns. The `columns!` table below defines each one's name, type, availability and value.
 
 use crate::base::answer::Answer;
 use crate::base::datum::Datum;
 use crate::base::grid::Notation;
 use crate::base::value::Type;
 
-/// What a run does with each room. A set of these is a sum of them.
+/// A bit set of the types of run, built from the constants below.
 pub(crate) type Runs = u8;
 pub(crate) const WALK: Runs = 1;
 pub(crate) const SEARCH: Runs = 2;
@@ -19,50 +19,50 @@ const REPLAY: Runs = GRADED_REPLAY | OTHER_REPLAY;
 
 pub(crate) struct Definition {
     pub name: &'static str,
-    /// `None` for text.
+    /// The type of the column's values, or `None` for text.
     pub of_type: Option<Type>,
-    /// The runs that always show it.
+    /// The types of run that always show the column.
     pub always: Runs,
-    /// The runs that have it on request.
+    /// The types of run that show the column on request.
     pub on_request: Runs,
-    /// What must hold for it to have a value.
+    /// The condition under which the column has a value.
     pub requires: Requires,
-    /// Asks for the extra work that it takes.
+    /// A function that sets the flags for any extra work that the column needs.
     work: fn(&mut Wanted),
-    /// Whether no report may have its name. Every column added after the first release is instead hidden by a report
-    /// of its name, or stored rules would stop loading.
+    /// Whether a report is forbidden to use the column's name. Every column added after the first release is instead
+    /// shadowed by a report of the same name, so that stored rules keep loading.
     pub is_reserved: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Requires {
     Nothing,
-    /// The run took a path, so the outcome is not `unreachable`. The later ones require that too.
+    /// The run took a path, so the outcome is not `unreachable`. The variants below require this too.
     Path,
     Loop,
     Agent,
     Heading,
 }
 
-/// The results that cost extra work.
+/// The requested results that cost extra work to compute.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Wanted {
-    /// `path`, or a column that follows from it.
+    /// Whether `path`, or a column derived from it, is requested.
     pub path: bool,
     pub best_paths: bool,
-    /// Only a replay leaves them out otherwise.
+    /// Whether the rule's reports are requested. Only a replay omits them when this is false.
     pub reports: bool,
     pub trail: bool,
     pub best_first: bool,
-    /// `best_cost` or `first_mistake`.
+    /// Whether `best_cost` or `first_mistake` is requested.
     pub grade: bool,
     pub remaining: bool,
     pub value: bool,
-    /// `states` or `dead_states`.
+    /// Whether `states` or `dead_states` is requested.
     pub state_counts: bool,
     /// Whether a search may give any path, and not only a best one.
     pub any_path: bool,
-    /// Whether a table of states lists the transitions in their place.
+    /// Whether a table of states lists the transitions instead of the states.
     pub edges: bool,
 }
 
@@ -78,8 +78,8 @@ const PLAIN: Definition = Definition {
 const WHOLE: Option<Type> = Some(Type::Whole);
 const DECIMAL: Option<Type> = Some(Type::Decimal);
 
-/// Makes the enum, the definitions and the reading of each value from the one table. The reading is a `match`, and not
-/// a function pointer in the definition, so that it is inlined into the loop that writes rows.
+/// Generates the `Column` enum, its definitions and its accessor from one table. The accessor is a `match`, and not a
+/// function pointer in the definition, so that it is inlined into the loop that writes rows.
 macro_rules! columns {
     (|$answer:ident, $notation:ident| $($column:ident { $($key:ident: $setting:expr),* } => $value:expr,)*) => {
         /// A column that an evaluation fills.
@@ -91,10 +91,11 @@ macro_rules! columns {
         }
 
         impl Column {
-            /// All but the reports, in the order that they are shown in.
+            /// Every column except the reports, in display order.
             pub const ALL: &[Self] = &[$(Self::$column),*];
 
-            /// A report has its name and type from its rule.
+            /// Returns the column's definition. That of a report is a placeholder, since the rule gives its name and
+            /// type.
             pub fn definition(self) -> Definition {
                 match self {
                     $(Self::$column => Definition { $($key: $setting,)* ..PLAIN },)*
@@ -190,19 +191,19 @@ fn text(text: &str) -> Option<Datum<'_>> {
 }
 
 impl Column {
-    /// Whether it holds an expectation in this answer, which is right only to within [`Decimal::precision`].
-    ///
-    /// [`Decimal::precision`]: crate::base::decimal::Decimal::precision
+    /// Returns whether the column holds an expected value in this answer. Such a value is accurate only to within
+    /// `Decimal::precision`.
     pub fn is_approximate(self, answer: &Answer) -> bool {
         matches!(self, Self::Success | Self::Value) || self == Self::Cost && answer.success().is_some()
     }
 
-    /// Whether it is worked out from all the states of a room, which a search with a `deadline` does not have.
+    /// Returns whether the column is computed from all the states of a room. A search with a `deadline` has no such
+    /// table of states.
     pub fn needs_all_states(self) -> bool {
         matches!(self, Self::Value | Self::States | Self::DeadStates)
     }
 
-    /// Whether a report may not have this name.
+    /// Returns whether a report is forbidden to have this name.
     pub fn is_reserved(name: &str) -> bool {
         let reserved = Self::ALL.iter().map(|column| column.definition()).filter(|column| column.is_reserved);
         reserved.map(|column| column.name).chain(["id", "matches"]).any(|other| other.eq_ignore_ascii_case(name))

@@ -1,7 +1,8 @@
-//! Notices that a sequence has come back to an earlier value, by Brent's method.
+//! Cycle detection by Brent's algorithm.
 //!
-//! It keeps one value, the 1st, then the 2nd, 4th, 8th and so on, and compares each later value with it. A sequence in
-//! which each value follows from the one before is caught within three times the length of its way in and its cycle.
+//! The finder saves one value at a time (the 1st, then the 2nd, 4th, 8th and so on), and compares each later value with
+//! it. If each value determines the next, a repeat is found within three times the combined length of the tail and the
+//! cycle.
 
 #[derive(Debug, Default)]
 pub(crate) struct CycleFinder<T> {
@@ -10,13 +11,14 @@ pub(crate) struct CycleFinder<T> {
 }
 
 impl<T> CycleFinder<T> {
-    /// Begins another sequence, in the same memory.
+    /// Begins another sequence, reusing the memory of the saved value.
     #[inline]
     pub fn restart(&mut self) {
         self.seen = 0;
     }
 
-    /// Whether the next value is a repeat. `is_same` compares it with the kept value, and `keep` overwrites that.
+    /// Returns whether the next value repeats the saved one. `is_same` compares it with the saved value, and `keep`
+    /// overwrites the saved value with it.
     #[inline]
     pub fn repeats(&mut self, is_same: impl FnOnce(&T) -> bool, keep: impl FnOnce(&mut T)) -> bool {
         if self.seen > 0 && is_same(&self.kept) {
@@ -36,11 +38,11 @@ mod tests {
 
     #[test]
     fn every_cycle_is_found_in_time_and_none_too_soon() {
-        for (way_in, period) in (0..40u64).flat_map(|way_in| (1..40).map(move |period| (way_in, period))) {
-            let value = |at: u64| if at < way_in { at } else { way_in + (at - way_in) % period };
+        for (tail, period) in (0..40u64).flat_map(|tail| (1..40).map(move |period| (tail, period))) {
+            let value = |at: u64| if at < tail { at } else { tail + (at - tail) % period };
             let mut finder = CycleFinder::default();
             let found = (0..).find(|&at| finder.repeats(|kept| *kept == value(at), |kept| *kept = value(at))).unwrap();
-            assert!((way_in + period..=3 * (way_in + period)).contains(&found), "{way_in} {period} {found}");
+            assert!((tail + period..=3 * (tail + period)).contains(&found), "{tail} {period} {found}");
         }
     }
 }

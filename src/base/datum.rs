@@ -16,7 +16,7 @@ pub(crate) enum Datum<'a> {
     Float(u64),
     Condition(bool),
     Text(Cow<'a, str>),
-    /// A kept field that was a list, a map or a number.
+    /// The JSON text of a field that was copied from the dataset, where it was a list, a map or a number.
     Json(&'a str),
 }
 
@@ -28,7 +28,7 @@ fn read(text: &str, of_type: Type) -> Option<Value> {
 }
 
 impl Datum<'_> {
-    /// As a value of the rule language. Text is read as a direction or a number.
+    /// Converts the datum to a value of the rule language. Text is parsed as a direction or a number.
     #[inline(always)]
     pub fn value(&self, of_type: Type) -> Option<Value> {
         match *self {
@@ -41,7 +41,7 @@ impl Datum<'_> {
         }
     }
 
-    /// A copy that shares its text.
+    /// Returns a copy that borrows this datum's text.
     pub fn borrowed(&self) -> Datum<'_> {
         if let Self::Text(text) = self { Datum::Text(Cow::Borrowed(text)) } else { self.clone() }
     }

@@ -13,31 +13,33 @@ pub(crate) struct Decimal(pub(crate) i128);
 impl Decimal {
     pub(crate) const SCALE: i128 = 1_000_000_000;
     pub(crate) const ZERO: Self = Self(0);
-    /// The deadline where there is none.
+    /// The value that stands for having no deadline.
     pub(crate) const NEVER: Self = Self(i128::MAX);
 
-    /// The number as a float, which may round it.
+    /// Converts the number to a float, which may round it.
     pub fn to_f64(self) -> f64 {
         self.0 as f64 / Self::SCALE as f64
     }
 
-    /// Rounds an expectation to the six places that are written. Returns `None` if it is too large.
+    /// Rounds an expected value to the six places that results show. Returns `None` if it is too large.
     pub(crate) fn approximately(number: f64) -> Option<Self> {
         Self::checked(((number * 1e6).round() as i128).checked_mul(1000)?)
     }
 
-    /// How far an expectation of this size may be from the true figure: a millionth, or one part in a million.
+    /// Returns the error allowed in an expected value of this size: a millionth, or one part in a million if that is
+    /// larger.
     pub(crate) fn precision(self) -> Self {
         Self(self.0.abs().max(Self::SCALE) / 1_000_000)
     }
 
-    /// `None` if the whole part does not fit in 64 bits, which the language calls overflow.
+    /// Builds a decimal from billionths. Returns `None` if the whole part does not fit in 64 bits, which the rule
+    /// language treats as overflow.
     pub(crate) fn checked(billionths: i128) -> Option<Self> {
         let range = i128::from(i64::MIN) * Self::SCALE..=i128::from(i64::MAX) * Self::SCALE;
         range.contains(&billionths).then_some(Self(billionths))
     }
 
-    /// For the total of a run, which may grow past what one action can cost.
+    /// Adds without the 64-bit range check, because a run's total may grow past what one action can cost.
     pub(crate) fn plus(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
     }
@@ -64,6 +66,7 @@ impl Decimal {
         Self::read(text).map(|(number, _)| number)
     }
 
+    /// Parses a number, and also returns whether it needed no rounding.
     fn read(text: &str) -> Option<(Self, bool)> {
         let (mantissa, exponent) = match text.split_once(['e', 'E']) {
             Some((mantissa, exponent)) => (mantissa, i32::from(exponent.parse::<i8>().ok()?)),
@@ -107,7 +110,7 @@ impl fmt::Display for Decimal {
     }
 }
 
-/// The text with a point for its decimal comma, where that cannot be a thousands separator.
+/// Trims the text and replaces a decimal comma with a point, unless the comma could be a thousands separator.
 pub(crate) fn with_decimal_point(text: &str) -> String {
     match text.trim().split_once(',') {
         Some((whole, places)) if places.len() != 3 || whole == "0" => format!("{whole}.{places}"),

@@ -1,4 +1,4 @@
-//! Indexes with a type of their own, so that one list's cannot be used on another.
+//! Newtypes for indexes, so that an index into one list cannot be used on another.
 
 macro_rules! id_type {
     ($(#[$about:meta])* $name:ident) => {

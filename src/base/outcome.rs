@@ -1,4 +1,4 @@
-//! How a run ends.
+//! The ways in which a run can end, including the limits that can cut it short.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ pub(crate) enum Outcome {
     Unfinished,
     Limit,
     Error,
-    /// A walk's own word after `stop`.
+    /// A custom outcome that a walk names after `stop`.
     Named(Arc<str>),
 }
 
@@ -34,8 +34,8 @@ impl Outcome {
         Self::Error,
     ];
 
-    /// The outcome of a room with chance in which success is possible but not certain. It is not among the built-in
-    /// outcomes, because a walk without chance may take the word for a `stop` of its own.
+    /// Returns the outcome of a room with chance in which success is possible but not certain. It is not among the
+    /// built-in outcomes, because a walk without chance may use the word for a `stop` of its own.
     pub fn maybe() -> Self {
         Self::Named("maybe".into())
     }
@@ -66,13 +66,13 @@ impl Outcome {
     }
 }
 
-/// What a room can run out of.
+/// The cause of the outcome `limit`: a resource that ran out, or cancellation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Limit {
     Steps,
     Memory,
     Time,
-    /// Work in expanding one state.
+    /// The work allowed for expanding one state.
     Work,
     Cancelled,
 }

@@ -1,4 +1,5 @@
-//! Why one room has no answer. It stays in parts until it is written, so that no code has to read a message.
+//! The error that leaves one room without an answer. It stays structured until it is written, so that no code has to
+//! parse a message.
 
 use std::fmt;
 use std::path::Path;
@@ -12,20 +13,20 @@ use crate::base::text::{printable, quoted};
 pub(crate) struct RoomError {
     pub place: Option<Location>,
     pub kind: Kind,
-    /// What sets it apart from others of its kind: the symbol, or the name of the map.
+    /// The detail that distinguishes this error from others of its kind, such as the symbol or the name of the map.
     pub subject: Option<String>,
     pub message: String,
     pub remedy: Option<String>,
 }
 
-/// Where a room stands in a dataset.
+/// The position of a room in a dataset.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Location {
     pub file: Box<str>,
     pub line: u64,
 }
 
-/// What went wrong. A summary counts the errors of one kind together.
+/// The category of an error. A summary counts the errors of one kind together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Kind {
     /// The reader cannot make a record of the room's text.
@@ -70,7 +71,7 @@ impl Kind {
 }
 
 impl RoomError {
-    /// An empty remedy is none, as when the library has no argument that would help.
+    /// Attaches a remedy. An empty one is dropped, as happens when the library has no argument that would help.
     pub fn remedy(self, remedy: impl Into<String>) -> Self {
         Self { remedy: Some(remedy.into()).filter(|remedy| !remedy.is_empty()), ..self }
     }
@@ -79,7 +80,8 @@ impl RoomError {
         Self { subject: Some(subject.into()), ..self }
     }
 
-    /// The same error for a page that gets passed around, which names files but not the author's folders.
+    /// Returns a copy whose paths are reduced to file names, so that a shared page does not reveal the author's
+    /// folders.
     pub fn without_folders(&self) -> Self {
         let mut error = self.clone();
         if let Some(place) = &mut error.place {

@@ -1,9 +1,10 @@
 //! Four 64-bit lanes, with AVX2 where the processor has it and plain words elsewhere.
 //!
-//! `cargo install` builds for the baseline, so the choice is made at run time. This is the crate's only `unsafe`:
-//! calling an AVX2 instruction needs proof that it exists. `docs/performance.md` has the gain.
+//! `cargo install` builds for the baseline, so the choice is made at run time. That needs `unsafe`, because an AVX2
+//! instruction may be called only where it is known to exist. `docs/performance.md` gives the speedup.
 
-/// A set of bytes below 128: bit `byte >> 4` of entry `byte & 15`, which is the form that a vector shuffle looks up.
+/// A set of bytes below 128. Membership is bit `byte >> 4` of entry `byte & 15`, a layout that a vector shuffle can
+/// look up directly.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct AsciiSet([u8; 16]);
 
@@ -21,7 +22,7 @@ impl AsciiSet {
         u32::from(self.0[usize::from(byte & 15)]) >> (byte >> 4) & 1 == 1
     }
 
-    /// Writes a bit for each byte of the whole runs of 64 in `bytes`: whether it is in the set.
+    /// Writes one bit for each byte, set if the byte is in this set. Only complete chunks of 64 bytes are classified.
     pub fn classify(&self, bytes: &[u8], bits: &mut [u64], portable: bool) {
         run(portable, Classify { bytes, set: self, bits });
     }
@@ -44,13 +45,13 @@ impl Task for Classify<'_> {
     }
 }
 
-/// A vector in memory.
+/// Four 64-bit lanes in memory, aligned for loading as a vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(32))]
 pub(crate) struct Quad(pub [u64; 4]);
 
 impl Quad {
-    /// The operand of [`Lanes::permute`] that fills lane N from lane `sources[N]`.
+    /// Builds the operand of `Lanes::permute` that fills each lane from the source lane listed at its position.
     pub const fn permutation([a, b, c, d]: [usize; 4]) -> Self {
         const fn halves(lane: usize) -> u64 {
             (2 * lane as u64) | (2 * lane as u64 + 1) << 32
@@ -59,6 +60,7 @@ impl Quad {
     }
 }
 
+/// The vector operations that kernels use. They are implemented once with AVX2 and once with plain words.
 pub(crate) trait Lanes: Copy {
     type Vector: Copy;
 
@@ -67,16 +69,17 @@ pub(crate) trait Lanes: Copy {
     fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn or(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn and_not(self, a: Self::Vector, not: Self::Vector) -> Self::Vector;
-    /// Bit N is set if lane N is not zero.
+    /// Returns a mask in which bit N is set if lane N is not zero.
     fn occupied(self, vector: Self::Vector) -> usize;
     fn permute(self, vector: Self::Vector, permutation: &Quad) -> Self::Vector;
-    /// `high << left | low >> right` in each lane, for shifts of 0 to 64.
+    /// Computes `high << left | low >> right` in each lane, for shifts of 0 to 64.
     fn funnel(self, high: Self::Vector, low: Self::Vector, left: &Quad, right: &Quad) -> Self::Vector;
-    /// One bit for each byte that is in the set.
+    /// Returns a mask with a bit set for each byte that is in the set.
     fn classify(self, bytes: &[u8; 64], set: &AsciiSet) -> u64;
 }
 
-/// Work to be compiled once for each kind of lanes. All that it calls in its hot loop must be `#[inline(always)]`.
+/// A computation that is compiled once for each implementation of `Lanes`. Everything that its hot loop calls must be
+/// `#[inline(always)]`, or it would be compiled without AVX2.
 pub(crate) trait Task {
     type Output;
 

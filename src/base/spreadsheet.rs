@@ -1,6 +1,7 @@
 //! Keeps text from being run as a formula when a CSV file is opened in a spreadsheet.
 
-/// Whether `text` must be written with `'` before it. So must text that only looks guarded, or reading would change it.
+/// Returns whether `text` must be escaped with a leading `'`. That includes text that already looks escaped, because
+/// reading it back would otherwise strip its own quote.
 pub(crate) fn needs_guard(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
     let is_plain_number = || {

@@ -21,7 +21,7 @@ impl Type {
         matches!(self, Self::Whole | Self::Decimal)
     }
 
-    /// The type of a list's items.
+    /// Returns the type of the items, if this is a list type.
     pub fn item(self) -> Option<Self> {
         match self {
             Self::Wholes => Some(Self::Whole),
@@ -30,7 +30,7 @@ impl Type {
         }
     }
 
-    /// The type of a list of these.
+    /// Returns the type of a list of this type, if the language has one.
     pub fn list(self) -> Option<Self> {
         [Self::Wholes, Self::Offsets].into_iter().find(|list| list.item() == Some(self))
     }
@@ -58,7 +58,7 @@ pub(crate) enum Value {
     List(Arc<[Value]>),
 }
 
-/// Rules are type-checked when loaded, so these accessors are only asked for what a value is.
+/// Rules are type-checked when they are loaded, so each accessor is called only on a value of the right type.
 impl Value {
     pub fn whole(&self) -> i64 {
         match self {
@@ -139,7 +139,7 @@ impl Operator {
         !matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder)
     }
 
-    /// The type of `left OPERATOR right`, if that is allowed.
+    /// Returns the type of `left OPERATOR right`, or `None` if the operands' types are not allowed.
     pub fn result(self, left: Type, right: Type) -> Option<Type> {
         let numbers = left.is_number() && right.is_number();
         match (self, left, right) {
@@ -155,7 +155,8 @@ impl Operator {
         }
     }
 
-    /// On whole numbers, with 1 for true; `None` for overflow or division by zero.
+    /// Applies the operator to whole numbers. Division rounds down, and a comparison gives 1 or 0. Returns `None` on
+    /// overflow or division by zero.
     #[inline(always)]
     pub fn on_wholes(self, a: i64, b: i64) -> Option<i64> {
         let rounded_up = |remainder: i64| remainder != 0 && (remainder < 0) != (b < 0);
@@ -183,7 +184,7 @@ impl Operator {
         }
     }
 
-    /// The result, or the fault.
+    /// Applies the operator. The error is the message of the fault.
     pub fn apply(self, left: &Value, right: &Value) -> Result<Value, String> {
         use Value::{Condition, Decimal as Dec, Offset as Off, Whole};
         let decimal = |billionths: Option<i128>| billionths.and_then(Decimal::checked).map(Dec);
@@ -212,7 +213,7 @@ pub(crate) fn overflow() -> String {
     "a number overflows 64 bits".to_owned()
 }
 
-/// The functions that need nothing but their arguments.
+/// The pure functions of the rule language, which depend only on their arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Function {
     Rotate,
@@ -225,14 +226,14 @@ pub(crate) enum Function {
     Max,
     Abs,
     Len,
-    /// `list[index]`.
+    /// The indexing expression `list[index]`.
     Index,
-    /// A whole number as a decimal.
+    /// The conversion of a whole number to a decimal.
     Widen,
 }
 
 impl Function {
-    /// The result, or the fault. A function of one argument ignores `b`.
+    /// Applies the function. One that takes a single argument ignores `b`. The error is the message of the fault.
     pub fn apply(self, a: &Value, b: &Value) -> Result<Value, String> {
         let bit = || match b.whole() {
             bit @ 0..=62 => Ok(1i64 << bit),

@@ -1,4 +1,4 @@
-//! The actions of a room, as a learner numbers them.
+//! The numbering of a room's actions for a reinforcement learning agent.
 
 use crate::base::text::{grouped, quoted};
 use crate::engine::Engine;
@@ -8,7 +8,7 @@ use crate::language::transitions::ActionId;
 
 const MAX_ACTIONS: usize = 1 << 16;
 
-/// A room's actions in the rule's order, each with its label. The error says why they cannot be listed.
+/// Lists a room's actions in the rule's order, each with its label. The error says why they cannot be listed.
 pub(crate) fn list_actions(engine: &Engine) -> Result<Vec<(ActionId, String)>, String> {
     let problem = &engine.problem();
     if let Some(action) = problem.rule.actions.iter().find(|action| !action.has_fixed_labels()) {
@@ -29,7 +29,7 @@ pub(crate) fn list_actions(engine: &Engine) -> Result<Vec<(ActionId, String)>, S
     Ok(actions)
 }
 
-/// A room's actions, and the number that the learner knows each by.
+/// A room's actions, with the number of each in the environment's action space.
 #[derive(Default, PartialEq)]
 pub(crate) struct Numbered {
     pub ids: Vec<ActionId>,

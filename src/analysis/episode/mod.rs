@@ -1,4 +1,4 @@
-//! A room that a learner steps through by numbered actions.
+//! A reinforcement learning episode, in which a learner steps through a room by numbered actions.
 
 mod actions;
 mod observation;
@@ -25,16 +25,16 @@ use crate::language::rule::Mode;
 use crate::language::semantics::{Agent, Reference, State};
 use crate::language::transitions::{ActionId, Transition, Transitions};
 
-/// What an episode needs to know of its room and its environment.
+/// The data that an episode needs about its room and its environment.
 pub(crate) struct Stage {
     pub shape: Arc<Shape>,
     pub actions: Arc<Numbered>,
-    /// How many actions all the rooms have between them.
+    /// The size of the action space, which covers the actions of all the environment's rooms.
     pub action_count: usize,
     pub solved: Option<Arc<SolvedRoom>>,
 }
 
-/// Every method that takes an engine needs the one that has the episode's room loaded.
+/// One episode in progress. A method that takes an engine must be given one that has the episode's room loaded.
 pub(crate) struct Episode {
     stage: Stage,
     pawn: Pawn,
@@ -49,7 +49,7 @@ pub(crate) struct Episode {
     pub mask: Vec<bool>,
 }
 
-/// All that differs between two episodes in one room.
+/// A saved episode, holding everything that can differ between two episodes in the same room.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedEpisode {
     state: Vec<u64>,
@@ -73,11 +73,12 @@ impl Episode {
             mask: vec![false; stage.action_count],
             stage,
         };
-        episode.look_around(engine)?;
+        episode.refresh(engine)?;
         Ok(episode)
     }
 
-    /// Takes the action with this number, and returns what it cost and earned. `luck` picks among its results.
+    /// Takes the action with this number, and returns its cost and reward. `luck` is a random number from 0 to 1 that
+    /// picks among the action's results.
     pub fn step(&mut self, engine: &Engine, number: usize, luck: f64) -> Result<Transition, Abort> {
         let idle = |cost: i64| Transition::plain(ActionId::default(), cost.into(), None);
         if self.outcome.is_some() {
@@ -97,18 +98,19 @@ impl Episode {
         if taken.stop.is_some() {
             (self.outcome, self.has_stopped) = (taken.stop.clone(), true);
         }
-        self.look_around(engine)?;
+        self.refresh(engine)?;
         Ok(taken)
     }
 
-    /// Whether only the first action that applies may be taken. A learner may steer a plain walk, but a walk's figures and
-    /// the numbers of its states are those of the walk that the rule itself takes.
+    /// Returns whether only the first applicable action may be taken. A learner may steer a plain walk, but a walk's
+    /// rewards, values and state numbers are defined only along the route that the rule itself takes.
     fn follows_rule(&self, engine: &Engine) -> bool {
         engine.rule().mode == Mode::Walk && (engine.rule().states_rewards() || self.stage.solved.is_some())
     }
 
-    /// Brings all that follows from the state up to date, and ends the episode if `until` holds or no action applies.
-    fn look_around(&mut self, engine: &Engine) -> Result<(), Abort> {
+    /// Recomputes the observed values, the state's number and the action mask. Ends the episode if `until` holds or no
+    /// action applies.
+    fn refresh(&mut self, engine: &Engine) -> Result<(), Abort> {
         let problem = &engine.problem();
         self.observation.update_values(problem.rule, &self.stage.shape, &self.pawn);
         let solved = self.stage.solved.as_ref().filter(|_| !self.has_stopped);
@@ -164,7 +166,7 @@ impl Episode {
         self.number.map_or(Some(Decimal::ZERO), |number| solved.figures(number).value)
     }
 
-    /// The numbers of the best actions.
+    /// Yields the numbers of the optimal actions, if the room has been solved.
     pub fn best(&self) -> impl Iterator<Item = usize> {
         let best = self.stage.solved.iter().zip(self.number).flat_map(|(solved, number)| solved.best(number));
         best.filter_map(|&action| self.stage.actions.number(action))
@@ -177,7 +179,8 @@ impl Episode {
         SavedEpisode { state, spent: self.spent, outcome, has_stopped: self.has_stopped, checksum }
     }
 
-    /// Returns false, and changes nothing, if the episode was saved under another rule or in another room.
+    /// Restores a saved episode. Returns false, and changes nothing, if it was saved under another rule or in another
+    /// room.
     pub fn restore(&mut self, engine: &Engine, saved: &SavedEpisode) -> Result<bool, Abort> {
         if saved.checksum != self.checksum(engine, &saved.state) {
             return Ok(false);
@@ -188,10 +191,10 @@ impl Episode {
         self.pawn.set_state(problem, cursor.state);
         self.outcome = saved.outcome.as_deref().map(Outcome::named);
         (self.spent, self.has_stopped) = (saved.spent, saved.has_stopped);
-        self.look_around(engine).map(|()| true)
+        self.refresh(engine).map(|()| true)
     }
 
-    /// The words of a state mean something only under the same rule, params and room.
+    /// Hashes a saved state together with the rule, the params and the room, because it is valid only for those.
     fn checksum(&self, engine: &Engine, state: &[u64]) -> u64 {
         let mut hasher = Xxh3::new();
         hasher.update(engine.rule().source.text.as_bytes());

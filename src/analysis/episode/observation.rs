@@ -1,4 +1,5 @@
-//! What a learner sees of a room: a plane for each tile class, the values of cells, and the facts that no plane shows.
+//! The observation that a learner receives: a plane for each tile class, the values of cells, and the facts that no
+//! plane shows.
 
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Size};
@@ -11,13 +12,13 @@ use crate::language::semantics::{Problem, held_number};
 
 /// The shape of the observations, which is the same in all the rooms of an environment.
 pub(crate) struct Shape {
-    /// Every room fits in this size.
+    /// A size that every room fits in. Smaller rooms are padded to it.
     pub size: Size,
     /// The classes that have a plane. The agent's plane follows theirs.
     pub classes: Vec<ClassId>,
     /// The classes whose values the rule reads.
     pub valued: Vec<ClassId>,
-    /// The values are multiplied by this, so that all are whole numbers.
+    /// The factor by which values are multiplied, so that all are whole numbers.
     pub value_scale: i64,
 }
 
@@ -32,12 +33,12 @@ impl Shape {
 
 /// The parts of an observation that are kept from step to step.
 pub(super) struct Observation {
-    /// The planes, with nothing in them that moves.
+    /// The planes of the classes that never change. Those of the layers and the agent are left empty.
     pub fixed_planes: Vec<u8>,
-    /// The plane of each of the rule's layers.
+    /// The index of the plane for each of the rule's layers.
     layer_planes: Vec<usize>,
     pub values: Vec<i64>,
-    /// For each class whose values change, where its plane begins among `values`.
+    /// The offset in `values` of the plane of each class whose values change.
     changing_values: Vec<usize>,
     room: Size,
 }
@@ -80,13 +81,15 @@ fn fixed_planes(Problem { rule, board, .. }: &Problem, shape: &Shape) -> Vec<u8>
     let mut planes = vec![0; (shape.classes.len() + 1) * shape.size.area()];
     for (plane, &class) in planes.chunks_mut(shape.size.area()).zip(&shape.classes) {
         if rule.layer(class).is_none() {
-            board.size.cells().for_each(|cell| plane[shape.size.index(cell)] = board.has(class, cell).into());
+            for cell in board.size.cells() {
+                plane[shape.size.index(cell)] = board.has(class, cell).into();
+            }
         }
     }
     planes
 }
 
-/// A direction is its eighths of a turn from north.
+/// Builds the initial planes of values. A direction is encoded as eighths of a turn from north.
 fn values(Problem { board, .. }: &Problem, shape: &Shape) -> Vec<i64> {
     let value = |class, cell: Cell| match board.legend.value(board.kind(cell), class) {
         Some(Value::Decimal(number)) => {
@@ -99,7 +102,7 @@ fn values(Problem { board, .. }: &Problem, shape: &Shape) -> Vec<i64> {
     shape.valued.iter().flat_map(|&class| shape.size.cells().map(move |cell| value(class, cell))).collect()
 }
 
-/// Whether the loaded room shows a value that is no whole number.
+/// Returns whether any cell of the loaded room has a value that is not a whole number.
 pub(crate) fn has_fractions(engine: &Engine) -> bool {
     let (board, classes) = (&engine.loaded.board, &engine.rule().tiles.classes);
     let is_fraction = |kind, class| matches!(board.legend.value(kind, class), Some(Value::Decimal(number)) if number.to_whole().is_none());
@@ -110,7 +113,7 @@ pub(crate) fn has_fractions(engine: &Engine) -> bool {
 /// The name of the fact that gives the goal's heading. It is -1 where any heading will do.
 pub(crate) const GOAL_HEADING: &str = "goal_heading";
 
-/// The facts about the loaded room that its planes do not show, as named numbers.
+/// Returns the facts about the loaded room that its planes do not show, as named numbers.
 pub(crate) fn room_facts(Problem { rule, board, setting, .. }: &Problem) -> Vec<(String, f64)> {
     let mut facts = Vec::new();
     if rule.has_heading() {

@@ -1,4 +1,4 @@
-//! A room's table of states in a form that an episode can look its own state up in.
+//! A solved room: its table of states, indexed so that an episode can look up its current state.
 
 use std::ops::Range;
 
@@ -11,8 +11,8 @@ use crate::engine::search::StateSet;
 use crate::language::semantics::{Problem, Reference, State};
 use crate::language::transitions::{ActionId, Transitions};
 
-/// The memory that a state takes here beside its own words: its figures, its best actions and its slots in the set.
-const BYTES_A_STATE: usize = 256;
+/// The memory that a state takes besides its encoding: its figures, its best actions and its slots in the hash set.
+const BYTES_PER_STATE: usize = 256;
 
 pub(crate) struct SolvedRoom {
     /// A state's id here is its number in the table of states.
@@ -28,13 +28,14 @@ pub(super) struct StateFigures {
 }
 
 impl SolvedRoom {
-    /// Lists the states of the loaded room. `with_value` adds their values, and makes the best actions those for value.
+    /// Solves the loaded room. With `with_value`, each state also gets its value, and the best actions are those that
+    /// maximise it.
     pub fn new(engine: &Engine, with_value: bool) -> Result<Self, Abort> {
         let problem = engine.problem();
         let width = Reference::new(&problem).width();
         let mut solved = Self { states: StateSet::new(width), figures: Vec::new(), best: Vec::new() };
         let (wanted, mut stored) = (Wanted { value: with_value, ..Wanted::default() }, Ok(()));
-        list_loaded_states(engine, wanted, BYTES_A_STATE + width * size_of::<u64>(), |listed| {
+        list_loaded_states(engine, wanted, BYTES_PER_STATE + width * size_of::<u64>(), |listed| {
             let words = saved(&problem, listed.state.clone());
             stored = stored.and_then(|()| solved.states.insert(&words, &problem.budget, 0).map(drop));
             let first = solved.best.len();
@@ -67,7 +68,7 @@ impl SolvedRoom {
     }
 }
 
-/// A state as words. Two states of a room are the same exactly if their words are.
+/// Encodes a state as words. Two states of a room are equal exactly when their encodings are.
 pub(super) fn saved(problem: &Problem, state: State) -> Vec<u64> {
     let cursor = Reference::resume(problem, state);
     let mut words = vec![0; cursor.width()];

@@ -1,6 +1,6 @@
 //! A fixed-size set of small numbers, such as the cells of a room in reading order.
 
-/// One bit for each number below the size that it was made with.
+/// A bit set whose capacity is fixed when it is created or reset.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Bits {
     pub words: Vec<u64>,
@@ -13,7 +13,11 @@ impl Bits {
 
     pub fn from_fn(size: usize, mut member: impl FnMut(usize) -> bool) -> Self {
         let mut bits = Self::empty(size);
-        (0..size).filter(|&index| member(index)).for_each(|index| bits.set(index, true));
+        for index in 0..size {
+            if member(index) {
+                bits.set(index, true);
+            }
+        }
         bits
     }
 
@@ -34,7 +38,7 @@ impl Bits {
         *word = *word & !(1 << (index % 64)) | u64::from(member) << (index % 64);
     }
 
-    /// The 1 to 64 bits from `index` on. The word after the first must exist.
+    /// Returns `length` bits, from 1 to 64, starting at `index`. The word after the one that holds `index` must exist.
     #[inline(always)]
     pub fn run(&self, index: usize, length: usize) -> u64 {
         let pair = u128::from(self.words[index / 64]) | u128::from(self.words[index / 64 + 1]) << 64;
@@ -65,7 +69,8 @@ impl Bits {
         self.combined(other, |a, b| a | b)
     }
 
-    /// The members of one set that the other lacks, in order. It is quick where there are few.
+    /// Yields the symmetric difference of the two sets in ascending order. It skips equal blocks of words, so it is
+    /// fast when the sets are nearly the same.
     pub fn changes_to<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
         const BLOCK: usize = 64;
         let blocks = self.words.chunks(BLOCK).zip(other.words.chunks(BLOCK)).enumerate();
@@ -84,7 +89,7 @@ impl Bits {
     }
 }
 
-/// The positions of a word's set bits, lowest first.
+/// Yields the positions of a word's set bits, lowest first.
 #[inline]
 pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::direction::{Direction, Offset};
 
-/// The most cells that a room may have.
+/// The maximum number of cells in a room.
 pub(crate) const MAX_CELLS: usize = 1 << 26;
 
-/// A place in a room, counted from 0. Cells sort in reading order.
+/// A position in a room, counted from 0. Cells sort in reading order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Cell {
     pub row: i64,
@@ -15,7 +15,7 @@ pub(crate) struct Cell {
 }
 
 impl Cell {
-    /// Saturates, so a far offset lands outside every room.
+    /// Adds an offset. The sum saturates, so that a huge offset lands outside every room.
     pub fn plus(self, by: Offset) -> Self {
         Self { row: self.row.saturating_add(by.dy), col: self.col.saturating_add(by.dx) }
     }
@@ -24,18 +24,18 @@ impl Cell {
         Offset { dy: other.row - self.row, dx: other.col - self.col }
     }
 
-    /// How far it lies in the direction of `offset`.
+    /// Returns the dot product with `offset`, which measures how far the cell lies in that direction.
     pub fn along(self, offset: Offset) -> i128 {
         i128::from(self.row) * i128::from(offset.dy) + i128::from(self.col) * i128::from(offset.dx)
     }
 
-    /// `ROW COL` as a user numbers them.
+    /// Formats the cell as `ROW COL`, counting from `origin`.
     pub fn shown(self, origin: i64) -> String {
         format!("{} {}", self.row.saturating_add(origin), self.col.saturating_add(origin))
     }
 }
 
-/// How results write a cell.
+/// The convention by which results write a cell's coordinates.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Notation {
     /// The number of the first row and column.
@@ -55,7 +55,7 @@ impl Notation {
     }
 }
 
-/// The rows and columns of a room.
+/// The numbers of rows and columns in a room.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Size {
     pub rows: usize,
@@ -63,7 +63,7 @@ pub(crate) struct Size {
 }
 
 impl Size {
-    /// Refuses an empty room and one past [`MAX_CELLS`].
+    /// Builds a size, or fails if the room would be empty or have more than `MAX_CELLS` cells.
     pub fn checked(rows: usize, cols: usize) -> Result<Self, String> {
         match rows.checked_mul(cols) {
             Some(0) => Err(format!("a room of {rows}x{cols} has no cells")),
@@ -80,7 +80,7 @@ impl Size {
         (cell.row as u64) < self.rows as u64 && (cell.col as u64) < self.cols as u64
     }
 
-    /// The cell's position in reading order.
+    /// Returns the cell's index in reading order.
     pub fn index(self, cell: Cell) -> usize {
         cell.row as usize * self.cols + cell.col as usize
     }
@@ -89,12 +89,12 @@ impl Size {
         Cell { row: (index / self.cols) as i64, col: (index % self.cols) as i64 }
     }
 
-    /// Every cell, in reading order.
+    /// Yields every cell in reading order.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         (0..self.rows as i64).flat_map(move |row| (0..self.cols as i64).map(move |col| Cell { row, col }))
     }
 
-    /// The cell `by` away from `from`, or `None` outside a room that does not wrap.
+    /// Returns the cell at offset `by` from `from`, or `None` if that is outside a room that does not wrap.
     #[inline]
     pub fn cell_at(self, from: Cell, by: Offset, wrap: bool) -> Option<Cell> {
         let cell = from.plus(by);
@@ -120,7 +120,7 @@ pub(crate) struct Pose {
 }
 
 impl Pose {
-    /// `ROW COL`, then the heading if there is one.
+    /// Formats the pose as `ROW COL`, followed by the heading if there is one.
     pub fn shown(self, origin: i64) -> String {
         match self.heading {
             Some(heading) => format!("{} {}", self.cell.shown(origin), heading.name()),

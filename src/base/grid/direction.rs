@@ -26,12 +26,12 @@ impl Offset {
         Some(Self { dy: self.dy.checked_mul(factor)?, dx: self.dx.checked_mul(factor)? })
     }
 
-    /// The greater of its distances in rows and in columns.
+    /// Returns the Chebyshev length, which is the greater of the distances in rows and in columns.
     pub fn length(self) -> u64 {
         self.dy.unsigned_abs().max(self.dx.unsigned_abs())
     }
 
-    /// One step of it and the number of steps, if it lies along a row, column or diagonal.
+    /// Splits the offset into a unit step and a number of steps, if it lies along a row, column or diagonal.
     pub fn as_line(self) -> Option<(Self, u64)> {
         let straight = self.dy == 0 || self.dx == 0 || self.dy.unsigned_abs() == self.dx.unsigned_abs();
         straight.then(|| (Self { dy: self.dy.signum(), dx: self.dx.signum() }, self.length()))
@@ -70,20 +70,20 @@ impl Block {
         }
     }
 
-    /// It saturates.
+    /// Returns the number of offsets in the rectangle, saturating on overflow.
     pub fn area(self) -> u64 {
         let side = |least: i64, most: i64| most.abs_diff(least).saturating_add(1);
         side(self.least.dy, self.most.dy).saturating_mul(side(self.least.dx, self.most.dx))
     }
 
-    /// Row by row.
+    /// Yields the offsets row by row.
     pub fn offsets(self) -> impl Iterator<Item = Offset> {
         (self.least.dy..=self.most.dy)
             .flat_map(move |dy| (self.least.dx..=self.most.dx).map(move |dx| Offset { dy, dx }))
     }
 }
 
-/// Eighths of a turn clockwise from north, which is up.
+/// A compass direction, stored as eighths of a turn clockwise from north, which is up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Direction(u8);
 
@@ -91,7 +91,7 @@ impl Direction {
     pub const NAMES: [&str; 8] = ["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"];
     pub const NORTH: Self = Self(0);
 
-    /// The 4 or 8 headings, clockwise from north.
+    /// Yields the 4 or 8 headings, clockwise from north.
     pub fn all(headings: u8) -> impl Iterator<Item = Self> {
         (0..8).step_by(usize::from(8 / headings)).map(Self)
     }
@@ -109,7 +109,7 @@ impl Direction {
         BY_OFFSET[(offset.dy * 3 + offset.dx + 4) as usize].map(Self)
     }
 
-    /// The direction that a character stands for in an alphabet such as `NESW` or `^>v<`.
+    /// Returns the direction that a character stands for in an alphabet such as `NESW` or `^>v<`.
     pub fn in_alphabet(alphabet: &str, character: char) -> Option<Self> {
         alphabet.bytes().position(|letter| char::from(letter) == character).map(|quarters| Self(2 * quarters as u8))
     }
@@ -131,7 +131,7 @@ impl Direction {
         Self((self.0 + eighths.rem_euclid(8) as u8) % 8)
     }
 
-    /// Whether a rule with 4 or 8 `headings` can face this way.
+    /// Returns whether an agent can face this way under a rule with 4 or 8 `headings`.
     pub fn is_among(self, headings: u8) -> bool {
         headings == 8 || self.0.is_multiple_of(2)
     }

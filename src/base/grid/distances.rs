@@ -9,19 +9,19 @@ use super::bits::Bits;
 use super::cell::{Cell, Size};
 use super::direction::Offset;
 
-/// The distance where there is no way.
+/// The distance of a cell from which no target can be reached.
 pub(crate) const FAR: i64 = 1_000_000_000;
 
 pub(crate) struct Distances {
     size: Size,
     wrap: bool,
-    /// The steps, reversed. In a room that wraps, each goes down and right by less than the room's size.
+    /// The reversed steps. In a room that wraps, each is normalised to go down and right by less than the room's size.
     back: Vec<(i32, i32)>,
     through: Bits,
     distances: Vec<u32>,
-    /// The index of each cell's nearest target. Empty if that is not wanted.
+    /// The index of each cell's nearest target. The list is empty if the targets were not requested.
     targets: Vec<u32>,
-    /// Rows and columns, and the part of them that waits to be expanded.
+    /// The row and column of each queued cell. `waiting` is the range of those that are still to be expanded.
     queue: Vec<(i32, i32)>,
     waiting: Range<usize>,
 }
@@ -29,28 +29,35 @@ pub(crate) struct Distances {
 impl Distances {
     pub const BYTES_A_CELL: usize = 16;
 
-    /// `to` and `through` have a bit for each cell, in reading order.
+    /// Sets up the search. `to` holds the targets and `through` the cells that a path may cross, each with a bit for
+    /// every cell in reading order. `with_targets` must be set if `nearest` will be called.
     pub fn new(size: Size, wrap: bool, steps: &[Offset], [to, through]: [Bits; 2], with_targets: bool) -> Self {
-        let reversed = |by: i64, length: usize| match wrap {
-            true => Some((length as i64 - by.rem_euclid(length as i64)) as i32 % length as i32),
-            false => (by.unsigned_abs() < length as u64).then(|| -by as i32),
+        let reversed = |by: i64, length: usize| {
+            if wrap {
+                Some((length as i64 - by.rem_euclid(length as i64)) as i32 % length as i32)
+            } else {
+                (by.unsigned_abs() < length as u64).then(|| -by as i32)
+            }
         };
         let mut back: Vec<_> =
             steps.iter().filter_map(|step| reversed(step.dy, size.rows).zip(reversed(step.dx, size.cols))).collect();
         back.sort_unstable();
         back.dedup();
         let mut distances = vec![FAR as u32; size.area()];
-        to.iter().for_each(|index| distances[index] = 0);
+        for index in to.iter() {
+            distances[index] = 0;
+        }
         let targets = if with_targets { (0..distances.len() as u32).collect() } else { Vec::new() };
         let queue: Vec<_> = to.iter().map(|index| ((index / size.cols) as i32, (index % size.cols) as i32)).collect();
         Self { size, wrap, back, through, distances, targets, waiting: 0..queue.len(), queue }
     }
 
-    /// The work that a room of this size and so many steps counts as.
+    /// Returns the work to charge to the budget for a room of this size with this number of steps.
     pub fn work(size: Size, steps: usize) -> u64 {
         (size.area() as u64).saturating_mul(1 + steps as u64 / 8)
     }
 
+    /// Returns the cell's distance, and advances the search until both that and its nearest target are final.
     #[inline]
     pub fn of(&mut self, cell: Cell) -> i64 {
         let index = self.size.index(cell);
@@ -63,14 +70,14 @@ impl Distances {
         self.distances[index].into()
     }
 
-    /// Of several, the first in reading order.
+    /// Returns the nearest target, breaking ties by reading order.
     pub fn nearest(&mut self, cell: Cell) -> Option<Cell> {
         let is_near = self.of(cell) < FAR;
         let target = self.targets[self.size.index(cell)] as usize;
         is_near.then(|| self.size.cell(target))
     }
 
-    /// Of the cells that the next to be expanded leads to.
+    /// Returns the distance that expanding the next queued cell would give to its neighbours.
     fn next_distance(&self) -> u32 {
         let (row, col) = self.queue[self.waiting.start];
         self.distances[row as usize * self.size.cols + col as usize] + 1
@@ -78,7 +85,7 @@ impl Distances {
 
     fn expand_some(&mut self) {
         let count = self.waiting.len().min(1 + 256 / (1 + self.back.len()));
-        self.make_room(count * self.back.len() + 1);
+        self.reserve_queue(count * self.back.len() + 1);
         let (rows, cols, stride, wrap) = (self.size.rows as i32, self.size.cols as i32, self.size.cols, self.wrap);
         let (distances, targets, queue) = (&mut self.distances[..], &mut self.targets[..], &mut self.queue[..]);
         let Range { start, mut end } = self.waiting;
@@ -96,7 +103,7 @@ impl Distances {
                 }
                 let index = row as usize * stride + col as usize;
                 let known = distances[index];
-                // No branch, since none could be predicted.
+                // The update is branch-free, because a branch here would be unpredictable.
                 distances[index] = known.min(distance);
                 queue[end] = (row, col);
                 end += usize::from((known > distance) & self.through.get(index));
@@ -108,7 +115,8 @@ impl Distances {
         self.waiting = start + count..end;
     }
 
-    fn make_room(&mut self, more: usize) {
+    /// Makes space for `more` entries at the end of the queue, by dropping the expanded ones and growing if needed.
+    fn reserve_queue(&mut self, more: usize) {
         if self.queue.len() < self.waiting.end + more {
             self.queue.copy_within(self.waiting.clone(), 0);
             self.waiting = 0..self.waiting.len();

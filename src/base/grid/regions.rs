@@ -5,17 +5,18 @@ use super::direction::Offset;
 
 pub(crate) struct Regions {
     size: Size,
-    /// For each cell, the number of cells in its region, or 0.
+    /// The size of each cell's region, or 0 for a cell that is in none.
     sizes: Vec<u32>,
     pub count: usize,
 }
 
 impl Regions {
-    /// While they are found: a colour, a parent and a size.
+    /// The memory that a cell takes while the regions are being found: a colour, a parent and a size.
     pub const BYTES_A_CELL: usize = size_of::<Option<i64>>() + 2 * size_of::<u32>();
 
-    /// `colours` has one for each cell that is in some region, in reading order. Two cells connect if they have the same
-    /// colour and one of `offsets` leads from either to the other. `spend` hears of the work for each offset.
+    /// Finds the regions. `colours` lists the cells in reading order, with `None` for one that is in no region. Two
+    /// cells connect if they have the same colour and one of `offsets` leads from either to the other. `spend` is
+    /// charged with the work for each offset.
     pub fn new<E>(
         size: Size,
         wrap: bool,
@@ -51,7 +52,7 @@ impl Regions {
     }
 }
 
-/// It halves the path as it goes, so that later searches are short.
+/// Returns the root of the set that holds `index`, with path halving so that later searches are short.
 fn root(parents: &mut [u32], mut index: usize) -> usize {
     while parents[index] as usize != index {
         parents[index] = parents[parents[index] as usize];

@@ -1,4 +1,4 @@
-//! The board, and what kernels ask of it.
+//! The `Board` type, and the queries that kernels make of it.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -12,32 +12,33 @@ use crate::language::room::rows::SEPARATORS;
 use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SharedMap, SymbolId};
 use crate::language::rule::tiles::{ClassId, GOAL, START};
 
-/// Even as tiles, these can change how a text divides into rows and cells.
-pub(super) const DOUBTFUL: &[u8] = b" ,\\[({\"'";
+/// The bytes that can change how a text divides into rows and cells, even when the rule has them as tiles.
+pub(super) const SYNTAX_BYTES: &[u8] = b" ,\\[({\"'";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Storage {
-    /// In `bytes`, as ASCII; the text of a clean grid is kept as it is, with zeros for its row ends.
+pub(super) enum CellStorage {
+    /// The cells are ASCII symbols in `bytes`. The text of a clean grid is kept as it is, with its row endings zeroed.
     Bytes,
-    /// In `wide`.
+    /// The cells are symbol ids in `wide`.
     Wide,
-    /// Only `obstacles`, so that an open room does not cost its area.
+    /// Only the walls are stored, in `obstacles`, so that an open room takes no memory in proportion to its area.
     Sparse,
 }
 
-/// Its buffers serve room after room.
+/// A room laid out for one rule. Its buffers are reused from room to room.
 pub(crate) struct Board {
     pub legend: Legend,
-    /// Tiles that need no second look in a grid's text: no mark, and nothing that could also separate cells.
+    /// The tiles that the fast path for a grid's text can skip: those that are not marks and cannot separate cells.
     pub(super) ordinary: AsciiSet,
-    /// The same for a drawing, in which no symbol separates anything and plain floor and wall are symbols too.
+    /// The tiles of a drawing that are not marks. Nothing separates cells there, and plain floor and wall count as
+    /// tiles.
     pub(super) unmarked: AsciiSet,
     /// Whether to do without vector instructions.
     pub portable: bool,
     pub size: Size,
-    /// From a cell's index to that of the cell below.
+    /// The difference between a cell's index and that of the cell below it.
     pub stride: usize,
-    pub(super) storage: Storage,
+    pub(super) storage: CellStorage,
     pub(super) bytes: Vec<u8>,
     pub(super) wide: Vec<SymbolId>,
     pub(super) obstacles: Vec<Cell>,
@@ -46,12 +47,12 @@ pub(crate) struct Board {
     pub(super) shared: Option<Arc<SharedMap>>,
     pub(super) spare_bits: Bits,
     pub(super) present: OnceCell<Bits>,
-    /// Changes whenever the cells do, so that kernels can keep what they derive from a shared map.
+    /// A counter that changes whenever the cells do, so that kernels can cache what they derive from a shared map.
     pub generation: u64,
     pub census: Census,
-    /// Whether a `start` field has won over a mark in another cell.
+    /// Whether a `start` field has overridden a start mark in another cell.
     pub overrules_mark: bool,
-    /// In the order that ranks paths.
+    /// The start poses, in the order that breaks ties between paths.
     pub starts: Vec<Pose>,
     pub start_cells: Vec<Cell>,
     pub goals: Vec<Cell>,
@@ -64,7 +65,8 @@ impl Board {
     pub fn new(palette: Arc<Palette>, portable: bool) -> Self {
         let ordinary = AsciiSet::from_fn(|byte| {
             let symbol = &palette.ascii[usize::from(byte)];
-            let may_part_cells = DOUBTFUL.contains(&byte) || symbol.is_unlisted && SEPARATORS.contains(&byte.into());
+            let may_part_cells =
+                SYNTAX_BYTES.contains(&byte) || symbol.is_unlisted && SEPARATORS.contains(&byte.into());
             palette.is_tile_byte(byte) && !symbol.marks_start && !symbol.marks_goal && !may_part_cells
         });
         let unmarked = AsciiSet::from_fn(|byte| {
@@ -80,7 +82,7 @@ impl Board {
             portable,
             size: Size::default(),
             stride: 0,
-            storage: Storage::Sparse,
+            storage: CellStorage::Sparse,
             bytes: Vec::new(),
             wide: Vec::new(),
             obstacles: Vec::new(),
@@ -97,39 +99,39 @@ impl Board {
         }
     }
 
-    /// Takes `bytes` as the cells, padded so that whole vectors can be read.
+    /// Adopts `bytes` as the cells, and pads it so that whole vectors can be read.
     pub(super) fn keep_bytes(&mut self, size: Size, stride: usize) {
         self.size = size;
         self.stride = stride;
-        self.storage = Storage::Bytes;
+        self.storage = CellStorage::Bytes;
         self.bytes.resize(self.index_count().next_multiple_of(64), 0);
     }
 
-    /// The memory that this room takes.
+    /// Returns the memory that this room takes.
     #[inline]
     pub fn bytes(&self) -> usize {
         let cells = match self.storage {
-            Storage::Bytes => self.bytes.len(),
-            Storage::Wide => size_of_val(&self.wide[..]),
-            Storage::Sparse => 0,
+            CellStorage::Bytes => self.bytes.len(),
+            CellStorage::Wide => size_of_val(&self.wide[..]),
+            CellStorage::Sparse => 0,
         };
         let poses = size_of_val(&self.starts[..]) + size_of_val(&self.start_cells[..]) + size_of_val(&self.goals[..]);
         cells + poses + size_of_val(&self.marks[..]) + size_of_val(&self.obstacles[..])
     }
 
-    /// The walls of a room that is held as a list of them.
+    /// Returns the walls, if the room is stored as a list of them.
     pub fn obstacles(&self) -> Option<&[Cell]> {
-        (self.storage == Storage::Sparse).then_some(&self.obstacles)
+        (self.storage == CellStorage::Sparse).then_some(&self.obstacles)
     }
 
     /// Undoes [`Board::make_dense`], so that the room counts as it was given.
     pub fn make_sparse(&mut self) {
-        self.storage = Storage::Sparse;
+        self.storage = CellStorage::Sparse;
     }
 
-    /// Gives every cell of a list of obstacles a symbol of its own, which all but the walker need.
+    /// Expands a list of obstacles into a symbol for every cell, which every kernel but the walker needs.
     pub fn make_dense(&mut self) {
-        if self.storage == Storage::Sparse {
+        if self.storage == CellStorage::Sparse {
             self.bytes.clear();
             self.bytes.resize(self.size.area(), PLAIN_FLOOR as u8);
             for &cell in &self.obstacles {
@@ -150,7 +152,7 @@ impl Board {
         Cell { row: (index as u32 / self.stride as u32).into(), col: (index as u32 % self.stride as u32).into() }
     }
 
-    /// One more than the greatest index.
+    /// Returns one more than the greatest index of a cell.
     pub fn index_count(&self) -> usize {
         self.size.rows * self.stride
     }
@@ -158,10 +160,10 @@ impl Board {
     #[inline]
     pub fn symbol(&self, cell: Cell) -> SymbolId {
         match self.storage {
-            Storage::Bytes => self.bytes[self.index(cell)].into(),
-            Storage::Wide => self.wide[self.index(cell)],
-            Storage::Sparse if self.obstacles.contains(&cell) => PLAIN_WALL,
-            Storage::Sparse => PLAIN_FLOOR,
+            CellStorage::Bytes => self.bytes[self.index(cell)].into(),
+            CellStorage::Wide => self.wide[self.index(cell)],
+            CellStorage::Sparse if self.obstacles.contains(&cell) => PLAIN_WALL,
+            CellStorage::Sparse => PLAIN_FLOOR,
         }
     }
 
@@ -172,23 +174,25 @@ impl Board {
 
     /// Writes the kind of each cell, with `stride` from one row to the next.
     pub fn write_kinds(&self, kinds: &mut [u16], stride: usize) {
-        debug_assert!(self.storage != Storage::Sparse);
+        debug_assert!(self.storage != CellStorage::Sparse);
         let kind = |symbol: SymbolId| self.legend.kind_of(symbol) as u16;
         let of_byte: [u16; 128] = std::array::from_fn(|byte| kind(byte as SymbolId));
         for (row, kinds) in kinds.chunks_mut(stride).take(self.size.rows).enumerate() {
             let cells = row * self.stride..row * self.stride + self.size.cols;
-            if self.storage == Storage::Wide {
-                kinds.iter_mut().zip(&self.wide[cells]).for_each(|(out, &symbol)| *out = kind(symbol));
+            if self.storage == CellStorage::Wide {
+                for (out, &symbol) in kinds.iter_mut().zip(&self.wide[cells]) {
+                    *out = kind(symbol);
+                }
             } else {
-                kinds
-                    .iter_mut()
-                    .zip(&self.bytes[cells])
-                    .for_each(|(out, byte)| *out = of_byte[usize::from(byte & 127)]);
+                for (out, byte) in kinds.iter_mut().zip(&self.bytes[cells]) {
+                    *out = of_byte[usize::from(byte & 127)];
+                }
             }
         }
     }
 
-    /// The cells of `start` or `goal`, in reading order; `None` for a class that symbols decide.
+    /// Returns the cells of `start` or `goal` in reading order. Returns `None` for any other class, since symbols
+    /// decide its cells.
     pub fn placed(&self, class: ClassId) -> Option<&[Cell]> {
         match class {
             START => Some(&self.start_cells),
@@ -197,7 +201,7 @@ impl Board {
         }
     }
 
-    /// Whether the cell is in the class, in the room as given.
+    /// Returns whether the cell is in the class initially, before any action changes the room.
     pub fn has(&self, class: ClassId, cell: Cell) -> bool {
         match self.placed(class) {
             Some(cells) => cells.binary_search(&cell).is_ok(),
@@ -205,22 +209,23 @@ impl Board {
         }
     }
 
-    /// Sets the bit at the index of each cell whose kind is in `set`. A spare word follows them.
+    /// Fills `bits` with the indexes of the cells whose kind is in `set`. Spare words follow them, so that a caller can
+    /// read past the end.
     pub fn select(&self, set: &KindSet, bits: &mut Bits) {
         bits.reset(self.index_count() + 128);
         match self.storage {
-            Storage::Bytes => set.bytes.classify(&self.bytes, &mut bits.words, self.portable),
-            Storage::Wide => {
+            CellStorage::Bytes => set.bytes.classify(&self.bytes, &mut bits.words, self.portable),
+            CellStorage::Wide => {
                 for (index, &symbol) in self.wide.iter().enumerate() {
                     let is_member = set.kinds.get(self.legend.kind_of(symbol) as usize);
                     bits.words[index / 64] |= u64::from(is_member) << (index % 64);
                 }
             }
-            Storage::Sparse => unreachable!("made dense before any kernel but the walker runs"),
+            CellStorage::Sparse => unreachable!("made dense before any kernel but the walker runs"),
         }
     }
 
-    /// The same for the cells of a class, in the room as given.
+    /// Fills `bits` like `select`, with the cells that are initially in a class.
     pub fn select_class(&self, class: ClassId, bits: &mut Bits) {
         let Some(cells) = self.placed(class) else {
             return self.select(&self.legend.kinds_where(|kind| self.legend.has(kind, class)), bits);
@@ -231,7 +236,7 @@ impl Board {
         }
     }
 
-    /// The kinds that some cell has.
+    /// Returns the set of kinds that occur in the room.
     pub fn kinds_present(&self) -> &Bits {
         self.present.get_or_init(|| {
             let mut present = Bits::empty(self.legend.kind_count());
@@ -244,16 +249,22 @@ impl Board {
         })
     }
 
-    /// By id.
+    /// Returns whether each symbol occurs in the room, indexed by symbol id.
     pub(super) fn symbols_shown(&self) -> Vec<bool> {
         let mut shown = vec![false; self.legend.symbols.len().max(256)];
         match self.storage {
-            Storage::Bytes => {
+            CellStorage::Bytes => {
                 let shown = &mut shown[..256];
-                self.bytes.iter().for_each(|&byte| shown[usize::from(byte)] = true);
+                for &byte in &self.bytes {
+                    shown[usize::from(byte)] = true;
+                }
             }
-            Storage::Wide => self.wide.iter().for_each(|&symbol| shown[symbol as usize] = true),
-            Storage::Sparse => {
+            CellStorage::Wide => {
+                for &symbol in &self.wide {
+                    shown[symbol as usize] = true;
+                }
+            }
+            CellStorage::Sparse => {
                 shown[PLAIN_FLOOR as usize] = true;
                 shown[PLAIN_WALL as usize] = !self.obstacles.is_empty();
             }

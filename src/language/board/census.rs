@@ -1,7 +1,7 @@
-//! Which symbols rooms show, and the refusal of a room in which a default is likely to be wrong.
+//! Tracks the symbols that rooms use, and rejects a room in which a symbol's default class is likely to be wrong.
 //!
-//! The standard classes take several symbols each, which suits most files. But a room that shows two of them, such as
-//! `#` and `X`, probably means something else by one: a drawn path, a trap, an enemy. Only the user can say what.
+//! The standard classes take several symbols each, which suits most files. But a room that has two of them, such as `#`
+//! and `X`, probably means something else by one: a drawn path, a trap, an enemy. Only the user can say what.
 
 use std::collections::BTreeSet;
 
@@ -15,13 +15,14 @@ use crate::language::rule::tiles::{ClassId, GOAL, START, Tiles, WALL};
 /// A thread remembers no more symbols than this, apart from the short ones.
 const MAX_SYMBOLS: usize = 256;
 
-/// One thread's record. Most rooms show nothing new, and cost it one vector pass.
+/// The symbols that one thread has seen. Most rooms have no new symbol, and are checked in one vector pass.
 #[derive(Default)]
 pub(crate) struct Census {
     seen: BTreeSet<String>,
-    /// The symbols that were first seen since this was last emptied.
+    /// The symbols that were seen for the first time since the caller last drained this list.
     pub fresh: Vec<String>,
-    /// A room of only these bytes needs no look: it has no new symbol, and at most one default wall.
+    /// A room made only of these bytes needs no further check, because it has no new symbol and at most one default
+    /// wall symbol.
     harmless: Option<AsciiSet>,
     bits: Vec<u64>,
 }
@@ -35,7 +36,7 @@ impl Census {
         self.bits.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX
     }
 
-    /// Notes the symbols that a room shows, and refuses two default walls.
+    /// Records the symbols of a room, and fails if two of them are walls only by default.
     pub(super) fn take(&mut self, shown: &[&str], palette: &Palette, caller: Caller) -> Result<(), RoomError> {
         for &symbol in shown {
             if (symbol.len() < 4 || self.seen.len() < MAX_SYMBOLS) && !self.seen.contains(symbol) {
@@ -56,8 +57,8 @@ impl Census {
     }
 }
 
-/// Refuses start or goal marks of several sorts, unless the user or the rule has said what each of them is. `shown`
-/// are the different symbols that mark the class in one room.
+/// Rejects a room that marks its starts or its goals with several different symbols, unless the user or the rule has
+/// said what each of them is. `shown` lists the distinct symbols that mark the class in the room.
 pub(super) fn check_marks(tiles: &Tiles, class: ClassId, shown: &[&str], caller: Caller) -> Result<(), RoomError> {
     debug_assert!(matches!(class, START | GOAL));
     let is_arrow = |symbol: &str| "^>v<".contains(symbol);

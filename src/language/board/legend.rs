@@ -1,4 +1,4 @@
-//! The symbols of one room: ASCII as the palette has it, and whatever else the room shows.
+//! The symbol table of one room: the palette's ASCII symbols, followed by any others that the room uses.
 
 use std::sync::Arc;
 
@@ -8,12 +8,12 @@ use crate::base::value::Value;
 use crate::language::room::SymbolId;
 use crate::language::rule::tiles::{ClassId, usual_spelling};
 
-/// Nothing in it outlives a room, so no room can change how another is run.
+/// The symbol table of the loaded room. It is reset for each room, so that no room can change how another is run.
 pub(crate) struct Legend {
     pub palette: Arc<Palette>,
-    /// By id.
+    /// The symbols, indexed by id.
     pub symbols: Vec<Symbol>,
-    /// Of the kinds that the palette had no place for. They are numbered after its own.
+    /// The traits of the kinds that the palette lacks. These kinds are numbered after the palette's own.
     more_traits: Vec<Traits>,
     greatest_kind: Kind,
 }
@@ -29,7 +29,7 @@ impl Legend {
         self.greatest_kind = OUTSIDE;
     }
 
-    /// Gives a symbol its id. `None` if it is in no class.
+    /// Adds a symbol and returns its id, or returns `None` if the symbol is in no class.
     pub(super) fn add(&mut self, text: &str) -> Option<SymbolId> {
         if let [byte] = *text.as_bytes() {
             return self.palette.is_tile_byte(byte).then_some(byte.into());
@@ -46,14 +46,16 @@ impl Legend {
         Some(self.symbols.len() as SymbolId - 1)
     }
 
-    /// How many of the palette's kinds a move table for this room must cover; `None` if they are not enough.
-    /// It is rounded up, so that rooms with like numbers share a table.
+    /// Returns how many of the palette's kinds a move table for this room must cover, or `None` if the room has a kind
+    /// that the palette lacks. The count is rounded up, so that similar rooms share a table.
     pub fn table_kinds(&self) -> Option<usize> {
         let needed = self.greatest_kind as usize + 1;
-        match () {
-            _ if needed <= self.palette.ascii_kinds => Some(self.palette.ascii_kinds),
-            _ if self.more_traits.is_empty() => Some(needed.next_power_of_two().min(self.palette.kind_count())),
-            _ => None,
+        if needed <= self.palette.ascii_kinds {
+            Some(self.palette.ascii_kinds)
+        } else if self.more_traits.is_empty() {
+            Some(needed.next_power_of_two().min(self.palette.kind_count()))
+        } else {
+            None
         }
     }
 
@@ -80,7 +82,7 @@ impl Legend {
         membership(self.traits(kind), class)?.as_ref()
     }
 
-    /// The kinds of this room's symbols that pass `test`.
+    /// Returns the kinds of this legend's symbols that pass `test`.
     pub fn kinds_where(&self, test: impl Fn(Kind) -> bool) -> KindSet {
         let mut kinds = Bits::empty(self.kind_count());
         let of_ascii = 1..self.palette.ascii_kinds as Kind;

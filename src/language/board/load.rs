@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cells::{Board, Storage};
+use super::cells::{Board, CellStorage};
 use super::palette::OUTSIDE;
 use crate::base::budget::{Abort, Budget};
 use crate::base::caller::Caller;
@@ -15,10 +15,10 @@ use crate::language::room::{
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::WALL;
 
-const BYTES_A_MARK: usize = size_of::<(Cell, SymbolId)>();
+const BYTES_PER_MARK: usize = size_of::<(Cell, SymbolId)>();
 
 impl Board {
-    /// `one_start` is for walks and replays.
+    /// Loads a room and checks it. `one_start` requires a single start pose, as walks and replays do.
     pub fn load(
         &mut self,
         rule: &CheckedRule,
@@ -35,7 +35,7 @@ impl Board {
             self.load_cells(room, budget)?;
         }
         rows::check_declared(self.size, &details.grid)?;
-        if self.storage != Storage::Sparse && !details.obstacles.is_empty() {
+        if self.storage != CellStorage::Sparse && !details.obstacles.is_empty() {
             self.check_obstacles(details)?;
         }
         self.place(rule, details, one_start, budget)?;
@@ -58,7 +58,7 @@ impl Board {
                 SharedMap::Drawing(drawing) => self.load_drawing(drawing, caller, budget)?,
             },
         }
-        if self.storage != Storage::Bytes || !self.census.is_harmless(&self.bytes, self.portable) {
+        if self.storage != CellStorage::Bytes || !self.census.is_harmless(&self.bytes, self.portable) {
             self.take_census(caller)?;
         }
         if let Content::Shared(map) = content {
@@ -81,7 +81,7 @@ impl Board {
     fn load_text(&mut self, text: &str, options: &GridOptions, budget: &Budget) -> Result<(), Abort> {
         let memory_left = budget.limits.memory.saturating_sub(text.len() as u64) as usize;
         let may_be_clean = options.cells != Some(Cells::Words) && memory_left > 0;
-        if may_be_clean && self.load_clean_text(text, memory_left / BYTES_A_MARK).is_some() {
+        if may_be_clean && self.load_clean_text(text, memory_left / BYTES_PER_MARK).is_some() {
             return Ok(());
         }
         self.marks.clear();
@@ -91,7 +91,7 @@ impl Board {
 
     fn load_drawing(&mut self, drawing: &Drawing, caller: Caller, budget: &Budget) -> Result<(), Abort> {
         let size = drawing.size();
-        // The id 0 is a byte that no tile has.
+        // An unknown symbol gets the id 0, which no tile has, so the loop below reports it.
         let named: Vec<_> = drawing.names().iter().map(|name| self.legend.add(name).unwrap_or(0)).collect();
         let id = |index| match drawing.get(index) {
             ascii @ ..128 => ascii,
@@ -107,7 +107,7 @@ impl Board {
             self.wide.extend((0..size.area()).map(id));
             self.size = size;
             self.stride = size.cols;
-            self.storage = Storage::Wide;
+            self.storage = CellStorage::Wide;
         } else {
             self.bytes.clear();
             match drawing.bytes().filter(|_| named.is_empty()) {
@@ -117,7 +117,8 @@ impl Board {
             self.keep_bytes(size, size.cols);
             self.unmarked.classify(&self.bytes, &mut unmarked.words, self.portable);
         }
-        // What is left are marks and symbols in no class; on a wide board, every cell.
+        // Only marks and unknown symbols remain to be checked. A wide board was not classified, so all its cells are
+        // checked.
         let others =
             unmarked.words.iter().enumerate().flat_map(|(word, &bits)| ones(!bits).map(move |bit| 64 * word + bit));
         for index in others.take_while(|&index| index < size.area()) {
@@ -127,7 +128,7 @@ impl Board {
             }
             if symbol.marks_start || symbol.marks_goal {
                 self.marks.push((size.cell(index), id(index)));
-                budget.hold(cell_bytes + BYTES_A_MARK * self.marks.len())?;
+                budget.hold(cell_bytes + BYTES_PER_MARK * self.marks.len())?;
             }
             budget.tick(1)?;
         }
@@ -135,7 +136,7 @@ impl Board {
         Ok(())
     }
 
-    /// A room may list its walls as well as draw them, if the two agree.
+    /// Checks that a room which both lists and draws its walls gives the same cells each way.
     fn check_obstacles(&self, details: &Details) -> Result<(), Abort> {
         let mut listed = Bits::empty(self.size.area());
         for cell in details.obstacles.iter().map(|place| place.within(self.size)) {
@@ -169,7 +170,7 @@ impl Board {
         let size = size.map_err(|cause| Kind::Grid.error(cause))?;
         self.size = size;
         self.stride = size.cols;
-        self.storage = Storage::Sparse;
+        self.storage = CellStorage::Sparse;
         let mut outside = None;
         self.obstacles.extend(details.obstacles.iter().map(|place| {
             let cell = place.within(size);

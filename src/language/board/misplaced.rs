@@ -1,4 +1,5 @@
-//! The errors for a cell that is outside the room or on a wall. A remedy is offered only if the room would fit under it.
+//! Builds the errors for a cell that is outside the room or on a wall. A remedy is offered only if it would make the
+//! room valid.
 
 use super::cells::Board;
 use crate::base::budget::Abort;
@@ -7,7 +8,7 @@ use crate::base::room_error::{Kind, RoomError};
 use crate::language::room::{Details, PLAIN_WALL, Place};
 use crate::language::rule::tiles::WALL;
 
-/// The cells among some places that are given by numbers.
+/// Yields the places that are given as coordinates, and skips the named corners.
 fn numbered(places: &[Place]) -> impl Iterator<Item = Cell> {
     places.iter().filter_map(|place| if let Place::Cell(cell) = *place { Some(cell) } else { None })
 }
@@ -28,7 +29,7 @@ impl Board {
             counts_from_one.then_some(
                 caller.words("if rows and columns count from 1, say `--origin 1`", "rows and columns count from 0"),
             ),
-            self.other_order(details),
+            self.swapped_order_hint(details),
         ];
         let message = format!("the {what} {} is outside the {} room", cell.shown(self.origin), self.size);
         Err(Kind::OutsideRoom
@@ -52,21 +53,23 @@ impl Board {
                 details.grid.caller.words(&*flags, "say so under `tiles`")
             )
         });
-        let remedies: Vec<_> = swapped.as_deref().into_iter().chain(self.other_order(details)).collect();
+        let remedies: Vec<_> = swapped.as_deref().into_iter().chain(self.swapped_order_hint(details)).collect();
         Kind::StartOnWall
             .error(format!("the start {} is on a wall", cell.shown(self.origin)))
             .remedy(remedies.join("; "))
     }
 
-    /// Whether every numbered cell would be inside the room, and no start on a wall, if each were changed so.
+    /// Returns whether applying `change` to every coordinate would put all the cells inside the room, and no start on a
+    /// wall.
     fn fits(&self, Details { poses, obstacles, .. }: &Details, change: impl Fn(Cell) -> Cell) -> bool {
         let mut all = numbered(&poses.starts).chain(numbered(&poses.goals)).chain(numbered(obstacles)).peekable();
-        // Listed obstacles would move too.
+        // Listed obstacles would move along with the starts, so the board's walls say nothing about them.
         let is_open = |cell| !obstacles.is_empty() || !self.has(WALL, change(cell));
         all.peek().is_some() && all.all(|cell| self.size.contains(change(cell))) && numbered(&poses.starts).all(is_open)
     }
 
-    fn other_order(&self, details: &Details) -> Option<&'static str> {
+    /// Suggests swapping rows and columns, if that would make the room valid.
+    fn swapped_order_hint(&self, details: &Details) -> Option<&'static str> {
         let is_on_obstacle = numbered(&details.poses.starts)
             .next()
             .is_some_and(|start| numbered(&details.obstacles).any(|cell| cell == start));

@@ -1,4 +1,5 @@
-//! A room laid out for one rule: a symbol for each cell, what the rule makes of each symbol, and the poses that won.
+//! A room laid out for one rule: a symbol for each cell, the meaning of each symbol under the rule, and the resolved
+//! starts and goals.
 
 mod cells;
 mod census;

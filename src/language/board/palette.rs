@@ -1,8 +1,9 @@
-//! A rule's symbols, sorted into *kinds*: symbols that the rule cannot tell apart share one.
+//! A rule's symbols, grouped into *kinds*. A kind is an equivalence class of symbols that the rule cannot tell apart.
 //!
-//! A palette follows from the rule alone, and all threads share it. The kinds of ASCII symbols come first, then those
-//! of the rule's other symbols, so that a move table for plain rooms can leave the later ones out. A rule may list any
-//! number of symbols (`0..1000000000`); those past [`MAX_KINDS`] get a kind in each room that shows them.
+//! A palette depends only on the rule, and all threads share it. The kinds of ASCII symbols come first, then those of
+//! the rule's other symbols, so that a move table for plain rooms can leave the later ones out. A rule may list any
+//! number of symbols (`0..1000000000`). Once there are `MAX_KINDS` kinds, further ones are assigned separately in each
+//! room that needs them.
 
 use rustc_hash::FxHashMap;
 
@@ -15,11 +16,12 @@ use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, Tiles, WALL};
 
 pub(crate) type Kind = u32;
 
-/// The kind of what is not in the room, and of a symbol that is no tile.
+/// The kind of a cell outside the room, and of a symbol that is not a tile.
 pub(crate) const OUTSIDE: Kind = 0;
 const MAX_KINDS: usize = 2048;
 
-/// The classes that the rule reads, each with its value if the rule reads that.
+/// The properties that define a kind: those of its classes that the rule reads, each with its value if the rule reads
+/// that too.
 pub(super) type Traits = Vec<(ClassId, Option<Value>)>;
 
 #[derive(Clone, Debug, Default)]
@@ -30,23 +32,23 @@ pub(crate) struct Symbol {
     pub marks_goal: bool,
     pub heading: Option<Direction>,
     pub is_plain_floor: bool,
-    /// Whether it has a class only by `--unknown`.
+    /// Whether the symbol has a class only because of `--unknown`.
     pub is_unlisted: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Palette {
     pub(super) tiles: Tiles,
-    /// By byte.
+    /// The ASCII symbols, indexed by byte.
     pub(super) ascii: Vec<Symbol>,
-    /// By kind.
+    /// The traits of each kind, indexed by kind.
     pub(super) traits: Vec<Traits>,
     pub(super) kinds: FxHashMap<Traits, Kind>,
-    /// How many kinds come first, being those of ASCII symbols. [`OUTSIDE`] is one.
+    /// The number of leading kinds that belong to ASCII symbols, including `OUTSIDE`.
     pub(super) ascii_kinds: usize,
 }
 
-/// Some kinds, and the same as a test on bytes.
+/// A set of kinds, together with the ASCII bytes that have those kinds.
 #[derive(Clone, Debug)]
 pub(crate) struct KindSet {
     pub kinds: Bits,
@@ -91,7 +93,8 @@ impl Palette {
         Some(Symbol { kind, ..symbol })
     }
 
-    /// A symbol that is listed in `classes`, less its kind, and the traits that decide that.
+    /// Builds the symbol that belongs to `classes`, with its kind unset, and the traits that determine its kind.
+    /// Returns `None` if `classes` is empty.
     pub(super) fn describe(&self, text: &str, mut classes: Vec<(ClassId, Value)>) -> Option<(Symbol, Traits)> {
         if classes.is_empty() {
             return None;
@@ -122,7 +125,7 @@ impl Palette {
         Some((symbol, traits.collect()))
     }
 
-    /// The same, with only its first `count` kinds, which include those of ASCII.
+    /// Returns a copy with only the first `count` kinds, which must include those of the ASCII symbols.
     pub fn narrowed(&self, count: usize) -> Self {
         debug_assert!(count >= self.ascii_kinds);
         let mut narrow = self.clone();
@@ -136,12 +139,13 @@ impl Palette {
         byte.is_ascii() && !is_plain && self.ascii[usize::from(byte)].kind != OUTSIDE
     }
 
-    /// Whether the byte is a tile wherever it stands in a text. One that no class lists may also end a row.
+    /// Returns whether the byte is a tile wherever it stands in a text. A byte that no class lists may instead end a
+    /// row.
     pub(super) fn is_listed_byte(&self, byte: u8) -> bool {
         self.is_tile_byte(byte) && !self.ascii[usize::from(byte)].is_unlisted
     }
 
-    /// Counting [`OUTSIDE`].
+    /// Returns the number of kinds, including `OUTSIDE`.
     pub fn kind_count(&self) -> usize {
         self.traits.len()
     }
@@ -158,7 +162,7 @@ impl Palette {
         Bits::from_fn(self.kind_count(), |kind| self.has(kind as Kind, class))
     }
 
-    /// Every kind but [`OUTSIDE`].
+    /// Returns the set of every kind except `OUTSIDE`.
     pub fn inside(&self) -> Bits {
         Bits::from_fn(self.kind_count(), |kind| kind as Kind != OUTSIDE)
     }
@@ -172,7 +176,7 @@ impl Palette {
     }
 }
 
-/// If the traits have the class, its value there.
+/// Returns `None` if the traits lack the class, and otherwise the optional value that they have in it.
 #[inline]
 pub(super) fn membership(traits: &Traits, class: ClassId) -> Option<&Option<Value>> {
     traits.iter().find(|(member_of, _)| *member_of == class).map(|(_, value)| value)

@@ -1,4 +1,5 @@
-//! Settles a room's starts, goals and headings: a field wins over a mark, and a mark over the rule's default.
+//! Resolves a room's starts, goals and headings. A field overrides a mark in the grid, and a mark overrides the rule's
+//! default.
 
 use std::collections::BTreeSet;
 
@@ -28,7 +29,7 @@ impl Board {
         if rule.has_agent {
             return self.check_starts(one_start, details);
         }
-        // The one state to begin in has the top-left cell as its current cell.
+        // A rule without an agent has one start state, whose current cell is the top-left one.
         self.starts = vec![Pose { cell: Cell::default(), heading: None }];
         self.start_cells.iter().try_for_each(|&cell| self.check_inside("start", cell, details))
     }
@@ -57,13 +58,13 @@ impl Board {
         Err(error.into())
     }
 
-    /// The cell and symbol of each mark of `start` or `goal`.
+    /// Yields the cell and symbol of each mark of `start` or `goal`.
     fn marks_of(&self, class: ClassId) -> impl Iterator<Item = (Cell, SymbolId)> {
         let is_mark = move |symbol: &Symbol| if class == START { symbol.marks_start } else { symbol.marks_goal };
         self.marks.iter().copied().filter(move |&(_, symbol)| is_mark(&self.legend.symbols[symbol as usize]))
     }
 
-    /// Call where the marks of the class count, because no field has won over them.
+    /// Rejects an ambiguous mix of marks for the class. It should be called only if no field overrides the marks.
     fn check_marks(&self, class: ClassId, caller: Caller) -> Result<(), Abort> {
         let mut symbols = self.marks_of(class).map(|(_, symbol)| symbol);
         let Some(first) = symbols.next() else { return Ok(()) };
@@ -119,7 +120,8 @@ impl Board {
         };
         let mut overrules_mark = false;
         for place in &poses.starts {
-            // A mark elsewhere has lost, heading and all; one on this very cell still points the way.
+            // The field overrides marks elsewhere, including their headings. A mark on this same cell still supplies a
+            // heading.
             let cell = place.within(self.size);
             let mark = self.marks.binary_search_by_key(&cell, |(marked, _)| *marked).ok().map(|at| self.marks[at].1);
             overrules_mark |= mark.is_none_or(|symbol| !self.legend.symbols[symbol as usize].marks_start);

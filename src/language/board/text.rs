@@ -1,21 +1,21 @@
-//! Takes a clean grid's text as the board.
+//! The fast path that uses a clean grid's text directly as the board.
 //!
-//! Reading decides the speed of a whole run, so a clean grid is not taken apart: one vector pass finds the few bytes
-//! that are not ordinary tiles, and if those are just marks and evenly spaced row ends, the text is the board.
+//! Reading decides the speed of a whole run, so a clean grid is not parsed. One vector pass finds the few bytes that
+//! are not ordinary tiles. If those are only marks and evenly spaced row endings, the text is the board.
 
-use super::cells::{Board, DOUBTFUL};
+use super::cells::{Board, SYNTAX_BYTES};
 use crate::base::grid::{Cell, MAX_CELLS, Size, ones};
 use crate::language::room::rows::SEPARATORS;
 
 impl Board {
-    /// `None` if the text needs a closer look.
-    pub(super) fn load_clean_text(&mut self, untrimmed: &str, most_marks: usize) -> Option<()> {
+    /// Loads the text if it is a clean grid. Returns `None` if it needs the general parser.
+    pub(super) fn load_clean_text(&mut self, untrimmed: &str, max_marks: usize) -> Option<()> {
         let trimmed = untrimmed.trim_end_matches(['\r', '\n']).as_bytes();
         let (text, rows_end) = match trimmed {
             _ if trimmed.len() > 3 * MAX_CELLS => return None,
-            [b'[', quote @ (b'"' | b'\''), rows @ .., last, b']'] if last == quote => (rows, RowsEnd::InList(*quote)),
-            _ if trimmed.len() < untrimmed.len() => (trimmed, RowsEnd::AtLineBreaks),
-            _ => (trimmed, RowsEnd::Anyhow),
+            [b'[', quote @ (b'"' | b'\''), rows @ .., last, b']'] if last == quote => (rows, RowEnding::InList(*quote)),
+            _ if trimmed.len() < untrimmed.len() => (trimmed, RowEnding::AtLineBreaks),
+            _ => (trimmed, RowEnding::AtAnySeparator),
         };
         self.bytes.clear();
         self.bytes.extend_from_slice(text);
@@ -23,7 +23,7 @@ impl Board {
         self.spare_bits.words.resize(self.bytes.len() / 64, 0);
         self.ordinary.classify(&self.bytes, &mut self.spare_bits.words, self.portable);
 
-        // Each row's ending is cleared, so that it is never taken for a tile. The first settles both of these.
+        // Each row's ending is zeroed, so that it is never taken for a tile. The first row sets `ending` and `cols`.
         let mut ending: &[u8] = &[];
         let mut cols = 0;
         let mut row = 0;
@@ -41,8 +41,8 @@ impl Board {
                 } else if at < row_start {
                     self.bytes[at] = 0;
                 } else if self.legend.palette.is_listed_byte(byte)
-                    && !DOUBTFUL.contains(&byte)
-                    && self.marks.len() < most_marks
+                    && !SYNTAX_BYTES.contains(&byte)
+                    && self.marks.len() < max_marks
                 {
                     self.marks.push((Cell { row: row as i64, col: (at - row_start) as i64 }, byte.into()));
                 } else if row == 0 && !self.legend.palette.is_listed_byte(byte) {
@@ -67,16 +67,17 @@ impl Board {
 }
 
 #[derive(Clone, Copy)]
-enum RowsEnd {
-    /// A text that has a line break anywhere is cut at nothing else.
+enum RowEnding {
+    /// Only line breaks end rows, because the text is known to contain one.
     AtLineBreaks,
-    Anyhow,
-    /// As in `["S.", ".G"]`, with this quote.
+    /// Either line breaks or one of `SEPARATORS` may end rows.
+    AtAnySeparator,
+    /// The rows are strings in a list, as in `["S.", ".G"]`, with this quote character.
     InList(u8),
 }
 
-impl RowsEnd {
-    /// The row ending that `rest` starts with.
+impl RowEnding {
+    /// Returns the row ending that `rest` starts with, if there is one.
     fn ending(self, rest: &[u8]) -> Option<&[u8]> {
         let length = match (self, rest) {
             (Self::InList(quote), [first, b',', last, ..]) if [*first, *last] == [quote; 2] => 3,
@@ -84,7 +85,7 @@ impl RowsEnd {
             (Self::InList(_), _) => return None,
             (_, [b'\r', b'\n', ..]) => 2,
             (_, [b'\n', ..]) => 1,
-            (Self::Anyhow, [byte, ..]) if SEPARATORS.contains(&char::from(*byte)) => 1,
+            (Self::AtAnySeparator, [byte, ..]) if SEPARATORS.contains(&char::from(*byte)) => 1,
             _ => return None,
         };
         Some(&rest[..length])

@@ -1,4 +1,4 @@
-//! A room's cells as symbols, owned and open to editing. It belongs to no rule, so it can be run under several.
+//! An owned, editable grid of symbols. It is independent of any rule, so it can be run under several.
 
 use rustc_hash::FxHashMap;
 
@@ -8,15 +8,15 @@ use crate::base::outcome::Limit;
 use crate::base::room_error::{Kind, RoomError};
 use crate::base::text::counted;
 
-/// An ASCII symbol's id is its byte. A drawing numbers its other symbols from 128.
+/// The id of a symbol. An ASCII symbol's id is its byte, and a drawing numbers its other symbols from 128.
 pub(crate) type SymbolId = u32;
 
-/// The cells of rooms that are given without symbols: floor and wall under any rule. No text can spell these.
+/// The symbols for rooms that are given without any, which are floor and wall under every rule. No text can spell them.
 pub(crate) const PLAIN_FLOOR: SymbolId = 1;
 pub(crate) const PLAIN_WALL: SymbolId = 2;
 
-/// Each distinct symbol is held as text, here and on the board.
-const BYTES_A_NAME: usize = 400;
+/// The estimated memory for each symbol with an id of 128 or more, whose text is stored both here and on the board.
+const BYTES_PER_NAME: usize = 400;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Drawing {
@@ -27,7 +27,7 @@ pub(crate) struct Drawing {
     ids: FxHashMap<String, SymbolId>,
 }
 
-/// In reading order, and a byte each for as long as that is enough.
+/// The cells' symbol ids in reading order. Each takes one byte until some id needs more.
 #[derive(Clone, Debug)]
 enum Ids {
     Narrow(Vec<u8>),
@@ -35,20 +35,22 @@ enum Ids {
 }
 
 impl Drawing {
-    /// `symbol` is ASCII, or plain floor or wall.
+    /// Creates a drawing filled with `symbol`, which must be ASCII, plain floor or plain wall.
     pub fn filled(size: Size, symbol: SymbolId) -> Self {
         debug_assert!(symbol < 128);
         Self { size, cells: Ids::Narrow(vec![symbol as u8; size.area()]), names: Vec::new(), ids: FxHashMap::default() }
     }
 
-    /// Plain floor, if the room is within the limits. A board will take as much memory again.
+    /// Creates a drawing of plain floor, if the size is within the limits. It counts twice the area, because the board
+    /// will need a copy.
     pub fn blank(rows: usize, cols: usize, budget: &Budget) -> Result<Self, Abort> {
         let size = Size::checked(rows, cols).map_err(|cause| Kind::Grid.error(cause))?;
         budget.hold(2 * size.area())?;
         Ok(Self::filled(size, PLAIN_FLOOR))
     }
 
-    /// With a cell for each character. `pad` lengthens the short rows.
+    /// Builds a drawing with one cell for each character. Short rows are filled with `pad`, and are an error without
+    /// it.
     pub fn of_rows<'a>(
         rows: impl Iterator<Item = &'a str> + Clone,
         pad: Option<&str>,
@@ -74,7 +76,7 @@ impl Drawing {
         let symbol = self.symbol(symbol);
         self.set(index, symbol);
         if symbol >= 128 {
-            budget.hold(2 * self.size.area() + BYTES_A_NAME * self.names.len())?;
+            budget.hold(2 * self.size.area() + BYTES_PER_NAME * self.names.len())?;
         }
         budget.tick(1)
     }
@@ -83,7 +85,7 @@ impl Drawing {
         self.size
     }
 
-    /// The id of a symbol, which is added if it is new.
+    /// Returns the id of a symbol, and adds the symbol if it is new.
     #[inline]
     pub fn symbol(&mut self, text: &str) -> SymbolId {
         if let [byte] = *text.as_bytes()
@@ -100,12 +102,12 @@ impl Drawing {
         id
     }
 
-    /// The text of each symbol from 128 on.
+    /// Returns the text of each symbol with an id of 128 or more.
     pub fn names(&self) -> &[String] {
         &self.names
     }
 
-    /// That of plain floor is empty, as it is in a sheet or a list of cells.
+    /// Returns a symbol's text. The text of plain floor is empty, as it is in a sheet or a list of cells.
     pub fn text(&self, symbol: SymbolId) -> &str {
         const ASCII: [u8; 128] = {
             let (mut bytes, mut byte) = ([0; 128], 0);
@@ -126,7 +128,7 @@ impl Drawing {
         }
     }
 
-    /// `index` counts cells in reading order.
+    /// Returns the symbol of the cell at `index`, in reading order.
     #[inline]
     pub fn get(&self, index: usize) -> SymbolId {
         match &self.cells {
@@ -135,12 +137,12 @@ impl Drawing {
         }
     }
 
-    /// Every cell's id, if each is one byte.
+    /// Returns every cell's id, if the ids are stored as bytes.
     pub fn bytes(&self) -> Option<&[u8]> {
         if let Ids::Narrow(cells) = &self.cells { Some(cells) } else { None }
     }
 
-    /// The same cells in reading order, cut into other rows.
+    /// Returns the same cells in the same reading order, divided into rows of another width.
     pub fn reshaped(self, size: Size) -> Self {
         debug_assert_eq!(size.area(), self.size.area());
         Self { size, ..self }
@@ -175,7 +177,7 @@ impl Drawing {
     }
 }
 
-/// `row` counts from 0.
+/// Builds the error for a row whose width differs from the first row's. `row` counts from 0.
 pub(crate) fn ragged(row: usize, width: usize, first_width: usize) -> RoomError {
     let found = counted(width as u64, "cell");
     Kind::RaggedGrid.error(format!("line {} of the grid has {found} but its first has {first_width}", row + 1))

@@ -1,6 +1,6 @@
 //! The names of a room's fields.
 
-/// The fields of a room, which no param may be named like.
+/// The names of a room's fields. No param may have one of these names.
 pub(crate) const FIELDS: [&str; 18] = [
     "id",
     "grid",
@@ -22,7 +22,7 @@ pub(crate) const FIELDS: [&str; 18] = [
     "goal_y",
 ];
 
-/// A field's name as it is matched: no outer spaces, lower case, `_` for a space or `-`.
+/// Normalises a field's name for matching: trimmed, in lower case, and with `_` for each space or `-`.
 pub(crate) fn field_key(name: &str) -> String {
     name.trim().to_lowercase().replace([' ', '-'], "_")
 }

@@ -9,25 +9,25 @@ use crate::base::budget::Abort;
 use crate::base::room_error::RoomError;
 use crate::base::value::Value;
 
-/// A map that many rooms name.
+/// A map that many rooms refer to by name.
 #[derive(Debug)]
 pub(crate) enum SharedMap {
     Drawing(Drawing),
     Text(String),
 }
 
-/// What is in a room's cells.
+/// The source of a room's cells.
 #[derive(Clone, Debug)]
 pub(crate) enum Content<'a> {
-    /// A grid's text, not yet read.
+    /// The unparsed text of a grid.
     Text(&'a str),
     Drawing(&'a Drawing),
-    /// Floor, of the declared size, with walls at the details' `obstacles`.
+    /// A floor of the declared size, with walls at the `obstacles` of the room's details.
     Obstacles,
     Shared(Arc<SharedMap>),
 }
 
-/// All of a room but its cells. Its buffers serve room after room.
+/// Everything about a room except its cells. Its buffers are reused from room to room.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Details {
     pub grid: GridOptions,
@@ -37,14 +37,15 @@ pub(crate) struct Details {
     pub params: Vec<Value>,
     /// The number of the first row and column, for messages.
     pub origin: i64,
-    /// Whether a bare pair was read as x and y, for messages. It is `None` where the numbers of cells have names.
+    /// Whether a bare pair was read as x and y, for use in messages. It is `None` if the coordinates were named.
     pub pairs_are_xy: Option<bool>,
-    /// Fields that the room lacks, each with the error for taking its default: the room has a field of a like name.
+    /// The missing fields for which the room has a similarly named one, each with the error to report if its default is
+    /// used.
     pub misnamed: Vec<(&'static str, Arc<RoomError>)>,
 }
 
 impl Details {
-    /// Call before a field that the room does not give takes its default.
+    /// Fails if the missing field seems only to be misnamed. This must be called before the field takes its default.
     pub fn allow_default(&self, field: &str) -> Result<(), Abort> {
         match self.misnamed.iter().find(|(meant, _)| *meant == field) {
             Some((_, error)) => Err(RoomError::clone(error).into()),

@@ -1,9 +1,9 @@
-//! Lists as JSON, Python, NumPy or C prints them.
+//! Parses lists as JSON, Python, NumPy or C prints them.
 
 use std::borrow::Cow;
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Item<'a> {
+pub(crate) enum ListItem<'a> {
     Text(Cow<'a, str>),
     List(Vec<Cow<'a, str>>),
 }
@@ -11,9 +11,9 @@ pub(crate) enum Item<'a> {
 const OPENING: [char; 3] = ['[', '(', '{'];
 const CLOSING: [char; 3] = [']', ')', '}'];
 
-/// The items of a list of texts or of such lists; `None` if `text` is no such list. Two or more lists or quoted texts
-/// need no brackets around them.
-pub(crate) fn parse(text: &str) -> Option<Vec<Item<'_>>> {
+/// Parses a list whose items are texts or lists of texts, or returns `None` if `text` is not one. Two or more lists or
+/// quoted texts need no brackets around them.
+pub(crate) fn parse(text: &str) -> Option<Vec<ListItem<'_>>> {
     let text = text.trim().trim_end_matches([';', ',']);
     let mut rest = text;
     if let Some(items) = list(&mut rest, item).filter(|_| rest.is_empty()) {
@@ -31,8 +31,8 @@ pub(crate) fn parse(text: &str) -> Option<Vec<Item<'_>>> {
     Some(items).filter(|items| items.len() > 1)
 }
 
-fn item<'a>(rest: &mut &'a str) -> Option<Item<'a>> {
-    if rest.starts_with(OPENING) { list(rest, scalar).map(Item::List) } else { scalar(rest).map(Item::Text) }
+fn item<'a>(rest: &mut &'a str) -> Option<ListItem<'a>> {
+    if rest.starts_with(OPENING) { list(rest, scalar).map(ListItem::List) } else { scalar(rest).map(ListItem::Text) }
 }
 
 fn list<'a, T>(rest: &mut &'a str, item: impl Fn(&mut &'a str) -> Option<T>) -> Option<Vec<T>> {
@@ -82,7 +82,8 @@ mod tests {
 
     #[test]
     fn json_python_and_numpy_agree() {
-        let rows = Some(vec![Item::List(vec!["0".into(), "1".into()]), Item::List(vec!["1".into(), "0".into()])]);
+        let rows =
+            Some(vec![ListItem::List(vec!["0".into(), "1".into()]), ListItem::List(vec!["1".into(), "0".into()])]);
         for text in [
             "[[0,1],[1,0]]",
             "[('0', '1'), ('1', '0'),]",
@@ -93,7 +94,7 @@ mod tests {
         ] {
             assert_eq!(parse(text), rows, "{text}");
         }
-        assert_eq!(parse(r#"['.\\', "\u2588"]"#), Some(vec![Item::Text(".\\".into()), Item::Text("█".into())]));
+        assert_eq!(parse(r#"['.\\', "\u2588"]"#), Some(vec![ListItem::Text(".\\".into()), ListItem::Text("█".into())]));
         assert_eq!(parse("[]..[]"), None);
     }
 }

@@ -1,4 +1,4 @@
-//! What decides how a grid's text is read, besides the text.
+//! The options that control how a grid's text is parsed.
 
 use crate::base::caller::Caller;
 use crate::base::grid::Size;
@@ -13,7 +13,7 @@ pub(crate) enum Cells {
     Words,
 }
 
-/// How a grid's text is read.
+/// The options for parsing one grid's text.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GridOptions {
     pub cells: Option<Cells>,
@@ -24,7 +24,7 @@ pub(crate) struct GridOptions {
 }
 
 impl GridOptions {
-    /// The declared size, if it has this many cells. One of `rows` and `cols` is enough to tell.
+    /// Returns the declared size if it has exactly `area` cells. One of `rows` and `cols` is enough to determine it.
     pub fn size_of_area(&self, area: usize) -> Option<Size> {
         let rows = self.rows.or_else(|| area.checked_div(self.cols?))?;
         let cols = self.cols.or_else(|| area.checked_div(rows))?;
@@ -32,9 +32,9 @@ impl GridOptions {
     }
 }
 
-/// What reading a grid must know of a rule's tiles.
+/// The facts about a rule's tiles that the grid parser needs.
 pub(crate) trait Alphabet {
     fn is_tile(&self, symbol: &str) -> bool;
-    /// Whether the symbol is floor in its own right, and not just as a start or goal mark.
+    /// Returns whether the symbol is floor in its own right, and not just as a start or goal mark.
     fn is_plain_floor(&self, symbol: &str) -> bool;
 }

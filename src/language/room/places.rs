@@ -1,4 +1,4 @@
-//! Every spelling of a cell, and of a list of them.
+//! Parses a cell, or a list of cells, in any of the accepted notations.
 
 use super::poses::Place;
 use super::spell::{is_separator, items, whole};
@@ -6,7 +6,7 @@ use crate::base::caller::Caller;
 use crate::base::grid::Cell;
 use crate::base::text::quoted;
 
-/// How the numbers of a cell are meant.
+/// The convention by which a cell's coordinates are read.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Numbering {
     /// The number of the first row and column.
@@ -26,39 +26,41 @@ impl Numbering {
     }
 }
 
-/// Appends the cells that `text` lists, or none of them.
+/// Appends the cells that `text` lists to `found`. On an error it appends nothing.
 pub(crate) fn read(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> Result<(), String> {
     let known = found.len();
     if digit_pairs(text.as_bytes(), numbering, found) {
         return Ok(());
     }
     found.truncate(known);
-    if runs_on(text) {
+    if has_overlong_item(text) {
         return Err(format!(
             "{} has an item that is no pair; list each cell as `[ROW, COL]`, as `np.argwhere` does, or give a mask as the `grid`",
             quoted(text)
         ));
     }
     let lowered = text.to_lowercase().replace('_', "-").replace("top ", "top-").replace("bottom ", "bottom-");
-    let listed = match lowered.contains([':', '=']) {
-        true => named_pairs(&lowered, numbering, found),
-        false => bare_pairs(&lowered, numbering, found),
+    let listed = if lowered.contains([':', '=']) {
+        named_pairs(&lowered, numbering, found)
+    } else {
+        bare_pairs(&lowered, numbering, found)
     };
     let wrong = || Err(format!("{} is not a cell such as `2 3` or `top-left`, or a list of cells", quoted(text)));
     listed.unwrap_or_else(wrong).inspect_err(|_| found.truncate(known))
 }
 
-/// Whether a list has more than two numbers in one item. A mask does, and so do a list of rows and one of columns.
-fn runs_on(text: &str) -> bool {
+/// Returns whether some item of a list has more than two numbers. That is true of a mask, and of a list of rows
+/// followed by a list of columns.
+fn has_overlong_item(text: &str) -> bool {
     let is_gap = |next: char| u8::try_from(next).is_ok_and(is_separator);
     let gaps = text.trim_matches(is_gap).split(|next| !is_gap(next)).filter(|gap| !gap.is_empty());
     let mut gaps = gaps.map(|gap| gap.replace([' ', '\t'], ""));
-    // What parts two pairs must differ from what parts the numbers of one.
+    // The separator between two pairs must differ from the separator within a pair.
     let mut are_alike = std::iter::from_fn(|| Some(gaps.next()? == gaps.next()?));
     text.contains(['[', '(', '{', ';']) && !text.contains(char::is_alphabetic) && are_alike.any(|is_alike| is_alike)
 }
 
-/// Pairs of numbers, and corners. `None` if the text is no list of them.
+/// Parses pairs of numbers and names of corners. Returns `None` if the text is not a list of those.
 fn bare_pairs(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> Option<Result<(), String>> {
     let has_odd_numbers = |group| items(group).filter(|item| corner(item).is_none()).count() % 2 == 1;
     if text.split([';', ')', ']', '}']).any(has_odd_numbers) && items(text).count() != 2 {
@@ -80,7 +82,8 @@ fn bare_pairs(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> Optio
     Some(Ok(()))
 }
 
-/// The same for `{"x": 0, "y": 2}`, `{row: 2, col: 0}` or `Point(x=0, y=2)`, and lists of them.
+/// Parses named coordinates, as in `{"x": 0, "y": 2}`, `{row: 2, col: 0}` or `Point(x=0, y=2)`. Returns `None` if the
+/// text is not a list of those.
 fn named_pairs(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> Option<Result<(), String>> {
     for group in text.split(['}', ')', ';']).filter(|group| items(group).next().is_some()) {
         let inside = group.rsplit(['{', '(']).next()?.replace([':', '='], " ");
@@ -104,11 +107,12 @@ fn named_pairs(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> Opti
     Some(Ok(()))
 }
 
-/// The usual spelling, in one pass, since a room may list thousands of obstacles. False for any other.
+/// Parses plain pairs of digits in one pass. This is the fast path, since a room may list thousands of obstacles.
+/// Returns false for any other notation, and may leave some cells in `found`.
 fn digit_pairs(bytes: &[u8], Numbering { origin, xy, .. }: Numbering, found: &mut Vec<Place>) -> bool {
     let mut at = 0;
     let every_byte = |byte: u8| u64::from_le_bytes([byte; 8]);
-    // Eight bytes at a time, so that the length of a number is no branch.
+    // This parses a number of up to seven digits from one eight-byte word, so that its length causes no branch.
     let number = |at: &mut usize| {
         let rest = &bytes[*at..];
         let eight =

@@ -25,7 +25,7 @@ pub(crate) enum Heading {
     Facing(Direction),
 }
 
-/// Starts, goals and headings. An empty list or `None` is not given.
+/// The starts, goals and headings of a room or a rule. An empty list or `None` means that the part was not given.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Poses {
     pub starts: Vec<Place>,

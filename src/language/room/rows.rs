@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::drawing::{Drawing, ragged};
-use super::list::{self, Item};
+use super::list::{self, ListItem};
 use super::options::{Alphabet, Cells, GridOptions};
 use super::{spell, table};
 use crate::base::budget::{Abort, Budget};
@@ -12,13 +12,13 @@ use crate::base::grid::Size;
 use crate::base::room_error::{Kind, RoomError};
 use crate::base::text::{lines, quoted};
 
-/// What may end a row in a text without line breaks, in the order tried.
+/// The characters that may end a row in a text without line breaks, in the order in which they are tried.
 pub(crate) const SEPARATORS: [char; 4] = ['/', '|', ';', ':'];
 
-/// What a row, or an item of a list, takes while a grid is being read. Its list may be twice as large as it need be.
-const BYTES_AN_ITEM: usize = 2 * size_of::<Item>();
+/// The memory that a row or list item takes during parsing. It is doubled to allow for a vector's spare capacity.
+const BYTES_PER_ITEM: usize = 2 * size_of::<ListItem>();
 
-/// The cells that a grid's text spells.
+/// Parses a grid's text into a drawing.
 pub(crate) fn read(
     text: &str,
     options: &GridOptions,
@@ -29,13 +29,13 @@ pub(crate) fn read(
         refuse_huge(text)?;
     }
     let is_list = text.trim_start().starts_with(['[', '(', '{', '"', '\'']) || text.contains("array(");
-    budget.hold_items(text, BYTES_AN_ITEM, |byte| {
+    budget.hold_items(text, BYTES_PER_ITEM, |byte| {
         b"\n\r\\/|;:".contains(&byte) || is_list && spell::is_separator(byte)
     })?;
     let plain = spell::without_numpy(text).filter(|plain| list::parse(plain).is_some());
-    let rows = Rows::read(plain.as_deref().unwrap_or(text), options, alphabet)?;
+    let rows = SplitGrid::read(plain.as_deref().unwrap_or(text), options, alphabet)?;
     let drawing = rows.draw(options.pad.as_deref(), budget)?;
-    // A grid that was flattened to one line, or to one list, is folded to its declared size.
+    // A grid that was flattened to one line, or to one list, is reshaped to its declared size.
     let is_flat = rows.size.rows == 1 || rows.size.cols == 1 && is_list;
     Ok(match options.size_of_area(rows.size.area()).filter(|_| is_flat) {
         Some(size) => drawing.reshaped(size),
@@ -45,12 +45,13 @@ pub(crate) fn read(
 
 /// A grid cut into rows. A row shorter than `size.cols` is to be padded.
 #[derive(Debug)]
-struct Rows<'a> {
+struct SplitGrid<'a> {
     size: Size,
-    rows: Vec<Item<'a>>,
+    rows: Vec<ListItem<'a>>,
     split: Split,
 }
 
+/// The way in which a row's text divides into cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Split {
     Chars,
@@ -58,7 +59,7 @@ enum Split {
     Spaces,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> SplitGrid<'a> {
     fn read(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, RoomError> {
         let exact = Self::read_exactly(text, options, alphabet);
         // A space is floor, so one after a CSV separator is dropped only if the grid is ragged with it.
@@ -79,7 +80,8 @@ impl<'a> Rows<'a> {
         Ok(grid)
     }
 
-    /// For a text whose first line is one or two numbers that are not a row like the others. They must be its size.
+    /// Parses a text whose first line is a header of one or two numbers, which must be the size of the grid below it.
+    /// Returns `None` if the first line should be read as an ordinary row.
     fn under_size_line(
         text: &'a str,
         options: &GridOptions,
@@ -119,13 +121,13 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Its size is still to be measured.
+    /// Splits the text into rows and chooses how to split those into cells. The size is left for `measure` to set.
     fn cut(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, RoomError> {
         let table = || table::rows(text, options, alphabet).filter(|_| options.cells != Some(Cells::Chars));
         let listed = listed_rows(text, alphabet).map(Ok).or_else(table).transpose()?;
         let is_list = listed.is_some();
         let mut rows = listed.unwrap_or_else(|| text_rows(text, alphabet));
-        let is_blank = |row: &Item| matches!(row, Item::Text(text) if text.is_empty());
+        let is_blank = |row: &ListItem| matches!(row, ListItem::Text(text) if text.is_empty());
         rows.truncate(rows.iter().rposition(|row| !is_blank(row)).map_or(0, |last| last + 1));
         rows.drain(..rows.iter().take_while(|row| is_blank(row)).count());
         if rows.is_empty() {
@@ -137,14 +139,14 @@ impl<'a> Rows<'a> {
                 .remedy("save it with `.tolist()`"));
         }
         let mut split = choose_split(&rows, options.cells, alphabet);
-        if let ([Item::Text(row)], false) = (&rows[..], is_list) {
+        if let ([ListItem::Text(row)], false) = (&rows[..], is_list) {
             let fits = |split| options.size_of_area(symbols(row, split).count()).is_some();
             if options.cells.is_none() && !fits(split) && fits(Split::Chars) {
                 split = Split::Chars;
             }
-            let doubtful = row.chars().find(|symbol| *symbol == ' ' || SEPARATORS.contains(symbol));
-            if let Some(doubtful) = doubtful.filter(|_| !fits(split) && options.rows != Some(1)) {
-                let held = if doubtful == ' ' { "a space".to_owned() } else { format!("`{doubtful}`") };
+            let separator = row.chars().find(|symbol| *symbol == ' ' || SEPARATORS.contains(symbol));
+            if let Some(separator) = separator.filter(|_| !fits(split) && options.rows != Some(1)) {
+                let held = if separator == ' ' { "a space".to_owned() } else { format!("`{separator}`") };
                 return Err(Kind::AmbiguousText.error(format!("the grid is one row but holds {held}")).remedy(format!(
                     "put each row on a line of its own (in YAML, after `grid: |`), or give the room's size in `rows` \
                      and `cols`{}",
@@ -161,51 +163,49 @@ impl<'a> Rows<'a> {
         let widest = match widths().position(|width| width != first) {
             None => first,
             Some(_) if options.pad.is_some() => widths().max().unwrap_or(first),
-            Some(odd) => return Err(ragged(odd, self.width(odd), first).remedy(self.why_ragged(options.caller))),
+            Some(odd) => return Err(ragged(odd, self.width(odd), first).remedy(self.ragged_remedy(options.caller))),
         };
         self.size = Size::checked(self.rows.len(), widest).map_err(|cause| Kind::Grid.error(cause))?;
         Ok(())
     }
 
-    /// Padding is the remedy only for rows that are short, and not for one that is too long or is no row.
-    fn why_ragged(&self, caller: Caller) -> &'static str {
+    /// Picks the remedy for a ragged grid. Padding is suggested only for short rows, and not for a line that is too
+    /// long or is not a row.
+    fn ragged_remedy(&self, caller: Caller) -> &'static str {
         let widths: Vec<_> = (0..self.rows.len()).map(|row| self.width(row)).collect();
-        let trimmed = |(row, width): (&Item, &usize)| match row {
-            Item::Text(text) if self.split == Split::Chars => text.trim_end().chars().count(),
+        let trimmed = |(row, width): (&ListItem, &usize)| match row {
+            ListItem::Text(text) if self.split == Split::Chars => text.trim_end().chars().count(),
             _ => *width,
         };
         let trimmed: Vec<_> = self.rows.iter().zip(&widths).map(trimmed).collect();
         let are_equal = |widths: &[usize]| widths.windows(2).all(|pair| pair[0] == pair[1]);
         let narrowest = widths.iter().copied().min().unwrap_or(0);
-        let is_numbers = |row: &Item| matches!(row, Item::Text(text) if text.split([' ', ',']).all(|item| item.bytes().all(|byte| byte.is_ascii_digit())));
+        let is_numbers = |row: &ListItem| matches!(row, ListItem::Text(text) if text.split([' ', ',']).all(|item| item.bytes().all(|byte| byte.is_ascii_digit())));
         let widest = widths.iter().copied().max().unwrap_or(0);
         let is_extra = |row: &usize| {
             widths[*row] < widest
                 && is_numbers(&self.rows[*row])
-                && matches!(&self.rows[*row], Item::Text(text) if text.len() < 20)
+                && matches!(&self.rows[*row], ListItem::Text(text) if text.len() < 20)
         };
         let above = (0..widths.len()).take_while(is_extra).count();
         let grid = &widths[above..widths.len() - (above..widths.len()).rev().take_while(is_extra).count()];
-        match () {
-            _ if trimmed.iter().all(|&width| width <= narrowest) => {
-                "remove the spaces at the ends of lines, which count as cells"
-            }
-            _ if widths.len() > 2 && are_equal(&widths[1..]) && is_numbers(&self.rows[0]) => {
-                "if the first line is no row, remove it"
-            }
-            _ if grid.len() > 1 && widths.len() > grid.len() + 1 && are_equal(grid) => {
-                "if the short lines give the size, the start or the goal, describe them in the rule's `judge` key, and end \
-                 the file's name in .in"
-            }
-            _ => caller.flag_advice("`--pad SYMBOL` fills short rows"),
+        if trimmed.iter().all(|&width| width <= narrowest) {
+            "remove the spaces at the ends of lines, which count as cells"
+        } else if widths.len() > 2 && are_equal(&widths[1..]) && is_numbers(&self.rows[0]) {
+            "if the first line is no row, remove it"
+        } else if grid.len() > 1 && widths.len() > grid.len() + 1 && are_equal(grid) {
+            "if the short lines give the size, the start or the goal, describe them in the rule's `judge` key, and end \
+             the file's name in .in"
+        } else {
+            caller.flag_advice("`--pad SYMBOL` fills short rows")
         }
     }
 
     fn width(&self, row: usize) -> usize {
         match &self.rows[row] {
-            Item::List(cells) => cells.len(),
-            Item::Text(text) if self.split == Split::Chars => text.chars().count(),
-            Item::Text(text) => symbols(text, self.split).count(),
+            ListItem::List(cells) => cells.len(),
+            ListItem::Text(text) if self.split == Split::Chars => text.chars().count(),
+            ListItem::Text(text) => symbols(text, self.split).count(),
         }
     }
 
@@ -215,18 +215,25 @@ impl<'a> Rows<'a> {
         for (row, item) in self.rows.iter().enumerate() {
             let put = |drawing: &mut Drawing, col: usize, symbol: &str| drawing.draw(row * cols + col, symbol, budget);
             match item {
-                Item::Text(text) if self.split == Split::Chars => drawing.write(row * cols, text),
-                Item::Text(text) => symbols(text, self.split)
-                    .enumerate()
-                    .try_for_each(|(col, symbol)| put(&mut drawing, col, symbol))?,
-                // In a list of cells an empty one is floor, as in a spreadsheet.
-                Item::List(cells) => {
-                    let mut filled = cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
-                    filled.try_for_each(|(col, cell)| put(&mut drawing, col, cell))?;
+                ListItem::Text(text) if self.split == Split::Chars => drawing.write(row * cols, text),
+                ListItem::Text(text) => {
+                    for (col, symbol) in symbols(text, self.split).enumerate() {
+                        put(&mut drawing, col, symbol)?;
+                    }
+                }
+                // An empty item in a list of cells is floor, as it is in a spreadsheet.
+                ListItem::List(cells) => {
+                    for (col, cell) in cells.iter().enumerate() {
+                        if !cell.is_empty() {
+                            put(&mut drawing, col, cell)?;
+                        }
+                    }
                 }
             }
             if let Some(pad) = pad {
-                (self.width(row)..cols).try_for_each(|col| put(&mut drawing, col, pad))?;
+                for col in self.width(row)..cols {
+                    put(&mut drawing, col, pad)?;
+                }
             }
             budget.tick(1 + cols as u64 / 64)?;
         }
@@ -234,7 +241,7 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// For a first line that is as wide as the rows below it, and is also their size.
+/// Builds the error for an ambiguous first line, which is as wide as the rows below it and also gives their size.
 fn size_or_row(line: &str, below: Size, caller: Caller) -> RoomError {
     let Size { rows, cols } = below;
     let remedy = caller.words(
@@ -245,7 +252,7 @@ fn size_or_row(line: &str, below: Size, caller: Caller) -> RoomError {
     Kind::AmbiguousText.error(message).remedy(remedy)
 }
 
-/// The numbers of a line such as `4 5`, `4x5` or `4`.
+/// Parses a size line such as `4 5`, `4x5` or `4`. A single number stands for a square.
 fn size_line(line: &str) -> Option<[usize; 2]> {
     let mut numbers = line.split([' ', '\t', ',', 'x', 'X', '×']).filter(|item| !item.is_empty()).map(str::parse);
     let first = numbers.next()?.ok().filter(|_| !line.starts_with('0'))?;
@@ -253,22 +260,22 @@ fn size_line(line: &str) -> Option<[usize; 2]> {
     numbers.next().is_none().then_some([first, second])
 }
 
-/// Whether NumPy printed `...` for some cells or rows.
-fn is_abridged(rows: &[Item]) -> bool {
-    let has_lists = rows.iter().any(|row| matches!(row, Item::List(_)));
+/// Returns whether NumPy printed `...` in place of some cells or rows.
+fn is_abridged(rows: &[ListItem]) -> bool {
+    let has_lists = rows.iter().any(|row| matches!(row, ListItem::List(_)));
     rows.iter().any(|row| match row {
-        Item::List(cells) => cells.iter().any(|cell| cell == "..."),
-        Item::Text(text) => text == "..." && has_lists,
+        ListItem::List(cells) => cells.iter().any(|cell| cell == "..."),
+        ListItem::Text(text) => text == "..." && has_lists,
     })
 }
 
-/// Refuses, before any memory is spent on them, more rows or list items than a room may have cells.
+/// Rejects a text with more rows or list items than a room may have cells, before any memory is spent on them.
 fn refuse_huge(text: &str) -> Result<(), RoomError> {
     let items = text.bytes().filter(|byte| b"\n,/|;:".contains(byte)).count();
     Size::checked(1, items.max(1)).map(drop).map_err(|_| Kind::Grid.error("the grid is past the limit of 2^26 cells"))
 }
 
-fn listed_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Option<Vec<Item<'a>>> {
+fn listed_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Option<Vec<ListItem<'a>>> {
     let opening = text.trim_start();
     let bracket_is_tile = opening.get(..1).is_some_and(|bracket| alphabet.is_tile(bracket));
     let is_quote = opening.starts_with(['"', '\'']);
@@ -278,8 +285,8 @@ fn listed_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Option<Vec<Item<'
     list::parse(text)
 }
 
-fn text_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Vec<Item<'a>> {
-    let row = |row: &'a str| Item::Text(Cow::Borrowed(row));
+fn text_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Vec<ListItem<'a>> {
+    let row = |row: &'a str| ListItem::Text(Cow::Borrowed(row));
     if text.contains('\n') {
         text.lines().map(|line| row(line.trim_end_matches('\r'))).collect()
     } else if text.contains('\r') {
@@ -290,7 +297,7 @@ fn text_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Vec<Item<'a>> {
         let ends_rows =
             |&separator: &char| text.contains(separator) && !alphabet.is_tile(separator.encode_utf8(&mut [0; 4]));
         match SEPARATORS.into_iter().find(ends_rows) {
-            // Where floor has a symbol of its own, a space after every separator is only for the eye.
+            // If floor has a symbol of its own, a space after every separator is only there for readability.
             Some(separator)
                 if !text.starts_with(' ')
                     && text.split(separator).skip(1).all(|row| row.starts_with(' '))
@@ -312,20 +319,22 @@ fn symbols(row: &str, split: Split) -> Box<dyn Iterator<Item = &str> + '_> {
     }
 }
 
-/// Whether floor is drawn with something else than spaces. In a grid of walls, marks and spaces, it is not.
+/// Returns whether the text draws floor with something other than spaces. A grid of walls, marks and spaces does not.
 fn shows_floor(text: &str, alphabet: &impl Alphabet) -> bool {
     let is_floor =
         |symbol: &str| symbol.starts_with(|first: char| first.is_ascii_digit()) || alphabet.is_plain_floor(symbol);
     symbols(text, Split::Chars).any(|symbol| symbol != " " && is_floor(symbol))
 }
 
-fn choose_split(rows: &[Item], cells: Option<Cells>, alphabet: &impl Alphabet) -> Split {
-    let texts = || rows.iter().filter_map(|row| if let Item::Text(text) = row { Some(&**text) } else { None });
+/// Decides whether cells are single characters, or are separated by commas or spaces. Unless `cells` says which, a
+/// separator is chosen if it gives every row the same width.
+fn choose_split(rows: &[ListItem], cells: Option<Cells>, alphabet: &impl Alphabet) -> Split {
+    let texts = || rows.iter().filter_map(|row| if let ListItem::Text(text) = row { Some(&**text) } else { None });
     let is_regular = |split| {
         let mut widths = texts().map(|row| symbols(row, split).count());
         widths.next().is_some_and(|first| first >= 2 && widths.all(|width| width == first))
     };
-    // As in `1 111`, where the spaces are the floor.
+    // This detects a row such as `1 111`, in which the ones are walls and the spaces are floor.
     let has_walls_of_ones = || {
         texts().all(|row| !shows_floor(&row.replace('1', ""), alphabet))
             && texts().flat_map(str::split_whitespace).any(|item| item.contains('1') && !alphabet.is_tile(item))
@@ -338,7 +347,7 @@ fn choose_split(rows: &[Item], cells: Option<Cells>, alphabet: &impl Alphabet) -
         None if is_regular(Split::Spaces) && texts().any(|row| shows_floor(row, alphabet)) && !has_walls_of_ones() => {
             Split::Spaces
         }
-        // Ragged either way, so count the cells as they were meant.
+        // The grid is ragged either way, so split at commas to make the widths in the error the intended ones.
         None if !alphabet.is_tile(",") && texts().all(|row| row.contains(',')) => Split::Commas,
         None => Split::Chars,
     }

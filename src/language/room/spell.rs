@@ -1,4 +1,4 @@
-//! Every spelling of a number and a direction that a dataset or an option may use.
+//! Parses numbers, conditions and directions in every notation that a dataset or an option may use.
 
 use super::poses::Heading;
 use crate::base::decimal::{Decimal, with_decimal_point};
@@ -6,26 +6,26 @@ use crate::base::grid::Direction;
 use crate::base::text::quoted;
 use crate::base::value::{Type, Value};
 
-/// What a rule's `directions` says that numbers mean.
+/// The custom words and numbers that a rule's `directions` key defines, each with its direction.
 pub(crate) type OwnWords = [(String, Direction)];
 
 const ALPHABETS: [&str; 3] = ["NESW", "URDL", "^>V<"];
 
-/// Whether the text is how R, pandas, a spreadsheet or YAML writes a missing value, or a pair of them.
+/// Returns whether the text is a missing value, or a list of them, as R, pandas, a spreadsheet or YAML writes it.
 pub(crate) fn is_absent(text: &str) -> bool {
     const WORDS: [&str; 9] = ["NA", "NaN", "np.nan", ".nan", "N/A", "#N/A", "<NA>", "null", "None"];
     let is_word = |item: &str| WORDS.iter().any(|word| word.eq_ignore_ascii_case(item));
     items(text).next().is_some() && items(text).all(is_word)
 }
 
-/// The text as it would be without NumPy's wrappers, if it has any: `(np.int64(1), np.True_)` is `(1, True)`, and
-/// `array([1, 2], dtype=uint8)` is `[1, 2]`.
+/// Strips NumPy's wrappers, or returns `None` if there are none. `(np.int64(1), np.True_)` becomes `(1, True)`, and
+/// `array([1, 2], dtype=uint8)` becomes `[1, 2]`.
 pub(crate) fn without_numpy(text: &str) -> Option<String> {
     if !text.contains("np.") && !text.contains("array(") {
         return None;
     }
     let mut plain = String::with_capacity(text.len());
-    // For each open parenthesis, whether it is a wrapper's.
+    // This stack records whether each open parenthesis belongs to a wrapper.
     let mut open = Vec::new();
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
@@ -48,7 +48,9 @@ pub(crate) fn without_numpy(text: &str) -> Option<String> {
             }
             ")" if open.pop() == Some(true) => {}
             _ => {
-                open.extend((token == "(").then_some(false));
+                if token == "(" {
+                    open.push(false);
+                }
                 plain += token;
             }
         }
@@ -56,7 +58,7 @@ pub(crate) fn without_numpy(text: &str) -> Option<String> {
     Some(plain).filter(|plain| plain != text)
 }
 
-/// A whole number, also as `3.0`, which is how a column with gaps gets saved.
+/// Parses a whole number. It accepts `3.0` too, because a column with missing values gets saved as floats.
 pub(crate) fn whole(text: &str) -> Result<i64, String> {
     let text = text.trim();
     let number =
@@ -68,7 +70,7 @@ pub(crate) fn whole(text: &str) -> Result<i64, String> {
         .ok_or_else(|| format!("{} is not a plain whole number", quoted(text)))
 }
 
-/// A decimal, rounded to nine places. It may have a decimal comma where that cannot be a thousands separator.
+/// Parses a decimal, rounded to nine places. It accepts a decimal comma that cannot be a thousands separator.
 pub(crate) fn decimal(text: &str) -> Result<Decimal, String> {
     Decimal::parse_rounded(&with_decimal_point(text))
         .ok_or_else(|| format!("{} is not a plain number, such as 1250.5", quoted(text.trim())))
@@ -90,14 +92,14 @@ pub(super) fn items(text: &str) -> impl Iterator<Item = &str> {
     text.split(|next| u8::try_from(next).is_ok_and(is_separator)).filter(|item| !item.is_empty())
 }
 
-/// A direction by its compass name, or as `up`, `right`, `down` or `left`.
+/// Parses a compass name, or one of `up`, `right`, `down` and `left`.
 fn direction_word(word: &str) -> Option<Direction> {
     let named = |names: &[&str]| names.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|at| at as i64);
     let eighths = named(&Direction::NAMES).or_else(|| Some(2 * named(&["up", "right", "down", "left"])?))?;
     Some(Direction::NORTH.rotated(eighths))
 }
 
-/// A diagonal by its two letters.
+/// Parses a two-letter diagonal such as `NE`.
 pub(crate) fn diagonal(text: &str) -> Option<Direction> {
     let quarters = ["NE", "SE", "SW", "NW"].iter().position(|name| name.eq_ignore_ascii_case(text))?;
     Some(Direction::NORTH.rotated(2 * quarters as i64 + 1))
@@ -108,12 +110,12 @@ fn own_word(text: &str, own: &OwnWords) -> Option<Direction> {
     own.iter().find(|(word, _)| is_it(word)).map(|&(_, direction)| direction)
 }
 
-/// The directions of one item of a list or plan: a word, or a run of letters from one alphabet.
+/// Parses one item of a list or plan as directions. The item is a word, or a run of letters from one alphabet.
 pub(crate) fn direction_run(item: &str, own: &OwnWords) -> Option<Vec<Direction>> {
     if let Some(direction) = own_word(item, own).or_else(|| direction_word(item)) {
         return Some(vec![direction]);
     }
-    // Several digits are one number.
+    // Digits are not read singly, because several of them form one number.
     let own_letter = |letter: char| own_word(letter.encode_utf8(&mut [0; 4]), own).filter(|_| !letter.is_ascii_digit());
     let read = |alphabet, letter: char| {
         own_letter(letter).or_else(|| Direction::in_alphabet(alphabet, letter.to_ascii_uppercase()))
@@ -148,7 +150,7 @@ pub(crate) fn heading(text: &str, own: &OwnWords) -> Result<Heading, String> {
     if text.trim().eq_ignore_ascii_case("any") { Ok(Heading::Any) } else { direction(text, own).map(Heading::Facing) }
 }
 
-/// A param's value, read as the type of its default.
+/// Parses a param's value as `of_type`, which is the type of its default.
 pub(crate) fn param(text: &str, of_type: Type, own: &OwnWords) -> Result<Value, String> {
     let facing = |direction: Direction| Value::Offset(direction.offset());
     Ok(match of_type {
@@ -159,7 +161,7 @@ pub(crate) fn param(text: &str, of_type: Type, own: &OwnWords) -> Result<Value, 
         Type::Wholes => Value::List(items(text).map(|item| whole(item).map(Value::Whole)).collect::<Result<_, _>>()?),
         Type::Offsets => {
             let mut directions = Vec::new();
-            // Letters run together only where the list has nothing else to part its items.
+            // `NE` is two directions only if the list has no separators. Otherwise it is a diagonal.
             let is_parted = text.trim().bytes().any(is_separator);
             for item in items(text) {
                 match direction_run(item, own).filter(|_| !is_parted || diagonal(item).is_none()) {

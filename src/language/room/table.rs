@@ -8,14 +8,14 @@
 
 use std::borrow::Cow;
 
-use super::list::Item;
+use super::list::ListItem;
 use super::options::{Alphabet, GridOptions};
 use crate::base::room_error::{Kind, RoomError};
 use crate::base::text::lines;
 
-type Cells<'a> = Vec<Vec<Cow<'a, str>>>;
+type TableCells<'a> = Vec<Vec<Cow<'a, str>>>;
 
-/// Whether the labels are `0 1 2`, `V1 V2 V3`, `A B C` or the like.
+/// Returns whether the labels form a sequence such as `0 1 2`, `V1 V2 V3` or `A B C`.
 pub(crate) fn counts(labels: &[Cow<str>]) -> bool {
     let Some(first) = labels.first() else { return false };
     let stem = first.trim_end_matches(|next: char| next.is_ascii_digit());
@@ -25,20 +25,20 @@ pub(crate) fn counts(labels: &[Cow<str>]) -> bool {
         || labels.iter().zip(('A'..='Z').cycle()).all(|(label, letter)| label.ends_with(letter)) && first == "A"
 }
 
-/// A line that is drawn across the table. It has no gap, as the walls of a maze would.
+/// Returns whether the line is a horizontal rule of the table. Unlike the walls of a maze, a rule has no gaps.
 fn is_ruler(line: &str) -> bool {
     let is_solid = |part: &str| part.trim().len() > 1 && part.trim().bytes().all(|byte| b"-:=".contains(&byte));
     line.trim_matches(['|', '+']).split(['|', '+']).all(is_solid)
 }
 
-/// The cells between bars, if there are several lines and each has the same number.
-fn between_bars(text: &str) -> Option<Cells<'_>> {
+/// Splits the text into cells at its bars, if it has several lines and each row has the same number of cells.
+fn between_bars(text: &str) -> Option<TableCells<'_>> {
     let lines = lines(text).map(str::trim).filter(|line| !line.is_empty());
     let cells = |line| {
         let inner = str::strip_prefix(line, '|').unwrap_or(line);
         inner.strip_suffix('|').unwrap_or(inner).split('|').map(|cell| cell.trim().into()).collect::<Vec<_>>()
     };
-    let rows: Cells = lines.clone().filter(|line| !is_ruler(line)).map(cells).collect();
+    let rows: TableCells = lines.clone().filter(|line| !is_ruler(line)).map(cells).collect();
     let width = rows.first()?.len();
     (lines.count() > 1 && width > 1 && rows.iter().all(|row| row.len() == width)).then_some(rows)
 }
@@ -47,8 +47,8 @@ pub(crate) fn has_bars(text: &str) -> bool {
     between_bars(text).is_some()
 }
 
-/// The cells between spaces, if the first line lacks one and so leaves a corner empty.
-fn under_header(text: &str) -> Option<Cells<'_>> {
+/// Splits the text into cells at its spaces, if it has row labels and a header line that leaves the corner empty.
+fn under_header(text: &str) -> Option<TableCells<'_>> {
     let mut lines = lines(text).filter(|line| !line.trim().is_empty());
     let header: Vec<_> = lines.next()?.split_whitespace().map(Cow::from).collect();
     if header.len() < 2 || !counts(&header) {
@@ -60,17 +60,17 @@ fn under_header(text: &str) -> Option<Cells<'_>> {
     (rows.iter().all(|row| row.len() == rows[0].len()) && is_labelled()).then_some(rows)
 }
 
-/// Rows may be counted from the bottom, as on a chessboard.
+/// Returns whether the labels count up or down. Rows may be counted from the bottom, as on a chessboard.
 fn is_run(labels: &[Cow<str>]) -> bool {
     counts(labels) || counts(&labels.iter().rev().cloned().collect::<Vec<_>>())
 }
 
-/// The rows of cells without the labels, or `None` if the text is no table.
+/// Parses a table into rows of cells without the labels. Returns `None` if the text is not a table.
 pub(super) fn rows<'a>(
     text: &'a str,
     options: &GridOptions,
     alphabet: &impl Alphabet,
-) -> Option<Result<Vec<Item<'a>>, RoomError>> {
+) -> Option<Result<Vec<ListItem<'a>>, RoomError>> {
     let has_bars = text.contains('|') && !alphabet.is_tile("|");
     let mut rows = if has_bars { between_bars(text) } else { under_header(text) }?;
     let column = |rows: &[Vec<Cow<'a, str>>]| rows.iter().map(|row| row[0].clone()).collect::<Vec<_>>();
@@ -90,7 +90,7 @@ pub(super) fn rows<'a>(
         let has_header = has_both || rows.len() > 1 && are_labels(&rows[0], options.rows, rows.len(), "row")?;
         rows.drain(..usize::from(has_header));
         let has_index = has_both || are_labels(&column(&rows), options.cols, rows[0].len(), "column")?;
-        Ok(rows.into_iter().map(|mut row| Item::List(row.split_off(has_index.into()))).collect())
+        Ok(rows.into_iter().map(|mut row| ListItem::List(row.split_off(has_index.into()))).collect())
     };
     Some(without_labels())
 }

@@ -1,7 +1,8 @@
-//! The one writer of grids. What it writes reads back as the same cells.
+//! Writes a grid as text that parses back to the same cells. All output of grids goes through here.
 //!
-//! A grid's text has many spellings, and the reader chooses among them by its look. So a symbol such as a comma can
-//! make the plainest text read as another room. Where there is such a symbol, the text is read back before it is used.
+//! A grid's text has many notations, and the parser guesses which one is used. A symbol such as a comma can therefore
+//! make the plainest text parse as a different room. If the grid has such a symbol, the text is parsed back as a check
+//! before it is used.
 
 use super::drawing::{Drawing, SymbolId};
 use super::options::{Alphabet, GridOptions};
@@ -10,10 +11,11 @@ use crate::base::budget::Limits;
 
 /// The symbols that can change how a text divides into rows and cells.
 const SEPARATING: &str = " ,/|;:\\[({\"'";
-/// A first row of digits can pass for the size of the rest only in a grid this narrow.
+/// The greatest width at which a first row of digits can be mistaken for a size line.
 const MAX_SIZE_LINE: usize = 20;
 
-/// The plainest text that reads back under each of `alphabets`, with `row_end` between its rows if that will do.
+/// Returns the plainest text that parses back correctly under each of `alphabets`. It puts `row_end` between rows if
+/// that is unambiguous.
 pub(crate) fn write_grid(drawing: &Drawing, row_end: char, alphabets: &[impl Alphabet]) -> String {
     let shown = shown_symbols(drawing);
     if shown.iter().any(|symbol| symbol.chars().count() != 1 || symbol.contains(char::is_control)) {
@@ -34,7 +36,7 @@ pub(crate) fn write_grid(drawing: &Drawing, row_end: char, alphabets: &[impl Alp
     if reads_back(&listed, drawing, alphabets) { listed } else { write_lists(drawing) }
 }
 
-/// As JSON, with a list of cells for each row. No symbol can be taken for a separator there.
+/// Writes the grid as JSON, with a list of cells for each row, so that no symbol can be mistaken for a separator.
 pub(crate) fn write_lists(drawing: &Drawing) -> String {
     let size = drawing.size();
     let mut json = Vec::new();
@@ -72,7 +74,8 @@ fn joined(drawing: &Drawing, row_end: char) -> String {
     text
 }
 
-/// A dataset's field that is all spaces counts as missing, so such a text does not read back.
+/// Returns whether the text parses back to the drawing under every alphabet. A blank text does not, because a dataset
+/// treats a blank field as missing.
 fn reads_back(text: &str, drawing: &Drawing, alphabets: &[impl Alphabet]) -> bool {
     let limits = Limits { memory: u64::MAX, ..Limits::default() };
     let is_same = |read: Drawing| {
@@ -102,7 +105,7 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig { cases: 3000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
-        /// Through the board, so that the quick reading of a clean grid is held to it too.
+        /// The text is loaded through the board, so that the fast path for clean grids is tested too.
         #[test]
         fn a_written_grid_reads_back(
             (rows, cols) in (1..4usize, 1..5usize),

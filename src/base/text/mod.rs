@@ -1,0 +1,13 @@
+//! Text utilities that messages and readers share: quoting, formatting numbers and paths, and splitting lines.
+
+mod lines;
+mod numbers;
+mod paths;
+mod quote;
+
+pub(crate) use lines::{line_breaks, line_length, lines};
+pub(crate) use numbers::{counted, grouped, percent};
+pub(crate) use paths::distinct_names;
+pub(crate) use quote::{
+    abridged, brief, first_difference, listed, nearest, printable, printable_lines, quoted, quoted_id, suggestion,
+};
