@@ -1,16 +1,17 @@
-//! The one way to step through the states of a room.
+//! The `Transitions` trait, through which every search, walk and replay steps through the states of a room.
 
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
 use crate::base::outcome::Outcome;
 
-/// An action, by number. It means the same on every kernel, in the state that it is taken from.
+/// The number of an action. It is relative to the state that the action is taken from, and is the same on every kernel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ActionId {
-    /// Its place among the rule's `actions`.
+    /// The index of the action in the rule's `actions`.
     pub family: usize,
-    /// Its `for` values, as one number with a digit for each name. The first name's digit is the lowest.
+    /// The action's `for` values, encoded as a mixed-radix number with one digit for each name, the first name's
+    /// lowest.
     pub member: u64,
 }
 
@@ -19,16 +20,17 @@ pub(crate) struct ActionId {
 pub(crate) struct Transition {
     pub action: ActionId,
     pub cost: Decimal,
-    /// The kernels that run on a move table leave this 0, since only `value` and an episode read it.
+    /// The sum of the action's `earn` steps. Kernels that run on a move table leave it 0, since only the column `value`
+    /// and episodes read it.
     pub earned: Decimal,
     pub probability: f64,
     pub stop: Option<Outcome>,
-    /// It applies only if the path, with it, costs no more than this.
+    /// The transition applies only if the cost of the path, including this transition, is at most this.
     pub deadline: Decimal,
 }
 
 impl Transition {
-    /// One that has no chance, earns nothing and has no deadline.
+    /// Builds a transition that is certain, earns nothing and has no deadline.
     #[inline]
     pub fn plain(action: ActionId, cost: Decimal, stop: Option<Outcome>) -> Self {
         Self { action, cost, earned: Decimal::ZERO, probability: 1.0, stop, deadline: Decimal::NEVER }
@@ -43,11 +45,12 @@ impl Transition {
 #[derive(Default)]
 pub(crate) struct Results {
     pub transitions: Vec<Transition>,
-    /// The saved state after each, one after another.
+    /// The saved state after each transition, concatenated.
     pub states: Vec<u64>,
 }
 
 impl Results {
+    /// Estimates the memory in use, doubled to allow for the vectors' spare capacity.
     pub fn bytes(&self) -> usize {
         2 * (size_of_val(&self.transitions[..]) + size_of_val(&self.states[..]))
     }
@@ -56,9 +59,9 @@ impl Results {
 /// What a driver wants after it has seen a transition.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Then {
-    /// Stay in the state that it led to.
+    /// The cursor stays in the state that the transition led to.
     Stay,
-    /// Undo it, and try the next action.
+    /// The cursor undoes the transition and tries the next action.
     TryNext,
 }
 
@@ -68,27 +71,27 @@ pub(crate) enum Then {
 /// it as a few words; two states are the same exactly if their words are. After an error the cursor is in no known
 /// state, until it is started or restored.
 pub(crate) trait Transitions {
-    /// How many start states the room has.
+    /// Returns the number of start states in the room.
     fn start_count(&self) -> usize;
-    /// Goes to one of them.
+    /// Goes to the start state with this index.
     fn start(&mut self, start: usize);
-    /// Where the agent is.
+    /// Returns the agent's cell.
     fn cell(&self) -> Cell;
-    /// Whether the rule's `until` holds.
+    /// Returns whether the rule's `until` holds.
     fn until(&mut self) -> Result<bool, Abort>;
-    /// Takes each action that applies, in the rule's order, and shows `visit` the state after it.
+    /// Takes each action that applies, in the rule's order, and calls `visit` with the cursor in the resulting state.
     fn try_actions(&mut self, visit: impl FnMut(&Self, Transition) -> Result<Then, Abort>) -> Result<(), Abort>;
 
-    /// The words in a saved state.
+    /// Returns the number of words in a saved state.
     fn width(&self) -> usize;
     fn save(&self, state: &mut [u64]);
     fn restore(&mut self, state: &[u64]);
-    /// Whether saving would give these words. A walk asks at every step, so "no" must be quick.
+    /// Returns whether saving would give these words. A walk asks at every step, so a mismatch must be found quickly.
     fn is_in(&self, state: &[u64]) -> bool;
-    /// Whether another cursor on the same room is in the same state. Here too "no" must be quick.
+    /// Returns whether another cursor on the same room is in the same state. A mismatch must be found quickly.
     fn is_with(&self, other: &Self) -> bool;
 
-    /// In a walk, takes the first action that applies, if there is one.
+    /// Takes the first action that applies, if there is one. This is one step of a walk.
     #[inline]
     fn take_first(&mut self) -> Result<Option<Transition>, Abort> {
         take_where(self, |_| true)
@@ -99,17 +102,18 @@ pub(crate) trait Transitions {
         take_where(self, |other| other == action)
     }
 
-    /// A short cut for walks: takes up to `most` steps that cannot end the walk. Returns their number and cost.
+    /// Fast-forwards a walk by up to `most` steps, none of which can end it. Returns their number and total cost.
     ///
-    /// The driver must still notice a loop, by coming back to a state whose cell is `watched`. So this takes no step
-    /// from that cell, unless it ends in the same places each time round, wherever it begins.
+    /// The driver detects a loop by seeing the walk return to a saved state, whose cell is `watched`. An implementation
+    /// must therefore either take no step from that cell, or stop at the same states on every lap of a loop, wherever
+    /// it began.
     #[inline]
     fn skip_ahead(&mut self, _most: u64, _watched: Cell) -> Result<(u64, Decimal), Abort> {
         Ok((0, Decimal::ZERO))
     }
 }
 
-/// Takes the first action that applies and that `accepts` likes, if there is one.
+/// Takes the first action that applies and satisfies `accepts`, if there is one.
 #[inline]
 fn take_where<T: Transitions + ?Sized>(
     cursor: &mut T,

@@ -1,8 +1,8 @@
 //! Checks `after` and the actions.
 
-use super::checked::{Action, Op};
-use super::coder::Coder;
+use super::code::{Action, Op};
 use super::diagnostic::{Diagnostic, Span};
+use super::emitter::Emitter;
 use super::expr::Expr;
 use super::keys::KEYS;
 use super::reader::Entry;
@@ -11,8 +11,8 @@ use crate::base::text::quoted;
 use crate::base::value::{Type, Value};
 use crate::base::yaml::{Node, Yaml};
 
-impl<'a> Coder<'_, 'a> {
-    /// Its steps come first in the code, and every action ends by going to them.
+impl<'a> Emitter<'_, 'a> {
+    /// Emits the steps of `after`. They come first in the code, and every action ends by jumping to them.
     pub fn after(&mut self, steps: Option<&'a Node>) {
         self.steps(steps);
         self.emit(Ok(Op::End), Span::default());
@@ -25,7 +25,7 @@ impl<'a> Coder<'_, 'a> {
                 || name.contains(|next: char| next.is_whitespace() || next.is_control() || ",()[]\"'".contains(next))
             {
                 let help = "a path has spaces between its labels, so use letters, digits and `_`";
-                self.checker.reader.helped(span, format!("{} cannot name an action", quoted(name)), help);
+                self.checker.reader.error_with_help(span, format!("{} cannot name an action", quoted(name)), help);
             } else if KEYS.contains(&name) {
                 let warning =
                     Diagnostic::new(span, format!("this is an action called `{name}`, not the rule's `{name}`"));
@@ -33,10 +33,10 @@ impl<'a> Coder<'_, 'a> {
             }
             if !lowered.insert(name.to_lowercase()) {
                 let message = format!("{} differs from another action in letter case alone", quoted(name));
-                self.checker.reader.helped(span, message, "plans are read in any letter case");
+                self.checker.reader.error_with_help(span, message, "plans are read in any letter case");
             }
         }
-        entries.iter().map(|entry| self.scoped(|coder| coder.action(entry))).collect()
+        entries.iter().map(|entry| self.scoped(|emitter| emitter.action(entry))).collect()
     }
 
     fn action(&mut self, &Entry { name, span, value }: &Entry<'a>) -> Action {

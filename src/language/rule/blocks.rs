@@ -1,23 +1,23 @@
-//! Lists of steps, and the steps that are written as maps and hold others.
+//! Compiles lists of steps, and the compound steps that are written as YAML maps, such as `if` and `each`.
 
-use super::checked::{Choice, Op};
-use super::coder::Coder;
+use super::code::{Choice, Op};
 use super::diagnostic::Span;
+use super::emitter::Emitter;
 use super::expr::Expr;
 use super::reader::{Checked, Keys, all};
 use crate::base::grid::Offset;
 use crate::base::value::{Type, Value};
 use crate::base::yaml::{Node, Yaml};
 
-impl<'a> Coder<'_, 'a> {
+impl<'a> Emitter<'_, 'a> {
     pub fn steps(&mut self, node: Option<&'a Node>) {
-        self.scoped(|coder| {
+        self.scoped(|emitter| {
             for step in node.map_or(&[][..], Node::one_or_many) {
                 if let Yaml::Map(_) = step.value {
-                    coder.block(step);
-                } else if let Ok(mut parser) = coder.checker.reader.parser(step, "a step, such as `move east`") {
-                    let op = coder.whole_step(&mut parser);
-                    coder.emit(op, parser.span);
+                    emitter.block(step);
+                } else if let Ok(mut parser) = emitter.checker.reader.parser(step, "a step, such as `move east`") {
+                    let op = emitter.whole_step(&mut parser);
+                    emitter.emit(op, parser.span);
                 }
             }
         });
@@ -30,7 +30,7 @@ impl<'a> Coder<'_, 'a> {
         if has("each") {
             self.each(node, span);
         } else if has("try") {
-            self.attempt(node, span);
+            self.try_block(node, span);
         } else if has("every") {
             self.every(node, span);
         } else if has("chance") {
@@ -40,11 +40,11 @@ impl<'a> Coder<'_, 'a> {
         } else {
             let help = "a step is text without a colon, such as `move east`, or `{if: ..., do: ...}`, or the same with \
                         `while`, `each`, `every` or `chance`, or `{try: ...}`";
-            self.checker.reader.helped(span, "this map is not a step", help);
+            self.checker.reader.error_with_help(span, "this map is not a step", help);
         }
     }
 
-    /// An `if`, or a `while`.
+    /// Emits an `if`, or a `while` if `is_loop` is set.
     fn branch(&mut self, node: &'a Node, span: Span, is_loop: bool) {
         let allowed: &[&str] = if is_loop { &["while", "do"] } else { &["if", "do", "else"] };
         let keys = self.checker.reader.keys(node, &format!("`{}`", allowed[0]), allowed);
@@ -53,57 +53,57 @@ impl<'a> Coder<'_, 'a> {
         let test = self.emit_expression(condition, Type::Condition, |condition| Op::Unless { condition, skip_to: 0 });
         self.steps(keys.get("do"));
         let leave = self.emit(Ok(Op::Goto(head.unwrap_or(0))), span);
-        self.land(test);
+        self.patch_jump(test);
         self.steps(keys.get("else"));
         if !is_loop {
-            self.land(leave);
+            self.patch_jump(leave);
         }
     }
 
-    fn attempt(&mut self, node: &'a Node, span: Span) {
+    fn try_block(&mut self, node: &'a Node, span: Span) {
         let keys = self.checker.reader.keys(node, "`try`", &["try", "else"]);
         let begin = self.emit(Ok(Op::Try { otherwise: 0 }), span);
         self.steps(keys.get("try"));
         let end = self.emit(Ok(Op::EndTry { skip_to: 0 }), span);
-        self.land(begin);
+        self.patch_jump(begin);
         self.steps(keys.get("else"));
-        self.land(end);
+        self.patch_jump(end);
     }
 
-    /// Declares the names under `every` or `chance`, whichever `word` is, and returns the values of each.
+    /// Declares the names under the key `word`, which is `every` or `chance`, and returns the values of each.
     fn named_choices(&mut self, keys: &Keys<'a>, word: &str, span: Span) -> Checked<Vec<Choice>> {
         let names = self.checker.reader.entries(keys.get(word), "names and their values, as in `{d: sides}`");
         if names.is_empty() || keys.get("do").is_none() {
             let message = format!("`{word}` needs names with their values, and steps under `do`");
-            self.checker.reader.helped(span, message, format!("write `{{{word}: {{d: sides}}, do: STEPS}}`"));
+            self.checker.reader.error_with_help(span, message, format!("write `{{{word}: {{d: sides}}, do: STEPS}}`"));
         }
         all(names.iter().map(|entry| self.choice(entry)))
     }
 
     fn every(&mut self, node: &'a Node, span: Span) {
         let keys = self.checker.reader.keys(node, "`every`", &["every", "do"]);
-        self.scoped(|coder| {
-            let first_local = coder.locals;
-            let choices = coder.named_choices(&keys, "every", span);
-            coder.emit(choices.map(|choices| Op::Every { choices, first_local }), span);
-            let head = coder.emit(Ok(Op::NextCombination { skip_to: 0 }), span);
-            coder.steps(keys.get("do"));
-            coder.emit(Ok(Op::Goto(head)), span);
-            coder.land(head);
+        self.scoped(|emitter| {
+            let first_local = emitter.locals;
+            let choices = emitter.named_choices(&keys, "every", span);
+            emitter.emit(choices.map(|choices| Op::Every { choices, first_local }), span);
+            let head = emitter.emit(Ok(Op::NextCombination { skip_to: 0 }), span);
+            emitter.steps(keys.get("do"));
+            emitter.emit(Ok(Op::Goto(head)), span);
+            emitter.patch_jump(head);
         });
     }
 
     fn chance(&mut self, node: &'a Node, span: Span) {
         let keys = self.checker.reader.keys(node, "`chance`", &["chance", "weight", "do"]);
-        self.scoped(|coder| {
-            let first_local = coder.locals;
-            let choices = coder.named_choices(&keys, "chance", span);
+        self.scoped(|emitter| {
+            let first_local = emitter.locals;
+            let choices = emitter.named_choices(&keys, "chance", span);
             let weight = match keys.get("weight") {
-                Some(weight) => coder.weight(weight),
+                Some(weight) => emitter.weight(weight),
                 None => Ok(Expr::constant(Value::Decimal(1.into()), span)),
             };
-            coder.emit(choices.and_then(|choices| Ok(Op::Chance { choices, first_local, weight: weight? })), span);
-            coder.steps(keys.get("do"));
+            emitter.emit(choices.and_then(|choices| Ok(Op::Chance { choices, first_local, weight: weight? })), span);
+            emitter.steps(keys.get("do"));
         });
     }
 
@@ -119,11 +119,15 @@ impl<'a> Coder<'_, 'a> {
         let keys = self.checker.reader.keys(node, "`each`", &["each", "do", "first", "at", "with"]);
         let reader = &mut self.checker.reader;
         if self.is_in_each {
-            reader.helped(span, "`each` cannot hold another `each`", "list several classes, as in `each: [red, blue]`");
+            reader.error_with_help(
+                span,
+                "`each` cannot hold another `each`",
+                "list several classes, as in `each: [red, blue]`",
+            );
         } else if keys.get("first").and(keys.get("at")).is_some() {
             reader.error(span, "`each` takes `first` or `at`, not both");
         } else if let Some(with) = keys.get("with").filter(|_| keys.get("at").is_none()) {
-            reader.helped(
+            reader.error_with_help(
                 reader.span(with),
                 "`with` needs `at`, the cell that the group grows from",
                 "add `at: OFFSET`",
@@ -160,6 +164,6 @@ impl<'a> Coder<'_, 'a> {
         self.steps(keys.get("do"));
         self.is_in_each = was_in_each;
         self.emit(Ok(Op::Goto(head)), span);
-        self.land(head);
+        self.patch_jump(head);
     }
 }

@@ -1,4 +1,4 @@
-//! The result columns that a rule has: those of the table for its kind of run, and its own reports.
+//! The result columns of a rule: the standard columns for its kind of run, and its own reports.
 
 use super::checked::{CheckedRule, Mode};
 use super::expr::Uses;
@@ -18,7 +18,7 @@ impl CheckedRule {
         }
     }
 
-    /// The columns that a run always has, from `outcome` on.
+    /// Returns the columns that a run always has, starting with `outcome`.
     pub fn usual_columns(&self, is_replay: bool) -> Vec<Column> {
         let run = self.kind_of_run(is_replay);
         let standard = Column::ALL.iter().copied().filter(|column| column.definition().always & run != 0);
@@ -26,7 +26,8 @@ impl CheckedRule {
         standard.chain(reports).collect()
     }
 
-    /// The columns that a run has on request. A replay knows nothing of other paths, so it lacks the reports on those.
+    /// Returns the columns that a run has on request. A replay follows a single path, so it lacks the reports that read
+    /// `reached` or `on_best_path`.
     pub fn extra_columns(&self, is_replay: bool) -> Vec<Column> {
         let run = self.kind_of_run(is_replay);
         let is_hidden = |name: &str| self.reports.iter().any(|(report, _)| report.eq_ignore_ascii_case(name));
@@ -47,7 +48,7 @@ impl CheckedRule {
         }
     }
 
-    /// The type of a column's values; `None` for text.
+    /// Returns the type of a column's values, or `None` if they are text.
     pub fn column_type(&self, column: Column) -> Option<Type> {
         match column {
             Column::Report(index) => Some(self.reports[index].1.of_type).filter(|of_type| of_type.item().is_none()),
@@ -55,11 +56,12 @@ impl CheckedRule {
         }
     }
 
-    /// Whether the column has a value when a run ends in this outcome.
+    /// Returns whether the column has a value when a run ends in this outcome.
     pub fn fills(&self, column: Column, outcome: &Outcome) -> bool {
-        let has_path = match self.has_chance {
-            true => *outcome == Outcome::Goal || self.mode == Mode::Walk,
-            false => *outcome != Outcome::Unreachable,
+        let has_path = if self.has_chance {
+            *outcome == Outcome::Goal || self.mode == Mode::Walk
+        } else {
+            *outcome != Outcome::Unreachable
         };
         match column.definition().requires {
             Requires::Nothing => true,

@@ -1,4 +1,5 @@
-//! The keys that declare names and data: `params`, `vars`, `define`, `report`, `defaults`, `directions`.
+//! Checks the keys that declare names and data: `params`, `vars`, `define`, `discount`, `report`, `defaults` and
+//! `directions`.
 
 use super::checked::{Param, Var, check_discount};
 use super::diagnostic::{Diagnostic, Span};
@@ -24,7 +25,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn warn_unused(&mut self, names: &[Declared]) {
-        // A class that nothing names still makes its symbols legal, but is more often a slip.
+        // An unused class still makes its symbols legal, but it is usually a mistake, so it gets a warning too.
         for Declared { name, meaning, span, .. } in names.iter().filter(|declared| !declared.used) {
             if !matches!(meaning, Meaning::Class(..=super::tiles::VISITED) | Meaning::Broken) {
                 self.reader
@@ -40,7 +41,11 @@ impl<'a> Checker<'a> {
         for Entry { name, span, value } in self.reader.entries(node, "params, as in `longest: 3`") {
             if !fields.insert(room::field_key(name)) {
                 let message = format!("{} is already a field of a room", quoted(name));
-                self.reader.helped(span, message, "rooms set params by name, in any letter case, so choose another");
+                self.reader.error_with_help(
+                    span,
+                    message,
+                    "rooms set params by name, in any letter case, so choose another",
+                );
             }
             let Ok(default) = self.param_default(value) else {
                 self.declare(name, span, Meaning::Broken);
@@ -81,7 +86,7 @@ impl<'a> Checker<'a> {
     fn compass(&mut self, node: &'a Node) -> Checked<Direction> {
         if let Some(word) = node.text().filter(|word| RELATIVE.contains(word)) {
             let help = "here only compass names work: on the page, left is `west` and right is `east`";
-            return Err(self.reader.helped(
+            return Err(self.reader.error_with_help(
                 self.reader.span(node),
                 format!("`{word}` depends on the agent's heading"),
                 help,
@@ -123,7 +128,7 @@ impl<'a> Checker<'a> {
         Ok(Var { name: name.to_owned(), span: low.span.to(high.span), low, high, start })
     }
 
-    /// A range that is worked out once for each room. `help` is for a text that is no range.
+    /// Checks a range that is evaluated once for each room. `help` is shown if the text is not a range.
     pub fn fixed_range(&mut self, node: &'a Node, help: &str) -> Checked<(Expr, Expr)> {
         let (low, high) = self.reader.parse(node, "a range such as `0..9`", |parser| {
             let low = parser.expression()?;
@@ -139,7 +144,11 @@ impl<'a> Checker<'a> {
     fn refuse_state(&mut self, bound: &Expr) -> Checked<()> {
         if bound.uses.intersects(Uses::VARS | Uses::HEADING | Uses::CELL | Uses::VISITED | Uses::AGENT | Uses::REGION) {
             let help = "use numbers, params, `rows`, `cols` and `count`";
-            return Err(self.reader.helped(bound.span, "a range, and a var's start, cannot depend on the state", help));
+            return Err(self.reader.error_with_help(
+                bound.span,
+                "a range, and a var's start, cannot depend on the state",
+                help,
+            ));
         }
         Ok(())
     }
@@ -148,7 +157,7 @@ impl<'a> Checker<'a> {
         let discount = self.expression_of(node, Type::Decimal)?;
         if discount.uses.without(Uses::PARAMS) != Uses::NOTHING {
             let message = "the `discount` cannot depend on the room or the state";
-            return Err(self.reader.helped(discount.span, message, "use numbers and params"));
+            return Err(self.reader.error_with_help(discount.span, message, "use numbers and params"));
         }
         match discount.as_constant().map(|constant| check_discount(constant.decimal())) {
             Some(Err(message)) => Err(self.reader.error(discount.span, message)),
@@ -160,15 +169,21 @@ impl<'a> Checker<'a> {
         let (mut reports, mut names) = (Vec::new(), rustc_hash::FxHashSet::default());
         for Entry { name, span, value } in self.reader.entries(node, "columns and their expressions") {
             if Column::is_reserved(name) || !names.insert(name.to_lowercase()) {
-                self.reader.helped(span, format!("{} is already a result column", quoted(name)), "choose another name");
+                self.reader.error_with_help(
+                    span,
+                    format!("{} is already a result column", quoted(name)),
+                    "choose another name",
+                );
             } else if !lex::is_name(name) {
-                self.reader.helped(
+                self.reader.error_with_help(
                     span,
                     format!("{} cannot name a column", quoted(name)),
                     "use letters, digits and `_`",
                 );
             }
-            reports.extend(self.expression(value).map(|expr| (name.to_owned(), expr)));
+            if let Ok(expr) = self.expression(value) {
+                reports.push((name.to_owned(), expr));
+            }
         }
         reports
     }
@@ -183,7 +198,7 @@ impl<'a> Checker<'a> {
             }
             let direction = self.compass(node).ok()?;
             if !direction.is_among(headings) {
-                self.reader.helped(
+                self.reader.error_with_help(
                     self.reader.span(node),
                     "this is not one of the rule's 4 headings",
                     "add `headings: 8`",
@@ -216,7 +231,7 @@ impl<'a> Checker<'a> {
         {
             let word = name.parse::<i64>().map_or_else(|_| name.to_lowercase(), |number| number.to_string());
             if word.is_empty() || word == "any" || word.bytes().any(room::spell::is_separator) {
-                self.reader.helped(
+                self.reader.error_with_help(
                     span,
                     "expected a whole number or a word",
                     "write `{1: north, 2: south}` or `{L: west}`",
@@ -224,7 +239,7 @@ impl<'a> Checker<'a> {
             }
             let Ok(direction) = self.compass(value) else { continue };
             if name.parse::<i64>().is_err() && directions.iter().any(|(known, _)| *known == word) {
-                self.reader.helped(
+                self.reader.error_with_help(
                     span,
                     format!("{} is written twice", quoted(name)),
                     "directions are read in any letter case",

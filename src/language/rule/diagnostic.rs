@@ -6,7 +6,7 @@ use crate::base::text::{line_breaks, printable, printable_lines};
 
 const MAX_SHOWN: usize = 30;
 
-/// Bytes of a rule's text.
+/// A range of byte offsets in a rule's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
     pub start: usize,
@@ -14,6 +14,7 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    /// Returns the smallest span that covers both spans.
     pub fn to(self, last: Self) -> Self {
         Self { start: self.start.min(last.start), end: last.end.max(self.end) }
     }
@@ -36,7 +37,7 @@ impl Diagnostic {
     }
 }
 
-/// A rule's text and what to call it.
+/// A rule's text, and the file name that diagnostics show for it.
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub file: String,
@@ -52,7 +53,7 @@ impl Source {
         1 + line_breaks(&self.text.as_bytes()[..at.min(self.text.len())])
     }
 
-    /// The text under `span`, on one line.
+    /// Returns the text of `span`, with each run of whitespace collapsed to one space.
     pub fn excerpt(&self, span: Span) -> String {
         self.text.get(span.start..span.end).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
     }

@@ -1,4 +1,4 @@
-//! Typed expressions with every name resolved, and the evaluation of all in them that needs no room.
+//! Typed expressions with every name resolved, and their evaluation. Whatever depends on a room is left to a `Scope`.
 
 use std::ops::{BitOr, BitOrAssign};
 use std::sync::Arc;
@@ -10,20 +10,20 @@ use crate::base::value::{Function, Operator, Type, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
-    /// Shared, so that a define used many times is stored once.
+    /// The root term. It is shared, so that a define used many times is stored once.
     pub term: Arc<Term>,
     pub of_type: Type,
     pub span: Span,
     pub uses: Uses,
-    /// Its terms, with defines written out.
+    /// The number of terms in the tree, with every define expanded.
     pub size: usize,
-    /// Its levels, with defines written out.
+    /// The height of the tree, with every define expanded.
     pub height: usize,
-    /// A division of constants that loses a fraction, and that this number is computed from.
+    /// The span of a division of constants that was rounded down, if this number is computed from one.
     pub lost_fraction: Option<Span>,
 }
 
-/// Two expressions are equal if they say the same, wherever they are written.
+/// Expressions are compared by structure, and their spans are ignored.
 impl PartialEq for Expr {
     fn eq(&self, other: &Self) -> bool {
         self.size == other.size && self.term == other.term
@@ -37,14 +37,14 @@ pub(crate) enum Term {
     Not(Expr),
     All(Vec<Expr>),
     Any(Vec<Expr>),
-    /// Applied from left to right.
+    /// A sequence of binary operators, applied from left to right.
     Chain(Expr, Vec<(Operator, Expr)>),
     If([Expr; 3]),
     Call(Function, Vec<Expr>),
     Read(Read),
 }
 
-/// What an expression takes from outside itself.
+/// An input of an expression, such as a param, a part of the state or a query about the room.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Read {
     Param(usize),
@@ -57,11 +57,11 @@ pub(crate) enum Read {
     Rows,
     Cols,
     Class(ClassId),
-    /// It holds the rule's `blocked`.
+    /// The word `free`, which is the negation of the rule's `blocked`. The operand is that `blocked` expression.
     Free(Expr),
     Arrived,
     Agent,
-    /// `reached` or `on_best_path`, whichever the mode has.
+    /// The word `reached` or `on_best_path`, depending on the mode.
     Found,
     Is {
         offset: Expr,
@@ -81,18 +81,19 @@ pub(crate) enum Read {
         offset: Expr,
         value: Expr,
     },
-    /// `count` with two arguments.
+    /// A call of `count` with two arguments.
     CountAmong {
         condition: Expr,
         offsets: Expr,
     },
-    /// `all`.
+    /// A call of `all`.
     Every(Expr),
     Sum {
         number: Expr,
         condition: Expr,
     },
-    /// It reads nothing, but counts towards the room's limits.
+    /// A call of `block`. It depends only on its arguments, but the list that it builds counts towards the room's
+    /// limits.
     Block(Expr, Expr),
     Distance(Distance),
     Region(Region),
@@ -100,27 +101,28 @@ pub(crate) enum Read {
     Joined,
 }
 
-/// `region` or `regions`.
+/// The arguments of a call of `region` or `regions`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Region {
     pub condition: Expr,
     pub offsets: Expr,
     /// Two cells connect only if this is equal in both.
     pub colour: Expr,
-    /// Whether it gives the number of regions, in place of the size of the current cell's.
+    /// Whether the result is the number of regions, rather than the size of the current cell's region.
     pub counts_regions: bool,
 }
 
-/// `distance` or `nearest`.
+/// The arguments of a call of `distance` or `nearest`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Distance {
     pub to: Expr,
     pub through: Expr,
     pub steps: Expr,
+    /// Whether the result is the offset of the nearest target, rather than the distance to it.
     pub gives_offset: bool,
 }
 
-/// The kinds of thing that an expression, or a whole rule, reads.
+/// A set of flags for the kinds of input that an expression, or a whole rule, reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Uses(u32);
 
@@ -131,9 +133,9 @@ impl Uses {
     pub const LOCALS: Self = Self(1 << 2);
     pub const HEADING: Self = Self(1 << 3);
     pub const ROOM_SIZE: Self = Self(1 << 4);
-    /// Anything about the current cell, outside `count`.
+    /// The result depends on which cell is the current one. A total over the room, such as `count`, clears this flag.
     pub const CELL: Self = Self(1 << 5);
-    /// A scan, a distance, or a `count` of many cells.
+    /// The expression needs many cells, as a scan, a distance or a `count` does.
     pub const WHOLE_ROOM: Self = Self(1 << 6);
     pub const VISITED: Self = Self(1 << 7);
     pub const GOAL: Self = Self(1 << 8);
@@ -143,7 +145,8 @@ impl Uses {
     pub const DISTANCE: Self = Self(1 << 12);
     pub const REACHED: Self = Self(1 << 13);
     pub const ON_BEST_PATH: Self = Self(1 << 14);
-    /// A class that never changes, and one that is part of the state. Only a folded expression tells them apart.
+    /// `TILES` marks a read of a class that never changes, and `LAYERS` a read of one that is part of the state. The
+    /// checker sets neither; they appear only once an expression has been folded.
     pub const TILES: Self = Self(1 << 15);
     pub const LAYERS: Self = Self(1 << 16);
     pub const REGION: Self = Self(1 << 17);
@@ -172,7 +175,7 @@ impl BitOrAssign for Uses {
     }
 }
 
-/// Where an evaluation gets its reads from, and how it fails.
+/// The environment of an evaluation, which answers its reads and defines its error type.
 pub(crate) trait Scope {
     type Error;
 
@@ -180,7 +183,7 @@ pub(crate) trait Scope {
     fn fault(message: String, span: Span) -> Self::Error;
 }
 
-/// One list of each term's children, for both kinds of reference.
+/// Lists the children of a `Term`. It is a macro so that shared and mutable references use the same `match`.
 macro_rules! children {
     ($term:expr, $iter:ident) => {
         match $term {
@@ -236,7 +239,7 @@ impl Term {
 }
 
 impl Expr {
-    /// `uses` is what the term reads itself; its children's reads are added.
+    /// Builds an expression. `uses` is what the term itself reads, and the reads of its children are added to it.
     pub fn new(term: Term, of_type: Type, span: Span, mut uses: Uses) -> Self {
         let (mut size, mut height) = (1usize, 1);
         for child in term.children() {
@@ -251,7 +254,7 @@ impl Expr {
         if let Term::Read(Read::Free(blocked)) = &term {
             size = blocked.size;
         }
-        // A division in a condition, an offset or an index is not part of the number.
+        // A lost fraction propagates only through operands of the number, not from a condition, an offset or an index.
         let operands = match &term {
             Term::Chain(..) | Term::If(_) | Term::Call(Function::Min | Function::Max, _) => term.children(),
             _ => Vec::new(),
@@ -272,7 +275,7 @@ impl Expr {
         }
     }
 
-    /// Whether it or any part of it is a read that `is_wanted` likes.
+    /// Returns whether the expression contains a read that satisfies `is_wanted`.
     pub fn has_read(&self, is_wanted: &impl Fn(&Read) -> bool) -> bool {
         matches!(&*self.term, Term::Read(read) if is_wanted(read))
             || self.term.children().iter().any(|child| child.has_read(is_wanted))
@@ -287,13 +290,13 @@ impl Expr {
         })
     }
 
-    /// The innermost part that uses one of these, to point a message at.
+    /// Returns the innermost subexpression that has one of the flags in `uses`, so that a message can point at it.
     pub fn part_using(&self, uses: Uses) -> Option<&Self> {
         let inner = || self.term.children().into_iter().find_map(|child| child.part_using(uses));
         self.uses.intersects(uses).then(|| inner().unwrap_or(self))
     }
 
-    /// Its value, if it reads nothing and has no fault.
+    /// Evaluates the expression as a constant. The error is `None` if it needs an input, and otherwise holds its fault.
     pub fn without_reads(&self) -> Result<Value, Option<Diagnostic>> {
         self.evaluate(&mut NoReads)
     }
@@ -322,9 +325,11 @@ impl Expr {
     }
 }
 
-/// A greater `block` is not worked out before there is a room, whose limits it counts towards.
-const LARGEST_CONSTANT_BLOCK: u64 = 4096;
+/// The largest area of a `block` that is folded to a constant. A larger one is built at run time, where it counts
+/// towards the room's limits.
+const MAX_CONSTANT_BLOCK: u64 = 4096;
 
+/// The scope for constant folding, which refuses every read but a small `block`.
 struct NoReads;
 
 impl Scope for NoReads {
@@ -333,7 +338,7 @@ impl Scope for NoReads {
     fn read(&mut self, read: &Read, _: Span) -> Result<Value, Self::Error> {
         let Read::Block(first, second) = read else { return Err(None) };
         let block = Block::between(first.evaluate(self)?.offset(), second.evaluate(self)?.offset());
-        if block.area() > LARGEST_CONSTANT_BLOCK { Err(None) } else { Ok(Value::offsets(block.offsets())) }
+        if block.area() > MAX_CONSTANT_BLOCK { Err(None) } else { Ok(Value::offsets(block.offsets())) }
     }
 
     fn fault(message: String, span: Span) -> Self::Error {
@@ -341,6 +346,7 @@ impl Scope for NoReads {
     }
 }
 
+/// Returns whether some condition evaluates to `wanted`, and stops at the first that does.
 fn any_is<S: Scope>(wanted: bool, conditions: &[Expr], scope: &mut S) -> Result<bool, S::Error> {
     for condition in conditions {
         if condition.evaluate(scope)?.holds() == wanted {

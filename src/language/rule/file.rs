@@ -8,7 +8,7 @@ use super::library;
 use super::load::MAX_BYTES;
 use crate::base::error::Error;
 
-/// `None` for the name of a built-in rule.
+/// Returns the argument as a path if it looks like one, or `None` if it is to be taken as the name of a built-in rule.
 pub(crate) fn rule_path(name_or_path: &str) -> Option<&Path> {
     let has_extension = [".yaml", ".yml"].iter().any(|extension| name_or_path.to_lowercase().ends_with(extension));
     (has_extension || name_or_path.contains(std::path::is_separator)).then(|| Path::new(name_or_path))

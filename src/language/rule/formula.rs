@@ -14,8 +14,10 @@ use crate::base::yaml::Node;
 pub(crate) struct Formula(Expr);
 
 impl Formula {
-    /// It may also compare any of `columns` with a text. Each such comparison is returned, as the column's place and the
-    /// text, and is read as one more name, a condition. The error is drawn under the text, which it calls `label`.
+    /// Parses and checks a formula over `names`. The error is the rendered diagnostics, with `label` as the file name.
+    ///
+    /// The formula may also compare any of `columns` with a quoted text. Each such comparison is returned as the
+    /// column's index and the text. The formula reads its result as an extra condition, numbered after `names`.
     pub fn new(
         label: &str,
         text: &str,
@@ -37,7 +39,7 @@ impl Formula {
         Ok((formula, checker.text_tests.into_iter().map(resolve).collect::<Result<_, String>>()?))
     }
 
-    /// Of several names that are the same, the first counts.
+    /// Checks a formula that cannot compare texts. If a name occurs twice in `names`, the first occurrence is used.
     pub(super) fn check(text: &str, names: &[(&str, Type)], wanted: Option<Type>) -> Result<Self, Vec<Diagnostic>> {
         Self::check_with(&mut Checker::new(Reader::new(text), Tiles::default()), &Node::plain(text), names, wanted)
     }
@@ -61,7 +63,7 @@ impl Formula {
             Ok(expr) => {
                 let asked = text.get(expr.span.start..expr.span.end).unwrap_or_default();
                 let choices = suggestion(asked, names.iter().map(|(name, _)| *name));
-                checker.reader.helped(expr.span, "this asks about a room, not about results", choices);
+                checker.reader.error_with_help(expr.span, "this asks about a room, not about results", choices);
             }
             Err(_) => {}
         }
@@ -87,23 +89,25 @@ impl Formula {
         Err(errors)
     }
 
-    /// Whether it mentions the name with this index.
+    /// Returns whether the formula reads the name with this index.
     pub fn reads(&self, name: usize) -> bool {
         self.0.has_read(&|read| matches!(read, Read::Param(index) if *index == name))
     }
 
-    /// `None` if it needs a value that is missing, or meets a fault.
+    /// Evaluates the formula, with `value` supplying each name. Returns `None` on a missing value or a fault.
     pub fn value(&self, value: impl FnMut(usize) -> Option<Value>) -> Option<Value> {
-        self.0.evaluate(&mut Lookup(value)).ok()
+        self.0.evaluate(&mut NamedValues(value)).ok()
     }
 
-    /// For a condition: how far it is from holding, to guide a search. A comparison counts the gap between its sides.
+    /// Measures how far a condition is from holding, to guide a search. The result is 0 if it holds. A failed
+    /// comparison scores more the further apart its sides are.
     pub fn shortfall(&self, value: impl FnMut(usize) -> Option<Value>) -> f64 {
-        shortfall(&self.0, true, &mut Lookup(value))
+        shortfall(&self.0, true, &mut NamedValues(value))
     }
 }
 
-/// The shortfall of a condition that is simply false, and of one that lacks a value. Each outweighs any usual gap.
+/// The shortfalls of a condition that is false with no gap to measure, and of one that lacks a value. Both are larger
+/// than any usual gap.
 const FALSE: f64 = 1e3;
 pub(crate) const MISSING: f64 = 1e9;
 
@@ -123,17 +127,20 @@ fn shortfall<S: Scope>(condition: &Expr, wanted: bool, scope: &mut S) -> f64 {
     }
 }
 
-/// Between the sides of a comparison of numbers.
+/// Returns the absolute difference between the two sides, if the term is a comparison of numbers.
 fn gap<S: Scope>(term: &Term, scope: &mut S) -> Option<f64> {
     let Term::Chain(left, rest) = term else { return None };
     let [(operator, right)] = &rest[..] else { return None };
     let mut number = |side: &Expr| Some(side.evaluate(scope).ok()?.decimal().to_f64());
-    (Operator::compares(*operator) && left.of_type.is_number()).then(|| Some((number(left)? - number(right)?).abs()))?
+    if !Operator::compares(*operator) || !left.of_type.is_number() {
+        return None;
+    }
+    Some((number(left)? - number(right)?).abs())
 }
 
-struct Lookup<F>(F);
+struct NamedValues<F>(F);
 
-impl<F: FnMut(usize) -> Option<Value>> Scope for Lookup<F> {
+impl<F: FnMut(usize) -> Option<Value>> Scope for NamedValues<F> {
     type Error = ();
 
     fn read(&mut self, read: &Read, _: Span) -> Result<Value, ()> {

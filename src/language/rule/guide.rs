@@ -1,20 +1,22 @@
-//! A number that says how far a state seems to be from the goal, for the search for any path.
+//! The heuristic that guides the search for any path, by estimating how far a state is from the goal.
 
 use super::checked::CheckedRule;
 use super::expr::{Expr, Term, Uses};
 use crate::base::value::{Function, Operator, Type, Value};
 
-/// Of a longer list of alternatives only so many count, since each makes the expression deeper.
+/// The number of alternatives of an `or` that the heuristic considers after the first. Each makes the expression
+/// deeper.
 const MAX_ALTERNATIVES: usize = 16;
 
 impl CheckedRule {
-    /// The rule's `estimate`, or if it has none, how far `until` is from holding.
+    /// Returns the rule's `estimate`, or else an expression that measures how far `until` is from holding.
     pub fn guide(&self) -> Expr {
         self.estimate.clone().unwrap_or_else(|| gap(&self.until, true))
     }
 }
 
-/// A whole number that is 0 where the condition is as wanted, and otherwise grows with how much has to change.
+/// Builds a whole-number expression that is 0 where the condition equals `wanted`, and otherwise grows with how much
+/// has to change. It sums the gaps of parts that must all hold, and takes the least gap among alternatives.
 fn gap(condition: &Expr, wanted: bool) -> Expr {
     let whole = |term| Expr::new(term, Type::Whole, condition.span, Uses::NOTHING);
     let constant = |number: i64| Expr::constant(Value::Whole(number), condition.span);

@@ -1,4 +1,4 @@
-//! Reads the `judge` key, but for its templates.
+//! Reads the `judge` key, which describes an online judge's text format. `templates.rs` reads the output templates.
 
 use super::checked::CheckedRule;
 use super::diagnostic::Span;
@@ -19,7 +19,7 @@ pub(super) fn read_judge<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &Che
     };
     let origin = keys.get("origin").map_or(Ok(0), |node| reader.one_of(node, "an origin", &[("0", 0), ("1", 1)]));
     let between = keys.get("between").map(|node| reader.text(node, "a quoted line, such as \"\"")).transpose();
-    let mut parts = Parts { reader, rule, all: Vec::new() };
+    let mut parts = PartChecker { reader, rule, all: Vec::new() };
     let in_head = keys.get("head").map_or(Ok(0), |head| parts.add(head, true));
     let halves = parts.add(read, false).and_then(|_| parts.finish(read));
     let mut head = parts.all;
@@ -35,19 +35,19 @@ pub(super) fn read_judge<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &Che
         names: templates.meanings(),
         templates: printed?,
     };
-    reader.warnings.extend(templates.silences(&layout, reader.span(print)));
+    reader.warnings.extend(templates.empty_placeholder_warnings(&layout, reader.span(print)));
     Ok(layout)
 }
 
-/// The parts of `head` and then of `read`, as they are checked.
-struct Parts<'r, 'a> {
+/// A checker for the parts of `head` and then of `read`, which collects them in order.
+struct PartChecker<'r, 'a> {
     reader: &'r mut Reader<'a>,
     rule: &'r CheckedRule,
     all: Vec<Part>,
 }
 
-impl<'a> Parts<'_, 'a> {
-    /// Returns how many there are so far.
+impl<'a> PartChecker<'_, 'a> {
+    /// Checks and appends the parts that `node` lists. Returns the total number of parts so far.
     fn add(&mut self, node: &'a Node, is_head: bool) -> Checked<usize> {
         for item in node.one_or_many() {
             let (mut at, mut depth) = (item.at, 0);
@@ -82,7 +82,7 @@ impl<'a> Parts<'_, 'a> {
             let found = classes().find(|(_, class)| class.name == name.trim());
             let help = || suggestion(name, classes().map(|(_, class)| class.name.as_str()));
             return found.map(|(id, _)| Part::Cells(id)).ok_or_else(|| {
-                self.reader.helped(span, format!("{} is not a tile class with a symbol", quoted(name)), help())
+                self.reader.error_with_help(span, format!("{} is not a tile class with a symbol", quoted(name)), help())
             });
         }
         if let Some(names) = word.strip_suffix("[]") {
@@ -94,9 +94,10 @@ impl<'a> Parts<'_, 'a> {
             let is_list =
                 |name: &String| rule.params.iter().any(|param| param.name == *name && param.of_type.item().is_some());
             let is_fit = !names.is_empty() && names.iter().all(is_list);
-            return is_fit.then_some(Part::Lists(names)).ok_or_else(|| {
-                self.reader.error(span, "`[]` follows a param that is a list, or several in parentheses")
-            });
+            if !is_fit {
+                return Err(self.reader.error(span, "`[]` follows a param that is a list, or several in parentheses"));
+            }
+            return Ok(Part::Lists(names));
         }
         let tokens = |default: &Value| if let Value::List(items) = default { items.len() } else { 1 };
         let field = |name: &'static str, tokens| (name, Part::Field(name.to_owned(), tokens));
@@ -118,7 +119,7 @@ impl<'a> Parts<'_, 'a> {
         );
         known.iter().find(|(name, _)| *name == word).map(|(_, part)| part.clone()).ok_or_else(|| {
             let help = suggestion(word, known.iter().map(|(name, _)| *name));
-            self.reader.helped(span, format!("judge text has no part {}", quoted(word)), help)
+            self.reader.error_with_help(span, format!("judge text has no part {}", quoted(word)), help)
         })
     }
 
@@ -130,6 +131,7 @@ impl<'a> Parts<'_, 'a> {
         self.all.iter().flat_map(Part::fields).any(|field| field == name)
     }
 
+    /// Returns the reason why `part` cannot follow the parts so far, if there is one.
     fn misplaced(&self, part: &Part, is_head: bool) -> Option<&'static str> {
         let has_rows = self.all.contains(&Part::Rows) || self.all.contains(&Part::Size);
         let is_drawn = |part: &Part| matches!(part, Part::Grid | Part::Lines | Part::Paragraph);
@@ -146,7 +148,8 @@ impl<'a> Parts<'_, 'a> {
         })
     }
 
-    /// Checks them as a whole, and gives the halves of cells that are not read.
+    /// Checks the parts as a whole. Where only the row or only the column of the start or goal is read, it returns the
+    /// name of the other coordinate, with the default place that supplies it.
     fn finish(&mut self, read: &Node) -> Checked<Vec<(&'static str, Place)>> {
         let span = self.reader.span(read);
         if !self.is_sized() && !self.all.contains(&Part::Lines) && !self.all.contains(&Part::Paragraph) {

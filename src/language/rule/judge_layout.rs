@@ -26,7 +26,7 @@ pub(crate) enum Part {
     Cells(ClassId),
     /// A room field or param that takes this many tokens.
     Field(String, usize),
-    /// A count, then so many items for each of these params, in turn.
+    /// A count, followed by that many entries. Each entry has one item for each of these list params.
     Lists(Vec<String>),
     Skip,
 }
@@ -45,7 +45,7 @@ impl Part {
 pub(crate) enum Segment {
     Text(String),
     Column(Column),
-    /// Over the layout's `names`.
+    /// A formula over the layout's `names`.
     Formula(Formula),
 }
 
@@ -68,7 +68,7 @@ pub(crate) struct JudgeLayout {
     pub origin: i64,
     pub between: Option<String>,
     pub names: Vec<Named>,
-    /// `None` is `else`.
+    /// The output template of each outcome. The key `None` stands for `else`.
     pub templates: Vec<(Option<Outcome>, Vec<Segment>)>,
 }
 
@@ -77,7 +77,7 @@ impl JudgeLayout {
         self.head.contains(part) || self.read.contains(part)
     }
 
-    /// The names of the room fields and params that it reads.
+    /// Returns the names of the room fields and params that the layout reads.
     pub fn fields(&self) -> impl Iterator<Item = &str> {
         self.head.iter().chain(&self.read).flat_map(Part::fields).map(String::as_str)
     }
@@ -87,7 +87,7 @@ impl JudgeLayout {
         find(Some(outcome)).or_else(|| find(None)).map(|(_, segments)| &segments[..])
     }
 
-    /// Those that some template needs.
+    /// Returns the result columns that the templates need.
     pub fn columns(&self) -> Vec<Column> {
         let of_segment = |segment: &Segment| match segment {
             Segment::Text(_) => Vec::new(),

@@ -18,7 +18,7 @@ impl<'a> Token<'a> {
         is_name(self.text)
     }
 
-    /// What stands between its quotes, if it has them.
+    /// Returns the text between the quotes, if the token is quoted.
     pub fn quoted_text(&self) -> Option<&'a str> {
         self.text.strip_prefix(QUOTES)?.strip_suffix(QUOTES)
     }
@@ -36,7 +36,8 @@ fn continues_word(next: char) -> bool {
     next.is_alphanumeric() || next == '_'
 }
 
-/// Where `text` is in `source`, at `from` or soon after. Folding and escapes keep it from being exactly there.
+/// Finds `text` in `source` at or soon after `from`. YAML's line folding and escapes can shift it from its expected
+/// position. Returns an empty span at `from` if it is not found.
 pub(super) fn locate(source: &str, from: usize, text: &str) -> Span {
     let nearby = source.as_bytes().get(from..source.len().min(from + text.len() + 256)).unwrap_or_default();
     let found =
@@ -44,7 +45,8 @@ pub(super) fn locate(source: &str, from: usize, text: &str) -> Span {
     found.map_or(Span { start: from, end: from }, |at| Span { start: from + at, end: from + at + text.len() })
 }
 
-/// The tokens of `text`, a scalar that starts at `at` in `source`. Only with `has_text` may one be in quotes.
+/// Tokenizes `text`, a YAML scalar that starts at `at` in `source`. Quoted tokens are allowed only if `has_text` is
+/// set.
 pub(super) fn tokens<'a>(
     text: &'a str,
     source: &str,

@@ -51,7 +51,7 @@ pub(crate) const BUILT_IN: [(&str, &str); 41] = embed![
     "windy-grid",
 ];
 
-/// The YAML of a built-in rule.
+/// Returns the YAML of a built-in rule.
 pub(crate) fn find(name: &str) -> Result<&'static str, String> {
     let found = BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, yaml)| *yaml);
     found.ok_or_else(|| {

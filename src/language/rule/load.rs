@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::checked::{CheckedRule, Mode, Op, Step};
-use super::coder::Coder;
+use super::checked::{CheckedRule, Mode};
+use super::code::{Op, Step};
 use super::diagnostic::{Diagnostic, Source, Span};
+use super::emitter::Emitter;
 use super::expr::{Expr, Read, Term, Uses};
 use super::judge::read_judge;
 use super::keys::KEYS;
@@ -24,7 +25,7 @@ const SMALLEST_RULE: &str =
     "a rule needs `mode` (walk, search or reach) and `actions`; `roomwalk rules four-way` prints a small one";
 
 impl CheckedRule {
-    /// Checks the text of `file`. The error is every diagnostic, drawn.
+    /// Parses and checks the text of `file`. The error is the rendered text of all the diagnostics.
     pub fn from_yaml(file: &str, text: &str) -> Result<Self, String> {
         if text.len() > MAX_BYTES {
             return Err(format!("error: {} is past the limit of 1 MiB for a rule file", quoted(file)));
@@ -89,10 +90,10 @@ impl<'a> Checker<'a> {
         let discount = keys.get("discount").map(|node| self.discount(node)).transpose();
         let reports = self.reports(keys.get("report"));
         let entries = self.action_entries(keys.get("actions"));
-        let mut coder = Coder::new(self, mode.unwrap_or(Mode::Walk), headings, has_agent);
-        coder.after(keys.get("after"));
-        let actions = coder.actions(&entries);
-        let (code, layers) = (coder.code, coder.marked);
+        let mut emitter = Emitter::new(self, mode.unwrap_or(Mode::Walk), headings, has_agent);
+        emitter.after(keys.get("after"));
+        let actions = emitter.actions(&entries);
+        let (code, layers) = (emitter.code, emitter.changed_classes);
         self.note_reads();
         for (index, entry) in defines.iter().enumerate() {
             // An unused define has no effect, but its errors are still errors.
@@ -133,22 +134,23 @@ impl<'a> Checker<'a> {
             reports,
             layers,
         };
-        self.total_up(&mut rule);
+        self.summarize(&mut rule);
         placement::check(&mut self.reader, &keys, &rule);
         rule.judge = keys.get("judge").map(|node| read_judge(&mut self.reader, node, &rule)).transpose()?;
         Ok(rule)
     }
 
-    /// The keys of the one map that a rule file is, if its version is known.
+    /// Checks that the file is a single map in a known version of the language, and returns its keys.
     fn top_level(&mut self, documents: &'a [Node]) -> Checked<Keys<'a>> {
         let reader = &mut self.reader;
         let mut documents = documents.iter().filter(|node| !matches!(node.value, Yaml::Null));
-        let root =
-            documents.next().ok_or_else(|| reader.helped(Span::default(), "the rule is empty", SMALLEST_RULE))?;
+        let root = documents
+            .next()
+            .ok_or_else(|| reader.error_with_help(Span::default(), "the rule is empty", SMALLEST_RULE))?;
         let Yaml::Map(pairs) = &root.value else {
             let message = format!("this is {}, not a rule; is it a dataset?", root.describe());
             let help = "a rule is a map with `mode` and `actions`, and comes first: `roomwalk run RULE DATASET`";
-            return Err(reader.helped(reader.span(root), message, help));
+            return Err(reader.error_with_help(reader.span(root), message, help));
         };
         if let Some(second) = documents.next() {
             reader.error(reader.span(second), "a file holds one rule, but a second document starts here");
@@ -158,17 +160,17 @@ impl<'a> Checker<'a> {
             let message =
                 format!("this roomwalk reads version {VERSION} of the rule language, not {}", version.describe());
             let help = format!("update roomwalk, or write `version: {VERSION}` if the rule needs nothing newer");
-            return Err(reader.helped(reader.span(version), message, help));
+            return Err(reader.error_with_help(reader.span(version), message, help));
         }
         let is_misspelt = |name| {
             pairs.iter().filter_map(|(key, _)| key.text()).any(|key| crate::base::text::nearest(key, [name]).is_some())
         };
         for required in ["mode", "actions"].into_iter().filter(|name| !is_misspelt(name)) {
-            reader.helped(reader.span(root), format!("the rule has no `{required}`"), SMALLEST_RULE);
+            reader.error_with_help(reader.span(root), format!("the rule has no `{required}`"), SMALLEST_RULE);
         }
         let keys = reader.keys(root, "a rule", &KEYS);
         if reader.errors.is_empty() && keys.get("mode").and(keys.get("actions")).is_none() {
-            reader.helped(reader.span(root), "the rule is incomplete", SMALLEST_RULE);
+            reader.error_with_help(reader.span(root), "the rule is incomplete", SMALLEST_RULE);
         }
         Ok(keys)
     }
@@ -217,8 +219,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Works out what is true of the rule as a whole, and checks it.
-    fn total_up(&mut self, rule: &mut CheckedRule) {
+    /// Computes the properties of the whole rule, such as its layers and what it reads, and checks its size.
+    fn summarize(&mut self, rule: &mut CheckedRule) {
         rule.layers.sort_unstable();
         rule.layers.dedup();
         self.settle_values(rule);
@@ -235,7 +237,7 @@ impl<'a> Checker<'a> {
         let terms = all.iter().fold(0usize, |terms, expr| terms.saturating_add(expr.size));
         if let Some(largest) = all.iter().max_by_key(|expr| expr.size).filter(|_| terms > MAX_TERMS) {
             let help = "a define counts in full each time that it is used; `let` works a value out once";
-            self.reader.helped(
+            self.reader.error_with_help(
                 largest.span,
                 "with its defines written out, the rule is past the limit of 100,000 terms",
                 help,
@@ -243,7 +245,9 @@ impl<'a> Checker<'a> {
         }
         rule.uses = uses;
         rule.terms = terms;
-        rule.layers.extend(rule.uses.intersects(Uses::VISITED).then_some(tiles::VISITED));
+        if rule.uses.intersects(Uses::VISITED) {
+            rule.layers.push(tiles::VISITED);
+        }
         rule.layers.sort_unstable();
         rule.never_tabulated = never_tabulated;
     }

@@ -27,10 +27,10 @@ const VALUES: [&str; 13] = [
 ];
 pub(super) const FUNCTIONS: [&str; 14] =
     ["count", "find", "find_other", "rotate", "dy", "dx", "has", "with", "without", "min", "max", "abs", "len", "if"];
-/// Words and functions that a rule may take for its own names, which then hide them. All later words belong here, or
-/// rules that people have stored would stop loading.
-pub(super) const HIDEABLE_VALUES: [&str; 6] = ["agent", "around", "far", "reached", "on_best_path", "joined"];
-pub(super) const HIDEABLE_FUNCTIONS: [&str; 8] =
+/// The built-in values and functions that a rule may shadow with its own names. Every word added to the language must
+/// go in these lists, or stored rules that declare it would stop loading.
+pub(super) const SHADOWABLE_VALUES: [&str; 6] = ["agent", "around", "far", "reached", "on_best_path", "joined"];
+pub(super) const SHADOWABLE_FUNCTIONS: [&str; 8] =
     ["block", "at", "all", "sum", "distance", "nearest", "region", "regions"];
 const OPERATORS: [&str; 4] = ["or", "and", "not", "is"];
 
@@ -38,9 +38,9 @@ fn words() -> impl Iterator<Item = &'static str> {
     Direction::NAMES.into_iter().chain(RELATIVE).chain(VALUES).chain(FUNCTIONS).chain(OPERATORS)
 }
 
-/// Every word that an expression may use without declaring it.
+/// Returns every word that an expression may use without declaring it.
 pub(crate) fn all_words<'a>() -> impl Iterator<Item = &'a str> {
-    words().chain(HIDEABLE_VALUES).chain(HIDEABLE_FUNCTIONS).map(|word| -> &str { word })
+    words().chain(SHADOWABLE_VALUES).chain(SHADOWABLE_FUNCTIONS).map(|word| -> &str { word })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +50,7 @@ pub(super) enum Meaning {
     Var(usize),
     Define(usize),
     Local(usize, Type),
-    /// Its declaration had an error, so its uses report none.
+    /// The name's declaration had an error, so its uses report no further errors.
     Broken,
 }
 
@@ -73,7 +73,7 @@ pub(super) struct Declared<'a> {
     pub used: bool,
 }
 
-/// Names in the order declared, so that a scope ends by cutting the list.
+/// The symbol table. Names are kept in order of declaration, so a scope is ended by truncating the list.
 #[derive(Default)]
 pub(super) struct Names<'a> {
     pub declared: Vec<Declared<'a>>,
@@ -99,7 +99,7 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
-    /// Declares a name that may hide a word of the language.
+    /// Declares a name without any checks, so it may shadow a word of the language.
     pub fn insert(&mut self, name: &'a str, span: Span, meaning: Meaning) {
         self.index.insert(name, self.declared.len());
         self.declared.push(Declared { name, meaning, span, used: false });
@@ -128,7 +128,7 @@ impl<'a> Names<'a> {
 
     pub fn unknown(&self, name: &str, span: Span) -> Diagnostic {
         let error = Diagnostic::new(span, format!("nothing is called {}", quoted(name)));
-        // Suggestions cost time in the number of names, which a generated rule makes large.
+        // Finding a suggestion takes time for each name, and a generated rule can have very many, so few are tried.
         let known = self.declared.iter().take(500).map(|declared| declared.name);
         if self.is_closed {
             return error.help(suggestion(name, known));

@@ -1,4 +1,4 @@
-//! The types of operators, lists and generic functions, and the folding of what is constant.
+//! Type-checks operators, lists and generic functions, and folds constants.
 
 use super::diagnostic::{Diagnostic, Span};
 use super::expr::{Expr, Read, Term, Uses};
@@ -10,10 +10,10 @@ use crate::base::text::counted;
 use crate::base::value::{Function, Operator, Type, Value};
 
 impl Checker<'_> {
-    /// Makes an expression, working it out now if it is constant, so that its fault is an error in the rule.
+    /// Builds an expression, and evaluates it at once if it is constant. A fault in it is then a compile-time error.
     pub fn fold(&mut self, term: Term, of_type: Type, span: Span) -> Checked<Expr> {
         let is_constant = term.children().iter().all(|child| child.as_constant().is_some());
-        let expr = self.limited(Expr::new(term, of_type, span, Uses::NOTHING))?;
+        let expr = self.check_height(Expr::new(term, of_type, span, Uses::NOTHING))?;
         if !is_constant {
             return Ok(expr);
         }
@@ -24,7 +24,8 @@ impl Checker<'_> {
         }
     }
 
-    pub fn limited(&mut self, expr: Expr) -> Checked<Expr> {
+    /// Passes the expression through, unless it is nested too deeply.
+    pub fn check_height(&mut self, expr: Expr) -> Checked<Expr> {
         if expr.height > MAX_HEIGHT { Err(self.reader.report(too_deep(expr.span))) } else { Ok(expr) }
     }
 
@@ -40,14 +41,14 @@ impl Checker<'_> {
         }
     }
 
-    /// Where a decimal is allowed, `1/2` is far likelier to mean a half than 0.
+    /// Refuses a rounded division where a decimal is expected. There, `1/2` is far likelier to mean a half than 0.
     fn refuse_lost_fraction(&mut self, expr: &Expr) -> Checked<()> {
         let Some(span) = expr.lost_fraction else { return Ok(()) };
         let help = "write the number that you mean, such as `0.5`";
-        Err(self.reader.helped(span, "`/` rounds down, so this division loses its fraction", help))
+        Err(self.reader.error_with_help(span, "`/` rounds down, so this division loses its fraction", help))
     }
 
-    /// For a place that takes several types, which `wanted` describes.
+    /// Reports a type error at a position that accepts several types, which `wanted` describes.
     pub fn mismatch(&mut self, found: &Expr, wanted: &str) -> Reported {
         self.report_type(found, wanted, None)
     }
@@ -142,7 +143,7 @@ impl Checker<'_> {
         self.fold(Term::Call(Function::Index, vec![list, index]), of_type, span)
     }
 
-    /// `if`, `min`, `max` and `len`, which take more than one type.
+    /// Checks a call of `if`, `min`, `max` or `len`, which accept more than one type.
     pub fn generic_call(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Expr> {
         match name.text {
             "if" => {
@@ -181,7 +182,7 @@ impl Checker<'_> {
     }
 }
 
-/// `1/2` is 0.
+/// Returns whether this is a division of whole constants that leaves a remainder, such as `1/2`.
 fn loses_fraction(left: &Expr, operator: Operator, right: &Expr) -> bool {
     let Some((&Value::Whole(a), &Value::Whole(b))) = left.as_constant().zip(right.as_constant()) else { return false };
     operator == Operator::Divide && a.checked_rem(b).is_some_and(|rest| rest != 0)

@@ -2,17 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::checked::{CheckedRule, Mode, Op};
+use super::checked::{CheckedRule, Mode};
+use super::code::Op;
 use super::expr::{Expr, Uses};
 use super::reader::{Keys, Reader};
 
 pub(super) fn check(reader: &mut Reader, keys: &Keys, rule: &CheckedRule) {
     if let Some(node) = keys.get("deadline").filter(|_| rule.mode == Mode::Walk) {
         let help = "count the steps in a var, and `require` what must hold";
-        reader.helped(reader.span(node), "a walk has no `deadline`; only search and reach do", help);
+        reader.error_with_help(reader.span(node), "a walk has no `deadline`; only search and reach do", help);
     }
     if let Some(node) = keys.get("estimate").filter(|_| rule.mode != Mode::Search) {
-        reader.helped(
+        reader.error_with_help(
             reader.span(node),
             format!("a {} has no `estimate`", rule.mode.name()),
             "it guides only a search",
@@ -24,7 +25,7 @@ pub(super) fn check(reader: &mut Reader, keys: &Keys, rule: &CheckedRule) {
     for part in outside_groups(rule).into_iter().filter_map(|expr| expr.part_using(Uses::JOINED)) {
         let help =
             "read it in the `with` or the `do` of such an `each`, directly or through a define; `blocked` cannot";
-        reader.helped(part.span, "`joined` is known only inside an `each` that has `with`", help);
+        reader.error_with_help(part.span, "`joined` is known only inside an `each` that has `with`", help);
     }
     let mut refuse = |exprs: &[&Expr], uses: Uses, message: &str| {
         if let Some(part) = exprs.iter().find_map(|expr| expr.part_using(uses)) {
@@ -59,23 +60,23 @@ pub(super) fn check(reader: &mut Reader, keys: &Keys, rule: &CheckedRule) {
     }
 }
 
-/// Refuses the keys that need a single run to speak of, which a rule with chance does not have.
+/// Refuses the keys that assume a single path, which a rule with chance does not have.
 fn check_chance(reader: &mut Reader, keys: &Keys, rule: &CheckedRule) {
     if let Some(node) = keys.get("mode").filter(|_| rule.mode == Mode::Reach) {
         let help = "a search gives the best chance of success, and a walk that of a fixed policy";
-        reader.helped(reader.span(node), "a rule with `chance` cannot be a reach", help);
+        reader.error_with_help(reader.span(node), "a rule with `chance` cannot be a reach", help);
     }
     if let Some(node) = keys.get("deadline") {
         let help = "count the steps in a var, and `stop fail` when they run out";
-        reader.helped(reader.span(node), "a rule with `chance` cannot have a `deadline`", help);
+        reader.error_with_help(reader.span(node), "a rule with `chance` cannot have a `deadline`", help);
     }
     if let Some(node) = keys.get("report").filter(|_| !rule.reports.is_empty()) {
         let help = "it has no one last state; to measure something, `earn` it and ask for the column `value`";
-        reader.helped(reader.span(node), "a rule with `chance` cannot have a `report`", help);
+        reader.error_with_help(reader.span(node), "a rule with `chance` cannot have a `report`", help);
     }
 }
 
-/// The expressions that are evaluated where there is no group.
+/// Returns the expressions that are evaluated outside every `each` that forms a group.
 fn outside_groups(rule: &CheckedRule) -> Vec<&Expr> {
     let mut inside = FxHashSet::default();
     for (at, step) in rule.code.iter().enumerate() {

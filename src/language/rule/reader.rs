@@ -6,7 +6,7 @@ use super::syntax::{Parser, Syntax};
 use crate::base::text::{quoted, suggestion};
 use crate::base::yaml::{self, Node, Yaml};
 
-/// An error that is already in the list.
+/// A marker for an error that has already been added to the reader's list.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Reported;
 
@@ -32,7 +32,7 @@ pub(super) struct Reader<'a> {
     pub source: &'a str,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
-    /// Whether an expression may compare a name with text, as one over results may.
+    /// Whether an expression may compare a name with a quoted text, as a formula over results may.
     pub has_text: bool,
 }
 
@@ -50,7 +50,8 @@ impl<'a> Reader<'a> {
         self.report(Diagnostic::new(span, message))
     }
 
-    pub fn helped(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Reported {
+    /// Reports an error with a line of help.
+    pub fn error_with_help(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Reported {
         self.report(Diagnostic::new(span, message).help(help))
     }
 
@@ -71,12 +72,12 @@ impl<'a> Reader<'a> {
     pub fn expected(&mut self, what: &str, node: &Node) -> Reported {
         let (span, message) = (self.span(node), format!("expected {what}, found {}", node.describe()));
         match (&node.value, yaml::comment_after(self.source, node)) {
-            (Yaml::Null, Some(at)) => self.helped(
+            (Yaml::Null, Some(at)) => self.error_with_help(
                 Span { start: at, end: at + 1 },
                 message,
                 "YAML reads `#` as the start of a comment: quote it, as in \"#\"",
             ),
-            (Yaml::Tagged(_), _) => self.helped(
+            (Yaml::Tagged(_), _) => self.error_with_help(
                 span,
                 message,
                 "YAML drops a word that starts with `!`: write `not` in a condition, and quote a symbol",
@@ -89,17 +90,17 @@ impl<'a> Reader<'a> {
         node.text().ok_or_else(|| self.expected(what, node))
     }
 
-    /// The value that a node's text stands for, among a few.
+    /// Returns the value of the choice that the node's text names, ignoring letter case.
     pub fn one_of<T: Copy>(&mut self, node: &'a Node, what: &str, choices: &[(&str, T)]) -> Checked<T> {
         let text = self.text(node, what)?;
         let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, value)| value);
         found.ok_or_else(|| {
             let help = suggestion(text, choices.iter().map(|(name, _)| *name));
-            self.helped(self.span(node), format!("{} is not {what}", quoted(text)), help)
+            self.error_with_help(self.span(node), format!("{} is not {what}", quoted(text)), help)
         })
     }
 
-    /// A map's entries, less any repeated key. An absent or empty value is an empty map.
+    /// Returns a map's entries, and reports and drops any repeated key. An absent or null node counts as an empty map.
     pub fn entries(&mut self, node: Option<&'a Node>, what: &str) -> Vec<Entry<'a>> {
         let pairs = match node.map(|node| (node, &node.value)) {
             None | Some((_, Yaml::Null)) => return Vec::new(),
@@ -115,7 +116,7 @@ impl<'a> Reader<'a> {
             if seen.insert(name) {
                 entries.push(Entry { name, span: self.span(key), value });
             } else {
-                self.helped(
+                self.error_with_help(
                     self.span(key),
                     format!("{} is written twice", quoted(name)),
                     "rename or remove one of them",
@@ -129,16 +130,16 @@ impl<'a> Reader<'a> {
         let entries = self.entries(Some(node), &format!("{what}: a map with keys such as `{}`", allowed[0]));
         for entry in entries.iter().filter(|entry| !allowed.contains(&entry.name)) {
             let help = suggestion(entry.name, allowed.iter().copied());
-            self.helped(entry.span, format!("{} is not a key of {what}", quoted(entry.name)), help);
+            self.error_with_help(entry.span, format!("{} is not a key of {what}", quoted(entry.name)), help);
         }
         Keys(entries)
     }
 
     pub fn parser(&mut self, node: &'a Node, what: &str) -> Checked<Parser<'a>> {
         let tokens = lex::tokens(self.text(node, what)?, self.source, node.at, self.has_text);
-        // A lone `!` is a tag that leaves no trace in the tree.
+        // YAML reads a lone `!` as a tag and drops it, so it can be found only in the source text.
         if self.source.get(..node.at).is_some_and(|before| before.trim_end_matches(' ').ends_with(" !")) {
-            return Err(self.helped(self.span(node), "YAML drops the `!` before this", "write `not`"));
+            return Err(self.error_with_help(self.span(node), "YAML drops the `!` before this", "write `not`"));
         }
         Ok(Parser::new(self.ok(tokens)?, node.at))
     }
@@ -154,7 +155,7 @@ impl<'a> Reader<'a> {
         self.ok(parse(&mut parser).and_then(|parsed| parser.finish().map(|()| parsed)))
     }
 
-    /// An expression, or a YAML list of them.
+    /// Parses an expression, or a YAML list of expressions.
     pub fn syntax(&mut self, node: &'a Node) -> Checked<Syntax<'a>> {
         let Yaml::List(items) = &node.value else { return self.parse(node, "an expression", Parser::expression) };
         let items = all(items.iter().map(|item| self.syntax(item)))?;
@@ -163,7 +164,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Like collecting into a `Result`, but goes on after an error, so that every one is reported.
+/// Collects into a `Result`, but runs the iterator to its end after an error, so that every error is reported.
 pub(super) fn all<T>(results: impl Iterator<Item = Checked<T>>) -> Checked<Vec<T>> {
     results.collect::<Vec<_>>().into_iter().collect()
 }

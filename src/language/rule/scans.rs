@@ -1,4 +1,4 @@
-//! The types of the functions that look at other cells, and what each may hold.
+//! Type-checks the functions that look at other cells, and restricts how they may be nested.
 
 use super::diagnostic::Span;
 use super::expr::{Distance, Expr, Read, Region, Term, Uses};
@@ -53,7 +53,7 @@ impl Checker<'_> {
                 }
             }
         };
-        self.limited(Expr::new(Term::Read(read), of_type, span, uses))
+        self.check_height(Expr::new(Term::Read(read), of_type, span, uses))
     }
 
     fn distance(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Distance> {
@@ -65,7 +65,7 @@ impl Checker<'_> {
             3 => self.arguments(name, arguments, span)?,
             _ => {
                 let help = format!("write `{}(goal, not wall)`, perhaps with a list of steps after those", name.text);
-                return Err(self.reader.helped(span, format!("`{}` takes 2 or 3 arguments", name.text), help));
+                return Err(self.reader.error_with_help(span, format!("`{}` takes 2 or 3 arguments", name.text), help));
             }
         };
         let [to, through] = [to, through].map(|condition| {
@@ -75,7 +75,7 @@ impl Checker<'_> {
         let steps = self.coerce(steps, Type::Offsets)?;
         if steps.uses.intersects(Uses::CELL) {
             let message = format!("the steps of `{}` cannot depend on the cell", name.text);
-            return Err(self.reader.helped(steps.span, message, "work the list out first, with `let`"));
+            return Err(self.reader.error_with_help(steps.span, message, "work the list out first, with `let`"));
         }
         self.refuse_inside(name.text, &steps, Uses::REGION)?;
         Ok(Distance { to: to?, through: through?, steps, gives_offset: name.text == "nearest" })
@@ -85,14 +85,18 @@ impl Checker<'_> {
         let Some((condition, more)) = arguments.split_first().filter(|(_, more)| more.len() <= 2) else {
             let help =
                 format!("write `{0}(not wall)`, `{0}(not wall, around)` or `{0}(gem, sides, gem(here))`", name.text);
-            return Err(self.reader.helped(span, format!("`{}` takes 1 to 3 arguments", name.text), help));
+            return Err(self.reader.error_with_help(span, format!("`{}` takes 1 to 3 arguments", name.text), help));
         };
         let condition = self.check_as(condition, Type::Condition);
         let offsets = match more.first() {
             Some(offsets) => self.check(offsets).and_then(|offsets| match offsets.of_type {
                 Type::Whole => {
                     let help = format!("a value to match comes third, as in `{}(gem, sides, gem(here))`", name.text);
-                    Err(self.reader.helped(offsets.span, "expected a list of offsets, but this is a number", help))
+                    Err(self.reader.error_with_help(
+                        offsets.span,
+                        "expected a list of offsets, but this is a number",
+                        help,
+                    ))
                 }
                 _ => self.coerce(offsets, Type::Offsets),
             }),
@@ -106,18 +110,19 @@ impl Checker<'_> {
         }
         if offsets.uses.intersects(Uses::CELL) {
             let message = format!("the offsets of `{}` cannot depend on the cell", name.text);
-            return Err(self.reader.helped(offsets.span, message, "work the list out first, with `let`"));
+            return Err(self.reader.error_with_help(offsets.span, message, "work the list out first, with `let`"));
         }
         Ok(Region { condition, offsets, colour, counts_regions: name.text == "regions" })
     }
 
-    /// A condition that `outer` tests on many cells.
+    /// Checks a condition that `outer` tests on many cells, which must not itself scan the room.
     pub fn scanned(&mut self, outer: &str, condition: Expr) -> Checked<Expr> {
         let condition = self.coerce(condition, Type::Condition)?;
         self.refuse_inside(outer, &condition, Uses::SCAN)?;
         Ok(condition)
     }
 
+    /// Reports an error if `inner`, an argument of `outer`, contains one of the `refused` kinds of query.
     pub fn refuse_inside(&mut self, outer: &str, inner: &Expr, refused: Uses) -> Checked<()> {
         let kinds = [
             (Uses::SCAN, "a scan of the room: `count` with one argument, `find`, `all` or `sum`"),
@@ -135,6 +140,6 @@ impl Checker<'_> {
             }
             _ => "this holds through `free` and defines too; work the inner value out first, with `let`",
         };
-        Err(self.reader.helped(inner.span, format!("`{outer}` may not contain {what}"), help))
+        Err(self.reader.error_with_help(inner.span, format!("`{outer}` may not contain {what}"), help))
     }
 }

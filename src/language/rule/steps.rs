@@ -1,8 +1,9 @@
-//! The steps that are written as text.
+//! Compiles the simple steps, which are written as text, such as `move east`.
 
-use super::checked::{Mode, Op};
-use super::coder::Coder;
+use super::checked::Mode;
+use super::code::Op;
 use super::diagnostic::Diagnostic;
+use super::emitter::Emitter;
 use super::expr::{Expr, Read, Term, Uses};
 use super::lex::Token;
 use super::names::Meaning;
@@ -17,11 +18,12 @@ use crate::base::value::{Operator, Type, Value};
 const STEPS: [&str; 12] =
     ["turn", "move", "advance", "jump", "set", "let", "mark", "clear", "pay", "earn", "require", "stop"];
 
-impl<'a> Coder<'_, 'a> {
+impl<'a> Emitter<'_, 'a> {
+    /// Resolves the name of a class that a step changes, and records that the class is part of the state.
     pub fn changed_class(&mut self, name: Token) -> Checked<ClassId> {
         let class =
             self.target(name, "tile class", |meaning| if let Meaning::Class(id) = meaning { Some(id) } else { None })?;
-        self.marked.push(class);
+        self.changed_classes.push(class);
         Ok(class)
     }
 
@@ -30,7 +32,7 @@ impl<'a> Coder<'_, 'a> {
         self.checker.check_as(&syntax, of_type)
     }
 
-    /// A step that takes up all of the parser's text.
+    /// Parses and checks a step, which must use all of the parser's text.
     pub fn whole_step(&mut self, parser: &mut Parser<'a>) -> Checked<Op> {
         let verb = self.checker.reader.ok(parser.word("a step, such as `move east`"))?;
         let op = self.step(verb, parser)?;
@@ -41,7 +43,11 @@ impl<'a> Coder<'_, 'a> {
     fn step(&mut self, verb: Token, parser: &mut Parser<'a>) -> Checked<Op> {
         if !self.has_agent && !self.is_in_each && matches!(verb.text, "move" | "advance" | "jump") {
             let help = "put the step inside an `each`, where it moves a piece";
-            return Err(self.checker.reader.helped(verb.span, "with `agent: false` there is no agent to move", help));
+            return Err(self.checker.reader.error_with_help(
+                verb.span,
+                "with `agent: false` there is no agent to move",
+                help,
+            ));
         }
         Ok(match verb.text {
             "turn" => Op::Turn(self.heading(parser)?),
@@ -98,7 +104,7 @@ impl<'a> Coder<'_, 'a> {
         })
     }
 
-    /// The type of what follows `=` tells `set CLASS = COND` from `set CLASS = VALUE`.
+    /// Checks a `set` of a class. The type of the right side distinguishes `set CLASS = COND` from `set CLASS = VALUE`.
     fn set_class(&mut self, name: Token, to: &Syntax, parser: &mut Parser<'a>) -> Checked<Op> {
         let (class, to) = (self.changed_class(name)?, self.checker.check(to)?);
         let condition = match parser.take("where") {
@@ -112,7 +118,7 @@ impl<'a> Coder<'_, 'a> {
         Ok(Op::SetValues { class, to: self.value_for(class, to)?, condition: self.checker.scanned("set", condition)? })
     }
 
-    /// A value that a step writes to the class.
+    /// Checks that the class can hold a value that a step writes to it.
     fn value_for(&mut self, class: ClassId, value: Expr) -> Checked<Expr> {
         self.checker.value_uses.push((class, value.span));
         let Class { name, value_type, symbols, .. } = &self.checker.tiles.classes[class];
@@ -136,7 +142,7 @@ impl<'a> Coder<'_, 'a> {
             let wanted = *value_type;
             return self.checker.coerce(value, wanted);
         };
-        Err(self.checker.reader.helped(value.span, message, help))
+        Err(self.checker.reader.error_with_help(value.span, message, help))
     }
 
     fn heading(&mut self, parser: &mut Parser<'a>) -> Checked<Expr> {
@@ -145,7 +151,7 @@ impl<'a> Coder<'_, 'a> {
             Some((value, direction)) if !direction.is_some_and(|direction| direction.is_among(self.headings)) => {
                 let help =
                     if direction.is_some() { "add `headings: 8` to face diagonally" } else { "turn to a direction" };
-                Err(self.checker.reader.helped(
+                Err(self.checker.reader.error_with_help(
                     to.span,
                     format!("`{value}` is not one of this rule's {} headings", self.headings),
                     help,
@@ -159,12 +165,16 @@ impl<'a> Coder<'_, 'a> {
         let by = self.operand(parser, Type::Offset)?;
         if by.as_constant().is_some_and(|by| by.offset().as_line().is_none()) {
             let help = "`jump` takes any offset and enters only the last cell; or write two moves";
-            return Err(self.checker.reader.helped(by.span, "a `move` goes along a row, column or diagonal", help));
+            return Err(self.checker.reader.error_with_help(
+                by.span,
+                "a `move` goes along a row, column or diagonal",
+                help,
+            ));
         }
         Ok(by)
     }
 
-    /// What a step changes.
+    /// Resolves the name of the var or class that a step changes. `pick` returns its index if it is of the right kind.
     fn target(&mut self, name: Token, noun: &str, pick: fn(Meaning) -> Option<usize>) -> Checked<usize> {
         match self.checker.names.resolve(name.text) {
             Some(Meaning::Broken) => Err(Reported),
@@ -190,7 +200,7 @@ impl<'a> Coder<'_, 'a> {
             (Mode::Search, _) => "a search has `stop goal` and `stop fail`",
             (Mode::Reach, _) => "reach has only `stop fail`",
         };
-        Err(self.checker.reader.helped(
+        Err(self.checker.reader.error_with_help(
             name.span,
             format!("a {} cannot stop with {}", self.mode.name(), quoted(name.text)),
             help,

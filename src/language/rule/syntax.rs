@@ -13,7 +13,7 @@ pub(super) struct Syntax<'a> {
     pub span: Span,
 }
 
-/// Runs of one precedence are flat, so a long sum is not a deep tree.
+/// A node of the syntax tree. Operators of equal precedence form one flat node, so a long sum is not a deep tree.
 #[derive(Debug)]
 pub(super) enum Form<'a> {
     Number(Value),
@@ -28,7 +28,7 @@ pub(super) enum Form<'a> {
         offset: Box<Syntax<'a>>,
         name: Token<'a>,
     },
-    /// `name == "text"`.
+    /// A comparison of the form `name == "text"`.
     IsText {
         name: Token<'a>,
         text: &'a str,
@@ -54,7 +54,7 @@ type Parsed<'a> = Result<Syntax<'a>, Diagnostic>;
 pub(super) struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     next: usize,
-    /// The whole text.
+    /// The span of all the tokens.
     pub span: Span,
     depth: usize,
 }
@@ -105,7 +105,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The span from `first` to the last token taken.
+    /// Returns the span from `first` to the last token taken.
     fn since(&self, first: Span) -> Span {
         first.to(self.tokens[self.next - 1].span)
     }
@@ -126,6 +126,7 @@ impl<'a> Parser<'a> {
         self.nested(|parser| parser.joined("or", Form::Or, |parser| parser.joined("and", Form::And, Self::negation)))
     }
 
+    /// Parses one or more parts separated by `word`, and combines several with `form`.
     fn joined(
         &mut self,
         word: &str,
@@ -149,7 +150,7 @@ impl<'a> Parser<'a> {
         Ok(Syntax { span: self.since(not.span), form: Form::Not(Box::new(inner)) })
     }
 
-    /// A name and a text in either order, with `==` or `!=` between them.
+    /// Parses a name and a quoted text, in either order, with `==` or `!=` between them, if those tokens come next.
     fn comparison_with_text(&mut self) -> Option<Syntax<'a>> {
         let &[left, operator, right] = self.tokens[self.next..].first_chunk()?;
         let (name, text) = if left.is_word() { (left, right.quoted_text()?) } else { (right, left.quoted_text()?) };
@@ -179,6 +180,7 @@ impl<'a> Parser<'a> {
         Ok(if negated { Syntax { span, form: Form::Not(Box::new(is)) } } else { is })
     }
 
+    /// Parses operands that are separated by at most `most` of the operators.
     fn chain(
         &mut self,
         operators: &[(&str, Operator)],
@@ -252,9 +254,10 @@ pub(super) fn too_deep(span: Span) -> Diagnostic {
 }
 
 fn number(token: Token) -> Result<Value, Diagnostic> {
-    let value = match token.text.contains('.') {
-        true => Decimal::parse(token.text).map(Value::Decimal),
-        false => token.text.parse().ok().map(Value::Whole),
+    let value = if token.text.contains('.') {
+        Decimal::parse(token.text).map(Value::Decimal)
+    } else {
+        token.text.parse().ok().map(Value::Whole)
     };
     value.ok_or_else(|| {
         Diagnostic::new(token.span, format!("{} is not a number that a rule can hold", quoted(token.text)))

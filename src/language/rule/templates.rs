@@ -1,6 +1,7 @@
 //! Reads the templates under a judge's `print`.
 
-use super::checked::{CheckedRule, Mode, Op};
+use super::checked::{CheckedRule, Mode};
+use super::code::Op;
 use super::diagnostic::{Diagnostic, Span};
 use super::formula::Formula;
 use super::judge_layout::{JudgeLayout, Named, Segment};
@@ -17,13 +18,13 @@ pub(super) struct Templates<'r> {
     rule: &'r CheckedRule,
     is_replay: bool,
     columns: Vec<Column>,
-    /// What a formula may name. An earlier one hides a later.
+    /// The names that a formula may use. An earlier entry shadows a later one of the same name.
     names: Vec<(String, Type, Named)>,
 }
 
 impl<'r> Templates<'r> {
     pub fn new(rule: &'r CheckedRule, is_replay: bool) -> Self {
-        // A column that is not reserved may share its name with a param or an outcome, which then keeps its meaning.
+        // A param or an outcome takes precedence over an unreserved column of the same name.
         let is_taken = |name: &str| {
             let is_param = rule.params.iter().any(|param| param.name.eq_ignore_ascii_case(name));
             is_param || rule.outcomes().iter().any(|outcome| outcome.name().eq_ignore_ascii_case(name))
@@ -70,7 +71,7 @@ impl<'r> Templates<'r> {
                     Yaml::Null => "quote a template that starts with a brace: \"{steps}\"".to_owned(),
                     _ => suggestion(entry.name, outcomes.iter().map(Outcome::name).chain(["else"])),
                 };
-                return Err(reader.helped(
+                return Err(reader.error_with_help(
                     entry.span,
                     format!("{} is not an outcome that can be printed", quoted(entry.name)),
                     help,
@@ -91,7 +92,7 @@ impl<'r> Templates<'r> {
                 continue;
             }
             let Some((inside, after)) = from_brace.strip_prefix('{').and_then(|inside| inside.split_once('}')) else {
-                return Err(reader.helped(
+                return Err(reader.error_with_help(
                     reader.span(node),
                     "a brace has no partner",
                     "write `{{` or `}}` to print one",
@@ -116,8 +117,8 @@ impl<'r> Templates<'r> {
         Formula::check(inside, &names, None).map(Segment::Formula).map_err(|mut errors| errors.remove(0))
     }
 
-    /// Warns of each outcome for which braces would print nothing.
-    pub fn silences(&self, layout: &JudgeLayout, span: Span) -> Vec<Diagnostic> {
+    /// Returns a warning for each outcome whose template has a placeholder that would print nothing.
+    pub fn empty_placeholder_warnings(&self, layout: &JudgeLayout, span: Span) -> Vec<Diagnostic> {
         let warning = |outcome: Outcome| {
             let column = layout.template(&outcome)?.iter().find_map(|segment| self.lacking(segment, &outcome))?;
             let message = format!(
@@ -146,12 +147,16 @@ impl<'r> Templates<'r> {
             Mode::Reach => return vec![Outcome::Done],
             Mode::Walk => vec![Outcome::Loop, Outcome::Stuck],
         };
-        outcomes.extend(stops.chain(self.rule.own_until.then_some(Outcome::Goal)));
+        outcomes.extend(stops);
+        if self.rule.own_until {
+            outcomes.push(Outcome::Goal);
+        }
         outcomes.dedup();
         outcomes
     }
 
-    /// The first column that it needs and that the outcome does not have.
+    /// Returns the first column that the segment needs and the outcome lacks. A formula is evaluated on sample values,
+    /// so that a column in a branch that is not taken does not count.
     fn lacking(&self, segment: &Segment, outcome: &Outcome) -> Option<Column> {
         let is_absent = |column| !self.rule.fills(column, outcome);
         let formula = match segment {

@@ -1,13 +1,13 @@
-//! Tile classes: which symbols are in each, and with what value.
+//! All the tile classes of a rule, the options that reassign symbols, and the look-up from a symbol to its classes.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::Diagnostic;
-use super::reader::{Checked, Entry, Reader};
-use crate::base::decimal::Decimal;
-use crate::base::grid::Direction;
+use super::reader::{Entry, Reader};
+use super::symbols::Symbols;
+pub(crate) use super::symbols::usual_spelling;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::{Type, Value};
 use crate::base::yaml::{self, Node, Yaml};
@@ -18,200 +18,45 @@ pub(crate) const FLOOR: ClassId = 0;
 pub(crate) const WALL: ClassId = 1;
 pub(crate) const START: ClassId = 2;
 pub(crate) const GOAL: ClassId = 3;
-/// Has no symbols, but is asked about like a class.
+/// The cells that the agent has entered. This class has no symbols, but a rule tests it like any other.
 pub(crate) const VISITED: ClassId = 4;
 
 const STANDARD: [(&str, &str); 5] =
     [("floor", ".0_ "), ("wall", "#1X█"), ("start", "S^>v<"), ("goal", "GE"), ("visited", "")];
 
-/// The usual symbols, then one that no spreadsheet or reader makes anything of.
+/// The symbols that `plain_symbol` tries first: the usual ones, then `_`, which no spreadsheet or reader treats
+/// specially.
 const PREFERRED: &str = ".#SG_";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Class {
     pub name: String,
     pub value_type: Type,
-    /// Whether the rule asks about it.
+    /// Whether the rule refers to the class.
     pub is_read: bool,
-    /// Whether the rule asks for its values.
+    /// Whether the rule reads or writes the class's values, or lists it under `values`.
     pub is_valued: bool,
-    /// Whether its symbols are the standard ones, which the rule did not ask for.
+    /// Whether the class has its default symbols, because the rule did not declare it.
     pub(super) is_standard: bool,
     pub symbols: Symbols,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Symbols {
-    listed: FxHashMap<String, Value>,
-    numbers: Option<(i64, i64)>,
-    /// A range that was written with a decimal point, and so takes every number between its ends.
-    decimals: Option<(Decimal, Decimal)>,
-    from_letter_range: bool,
-    /// As written.
-    first: Option<String>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tiles {
     pub classes: Vec<Class>,
-    /// From `--tile`: a symbol here is in these classes and no other.
+    /// The assignments made by `--tile`. A symbol that appears here is in these classes and no other.
     overrides: Vec<(ClassId, Symbols)>,
-    /// From `--unknown`: the class of every other symbol, and the value that they have there.
+    /// The class that `--unknown` gives to every other symbol, and the value that those symbols have in it.
     unknown: Option<(ClassId, Value)>,
     index: Arc<Index>,
 }
 
-/// Which classes may hold a symbol, so that a look-up need not try them all.
+/// An index from a symbol to the classes that may hold it, so that a look-up need not try them all.
 #[derive(Debug, Default)]
 struct Index {
     by_symbol: FxHashMap<String, Vec<ClassId>>,
-    /// Those with a range of numbers.
+    /// The classes that have a range of numbers, which every look-up must try.
     with_ranges: Vec<ClassId>,
-}
-
-impl Symbols {
-    fn positional<S: Into<String>>(symbols: impl Iterator<Item = S>) -> Self {
-        let mut all = Self::default();
-        for (position, symbol) in symbols.map(S::into).enumerate() {
-            all.first.get_or_insert_with(|| symbol.clone());
-            all.listed.entry(symbol).or_insert(Value::Whole(position as i64));
-        }
-        all
-    }
-
-    /// If a rule's own class has taken that of a standard one, then the least that is left.
-    pub fn first(&self) -> Option<String> {
-        let written = self.first.as_ref().filter(|first| self.listed.contains_key(*first));
-        written
-            .or(self.listed.keys().min())
-            .cloned()
-            .or(self.numbers.map(|(low, _)| low.to_string()))
-            .or(self.decimals.map(|(low, _)| low.to_string()))
-    }
-
-    fn value(&self, symbol: &str) -> Option<Value> {
-        let in_range = || {
-            let ((low, high), number) = self.numbers.zip(canonical_number(symbol))?;
-            (low..=high).contains(&number).then_some(Value::Whole(number))
-        };
-        // `2.0` is left to be looked up as `2`, which other classes may list too.
-        let among_decimals = || {
-            let (low, high) = self.decimals?;
-            let number = Decimal::parse_rounded(symbol).filter(|_| usual_spelling(symbol).is_none())?;
-            (low..=high).contains(&number).then_some(Value::Decimal(number))
-        };
-        self.listed.get(symbol).cloned().or_else(in_range).or_else(among_decimals)
-    }
-
-    fn value_type(&self) -> Type {
-        let unlisted = if self.decimals.is_some() { Type::Decimal } else { Type::Whole };
-        self.listed.values().next().map_or(unlisted, Value::of_type)
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.listed.is_empty() && self.numbers.is_none() && self.decimals.is_none()
-    }
-
-    /// The whole numbers of its range.
-    fn whole_numbers(&self) -> Option<(i64, i64)> {
-        let rounded_down = |number: i128| number.div_euclid(Decimal::SCALE) as i64;
-        self.numbers.or(self.decimals.map(|(low, high)| (-rounded_down(-low.0), rounded_down(high.0))))
-    }
-
-    fn read<'a>(reader: &mut Reader<'a>, node: &'a Node) -> Checked<Self> {
-        match &node.value {
-            Yaml::Scalar { text, plain } => {
-                Self::from_text(text, *plain).map_err(|cause| reader.error(reader.span(node), cause))
-            }
-            Yaml::List(items) => {
-                let symbols = super::reader::all(items.iter().map(|item| reader.text(item, "a symbol")))?;
-                Ok(Self::positional(symbols.into_iter()))
-            }
-            Yaml::Map(_) => Self::from_map(reader, node),
-            _ => Err(reader.expected("symbols, such as \"$*\", a..f or 0..9", node)),
-        }
-    }
-
-    fn from_text(text: &str, plain: bool) -> Result<Self, String> {
-        let backwards = || Err(format!("the range {} runs backwards", quoted(text)));
-        if let Some((low, high)) = text.split_once("..").map(|(low, high)| (low.trim(), high.trim())) {
-            if let (Ok(low), Ok(high)) = (low.parse(), high.parse()) {
-                return if low > high {
-                    backwards()
-                } else {
-                    Ok(Self { numbers: Some((low, high)), ..Self::default() })
-                };
-            }
-            if let Some((low, high)) = Decimal::parse(low).zip(Decimal::parse(high))
-                && text.matches('.').count() > 2
-            {
-                return if low > high {
-                    backwards()
-                } else {
-                    Ok(Self { decimals: Some((low, high)), ..Self::default() })
-                };
-            }
-            if let (Ok(low), Ok(high)) = (low.parse::<char>(), high.parse::<char>())
-                && low.is_alphabetic()
-                && high.is_alphabetic()
-            {
-                if low.is_lowercase() != high.is_lowercase() {
-                    return Err(format!("the range {} mixes small and capital letters", quoted(text)));
-                }
-                return if low > high {
-                    backwards()
-                } else {
-                    Ok(Self { from_letter_range: true, ..Self::positional(low..=high) })
-                };
-            }
-        }
-        Ok(match canonical_number(text).filter(|&number| plain || number < 0) {
-            Some(number) => Self { numbers: Some((number, number)), ..Self::default() },
-            None => Self::positional(text.chars()),
-        })
-    }
-
-    fn from_map<'a>(reader: &mut Reader<'a>, node: &'a Node) -> Checked<Self> {
-        let mut symbols = Self::default();
-        for Entry { name, span, value: node } in reader.entries(Some(node), "symbols") {
-            let what = "a whole number or a compass direction";
-            let text = reader.text(node, what)?;
-            let direction = || Direction::named(text).map(|direction| Value::Offset(direction.offset()));
-            let value =
-                text.parse().ok().map(Value::Whole).or_else(direction).ok_or_else(|| reader.expected(what, node))?;
-            if !symbols.listed.is_empty() && symbols.value_type() != value.of_type() {
-                return Err(reader.error(reader.span(node), "a class's values are all whole numbers or all directions"));
-            }
-            let help =
-                "a map's key is split into characters, each a symbol; for longer symbols, write a list: `[L0, L1]`";
-            if name.contains(char::is_alphabetic) && name.contains(char::is_numeric) {
-                let message = format!("{} is not one symbol, but one for each of its characters", quoted(name));
-                reader.warnings.push(Diagnostic::new(span, message).help(help));
-            }
-            for symbol in name.chars().map(String::from) {
-                symbols.first.get_or_insert_with(|| symbol.clone());
-                if symbols.listed.insert(symbol.clone(), value.clone()).is_some_and(|earlier| earlier != value) {
-                    return Err(reader.helped(span, format!("{} is given two values", quoted(&symbol)), help));
-                }
-            }
-        }
-        Ok(symbols)
-    }
-}
-
-/// A whole number written the one way that it prints.
-fn canonical_number(text: &str) -> Option<i64> {
-    text.parse().ok().filter(|&number| itoa::Buffer::new().format::<i64>(number) == text)
-}
-
-/// `1` for `1.0`, `01` or NumPy's `1.`, and for the `true` of a mask.
-pub(crate) fn usual_spelling(text: &str) -> Option<String> {
-    let number = match text {
-        "true" | "True" | "TRUE" => 1,
-        "false" | "False" | "FALSE" => 0,
-        _ => Decimal::parse(text)?.to_whole()?,
-    };
-    Some(number.to_string()).filter(|usual| usual != text)
 }
 
 impl Class {
@@ -237,7 +82,8 @@ impl Index {
             match symbols.numbers {
                 Some((low, high)) if low == high => index.by_symbol.entry(low.to_string()).or_default().push(id),
                 Some(_) => index.with_ranges.push(id),
-                None => index.with_ranges.extend(symbols.decimals.map(|_| id)),
+                None if symbols.decimals.is_some() => index.with_ranges.push(id),
+                None => {}
             }
         }
         index
@@ -256,7 +102,9 @@ impl Default for Tiles {
 }
 
 impl Tiles {
-    /// The standard classes, replaced or joined by `entries`. Returns each entry's class too.
+    /// Builds the classes from the entries of `tiles`, each of which replaces a standard class or adds a new one. A
+    /// standard class that is not replaced loses every symbol that an entry lists. The class of each entry is returned
+    /// too.
     pub(super) fn read<'a>(reader: &mut Reader<'a>, entries: &[Entry<'a>]) -> (Self, Vec<ClassId>) {
         let mut tiles = Self::default();
         let mut listed = Vec::new();
@@ -285,7 +133,7 @@ impl Tiles {
                 for (mark, class) in [("S", START), ("G", GOAL)] {
                     if class == standard && taker.symbols.from_letter_range && taker.symbols.value(mark).is_some() {
                         let help = format!("use a shorter range, or give `{}` another symbol under `tiles`", kept.name);
-                        reader.helped(
+                        reader.error_with_help(
                             reader.span(entry.value),
                             format!("this range takes `{mark}`, the {} mark", kept.name),
                             help,
@@ -299,7 +147,7 @@ impl Tiles {
         (tiles, listed)
     }
 
-    /// The class that an option names.
+    /// Finds the class that an option names.
     pub fn class_named(&self, class: &str) -> Result<ClassId, String> {
         let named = || {
             self.classes
@@ -332,20 +180,21 @@ impl Tiles {
         self.classes.push(Class::new("unknown", Symbols::default()));
     }
 
-    /// A symbol that is in the class and no other.
+    /// Returns a symbol that is in this class and no other.
     pub fn plain_symbol(&self, class: ClassId) -> Option<String> {
         let is_plain = |symbol: &String| self.memberships(symbol).iter().map(|(class, _)| *class).eq([class]);
         let preferred = PREFERRED.chars().map(String::from).chain(self.classes[class].symbols.first());
         preferred.chain(('!'..='~').chain([' ']).map(String::from)).find(is_plain)
     }
 
-    /// Two symbols mean the same if they are in the same classes, with the same values where the rule reads those.
+    /// Returns the symbol's classes, with its values in those whose values the rule uses. The rule cannot tell apart
+    /// two symbols for which this is equal.
     pub fn meaning(&self, symbol: &str) -> Vec<(ClassId, Option<Value>)> {
         let classes = self.classes_of(symbol).into_iter();
         classes.map(|(class, value)| (class, self.classes[class].is_valued.then_some(value))).collect()
     }
 
-    /// The class's listed symbols, and the first `most` whole numbers of its range.
+    /// Returns the class's listed symbols, and the first `most` whole numbers of its range.
     pub fn some_symbols(&self, class: ClassId, most: usize) -> Vec<String> {
         let listed = self.listed_values(class).into_iter().map(|(symbol, _)| symbol.to_owned());
         let numbers = self.classes[class].symbols.whole_numbers().into_iter().flat_map(|(low, high)| low..=high);
@@ -359,7 +208,7 @@ impl Tiles {
     /// Applies one `--tile CLASS=SYMBOLS`.
     pub fn assign(&mut self, class: &str, symbols: &str) -> Result<(), String> {
         let id = self.class_named(class)?;
-        // Read as YAML only when it looks it, so that `wall=#` needs no quotes.
+        // The text is parsed as YAML only if it is bracketed or quoted, so that `wall=#` needs no quotes.
         let is_yaml = matches!(
             symbols.as_bytes(),
             [b'[', _, .., b']'] | [b'{', _, .., b'}'] | [b'"', .., b'"'] | [b'\'', .., b'\'']
@@ -389,7 +238,7 @@ impl Tiles {
         Ok(())
     }
 
-    /// Whether the classes that the rule adds have no symbol but single ASCII characters.
+    /// Returns whether every symbol of the classes that the rule adds is a single ASCII character.
     pub fn are_all_ascii(&self) -> bool {
         let is_ascii = |Symbols { listed, numbers, decimals, .. }: &Symbols| {
             decimals.is_none()
@@ -399,8 +248,9 @@ impl Tiles {
         self.classes[VISITED..].iter().all(|class| is_ascii(&class.symbols))
     }
 
-    /// Symbols that between them show the combinations of classes and values that the rule can see, the likeliest
-    /// first. Of a range of numbers whose values are read, it gives only the first `most`.
+    /// Returns sample symbols that cover the combinations of classes and values that the rule can distinguish, the
+    /// likeliest first. Listed symbols of one byte are left out. A range of numbers whose values are read contributes
+    /// only its first `most`, besides those at its ends.
     pub fn telling_symbols(&self, most: usize) -> Vec<String> {
         let declared = self.classes.iter().map(|class| &class.symbols).enumerate();
         let mut listed = Vec::new();
@@ -408,7 +258,8 @@ impl Tiles {
         for (id, symbols) in declared.chain(self.overrides.iter().map(|(id, symbols)| (*id, symbols))) {
             listed.extend(symbols.listed.keys().filter(|symbol| symbol.len() > 1).cloned());
             if let Some((low, high)) = symbols.whole_numbers() {
-                // The first past the digits stands for a range without values, and its ends for where ranges overlap.
+                // The ends and their neighbours show where ranges overlap. The number 10, the first with two digits,
+                // represents a range whose values are not read.
                 numbers.extend([low, high, low.saturating_sub(1), high.saturating_add(1), 10]);
                 numbers.extend((low..=high).take(if self.classes[id].is_valued { most } else { 0 }));
             }
@@ -420,13 +271,13 @@ impl Tiles {
         listed
     }
 
-    /// The rule's symbols for the class, and those of `--tile`.
+    /// Returns the symbols that the rule gives the class, followed by those that `--tile` gives it.
     fn all_symbols(&self, class: ClassId) -> impl Iterator<Item = &Symbols> {
         let assigned = self.overrides.iter().filter(move |(id, _)| *id == class).map(|(_, symbols)| symbols);
         [&self.classes[class].symbols].into_iter().chain(assigned)
     }
 
-    /// The least and the greatest value among the symbols of a class of whole numbers.
+    /// Returns the least and the greatest value among the symbols of a class of whole numbers.
     pub fn value_range(&self, class: ClassId) -> Option<(i64, i64)> {
         let listed = self.all_symbols(class).flat_map(|symbols| symbols.listed.values().map(Value::whole));
         let ends = self.all_symbols(class).filter_map(|symbols| symbols.numbers).flat_map(|(low, high)| [low, high]);
@@ -434,7 +285,7 @@ impl Tiles {
         values.iter().copied().min().zip(values.iter().copied().max())
     }
 
-    /// The class's listed symbols with their values, in a fixed order.
+    /// Returns the class's listed symbols with their values, sorted by symbol.
     pub fn listed_values(&self, class: ClassId) -> Vec<(&str, &Value)> {
         let listed = self.all_symbols(class).flat_map(|symbols| &symbols.listed);
         let mut listed: Vec<_> = listed.map(|(symbol, value)| (symbol.as_str(), value)).collect();
@@ -442,12 +293,12 @@ impl Tiles {
         listed
     }
 
-    /// Whether the symbol is in a class, as it is written or as numbers usually are.
+    /// Returns whether the symbol is in some class, either as written or in its canonical spelling as a number.
     pub fn knows(&self, symbol: &str) -> bool {
         !self.memberships(symbol).is_empty() || usual_spelling(symbol).is_some_and(|usual| self.knows(&usual))
     }
 
-    /// Whether the symbol is in the class only because nobody said otherwise.
+    /// Returns whether the symbol is in the class only by default, and not because the rule or `--tile` put it there.
     pub fn is_by_default(&self, class: ClassId, symbol: &str) -> bool {
         let class = &self.classes[class];
         class.is_standard
@@ -455,13 +306,13 @@ impl Tiles {
             && self.overrides.iter().all(|(_, symbols)| symbols.value(symbol).is_none())
     }
 
-    /// Whether `--tile` put the symbol in the class.
+    /// Returns whether `--tile` put the symbol in the class.
     pub fn is_assigned(&self, class: ClassId, symbol: &str) -> bool {
         self.overrides.iter().any(|(id, symbols)| *id == class && symbols.value(symbol).is_some())
     }
 
-    /// The classes of a cell that shows the symbol: those that it is listed in, or else that of `--unknown`. Only the
-    /// listed ones bear on how a text is cut into cells.
+    /// Returns the classes of a cell that shows the symbol: those that list it, or else the class of `--unknown`.
+    /// Cutting a text into cells uses `memberships` instead, which ignores `--unknown`.
     pub fn classes_of(&self, symbol: &str) -> Vec<(ClassId, Value)> {
         match &self.unknown {
             Some(unknown) if !self.knows(symbol) && !symbol.contains(char::is_control) => vec![unknown.clone()],
@@ -469,7 +320,7 @@ impl Tiles {
         }
     }
 
-    /// The classes that a symbol is listed in, each with the symbol's value there.
+    /// Returns the classes that list the symbol, each with the symbol's value in it.
     pub fn memberships(&self, symbol: &str) -> Vec<(ClassId, Value)> {
         let member = |(id, symbols): (ClassId, &Symbols)| match symbols.value(symbol)? {
             Value::Whole(number) if self.classes[id].value_type == Type::Decimal => {

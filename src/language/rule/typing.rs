@@ -3,7 +3,7 @@
 use super::diagnostic::{Diagnostic, Span};
 use super::expr::{Expr, Read, Term, Uses};
 use super::lex::Token;
-use super::names::{FUNCTIONS, HIDEABLE_FUNCTIONS, HIDEABLE_VALUES, Meaning, Names, RELATIVE};
+use super::names::{FUNCTIONS, Meaning, Names, RELATIVE, SHADOWABLE_FUNCTIONS, SHADOWABLE_VALUES};
 use super::reader::{Checked, Reader, Reported, all};
 use super::syntax::{Form, Syntax, too_deep};
 use super::tiles::{self, ClassId, Tiles};
@@ -12,10 +12,11 @@ use crate::base::text::quoted;
 use crate::base::value::{Function, Operator, Type, Value};
 use crate::base::yaml::{MAX_DEPTH, Node};
 
-/// A level of nesting as written can hold an `or`, an `and`, a comparison, a sum, a product and a call.
+/// The greatest height of an expression tree. One level of written nesting can produce six levels of the tree: an `or`,
+/// an `and`, a comparison, a sum, a product and a call.
 pub(super) const MAX_HEIGHT: usize = 6 * MAX_DEPTH;
 
-/// A define, or `blocked`: checked when first needed, so that they may name each other in any order.
+/// A define or the `blocked` key. Each is checked on first use, so that they may refer to each other in any order.
 #[derive(Clone)]
 pub(super) enum Lazy<'a> {
     Waiting(&'a Node),
@@ -31,7 +32,7 @@ pub(super) struct Checker<'a> {
     pub blocked: Lazy<'a>,
     /// Each place that reads or writes a value of a class.
     pub value_uses: Vec<(ClassId, Span)>,
-    /// Each name that is compared with a text, and the text. The answers are read as params, from `first_text_test` on.
+    /// Each comparison of a name with a quoted text. Their results are read as params, numbered from `first_text_test`.
     pub text_tests: Vec<(String, Span, String)>,
     pub first_text_test: usize,
     depth: usize,
@@ -110,9 +111,10 @@ impl<'a> Checker<'a> {
         self.fold(condition, Type::Condition, span)
     }
 
-    /// What the rule itself has declared a name to be. A define is outside the scope of every `for` and `let`.
+    /// Looks up a name that the rule declares. A define is outside the scope of every `for` and `let`, so inside one a
+    /// local does not shadow a built-in word.
     fn resolve(&mut self, name: &str) -> Option<Meaning> {
-        let is_word = HIDEABLE_VALUES.contains(&name) || HIDEABLE_FUNCTIONS.contains(&name);
+        let is_word = SHADOWABLE_VALUES.contains(&name) || SHADOWABLE_FUNCTIONS.contains(&name);
         match self.names.meaning(name) {
             Some(Meaning::Local(..)) if is_word && self.inside_defines > 0 => None,
             _ => self.names.resolve(name),
@@ -131,7 +133,7 @@ impl<'a> Checker<'a> {
                 let message =
                     format!("{} is a `for` or `let` name, which a define or `blocked` cannot see", quoted(name));
                 let help = "write the expression in the action, or define a condition on the current cell and ask `OFFSET is NAME`";
-                return Err(self.reader.helped(span, message, help));
+                return Err(self.reader.error_with_help(span, message, help));
             }
             Some(Meaning::Local(index, of_type)) => return read(Read::Local(index), of_type, Uses::LOCALS),
             Some(Meaning::Define(index)) => return self.define(index, name, span),
@@ -165,12 +167,12 @@ impl<'a> Checker<'a> {
                 let blocked = self.blocked(span)?;
                 read(Read::Free(blocked), Type::Condition, Uses::CELL)
             }
-            "outside" => Err(self.reader.helped(
+            "outside" => Err(self.reader.error_with_help(
                 span,
                 "`outside` needs a cell",
                 "write `ahead is outside`, or `north is outside`",
             )),
-            _ if FUNCTIONS.contains(&name) || HIDEABLE_FUNCTIONS.contains(&name) => {
+            _ if FUNCTIONS.contains(&name) || SHADOWABLE_FUNCTIONS.contains(&name) => {
                 Err(self.reader.error(span, format!("`{name}` is a function: write `{name}(...)`")))
             }
             _ => Err(self.reader.report(self.names.unknown(name, span))),
@@ -195,6 +197,8 @@ impl<'a> Checker<'a> {
         self.coerce(expr, Type::Condition)
     }
 
+    /// Checks a lazy definition, or returns its stored result. It reports `cycle` if the definition is already being
+    /// checked.
     fn force(
         &mut self,
         slot: impl Fn(&mut Self) -> &mut Lazy<'a>,
@@ -221,14 +225,18 @@ impl<'a> Checker<'a> {
         let read = match name.text {
             "outside" => Read::Outside(offset?),
             "blocked" if self.names.resolve("blocked").is_none() => {
-                return Err(self.reader.helped(name.span, "`blocked` is a key, not a name", "write `is not free`"));
+                return Err(self.reader.error_with_help(
+                    name.span,
+                    "`blocked` is a key, not a name",
+                    "write `is not free`",
+                ));
             }
             _ => {
                 let condition = self.name(name.text, name.span)?;
                 Read::Is { condition: self.coerce(condition, Type::Condition)?, offset: offset? }
             }
         };
-        self.limited(Expr::new(Term::Read(read), Type::Condition, span, Uses::CELL))
+        self.check_height(Expr::new(Term::Read(read), Type::Condition, span, Uses::CELL))
     }
 
     fn call(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Expr> {
@@ -238,7 +246,7 @@ impl<'a> Checker<'a> {
             let [offset] = self.arguments(name, arguments, span)?;
             let read = Read::ValueOf { class, offset: self.coerce(offset, Offset)? };
             self.value_uses.push((class, span));
-            return self.limited(Expr::new(
+            return self.check_height(Expr::new(
                 Term::Read(read),
                 self.tiles.classes[class].value_type,
                 span,
@@ -247,7 +255,7 @@ impl<'a> Checker<'a> {
         }
         let (function, wanted, result): (_, &[Type], _) = match name.text {
             "count" | "find" | "find_other" => return self.call_on_cells(name, arguments, span),
-            word if HIDEABLE_FUNCTIONS.contains(&word) && meaning.is_none() => {
+            word if SHADOWABLE_FUNCTIONS.contains(&word) && meaning.is_none() => {
                 return self.call_on_cells(name, arguments, span);
             }
             "if" | "min" | "max" | "len" => return self.generic_call(name, arguments, span),
@@ -261,7 +269,11 @@ impl<'a> Checker<'a> {
             word => {
                 self.name(word, name.span)?;
                 let help = format!("to ask about another cell, write `ahead is {word}`");
-                return Err(self.reader.helped(name.span, format!("{} is not a function", quoted(word)), help));
+                return Err(self.reader.error_with_help(
+                    name.span,
+                    format!("{} is not a function", quoted(word)),
+                    help,
+                ));
             }
         };
         if arguments.len() != wanted.len() {

@@ -1,9 +1,10 @@
-//! The key `values`, and which of the classes that a rule changes keep their values.
+//! Checks the key `values`, and decides which of the classes that a rule changes keep their values in the state.
 //!
-//! A class keeps them if the rule reads or writes one, or lists the class here. Any other stays a plain set of cells,
-//! so that two boxes that change places make no new state.
+//! A class keeps its values if the rule reads or writes one, or lists the class under `values`. Any other class stays a
+//! plain set of cells, so that swapping two boxes does not make a new state.
 
-use super::checked::{CheckedRule, KeptValues, Op, ValueRange};
+use super::checked::{CheckedRule, KeptValues, ValueRange};
+use super::code::Op;
 use super::diagnostic::Span;
 use super::names::Meaning;
 use super::reader::{Checked, Entry, Reported};
@@ -14,13 +15,18 @@ use crate::base::value::Type;
 use crate::base::yaml::Node;
 
 impl<'a> Checker<'a> {
-    /// Settles the type of each listed class. It comes before any expression is checked, since those may read one.
+    /// Sets the type of each class listed under `values`. It must run before any expression is checked, since an
+    /// expression may read such a class.
     pub fn list_values(&mut self, node: Option<&'a Node>) -> Vec<(ClassId, Entry<'a>)> {
         let mut listed = Vec::new();
         for entry in self.reader.entries(node, "classes and their ranges, as in `sand: 0..1000`") {
             let Some(Meaning::Class(id)) = self.names.resolve(entry.name) else {
                 let message = format!("{} is not a tile class of this rule", quoted(entry.name));
-                self.reader.helped(entry.span, message, "declare one under `tiles`; with `\"\"` it has no symbols");
+                self.reader.error_with_help(
+                    entry.span,
+                    message,
+                    "declare one under `tiles`; with `\"\"` it has no symbols",
+                );
                 continue;
             };
             let of_type = if lists_directions(&entry) { Type::Offset } else { Type::Whole };
@@ -30,7 +36,7 @@ impl<'a> Checker<'a> {
             } else if class.value_type != of_type && class.value_type != Type::Decimal {
                 let held = if of_type == Type::Whole { "directions" } else { "numbers" };
                 let message = format!("the symbols of {} stand for {held}", quoted(entry.name));
-                self.reader.helped(
+                self.reader.error_with_help(
                     self.reader.span(entry.value),
                     message,
                     "a class holds numbers or directions, not a mix",
@@ -52,7 +58,8 @@ impl<'a> Checker<'a> {
         Ok(KeptValues { class, range, span: entry.span })
     }
 
-    /// `rule.values` comes with the declared ones, and leaves with one for each layer that keeps values.
+    /// Completes `rule.values`. On entry it holds only the declared ranges, and on return it has an entry for each
+    /// layer that keeps values.
     pub fn settle_values(&mut self, rule: &mut CheckedRule) {
         let mut declared = std::mem::take(&mut rule.values);
         for kept in declared.iter().filter(|kept| rule.layer(kept.class).is_none()) {
@@ -60,13 +67,15 @@ impl<'a> Checker<'a> {
                 "no step changes {}, so its values are its symbols'",
                 quoted(&rule.tiles.classes[kept.class].name)
             );
-            self.reader.helped(kept.span, message, "leave it out of `values`");
+            self.reader.error_with_help(kept.span, message, "leave it out of `values`");
         }
         for &class in rule.layers.iter().filter(|&&class| rule.tiles.classes[class].is_valued) {
             let used_at =
                 self.value_uses.iter().find(|(used, _)| *used == class).map_or(Span::default(), |(_, span)| *span);
             let declared = declared.iter().position(|kept| kept.class == class).map(|at| declared.swap_remove(at));
-            rule.values.extend(self.kept_values(class, declared, used_at));
+            if let Ok(kept) = self.kept_values(class, declared, used_at) {
+                rule.values.push(kept);
+            }
         }
         for step in &rule.code {
             if let Op::Put { class, member: true, .. } = step.op
@@ -74,7 +83,7 @@ impl<'a> Checker<'a> {
             {
                 let name = &rule.tiles.classes[class].name;
                 let help = format!("write `mark {name} = VALUE`, or `mark {name} at OFFSET = VALUE`");
-                self.reader.helped(
+                self.reader.error_with_help(
                     step.span,
                     format!("{} keeps values, so a cell of it needs one", quoted(name)),
                     help,
@@ -107,7 +116,7 @@ impl<'a> Checker<'a> {
             let range = if class.value_type == Type::Offset { ValueRange::Directions } else { ValueRange::OfSymbols };
             return Ok(KeptValues { class: id, range, span });
         };
-        Err(self.reader.helped(span, message, help))
+        Err(self.reader.error_with_help(span, message, help))
     }
 }
 

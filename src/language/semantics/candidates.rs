@@ -1,6 +1,6 @@
-//! The actions of a state, one for each combination of `for` values, in the order that ranks them.
+//! Enumerates the actions of a state, one for each combination of `for` values, in the rule's order of preference.
 
-use super::choices::{Shown, Values};
+use super::choices::{ChoiceValues, LabelStyle};
 use super::interpret::Interpreter;
 use super::world::{Halt, World};
 use crate::base::grid::Cell;
@@ -9,12 +9,12 @@ use crate::base::value::Value;
 use crate::language::rule::{CheckedRule, Choice, Mode};
 use crate::language::transitions::ActionId;
 
-/// A `for` value.
+/// The value chosen for one `for` name.
 #[derive(Clone, Debug)]
 pub(crate) struct Pick {
     pub value: Value,
-    shown: Shown,
-    /// Its place among its name's values, and their number.
+    shown: LabelStyle,
+    /// The index of this value among the name's values, and the number of those values.
     place: u64,
     among: u64,
 }
@@ -22,9 +22,9 @@ pub(crate) struct Pick {
 impl Pick {
     pub fn label(&self) -> String {
         match self.shown {
-            Shown::AsItIs => self.value.to_string(),
-            Shown::Word(word) => word.to_owned(),
-            Shown::Cell(Cell { row, col }) => format!("{row}:{col}"),
+            LabelStyle::Plain => self.value.to_string(),
+            LabelStyle::Word(word) => word.to_owned(),
+            LabelStyle::Cell(Cell { row, col }) => format!("{row}:{col}"),
         }
     }
 }
@@ -37,22 +37,22 @@ pub(crate) struct Candidate {
 }
 
 impl Candidate {
-    /// The action with a value for each name, as `choose` picks it from that name's. `None` if it picks none.
+    /// Builds a candidate by letting `choose` pick a value for each `for` name in turn. Returns `None` if it declines.
     pub fn choosing<W: World>(
         family: usize,
         before: &mut Interpreter<W>,
-        mut choose: impl FnMut(&Values) -> Option<Pick>,
+        mut choose: impl FnMut(&ChoiceValues) -> Option<Pick>,
     ) -> Result<Option<Self>, Halt> {
         let mut candidate = Self { family, picks: Vec::new() };
         for choice in &before.rule.actions[family].choices {
             before.locals = candidate.locals();
-            let Some(pick) = choose(&Values::of(choice, before)?) else { return Ok(None) };
+            let Some(pick) = choose(&ChoiceValues::of(choice, before)?) else { return Ok(None) };
             candidate.picks.push(pick);
         }
         Ok(Some(candidate))
     }
 
-    /// The action with this number, if the state has one.
+    /// Decodes an action's number. Returns `None` if the state has no such action.
     pub fn numbered<W: World>(action: ActionId, before: &mut Interpreter<W>) -> Result<Option<Self>, Halt> {
         let mut digits = action.member;
         let candidate = Self::choosing(action.family, before, |values| {
@@ -63,7 +63,8 @@ impl Candidate {
         Ok(candidate.filter(|_| digits == 0))
     }
 
-    /// Several huge ranges in one `for` can have more members than numbers, and then more work than is allowed.
+    /// Encodes the candidate as a number. If several huge `for` ranges overflow 64 bits, this reports the work limit,
+    /// which enumerating them would exceed anyway.
     pub fn id(&self) -> Result<ActionId, Limit> {
         let add_digit = |higher: u64, pick: &Pick| higher.checked_mul(pick.among)?.checked_add(pick.place);
         let member = self.picks.iter().rev().try_fold(0, add_digit).ok_or(Limit::Work)?;
@@ -83,8 +84,8 @@ impl Candidate {
     }
 }
 
-impl Values {
-    /// Those of a `for` name, which drops repeats.
+impl ChoiceValues {
+    /// Lists the values of a `for` name, without duplicates.
     fn of<W: World>(choice: &Choice, before: &mut Interpreter<W>) -> Result<Self, Halt> {
         let mut values = before.values_of(choice)?;
         if let Self::Listed(listed) = &mut values {
@@ -99,7 +100,7 @@ impl Values {
         Some(Pick { value, shown, place, among: self.count() })
     }
 
-    /// The value whose label is `text`, in any letter case.
+    /// Finds the value whose label is `text`, ignoring letter case.
     pub fn labelled(&self, text: &str) -> Option<Pick> {
         match self {
             Self::Range(range) => {
@@ -113,19 +114,19 @@ impl Values {
     }
 }
 
-/// Yields candidates lazily, since a walk needs only the first that applies.
+/// A lazy enumeration of a state's candidates. It is lazy because a walk needs only the first that applies.
 #[derive(Default)]
 pub(crate) struct Candidates {
     current: Candidate,
-    /// For each name that has a value, and for the next: its values, and the place of the next one to try.
-    open: Vec<(Values, u64)>,
+    /// A stack with one entry for each `for` name reached so far: its values, and the index of the next one to try.
+    open: Vec<(ChoiceValues, u64)>,
     next_family: usize,
 }
 
 impl Candidates {
-    /// `before` is in the state before the action.
+    /// Returns the next candidate. The interpreter `before` must be in the state that the action is taken from.
     pub fn next<W: World>(&mut self, before: &mut Interpreter<W>) -> Result<Option<&Candidate>, Halt> {
-        // A search tries every value, so it pays up front and meets the limit at once.
+        // A search tries every value, so it is charged for all of them up front and hits the work limit without delay.
         let is_lazy = before.rule.mode == Mode::Walk;
         loop {
             let depth = self.open.len();
@@ -145,7 +146,7 @@ impl Candidates {
             let Some(action) = before.rule.actions.get(self.current.family) else { return Ok(None) };
             let Some(choice) = action.choices.get(depth) else { return Ok(Some(&self.current)) };
             before.locals = self.current.locals();
-            let values = Values::of(choice, before)?;
+            let values = ChoiceValues::of(choice, before)?;
             before.world.spend(if is_lazy { 0 } else { values.count() })?;
             self.open.push((values, 0));
         }

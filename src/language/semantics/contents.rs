@@ -5,25 +5,26 @@ use std::sync::Arc;
 use crate::base::grid::{Bits, Cell, Direction};
 use crate::base::value::{Type, Value};
 
-/// A state, less its layers.
+/// The part of a state that is not stored per cell.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Agent {
     pub cell: Cell,
-    /// North in a rule without a heading.
+    /// The heading, which is always north in a rule that uses none.
     pub heading: Direction,
     pub vars: Vec<i64>,
 }
 
-/// Each part is in reading order, and is shared until it is written.
+/// The part of a state that is stored per cell. Every array is in row-major order and is copied on write.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Contents {
-    /// One for each of the rule's layers.
+    /// The cells of each of the rule's layers.
     pub layers: Vec<Arc<Bits>>,
-    /// One for each layer that keeps values. A cell outside the class has 0, so that equal states compare equal.
+    /// The values of each layer that keeps values. A cell outside the class has 0, so that equal states compare equal.
     pub values: Vec<Arc<Vec<i64>>>,
 }
 
-/// A class's value as a state holds it. A direction is its eighths of a turn from north, and any other offset is `None`.
+/// Encodes a class's value as the number that a state stores. A direction becomes its eighths of a turn from north.
+/// Returns `None` for an offset that is not a direction.
 pub(crate) fn held_number(value: &Value) -> Option<i64> {
     match value {
         Value::Offset(offset) => Direction::of(*offset).map(|direction| direction.eighths() as i64),
@@ -31,6 +32,7 @@ pub(crate) fn held_number(value: &Value) -> Option<i64> {
     }
 }
 
+/// Decodes a number that `held_number` produced.
 pub(crate) fn held_value(number: i64, of_type: Type) -> Value {
     if of_type == Type::Offset {
         Value::Offset(Direction::NORTH.rotated(number).offset())

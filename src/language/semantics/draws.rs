@@ -1,31 +1,34 @@
-//! Goes through every run of draws of one action.
+//! Enumerates every sequence of random draws that one action can make. Each sequence is called a run.
 //!
-//! The runs form a tree, with a branch for each combination that a `chance` step may draw. An action is simply run again
-//! from its beginning for each leaf. [`Draws`] remembers the draws of the last run, and between runs it moves the last of
-//! them on to its next combination, as an odometer does. A run lists the combinations only of the draws that are new to it.
+//! The runs form a tree, with a branch for each combination that a `chance` step may draw. An action is simply run
+//! again from its beginning for each leaf. [`Draws`] remembers the draws of the last run, and between runs it advances
+//! the last of them to its next combination, as an odometer does. A run lists the combinations of a draw only if the
+//! previous run did not share that draw.
 
 /// The combinations of one `chance` step, and the one that is drawn. `T` is the value of one name.
 pub(crate) struct Draw<T> {
     /// The values of each combination, one combination after another.
     pub values: Vec<T>,
-    /// The weight of each, in billionths, which a float adds up exactly.
+    /// The weight of each combination in billionths. These are whole numbers, so floats add them up exactly.
     pub weights: Vec<f64>,
     total: f64,
-    /// It is `None` until the first is drawn, and past the last if there is none to draw.
+    /// The index of the combination drawn. It is `None` before the first draw, and past the end if all weights are 0.
     drawn: Option<usize>,
 }
 
 impl<T> Draw<T> {
+    /// Returns the first index from `from` on whose weight is not 0, or the length if there is none.
     fn next_possible(&self, from: usize) -> usize {
         from + self.weights[from..].iter().take_while(|&&weight| weight == 0.0).count()
     }
 }
 
 pub(crate) struct Draws<T> {
-    /// Only the first `listed` belong to the present run. The others are kept for their memory.
+    /// A stack of draws. Only the first `listed` belong to the present run, and the others are kept to reuse their
+    /// memory.
     draws: Vec<Draw<T>>,
     listed: usize,
-    /// How many the present run has made.
+    /// The number of draws that the present run has made.
     made: usize,
     probability: f64,
 }
@@ -76,7 +79,7 @@ impl<T> Draws<T> {
         Some(&draw.values[drawn * names..][..names])
     }
 
-    /// The probability of the present run. It is never 0, however unlikely the run is.
+    /// Returns the probability of the present run. It never underflows to 0, however unlikely the run is.
     pub fn probability(&self) -> f64 {
         self.probability.max(f64::MIN_POSITIVE)
     }
@@ -96,7 +99,7 @@ impl<T> Draws<T> {
         false
     }
 
-    /// The memory of the draws that are listed, allowing for vectors that have grown.
+    /// Estimates the memory of the listed draws, doubled to allow for the vectors' spare capacity.
     pub fn bytes(&self) -> usize {
         let of_one =
             |draw: &Draw<T>| size_of_val(draw) + size_of_val(&draw.values[..]) + size_of_val(&draw.weights[..]);

@@ -1,17 +1,17 @@
-//! The meaning of every step; `pieces.rs` has that of moving, and `reads.rs` that of every read.
-//! Where faster code says otherwise, that code is wrong.
+//! The interpreter that defines what every step means. `pieces.rs` defines movement, and `reads.rs` defines what
+//! expressions read. If faster code disagrees with these files, the faster code is wrong.
 //!
-//! It runs against a [`World`]. With a real room that makes it the reference interpreter; with a world that guesses
-//! each cell it is asked about, the partial evaluator.
+//! The interpreter runs against a [`World`]. Given a real room, it is the reference interpreter. Given a world that
+//! guesses each cell that it is asked about, it is the partial evaluator that builds move tables.
 
 use std::rc::Rc;
 use std::slice::Chunks;
 
-use super::choices::{Shown, Values};
+use super::choices::{ChoiceValues, LabelStyle};
 use super::contents::{Agent, held_number};
 use super::draws::Draws;
 use super::setting::Setting;
-use super::world::{Failure, Halt, Saved, World};
+use super::world::{Failure, Halt, RoomSnapshot, World};
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction, Offset, Size};
 use crate::base::outcome::Outcome;
@@ -25,15 +25,16 @@ use crate::language::rule::{CheckedRule, Choice, Op, Step};
 pub(crate) enum Pause {
     /// The action is complete, perhaps by a `stop`.
     Ended(Option<Outcome>),
-    /// At the head of a `while`, so that the caller can look for a repeat. It goes on from this step.
+    /// The action is at the head of a `while`, so that the caller can check for an endless loop. It resumes at this
+    /// step.
     Looping(usize),
 }
 
-/// Where the code goes on after a step.
+/// Where control passes after a step.
 enum Flow {
     Next,
     Goto(usize),
-    /// A round of a `while` begins.
+    /// An iteration of a `while` begins.
     Round,
     End(Option<Outcome>),
 }
@@ -41,24 +42,25 @@ enum Flow {
 /// A cell, and the classes that move with it.
 pub(super) type Piece = (Cell, Vec<ClassId>);
 
-/// Where an action has got to, besides its step, its locals and the state.
+/// The control state of a running action, apart from its step index and its locals.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Registers {
     /// The current cell: the agent's, a piece's, or one that is being asked about.
     pub focus: Cell,
     /// The pieces of an `each` that wait for their turn. The next comes last.
     pub waiting: Vec<Piece>,
-    /// The classes of the one whose turn it is. Empty outside an `each`.
+    /// The classes of the piece whose turn it is. The list is empty outside an `each`.
     pub current: Vec<ClassId>,
-    pub group: Option<Group>,
-    /// One for each open `every`.
+    pub group: Option<PieceGroup>,
+    /// The progress of each open `every`, innermost last.
     combinations: Vec<Combinations>,
 }
 
+/// The pieces that an `each` with `with` moves as one body.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Group {
+pub(super) struct PieceGroup {
     pub pieces: Vec<Piece>,
-    /// Their cells, in reading order.
+    /// The set of the pieces' cells, which the word `joined` reads.
     pub joined: Rc<Bits>,
 }
 
@@ -72,8 +74,8 @@ struct Combinations {
 }
 
 /// All that a `try` restores if one of its steps fails.
-struct Checkpoint {
-    /// Counts the action's `try` steps from 1.
+struct TryCheckpoint {
+    /// The serial number of this `try` within the action, counted from 1.
     number: u64,
     otherwise: usize,
     agent: Agent,
@@ -81,7 +83,7 @@ struct Checkpoint {
     cost: Decimal,
     earned: Decimal,
     registers: Registers,
-    room: Saved,
+    room: RoomSnapshot,
 }
 
 pub(crate) struct Interpreter<'a, W> {
@@ -94,8 +96,8 @@ pub(crate) struct Interpreter<'a, W> {
     pub earned: Decimal,
     pub(super) draws: Draws<Value>,
     pub(super) registers: Registers,
-    /// One for each open `try`.
-    checkpoints: Vec<Checkpoint>,
+    /// A checkpoint for each open `try`, innermost last.
+    checkpoints: Vec<TryCheckpoint>,
     tries_begun: u64,
 }
 
@@ -125,7 +127,7 @@ impl<'a, W: World> Interpreter<'a, W> {
         Ok(self.rule.until.evaluate(self).map_err(Halt::strictly)?.holds())
     }
 
-    /// Evaluates with another cell as the current one.
+    /// Evaluates `expr` with `cell` as the current cell.
     pub(super) fn evaluate_at(&mut self, cell: Cell, expr: &Expr) -> Result<Value, Halt> {
         let outer = std::mem::replace(&mut self.registers.focus, cell);
         let result = expr.evaluate(self);
@@ -145,7 +147,8 @@ impl<'a, W: World> Interpreter<'a, W> {
         }
     }
 
-    /// Runs the code from step `next`. `action` is blamed if the whole cost is negative.
+    /// Runs the code from step `next` until the action ends or reaches the head of a `while`. If the total cost is
+    /// negative, the fault points at the span `action`.
     pub fn run(&mut self, mut next: usize, action: Span) -> Result<Pause, Halt> {
         let stop = loop {
             match self.step(next) {
@@ -269,7 +272,7 @@ impl<'a, W: World> Interpreter<'a, W> {
         Ok(())
     }
 
-    /// Every cell is read before any is changed.
+    /// Gives a value to each cell that satisfies `condition`. All the values are computed before any is written.
     fn set_values(&mut self, class: ClassId, to: &Expr, condition: &Expr, span: Span) -> Result<(), Halt> {
         let (cells, size) = (self.cells_where(condition)?, self.size()?);
         self.world.whole()?.hold(cells.count() * size_of::<i64>() as u64)?;
@@ -279,10 +282,13 @@ impl<'a, W: World> Interpreter<'a, W> {
             numbers.push(self.number_for(class, &value).map_err(|cause| Halt::Fault(cause, span))?);
         }
         let room = self.world.whole()?;
-        cells.iter().zip(numbers).try_for_each(|(index, number)| room.put_value(class, size.cell(index), number))
+        for (index, number) in cells.iter().zip(numbers) {
+            room.put_value(class, size.cell(index), number)?;
+        }
+        Ok(())
     }
 
-    /// The value as the class holds it, or the fault.
+    /// Encodes a value for storing in the class. Returns the fault's message if the class cannot hold it.
     fn number_for(&self, class: ClassId, value: &Value) -> Result<i64, String> {
         let name = &self.rule.tiles.classes[class].name;
         let range = self.setting.values[self.rule.kept_values(class).expect("a step gives it a value")];
@@ -304,7 +310,7 @@ impl<'a, W: World> Interpreter<'a, W> {
         let bytes = (self.rule.layers.len() * area).div_ceil(8) + self.rule.values.len() * area * size_of::<i64>();
         room.hold(((self.checkpoints.len() + 3) * bytes) as u64)?;
         self.tries_begun += 1;
-        self.checkpoints.push(Checkpoint {
+        self.checkpoints.push(TryCheckpoint {
             number: self.tries_begun,
             otherwise,
             agent: self.agent.clone(),
@@ -317,9 +323,11 @@ impl<'a, W: World> Interpreter<'a, W> {
         Ok(())
     }
 
-    /// After a failure, undoes the innermost `try`, and gives the step to go on from. `None` if no `try` is open.
+    /// Rolls back the innermost `try` after a failure, and returns the step to resume at. Returns `None` if no `try` is
+    /// open.
     pub(super) fn recover(&mut self) -> Result<Option<usize>, Halt> {
-        let Some(Checkpoint { otherwise, agent, locals, cost, earned, registers, room, .. }) = self.checkpoints.pop()
+        let Some(TryCheckpoint { otherwise, agent, locals, cost, earned, registers, room, .. }) =
+            self.checkpoints.pop()
         else {
             return Ok(None);
         };
@@ -329,7 +337,7 @@ impl<'a, W: World> Interpreter<'a, W> {
         Ok(Some(otherwise))
     }
 
-    /// How many `try` steps are open, and the number of the last of them, or 0.
+    /// Returns the number of open `try` steps, and the serial number of the innermost, or 0 if there is none.
     pub(super) fn innermost_try(&self) -> (usize, u64) {
         (self.checkpoints.len(), self.checkpoints.last().map_or(0, |checkpoint| checkpoint.number))
     }
@@ -362,7 +370,7 @@ impl<'a, W: World> Interpreter<'a, W> {
         Ok(())
     }
 
-    /// Evaluates the weight of every combination. If one is missing, none can be drawn, so none is returned.
+    /// Evaluates the weight of every combination. If any weight is missing, it returns no weights, so the draw fails.
     fn weights(&mut self, combinations: Chunks<Value>, first_local: usize, weight: &Expr) -> Result<Vec<f64>, Halt> {
         let (mut weights, mut is_missing, mut least) = (Vec::new(), false, Decimal::ZERO);
         for values in combinations {
@@ -386,7 +394,8 @@ impl<'a, W: World> Interpreter<'a, W> {
         Ok(weights)
     }
 
-    /// Appends each combination that begins with the locals from `first_local` on. `choices` are the other names'.
+    /// Appends every combination of values to `found`, by recursion over the names. The locals from `first_local` on
+    /// hold the values chosen so far, and `choices` describes the names that remain.
     fn list_combinations(
         &mut self,
         choices: &[Choice],
@@ -414,7 +423,7 @@ impl<'a, W: World> Interpreter<'a, W> {
         Ok(())
     }
 
-    /// False if none is left.
+    /// Binds the names of the innermost `every` to its next combination. Returns false, and closes it, if none is left.
     fn next_combination(&mut self) -> bool {
         let open = self.registers.combinations.last_mut().expect("it follows its `every`");
         let Some(values) = open.values.chunks(open.names).nth(open.taken) else {
@@ -427,8 +436,9 @@ impl<'a, W: World> Interpreter<'a, W> {
         true
     }
 
-    /// The values of one name of a `for` or an `every`, without the missing ones. The locals are the earlier names'.
-    pub(super) fn values_of(&mut self, choice: &Choice) -> Result<Values, Halt> {
+    /// Lists the values of one name of a `for`, `every` or `chance`, and skips missing ones. The locals must hold the
+    /// values of the earlier names.
+    pub(super) fn values_of(&mut self, choice: &Choice) -> Result<ChoiceValues, Halt> {
         let from = self.registers.focus;
         let mut unless_missing = |expr: &Expr| match self.evaluate(expr) {
             Err(Halt::Fails(..)) => Ok(None),
@@ -440,24 +450,30 @@ impl<'a, W: World> Interpreter<'a, W> {
                 if let Some(low) = unless_missing(low)?
                     && let Some(high) = unless_missing(high)?
                 {
-                    return Ok(Values::Range(low.whole()..=high.whole()));
+                    return Ok(ChoiceValues::Range(low.whole()..=high.whole()));
                 }
             }
             Choice::Items(items) => {
                 for (item, word) in items {
-                    listed.extend(unless_missing(item)?.map(|value| (value, word.map_or(Shown::AsItIs, Shown::Word))));
+                    if let Some(value) = unless_missing(item)? {
+                        listed.push((value, word.map_or(LabelStyle::Plain, LabelStyle::Word)));
+                    }
                 }
             }
             Choice::List(list) | Choice::Cells(list) => {
                 let shown = |item: &Value| {
-                    if let Choice::Cells(_) = choice { Shown::Cell(from.plus(item.offset())) } else { Shown::AsItIs }
+                    if let Choice::Cells(_) = choice {
+                        LabelStyle::Cell(from.plus(item.offset()))
+                    } else {
+                        LabelStyle::Plain
+                    }
                 };
                 listed.extend(
                     unless_missing(list)?.iter().flat_map(Value::items).map(|item| (item.clone(), shown(item))),
                 );
             }
         }
-        Ok(Values::Listed(listed))
+        Ok(ChoiceValues::Listed(listed))
     }
 
     pub(super) fn size(&mut self) -> Result<Size, Halt> {

@@ -18,18 +18,18 @@ use crate::language::room::GivenRoom;
 use crate::language::rule::expr::{Expr, Uses};
 use crate::language::rule::{CheckedRule, KeptValues, Op, ValueRange, Var, check_discount};
 
-/// The interpreter holds the state before an action, the last one after, the one being made, the numbers that a `set`
-/// is about to write, and a driver's copy of two states.
+/// The number of copies of the value arrays that can exist at once. They are the state before an action, the previous
+/// result, the result being built, the numbers that a `set` is about to write, and two states that a driver saves.
 const WORKING_COPIES: usize = 6;
 
-/// Its buffers serve room after room.
+/// The room that is currently loaded. The buffers are reused from one room to the next.
 pub(crate) struct Loaded {
     pub board: Board,
     pub setting: Setting,
     discount: Decimal,
     pub limits: Limits,
     pub wanted: Wanted,
-    /// Whether the board is that of the room last begun.
+    /// Whether the board holds the room that was last begun, and not an earlier one.
     pub has_room: bool,
     /// When the room's time is up.
     pub time_up: Option<Instant>,
@@ -55,7 +55,7 @@ impl Loaded {
         Budget::new(&self.limits, 0, self.time_up)
     }
 
-    /// With a fresh budget, on the same clock.
+    /// Builds a `Problem` for the loaded room. Its budget is fresh, but the room's clock keeps running.
     #[inline]
     pub fn problem<'a>(&'a self, rule: &'a CheckedRule) -> Problem<'a> {
         let budget =
@@ -67,11 +67,12 @@ impl Loaded {
             discount: self.discount,
             budget,
             wanted: self.wanted,
-            kept: Default::default(),
+            caches: Default::default(),
         }
     }
 
-    /// `one_start` is for walks and replays.
+    /// Lays out the room and evaluates the rule's ranges and discount in it. Walks and replays set `one_start`, because
+    /// they need a single start.
     pub fn load(&mut self, rule: &CheckedRule, room: &GivenRoom, one_start: bool) -> Result<(), Abort> {
         self.load_all_but_vars(rule, room, one_start)?;
         for var in &rule.vars {
@@ -108,7 +109,8 @@ impl Loaded {
         Ok(())
     }
 
-    /// What the interpreter's working copies of the values can take. A `try` or a loop may keep one more.
+    /// Returns the most memory that the interpreter's copies of the value arrays can take. Each `try` or loop may keep
+    /// one extra copy.
     #[inline]
     fn value_bytes(&self, rule: &CheckedRule) -> usize {
         if rule.values.is_empty() {
@@ -142,7 +144,7 @@ impl Loaded {
         state.interpreter(&problem).evaluate(expr).map_err(|halt| state.abort(&problem, halt))
     }
 
-    /// It refuses a room that shows a value outside the range.
+    /// Evaluates the range of a class's values. Fails if the range is empty or a cell's value lies outside it.
     fn value_range(&self, rule: &CheckedRule, kept: &KeptValues) -> Result<VarRange, Abort> {
         let (low, high) = match &kept.range {
             ValueRange::Directions => (0, 7),

@@ -4,17 +4,18 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::contents::held_number;
-use super::interpret::{Group, Interpreter, Piece};
+use super::interpret::{Interpreter, Piece, PieceGroup};
 use super::world::{Failure, Halt, World};
 use crate::base::grid::{Bits, Cell, Offset};
 use crate::language::rule::diagnostic::Span;
 use crate::language::rule::expr::Expr;
 use crate::language::rule::tiles::{ClassId, VISITED};
 
-/// What a piece takes while it is listed.
-const BYTES_A_PIECE: u64 = 64;
+/// The estimated memory of one listed piece.
+const BYTES_PER_PIECE: u64 = 64;
 
 impl<W: World> Interpreter<'_, W> {
+    /// Moves `count` times by `step`. It moves the open group, or else the current piece, or else the agent.
     pub(super) fn travel(&mut self, step: Offset, mut count: u64, span: Span) -> Result<(), Halt> {
         if let Some(group) = self.registers.group.clone() {
             return self.move_group(group, step, count, span);
@@ -26,7 +27,7 @@ impl<W: World> Interpreter<'_, W> {
             self.enter(step, span)?;
             entered += 1;
             laps += u32::from(self.registers.focus == start);
-            // A second lap of a wrapping room changed nothing, so further whole laps need only be paid for.
+            // In a wrapping room, laps after the second change nothing, so whole laps are charged as work and skipped.
             if laps == 2 && self.registers.focus == start {
                 let skipped = (count - entered) / (entered / 2) * (entered / 2);
                 self.world.spend(skipped)?;
@@ -53,6 +54,8 @@ impl<W: World> Interpreter<'_, W> {
         Ok(())
     }
 
+    /// Queues the pieces of an `each`. With `only_there`, that is the one piece at `offset`. Otherwise it is every
+    /// piece, and those farthest along `offset` take their turns first, with ties in row-major order.
     pub(super) fn list_pieces(
         &mut self,
         classes: &[ClassId],
@@ -62,14 +65,13 @@ impl<W: World> Interpreter<'_, W> {
     ) -> Result<(), Halt> {
         let size = self.size()?;
         self.world.spend(if only_there { 1 } else { size.area() as u64 })?;
-        let mut cells: Vec<_> = match only_there {
-            true => vec![self.world.cell_at(self.registers.focus, offset)?.ok_or(Halt::Fails(Failure::Outside, span))?],
-            false => {
-                let room = self.world.whole()?;
-                classes.iter().flat_map(|&class| room.cells_of(class).iter()).map(|index| size.cell(index)).collect()
-            }
+        let mut cells: Vec<_> = if only_there {
+            vec![self.world.cell_at(self.registers.focus, offset)?.ok_or(Halt::Fails(Failure::Outside, span))?]
+        } else {
+            let room = self.world.whole()?;
+            classes.iter().flat_map(|&class| room.cells_of(class).iter()).map(|index| size.cell(index)).collect()
         };
-        self.world.whole()?.hold(cells.len() as u64 * BYTES_A_PIECE)?;
+        self.world.whole()?.hold(cells.len() as u64 * BYTES_PER_PIECE)?;
         cells.sort_by_key(|&cell| (cell.along(offset), Reverse(cell)));
         cells.dedup();
         for cell in cells {
@@ -82,14 +84,19 @@ impl<W: World> Interpreter<'_, W> {
         Ok(())
     }
 
+    /// Returns those of `classes` that contain the cell.
     fn classes_among(&mut self, cell: Cell, classes: &[ClassId]) -> Result<Vec<ClassId>, Halt> {
-        classes
-            .iter()
-            .filter_map(|&class| self.world.has(class, cell).map(|has| has.then_some(class)).transpose())
-            .collect()
+        let mut present = Vec::new();
+        for &class in classes {
+            if self.world.has(class, cell)? {
+                present.push(class);
+            }
+        }
+        Ok(present)
     }
 
-    /// False if none is left.
+    /// Makes the next waiting piece current, and skips any that has been removed since it was listed. Returns false,
+    /// and closes the `each`, if none is left.
     pub(super) fn next_piece(&mut self) -> Result<bool, Halt> {
         while let Some((cell, classes)) = self.registers.waiting.pop() {
             self.registers.current = self.classes_among(cell, &classes)?;
@@ -110,9 +117,9 @@ impl<W: World> Interpreter<'_, W> {
         self.world.spend((size.area() / 64) as u64)?;
         let room = self.world.whole()?;
         let all = classes.iter().fold(Bits::empty(size.area()), |all, &class| all.union(room.cells_of(class)));
-        room.hold(all.count() * BYTES_A_PIECE)?;
+        room.hold(all.count() * BYTES_PER_PIECE)?;
         let mut others: Vec<_> = all.iter().map(|index| size.cell(index)).filter(|&cell| cell != first.0).collect();
-        self.registers.group = Some(Group { pieces: Vec::new(), joined: Rc::new(Bits::empty(size.area())) });
+        self.registers.group = Some(PieceGroup { pieces: Vec::new(), joined: Rc::new(Bits::empty(size.area())) });
         let mut joining = vec![first];
         while !joining.is_empty() {
             let group = self.registers.group.as_mut().expect("it was just begun");
@@ -132,10 +139,10 @@ impl<W: World> Interpreter<'_, W> {
         Ok(())
     }
 
-    /// The group stays where it stood until the whole way is known to be open.
+    /// Moves the group as one body. No piece is moved until the whole way is known to be open.
     fn move_group(
         &mut self,
-        Group { pieces, joined }: Group,
+        PieceGroup { pieces, joined }: PieceGroup,
         step: Offset,
         count: u64,
         span: Span,
@@ -165,12 +172,12 @@ impl<W: World> Interpreter<'_, W> {
         }
         self.registers.focus = cells[0];
         let pieces = cells.into_iter().zip(pieces).map(|(cell, (_, classes))| (cell, classes)).collect();
-        self.registers.group = Some(Group { pieces, joined: Rc::new(joined) });
+        self.registers.group = Some(PieceGroup { pieces, joined: Rc::new(joined) });
         Ok(())
     }
 
-    /// Takes each piece's classes that its cell still has, with their values, to the cell of `ends` in the same place.
-    /// All are lifted before any is put down, since one may end where another began.
+    /// Moves each piece to the corresponding cell of `ends`, with its values. Only the classes that the piece's cell
+    /// still has are moved. All pieces are lifted before any is put down, since one may end where another began.
     fn carry(&mut self, pieces: &[Piece], ends: &[Cell]) -> Result<(), Halt> {
         let mut lifted = Vec::new();
         for ((start, classes), &end) in pieces.iter().zip(ends) {

@@ -1,6 +1,6 @@
 //! One room under one rule.
 
-use super::kept::KeptResults;
+use super::query_cache::QueryCaches;
 use super::setting::Setting;
 use crate::base::budget::Budget;
 use crate::base::column::Wanted;
@@ -8,7 +8,7 @@ use crate::base::decimal::Decimal;
 use crate::language::board::Board;
 use crate::language::rule::CheckedRule;
 
-/// All that a kernel sees.
+/// The whole input of a kernel: a rule, a room laid out for it, and the limits on evaluating it.
 pub(crate) struct Problem<'a> {
     pub rule: &'a CheckedRule,
     pub board: &'a Board,
@@ -16,5 +16,5 @@ pub(crate) struct Problem<'a> {
     pub discount: Decimal,
     pub budget: Budget<'a>,
     pub wanted: Wanted,
-    pub(super) kept: KeptResults,
+    pub(super) caches: QueryCaches,
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::interpret::Interpreter;
-use super::kept::{Inputs, Kept, KeptResults};
+use super::query_cache::{Inputs, QueryCache, QueryCaches};
 use super::world::{Failure, Halt, World};
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Block, Cell, Distances, Offset, Regions};
@@ -31,7 +31,11 @@ impl<W: World> Interpreter<'_, W> {
     fn count(&mut self, condition: &Expr) -> Result<i64, Halt> {
         let size = self.size()?;
         self.world.spend(size.area() as u64)?;
-        size.cells().try_fold(0, |count, cell| Ok(count + i64::from(self.evaluate_at(cell, condition)?.holds())))
+        let mut count = 0;
+        for cell in size.cells() {
+            count += i64::from(self.evaluate_at(cell, condition)?.holds());
+        }
+        Ok(count)
     }
 
     fn find(&mut self, condition: &Expr, skip_here: bool, span: Span) -> Result<Offset, Halt> {
@@ -44,7 +48,7 @@ impl<W: World> Interpreter<'_, W> {
         Err(Halt::Fails(Failure::Missing, span))
     }
 
-    /// Where a missing value is a fault that names the cell.
+    /// Evaluates `expr` at `cell`, and turns a missing value into a fault that names the cell.
     pub(super) fn evaluate_strictly_at(&mut self, cell: Cell, expr: &Expr) -> Result<Value, Halt> {
         match self.evaluate_at(cell, expr) {
             Err(Halt::Fails(_, span)) => {
@@ -55,7 +59,7 @@ impl<W: World> Interpreter<'_, W> {
         }
     }
 
-    /// In reading order.
+    /// Returns the set of cells that satisfy the condition, indexed in row-major order.
     pub(super) fn cells_where(&mut self, condition: &Expr) -> Result<Bits, Halt> {
         let size = self.size()?;
         self.world.spend(size.area() as u64)?;
@@ -67,7 +71,8 @@ impl<W: World> Interpreter<'_, W> {
     }
 
     fn count_among(&mut self, condition: &Expr, offsets: &Expr) -> Result<i64, Halt> {
-        // A table would need a line for each way in which the cells can add up.
+        // Asking for the size makes the partial evaluator give up. A move table would need a case for every way in
+        // which the cells can add up.
         self.size()?;
         let offsets = self.evaluate(offsets)?;
         self.world.spend(offsets.items().len() as u64)?;
@@ -91,30 +96,30 @@ impl<W: World> Interpreter<'_, W> {
 
     fn list(&mut self, length: u64, offsets: impl Iterator<Item = Offset>) -> Result<Value, Halt> {
         self.world.spend(length)?;
-        // It is copied once as it is collected.
+        // The list is copied once as it is collected, so it needs twice its size.
         self.world.whole()?.hold(length.saturating_mul(2 * size_of::<Value>() as u64))?;
         Ok(Value::offsets(offsets))
     }
 
-    /// The place where the result of the query with these parts is kept.
-    fn kept<T>(
+    /// Returns the cache slot of the query whose arguments are `parts`.
+    fn cache_slot<T>(
         &mut self,
-        among: fn(&KeptResults) -> &Kept<T>,
+        among: fn(&QueryCaches) -> &QueryCache<T>,
         parts: [&Expr; 3],
     ) -> Result<Rc<RefCell<Option<T>>>, Halt> {
         let (room, joined) = (self.world.whole()?, self.registers.group.as_ref().map(|group| &group.joined));
         let now = Inputs { agent: &self.agent, locals: &self.locals, joined, contents: room.contents() };
-        Ok(among(room.kept()).get(self.rule, parts, now))
+        Ok(among(room.caches()).get(self.rule, parts, now))
     }
 
     fn region(&mut self, query: &Region) -> Result<Value, Halt> {
-        let kept = self.kept(|kept| &kept.regions, [&query.condition, &query.offsets, &query.colour])?;
-        let regions = match kept.take() {
+        let slot = self.cache_slot(|caches| &caches.regions, [&query.condition, &query.offsets, &query.colour])?;
+        let regions = match slot.take() {
             Some(regions) => regions,
             None => self.label_regions(query)?,
         };
         let number = if query.counts_regions { regions.count } else { regions.size_at(self.registers.focus) };
-        kept.replace(Some(regions));
+        slot.replace(Some(regions));
         Ok(Value::Whole(number as i64))
     }
 
@@ -131,8 +136,8 @@ impl<W: World> Interpreter<'_, W> {
 
     fn distance(&mut self, query: &Distance, span: Span) -> Result<Value, Halt> {
         let size = self.size()?;
-        let kept = self.kept(|kept| &kept.distances, [&query.to, &query.through, &query.steps])?;
-        let mut distances = match kept.take() {
+        let slot = self.cache_slot(|caches| &caches.distances, [&query.to, &query.through, &query.steps])?;
+        let mut distances = match slot.take() {
             Some(distances) => distances,
             None => {
                 let steps: Vec<_> = self.evaluate(&query.steps)?.items().iter().map(Value::offset).collect();
@@ -142,13 +147,12 @@ impl<W: World> Interpreter<'_, W> {
                 Distances::new(size, self.rule.wrap, &steps, cells, query.gives_offset)
             }
         };
-        let value = match query.gives_offset {
-            true => {
-                distances.nearest(self.registers.focus).map(|cell| Value::Offset(self.registers.focus.offset_to(cell)))
-            }
-            false => Some(Value::Whole(distances.of(self.registers.focus))),
+        let value = if query.gives_offset {
+            distances.nearest(self.registers.focus).map(|cell| Value::Offset(self.registers.focus.offset_to(cell)))
+        } else {
+            Some(Value::Whole(distances.of(self.registers.focus)))
         };
-        kept.replace(Some(distances));
+        slot.replace(Some(distances));
         value.ok_or(Halt::Fails(Failure::Missing, span))
     }
 }

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::contents::{Agent, Contents, held_value};
-use super::kept::KeptResults;
 use super::problem::Problem;
-use super::world::{Halt, Saved, WholeRoom, World};
+use super::query_cache::QueryCaches;
+use super::world::{Halt, RoomSnapshot, WholeRoom, World};
 use crate::base::grid::{Bits, Cell, Offset, Size};
 use crate::base::value::Value;
 use crate::language::rule::tiles::{ClassId, VISITED};
 
-/// Copying so many values, or so many words of a layer, is one unit of work.
-const COPIED_A_UNIT: usize = 16;
+/// The number of values, or of words of a layer, whose copying counts as one unit of work.
+const WORDS_COPIED_PER_UNIT: usize = 16;
 
 pub(crate) struct RealWorld<'a> {
     pub(super) problem: &'a Problem<'a>,
@@ -65,7 +65,7 @@ impl World for RealWorld<'_> {
             }
         }
         if class == VISITED {
-            // A long loop may enter the same cells without end.
+            // A long loop may enter the same cells over and over, so duplicates are dropped to bound the list.
             if self.entered.len() > 2 * size.area() + 1000 {
                 self.entered.sort_unstable();
                 self.entered.dedup();
@@ -97,8 +97,11 @@ impl WholeRoom for RealWorld<'_> {
     }
 
     fn hold(&self, bytes: u64) -> Result<(), Halt> {
-        let kept = self.problem.kept.bytes_a_cell() * self.size().area();
-        self.problem.budget.hold(usize::try_from(bytes).unwrap_or(usize::MAX).saturating_add(kept)).map_err(Halt::Limit)
+        let cached = self.problem.caches.bytes_per_cell() * self.size().area();
+        self.problem
+            .budget
+            .hold(usize::try_from(bytes).unwrap_or(usize::MAX).saturating_add(cached))
+            .map_err(Halt::Limit)
     }
 
     fn cells_of(&self, class: ClassId) -> &Bits {
@@ -118,7 +121,7 @@ impl WholeRoom for RealWorld<'_> {
     fn put_value(&mut self, class: ClassId, cell: Cell, value: i64) -> Result<(), Halt> {
         let (size, kept) = (self.size(), self.problem.rule.kept_values(class).expect("a step has given it a value"));
         let is_shared = Arc::strong_count(&self.contents.values[kept]) > 1;
-        self.work(1 + if is_shared { size.area() / COPIED_A_UNIT } else { 0 })?;
+        self.work(1 + if is_shared { size.area() / WORDS_COPIED_PER_UNIT } else { 0 })?;
         self.put(class, cell, true);
         Arc::make_mut(&mut self.contents.values[kept])[size.index(cell)] = value;
         Ok(())
@@ -128,23 +131,23 @@ impl WholeRoom for RealWorld<'_> {
         self.found.is_some_and(|found| found.get(self.size().index(cell)))
     }
 
-    /// Whatever is written afterwards has to be copied first, which is counted here.
-    fn save(&self) -> Result<Saved, Halt> {
+    /// Takes a snapshot. It is charged for a full copy, because a later write must copy the arrays that it shares.
+    fn save(&self) -> Result<RoomSnapshot, Halt> {
         let words =
             self.contents.layers.len() * self.size().area() / 64 + self.contents.values.len() * self.size().area();
-        self.work(1 + (words + self.entered.len()) / COPIED_A_UNIT)?;
-        Ok(Saved { contents: self.contents.clone(), entered: self.entered.clone() })
+        self.work(1 + (words + self.entered.len()) / WORDS_COPIED_PER_UNIT)?;
+        Ok(RoomSnapshot { contents: self.contents.clone(), entered: self.entered.clone() })
     }
 
-    fn restore(&mut self, saved: Saved) {
-        Saved { contents: self.contents, entered: self.entered } = saved;
+    fn restore(&mut self, saved: RoomSnapshot) {
+        RoomSnapshot { contents: self.contents, entered: self.entered } = saved;
     }
 
     fn contents(&self) -> &Contents {
         &self.contents
     }
 
-    fn kept(&self) -> &KeptResults {
-        &self.problem.kept
+    fn caches(&self) -> &QueryCaches {
+        &self.problem.caches
     }
 }

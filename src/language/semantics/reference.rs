@@ -1,4 +1,5 @@
-//! The plain interpreter as a cursor. It is slow and plainly right: it words every fault and labels every action.
+//! The reference interpreter as a cursor. It is slow but simple, and it produces the message of every fault and the
+//! label of every action.
 
 use std::sync::Arc;
 
@@ -6,7 +7,7 @@ use super::candidates::Candidate;
 use super::contents::Contents;
 use super::problem::Problem;
 use super::setting::VarRange;
-use super::state::{Applied, State};
+use super::state::{ActionResult, State};
 use super::world::Failure;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
@@ -24,9 +25,9 @@ pub(crate) struct Reference<'a> {
     /// The action last taken, and the cells that it entered.
     pub last: Candidate,
     pub entered: Vec<Cell>,
-    /// In walk mode, every cell entered since the start.
+    /// Every cell entered since the start. It is tracked only in walk mode.
     pub visited: Bits,
-    /// By the actions taken one by one since the start, which decides whether the next is past the deadline.
+    /// The total cost of the actions applied by `take` since the start, which is compared with the deadline.
     pub spent: Decimal,
     /// Why the action last asked for did not apply.
     pub failure: Option<(Failure, Span)>,
@@ -35,7 +36,7 @@ pub(crate) struct Reference<'a> {
 }
 
 impl<'a> Reference<'a> {
-    /// It must be started or restored next.
+    /// Creates a cursor that is in no state. The caller must start or restore it before anything else.
     pub fn new(problem: &'a Problem<'a>) -> Self {
         Self::resume(problem, State::default())
     }
@@ -57,15 +58,16 @@ impl<'a> Reference<'a> {
         self.last.label(self.problem.rule)
     }
 
-    fn apply(&mut self, candidate: &Candidate, applied: Applied) -> Result<Transition, Abort> {
+    fn apply(&mut self, candidate: &Candidate, applied: ActionResult) -> Result<Transition, Abort> {
         self.state = applied.state;
         self.last.clone_from(candidate);
         self.entered = applied.entered;
-        let Applied { cost, earned, probability, stop, deadline, .. } = applied;
+        let ActionResult { cost, earned, probability, stop, deadline, .. } = applied;
         Ok(Transition { action: candidate.id()?, cost, earned, probability, stop, deadline })
     }
 
-    /// Lists every result of each action that applies, or only of the first. It stays in its state.
+    /// Lists every result of each action that applies, or only those of the first such action if `first_only` is set.
+    /// The cursor's state does not change.
     pub fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort> {
         let (problem, before) = (self.problem, std::mem::take(&mut self.state));
         before.each_candidate(problem, |candidate| {
@@ -111,7 +113,8 @@ impl<'a> Reference<'a> {
     }
 }
 
-/// As many values to a word as fit whole. The 0 of a cell outside the class becomes some fixed value of the range.
+/// Packs the values into words as offsets from the range's low end, with no value split between two words. A cell
+/// outside the class holds 0, which always packs to the same bits, so equal states give equal words.
 fn pack(values: &[i64], range: VarRange) -> impl Iterator<Item = u64> {
     let bits = range.bits();
     let field = move |value: &i64| value.wrapping_sub(range.low) as u64 & u64::MAX >> (64 - bits);
@@ -120,6 +123,7 @@ fn pack(values: &[i64], range: VarRange) -> impl Iterator<Item = u64> {
         .map(move |values| values.iter().enumerate().fold(0, |word, (at, value)| word | field(value) << (at * bits)))
 }
 
+/// Reverses `pack`. Cells outside `members` get the value 0.
 fn unpack(words: &[u64], range: VarRange, members: &Bits, area: usize) -> Vec<i64> {
     let (bits, mut values) = (range.bits(), vec![0; area]);
     for index in members.iter() {
@@ -166,7 +170,7 @@ impl Transitions for Reference<'_> {
         Ok(())
     }
 
-    /// It tries no other action, so no other's fault can stop a replay.
+    /// Takes this action without trying any other, so that a fault in another action cannot stop a replay.
     fn take(&mut self, action: ActionId) -> Result<Option<Transition>, Abort> {
         self.problem.budget.begin_state()?;
         self.failure = None;
@@ -197,7 +201,9 @@ impl Transitions for Reference<'_> {
     }
 
     fn save(&self, state: &mut [u64]) {
-        state.iter_mut().zip(self.words()).for_each(|(saved, word)| *saved = word);
+        for (saved, word) in state.iter_mut().zip(self.words()) {
+            *saved = word;
+        }
     }
 
     fn restore(&mut self, state: &[u64]) {

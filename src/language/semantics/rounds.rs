@@ -1,4 +1,4 @@
-//! Notices that a `while` has come round to an earlier state, and so would never end.
+//! Detects that a `while` has returned to an earlier state, and so would never end.
 
 use rustc_hash::FxHashSet;
 
@@ -9,7 +9,7 @@ use super::world::{Halt, WholeRoom};
 use crate::base::cycle::CycleFinder;
 use crate::base::value::Value;
 
-/// All that decides how a `while` goes on.
+/// The state at the start of one iteration of a `while`. It holds everything that decides how the loop continues.
 #[derive(Default, PartialEq, Eq, Hash)]
 struct Round {
     step: usize,
@@ -34,7 +34,7 @@ impl Round {
     }
 }
 
-/// The rounds that have been seen inside one `try`, or outside all.
+/// The iterations seen inside one `try`, or outside every `try`.
 #[derive(Default)]
 struct Seen {
     try_number: u64,
@@ -42,18 +42,18 @@ struct Seen {
     all: FxHashSet<Round>,
 }
 
-/// The rounds of one run of an action.
+/// The loop iterations seen in one run of an action.
 ///
-/// A loop inside a `try` may come round to a state of an earlier `try` and still end, since what a failure would restore
-/// is different. So each open `try` has its own record.
+/// A loop inside a `try` may reach a state that was seen in an earlier `try` and still end, since a failure would
+/// restore something different. Each open `try` therefore has its own record.
 #[derive(Default)]
 pub(super) struct Rounds(Vec<Seen>);
 
 impl Rounds {
-    /// Whether the round that begins at `step` is a repeat.
+    /// Returns whether the iteration that begins at `step` repeats an earlier one.
     ///
-    /// A loop without chance repeats for ever once it has, so it may be noticed late, in constant memory. A loop that
-    /// draws may go another way the second time, so in such a rule every round is kept.
+    /// A deterministic loop that repeats once repeats for ever, so a cycle finder can detect it late, in constant
+    /// memory. A loop with a `chance` may go another way the second time, so in such a rule every iteration is stored.
     pub fn repeats(&mut self, step: usize, run: &Interpreter<RealWorld>) -> Result<bool, Halt> {
         let (depth, try_number) = run.innermost_try();
         self.0.resize_with(depth + 1, Seen::default);
@@ -64,7 +64,7 @@ impl Rounds {
         if !run.rule.has_chance || run.rule.chance_in_loop().is_none() {
             return Ok(seen.finder.repeats(|kept| kept.is(step, run), |kept| *kept = Round::of(step, run)));
         }
-        // Saving the room counts the work of copying it.
+        // The snapshot is discarded. It is taken only to charge the work of copying the room.
         run.world.save()?;
         let area = run.world.size().area();
         let of_cells = run.rule.layers.len() * area / 8 + run.rule.values.len() * area * size_of::<i64>();

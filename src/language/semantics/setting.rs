@@ -1,16 +1,18 @@
-//! What is fixed for the length of a room.
+//! The parameters that are fixed while one room is evaluated.
 
 use crate::base::grid::{Direction, Size};
 use crate::base::value::Value;
 
-/// What stays the same throughout a room, its cells aside. It is also the key of a move table.
+/// Everything that is constant for one room, apart from its cells. It is also the key under which a move table is
+/// cached.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Setting {
     pub params: Vec<Value>,
-    /// Zero unless the rule reads `rows` or `cols`, so that rooms of any size share a table.
+    /// The room's size. It is zero unless the rule reads `rows` or `cols`, so that rooms of any size share a move
+    /// table.
     pub size: Size,
     pub vars: Vec<VarRange>,
-    /// For each class that keeps values.
+    /// The range of each class that keeps values.
     pub values: Vec<VarRange>,
     pub goal_heading: Option<Direction>,
 }
@@ -27,7 +29,7 @@ impl VarRange {
         (self.low..=self.high).contains(&value)
     }
 
-    /// How many bits tell its values apart. It is at least one.
+    /// Returns the number of bits needed to store a value of the range, which is at least one.
     pub fn bits(self) -> usize {
         (self.high.abs_diff(self.low) | 1).ilog2() as usize + 1
     }

@@ -1,4 +1,4 @@
-//! A state as a plain value, and the interpreter on a real room, with a fresh copy of the state for every action.
+//! A state as a plain value, and how actions are run on it in a real room. Every action works on a fresh copy.
 
 use std::sync::Arc;
 
@@ -29,7 +29,7 @@ pub(crate) struct State {
 }
 
 /// One result of an action.
-pub(crate) struct Applied {
+pub(crate) struct ActionResult {
     pub state: State,
     pub cost: Decimal,
     pub earned: Decimal,
@@ -39,8 +39,8 @@ pub(crate) struct Applied {
     pub entered: Vec<Cell>,
 }
 
-/// What came of trying an action: if it does not apply, why, and at which step.
-pub(crate) type Attempt = Result<Applied, (Failure, Span)>;
+/// The result of trying an action. If the action does not apply, the error gives the reason and the step that failed.
+pub(crate) type Attempt = Result<ActionResult, (Failure, Span)>;
 
 impl State {
     pub fn start(problem: &Problem, pose: Pose) -> Self {
@@ -69,7 +69,7 @@ impl State {
         Interpreter::new(problem.rule, problem.setting, world, self.agent.clone())
     }
 
-    /// Words a halt that happened in this state.
+    /// Converts a halt that happened in this state into the room's error, with a message that quotes the rule.
     pub fn abort(&self, problem: &Problem, halt: Halt) -> Abort {
         match halt.strictly() {
             Halt::Fault(cause, span) => {
@@ -92,7 +92,7 @@ impl State {
         self.interpreter(problem).until().map_err(|halt| self.abort(problem, halt))
     }
 
-    /// Runs an action once, with the draws that are due.
+    /// Runs an action once, with the sequence of draws that `draws` has reached.
     fn run_once(&self, problem: &Problem, candidate: &Candidate, draws: &mut Draws<Value>) -> Result<Attempt, Abort> {
         let action = &problem.rule.actions[candidate.family];
         let mut run = self.interpreter(problem);
@@ -122,10 +122,10 @@ impl State {
         let state = Self { agent: run.agent, contents: run.world.contents };
         let deadline = deadline.map_err(|halt| state.abort(problem, halt))?;
         let (cost, earned, probability) = (run.cost, run.earned, draws.probability());
-        Ok(Ok(Applied { state, cost, earned, probability, stop, deadline, entered: run.world.entered }))
+        Ok(Ok(ActionResult { state, cost, earned, probability, stop, deadline, entered: run.world.entered }))
     }
 
-    /// Shows `visit` the result of each run of draws of an action. Without chance there is one.
+    /// Calls `visit` with the result of each sequence of draws of an action. An action without chance has one result.
     ///
     /// If some run fails, the action does not apply, and this returns why. The later runs are followed all the same,
     /// because a fault in any of them counts.
@@ -133,7 +133,7 @@ impl State {
         &self,
         problem: &Problem,
         candidate: &Candidate,
-        mut visit: impl FnMut(Applied) -> Result<(), Abort>,
+        mut visit: impl FnMut(ActionResult) -> Result<(), Abort>,
     ) -> Result<Option<(Failure, Span)>, Abort> {
         let (mut draws, mut first_failure) = (Draws::default(), None);
         loop {
@@ -157,10 +157,13 @@ impl State {
             }
             Ok(())
         })?;
-        Ok(failure.map_or_else(|| Ok(picked.expect("an action that does not fail has a result")), Err))
+        if let Some(failure) = failure {
+            return Ok(Err(failure));
+        }
+        Ok(Ok(picked.expect("an action that does not fail has a result")))
     }
 
-    /// Shows `visit` each action in the rule's order, until it returns something.
+    /// Calls `visit` with each action in the rule's order, and stops at the first `Some` that it returns.
     pub fn each_candidate<T>(
         &self,
         problem: &Problem,
@@ -177,7 +180,8 @@ impl State {
         Ok(None)
     }
 
-    /// `found` is the cells that were reached, or that are on a best path, in reading order.
+    /// Evaluates the rule's reports in this state. `found` holds the cells that were reached, or that are on a best
+    /// path, indexed in row-major order.
     pub fn reports(&self, problem: &Problem, found: Option<&Bits>) -> Result<Vec<Value>, Abort> {
         problem.budget.begin_state()?;
         let mut run = self.interpreter(problem);

@@ -1,7 +1,7 @@
 //! What the interpreter asks of a room, and the ways in which it can halt.
 
 use super::contents::{Agent, Contents};
-use super::kept::KeptResults;
+use super::query_cache::QueryCaches;
 use crate::base::grid::{Bits, Cell, Offset, Size};
 use crate::base::outcome::Limit;
 use crate::base::value::Value;
@@ -18,21 +18,25 @@ pub(crate) enum Failure {
     Endless,
     NoPiece,
     NothingToDraw,
-    /// Past the deadline.
+    /// The action would end past the deadline.
     Late,
 }
 
+/// The reason why the interpreter stopped before the end of an action or expression.
 #[derive(Clone, Debug)]
 pub(crate) enum Halt {
+    /// The action does not apply. A `try` can recover from this.
     Fails(Failure, Span),
+    /// The rule did something invalid, which is an error for the whole room.
     Fault(String, Span),
     Limit(Limit),
-    /// The world cannot say; the text names what was asked.
+    /// The world cannot answer a question. The text names what was asked.
     Unknown(&'static str),
 }
 
 impl Halt {
-    /// For `blocked`, `until` and reports, where a missing value is a fault.
+    /// Turns a failure into a fault. This is used for `blocked`, `until`, `deadline` and reports, whose values must
+    /// exist.
     pub fn strictly(self) -> Self {
         match self {
             Self::Fails(_, span) => Self::Fault("a value is missing".to_owned(), span),
@@ -41,45 +45,46 @@ impl Halt {
     }
 }
 
-/// What the interpreter asks about single cells. A world that guesses them can answer too.
+/// The questions that the interpreter asks about single cells. A world that only guesses cells can answer these too.
 pub(crate) trait World {
-    /// `None` outside the room.
+    /// Returns the cell at offset `by` from `from`, or `None` if that is outside the room.
     fn cell_at(&mut self, from: Cell, by: Offset) -> Result<Option<Cell>, Halt>;
     fn has(&mut self, class: ClassId, cell: Cell) -> Result<bool, Halt>;
     fn value(&mut self, class: ClassId, cell: Cell) -> Result<Option<Value>, Halt>;
-    /// A cell that is added has no value yet.
+    /// Adds a cell to a class or removes it. A cell that is added has no value yet.
     fn put(&mut self, class: ClassId, cell: Cell, member: bool);
     fn spend(&mut self, work: u64) -> Result<(), Halt>;
-    /// The value of `blocked` for a cell, if the world knows it without its being evaluated.
+    /// Returns the value of `blocked` for a cell, if the world knows it without evaluating the expression.
     fn known_blocked(&mut self, cell: Cell, agent: &Agent) -> Option<bool>;
-    /// For all that needs to know more than a few cells, or where in the room they are.
+    /// Gives access to the whole room, for operations that need many cells or absolute positions. A world that guesses
+    /// cells returns `Halt::Unknown`.
     fn whole(&mut self) -> Result<&mut dyn WholeRoom, Halt>;
 }
 
-/// What only a real room can answer.
+/// The operations that only a real room supports.
 pub(crate) trait WholeRoom {
     fn size(&self) -> Size;
-    /// The number of the first row and column, for messages.
+    /// Returns the number that messages give to the first row and column.
     fn origin(&self) -> i64;
-    /// Checks that a list or table of so many bytes may be made.
+    /// Checks that allocating this many bytes stays within the memory limit.
     fn hold(&self, bytes: u64) -> Result<(), Halt>;
-    /// Of a class that is part of the state, in reading order.
+    /// Returns the cells of a class that is part of the state, indexed in row-major order.
     fn cells_of(&self, class: ClassId) -> &Bits;
-    /// The cells that stay in the class keep their values.
+    /// Replaces the cells of a class. Those that stay in the class keep their values.
     fn set_class(&mut self, class: ClassId, cells: Bits);
     /// Adds a cell to a class that keeps values, or replaces its value there.
     fn put_value(&mut self, class: ClassId, cell: Cell, value: i64) -> Result<(), Halt>;
-    /// Whether the cell was reached, or is on a best path.
+    /// Returns whether the cell was reached, or is on a best path.
     fn is_found(&self, cell: Cell) -> bool;
-    /// All that steps have changed so far.
-    fn save(&self) -> Result<Saved, Halt>;
-    fn restore(&mut self, saved: Saved);
+    /// Takes a snapshot of everything in the room that steps can change.
+    fn save(&self) -> Result<RoomSnapshot, Halt>;
+    fn restore(&mut self, saved: RoomSnapshot);
     fn contents(&self) -> &Contents;
-    /// The distances and regions that have been worked out in this room.
-    fn kept(&self) -> &KeptResults;
+    /// Returns the cache of the distances and regions computed in this room.
+    fn caches(&self) -> &QueryCaches;
 }
 
-pub(crate) struct Saved {
+pub(crate) struct RoomSnapshot {
     pub(super) contents: Contents,
     pub(super) entered: Vec<Cell>,
 }

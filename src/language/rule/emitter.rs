@@ -1,6 +1,7 @@
-//! Lays steps out as flat code, and keeps the names that `for`, `every` and `let` bind.
+//! Emits steps as flat code, and tracks the scopes of the names that `for`, `every`, `chance` and `let` bind.
 
-use super::checked::{Choice, Mode, Op, Step};
+use super::checked::Mode;
+use super::code::{Choice, Op, Step};
 use super::diagnostic::Span;
 use super::expr::{Expr, Read, Term};
 use super::names::{Meaning, RELATIVE};
@@ -11,24 +12,35 @@ use super::typing::Checker;
 use crate::base::value::Type;
 use crate::base::yaml::{MAX_DEPTH, Node, Yaml};
 
-/// Writes the code of `after` and of each action.
-pub(super) struct Coder<'c, 'a> {
+/// The code generator for `after` and the actions.
+pub(super) struct Emitter<'c, 'a> {
     pub checker: &'c mut Checker<'a>,
     pub mode: Mode,
     pub headings: u8,
     pub has_agent: bool,
     pub is_in_each: bool,
-    /// How many are in scope.
+    /// The number of locals in scope.
     pub locals: usize,
     pub code: Vec<Step>,
-    pub marked: Vec<ClassId>,
+    /// The classes that steps change, possibly with duplicates.
+    pub changed_classes: Vec<ClassId>,
 }
 
-impl<'c, 'a> Coder<'c, 'a> {
+impl<'c, 'a> Emitter<'c, 'a> {
     pub fn new(checker: &'c mut Checker<'a>, mode: Mode, headings: u8, has_agent: bool) -> Self {
-        Self { checker, mode, headings, has_agent, is_in_each: false, locals: 0, code: Vec::new(), marked: Vec::new() }
+        Self {
+            checker,
+            mode,
+            headings,
+            has_agent,
+            is_in_each: false,
+            locals: 0,
+            code: Vec::new(),
+            changed_classes: Vec::new(),
+        }
     }
 
+    /// Runs `body` in a new scope, and then warns about the unused names that it declared.
     pub fn scoped<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
         let (names, locals) = (self.checker.names.declared.len(), self.locals);
         let result = body(self);
@@ -38,7 +50,8 @@ impl<'c, 'a> Coder<'c, 'a> {
         result
     }
 
-    /// A step with an error takes its place all the same; the rule is refused anyway.
+    /// Appends a step and returns its index. A step with an error becomes a placeholder, since the rule will be
+    /// refused.
     pub fn emit(&mut self, op: Checked<Op>, span: Span) -> usize {
         self.code.push(Step { op: op.unwrap_or(Op::End), span });
         self.code.len() - 1
@@ -63,7 +76,7 @@ impl<'c, 'a> Coder<'c, 'a> {
         }
         let values = self.choice_values(entry.value);
         self.declare_local(entry.name, entry.span, values.as_ref().map(|(_, of_type)| *of_type).ok());
-        // A `for` name that only multiplies the action is no mistake.
+        // The name is marked as used, because it is legitimate for a name only to repeat the action.
         self.checker.names.resolve(entry.name);
         values.map(|(choice, _)| choice)
     }
@@ -91,10 +104,14 @@ impl<'c, 'a> Coder<'c, 'a> {
         let list = checker.check(&first)?;
         if list.of_type == Type::Condition {
             let help = "`all(CONDITION)` lists the cells that meet a condition";
-            return Err(checker.reader.helped(list.span, format!("expected {what}, but this is a condition"), help));
+            return Err(checker.reader.error_with_help(
+                list.span,
+                format!("expected {what}, but this is a condition"),
+                help,
+            ));
         }
         let of_type = list.of_type.item().ok_or_else(|| checker.mismatch(&list, what))?;
-        // Item by item, so that a missing one leaves out only itself.
+        // The items are kept separate, so that a missing one is skipped without losing the whole list.
         if let Term::List(items) = &*list.term {
             return Ok((Choice::Items(items.iter().map(|item| (item.clone(), None)).collect()), of_type));
         }
@@ -102,8 +119,8 @@ impl<'c, 'a> Coder<'c, 'a> {
         Ok((if is_all { Choice::Cells(list) } else { Choice::List(list) }, of_type))
     }
 
-    /// Makes the step at `from` go on from the next one to be written.
-    pub fn land(&mut self, from: usize) {
+    /// Backpatches the jump at `from` so that it targets the next step to be emitted.
+    pub fn patch_jump(&mut self, from: usize) {
         let here = self.code.len();
         if let Some(target) = self.code[from].op.target_mut() {
             *target = here;
