@@ -1,22 +1,26 @@
-//! Builds a function from structured code, and optimises it on the way.
+//! Builds a function from structured code, and optimises it as it goes.
 //!
-//! The caller works with mutable *variables*, jumps forward to *labels* and opens loops. The builder turns that into
-//! static single assignment form: where paths meet, a variable that differs among them becomes a block parameter. It also
+//! The caller works with mutable variables, jumps forward to labels and opens loops. The builder turns that into static
+//! single assignment form: where paths meet, a variable that differs among them becomes a block parameter. It also
 //! folds constants, reuses a value that a dominating block has computed, and drops a branch whose outcome is known.
-//! Whatever is added where no path leads is ignored, so the caller need not ask.
+//! Instructions added at an unreachable point are ignored, so the caller need not check for reachability.
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Block, BlockId, Code, Edge, Exit, Instruction, Kind, Op, Operand, Register};
+use super::code::{
+    BasicBlock, BlockEdge, BlockId, Code, Instruction, InstructionKind, Op, Operand, Register, Terminator,
+};
 use super::function::Function;
 use super::word::{ANY, Word, exact_range, identity, range_of};
 
-/// A value is reused only if the block that has it is among this many dominators.
+/// The dominance test walks up at most this many blocks, so a value computed farther up is not reused.
 const MAX_DOMINATORS: usize = 64;
 
+/// A mutable variable, which the builder converts to static single assignment form.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Variable(usize);
 
+/// The target of forward jumps.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Label(usize);
 
@@ -27,33 +31,35 @@ struct Jump {
     values: Vec<Word>,
 }
 
-/// A loop that is open.
+/// A loop whose body is still being built, with the values that the variables had at its head.
 pub(super) struct Loop {
     head: BlockId,
     carried: Vec<Variable>,
     values: Vec<Word>,
 }
 
-pub(super) struct Builder {
+pub(super) struct FunctionBuilder {
     code: Code,
     /// The immediate dominator of each block.
     dominators: Vec<BlockId>,
-    /// The block that is being filled, or `None` where no path leads.
+    /// The block that is being filled, or `None` if the current point is unreachable.
     current: Option<BlockId>,
+    /// The current value of each variable.
     values: Vec<Word>,
     /// The range that each variable has at the head of a loop.
     ranges: Vec<(i64, i64)>,
-    /// For each label, the number of variables when it was made, and the jumps to it so far.
+    /// Each label's pending jumps, with the number of variables that existed when the label was made.
     labels: Vec<(usize, Vec<Jump>)>,
-    computed: FxHashMap<(Kind, [Operand; 4]), (Register, BlockId)>,
-    /// The conditions that a branch has tested, each with the block from which on its outcome is known.
+    /// The pure instructions so far, with their results and blocks, for common subexpression elimination.
+    computed: FxHashMap<(InstructionKind, [Operand; 4]), (Register, BlockId)>,
+    /// The conditions that branches have tested. Each has its outcome in the given block and all that it dominates.
     tested: FxHashMap<Operand, (bool, BlockId)>,
-    /// The instructions and block arguments so far. A function with more than the most is not finished.
+    /// The number of instructions and block arguments so far. The function is abandoned if this exceeds `max_size`.
     size: usize,
     max_size: usize,
 }
 
-impl Builder {
+impl FunctionBuilder {
     pub fn new(max_size: usize) -> Self {
         let mut builder = Self {
             code: Code::default(),
@@ -75,7 +81,7 @@ impl Builder {
         self.size
     }
 
-    /// Returns `None` if the function is too large.
+    /// Removes dead code and returns the function, or `None` if it is too large.
     pub fn finish(mut self) -> Option<Function> {
         if self.size > self.max_size {
             return None;
@@ -91,8 +97,8 @@ impl Builder {
 
     fn begin_block(&mut self, dominator: BlockId) -> BlockId {
         let is_cold = self.code.blocks.get(dominator).is_some_and(|block| block.is_cold);
-        let exit = Exit::Return(Operand::Constant(0));
-        self.code.blocks.push(Block { parameters: Vec::new(), instructions: Vec::new(), exit, is_cold });
+        let exit = Terminator::Return(Operand::Constant(0));
+        self.code.blocks.push(BasicBlock { parameters: Vec::new(), instructions: Vec::new(), exit, is_cold });
         self.dominators.push(dominator);
         self.current = (self.size <= self.max_size).then_some(self.code.blocks.len() - 1);
         self.code.blocks.len() - 1
@@ -109,8 +115,9 @@ impl Builder {
         self.code.registers - 1
     }
 
-    /// Adds an instruction. With `is_pure`, the result of an equal one may be used in its place.
-    fn add(&mut self, kind: Kind, words: &[Word], range: (i64, i64), is_pure: bool) -> Word {
+    /// Adds an instruction, unless its range shows it to be constant. If `is_pure` is set, the result of an identical
+    /// instruction in a dominating block is reused instead.
+    fn add(&mut self, kind: InstructionKind, words: &[Word], range: (i64, i64), is_pure: bool) -> Word {
         let Some(block) = self.current.filter(|_| range.0 != range.1) else { return range.0.into() };
         let operands = std::array::from_fn(|at| words.get(at).map_or(Operand::Constant(0), |word| word.operand));
         if let Some(&(register, earlier)) = self.computed.get(&(kind, operands))
@@ -132,7 +139,7 @@ impl Builder {
         if let Some((a, b)) = a.constant().zip(b.constant()) {
             return op.apply(a, b, 0).into();
         }
-        identity(op, a, b).unwrap_or_else(|| self.add(Kind::Compute(op), &[a, b], range_of(op, a, b), true))
+        identity(op, a, b).unwrap_or_else(|| self.add(InstructionKind::Compute(op), &[a, b], range_of(op, a, b), true))
     }
 
     pub fn select(&mut self, condition: Word, yes: impl Into<Word>, no: impl Into<Word>) -> Word {
@@ -141,7 +148,12 @@ impl Builder {
             Some(0) => no,
             Some(_) => yes,
             None => identity(Op::Select, yes, no).unwrap_or_else(|| {
-                self.add(Kind::Compute(Op::Select), &[yes, no, condition], range_of(Op::Select, yes, no), true)
+                self.add(
+                    InstructionKind::Compute(Op::Select),
+                    &[yes, no, condition],
+                    range_of(Op::Select, yes, no),
+                    true,
+                )
             }),
         }
     }
@@ -176,7 +188,7 @@ impl Builder {
         Word::new(word.operand, (low, high.max(low)))
     }
 
-    /// Notes how far an access can reach. An index that might be negative is first raised to 0.
+    /// Extends the function's extent to cover an access, and returns the index, raised to 0 if it might be negative.
     fn index(&mut self, base: usize, index: Word) -> Word {
         let index = self.op(Op::Max, index, 0);
         if self.is_reachable() {
@@ -187,23 +199,23 @@ impl Builder {
 
     pub fn load(&mut self, base: usize, index: impl Into<Word>) -> Word {
         let index = self.index(base, index.into());
-        self.add(Kind::Load(base), &[index], ANY, false)
+        self.add(InstructionKind::Load(base), &[index], ANY, false)
     }
 
-    /// Loads a word that does not change while the function runs.
+    /// Loads a word that does not change while the function runs, so that repeated loads can be merged.
     pub fn load_fixed(&mut self, base: usize, index: impl Into<Word>) -> Word {
         let index = self.index(base, index.into());
-        self.add(Kind::Load(base), &[index], ANY, true)
+        self.add(InstructionKind::Load(base), &[index], ANY, true)
     }
 
     pub fn store(&mut self, base: usize, index: impl Into<Word>, value: impl Into<Word>) {
         let index = self.index(base, index.into());
-        self.add(Kind::Store(base), &[index, value.into()], ANY, false);
+        self.add(InstructionKind::Store(base), &[index, value.into()], ANY, false);
     }
 
     /// Calls a helper with up to four arguments.
     pub fn call(&mut self, helper: usize, arguments: &[Word]) -> Word {
-        self.add(Kind::Call(helper), arguments, ANY, false)
+        self.add(InstructionKind::Call(helper), arguments, ANY, false)
     }
 
     /// Makes a variable that never leaves `range`. Variables are released in the opposite order.
@@ -228,7 +240,7 @@ impl Builder {
         self.values[variable.0] = value.into();
     }
 
-    /// The values of all variables.
+    /// Returns the values of all variables.
     pub fn snapshot(&self) -> Vec<Word> {
         self.values.clone()
     }
@@ -237,7 +249,7 @@ impl Builder {
         self.values[..snapshot.len()].copy_from_slice(snapshot);
     }
 
-    /// Whether any path leads to a label that is not bound yet.
+    /// Returns whether any jump leads to a label that is not bound yet.
     pub fn is_used(&self, label: Label) -> bool {
         !self.labels[label.0].1.is_empty()
     }
@@ -255,12 +267,12 @@ impl Builder {
 
     pub fn jump(&mut self, to: Label) {
         if let Some(block) = self.current.take() {
-            self.code.blocks[block].exit = Exit::Jump(Edge::default());
+            self.code.blocks[block].exit = Terminator::Jump(BlockEdge::default());
             self.note_jump(block, 0, to);
         }
     }
 
-    /// Jumps if the truth of `condition` is `when`. Any word but 0 is true.
+    /// Jumps to `to` if the truth of `condition` equals `when`. Any nonzero word is true.
     pub fn branch(&mut self, condition: Word, when: bool, to: Label) {
         let Some(block) = self.current else { return };
         let tested = self.tested.get(&condition.operand).filter(|(_, from)| self.dominates(*from, block));
@@ -269,28 +281,32 @@ impl Builder {
             Some(_) => {}
             None => {
                 let next = self.begin_block(block);
-                let onward = Edge { to: next, arguments: Vec::new() };
-                self.code.blocks[block].exit = Exit::Branch(condition.operand, [onward.clone(), onward]);
+                let onward = BlockEdge { to: next, arguments: Vec::new() };
+                self.code.blocks[block].exit = Terminator::Branch(condition.operand, [onward.clone(), onward]);
                 self.note_jump(block, when.into(), to);
                 self.tested.insert(condition.operand, (!when, next));
             }
         }
     }
 
-    pub fn leave(&mut self, result: impl Into<Word>) {
+    /// Ends the current block by returning `result` from the function.
+    pub fn ret(&mut self, result: impl Into<Word>) {
         if let Some(block) = self.current.take() {
-            self.code.blocks[block].exit = Exit::Return(result.into().operand);
+            self.code.blocks[block].exit = Terminator::Return(result.into().operand);
         }
     }
 
-    /// Says that the code from here to the next meeting of paths seldom runs. It must follow a branch or a label.
+    /// Marks the code from here to the next join as rarely run. The call must directly follow a branch or a label.
     pub fn mark_cold(&mut self) {
         if let Some(block) = self.current.filter(|&block| block > 0) {
             self.code.blocks[block].is_cold |= self.code.blocks[block].instructions.is_empty();
         }
     }
 
-    /// Places a label here. Every jump to it must have been made.
+    /// Places a label here, after every jump to it has been made.
+    ///
+    /// The new block's immediate dominator is the nearest common dominator of the jumps. Each variable whose value
+    /// differs among the jumps becomes a parameter of the block.
     pub fn bind(&mut self, label: Label) {
         if self.labels[label.0].1.is_empty() {
             return;
@@ -320,7 +336,7 @@ impl Builder {
         }
         for Jump { from, edge, values } in jumps {
             let arguments = differing.iter().map(|&variable| values[variable].operand).collect();
-            self.code.blocks[from].exit.edges_mut()[edge] = Edge { to: block, arguments };
+            self.code.blocks[from].exit.edges_mut()[edge] = BlockEdge { to: block, arguments };
         }
     }
 
@@ -334,13 +350,13 @@ impl Builder {
     /// range is clamped to it, so the range holds even if the caller was wrong about it.
     fn enter(&mut self, head: BlockId, carried: &[Variable]) {
         let arguments = carried.iter().map(|&variable| self.clamp(self.get(variable), self.ranges[variable.0]).operand);
-        let edge = Edge { to: head, arguments: arguments.collect() };
+        let edge = BlockEdge { to: head, arguments: arguments.collect() };
         if let Some(block) = self.current.take() {
-            self.code.blocks[block].exit = Exit::Jump(edge);
+            self.code.blocks[block].exit = Terminator::Jump(edge);
         }
     }
 
-    /// Opens a loop. `carried` has every variable that one round may change for the next.
+    /// Opens a loop. `carried` must list every variable that one iteration may change for the next.
     pub fn begin_loop(&mut self, carried: Vec<Variable>) -> Loop {
         let head = self.code.blocks.len();
         if let Some(before) = self.current {

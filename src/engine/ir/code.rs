@@ -1,6 +1,6 @@
 //! The IR itself: basic blocks in static single assignment form, where blocks take parameters in place of phi nodes.
 
-/// A helper returns this to end the function at once, and the function then returns it too.
+/// The value that a helper returns to end the function at once. The function then returns it too.
 pub(crate) const STOP: i64 = i64::MIN;
 
 /// Provides the helpers that a function calls.
@@ -15,14 +15,14 @@ pub(super) enum Op {
     Add,
     Subtract,
     Multiply,
-    /// Division and remainder are unsigned, and take a divisor of 0 as 1.
+    /// This and `Remainder` are unsigned, and treat a divisor of 0 as 1.
     Divide,
     Remainder,
     And,
     Or,
     Xor,
     ShiftLeft,
-    /// This shift brings in zeros.
+    /// A logical shift, which brings in zeros.
     ShiftRight,
     Min,
     Max,
@@ -80,40 +80,42 @@ pub(super) enum Operand {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
+pub(super) enum InstructionKind {
     Compute(Op),
     /// Reads the word of memory at this base plus the first operand.
     Load(usize),
     /// Writes the second operand to the word at this base plus the first.
     Store(usize),
+    /// Calls the helper with this number, passing all four operands.
     Call(usize),
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Instruction {
-    pub kind: Kind,
+    pub kind: InstructionKind,
     pub result: Register,
-    /// Those that the instruction does not use are the constant 0.
+    /// The operands. Unused ones are the constant 0.
     pub operands: [Operand; 4],
 }
 
+/// A control-flow edge, which passes arguments to the block that it leads to.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Edge {
+pub(super) struct BlockEdge {
     pub to: BlockId,
-    /// One for each parameter of the block that it leads to.
+    /// The value of each parameter of the target block.
     pub arguments: Vec<Operand>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Exit {
-    Jump(Edge),
+pub(super) enum Terminator {
+    Jump(BlockEdge),
     /// Takes the first edge if the operand is 0, and otherwise the second.
-    Branch(Operand, [Edge; 2]),
+    Branch(Operand, [BlockEdge; 2]),
     Return(Operand),
 }
 
-impl Exit {
-    pub fn edges(&self) -> &[Edge] {
+impl Terminator {
+    pub fn edges(&self) -> &[BlockEdge] {
         match self {
             Self::Jump(edge) => std::slice::from_ref(edge),
             Self::Branch(_, edges) => edges,
@@ -121,7 +123,7 @@ impl Exit {
         }
     }
 
-    pub fn edges_mut(&mut self) -> &mut [Edge] {
+    pub fn edges_mut(&mut self) -> &mut [BlockEdge] {
         match self {
             Self::Jump(edge) => std::slice::from_mut(edge),
             Self::Branch(_, edges) => edges,
@@ -131,10 +133,10 @@ impl Exit {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Block {
+pub(super) struct BasicBlock {
     pub parameters: Vec<Register>,
     pub instructions: Vec<Instruction>,
-    pub exit: Exit,
+    pub exit: Terminator,
     /// A cold block seldom runs, so it is placed after all the others.
     pub is_cold: bool,
 }
@@ -142,9 +144,9 @@ pub(super) struct Block {
 /// The body of a function. It begins in the first block, and every block comes after those that dominate it.
 #[derive(Debug, Default)]
 pub(super) struct Code {
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<BasicBlock>,
     pub registers: usize,
-    /// No load or store reaches this word of memory or a later one.
+    /// The number of words of memory that the function can reach. Every load and store is below this address.
     pub extent: usize,
 }
 
@@ -156,11 +158,11 @@ impl Code {
         for block in &self.blocks {
             for instruction in &block.instructions {
                 depends_on[instruction.result].extend(instruction.operands);
-                if matches!(instruction.kind, Kind::Store(_) | Kind::Call(_)) {
+                if matches!(instruction.kind, InstructionKind::Store(_) | InstructionKind::Call(_)) {
                     needed.push(Operand::Register(instruction.result));
                 }
             }
-            if let Exit::Branch(operand, _) | Exit::Return(operand) = block.exit {
+            if let Terminator::Branch(operand, _) | Terminator::Return(operand) = block.exit {
                 needed.push(operand);
             }
             for edge in block.exit.edges() {

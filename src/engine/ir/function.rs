@@ -4,7 +4,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::code::{Block, Code, Host};
+use super::code::{BasicBlock, Code, Host};
 #[cfg(feature = "jit")]
 use super::executable::Executable;
 use super::interpreter::{Activation, Bytecode};
@@ -18,23 +18,24 @@ const COMPILE_COST_FIXED: usize = 100_000;
 #[cfg(feature = "jit")]
 const MAX_COMPILED_STEPS: usize = 30_000;
 
-/// What runs a function. The results are the same.
+/// The way in which a function is run. All backends give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Backend {
-    /// The interpreter at first, and machine code once the function is hot.
+    /// Interprets the function at first, and compiles it once it is hot.
     #[default]
     Tiered,
     Interpreter,
-    /// Machine code from the first call on, if it can be had.
+    /// Uses machine code from the first call on, if the function can be compiled.
     MachineCode,
 }
 
-/// All threads share one. Its machine code is freed with it.
+/// A function that is ready to run. It is shared by all threads, and owns its machine code.
 pub(crate) struct Function {
     code: Code,
     bytecode: Bytecode,
+    /// The steps interpreted so far by all threads, which decide when the function is hot.
     steps_taken: AtomicUsize,
-    /// It holds `None` if compiling was tried and failed.
+    /// The machine code, or `None` inside the lock if compiling was tried and failed.
     #[cfg(feature = "jit")]
     executable: OnceLock<Option<Executable>>,
 }
@@ -50,19 +51,21 @@ impl Function {
         }
     }
 
-    /// The number of words that its memory must have.
+    /// Returns the number of words that the function's memory must have.
     pub fn extent(&self) -> usize {
         self.code.extent
     }
 
+    /// Returns the number of bytecode steps in the function.
     pub fn size(&self) -> usize {
         self.bytecode.len()
     }
 
-    /// Says that in the next call any loop will take about so many rounds. A call cannot change to machine code once it
-    /// has begun, so a long one has to be foreseen.
+    /// Announces that a loop in the next call will run about `rounds` times, so that the function can be compiled
+    /// first. A call cannot switch to machine code once it has begun.
     pub fn expect_rounds(&self, rounds: usize) {
-        let leads_back = |(number, block): (usize, &Block)| block.exit.edges().iter().any(|edge| edge.to <= number);
+        let leads_back =
+            |(number, block): (usize, &BasicBlock)| block.exit.edges().iter().any(|edge| edge.to <= number);
         if self.code.blocks.iter().enumerate().any(leads_back) {
             self.steps_taken.fetch_max(rounds * self.size() / 2, Ordering::Relaxed);
         }
@@ -90,12 +93,13 @@ impl Function {
         result
     }
 
-    /// Goes on with an interpreted run that a helper has stopped, as if that helper had returned `result`.
+    /// Resumes an interpreted run that a helper has stopped, as if that helper had returned `result`.
     pub fn resume(&self, result: i64, activation: &mut Activation, memory: &mut [u64], host: &mut impl Host) -> i64 {
         self.bytecode.finish_call(activation, result);
         self.bytecode.run(activation, memory, host).0
     }
 
+    /// Returns the machine code if the backend calls for it, compiling it on first use.
     #[cfg(feature = "jit")]
     #[inline]
     fn executable(&self, backend: Backend) -> Option<&Executable> {

@@ -1,14 +1,14 @@
 //! Runs the IR as a register machine.
 //!
 //! The blocks are laid out as one list of steps. Constants get registers of their own, so that every operand is a
-//! register. Block arguments become moves, and a comparison that only a branch uses becomes part of that branch. Two other
-//! common pairs of steps are fused likewise.
+//! register. Block arguments become moves, and a comparison that only a branch uses becomes part of that branch. Two
+//! other common pairs of steps are fused likewise.
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Block, BlockId, Code, Edge, Exit, Host, Kind, Op, Operand, STOP};
+use super::code::{BasicBlock, BlockEdge, BlockId, Code, Host, InstructionKind, Op, Operand, STOP, Terminator};
 
-/// Makes the opcodes, with one for each operation so that a step takes a single dispatch.
+/// Defines the opcodes. Each operation has its own, so that a step takes a single dispatch.
 macro_rules! opcodes {
     ($($op:ident)*; $($rest:tt)*) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +35,7 @@ opcodes! {
     Move,
     Load,
     Store,
-    /// The step after a call only holds more of its arguments.
+    /// Calls a helper. It takes two steps, of which the second only holds the third and fourth arguments.
     Call,
     Jump,
     JumpIfEqual,
@@ -48,7 +48,7 @@ opcodes! {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Step {
+struct BytecodeStep {
     opcode: Opcode,
     /// The register for the result, or the step that a jump leads to.
     to: u32,
@@ -59,13 +59,13 @@ struct Step {
 }
 
 pub(super) struct Bytecode {
-    steps: Vec<Step>,
-    /// The values of the first registers.
+    steps: Vec<BytecodeStep>,
+    /// The constants, which are loaded into the first registers.
     constants: Vec<i64>,
     registers: usize,
 }
 
-/// One run of a function. After a helper has stopped it, it can be resumed, and so can a copy of it.
+/// The registers and program counter of one run. After a helper has stopped the run, it or a copy can be resumed.
 #[derive(Clone, Default)]
 pub(crate) struct Activation {
     registers: Vec<i64>,
@@ -165,11 +165,11 @@ impl Bytecode {
     }
 }
 
-/// Every operand that a block reads.
-fn operands(block: &Block) -> impl Iterator<Item = Operand> {
+/// Returns every operand that a block reads.
+fn operands(block: &BasicBlock) -> impl Iterator<Item = Operand> {
     let of_exit = match block.exit {
-        Exit::Branch(operand, _) | Exit::Return(operand) => Some(operand),
-        Exit::Jump(_) => None,
+        Terminator::Branch(operand, _) | Terminator::Return(operand) => Some(operand),
+        Terminator::Jump(_) => None,
     };
     let arguments = block.exit.edges().iter().flat_map(|edge| edge.arguments.iter().copied());
     block.instructions.iter().flat_map(|instruction| instruction.operands).chain(of_exit).chain(arguments)
@@ -177,11 +177,12 @@ fn operands(block: &Block) -> impl Iterator<Item = Operand> {
 
 struct Assembler<'a> {
     code: &'a Code,
-    /// How often each of the IR's registers is read.
+    /// The number of times that each of the IR's registers is read.
     uses: Vec<u32>,
+    /// The bytecode register of each operand.
     numbers: FxHashMap<Operand, u32>,
-    steps: Vec<Step>,
-    /// The steps that jump to a block, whose start may not be known yet.
+    steps: Vec<BytecodeStep>,
+    /// The jumps whose targets are patched once the start of every block is known.
     jumps: Vec<(usize, BlockId)>,
 }
 
@@ -192,38 +193,39 @@ impl Assembler<'_> {
     }
 
     fn push(&mut self, opcode: Opcode, to: u32, [a, b, c]: [u32; 3]) {
-        self.steps.push(Step { opcode, to, a, b, c });
+        self.steps.push(BytecodeStep { opcode, to, a, b, c });
     }
 
-    /// `following` is the block that is laid out next.
-    fn block(&mut self, block: &Block, following: Option<BlockId>) {
+    /// Assembles a block. `following` is the block that is laid out next, which needs no jump.
+    fn block(&mut self, block: &BasicBlock, following: Option<BlockId>) {
         let mut previous = None;
         for instruction in &block.instructions {
             let to = self.number(Operand::Register(instruction.result));
             let [a, b, c, d] = instruction.operands.map(|operand| self.number(operand));
-            let is_private = |&result: &usize| self.uses[result] == 1;
-            let may_fuse = previous.replace(instruction.result).filter(is_private).is_some();
+            let is_read_once = |&result: &usize| self.uses[result] == 1;
+            let may_fuse = previous.replace(instruction.result).filter(is_read_once).is_some();
             match instruction.kind {
-                Kind::Compute(op) if may_fuse && self.fuse(op, to, [a, b]) => {}
-                Kind::Compute(op) => self.push(Opcode::of(op), to, [a, b, c]),
-                Kind::Load(base) => self.push(Opcode::Load, to, [a, 0, base as u32]),
-                Kind::Store(base) => self.push(Opcode::Store, 0, [a, b, base as u32]),
-                Kind::Call(helper) => {
+                InstructionKind::Compute(op) if may_fuse && self.fuse(op, to, [a, b]) => {}
+                InstructionKind::Compute(op) => self.push(Opcode::of(op), to, [a, b, c]),
+                InstructionKind::Load(base) => self.push(Opcode::Load, to, [a, 0, base as u32]),
+                InstructionKind::Store(base) => self.push(Opcode::Store, 0, [a, b, base as u32]),
+                InstructionKind::Call(helper) => {
                     self.push(Opcode::Call, to, [a, b, helper as u32]);
                     self.push(Opcode::Call, 0, [c, d, 0]);
                 }
             }
         }
         match &block.exit {
-            Exit::Return(result) => {
+            Terminator::Return(result) => {
                 let result = self.number(*result);
                 self.push(Opcode::Return, 0, [result, 0, 0]);
             }
-            Exit::Jump(edge) => self.edge(edge, following),
-            Exit::Branch(condition, edges) => {
+            Terminator::Jump(edge) => self.edge(edge, following),
+            Terminator::Branch(condition, edges) => {
                 let (opcodes, operands) = self.comparison(block, *condition);
-                // The conditional jump takes an edge that needs no moves if it can, and otherwise skips those of the other.
-                let is_direct = |edge: &Edge| edge.arguments.is_empty() && Some(edge.to) != following;
+                // The conditional jump takes an edge that needs no moves, if there is one. Otherwise it jumps over the
+                // moves of the other edge to reach its own.
+                let is_direct = |edge: &BlockEdge| edge.arguments.is_empty() && Some(edge.to) != following;
                 let taken =
                     edges.iter().position(is_direct).or(edges.iter().position(|edge| Some(edge.to) == following));
                 let (taken, jump) = (taken.unwrap_or(0), self.steps.len());
@@ -240,7 +242,8 @@ impl Assembler<'_> {
         }
     }
 
-    /// Makes an operation part of the last step if it can. Only one instruction reads that step's result.
+    /// Fuses an operation into the previous step if possible, and returns whether it did. The caller must ensure that
+    /// only one instruction reads that step's result.
     fn fuse(&mut self, op: Op, to: u32, [a, b]: [u32; 2]) -> bool {
         let Some(last) = self.steps.last_mut().filter(|last| last.to == a || last.to == b) else { return false };
         let opcode = match (last.opcode, op) {
@@ -248,19 +251,20 @@ impl Assembler<'_> {
             (Opcode::Equal, Op::Or) => Opcode::EqualThenOr,
             _ => return false,
         };
-        *last = Step { opcode, to, c: if last.to == a { b } else { a }, ..*last };
+        *last = BytecodeStep { opcode, to, c: if last.to == a { b } else { a }, ..*last };
         true
     }
 
-    /// The opcodes that jump if a block's condition is false and if it is true, and their operands.
-    fn comparison(&mut self, block: &Block, condition: Operand) -> ([Opcode; 2], [u32; 3]) {
+    /// Returns the opcodes that jump if a block's condition is false and if it is true, and their operands. A final
+    /// comparison that only the branch uses is removed and folded into them.
+    fn comparison(&mut self, block: &BasicBlock, condition: Operand) -> ([Opcode; 2], [u32; 3]) {
         let last = block.instructions.last();
         let last = last.filter(|last| Operand::Register(last.result) == condition && self.uses[last.result] == 1);
         let opcodes = match last.map(|last| last.kind) {
-            Some(Kind::Compute(Op::Equal)) => [Opcode::JumpUnlessEqual, Opcode::JumpIfEqual],
-            Some(Kind::Compute(Op::NotEqual)) => [Opcode::JumpIfEqual, Opcode::JumpUnlessEqual],
-            Some(Kind::Compute(Op::Less)) => [Opcode::JumpUnlessLess, Opcode::JumpIfLess],
-            Some(Kind::Compute(Op::Below)) => [Opcode::JumpUnlessBelow, Opcode::JumpIfBelow],
+            Some(InstructionKind::Compute(Op::Equal)) => [Opcode::JumpUnlessEqual, Opcode::JumpIfEqual],
+            Some(InstructionKind::Compute(Op::NotEqual)) => [Opcode::JumpIfEqual, Opcode::JumpUnlessEqual],
+            Some(InstructionKind::Compute(Op::Less)) => [Opcode::JumpUnlessLess, Opcode::JumpIfLess],
+            Some(InstructionKind::Compute(Op::Below)) => [Opcode::JumpUnlessBelow, Opcode::JumpIfBelow],
             _ => return ([Opcode::JumpIfEqual, Opcode::JumpUnlessEqual], [self.number(condition), 0, 0]),
         };
         let compare = self.steps.remove(self.steps.len() - 1);
@@ -269,7 +273,7 @@ impl Assembler<'_> {
 
     /// Passes the edge's arguments and jumps. The moves take effect together, so a parameter that is also an argument
     /// is copied to a spare register first.
-    fn edge(&mut self, edge: &Edge, following: Option<BlockId>) {
+    fn edge(&mut self, edge: &BlockEdge, following: Option<BlockId>) {
         let parameters = &self.code.blocks[edge.to].parameters;
         let mut moves = Vec::new();
         for (place, (&parameter, &argument)) in parameters.iter().zip(&edge.arguments).enumerate() {

@@ -9,8 +9,9 @@ use cranelift_codegen::ir::{self, AbiParam, BlockArg, InstBuilder, MemFlagsData,
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 
-use super::code::{Code, Edge, Exit, Instruction, Kind, Op, Operand, STOP};
+use super::code::{BlockEdge, Code, Instruction, InstructionKind, Op, Operand, STOP, Terminator};
 
+/// Cranelift's description of this processor, or `None` if it is unsupported or its pointers are not 64 bits wide.
 static TARGET: LazyLock<Option<OwnedTargetIsa>> = LazyLock::new(|| {
     let mut flags = settings::builder();
     let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
@@ -62,10 +63,11 @@ struct Translator<'a> {
     /// Cranelift's value for each register.
     values: Vec<ir::Value>,
     blocks: Vec<ir::Block>,
-    /// The block that returns once a helper has asked for it.
+    /// The block that returns `STOP` after a helper has returned it.
     stopped: ir::Block,
     memory: ir::Value,
     context: ir::Value,
+    /// The signature and the address of the C function that calls helpers.
     helper: (ir::SigRef, usize),
 }
 
@@ -80,19 +82,19 @@ impl Translator<'_> {
                 self.instruction(instruction, block.is_cold);
             }
             match &block.exit {
-                Exit::Jump(edge) => {
+                Terminator::Jump(edge) => {
                     let arguments = self.arguments(edge);
                     self.cursor.ins().jump(self.blocks[edge.to], &arguments);
                 }
-                Exit::Branch(condition, [no, yes]) => {
+                Terminator::Branch(condition, [no, yes]) => {
                     let (condition, if_yes, if_no) = (self.value(*condition), self.arguments(yes), self.arguments(no));
                     self.cursor.ins().brif(condition, self.blocks[yes.to], &if_yes, self.blocks[no.to], &if_no);
                 }
-                Exit::Return(result) => self.leave(*result),
+                Terminator::Return(result) => self.ret(*result),
             }
         }
         self.begin_block(self.stopped, true);
-        self.leave(Operand::Constant(STOP));
+        self.ret(Operand::Constant(STOP));
     }
 
     fn begin_block(&mut self, block: ir::Block, is_cold: bool) {
@@ -103,7 +105,7 @@ impl Translator<'_> {
         self.cursor.goto_bottom(block);
     }
 
-    fn leave(&mut self, result: Operand) {
+    fn ret(&mut self, result: Operand) {
         let result = self.value(result);
         self.cursor.ins().return_(&[result]);
     }
@@ -119,11 +121,11 @@ impl Translator<'_> {
         }
     }
 
-    fn arguments(&mut self, edge: &Edge) -> Vec<BlockArg> {
+    fn arguments(&mut self, edge: &BlockEdge) -> Vec<BlockArg> {
         edge.arguments.iter().map(|&argument| self.value(argument).into()).collect()
     }
 
-    /// The address of a word of memory, as a value and a displacement in bytes.
+    /// Returns the address of a word of memory, as a value and a displacement in bytes.
     fn address(&mut self, base: usize, index: Operand) -> (ir::Value, i32) {
         let (address, words) = match index {
             Operand::Constant(index) => (self.memory, base as i64 + index),
@@ -144,17 +146,17 @@ impl Translator<'_> {
 
     fn instruction(&mut self, &Instruction { kind, result, operands }: &Instruction, is_cold: bool) {
         self.values[result] = match kind {
-            Kind::Compute(op) => self.compute(op, operands),
-            Kind::Load(base) => {
+            InstructionKind::Compute(op) => self.compute(op, operands),
+            InstructionKind::Load(base) => {
                 let (address, displacement) = self.address(base, operands[0]);
                 self.cursor.ins().load(I64, MemFlagsData::trusted(), address, displacement)
             }
-            Kind::Store(base) => {
+            InstructionKind::Store(base) => {
                 let ((address, displacement), value) = (self.address(base, operands[0]), self.value(operands[1]));
                 self.cursor.ins().store(MemFlagsData::trusted(), value, address, displacement);
                 value
             }
-            Kind::Call(helper) => {
+            InstructionKind::Call(helper) => {
                 let mut arguments = vec![self.context, self.constant(helper as i64)];
                 arguments.extend(operands.map(|operand| self.value(operand)));
                 let callee = self.constant(self.helper.1 as i64);

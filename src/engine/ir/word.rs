@@ -1,10 +1,12 @@
-//! A value under construction, with the range that it is known to lie in.
+//! The values that the builder works with, each with the range that it is known to lie in.
 //!
-//! The ranges are an interval analysis. They let the builder drop overflow checks and decided comparisons, and they bound
-//! every address, which is what makes the machine code safe to run. So a range must hold whatever the memory contains.
+//! The ranges are an interval analysis. They let the builder drop overflow checks and decided comparisons, and they
+//! bound every address, which is what makes the machine code safe to run. So a range must hold whatever the memory
+//! contains.
 
 use super::code::{Op, Operand};
 
+/// A register or a constant, with an inclusive range that contains its value.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Word {
     pub(super) operand: Operand,
@@ -57,12 +59,13 @@ impl Word {
         low <= self.low && self.high <= high
     }
 
-    pub fn is_natural(self) -> bool {
+    /// Returns whether the word is known not to be negative.
+    pub fn is_non_negative(self) -> bool {
         self.low >= 0
     }
 }
 
-/// The range of a sum, difference or product, or `None` if it may overflow.
+/// Returns the range of a sum, difference or product, or `None` if it may overflow.
 pub(super) fn exact_range(op: Op, a: Word, b: Word) -> Option<(i64, i64)> {
     match op {
         Op::Add | Op::AddOverflows => a.low.checked_add(b.low).zip(a.high.checked_add(b.high)),
@@ -75,28 +78,30 @@ pub(super) fn exact_range(op: Op, a: Word, b: Word) -> Option<(i64, i64)> {
     }
 }
 
-/// The range of an operation's result.
+/// Returns the range of an operation's result.
 pub(super) fn range_of(op: Op, a: Word, b: Word) -> (i64, i64) {
-    let are_natural = a.is_natural() && b.is_natural();
+    let are_non_negative = a.is_non_negative() && b.is_non_negative();
     let decided = |is_true: bool, is_false: bool| (i64::from(is_true), i64::from(!is_false));
     let are_apart = a.high < b.low || b.high < a.low;
     match op {
         Op::Add | Op::Subtract | Op::Multiply => exact_range(op, a, b).unwrap_or(ANY),
-        Op::Divide if are_natural => (a.low / b.high.max(1), a.high / b.low.max(1)),
-        Op::Remainder if b.is_natural() => (0, b.high.max(1) - 1),
-        Op::And if are_natural => (0, a.high.min(b.high)),
-        Op::And if a.is_natural() => (0, a.high),
-        Op::And if b.is_natural() => (0, b.high),
-        Op::Or | Op::Xor if are_natural => (0, i64::MAX >> ((a.high | b.high).leading_zeros() - 1)),
-        Op::ShiftLeft if are_natural && b.high < a.high.leading_zeros().into() => (a.low << b.low, a.high << b.high),
-        Op::ShiftRight if are_natural && b.high < 64 => (a.low >> b.high, a.high >> b.low),
+        Op::Divide if are_non_negative => (a.low / b.high.max(1), a.high / b.low.max(1)),
+        Op::Remainder if b.is_non_negative() => (0, b.high.max(1) - 1),
+        Op::And if are_non_negative => (0, a.high.min(b.high)),
+        Op::And if a.is_non_negative() => (0, a.high),
+        Op::And if b.is_non_negative() => (0, b.high),
+        Op::Or | Op::Xor if are_non_negative => (0, i64::MAX >> ((a.high | b.high).leading_zeros() - 1)),
+        Op::ShiftLeft if are_non_negative && b.high < a.high.leading_zeros().into() => {
+            (a.low << b.low, a.high << b.high)
+        }
+        Op::ShiftRight if are_non_negative && b.high < 64 => (a.low >> b.high, a.high >> b.low),
         Op::ShiftRight if b.is_within(1, 63) => (0, (u64::MAX >> b.low) as i64),
         Op::Divide | Op::Remainder | Op::And | Op::Or | Op::Xor | Op::ShiftLeft | Op::ShiftRight => ANY,
         Op::Min => (a.low.min(b.low), a.high.min(b.high)),
         Op::Max => (a.low.max(b.low), a.high.max(b.high)),
         Op::Equal => decided(a == b, are_apart),
         Op::NotEqual => decided(are_apart, a == b),
-        Op::Below if !are_natural => (0, 1),
+        Op::Below if !are_non_negative => (0, 1),
         Op::Less | Op::Below => decided(a.high < b.low, a.low >= b.high || a == b),
         Op::AddOverflows | Op::SubtractOverflows | Op::MultiplyOverflows => {
             decided(false, exact_range(op, a, b).is_some())
@@ -106,7 +111,7 @@ pub(super) fn range_of(op: Op, a: Word, b: Word) -> (i64, i64) {
     }
 }
 
-/// The operand that an operation simply gives back, as in `x + 0`, if there is one.
+/// Returns the operand that an operation leaves unchanged, as in `x + 0`, if there is one.
 pub(super) fn identity(op: Op, a: Word, b: Word) -> Option<Word> {
     let is_mask_over = |mask: i64| mask == -1 || mask & mask.wrapping_add(1) == 0 && a.is_within(0, mask);
     match (op, a.constant(), b.constant()) {

@@ -1,14 +1,14 @@
-//! The builder as its callers see it: operations by name, structured control flow, and calls that can be nested.
+//! The builder's interface for the lowering: named operations, structured control flow, and calls that can be nested.
 
 use std::cell::RefCell;
 
-use super::builder::{Builder, Label, Variable};
+use super::builder::{FunctionBuilder, Label, Variable};
 use super::code::Op;
 use super::function::Function;
 use super::word::Word;
 
 /// A function that is being written. Its methods take `&self`, so that one call can be an argument of another.
-pub(crate) struct Ir(RefCell<Builder>);
+pub(crate) struct Ir(RefCell<FunctionBuilder>);
 
 macro_rules! operations {
     ($($name:ident: $op:ident),*) => {$(
@@ -26,7 +26,7 @@ macro_rules! checked_operations {
     )*};
 }
 
-/// The builder's own methods, which are described there.
+/// Defines methods that forward to the builder's methods of the same names, which are documented there.
 macro_rules! forwarded {
     ($(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
         pub fn $name(&self, $($argument: $type),*) $(-> $result)? {
@@ -61,16 +61,16 @@ impl Ir {
         fn is_used(label: Label) -> bool;
         fn jump(to: Label);
         fn branch(condition: Word, when: bool, to: Label);
-        fn leave(result: impl Into<Word>);
+        fn ret(result: impl Into<Word>);
         fn mark_cold();
         fn bind(label: Label);
     }
 
     pub fn new(max_size: usize) -> Self {
-        Self(RefCell::new(Builder::new(max_size)))
+        Self(RefCell::new(FunctionBuilder::new(max_size)))
     }
 
-    /// Returns `None` if the function is too large.
+    /// Returns the finished function, or `None` if it is too large.
     pub fn finish(self) -> Option<Function> {
         self.0.into_inner().finish()
     }
@@ -95,7 +95,7 @@ impl Ir {
         self.bind(skip);
     }
 
-    /// The same, for a condition that seldom holds.
+    /// Writes code that runs only if `condition` holds, and marks it as cold.
     pub fn when_rarely(&self, condition: Word, body: impl FnOnce()) {
         self.when(condition, || {
             if condition.constant().is_none() {
@@ -105,8 +105,8 @@ impl Ir {
         });
     }
 
-    /// Writes a loop, which `body` leaves by the label that it is given. `carried` has every variable that one round may
-    /// change for the next.
+    /// Writes a loop, which `body` leaves by jumping to the label that it is given. `carried` must list every variable
+    /// that one iteration may change for the next.
     pub fn repeat(&self, carried: &[Variable], body: impl FnOnce(Label)) {
         let exit = self.label();
         let open = self.0.borrow_mut().begin_loop(carried.to_vec());

@@ -1,4 +1,4 @@
-//! Where each part of a state lies, and in how many bits.
+//! The packing of a state into words: where each part lies, and how many bits it takes.
 //!
 //! A state is a few *scalar* words, which hold bit fields, and then the *arrays* that are too large for one word.
 //!
@@ -6,35 +6,39 @@
 //!   | cell  heading  var  piece  piece | var  small plane | plane ... | values ... |
 //! ```
 //!
-//! A cell is its *index*: its row times the stride, plus its column. The stride is a power of two, so that the row and the
-//! column are a shift and a mask away. A *plane* is a set of cells with a bit for each index. A class whose few pieces
-//! are only moved about is instead a sorted list of their cells, in which an index past the room stands for a piece that
-//! is gone. A class's values are an array with a field for each index, or for a class that moves in groups, a plane for each
-//! bit of the value, so that they move as the group does. A cell outside a class has the value field 0. So two states are
-//! the same exactly if their words are.
+//! A cell is stored as its *index*: its row times the stride, plus its column. The stride is a power of two, so the row
+//! and the column take only a shift and a mask to extract. A *plane* is a set of cells with a bit for each index.
+//!
+//! A class is stored as a plane, unless it has only a few pieces and they are only ever moved or removed. It is then a
+//! sorted list of their cells, in which an index past the room stands for a piece that is gone.
+//!
+//! A class's values are an array with a field for each index. A class that moves in groups instead has a plane for each
+//! bit of the value, so that the values can be shifted along with the group. A cell outside a class has the value field
+//! 0. The encoding is therefore canonical: two states are equal exactly if their words are.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::shape::{Shape, Span};
+use super::shape::{PackedRange, Shape};
 use crate::base::grid::{Bits, Cell, Direction, Size, ones};
 use crate::language::rule::{CheckedRule, Op, Step};
 use crate::language::semantics::{Agent, Contents, State};
 
-/// Some bits of a scalar word.
+/// A run of bits within one word of a state.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Field {
+pub(super) struct BitField {
     pub word: usize,
     pub shift: u32,
-    /// It is not shifted.
+    /// The mask of the field's bits after they have been shifted down to bit 0.
     pub mask: u64,
 }
 
+/// Returns a word with its lowest `bits` bits set.
 pub(super) fn mask(bits: u32) -> u64 {
     u64::MAX.unbounded_shr(u64::BITS - bits)
 }
 
-impl Field {
+impl BitField {
     #[inline]
     fn get(self, state: &[u64]) -> u64 {
         state[self.word] >> self.shift & self.mask
@@ -46,41 +50,44 @@ impl Field {
     }
 }
 
-/// The same number of bits for each cell index.
+/// An array with the same number of bits for each cell index.
 #[derive(Clone, Debug)]
-pub(super) enum Array {
-    Field(Field),
-    /// These words of the state.
+pub(super) enum CellArray {
+    /// The array fits in one field of a scalar word.
+    Field(BitField),
+    /// The array takes these words of the state.
     Words(Range<usize>),
 }
 
-impl Array {
-    /// The field of one cell, if each has so many bits.
-    fn entry(&self, index: usize, bits: u32) -> Field {
+impl CellArray {
+    /// Returns the field of one cell, given that each cell has `bits` bits.
+    fn entry(&self, index: usize, bits: u32) -> BitField {
         let first = match self {
             Self::Field(field) => 64 * field.word + field.shift as usize,
             Self::Words(words) => 64 * words.start,
         };
         let bit = first + index * bits as usize;
-        Field { word: bit / 64, shift: bit as u32 % 64, mask: mask(bits) }
+        BitField { word: bit / 64, shift: bit as u32 % 64, mask: mask(bits) }
     }
 }
 
+/// The storage of a layer, which is either a sorted list of its pieces' cells or a plane.
 #[derive(Clone, Debug)]
-pub(super) enum Layer {
-    Pieces(Vec<Field>),
-    Plane(Array),
+pub(super) enum LayerLayout {
+    Pieces(Vec<BitField>),
+    Plane(CellArray),
 }
 
-/// The values of a class, as digits of so many bits. There is an array for each digit, the lowest first.
+/// The storage of a class's values. A value minus `low` is split into digits of `digit_bits` bits, and each digit has
+/// its own array, the least significant first.
 #[derive(Clone, Debug)]
-pub(super) struct Values {
-    pub digits: Vec<Array>,
+pub(super) struct ValueLayout {
+    pub digits: Vec<CellArray>,
     pub digit_bits: u32,
     pub low: i64,
 }
 
-/// A cell of a layer, by its index, with its value or 0.
+/// One cell of a layer, given by its index. The value is 0 if the class keeps none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Piece {
     pub layer: u32,
@@ -91,78 +98,80 @@ pub(crate) struct Piece {
 #[derive(Debug)]
 pub(crate) struct StateLayout {
     pub(super) stride_bits: u32,
-    /// One more than the greatest index. As a piece's cell, it says that the piece is gone.
+    /// The number of cell indexes. As a piece's cell, this number means that the piece is gone.
     pub capacity: usize,
-    pub(super) cell: Field,
-    /// The field holds the heading in eighths of a turn, shifted right by this much.
-    pub(super) heading: (Field, u32),
-    pub(super) vars: Vec<(Field, Span)>,
-    pub(super) layers: Vec<Layer>,
-    pub(super) values: Vec<Values>,
+    pub(super) cell: BitField,
+    /// The heading's field, and a shift. The field holds the heading in eighths of a turn, shifted right by that much.
+    pub(super) heading: (BitField, u32),
+    pub(super) vars: Vec<(BitField, PackedRange)>,
+    pub(super) layers: Vec<LayerLayout>,
+    pub(super) values: Vec<ValueLayout>,
     pub scalar_words: usize,
-    /// The words in a state.
+    /// The number of words in a state.
     pub width: usize,
-    /// No state has a bit set past these.
+    /// The number of bits in use. No state has a higher bit set.
     pub bits: usize,
 }
 
-/// Hands out fields, from the lowest bit on.
+/// An allocator of bit fields. It works upwards from bit 0, and never lets a field straddle two words.
 #[derive(Default)]
-struct Packer {
+struct FieldAllocator {
     bits: usize,
 }
 
-impl Packer {
-    fn field(&mut self, bits: u32) -> Field {
+impl FieldAllocator {
+    fn field(&mut self, bits: u32) -> BitField {
         if bits == 0 {
-            return Field { word: 0, shift: 0, mask: 0 };
+            return BitField { word: 0, shift: 0, mask: 0 };
         }
         if self.bits % 64 + bits as usize > 64 {
             self.bits = self.bits.next_multiple_of(64);
         }
-        let field = Field { word: self.bits / 64, shift: self.bits as u32 % 64, mask: mask(bits) };
+        let field = BitField { word: self.bits / 64, shift: self.bits as u32 % 64, mask: mask(bits) };
         self.bits += bits as usize;
         field
     }
 
-    /// An array of words is placed later, after all the fields.
-    fn array(&mut self, bits: usize) -> Array {
-        if bits <= 64 { Array::Field(self.field(bits as u32)) } else { Array::Words(0..bits.div_ceil(64)) }
+    /// Allocates an array. One that needs more than a word gets only its length here, and is placed after all the
+    /// fields.
+    fn array(&mut self, bits: usize) -> CellArray {
+        if bits <= 64 { CellArray::Field(self.field(bits as u32)) } else { CellArray::Words(0..bits.div_ceil(64)) }
     }
 }
 
 impl StateLayout {
     pub fn new(rule: &CheckedRule, shape: &Shape) -> Self {
-        let (capacity, mut packer) = (shape.frame.area(), Packer::default());
-        let cell = packer.field(if rule.has_agent { capacity.next_power_of_two().ilog2() } else { 0 });
+        let (capacity, mut allocator) = (shape.frame.area(), FieldAllocator::default());
+        let cell = allocator.field(if rule.has_agent { capacity.next_power_of_two().ilog2() } else { 0 });
         let heading_bits = if rule.has_heading() { rule.headings.ilog2() } else { 0 };
-        let heading = (packer.field(heading_bits), 3 - heading_bits);
-        let vars = shape.vars.iter().map(|&span| (packer.field(span.bits), span)).collect();
+        let heading = (allocator.field(heading_bits), 3 - heading_bits);
+        let vars = shape.vars.iter().map(|&span| (allocator.field(span.bits), span)).collect();
         let layer = |pieces: &Option<usize>| match *pieces {
-            Some(count) => Layer::Pieces((0..count).map(|_| packer.field(capacity.ilog2() + 1)).collect()),
-            None => Layer::Plane(packer.array(capacity)),
+            Some(count) => LayerLayout::Pieces((0..count).map(|_| allocator.field(capacity.ilog2() + 1)).collect()),
+            None => LayerLayout::Plane(allocator.array(capacity)),
         };
         let mut layers: Vec<_> = shape.pieces.iter().map(layer).collect();
         let mut values = Vec::new();
         for (span, kept) in shape.values.iter().zip(&rule.values) {
             let is_moved = |step: &Step| matches!(&step.op, Op::Group { classes, .. } if classes.contains(&kept.class));
-            // No digit then lies across two words.
+            // A digit's width is a power of two, so that no digit straddles two words.
             let digit_bits = if rule.code.iter().any(is_moved) { 1 } else { span.bits.next_power_of_two() };
-            let digits = (0..span.bits.div_ceil(digit_bits)).map(|_| packer.array(capacity * digit_bits as usize));
-            values.push(Values { digits: digits.collect(), digit_bits, low: span.low });
+            let digits = (0..span.bits.div_ceil(digit_bits)).map(|_| allocator.array(capacity * digit_bits as usize));
+            values.push(ValueLayout { digits: digits.collect(), digit_bits, low: span.low });
         }
 
-        let scalar_words = packer.bits.div_ceil(64).max(1);
+        let scalar_words = allocator.bits.div_ceil(64).max(1);
         let mut width = scalar_words;
-        let planes =
-            layers.iter_mut().filter_map(|layer| if let Layer::Plane(plane) = layer { Some(plane) } else { None });
+        let planes = layers
+            .iter_mut()
+            .filter_map(|layer| if let LayerLayout::Plane(plane) = layer { Some(plane) } else { None });
         for array in planes.chain(values.iter_mut().flat_map(|values| &mut values.digits)) {
-            if let Array::Words(words) = array {
+            if let CellArray::Words(words) = array {
                 *words = width..width + words.len();
                 width = words.end;
             }
         }
-        let bits = if width == scalar_words { packer.bits } else { 64 * width };
+        let bits = if width == scalar_words { allocator.bits } else { 64 * width };
         let stride_bits = shape.frame.cols.ilog2();
         Self { stride_bits, capacity, cell, heading, vars, layers, values, scalar_words, width, bits }
     }
@@ -189,7 +198,7 @@ impl StateLayout {
         Cell { row: (index >> self.stride_bits) as i64, col: (index & (self.stride() - 1)) as i64 }
     }
 
-    /// The agent's cell.
+    /// Returns the agent's cell.
     #[inline]
     pub fn cell(&self, state: &[u64]) -> Cell {
         self.cell_at(self.cell.get(state) as usize)
@@ -200,7 +209,8 @@ impl StateLayout {
         self.cell.set(state, self.index(cell) as u64 & self.cell.mask);
     }
 
-    /// How many numbers a pose can have. A *pose* is the agent's cell and heading, which are the lowest bits of a state.
+    /// Returns the number of pose encodings. A *pose* is the agent's cell and heading, which are the lowest bits of a
+    /// state.
     #[inline]
     pub fn pose_count(&self) -> usize {
         ((self.cell.mask + 1) * (self.heading.0.mask + 1)) as usize
@@ -216,7 +226,7 @@ impl StateLayout {
         state[0] = state[0] & !(self.pose_count() as u64 - 1) | u64::from(pose);
     }
 
-    /// The poses of an agent that stands in this cell.
+    /// Returns the poses of an agent that stands in this cell, one for each heading.
     pub fn poses_at(&self, cell: Cell) -> impl Iterator<Item = u32> + use<> {
         (self.index(cell) as u32..self.pose_count() as u32).step_by(self.cell.mask as usize + 1)
     }
@@ -234,12 +244,12 @@ impl StateLayout {
         }
     }
 
-    /// Adds a piece to a state, or takes it away. A list of pieces must have room for one that is added.
+    /// Adds a piece to a state, or removes it. A layer that is a list of pieces must have a free slot for an added one.
     pub fn put(&self, rule: &CheckedRule, state: &mut [u64], piece: Piece, is_there: bool) {
         let (layer, index) = (piece.layer as usize, piece.index as usize);
         match &self.layers[layer] {
-            Layer::Plane(plane) => plane.entry(index, 1).set(state, is_there.into()),
-            Layer::Pieces(fields) => {
+            LayerLayout::Plane(plane) => plane.entry(index, 1).set(state, is_there.into()),
+            LayerLayout::Pieces(fields) => {
                 let mut indexes: Vec<_> = fields.iter().map(|field| field.get(state) as usize).collect();
                 let (old, new) = if is_there { (self.capacity, index) } else { (index, self.capacity) };
                 if let Some(place) = indexes.iter_mut().find(|known| **known == old) {
@@ -257,7 +267,7 @@ impl StateLayout {
         }
     }
 
-    /// Whether two states have the same scalars, apart from the agent's cell.
+    /// Returns whether two states have the same scalars, apart from the agent's cell.
     #[inline]
     pub fn scalars_match(&self, state: &[u64], other: &[u64]) -> bool {
         (state[0] ^ other[0]) & !self.cell.mask == 0 && (1..self.scalar_words).all(|word| state[word] == other[word])
@@ -279,16 +289,16 @@ impl StateLayout {
         }
     }
 
-    /// Shows `visit` the cells of a layer, in reading order.
+    /// Calls `visit` with each cell of a layer, in reading order.
     pub fn for_each_cell(&self, state: &[u64], layer: usize, mut visit: impl FnMut(Cell)) {
         let mut visit_index = |index: usize| visit(self.cell_at(index));
         match &self.layers[layer] {
-            Layer::Pieces(pieces) => {
+            LayerLayout::Pieces(pieces) => {
                 let cells = pieces.iter().map(|piece| piece.get(state) as usize);
                 cells.filter(|&index| index < self.capacity).for_each(visit_index);
             }
-            Layer::Plane(Array::Field(field)) => ones(field.get(state)).for_each(visit_index),
-            Layer::Plane(Array::Words(words)) => {
+            LayerLayout::Plane(CellArray::Field(field)) => ones(field.get(state)).for_each(visit_index),
+            LayerLayout::Plane(CellArray::Words(words)) => {
                 for (at, &word) in state[words.clone()].iter().enumerate() {
                     ones(word).for_each(|bit| visit_index(64 * at + bit));
                 }
@@ -296,10 +306,10 @@ impl StateLayout {
         }
     }
 
-    /// Sets a layer from a plane with another stride.
+    /// Sets a layer from the plane `cells`, whose rows are `stride` bits apart.
     pub fn set_layer(&self, state: &mut [u64], layer: usize, cells: &[u64], size: Size, stride: usize) {
         match &self.layers[layer] {
-            Layer::Pieces(pieces) => {
+            LayerLayout::Pieces(pieces) => {
                 let mut indexes =
                     cells.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| 64 * at + bit));
                 for piece in pieces {
@@ -307,20 +317,20 @@ impl StateLayout {
                     piece.set(state, index.unwrap_or(self.capacity) as u64);
                 }
             }
-            Layer::Plane(Array::Field(field)) => {
+            LayerLayout::Plane(CellArray::Field(field)) => {
                 let mut word = [0];
                 restride(size, (cells, stride), (&mut word, self.stride()));
                 field.set(state, word[0]);
             }
-            Layer::Plane(Array::Words(words)) => {
+            LayerLayout::Plane(CellArray::Words(words)) => {
                 restride(size, (cells, stride), (&mut state[words.clone()], self.stride()))
             }
         }
     }
 
-    /// The value that a member of a class has. `kept` is the class's place among those that keep values.
+    /// Returns the value of a cell that is in a class. `kept` is the class's position among those that keep values.
     pub fn value(&self, state: &[u64], kept: usize, cell: Cell) -> i64 {
-        let Values { ref digits, digit_bits, low } = self.values[kept];
+        let ValueLayout { ref digits, digit_bits, low } = self.values[kept];
         let digits = digits
             .iter()
             .zip(0..)
@@ -329,7 +339,7 @@ impl StateLayout {
     }
 
     pub(super) fn set_value(&self, state: &mut [u64], kept: usize, cell: Cell, value: i64) {
-        let Values { ref digits, digit_bits, low } = self.values[kept];
+        let ValueLayout { ref digits, digit_bits, low } = self.values[kept];
         for (array, at) in digits.iter().zip(0..) {
             array
                 .entry(self.index(cell), digit_bits)
@@ -337,7 +347,7 @@ impl StateLayout {
         }
     }
 
-    /// The state as the reference interpreter has it.
+    /// Converts a packed state to the reference interpreter's form.
     pub fn unpack(&self, rule: &CheckedRule, size: Size, state: &[u64]) -> State {
         let agent = Agent { cell: self.cell(state), heading: self.heading(state), vars: self.vars(state).collect() };
         let mut contents = Contents::default();
@@ -356,6 +366,7 @@ impl StateLayout {
         State { agent, contents }
     }
 
+    /// Converts a state from the reference interpreter's form to the packed form.
     pub fn pack(&self, rule: &CheckedRule, size: Size, State { agent, contents }: &State, state: &mut [u64]) {
         state.fill(0);
         self.set_agent(state, agent.cell, agent.heading, agent.vars.iter().copied());
@@ -370,7 +381,7 @@ impl StateLayout {
     }
 }
 
-/// Overwrites one plane with the cells of another. Each comes with its stride.
+/// Overwrites the plane `to` with the cells of `from`, converting between their strides.
 pub(super) fn restride(size: Size, (from, from_stride): (&[u64], usize), (to, to_stride): (&mut [u64], usize)) {
     to.fill(0);
     for col in (0..size.cols).step_by(64) {

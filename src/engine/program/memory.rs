@@ -1,4 +1,7 @@
-//! What the lowering and the machine agree on: where things lie in a program's memory, and what its helpers do.
+//! The interface between the lowering and the machine: the layout of a program's memory, and what its helpers do.
+//!
+//! Addresses count 64-bit words. The first part of the memory is the same in every program, and the constants here give
+//! its addresses. `Addresses` gives the parts that depend on the shape, and the lowering allocates the rest.
 
 use std::ops::Range;
 
@@ -10,46 +13,49 @@ use crate::engine::ir::Function;
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::ClassId;
 
-/// The work that the present state may still take, and what each state is allowed.
+/// The address of the work that the current state may still take.
 pub(super) const WORK_LEFT: usize = 0;
+/// The address of the work that each state is allowed.
 pub(super) const WORK_ALLOWED: usize = 1;
-/// The clock is looked at whenever the work left passes a multiple of this.
+/// The clock is checked whenever the remaining work crosses a multiple of this.
 pub(super) const WORK_BETWEEN_POLLS: i64 = 1 << 12;
-/// How many writes the undo log has. Together with the epoch, which changes whenever arrays do without being logged,
-/// it identifies what the arrays hold.
+/// The address of the number of writes in the undo log.
 pub(super) const LOGGED: usize = 2;
+/// The address of a counter that changes whenever the arrays change without being logged. Together with the length of
+/// the log, it identifies the arrays' contents, so that cached queries can be validated.
 pub(super) const EPOCH: usize = 3;
-/// The room's size, and the words of a plane that it uses.
+/// The addresses of the room's height and width, and of the number of words of a plane that the room uses.
 pub(super) const ROWS: usize = 4;
 pub(super) const COLS: usize = 5;
 pub(super) const PLANE_WORDS: usize = 6;
-/// The states in the batch, or the most steps that a walk may take.
+/// The address of the number of states in the batch, or of the most steps that a walk may take.
 pub(super) const COUNT: usize = 7;
-/// The cell at which a walk pauses, or -1 if it is to take one step, wherever that leads.
+/// The address of the cell at which a walk pauses. It holds -1 if the walk is to take one step, wherever that leads.
 pub(super) const WATCHED: usize = 8;
-/// Whether a successor needs a copy of arrays that its action has not changed.
+/// The address of a flag that asks for a successor's arrays to be copied even if its action has not changed them.
 pub(super) const COPIES_ARRAYS: usize = 9;
-/// The words of successors that have been written since the last flush.
+/// The address of the number of words of successors that have been written since the last flush.
 pub(super) const WRITTEN: usize = 10;
-/// Two words for a list's item.
+/// The address of two words that receive an item of a list.
 pub(super) const ITEM: usize = 11;
-/// The newest entries of the undo log, first their addresses and then the words that were there. Older ones are with
-/// the host.
+/// The address of the newest entries of the undo log: first the addresses written to, and then the words that were
+/// overwritten. Older entries are spilled to the host.
 pub(super) const LOG: usize = 16;
 pub(super) const LOG_ENTRIES: usize = 64;
-/// What a function gives back for each state of the batch.
+/// The address of a function's results, which have room for one word for each state of the batch.
 pub(super) const RESULTS: usize = LOG + 2 * LOG_ENTRIES;
 pub(crate) const MAX_BATCH: usize = 64;
-/// The scalar words of each state of the batch. They all share the arrays of the machine's own state.
+/// The address of the scalar words of each state of the batch. The states share the arrays of the machine's own state.
 pub(super) const BATCH: usize = RESULTS + MAX_BATCH;
 
-/// A successor is a tag, the member of its action, its cost, its deadline and what it earned, and then its state. A rule
-/// with chance has no deadline, and that word holds the bits of the probability.
+/// The number of words that precede a successor's state. They are a tag, the action's member number, the cost, the
+/// deadline and the amount earned. A rule with chance has no deadline, and that word holds the bits of the probability.
 ///
-/// From the lowest bit on, the tag has the place of the state that it comes from, whether its arrays have changed, its `stop`, and its family.
+/// From its lowest bit up, the tag holds the parent state's position in the batch, whether the arrays have changed, the
+/// `stop` that ended the action, and the action's family.
 pub(super) const HEADER_WORDS: usize = 5;
 pub(super) const TAG_CHANGED: u32 = 8;
-/// It is 0, or one more than the number of the step that stopped.
+/// The shift of the tag's `stop` field, which holds 0, or one more than the number of the step that stopped.
 pub(super) const TAG_STOP: u32 = 9;
 pub(super) const TAG_FAMILY: u32 = 36;
 /// Successors are flushed once they take this many words.
@@ -66,123 +72,137 @@ macro_rules! helpers {
 }
 
 helpers! {
-    /// Checks the work that is left, the clock and the wish to cancel.
+    /// Checks the remaining work, the time limit and whether the run has been cancelled.
     Poll,
-    /// Takes the full part of the log that is in memory.
+    /// Moves the entries of the undo log from memory to the host, once the space in memory is full.
     Spill,
     /// `(length)` undoes writes until the log is that long.
     Undo,
     /// Passes the successors to the driver.
     Flush,
-    /// `(loop, rounds, scalars, count)` says whether a `while` has come round to an earlier state.
+    /// `(loop, rounds, scalars, count)` returns whether a `while` has returned to an earlier state.
     Round,
-    /// `(to, from, words)` copies, and `Assign` logs what it overwrites.
+    /// `(to, from, words)` copies words.
     Copy,
+    /// `(to, from, words)` copies words, and logs those that it overwrites.
     Assign,
-    /// `(to, a, b)` combines two planes.
+    /// `(to, a, b)` combines two planes, as do the next three.
     And,
     Or,
     Xor,
     AndNot,
-    /// `(to, from, condition)` copies a plane, or empties it unless the condition holds.
+    /// `(to, from, condition)` copies a plane if the condition holds, and otherwise writes an empty one.
     KeepIf,
-    /// `(to, from, dy, dx)` gives the cells from which that offset leads into a plane.
+    /// `(to, from, dy, dx)` writes the cells from which that offset leads into the plane `from`.
     LeadingTo,
-    /// `(plane)` counts its cells.
+    /// `(plane)` returns the number of cells in a plane.
     Count,
-    /// `(plane, word)` gives the first word from there on that is not empty, or the number of words.
+    /// `(plane, word)` returns the index of the first nonzero word at or after `word`, or else the number of words.
     NextWord,
-    /// `(list)` empties it.
+    /// `(list)` empties a list.
     ListClear,
     /// `(list, first, second)` appends an item.
     ListPush,
-    /// `(list, from)` makes one list the items of another, each once.
+    /// `(list, from)` fills `list` with the items of `from`, without duplicates.
     ListDistinct,
-    /// `(list)` gives its length.
+    /// `(list)` returns the length of a list.
     ListLength,
     /// `(list, place)` writes an item to [`ITEM`].
     ListItem,
     /// `(list, plane, dy, dx)` lists the cells of a plane, those farthest along the offset first.
     ListPieces,
-    /// `(query, to, through, steps)` begins to measure distances. `MeasureTargets` keeps the nearest targets too.
+    /// `(query, to, through, steps)` sets up a query of distances. `MeasureTargets` records the nearest targets too.
     Measure,
     MeasureTargets,
-    /// `(query, cell)` gives the distance, or the index of the nearest target, which is -1 if there is none.
+    /// `(query, cell)` returns the cell's distance.
     Distance,
+    /// `(query, cell)` returns the index of the cell's nearest target, or -1 if there is none.
     Nearest,
     /// `(query, plane, colours, offsets)` finds regions.
     FindRegions,
-    /// `(query, cell)` gives the size of the cell's region, or for -1 the number of regions.
+    /// `(query, cell)` returns the size of the cell's region, or the number of regions if `cell` is -1.
     Region,
-    /// These are for chance. This begins the first run of draws of an action.
+    /// Begins the first run of an action with chance. The action is run once for each sequence of draws.
     FirstRun,
-    /// Begins a `chance` step, and says whether its combinations must be listed.
+    /// Begins a `chance` step, and returns whether its combinations have yet to be listed.
     BeginDraw,
-    /// `(first, second)` lists a value of a combination, and `Weigh(weight)` ends the combination.
+    /// `(first, second)` adds a value to the combination that is being listed.
     Offer,
+    /// `(weight)` ends the combination that is being listed, and gives it a weight.
     Weigh,
-    /// `(to)` writes the values that are drawn, as two words each, and says whether there are any.
+    /// `(to)` writes the drawn values, as two words each, and returns whether there was anything to draw.
     Draw,
-    /// Notes that the run has not failed, and gives the bits of its probability.
+    /// Records that the run has not failed, and returns the bits of its probability.
     FinishRun,
-    /// Begins the next run, and says whether there is one.
+    /// Begins the next run, and returns whether there is one.
     NextRun,
-    /// Says whether any run of the action has failed.
+    /// Returns whether any run of the action has failed.
     HasFailed,
-    /// The rest are for tracing, which `run/trace.rs` describes. This begins an action in every cell.
+    /// Begins an action in every cell at once. This helper and the rest are for tracing, which `run/trace.rs`
+    /// describes.
     BeginLane,
-    /// `(passing, truth, fails)` says whether a condition holds. The cells in which it is `truth` are dropped if they
-    /// `fail`, and otherwise become a lane of their own.
+    /// `(passing, truth, fails)` splits the lane by a condition that holds in the plane `passing`, and returns its
+    /// truth in the part that continues. If `fails` is set, the cells in which the condition equals `truth` are
+    /// dropped. Otherwise those in which it is false become a pending lane.
     Split,
-    /// `(blocked, dy, dx, count)` moves the lane, and says whether any of it is left.
+    /// `(blocked, dy, dx, count)` moves the lane `count` steps, and returns whether any of its cells are left.
     Advance,
-    /// The lane has come to the end of its action, which is the first successor.
+    /// Records that the lane has reached the end of its action. Its result is the first successor in the output.
     FinishLane,
+    /// Abandons the lane, so that the cells in which it began are expanded one at a time.
     GiveUpLane,
-    /// Goes on with a lane that waits, if there is one.
+    /// Switches to a pending lane, if there is one.
     EndLane,
 }
 
-/// Where the fixed parts of the memory lie.
+/// The addresses of the parts of the memory that every program has, but whose positions depend on its shape.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Addresses {
+    /// The buffer that successors are written to.
     pub output: usize,
     /// The machine's own state.
     pub state: usize,
-    /// Three planes: the cells of the room; those that a walk has entered, or in a trace those where `until` holds, or for
-    /// reports those that a search has found; and the cells of a lane.
+    /// The plane of all the room's cells.
     pub room: usize,
+    /// A plane with three uses. It holds the cells that a walk has entered, the cells where `until` holds during a
+    /// trace, or the cells that a search has found when reports are evaluated.
     pub marked: usize,
+    /// The plane of the current lane's cells.
     pub lane: usize,
-    /// The span of each var and of each class's values, which is its greatest value less its least.
+    /// The largest valid field for each var and then for each class's values: the greatest value minus the field's
+    /// base.
     pub spans: usize,
-    /// Two words for each param, and for each report.
+    /// The values of the params, as two words each.
     pub params: usize,
+    /// The values of the reports, as two words each.
     pub reports: usize,
 }
 
-/// A function that works something out once for each room.
+/// A function that computes a hoisted expression once for each room.
 pub(super) struct Preparation {
     pub function: Function,
-    /// Whether its result is the same in every room of one size.
+    /// Whether the result is the same in every room of one size, so that it can be kept for the next room.
     pub needs_only_size: bool,
 }
 
-/// What a machine must set up for a program.
+/// A description of the memory that a machine must set up for a program.
 pub(super) struct MemoryMap {
     pub at: Addresses,
+    /// The number of words allocated so far.
     pub words: usize,
-    /// The planes, and the values, of the classes that never change and that the program reads.
+    /// The address of the plane of each class that the program reads and never changes.
     pub planes: Vec<(ClassId, usize)>,
+    /// The address of the values of each such class whose values are read.
     pub values: Vec<(ClassId, usize)>,
-    /// They are run in this order.
+    /// The preparations, in the order in which they must run.
     pub preparations: Vec<Preparation>,
-    /// What each list begins with.
+    /// The initial items of each of the host's lists.
     pub lists: Vec<Vec<[i64; 2]>>,
-    /// For each query of distances or regions, the word that says whether its result is known.
+    /// The address of each distance or region query's flag, which says whether its cached result is valid.
     pub queries: Vec<usize>,
+    /// The number of `while` loops, each of which needs a cycle finder.
     pub loops: usize,
-    /// All that an action may write, apart from the state and the log.
+    /// The ranges that an action may write, apart from the state and the log. The tracer saves them when a lane splits.
     pub temporaries: Vec<Range<usize>>,
 }
 
@@ -222,12 +242,12 @@ impl MemoryMap {
     }
 }
 
-/// The words that a value of this type takes.
+/// Returns the number of words that a value of this type takes.
 pub(super) fn words_of(of_type: Type) -> usize {
     if of_type == Type::Offset { 2 } else { 1 }
 }
 
-/// A value as two words. It is `None` for a decimal whose billionths do not fit in one, and for a list.
+/// Encodes a value as two words. Returns `None` for a list, and for a decimal whose billionths do not fit in a word.
 pub(super) fn encode(value: &Value) -> Option<[i64; 2]> {
     match *value {
         Value::Whole(number) => Some([number, 0]),
@@ -238,7 +258,7 @@ pub(super) fn encode(value: &Value) -> Option<[i64; 2]> {
     }
 }
 
-/// The opposite of [`encode`].
+/// Decodes a value that [`encode`] has written.
 pub(super) fn decode([first, second]: [i64; 2], of_type: Type) -> Value {
     match of_type {
         Type::Decimal => Value::Decimal(Decimal(first.into())),

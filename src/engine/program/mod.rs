@@ -1,8 +1,8 @@
-//! A rule as functions in the IR, and the machine that runs them on a room.
+//! Compiles a rule to functions in the IR, and runs them on a room.
 //!
-//! This is the second statement of what steps mean, written for speed. `semantics/` is the first, and the tests hold the
-//! two equal. Compiled code words no fault and holds no number past 64 bits. On meeting either it says that it is
-//! *unsure*, and the reference interpreter takes the room.
+//! `semantics/` defines what steps mean. This module implements the same meaning again for speed, and the tests check
+//! that the two agree. Compiled code cannot describe a fault or hold a number that needs more than 64 bits. On meeting
+//! either it *bails out* with `UNSURE`, and the reference interpreter evaluates the room instead.
 //!
 //! A program is made for a *shape* (`shape.rs`), which many rooms share. The shape decides how a state is packed into
 //! words (`layout.rs`). `lower/` writes the functions and decides where everything lies in their memory (`memory.rs`),

@@ -1,4 +1,4 @@
-//! What a program is compiled for. It leaves out as much of a room as it can, so that few programs serve a dataset.
+//! The properties of a room that a program is specialised for. They are kept few, so that few programs serve a dataset.
 
 use crate::base::grid::{Bits, Direction, Size};
 use crate::base::value::{Type, Value};
@@ -8,48 +8,54 @@ use crate::language::rule::tiles::{ClassId, WALL};
 use crate::language::rule::{CheckedRule, Choice, Op};
 use crate::language::semantics::{Problem, held_number};
 
-/// A class with more pieces than this is a plane.
+/// A class with more pieces than this is stored as a plane.
 const MAX_PIECES: usize = 8;
 
-/// The numbers from `low` on that so many bits can tell apart.
+/// The range of a packed number, which is stored in `bits` bits as its difference from `low`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Span {
+pub(super) struct PackedRange {
     pub low: i64,
     pub bits: u32,
 }
 
-impl Span {
+impl PackedRange {
     fn between(low: i64, high: i64) -> Self {
         Self { low, bits: u64::BITS - high.abs_diff(low).leading_zeros() }
     }
 }
 
+/// Everything about a room and its setting that the compiled code depends on. Rooms of one shape share a program.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shape {
     /// The room's size, rounded up: the rows to three significant bits, and the columns to a power of two.
     pub(super) frame: Size,
-    /// The exact size and the value of each param, where the code depends on them. The others are read at run time.
+    /// The room's exact size, if the code depends on it. Otherwise it is read at run time.
     pub(super) size: Option<Size>,
+    /// The value of each param that the code depends on. The others are read at run time.
     pub(super) params: Vec<Option<Value>>,
-    pub(super) vars: Vec<Span>,
-    /// For each class that keeps values.
-    pub(super) values: Vec<Span>,
-    /// For each layer that is held as a list of pieces, how many the room begins with.
+    pub(super) vars: Vec<PackedRange>,
+    /// The range of values of each class that keeps them.
+    pub(super) values: Vec<PackedRange>,
+    /// The initial number of pieces in each layer that is stored as a list, or `None` for one that is stored as a
+    /// plane.
     pub(super) pieces: Vec<Option<usize>>,
     pub(super) goal_heading: Option<Direction>,
-    /// A wall has no value, so reading one is simpler where this is false.
+    /// Whether a room may have walls. A wall's value is missing, so reading a value needs no test for one if this is
+    /// false.
     pub(super) may_have_walls: bool,
     /// Whether the program can evaluate the rule's guide, which only the search for any path needs.
     pub(super) has_guide: bool,
 }
 
-/// What the shapes of all rooms under one rule have in common.
+/// The analysis of one rule that is needed to compute the shape of each room.
 pub(crate) struct Shaper {
     fixes_size: bool,
     fixes_param: Vec<bool>,
-    /// By class: whether an `each` moves its pieces one by one, and whether any step can add a cell or a value to it.
+    /// Whether an `each` moves the pieces of each class one by one.
     is_moved: Vec<bool>,
+    /// Whether any step can add a cell or a value to each class.
     may_grow: Vec<bool>,
+    /// Whether each class is moved as part of a group.
     is_in_group: Vec<bool>,
 }
 
@@ -83,7 +89,8 @@ impl Shaper {
         shaper
     }
 
-    /// A number that decides the length of a list or a loop has to be a constant, so that the loop can be unrolled.
+    /// Marks the params and the room size as fixed where they decide the length of a list or a loop. They must be
+    /// constants there, so that the loop can be unrolled.
     fn note_structure(&mut self, expr: &Expr, is_structural: bool) {
         let counts_neighbours = |part: &Expr| matches!(*part.term, Term::Read(Read::CountAmong { .. }));
         let is_structural = is_structural
@@ -101,8 +108,16 @@ impl Shaper {
 
     fn note_changes(&mut self, op: &Op) {
         match op {
-            Op::Each { classes, .. } => classes.iter().for_each(|&class| self.is_moved[class] = true),
-            Op::Group { classes, .. } => classes.iter().for_each(|&class| self.is_in_group[class] = true),
+            Op::Each { classes, .. } => {
+                for &class in classes {
+                    self.is_moved[class] = true;
+                }
+            }
+            Op::Group { classes, .. } => {
+                for &class in classes {
+                    self.is_in_group[class] = true;
+                }
+            }
             Op::Put { class, member, .. } => self.may_grow[*class] |= member,
             Op::Mark { class, .. } | Op::SetClass { class, .. } | Op::SetValues { class, .. } => {
                 self.may_grow[*class] = true;
@@ -114,7 +129,7 @@ impl Shaper {
         }
     }
 
-    /// The board must be dense.
+    /// Returns the shape of a room. Its board must be dense.
     pub fn shape(&self, Problem { rule, board, setting, wanted, .. }: &Problem) -> Shape {
         let Size { rows, cols } = board.size;
         let frame =
@@ -125,16 +140,16 @@ impl Shaper {
         };
         let mut values = Vec::new();
         for (kept, range) in rule.values.iter().zip(&setting.values) {
-            let shown = if self.may_grow[kept.class] { None } else { values_shown(board, kept.class) };
+            let shown = if self.may_grow[kept.class] { None } else { value_range(board, kept.class) };
             let (low, high) = shown.unwrap_or((range.low, range.high));
-            values.push(Span::between(low, high));
+            values.push(PackedRange::between(low, high));
         }
         let params = setting.params.iter().zip(&self.fixes_param);
         Shape {
             frame,
             size: self.fixes_size.then_some(board.size),
             params: params.map(|(value, is_fixed)| is_fixed.then(|| value.clone())).collect(),
-            vars: setting.vars.iter().map(|var| Span::between(var.low, var.high)).collect(),
+            vars: setting.vars.iter().map(|var| PackedRange::between(var.low, var.high)).collect(),
             values,
             pieces: rule.layers.iter().map(pieces).collect(),
             goal_heading: setting.goal_heading,
@@ -150,8 +165,8 @@ fn population(board: &Board, class: ClassId) -> usize {
     cells.count() as usize
 }
 
-/// The least and the greatest value that the room gives a class.
-fn values_shown(board: &Board, class: ClassId) -> Option<(i64, i64)> {
+/// Returns the least and the greatest value that the room gives to a class.
+fn value_range(board: &Board, class: ClassId) -> Option<(i64, i64)> {
     let kinds = board.kinds_present().iter();
     let values: Vec<_> = kinds.filter_map(|kind| held_number(board.legend.value(kind as _, class)?)).collect();
     values.iter().copied().min().zip(values.iter().copied().max())

@@ -1,4 +1,4 @@
-//! Operators, and the functions that need nothing but their arguments.
+//! Lowers operators, and the functions that depend only on their arguments.
 
 use super::cells::NEAR;
 use super::lowerer::{Displacement, Lowered, Lowerer};
@@ -7,7 +7,7 @@ use crate::base::value::{Function, Operator, Type};
 use crate::engine::ir::Word;
 
 impl Lowerer<'_> {
-    /// Each operand comes with its type.
+    /// Lowers a binary operator. Each operand comes with its type.
     pub fn operate(&self, operator: Operator, left: (Lowered, Type), right: (Lowered, Type)) -> Lowered {
         let ir = self.ir;
         let (a, b) = match (&left.0, &right.0) {
@@ -19,16 +19,16 @@ impl Lowerer<'_> {
                 {
                     return Lowered::Offset(self.facing(ir.add(direction, 4)));
                 }
-                let [dy, dx] = [offset.dy, offset.dx].map(|part| ir.checked_mul(part, factor, self.unsure));
+                let [dy, dx] = [offset.dy, offset.dx].map(|part| ir.checked_mul(part, factor, self.bailout));
                 return Lowered::Offset(Displacement::new(dy, dx));
             }
             _ if operator == Operator::Multiply => (left.0.parts()[0], right.0.parts()[0]),
-            _ => self.alike(left, right),
+            _ => self.in_same_unit(left, right),
         };
         Lowered::Number(match operator {
-            Operator::Add => ir.checked_add(a, b, self.unsure),
-            Operator::Subtract => ir.checked_sub(a, b, self.unsure),
-            Operator::Multiply => ir.checked_mul(a, b, self.unsure),
+            Operator::Add => ir.checked_add(a, b, self.bailout),
+            Operator::Subtract => ir.checked_sub(a, b, self.bailout),
+            Operator::Multiply => ir.checked_mul(a, b, self.bailout),
             Operator::Divide => self.divide(a, b).0,
             Operator::Remainder => self.divide(a, b).1,
             Operator::Equal => ir.eq(a, b),
@@ -40,8 +40,8 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Two numbers in the same unit.
-    fn alike(&self, left: (Lowered, Type), right: (Lowered, Type)) -> (Word, Word) {
+    /// Returns two numbers in the same unit, by widening a whole number if the other is a decimal.
+    fn in_same_unit(&self, left: (Lowered, Type), right: (Lowered, Type)) -> (Word, Word) {
         let convert = |(number, own): &(Lowered, Type), other: Type| match (own, other) {
             (Type::Whole, Type::Decimal) => self.widen(number.parts()[0]),
             _ => number.parts()[0],
@@ -50,15 +50,15 @@ impl Lowerer<'_> {
     }
 
     fn widen(&self, whole: Word) -> Word {
-        self.ir.checked_mul(whole, Decimal::SCALE as i64, self.unsure)
+        self.ir.checked_mul(whole, Decimal::SCALE as i64, self.bailout)
     }
 
     fn operate_on_offsets(&self, operator: Operator, a: Displacement, b: Displacement) -> Lowered {
         let ir = self.ir;
         let (dy, dx, sign) = match operator {
-            Operator::Add => (ir.checked_add(a.dy, b.dy, self.unsure), ir.checked_add(a.dx, b.dx, self.unsure), 1),
+            Operator::Add => (ir.checked_add(a.dy, b.dy, self.bailout), ir.checked_add(a.dx, b.dx, self.bailout), 1),
             Operator::Subtract => {
-                (ir.checked_sub(a.dy, b.dy, self.unsure), ir.checked_sub(a.dx, b.dx, self.unsure), -1)
+                (ir.checked_sub(a.dy, b.dy, self.bailout), ir.checked_sub(a.dx, b.dx, self.bailout), -1)
             }
             _ => {
                 let differences = match a.direction.zip(b.direction) {
@@ -79,35 +79,35 @@ impl Lowerer<'_> {
     }
 
     pub fn abs(&self, number: Word) -> Word {
-        if number.is_natural() {
+        if number.is_non_negative() {
             return number;
         }
-        self.ir.max(self.ir.max(number, self.ir.checked_sub(0, number, self.unsure)), 0)
+        self.ir.max(self.ir.max(number, self.ir.checked_sub(0, number, self.bailout)), 0)
     }
 
-    /// The quotient, rounded down, and the remainder.
+    /// Returns the quotient, rounded down, and the remainder. Division by zero and overflow bail out.
     pub fn divide(&self, a: Word, b: Word) -> (Word, Word) {
         let ir = self.ir;
-        ir.branch(ir.eq(b, 0), true, self.unsure);
-        if a.is_natural() && b.is_natural() {
+        ir.branch(ir.eq(b, 0), true, self.bailout);
+        if a.is_non_negative() && b.is_non_negative() {
             return (ir.div(a, b), ir.rem(a, b));
         }
-        // The sizes are unsigned, so that of the least number fits too.
+        // The magnitudes are treated as unsigned, so that the magnitude of `i64::MIN` fits too.
         let size = |number: Word| ir.select(ir.lt(number, 0), ir.sub(0, number), number);
         let is_negative = ir.xor(ir.lt(a, 0), ir.lt(b, 0));
         let rounded = ir.div(ir.add(size(a), ir.select(is_negative, ir.sub(size(b), 1), 0)), size(b));
-        ir.branch(ir.and(ir.eq(a, i64::MIN), ir.eq(b, -1)), true, self.unsure);
+        ir.branch(ir.and(ir.eq(a, i64::MIN), ir.eq(b, -1)), true, self.bailout);
         let quotient = ir.select(is_negative, ir.sub(0, rounded), rounded);
         let remainder = ir.sub(a, ir.mul(quotient, b));
-        (quotient, if b.is_natural() { ir.clamp(remainder, (0, b.range().1)) } else { remainder })
+        (quotient, if b.is_non_negative() { ir.clamp(remainder, (0, b.range().1)) } else { remainder })
     }
 
-    /// A function of one argument ignores the second.
+    /// Lowers a call of a built-in function. A function of one argument ignores `second`.
     pub fn apply(&mut self, function: Function, first: (Lowered, Type), second: (Lowered, Type)) -> Lowered {
         let ir = self.ir;
         let (a, b) = (&first.0, &second.0);
         let number = |value: &Lowered| value.parts()[0];
-        let bit = || ir.below(number(b), 63, self.unsure);
+        let bit = || ir.below(number(b), 63, self.bailout);
         Lowered::Number(match (function, a) {
             (Function::Rotate, &Lowered::Offset(offset)) => {
                 return Lowered::Offset(self.facing(ir.add(self.direction_of(offset), number(b))));
@@ -124,7 +124,7 @@ impl Lowerer<'_> {
             (Function::Widen, _) if first.1 == Type::Decimal => number(a),
             (Function::Widen, _) => self.widen(number(a)),
             (Function::Min | Function::Max, _) => {
-                let (a, b) = self.alike(first, second);
+                let (a, b) = self.in_same_unit(first, second);
                 if function == Function::Min { ir.min(a, b) } else { ir.max(a, b) }
             }
         })

@@ -1,4 +1,4 @@
-//! Cells as indexes, and the offsets and directions between them.
+//! Lowers arithmetic on cell indexes, and on the offsets and directions between cells.
 
 use super::lowerer::{Displacement, Lowerer};
 use crate::base::grid::{Direction, Offset};
@@ -8,7 +8,7 @@ use crate::engine::program::memory::{COLS, ROWS};
 /// An offset this short can be multiplied by a stride, or by a row or a column, without overflow.
 pub(super) const NEAR: i64 = 1 << 16;
 
-/// A look-up table in one word, with four bits for each entry.
+/// Packs a look-up table into one word, with four bits for each entry.
 fn table(entries: impl Iterator<Item = i64>) -> i64 {
     entries.enumerate().map(|(place, entry)| entry << (4 * place)).sum()
 }
@@ -30,12 +30,12 @@ impl Lowerer<'_> {
         self.ir.mul(self.rows(), self.cols())
     }
 
-    /// Every index is at most this.
+    /// Returns a mask that covers every cell index.
     pub fn cell_mask(&self) -> i64 {
         self.layout.capacity.next_power_of_two() as i64 - 1
     }
 
-    /// Bounds the range of a word that is known to be a cell.
+    /// Masks a word that is known to be a cell, so that the builder knows its range.
     pub fn as_cell(&self, word: Word) -> Word {
         self.ir.and(word, self.cell_mask())
     }
@@ -53,7 +53,7 @@ impl Lowerer<'_> {
         Displacement { anchor: Some((from, to, [0, 0])), ..Displacement::new(dy, dx) }
     }
 
-    /// The cell at an offset. It jumps to `outside` if there is none.
+    /// Returns the cell at an offset from `from`, or jumps to `outside` if there is none.
     pub fn cell_at(&mut self, from: Word, by: Displacement, outside: Label) -> Word {
         if let Some((origin, cell, [dy, dx])) = by.anchor
             && origin == from
@@ -75,7 +75,8 @@ impl Lowerer<'_> {
         ir.or(row_start, self.along(self.col(from), by.dx, self.cols(), outside))
     }
 
-    /// Goes along one axis of the room. A sum that overflows lands outside it.
+    /// Moves a coordinate along one axis of the room, and wraps it or jumps to `outside` at the edge. A sum that
+    /// overflows also lands outside the room.
     fn along(&self, from: Word, by: Word, length: Word, outside: Label) -> Word {
         let ir = self.ir;
         if by.constant() == Some(0) {
@@ -92,7 +93,7 @@ impl Lowerer<'_> {
         ir.and(ir.release(to), (length.range().1 as u64).next_power_of_two() as i64 - 1)
     }
 
-    /// The offset of a direction, which is given in eighths of a turn from north and taken modulo 8.
+    /// Returns the offset of a direction, which is given in eighths of a turn from north and taken modulo 8.
     pub fn facing(&self, eighths: Word) -> Displacement {
         let (ir, direction) = (self.ir, self.ir.and(eighths, 7));
         let part = |of: fn(Offset) -> i64| {
@@ -105,14 +106,15 @@ impl Lowerer<'_> {
         Displacement { direction: Some(direction), ..Displacement::new(part(|by| by.dy), part(|by| by.dx)) }
     }
 
-    /// The eighths of a turn of an offset. It is a fault if that is no direction.
+    /// Returns the direction of an offset in eighths of a turn from north. It bails out if the offset is not a
+    /// direction.
     pub fn direction_of(&self, offset: Displacement) -> Word {
         let ir = self.ir;
         offset.direction.unwrap_or_else(|| {
-            let [row, col] = [offset.dy, offset.dx].map(|part| ir.below(ir.add(part, 1), 3, self.unsure));
+            let [row, col] = [offset.dy, offset.dx].map(|part| ir.below(ir.add(part, 1), 3, self.bailout));
             let offsets = (0..9).map(|place| Offset { dy: place / 3 - 1, dx: place % 3 - 1 });
             let table = table(offsets.map(|by| Direction::of(by).map_or(8, |direction| direction.eighths() as i64)));
-            ir.below(ir.and(ir.shr(table, ir.shl(ir.add(ir.mul(row, 3), col), 2)), 15), 8, self.unsure)
+            ir.below(ir.and(ir.shr(table, ir.shl(ir.add(ir.mul(row, 3), col), 2)), 15), 8, self.bailout)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The values that one name of a `for` or an `every` takes.
+//! Lowers the loop over the values of one name of a `for`, an `every` or a `chance`.
 
 use super::lists::distinct;
 use super::lowerer::{List, Local, Lowered, Lowerer, Purpose};
@@ -8,20 +8,22 @@ use crate::engine::program::memory::Helper;
 use crate::language::rule::Choice;
 use crate::language::rule::expr::Expr;
 
-/// Lowers the code for one value, which is then the last local. It is given the value's place, and their number.
+/// A callback that lowers the code for one value, which is bound as the last local. It receives the value's position
+/// and the number of values.
 type ChoiceBody<'b, 'a> = &'b mut dyn FnMut(&mut Lowerer<'a>, Word, Word);
 
-/// How the values are taken.
+/// The options of a loop over a choice's values.
 #[derive(Clone, Copy)]
-pub(super) struct Taking<'c> {
-    /// The number of the name's local.
+pub(super) struct ChoiceOptions<'c> {
+    /// The number of the local that the name is bound to.
     pub local: usize,
-    /// A `for` drops repeats, and an `every` does not.
+    /// Whether duplicate values are skipped, as they are by a `for` but not by an `every`.
     pub drops_repeats: bool,
+    /// The variables that the body may change from one iteration to the next.
     pub carried: &'c [Variable],
 }
 
-/// The type of a choice's values.
+/// Returns the type of a choice's values.
 pub(super) fn value_type(choice: &Choice) -> Type {
     match choice {
         Choice::Range(..) => Type::Whole,
@@ -31,10 +33,10 @@ pub(super) fn value_type(choice: &Choice) -> Type {
 }
 
 impl<'a> Lowerer<'a> {
-    /// A value that is missing is left out.
-    pub fn choose(&mut self, choice: &Choice, taking: Taking, body: ChoiceBody<'_, 'a>) {
+    /// Lowers `body` for each value of a choice, either unrolled or as a loop. Missing values are skipped.
+    pub fn choose(&mut self, choice: &Choice, options: ChoiceOptions, body: ChoiceBody<'_, 'a>) {
         let (ir, at) = (self.ir, self.focus());
-        self.locals.truncate(taking.local);
+        self.locals.truncate(options.local);
         let outer = self.locals.clone();
         let mut with_value = |lowerer: &mut Self, value: Local, place: Word, count: Word| {
             lowerer.locals.clone_from(&outer);
@@ -46,14 +48,14 @@ impl<'a> Lowerer<'a> {
             Choice::Range(low, high) => {
                 let [low, high] =
                     [low, high].map(|end| self.failing_to(none, |lowerer| lowerer.number(&lowerer.fold(end), at)));
-                self.choose_in_range(low, high, taking, &mut with_value);
+                self.choose_in_range(low, high, options, &mut with_value);
                 None
             }
             Choice::Items(items) => {
                 let items: Vec<_> = items.iter().map(|(item, _)| self.fold(item)).collect();
                 match items.iter().map(|item| item.as_constant().cloned()).collect() {
                     Some(values) => Some(List::Constant(Value::List(values))),
-                    None => self.choose_among(&items, taking, &mut with_value),
+                    None => self.choose_among(&items, options, &mut with_value),
                 }
             }
             Choice::List(list) | Choice::Cells(list) => {
@@ -62,12 +64,12 @@ impl<'a> Lowerer<'a> {
         };
         if let Some(list) = list {
             let of_type = value_type(choice).list().unwrap_or(value_type(choice));
-            let list = if taking.drops_repeats { self.without_repeats(list, of_type) } else { list };
+            let list = if options.drops_repeats { self.without_repeats(list, of_type) } else { list };
             let count = self.length(&list);
             if count.constant().is_none_or(|count| count as usize > self.copies) {
                 self.spend(count);
             }
-            self.for_each_item(&list, of_type, taking.carried, &mut |lowerer, value, place| {
+            self.for_each_item(&list, of_type, options.carried, &mut |lowerer, value, place| {
                 with_value(lowerer, value, place, count)
             });
         }
@@ -79,10 +81,10 @@ impl<'a> Lowerer<'a> {
         match list {
             List::Constant(values) => List::Constant(distinct(values.items())),
             List::Cells(..) => list,
-            List::Items(_) | List::Held(_) => {
-                let (all, once) = (self.held(&list, of_type), self.new_list());
+            List::Items(_) | List::Host(_) => {
+                let (all, once) = (self.host_list(&list, of_type), self.new_list());
                 self.call(Helper::ListDistinct, &[once.into(), all.into()]);
-                List::Held(once)
+                List::Host(once)
             }
         }
     }
@@ -91,12 +93,12 @@ impl<'a> Lowerer<'a> {
         &mut self,
         low: Word,
         high: Word,
-        taking: Taking,
+        options: ChoiceOptions,
         body: &mut dyn FnMut(&mut Self, Local, Word, Word),
     ) {
         let (ir, empty) = (self.ir, self.ir.label());
         ir.branch(ir.lt(high, low), true, empty);
-        // A difference that overflows is far past the limit on work, like the greatest number.
+        // A difference that overflows is saturated, since either count is far past the limit on work.
         let difference = ir.sub(high, low);
         let count = ir.add(ir.clamp(ir.select(ir.lt(difference, 0), i64::MAX, difference), (0, i64::MAX - 1)), 1);
         let is_unrolled = low.constant().zip(count.constant()).is_some_and(|(low, known)| {
@@ -106,26 +108,27 @@ impl<'a> Lowerer<'a> {
         });
         if !is_unrolled {
             // A walk takes the first action that applies, so it pays only for the values that it tries.
-            let is_lazy = self.purpose == Purpose::Walk && taking.drops_repeats;
+            let is_lazy = self.purpose == Purpose::Walk && options.drops_repeats;
             if !is_lazy {
                 self.spend(count);
             }
-            ir.count_up(count, taking.carried, |place| {
+            ir.count_up(count, options.carried, |place| {
                 if is_lazy {
                     self.spend(1);
                 }
-                self.watch_clock(place);
+                self.poll_periodically(place);
                 body(self, Local::Computed(Lowered::Number(ir.add(low, place))), place, count);
             });
         }
         ir.bind(empty);
     }
 
-    /// For items that are not all constant. If they are too many to unroll, it gives their list instead.
+    /// Unrolls `body` over items that are not all constant. If they are too many, it returns their list instead, for
+    /// the caller to loop over.
     fn choose_among(
         &mut self,
         items: &[Expr],
-        taking: Taking,
+        options: ChoiceOptions,
         body: &mut dyn FnMut(&mut Self, Local, Word, Word),
     ) -> Option<List> {
         let ir = self.ir;
@@ -133,12 +136,14 @@ impl<'a> Lowerer<'a> {
         if items.len() > self.copies.min(16) {
             let list = self.new_list();
             self.call(Helper::ListClear, &[list.into()]);
-            values.iter().for_each(|(value, is_there)| ir.when(*is_there, || self.push(list, value)));
-            return Some(List::Held(list));
+            for (value, is_there) in &values {
+                ir.when(*is_there, || self.push(list, value));
+            }
+            return Some(List::Host(list));
         }
         let mut places = vec![Word::from(0)];
         for at in 0..values.len() {
-            for earlier in (0..at).filter(|_| taking.drops_repeats) {
+            for earlier in (0..at).filter(|_| options.drops_repeats) {
                 let (own, other) = (values[at].0.parts(), values[earlier].0.parts());
                 let differs = ir.or(ir.ne(own[0], other[0]), ir.ne(own[1], other[1]));
                 values[at].1 = ir.and(values[at].1, ir.or(differs, ir.not(values[earlier].1)));
@@ -154,16 +159,15 @@ impl<'a> Lowerer<'a> {
         None
     }
 
-    /// A value, and whether it is there.
+    /// Returns an item's value, and a flag that is 0 if the value is missing.
     fn unless_missing(&mut self, item: &Expr) -> (Lowered, Word) {
         let ir = self.ir;
         let (variables, missing) = ([(); 3].map(|()| ir.variable(0, ANY)), ir.label());
         let value = self.failing_to(missing, |lowerer| lowerer.value(item, lowerer.focus()));
         let may_be_missing = ir.is_used(missing);
-        variables
-            .into_iter()
-            .zip([value.parts()[0], value.parts()[1], 1.into()])
-            .for_each(|(variable, word)| ir.set(variable, word));
+        for (variable, word) in variables.into_iter().zip([value.parts()[0], value.parts()[1], 1.into()]) {
+            ir.set(variable, word);
+        }
         ir.bind(missing);
         let [is_there, second, first] = [2, 1, 0].map(|at| ir.release(variables[at]));
         (if may_be_missing { Lowered::from_parts([first, second], item.of_type) } else { value }, is_there)

@@ -1,7 +1,7 @@
-//! A program: the functions that a machine calls.
+//! Lowers the entry points of a program, which are the functions that a machine calls.
 
 use super::actions::deadline_of;
-use super::lowerer::{Lowerer, Purpose, Shared, Source};
+use super::lowerer::{Lowerer, LoweringInput, ProgramContext, Purpose};
 use crate::base::decimal::Decimal;
 use crate::engine::ir::{ANY, Function, Variable, Word};
 use crate::engine::program::layout::StateLayout;
@@ -20,14 +20,16 @@ pub(crate) struct Program {
     /// The cost of every action in billionths, if they all have the same.
     pub uniform_cost: Option<i64>,
     pub has_stop_or_deadline: bool,
-    /// What one unit of a deadline is in billionths, if the rule has one.
+    /// The size of one unit of the deadline in billionths, if the rule has a deadline.
     pub(in crate::engine::program) deadline_unit: Option<i128>,
     pub(in crate::engine::program) map: MemoryMap,
-    /// These three take a batch. The first gives a bit for each state, and the second a word for each.
+    /// The function that tests `until` in each state of the batch, and returns a bit for each.
     pub(in crate::engine::program) until: Function,
+    /// The function that computes the deadline of each state of the batch.
     pub(in crate::engine::program) deadline: Function,
+    /// The function that writes the successors of each state of the batch.
     pub(in crate::engine::program) expand: Function,
-    /// These four take the machine's own state.
+    /// The function that evaluates the guide. It and the next three work on the machine's own state, not on the batch.
     pub(in crate::engine::program) guide: Option<Function>,
     pub(in crate::engine::program) reports: Option<Function>,
     pub(in crate::engine::program) walk: Option<Function>,
@@ -35,11 +37,11 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// Returns `None` if a function would be too large.
+    /// Lowers a rule for one shape. Returns `None` if a required function would be too large.
     pub fn lower(rule: &CheckedRule, shape: Shape) -> Option<Self> {
         let layout = StateLayout::new(rule, &shape);
         let map = MemoryMap::new(&layout, rule);
-        let mut shared = Shared {
+        let mut shared = ProgramContext {
             map,
             buffers: Vec::new(),
             hoisted: Vec::new(),
@@ -47,7 +49,7 @@ impl Program {
             costs: Vec::new(),
             instructions: 0,
         };
-        let source = Source { rule, shape: &shape, layout: &layout };
+        let source = LoweringInput { rule, shape: &shape, layout: &layout };
         let mut lower = |purpose, body: fn(&mut Lowerer)| Some(source.function(&mut shared, purpose, body)?.0);
         let until = lower(Purpose::Expand, |lowerer| lowerer.test_batch())?;
         let deadline = lower(Purpose::Expand, |lowerer| lowerer.find_deadlines())?;
@@ -57,7 +59,7 @@ impl Program {
         } else {
             None
         };
-        let trace = if is_the_same_everywhere(rule) { lower(Purpose::Trace, |lowerer| lowerer.trace()) } else { None };
+        let trace = if is_traceable(rule) { lower(Purpose::Trace, |lowerer| lowerer.trace()) } else { None };
         let has_lists = rule.reports.iter().any(|(_, report)| report.of_type.item().is_some());
         let reports = if has_lists { None } else { lower(Purpose::Expand, |lowerer| lowerer.report()) };
         let guide = if shape.has_guide { lower(Purpose::Expand, |lowerer| lowerer.guide()) } else { None };
@@ -86,7 +88,7 @@ impl Program {
         [&self.until, &self.deadline, &self.expand].into_iter().chain(optional).chain(preparations)
     }
 
-    /// The steps of all its functions.
+    /// Returns the number of bytecode steps in all the program's functions.
     pub fn size(&self) -> usize {
         self.functions().map(Function::size).sum()
     }
@@ -96,14 +98,15 @@ impl Program {
         self.functions().any(Function::has_machine_code)
     }
 
-    /// Whether its actions can be run for all the agent's cells at once.
+    /// Returns whether the program's actions can be run for all the agent's cells at once.
     pub fn can_trace(&self) -> bool {
         self.trace.is_some()
     }
 }
 
-/// Whether a search has the same actions, and its steps see the same room, wherever the agent is.
-fn is_the_same_everywhere(rule: &CheckedRule) -> bool {
+/// Returns whether a rule suits tracing: it is a search without chance, and it has the same actions and sees the same
+/// room wherever the agent is.
+fn is_traceable(rule: &CheckedRule) -> bool {
     let mut choices = rule.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions);
     rule.has_agent
         && !rule.has_chance
@@ -113,7 +116,7 @@ fn is_the_same_everywhere(rule: &CheckedRule) -> bool {
 }
 
 impl Lowerer<'_> {
-    /// Lowers a loop over the states of the batch. `body` is given the place of each.
+    /// Lowers a loop over the states of the batch. `body` receives the position of each.
     fn for_each_state(&mut self, carried: &[Variable], body: impl FnOnce(&mut Self, Word)) {
         let ir = self.ir;
         let variables = ir.snapshot();
@@ -170,10 +173,11 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Takes the first action that applies, again and again, in place. It pauses before a step that would end the walk.
+    /// Lowers a walk, which repeatedly takes the first action that applies and changes the state in place. It pauses
+    /// before a step that would end the walk.
     ///
-    /// Its results are the number of steps and their cost. If it was to take a single step, then the header of
-    /// that successor follows.
+    /// The function's results are the number of steps and their total cost. If it was asked for a single step, the
+    /// header of that successor follows them.
     fn walk(&mut self) {
         let (ir, state) = (self.ir, self.shared.map.at.state);
         self.unpack(state, 0.into());
@@ -201,7 +205,7 @@ impl Lowerer<'_> {
                     ir.jump(pause);
                 });
                 ir.branch(stop, true, refused);
-                ir.set(total, ir.checked_add(ir.get(total), cost, lowerer.unsure));
+                ir.set(total, ir.checked_add(ir.get(total), cost, lowerer.bailout));
                 ir.jump(taken);
             });
             ir.bind(refused);
@@ -224,11 +228,12 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Runs each action on a lane of all cells. It first stores the cells in which `until` holds.
+    /// Lowers the trace, which stores the cells in which `until` holds and then runs each action on a lane of all
+    /// cells.
     fn trace(&mut self) {
         self.begin_state();
         self.unpack(self.shared.map.at.state, 0.into());
-        let ends = self.filter_anew(&self.fold(&self.rule.until), None);
+        let ends = self.new_filter(&self.fold(&self.rule.until), None);
         self.copy_to(self.shared.map.at.marked, &ends);
         self.each_action(&mut |lowerer, action, _| {
             lowerer.write_successor(0.into(), action, None);

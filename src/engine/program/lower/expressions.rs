@@ -1,6 +1,6 @@
-//! Folded expressions at one cell, as values and as branches.
+//! Lowers constant-folded expressions at one cell, as values or as branches.
 
-use super::lowerer::{Displacement, Hoisted, List, Local, Lowered, Lowerer, Place};
+use super::lowerer::{Displacement, Focus, Hoisted, List, Local, Lowered, Lowerer};
 use crate::base::grid::Direction;
 use crate::base::value::{Operator, Type, Value};
 use crate::engine::ir::{ANY, Label, Word};
@@ -8,7 +8,7 @@ use crate::engine::program::memory::{Helper, encode};
 use crate::language::rule::expr::{Expr, Read, Term, Uses};
 use crate::language::rule::tiles::GOAL;
 
-/// Whether it is so cheap, and so sure to have a value, that evaluating it beats a branch round it.
+/// Returns whether an expression is cheap and always has a value, so that evaluating it beats branching round it.
 pub(super) fn is_simple(expr: &Expr) -> bool {
     let has_simple_parts = || expr.size <= 12 && expr.term.children().into_iter().all(is_simple);
     match &*expr.term {
@@ -25,18 +25,18 @@ pub(super) fn is_simple(expr: &Expr) -> bool {
 }
 
 impl Lowerer<'_> {
-    pub fn number(&mut self, expr: &Expr, at: Place) -> Word {
+    pub fn number(&mut self, expr: &Expr, at: Focus) -> Word {
         self.value(expr, at).parts()[0]
     }
 
-    pub fn offset(&mut self, expr: &Expr, at: Place) -> Displacement {
+    pub fn offset(&mut self, expr: &Expr, at: Focus) -> Displacement {
         match self.value(expr, at) {
             Lowered::Offset(offset) => offset,
             _ => unreachable!("checked to be an offset"),
         }
     }
 
-    pub fn list(&mut self, expr: &Expr, at: Place) -> List {
+    pub fn list(&mut self, expr: &Expr, at: Focus) -> List {
         match self.value(expr, at) {
             Lowered::List(list) => list,
             _ => unreachable!("checked to be a list"),
@@ -52,7 +52,7 @@ impl Lowerer<'_> {
             }
             _ => {
                 let parts = encode(value);
-                self.ir.branch(i64::from(parts.is_none()).into(), true, self.unsure);
+                self.ir.branch(i64::from(parts.is_none()).into(), true, self.bailout);
                 Lowered::Number(parts.unwrap_or_default()[0].into())
             }
         }
@@ -65,7 +65,8 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn value(&mut self, expr: &Expr, at: Place) -> Lowered {
+    /// Lowers an expression at a cell. A missing value jumps to the `failure` label, and a fault bails out.
+    pub fn value(&mut self, expr: &Expr, at: Focus) -> Lowered {
         let ir = self.ir;
         if !ir.is_reachable() {
             return match expr.of_type.item() {
@@ -73,10 +74,10 @@ impl Lowerer<'_> {
                 None => Lowered::from_parts([0.into(); 2], expr.of_type),
             };
         }
-        if expr.of_type == Type::Condition && matches!(at, Place::Lane) && expr.uses.intersects(Uses::CELL) {
+        if expr.of_type == Type::Condition && matches!(at, Focus::Lane) && expr.uses.intersects(Uses::CELL) {
             return self.truth(expr, at);
         }
-        if let Some(word) = self.looked_up(expr, at) {
+        if let Some(word) = self.hoisted_value(expr, at) {
             return Lowered::Number(word);
         }
         match &*expr.term {
@@ -101,7 +102,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)], at: Place) -> Lowered {
+    fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)], at: Focus) -> Lowered {
         let mut left = (self.value(first, at), first.of_type);
         for (operator, operand) in rest {
             let of_type = operator.result(left.1, operand.of_type).expect("the operands' types are checked");
@@ -111,8 +112,8 @@ impl Lowerer<'_> {
         left.0
     }
 
-    /// The value of a condition that is lowered to branches.
-    fn truth(&mut self, condition: &Expr, at: Place) -> Lowered {
+    /// Lowers a condition as branches, and returns its value as 0 or 1.
+    fn truth(&mut self, condition: &Expr, at: Focus) -> Lowered {
         let ir = self.ir;
         let (holds, done) = (ir.variable(0, (0, 1)), ir.label());
         self.test(condition, at, false, done);
@@ -121,10 +122,11 @@ impl Lowerer<'_> {
         Lowered::Number(ir.release(holds))
     }
 
-    fn either(&mut self, condition: &Expr, yes: &Expr, no: &Expr, at: Place) -> Lowered {
+    /// Lowers an `if` expression, as a select if both arms are simple and as branches otherwise.
+    fn either(&mut self, condition: &Expr, yes: &Expr, no: &Expr, at: Focus) -> Lowered {
         let ir = self.ir;
         let list = yes.of_type.item().map(|_| self.new_list());
-        if list.is_none() && is_simple(yes) && is_simple(no) && matches!(at, Place::Cell(_)) {
+        if list.is_none() && is_simple(yes) && is_simple(no) && matches!(at, Focus::Cell(_)) {
             let (holds, first, second) = (self.number(condition, at), self.value(yes, at), self.value(no, at));
             let parts = [0, 1].map(|part| ir.select(holds, first.parts()[part], second.parts()[part]));
             return Lowered::from_parts(parts, yes.of_type);
@@ -135,22 +137,26 @@ impl Lowerer<'_> {
         for (branch, next) in [(yes, otherwise), (no, done)] {
             match (self.value(branch, at), list) {
                 (Lowered::List(items), Some(list)) => self.fill_list(list, &items, yes.of_type),
-                (value, _) => parts.into_iter().zip(value.parts()).for_each(|(part, word)| ir.set(part, word)),
+                (value, _) => {
+                    for (part, word) in parts.into_iter().zip(value.parts()) {
+                        ir.set(part, word);
+                    }
+                }
             }
             ir.jump(done);
             ir.bind(next);
         }
         let (second, first) = (ir.release(parts[1]), ir.release(parts[0]));
-        list.map_or(Lowered::from_parts([first, second], yes.of_type), |list| Lowered::List(List::Held(list)))
+        list.map_or(Lowered::from_parts([first, second], yes.of_type), |list| Lowered::List(List::Host(list)))
     }
 
-    /// The cell that an offset leads to from the current one. It jumps to `outside` if there is none.
-    pub fn target(&mut self, offset: &Expr, at: Place, outside: Label) -> Word {
+    /// Returns the cell that an offset leads to from the current one, or jumps to `outside` if there is none.
+    pub fn target(&mut self, offset: &Expr, at: Focus, outside: Label) -> Word {
         let by = self.offset(offset, at);
         self.cell_at(self.cell(at), by, outside)
     }
 
-    fn read(&mut self, expr: &Expr, read: &Read, at: Place) -> Lowered {
+    fn read(&mut self, expr: &Expr, read: &Read, at: Focus) -> Lowered {
         let ir = self.ir;
         Lowered::Number(match read {
             Read::Param(param) => {
@@ -184,7 +190,7 @@ impl Lowerer<'_> {
             }
             Read::At { offset, value } => {
                 let cell = self.target(offset, at, self.failure);
-                return self.value(value, Place::Cell(cell));
+                return self.value(value, Focus::Cell(cell));
             }
             Read::Count(condition) => {
                 let cells = self.cells_where(condition);
@@ -205,25 +211,26 @@ impl Lowerer<'_> {
         })
     }
 
+    /// Returns whether the agent has the heading that the goal requires, which is true if it requires none.
     pub fn faces_goal(&self) -> Word {
         self.shape.goal_heading.map_or(1.into(), |wanted| self.ir.eq(self.ir.get(self.state.heading), wanted.eighths()))
     }
 
-    /// Jumps to `to` if the truth of the condition is `when`.
-    pub fn test(&mut self, condition: &Expr, at: Place, when: bool, to: Label) {
+    /// Jumps to `to` if the truth of the condition equals `when`.
+    pub fn test(&mut self, condition: &Expr, at: Focus, when: bool, to: Label) {
         let ir = self.ir;
         if !ir.is_reachable() {
             return;
         }
-        if matches!(at, Place::Lane) && condition.uses.intersects(Uses::CELL) {
+        if matches!(at, Focus::Lane) && condition.uses.intersects(Uses::CELL) {
             let lane = self.plane_at(self.shared.map.at.lane, false);
-            let passing = self.filter_anew(condition, Some(&lane));
+            let passing = self.new_filter(condition, Some(&lane));
             let passing = self.in_memory(&passing);
             let fails = i64::from(to == self.failure);
             let holds = self.call(Helper::Split, &[passing.start.into(), i64::from(when).into(), fails.into()]);
             return ir.branch(holds, when, to);
         }
-        if let Some(holds) = self.looked_up(condition, at) {
+        if let Some(holds) = self.hoisted_value(condition, at) {
             return ir.branch(holds, when, to);
         }
         let skip = ir.label();
@@ -241,7 +248,7 @@ impl Lowerer<'_> {
             }
             Term::Read(Read::Is { offset, condition }) => {
                 let cell = self.target(offset, at, if when { skip } else { to });
-                self.test(condition, Place::Cell(cell), when, to);
+                self.test(condition, Focus::Cell(cell), when, to);
             }
             Term::Read(Read::Outside(offset)) => {
                 self.target(offset, at, if when { to } else { skip });
@@ -254,8 +261,8 @@ impl Lowerer<'_> {
         ir.bind(skip);
     }
 
-    /// The value of an expression that is worked out once for each room, if it is one that is worth it.
-    fn looked_up(&mut self, expr: &Expr, at: Place) -> Option<Word> {
+    /// Returns the precomputed value of an expression, if it can be hoisted and is costly enough to be worth it.
+    fn hoisted_value(&mut self, expr: &Expr, at: Focus) -> Option<Word> {
         if expr.uses.intersects(Uses::WHOLE_ROOM) && !expr.uses.intersects(Uses::CELL) {
             let address = self.hoist(expr, Hoisted::Number)?;
             let number = self.ir.load_fixed(address, 0);

@@ -1,6 +1,6 @@
-//! Works out the parts of an expression that are constant, so that `move d` for a known `d` is a plain move.
+//! Constant folding, which makes `move d` for a known `d` a plain move, for example.
 //!
-//! Each folded expression says exactly what it depends on, which decides how it is lowered.
+//! Each folded expression records exactly what it depends on, which decides how it is lowered.
 
 use super::lowerer::{Local, Lowerer};
 use crate::base::grid::Offset;
@@ -9,7 +9,8 @@ use crate::language::rule::expr::{Expr, Read, Term, Uses};
 use crate::language::rule::tiles::{ClassId, GOAL, WALL};
 
 impl Lowerer<'_> {
-    /// It keeps every fault, for the time when a state meets it.
+    /// Folds the constant parts of an expression. A part that would fault is left as it is, so that the fault occurs
+    /// only if a state reaches it.
     pub(super) fn fold(&self, expr: &Expr) -> Expr {
         let make = |term, uses| Expr::new(term, expr.of_type, expr.span, uses);
         let constant = |value| make(Term::Constant(value), Uses::NOTHING);
@@ -17,7 +18,9 @@ impl Lowerer<'_> {
             return constant(value);
         }
         let mut term = (*expr.term).clone();
-        term.children_mut().into_iter().for_each(|child| *child = self.fold(child));
+        for child in term.children_mut() {
+            *child = self.fold(child);
+        }
         let decisive = Value::Condition(matches!(term, Term::Any(_)));
         match &mut term {
             Term::Read(Read::Is { offset, condition: value } | Read::At { offset, value })
@@ -28,11 +31,10 @@ impl Lowerer<'_> {
             Term::If([condition, yes, no]) if condition.as_constant().is_some() => {
                 return if condition.as_constant().is_some_and(Value::holds) { yes } else { no }.clone();
             }
-            Term::Chain(first, rest) if matches!(&rest[..], [(Operator::Multiply, one)] if one.as_constant() == Some(&Value::Whole(1))) =>
-            {
+            Term::Chain(first, rest) if multiplies_by_one(rest) => {
                 return first.clone();
             }
-            // The constants of an `if` are then widened here, and not at run time.
+            // Widening is pushed into the arms of an `if`, so that constant arms need no multiplication at run time.
             Term::Call(Function::Widen, whole) if matches!(*whole[0].term, Term::If(_)) => return widened(&whole[0]),
             Term::All(parts) | Term::Any(parts) => {
                 parts.retain(|part| part.as_constant().is_none_or(|value| *value == decisive));
@@ -48,7 +50,10 @@ impl Lowerer<'_> {
         let is_constant = term.children().iter().all(|child| child.as_constant().is_some());
         let uses = if let Term::Read(read) = &term { self.uses(read) } else { Uses::NOTHING };
         let folded = make(term, uses);
-        is_constant.then(|| folded.without_reads().ok()).flatten().map_or(folded, constant)
+        if is_constant && let Ok(value) = folded.without_reads() {
+            return constant(value);
+        }
+        folded
     }
 
     fn known_value(&self, expr: &Expr) -> Option<Value> {
@@ -64,6 +69,7 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Returns what a read depends on, not counting its operands.
     fn uses(&self, read: &Read) -> Uses {
         let class =
             |class: ClassId| Uses::CELL | if self.rule.layer(class).is_some() { Uses::LAYERS } else { Uses::TILES };
@@ -93,6 +99,11 @@ impl Lowerer<'_> {
     }
 }
 
+fn multiplies_by_one(links: &[(Operator, Expr)]) -> bool {
+    matches!(links, [(Operator::Multiply, one)] if one.as_constant() == Some(&Value::Whole(1)))
+}
+
+/// Converts a whole-number expression to a decimal one, by converting each arm of an `if` and each constant directly.
 fn widened(whole: &Expr) -> Expr {
     let term = match &*whole.term {
         Term::If([condition, yes, no]) => Term::If([condition.clone(), widened(yes), widened(no)]),

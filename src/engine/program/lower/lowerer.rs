@@ -1,4 +1,4 @@
-//! What the lowering keeps track of, and the values that it passes around.
+//! The context of the lowering, and the values that it passes around.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -12,22 +12,23 @@ use crate::language::rule::CheckedRule;
 use crate::language::rule::expr::Expr;
 use crate::language::rule::tiles::ClassId;
 
-/// The current cell.
+/// The cell at which an expression or a step is evaluated.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
+pub(super) enum Focus {
     Cell(Word),
     /// Every cell of the lane that is being traced.
     Lane,
 }
 
-/// An offset, with what is known of where it came from.
+/// An offset at run time, with what is known of its origin.
 #[derive(Clone, Copy)]
 pub(super) struct Displacement {
     pub dy: Word,
     pub dx: Word,
-    /// If it is a direction: its eighths of a turn from north.
+    /// The offset in eighths of a turn from north, if it is known to be a direction.
     pub direction: Option<Word>,
-    /// If it was made from two cells: from the first, it leads to the second and then by this many rows and columns.
+    /// The origin of an offset that was computed from two cells, as `(from, to, extra)`. Applied at `from`, the offset
+    /// leads to `to` and then `extra` rows and columns farther, so the target can be found without the subtraction.
     pub anchor: Option<(Word, Word, [i64; 2])>,
 }
 
@@ -41,38 +42,39 @@ impl Displacement {
     }
 }
 
-/// A place in memory. A temporary one is handed out again once nothing refers to it.
+/// A range of memory. A temporary one is reused once nothing refers to it.
 pub(super) type Buffer = Rc<Range<usize>>;
 
-/// A plane, or an array of values. In a room of up to 64 cells, a plane is always one word.
+/// The contents of a plane or of an array of values. One that fits in a word is an IR value, and any other is in
+/// memory.
 #[derive(Clone)]
-pub(super) enum Words {
+pub(super) enum CellWords {
     One(Word),
     Many(Buffer),
 }
 
-/// The same, where it can be written.
+/// A plane or an array of values that can be written.
 #[derive(Clone)]
-pub(super) enum Store {
+pub(super) enum CellStore {
     Variable(Variable),
     Memory(Buffer),
 }
 
 #[derive(Clone)]
 pub(super) enum CellSet {
-    /// They are in order, and any of them may be the index that stands for no cell.
+    /// A short list of cells in order. Any of them may be the index that stands for no cell.
     Few(Vec<Word>),
-    Plane(Words),
+    Plane(CellWords),
 }
 
 #[derive(Clone)]
 pub(super) enum List {
     Constant(Value),
     Items(Vec<Lowered>),
-    /// The offsets from a cell to those of a set.
+    /// The offsets from one cell to each cell of a set.
     Cells(Word, CellSet),
     /// One of the host's lists, by number.
-    Held(usize),
+    Host(usize),
 }
 
 /// A value at run time. A condition is 0 or 1, and a decimal is its billionths.
@@ -97,6 +99,7 @@ impl Lowered {
     }
 }
 
+/// The value of a local name, which is either known while lowering or computed at run time.
 #[derive(Clone)]
 pub(super) enum Local {
     Known(Value),
@@ -105,122 +108,130 @@ pub(super) enum Local {
 
 pub(super) enum LayerStore {
     Pieces(Vec<Variable>),
-    Plane(Store),
+    Plane(CellStore),
 }
 
-/// The state, as a function holds it.
+/// The IR variables and the memory that hold the state while a function runs.
 pub(super) struct StateVariables {
     pub cell: Variable,
-    /// In eighths of a turn.
+    /// The heading, in eighths of a turn.
     pub heading: Variable,
     pub vars: Vec<Variable>,
     pub layers: Vec<LayerStore>,
-    /// For each class that keeps values, the array of each digit.
-    pub values: Vec<Vec<Store>>,
+    /// The array of each digit, for each class that keeps values.
+    pub values: Vec<Vec<CellStore>>,
     /// Every variable above, with the value that it had when the state was unpacked.
     pub unpacked: Vec<(Variable, Word)>,
-    /// The words that it was unpacked from.
+    /// The scalar words that the state was unpacked from.
     pub words: Vec<Word>,
-    /// What the action has cost and earned so far, and the `stop` that has ended it.
+    /// The cost of the action so far.
     pub cost: Variable,
     pub earned: Variable,
+    /// One more than the number of the `stop` step that has ended the action, or 0 if none has.
     pub stop: Variable,
 }
 
-/// What an `each` is moving.
+/// The piece or group that an `each` is moving.
 #[derive(Clone)]
-pub(super) struct Mover {
+pub(super) struct MovingPiece {
     pub cell: Variable,
     /// Each class of the `each`, with whether the piece is in it.
     pub classes: Vec<(ClassId, Word)>,
-    /// For a group: its cells, and if it has several classes, those of each.
-    pub group: Option<(Store, Vec<Store>)>,
+    /// The cells of the group, if a group is moving, and the cells of each of its classes if it has several.
+    pub group: Option<(CellStore, Vec<CellStore>)>,
 }
 
-/// What is worked out once for each room.
+/// The kind of result that a hoisted expression has.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Hoisted {
-    /// The cells that meet a condition, and the first two of them.
+    /// The plane of the cells that meet a condition.
     Plane,
+    /// The first two cells that meet a condition. The second serves a search that skips the current cell.
     FirstTwo,
     Number,
 }
 
-/// What all the functions of one program share while they are lowered.
-pub(super) struct Shared {
+/// The data that all the functions of one program share while they are lowered.
+pub(super) struct ProgramContext {
     pub map: MemoryMap,
     pub buffers: Vec<Buffer>,
-    /// Each has its address, or `None` if it cannot be hoisted.
+    /// The expressions considered for hoisting, each with its address, or `None` if it cannot be hoisted.
     pub hoisted: Vec<(Expr, Hoisted, Option<usize>)>,
     /// The expression of each query in the map.
     pub queries: Vec<Expr>,
     /// The cost of each action, where it is a constant.
     pub costs: Vec<Option<i64>>,
-    /// How many the functions so far have had, with those that were not kept.
+    /// The number of instructions in the functions so far, including functions that were discarded.
     pub instructions: usize,
 }
 
-/// Writes one function.
+/// The context for lowering one function. Its methods emit IR, so a `Word` that one returns is a value at run time.
 pub(super) struct Lowerer<'a> {
     pub ir: &'a Ir,
     pub rule: &'a CheckedRule,
     pub shape: &'a Shape,
     pub layout: &'a StateLayout,
-    pub shared: &'a mut Shared,
+    pub shared: &'a mut ProgramContext,
     pub state: StateVariables,
     pub locals: Vec<Local>,
-    pub mover: Option<Mover>,
-    /// Where to go on a fault, where to go if a step fails or a value is missing, and where an action ends.
-    pub unsure: Label,
+    pub mover: Option<MovingPiece>,
+    /// The label to jump to on a fault or an overflow. It leaves the room to the reference interpreter, or in a traced
+    /// action it abandons the lane.
+    pub bailout: Label,
+    /// The label to jump to if a step fails or a value is missing.
     pub failure: Label,
+    /// The label at the end of the current action, which `stop` jumps to.
     pub action_end: Label,
     pub purpose: Purpose,
-    /// How many copies of the present code unrolling may still make.
+    /// The number of copies of the current code that unrolling may still make.
     pub copies: usize,
-    /// How many writes to memory have been lowered so far, which tells whether some code has anything to undo.
+    /// The number of logged writes lowered so far, which tells whether a stretch of code has anything to undo.
     pub writes: usize,
-    /// The counts of neighbours that the present filter has added up, each as binary digits.
-    pub sums: Vec<(Expr, Vec<Words>)>,
-    /// Where the actions of a state keep the planes that `after` begins by setting. A flag comes first.
-    pub kept_sets: Option<usize>,
+    /// The neighbour counts that the current filter has computed, each as a plane for each binary digit.
+    pub sums: Vec<(Expr, Vec<CellWords>)>,
+    /// The address at which a state's actions cache the planes that `after` begins by setting. Its first word is a flag
+    /// that says whether the planes after it are valid.
+    pub cached_sets: Option<usize>,
 }
 
+/// The kind of function that is being lowered.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
     Expand,
     Walk,
     Trace,
-    /// It works out something that is hoisted.
+    /// The function computes a hoisted expression.
     Prepare,
-    /// It is lowered only to see whether it can fault.
+    /// The function is lowered only to see whether it can fault, and is then discarded.
     Trial,
 }
 
-/// Unrolling may make the rule as large as this many terms and steps.
+/// Unrolling may grow the rule to this many terms and steps.
 const MAX_UNROLLED: usize = 8000;
 /// All the functions of a program may have this many instructions, which take a few tenths of a second to lower.
 const MAX_INSTRUCTIONS: usize = 1 << 18;
 const ROUNDS_BETWEEN_POLLS: i64 = 256;
 
-/// What the functions of one program are lowered from.
+/// The inputs from which the functions of one program are lowered.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct LoweringInput<'a> {
     pub rule: &'a CheckedRule,
     pub shape: &'a Shape,
     pub layout: &'a StateLayout,
 }
 
-impl Source<'_> {
-    /// Makes a function that returns 0 after `body`, and 1 if it is unsure. It comes with whether that can happen.
+impl LoweringInput<'_> {
+    /// Builds a function that returns 0 after `body`, or 1 if it bails out. Returns the function and whether it can
+    /// bail out, or `None` if it is too large.
     pub fn function(
         self,
-        shared: &mut Shared,
+        shared: &mut ProgramContext,
         purpose: Purpose,
         body: impl FnOnce(&mut Lowerer),
     ) -> Option<(Function, bool)> {
         let Self { rule, shape, layout } = self;
         let ir = Ir::new(MAX_INSTRUCTIONS.saturating_sub(shared.instructions));
-        let unsure = ir.label();
+        let bailout = ir.label();
         let mut lowerer = Lowerer {
             ir: &ir,
             rule,
@@ -230,29 +241,29 @@ impl Source<'_> {
             shared,
             locals: Vec::new(),
             mover: None,
-            unsure,
-            failure: unsure,
-            action_end: unsure,
+            bailout,
+            failure: bailout,
+            action_end: bailout,
             purpose,
             copies: (MAX_UNROLLED / (rule.terms + rule.code.len())).max(1),
             writes: 0,
             sums: Vec::new(),
-            kept_sets: None,
+            cached_sets: None,
         };
         body(&mut lowerer);
-        ir.leave(0);
-        let may_be_unsure = ir.is_used(unsure);
-        ir.bind(unsure);
+        ir.ret(0);
+        let may_bail_out = ir.is_used(bailout);
+        ir.bind(bailout);
         ir.mark_cold();
-        ir.leave(1);
+        ir.ret(1);
         lowerer.shared.instructions += ir.size();
-        Some((ir.finish()?, may_be_unsure))
+        Some((ir.finish()?, may_bail_out))
     }
 }
 
 impl<'a> Lowerer<'a> {
-    pub fn source(&self) -> Source<'a> {
-        Source { rule: self.rule, shape: self.shape, layout: self.layout }
+    pub fn source(&self) -> LoweringInput<'a> {
+        LoweringInput { rule: self.rule, shape: self.shape, layout: self.layout }
     }
 
     pub fn call(&self, helper: Helper, arguments: &[Word]) -> Word {
@@ -269,37 +280,39 @@ impl<'a> Lowerer<'a> {
 
     /// Lowers code in which a missing value is a fault.
     pub fn strictly<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        self.failing_to(self.unsure, body)
+        self.failing_to(self.bailout, body)
     }
 
-    /// For a step that cannot be traced. The cells of the lane are then expanded one at a time.
+    /// Abandons the lane, if one is being traced, at a step that cannot be traced. Its cells are then expanded one at a
+    /// time.
     pub fn give_up_lane(&self) {
         self.cell(self.focus());
     }
 
-    /// A lane has no one cell, so it is given up here.
-    pub fn cell(&self, at: Place) -> Word {
+    /// Returns the index of the current cell. A lane has no single cell, so asking for one abandons it.
+    pub fn cell(&self, at: Focus) -> Word {
         match at {
-            Place::Cell(cell) => cell,
-            Place::Lane => {
-                self.ir.jump(self.unsure);
+            Focus::Cell(cell) => cell,
+            Focus::Lane => {
+                self.ir.jump(self.bailout);
                 0.into()
             }
         }
     }
 
-    /// The current cell of the steps.
-    pub fn focus(&self) -> Place {
+    /// Returns the cell that steps act on, which is the moving piece's inside an `each` and otherwise the agent's or
+    /// the lane.
+    pub fn focus(&self) -> Focus {
         match &self.mover {
-            Some(mover) => Place::Cell(self.ir.get(mover.cell)),
-            None if self.purpose == Purpose::Trace => Place::Lane,
-            None => Place::Cell(self.ir.get(self.state.cell)),
+            Some(mover) => Focus::Cell(self.ir.get(mover.cell)),
+            None if self.purpose == Purpose::Trace => Focus::Lane,
+            None => Focus::Cell(self.ir.get(self.state.cell)),
         }
     }
 
-    /// Memory that is free until the buffer is dropped.
+    /// Returns temporary memory, which is reserved until the buffer is dropped.
     pub fn buffer(&mut self, words: usize) -> Buffer {
-        let Shared { buffers, map, .. } = self.shared;
+        let ProgramContext { buffers, map, .. } = self.shared;
         if let Some(free) = buffers.iter().find(|buffer| buffer.len() == words && Rc::strong_count(buffer) == 1) {
             return free.clone();
         }
@@ -309,7 +322,7 @@ impl<'a> Lowerer<'a> {
         buffers[buffers.len() - 1].clone()
     }
 
-    /// Stores some words side by side.
+    /// Stores words consecutively in a temporary buffer.
     pub fn spill(&mut self, words: &[Word]) -> Buffer {
         let buffer = self.buffer(words.len());
         for (place, &word) in words.iter().enumerate() {
@@ -318,12 +331,13 @@ impl<'a> Lowerer<'a> {
         buffer
     }
 
+    /// Resets the allowance of work for a new state.
     pub fn begin_state(&self) {
         self.ir.store(WORK_LEFT, 0, self.ir.load_fixed(WORK_ALLOWED, 0));
     }
 
-    /// Looks at the clock now and then, in a loop whose work was counted before it began. `round` counts from 0.
-    pub fn watch_clock(&self, round: Word) {
+    /// Polls the clock periodically in a loop whose work was counted before it began. `round` counts from 0.
+    pub fn poll_periodically(&self, round: Word) {
         let ir = self.ir;
         if round.range().1 >= ROUNDS_BETWEEN_POLLS {
             let is_due = ir.eq(ir.and(round, ROUNDS_BETWEEN_POLLS - 1), ROUNDS_BETWEEN_POLLS - 1);

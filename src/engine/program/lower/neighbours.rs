@@ -1,23 +1,26 @@
-//! Counts the neighbours of all cells at once: each offset is a shifted plane, and planes are added like digits.
+//! Counts the neighbours of all cells at once. Each offset gives a shifted plane, and a bit-sliced adder sums the
+//! planes.
 
 use super::cells::NEAR;
-use super::lowerer::{Displacement, Lowerer, Words};
+use super::lowerer::{CellWords, Displacement, Lowerer};
 use crate::base::grid::{Block, Offset};
 use crate::base::value::{Operator, Value};
 use crate::engine::program::memory::Helper;
 use crate::language::rule::expr::{Expr, Read, Term};
 
-/// `count(CONDITION, OFFSETS)` compared with a number.
+/// A comparison of `count(CONDITION, OFFSETS)` with a constant.
 pub(super) struct Neighbours<'a> {
     count: &'a Expr,
     pub counted: &'a Expr,
     offsets: Vec<Offset>,
-    /// Whether the comparison holds for a count of 0, and the counts at which the answer changes.
+    /// Whether the comparison holds for a count of 0.
     holds_for_none: bool,
+    /// The counts at which the comparison's result differs from that for the count before.
     thresholds: Vec<usize>,
 }
 
 impl<'a> Neighbours<'a> {
+    /// Recognises a condition of this form whose offsets are constant and short.
     pub fn of(condition: &'a Expr) -> Option<Self> {
         let Term::Chain(count, links) = &*condition.term else { return None };
         let (Term::Read(Read::CountAmong { condition: counted, offsets }), [(operator, limit)]) =
@@ -33,7 +36,7 @@ impl<'a> Neighbours<'a> {
         (operator.compares() && is_near).then(|| Self { count, counted, offsets, holds_for_none: holds(0), thresholds })
     }
 
-    /// The first and the last offset, if they are those of a `block`.
+    /// Returns the first and the last offset, if the offsets form a `block`.
     fn corners(&self) -> Option<(Offset, Offset)> {
         let (&first, &last) = self.offsets.first().zip(self.offsets.last())?;
         let block = Block::between(first, last);
@@ -43,8 +46,9 @@ impl<'a> Neighbours<'a> {
 }
 
 impl Lowerer<'_> {
-    /// All the cells for which the comparison holds.
-    pub fn compare_neighbours(&mut self, neighbours: &Neighbours) -> Words {
+    /// Returns all the cells for which the comparison holds. The result flips at each threshold, so it is the exclusive
+    /// or of the planes of cells that reach each one.
+    pub fn compare_neighbours(&mut self, neighbours: &Neighbours) -> CellWords {
         self.spend(neighbours.offsets.len() * self.layout.plane_words());
         let mut passing = neighbours.holds_for_none.then(|| self.room());
         for &least in &neighbours.thresholds {
@@ -58,17 +62,18 @@ impl Lowerer<'_> {
         passing.unwrap_or_else(|| self.no_cells())
     }
 
-    fn join(&mut self, how: Helper, so_far: Option<Words>, next: Words) -> Words {
+    fn join(&mut self, how: Helper, so_far: Option<CellWords>, next: CellWords) -> CellWords {
         so_far.map_or(next.clone(), |so_far| self.combine(how, &so_far, &next))
     }
 
-    fn join_shifted(&mut self, how: Helper, so_far: Option<Words>, plane: &Words, by: Offset) -> Words {
+    fn join_shifted(&mut self, how: Helper, so_far: Option<CellWords>, plane: &CellWords, by: Offset) -> CellWords {
         let next = self.leading_to(plane, Displacement::new(by.dy, by.dx));
         self.join(how, so_far, next)
     }
 
-    /// A rectangle takes a few shifts for each of its sides, and not one for each of its cells.
-    fn any_or_all(&mut self, neighbours: &Neighbours, how: Helper) -> Words {
+    /// Returns the cells for which any neighbour (`Or`) or every neighbour (`And`) meets the condition. A rectangle is
+    /// done by rows and then by columns, which takes a few shifts for each side instead of one for each cell.
+    fn any_or_all(&mut self, neighbours: &Neighbours, how: Helper) -> CellWords {
         let members = self.filter(neighbours.counted, None);
         if let Some((first, last)) = neighbours.corners() {
             let rows = self.along_line(how, &members, |dx| Offset { dy: 0, dx }, (first.dx, last.dx));
@@ -81,15 +86,15 @@ impl Lowerer<'_> {
         result.expect("a threshold is at most the number of offsets")
     }
 
-    /// Joins the offsets of one line, by doubling. Each side of the cell is taken outwards, so that a stretch which
-    /// begins outside the room is all outside.
+    /// Combines the shifts of `members` by the offsets `low..=high` along one line, by doubling. The two sides of the
+    /// cell are done separately and outwards, so that a stretch which begins outside the room lies wholly outside it.
     fn along_line(
         &mut self,
         how: Helper,
-        members: &Words,
+        members: &CellWords,
         offset: fn(i64) -> Offset,
         (low, high): (i64, i64),
-    ) -> Words {
+    ) -> CellWords {
         let mut result = None;
         for (sign, near, far) in [(1, low.max(0), high), (-1, (-high).max(1), -low)] {
             if near > far {
@@ -106,7 +111,8 @@ impl Lowerer<'_> {
         result.expect("a line has a cell")
     }
 
-    fn at_least(&mut self, neighbours: &Neighbours, least: usize) -> Words {
+    /// Returns the cells whose count is at least `least`, by comparing binary digits from the least significant up.
+    fn at_least(&mut self, neighbours: &Neighbours, least: usize) -> CellWords {
         let mut enough = None;
         for (place, digit) in self.add_up(neighbours).into_iter().enumerate().skip(least.trailing_zeros() as usize) {
             enough = Some(self.join(if least >> place & 1 == 1 { Helper::And } else { Helper::Or }, enough, digit));
@@ -114,13 +120,13 @@ impl Lowerer<'_> {
         enough.expect("a threshold is at most the number of offsets")
     }
 
-    /// Each cell's count in binary: a plane for each digit, the lowest first.
-    fn add_up(&mut self, neighbours: &Neighbours) -> Vec<Words> {
+    /// Returns each cell's count in binary, as a plane for each digit, the least significant first.
+    fn add_up(&mut self, neighbours: &Neighbours) -> Vec<CellWords> {
         if let Some((_, digits)) = self.sums.iter().find(|(count, _)| count == neighbours.count) {
             return digits.clone();
         }
         let members = self.filter(neighbours.counted, None);
-        let mut digits: Vec<Words> = Vec::new();
+        let mut digits: Vec<CellWords> = Vec::new();
         for (added, by) in (1usize..).zip(&neighbours.offsets) {
             let mut carry = self.leading_to(&members, Displacement::new(by.dy, by.dx));
             for place in 0..digits.len() {
@@ -130,7 +136,9 @@ impl Lowerer<'_> {
                 }
                 digits[place] = sum;
             }
-            digits.extend(added.is_power_of_two().then_some(carry));
+            if added.is_power_of_two() {
+                digits.push(carry);
+            }
         }
         self.sums.push((neighbours.count.clone(), digits.clone()));
         digits

@@ -1,10 +1,12 @@
-//! Moving: the agent, a lane, a piece of an `each`, or a group that moves as one body.
+//! Lowers the movement of the agent, a lane, a piece of an `each`, or a group that moves as one body.
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::cells::NEAR;
-use super::lowerer::{CellSet, Displacement, LayerStore, List, Lowerer, Mover, Place, Purpose, Store, Words};
+use super::lowerer::{
+    CellSet, CellStore, CellWords, Displacement, Focus, LayerStore, List, Lowerer, MovingPiece, Purpose,
+};
 use crate::base::value::Type;
 use crate::engine::ir::{Label, Word};
 use crate::engine::program::memory::Helper;
@@ -16,7 +18,7 @@ use crate::language::rule::tiles::{ClassId, VISITED};
 const MAX_MOVE: i64 = 1 << 24;
 
 impl Lowerer<'_> {
-    /// A `move`, which goes cell by cell along a row, a column or a diagonal.
+    /// Lowers a `move`, which goes cell by cell along a row, a column or a diagonal.
     pub fn move_along(&mut self, by: &Expr) {
         let (ir, by) = (self.ir, self.offset(by, self.focus()));
         if by.direction.is_some() {
@@ -26,17 +28,17 @@ impl Lowerer<'_> {
             return ir.when(ir.or(by.dy, by.dx), || self.travel(by, 1.into()));
         }
         let (down, across) = (self.abs(by.dy), self.abs(by.dx));
-        ir.branch(ir.and(ir.ne(ir.min(down, across), 0), ir.ne(down, across)), true, self.unsure);
+        ir.branch(ir.and(ir.ne(ir.min(down, across), 0), ir.ne(down, across)), true, self.bailout);
         let count = ir.max(down, across);
-        let count = if self.rule.wrap { ir.below(count, MAX_MOVE, self.unsure) } else { count };
+        let count = if self.rule.wrap { ir.below(count, MAX_MOVE, self.bailout) } else { count };
         self.travel(Displacement::new(ir.clamp(by.dy, (-1, 1)), ir.clamp(by.dx, (-1, 1))), count);
     }
 
-    /// Enters `count` cells, each a `step` from the last.
+    /// Moves through `count` cells, each a `step` from the last, and fails if one is blocked or outside the room.
     pub fn travel(&mut self, step: Displacement, count: Word) {
         let (ir, blocked) = (self.ir, self.fold(&self.rule.blocked));
-        let Place::Cell(start) = self.focus() else {
-            let blocked = self.filter_anew(&blocked, None);
+        let Focus::Cell(start) = self.focus() else {
+            let blocked = self.new_filter(&blocked, None);
             let blocked = self.in_memory(&blocked);
             return ir.branch(
                 self.call(Helper::Advance, &[blocked.start.into(), step.dy, step.dx, count]),
@@ -44,19 +46,19 @@ impl Lowerer<'_> {
                 self.failure,
             );
         };
-        if let Some(Mover { group: Some((joined, members)), .. }) = self.mover.clone() {
+        if let Some(MovingPiece { group: Some((joined, members)), .. }) = self.mover.clone() {
             return self.move_group(&joined, &members, &blocked, step, count);
         }
         let cell = self.mover.as_ref().map_or(self.state.cell, |mover| mover.cell);
         let visited = self.visited().filter(|_| self.mover.is_none());
-        let carried: Vec<_> = [cell].into_iter().chain(visited.as_ref().and_then(Store::variable)).collect();
+        let carried: Vec<_> = [cell].into_iter().chain(visited.as_ref().and_then(CellStore::variable)).collect();
         ir.count_up(count, &carried, |_| {
             if count.range().1 > 64 {
                 self.spend(1);
             }
             let next = self.cell_at(ir.get(cell), step, self.failure);
             let failure = self.failure;
-            self.strictly(|lowerer| lowerer.test(&blocked, Place::Cell(next), true, failure));
+            self.strictly(|lowerer| lowerer.test(&blocked, Focus::Cell(next), true, failure));
             ir.set(cell, next);
             if let Some(visited) = &visited {
                 self.set_entry(visited, next, 1, 1.into(), true);
@@ -67,16 +69,17 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Where the cells that the agent enters are noted, if they are.
-    fn visited(&self) -> Option<Store> {
+    /// Returns the plane that records the cells that the agent enters, if there is one.
+    fn visited(&self) -> Option<CellStore> {
         if self.rule.layer(VISITED).is_some() {
             return Some(self.layer_plane(VISITED));
         }
         let address = self.shared.map.at.marked;
-        (self.purpose == Purpose::Walk).then(|| Store::Memory(Rc::new(address..address + self.layout.plane_words())))
+        (self.purpose == Purpose::Walk)
+            .then(|| CellStore::Memory(Rc::new(address..address + self.layout.plane_words())))
     }
 
-    /// Takes a class, with its value, from one cell to another, if the first still has it.
+    /// Moves a class, with its value, from `start` to `end`, if `start` is still in the class.
     fn carry(&mut self, class: ClassId, start: Word, end: Word) {
         if let LayerStore::Pieces(_) = self.layer(class) {
             return self.move_piece(class, start, end);
@@ -91,7 +94,7 @@ impl Lowerer<'_> {
     /// Lowers the body of an `each` for one piece.
     fn with_piece(&mut self, cell: Word, classes: Vec<(ClassId, Word)>, with: Option<&Expr>, body: Range<usize>) {
         let variable = self.ir.variable(cell, (0, self.cell_mask()));
-        self.mover = Some(Mover { cell: variable, classes, group: None });
+        self.mover = Some(MovingPiece { cell: variable, classes, group: None });
         if let Some(with) = with {
             self.form_group(cell, with);
         }
@@ -104,7 +107,8 @@ impl Lowerer<'_> {
         self.ir.release(variable);
     }
 
-    /// Jumps to `none` unless the piece is in one of the classes. That of a single class is then known to be.
+    /// Jumps to `none` unless the piece is in one of the classes. If there is only one, its flag becomes the constant
+    /// 1.
     fn require_a_class(&self, classes: &mut [(ClassId, Word)], none: Label) {
         self.ir.branch(classes.iter().fold(0.into(), |any, &(_, is_in)| self.ir.or(any, is_in)), false, none);
         if let [(_, is_in)] = classes {
@@ -112,7 +116,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// An `each` with `at`, and perhaps with `with`.
+    /// Lowers an `each` that has `at`, and so moves one piece, or a group if it also has `with`.
     pub fn each_at(&mut self, classes: &[ClassId], offset: &Expr, with: Option<&Expr>, body: Range<usize>) {
         let cell = self.target(offset, self.focus(), self.failure);
         let mut classes: Vec<_> = classes.iter().map(|&class| (class, self.has(class, cell))).collect();
@@ -120,7 +124,7 @@ impl Lowerer<'_> {
         self.with_piece(cell, classes, with, body);
     }
 
-    /// An `each` over all the pieces that there are when it begins.
+    /// Lowers an `each` over all the pieces that exist when it begins, starting with those farthest along `first`.
     pub fn each(&mut self, classes: &[ClassId], first: &Expr, body: Range<usize>) {
         let (ir, first, carried) = (self.ir, self.offset(first, self.focus()), self.carried_over(&body));
         // A lane would have to know whether a piece is in the agent's way.
@@ -150,14 +154,14 @@ impl Lowerer<'_> {
         }
         let (list, all) = (self.new_list(), self.in_memory(&all));
         self.call(Helper::ListPieces, &[list.into(), all.start.into(), first.dy, first.dx]);
-        ir.count_up(self.length(&List::Held(list)), &carried, |place| {
-            self.watch_clock(place);
-            let cell = self.as_cell(self.held_item(list, place, Type::Whole).parts()[0]);
+        ir.count_up(self.length(&List::Host(list)), &carried, |place| {
+            self.poll_periodically(place);
+            let cell = self.as_cell(self.host_item(list, place, Type::Whole).parts()[0]);
             take_turn(self, cell);
         });
     }
 
-    fn union(&mut self, sets: &[CellSet]) -> Words {
+    fn union(&mut self, sets: &[CellSet]) -> CellWords {
         let mut all = self.as_plane(&sets[0]);
         for set in &sets[1..] {
             let more = self.as_plane(set);
@@ -166,7 +170,8 @@ impl Lowerer<'_> {
         all
     }
 
-    /// If every set is a few cells: all of them, each once, with those farthest along `first` first.
+    /// Returns the cells of all the sets without duplicates, with those farthest along `first` first. Returns `None`
+    /// unless every set is a short list and the cells can be sorted inline.
     fn few_in_order(&self, sets: &[CellSet], first: Displacement) -> Option<Vec<Word>> {
         let (ir, mut cells) = (self.ir, Vec::new());
         for set in sets {
@@ -195,8 +200,8 @@ impl Lowerer<'_> {
         )
     }
 
-    /// The cells of the group that is being formed or moved.
-    pub fn joined(&mut self) -> Words {
+    /// Returns the cells of the group that is being formed or moved.
+    pub fn joined(&mut self) -> CellWords {
         match self.mover.as_ref().and_then(|mover| mover.group.as_ref()) {
             Some((joined, _)) => self.contents(joined),
             None => self.no_cells(),
@@ -209,11 +214,11 @@ impl Lowerer<'_> {
         let planes: Vec<_> = mover.classes.iter().map(|&(class, _)| self.class(class)).collect();
         let (all, only_first) = (self.union(&planes), self.as_plane(&CellSet::Few(vec![first])));
         let joined = self.writable(&only_first);
-        self.mover = Some(Mover { group: Some((joined.clone(), Vec::new())), ..mover.clone() });
+        self.mover = Some(MovingPiece { group: Some((joined.clone(), Vec::new())), ..mover.clone() });
         let add_round = |lowerer: &mut Self| {
             let others = lowerer.combine(Helper::AndNot, &all, &lowerer.contents(&joined));
             lowerer.spend(lowerer.population(&CellSet::Plane(others.clone())));
-            let joining = lowerer.filter_anew(with, Some(&others));
+            let joining = lowerer.new_filter(with, Some(&others));
             let grown = lowerer.combine(Helper::Or, &lowerer.contents(&joined), &joining);
             lowerer.assign(&joined, &grown);
             joining
@@ -232,11 +237,18 @@ impl Lowerer<'_> {
             let own = self.combine(Helper::And, &plane, &self.contents(&joined));
             members.push(self.writable(&own));
         }
-        self.mover = Some(Mover { group: Some((joined, members)), ..mover });
+        self.mover = Some(MovingPiece { group: Some((joined, members)), ..mover });
     }
 
-    /// The group stays where it stood until the whole way is known to be open.
-    fn move_group(&mut self, joined: &Store, members: &[Store], blocked: &Expr, step: Displacement, count: Word) {
+    /// Moves a group `count` steps. Its classes stay where they are until the whole way is known to be clear.
+    fn move_group(
+        &mut self,
+        joined: &CellStore,
+        members: &[CellStore],
+        blocked: &Expr,
+        step: Displacement,
+        count: Word,
+    ) {
         let (ir, mover, start) = (self.ir, self.mover.clone().expect("a group is a mover"), self.contents(joined));
         let size = self.population(&CellSet::Plane(start.clone()));
         let ahead = self.writable(&start);
@@ -247,7 +259,7 @@ impl Lowerer<'_> {
             let moved = self.moved(&self.contents(&ahead), step);
             ir.branch(ir.eq(self.population(&CellSet::Plane(moved.clone())), size), false, self.failure);
             let entered = self.combine(Helper::AndNot, &moved, &start);
-            let in_the_way = self.filter_anew(blocked, Some(&entered));
+            let in_the_way = self.new_filter(blocked, Some(&entered));
             ir.branch(self.is_empty(&in_the_way), false, self.failure);
             self.assign(&ahead, &moved);
         });
@@ -262,11 +274,12 @@ impl Lowerer<'_> {
             }
         }
         self.assign(joined, &end);
-        ir.set(mover.cell, self.cell_at(ir.get(mover.cell), by, self.unsure));
+        ir.set(mover.cell, self.cell_at(ir.get(mover.cell), by, self.bailout));
     }
 
-    /// Carries a class from all the cells of a plane that still have it. All are lifted before any is put down.
-    fn carry_all(&mut self, class: ClassId, cells: &Words, by: Displacement) {
+    /// Moves a class, with its values, from those of `cells` that are still in it. All are removed before any is
+    /// placed, so that they cannot overwrite each other.
+    fn carry_all(&mut self, class: ClassId, cells: &CellWords, by: Displacement) {
         let store = self.layer_plane(class);
         let lifted = self.combine(Helper::And, cells, &self.contents(&store));
         let landed = self.moved(&lifted, by);

@@ -1,8 +1,9 @@
-//! Sets of cells. A plane of one word is worked on in place, a short one a word at a time, and a longer one by helpers.
+//! Lowers operations on sets of cells. A plane of one word stays in a register, a short one is processed by inline code
+//! a word at a time, and a longer one by helpers.
 
 use std::rc::Rc;
 
-use super::lowerer::{Buffer, CellSet, Displacement, Lowerer, Store, Words};
+use super::lowerer::{Buffer, CellSet, CellStore, CellWords, Displacement, Lowerer};
 use crate::base::grid::Offset;
 use crate::base::value::{Type, Value};
 use crate::engine::ir::{ANY, Variable, Word};
@@ -13,36 +14,37 @@ use crate::language::rule::expr::{Expr, Read, Term, Uses};
 const FEW_WORDS: usize = 8;
 /// Planes of up to this many words are combined and counted without a call.
 const SHORT_PLANE: usize = 4;
-/// A loop over a longer plane than this looks at the clock as it goes.
+/// A loop over a plane of more than this many words polls the clock as it goes.
 const MANY_WORDS: usize = 1 << 10;
 
 impl Lowerer<'_> {
-    /// The plane at an address. With `is_fixed`, it does not change while the function runs.
-    pub fn plane_at(&self, address: usize, is_fixed: bool) -> Words {
+    /// Returns the plane at an address. `is_fixed` promises that it does not change while the function runs.
+    pub fn plane_at(&self, address: usize, is_fixed: bool) -> CellWords {
         match self.layout.plane_words() {
-            1 if is_fixed => Words::One(self.ir.load_fixed(address, 0)),
-            1 => Words::One(self.ir.load(address, 0)),
-            words => Words::Many(Rc::new(address..address + words)),
+            1 if is_fixed => CellWords::One(self.ir.load_fixed(address, 0)),
+            1 => CellWords::One(self.ir.load(address, 0)),
+            words => CellWords::Many(Rc::new(address..address + words)),
         }
     }
 
-    /// Every cell of the room.
-    pub fn room(&self) -> Words {
+    /// Returns the plane of all the room's cells.
+    pub fn room(&self) -> CellWords {
         self.plane_at(self.shared.map.at.room, true)
     }
 
-    /// The cells that are `reached` or `on_best_path`.
-    pub fn found(&self) -> Words {
+    /// Returns the cells that are `reached` or `on_best_path`.
+    pub fn found(&self) -> CellWords {
         self.plane_at(self.shared.map.at.marked, true)
     }
 
-    /// Loads a word of a buffer. Two loads from a class that never changes are known to be the same.
+    /// Loads a word of a buffer. Repeated loads from a class that never changes are merged.
     pub fn load(&self, buffer: &Buffer, index: Word) -> Word {
         let is_fixed = self.shared.map.planes.iter().any(|&(_, address)| address == buffer.start);
         if is_fixed { self.ir.load_fixed(buffer.start, index) } else { self.ir.load(buffer.start, index) }
     }
 
-    /// The words past these in a plane lie beyond the room's last row, and may hold anything.
+    /// Returns the number of a buffer's words that are in use. A plane's later words lie beyond the room's last row,
+    /// and may hold anything.
     pub fn words_in_use(&self, buffer: &Buffer) -> Word {
         if buffer.len() != self.layout.plane_words() {
             return buffer.len().into();
@@ -50,10 +52,10 @@ impl Lowerer<'_> {
         self.ir.clamp(self.ir.load_fixed(PLANE_WORDS, 0), (1, buffer.len() as i64))
     }
 
-    pub fn in_memory(&mut self, words: &Words) -> Buffer {
+    pub fn in_memory(&mut self, words: &CellWords) -> Buffer {
         match words {
-            Words::One(word) => self.spill(&[*word]),
-            Words::Many(buffer) => buffer.clone(),
+            CellWords::One(word) => self.spill(&[*word]),
+            CellWords::Many(buffer) => buffer.clone(),
         }
     }
 
@@ -67,33 +69,33 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn copy_to(&self, address: usize, words: &Words) {
+    pub fn copy_to(&self, address: usize, words: &CellWords) {
         match words {
-            Words::One(word) => self.ir.store(address, 0, *word),
-            Words::Many(from) => self.copy_words((address, 0.into()), from.start, from.len()),
+            CellWords::One(word) => self.ir.store(address, 0, *word),
+            CellWords::Many(from) => self.copy_words((address, 0.into()), from.start, from.len()),
         }
     }
 
-    /// A copy that can be written. The caller gives it back with [`Lowerer::release`].
-    pub fn writable(&mut self, words: &Words) -> Store {
+    /// Returns a writable copy, which the caller must give back with [`Lowerer::release`].
+    pub fn writable(&mut self, words: &CellWords) -> CellStore {
         match words {
-            Words::One(word) => Store::Variable(self.ir.variable(*word, ANY)),
-            Words::Many(from) => {
+            CellWords::One(word) => CellStore::Variable(self.ir.variable(*word, ANY)),
+            CellWords::Many(from) => {
                 let copy = self.buffer(from.len());
                 self.copy_to(copy.start, words);
-                Store::Memory(copy)
+                CellStore::Memory(copy)
             }
         }
     }
 
-    pub fn release(&self, store: Store) -> Words {
+    pub fn release(&self, store: CellStore) -> CellWords {
         match store {
-            Store::Variable(variable) => Words::One(self.ir.release(variable)),
-            Store::Memory(buffer) => Words::Many(buffer),
+            CellStore::Variable(variable) => CellWords::One(self.ir.release(variable)),
+            CellStore::Memory(buffer) => CellWords::Many(buffer),
         }
     }
 
-    /// The same cells, which later steps cannot change.
+    /// Returns a copy of a set, which later steps cannot change.
     pub fn copy_of_set(&mut self, cells: CellSet) -> CellSet {
         let CellSet::Plane(plane) = cells else { return cells };
         let copy = self.writable(&plane);
@@ -101,14 +103,14 @@ impl Lowerer<'_> {
     }
 
     /// Calls a helper that writes a plane.
-    fn plane_from(&mut self, helper: Helper, source: &Words, more: &[Word]) -> Words {
+    fn plane_from(&mut self, helper: Helper, source: &CellWords, more: &[Word]) -> CellWords {
         let (source, result) = (self.in_memory(source), self.buffer(self.layout.plane_words()));
         self.call(helper, &[&[result.start.into(), source.start.into()], more].concat());
-        if result.len() == 1 { self.plane_at(result.start, false) } else { Words::Many(result) }
+        if result.len() == 1 { self.plane_at(result.start, false) } else { CellWords::Many(result) }
     }
 
-    /// `how` is one of the helpers that combine two planes.
-    pub fn combine(&mut self, how: Helper, a: &Words, b: &Words) -> Words {
+    /// Combines two planes. `how` must be `And`, `Or`, `Xor` or `AndNot`.
+    pub fn combine(&mut self, how: Helper, a: &CellWords, b: &CellWords) -> CellWords {
         let ir = self.ir;
         let apply = |a, b| match how {
             Helper::And => ir.and(a, b),
@@ -117,10 +119,10 @@ impl Lowerer<'_> {
             _ => ir.and(a, ir.xor(b, -1)),
         };
         match (a, b) {
-            (&Words::One(a), &Words::One(b)) => Words::One(apply(a, b)),
-            (Words::Many(a), Words::Many(b)) if a.len() <= SHORT_PLANE => {
+            (&CellWords::One(a), &CellWords::One(b)) => CellWords::One(apply(a, b)),
+            (CellWords::Many(a), CellWords::Many(b)) if a.len() <= SHORT_PLANE => {
                 let word = |at: usize| apply(self.load(a, at.into()), self.load(b, at.into()));
-                Words::Many(self.spill(&(0..a.len()).map(word).collect::<Vec<_>>()))
+                CellWords::Many(self.spill(&(0..a.len()).map(word).collect::<Vec<_>>()))
             }
             _ => {
                 let b = self.in_memory(b);
@@ -129,50 +131,50 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The plane if the condition holds, and otherwise no cell.
-    pub fn keep_if(&mut self, plane: &Words, condition: Word) -> Words {
+    /// Returns the plane if the condition holds, and otherwise an empty plane.
+    pub fn keep_if(&mut self, plane: &CellWords, condition: Word) -> CellWords {
         match *plane {
             _ if condition.constant() == Some(1) => plane.clone(),
-            Words::One(word) => Words::One(self.ir.select(condition, word, 0)),
-            Words::Many(_) => self.plane_from(Helper::KeepIf, plane, &[condition]),
+            CellWords::One(word) => CellWords::One(self.ir.select(condition, word, 0)),
+            CellWords::Many(_) => self.plane_from(Helper::KeepIf, plane, &[condition]),
         }
     }
 
-    pub fn no_cells(&mut self) -> Words {
+    pub fn no_cells(&mut self) -> CellWords {
         self.keep_if(&self.room(), 0.into())
     }
 
-    /// The cells from which an offset leads into a plane.
-    pub fn leading_to(&mut self, plane: &Words, by: Displacement) -> Words {
+    /// Returns the cells from which an offset leads into a plane.
+    pub fn leading_to(&mut self, plane: &CellWords, by: Displacement) -> CellWords {
         let ir = self.ir;
         if by.constant() == Some([0, 0]) {
             return plane.clone();
         }
-        if let (&Words::One(word), Some([dy @ -63..=63, dx @ -63..=63])) = (plane, by.constant())
+        if let (&CellWords::One(word), Some([dy @ -63..=63, dx @ -63..=63])) = (plane, by.constant())
             && !self.rule.wrap
-            && let Some(Words::One(outside)) = self.hoisted_plane(&is_outside(Offset { dy, dx }))
-            && let Words::One(room) = self.room()
+            && let Some(CellWords::One(outside)) = self.hoisted_plane(&is_outside(Offset { dy, dx }))
+            && let CellWords::One(room) = self.room()
         {
             let distance = dy * self.layout.stride() as i64 + dx;
             let shifted = if distance < 0 { ir.shl(word, -distance) } else { ir.shr(word, distance) };
-            return Words::One(ir.and(shifted, ir.xor(room, outside)));
+            return CellWords::One(ir.and(shifted, ir.xor(room, outside)));
         }
         self.plane_from(Helper::LeadingTo, plane, &[by.dy, by.dx])
     }
 
-    /// The cells that an offset leads to from those of a plane.
-    pub fn moved(&mut self, plane: &Words, by: Displacement) -> Words {
-        let [dy, dx] = [by.dy, by.dx].map(|part| self.ir.checked_sub(0, part, self.unsure));
+    /// Returns the cells that an offset leads to from those of a plane.
+    pub fn moved(&mut self, plane: &CellWords, by: Displacement) -> CellWords {
+        let [dy, dx] = [by.dy, by.dx].map(|part| self.ir.checked_sub(0, part, self.bailout));
         self.leading_to(plane, Displacement::new(dy, dx))
     }
 
-    pub fn is_empty(&self, plane: &Words) -> Word {
+    pub fn is_empty(&self, plane: &CellWords) -> Word {
         match plane {
-            Words::One(word) => self.ir.eq(*word, 0),
-            Words::Many(buffer) if buffer.len() <= SHORT_PLANE => {
+            CellWords::One(word) => self.ir.eq(*word, 0),
+            CellWords::Many(buffer) if buffer.len() <= SHORT_PLANE => {
                 self.ir.eq(self.population(&CellSet::Plane(plane.clone())), 0)
             }
-            Words::Many(buffer) => {
+            CellWords::Many(buffer) => {
                 self.ir.eq(self.call(Helper::NextWord, &[buffer.start.into(), 0.into()]), self.words_in_use(buffer))
             }
         }
@@ -184,14 +186,14 @@ impl Lowerer<'_> {
             CellSet::Few(cells) => {
                 cells.iter().fold(0.into(), |count, &cell| ir.add(count, ir.lt(cell, self.layout.capacity)))
             }
-            CellSet::Plane(Words::One(word)) => ir.count_ones(*word),
-            CellSet::Plane(Words::Many(buffer)) if buffer.len() <= SHORT_PLANE => {
+            CellSet::Plane(CellWords::One(word)) => ir.count_ones(*word),
+            CellSet::Plane(CellWords::Many(buffer)) if buffer.len() <= SHORT_PLANE => {
                 let count = |at: usize| {
                     ir.select(ir.lt(at, self.words_in_use(buffer)), ir.count_ones(self.load(buffer, at.into())), 0)
                 };
                 (0..buffer.len()).fold(0.into(), |sum, at| ir.add(sum, count(at)))
             }
-            CellSet::Plane(Words::Many(buffer)) => {
+            CellSet::Plane(CellWords::Many(buffer)) => {
                 ir.and(self.call(Helper::Count, &[buffer.start.into()]), 2 * self.cell_mask() + 1)
             }
         }
@@ -204,13 +206,13 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn as_plane(&mut self, cells: &CellSet) -> Words {
+    pub fn as_plane(&mut self, cells: &CellSet) -> CellWords {
         let few = match cells {
             CellSet::Plane(plane) => return plane.clone(),
             CellSet::Few(few) => few,
         };
         let plane = match self.no_cells() {
-            Words::Many(buffer) => Store::Memory(buffer),
+            CellWords::Many(buffer) => CellStore::Memory(buffer),
             empty => self.writable(&empty),
         };
         for &cell in few {
@@ -235,8 +237,8 @@ impl Lowerer<'_> {
                     ir.bind(skip);
                 });
             }
-            CellSet::Plane(Words::One(word)) => self.for_each_bit(*word, 0.into(), carried, body),
-            CellSet::Plane(Words::Many(buffer)) => {
+            CellSet::Plane(CellWords::One(word)) => self.for_each_bit(*word, 0.into(), carried, body),
+            CellSet::Plane(CellWords::Many(buffer)) => {
                 let next = ir.variable(0, ANY);
                 ir.repeat(&[carried, &[next]].concat(), |exit| {
                     let index = ir.below(ir.get(next), self.words_in_use(buffer), exit);
@@ -257,7 +259,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// `first` is the cell of the word's lowest bit.
+    /// Lowers a loop over the set bits of a word, as cells. `first` is the cell of the word's lowest bit.
     fn for_each_bit(&mut self, word: Word, first: Word, carried: &[Variable], body: impl FnOnce(&mut Self, Word)) {
         let ir = self.ir;
         let rest = ir.variable(word, ANY);
@@ -271,7 +273,7 @@ impl Lowerer<'_> {
     }
 }
 
-/// The condition that an offset leads out of the room.
+/// Builds the condition that an offset leads out of the room.
 fn is_outside(by: Offset) -> Expr {
     let offset = Expr::constant(Value::Offset(by), Default::default());
     Expr::new(Term::Read(Read::Outside(offset)), Type::Condition, Default::default(), Uses::CELL)

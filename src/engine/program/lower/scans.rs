@@ -1,14 +1,15 @@
-//! The functions that look at many cells.
+//! Lowers the built-in functions that read many cells: sums, counts, searches for a cell, distances and regions.
 
-use super::filters::{conjuncts, is_by_words};
-use super::lowerer::{CellSet, Displacement, Hoisted, Local, Lowered, Lowerer, Place, Words};
+use super::filters::{conjuncts, is_word_parallel};
+use super::lowerer::{CellSet, CellWords, Displacement, Focus, Hoisted, Local, Lowered, Lowerer};
 use crate::base::grid::FAR;
 use crate::base::value::{Operator, Value};
 use crate::engine::ir::{ANY, Label, Word};
 use crate::engine::program::memory::{EPOCH, Helper, LOGGED};
 use crate::language::rule::expr::{Distance, Expr, Read, Region, Term, Uses};
 
-/// Two equal expressions may still read locals of different types.
+/// Returns whether two equal expressions also agree in all their types. They may not, if they read different locals
+/// that have the same number.
 fn has_same_types(first: &Expr, second: &Expr) -> bool {
     let mut parts = first.term.children().into_iter().zip(second.term.children());
     first.of_type == second.of_type && parts.all(|(first, second)| has_same_types(first, second))
@@ -19,13 +20,13 @@ impl Lowerer<'_> {
         let (ir, cells) = (self.ir, self.cells_where(condition));
         let sum = ir.variable(0, ANY);
         self.for_each_cell(&cells, &[sum], |lowerer, cell| {
-            let next = lowerer.strictly(|lowerer| lowerer.number(number, Place::Cell(cell)));
-            ir.set(sum, ir.checked_add(ir.get(sum), next, lowerer.unsure));
+            let next = lowerer.strictly(|lowerer| lowerer.number(number, Focus::Cell(cell)));
+            ir.set(sum, ir.checked_add(ir.get(sum), next, lowerer.bailout));
         });
         ir.release(sum)
     }
 
-    pub fn count_among(&mut self, condition: &Expr, offsets: &Expr, at: Place) -> Word {
+    pub fn count_among(&mut self, condition: &Expr, offsets: &Expr, at: Focus) -> Word {
         let (ir, from, list) = (self.ir, self.cell(at), self.list(offsets, at));
         let length = self.length(&list);
         self.spend(length);
@@ -33,14 +34,15 @@ impl Lowerer<'_> {
         self.for_each_item(&list, offsets.of_type, &[count], &mut |lowerer, item, _| {
             let (Lowered::Offset(by), outside) = (lowerer.lowered(&item), ir.label()) else { return };
             let cell = lowerer.cell_at(from, by, outside);
-            let holds = lowerer.strictly(|lowerer| lowerer.number(condition, Place::Cell(cell)));
+            let holds = lowerer.strictly(|lowerer| lowerer.number(condition, Focus::Cell(cell)));
             ir.set(count, ir.add(ir.get(count), holds));
             ir.bind(outside);
         });
         ir.release(count)
     }
 
-    /// The first cell in reading order that meets a condition and is not `except`. It jumps to `none` if there is none.
+    /// Returns the first cell in reading order that meets a condition and is not `except`, or jumps to `none` if there
+    /// is none.
     fn first_cell(&mut self, condition: &Expr, except: Option<Word>, none: Label) -> Word {
         let (ir, capacity) = (self.ir, self.layout.capacity);
         if let Some(address) = self.hoist(condition, Hoisted::FirstTwo) {
@@ -51,13 +53,14 @@ impl Lowerer<'_> {
                 none,
             );
         }
-        // The search ends at the first, so only the parts of the condition that cannot fault are put to every cell.
+        // The search stops at the first match, so only the parts of the condition that cannot fault are tested in every
+        // cell.
         let parts = conjuncts(condition);
         let (candidates, rest) = match parts.first().and_then(|first| self.few(first)) {
             Some(few) => (CellSet::Few(few), &parts[1..]),
             None => {
-                let (safe, rest) = parts.split_at(parts.iter().take_while(|part| is_by_words(part)).count());
-                let plane = safe.iter().fold(None, |within, part| Some(self.filter_anew(part, within.as_ref())));
+                let (safe, rest) = parts.split_at(parts.iter().take_while(|part| is_word_parallel(part)).count());
+                let plane = safe.iter().fold(None, |within, part| Some(self.new_filter(part, within.as_ref())));
                 (CellSet::Plane(plane.unwrap_or_else(|| self.room())), rest)
             }
         };
@@ -66,7 +69,7 @@ impl Lowerer<'_> {
             let next = ir.label();
             ir.branch(except.map_or(0.into(), |except| ir.eq(cell, except)), true, next);
             for part in rest {
-                lowerer.test(part, Place::Cell(cell), false, next);
+                lowerer.test(part, Focus::Cell(cell), false, next);
             }
             ir.set(first, cell);
             ir.jump(found);
@@ -92,7 +95,8 @@ impl Lowerer<'_> {
         self.offset_between(from, cell)
     }
 
-    /// A comparison that only asks whether a `count` is 0 can end at the first cell, if no later one could fault.
+    /// Lowers a comparison that only asks whether a `count` is 0 as a search that stops at the first match. Returns
+    /// `None` if the comparison has another form, if counting by words is quicker, or if a later cell could fault.
     pub fn is_any_counted(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Option<Lowered> {
         let (Term::Read(Read::Count(condition)), [(operator, limit)]) = (&*first.term, rest) else { return None };
         let holds_for_none = match (operator, limit.as_constant()?) {
@@ -100,7 +104,7 @@ impl Lowerer<'_> {
             (Operator::NotEqual | Operator::Greater, Value::Whole(0)) | (Operator::AtLeast, Value::Whole(1)) => false,
             _ => return None,
         };
-        if is_by_words(condition) || !self.is_total(condition) {
+        if is_word_parallel(condition) || !self.is_total(condition) {
             return None;
         }
         let ir = self.ir;
@@ -111,7 +115,8 @@ impl Lowerer<'_> {
         Some(Lowered::Number(ir.release(holds)))
     }
 
-    /// Gives a query its number, and lowers `work_out` to run only when something that the query reads has changed.
+    /// Returns the number of a cached query, and lowers `work_out` to run only when something that the query reads has
+    /// changed. The query's memory holds a validity flag, followed by the inputs of its last run.
     fn query(&mut self, expr: &Expr, work_out: impl FnOnce(&mut Self, Word)) -> Word {
         let (ir, (inputs, can_be_kept)) = (self.ir, self.inputs(expr));
         let shared = &mut *self.shared;
@@ -138,15 +143,24 @@ impl Lowerer<'_> {
         number.into()
     }
 
-    /// Words that are the same only if all that an expression reads is, and whether there are such words.
+    /// Returns the cache key of an expression, which is a list of words that change whenever anything that it reads
+    /// does. The flag is false if the key cannot cover all that it reads, so that the result must not be cached.
     fn inputs(&self, expr: &Expr) -> (Vec<Word>, bool) {
         let (ir, state, reads) = (self.ir, &self.state, |uses| expr.uses.intersects(uses));
         let mut variables = Vec::new();
-        variables.extend(reads(Uses::AGENT).then_some(state.cell));
-        variables.extend(reads(Uses::HEADING).then_some(state.heading));
-        variables.extend(state.vars.iter().filter(|_| reads(Uses::VARS)));
-        let of_cells = state.unpacked[2 + state.vars.len()..].iter().map(|(variable, _)| *variable);
-        variables.extend(of_cells.filter(|_| reads(Uses::LAYERS)));
+        if reads(Uses::AGENT) {
+            variables.push(state.cell);
+        }
+        if reads(Uses::HEADING) {
+            variables.push(state.heading);
+        }
+        if reads(Uses::VARS) {
+            variables.extend(&state.vars);
+        }
+        if reads(Uses::LAYERS) {
+            // The variables of the layers and their values follow the cell, the heading and the vars.
+            variables.extend(state.unpacked[2 + state.vars.len()..].iter().map(|(variable, _)| *variable));
+        }
         let mut inputs: Vec<_> = variables.into_iter().map(|variable| ir.get(variable)).collect();
         if reads(Uses::LAYERS) && self.layout.has_arrays() {
             inputs.extend([ir.load(EPOCH, 0), ir.load(LOGGED, 0)]);
@@ -165,16 +179,16 @@ impl Lowerer<'_> {
         (inputs, can_be_kept)
     }
 
-    fn plane_where(&mut self, condition: &Expr) -> Words {
+    fn plane_where(&mut self, condition: &Expr) -> CellWords {
         let cells = self.cells_where(condition);
         self.as_plane(&cells)
     }
 
-    pub fn distance(&mut self, expr: &Expr, query: &Distance, at: Place) -> Lowered {
+    pub fn distance(&mut self, expr: &Expr, query: &Distance, at: Focus) -> Lowered {
         let (ir, from) = (self.ir, self.cell(at));
         let number = self.query(expr, |lowerer, number| {
             let steps = lowerer.list(&query.steps, at);
-            let steps = lowerer.held(&steps, query.steps.of_type);
+            let steps = lowerer.host_list(&steps, query.steps.of_type);
             let [to, through] = [&query.to, &query.through].map(|condition| {
                 let plane = lowerer.plane_where(condition);
                 lowerer.in_memory(&plane)
@@ -189,18 +203,18 @@ impl Lowerer<'_> {
         Lowered::Offset(self.offset_between(from, nearest))
     }
 
-    pub fn region(&mut self, expr: &Expr, query: &Region, at: Place) -> Word {
+    pub fn region(&mut self, expr: &Expr, query: &Region, at: Focus) -> Word {
         let ir = self.ir;
         let number = self.query(expr, |lowerer, number| {
             let offsets = lowerer.list(&query.offsets, at);
-            let offsets = lowerer.held(&offsets, query.offsets.of_type);
+            let offsets = lowerer.host_list(&offsets, query.offsets.of_type);
             let plane = lowerer.plane_where(&query.condition);
             let (members, colours) = (lowerer.in_memory(&plane), lowerer.buffer(lowerer.layout.capacity));
             lowerer.for_each_cell(&CellSet::Plane(plane), &[], |lowerer, cell| {
                 ir.store(
                     colours.start,
                     cell,
-                    lowerer.strictly(|lowerer| lowerer.number(&query.colour, Place::Cell(cell))),
+                    lowerer.strictly(|lowerer| lowerer.number(&query.colour, Focus::Cell(cell))),
                 );
             });
             lowerer.call(Helper::FindRegions, &[number, members.start.into(), colours.start.into(), offsets.into()]);

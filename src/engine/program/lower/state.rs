@@ -2,22 +2,22 @@
 
 use std::rc::Rc;
 
-use super::lowerer::{CellSet, LayerStore, Lowered, Lowerer, StateVariables, Store, Words};
+use super::lowerer::{CellSet, CellStore, CellWords, LayerStore, Lowered, Lowerer, StateVariables};
 use crate::base::value::Type;
 use crate::engine::ir::{ANY, Ir, Variable, Word};
-use crate::engine::program::layout::{Array, Field, Layer, StateLayout, Values, mask};
+use crate::engine::program::layout::{BitField, CellArray, LayerLayout, StateLayout, ValueLayout, mask};
 use crate::engine::program::memory::{Helper, LOG, LOG_ENTRIES, LOGGED, words_of};
 use crate::language::rule::tiles::{ClassId, WALL};
 
-/// What a failure goes back to.
-pub(super) struct Checkpoint {
+/// A point that a failure rolls back to, given by the values of the variables and the length of the undo log.
+pub(super) struct RollbackPoint {
     variables: Vec<Word>,
     logged: Word,
     writes: usize,
 }
 
 impl StateVariables {
-    /// `address` is that of the machine's own state, whose arrays are used.
+    /// Declares the variables of a state. `address` is that of the machine's own state, whose arrays are used in place.
     pub fn new(ir: &Ir, layout: &StateLayout, address: usize) -> Self {
         let mut unpacked = Vec::new();
         let mut variable = |low: i64, mask: u64| {
@@ -27,16 +27,18 @@ impl StateVariables {
         };
         let (cell, heading) = (variable(0, layout.cell.mask), variable(0, 7));
         let vars = layout.vars.iter().map(|(field, span)| variable(span.low, field.mask)).collect();
-        let store = |array: &Array, variable: &mut dyn FnMut(i64, u64) -> Variable| match array {
-            Array::Field(_) => Store::Variable(variable(i64::MIN, u64::MAX)),
-            Array::Words(words) => Store::Memory(Rc::new(address + words.start..address + words.end)),
+        let store = |array: &CellArray, variable: &mut dyn FnMut(i64, u64) -> Variable| match array {
+            CellArray::Field(_) => CellStore::Variable(variable(i64::MIN, u64::MAX)),
+            CellArray::Words(words) => CellStore::Memory(Rc::new(address + words.start..address + words.end)),
         };
-        let layer = |layer: &Layer| match layer {
-            Layer::Pieces(pieces) => LayerStore::Pieces(pieces.iter().map(|piece| variable(0, piece.mask)).collect()),
-            Layer::Plane(array) => LayerStore::Plane(store(array, &mut variable)),
+        let layer = |layer: &LayerLayout| match layer {
+            LayerLayout::Pieces(pieces) => {
+                LayerStore::Pieces(pieces.iter().map(|piece| variable(0, piece.mask)).collect())
+            }
+            LayerLayout::Plane(array) => LayerStore::Plane(store(array, &mut variable)),
         };
         let layers = layout.layers.iter().map(layer).collect();
-        let digits = |values: &Values| values.digits.iter().map(|array| store(array, &mut variable)).collect();
+        let digits = |values: &ValueLayout| values.digits.iter().map(|array| store(array, &mut variable)).collect();
         let values = layout.values.iter().map(digits).collect();
         let [cost, earned, stop] = [(); 3].map(|()| ir.variable(0, ANY));
         Self { cell, heading, vars, layers, values, unpacked, words: Vec::new(), cost, earned, stop }
@@ -44,15 +46,16 @@ impl StateVariables {
 }
 
 impl Lowerer<'_> {
-    /// The field of each of the state's variables, in their order. A field is the value less a number, shifted right.
-    fn fields(&self) -> Vec<(Field, i64, u32)> {
+    /// Returns `(field, low, shift)` for each of the state's variables, in order. The field holds
+    /// `(value - low) >> shift`.
+    fn fields(&self) -> Vec<(BitField, i64, u32)> {
         let layout = self.layout;
         let mut fields = vec![(layout.cell, 0, 0), (layout.heading.0, 0, layout.heading.1)];
         fields.extend(layout.vars.iter().map(|(field, span)| (*field, span.low, 0)));
-        let of_array = |array: &Array| if let Array::Field(field) = array { vec![*field] } else { Vec::new() };
+        let of_array = |array: &CellArray| if let CellArray::Field(field) = array { vec![*field] } else { Vec::new() };
         let of_layers = layout.layers.iter().flat_map(|layer| match layer {
-            Layer::Pieces(pieces) => pieces.clone(),
-            Layer::Plane(array) => of_array(array),
+            LayerLayout::Pieces(pieces) => pieces.clone(),
+            LayerLayout::Plane(array) => of_array(array),
         });
         let of_values = layout.values.iter().flat_map(|values| &values.digits).flat_map(of_array);
         fields.extend(of_layers.chain(of_values).map(|field| (field, 0, 0)));
@@ -80,12 +83,14 @@ impl Lowerer<'_> {
         !self.state.words.is_empty() && self.state.unpacked.contains(&(variable, self.ir.get(variable)))
     }
 
-    /// The scalar words of the state. The fields that have not changed are taken over as they are.
+    /// Returns the scalar words of the state. Unchanged fields are copied from the words that it was unpacked from.
     pub fn pack(&mut self) -> Vec<Word> {
         let ir = self.ir;
         for layer in &self.state.layers {
             if let LayerStore::Pieces(pieces) = layer {
-                pieces.iter().zip(self.sorted_pieces(pieces)).for_each(|(&piece, cell)| ir.set(piece, cell));
+                for (&piece, cell) in pieces.iter().zip(self.sorted_pieces(pieces)) {
+                    ir.set(piece, cell);
+                }
             }
         }
         let mut words = vec![(Word::from(0), 0); self.layout.scalar_words];
@@ -114,7 +119,7 @@ impl Lowerer<'_> {
         cells
     }
 
-    /// It is insertion sort as a sorting network, so it has no branch.
+    /// Sorts words with the sorting network of insertion sort, so that the code has no branches.
     pub fn sort(&self, words: &mut [Word]) {
         for end in 1..words.len() {
             for at in (0..end).rev() {
@@ -124,7 +129,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The variables that steps may change, apart from the cost.
+    /// Returns the variables that steps may change, apart from `cost`, `earned` and `stop`.
     pub fn changing_variables(&self) -> Vec<Variable> {
         let mut variables: Vec<_> = self.state.unpacked.iter().map(|(variable, _)| *variable).collect();
         if let Some(mover) = &self.mover {
@@ -136,19 +141,19 @@ impl Lowerer<'_> {
         variables
     }
 
-    /// `is_first` says that the log is empty.
-    pub fn checkpoint(&self, is_first: bool) -> Checkpoint {
+    /// Records a point to roll back to. `is_first` promises that the undo log is empty.
+    pub fn checkpoint(&self, is_first: bool) -> RollbackPoint {
         let logged = if is_first { 0.into() } else { self.ir.load(LOGGED, 0) };
-        Checkpoint { variables: self.ir.snapshot(), logged, writes: self.writes }
+        RollbackPoint { variables: self.ir.snapshot(), logged, writes: self.writes }
     }
 
-    /// For a checkpoint at which the state was as unpacked.
-    pub fn has_moved_only_agent(&self, since: &Checkpoint) -> bool {
+    /// Returns whether only the agent's cell can have changed since a checkpoint at which the state was as unpacked.
+    pub fn has_moved_only_agent(&self, since: &RollbackPoint) -> bool {
         self.writes == since.writes
             && self.state.unpacked[1..].iter().all(|&(variable, _)| self.is_as_unpacked(variable))
     }
 
-    pub fn roll_back(&self, checkpoint: &Checkpoint) {
+    pub fn roll_back(&self, checkpoint: &RollbackPoint) {
         let ir = self.ir;
         ir.restore(&checkpoint.variables);
         if self.writes > checkpoint.writes {
@@ -158,18 +163,18 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn contents(&self, store: &Store) -> Words {
+    pub fn contents(&self, store: &CellStore) -> CellWords {
         match store {
-            Store::Variable(variable) => Words::One(self.ir.get(*variable)),
-            Store::Memory(buffer) => Words::Many(buffer.clone()),
+            CellStore::Variable(variable) => CellWords::One(self.ir.get(*variable)),
+            CellStore::Memory(buffer) => CellWords::Many(buffer.clone()),
         }
     }
 
     /// Replaces all of a store, in a way that can be undone.
-    pub fn assign(&mut self, store: &Store, words: &Words) {
+    pub fn assign(&mut self, store: &CellStore, words: &CellWords) {
         match (store, words) {
-            (Store::Variable(variable), Words::One(word)) => self.ir.set(*variable, *word),
-            (Store::Memory(to), Words::Many(from)) => {
+            (CellStore::Variable(variable), CellWords::One(word)) => self.ir.set(*variable, *word),
+            (CellStore::Memory(to), CellWords::Many(from)) => {
                 self.writes += 1;
                 self.call(Helper::Assign, &[to.start.into(), from.start.into(), self.words_in_use(to)]);
             }
@@ -177,35 +182,35 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The word of an array that has a cell's entry, and how far the entry is shifted there, modulo 64.
+    /// Returns the index of the word that holds a cell's entry in an array, and the entry's shift there, modulo 64.
     fn locate(&self, cell: Word, bits: u32) -> (Word, Word) {
         (self.ir.shr(cell, 6 - bits.ilog2() as usize), self.ir.shl(cell, bits.ilog2() as usize))
     }
 
-    /// A cell's entry in an array that has so many bits for each.
-    pub fn entry(&self, words: &Words, cell: Word, bits: u32) -> Word {
+    /// Returns a cell's entry in an array that has `bits` bits for each cell.
+    pub fn entry(&self, words: &CellWords, cell: Word, bits: u32) -> Word {
         let (index, shift) = self.locate(cell, bits);
         let word = match words {
-            Words::One(word) => *word,
-            Words::Many(buffer) => self.load(buffer, index),
+            CellWords::One(word) => *word,
+            CellWords::Many(buffer) => self.load(buffer, index),
         };
         self.ir.and(self.ir.shr(word, shift), mask(bits) as i64)
     }
 
-    pub fn bit(&self, plane: &Words, cell: Word) -> Word {
+    pub fn bit(&self, plane: &CellWords, cell: Word) -> Word {
         self.entry(plane, cell, 1)
     }
 
-    /// Writes a cell's entry. With `is_logged`, that can be undone.
-    pub fn set_entry(&mut self, store: &Store, cell: Word, bits: u32, entry: Word, is_logged: bool) {
+    /// Writes a cell's entry. If `is_logged` is set, the write can be undone.
+    pub fn set_entry(&mut self, store: &CellStore, cell: Word, bits: u32, entry: Word, is_logged: bool) {
         let (ir, (index, shift)) = (self.ir, self.locate(cell, bits));
         let changed = |old: Word| match entry.constant() {
             Some(entry) if entry == mask(bits) as i64 => ir.or(old, ir.shl(entry, shift)),
             _ => ir.or(ir.and(old, ir.xor(ir.shl(mask(bits) as i64, shift), -1)), ir.shl(entry, shift)),
         };
         let buffer = match store {
-            Store::Variable(variable) => return ir.set(*variable, changed(ir.get(*variable))),
-            Store::Memory(buffer) => buffer,
+            CellStore::Variable(variable) => return ir.set(*variable, changed(ir.get(*variable))),
+            CellStore::Memory(buffer) => buffer,
         };
         let old = ir.load(buffer.start, index);
         ir.store(buffer.start, index, changed(old));
@@ -222,7 +227,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The cells of a class as they are now. A plane changes with the class.
+    /// Returns the current cells of a class. A plane in memory is not copied, so later steps that change the class
+    /// change it.
     pub fn class(&mut self, class: ClassId) -> CellSet {
         match self.rule.layer(class).map(|layer| &self.state.layers[layer]) {
             Some(LayerStore::Pieces(pieces)) => CellSet::Few(self.sorted_pieces(pieces)),
@@ -230,9 +236,14 @@ impl Lowerer<'_> {
             None if class == WALL && !self.shape.may_have_walls => CellSet::Few(Vec::new()),
             None => {
                 let map = &mut self.shared.map;
-                let known = map.planes.iter().find(|known| known.0 == class).map(|known| known.1);
-                let address = known.unwrap_or_else(|| map.allocate(self.layout.plane_words()));
-                map.planes.extend(known.is_none().then_some((class, address)));
+                let address = match map.planes.iter().find(|known| known.0 == class) {
+                    Some(&(_, address)) => address,
+                    None => {
+                        let address = map.allocate(self.layout.plane_words());
+                        map.planes.push((class, address));
+                        address
+                    }
+                };
                 CellSet::Plane(self.plane_at(address, true))
             }
         }
@@ -251,8 +262,8 @@ impl Lowerer<'_> {
         &self.state.layers[self.rule.layer(class).expect("a step changes the class")]
     }
 
-    /// The plane of a class that steps add to.
-    pub fn layer_plane(&self, class: ClassId) -> Store {
+    /// Returns the plane of a class that steps add cells to.
+    pub fn layer_plane(&self, class: ClassId) -> CellStore {
         match self.layer(class) {
             LayerStore::Plane(store) => store.clone(),
             LayerStore::Pieces(_) => unreachable!("a class that may grow is a plane"),
@@ -276,7 +287,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// For a class that is a list of pieces. A piece that lands on another is gone.
+    /// Moves a piece of a class that is stored as a list. A piece that lands on another is removed.
     pub fn move_piece(&mut self, class: ClassId, from: Word, to: Word) {
         let (ir, gone) = (self.ir, self.layout.capacity);
         let LayerStore::Pieces(pieces) = self.layer(class) else { unreachable!("the caller has checked") };
@@ -287,7 +298,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// How a class that keeps values holds that of a cell.
+    /// Returns the packed value of a cell, or `None` if the class keeps no values in the state.
     pub fn value_field(&self, class: ClassId, cell: Word) -> Option<Word> {
         let kept = self.rule.kept_values(class)?;
         let (ir, bits) = (self.ir, self.layout.values[kept].digit_bits);
@@ -302,24 +313,24 @@ impl Lowerer<'_> {
     }
 
     /// Writes a field to arrays that are laid out like a class's values.
-    pub fn set_digits(&mut self, kept: usize, digits: &[Store], cell: Word, field: Word, is_logged: bool) {
+    pub fn set_digits(&mut self, kept: usize, digits: &[CellStore], cell: Word, field: Word, is_logged: bool) {
         let (ir, bits) = (self.ir, self.layout.values[kept].digit_bits);
         for (at, store) in digits.iter().enumerate() {
             self.set_entry(store, cell, bits, ir.and(ir.shr(field, at * bits as usize), mask(bits) as i64), is_logged);
         }
     }
 
-    /// Gives the number less the low end of its range, and it is a fault if the number is outside that. `range` numbers the
-    /// ranges: first those of the vars, and then those of the classes that keep values.
+    /// Returns a number minus the low end of its range, and bails out if it is outside that range. `range` is an index
+    /// into the ranges of the vars followed by those of the classes that keep values.
     pub fn field_in_range(&self, number: Word, range: usize) -> Word {
         let ir = self.ir;
         let span = self.shape.vars.iter().chain(&self.shape.values).nth(range).expect("it has a range");
         let field = ir.sub(number, span.low);
-        ir.branch(ir.lt_unsigned(ir.load_fixed(self.shared.map.at.spans, range), field), true, self.unsure);
+        ir.branch(ir.lt_unsigned(ir.load_fixed(self.shared.map.at.spans, range), field), true, self.bailout);
         ir.and(field, mask(span.bits) as i64)
     }
 
-    /// The field for a value that a step gives to a class.
+    /// Returns the packed form of a value that a step gives to a class.
     pub fn field_for(&self, class: ClassId, value: &Lowered) -> Word {
         let number = if let Lowered::Offset(offset) = *value { self.direction_of(offset) } else { value.parts()[0] };
         self.field_in_range(
@@ -328,11 +339,12 @@ impl Lowerer<'_> {
         )
     }
 
-    /// The value of a wall is missing, and that of any other cell outside the class is a fault.
+    /// Returns a class's value in a cell. A wall's value is missing, and reading any other cell outside the class is a
+    /// fault.
     pub fn value_of(&mut self, class: ClassId, cell: Word) -> Lowered {
         let (ir, of_type) = (self.ir, self.rule.tiles.classes[class].value_type);
         ir.branch(self.has(WALL, cell), true, self.failure);
-        ir.branch(self.has(class, cell), false, self.unsure);
+        ir.branch(self.has(class, cell), false, self.bailout);
         if let Some((kept, field)) = self.rule.kept_values(class).zip(self.value_field(class, cell)) {
             let number = ir.add(field, self.shape.values[kept].low);
             return if of_type == Type::Offset {
@@ -342,14 +354,19 @@ impl Lowerer<'_> {
             };
         }
         let (map, words) = (&mut self.shared.map, words_of(of_type));
-        let known = map.values.iter().find(|known| known.0 == class).map(|known| known.1);
-        let address = known.unwrap_or_else(|| map.allocate(words * self.layout.capacity));
-        map.values.extend(known.is_none().then_some((class, address)));
+        let address = match map.values.iter().find(|known| known.0 == class) {
+            Some(&(_, address)) => address,
+            None => {
+                let address = map.allocate(words * self.layout.capacity);
+                map.values.push((class, address));
+                address
+            }
+        };
         Lowered::from_parts([0, words - 1].map(|part| ir.load_fixed(address + part, ir.mul(cell, words))), of_type)
     }
 }
 
-impl Store {
+impl CellStore {
     pub fn variable(&self) -> Option<Variable> {
         if let Self::Variable(variable) = self { Some(*variable) } else { None }
     }

@@ -1,9 +1,9 @@
-//! The steps of an action. The rule's code is flat, and this finds the blocks in it again by their jumps.
+//! Lowers the steps of an action. The rule's code is flat, so its block structure is recovered from its jumps.
 
 use std::ops::Range;
 
-use super::choices::{Taking, value_type};
-use super::lowerer::{CellSet, List, Local, Lowered, Lowerer, Place, Purpose, Store};
+use super::choices::{ChoiceOptions, value_type};
+use super::lowerer::{CellSet, CellStore, Focus, List, Local, Lowered, Lowerer, Purpose};
 use crate::base::outcome::Outcome;
 use crate::engine::ir::{ANY, Variable};
 use crate::engine::program::memory::Helper;
@@ -11,7 +11,7 @@ use crate::language::rule::expr::Expr;
 use crate::language::rule::tiles::ClassId;
 use crate::language::rule::{Choice, Op};
 
-/// A `while` looks for a repeat, and pays for its rounds, once in this many.
+/// A `while` checks for a repeated state, and counts its work, once in this many rounds.
 pub(in crate::engine::program) const ROUNDS_BETWEEN_CHECKS: i64 = 16;
 
 impl Lowerer<'_> {
@@ -21,17 +21,17 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Where the step at `at` may jump to.
+    /// Returns the step that the one at `at` may jump to.
     fn target_of(&self, at: usize) -> usize {
         *self.rule.code[at].op.clone().target_mut().expect("this step of a block is a jump")
     }
 
-    /// The body of the loop whose head is at `head`. It ends before the jump back.
+    /// Returns the body of the loop whose head is at `head`, without the jump back.
     fn body_after(&self, head: usize) -> Range<usize> {
         head + 1..self.target_of(head) - 1
     }
 
-    /// The variables that a loop over these steps must carry.
+    /// Returns the variables that a loop over these steps must carry.
     pub fn carried_over(&self, steps: &Range<usize>) -> Vec<Variable> {
         let (steps, mut carried) = (&self.rule.code[steps.clone()], self.changing_variables());
         if steps.iter().any(|step| matches!(step.op, Op::Pay(_))) {
@@ -43,13 +43,15 @@ impl Lowerer<'_> {
         carried
     }
 
-    /// Lowers a step or a whole block, and gives the step after it.
+    /// Lowers a step or a whole block, and returns the number of the step after it.
     fn step(&mut self, number: usize) -> usize {
         let (ir, at) = (self.ir, self.focus());
         let mut op = self.rule.code[number].op.clone();
         // The values of an `every` or a `chance` may read its earlier names, so they are folded as those become known.
         if !matches!(op, Op::Every { .. } | Op::Chance { .. }) {
-            op.expressions_mut().into_iter().for_each(|expr| *expr = self.fold(expr));
+            for expr in op.expressions_mut() {
+                *expr = self.fold(expr);
+            }
         }
         match op {
             Op::Unless { condition, skip_to } => {
@@ -81,7 +83,7 @@ impl Lowerer<'_> {
             Op::Turn(ref to) => {
                 let to = self.offset(to, at);
                 let heading = self.direction_of(to);
-                ir.branch(ir.and(heading, 8 / i64::from(self.rule.headings) - 1), true, self.unsure);
+                ir.branch(ir.and(heading, 8 / i64::from(self.rule.headings) - 1), true, self.bailout);
                 ir.set(self.state.heading, heading);
             }
             Op::Move(ref by) => self.move_along(by),
@@ -113,12 +115,12 @@ impl Lowerer<'_> {
             Op::Pay(ref amount) | Op::Earn(ref amount) => {
                 let total = if matches!(op, Op::Pay(_)) { self.state.cost } else { self.state.earned };
                 let amount = self.number(amount, at);
-                ir.set(total, ir.checked_add(ir.get(total), amount, self.unsure));
+                ir.set(total, ir.checked_add(ir.get(total), amount, self.bailout));
             }
             Op::Require(ref condition) => self.test(condition, at, false, self.failure),
             Op::Stop(ref outcome) if self.purpose == Purpose::Trace => {
-                ir.branch(ir.lt(ir.get(self.state.cost), 0), true, self.unsure);
-                ir.jump(if *outcome == Outcome::Fail { self.failure } else { self.unsure });
+                ir.branch(ir.lt(ir.get(self.state.cost), 0), true, self.bailout);
+                ir.jump(if *outcome == Outcome::Fail { self.failure } else { self.bailout });
             }
             Op::Stop(_) => {
                 ir.set(self.state.stop, number + 1);
@@ -129,10 +131,10 @@ impl Lowerer<'_> {
         if has_body { self.target_of(number + 1) } else { number + 1 }
     }
 
-    /// A `try`. It gives the step after its `else`.
+    /// Lowers a `try`, and returns the number of the step after its `else`.
     fn attempt(&mut self, body: Range<usize>) -> usize {
         let (ir, end) = (self.ir, self.target_of(body.end));
-        // A lane cannot go back to where it was.
+        // A lane cannot be rolled back.
         self.give_up_lane();
         let (checkpoint, failed, done) = (self.checkpoint(false), ir.label(), ir.label());
         self.failing_to(failed, |lowerer| lowerer.steps(body.clone()));
@@ -144,7 +146,7 @@ impl Lowerer<'_> {
         end
     }
 
-    /// A `while`, whose test is the step at `test`. One that comes round to an earlier state fails.
+    /// Lowers a `while` whose test is the step at `test`. The loop fails if it returns to an earlier state.
     fn repeat_while(&mut self, test: usize) {
         let (ir, body) = (self.ir, self.body_after(test));
         let Op::Unless { condition, .. } = &self.rule.code[test].op else {
@@ -162,7 +164,8 @@ impl Lowerer<'_> {
                 let arguments = [number.into(), ir.get(rounds), stored.start.into(), scalars.len().into()];
                 ir.branch(self.call(Helper::Round, &arguments), true, self.failure);
             });
-            // Otherwise short loops inside one another could take any time without being counted.
+            // An outer loop counts every round, or nests of short loops could run for any time without reaching a
+            // check.
             if self.rule.code[body.clone()].iter().any(|step| matches!(step.op, Op::Loop { .. })) {
                 self.spend(1);
             }
@@ -172,6 +175,7 @@ impl Lowerer<'_> {
         ir.release(rounds);
     }
 
+    /// Lowers an `every`, which runs its body for each combination of its names' values.
     fn every(&mut self, choices: &[Choice], first_local: usize, body: Range<usize>) {
         let (ir, carried) = (self.ir, self.carried_over(&body));
         let is_constant = |choice: &Choice| choice.expressions().iter().all(|expr| expr.as_constant().is_some());
@@ -186,24 +190,24 @@ impl Lowerer<'_> {
                 lowerer.push(list, &lowerer.lowered(local));
             }
         });
-        ir.count_up(ir.div(self.length(&List::Held(list)), choices.len()), &carried, |round| {
-            self.watch_clock(round);
+        ir.count_up(ir.div(self.length(&List::Host(list)), choices.len()), &carried, |round| {
+            self.poll_periodically(round);
             for (name, choice) in choices.iter().enumerate() {
-                let value = self.held_item(list, ir.add(ir.mul(round, choices.len()), name), value_type(choice));
+                let value = self.host_item(list, ir.add(ir.mul(round, choices.len()), name), value_type(choice));
                 self.locals.push(Local::Computed(value));
             }
             self.steps(body);
         });
     }
 
-    /// A `chance` step. The host keeps its combinations, and says which of them the present run draws.
+    /// Lowers a `chance` step. The host keeps its combinations, and says which of them the current run draws.
     fn draw(&mut self, choices: &[Choice], first_local: usize, weight: &Expr) {
         let ir = self.ir;
         ir.when(self.call(Helper::BeginDraw, &[]), || {
             self.combinations(choices, first_local, &[], &mut |lowerer| {
                 // A weight that is missing or negative is rare, and is left to the reference interpreter.
                 let weight = lowerer.strictly(|lowerer| lowerer.number(&lowerer.fold(weight), lowerer.focus()));
-                ir.branch(ir.lt(weight, 0), true, lowerer.unsure);
+                ir.branch(ir.lt(weight, 0), true, lowerer.bailout);
                 for local in &lowerer.locals[first_local..] {
                     lowerer.call(Helper::Offer, &lowerer.lowered(local).parts());
                 }
@@ -219,6 +223,7 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Lowers nested loops over the values of `choices`, binding them to the locals from `local` on.
     fn combinations(
         &mut self,
         choices: &[Choice],
@@ -227,18 +232,19 @@ impl Lowerer<'_> {
         body: &mut dyn FnMut(&mut Self),
     ) {
         let Some((choice, later)) = choices.split_first() else { return body(self) };
-        self.choose(choice, Taking { local, drops_repeats: false, carried }, &mut |lowerer, _, _| {
+        self.choose(choice, ChoiceOptions { local, drops_repeats: false, carried }, &mut |lowerer, _, _| {
             lowerer.combinations(later, local + 1, carried, body);
         });
     }
 
-    /// The cells that stay in the class keep their values, and it is a fault to add one that has none.
+    /// Replaces the cells of a class. Those that stay keep their values, and it is a fault to add a cell to a class
+    /// that keeps values.
     fn set_class(&mut self, class: ClassId, to: &Expr) {
         let (store, cells) = (self.layer_plane(class), self.cells_where(to));
         let (before, after) = (self.contents(&store), self.as_plane(&cells));
         if self.rule.kept_values(class).is_some() {
             let added = self.combine(Helper::AndNot, &after, &before);
-            self.ir.branch(self.is_empty(&added), false, self.unsure);
+            self.ir.branch(self.is_empty(&added), false, self.bailout);
             let removed = CellSet::Plane(self.combine(Helper::AndNot, &before, &after));
             self.for_each_cell(&removed, &self.changing_variables(), |lowerer, cell| {
                 lowerer.set_value_field(class, cell, 0.into());
@@ -247,16 +253,21 @@ impl Lowerer<'_> {
         self.assign(&store, &after);
     }
 
-    /// The values are written to a copy, since every cell is read before any is changed.
+    /// Sets a class's value in each cell that meets a condition, and adds those cells to the class. The values are
+    /// written to a copy, since every cell must be read before any is changed.
     fn set_values(&mut self, class: ClassId, to: &Expr, condition: &Expr) {
         let kept = self.rule.kept_values(class).expect("a step gives it a value");
         let (members, values, cells) =
             (self.layer_plane(class), self.state.values[kept].clone(), self.cells_where(condition));
         let copies: Vec<_> = values.iter().map(|digit| self.writable(&self.contents(digit))).collect();
-        self.for_each_cell(&cells, &copies.iter().filter_map(Store::variable).collect::<Vec<_>>(), |lowerer, cell| {
-            let value = lowerer.strictly(|lowerer| lowerer.value(to, Place::Cell(cell)));
-            lowerer.set_digits(kept, &copies, cell, lowerer.field_for(class, &value), false);
-        });
+        self.for_each_cell(
+            &cells,
+            &copies.iter().filter_map(CellStore::variable).collect::<Vec<_>>(),
+            |lowerer, cell| {
+                let value = lowerer.strictly(|lowerer| lowerer.value(to, Focus::Cell(cell)));
+                lowerer.set_digits(kept, &copies, cell, lowerer.field_for(class, &value), false);
+            },
+        );
         for (digit, copy) in values.iter().zip(copies).rev() {
             self.assign(digit, &self.release(copy));
         }

@@ -1,4 +1,4 @@
-//! The jobs that compiled code leaves to Rust. `memory.rs` says what each is given.
+//! The jobs that compiled code leaves to Rust. `memory.rs` documents the arguments of each.
 
 use super::planes::{Shifter, indexes, population};
 use super::successors::Successors;
@@ -13,35 +13,38 @@ use crate::engine::program::memory::{EPOCH, HELPERS, Helper, ITEM, LOG, LOG_ENTR
 use crate::language::semantics::Problem;
 use crate::language::semantics::draws::Draws;
 
-/// Takes the successors that have been written so far.
-pub(super) type Sink<'s> = &'s mut dyn FnMut(Successors) -> Result<(), Abort>;
+/// A callback that receives the successors written since the last flush.
+pub(super) type SuccessorSink<'s> = &'s mut dyn FnMut(Successors) -> Result<(), Abort>;
 
+/// The cached result of a distance or region query.
 #[derive(Default)]
-pub(super) enum Query {
+pub(super) enum QueryResult {
     #[default]
-    Unasked,
-    /// With the steps and the two planes that they were measured from.
+    NotComputed,
+    /// The distances, with the steps and the two planes that they were measured from. Equal inputs reuse the result.
     Distances(Box<Distances>, Vec<[i64; 2]>, Vec<u64>),
     Regions(Regions),
 }
 
-/// What the helpers keep for one room.
+/// The state that the helpers keep between calls in one room.
 #[derive(Default)]
-pub(super) struct Held {
+pub(super) struct HelperState {
     pub shifter: Shifter,
     pub lists: Vec<Vec<[i64; 2]>>,
     /// The older entries of the undo log, in chunks as they were in memory.
     pub spilled: Vec<u64>,
-    pub queries: Vec<Query>,
+    pub queries: Vec<QueryResult>,
     pub loops: Vec<CycleFinder<Vec<u64>>>,
     draws: Draws<[i64; 2]>,
-    /// How many runs of draws the present action has begun and not finished.
+    /// The number of runs that the current action with chance has begun and not finished. Any left at its end have
+    /// failed.
     unfinished_runs: u64,
-    /// What the machine's memory counts as.
+    /// The bytes that the machine's memory counts towards the memory limit.
     pub memory_bytes: usize,
 }
 
-impl Held {
+impl HelperState {
+    /// Undoes logged writes, newest first, until the log has `length` entries. Spilled chunks are reloaded as needed.
     pub fn undo(&mut self, memory: &mut [u64], length: usize) {
         for entry in (length..memory[LOGGED] as usize).rev() {
             let slot = entry % LOG_ENTRIES;
@@ -56,27 +59,28 @@ impl Held {
     }
 }
 
+/// The host for one call of a function.
 pub(super) struct Helpers<'h, 's> {
     pub problem: &'h Problem<'h>,
     pub program: &'h Program,
-    pub held: &'h mut Held,
-    pub sink: Option<Sink<'s>>,
-    /// Why the function was stopped.
+    pub held: &'h mut HelperState,
+    pub sink: Option<SuccessorSink<'s>>,
+    /// The reason why a helper stopped the function, if one did.
     pub stopped: Option<Stopped>,
 }
 
 pub(super) enum Stopped {
     Abort(Abort),
-    /// The tracer has to answer this call.
+    /// A helper for tracing was called with these arguments, and the tracer has to answer it.
     Lane(Helper, [i64; 4]),
 }
 
 impl Host for Helpers<'_, '_> {
-    /// A distance may be asked for in every state, so it does not go through the general dispatch.
+    /// Runs a helper. `Distance` may be called in every state, so it bypasses the general dispatch.
     #[inline]
     fn call(&mut self, helper: usize, arguments: [i64; 4], memory: &mut [u64]) -> i64 {
         if HELPERS[helper] == Helper::Distance
-            && let Query::Distances(distances, ..) = &mut self.held.queries[arguments[0] as usize]
+            && let QueryResult::Distances(distances, ..) = &mut self.held.queries[arguments[0] as usize]
         {
             return distances.of(self.program.layout.cell_at(arguments[1] as usize));
         }
@@ -87,7 +91,7 @@ impl Host for Helpers<'_, '_> {
     }
 }
 
-/// The words that are written, and those that are read. No source overlaps the target.
+/// Borrows one range of the memory for writing and several for reading. No source may overlap the target.
 #[inline]
 fn split<const N: usize>(memory: &mut [u64], to: usize, from: [usize; N], words: usize) -> (&mut [u64], [&[u64]; N]) {
     let (before, rest) = memory.split_at_mut(to);
@@ -118,7 +122,7 @@ impl Helpers<'_, '_> {
             Helper::Spill => self.spill(memory)?,
             Helper::Undo => self.held.undo(memory, a),
             Helper::Flush => self.flush(memory)?,
-            Helper::Round => return Ok(self.has_come_round(memory, arguments)?.into()),
+            Helper::Round => return Ok(self.has_repeated_state(memory, arguments)?.into()),
             Helper::Copy => memory.copy_within(b..b + c, a),
             Helper::Assign => (0..c).try_for_each(|word| self.write(memory, a + word, memory[b + word]))?,
             Helper::And => combine(memory, arguments, words, |a, b| a & b),
@@ -162,12 +166,12 @@ impl Helpers<'_, '_> {
             Helper::FindRegions => self.find_regions(memory, arguments)?,
             Helper::Distance | Helper::Nearest | Helper::Region => {
                 return Ok(match &mut self.held.queries[a] {
-                    Query::Distances(distances, ..) => {
+                    QueryResult::Distances(distances, ..) => {
                         distances.nearest(layout.cell_at(b)).map_or(-1, |cell| layout.index(cell) as i64)
                     }
-                    Query::Regions(regions) if signed[1] < 0 => regions.count as i64,
-                    Query::Regions(regions) => regions.size_at(layout.cell_at(b)) as i64,
-                    Query::Unasked => unreachable!("a query is worked out before it is read"),
+                    QueryResult::Regions(regions) if signed[1] < 0 => regions.count as i64,
+                    QueryResult::Regions(regions) => regions.size_at(layout.cell_at(b)) as i64,
+                    QueryResult::NotComputed => unreachable!("a query is worked out before it is read"),
                 });
             }
             Helper::FirstRun => {
@@ -222,9 +226,9 @@ impl Helpers<'_, '_> {
         self.sink.as_mut().map_or(Ok(()), |sink| sink(successors))
     }
 
-    /// Checks that so many bytes may be held beside the machine's memory and the queries' results.
+    /// Checks that `bytes` more fit in the memory limit, besides the machine's memory and the queries' results.
     fn hold(&self, bytes: usize) -> Result<(), Limit> {
-        let asked = self.held.queries.iter().filter(|query| !matches!(query, Query::Unasked)).count();
+        let asked = self.held.queries.iter().filter(|query| !matches!(query, QueryResult::NotComputed)).count();
         let of_queries = asked * Distances::BYTES_A_CELL * self.program.layout.capacity;
         self.problem.budget.hold(bytes.saturating_add(self.held.memory_bytes + of_queries))
     }
@@ -244,14 +248,16 @@ impl Helpers<'_, '_> {
         if old != word && slot == LOG_ENTRIES - 1 { self.spill(memory) } else { Ok(()) }
     }
 
-    /// The reference interpreter keeps no log, so it may have room for an action whose log is too long.
+    /// Moves the log's entries from memory to the host. If the log outgrows the memory limit, the room is declined
+    /// rather than ended, because the reference interpreter keeps no log and may still fit.
     fn spill(&mut self, memory: &[u64]) -> Result<(), Abort> {
         self.held.spilled.truncate(2 * (memory[LOGGED] as usize - LOG_ENTRIES));
         self.held.spilled.extend_from_slice(&memory[LOG..][..2 * LOG_ENTRIES]);
         self.hold(2 * size_of_val(&self.held.spilled[..])).map_err(|_| Abort::Declined("one action writes too often"))
     }
 
-    fn has_come_round(
+    /// Returns whether a `while` has returned to an earlier state. The loop's `count` variables are stored at `first`.
+    fn has_repeated_state(
         &mut self,
         memory: &mut [u64],
         [number, rounds, first, count]: [usize; 4],
@@ -269,6 +275,7 @@ impl Helpers<'_, '_> {
         Ok(finder.repeats(is_same, |kept| *kept = [scalars, arrays].concat()))
     }
 
+    /// Sets up a distance query, unless its last result came from the same planes and steps.
     fn measure(
         &mut self,
         memory: &mut [u64],
@@ -278,14 +285,17 @@ impl Helpers<'_, '_> {
         let (words, size) = (self.held.shifter.words(), self.problem.board.size);
         let (planes, steps) =
             ([&memory[to..][..words], &memory[through..][..words]].concat(), self.held.lists[list].clone());
-        if matches!(&self.held.queries[query], Query::Distances(_, old_steps, old) if *old_steps == steps && *old == planes)
+        if let QueryResult::Distances(_, old_steps, old) = &self.held.queries[query]
+            && *old_steps == steps
+            && *old == planes
         {
             return Ok(());
         }
-        self.held.queries[query] = Query::Unasked;
+        self.held.queries[query] = QueryResult::NotComputed;
         self.spend(memory, Distances::work(size, steps.len()))?;
         self.hold(Distances::BYTES_A_CELL * self.program.layout.capacity)?;
-        // With a stride that is a power of two, the cells of a column would compete for the same lines of the cache.
+        // The planes are repacked without padding, because with a stride that is a power of two, the cells of a column
+        // would compete for the same cache lines.
         let cells = [&planes[..words], &planes[words..]].map(|plane| {
             let mut cells = Bits::empty(size.area());
             restride(size, (plane, self.program.layout.stride()), (&mut cells.words, size.cols));
@@ -293,13 +303,13 @@ impl Helpers<'_, '_> {
         });
         let offsets: Vec<_> = steps.iter().map(as_offset).collect();
         let distances = Distances::new(size, self.problem.rule.wrap, &offsets, cells, with_targets);
-        self.held.queries[query] = Query::Distances(Box::new(distances), steps, planes);
+        self.held.queries[query] = QueryResult::Distances(Box::new(distances), steps, planes);
         Ok(())
     }
 
     fn find_regions(&mut self, memory: &mut [u64], [query, members, colours, list]: [usize; 4]) -> Result<(), Limit> {
         let (size, layout) = (self.problem.board.size, &self.program.layout);
-        self.held.queries[query] = Query::Unasked;
+        self.held.queries[query] = QueryResult::NotComputed;
         self.hold(Regions::BYTES_A_CELL * size.area())?;
         let mut by_cell = vec![None; size.area()];
         for index in indexes(&memory[members..][..self.held.shifter.words()]) {
@@ -307,7 +317,7 @@ impl Helpers<'_, '_> {
         }
         let offsets = self.held.lists[list].iter().map(as_offset);
         let regions = Regions::new(size, self.problem.rule.wrap, &by_cell, offsets, |work| self.spend(memory, work))?;
-        self.held.queries[query] = Query::Regions(regions);
+        self.held.queries[query] = QueryResult::Regions(regions);
         Ok(())
     }
 }

@@ -1,12 +1,12 @@
 //! A program's memory, filled for one room.
 //!
 //! A machine has a state of its own, which walks change in place. Searches give it a *batch* of states at a time. The
-//! states of a batch share the arrays of the machine's own, so where states have arrays, a batch is either one state or
-//! one state with the agent in several cells.
+//! states of a batch share the arrays of the machine's own state. So if states have arrays, a batch is either one state
+//! or copies of one state that differ only in the agent's pose.
 
 use std::sync::Arc;
 
-use super::helpers::{Held, Helpers, Query, Sink, Stopped};
+use super::helpers::{HelperState, Helpers, QueryResult, Stopped, SuccessorSink};
 use super::planes::{Shifter, indexes, population};
 use super::successors::{Successor, remove_failed};
 use crate::base::budget::Abort;
@@ -25,30 +25,33 @@ use crate::language::rule::tiles::VISITED;
 use crate::language::semantics::{Problem, State, held_number};
 use crate::language::transitions::Transition;
 
+/// The error with which compiled code bails out and leaves the room to the reference interpreter.
 pub(crate) const UNSURE: Abort = Abort::Declined("it meets a fault, or a number past 64 bits");
 
-/// A state counts as this much work towards the next look at the clock, beside any that it counts itself.
-const TICKS_A_STATE: u64 = 64;
+/// Each state counts as this much work towards the next check of the clock, besides any work that its code counts.
+const TICKS_PER_STATE: u64 = 64;
 
-/// It borrows nothing, so it can be kept from one step, or one room, to the next.
+/// A program with its memory. It borrows nothing, so it can be kept from one step, or one room, to the next.
 pub(crate) struct Machine {
     pub program: Arc<Program>,
     pub backend: Backend,
     pub(super) memory: Vec<u64>,
     pub(super) activation: Activation,
-    pub(super) held: Held,
-    /// The room's size, once all that depends on it alone has been worked out.
+    pub(super) held: HelperState,
+    /// The size of the last room that was loaded in full. The next room of that size reuses what depends only on the
+    /// size.
     prepared_size: Option<Size>,
-    /// The room as it was given, with no agent yet.
+    /// The packed state of the room as it was given, with no agent yet.
     given: Vec<u64>,
+    /// Scratch space for the cells of one class.
     selected: Bits,
 }
 
 impl Machine {
-    /// Makes a machine for a room. It takes over the memory of `spare` if that has the same program.
+    /// Makes a machine for a room. It reuses the memory of `spare` if that has the same program.
     pub fn new(problem: &Problem, program: Arc<Program>, backend: Backend, spare: Option<Self>) -> Result<Self, Abort> {
         let (map, width) = (&program.map, program.layout.width);
-        // The fixed part is small, and like the program it is not counted.
+        // The fixed part of the memory is small, and like the program it does not count towards the limit.
         let bytes = size_of::<u64>() * (map.words - map.at.state + 2 * width);
         problem.budget.hold_or_decline(bytes)?;
         let mut machine = spare.filter(|spare| Arc::ptr_eq(&spare.program, &program)).unwrap_or_else(|| Self {
@@ -56,7 +59,7 @@ impl Machine {
             program,
             backend,
             activation: Activation::default(),
-            held: Held::default(),
+            held: HelperState::default(),
             prepared_size: None,
             given: vec![0; width],
             selected: Bits::default(),
@@ -75,6 +78,7 @@ impl Machine {
         &self.program.layout
     }
 
+    /// Fills the memory for a room, and runs the preparations.
     fn load(&mut self, problem: &Problem) -> Result<(), Abort> {
         let (program, size) = (self.program.clone(), problem.board.size);
         let (map, has_same_size) = (&program.map, self.prepared_size.take() == Some(size));
@@ -88,18 +92,21 @@ impl Machine {
         self.held.lists.clone_from(&map.lists);
         self.held.loops.resize_with(map.loops, Default::default);
         self.held.queries.clear();
-        self.held.queries.resize_with(map.queries.len(), Query::default);
-        map.queries.iter().for_each(|&is_known| self.memory[is_known] = 0);
+        self.held.queries.resize_with(map.queries.len(), QueryResult::default);
+        for &is_known in &map.queries {
+            self.memory[is_known] = 0;
+        }
         self.load_setting(problem)?;
         self.load_fixed_classes(problem)?;
         self.load_layers(problem);
         self.memory[COUNT] = 1;
-        for number in
-            (0..map.preparations.len()).filter(|&number| !(has_same_size && map.preparations[number].needs_only_size))
-        {
-            map.preparations[number].function.expect_rounds(size.area());
+        for (number, preparation) in map.preparations.iter().enumerate() {
+            if has_same_size && preparation.needs_only_size {
+                continue;
+            }
+            preparation.function.expect_rounds(size.area());
             match self.call(problem, |program| &program.map.preparations[number].function, None) {
-                // The rule might never have asked for this.
+                // The rule might never evaluate the hoisted expression, so the reference may stay within the limit.
                 Err(Abort::Limit(Limit::Work | Limit::Memory)) => return Err(UNSURE),
                 result => result?,
             }
@@ -133,7 +140,9 @@ impl Machine {
             for index in indexes(&Vec::from(plane)) {
                 let value =
                     board.legend.value(board.kind(layout.cell_at(index)), class).and_then(encode).ok_or(UNSURE)?;
-                (0..words).for_each(|part| self.memory[values + words * index + part] = value[part] as u64);
+                for (part, &word) in value[..words].iter().enumerate() {
+                    self.memory[values + words * index + part] = word as u64;
+                }
             }
         }
         Ok(())
@@ -155,7 +164,7 @@ impl Machine {
         }
     }
 
-    /// Makes its own state a start.
+    /// Resets the machine's own state to the start state with the given pose.
     pub fn start(&mut self, problem: &Problem, pose: Pose) {
         let Program { map, layout, .. } = &*self.program;
         self.memory[EPOCH] += 1;
@@ -181,7 +190,8 @@ impl Machine {
         &self.memory[self.program.map.at.state..][..self.program.layout.width]
     }
 
-    /// Its own state to be changed, with the layout for doing so.
+    /// Returns the machine's own state for changing, together with its layout. This invalidates cached queries that
+    /// read its arrays.
     #[inline]
     pub fn state_mut(&mut self) -> (&mut [u64], &StateLayout) {
         self.memory[EPOCH] += 1;
@@ -193,7 +203,7 @@ impl Machine {
         self.state_mut().0.copy_from_slice(state);
     }
 
-    /// Its own state, as the reference interpreter has it.
+    /// Returns the machine's own state in the reference interpreter's form.
     pub fn reference_state(&self, problem: &Problem) -> State {
         self.layout().unpack(problem.rule, problem.board.size, self.state())
     }
@@ -203,7 +213,7 @@ impl Machine {
         layout.pack(problem.rule, problem.board.size, state, words);
     }
 
-    /// How many cells a walk has entered.
+    /// Returns the number of cells that a walk has entered.
     pub fn visited(&self, problem: &Problem) -> u64 {
         let mut count = population(&self.memory[self.program.map.at.marked..][..self.layout().plane_words()]);
         if let Some(layer) = problem.rule.layer(VISITED) {
@@ -213,13 +223,13 @@ impl Machine {
         count as u64
     }
 
-    /// How many different states a batch can have.
+    /// Returns the greatest number of unrelated states that a batch can hold.
     #[inline]
     pub fn batch_size(&self) -> usize {
         if self.layout().has_arrays() { 1 } else { MAX_BATCH }
     }
 
-    /// Makes the batch these states, which are at most [`Machine::batch_size`].
+    /// Sets the batch to these states, of which there may be at most [`Machine::batch_size`].
     #[inline]
     pub fn select(&mut self, states: &[u64]) {
         if self.layout().has_arrays() {
@@ -230,29 +240,33 @@ impl Machine {
         self.memory[COUNT] = (states.len() / self.program.layout.width) as u64;
     }
 
-    /// Makes the batch its own state.
+    /// Sets the batch to the machine's own state.
     #[inline]
     pub fn select_own(&mut self) {
         let Program { map, layout, .. } = &*self.program;
-        (0..layout.scalar_words).for_each(|word| self.memory[BATCH + word] = self.memory[map.at.state + word]);
+        for word in 0..layout.scalar_words {
+            self.memory[BATCH + word] = self.memory[map.at.state + word];
+        }
         self.memory[COUNT] = 1;
     }
 
-    /// Makes the batch its own state with the agent in each of up to 64 cells.
+    /// Sets the batch to copies of the machine's own state, with the agent in each of up to 64 cells.
     #[inline]
     pub fn select_cells(&mut self, cells: impl Iterator<Item = Cell>) {
         let Program { map, layout, .. } = &*self.program;
         let (batch, state) = self.memory[BATCH..].split_at_mut(map.at.state - BATCH);
         let mut count = 0;
         for (cell, scalars) in cells.zip(batch.chunks_exact_mut(layout.scalar_words).take(MAX_BATCH)) {
-            scalars.iter_mut().zip(&*state).for_each(|(scalar, &word)| *scalar = word);
+            for (scalar, &word) in scalars.iter_mut().zip(&*state) {
+                *scalar = word;
+            }
             layout.set_cell(scalars, cell);
             count += 1;
         }
         self.memory[COUNT] = count;
     }
 
-    /// Makes the batch its own state with the agent in each of up to 64 poses.
+    /// Sets the batch to copies of the machine's own state, with the agent in each of up to 64 poses.
     #[inline]
     pub fn select_poses(&mut self, poses: &[u32]) {
         let Program { map, layout, .. } = &*self.program;
@@ -266,7 +280,7 @@ impl Machine {
         self.memory[COUNT] = poses.len() as u64;
     }
 
-    /// Keeps the states of the batch that have their bit set. They move up, and keep their order.
+    /// Keeps the states of the batch whose bits are set in `kept`, and moves them to the front in the same order.
     pub fn keep_selected(&mut self, kept: u64) {
         let (words, count) = (self.layout().scalar_words, self.memory[COUNT] as usize);
         self.memory[COUNT] = 0;
@@ -276,19 +290,21 @@ impl Machine {
         }
     }
 
+    /// Calls one of the program's functions, and flushes its successors to `sink`. On an error, it undoes the action.
     #[inline]
     fn call(
         &mut self,
         problem: &Problem,
         function: impl FnOnce(&Program) -> &Function,
-        sink: Option<Sink>,
+        sink: Option<SuccessorSink>,
     ) -> Result<(), Abort> {
-        problem.budget.tick(TICKS_A_STATE * self.memory[COUNT] + self.program.layout.width as u64)?;
+        problem.budget.tick(TICKS_PER_STATE * self.memory[COUNT] + self.program.layout.width as u64)?;
         let mut helpers = Helpers { problem, program: &self.program, held: &mut self.held, sink, stopped: None };
         let status = function(&self.program).call(self.backend, &mut self.activation, &mut self.memory, &mut helpers);
         let error = match helpers.stopped.take() {
             None if status == 0 => return helpers.flush(&mut self.memory),
-            // It may work a distance or a region out again where the reference keeps it, so only that can tell.
+            // Compiled code may recompute a distance or a region that the reference caches, so only the reference can
+            // tell whether the work limit is really exceeded.
             Some(Stopped::Abort(Abort::Limit(Limit::Work))) if !self.program.map.queries.is_empty() => UNSURE,
             Some(Stopped::Abort(abort)) => abort,
             _ => UNSURE,
@@ -297,20 +313,20 @@ impl Machine {
         Err(error)
     }
 
-    /// Puts its own arrays back as they were, after a function has ended in the middle of an action.
+    /// Restores the arrays of the machine's own state after a function has ended in the middle of an action.
     pub(super) fn abandon_action(&mut self) {
         self.held.undo(&mut self.memory, 0);
         self.memory[WRITTEN] = 0;
     }
 
-    /// A bit for each state of the batch in which `until` holds.
+    /// Returns a mask of the states of the batch in which `until` holds.
     #[inline]
     pub fn until(&mut self, problem: &Problem) -> Result<u64, Abort> {
         self.call(problem, |program| &program.until, None)?;
         Ok(self.memory[RESULTS])
     }
 
-    /// A bit for each state of the batch whose deadline is before `cost`.
+    /// Returns a mask of the states of the batch whose deadline is before `cost`.
     pub fn late(&mut self, problem: &Problem, cost: Decimal) -> Result<u64, Abort> {
         let Some(unit) = self.program.deadline_unit else { return Ok(0) };
         self.call(problem, |program| &program.deadline, None)?;
@@ -319,15 +335,15 @@ impl Machine {
         Ok(deadlines.fold(0, |late, (place, &deadline)| late | u64::from((deadline as i64) < least) << place))
     }
 
-    /// Shows `sink` what the actions of the batch lead to. Without `copies_arrays`, a successor has its arrays only if
-    /// they have changed.
+    /// Passes the successors of the batch to `sink`. Unless `copies_arrays` is set, a successor's arrays are written
+    /// only if they have changed.
     #[inline]
-    pub fn expand(&mut self, problem: &Problem, copies_arrays: bool, sink: Sink) -> Result<(), Abort> {
+    pub fn expand(&mut self, problem: &Problem, copies_arrays: bool, sink: SuccessorSink) -> Result<(), Abort> {
         self.memory[COPIES_ARRAYS] = copies_arrays.into();
         self.call(problem, |program| &program.expand, Some(sink))
     }
 
-    /// Replaces `words` with the successors of its own state.
+    /// Replaces `words` with the successors of the machine's own state.
     pub fn list_successors(&mut self, problem: &Problem, words: &mut Vec<u64>) -> Result<(), Abort> {
         let held = self.bytes();
         words.clear();
@@ -342,7 +358,7 @@ impl Machine {
         Ok(())
     }
 
-    /// Evaluates the rule's guide in its own state.
+    /// Evaluates the rule's guide in the machine's own state.
     #[inline]
     pub fn guide(&mut self, problem: &Problem) -> Result<i64, Abort> {
         self.program.guide.as_ref().ok_or(UNSURE)?;
@@ -351,7 +367,8 @@ impl Machine {
         Ok(self.memory[RESULTS] as i64)
     }
 
-    /// The rule's reports in a state, unless it is unsure or meets a limit. `found` is in reading order.
+    /// Evaluates the rule's reports in a state. Returns `None` if they are not compiled, or if the code bails out or
+    /// meets a limit. `found` holds the cells that the search found, indexed in reading order.
     pub fn reports(&mut self, problem: &Problem, state: &State, found: Option<&Bits>) -> Option<Vec<Value>> {
         let (program, size) = (self.program.clone(), problem.board.size);
         let (at, layout) = (program.map.at, &program.layout);
@@ -375,14 +392,15 @@ impl Machine {
         Ok(self.memory[RESULTS])
     }
 
-    /// In a walk, takes the first action that applies to its own state.
+    /// Takes one step of a walk: the first action that applies to the machine's own state.
     pub fn take_first(&mut self, problem: &Problem) -> Result<Option<Transition>, Abort> {
         let is_taken = self.walk(problem, 1, -1)? == 1;
         Ok(is_taken
             .then(|| Successor { words: &self.memory[RESULTS + 2..], deadline_unit: None }.transition(problem.rule)))
     }
 
-    /// In a walk, takes up to `most` steps that cannot end it, and none from `watched`. It gives their number and cost.
+    /// Takes up to `most` steps of a walk, and returns their number and total cost. It pauses at the cell `watched`,
+    /// and before any step that could end the walk.
     pub fn skip_ahead(&mut self, problem: &Problem, most: u64, watched: Cell) -> Result<(u64, Decimal), Abort> {
         let steps = self.walk(problem, most, self.layout().index(watched) as i64)?;
         Ok((steps, Decimal(self.memory[RESULTS + 1].into())))

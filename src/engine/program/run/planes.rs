@@ -1,8 +1,8 @@
-//! Sets of cells as words, and moving all the cells of one at once.
+//! Planes, which are sets of cells stored as bits, and the shifting of a whole plane by an offset.
 
 use crate::base::grid::{Offset, Size, ones};
 
-/// A bit for each cell index. Only cells of the room are ever set.
+/// A set of cells, with a bit for each cell index. Only cells of the room are ever set.
 pub(super) type Plane = Vec<u64>;
 
 const MAX_MASKS: usize = 64;
@@ -13,7 +13,7 @@ pub(super) struct Shifter {
     size: Size,
     stride: usize,
     wrap: bool,
-    /// For some numbers of columns: the cells from which a step of so many stays in the room.
+    /// A cache of masks by column offset. Each has the cells from which a step of that many columns stays in the room.
     masks: Vec<(i64, Plane)>,
 }
 
@@ -25,15 +25,17 @@ pub(super) fn population(cells: &[u64]) -> usize {
     cells.iter().map(|word| word.count_ones() as usize).sum()
 }
 
-/// The index of each cell, in order.
+/// Returns the index of each cell of a plane, in order.
 pub(super) fn indexes(plane: &[u64]) -> impl Iterator<Item = usize> {
     plane.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| 64 * at + bit))
 }
 
-/// Makes each word of `plane` a function of itself and the same word of `other`.
+/// Replaces each word of `plane` with `function` of it and the corresponding word of `other`.
 #[inline]
 pub(super) fn combine(plane: &mut [u64], other: &[u64], function: impl Fn(u64, u64) -> u64) {
-    plane.iter_mut().zip(other).for_each(|(word, &other)| *word = function(*word, other));
+    for (word, &other) in plane.iter_mut().zip(other) {
+        *word = function(*word, other);
+    }
 }
 
 impl Shifter {
@@ -41,17 +43,18 @@ impl Shifter {
         Self { size, stride, wrap, masks: Vec::new() }
     }
 
-    /// The words of a plane that the room's rows take.
+    /// Returns the number of words of a plane that the room's rows take.
     pub fn words(&self) -> usize {
         (self.size.rows * self.stride).div_ceil(64)
     }
 
-    /// Every cell of the room.
+    /// Returns the plane of all the room's cells.
     pub fn room(&mut self) -> &[u64] {
         let mask = self.mask(0);
         &self.masks[mask].1
     }
 
+    /// Returns the position in `masks` of the mask for `dx`, and builds the mask if it is not cached.
     fn mask(&mut self, dx: i64) -> usize {
         if let Some(known) = self.masks.iter().position(|(known, _)| *known == dx) {
             return known;
@@ -71,7 +74,8 @@ impl Shifter {
         self.masks.len() - 1
     }
 
-    /// The offsets that do not wrap and that `by` comes to, each for some of the cells.
+    /// Splits `by` into offsets that do not wrap. In a room that wraps there are up to four, depending on which edges a
+    /// cell crosses. An offset that leads out of the room from every cell is left out.
     pub fn parts(&self, by: Offset) -> impl Iterator<Item = Offset> + use<> {
         let ways = |by: i64, length: usize| {
             let length = length as i64;
@@ -82,20 +86,22 @@ impl Shifter {
         ways(by.dy, self.size.rows).flat_map(move |dy| across.clone().map(move |dx| Offset { dy, dx }))
     }
 
-    /// Makes `from` the cells from which `by` leads to one of `cells`.
+    /// Sets `from` to the cells from which `by` leads to one of `cells`.
     pub fn leading_to(&mut self, cells: &[u64], by: Offset, from: &mut [u64]) {
         from.fill(0);
-        self.parts(by).for_each(|part| self.add_leading_to(cells, part, from));
+        for part in self.parts(by) {
+            self.add_leading_to(cells, part, from);
+        }
     }
 
-    /// Adds the cells for one of the [`Shifter::parts`] of an offset.
+    /// Adds to `from` the cells from which `part` leads to one of `cells`. It must be one of the [`Shifter::parts`].
     pub fn add_leading_to(&mut self, cells: &[u64], part: Offset, from: &mut [u64]) {
         let mask = self.mask(part.dx);
         let (mask, count) = (&self.masks[mask].1, cells.len() as i64);
         let delta = part.dy * self.stride as i64 + part.dx;
         let (skip, shift) = (delta.div_euclid(64), delta.rem_euclid(64));
         let joined = |low: u64, high: u64| low >> shift | high << 1 << (63 - shift);
-        // Between these two, both words that a word is made of exist.
+        // Each result word joins two source words. In `first..end` both exist, so only the ends need bounds checks.
         let first = (-skip).clamp(0, count);
         let end = (count - 1 - skip).clamp(first, count);
         if first < end {

@@ -7,7 +7,7 @@ use crate::engine::program::memory::{HEADER_WORDS, TAG_CHANGED, TAG_FAMILY, TAG_
 use crate::language::rule::{CheckedRule, Op};
 use crate::language::transitions::{ActionId, Transition};
 
-/// Some successors: those of each state together, and in the rule's order.
+/// A sequence of successors. Each state's successors are adjacent, and in the order of the rule's actions.
 #[derive(Clone, Copy)]
 pub(crate) struct Successors<'a> {
     pub words: &'a [u64],
@@ -24,8 +24,8 @@ impl<'a> Successors<'a> {
     }
 }
 
-/// Removes the successors of each action with chance that has failed in some run of draws. Compiled code learns that only
-/// after it has written those of the other runs, and says so by a last successor whose probability is 0.
+/// Removes the successors of each action with chance that has failed for some sequence of draws. Compiled code learns
+/// of the failure only after it has written the other successors, and reports it with a final one of probability 0.
 pub(super) fn remove_failed(words: &mut Vec<u64>, program: &Program) {
     let length = HEADER_WORDS + program.layout.width;
     let action_at = |words: &[u64], at: usize| Successor { words: &words[at..], deadline_unit: None }.action();
@@ -45,6 +45,7 @@ pub(super) fn remove_failed(words: &mut Vec<u64>, program: &Program) {
     words.truncate(kept);
 }
 
+/// One successor: a header, which `memory.rs` describes, followed by a packed state.
 #[derive(Clone, Copy)]
 pub(crate) struct Successor<'a> {
     pub(super) words: &'a [u64],
@@ -52,13 +53,14 @@ pub(crate) struct Successor<'a> {
 }
 
 impl<'a> Successor<'a> {
-    /// The place in the batch of the state that it comes from.
+    /// Returns the position in the batch of the parent state.
     #[inline]
     pub fn from(self) -> usize {
         self.words[0] as u8 as usize
     }
 
-    /// If not, and copies were not asked for, then its arrays have not been written.
+    /// Returns whether the action changed the arrays. If not, the successor holds valid arrays only if copies were
+    /// requested.
     #[inline]
     pub fn has_changed_arrays(self) -> bool {
         self.words[0] >> TAG_CHANGED & 1 == 1

@@ -2,12 +2,13 @@
 //!
 //! With the heading, the vars and the layers fixed, most actions do one of a few things, whichever cell the agent is
 //! in. So the steps are lowered once more, with a plane of cells, a *lane*, in place of the agent's cell. A move shifts
-//! the lane and drops the cells that are blocked. A condition splits it: the interpreter goes on with one part, and a copy
-//! of its registers and memory waits with the other. A lane that gets to the end is a [`Shift`]: from these cells, this
-//! action moves the agent so far, at this cost, into that configuration.
+//! the lane and drops the cells that are blocked. A condition splits it: the interpreter continues with one part, and
+//! the other is saved for later with a copy of the registers and memory. A lane that reaches the end is a [`Shift`]:
+//! from these cells, this action moves the agent by this offset, at this cost, into that configuration.
 //!
-//! A lane that meets anything else, such as a `while`, a `mark` or a value that differs from cell to cell, gives up.
-//! The cells that it began in are *expanded* one state at a time. Twelve portals then slow only the cells beside them.
+//! A lane that meets anything else, such as a `while`, a `mark` or a value that differs from cell to cell, is
+//! abandoned. The cells that it began in are then *expanded* one state at a time. So a few portals slow only the cells
+//! beside them.
 
 use std::ops::Range;
 
@@ -27,33 +28,34 @@ use crate::language::semantics::Problem;
 use crate::language::transitions::ActionId;
 
 const MAX_LANES: usize = 1024;
-/// A lane that is to move farther than this gives up, so that no offset overflows.
+/// A lane that would move farther than this is abandoned, so that no offset overflows.
 const MAX_MOVE: u64 = 1 << 20;
 
-/// The planes here have the board's stride.
+/// The effect of one action on a set of cells: it moves the agent by `by`, into the configuration `to`.
 pub(crate) struct Shift {
     pub action: ActionId,
-    /// None of them has to be expanded.
+    /// The cells that the shift applies to, as a plane with the board's stride. None of them has to be expanded.
     pub from: Plane,
-    /// It does not wrap.
+    /// The agent's displacement, which never wraps round the room's edge.
     pub by: Offset,
     pub cost: Decimal,
     pub to: StateId,
 }
 
-/// All that can happen in one configuration.
+/// The result of tracing every action in one configuration. Its planes have the board's stride.
 pub(crate) struct Shifts {
-    /// In the rule's order.
+    /// The shifts, in the order of the rule's actions.
     pub all: Vec<Shift>,
     /// The cells whose states have to be expanded one at a time.
     pub expanded: Plane,
+    /// The cells in which `until` holds.
     pub until: Plane,
 }
 
-/// Gives the number of a successor's configuration.
-type Number<'n> = &'n mut dyn FnMut(Successor) -> Result<StateId, Abort>;
+/// A callback that returns the number of a successor's configuration.
+type NumberConfiguration<'n> = &'n mut dyn FnMut(Successor) -> Result<StateId, Abort>;
 
-/// A lane that waits, with all that its function had at the split.
+/// A pending lane, with the registers and memory that the function had when it split off.
 struct Fork {
     activation: Activation,
     memory: Vec<u64>,
@@ -66,9 +68,10 @@ struct Fork {
 struct Tracer<'t> {
     machine: &'t mut Machine,
     problem: &'t Problem<'t>,
-    number: Number<'t>,
-    /// Where the lane is in memory, and how far it has come.
+    number: NumberConfiguration<'t>,
+    /// The addresses of the current lane's plane.
     lane: Range<usize>,
+    /// The offset by which the current lane has moved since its action began.
     by: Offset,
     forks: Vec<Fork>,
     lanes: usize,
@@ -79,9 +82,9 @@ struct Tracer<'t> {
 }
 
 impl Machine {
-    /// For the configuration of its own state. It gives `None` if every cell has to be expanded. A successor that
-    /// `number` sees has its arrays only if they have changed.
-    pub fn trace(&mut self, problem: &Problem, number: Number) -> Result<Option<Shifts>, Abort> {
+    /// Traces every action in the configuration of the machine's own state. Returns `None` if every cell has to be
+    /// expanded. A successor that is passed to `number` holds valid arrays only if they have changed.
+    pub fn trace(&mut self, problem: &Problem, number: NumberConfiguration) -> Result<Option<Shifts>, Abort> {
         let (at, words) = (self.program.map.at, self.held.shifter.words());
         self.memory[COPIES_ARRAYS] = 0;
         let (lane, expanded) = (at.lane..at.lane + words, vec![0; words]);
@@ -105,7 +108,7 @@ impl Machine {
         }
         let on_board = |cells: &[u64]| {
             let words = problem.board.index_count().div_ceil(64);
-            // A kernel may add a spare word.
+            // The extra capacity lets a kernel append a word of padding without reallocating.
             let mut plane = Vec::with_capacity(words + 1);
             plane.resize(words, 0);
             if !is_empty(cells) {
@@ -124,7 +127,7 @@ impl Machine {
 }
 
 impl Tracer<'_> {
-    /// Whether the function came to its end.
+    /// Runs the trace function and answers its lane helpers. Returns whether it reached its end.
     fn run(&mut self) -> Result<bool, Abort> {
         let program = self.machine.program.clone();
         let Some(function) = &program.trace else { return Ok(false) };
@@ -157,18 +160,19 @@ impl Tracer<'_> {
             Helper::Advance => return Ok(self.advance(a as usize, Offset { dy: b, dx: c }, d)),
             Helper::FinishLane => self.finish()?,
             Helper::GiveUpLane => self.give_up(),
-            _ => self.take_up_a_fork(),
+            _ => self.resume_fork(),
         }
         Ok(false)
     }
 
-    /// All the memory that differs from one lane to another.
+    /// Returns the ranges of memory that can differ from one lane to another.
     fn lane_memory(&self) -> Vec<Range<usize>> {
         let (map, width) = (&self.machine.program.map, self.machine.layout().width);
         [&[LOGGED..LOGGED + 1, LOG..RESULTS, map.at.state..map.at.state + width], &map.temporaries[..]].concat()
     }
 
-    /// A lane that waits is one in which the condition is false.
+    /// Splits the lane by a condition, and returns the condition's truth in the part that continues. A part that is
+    /// saved for later is always the one in which the condition is false.
     fn split(&mut self, address: usize, truth: bool, fails: bool) -> Result<bool, Abort> {
         let ([passing, failing], memory) = (&mut self.spare, &mut self.machine.memory);
         passing.copy_from_slice(&memory[address..][..self.lane.len()]);
@@ -190,7 +194,7 @@ impl Tracer<'_> {
         Ok(true)
     }
 
-    fn take_up_a_fork(&mut self) {
+    fn resume_fork(&mut self) {
         let Some(Fork { activation, memory, lists, spilled, cells, by }) = self.forks.pop() else { return };
         let mut rest = &memory[..];
         for range in self.lane_memory() {
@@ -203,7 +207,10 @@ impl Tracer<'_> {
         self.by = by;
     }
 
-    /// It goes by doubling: a cell has 2n free cells ahead if it has n, and so has the cell n ahead.
+    /// Moves the lane `count` steps, drops the cells whose way is blocked, and returns whether any are left.
+    ///
+    /// It finds the clear stretches by doubling: a cell has 2n free cells ahead if it has n and so does the cell n
+    /// ahead.
     fn advance(&mut self, blocked: usize, step: Offset, count: i64) -> bool {
         if step.length().saturating_mul(count as u64) > MAX_MOVE {
             self.give_up();
@@ -214,7 +221,7 @@ impl Tracer<'_> {
         }
         let (shifter, back) =
             (&mut self.machine.held.shifter, |count: i64| Offset { dy: -step.dy * count, dx: -step.dx * count });
-        // From here on, `free` has the cells at which a free stretch of `length` cells ends.
+        // From here on, `free` holds the cells at which a clear stretch of `length` cells ends.
         let [free, moved] = &mut self.spare;
         free.copy_from_slice(shifter.room());
         combine(free, &self.machine.memory[blocked..], |cell, blocked| cell & !blocked);
@@ -233,6 +240,7 @@ impl Tracer<'_> {
         !is_empty(cells)
     }
 
+    /// Records the current lane as shifts, one for each way in which its offset can wrap.
     fn finish(&mut self) -> Result<(), Abort> {
         let Machine { program, memory, held, .. } = self.machine;
         let words = &memory[program.map.at.output..][..HEADER_WORDS + program.layout.width];
@@ -248,6 +256,7 @@ impl Tracer<'_> {
         Ok(())
     }
 
+    /// Marks the cells in which the current lane began for expansion one at a time.
     fn give_up(&mut self) {
         let [began, _] = &mut self.spare;
         self.machine.held.shifter.leading_to(&self.machine.memory[self.lane.clone()], self.by, began);
