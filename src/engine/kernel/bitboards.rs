@@ -1,4 +1,4 @@
-//! A room as bitboards, which several kernels share.
+//! The bitboard layout of a room, which several kernels share.
 //!
 //! A *bitboard* is 8×8 cells in one `u64`, with cell (r, c) at bit 8r + c, so rows and columns are equally cheap. A
 //! *plane* is a set of a room's cells: here, its bitboards in reading order, with a border of empty ones that spares
@@ -17,22 +17,24 @@ use crate::language::board::{Board, KindSet};
 pub(super) const FIRST_ROW: u64 = 0xff;
 pub(super) const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 
-/// Where a room's bitboards lie in a plane.
+/// The positions of a room's bitboards within a plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Bitboards {
-    /// From a bitboard to the one below.
+    /// The index distance from a bitboard to the one below it.
     pub stride: usize,
-    /// The room's first bitboard, and one past its last.
+    /// The index of the room's first bitboard.
     pub first: usize,
+    /// The index one past the room's last bitboard.
     pub end: usize,
-    /// Of the plane.
+    /// The number of bitboards in the plane, including the border.
     pub len: usize,
 }
 
-/// The part of a shift that takes cells of one bitboard into one other: `(bits & cells).rotate_left(rotation)`.
+/// The part of a shift that moves cells from one bitboard into a single destination bitboard. It is computed as
+/// `(bits & cells).rotate_left(rotation)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Part {
-    /// To the other bitboard, in bitboards.
+    /// The offset to the destination, counted in bitboards.
     pub across: Offset,
     pub cells: u64,
     pub rotation: u32,
@@ -41,9 +43,9 @@ pub(super) struct Part {
 /// Splits a shift by `by` into one, two or four parts. A step east has two: the first seven columns stay in their
 /// bitboard, and the last goes to the next.
 pub(super) fn parts(by: Offset) -> impl Iterator<Item = Part> {
-    halves(by.dy).flat_map(move |vertical| {
+    axis_parts(by.dy).flat_map(move |vertical| {
         let rows = ones(vertical.lines).fold(0, |cells, row| cells | FIRST_ROW << (8 * row));
-        halves(by.dx).map(move |horizontal| Part {
+        axis_parts(by.dx).map(move |horizontal| Part {
             across: Offset { dy: vertical.across, dx: horizontal.across },
             cells: rows & (horizontal.lines * FIRST_COLUMN),
             rotation: (8 * vertical.within + horizontal.within).rem_euclid(64) as u32,
@@ -51,24 +53,26 @@ pub(super) fn parts(by: Offset) -> impl Iterator<Item = Part> {
     })
 }
 
-/// A part of a shift along one axis.
-struct Half {
-    /// A bit for each row, or column, that it takes.
+/// One part of a shift along a single axis.
+struct AxisPart {
+    /// A mask of the rows, or columns, that this part moves.
     lines: u64,
-    /// How far they go in bitboards, and then in cells.
+    /// The displacement in whole bitboards.
     across: i64,
+    /// The remaining displacement, in cells.
     within: i64,
 }
 
-fn halves(by: i64) -> impl Iterator<Item = Half> {
+/// Splits a shift along one axis into the lines that land in the nearer bitboard and those that land in the next.
+fn axis_parts(by: i64) -> impl Iterator<Item = AxisPart> {
     let (across, within) = (by.div_euclid(8), by.rem_euclid(8));
-    let near = Half { lines: 0xff >> within, across, within };
-    let far = Half { lines: 0xff & !near.lines, across: across + 1, within: within - 8 };
+    let near = AxisPart { lines: 0xff >> within, across, within };
+    let far = AxisPart { lines: 0xff & !near.lines, across: across + 1, within: within - 8 };
     [near, far].into_iter().filter(|half| half.lines != 0)
 }
 
 impl Bitboards {
-    /// With a border for shifts of up to `radius` cells.
+    /// Lays out a room with a border wide enough for shifts of up to `radius` cells.
     pub fn new(size: Size, radius: usize) -> Self {
         let border = radius.div_ceil(8);
         let across = size.cols.div_ceil(8);
@@ -78,32 +82,34 @@ impl Bitboards {
         Self { stride, first, end, len: end + first }
     }
 
-    /// The cell's bitboard, and its bit there. The cell may be in the border.
+    /// Returns the index of the cell's bitboard and the cell's bit in it. The cell may be in the border.
     #[inline]
     pub fn locate(&self, cell: Cell) -> (usize, u64) {
         let at = self.first.wrapping_add_signed(self.distance(Offset { dy: cell.row >> 3, dx: cell.col >> 3 }));
         (at, 1 << (8 * (cell.row & 7) + (cell.col & 7)))
     }
 
-    /// The top-left cell of a bitboard, in a plane with no border.
+    /// Returns the top-left cell of a bitboard. The plane must have no border.
     #[inline]
     pub fn corner(&self, at: u32) -> Cell {
         debug_assert_eq!(self.first, 0);
         Cell { row: (8 * (at / self.stride as u32)).into(), col: (8 * (at % self.stride as u32)).into() }
     }
 
-    /// How far apart two bitboards are in a plane.
+    /// Converts an offset, counted in bitboards, to a difference of indexes.
     #[inline]
     pub fn distance(&self, across: Offset) -> isize {
         across.dy as isize * self.stride as isize + across.dx as isize
     }
 
-    /// The cells of a plane, by their place in reading order.
+    /// Converts a plane to a bit set that is indexed by cell in reading order.
     pub fn in_reading_order(&self, size: Size, plane: &[u64]) -> Bits {
         let mut cells = Bits::empty(size.area());
         for (row, left) in (0..size.rows).flat_map(|row| (0..size.cols).step_by(8).map(move |left| (row, left))) {
             let eight = plane[self.first + row / 8 * self.stride + left / 8] >> (row % 8 * 8) & FIRST_ROW;
-            ones(eight).for_each(|col| cells.set(row * size.cols + left + col, true));
+            for col in ones(eight) {
+                cells.set(row * size.cols + left + col, true);
+            }
         }
         cells
     }
@@ -115,7 +121,8 @@ impl Bitboards {
         self.convert(board, spare, plane);
     }
 
-    /// The same for cells that are given by their index on the board, with a spare word after them.
+    /// Writes `cells`, which is indexed like the board, to a plane that starts empty. `cells` must end with a spare
+    /// word.
     #[inline(always)]
     pub fn convert(&self, board: &Board, cells: &Bits, plane: &mut [u64]) {
         let Size { rows, cols } = board.size;
@@ -138,7 +145,8 @@ impl Bitboards {
     }
 }
 
-/// Eight rows of 64 cells become eight bitboards, by swapping quarters of ever smaller squares of bytes.
+/// Turns eight rows of 64 cells into eight bitboards. This transposes an 8×8 matrix of bytes, by swapping the
+/// off-diagonal quarters of ever smaller squares.
 #[inline(always)]
 fn transpose_bytes(words: &mut [u64; 8]) {
     for (gap, keep) in [(4, 0x0000_0000_ffff_ffff), (2, 0x0000_ffff_0000_ffff), (1, 0x00ff_00ff_00ff_00ff)] {

@@ -1,9 +1,11 @@
 //! The compiled rule, which all threads share.
 //!
-//! What depends on the rule alone is made at once. A program depends on a room's shape too, and a move table on its
-//! setting (its params and the ranges of its vars), so there is one for each, made when rooms first ask for it. A table can
-//! take a second, and a dataset may have a new setting in every room. So the work allowed grows with the rooms that have
-//! asked, and until it is enough the table is *put off*. That decides only how fast an answer comes: see `strategy.rs`.
+//! Whatever depends on the rule alone is built at once. A program also depends on a room's shape, and a move table on
+//! its setting (the params and the ranges of the vars), so these are built on demand and cached.
+//!
+//! Building a table can take a second, and a dataset may have a new setting in every room. So each room that asks for a
+//! table adds to a work allowance, and the table is *deferred* until the allowance is enough to build it. This affects
+//! only how fast an answer comes, as `strategy.rs` explains.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -24,49 +26,51 @@ use crate::language::board::Palette;
 use crate::language::rule::CheckedRule;
 use crate::language::semantics::{Problem, Setting};
 
-/// Bounds the cache of tables, counted in moves. An entry counts as a few, with or without its table.
-const MAX_CACHED: usize = 100_000;
-/// Under a sweep, threads keep the table of every variant at hand, which the cache cannot free. So new tables are put off
-/// once those made come to the memory limit divided by the first, at about so many bytes for a move and its kernels' data.
-const SHARE_AT_HAND: u64 = 4;
-const BYTES_A_MOVE: u64 = 1024;
-const ENTRY_SIZE: usize = 20;
-/// Bounds the cache of programs, counted in steps of the IR.
+/// The capacity of the table cache, counted in moves.
+const MAX_CACHED_MOVES: usize = 100_000;
+/// Under a sweep, threads hold on to the table of every variant, so clearing the cache does not free them. New tables
+/// are therefore deferred once those already built take more than the memory limit divided by this.
+const SWEEP_MEMORY_DIVISOR: u64 = 4;
+/// The approximate size of a move, including the data that kernels derive from it.
+const BYTES_PER_MOVE: u64 = 1024;
+/// The overhead that is charged for each entry of either cache, in that cache's units.
+const ENTRY_OVERHEAD: usize = 20;
+/// The capacity of the program cache, counted in steps of the IR.
 const MAX_CACHED_STEPS: usize = 200_000;
-/// The work allowed for a table at first, which takes a few milliseconds.
-const WORK_UP_FRONT: u64 = 20_000;
+/// The initial work allowance of a table, which amounts to a few milliseconds.
+const INITIAL_ALLOWANCE: u64 = 20_000;
 
 pub(crate) struct CompiledRule {
     pub rule: CheckedRule,
     pub palette: Arc<Palette>,
-    /// How many sets of params every room is run with.
+    /// The number of sets of params that every room is run with.
     pub variants: usize,
     shaper: Shaper,
-    cache: Mutex<Cache>,
-    /// With the sum of their sizes. A shape has `None` if its program would be too large.
+    cache: Mutex<TableCache>,
+    /// The cached programs and their total size. A shape maps to `None` if its program would be too large.
     programs: Mutex<(Programs, usize)>,
 }
 
 type Programs = FxHashMap<Shape, Option<Arc<Program>>>;
 
 #[derive(Default)]
-struct Cache {
+struct TableCache {
     entries: FxHashMap<(Setting, Option<usize>), Arc<ForSetting>>,
     size: usize,
-    /// How often it was emptied. The more often, the less a new table is given up front.
+    /// The number of times that the cache was emptied. Each time halves the initial allowance of new tables.
     clearings: u32,
-    /// The moves of all the tables that were ever made.
+    /// The total number of moves in all tables built so far, including evicted ones.
     made: u64,
 }
 
-/// A kernel prepared on first use, or why it declines.
+/// A kernel that is prepared on first use, or the reason why it declines.
 pub(super) type Prepared<K> = OnceLock<Result<K, &'static str>>;
 
-/// What is compiled for one setting.
+/// The move table and the prepared kernels for one setting.
 #[derive(Default)]
 pub(super) struct ForSetting {
     pub setting: Setting,
-    /// How many of the palette's kinds its table covers. `None` for rooms whose symbols no table covers.
+    /// The number of the palette's kinds that the table covers. It is `None` if no table can cover the room's symbols.
     pub kinds: Option<usize>,
     allowance: Mutex<Allowance>,
     table: OnceLock<Result<Table, NoTable>>,
@@ -79,10 +83,12 @@ pub(super) struct ForSetting {
     pub walker: Prepared<Walker>,
 }
 
+/// The work that may be spent on building one table.
 #[derive(Default)]
 struct Allowance {
+    /// The initial allowance plus what rooms have contributed.
     earned: u64,
-    /// What the last try was allowed.
+    /// The work that the last attempt was allowed.
     tried: u64,
 }
 
@@ -100,7 +106,8 @@ impl CompiledRule {
         Self { variants, ..self }
     }
 
-    /// The program for a room's shape. A caller that has the one that it used last need not take a lock.
+    /// Returns the program for a room's shape, lowering the rule if necessary. If `last`, the caller's previous
+    /// program, has the right shape, it is returned without taking a lock.
     pub(super) fn program(&self, problem: &Problem, last: Option<&Arc<Program>>) -> Result<Arc<Program>, &'static str> {
         if self.rule.has_chance && self.rule.chance_in_loop().is_some() {
             return Err("it has a `chance` inside a `while`");
@@ -115,7 +122,7 @@ impl CompiledRule {
         }
         let program = programs.entry(shape).or_insert_with_key(|shape| {
             let program = Program::lower(&self.rule, shape.clone());
-            *size += ENTRY_SIZE + program.as_ref().map_or(0, Program::size);
+            *size += ENTRY_OVERHEAD + program.as_ref().map_or(0, Program::size);
             program.map(Arc::new)
         });
         program.clone().ok_or("its program would be too large")
@@ -126,31 +133,34 @@ impl CompiledRule {
         lock(&self.programs).0.values().flatten().cloned().collect()
     }
 
-    /// How a room's states are packed, which does not need a program.
+    /// Returns the layout of a room's packed states, without lowering a program.
     pub(super) fn layout(&self, problem: &Problem) -> StateLayout {
         StateLayout::new(&self.rule, &self.shaper.shape(problem))
     }
 
-    /// A new machine for a room.
+    /// Creates a machine for a room.
     pub(super) fn machine(&self, problem: &Problem, backend: Backend) -> Result<Machine, Abort> {
         Machine::new(problem, self.program(problem, None).map_err(Abort::Declined)?, backend, None)
     }
 
+    /// Returns the cache entry for a setting, creating it if necessary. A full cache is emptied first.
     pub(super) fn for_setting(&self, setting: &Setting, kinds: Option<usize>) -> Arc<ForSetting> {
         let cache = &mut *lock(&self.cache);
         let key = (setting.clone(), kinds);
-        if cache.size > MAX_CACHED && !cache.entries.contains_key(&key) {
-            *cache = Cache { clearings: cache.clearings.saturating_add(1), made: cache.made, ..Cache::default() };
+        if cache.size > MAX_CACHED_MOVES && !cache.entries.contains_key(&key) {
+            *cache =
+                TableCache { clearings: cache.clearings.saturating_add(1), made: cache.made, ..TableCache::default() };
         }
         let entry = cache.entries.entry(key).or_insert_with(|| {
-            cache.size += ENTRY_SIZE;
-            let allowance = Mutex::new(Allowance { earned: WORK_UP_FRONT >> cache.clearings.min(10), tried: 0 });
+            cache.size += ENTRY_OVERHEAD;
+            let allowance = Mutex::new(Allowance { earned: INITIAL_ALLOWANCE >> cache.clearings.min(10), tried: 0 });
             Arc::new(ForSetting { setting: setting.clone(), kinds, allowance, ..ForSetting::default() })
         });
         entry.clone()
     }
 
-    /// The table, or why there is none; `None` while it is put off. `work` is what the room that asks would repay.
+    /// Returns the move table, or the reason why the rule has none. Returns `None` until enough rooms have asked for
+    /// the table to justify building it. `work` estimates how much the table would save this room.
     pub(super) fn table<'e>(
         &self,
         entry: &'e ForSetting,
@@ -161,12 +171,13 @@ impl CompiledRule {
             return Some(settled);
         }
         let mut allowance = lock(&entry.allowance);
-        // The greatest table takes about a second, and none may take longer than a room is allowed.
+        // The largest table takes about a second, and none may take longer than the time limit for a room.
         let most = limits.time.map_or(MAX_WORK, |time| MAX_WORK.min((time.as_secs_f64() * MAX_WORK as f64) as u64));
         allowance.earned = allowance.earned.saturating_add(work).min(most);
-        // Each try is allowed four times the last, so the failed ones add up to little.
+        // Each attempt is allowed four times the work of the last, so the failed ones add up to little.
         let is_due = allowance.earned > allowance.tried && allowance.earned >= (4 * allowance.tried).min(most);
-        let has_space = || self.variants == 1 || lock(&self.cache).made * BYTES_A_MOVE <= limits.memory / SHARE_AT_HAND;
+        let has_space =
+            || self.variants == 1 || lock(&self.cache).made * BYTES_PER_MOVE <= limits.memory / SWEEP_MEMORY_DIVISOR;
         if is_due && entry.table.get().is_none() && (work == MAX_WORK || has_space()) {
             allowance.tried = allowance.earned;
             let made = tabulate(&self.rule, &entry.setting, &self.palette.narrowed(entry.kinds?), allowance.earned);

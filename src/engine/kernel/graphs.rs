@@ -1,6 +1,7 @@
-//! Makes a room's graph, or its decision process, with the fastest kernel that can supply it: the queue, the general kernel or the reference.
+//! Builds a room's state graph or decision process with the fastest kernel that can supply it: the bucket queue, the
+//! general kernel or the reference interpreter.
 //!
-//! As in `strategy.rs`, a table that was put off is made after all if the room does not fit without it.
+//! As in `strategy.rs`, a deferred table is built after all if the room exceeds a limit without it.
 
 use super::compiled::{CompiledRule, ForSetting};
 use super::general::General;
@@ -17,15 +18,16 @@ use crate::engine::search::graph::{Extent, Graph};
 use crate::language::rule::Mode;
 use crate::language::semantics::{Problem, Reference, State};
 
-/// Which graph of a room is wanted.
+/// A description of the graph to build.
 #[derive(Clone, Copy)]
 pub(crate) struct Query<'a> {
-    /// A state to begin in, with what it has cost to come there. By default, the room's starts.
+    /// The state to begin in and the cost of reaching it. If this is `None`, the graph begins at the room's starts.
     pub from: Option<(&'a State, Decimal)>,
     pub extent: Extent,
 }
 
-/// Gives `then` the graph, and the space that knows its states. `then` may be called again if it ends in a limit.
+/// Builds the graph and passes it to `then`, together with the space that holds its states. `then` may be called again
+/// on another kernel if the first declines or reaches a limit.
 pub(crate) fn with_graph<T>(
     compiled: &CompiledRule,
     problem: &Problem,
@@ -42,19 +44,19 @@ pub(crate) fn with_graph<T>(
         let spent = query.from.map_or(Decimal::ZERO, |(_, spent)| spent);
         then(Graph::new(space, starts, spent, query.extent, &problem.budget)?, space)
     };
-    let is_hasty = matches!(choice, Choice::Auto | Choice::Portable);
-    // The table of a walk leaves out the moves that a walk never gets to.
+    let may_defer = matches!(choice, Choice::Auto | Choice::Portable);
+    // The table for a walk is incomplete, because it leaves out the moves that a walk never takes.
     let has_table = problem.rule.layers.is_empty() && problem.rule.mode != Mode::Walk;
-    let takes_table = has_table && (is_hasty || choice == Choice::Only(Kernel::Queue));
-    let work = if is_hasty { WORK_PER_CELL * problem.board.size.area() as u64 } else { MAX_WORK };
+    let takes_table = has_table && (may_defer || choice == Choice::Only(Kernel::Queue));
+    let work = if may_defer { WORK_PER_CELL * problem.board.size.area() as u64 } else { MAX_WORK };
     let first = takes_table.then(|| flat_space(compiled, &entry, problem, work)).flatten();
-    let is_put_off = takes_table && first.is_none();
+    let is_deferred = takes_table && first.is_none();
     match first.map(|mut space| explore(&mut space)) {
         None | Some(Err(Abort::Declined(_) | Abort::Limit(Limit::Memory))) => {}
         Some(result) => return result,
     }
     let result = with_hashed_space(compiled, problem, choice, |space| explore(space));
-    if is_put_off
+    if is_deferred
         && matches!(result, Err(Abort::Limit(Limit::Memory | Limit::Work)))
         && let Some(Ok(found)) = flat_space(compiled, &entry, problem, MAX_WORK).map(|mut space| explore(&mut space))
     {
@@ -63,7 +65,8 @@ pub(crate) fn with_graph<T>(
     result
 }
 
-/// Gives `then` the room's decision process. With `with_graph` it gets the whole graph too, whose order numbers the states.
+/// Builds the room's decision process and passes it to `then`. If `with_graph` is set, `then` also gets the whole
+/// graph, whose order numbers the states.
 pub(crate) fn with_mdp<T>(
     compiled: &CompiledRule,
     problem: &Problem,
@@ -98,6 +101,7 @@ fn with_hashed_space<T>(
     explore(&mut Hashed::new(Reference::new(problem), &problem.budget))
 }
 
+/// Lays out the room for the bucket queue. Returns `None` if the table is deferred or cannot be used for this room.
 fn flat_space<'a>(
     compiled: &CompiledRule,
     entry: &'a ForSetting,

@@ -30,10 +30,11 @@ id_type! {
     GuardId
 }
 
-/// All are empty outside the room.
+/// A plane that is read straight from the room. Every source is empty outside the room.
 pub(super) enum Source {
+    /// The cells whose kind is in the set.
     Kinds(KindSet),
-    /// The starts, or the goals.
+    /// The start cells or the goal cells.
     Placed(ClassId),
 }
 
@@ -44,21 +45,22 @@ pub(super) struct Factor {
     pub invert: u64,
 }
 
-/// Where `until` holds.
+/// The states in which `until` holds.
 pub(super) enum Ends {
-    /// On any goal, in these control states. That needs no plane.
+    /// It holds on every goal cell in these control states, so no guard plane is needed.
     OnGoals(Vec<ControlId>),
+    /// It holds on the cells of a guard plane, in the control state that is paired with it.
     Guarded(Vec<(ControlId, GuardId)>),
 }
 
-/// From the starts, or back from the ends.
+/// The direction of a search: forward from the starts, or backward from the ends.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Way {
     Forward,
     Backward,
 }
 
-/// A move as one side of a search takes it. Backwards, it leads from where the move ends to where it begins.
+/// A move as seen in one direction of search. A backward move leads from the move's end to its beginning.
 pub(super) struct Directed<'t> {
     pub step: &'t Move,
     pub from: ControlId,
@@ -69,6 +71,7 @@ pub(super) struct Directed<'t> {
     pub arrives: Offset,
 }
 
+/// Lists all moves of the table, oriented for one direction of search.
 pub(super) fn directed(table: &Table, way: Way) -> impl Iterator<Item = Directed<'_>> {
     let moves = table.numbered_controls().flat_map(|(id, control)| control.moves.iter().map(move |step| (id, step)));
     moves.map(move |(control, step)| {
@@ -82,14 +85,15 @@ pub(super) fn directed(table: &Table, way: Way) -> impl Iterator<Item = Directed
     })
 }
 
+/// The source and guard planes that a kernel needs, without duplicates.
 pub(super) struct Guards {
-    /// Of every action.
+    /// The cost that every action has.
     pub cost: Decimal,
-    /// The farthest that any plane is shifted.
+    /// The greatest distance by which any plane is shifted.
     pub radius: usize,
-    /// The first is the *standable* cells, those that any state can be in.
+    /// The source planes. The first holds the *standable* cells, which are those that the agent can ever occupy.
     pub sources: Vec<Source>,
-    /// By id. The first has no test.
+    /// The tests of each guard, indexed by `GuardId`. The first guard has no tests.
     pub factors: Vec<Vec<Factor>>,
     pub ends: Ends,
     standable: Bits,
@@ -97,7 +101,7 @@ pub(super) struct Guards {
 }
 
 impl Guards {
-    /// With the guards of `until`, and none of a move yet. The error says why planes cannot do.
+    /// Creates a set that has only the guards of `until`. Fails, with the reason, if the table is too large.
     pub fn new(rule: &CheckedRule, table: &Table, cost: Decimal) -> Result<Self, &'static str> {
         if table.moves().count() > MAX_MOVES {
             return Err("it has too many moves");
@@ -118,21 +122,22 @@ impl Guards {
         guards.add(table, &[], Offset::HERE, Offset::HERE);
         let ends =
             table.numbered_controls().flat_map(|(id, control)| control.until.iter().map(move |guard| (id, guard)));
-        guards.ends = match rule.mode == Mode::Search && table.ends().all(|guard| *guard == [Test::ON_GOAL]) {
-            true => Ends::OnGoals(ends.map(|(id, _)| id).collect()),
-            false => Ends::Guarded(
-                ends.map(|(id, guard)| (id, guards.add(table, guard, Offset::HERE, Offset::HERE))).collect(),
-            ),
+        guards.ends = if rule.mode == Mode::Search && table.ends().all(|guard| *guard == [Test::ON_GOAL]) {
+            Ends::OnGoals(ends.map(|(id, _)| id).collect())
+        } else {
+            Ends::Guarded(ends.map(|(id, guard)| (id, guards.add(table, guard, Offset::HERE, Offset::HERE))).collect())
         };
         Ok(guards)
     }
 
-    /// The plane of the cells from which a move applies, shifted by `seen_from`.
+    /// Returns the guard plane of a move, adding it if it is new. The plane is the cells from which the move applies,
+    /// shifted by `seen_from`.
     pub fn of_move(&mut self, table: &Table, step: &Move, seen_from: Offset) -> GuardId {
         self.add(table, &step.guard, seen_from, step.by)
     }
 
-    /// A search keeps to standable cells anyway, so at the two ends of a move most tests can be left out.
+    /// Interns a guard. A search only visits standable cells, so a test at either end of the move is dropped if every
+    /// standable cell passes it.
     fn add(&mut self, table: &Table, tests: &[Test], seen_from: Offset, end: Offset) -> GuardId {
         let is_needless = |test: &Test| {
             (test.at == Offset::HERE || test.at == end)
@@ -151,10 +156,11 @@ impl Guards {
         id
     }
 
+    /// Converts a test to a factor, adding its source plane if that is new.
     fn factor(&mut self, table: &Table, test: &Test) -> Factor {
         let (wanted, is_inverted) = match test.wants {
             Wants::Class(class, member) => (Source::Placed(class), !member),
-            // Sources are empty outside the room, so a test that holds there is the opposite of one.
+            // Sources are empty outside the room, so a test that holds there is stored as an inverted complement.
             Wants::Kinds(set) if table.accepts_outside(set) => {
                 (Source::Kinds(table.palette.set(table.palette.inside().difference(&table.set(set).kinds))), true)
             }
@@ -173,7 +179,7 @@ impl Guards {
     }
 }
 
-/// The kinds that a start can be on, and those that some move ends on.
+/// Returns the kinds that the agent can occupy: those that a start can be on, and those that some move ends on.
 fn standable(table: &Table) -> Bits {
     let mut kinds = table.palette.inside().difference(&table.palette.members(WALL));
     for step in table.moves().filter(|step| step.by != Offset::HERE) {

@@ -1,5 +1,5 @@
-//! The labels of numbered actions. The reference interpreter words each, and those that no state can change are worded
-//! once for a room.
+//! Converts numbered actions to their labels, using the reference interpreter. Labels that do not depend on the state
+//! are cached for the room.
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,8 @@ use crate::language::transitions::ActionId;
 pub(crate) struct Labels(FxHashMap<ActionId, String>);
 
 impl Labels {
-    /// Adds the label of an action to a text. `before` is asked for the action's state only if the label depends on it.
+    /// Appends an action's label to `text`. `before` supplies the state that the action is taken from, and is called
+    /// only if the label depends on it.
     pub fn push(
         &mut self,
         problem: &Problem,
@@ -32,18 +33,23 @@ impl Labels {
         let candidate = candidate.map_err(|halt| state.abort(problem, halt))?;
         let label = candidate.expect("kernels agree on the actions of a state").label(problem.rule);
         push_label(text, &label);
-        self.0.extend(is_fixed.then_some((action, label)));
+        if is_fixed {
+            self.0.insert(action, label);
+        }
         Ok(())
     }
 
-    /// The labels of some actions of one state, with spaces between.
+    /// Returns the labels of some actions of one state, separated by spaces.
     pub fn joined(
         &mut self,
         problem: &Problem,
         state: &State,
-        mut actions: impl Iterator<Item = ActionId>,
+        actions: impl Iterator<Item = ActionId>,
     ) -> Result<String, Abort> {
         let mut text = String::new();
-        actions.try_for_each(|action| self.push(problem, &mut text, action, || state.clone())).map(|()| text)
+        for action in actions {
+            self.push(problem, &mut text, action, || state.clone())?;
+        }
+        Ok(text)
     }
 }

@@ -1,4 +1,5 @@
-//! The kernels, and the one choice among them. All give the same answers; each is fast for some shape of rule.
+//! The kernels, and the logic that chooses among them. All give the same answers, and each is fast for some kind of
+//! rule.
 //!
 //! A kernel is *prepared* once for a rule and its setting, which all threads then share, and is *run* on each room with
 //! a thread's own scratch memory. At either stage it may decline, and the next one takes over.

@@ -1,4 +1,4 @@
-//! The three modes for a kernel that is a cursor: runs a driver on it, and makes an answer of what that finds.
+//! Implements walk, search and reach for any cursor, by running a driver on it and turning the result into an answer.
 
 use super::labels::Labels;
 use super::spaces::run_chance;
@@ -17,12 +17,12 @@ use crate::language::rule::{Action, Mode};
 use crate::language::semantics::{Problem, Reference, State};
 use crate::language::transitions::{ActionId, Transitions};
 
-/// What a kernel finds: an answer without its reports, and what those are about.
+/// A kernel's result: an answer without its reports, and the data needed to evaluate them.
 pub(super) struct Finding {
     pub answer: Answer,
     /// The state in which a walk or the first best path ends, if the rule has reports.
     pub last: Option<Box<State>>,
-    /// The cells that are `reached` or `on_best_path`, by their place in reading order, if the rule asks about them.
+    /// The cells that are `reached` or `on_best_path`, indexed in reading order, if the rule uses them.
     pub found: Option<Bits>,
 }
 
@@ -33,15 +33,18 @@ impl From<Answer> for Finding {
 }
 
 impl Finding {
+    /// Builds the result of a walk or search. `last` is called only if the rule has reports.
     pub fn ending_in(problem: &Problem, answer: Answer, last: impl FnOnce() -> State) -> Self {
         Self { answer, last: (!problem.rule.reports.is_empty()).then(|| Box::new(last())), found: None }
     }
 
+    /// Builds the result of a reach. `cells` is called only if the rule uses `reached`.
     pub fn reached(problem: &Problem, reached: Reached, cells: impl FnOnce() -> Bits) -> Self {
         Self { found: problem.rule.uses.intersects(Uses::REACHED).then(cells), ..Answer::done(reached).into() }
     }
 
-    /// The reports are compiled if there is a machine, and the reference interpreter takes them where that is unsure.
+    /// Evaluates the reports and returns the complete answer. The machine evaluates them if there is one, and the
+    /// reference interpreter does so if there is none or it declines.
     pub fn with_reports(self, problem: &Problem, machine: Option<&mut Machine>) -> Result<Answer, Abort> {
         let state = match self.last {
             Some(last) => *last,
@@ -53,11 +56,11 @@ impl Finding {
     }
 }
 
-/// What an answer needs to know of a cursor's state. The drivers do not ask.
+/// A cursor that exposes the details of its state which an answer needs but the drivers do not.
 pub(super) trait Located: Transitions {
-    /// The state as the interpreter has it. Its layers are needed only if the rule has reports.
+    /// Returns the state in the reference interpreter's form. Its layers are needed only if the rule has reports.
     fn state(&self) -> State;
-    /// How many cells a walk has entered.
+    /// Returns the number of cells that a walk has entered.
     fn visited(&self) -> u64;
 }
 
@@ -71,8 +74,8 @@ impl Located for Reference<'_> {
     }
 }
 
-/// `second` makes another cursor, if there is a loop to measure. For a path the walk is taken again, and `step` takes one
-/// step and adds its label.
+/// Runs a walk. `second` creates another cursor, which is needed only to measure a cycle. If a path is wanted, the walk
+/// is replayed through `step`, which takes one step and appends its label.
 pub(super) fn walk<T: Located>(
     problem: &Problem,
     space: T,
@@ -107,29 +110,29 @@ pub(super) fn search(problem: &Problem, space: impl Located) -> Result<Finding, 
     best_paths(problem, &mut dijkstra, &starts, distance)?.answer(problem, dijkstra.space)
 }
 
-/// Whether a search must go back over its states once it has the answer.
+/// Returns whether a search must trace best paths once it has found their cost.
 pub(super) fn needs_paths(Problem { rule, wanted, .. }: &Problem) -> bool {
     rule.mode == Mode::Search && (wanted.path || wanted.best_paths || !rule.reports.is_empty())
 }
 
-/// Whether it must go over all the best paths, and not only the first.
+/// Returns whether a search must trace all the best paths, and not only the first.
 pub(super) fn needs_all_paths(Problem { rule, wanted, .. }: &Problem) -> bool {
     wanted.best_paths || wanted.best_first || rule.uses.intersects(Uses::ON_BEST_PATH)
 }
 
-/// Whether the label of any action depends on the state that it is taken from.
+/// Returns whether the label of any action depends on the state that it is taken from.
 pub(super) fn labels_need_states(problem: &Problem) -> bool {
     !problem.rule.actions.iter().all(Action::has_fixed_labels)
 }
 
-/// What a search has found at the distance of its answer.
+/// The result of a successful search, before its actions are given labels.
 pub(super) struct Found {
     pub answer: Answer,
     pub paths: Option<BestPaths<(ActionId, Cell)>>,
     pub on_best: Option<Bits>,
 }
 
-/// Goes back over the states of a search that has found an answer at `distance`, if that is needed.
+/// Traces the best paths of a search that reached its goal at `distance`, if they are needed.
 pub(super) fn best_paths(
     problem: &Problem,
     labelled: &mut impl Labelled<Action = (ActionId, Cell)>,
@@ -148,14 +151,16 @@ pub(super) fn best_paths(
             Best::Start(start) => board.starts[start].cell,
             Best::Action((_, cell)) => cell,
         };
-        on_best.iter_mut().for_each(|cells| cells.set(board.size.index(cell), true));
+        if let Some(cells) = &mut on_best {
+            cells.set(board.size.index(cell), true);
+        }
     };
     let paths = best_paths::find(labelled, starts, needs_all_paths(problem), budget, &mut note)?;
     Ok(Found { answer, paths: Some(paths), on_best })
 }
 
 impl Found {
-    /// The first best path is taken again on `cursor` if its labels, or the reports, need its states.
+    /// Completes the answer. The first best path is replayed on `cursor` if its labels or the reports need its states.
     pub fn answer(self, problem: &Problem, mut cursor: impl Located) -> Result<Finding, Abort> {
         let (Self { mut answer, paths, on_best }, Problem { rule, wanted, .. }) = (self, problem);
         let Some(paths) = paths else { return Ok(answer.into()) };
@@ -183,7 +188,7 @@ impl Found {
     }
 }
 
-/// The cells that reach has counted so far, by their place in reading order.
+/// The cells that a reach has counted so far, indexed in reading order.
 pub(super) struct Tally {
     size: Size,
     pub stood: Bits,
@@ -196,7 +201,7 @@ impl Tally {
         Self { size, stood: Bits::empty(size.area()), goals: Bits::empty(size.area()), farthest: Decimal::ZERO }
     }
 
-    /// States must come nearest first.
+    /// Counts a state. States must be added in order of increasing cost.
     #[inline]
     pub fn add(&mut self, cell: Cell, cost: Decimal, until: bool) {
         let index = self.size.index(cell);
@@ -222,7 +227,7 @@ pub(super) fn reach(problem: &Problem, space: impl Transitions) -> Result<Tally,
     Ok(tally)
 }
 
-/// Any mode, on the reference interpreter.
+/// Evaluates a room on the reference interpreter, in any mode.
 pub(super) fn run_reference(problem: &Problem) -> Result<Finding, Abort> {
     let cursor = Reference::new(problem);
     match problem.rule.mode {

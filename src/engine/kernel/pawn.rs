@@ -1,6 +1,6 @@
-//! One state of one room that is stepped from outside, and borrows nothing between steps.
+//! A single state of a room, which the caller advances one action at a time. It borrows nothing between steps.
 //!
-//! The compiled program takes each step. Where it is unsure, or the rule has none, the reference interpreter takes it.
+//! The compiled program takes each step. The reference interpreter takes over if there is no program or it declines.
 
 use super::compiled::CompiledRule;
 use crate::base::budget::Abort;
@@ -12,12 +12,13 @@ use crate::language::rule::CheckedRule;
 use crate::language::semantics::{Agent, Problem, Reference, State};
 use crate::language::transitions::{ActionId, Transition, Transitions};
 
-/// In all its methods, `problem` is that of its room, and `spent` is the cost so far, for a deadline.
+/// A cursor over one room's states. In every method, `problem` must describe that room, and `spent` is the cost so far,
+/// which is compared with any `deadline`.
 pub(crate) struct Pawn {
     machine: Option<Box<Machine>>,
-    /// With a machine, only its agent is kept up to date.
+    /// The current state. If there is a machine, that holds the state, and only the agent is kept up to date here.
     state: State,
-    /// Those of the machine's state, if they have been listed.
+    /// The successors of the machine's state. They are valid only if `is_expanded` is set.
     successors: Vec<u64>,
     is_expanded: bool,
 }
@@ -25,14 +26,17 @@ pub(crate) struct Pawn {
 impl Pawn {
     pub fn new(compiled: &CompiledRule, problem: &Problem, start: Pose) -> Self {
         let mut machine = compiled.machine(problem, Backend::Tiered).ok();
-        machine.iter_mut().for_each(|machine| machine.start(problem, start));
+        if let Some(machine) = &mut machine {
+            machine.start(problem, start);
+        }
         let state = if machine.is_some() { State::default() } else { State::start(problem, start) };
         let mut pawn = Self { machine: machine.map(Box::new), state, successors: Vec::new(), is_expanded: false };
-        pawn.note_move();
+        pawn.sync_after_move();
         pawn
     }
 
-    fn note_move(&mut self) {
+    /// Invalidates the cached successors and copies the agent from the machine, after the state has changed.
+    fn sync_after_move(&mut self) {
         self.is_expanded = false;
         if let Some(machine) = &self.machine {
             let (agent, layout) = (&mut self.state.agent, machine.layout());
@@ -46,7 +50,7 @@ impl Pawn {
         &self.state.agent
     }
 
-    /// `size` is the room's.
+    /// Calls `visit` with each cell of a layer. `size` is the size of the room.
     pub fn for_each_cell(&self, layer: usize, size: Size, visit: impl FnMut(Cell)) {
         match &self.machine {
             Some(machine) => machine.layout().for_each_cell(machine.state(), layer, visit),
@@ -54,7 +58,7 @@ impl Pawn {
         }
     }
 
-    /// Shows `visit` each cell of a class that keeps values, with its value.
+    /// Calls `visit` with each cell of a class that keeps values, and the cell's value.
     pub fn for_each_value(&self, rule: &CheckedRule, kept: usize, size: Size, mut visit: impl FnMut(Cell, i64)) {
         self.for_each_cell(rule.layer_of_values(kept), size, |cell| match &self.machine {
             Some(machine) => visit(cell, machine.layout().value(machine.state(), kept, cell)),
@@ -71,7 +75,7 @@ impl Pawn {
             Some(machine) => machine.set_reference_state(problem, &state),
             None => self.state = state,
         }
-        self.note_move();
+        self.sync_after_move();
     }
 
     fn reference<'a>(&self, problem: &'a Problem<'a>, spent: Decimal) -> Reference<'a> {
@@ -88,7 +92,7 @@ impl Pawn {
         self.reference(problem, Decimal::ZERO).until()
     }
 
-    /// The machine and the successors of its state, unless it cannot list them.
+    /// Returns the machine and the successors of its state, or `None` if there is no machine or it cannot list them.
     fn expanded(&mut self, problem: &Problem) -> Option<(&mut Machine, &[u64])> {
         let machine = self.machine.as_deref_mut()?;
         if !self.is_expanded {
@@ -98,8 +102,8 @@ impl Pawn {
         Some((machine, &self.successors))
     }
 
-    /// Takes the action if it applies. Otherwise, and after an error, the state is as it was. If the action has several
-    /// results, `luck`, which is from 0 to 1, picks one by their probabilities.
+    /// Takes the action if it applies. If it does not, or on an error, the state is unchanged. If the action has
+    /// several results, `luck`, a random number from 0 to 1, picks one according to their probabilities.
     pub fn take(
         &mut self,
         problem: &Problem,
@@ -126,13 +130,14 @@ impl Pawn {
             return Ok(None);
         };
         machine.set_state(successor.state());
-        self.note_move();
+        self.sync_after_move();
         Ok(Some(transition))
     }
 
-    /// Tells `applies` the place of each of `actions` that applies. They must be all the state's actions, in the rule's order.
+    /// Calls `applies` with the index of each of `actions` that applies. `actions` must be all the state's actions, in
+    /// the rule's order.
     ///
-    /// An action with a fault does not apply. Returns the fault of one that comes before all those that do.
+    /// An action that faults does not apply. The first fault is returned if it comes before every action that applies.
     pub fn survey(
         &mut self,
         problem: &Problem,

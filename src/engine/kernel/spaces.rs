@@ -1,4 +1,4 @@
-//! What a kernel must do to supply a graph, and how any cursor does it.
+//! The traits that a kernel implements to supply a state graph, and their implementation for any cursor.
 
 use crate::base::answer::Answer;
 use crate::base::budget::{Abort, Budget};
@@ -10,7 +10,7 @@ use crate::engine::search::{StateId, StateSet};
 use crate::language::semantics::{Problem, Reference, State};
 use crate::language::transitions::{Results, Then, Transition, Transitions};
 
-/// A space whose states can be had as the interpreter has them.
+/// A space whose states can be converted to and from the reference interpreter's form.
 pub(crate) trait StateSpace: Space {
     fn number(&mut self, state: &State) -> Result<StateId, Abort>;
     fn state(&mut self, id: StateId) -> State;
@@ -25,7 +25,7 @@ impl<T: Resumable> BranchingSpace for Hashed<'_, T> {}
 pub(super) trait Resumable: Transitions {
     fn resume(&mut self, state: &State);
     fn whole_state(&self) -> State;
-    /// Lists every result of each action that applies, or only of the first. It stays in its state.
+    /// Lists every result of each applicable action, or only of the first such action. The cursor keeps its state.
     fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort>;
 }
 
@@ -56,7 +56,7 @@ pub(super) fn run_chance(problem: &Problem, cursor: impl Resumable) -> Result<An
     Solver::for_starts(&mdp, problem)?.answer()
 }
 
-/// A cursor's states, saved and hashed.
+/// A state space that numbers a cursor's states by storing them in a hash set.
 pub(super) struct Hashed<'a, T> {
     cursor: T,
     budget: &'a Budget<'a>,

@@ -1,13 +1,17 @@
-//! The one place where a kernel is chosen: by the shape of the compiled rule, never by its name.
+//! Chooses the kernel for each room. The choice depends on the structure of the compiled rule, never on its name.
 //!
 //! Kernels are tried fastest first, and the reference interpreter takes what all others decline.
 //!
-//! **A room's answer does not depend on the rooms before it.** Those rooms do decide which kernel runs, since a table
-//! is put off until enough of them have asked for it, and kernels differ in the memory that they need. So a room ends
-//! in `limit` only once every kernel that was put off has had its turn too: it fits if any kernel can make it fit. And a
-//! kernel counts only the memory that this room needs, whatever its scratch memory happens to hold. A
-//! kernel's `limit` is final, so one with a table gives it only where the general kernel would too, and otherwise
-//! declines. Time is the exception: no run against a clock can be repeated exactly.
+//! **A room's answer does not depend on the rooms before it.** Earlier rooms do affect which kernel runs, because a
+//! table is deferred until enough rooms have asked for it, and kernels differ in the memory that they need. Three rules
+//! keep this from changing an answer:
+//!
+//! - A room ends in `limit` only after every deferred kernel has been tried too.
+//! - A kernel counts only the memory that this room needs, whatever its scratch memory happens to hold.
+//! - A kernel's `limit` is final, so a kernel with a table reports it only where the general kernel would too, and
+//!   otherwise declines.
+//!
+//! The time limit is the exception, since no run against a clock can be repeated exactly.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -35,27 +39,28 @@ use crate::language::rule::expr::Uses;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{Loaded, Problem, Reference};
 
-/// The work on a table that one cell of a room repays.
+/// The work that each cell of a room adds to its table's allowance.
 pub(super) const WORK_PER_CELL: u64 = 4;
-/// Scratch memory that this room will not use is freed once it comes to the memory limit divided by this.
-const IDLE_SHARE: u64 = 16;
+/// Scratch memory that this room will not use is freed once it exceeds the memory limit divided by this.
+const IDLE_MEMORY_DIVISOR: u64 = 16;
 const RECENT_SETTINGS: usize = 8;
 
-/// Which kernels a run may use.
+/// The kernels that a run may use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Choice {
     #[default]
     Auto,
-    /// As `Auto`, without vector instructions.
+    /// The same kernels as `Auto`, but without vector instructions.
     Portable,
-    /// This one. If it declines a room, an interpreter takes that, and the answer says so.
+    /// One named kernel. A room that it declines falls back to the general kernel or the reference interpreter, and the
+    /// answer records which ran.
     Only(Kernel),
     /// The general kernel without machine code.
     Interpreted,
 }
 
 impl Choice {
-    /// The general kernel that is asked for by name runs machine code from the start.
+    /// Returns the backend for compiled programs. The general kernel, when asked for by name, compiles at once.
     pub(super) fn backend(self) -> Backend {
         match self {
             Self::Only(Kernel::General) => Backend::MachineCode,
@@ -64,7 +69,7 @@ impl Choice {
         }
     }
 
-    /// The kernels to try, fastest first.
+    /// Returns the kernels to try, fastest first.
     fn kernels(self, rule: &CheckedRule) -> impl Iterator<Item = Kernel> + use<> {
         let fast: &[Kernel] = match rule.mode {
             _ if rule.has_chance => &[],
@@ -87,7 +92,7 @@ impl Choice {
 /// One thread's memory for running kernels. It holds nothing that could change an answer.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    recent: Recent,
+    recent: RecentSettings,
     memory: Memory,
     machine: Option<Machine>,
 }
@@ -102,6 +107,7 @@ impl Scratch {
     }
 }
 
+/// The scratch memory of every kernel, with an estimate of its size.
 #[derive(Default)]
 struct Memory {
     vector: vector::Scratch,
@@ -110,19 +116,21 @@ struct Memory {
     queue: queue::Scratch,
     general: general::Scratch,
     walker: walker::Scratch,
-    /// The kernel that ran last with its footprint, and the most that it has held with that footprint.
+    /// The kernel that ran last, and its footprint.
     last: (Kernel, usize),
+    /// The most memory held by any of the latest runs with that kernel and footprint.
     held_by_last: usize,
-    /// At least what earlier runs have left allocated.
+    /// An upper bound on the memory that other, earlier runs have left allocated.
     held_by_others: usize,
 }
 
 impl Memory {
-    /// A run of the same kernel and size as the last reuses its memory. For any other, that memory lies idle.
-    fn make_way_for(&mut self, run: (Kernel, usize), limit: u64) {
+    /// Frees all scratch memory before a run if too much of it would lie idle. Only a run with the same kernel and
+    /// footprint as the last is assumed to reuse memory.
+    fn free_idle_before(&mut self, run: (Kernel, usize), limit: u64) {
         if self.last != run {
             self.held_by_others = self.held_by_others.saturating_add(std::mem::take(&mut self.held_by_last));
-            if self.held_by_others as u64 > limit / IDLE_SHARE {
+            if self.held_by_others as u64 > limit / IDLE_MEMORY_DIVISOR {
                 *self = Self::default();
             }
             self.last = run;
@@ -132,16 +140,16 @@ impl Memory {
 
 /// The settings that a thread fetched last, so that most rooms take no lock.
 #[derive(Default)]
-struct Recent {
-    /// The oldest first.
+struct RecentSettings {
+    /// The entries, oldest first.
     settings: VecDeque<Arc<ForSetting>>,
     last_used: usize,
 }
 
-impl Recent {
+impl RecentSettings {
     fn for_setting(&mut self, compiled: &CompiledRule, loaded: &Loaded) -> &ForSetting {
         let (kinds, settings) = (loaded.board.legend.table_kinds(), &mut self.settings);
-        // A sweep asks for its settings in the same order in every room, so the search goes on from the last.
+        // A sweep asks for its settings in the same order in every room, so the scan starts at the last hit.
         let mut places = (self.last_used..settings.len()).chain(0..self.last_used);
         let known = places.find(|&at| settings[at].kinds == kinds && settings[at].setting == loaded.setting);
         self.last_used = known.unwrap_or_else(|| {
@@ -155,11 +163,11 @@ impl Recent {
     }
 }
 
-/// Why a kernel is not ready for a room.
+/// The reason why a kernel is not ready for a room.
 enum Unready {
     Declined(&'static str),
-    /// It might take the room, but that does not look worth the time.
-    PutOff,
+    /// The kernel might accept the room, but trying it does not yet look worth the time.
+    Deferred,
 }
 
 impl From<&'static str> for Unready {
@@ -182,14 +190,14 @@ enum Ready<'a> {
     Reference,
 }
 
-/// Gets kernels ready for one room.
+/// The state needed to prepare kernels for one room.
 struct Preparer<'a> {
     compiled: &'a CompiledRule,
     for_setting: &'a ForSetting,
     choice: Choice,
-    /// What the room still has to put towards its table.
+    /// The work that this room has yet to contribute to its table's allowance.
     work: u64,
-    /// That of the room before, until this room's has been asked for.
+    /// This room's program if `has_program` is set, and otherwise the previous room's, which may be reusable.
     program: Option<Arc<Program>>,
     has_program: bool,
 }
@@ -199,6 +207,7 @@ fn prepared<K>(cell: &Prepared<K>, prepare: impl FnOnce() -> Result<K, &'static 
 }
 
 impl<'a> Preparer<'a> {
+    /// Prepares a kernel for the room. The checks that need no table come first, so that none is built in vain.
     fn prepare(&mut self, kernel: Kernel, problem: &Problem) -> Result<Ready<'a>, Unready> {
         let (rule, entry) = (problem.rule, self.for_setting);
         match kernel {
@@ -256,7 +265,7 @@ impl<'a> Preparer<'a> {
     fn table(&mut self, kernel: Kernel, problem: &Problem) -> Result<&'a Table, Unready> {
         self.for_setting.kinds.ok_or("the room holds too many different values")?;
         let made = self.compiled.table(self.for_setting, std::mem::take(&mut self.work), problem.budget.limits);
-        let table = made.ok_or(Unready::PutOff)?.as_ref().map_err(|no_table| no_table.reason())?;
+        let table = made.ok_or(Unready::Deferred)?.as_ref().map_err(|no_table| no_table.reason())?;
         match table.until_unknown {
             Some(reason) if kernel != Kernel::Layered => Err(reason.into()),
             _ => Ok(table),
@@ -273,7 +282,7 @@ impl Ready<'_> {
         }
     }
 
-    /// The memory that it needs before it has met a state.
+    /// Returns the bytes that the kernel needs before it has visited any state.
     fn footprint(&self, problem: &Problem) -> usize {
         match *self {
             Self::Vector(_, kernel) => kernel.footprint(),
@@ -298,10 +307,10 @@ impl Ready<'_> {
             return Err(Abort::Declined("an action might fault in this room"));
         }
         let footprint = self.footprint(problem);
-        // No kernel can help a room whose board alone is past the limit.
+        // If the board alone exceeds the memory limit, no kernel can help, so this fails rather than declines.
         problem.budget.hold(0)?;
         problem.budget.hold_or_decline(footprint)?;
-        memory.make_way_for((kernel, footprint), problem.budget.limits.memory);
+        memory.free_idle_before((kernel, footprint), problem.budget.limits.memory);
         let result = match *self {
             Self::Vector(table, kernel) => Ok(kernel.run(problem, table, &mut memory.vector).into()),
             Self::TracedRows => rows::run_traced(problem, machine()?, &mut memory.rows).map(Finding::from),
@@ -310,7 +319,7 @@ impl Ready<'_> {
             Self::Queue(table, kernel) => kernel.run(problem, table, &mut memory.queue),
             Self::Walker(table, kernel) => kernel.run(problem, table, &mut memory.walker),
             Self::General => general::run(problem, machine()?, &mut memory.general),
-            // These keep nothing from room to room.
+            // These kernels keep no scratch memory between rooms.
             Self::Layered(table, kernel) => return kernel.run(problem, table, machine()?),
             Self::Shifts => return shifts::run(problem, machine()?),
             Self::Reference => return modes::run_reference(problem),
@@ -331,52 +340,53 @@ pub(crate) fn run(
     let is_sparse = loaded.board.obstacles().is_some();
     let Scratch { recent, memory, machine } = scratch;
     let for_setting = recent.for_setting(compiled, loaded);
-    let is_hasty = matches!(choice, Choice::Auto | Choice::Portable);
-    let work = if is_hasty { WORK_PER_CELL * loaded.board.size.area() as u64 } else { MAX_WORK };
+    let may_defer = matches!(choice, Choice::Auto | Choice::Portable);
+    let work = if may_defer { WORK_PER_CELL * loaded.board.size.area() as u64 } else { MAX_WORK };
     let program = machine.as_ref().map(|machine| machine.program.clone());
-    machine.take_if(|machine| machine.bytes() as u64 > loaded.limits.memory / IDLE_SHARE);
+    machine.take_if(|machine| machine.bytes() as u64 > loaded.limits.memory / IDLE_MEMORY_DIVISOR);
     let preparer = Preparer { compiled, for_setting, choice, work, program, has_program: false };
-    let machine = KeptMachine { machine, is_loaded: false };
-    let mut turns = Turns { preparer, loaded, memory, machine, is_hasty, put_off: Vec::new() };
+    let machine = ReusedMachine { machine, is_loaded: false };
+    let mut attempts = Attempts { preparer, loaded, memory, machine, may_defer, deferred: Vec::new() };
 
-    let result = turns.take(choice.kernels(rule)).expect("the reference interpreter declines nothing");
+    let result = attempts.take(choice.kernels(rule)).expect("the reference interpreter declines nothing");
     if !matches!(result, Err(Abort::Limit(Limit::Memory | Limit::Work))) {
         return result;
     }
+    // The room exceeded a limit, so the deferred kernels get their turn, on the board as it was loaded.
     if is_sparse {
-        turns.loaded.board.make_sparse();
+        attempts.loaded.board.make_sparse();
     }
-    turns.is_hasty = false;
-    turns.preparer.work = MAX_WORK;
-    let put_off = std::mem::take(&mut turns.put_off);
-    turns.take(put_off.into_iter()).unwrap_or(result)
+    attempts.may_defer = false;
+    attempts.preparer.work = MAX_WORK;
+    let deferred = std::mem::take(&mut attempts.deferred);
+    attempts.take(deferred.into_iter()).unwrap_or(result)
 }
 
-/// Kernels taking turns at one room.
-struct Turns<'a> {
+/// The state shared by successive attempts to evaluate one room with different kernels.
+struct Attempts<'a> {
     preparer: Preparer<'a>,
     loaded: &'a mut Loaded,
     memory: &'a mut Memory,
-    machine: KeptMachine<'a>,
-    /// Whether a kernel may be put off.
-    is_hasty: bool,
-    put_off: Vec<Kernel>,
+    machine: ReusedMachine<'a>,
+    /// Whether a kernel may be deferred.
+    may_defer: bool,
+    deferred: Vec<Kernel>,
 }
 
-impl Turns<'_> {
-    /// The result of the first kernel that has one.
+impl Attempts<'_> {
+    /// Tries the kernels in order, and returns the result of the first that neither declines nor is deferred.
     fn take(&mut self, kernels: impl Iterator<Item = Kernel>) -> Option<Result<Answer, Abort>> {
         let rule = &self.preparer.compiled.rule;
         for kernel in kernels {
             let ready = match self.preparer.prepare(kernel, &self.loaded.problem(rule)) {
-                Ok(Ready::Rows(..) | Ready::TracedRows) if self.is_hasty && self.memory.rows.is_resting() => {
-                    Err(Unready::PutOff)
+                Ok(Ready::Rows(..) | Ready::TracedRows) if self.may_defer && self.memory.rows.is_resting() => {
+                    Err(Unready::Deferred)
                 }
                 ready => ready,
             };
             match ready {
                 Err(Unready::Declined(_)) => {}
-                Err(Unready::PutOff) => self.put_off.push(kernel),
+                Err(Unready::Deferred) => self.deferred.push(kernel),
                 Ok(ready) => {
                     let needs_cells = kernel != Kernel::Walker || !rule.reports.is_empty();
                     let laid_out = if needs_cells { self.loaded.make_dense() } else { Ok(()) };
@@ -397,20 +407,20 @@ impl Turns<'_> {
         if problem.rule.reports.is_empty() {
             return Ok(finding.answer);
         }
-        // Only reports that look at the whole room repay a machine.
+        // Loading a machine is worthwhile only for reports that scan the whole room.
         let scans = problem.rule.reports.iter().any(|(_, report)| report.uses.intersects(Uses::WHOLE_ROOM));
         let machine = (scans && kernel != Kernel::Reference).then(|| machine.for_room(preparer, problem).ok());
         finding.with_reports(problem, machine.flatten())
     }
 }
 
-/// A thread's machine, which is that of an earlier room until this room has asked for it.
-struct KeptMachine<'a> {
+/// A thread's reusable machine. It holds an earlier room until `for_room` loads the current one.
+struct ReusedMachine<'a> {
     machine: &'a mut Option<Machine>,
     is_loaded: bool,
 }
 
-impl KeptMachine<'_> {
+impl ReusedMachine<'_> {
     fn for_room(&mut self, preparer: &mut Preparer, problem: &Problem) -> Result<&mut Machine, Abort> {
         let machine = match self.machine.take() {
             Some(machine) if self.is_loaded => machine,
@@ -424,7 +434,7 @@ impl KeptMachine<'_> {
     }
 }
 
-/// The kernel that a room like this one gets, and why each faster one declines it. Nothing is run.
+/// Returns the kernel that would run this room, and the reason why each faster one declines. Nothing is run.
 pub(crate) fn explain_choice(compiled: &CompiledRule, problem: &Problem) -> (Kernel, Vec<(Kernel, &'static str)>) {
     let for_setting = compiled.for_setting(problem.setting, problem.board.legend.table_kinds());
     let mut preparer = Preparer {
@@ -446,7 +456,7 @@ pub(crate) fn explain_choice(compiled: &CompiledRule, problem: &Problem) -> (Ker
     (Kernel::Reference, declined)
 }
 
-/// The cells in which some state stands, by their place in reading order.
+/// Returns the cells that the agent can reach, indexed in reading order.
 pub(crate) fn cells_reached(compiled: &CompiledRule, problem: &Problem) -> Result<Bits, Abort> {
     let machine = compiled.machine(problem, Backend::Tiered);
     let by_general = machine.and_then(|mut machine| modes::reach(problem, General::new(problem, &mut machine)));

@@ -2,8 +2,8 @@
 //!
 //! Such a room fits one vector, a bit for each cell in reading order, so a set of its cells is a single value and a
 //! level of the search is a few instructions for each move, with no list and no loop over the room. A move rotates the
-//! frontier by the difference of its ends' indexes. That would carry cells round the room's edge, so a mask drops those
-//! whose move did not begin in the same stretch of rows and columns:
+//! frontier by the difference between the indexes of its two ends. That would wrap cells round the room's edge, so a
+//! mask drops those that wrapped:
 //!
 //! ```text
 //!   frontier          0 1 0 1   0 0 1 0      two rows of four cells
@@ -12,7 +12,8 @@
 //!   next frontier     0 0 1 0   0 0 0 1      less the cells visited before
 //! ```
 //!
-//! Rotations and masks depend only on the room's width, so they are made once for each. It finds no paths.
+//! Rotations and masks depend only on the room's width, so they are built once for each width. This kernel finds no
+//! paths.
 
 use std::sync::OnceLock;
 
@@ -31,41 +32,42 @@ const MAX_COLS: usize = 64;
 const MAX_MOVES: usize = 96;
 const MAX_TESTS: usize = 256;
 
-/// The kernel, prepared.
+/// The vector BFS, prepared for one move table.
 pub(super) struct VectorBfs {
     guards: Guards,
-    /// For each control state, the moves that end in it.
-    arrivals: Vec<Vec<Arrival>>,
-    /// By the room's columns, less one.
-    widths: Vec<OnceLock<Width>>,
+    /// The moves that end in each control state.
+    arrivals: Vec<Vec<IncomingMove>>,
+    /// The shifts for each room width, indexed by the number of columns minus one.
+    widths: Vec<OnceLock<WidthShifts>>,
 }
 
-struct Arrival {
+/// A move, as seen from the state that it arrives in.
+struct IncomingMove {
     from: ControlId,
-    /// To the cell that it leaves.
+    /// The offset from the move's destination back to its origin.
     back: Offset,
     /// The cells that it may arrive at.
     guard: GuardId,
 }
 
-/// What depends only on a room's width.
-struct Width {
-    /// For each test of each guard.
-    tests: Vec<Vec<Shift>>,
-    /// For each arrival in each control state.
-    arrivals: Vec<Vec<Shift>>,
+/// The shifts for rooms of one width.
+struct WidthShifts {
+    /// The shift for each test of each guard.
+    tests: Vec<Vec<Rotation>>,
+    /// The shift for each arrival in each control state.
+    arrivals: Vec<Vec<Rotation>>,
 }
 
-/// Shows every cell the bit that lies at some offset from it.
-struct Shift {
+/// A masked 256-bit rotation that gives every cell the bit at a fixed offset from it.
+struct Rotation {
     lanes: [Quad; 2],
     bits: [Quad; 2],
-    /// The cells for which that bit is not round an edge.
+    /// The cells whose source bit does not wrap round an edge.
     mask: Quad,
-    is_none: bool,
+    is_identity: bool,
 }
 
-impl Shift {
+impl Rotation {
     fn new(by: Offset, cols: usize) -> Self {
         let (cols, cells) = (cols as i64, MAX_CELLS as i64);
         let delta = by.dy * cols + by.dx;
@@ -76,7 +78,7 @@ impl Shift {
             lanes: [words + 1, words].map(|skip| Quad::permutation([0, 1, 2, 3].map(|lane| (lane + skip) % 4))),
             bits: [64 - bits, bits].map(|count| Quad([count; 4])),
             mask: Quad(std::array::from_fn(|word| mask.words[word])),
-            is_none: by == Offset::HERE,
+            is_identity: by == Offset::HERE,
         }
     }
 
@@ -93,7 +95,7 @@ pub(super) struct Scratch {
     spare: Bits,
     sources: Vec<Quad>,
     guards: Vec<Quad>,
-    /// These have a set of cells for each control state.
+    /// This field and the three below hold one set of cells for each control state.
     ends: Vec<Quad>,
     unvisited: Vec<Quad>,
     frontier: Vec<Quad>,
@@ -109,7 +111,7 @@ impl VectorBfs {
         let mut arrivals: Vec<_> = table.controls.iter().map(|_| Vec::new()).collect();
         for taken in directed(table, Way::Forward) {
             let guard = guards.of_move(table, taken.step, taken.arrives);
-            arrivals[taken.to.index()].push(Arrival { from: taken.from, back: Offset::HERE - taken.by, guard });
+            arrivals[taken.to.index()].push(IncomingMove { from: taken.from, back: Offset::HERE - taken.by, guard });
         }
         if guards.factors.iter().flatten().count() > MAX_TESTS {
             return Err("it has too many tests");
@@ -117,13 +119,13 @@ impl VectorBfs {
         Ok(Self { guards, arrivals, widths: std::iter::repeat_with(OnceLock::new).take(MAX_COLS).collect() })
     }
 
-    /// What it can tell before it prepares anything.
+    /// Checks that the room fits in a vector, which needs no table.
     pub fn suits(problem: &Problem) -> Result<(), &'static str> {
         let size = problem.board.size;
-        match () {
-            _ if size.area() > MAX_CELLS || size.cols > MAX_COLS => Err("the room does not fit a vector"),
-            _ => Ok(()),
+        if size.area() > MAX_CELLS || size.cols > MAX_COLS {
+            return Err("the room does not fit a vector");
         }
+        Ok(())
     }
 
     pub fn footprint(&self) -> usize {
@@ -134,23 +136,24 @@ impl VectorBfs {
         let cols = problem.board.size.cols;
         let width = self.widths[cols - 1].get_or_init(|| {
             let tests =
-                self.guards.factors.iter().map(|all| all.iter().map(|test| Shift::new(test.at, cols)).collect());
-            let arrivals = self.arrivals.iter().map(|all| all.iter().map(|one| Shift::new(one.back, cols)).collect());
-            Width { tests: tests.collect(), arrivals: arrivals.collect() }
+                self.guards.factors.iter().map(|all| all.iter().map(|test| Rotation::new(test.at, cols)).collect());
+            let arrivals =
+                self.arrivals.iter().map(|all| all.iter().map(|one| Rotation::new(one.back, cols)).collect());
+            WidthShifts { tests: tests.collect(), arrivals: arrivals.collect() }
         });
-        simd::run(problem.board.portable, Bfs { kernel: self, width, problem, table, scratch })
+        simd::run(problem.board.portable, VectorSearch { kernel: self, width, problem, table, scratch })
     }
 }
 
-struct Bfs<'a> {
+struct VectorSearch<'a> {
     kernel: &'a VectorBfs,
-    width: &'a Width,
+    width: &'a WidthShifts,
     problem: &'a Problem<'a>,
     table: &'a Table,
     scratch: &'a mut Scratch,
 }
 
-impl Task for Bfs<'_> {
+impl Task for VectorSearch<'_> {
     type Output = Answer;
 
     #[inline(always)]
@@ -167,12 +170,15 @@ fn add(cells: &mut Quad, board: &Board, cell: Cell) {
     cells.0[index / 64] |= 1 << (index % 64);
 }
 
+/// Reads a source plane from the board.
 #[inline(always)]
 fn read(source: &Source, board: &Board, spare: &mut Bits) -> Quad {
     match source {
         Source::Placed(class) => {
             let mut cells = Quad::default();
-            board.placed(*class).unwrap_or_default().iter().for_each(|&cell| add(&mut cells, board, cell));
+            for &cell in board.placed(*class).unwrap_or_default() {
+                add(&mut cells, board, cell);
+            }
             cells
         }
         Source::Kinds(set) => {
@@ -189,7 +195,7 @@ fn read(source: &Source, board: &Board, spare: &mut Bits) -> Quad {
     }
 }
 
-impl Bfs<'_> {
+impl VectorSearch<'_> {
     #[inline(always)]
     fn fill_guards<L: Lanes>(&mut self, lanes: L) {
         let Scratch { spare, sources, guards, .. } = self.scratch;
@@ -217,7 +223,7 @@ impl Bfs<'_> {
             sets.clear();
             sets.resize(controls, Quad::default());
         }
-        // It starts as the standable cells, so arriving needs no test of its own.
+        // Only standable cells start as unvisited, so a move needs no separate test of its destination.
         unvisited.clear();
         unvisited.resize(controls, sources[0]);
         for &start in &board.starts {
@@ -228,21 +234,25 @@ impl Bfs<'_> {
         match &self.kernel.guards.ends {
             Ends::OnGoals(controls) => {
                 for control in controls {
-                    board.goals.iter().for_each(|&goal| add(&mut ends[control.index()], board, goal));
+                    for &goal in &board.goals {
+                        add(&mut ends[control.index()], board, goal);
+                    }
                 }
             }
             Ends::Guarded(guarded) => {
                 for (control, guard) in guarded {
                     let words = ends[control.index()].0.iter_mut();
-                    words.zip(guards[guard.index()].0).for_each(|(ends, more)| *ends |= more);
+                    for (ends, more) in words.zip(guards[guard.index()].0) {
+                        *ends |= more;
+                    }
                 }
             }
         }
     }
 
-    /// The cells of the frontier in any control state, and those of them where `until` holds.
+    /// Returns the frontier's cells over all control states, and the subset of them where `until` holds.
     #[inline(always)]
-    fn survey<L: Lanes>(&self, lanes: L) -> [L::Vector; 2] {
+    fn frontier_cells<L: Lanes>(&self, lanes: L) -> [L::Vector; 2] {
         let [mut all, mut ended] = [lanes.load(&Quad::default()); 2];
         for (cells, ends) in self.scratch.frontier.iter().zip(&self.scratch.ends) {
             all = lanes.or(all, lanes.load(cells));
@@ -260,7 +270,7 @@ impl Bfs<'_> {
             let mut arrived = lanes.load(&Quad::default());
             for (arrival, shift) in arrivals.iter().zip(shifts) {
                 let leaving = &frontier[arrival.from.index()];
-                let moved = if shift.is_none { lanes.load(leaving) } else { shift.of(lanes, leaving) };
+                let moved = if shift.is_identity { lanes.load(leaving) } else { shift.of(lanes, leaving) };
                 arrived = lanes.or(arrived, lanes.and(moved, lanes.load(&guards[arrival.guard.index()])));
             }
             *next = lanes.store(lanes.and(arrived, lanes.load(unvisited)));
@@ -273,7 +283,7 @@ impl Bfs<'_> {
     fn search<L: Lanes>(&mut self, lanes: L) -> Answer {
         let mut steps = 0;
         loop {
-            let [all, ended] = self.survey(lanes);
+            let [all, ended] = self.frontier_cells(lanes);
             if lanes.occupied(ended) != 0 {
                 return Answer::after(Outcome::Goal, steps, self.kernel.guards.cost.times(steps));
             }
@@ -290,7 +300,7 @@ impl Bfs<'_> {
         let [mut stood, mut goals] = [lanes.load(&Quad::default()); 2];
         let mut farthest = 0;
         for level in 0.. {
-            let [all, ended] = self.survey(lanes);
+            let [all, ended] = self.frontier_cells(lanes);
             if lanes.occupied(all) == 0 {
                 break;
             }

@@ -1,24 +1,26 @@
 //! The search for any path to the goal, in rooms that have too many states for a best path.
 //!
-//! It is a best-first search over *configurations*, which are states less the agent's cell and heading. Expanding one finds
-//! everywhere that the agent can go without changing anything else, and every action from there that does change something
-//! (`region.rs`). In Sokoban, one step of this search is therefore one push.
+//! It is a best-first search over *configurations*, which here are states without the agent's *pose* (its cell and
+//! heading). Expanding one finds every pose that the agent can reach without changing anything else, and every action
+//! from those poses that does change something (`region.rs`). In Sokoban, one step of this search is therefore one
+//! push.
 //!
 //! The order of the search (`search.rs`) comes from three things, none of which knows a rule by name:
 //!
 //! - the rule's *guide*, which is its `estimate`, or else how far `until` is from holding;
-//! - a *relaxation* (`relaxation.rs`), which tries the rule on one piece at a time, to learn how far each cell is from where
-//!   `until` wants that piece, and which pieces can never move again;
-//! - *novelty* (`novelty.rs`), which prefers a state that has a piece where no state that looks as near to the goal has had one.
+//! - a *relaxation* (`relaxation.rs`), which tries the rule on one piece at a time, to learn how far each cell is from
+//!   where `until` wants that piece, and which pieces can never move again;
+//! - *novelty* (`novelty.rs`), which prefers a state that has a piece where no earlier state with the same estimates
+//!   had one.
 //!
-//! These only order the states, and none is ever dropped. So the search is complete, however wrong they are.
+//! These only order the states and never prune one, so the search is complete however wrong they are.
 
-mod mover;
 mod novelty;
 mod open;
 mod region;
 mod relaxation;
 mod search;
+mod stepper;
 
 use super::compiled::CompiledRule;
 use super::modes::Finding;
@@ -30,29 +32,31 @@ use crate::base::outcome::Outcome;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{Problem, Reference, State};
 use crate::language::transitions::{Then, Transitions};
-use mover::Mover;
+use stepper::PackedStepper;
 
-/// Whether this search is used for a rule. The usual kernels are quicker where the pose is the whole state, and under a
-/// `deadline` only the cheapest way to a state is sure to be in time.
+/// Returns whether this search applies to a rule. The usual kernels are quicker where the pose is the whole state, and
+/// under a `deadline` only the cheapest path to a state is sure to be in time.
 pub(crate) fn suits(rule: &CheckedRule) -> bool {
     let has_configurations = !rule.layers.is_empty() || !rule.vars.is_empty() || rule.estimate.is_some();
     rule.mode == Mode::Search && !rule.has_chance && rule.deadline.is_none() && has_configurations
 }
 
+/// Searches for any path, and replays it on the reference interpreter to find its cost and labels.
 pub(crate) fn run(compiled: &CompiledRule, problem: &Problem, choice: Choice) -> Result<Answer, Abort> {
     let layout = compiled.layout(problem);
-    let mut mover = Mover::new(compiled, problem, &layout, choice);
-    let Some(route) = search::search(&mut mover)? else { return Ok(Answer::new(Outcome::Unreachable)) };
+    let mut stepper = PackedStepper::new(compiled, problem, &layout, choice);
+    let Some(route) = search::search(&mut stepper)? else { return Ok(Answer::new(Outcome::Unreachable)) };
     let mut cursor = Reference::new(problem);
     cursor.start(route.start);
     let mut answer = Answer::after(Outcome::Goal, 0, Decimal::ZERO);
     answer.from = problem.rule.has_agent.then(|| problem.board.starts[route.start]);
     answer.path = problem.wanted.path.then(String::new);
-    route.follow(&mut mover, |next| take_step(&mut cursor, next, &mut answer))?;
+    route.follow(&mut stepper, |next| take_step(&mut cursor, next, &mut answer))?;
     Finding::ending_in(problem, answer, || cursor.state).with_reports(problem, None)
 }
 
-/// Takes the first action that leads to `next`, or with `None` the first that stops at the goal, and adds it to the answer.
+/// Takes the first action that leads to `next`, and adds it to the answer. If `next` is `None`, it takes the first
+/// action that ends with `stop goal`.
 fn take_step(cursor: &mut Reference, next: Option<State>, answer: &mut Answer) -> Result<(), Abort> {
     cursor.try_actions(|after, transition| {
         let leads_there = match &next {

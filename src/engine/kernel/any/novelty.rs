@@ -1,8 +1,8 @@
-//! Novelty: whether a state has a feature that no earlier state with the same estimates has had.
+//! The novelty test, which asks whether a state has a feature that no earlier state with the same estimates had.
 //!
-//! A greedy search can spend all its time on rearrangements that look equally near to the goal and lead nowhere. Those have
-//! nothing new in them, so preferring new features takes the search somewhere else. A feature is a piece, the value of a
-//! var, or the pose that an action has left the agent in.
+//! A greedy search can spend all its time on rearrangements that look equally near to the goal and lead nowhere. Such
+//! states have no new features, so preferring new features takes the search elsewhere. A feature is a piece, the value
+//! of a var, or the pose that an action has left the agent in.
 
 use std::hash::BuildHasher;
 
@@ -12,7 +12,7 @@ use crate::engine::program::{Piece, StateLayout};
 
 #[derive(Default)]
 pub(super) struct Novelty {
-    /// Each is a hash of a feature and of the estimates that it was seen at. A collision only changes the order of the search.
+    /// The hashes of all pairs of estimates and feature seen so far. A collision only changes the order of the search.
     seen: FxHashSet<u64>,
 }
 

@@ -1,13 +1,13 @@
-//! The nodes that wait to be expanded.
+//! The open list, which holds the nodes that wait to be expanded.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// The least key comes first, and among equal keys the node that came first.
+/// A priority queue of nodes. It pops the least key first, and the oldest node among equal keys.
 #[derive(Default)]
-pub(super) struct Queue(BinaryHeap<Reverse<(u64, u32)>>);
+pub(super) struct OpenList(BinaryHeap<Reverse<(u64, u32)>>);
 
-impl Queue {
+impl OpenList {
     #[inline]
     pub fn push(&mut self, key: u64, node: u32) {
         self.0.push(Reverse((key, node)));

@@ -1,17 +1,18 @@
-//! What can be learnt about a puzzle by trying its rule with most of the pieces taken away.
+//! Learns distances and dead ends by running the rule with most of the pieces removed.
 //!
-//! Put one piece alone in each cell of the room. The guide then says in which cells it is *home*, and trying every action from
-//! every pose says where it can go next. A search backwards from the homes gives each cell a distance, and a cell with none is
-//! *dead*: in Sokoban, a corner that has no target.
+//! A single piece is placed in each cell of the room in turn. The cells where the guide is least are its *homes*, and
+//! trying every action from every pose shows where it can go next. A backward search from the homes gives each cell a
+//! distance. A cell with no distance is *dead*, such as a corner without a target in Sokoban.
 //!
-//! A state is *frozen* if some piece that is not home can never be moved. To find out, take away every piece that the agent can
-//! move to a cell that is not dead, and look again, until none is left that can be moved.
+//! A state is *frozen* if some piece that is not home can never be moved. The test for this repeatedly removes every
+//! piece that the agent can move to a cell that is not dead, until no movable piece is left.
 //!
-//! Both assume that other pieces only get in the way, which is false if pieces must help each other, as pegs that jump do. A
-//! test that the start itself fails is therefore not used, and a state that fails one is put off but never dropped.
+//! Both tests assume that other pieces only get in the way, which is false if pieces must help each other, as in peg
+//! solitaire. So a test that the start itself fails is not used, and a state that fails one is deferred but never
+//! dropped.
 
-use super::mover::{Mover, Moves};
-use super::region::Region;
+use super::region::PoseRegion;
+use super::stepper::{PackedStepper, PoseSuccessors};
 use crate::base::budget::Abort;
 use crate::base::outcome::Limit;
 use crate::engine::program::{MAX_BATCH, Piece};
@@ -19,28 +20,29 @@ use crate::engine::search::StateSet;
 use crate::language::rule::tiles::WALL;
 
 const DEAD: u32 = u32::MAX;
-/// No more states than this are expanded to measure the distances, which takes under a second.
+/// The most states that may be expanded to measure the distances. This many take under a second.
 const MAX_STATES: usize = 1 << 24;
-/// A state that takes more rounds than this to clear is taken not to be frozen.
+/// A state that takes more rounds than this to clear is assumed not to be frozen.
 const MAX_ROUNDS: usize = 8;
 
-/// The pieces of one layer that have one value.
-struct Kind {
+/// The distance table shared by the pieces of one layer that have the same value.
+struct PieceKind {
     layer: u32,
     value: i64,
-    /// By the index of a cell, how many moves a lone piece needs to get home from there.
+    /// The number of moves that a lone piece needs to get home, indexed by cell.
     distances: Vec<u32>,
 }
 
 #[derive(Default)]
 pub(super) struct Relaxation {
-    kinds: Vec<Kind>,
+    kinds: Vec<PieceKind>,
 }
 
 impl Relaxation {
-    /// `start` is a start state, and `pieces` are its pieces.
-    pub fn new(mover: &mut Mover, start: &[u64], pieces: &[Piece]) -> Result<Self, Abort> {
-        let (rule, board) = (mover.problem.rule, mover.problem.board);
+    /// Measures the distances for each kind of piece that `until` reads, given a start state and its pieces. The result
+    /// is empty if the rule has its own `estimate` or the room is too large.
+    pub fn new(stepper: &mut PackedStepper, start: &[u64], pieces: &[Piece]) -> Result<Self, Abort> {
+        let (rule, board) = (stepper.problem.rule, stepper.problem.board);
         let class = |piece: &Piece| rule.layers[piece.layer as usize];
         let counted = pieces.iter().filter(|piece| rule.until.reads_class(class(piece)));
         let mut kinds: Vec<_> = counted.map(|piece| (piece.layer, piece.value)).collect();
@@ -48,25 +50,25 @@ impl Relaxation {
         kinds.dedup();
         let is_open = |&cell: &_| rule.layer(WALL).is_some() || !board.has(WALL, cell);
         let cells = board.size.cells().filter(is_open).count();
-        let poses = if rule.has_agent { cells * mover.layout.poses_at(Default::default()).count() } else { 1 };
+        let poses = if rule.has_agent { cells * stepper.layout.poses_at(Default::default()).count() } else { 1 };
         let mut relaxation = Self::default();
         if rule.estimate.is_some() || kinds.len().saturating_mul(cells).saturating_mul(poses) > MAX_STATES {
             return Ok(relaxation);
         }
-        let cells: Vec<_> = board.size.cells().filter(is_open).map(|cell| mover.layout.index(cell) as u32).collect();
+        let cells: Vec<_> = board.size.cells().filter(is_open).map(|cell| stepper.layout.index(cell) as u32).collect();
         for (layer, value) in kinds {
             let mut emptied = start.to_vec();
             for piece in pieces.iter().filter(|piece| piece.layer == layer || rule.blocked.reads_class(class(piece))) {
-                mover.layout.put(rule, &mut emptied, *piece, false);
+                stepper.layout.put(rule, &mut emptied, *piece, false);
             }
-            let held = relaxation.bytes() + mover.bytes();
-            let Some(distances) = unless_unsuited(distances(mover, &emptied, (layer, value), &cells, held))?.flatten()
+            let held = relaxation.bytes() + stepper.bytes();
+            let Some(distances) = ignore_failure(distances(stepper, &emptied, (layer, value), &cells, held))?.flatten()
             else {
                 continue;
             };
             let mut own = pieces.iter().filter(|piece| (piece.layer, piece.value) == (layer, value));
             if own.all(|piece| distances[piece.index as usize] != DEAD) {
-                relaxation.kinds.push(Kind { layer, value, distances });
+                relaxation.kinds.push(PieceKind { layer, value, distances });
             }
         }
         Ok(relaxation)
@@ -76,14 +78,14 @@ impl Relaxation {
         self.kinds.iter().map(|kind| size_of_val(&kind.distances[..])).sum()
     }
 
-    /// It is 0 for a piece that `until` does not care about.
+    /// Returns a piece's distance from home, or 0 if its kind has no distance table.
     #[inline]
     fn distance_of(&self, piece: &Piece) -> u32 {
         let kind = self.kinds.iter().find(|kind| kind.layer == piece.layer && kind.value == piece.value);
         kind.map_or(0, |kind| kind.distances[piece.index as usize])
     }
 
-    /// The sum of the pieces' distances from home, or `None` if one is in a dead cell.
+    /// Returns the sum of the pieces' distances from home, or `None` if one is in a dead cell.
     #[inline]
     pub fn distance(&self, pieces: &[Piece]) -> Option<u64> {
         let mut distances = pieces.iter().map(|piece| self.distance_of(piece));
@@ -91,32 +93,33 @@ impl Relaxation {
     }
 }
 
-/// A rule need not make sense in a state that it can never reach, so a fault there only means that nothing can be learnt.
-fn unless_unsuited<T>(result: Result<T, Abort>) -> Result<Option<T>, Abort> {
+/// Turns a fault or an exceeded work or memory limit into `None`. A rule need not make sense in a state that it can
+/// never reach, so such a failure only means that nothing can be learnt.
+fn ignore_failure<T>(result: Result<T, Abort>) -> Result<Option<T>, Abort> {
     match result {
         Err(Abort::Fault(_) | Abort::Limit(Limit::Work | Limit::Memory)) => Ok(None),
         result => result.map(Some),
     }
 }
 
-/// Measures the distances of a lone piece. The last entry is for a piece that is gone. Returns `None` if the guide is the same
-/// wherever the piece is.
+/// Measures a lone piece's distance from home for each cell. The last entry is for a piece that has left the board.
+/// Returns `None` if the guide is the same wherever the piece is.
 fn distances(
-    mover: &mut Mover,
+    stepper: &mut PackedStepper,
     emptied: &[u64],
     (layer, value): (u32, i64),
     cells: &[u32],
     held: usize,
 ) -> Result<Option<Vec<u32>>, Abort> {
-    let (rule, layout) = (mover.problem.rule, mover.layout);
+    let (rule, layout) = (stepper.problem.rule, stepper.layout);
     let gone = layout.capacity as u32;
-    let mut guides = vec![(mover.guide(emptied)?.unwrap_or(i64::MAX), gone)];
-    // Each is where a piece ends, and then where it began.
-    let (mut edges, mut poses, mut moves, mut pieces) = (Vec::new(), Vec::new(), Moves::default(), Vec::new());
+    let mut guides = vec![(stepper.guide(emptied)?.unwrap_or(i64::MAX), gone)];
+    // Each edge is a pair of the piece's destination and its origin, for the backward search.
+    let (mut edges, mut poses, mut moves, mut pieces) = (Vec::new(), Vec::new(), PoseSuccessors::default(), Vec::new());
     for &index in cells {
         let mut state = emptied.to_vec();
         layout.put(rule, &mut state, Piece { layer, index, value }, true);
-        guides.push((mover.guide(&state)?.unwrap_or(i64::MAX), index));
+        guides.push((stepper.guide(&state)?.unwrap_or(i64::MAX), index));
         poses.clear();
         if rule.has_agent {
             let others =
@@ -130,7 +133,11 @@ fn distances(
             moves.steps.clear();
             moves.exits.clear();
             moves.exit_states.clear();
-            mover.expand(batch, &mut moves, held + 2 * size_of_val(&edges[..]) + size_of::<u32>() * layout.capacity)?;
+            stepper.expand(
+                batch,
+                &mut moves,
+                held + 2 * size_of_val(&edges[..]) + size_of::<u32>() * layout.capacity,
+            )?;
             for after in moves.exit_states.chunks_exact(layout.width) {
                 layout.list_pieces(rule, after, &mut pieces);
                 let same = pieces.iter().find(|piece| (piece.layer, piece.value) == (layer, value));
@@ -165,26 +172,28 @@ fn distances(
     Ok(Some(distances))
 }
 
-/// Tests whether states are frozen. Many states come down to the same few pieces, so it remembers its verdicts on those.
+/// The test for frozen states. Many states reduce to the same few pieces, so it caches its verdicts on the reduced
+/// states.
 pub(super) struct FreezeTest {
     tried: StateSet,
     is_frozen: Vec<bool>,
-    region: Region,
+    region: PoseRegion,
     seen: Vec<u64>,
-    /// The pieces that have not been moved so far, and their state.
+    /// The pieces that have not been removed yet.
     left: Vec<Piece>,
+    /// The state that has only those pieces.
     state: Vec<u64>,
     after: Vec<Piece>,
 }
 
 impl FreezeTest {
-    /// Returns `None` unless some pieces that must get home can block each other.
-    pub fn new(mover: &Mover, relaxation: &Relaxation) -> Option<Self> {
-        let (rule, layout) = (mover.problem.rule, mover.layout);
+    /// Creates the test, or returns `None` if no piece that must get home can block another.
+    pub fn new(stepper: &PackedStepper, relaxation: &Relaxation) -> Option<Self> {
+        let (rule, layout) = (stepper.problem.rule, stepper.layout);
         relaxation.kinds.iter().any(|kind| rule.blocked.reads_class(rule.layers[kind.layer as usize])).then(|| Self {
             tried: StateSet::new(layout.width),
             is_frozen: Vec::new(),
-            region: Region::default(),
+            region: PoseRegion::default(),
             seen: vec![0; layout.pose_count().div_ceil(64)],
             left: Vec::new(),
             state: Vec::new(),
@@ -196,16 +205,17 @@ impl FreezeTest {
         self.tried.bytes() + 2 * self.is_frozen.len() + size_of_val(&self.seen[..])
     }
 
-    /// `region` is the state's own, which has just been explored. `held` is the memory that the caller has in use.
+    /// Returns whether a state is frozen. `region` must be the state's own region, freshly explored. `held` is the
+    /// memory that the caller has in use.
     pub fn is_frozen(
         &mut self,
-        mover: &mut Mover,
+        stepper: &mut PackedStepper,
         relaxation: &Relaxation,
         state: &[u64],
-        region: &Region,
+        region: &PoseRegion,
         held: usize,
     ) -> Result<bool, Abort> {
-        let (problem, layout, first_new) = (mover.problem, mover.layout, self.is_frozen.len());
+        let (problem, layout, first_new) = (stepper.problem, stepper.layout, self.is_frozen.len());
         layout.list_pieces(problem.rule, state, &mut self.left);
         state.clone_into(&mut self.state);
         let mut is_frozen = false;
@@ -232,7 +242,7 @@ impl FreezeTest {
             }
             self.is_frozen.push(false);
             self.seen.fill(0);
-            if unless_unsuited(self.region.explore(mover, &self.state, &mut self.seen, false, held))?.is_none() {
+            if ignore_failure(self.region.explore(stepper, &self.state, &mut self.seen, false, held))?.is_none() {
                 break;
             }
         }

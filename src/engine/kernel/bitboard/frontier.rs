@@ -1,52 +1,54 @@
 //! One side of the search: a frontier that advances a level at a time.
 //!
-//! A level has two halves. *Expanding* runs every batch on every item of the frontier, and ORs the results into
-//! `arriving`. *Settling* keeps those that are unvisited, as the next frontier. Both write to a list without a branch:
-//! an entry is always stored, and the list's end moves past it only if it has any states.
+//! Each level has two phases. *Expanding* runs every batch on every item of the frontier, and ORs the results into
+//! `arriving`. *Settling* keeps the unvisited states among them as the next frontier. Both append to a list without
+//! branching: an entry is always stored, and the list's end moves past it only if it has any states.
 
 use std::ops::Range;
 
-use super::ops::{Batch, BitboardBfs, Op, Store, Target, group_of, lane_of};
-use super::planes::Planes;
+use super::ops::{BitboardBfs, MoveTarget, OpBatch, StoreMode, VectorOp, group_of, lane_of};
+use super::planes::RoomPlanes;
 use crate::base::simd::{Lanes, Quad};
 use crate::engine::compile::table::ControlId;
 
-/// A bitboard and a group of control states, as `bitboard << group_bits | group`. It indexes a vector.
+/// A bitboard and a group of control states, packed as `bitboard << group_bits | group`. It is the index of a vector.
 pub(super) type Item = u32;
 
 /// A batch is run this many ops at a time, so that they unroll and their constants stay in registers.
 const MAX_OPS: usize = 5;
 
 #[derive(Default)]
-pub(super) struct Side {
+pub(super) struct SearchSide {
     pub group_bits: u32,
-    /// By item. Starts as the standable cells, so arriving needs no test of its own.
+    /// The unvisited states of each item. Only standable cells start as unvisited, so a move needs no separate test of
+    /// its destination.
     pub unvisited: Vec<Quad>,
-    /// By item. Empty again after each settling.
+    /// The states of each item that the last expansion reached. Settling clears them.
     arriving: Vec<Quad>,
-    /// The items with something arriving. One may be listed more than once.
+    /// The items that have states in `arriving`. An item may be listed more than once.
     listed: Vec<Item>,
     listed_count: usize,
-    /// The entries of the frontier, after those of earlier levels if they are kept: each an item and its states.
+    /// The item of each frontier entry. If earlier levels are kept, their entries come first.
     pub items: Vec<Item>,
+    /// The states of each entry, parallel to `items`.
     pub states: Vec<Quad>,
-    /// Where each kept level's entries begin. The last level is the frontier, and ends at `end`.
+    /// The index of each kept level's first entry. The last level is the frontier, and ends at `end`.
     pub levels: Vec<usize>,
     pub end: usize,
-    /// For each batch, how far its targets' items are from the item that it starts from.
+    /// The index distance from a source item to each of the four target items, for each batch.
     distances: Vec<[isize; 4]>,
-    /// Where each group's batches begin in `distances`.
+    /// The index of each group's first batch in `distances`.
     first_batch: Vec<usize>,
-    /// The most that expanding one item can add to `listed`.
-    most_stores: usize,
-    /// The frontier, sorted by group, where there are several.
+    /// The most entries that expanding one item can add to `listed`.
+    max_stores: usize,
+    /// The frontier, split by group. It is used only if there are several groups.
     by_group: Vec<(Vec<Quad>, Vec<Item>)>,
 }
 
-impl Side {
-    /// `batches` are the kernel's for this side.
+impl SearchSide {
+    /// Resets the side for a new room. `batches` are the kernel's batches for this side's direction.
     #[inline(always)]
-    pub fn reset(&mut self, kernel: &BitboardBfs, batches: &[Vec<Batch>], planes: &Planes) {
+    pub fn reset(&mut self, kernel: &BitboardBfs, batches: &[Vec<OpBatch>], planes: &RoomPlanes) {
         self.group_bits = kernel.group_bits();
         self.unvisited.clear();
         let standable = planes.standable().iter().map(|&cells| Quad([cells; 4]));
@@ -62,7 +64,7 @@ impl Side {
         self.first_batch.clear();
         for (group, batches) in batches.iter().enumerate() {
             self.first_batch.push(self.distances.len());
-            let distance = |target: Target| {
+            let distance = |target: MoveTarget| {
                 let between_groups = group_of(target.control) as isize - group as isize;
                 (planes.layout.distance(target.across) << self.group_bits) + between_groups
             };
@@ -70,8 +72,8 @@ impl Side {
         }
         self.by_group.resize_with(kernel.groups, Default::default);
         let passes =
-            |batches: &Vec<Batch>| batches.iter().map(|batch| batch.ops.len().div_ceil(MAX_OPS)).sum::<usize>();
-        self.most_stores = 4 * batches.iter().map(passes).max().unwrap_or(0);
+            |batches: &Vec<OpBatch>| batches.iter().map(|batch| batch.ops.len().div_ceil(MAX_OPS)).sum::<usize>();
+        self.max_stores = 4 * batches.iter().map(passes).max().unwrap_or(0);
     }
 
     pub fn item(&self, bitboard: usize, control: ControlId) -> usize {
@@ -87,18 +89,18 @@ impl Side {
         self.listed_count += 1;
     }
 
-    /// Its entries.
+    /// Returns the range of the frontier's entries.
     pub fn frontier(&self) -> Range<usize> {
         self.levels.last().copied().unwrap_or(0)..self.end
     }
 
-    /// The memory of its lists, as they may be once the frontier has been expanded.
+    /// Returns an upper bound on the bytes that the lists take once the frontier has been expanded.
     pub fn list_bytes(&self) -> usize {
         let entry = size_of::<Quad>() + size_of::<Item>();
-        2 * (entry * self.end + size_of::<Item>() * self.frontier().len() * self.most_stores)
+        2 * (entry * self.end + size_of::<Item>() * self.frontier().len() * self.max_stores)
     }
 
-    /// Makes what has arrived, and is new, the frontier. True if the other side has visited any of it.
+    /// Makes the newly reached states the frontier. Returns whether the other side has visited any of them.
     #[inline(always)]
     pub fn settle<L: Lanes>(&mut self, lanes: L, keep_levels: bool, other_unvisited: &[Quad]) -> bool {
         if !keep_levels {
@@ -111,7 +113,7 @@ impl Side {
             self.states.resize(2 * (self.end + listed.len()), Quad::default());
             self.items.resize(self.states.len(), 0);
         }
-        // Slices of one length need one bounds test between them.
+        // Slicing to one length lets the compiler share a single bounds check.
         let count = self.unvisited.len();
         let unvisited = &mut self.unvisited[..count];
         let arriving = &mut self.arriving[..count];
@@ -136,13 +138,13 @@ impl Side {
 
     /// Takes every move from every state of the frontier.
     #[inline(always)]
-    pub fn expand<L: Lanes>(&mut self, lanes: L, batches: &[Vec<Batch>], planes: &Planes) {
+    pub fn expand<L: Lanes>(&mut self, lanes: L, batches: &[Vec<OpBatch>], planes: &RoomPlanes) {
         let frontier = self.frontier();
-        if self.listed.len() < frontier.len() * self.most_stores {
-            self.listed.resize(2 * frontier.len() * self.most_stores, 0);
+        if self.listed.len() < frontier.len() * self.max_stores {
+            self.listed.resize(2 * frontier.len() * self.max_stores, 0);
         }
         let (states, items) = (&self.states[frontier.clone()], &self.items[frontier]);
-        let mut sweep = Sweep {
+        let mut expansion = Expansion {
             lanes,
             lane_guards: &planes.lane_guards,
             plane_len: planes.layout.len,
@@ -152,7 +154,7 @@ impl Side {
             count: 0,
         };
         if let [only] = batches {
-            sweep.batches(only, &self.distances, states, items);
+            expansion.batches(only, &self.distances, states, items);
         } else {
             for (&states, &item) in states.iter().zip(items) {
                 let (group_states, group_items) = &mut self.by_group[item as usize & ((1 << self.group_bits) - 1)];
@@ -161,18 +163,19 @@ impl Side {
             }
             for (group, (states, items)) in self.by_group.iter_mut().enumerate() {
                 if !states.is_empty() {
-                    sweep.batches(&batches[group], &self.distances[self.first_batch[group]..], states, items);
+                    expansion.batches(&batches[group], &self.distances[self.first_batch[group]..], states, items);
                     states.clear();
                     items.clear();
                 }
             }
         }
-        self.listed_count = sweep.count;
+        self.listed_count = expansion.count;
     }
 }
 
-/// Runs one batch on the whole frontier before the next, so that its constants stay in registers.
-struct Sweep<'a, L> {
+/// The state of one expansion. It runs each batch over the whole frontier before the next, so that the batch's
+/// constants stay in registers.
+struct Expansion<'a, L> {
     lanes: L,
     lane_guards: &'a [Quad],
     plane_len: usize,
@@ -182,9 +185,9 @@ struct Sweep<'a, L> {
     count: usize,
 }
 
-impl<L: Lanes> Sweep<'_, L> {
+impl<L: Lanes> Expansion<'_, L> {
     #[inline(always)]
-    fn batches(&mut self, batches: &[Batch], distances: &[[isize; 4]], states: &[Quad], items: &[Item]) {
+    fn batches(&mut self, batches: &[OpBatch], distances: &[[isize; 4]], states: &[Quad], items: &[Item]) {
         for (batch, &distances) in batches.iter().zip(distances) {
             for ops in batch.ops.chunks(MAX_OPS) {
                 match ops.len() {
@@ -201,8 +204,8 @@ impl<L: Lanes> Sweep<'_, L> {
     #[inline(always)]
     fn ops<const N: usize>(
         &mut self,
-        ops: &[Op],
-        batch: &Batch,
+        ops: &[VectorOp],
+        batch: &OpBatch,
         distances: [isize; 4],
         states: &[Quad],
         items: &[Item],
@@ -217,10 +220,10 @@ impl<L: Lanes> Sweep<'_, L> {
         ];
         let Self { lanes, group_bits, plane_len, mut count, .. } = *self;
         let (arriving, listed) = (&mut *self.arriving, &mut *self.listed);
-        let ops: &[Op; N] = ops.first_chunk().expect("N is their number");
+        let ops: &[VectorOp; N] = ops.first_chunk().expect("N is their number");
         let guards: [&[Quad]; N] =
             std::array::from_fn(|op| &self.lane_guards[ops[op].guards * plane_len..][..plane_len]);
-        // Each item, the states that the ops make of it, and which lanes of those have any.
+        // This yields each item, the states that the ops move it to, and a mask of the lanes that are not empty.
         let results = states.iter().zip(items).map(
             #[inline(always)]
             |(states, &item)| {
@@ -234,7 +237,7 @@ impl<L: Lanes> Sweep<'_, L> {
                 (item, moved, lanes.occupied(moved))
             },
         );
-        // A macro, since a closure here would not be compiled with the vector instructions.
+        // This is a macro because a closure here would not be compiled with the vector instructions enabled.
         macro_rules! store {
             ($from:expr, $target:expr, $states:expr, $is_any:expr) => {{
                 let item = ($from as usize).wrapping_add_signed(distances[$target]);
@@ -244,19 +247,19 @@ impl<L: Lanes> Sweep<'_, L> {
             }};
         }
         match batch.store {
-            Store::Whole => {
+            StoreMode::Whole => {
                 for (item, moved, occupied) in results {
                     store!(item, 0, moved, occupied != 0);
                 }
             }
-            Store::Joined => {
+            StoreMode::Joined => {
                 for (item, moved, occupied) in results {
                     let pairs = lanes.or(moved, lanes.permute(moved, &SWAP_NEIGHBOURS));
                     let all = lanes.or(pairs, lanes.permute(pairs, &SWAP_HALVES));
                     store!(item, 0, lanes.and(all, lanes.load(&batch.target_lanes[0])), occupied != 0);
                 }
             }
-            Store::Apart => {
+            StoreMode::Apart => {
                 for (item, moved, occupied) in results {
                     for lane in 0..4 {
                         let everywhere = lanes.permute(moved, &FILL_FROM[lane]);

@@ -22,8 +22,8 @@
 //! depends on a cell.
 //!
 //! **The search** (`search.rs`) grows from the starts and from the ends, the smaller frontier first, until they meet.
-//! For a path it grows from the ends alone and keeps the levels. It then goes forwards through them, each time by the
-//! earliest move that lands on the next.
+//! When a path is wanted, it grows from the ends alone and keeps every level. It then walks from a start to an end,
+//! each time taking the earliest move that lands on the next level.
 
 mod frontier;
 mod ops;

@@ -12,7 +12,7 @@ use crate::engine::kernel::bitboards::{Part, parts};
 use crate::engine::kernel::guards::{GuardId, Guards, Way, directed};
 use crate::language::rule::{CheckedRule, Mode};
 
-/// Control states come in groups of four, one to a lane.
+/// Returns the group of a control state. Each group has four control states, one in each lane.
 pub(super) fn group_of(control: ControlId) -> usize {
     control.index() / 4
 }
@@ -21,29 +21,29 @@ pub(super) fn lane_of(control: ControlId) -> usize {
     control.index() % 4
 }
 
-/// A part of a move in each lane.
-pub(super) struct Op {
-    /// Brings each lane the one that its part starts from.
+/// A vector operation that performs one part of a move in each lane.
+pub(super) struct VectorOp {
+    /// The permutation that brings each part's source lane into the lane that computes it.
     pub permutation: Quad,
     /// The cells that each part takes.
     pub cells: Quad,
-    /// The rotation, as a shift each way.
+    /// The rotation, expressed as a left shift and a right shift.
     pub left: Quad,
     pub right: Quad,
-    /// Which of [`BitboardBfs::lane_guards`] the parts have.
+    /// The index of the four parts' guards in `BitboardBfs::lane_guards`.
     pub guards: usize,
 }
 
-/// Where a part ends: a control state in a nearby bitboard.
+/// The destination of a part: a control state in a nearby bitboard.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Target {
+pub(super) struct MoveTarget {
     pub control: ControlId,
     pub across: Offset,
 }
 
-/// How the four lanes of a batch's result are stored.
+/// The way in which the four lanes of a batch's result are stored.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Store {
+pub(super) enum StoreMode {
     /// The targets are one item, and each lane is already in its place: one store.
     Whole,
     /// All lanes have the same target, so they are ORed into its lane: one store.
@@ -52,34 +52,34 @@ pub(super) enum Store {
     Apart,
 }
 
-/// Ops whose results are ORed together.
-pub(super) struct Batch {
-    pub ops: Vec<Op>,
-    pub store: Store,
-    /// For each lane of the result.
-    pub targets: [Target; 4],
-    /// For each target, all ones in the lane of its control state.
+/// A list of ops whose results are ORed together.
+pub(super) struct OpBatch {
+    pub ops: Vec<VectorOp>,
+    pub store: StoreMode,
+    /// The target of each lane of the result.
+    pub targets: [MoveTarget; 4],
+    /// A mask for each target, with all ones in the lane of its control state.
     pub target_lanes: [Quad; 4],
 }
 
-/// The kernel, prepared.
+/// The bitboard BFS, prepared for one move table.
 pub(in crate::engine::kernel) struct BitboardBfs {
     pub(super) guards: Guards,
-    /// For each guard and each of its tests, the parts of the shift that brings the tested cell to the testing one.
+    /// The parts of the shift that brings a tested cell to the testing one, indexed by guard and then by test.
     pub(super) test_parts: Vec<Vec<Vec<Part>>>,
     /// Each combination of guards that the lanes of an op have. A room gets a plane of vectors for each.
     pub(super) lane_guards: Vec<[GuardId; 4]>,
     pub(super) groups: usize,
-    /// For each group, its batches.
-    pub(super) forward: Vec<Vec<Batch>>,
-    pub(super) backward: Vec<Vec<Batch>>,
-    /// For each control state, the guard of each of its moves.
+    /// The batches of each group, for the forward search.
+    pub(super) forward: Vec<Vec<OpBatch>>,
+    pub(super) backward: Vec<Vec<OpBatch>>,
+    /// The guard of each move, indexed by control state and then by move.
     pub(super) move_guards: Vec<Vec<GuardId>>,
 }
 
 impl BitboardBfs {
     pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
-        let mut packer = Packer {
+        let mut packer = MovePacker {
             table,
             guards: Guards::new(rule, table, table.breadth_first_cost()?)?,
             groups: table.controls.len().div_ceil(4),
@@ -88,7 +88,7 @@ impl BitboardBfs {
         };
         let forward = packer.pack(Way::Forward);
         let backward = if rule.mode == Mode::Search { packer.pack(Way::Backward) } else { Vec::new() };
-        let Packer { mut guards, groups, lane_guards, .. } = packer;
+        let MovePacker { mut guards, groups, lane_guards, .. } = packer;
         let move_guards = (table.controls.iter())
             .map(|control| control.moves.iter().map(|step| guards.of_move(table, step, Offset::HERE)).collect())
             .collect();
@@ -98,20 +98,21 @@ impl BitboardBfs {
         Ok(Self { guards, test_parts, lane_guards, groups, forward, backward, move_guards })
     }
 
-    /// It pays for every move of an action, where the queue pays only for the action.
+    /// Checks that this kernel is likely to beat the bucket queue. It spends time on every move, whereas the
+    /// queue spends time only on every action.
     pub fn suits(table: &Table) -> Result<(), &'static str> {
         table.breadth_first_cost()?;
         let actions: usize = table.controls.iter().map(|control| control.actions().count()).sum();
         if table.moves().count() <= 3 * actions { Ok(()) } else { Err("its actions fork on many kinds of cell") }
     }
 
-    /// An item is `bitboard << group_bits | group`.
+    /// Returns the number of low bits of an item that hold its group.
     pub(super) fn group_bits(&self) -> u32 {
         self.groups.next_power_of_two().trailing_zeros()
     }
 }
 
-/// A part, with where it starts and when it may be taken. The default takes no cell, and fills an idle lane.
+/// A part of a move, with its source lane and its guard. The default value moves no cell, and fills an idle lane.
 #[derive(Clone, Copy, Default)]
 struct GuardedPart {
     from_lane: usize,
@@ -119,7 +120,7 @@ struct GuardedPart {
     part: Part,
 }
 
-struct Packer<'a> {
+struct MovePacker<'a> {
     table: &'a Table,
     guards: Guards,
     groups: usize,
@@ -127,33 +128,37 @@ struct Packer<'a> {
     lane_guard_ids: FxHashMap<[GuardId; 4], usize>,
 }
 
-impl Packer<'_> {
-    /// The batches of each group.
-    fn pack(&mut self, way: Way) -> Vec<Vec<Batch>> {
-        let mut groups = vec![BTreeMap::<Target, Vec<GuardedPart>>::new(); self.groups];
+impl MovePacker<'_> {
+    /// Packs all moves in one direction, and returns the batches of each group.
+    fn pack(&mut self, way: Way) -> Vec<Vec<OpBatch>> {
+        let mut groups = vec![BTreeMap::<MoveTarget, Vec<GuardedPart>>::new(); self.groups];
         for taken in directed(self.table, way).filter(|taken| taken.from != taken.to || taken.by != Offset::HERE) {
             let guard = self.guards.of_move(self.table, taken.step, taken.leaves);
             for part in parts(taken.by) {
-                let parts = groups[group_of(taken.from)].entry(Target { control: taken.to, across: part.across });
+                let parts = groups[group_of(taken.from)].entry(MoveTarget { control: taken.to, across: part.across });
                 parts.or_default().push(GuardedPart { from_lane: lane_of(taken.from), guard, part });
             }
         }
         groups.into_iter().map(|by_target| self.pack_group(by_target)).collect()
     }
 
-    /// A greedy choice of few ops and few stores.
-    fn pack_group(&mut self, mut by_target: BTreeMap<Target, Vec<GuardedPart>>) -> Vec<Batch> {
-        // With the longest guards first, the parts of one move line up and share their lanes' guards.
+    /// Packs one group's parts into batches, greedily minimizing the number of ops and stores.
+    ///
+    /// Targets that share an item are stored together as `Whole`. The rest are taken four at a time as
+    /// `Apart`, unless that would leave half the lanes idle, in which case one target's parts are spread over
+    /// all lanes as `Joined`.
+    fn pack_group(&mut self, mut by_target: BTreeMap<MoveTarget, Vec<GuardedPart>>) -> Vec<OpBatch> {
+        // Sorting the longest guards first lines up the parts of one move, so that ops share combinations of guards.
         for parts in by_target.values_mut() {
             parts.sort_by_key(|part| Reverse(self.guards.factors[part.guard.index()].len()));
         }
         let mut batches = Vec::new();
         for target in by_target.keys().copied().collect::<Vec<_>>() {
-            let in_lane = |lane| Target { control: ControlId::new(4 * group_of(target.control) + lane), ..target };
-            let item: [Target; 4] = std::array::from_fn(in_lane);
+            let in_lane = |lane| MoveTarget { control: ControlId::new(4 * group_of(target.control) + lane), ..target };
+            let item: [MoveTarget; 4] = std::array::from_fn(in_lane);
             if item.iter().filter(|target| by_target.contains_key(target)).count() >= 2 {
                 let lanes = item.map(|target| by_target.remove(&target).unwrap_or_default());
-                batches.push(self.batch(&lanes, Store::Whole, item));
+                batches.push(self.batch(&lanes, StoreMode::Whole, item));
             }
         }
         let mut rest: Vec<_> = by_target.into_iter().collect();
@@ -166,36 +171,36 @@ impl Packer<'_> {
             let would_be_half_idle = parts.len() > 1 && 2 * used_lanes <= 4 * parts.len();
             if four.len() == 1 || would_be_half_idle {
                 let lanes = std::array::from_fn(|lane| parts.iter().skip(lane).step_by(4).copied().collect());
-                batches.push(self.batch(&lanes, Store::Joined, [*first; 4]));
+                batches.push(self.batch(&lanes, StoreMode::Joined, [*first; 4]));
                 rest = &rest[1..];
             } else {
                 let lanes =
                     std::array::from_fn(|lane| four.get(lane).map(|(_, parts)| parts.clone()).unwrap_or_default());
                 let targets = std::array::from_fn(|lane| four.get(lane).map_or(*first, |(target, _)| *target));
-                batches.push(self.batch(&lanes, Store::Apart, targets));
+                batches.push(self.batch(&lanes, StoreMode::Apart, targets));
                 rest = &rest[four.len()..];
             }
         }
         batches
     }
 
-    /// Op N does the Nth part of each lane.
-    fn batch(&mut self, lanes: &[Vec<GuardedPart>; 4], store: Store, targets: [Target; 4]) -> Batch {
+    /// Builds a batch whose op N performs part N of each lane.
+    fn batch(&mut self, lanes: &[Vec<GuardedPart>; 4], store: StoreMode, targets: [MoveTarget; 4]) -> OpBatch {
         let nth = |op: usize| lanes.each_ref().map(|parts| parts.get(op).copied().unwrap_or_default());
         let ops = (0..lanes.iter().map(Vec::len).max().unwrap_or(0)).map(|op| self.op(nth(op))).collect();
-        let only_lane = |target: Target| {
+        let only_lane = |target: MoveTarget| {
             Quad(std::array::from_fn(|lane| if lane == lane_of(target.control) { u64::MAX } else { 0 }))
         };
-        Batch { ops, store, targets, target_lanes: targets.map(only_lane) }
+        OpBatch { ops, store, targets, target_lanes: targets.map(only_lane) }
     }
 
-    fn op(&mut self, parts: [GuardedPart; 4]) -> Op {
+    fn op(&mut self, parts: [GuardedPart; 4]) -> VectorOp {
         let guards = *self.lane_guard_ids.entry(parts.map(|part| part.guard)).or_insert_with_key(|&guards| {
             self.lane_guards.push(guards);
             self.lane_guards.len() - 1
         });
         let rotations = parts.map(|guarded| u64::from(guarded.part.rotation));
-        Op {
+        VectorOp {
             permutation: Quad::permutation(parts.map(|guarded| guarded.from_lane)),
             cells: Quad(parts.map(|guarded| guarded.part.cells)),
             left: Quad(rotations),

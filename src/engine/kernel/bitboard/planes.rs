@@ -1,4 +1,4 @@
-//! The planes of one room that never change: its sources, its guards, and those woven into vectors for the ops.
+//! The constant planes of one room: its sources, its guards, and the guards interleaved into vectors for the ops.
 //!
 //! A *source* is the cells of some kinds, or the starts or goals. A *factor* tests a source at an offset, and a guard
 //! is the AND of its factors. A border of empty bitboards surrounds the room, so no shift or store leaves a plane.
@@ -11,17 +11,17 @@ use crate::engine::kernel::guards::{GuardId, Source};
 use crate::language::board::Board;
 
 #[derive(Default)]
-pub(super) struct Planes {
+pub(super) struct RoomPlanes {
     pub layout: Bitboards,
     sources: Vec<u64>,
     guards: Vec<u64>,
-    /// For each of the kernel's `lane_guards`, a plane with those four guards in its lanes.
+    /// One plane for each of the kernel's `lane_guards`, with those four guards in its lanes.
     pub lane_guards: Vec<Quad>,
     spare: Vec<u64>,
     spare_bits: Bits,
 }
 
-impl Planes {
+impl RoomPlanes {
     pub fn bytes(kernel: &BitboardBfs, layout: &Bitboards) -> usize {
         let planes = kernel.guards.sources.len() + kernel.guards.factors.len() + 4 * kernel.lane_guards.len();
         size_of::<u64>() * planes * layout.len
@@ -41,7 +41,7 @@ impl Planes {
         self.layout = Bitboards::new(board.size, kernel.guards.radius);
         self.fill_sources(&kernel.guards.sources, board);
         self.fill_guards(kernel);
-        self.weave(&kernel.lane_guards);
+        self.interleave_guards(&kernel.lane_guards);
     }
 
     #[inline(always)]
@@ -75,8 +75,9 @@ impl Planes {
         }
     }
 
+    /// Interleaves each combination of four guard planes into one plane of vectors.
     #[inline(always)]
-    fn weave(&mut self, lane_guards: &[[GuardId; 4]]) {
+    fn interleave_guards(&mut self, lane_guards: &[[GuardId; 4]]) {
         let Bitboards { first, end, len, .. } = self.layout;
         self.lane_guards.resize(lane_guards.len() * len, Quad::default());
         for (guards, plane) in lane_guards.iter().zip(self.lane_guards.chunks_exact_mut(len)) {
@@ -88,7 +89,8 @@ impl Planes {
     }
 }
 
-/// Takes from `guard`, a plane without its border, the cells that fail one test: the `parts` of a shift of `source`.
+/// Clears the cells of `guard` that fail one test. `guard` is a plane without its border, and the test is `source`,
+/// shifted by `parts` and XORed with `invert`.
 #[inline(always)]
 fn keep_passing(
     guard: &mut [u64],
@@ -104,7 +106,7 @@ fn keep_passing(
             .iter()
             .map(move |&bits| (bits & part.cells).rotate_left(part.rotation))
     };
-    // Two parts at a time is as many as compiles to vector instructions.
+    // The compiler vectorizes these loops only if they shift at most two parts at a time.
     match *parts {
         [a, b, c, d] => {
             spare.clear();
@@ -113,7 +115,7 @@ fn keep_passing(
                 *cells &= (upper | c | d) ^ invert;
             }
         }
-        // One or two parts. A lone one is ORed with itself.
+        // There are one or two parts. A single part is ORed with itself.
         _ => {
             for (cells, (a, b)) in guard.iter_mut().zip(shifted(parts[0]).zip(shifted(parts[parts.len() - 1]))) {
                 *cells &= (a | b) ^ invert;

@@ -1,10 +1,10 @@
-//! Search, path and reach, a level at a time.
+//! The level-by-level loops for search and reach, and the tracing of a path.
 
 use std::ops::Range;
 
-use super::frontier::{Item, Side};
+use super::frontier::{Item, SearchSide};
 use super::ops::{BitboardBfs, lane_of};
-use super::planes::Planes;
+use super::planes::RoomPlanes;
 use crate::base::answer::{Answer, Reached, push_label};
 use crate::base::budget::Abort;
 use crate::base::grid::{Cell, Pose};
@@ -19,49 +19,50 @@ use crate::language::semantics::Problem;
 
 #[derive(Default)]
 pub(in crate::engine::kernel) struct Scratch {
-    planes: Planes,
-    forward: Side,
-    backward: Side,
-    /// By item: one level while a path is traced, or in reach the states where `until` holds.
+    planes: RoomPlanes,
+    forward: SearchSide,
+    backward: SearchSide,
+    /// A set of states, indexed by item. It holds one level while a path is traced, and in a reach it holds the states
+    /// where `until` holds.
     marked: Vec<Quad>,
-    /// By bitboard, in reach: the cells that some state has stood in.
+    /// The cells that a reach has visited, indexed by bitboard.
     stood: Vec<u64>,
 }
 
 impl BitboardBfs {
-    /// The planes, and five vectors an item: two on each side, and `marked`.
+    /// Returns the bytes needed for the planes and for five vectors per item: two on each side, and `marked`.
     pub fn footprint(&self, problem: &Problem) -> usize {
         let layout = Bitboards::new(problem.board.size, self.guards.radius);
         match layout.len << self.group_bits() {
             items if items > Item::MAX as usize => usize::MAX,
-            items => Planes::bytes(self, &layout) + 5 * size_of::<Quad>() * items,
+            items => RoomPlanes::bytes(self, &layout) + 5 * size_of::<Quad>() * items,
         }
     }
 
     pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Finding, Abort> {
-        simd::run(problem.board.portable, Bfs { kernel: self, problem, table, scratch })
+        simd::run(problem.board.portable, BitboardSearch { kernel: self, problem, table, scratch })
     }
 }
 
-struct Bfs<'a> {
+struct BitboardSearch<'a> {
     kernel: &'a BitboardBfs,
     problem: &'a Problem<'a>,
     table: &'a Table,
     scratch: &'a mut Scratch,
 }
 
-/// Holds a search to the limits. Most levels are small, so it looks only now and then.
-struct Meter<'a> {
+/// A periodic check of the time and memory limits. Most levels are too small to be worth a check of their own.
+struct LimitCheck<'a> {
     kernel: &'a BitboardBfs,
     problem: &'a Problem<'a>,
-    /// Expanded since the last look.
+    /// The number of entries expanded since the last check.
     entries: usize,
 }
 
-impl Meter<'_> {
-    /// Call before a side expands.
+impl LimitCheck<'_> {
+    /// Counts a side's frontier, and checks the limits if that is due. It must be called before the side expands.
     #[inline(always)]
-    fn add(&mut self, side: &Side) -> Result<(), Abort> {
+    fn add(&mut self, side: &SearchSide) -> Result<(), Abort> {
         self.entries += side.frontier().len();
         if self.entries >= 1024 {
             self.problem.budget.tick(std::mem::take(&mut self.entries) as u64)?;
@@ -71,7 +72,7 @@ impl Meter<'_> {
     }
 }
 
-impl Task for Bfs<'_> {
+impl Task for BitboardSearch<'_> {
     type Output = Result<Finding, Abort>;
 
     #[inline(always)]
@@ -87,13 +88,15 @@ impl Task for Bfs<'_> {
     }
 }
 
-/// Calls `visit` with each bitboard and control state where `until` holds, and the cells.
+/// Calls `visit` with a bitboard, a control state and a mask of cells, for all the states where `until` holds.
 #[inline(always)]
-fn for_each_end(ends: &Ends, goals: &[Cell], planes: &Planes, mut visit: impl FnMut(usize, ControlId, u64)) {
+fn for_each_end(ends: &Ends, goals: &[Cell], planes: &RoomPlanes, mut visit: impl FnMut(usize, ControlId, u64)) {
     match ends {
         Ends::OnGoals(controls) => {
             for (bitboard, bit) in goals.iter().map(|&goal| planes.layout.locate(goal)) {
-                controls.iter().for_each(|&control| visit(bitboard, control, bit));
+                for &control in controls {
+                    visit(bitboard, control, bit);
+                }
             }
         }
         Ends::Guarded(ends) => {
@@ -111,11 +114,11 @@ fn any_lane(Quad([a, b, c, d]): Quad) -> u64 {
     a | b | c | d
 }
 
-impl Bfs<'_> {
+impl BitboardSearch<'_> {
     #[inline(always)]
     fn search<L: Lanes>(&mut self, lanes: L) -> Result<Finding, Abort> {
         let Self { kernel, problem, .. } = *self;
-        let mut meter = Meter { kernel, problem, entries: 0 };
+        let mut limit_check = LimitCheck { kernel, problem, entries: 0 };
         let Scratch { planes, forward, backward, .. } = &mut *self.scratch;
         backward.reset(kernel, &kernel.backward, planes);
         for_each_end(&kernel.guards.ends, &problem.board.goals, planes, |at, control, cells| {
@@ -126,14 +129,15 @@ impl Bfs<'_> {
         let mut have_met = backward.settle(lanes, keep_levels, &forward.unvisited);
         let mut steps = 0;
         while !have_met {
-            let (side, other, batches) = match keep_levels || backward.frontier().len() < forward.frontier().len() {
-                true => (&mut *backward, &*forward, &kernel.backward),
-                false => (&mut *forward, &*backward, &kernel.forward),
+            let (side, other, batches) = if keep_levels || backward.frontier().len() < forward.frontier().len() {
+                (&mut *backward, &*forward, &kernel.backward)
+            } else {
+                (&mut *forward, &*backward, &kernel.forward)
             };
             if side.frontier().is_empty() {
                 return Ok(Answer::unreachable().into());
             }
-            meter.add(side)?;
+            limit_check.add(side)?;
             side.expand(lanes, batches, planes);
             have_met = side.settle(lanes, keep_levels, &other.unvisited);
             steps += 1;
@@ -142,13 +146,14 @@ impl Bfs<'_> {
         Ok(if keep_levels { self.with_path(answer) } else { answer.into() })
     }
 
-    /// The backward side's last level holds a start, and each level before it is one step nearer to the end.
+    /// Traces the first best path and adds it to the answer. The backward side's last level holds a start, and each
+    /// earlier level is one step nearer to the end.
     fn with_path(&mut self, answer: Answer) -> Finding {
         let Self { kernel, problem, table, .. } = *self;
         let Scratch { planes, backward, marked, .. } = &mut *self.scratch;
         marked.clear();
         marked.resize(backward.unvisited.len(), Quad::default());
-        let mut level = Level { side: backward, layout: planes.layout, marked, entries: backward.end..backward.end };
+        let mut level = LevelSet { side: backward, layout: planes.layout, marked, entries: backward.end..backward.end };
         let mut begins = backward.levels.iter().rev();
 
         level.go_back_to(begins.next().copied().unwrap_or(0));
@@ -177,7 +182,7 @@ impl Bfs<'_> {
     #[inline(always)]
     fn reach<L: Lanes>(&mut self, lanes: L) -> Result<Finding, Abort> {
         let Self { kernel, problem, .. } = *self;
-        let mut meter = Meter { kernel, problem, entries: 0 };
+        let mut limit_check = LimitCheck { kernel, problem, entries: 0 };
         let Scratch { planes, forward: side, marked: ends, stood, .. } = &mut *self.scratch;
         ends.clear();
         ends.resize(side.unvisited.len(), Quad::default());
@@ -193,9 +198,9 @@ impl Bfs<'_> {
             if side.frontier().is_empty() {
                 break;
             }
-            meter.add(side)?;
+            limit_check.add(side)?;
             // With one control state, every new state is a new cell.
-            if self.table.controls.len() == 1 || note_cells(side, stood) {
+            if self.table.controls.len() == 1 || record_cells(side, stood) {
                 farthest = level;
             }
             if problem.rule.own_until {
@@ -211,9 +216,9 @@ impl Bfs<'_> {
     }
 }
 
-/// Adds the frontier's cells to `stood`. True if any is new.
+/// Adds the frontier's cells to `stood`, and returns whether any is new.
 #[inline(always)]
-fn note_cells(side: &Side, stood: &mut [u64]) -> bool {
+fn record_cells(side: &SearchSide, stood: &mut [u64]) -> bool {
     let mut new_cells = 0;
     for (&states, &item) in side.states[..side.end].iter().zip(&side.items) {
         let stood = &mut stood[item as usize >> side.group_bits];
@@ -223,9 +228,16 @@ fn note_cells(side: &Side, stood: &mut [u64]) -> bool {
     new_cells != 0
 }
 
-/// The cells of the visited states, and of those among them that are `ends`. The first are written to `plane`.
+/// Counts the cells that have a visited state, and the cells that have a visited state in `ends`. It also writes the
+/// visited cells to `plane`.
 #[inline(always)]
-fn count_cells<L: Lanes>(lanes: L, side: &Side, ends: &[Quad], standable: &[u64], plane: &mut [u64]) -> (u64, u64) {
+fn count_cells<L: Lanes>(
+    lanes: L,
+    side: &SearchSide,
+    ends: &[Quad],
+    standable: &[u64],
+    plane: &mut [u64],
+) -> (u64, u64) {
     let groups = 1 << side.group_bits;
     let mut cells = 0;
     let mut goals = 0;
@@ -247,15 +259,15 @@ fn count_cells<L: Lanes>(lanes: L, side: &Side, ends: &[Quad], standable: &[u64]
 }
 
 /// One kept level of a side, spread out by item so that a state can be looked up in it.
-struct Level<'a> {
-    side: &'a Side,
+struct LevelSet<'a> {
+    side: &'a SearchSide,
     layout: Bitboards,
     marked: &'a mut [Quad],
     entries: Range<usize>,
 }
 
-impl Level<'_> {
-    /// Becomes the level before, whose entries begin here.
+impl LevelSet<'_> {
+    /// Switches to the previous level, whose entries start at `begin`.
     fn go_back_to(&mut self, begin: usize) {
         for entry in self.entries.clone() {
             self.marked[self.side.items[entry] as usize] = Quad::default();

@@ -1,7 +1,8 @@
-//! Breadth-first search. The registry is the queue too, so a level is a stretch of it.
+//! Breadth-first search. The registry doubles as the queue, so each level is a contiguous range of it.
 //!
-//! States are met in the order of their first best paths. So the first path ends in the first answer, and comes from the
-//! first state of the level before that leads there. It is found by expanding each level again, and no parents are kept.
+//! States are discovered in the order of their first best paths. The first best path therefore ends in the first goal
+//! state, and each state on it comes from the first state of the previous level that leads there. The path is recovered
+//! by expanding each level again, so no parent pointers are stored.
 
 use std::ops::Range;
 
@@ -18,7 +19,8 @@ use crate::engine::search::best_paths::BestPaths;
 use crate::language::semantics::Problem;
 use crate::language::transitions::ActionId;
 
-/// Every action costs `cost` billionths. It finds a path only for a rule with no `stop` and no deadline. With a tally it visits every state, and its answer means nothing.
+/// Searches a room in which every action costs `cost` billionths. It can find a path only if the rule has no `stop` and
+/// no deadline. If `tally` is given, it counts every reachable state there, and the returned answer is meaningless.
 pub(super) fn search(
     problem: &Problem,
     machine: &mut Machine,
@@ -28,18 +30,18 @@ pub(super) fn search(
 ) -> Result<Finding, Abort> {
     let (Problem { rule, board, budget, .. }, program) = (problem, machine.program.clone());
     let (layout, mut held, cost) = (&program.layout, machine.bytes(), Decimal(cost.into()));
-    let mut met = Registry::new(layout, false, budget, scratch);
+    let mut visited = Registry::new(layout, false, budget, scratch);
     for &pose in &board.starts {
         budget.tick(layout.width as u64)?;
         machine.start(problem, pose);
-        met.add_all([machine.state()].into_iter(), 1, budget, held)?;
+        visited.add_all([machine.state()].into_iter(), 1, budget, held)?;
     }
     let batch_words = machine.batch_size() * layout.width;
-    let (mut level, mut ends, mut has_stopped) = (0..met.words().len(), Vec::new(), false);
+    let (mut level, mut ends, mut has_stopped) = (0..visited.words().len(), Vec::new(), false);
     let mut earlier = Vec::new();
     for steps in 0.. {
         ends.clear();
-        for batch in met.words()[level.clone()].chunks(batch_words) {
+        for batch in visited.words()[level.clone()].chunks(batch_words) {
             machine.select(batch);
             let holds = machine.until(problem)?;
             if let Some(tally) = &mut tally {
@@ -54,7 +56,7 @@ pub(super) fn search(
             let answer = Answer::after(Outcome::Goal, steps, cost.times(steps));
             let Some(batch) = first_end.filter(|_| modes::needs_paths(problem)) else { return Ok(answer.into()) };
             let end = level.start + batch * batch_words + ends[batch].trailing_zeros() as usize * layout.width;
-            let paths = Some(first_path(problem, machine, met.words(), &earlier, end)?);
+            let paths = Some(first_path(problem, machine, visited.words(), &earlier, end)?);
             return Found { answer, paths, on_best: None }.answer(problem, General::new(problem, machine));
         }
         if level.is_empty() {
@@ -62,32 +64,33 @@ pub(super) fn search(
         }
         let cost_after = cost.times(steps + 1);
         for (first, &holds) in level.clone().step_by(batch_words).zip(&ends) {
-            machine.select(&met.words()[first..level.end.min(first + batch_words)]);
+            machine.select(&visited.words()[first..level.end.min(first + batch_words)]);
             if holds != 0 && rule.own_until {
                 machine.keep_selected(!holds);
             }
             machine.expand(problem, true, &mut |successors| {
                 let all = successors.iter();
                 if !program.has_stop_or_deadline {
-                    return Ok(met.add_all(all.clone().map(Successor::state), all.len(), budget, held)?);
+                    return Ok(visited.add_all(all.clone().map(Successor::state), all.len(), budget, held)?);
                 }
                 let in_time = all.clone().filter(|successor| cost_after <= successor.deadline());
                 has_stopped |= in_time.clone().any(|successor| successor.stop(rule) == Some(&Outcome::Goal));
                 let going_on = in_time.filter(|successor| successor.stop(rule).is_none());
-                Ok(met.add_all(going_on.map(Successor::state), all.len(), budget, held)?)
+                Ok(visited.add_all(going_on.map(Successor::state), all.len(), budget, held)?)
             })?;
         }
         if modes::needs_paths(problem) {
             earlier.push(level.clone());
-            // Each level is a step of the path too.
+            // Each level also adds one step to the path.
             held += 2 * (size_of_val(&level) + size_of::<(ActionId, Cell)>());
         }
-        level = level.end..met.words().len();
+        level = level.end..visited.words().len();
     }
     Ok(Answer::unreachable().into())
 }
 
-/// `levels` and `end` are places in `words`.
+/// Recovers the first best path to the state at `end`, working backwards through the levels. `levels` and `end` are
+/// offsets into `words`.
 fn first_path(
     problem: &Problem,
     machine: &mut Machine,

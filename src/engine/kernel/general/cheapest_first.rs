@@ -1,7 +1,7 @@
 //! Dijkstra's method, with all the states of one cost taken together, so that they can be expanded in batches.
 //!
-//! A state's label is its cost and then its steps. Only an action that costs nothing can improve a label after its cost
-//! has come up, and the state is then simply queued again.
+//! A state's label is its cost and then its number of steps. Once a cost has been popped, only an action that costs
+//! nothing can improve a label with that cost, and the state is then simply queued again.
 
 use super::cursor::General;
 use super::registry::{Registry, Scratch};
@@ -18,19 +18,20 @@ use crate::engine::search::{RadixHeap, StateId};
 use crate::language::semantics::Problem;
 use crate::language::transitions::ActionId;
 
-/// Labels are added this many at a time.
-const SPARE_LABELS: usize = 32;
+/// The array of labels grows by this many entries at a time.
+const LABEL_GROWTH: usize = 32;
 
-const TOO_DEAR: Abort = Abort::Declined("a path costs more than 64 bits hold");
+const COST_OVERFLOW: Abort = Abort::Declined("a path costs more than 64 bits hold");
 
-/// With a tally it visits every state, and its answer means nothing.
+/// Searches a room with any costs. If `tally` is given, it counts every reachable state there, and the returned answer
+/// is meaningless.
 pub(super) fn search(
     problem: &Problem,
     machine: &mut Machine,
     scratch: &mut Scratch,
     mut tally: Option<&mut Tally>,
 ) -> Result<Finding, Abort> {
-    let met = Met {
+    let visited = Visited {
         registry: Registry::new(machine.layout(), true, &problem.budget, scratch),
         labels: Vec::new(),
         waiting: RadixHeap::default(),
@@ -38,55 +39,58 @@ pub(super) fn search(
         held: machine.bytes(),
         has_free_actions: false,
     };
-    let mut search = Search { problem, machine, met, words: Vec::new() };
+    let mut search = DijkstraSearch { problem, machine, visited, words: Vec::new() };
     let starts = search.starts()?;
     match (search.run(tally.as_deref_mut()), tally) {
-        (Ok(()), None) if search.met.best != Distance::UNSEEN => {
-            let best = search.met.best;
+        (Ok(()), None) if search.visited.best != Distance::UNSEEN => {
+            let best = search.visited.best;
             let found = modes::best_paths(problem, &mut search, &starts, best)?;
             found.answer(problem, General::new(problem, search.machine))
         }
         (Ok(()), _) => Ok(Answer::unreachable().into()),
-        // The state that was too much work may lie beyond the answer.
-        (Err(Abort::Limit(Limit::Work)), _) if search.met.has_free_actions => Err(UNSURE),
-        (Err(abort), None) if abort == TOO_DEAR => modes::search(problem, General::new(problem, search.machine)),
+        // The state that exceeded the work limit may lie beyond the answer, so the room is declined.
+        (Err(Abort::Limit(Limit::Work)), _) if search.visited.has_free_actions => Err(UNSURE),
+        (Err(abort), None) if abort == COST_OVERFLOW => modes::search(problem, General::new(problem, search.machine)),
         (Err(abort), _) => Err(abort),
     }
 }
 
-struct Met<'s> {
+/// The states discovered so far, with their labels and the priority queue.
+struct Visited<'s> {
     registry: Registry<'s>,
     labels: Vec<Distance>,
-    /// Each state with the steps that it had when it was queued.
+    /// The queue, keyed by cost. Each entry is a state and the number of steps that it had when it was queued.
     waiting: RadixHeap<(StateId, u32)>,
-    /// Of the nearest answer so far.
+    /// The distance of the nearest goal so far.
     best: Distance,
-    /// The bytes beside the registry's, as of the present cost.
+    /// The bytes in use outside the registry, as last measured.
     held: usize,
     has_free_actions: bool,
 }
 
-impl Met<'_> {
+impl Visited<'_> {
     #[inline(always)]
     fn number(&mut self, problem: &Problem, state: &[u64]) -> Result<StateId, Limit> {
         let state = self.registry.number(state, &problem.budget, self.held)?;
         if state.index() >= self.labels.len() {
-            self.labels.resize(state.index() + SPARE_LABELS, Distance::UNSEEN);
+            self.labels.resize(state.index() + LABEL_GROWTH, Distance::UNSEEN);
         }
         Ok(state)
     }
 
     /// Queues a state, if this way to it is the shortest yet.
     #[inline(always)]
-    fn offer(&mut self, state: StateId, distance: Distance) -> Result<(), Abort> {
+    fn relax(&mut self, state: StateId, distance: Distance) -> Result<(), Abort> {
         if distance < self.labels[state.index()] {
             self.labels[state.index()] = distance;
-            self.waiting.push(distance.cost().0.try_into().map_err(|_| TOO_DEAR)?, (state, distance.steps() as u32));
+            self.waiting
+                .push(distance.cost().0.try_into().map_err(|_| COST_OVERFLOW)?, (state, distance.steps() as u32));
         }
         Ok(())
     }
 
-    /// Where an action leads and at what distance, unless it is late or ends badly. `None` is a `stop goal`.
+    /// Returns the state that an action leads to and its distance, or `None` if the action misses its deadline or stops
+    /// without reaching the goal. The state is `None` for a `stop goal`.
     #[inline(always)]
     fn follow(
         &mut self,
@@ -103,28 +107,29 @@ impl Met<'_> {
     }
 }
 
-struct Search<'a, 's> {
+struct DijkstraSearch<'a, 's> {
     problem: &'a Problem<'a>,
     machine: &'a mut Machine,
-    met: Met<'s>,
+    visited: Visited<'s>,
     /// Scratch memory, for the words of a batch.
     words: Vec<u64>,
 }
 
-impl Search<'_, '_> {
+impl DijkstraSearch<'_, '_> {
     fn starts(&mut self) -> Result<Vec<StateId>, Abort> {
         let start = |&pose| {
             self.problem.budget.tick(self.machine.layout().width as u64)?;
             self.machine.start(self.problem, pose);
-            let state = self.met.number(self.problem, self.machine.state())?;
-            self.met.offer(state, Distance::ZERO).map(|()| state)
+            let state = self.visited.number(self.problem, self.machine.state())?;
+            self.visited.relax(state, Distance::ZERO).map(|()| state)
         };
         self.problem.board.starts.iter().map(start).collect()
     }
 
+    /// Loads a batch of states into the machine.
     #[inline]
     fn select(&mut self, states: impl Iterator<Item = StateId>) {
-        let (all, width) = (self.met.registry.words(), self.machine.layout().width);
+        let (all, width) = (self.visited.registry.words(), self.machine.layout().width);
         self.words.clear();
         for state in states {
             match width {
@@ -139,13 +144,13 @@ impl Search<'_, '_> {
         let (problem, batch_size) = (self.problem, self.machine.batch_size());
         let (mut level, mut open) = (Vec::new(), Vec::new());
         loop {
-            let Met { waiting, labels, best, .. } = &mut self.met;
+            let Visited { waiting, labels, best, .. } = &mut self.visited;
             level.clear();
             let take = |cost: u64, (state, steps): (StateId, u32)| {
                 let label = labels[state.index()];
-                level.extend(
-                    (label == Distance::new(Decimal(cost.into()), steps) && label <= *best).then_some((state, label)),
-                );
+                if label == Distance::new(Decimal(cost.into()), steps) && label <= *best {
+                    level.push((state, label));
+                }
             };
             if waiting.pop_least(take).is_none_or(|cost| Decimal(cost.into()) > best.cost()) {
                 return Ok(());
@@ -159,13 +164,13 @@ impl Search<'_, '_> {
                         tally.add(self.machine.layout().cell(state), batch[place].1.cost(), holds >> place & 1 == 1);
                     }
                 } else {
-                    self.met.best = ones(holds).map(|place| batch[place].1).fold(self.met.best, Distance::min);
+                    self.visited.best = ones(holds).map(|place| batch[place].1).fold(self.visited.best, Distance::min);
                 }
                 let is_left =
                     |&(place, _): &(usize, _)| holds >> place & 1 == 0 || tally.is_some() && !problem.rule.own_until;
                 open.extend(batch.iter().copied().enumerate().filter(is_left).map(|(_, entry)| entry));
             }
-            open.retain(|&(_, label)| label < self.met.best);
+            open.retain(|&(_, label)| label < self.visited.best);
             for batch in open.chunks(batch_size) {
                 self.expand(batch, 2 * size_of_val(&level[..]), tally.is_none())?;
             }
@@ -174,15 +179,15 @@ impl Search<'_, '_> {
 
     fn expand(&mut self, batch: &[(StateId, Distance)], level_bytes: usize, seeks_goal: bool) -> Result<(), Abort> {
         self.select(batch.iter().map(|(state, _)| *state));
-        let (problem, met, held) = (self.problem, &mut self.met, self.machine.bytes() + level_bytes);
+        let (problem, visited, held) = (self.problem, &mut self.visited, self.machine.bytes() + level_bytes);
         self.machine.expand(problem, true, &mut |successors| {
-            met.held = held + 2 * size_of_val(&met.labels[..]) + met.waiting.bytes();
-            problem.budget.hold(met.held + met.registry.bytes())?;
+            visited.held = held + 2 * size_of_val(&visited.labels[..]) + visited.waiting.bytes();
+            problem.budget.hold(visited.held + visited.registry.bytes())?;
             for successor in successors.iter() {
-                met.has_free_actions |= successor.cost() == Decimal::ZERO;
-                match met.follow(problem, batch[successor.from()].1, successor)? {
-                    Some((Some(state), distance)) => met.offer(state, distance)?,
-                    Some((None, distance)) if seeks_goal => met.best = met.best.min(distance),
+                visited.has_free_actions |= successor.cost() == Decimal::ZERO;
+                match visited.follow(problem, batch[successor.from()].1, successor)? {
+                    Some((Some(state), distance)) => visited.relax(state, distance)?,
+                    Some((None, distance)) if seeks_goal => visited.best = visited.best.min(distance),
                     _ => {}
                 }
             }
@@ -191,16 +196,16 @@ impl Search<'_, '_> {
     }
 }
 
-impl Labelled for Search<'_, '_> {
-    /// With the cell where it ends.
+impl Labelled for DijkstraSearch<'_, '_> {
+    /// An action and the cell where it ends.
     type Action = (ActionId, Cell);
 
     fn state_count(&self) -> usize {
-        self.met.labels.len()
+        self.visited.labels.len()
     }
 
     fn is_answer(&mut self, state: StateId) -> Result<bool, Abort> {
-        if self.met.labels[state.index()] != self.met.best {
+        if self.visited.labels[state.index()] != self.visited.best {
             return Ok(false);
         }
         self.select([state].into_iter());
@@ -208,16 +213,16 @@ impl Labelled for Search<'_, '_> {
     }
 
     fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
-        let from = self.met.labels[state.index()];
-        if from >= self.met.best {
+        let from = self.visited.labels[state.index()];
+        if from >= self.visited.best {
             return Ok(());
         }
         self.select([state].into_iter());
-        let (problem, met) = (self.problem, &mut self.met);
+        let (problem, visited) = (self.problem, &mut self.visited);
         self.machine.expand(problem, true, &mut |successors| {
             for successor in successors.iter() {
-                if let Some((to, distance)) = met.follow(problem, from, successor)?
-                    && distance == to.map_or(met.best, |to| met.labels[to.index()])
+                if let Some((to, distance)) = visited.follow(problem, from, successor)?
+                    && distance == to.map_or(visited.best, |to| visited.labels[to.index()])
                 {
                     edges.push(TightEdge {
                         action: (successor.action(), successors.program.layout.cell(successor.state())),

@@ -1,4 +1,4 @@
-//! A machine as a cursor for the drivers.
+//! Adapts a machine to the cursor interface that the drivers use.
 
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
@@ -11,8 +11,8 @@ use crate::engine::program::{Machine, Successors, UNSURE};
 use crate::language::semantics::{Problem, State};
 use crate::language::transitions::{Results, Then, Transition, Transitions};
 
-/// The walk's driver looks for a loop between one stretch and the next.
-const LONGEST_STRETCH: u64 = 1024;
+/// The most steps that are skipped in one call. The walk's driver checks for a cycle only between calls.
+const MAX_SKIPPED_STEPS: u64 = 1024;
 
 pub(in crate::engine::kernel) struct General<'a> {
     problem: &'a Problem<'a>,
@@ -105,11 +105,11 @@ impl Transitions for General<'_> {
 
     #[inline]
     fn skip_ahead(&mut self, most: u64, watched: Cell) -> Result<(u64, Decimal), Abort> {
-        // Without an agent, every state has the cell that is watched.
+        // Without an agent, every state is at the watched cell, so none can be skipped.
         if !self.problem.rule.has_agent {
             return Ok((0, Decimal::ZERO));
         }
-        self.machine.skip_ahead(self.problem, most.min(LONGEST_STRETCH), watched)
+        self.machine.skip_ahead(self.problem, most.min(MAX_SKIPPED_STEPS), watched)
     }
 }
 
@@ -124,7 +124,7 @@ impl Resumable for General<'_> {
 
     fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort> {
         match self.machine.list_successors(self.problem, &mut self.successors) {
-            // Compiled code has tried the later actions too, whose work does not count.
+            // Compiled code also tried the later actions, which must not count towards the limits.
             Err(Abort::Limit(Limit::Work | Limit::Memory)) if first_only => return Err(UNSURE),
             listed => listed?,
         }

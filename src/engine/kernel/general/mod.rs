@@ -1,9 +1,9 @@
-//! The general kernel: rules that have no move table or none yet, and rooms that the other kernels decline.
+//! The general kernel, which runs rules that have no move table (or none yet) and rooms that the other kernels decline.
 //!
-//! It searches as a solver written by hand would, one state after another, and the rule's compiled program (`program/`)
-//! supplies the states. Where every action costs the same and at most one path is wanted, the search is breadth-first and keeps
-//! no distances (`breadth_first.rs`). Otherwise it is Dijkstra's method (`cheapest_first.rs`). Both keep their states in
-//! a `Registry`. Walks, graphs, replays and rules with chance step a cursor (`cursor.rs`).
+//! It searches one state after another, as a hand-written solver would, and the rule's compiled program (`program/`)
+//! supplies the successors. Where every action costs the same and at most one path is wanted, the search is
+//! breadth-first and keeps no distances (`breadth_first.rs`). Otherwise it is Dijkstra's method (`cheapest_first.rs`).
+//! Both keep their states in a `Registry`. Walks, graphs, replays and rules with chance step a cursor (`cursor.rs`).
 //!
 //! It declines a room in which the program meets a fault or a number past 64 bits.
 

@@ -1,18 +1,19 @@
-//! The states that a search has met, numbered in the order in which it met them.
+//! The states that a search has discovered, numbered in order of discovery.
 //!
-//! A state of few bits is itself an index into a table, and any other is hashed. That choice depends only on the room
-//! and the limit on memory.
+//! A state with few bits is used directly as an index into a dense table, and any other is hashed. The choice depends
+//! only on the room and the memory limit.
 
 use crate::base::budget::Budget;
 use crate::base::outcome::Limit;
 use crate::engine::program::StateLayout;
 use crate::engine::search::{StateId, StateSet};
 
-/// A table has at most this many entries, and takes at most the memory limit divided by the share.
+/// The base-2 logarithm of the most entries that a dense table may have.
 const MAX_ENTRIES_LOG: usize = 23;
-const TABLE_SHARE: u64 = 8;
+/// A dense table may take at most the memory limit divided by this.
+const TABLE_MEMORY_DIVISOR: u64 = 8;
 
-/// A table that is all zeros between one room and the next.
+/// The reusable storage of a dense registry. The table is all zeros between rooms.
 #[derive(Default)]
 pub(in crate::engine::kernel) struct Scratch {
     table: Vec<u32>,
@@ -25,7 +26,8 @@ pub(super) enum Registry<'s> {
 }
 
 pub(super) struct Dense<'s> {
-    /// An entry is one more than a state's number, or else has a bit for each of 32 states.
+    /// The table, which is either a map or a bit set. In a map, an entry is a state's number plus one, or 0 if the
+    /// state is absent. In a bit set, an entry covers 32 states.
     table: &'s mut [u32],
     entry_shift: usize,
     states: &'s mut Vec<u64>,
@@ -36,19 +38,22 @@ impl Drop for Dense<'_> {
         if self.states.len() > self.table.len() / 8 {
             self.table.fill(0);
         } else {
-            self.states.iter().for_each(|&state| self.table[state as usize >> self.entry_shift] = 0);
+            for &state in self.states.iter() {
+                self.table[state as usize >> self.entry_shift] = 0;
+            }
         }
         self.states.clear();
     }
 }
 
 impl<'s> Registry<'s> {
-    /// Without `finds_numbers`, only [`Registry::add_all`] may add states.
+    /// Creates an empty registry. States must be added with `number` if `finds_numbers` is set, and otherwise with
+    /// `add_all`, which needs only one bit of the table for each state.
     pub fn new(layout: &StateLayout, finds_numbers: bool, budget: &Budget, scratch: &'s mut Scratch) -> Self {
         let entry_shift = if finds_numbers { 0 } else { 5 };
         let entries_log = layout.bits.saturating_sub(entry_shift);
         if entries_log > MAX_ENTRIES_LOG
-            || (size_of::<u32>() as u64) << entries_log > budget.limits.memory / TABLE_SHARE
+            || (size_of::<u32>() as u64) << entries_log > budget.limits.memory / TABLE_MEMORY_DIVISOR
         {
             return Self::Hashed(StateSet::new(layout.width));
         }
@@ -58,7 +63,7 @@ impl<'s> Registry<'s> {
         Self::Dense(Dense { table: &mut scratch.table[..1 << entries_log], entry_shift, states: &mut scratch.states })
     }
 
-    /// The words of all its states, in order.
+    /// Returns the words of all the states, in order of discovery.
     #[inline]
     pub fn words(&self) -> &[u64] {
         match self {
@@ -74,7 +79,8 @@ impl<'s> Registry<'s> {
         }
     }
 
-    /// Adds those of up to `most` states that are new. `other_bytes` is what else the caller holds.
+    /// Adds the states that are new. `most` is an upper bound on the length of `states`, and `other_bytes` is the
+    /// caller's other memory, which counts towards the limit.
     #[inline]
     pub fn add_all<'w>(
         &mut self,
@@ -90,7 +96,7 @@ impl<'s> Registry<'s> {
                 let (table, listed) = (&mut table[..], &mut all[..]);
                 for state in states {
                     let (entry, bit) = (&mut table[state[0] as usize / 32], 1 << (state[0] % 32));
-                    // There is no branch, since none could be predicted.
+                    // This avoids a branch, which would be unpredictable.
                     listed[length] = state[0];
                     length += usize::from(*entry & bit == 0);
                     *entry |= bit;
@@ -106,7 +112,7 @@ impl<'s> Registry<'s> {
         }
     }
 
-    /// The state's number. It is added if it is new.
+    /// Returns the state's number, adding the state if it is new.
     #[inline(always)]
     pub fn number(&mut self, state: &[u64], budget: &Budget, other_bytes: usize) -> Result<StateId, Limit> {
         match self {

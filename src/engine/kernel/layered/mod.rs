@@ -1,7 +1,7 @@
 //! The layered kernel: searches that mark and clear, such as pushing boxes.
 //!
-//! A *layer* is a class of cells that the rule changes. In such puzzles most moves change only the agent's cell, and
-//! hashing a whole state for each of them is what a plain solver spends its time on. So a state is split in two:
+//! A *layer* is a class of cells that the rule changes. In such puzzles most moves change only the agent's cell, and a
+//! plain solver spends its time hashing a whole state for each of them. So a state is split in two:
 //!
 //! - its *configuration*, the layers and the control state (heading and vars), which is hashed and stored once;
 //! - the agent's cell, which is one bit in a plane beside that configuration.
@@ -12,12 +12,12 @@
 //!     . . . .           x x x .   ------>    . . . .           . . . .
 //! ```
 //!
-//! A move that writes nothing and keeps its control state then only sets a bit. Tests are split likewise: those on what
-//! never changes are made once for each cell, and those on layers become look-ups of single bits (`moves.rs`).
+//! A move that writes nothing and keeps its control state then only sets a bit. Tests are split likewise: tests on the
+//! static room are evaluated once for each cell, and tests on layers become look-ups of single bits (`moves.rs`).
 //!
-//! States are taken a level at a time, nearest first (`search.rs`). With one cost they are met in the order of their
-//! first best paths, so the way by which each was first met is its path. Otherwise, and to count paths, they are labelled
-//! with their distances afterwards (`labels.rs`).
+//! States are expanded a level at a time, nearest first (`search.rs`). If all moves cost the same, states are
+//! discovered in the order of their first best paths, so parent pointers give the path. Otherwise, and to count paths,
+//! states are labelled with their distances afterwards (`labels.rs`).
 
 mod labels;
 mod moves;

@@ -1,32 +1,32 @@
 //! A table's moves, laid out for one room whose layers are strings of bits.
 //!
-//! Which moves of a control state apply is a word, with a bit for each. The tests on what never changes give that word
-//! once for each cell. Each cell of a layer that some move tests then strikes out the moves that wanted it otherwise.
+//! The applicable moves of a control state are a bit mask. The tests on the static room give an initial mask, which is
+//! computed once for each cell. Each layer cell that some move tests then clears the moves whose test it fails.
 
 use crate::base::grid::Offset;
 use crate::engine::compile::table::{Control, ControlId, Move, Table, Test, Wants};
 use crate::language::rule::tiles::ClassId;
 use crate::language::semantics::Problem;
 
-/// The top bit of a cell's word says that it has been worked out.
+/// The most moves that a control state may have. The remaining bit of a mask, `KNOWN`, marks it as computed.
 pub(super) const MAX_MOVES: usize = 63;
 const KNOWN: u64 = 1 << MAX_MOVES;
 
-/// From the agent's index on the board to that of a cell of a layer, in the layers' bits.
+/// The distance from the agent's index on the board to a cell's bit in the concatenated layers.
 type LayerOffset = isize;
 
 pub(super) struct FlatMove<'t> {
     pub of_table: &'t Move,
-    /// The place of its cost among the table's different costs.
+    /// The rank of the move's cost among the table's distinct costs.
     pub cost_rank: usize,
-    /// What it adds to the agent's index.
+    /// The amount that the move adds to the agent's index.
     pub by: isize,
     pub next: ControlId,
     writes: Vec<(LayerOffset, bool)>,
 }
 
 impl FlatMove<'_> {
-    /// Whether it leaves the configuration as it is, when taken in `control`.
+    /// Returns whether the move, taken in `control`, leaves the configuration unchanged.
     #[inline(always)]
     pub fn only_moves(&self, control: ControlId) -> bool {
         self.writes.is_empty() && self.next == control
@@ -44,11 +44,11 @@ impl FlatMove<'_> {
 
 pub(super) struct FlatControl<'t> {
     pub moves: Vec<FlatMove<'t>>,
-    /// Each tested cell, with the moves that are left if it is out of its class, and if it is in.
+    /// Each tested layer cell, with the masks of the moves that survive if its bit is clear and if it is set.
     tested: Vec<(LayerOffset, [u64; 2])>,
 }
 
-/// For each control state. `plane_words` is the size of one layer.
+/// Lays out the moves of each control state for a room. `plane_words` is the size of one layer.
 pub(super) fn flatten<'t>(problem: &Problem, table: &'t Table, plane_words: usize) -> Vec<FlatControl<'t>> {
     let (rule, costs) = (problem.rule, table.costs());
     let along = |by: Offset| by.dy as isize * problem.board.stride as isize + by.dx as isize;
@@ -65,52 +65,52 @@ pub(super) fn flatten<'t>(problem: &Problem, table: &'t Table, plane_words: usiz
     };
     let flat_control = |control: &'t Control| {
         let mut tested: Vec<(LayerOffset, [u64; 2])> = Vec::new();
-        for (place, test) in
-            control.moves.iter().enumerate().flat_map(|(place, step)| step.guard.iter().map(move |test| (place, test)))
-        {
-            let Wants::Class(class, member) = test.wants else { continue };
-            let Some(offset) = in_layer(class, test.at) else { continue };
-            let known = tested.iter().position(|(known, _)| *known == offset).unwrap_or_else(|| {
-                tested.push((offset, [u64::MAX; 2]));
-                tested.len() - 1
-            });
-            tested[known].1[usize::from(!member)] &= !(1 << place);
+        for (place, step) in control.moves.iter().enumerate() {
+            for test in step.guard.iter() {
+                let Wants::Class(class, member) = test.wants else { continue };
+                let Some(offset) = in_layer(class, test.at) else { continue };
+                let known = tested.iter().position(|(known, _)| *known == offset).unwrap_or_else(|| {
+                    tested.push((offset, [u64::MAX; 2]));
+                    tested.len() - 1
+                });
+                tested[known].1[usize::from(!member)] &= !(1 << place);
+            }
         }
         FlatControl { moves: control.moves.iter().map(flat_move).collect(), tested }
     };
     table.controls.iter().map(flat_control).collect()
 }
 
-/// For each cell and control state, the moves whose tests on what never changes hold. Filled in as cells are met.
-pub(super) struct Possible<'a> {
+/// A lazily filled cache of the moves whose static tests hold, for each cell and control state.
+pub(super) struct StaticMasks<'a> {
     problem: &'a Problem<'a>,
     table: &'a Table,
     masks: Vec<u64>,
     cells: usize,
 }
 
-impl<'a> Possible<'a> {
+impl<'a> StaticMasks<'a> {
     pub fn new(problem: &'a Problem<'a>, table: &'a Table) -> Self {
         let cells = problem.board.index_count();
         Self { problem, table, masks: vec![0; cells * table.controls.len()], cells }
     }
 
-    /// A bit for each move of `control` that applies.
+    /// Returns a mask of the moves of `control` that apply.
     #[inline(always)]
     pub fn legal(&mut self, flat: &FlatControl, control: ControlId, layers: &[u64], agent: usize) -> u64 {
         let at = control.index() * self.cells + agent;
         if self.masks[at] == 0 {
-            self.masks[at] = KNOWN | self.pass_fixed_tests(control, agent);
+            self.masks[at] = KNOWN | self.pass_static_tests(control, agent);
         }
         flat.tested.iter().fold(self.masks[at] & !KNOWN, |legal, &(offset, left)| {
-            // For a cell outside the room any bit will do, since a fixed test has ruled out the moves that test it.
+            // A cell outside the room may read any bit, since a static test has ruled out the moves that test it.
             let bit = agent.wrapping_add_signed(offset);
             legal & left[(layers[(bit / 64).min(layers.len() - 1)] >> (bit % 64) & 1) as usize]
         })
     }
 
     #[inline(never)]
-    fn pass_fixed_tests(&self, control: ControlId, agent: usize) -> u64 {
+    fn pass_static_tests(&self, control: ControlId, agent: usize) -> u64 {
         let Problem { rule, board, .. } = self.problem;
         let cell = board.cell(agent);
         let holds = |test: &Test| match test.wants {

@@ -1,8 +1,8 @@
-//! The search, a level at a time.
+//! The layered kernel's search, which expands one level at a time.
 
-use super::labels::{History, Labels};
-use super::moves::{FlatControl, MAX_MOVES, Possible, flatten};
-use super::states::{State, States};
+use super::labels::{History, LabelledStates};
+use super::moves::{FlatControl, MAX_MOVES, StaticMasks, flatten};
+use super::states::{SplitState, States};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
@@ -21,13 +21,13 @@ use crate::language::semantics::Problem;
 
 const MAX_COSTS: usize = 64;
 
-/// The kernel, prepared.
+/// The layered kernel, prepared for one move table.
 pub(in crate::engine::kernel) struct Layered {
-    /// The different costs of its moves, the least first.
+    /// The distinct costs of the moves, in increasing order.
     costs: Vec<Decimal>,
 }
 
-/// The bytes that it needs before it has met a state.
+/// Returns the bytes that the kernel needs before it has visited any state.
 pub(in crate::engine::kernel) fn footprint(problem: &Problem, table: &Table) -> usize {
     size_of::<u64>() * problem.board.index_count() * table.controls.len()
 }
@@ -35,79 +35,84 @@ pub(in crate::engine::kernel) fn footprint(problem: &Problem, table: &Table) -> 
 impl Layered {
     pub fn prepare(table: &Table) -> Result<Self, &'static str> {
         let costs = table.costs();
-        match () {
-            _ if table.has_loops() => Err("it has a `while`"),
-            _ if table.controls.iter().any(|control| control.moves.len() > MAX_MOVES) => {
-                Err("a state has more than 63 moves")
-            }
-            _ if table.moves().any(|step| step.stop.is_some()) => Err("it has a `stop goal`"),
-            _ if costs.len() > MAX_COSTS => Err("it has many different costs"),
-            _ => Ok(Self { costs }),
+        if table.has_loops() {
+            return Err("it has a `while`");
         }
+        if table.controls.iter().any(|control| control.moves.len() > MAX_MOVES) {
+            return Err("a state has more than 63 moves");
+        }
+        if table.moves().any(|step| step.stop.is_some()) {
+            return Err("it has a `stop goal`");
+        }
+        if costs.len() > MAX_COSTS {
+            return Err("it has many different costs");
+        }
+        Ok(Self { costs })
     }
 
-    /// `machine` evaluates `until`, which may count cells and so is not in the table.
+    /// Searches a room. `machine` evaluates `until`, which may count cells and so is not in the table.
     pub fn run(&self, problem: &Problem, table: &Table, machine: &mut Machine) -> Result<Finding, Abort> {
-        let mut search = Search::new(problem, table, machine, &self.costs);
+        let mut search = LayeredSearch::new(problem, table, machine, &self.costs);
         let moves = flatten(problem, table, search.states.plane_words);
-        let mut possible = Possible::new(problem, table);
-        let found = search.until_found(&moves, &mut possible);
+        let mut static_masks = StaticMasks::new(problem, table);
+        let found = search.until_found(&moves, &mut static_masks);
         let expanded = search.expanded;
         let answer = found.and_then(|found| match found {
-            Some(distance) => search.answer(distance, &moves, possible),
+            Some(distance) => search.answer(distance, &moves, static_masks),
             None => Ok(Answer::unreachable().into()),
         });
         match answer {
-            // Where most moves write, the general kernel needs less. If it could not even hold the states expanded so far,
-            // the limit is final.
+            // The general kernel needs less memory if most moves write, so it gets a turn. The limit is final only if
+            // that kernel could not even hold the states expanded so far.
             Err(Abort::Limit(Limit::Memory)) if problem.budget.hold(expanded * LEAST_BYTES_A_STATE).is_ok() => {
                 Err(Abort::Declined("its states for this room do not fit in memory"))
             }
-            // The state whose `until` was too much work may lie beyond the answer.
+            // The state whose `until` exceeded the work limit may lie beyond the answer.
             Err(Abort::Limit(Limit::Work)) => Err(Abort::Declined("a state is too much work")),
             answer => answer,
         }
     }
 }
 
-/// How a state was first met.
+/// The way in which a state was first reached.
 #[derive(Clone, Copy)]
-enum Arrival {
-    /// Its place among the starts.
+enum Parent {
+    /// The state is the start with this index.
     Start(u32),
-    /// `from` is a place in the order in which states were met.
+    /// The state was reached by a move. `from` is the parent's index in order of discovery.
     Move { from: u32, label: LabelId },
 }
 
-struct Search<'a> {
+struct LayeredSearch<'a> {
     problem: &'a Problem<'a>,
     table: &'a Table,
     costs: &'a [Decimal],
     machine: &'a mut Machine,
     states: States,
-    starts: Vec<State>,
-    /// With one cost, the first way to a state is a best one, so it is noted in `stood` at once. Otherwise that waits
-    /// for its level.
+    starts: Vec<SplitState>,
+    /// Whether all moves cost the same. If so, the first path to a state is a best one, and the state is marked in
+    /// `stood` on discovery. Otherwise it is marked when its level is popped.
     has_one_cost: bool,
     until_reads_cell: bool,
-    /// If it does not: the configurations in which it holds, in order.
+    /// The sorted configurations in which `until` holds. It is used only if `until` ignores the agent's cell.
     ends: Vec<StateId>,
-    levels: Levels<State>,
-    /// For each cost, where its moves lead from the present level.
-    next: Vec<Vec<State>>,
-    /// How many states have been expanded.
+    levels: Levels<SplitState>,
+    /// The successors of the current level, grouped by the rank of the move's cost.
+    next: Vec<Vec<SplitState>>,
+    /// The number of states expanded so far.
     expanded: usize,
-    /// If just the first path is wanted, with one cost: for each state in the order met, how it was.
-    arrivals: Option<Vec<Arrival>>,
-    /// The first answer's place in that order.
+    /// The parent of each state, in order of discovery. It is kept if there is one cost and only the first path is
+    /// wanted.
+    parents: Option<Vec<Parent>>,
+    /// The index of the first goal state, in order of discovery.
     first_answer: usize,
-    /// If paths are wanted otherwise.
+    /// The record of every level. It is kept if paths are needed and parent pointers are not enough.
     history: Option<History>,
-    /// What is held beside the states, as of this level.
+    /// The bytes in use outside `states`, as measured at the start of this level.
     other_bytes: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> LayeredSearch<'a> {
     fn new(problem: &'a Problem<'a>, table: &'a Table, machine: &'a mut Machine, costs: &'a [Decimal]) -> Self {
         let plane_words = problem.board.index_count().div_ceil(64);
         let configurations = StateSet::new(problem.rule.layers.len() * plane_words + 1);
@@ -126,24 +131,33 @@ impl<'a> Search<'a> {
             levels: Levels::default(),
             next: vec![Vec::new(); costs.len().max(1)],
             expanded: 0,
-            arrivals: (is_plain && problem.wanted.path).then(Vec::new),
+            parents: (is_plain && problem.wanted.path).then(Vec::new),
             first_answer: 0,
             history: (!is_plain && modes::needs_paths(problem)).then(History::default),
             other_bytes: footprint(problem, table),
         }
     }
 
-    /// The distance of the nearest answer, if there is one.
-    fn until_found(&mut self, moves: &[FlatControl], possible: &mut Possible) -> Result<Option<Distance>, Abort> {
+    /// Runs the search, and returns the distance of the nearest goal if there is one.
+    fn until_found(
+        &mut self,
+        moves: &[FlatControl],
+        static_masks: &mut StaticMasks,
+    ) -> Result<Option<Distance>, Abort> {
         self.visit_starts()?;
         while let Some((distance, mut level)) = self.levels.pop() {
             self.settle(&mut level, distance)?;
             if self.has_answer(&level)? {
                 return Ok(Some(distance));
             }
-            match self.has_one_cost {
-                true => level.iter().try_for_each(|&state| self.expand::<true>(state, moves, possible))?,
-                false => level.iter().try_for_each(|&state| self.expand::<false>(state, moves, possible))?,
+            if self.has_one_cost {
+                for &state in &level {
+                    self.expand::<true>(state, moves, static_masks)?;
+                }
+            } else {
+                for &state in &level {
+                    self.expand::<false>(state, moves, static_masks)?;
+                }
             }
             self.levels.recycle(level);
             for (next, &cost) in self.next.iter_mut().zip(self.costs).filter(|(next, _)| !next.is_empty()) {
@@ -167,24 +181,25 @@ impl<'a> Search<'a> {
                 let index = board.index(pose.cell);
                 self.states.changed[layer * plane_words + index / 64] |= 1 << (index % 64);
             }
-            let state = State { configuration: self.number_changed()?, agent: board.index(pose.cell) as u32 };
+            let state = SplitState { configuration: self.number_changed()?, agent: board.index(pose.cell) as u32 };
             self.starts.push(state);
-            match self.has_one_cost {
-                true => self.visit::<true>(state, 0, Arrival::Start(start)),
-                false => self.visit::<false>(state, 0, Arrival::Start(start)),
+            if self.has_one_cost {
+                self.visit::<true>(state, 0, Parent::Start(start));
+            } else {
+                self.visit::<false>(state, 0, Parent::Start(start));
             }
         }
         self.levels.add(Distance::ZERO, &mut self.next[0]);
         Ok(())
     }
 
-    /// Leaves only the states that no nearer level has, each once, and counts the memory.
-    fn settle(&mut self, level: &mut Vec<State>, distance: Distance) -> Result<(), Limit> {
+    /// Removes duplicates and already visited states from a level, records it, and checks the memory limit.
+    fn settle(&mut self, level: &mut Vec<SplitState>, distance: Distance) -> Result<(), Limit> {
         if !self.has_one_cost {
             let mut kept = 0;
             for at in 0..level.len() {
                 let (word, bit) = self.states.locate(level[at]);
-                // No branch, since none could be predicted.
+                // This avoids a branch, which would be unpredictable.
                 level[kept] = level[at];
                 kept += usize::from(self.states.stood[word] & bit == 0);
                 self.states.stood[word] |= bit;
@@ -197,26 +212,30 @@ impl<'a> Search<'a> {
         }
         i32::try_from(self.expanded + level.len()).map_err(|_| Limit::Memory)?;
         self.other_bytes = footprint(self.problem, self.table)
-            + self.arrivals.as_ref().map_or(0, |arrivals| size_of::<Arrival>() * arrivals.capacity())
+            + self.parents.as_ref().map_or(0, |parents| size_of::<Parent>() * parents.capacity())
             + self.history.as_ref().map_or(0, |history| history.bytes() + size_of_val(&self.states.stood[..]) / 2)
             + self.levels.bytes()
             + 3 * size_of_val(&level[..]);
         self.problem.budget.hold(self.states.bytes() + self.other_bytes)
     }
 
-    fn has_answer(&mut self, level: &[State]) -> Result<bool, Abort> {
+    /// Returns whether `until` holds in any state of the level, and records those states.
+    fn has_answer(&mut self, level: &[SplitState]) -> Result<bool, Abort> {
         if !self.until_reads_cell && self.ends.is_empty() {
             return Ok(false);
         }
         let mut first = None;
         for (place, &state) in level.iter().enumerate() {
-            let holds = match self.until_reads_cell {
-                true => self.until(state)?,
-                false => self.ends.binary_search(&state.configuration).is_ok(),
+            let holds = if self.until_reads_cell {
+                self.until(state)?
+            } else {
+                self.ends.binary_search(&state.configuration).is_ok()
             };
             if holds {
                 first.get_or_insert(self.expanded + place);
-                self.history.iter_mut().for_each(|history| history.answers.push(state));
+                if let Some(history) = &mut self.history {
+                    history.answers.push(state);
+                }
             }
         }
         self.first_answer = first.unwrap_or(0);
@@ -226,31 +245,31 @@ impl<'a> Search<'a> {
     #[inline(always)]
     fn expand<const HAS_ONE_COST: bool>(
         &mut self,
-        state: State,
+        state: SplitState,
         moves: &[FlatControl],
-        possible: &mut Possible,
+        static_masks: &mut StaticMasks,
     ) -> Result<(), Abort> {
         self.problem.budget.tick(1)?;
         let agent = state.agent as usize;
         let configuration = self.states.configurations.get(state.configuration);
         let control = States::control(configuration);
         let flat = &moves[control.index()];
-        for step in ones(possible.legal(flat, control, configuration, agent)).map(|place| &flat.moves[place]) {
+        for step in ones(static_masks.legal(flat, control, configuration, agent)).map(|place| &flat.moves[place]) {
             let configuration = if step.only_moves(control) {
                 state.configuration
             } else {
                 self.states.change(state, step);
                 self.number_changed()?
             };
-            let to = State { configuration, agent: agent.wrapping_add_signed(step.by) as u32 };
-            let arrival = Arrival::Move { from: self.expanded as u32, label: step.of_table.label };
-            self.visit::<HAS_ONE_COST>(to, step.cost_rank, arrival);
+            let to = SplitState { configuration, agent: agent.wrapping_add_signed(step.by) as u32 };
+            let parent = Parent::Move { from: self.expanded as u32, label: step.of_table.label };
+            self.visit::<HAS_ONE_COST>(to, step.cost_rank, parent);
         }
         self.expanded += 1;
         Ok(())
     }
 
-    /// The number of the configuration in `changed`.
+    /// Returns the number of the configuration in `changed`, adding the configuration if it is new.
     fn number_changed(&mut self) -> Result<StateId, Abort> {
         let States { configurations, stood, plane_words, changed } = &mut self.states;
         let known = configurations.len();
@@ -258,7 +277,7 @@ impl<'a> Search<'a> {
             configurations.insert(changed, &self.problem.budget, size_of_val(&stood[..]) + self.other_bytes)?;
         if configuration.index() == known {
             stood.extend(std::iter::repeat_n(0, *plane_words));
-            if !self.until_reads_cell && self.until(State { configuration, agent: 0 })? {
+            if !self.until_reads_cell && self.until(SplitState { configuration, agent: 0 })? {
                 self.ends.push(configuration);
             }
         }
@@ -266,24 +285,24 @@ impl<'a> Search<'a> {
     }
 
     #[inline(always)]
-    fn visit<const HAS_ONE_COST: bool>(&mut self, state: State, cost_rank: usize, arrival: Arrival) {
+    fn visit<const HAS_ONE_COST: bool>(&mut self, state: SplitState, cost_rank: usize, parent: Parent) {
         let (word, bit) = self.states.locate(state);
         let is_new = self.states.stood[word] & bit == 0;
-        // Pushed and taken back, since a branch here is a coin toss.
+        // The state is pushed and then conditionally removed, because a branch here would be unpredictable.
         let next = &mut self.next[if HAS_ONE_COST { 0 } else { cost_rank }];
         next.push(state);
         next.truncate(next.len() - usize::from(!is_new));
         if HAS_ONE_COST {
             self.states.stood[word] |= bit;
-            if let Some(arrivals) = &mut self.arrivals
+            if let Some(parents) = &mut self.parents
                 && is_new
             {
-                arrivals.push(arrival);
+                parents.push(parent);
             }
         }
     }
 
-    fn until(&mut self, state: State) -> Result<bool, Abort> {
+    fn until(&mut self, state: SplitState) -> Result<bool, Abort> {
         let configuration = self.states.configurations.get(state.configuration);
         let control = &self.table.control(States::control(configuration)).state;
         let (board, (words, layout)) = (self.problem.board, self.machine.state_mut());
@@ -301,21 +320,21 @@ impl<'a> Search<'a> {
         self,
         distance: Distance,
         moves: &'a [FlatControl<'a>],
-        possible: Possible<'a>,
+        static_masks: StaticMasks<'a>,
     ) -> Result<Finding, Abort> {
         if let Some(history) = self.history {
-            let mut labels = Labels::new(self.problem, self.states, history, moves, possible);
-            let starts: Vec<_> = self.starts.iter().map(|&start| labels.id_of_met(start)).collect();
+            let mut labels = LabelledStates::new(self.problem, self.states, history, moves, static_masks);
+            let starts: Vec<_> = self.starts.iter().map(|&start| labels.id_of_visited(start)).collect();
             let found = modes::best_paths(self.problem, &mut labels, &starts, distance)?;
             return found.answer(self.problem, General::new(self.problem, self.machine));
         }
         let answer = Answer::after(Outcome::Goal, distance.steps(), distance.cost());
-        let Some(arrivals) = self.arrivals else { return Ok(answer.into()) };
+        let Some(parents) = self.parents else { return Ok(answer.into()) };
         let (mut labels, mut at) = (Vec::new(), self.first_answer);
         let start = loop {
-            match arrivals[at] {
-                Arrival::Start(start) => break start as usize,
-                Arrival::Move { from, label } => {
+            match parents[at] {
+                Parent::Start(start) => break start as usize,
+                Parent::Move { from, label } => {
                     labels.push(self.table.label(label));
                     at = from as usize;
                 }

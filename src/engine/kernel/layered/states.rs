@@ -1,23 +1,23 @@
-//! The states that a layered search has met.
+//! The states that a layered search has discovered.
 
 use super::moves::FlatMove;
 use crate::engine::compile::table::ControlId;
 use crate::engine::search::{StateId, StateSet};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct State {
+pub(super) struct SplitState {
     pub configuration: StateId,
-    /// An index on the board.
+    /// The index of the agent's cell on the board.
     pub agent: u32,
 }
 
 pub(super) struct States {
-    /// Each is the layers' words, then the control state.
+    /// The distinct configurations. Each is stored as the layers' words followed by the control state.
     pub configurations: StateSet,
-    /// For each configuration, a plane of the cells that the agent has stood on.
+    /// One plane for each configuration, holding the cells that the agent has stood on.
     pub stood: Vec<u64>,
     pub plane_words: usize,
-    /// A configuration being made.
+    /// A buffer for the configuration that is being built.
     pub changed: Vec<u64>,
 }
 
@@ -27,15 +27,15 @@ impl States {
         ControlId::new(configuration[configuration.len() - 1] as usize)
     }
 
-    /// The state's word in `stood`, and its bit there.
+    /// Returns the index of the state's word in `stood`, and its bit in that word.
     #[inline(always)]
-    pub fn locate(&self, state: State) -> (usize, u64) {
+    pub fn locate(&self, state: SplitState) -> (usize, u64) {
         (state.configuration.index() * self.plane_words + state.agent as usize / 64, 1 << (state.agent % 64))
     }
 
-    /// Puts the configuration after a move in `changed`.
+    /// Writes the configuration that results from a move to `changed`.
     #[inline(always)]
-    pub fn change(&mut self, state: State, step: &FlatMove) {
+    pub fn change(&mut self, state: SplitState, step: &FlatMove) {
         self.changed.copy_from_slice(self.configurations.get(state.configuration));
         let control_at = self.changed.len() - 1;
         self.changed[control_at] = step.next.index() as u64;

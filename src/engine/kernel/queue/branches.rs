@@ -12,38 +12,39 @@ use crate::language::transitions::ActionId;
 const MAX_EFFECTS: usize = 1 << 22;
 const MAX_UNITS: i128 = 1 << 40;
 
-/// Stands for the next control state of a move that ends with `stop goal`.
+/// A sentinel that stands for the next control state of a move that ends with `stop goal`.
 pub(super) const STOP: ControlId = ControlId::new(u32::MAX as usize);
 
-/// The moves of one action that go the same way, and differ only in the kind of the cell at `key`.
+/// The moves of one action that have the same displacement and differ only in the kind of the cell at `key`.
 pub(super) struct Branch {
     pub action: ActionId,
-    /// Its tests on other cells than the key, as an index into [`Queue::guards`].
+    /// The tests on cells other than the key, as an index into `Queue::guards`.
     pub guard: usize,
-    /// `None` for a branch of one move, whose guard says all.
+    /// The offset of the cell whose kind selects the effect. It is `None` if the branch has only one move.
     pub key: Option<Offset>,
     pub by: Offset,
-    /// For each kind that the key can be, or once: the cost in units and the next control state, if a move applies.
+    /// The cost in units and the next control state, for each kind of key cell, or `None` where no move applies. A
+    /// branch without a key has one entry.
     pub effects: Vec<Option<(u64, ControlId)>>,
-    /// Whether it may lead into a loop or to a stop, and so not straight to a state.
+    /// Whether the branch may lead into a loop or to a stop, rather than straight to a state.
     pub is_indirect: bool,
 }
 
-/// The kernel, prepared.
+/// The bucket queue kernel, prepared for one move table.
 pub(in crate::engine::kernel) struct Queue {
-    /// Unlike that of any other, so that a room laid out for this one can be known again.
+    /// A unique id, which lets a cached room layout tell whether it was built for this kernel.
     pub(super) serial: u64,
-    /// Every cost is a whole number of these.
+    /// The unit of cost. Every cost is a whole multiple of it.
     pub(super) unit: Decimal,
-    /// The most units that a move costs.
-    pub(super) dearest: u64,
-    /// For each control state, in the rule's order.
+    /// The greatest cost of a move, in units.
+    pub(super) max_cost: u64,
+    /// The branches of each control state, in the rule's order.
     pub(super) branches: Vec<Vec<Branch>>,
-    /// How many they have in all.
+    /// The total number of effects in all branches.
     pub(super) effects: usize,
-    /// The different rounds of the loops that are nothing but a slide.
+    /// The number of distinct rounds among the loops that consist only of a slide.
     pub(super) slides: usize,
-    /// The first has no test.
+    /// The distinct guards. The first has no tests.
     pub(super) guards: Vec<Guard>,
     /// Whether every path ends by standing on a goal, so that the distance to one is a lower bound.
     pub(super) ends_on_goal: bool,
@@ -55,11 +56,12 @@ impl Queue {
     pub fn prepare(table: &Table) -> Result<Self, &'static str> {
         static SERIAL: AtomicU64 = AtomicU64::new(1);
         let unit = table.moves().fold(0, |unit, step| gcd(unit, step.cost.0)).max(1);
-        let dearest = table.moves().map(|step| step.cost.0 / unit).max().unwrap_or(0);
-        if dearest > MAX_UNITS {
+        let max_cost = table.moves().map(|step| step.cost.0 / unit).max().unwrap_or(0);
+        if max_cost > MAX_UNITS {
             return Err("its costs are too far apart");
         }
-        let mut builder = Builder { table, unit, guards: Vec::new(), guard_ids: FxHashMap::default(), effects: 0 };
+        let mut builder =
+            BranchBuilder { table, unit, guards: Vec::new(), guard_ids: FxHashMap::default(), effects: 0 };
         builder.guard(Guard::new());
         let branches: Vec<_> =
             table.controls.iter().map(|control| builder.branches(control)).collect::<Result<_, _>>()?;
@@ -68,7 +70,7 @@ impl Queue {
         Ok(Self {
             serial: SERIAL.fetch_add(1, Ordering::Relaxed),
             unit: Decimal(unit),
-            dearest: dearest as u64,
+            max_cost: max_cost as u64,
             is_direct: branches.iter().flatten().all(|branch| !branch.is_indirect),
             branches,
             slides,
@@ -80,7 +82,8 @@ impl Queue {
     }
 }
 
-/// If the control state is the head of such a loop: the branch that goes round, and the one that ends the action there.
+/// Recognizes a loop that consists only of a slide. If `head` is the head of one, returns the branch that repeats and
+/// the branch that ends the action.
 pub(super) fn slide<'b>(table: &Table, branches: &'b [Vec<Branch>], head: ControlId) -> Option<[&'b Branch; 2]> {
     let [round, end] = &branches.get(head.index())?[..] else { return None };
     let goes_round = matches!(round.effects[..], [Some((_, next))] if next == head) && round.by != Offset::HERE;
@@ -88,16 +91,16 @@ pub(super) fn slide<'b>(table: &Table, branches: &'b [Vec<Branch>], head: Contro
     (table.control(head).is_loop() && round.key.is_none() && goes_round && ends).then_some([round, end])
 }
 
-struct Builder<'a> {
+struct BranchBuilder<'a> {
     table: &'a Table,
     unit: i128,
     guards: Vec<Guard>,
     guard_ids: FxHashMap<Guard, usize>,
-    /// Of all branches so far.
+    /// The total number of effects in the branches built so far.
     effects: usize,
 }
 
-impl Builder<'_> {
+impl BranchBuilder<'_> {
     fn guard(&mut self, guard: Guard) -> usize {
         *self.guard_ids.entry(guard).or_insert_with_key(|guard| {
             self.guards.push(guard.clone());
@@ -118,7 +121,7 @@ impl Builder<'_> {
             branches.append(&mut of_action);
         }
         if control.is_loop() {
-            // At most one branch of a loop applies, and most often it is the one that goes on.
+            // At most one branch of a loop applies. It is usually the one that moves on, so that is tried first.
             branches.sort_by_key(|branch| branch.by == Offset::HERE);
         }
         Ok(branches)
@@ -143,15 +146,19 @@ impl Builder<'_> {
         let branch = &mut branches[at];
         let effect = Some(((step.cost.0 / self.unit) as u64, if step.stop.is_some() { STOP } else { step.next }));
         match kinds {
-            Some(kinds) => kinds.iter().for_each(|kind| branch.effects[kind] = effect),
+            Some(kinds) => {
+                for kind in kinds.iter() {
+                    branch.effects[kind] = effect;
+                }
+            }
             None => branch.effects.fill(effect),
         }
         branch.is_indirect |= step.stop.is_some() || self.table.control(step.next).is_loop();
     }
 }
 
-/// The cell to look up, if other moves of the action go the same way: one on which they disagree, and best of all
-/// the one that they end on.
+/// Chooses the key cell for a move, or returns `None` if no other move of the action has the same displacement. The key
+/// is a cell on which those moves disagree, preferably their destination.
 fn key(step: &Move, action: &[Move]) -> Option<Offset> {
     let alike = || action.iter().filter(|other| other.by == step.by).take(8);
     alike().nth(1)?;

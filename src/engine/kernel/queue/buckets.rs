@@ -1,4 +1,4 @@
-//! A ring of buckets, for priorities that never fall and that rise by little at a time.
+//! A bucket queue in a ring, for priorities that never decrease and that rise by small amounts.
 //!
 //! ```text
 //!   priority >> shift    13   14   15 | 16   17   18        the ring turns as `current` passes each bucket
@@ -7,8 +7,8 @@
 //!                         ^ current
 //! ```
 //!
-//! A priority beyond the ring waits in a heap until the ring has turned that far, so one very dear move does not make
-//! the buckets too wide for the cheap ones.
+//! A priority beyond the ring waits in a heap until the ring has turned that far, so one very expensive move does not
+//! make the buckets too wide for the cheap ones.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,53 +18,57 @@ use crate::engine::compile::table::ControlId;
 
 /// A state, and the distance at which it was queued.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Entry {
+pub(super) struct QueuedState {
     pub distance: u64,
     pub at: u32,
     pub control: ControlId,
 }
 
-/// A ring of exact buckets has up to 2^12. Any other spans no more than 255 of the least rise.
+/// The base-2 logarithm of the most buckets in an exact ring, whose buckets each hold a single cost.
 const EXACT_BITS: u32 = 12;
+/// A ring of wider buckets spans at most about this many times the smallest rise in priority.
 const WIDEST_SPREAD: u64 = 255;
 
 /// The end of a list.
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-struct Node {
-    entry: Entry,
+struct BucketNode {
+    entry: QueuedState,
     priority: u64,
     next: u32,
 }
 
-/// Each bucket is a linked list in one array. A freed node is the next one used, so the nodes stay in the cache.
+/// The queue. Each bucket is a linked list in one shared array. The node freed last is reused first, so the nodes stay
+/// in the cache.
 #[derive(Default)]
 pub(super) struct Buckets {
     /// The first node of each bucket.
     ring: Vec<u32>,
-    nodes: Vec<Node>,
-    beyond: BinaryHeap<Reverse<(u64, Entry)>>,
-    /// The list of unused nodes.
+    nodes: Vec<BucketNode>,
+    overflow: BinaryHeap<Reverse<(u64, QueuedState)>>,
+    /// The head of the list of unused nodes.
     free: u32,
     /// A bit for each bucket that may hold entries.
     occupied: Vec<u64>,
-    /// A bucket holds the priorities that agree above this many bits.
+    /// The number of low bits of a priority that are ignored when choosing its bucket.
     shift: u32,
     mask: u64,
     current: u64,
-    /// Unless the newest go first: the current bucket as it was, which leaves before what has joined it since.
+    /// The entries detached from the current bucket, which are popped before any that were pushed since. It is unused
+    /// if `newest_first` is set.
     leaving: u32,
     newest_first: bool,
 }
 
 impl Buckets {
-    pub const BYTES_AN_ENTRY: usize = size_of::<Node>();
+    pub const BYTES_PER_ENTRY: usize = size_of::<BucketNode>();
 
-    /// Empties the ring, and sizes it for priorities that rise by these amounts, in buckets no finer than `finest` bits.
+    /// Empties the ring, and sizes it for priorities that rise by the amounts in `rises`. At least the low `finest`
+    /// bits of a priority are ignored when choosing its bucket.
     pub fn reset(&mut self, rises: RangeInclusive<u64>, finest: u32, newest_first: bool) {
         let bits_for = |rise: u64| (64 - rise.leading_zeros()).saturating_sub(finest);
-        // Exact buckets are worth a large ring. Inexact ones are better few, so that they stay in the cache.
+        // Exact buckets are worth a large ring. A ring of inexact ones is kept small, so that it stays in the cache.
         let widest = bits_for(rises.start().saturating_mul(WIDEST_SPREAD)).max(EXACT_BITS);
         let needed = bits_for(*rises.end()).min(widest);
         let bits = if needed <= EXACT_BITS { needed.max(6) } else { 8 };
@@ -73,7 +77,7 @@ impl Buckets {
         self.ring.clear();
         self.ring.resize(1 << bits, NONE);
         self.nodes.clear();
-        self.beyond.clear();
+        self.overflow.clear();
         self.occupied.clear();
         self.occupied.resize(1 << (bits - 6), 0);
         self.current = 0;
@@ -83,7 +87,7 @@ impl Buckets {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Node>() * (self.nodes.len() + self.beyond.len())
+        size_of::<BucketNode>() * (self.nodes.len() + self.overflow.len())
     }
 
     /// Skips ahead to the bucket of the least priority that will be pushed.
@@ -92,13 +96,13 @@ impl Buckets {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, priority: u64, entry: Entry) {
+    pub fn push(&mut self, priority: u64, entry: QueuedState) {
         if self.is_beyond(priority) {
-            return self.push_beyond(priority, entry.distance, entry.at, entry.control);
+            return self.push_overflow(priority, entry.distance, entry.at, entry.control);
         }
         let bucket = (priority >> self.shift & self.mask) as usize;
         self.occupied[bucket / 64] |= 1 << (bucket % 64);
-        let node = Node { entry, priority, next: self.ring[bucket] };
+        let node = BucketNode { entry, priority, next: self.ring[bucket] };
         if let Some(unused) = self.nodes.get_mut(self.free as usize) {
             self.ring[bucket] = self.free;
             self.free = unused.next;
@@ -114,40 +118,41 @@ impl Buckets {
         priority >> self.shift > self.current + self.mask
     }
 
-    /// It takes the entry in parts, so that the caller can keep those in registers.
+    /// Pushes an entry onto the overflow heap. The fields are passed separately so that the caller can keep them in
+    /// registers.
     #[cold]
     #[inline(never)]
-    fn push_beyond(&mut self, priority: u64, distance: u64, at: u32, control: ControlId) {
-        self.beyond.push(Reverse((priority, Entry { distance, at, control })));
+    fn push_overflow(&mut self, priority: u64, distance: u64, at: u32, control: ControlId) {
+        self.overflow.push(Reverse((priority, QueuedState { distance, at, control })));
     }
 
-    /// Leaves the present bucket, which is empty, for the next that may hold entries, and brings in those that the ring
-    /// then reaches. It gives `None` if all that are left have a priority above `limit`.
+    /// Advances from the current bucket, which must be empty, to the next that may hold entries, and moves entries that
+    /// the ring then covers out of the heap. Returns `None` if no remaining entry can have a priority within `limit`.
     #[inline]
     pub fn turn(&mut self, limit: u64) -> Option<()> {
         let from = (self.current & self.mask) as usize;
         self.occupied[from / 64] &= !(1 << (from % 64));
         self.current = match self.gap_after(from) {
             Some(gap) => self.current + gap,
-            None => self.beyond.peek()?.0.0 >> self.shift,
+            None => self.overflow.peek()?.0.0 >> self.shift,
         };
-        if !self.beyond.is_empty() {
-            self.bring_in();
+        if !self.overflow.is_empty() {
+            self.drain_overflow();
         }
         (self.current <= limit >> self.shift).then_some(())
     }
 
     #[cold]
-    fn bring_in(&mut self) {
-        while let Some(&Reverse((priority, entry))) = self.beyond.peek().filter(|first| !self.is_beyond(first.0.0)) {
-            self.beyond.pop();
+    fn drain_overflow(&mut self) {
+        while let Some(&Reverse((priority, entry))) = self.overflow.peek().filter(|first| !self.is_beyond(first.0.0)) {
+            self.overflow.pop();
             self.push(priority, entry);
         }
     }
 
-    /// An entry of the present bucket, with its priority.
+    /// Removes an entry from the current bucket, and returns it with its priority.
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<(u64, Entry)> {
+    pub fn pop(&mut self) -> Option<(u64, QueuedState)> {
         let at = (self.current & self.mask) as usize;
         if !self.newest_first && self.leaving == NONE {
             self.leaving = std::mem::replace(&mut self.ring[at], NONE);
@@ -158,7 +163,7 @@ impl Buckets {
         Some((node.priority, node.entry))
     }
 
-    /// How far it is round the ring to the next bucket that may hold entries.
+    /// Returns the distance round the ring to the next bucket that may hold entries.
     #[inline]
     fn gap_after(&self, at: usize) -> Option<u64> {
         let rest = self.occupied[at / 64] >> (at % 64);

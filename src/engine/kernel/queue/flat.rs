@@ -1,20 +1,21 @@
 //! A room laid out for the queue: a padded flat grid, and the branches' offsets as differences of indexes in it.
 
 use super::branches::{self, Branch, Queue};
-use super::heuristic::{Lightest, Prices};
+use super::heuristic::{MinWeights, Prices};
 use super::slides::{self, Slides};
 use crate::base::grid::{Cell, Offset};
 use crate::engine::compile::table::{ControlId, Guard, Table, Test, Wants};
 use crate::language::board::{Board, OUTSIDE};
 use crate::language::rule::tiles::{GOAL, START};
 
-/// Farther than any distance, and still so when one is added to it. It is the weight of a move that does not apply.
+/// An infinite distance, which does not overflow when a real distance is added to it. It is also the weight of a move
+/// that does not apply.
 pub(super) const NEVER: u64 = 1 << 63;
-/// Weights and bounds stay below this, and distances below `NEVER - 2 * HEAVY`, so that no sum overflows.
-pub(super) const HEAVY: u64 = 1 << 59;
+/// Weights and bounds stay below this, and distances below `NEVER - 2 * WEIGHT_LIMIT`, so that no sum overflows.
+pub(super) const WEIGHT_LIMIT: u64 = 1 << 59;
 
 #[derive(Clone, Copy)]
-pub(super) struct Effect {
+pub(super) struct FlatEffect {
     pub weight: u64,
     pub next: ControlId,
 }
@@ -22,60 +23,62 @@ pub(super) struct Effect {
 /// A [`Branch`], with its offsets as differences of indexes.
 #[derive(Clone, Copy)]
 pub(super) struct FlatBranch {
-    /// Where the bytes that hold its guard begin, and its bit in each.
+    /// The offset of the byte plane that holds the branch's guard. `guard_bit` selects the guard within each byte.
     guard_plane: usize,
     guard_bit: u8,
     /// The effect, unless that depends on the kind at `key`.
-    pub fixed: Option<Effect>,
+    pub fixed: Option<FlatEffect>,
     key: isize,
-    /// Where its effects begin.
+    /// The index of the branch's first effect.
     effects: usize,
     pub by: isize,
-    pub then: Then,
+    pub then: Continuation,
 }
 
-/// What is left of an action after its first branch.
+/// The remainder of an action after its first branch.
 #[derive(Clone, Copy)]
-pub(super) enum Then {
+pub(super) enum Continuation {
     Nothing,
     Slide(Slide),
-    /// Any other loop, or a stop.
+    /// A loop that is not a precomputed slide, or a stop.
     More,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Slide {
-    /// Where its lengths begin.
+    /// The offset of the slide's plane of lengths.
     plane: usize,
     by: isize,
-    /// Of a round.
+    /// The weight of one round.
     weight: u64,
-    end: Effect,
+    end: FlatEffect,
     end_guard_plane: usize,
     end_guard_bit: u8,
 }
 
-/// Where the room lies in the grid. The padding is as wide as any move or test goes, so none needs a bounds test.
+/// The position of the room in the grid. The padding is as wide as any move or test reaches, so none needs a bounds
+/// test.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Layout {
+pub(super) struct GridLayout {
     stride: usize,
-    /// 2^64 over the stride, rounded up, since multiplying is much cheaper than dividing.
+    /// The value of 2^64 divided by the stride, rounded up. Multiplying by it is much cheaper than dividing.
     reciprocal: u64,
     first: usize,
     pub len: usize,
-    /// The low bits of a distance, which count steps.
+    /// The number of low bits of a distance that count steps.
     pub step_bits: u32,
 }
 
-impl Layout {
+impl GridLayout {
     pub fn new(board: &Board, table: &Table, queue: &Queue) -> Self {
         let stride = (board.size.cols + table.radius).max(2);
         let first = table.radius * stride + table.radius;
         let len = board.size.rows * stride + 2 * first;
         let states = (len * table.controls.len()) as u64;
         // A best path has fewer steps than there are states, and in practice fewer than the 2^26 cells of a room.
-        // Bits for steps come out of those for the cost, so they take at most half of what the dearest move leaves.
-        let step_bits = (64 - states.leading_zeros()).min(queue.dearest.leading_zeros() / 2).min(26);
+        // Step bits reduce the bits left for the cost, so they take at most half of those that the costliest move
+        // leaves.
+        let step_bits = (64 - states.leading_zeros()).min(queue.max_cost.leading_zeros() / 2).min(26);
         Self { stride, reciprocal: u64::MAX / stride as u64 + 1, first, len, step_bits }
     }
 
@@ -97,22 +100,23 @@ impl Layout {
 
 #[derive(Default)]
 pub(super) struct Flat {
-    pub layout: Layout,
+    pub layout: GridLayout,
     kinds: Vec<u16>,
-    /// A byte for each cell and each eight guards.
+    /// The guards' results, as one byte plane for every eight guards.
     guards: Vec<u8>,
-    /// For each cell, bit [`START`] and bit [`GOAL`]; and the cells that have either.
+    /// A byte for each cell, with bit `START` set on starts and bit `GOAL` set on goals.
     places: Vec<u8>,
+    /// The indexes of the cells that have a bit set in `places`.
     placed: Vec<usize>,
-    /// By control state.
+    /// The branches of each control state.
     pub branches: Vec<Vec<FlatBranch>>,
     pub is_loop: Vec<bool>,
-    effects: Vec<Effect>,
+    effects: Vec<FlatEffect>,
     slides: Slides,
-    /// These four count only the moves that this room's kinds allow.
+    /// The heuristic's prices. This field and the next three count only the moves that this room's kinds allow.
     pub prices: [Prices; 2],
     pub heaviest: u64,
-    /// Of those that cost anything.
+    /// The least weight of a move whose cost is not zero.
     pub lightest: u64,
     pub has_free_moves: bool,
     /// The board's generation and the queue's serial, so that the queries on one map share its layout.
@@ -120,13 +124,14 @@ pub(super) struct Flat {
 }
 
 impl Flat {
-    /// Kinds, places, a spare plane, guards, slides and effects.
-    pub fn bytes(layout: &Layout, queue: &Queue) -> usize {
-        layout.len * (4 + queue.guards.len().div_ceil(8) + queue.slides) + size_of::<Effect>() * queue.effects
+    /// Returns the bytes needed for the kinds, places, guards, slides and effects, and for one temporary plane.
+    pub fn bytes(layout: &GridLayout, queue: &Queue) -> usize {
+        layout.len * (4 + queue.guards.len().div_ceil(8) + queue.slides) + size_of::<FlatEffect>() * queue.effects
     }
 
+    /// Lays out a room, reusing whatever is still valid if the previous room had the same map.
     pub fn lay_out(&mut self, board: &Board, table: &Table, queue: &Queue) {
-        self.layout = Layout::new(board, table, queue);
+        self.layout = GridLayout::new(board, table, queue);
         self.fill_places(board);
         let is_new = self.made_for != (board.generation, queue.serial);
         self.made_for = (board.generation, queue.serial);
@@ -147,7 +152,7 @@ impl Flat {
         self.places[at] & 1 << GOAL != 0
     }
 
-    /// For a guard that has no bit.
+    /// Evaluates a guard test by test. This serves the guards of `until`, which have no precomputed bit.
     pub fn holds(&self, table: &Table, guard: &Guard, at: usize) -> bool {
         guard.iter().all(|test| {
             let at = at.wrapping_add_signed(self.layout.delta(test.at));
@@ -158,12 +163,14 @@ impl Flat {
         })
     }
 
-    pub fn lookup(&self) -> Lookup<'_> {
-        Lookup { kinds: &self.kinds, guards: &self.guards, effects: &self.effects, lengths: &self.slides.lengths }
+    pub fn lookup(&self) -> FlatView<'_> {
+        FlatView { kinds: &self.kinds, guards: &self.guards, effects: &self.effects, lengths: &self.slides.lengths }
     }
 
     fn fill_places(&mut self, board: &Board) {
-        self.placed.drain(..).for_each(|at| self.places[at] = 0);
+        for at in self.placed.drain(..) {
+            self.places[at] = 0;
+        }
         self.places.resize(self.layout.len, 0);
         for (class, cells) in [(START, &board.start_cells), (GOAL, &board.goals)] {
             for at in cells.iter().map(|&cell| self.layout.index(cell)) {
@@ -174,7 +181,7 @@ impl Flat {
     }
 
     fn fill_guards(&mut self, table: &Table, queue: &Queue) {
-        let Layout { first, len, .. } = self.layout;
+        let GridLayout { first, len, .. } = self.layout;
         self.guards.clear();
         self.guards.resize(queue.guards.len().div_ceil(8) * len, u8::MAX);
         let mut tests: Vec<(usize, &Test)> =
@@ -191,22 +198,22 @@ impl Flat {
         }
     }
 
-    /// Makes a look-up of each branch that leads into a slide.
+    /// Precomputes the lengths of the slides, so that each branch that leads into one needs only a look-up.
     fn fill_slides(&mut self, table: &Table, queue: &Queue) {
-        let Layout { first, len, .. } = self.layout;
+        let GridLayout { first, len, .. } = self.layout;
         self.slides.clear();
         let controls = table.numbered_controls().filter(|(_, control)| queue.slides > 0 && !control.is_loop());
         for (control, place) in
             controls.flat_map(|(id, _)| (0..queue.branches[id.index()].len()).map(move |place| (id, place)))
         {
-            let Some(Effect { next: head, .. }) = self.branches[control.index()][place].fixed else { continue };
+            let Some(FlatEffect { next: head, .. }) = self.branches[control.index()][place].fixed else { continue };
             let Some([Branch { guard, .. }, _]) = branches::slide(table, &queue.branches, head) else { continue };
             let [round, end] = [0, 1].map(|place| self.branches[head.index()][place]);
             let [round_effect, end_effect] = [round, end].map(|branch| self.effects[branch.effects]);
-            // A heavier one must be watched for overflow.
-            if round_effect.weight.saturating_mul(len as u64) < HEAVY / 2 {
+            // A heavier slide could overflow, so it is left to the general loop, which checks for that.
+            if round_effect.weight.saturating_mul(len as u64) < WEIGHT_LIMIT / 2 {
                 let guards = &self.guards[round.guard_plane..][..len];
-                self.branches[control.index()][place].then = Then::Slide(Slide {
+                self.branches[control.index()][place].then = Continuation::Slide(Slide {
                     plane: self.slides.plane((*guard, round.by), guards, round.guard_bit, first..len - first),
                     by: round.by,
                     weight: round_effect.weight,
@@ -218,7 +225,7 @@ impl Flat {
         }
     }
 
-    /// For each cell, all ones if it is what a test wants.
+    /// Returns a byte for each cell, which is all ones if the cell satisfies `wants` and zero otherwise.
     fn passing(&self, table: &Table, wants: Wants) -> Vec<u8> {
         let all_if = |passes: bool| if passes { u8::MAX } else { 0 };
         match wants {
@@ -238,9 +245,9 @@ impl Flat {
         self.is_loop = table.controls.iter().map(|control| control.is_loop()).collect();
         self.branches.resize_with(queue.branches.len(), Vec::new);
         self.heaviest = 1;
-        self.lightest = HEAVY;
+        self.lightest = WEIGHT_LIMIT;
         self.has_free_moves = false;
-        let mut lightest = Lightest::default();
+        let mut lightest = MinWeights::default();
         for (control, branches) in queue.branches.iter().enumerate() {
             self.branches[control].clear();
             for branch in branches {
@@ -248,10 +255,10 @@ impl Flat {
                 self.branches[control].push(flat);
                 let kinds = board.kinds_present().iter().chain([OUTSIDE as usize]);
                 let effects = kinds.filter_map(|kind| self.effects[flat.effects..].get(kind));
-                for &Effect { weight, .. } in effects.filter(|effect| effect.weight != NEVER) {
+                for &FlatEffect { weight, .. } in effects.filter(|effect| effect.weight != NEVER) {
                     // A round of a loop is taken many times in one action.
                     let rounds = if self.is_loop[control] { 16 } else { 1 };
-                    self.heaviest = self.heaviest.max(weight.saturating_mul(rounds)).min(HEAVY);
+                    self.heaviest = self.heaviest.max(weight.saturating_mul(rounds)).min(WEIGHT_LIMIT);
                     self.lightest = if weight > 1 { self.lightest.min(weight) } else { self.lightest };
                     // A weight of 1 is one step at no cost.
                     self.has_free_moves |= weight == 1 && !branch.is_indirect;
@@ -262,12 +269,12 @@ impl Flat {
         self.prices = lightest.prices();
     }
 
-    /// Appends the branch's effects. A round of a loop is no step of its own.
+    /// Lays out a branch and appends its effects. A round of a loop does not count as a step.
     fn flatten(&mut self, branch: &Branch, is_round: bool) -> FlatBranch {
         let first = self.effects.len();
         self.effects.extend(branch.effects.iter().map(|effect| match *effect {
-            Some((units, next)) => Effect { weight: units << self.layout.step_bits | u64::from(!is_round), next },
-            None => Effect { weight: NEVER, next: ControlId::default() },
+            Some((units, next)) => FlatEffect { weight: units << self.layout.step_bits | u64::from(!is_round), next },
+            None => FlatEffect { weight: NEVER, next: ControlId::default() },
         }));
         FlatBranch {
             guard_plane: branch.guard / 8 * self.layout.len,
@@ -276,37 +283,38 @@ impl Flat {
             key: self.layout.delta(branch.key.unwrap_or_default()),
             effects: first,
             by: self.layout.delta(branch.by),
-            then: if branch.is_indirect { Then::More } else { Then::Nothing },
+            then: if branch.is_indirect { Continuation::More } else { Continuation::Nothing },
         }
     }
 }
 
-/// The arrays that the hot loops read, by value so that they stay in registers.
+/// The arrays that the hot loops read. It is passed by value so that the slices stay in registers.
 #[derive(Clone, Copy)]
-pub(super) struct Lookup<'a> {
+pub(super) struct FlatView<'a> {
     kinds: &'a [u16],
     guards: &'a [u8],
-    effects: &'a [Effect],
+    effects: &'a [FlatEffect],
     lengths: &'a [u8],
 }
 
-impl Lookup<'_> {
-    /// The branch's effect from a cell, with the weight [`NEVER`] or more if it does not apply.
+impl FlatView<'_> {
+    /// Returns the branch's effect from a cell. Its weight is at least `NEVER` if the branch does not apply.
     #[inline(always)]
-    pub fn effect(self, branch: &FlatBranch, at: usize) -> Effect {
+    pub fn effect(self, branch: &FlatBranch, at: usize) -> FlatEffect {
         let by_key = || self.effects[branch.effects + usize::from(self.kinds[at.wrapping_add_signed(branch.key)])];
         let effect = branch.fixed.unwrap_or_else(by_key);
-        Effect { weight: effect.weight | (u64::from(!self.allows(branch, at)) * NEVER), ..effect }
+        FlatEffect { weight: effect.weight | (u64::from(!self.allows(branch, at)) * NEVER), ..effect }
     }
 
-    /// Takes an action on from its first effect, which has brought it to `at`, to the end of the slide.
+    /// Continues an action from `at`, where its first effect ended, to the end of the slide. Returns the total effect
+    /// and the final cell.
     #[inline(always)]
-    pub fn slide(self, slide: &Slide, first: Effect, at: usize) -> (Effect, usize) {
+    pub fn slide(self, slide: &Slide, first: FlatEffect, at: usize) -> (FlatEffect, usize) {
         let length = slides::length(&self.lengths[slide.plane..], at, slide.by);
         let end = at.wrapping_add_signed(length as isize * slide.by);
         let may_end = self.guards[slide.end_guard_plane + end] & slide.end_guard_bit != 0;
         let weight = first.weight + slide.weight * length as u64 + slide.end.weight;
-        (Effect { weight: weight | (u64::from(!may_end) * NEVER), ..slide.end }, end)
+        (FlatEffect { weight: weight | (u64::from(!may_end) * NEVER), ..slide.end }, end)
     }
 
     #[inline(always)]

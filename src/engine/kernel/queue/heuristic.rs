@@ -1,9 +1,9 @@
 //! A lower bound on the distance to the goals, derived from the moves.
 //!
-//! Put a price on a row and on a column, so that no move weighs less than the rows and columns that it covers. Then no
-//! path weighs less than those between its ends. There are two such price lists, one that charges rows all it can and
-//! one that charges columns, and the greater bound counts. For steps to the sides this is the Manhattan distance; with
-//! diagonals, the octile one.
+//! Give a price to crossing one row and to crossing one column, such that no move weighs less than the price of its
+//! displacement. Then no path weighs less than the price of the displacement between its ends. Two such pairs of prices
+//! are used, one that maximizes the price of a row and one that of a column, and the greater bound counts. This gives
+//! the Manhattan distance for orthogonal steps, and the octile distance when diagonals are allowed.
 
 use crate::base::grid::{Cell, Offset, Size};
 
@@ -13,11 +13,11 @@ pub(super) struct Prices {
     col: u64,
 }
 
-/// The least weight of a move, for each number of rows and columns that moves cover.
+/// The least weight of a move, for each absolute displacement in rows and columns.
 #[derive(Default)]
-pub(super) struct Lightest(Vec<([u64; 2], u64)>);
+pub(super) struct MinWeights(Vec<([u64; 2], u64)>);
 
-impl Lightest {
+impl MinWeights {
     pub fn note(&mut self, by: Offset, weight: u64) {
         let covers = [by.dy.unsigned_abs(), by.dx.unsigned_abs()];
         match self.0.iter_mut().find(|(known, _)| *known == covers) {
@@ -33,7 +33,7 @@ impl Lightest {
         [rows_first, Prices { row, col }]
     }
 
-    /// The most that one axis can be charged, and then the other.
+    /// Returns the highest valid price for the axis `first`, and then the highest that this leaves for `second`.
     fn favouring(&self, first: usize, second: usize) -> [u64; 2] {
         let moves = || self.0.iter();
         let for_first = moves().filter_map(|(covers, weight)| weight.checked_div(covers[first])).min().unwrap_or(0);
@@ -43,7 +43,7 @@ impl Lightest {
     }
 }
 
-/// The bound for the rectangle around the goals. The default is zero everywhere.
+/// A lower bound on the distance to the goals' bounding rectangle. The default is zero everywhere.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Heuristic {
     top_left: Cell,
@@ -52,13 +52,14 @@ pub(super) struct Heuristic {
 }
 
 impl Heuristic {
-    /// `None` if it would be zero everywhere, or could come to `too_heavy`. The goals are in reading order.
+    /// Builds the heuristic, or returns `None` if it would be zero everywhere or could reach `too_heavy`. The goals
+    /// must be in reading order.
     pub fn new(goals: &[Cell], size: Size, prices: [Prices; 2], too_heavy: u64) -> Option<Self> {
         let cols = || goals.iter().map(|goal| goal.col);
         let top_left = Cell { row: goals.first()?.row, col: cols().min()? };
         let bottom_right = Cell { row: goals.last()?.row, col: cols().max()? };
-        let dearest = prices.iter().map(|prices| prices.row.max(prices.col)).max()?;
-        let greatest = dearest.checked_mul((size.rows + size.cols) as u64)?;
+        let max_price = prices.iter().map(|prices| prices.row.max(prices.col)).max()?;
+        let greatest = max_price.checked_mul((size.rows + size.cols) as u64)?;
         (1..too_heavy).contains(&greatest).then_some(Self { top_left, bottom_right, prices })
     }
 

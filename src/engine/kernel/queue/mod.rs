@@ -1,8 +1,9 @@
 //! The bucket queue: search and reach with any costs, with slides, and with counts of paths. It is A* on flat arrays.
 //!
 //! **States.** A state is a control state (heading and vars) and a cell of a padded grid, so it is an index into one
-//! array of distances. A distance is one `u64`, with the cost above and the steps below: one addition keeps both, and
-//! one comparison orders by cost and then by steps. What a move adds to a distance is its *weight*.
+//! array of distances. A distance is one `u64`, with the cost in the high bits and the steps in the low bits, so one
+//! addition updates both and one comparison orders by cost and then by steps. The amount that a move adds to a distance
+//! is its *weight*.
 //!
 //! **Moves.** The moves of one action that differ only in the kind of one cell become one *branch*, which looks that
 //! cell up (`branches.rs`). All its other tests are worked out for the whole room beforehand, as a bit in each cell
@@ -14,7 +15,7 @@
 //! ```
 //!
 //! **Loops.** A *loop* is a `while`, whose head is a control state that an action passes through. A *round* is one pass
-//! of it, and a *slide* is a round that is one move repeated. An action's rounds are all taken before a state is queued.
+//! of it, and a *slide* is a round that is one move repeated. All rounds are taken before a state is queued.
 //! Where a loop is nothing but a slide, its length from each cell is worked out beforehand (`slides.rs`).
 //!
 //! **Order.** States wait in a ring of buckets, by their distance plus a heuristic that is derived from the moves

@@ -1,11 +1,11 @@
-//! A*, and what is read off its distances afterwards.
+//! The A* search, and the answers that are read from its distances.
 
 use super::branches::{Queue, STOP};
-use super::buckets::{Buckets, Entry};
-use super::flat::{Effect, Flat, HEAVY, Layout, NEVER, Then};
+use super::buckets::{Buckets, QueuedState};
+use super::flat::{Continuation, Flat, FlatEffect, GridLayout, NEVER, WEIGHT_LIMIT};
 use super::heuristic::Heuristic;
 use super::slides;
-use super::stepping::TOO_FAR;
+use super::stepping::DISTANCE_OVERFLOW;
 use crate::base::answer::{Answer, Reached};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
@@ -21,25 +21,27 @@ use crate::language::semantics::{Problem, Reference};
 use crate::language::transitions::ActionId;
 
 const EXPANSIONS_BETWEEN_CHECKS: usize = 256;
-/// States of one bucket are expanded in batches, which grow with each bucket until they have this many branches. Where
-/// the heuristic is exact there is one bucket, so the search takes one state at a time and dives straight to the goal.
-const MAX_BRANCHES_A_BATCH: usize = 256;
+/// The most branches in a batch. The states of a bucket are expanded in batches, whose size grows by one with each
+/// bucket up to this limit. An exact heuristic needs only one bucket, so the search then takes one state at a time and
+/// heads straight for the goal.
+const MAX_BRANCHES_PER_BATCH: usize = 256;
 
 #[derive(Default)]
 pub(in crate::engine::kernel) struct Scratch {
     flat: Flat,
     buckets: Buckets,
-    /// [`NEVER`] for every state that is not listed in `touched`, so a short search need not clear them all.
+    /// The distance of each state. It is `NEVER` for every state not in `touched`, so only those need to be reset.
     distances: Vec<u64>,
     touched: Vec<StateId>,
-    /// The states that a batch has brought nearer.
-    improved: Vec<Entry>,
+    /// The states whose distances the last batch improved.
+    improved: Vec<QueuedState>,
 }
 
 impl Queue {
-    /// The flat room, and for each state a distance, and a count if paths are wanted.
+    /// Returns the bytes needed for the flat room and for each state's distance, plus its path count if paths are
+    /// wanted.
     pub fn footprint(&self, problem: &Problem, table: &Table) -> usize {
-        let layout = Layout::new(problem.board, table, self);
+        let layout = GridLayout::new(problem.board, table, self);
         let per_state = size_of::<u64>() * if modes::needs_paths(problem) { 2 } else { 1 };
         match layout.len * table.controls.len() {
             states if states >= STOP.index() => usize::MAX,
@@ -51,16 +53,18 @@ impl Queue {
         let Scratch { flat, buckets, distances, touched, improved } = scratch;
         flat.lay_out(problem.board, table, self);
         let states = flat.layout.len * table.controls.len();
-        touched.drain(..).for_each(|state| distances[state.index()] = NEVER);
+        for state in touched.drain(..) {
+            distances[state.index()] = NEVER;
+        }
         distances.resize(distances.len().max(states), NEVER);
 
         let distances = &mut distances[..states];
         let skip_ties = u64::from(!modes::needs_paths(problem));
-        let mut search = Search { queue: self, problem, table, flat, distances, touched, best: NEVER, skip_ties };
+        let mut search = AStar { queue: self, problem, table, flat, distances, touched, best: NEVER, skip_ties };
         let starts = problem.board.starts.iter();
         let starts: Vec<_> =
             starts.map(|start| flat.state(table.start_control(*start), flat.layout.index(start.cell))).collect();
-        problem.budget.hold_or_decline(self.footprint(problem, table) + Buckets::BYTES_AN_ENTRY * starts.len())?;
+        problem.budget.hold_or_decline(self.footprint(problem, table) + Buckets::BYTES_PER_ENTRY * starts.len())?;
         search.label_states(&starts, buckets, improved)?;
         match problem.rule.mode {
             Mode::Reach => Ok(search.reached()),
@@ -70,7 +74,7 @@ impl Queue {
     }
 }
 
-struct Search<'a> {
+struct AStar<'a> {
     queue: &'a Queue,
     problem: &'a Problem<'a>,
     table: &'a Table,
@@ -79,16 +83,16 @@ struct Search<'a> {
     touched: &'a mut Vec<StateId>,
     /// The distance of the nearest answer so far.
     best: u64,
-    /// It is 1 if states that tie with the answer may be left out, since they matter only to its paths.
+    /// A margin of 1 if states that tie with the answer may be skipped, and otherwise 0. They matter only for paths.
     skip_ties: u64,
 }
 
-impl Search<'_> {
+impl AStar<'_> {
     fn cost(&self, distance: u64) -> Decimal {
         self.queue.unit.times(distance >> self.flat.layout.step_bits)
     }
 
-    fn most_steps(&self) -> u64 {
+    fn max_steps(&self) -> u64 {
         (1 << self.flat.layout.step_bits) - 1
     }
 
@@ -97,12 +101,13 @@ impl Search<'_> {
         self.flat.until(self.queue, self.table, control, at)
     }
 
-    /// Queues the starts, and gives the heuristic that they were queued by.
+    /// Queues the starts, and returns the heuristic for this search.
     fn begin(&mut self, starts: &[StateId], buckets: &mut Buckets) -> Heuristic {
         let (board, flat) = (self.problem.board, self.flat);
-        let heuristic = Heuristic::new(&board.goals, board.size, flat.prices, HEAVY)
+        let heuristic = Heuristic::new(&board.goals, board.size, flat.prices, WEIGHT_LIMIT)
             .filter(|_| self.problem.rule.mode == Mode::Search && self.queue.ends_on_goal);
-        // Taking the newest of equals dives to the goal, but with free moves it would find the fewest steps last.
+        // Popping the newest of equal entries heads straight for the goal, but with zero-cost moves it would find the
+        // path with the fewest steps last.
         buckets.reset(
             flat.lightest..=2 * flat.heaviest,
             flat.layout.step_bits,
@@ -114,23 +119,23 @@ impl Search<'_> {
             let (control, at) = self.flat.split(start);
             self.distances[start.index()] = 0;
             self.touched.push(start);
-            buckets.push(heuristic.at(flat.layout.cell(at)), Entry { distance: 0, at: at as u32, control });
+            buckets.push(heuristic.at(flat.layout.cell(at)), QueuedState { distance: 0, at: at as u32, control });
         }
         heuristic
     }
 
-    /// Labels every state that can lie on a best path with its distance; in reach, every state.
+    /// Computes the distance of every state that can lie on a best path, or of every reachable state in a reach.
     #[inline(never)]
     fn label_states(
         &mut self,
         starts: &[StateId],
         buckets: &mut Buckets,
-        improved: &mut Vec<Entry>,
+        improved: &mut Vec<QueuedState>,
     ) -> Result<(), Abort> {
         let heuristic = self.begin(starts, buckets);
         let branches = self.flat.branches.iter().map(Vec::len).max().unwrap_or(0);
-        let max_batch = (MAX_BRANCHES_A_BATCH / branches.max(1)).max(1);
-        improved.resize(max_batch * branches, Entry::default());
+        let max_batch = (MAX_BRANCHES_PER_BATCH / branches.max(1)).max(1);
+        improved.resize(max_batch * branches, QueuedState::default());
         let (mut batch, mut expansions, mut checks, mut turns) = (Vec::new(), 0, 0, 0);
         loop {
             self.fill_batch(&mut batch, max_batch.min(1 + turns), buckets)?;
@@ -139,9 +144,10 @@ impl Search<'_> {
                 let Some(()) = buckets.turn(self.best) else { return Ok(()) };
                 continue;
             }
-            let count = match self.queue.is_direct && batch.len() > 1 {
-                true => self.expand::<true>(&batch, improved)?,
-                false => self.expand::<false>(&batch, improved)?,
+            let count = if self.queue.is_direct && batch.len() > 1 {
+                self.expand::<true>(&batch, improved)?
+            } else {
+                self.expand::<false>(&batch, improved)?
             };
             let (flat, improved) = (self.flat, &improved[..count]);
             self.touched.extend(improved.iter().map(|entry| flat.state(entry.control, entry.at as usize)));
@@ -156,14 +162,15 @@ impl Search<'_> {
         }
     }
 
-    /// Takes states of the present bucket that are to be expanded, and notes the answers among those that it passes.
+    /// Pops up to `size` states to expand from the current bucket. It skips stale entries, and records any goal that it
+    /// pops.
     #[inline(always)]
-    fn fill_batch(&mut self, batch: &mut Vec<Entry>, size: usize, buckets: &mut Buckets) -> Result<(), Abort> {
+    fn fill_batch(&mut self, batch: &mut Vec<QueuedState>, size: usize, buckets: &mut Buckets) -> Result<(), Abort> {
         let is_search = self.problem.rule.mode == Mode::Search;
-        let (ends_at_until, most_steps) = (is_search || self.problem.rule.own_until, self.most_steps());
+        let (ends_at_until, max_steps) = (is_search || self.problem.rule.own_until, self.max_steps());
         batch.clear();
         while batch.len() < size
-            && let Some((priority, entry @ Entry { distance, control, .. })) = buckets.pop()
+            && let Some((priority, entry @ QueuedState { distance, control, .. })) = buckets.pop()
         {
             let at = entry.at as usize;
             if distance != self.distances[self.flat.state(control, at).index()] || priority + self.skip_ties > self.best
@@ -172,8 +179,8 @@ impl Search<'_> {
             }
             if ends_at_until && self.until(control, at) {
                 self.best = if is_search { distance } else { NEVER };
-            } else if distance >= NEVER - 2 * HEAVY || distance & most_steps == most_steps {
-                return Err(TOO_FAR);
+            } else if distance >= NEVER - 2 * WEIGHT_LIMIT || distance & max_steps == max_steps {
+                return Err(DISTANCE_OVERFLOW);
             } else {
                 batch.push(entry);
             }
@@ -184,7 +191,7 @@ impl Search<'_> {
     #[cold]
     fn check_limits(&self, expansions: usize, buckets: &Buckets) -> Result<(), Abort> {
         let budget = &self.problem.budget;
-        // A slide is looked up a stretch at a time, so in a very long room one expansion can take long.
+        // A long slide takes several look-ups, so in a very long room one expansion counts as more work.
         let Size { rows, cols } = self.problem.board.size;
         budget.tick((EXPANSIONS_BETWEEN_CHECKS * (1 + rows.max(cols) / usize::from(slides::LONGEST))) as u64)?;
         let lists = size_of_val(&self.touched[..]) + buckets.bytes();
@@ -193,25 +200,30 @@ impl Search<'_> {
         if expansions > 4 * self.distances.len() { Err(Abort::Declined("its costs are too far apart")) } else { Ok(()) }
     }
 
-    /// Takes every branch from some states. It lists each state that is then nearer than was known, and gives their number.
+    /// Relaxes every branch from the states of a batch. Writes the states whose distance improved to `improved`, and
+    /// returns their number.
     ///
-    /// Whether a state is nearer cannot be predicted in a wide front, so a batch is best expanded without a jump on that.
-    /// This needs every branch to lead straight to a state. In a dive the jump is well predicted, and lets the processor
-    /// run ahead.
+    /// In a wide frontier, whether a distance improves is unpredictable, so `IS_BRANCHLESS` avoids a conditional jump
+    /// on it. That requires every branch to lead straight to a state. When the search heads straight for the goal, the
+    /// jump is well predicted and lets the processor run ahead.
     #[inline]
-    fn expand<const IS_BRANCHLESS: bool>(&mut self, batch: &[Entry], improved: &mut [Entry]) -> Result<usize, Abort> {
+    fn expand<const IS_BRANCHLESS: bool>(
+        &mut self,
+        batch: &[QueuedState],
+        improved: &mut [QueuedState],
+    ) -> Result<usize, Abort> {
         let (flat, distances, mut count) = (self.flat, &mut *self.distances, 0);
         let (lookup, len) = (flat.lookup(), flat.layout.len);
         for &from in batch {
             let at = from.at as usize;
             for branch in &flat.branches[from.control.index()] {
                 let first = (lookup.effect(branch, at), at.wrapping_add_signed(branch.by));
-                let (effect, to) = match if IS_BRANCHLESS { &Then::Nothing } else { &branch.then } {
-                    Then::Nothing => first,
-                    Then::Slide(slide) => lookup.slide(slide, first.0, first.1),
-                    Then::More if flat.is_loop.get(first.0.next.index()) == Some(&false) => first,
-                    Then::More => match flat.finish(&self.problem.budget, first.0, first.1)? {
-                        Some((Effect { weight, next: STOP }, _)) => {
+                let (effect, to) = match if IS_BRANCHLESS { &Continuation::Nothing } else { &branch.then } {
+                    Continuation::Nothing => first,
+                    Continuation::Slide(slide) => lookup.slide(slide, first.0, first.1),
+                    Continuation::More if flat.is_loop.get(first.0.next.index()) == Some(&false) => first,
+                    Continuation::More => match flat.finish(&self.problem.budget, first.0, first.1)? {
+                        Some((FlatEffect { weight, next: STOP }, _)) => {
                             self.best = self.best.min(from.distance + weight);
                             continue;
                         }
@@ -223,7 +235,7 @@ impl Search<'_> {
                 if !IS_BRANCHLESS && distance >= *known {
                     continue;
                 }
-                improved[count] = Entry { distance, at: to as u32, control: effect.next };
+                improved[count] = QueuedState { distance, at: to as u32, control: effect.next };
                 count += usize::from(distance < *known);
                 *known = std::hint::select_unpredictable(distance < *known, distance, *known);
             }
@@ -233,7 +245,7 @@ impl Search<'_> {
 
     fn answer(&mut self, starts: &[StateId]) -> Result<Finding, Abort> {
         let (problem, best) =
-            (self.problem, Distance::new(self.cost(self.best), (self.best & self.most_steps()) as u32));
+            (self.problem, Distance::new(self.cost(self.best), (self.best & self.max_steps()) as u32));
         match modes::best_paths(problem, self, starts, best) {
             Err(Abort::Limit(Limit::Memory)) => Err(Abort::Declined("its paths for this room would not fit in memory")),
             found => found?.answer(problem, Reference::new(problem)),
@@ -257,13 +269,15 @@ impl Search<'_> {
         Finding::reached(self.problem, reached, || {
             let size = self.problem.board.size;
             let mut cells = Bits::empty(size.area());
-            stood().for_each(|at| cells.set(size.index(self.flat.layout.cell(at)), true));
+            for at in stood() {
+                cells.set(size.index(self.flat.layout.cell(at)), true);
+            }
             cells
         })
     }
 }
 
-impl Labelled for Search<'_> {
+impl Labelled for AStar<'_> {
     type Action = (ActionId, Cell);
 
     fn state_count(&self) -> usize {

@@ -1,4 +1,4 @@
-//! How far each slide of a room goes, worked out for all cells at once, so that taking one is a look-up.
+//! Precomputes the length of each slide from every cell of a room, so that taking a slide is a look-up.
 //!
 //! ```text
 //!   room         . . . # . .
@@ -7,14 +7,14 @@
 
 use std::ops::Range;
 
-/// A longer slide is looked up again from where this many rounds end.
+/// The greatest stored length. A longer slide is looked up again from the cell where this many rounds end.
 pub(super) const LONGEST: u8 = u8::MAX;
 
 #[derive(Default)]
 pub(super) struct Slides {
-    /// A plane for each of `known`.
+    /// One plane of lengths for each entry of `known`.
     pub lengths: Vec<u8>,
-    /// A round's guard and displacement.
+    /// The guard and displacement of each distinct round.
     known: Vec<(usize, isize)>,
 }
 
@@ -24,7 +24,8 @@ impl Slides {
         self.known.clear();
     }
 
-    /// Where the plane for a round begins. `guards` has its guard as `bit`, for the cells of `room`.
+    /// Returns the offset of a round's plane in `lengths`, computing the plane if it is new. `bit` selects the round's
+    /// guard in each byte of `guards`, and `room` is the range of the room's cells.
     pub fn plane(&mut self, (guard, by): (usize, isize), guards: &[u8], bit: u8, room: Range<usize>) -> usize {
         if let Some(known) = self.known.iter().position(|&known| known == (guard, by)) {
             return known * guards.len();
@@ -49,7 +50,7 @@ fn fill(lengths: &mut [u8], guards: &[u8], bit: u8, by: isize, room: Range<usize
         let cells = lengths[room.clone()].iter_mut().zip(&guards[room]);
         return if by > 0 { cells.rev().for_each(&mut one) } else { cells.for_each(&mut one) };
     }
-    // No cell of a stretch of `gap` depends on another, so the compiler takes many at once.
+    // No cell in a run of `gap` cells depends on another in the same run, so the compiler can vectorize the loop.
     let stretches = room.len().div_ceil(gap);
     for stretch in 0..stretches {
         let first = room.start + gap * if by > 0 { stretches - 1 - stretch } else { stretch };
@@ -60,7 +61,7 @@ fn fill(lengths: &mut [u8], guards: &[u8], bit: u8, by: isize, room: Range<usize
     }
 }
 
-/// The rounds of a slide from `at`.
+/// Returns the number of rounds that a slide takes from `at`.
 #[inline(always)]
 pub(super) fn length(plane: &[u8], at: usize, by: isize) -> usize {
     let mut length = usize::from(plane[at]);

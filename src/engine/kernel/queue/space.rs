@@ -1,7 +1,7 @@
-//! The flat room as the supplier of a graph.
+//! Supplies a room's state graph from the bucket queue's flat layout.
 
 use super::branches::{Queue, STOP};
-use super::flat::{Flat, NEVER, Then};
+use super::flat::{Continuation, Flat, NEVER};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::engine::compile::table::{ControlId, ControlState, Table};
@@ -15,28 +15,30 @@ pub(in crate::engine::kernel) struct FlatSpace<'a> {
     table: &'a Table,
     queue: &'a Queue,
     flat: Flat,
-    numbers: Numbers,
-    /// For each branch of each control state: the weight that it last had, and the way that this was.
+    numbers: StateNumbers,
+    /// The most recent weight of each branch of each control state, and its `WayId`, which saves looking that up again.
     last_ways: Vec<Vec<(u64, WayId)>>,
     footprint: usize,
 }
 
-struct Numbers {
-    /// By the flat room's index of a state: one more than its number, or 0.
+/// A numbering of the states in order of discovery.
+struct StateNumbers {
+    /// Each state's number plus one, or 0 if it has none, indexed like the flat room's states.
     by_index: Vec<u32>,
-    /// By number.
-    met: Vec<(ControlId, u32)>,
+    /// The control state and cell index of each numbered state.
+    states: Vec<(ControlId, u32)>,
 }
 
-impl Numbers {
-    /// A new state gets its number only if it `is_met`. There is no branch, since none could be predicted.
+impl StateNumbers {
+    /// Returns a state's number. A new state is numbered only if `is_reached` is set, and otherwise the result is
+    /// meaningless. This avoids a branch, which would be unpredictable.
     #[inline(always)]
-    fn of(&mut self, flat: &Flat, control: ControlId, at: usize, is_met: bool) -> StateId {
+    fn of(&mut self, flat: &Flat, control: ControlId, at: usize, is_reached: bool) -> StateId {
         let number = &mut self.by_index[flat.state(control, at).index()];
-        let is_new = is_met & (*number == 0);
-        self.met.push((control, at as u32));
-        *number = std::hint::select_unpredictable(is_new, self.met.len() as u32, *number);
-        self.met.truncate(self.met.len() - usize::from(!is_new));
+        let is_new = is_reached & (*number == 0);
+        self.states.push((control, at as u32));
+        *number = std::hint::select_unpredictable(is_new, self.states.len() as u32, *number);
+        self.states.truncate(self.states.len() - usize::from(!is_new));
         StateId::new(number.wrapping_sub(1) as usize)
     }
 }
@@ -47,7 +49,7 @@ impl<'a> FlatSpace<'a> {
         problem.budget.hold_or_decline(footprint)?;
         let mut flat = Flat::default();
         flat.lay_out(problem.board, table, queue);
-        let numbers = Numbers { by_index: vec![0; flat.layout.len * table.controls.len()], met: Vec::new() };
+        let numbers = StateNumbers { by_index: vec![0; flat.layout.len * table.controls.len()], states: Vec::new() };
         let last_ways = queue.branches.iter().map(|all| vec![(NEVER, WayId::default()); all.len()]).collect();
         Ok(Self { problem, table, queue, flat, numbers, last_ways, footprint })
     }
@@ -55,26 +57,26 @@ impl<'a> FlatSpace<'a> {
 
 impl Space for FlatSpace<'_> {
     fn len(&self) -> usize {
-        self.numbers.met.len()
+        self.numbers.states.len()
     }
 
     fn bytes(&self) -> usize {
-        self.footprint + 2 * size_of_val(&self.numbers.met[..])
+        self.footprint + 2 * size_of_val(&self.numbers.states[..])
     }
 
     fn until(&mut self, state: StateId) -> Result<bool, Abort> {
-        let (control, at) = self.numbers.met[state.index()];
+        let (control, at) = self.numbers.states[state.index()];
         Ok(self.flat.until(self.queue, self.table, control, at as usize))
     }
 
     fn expand(&mut self, state: StateId, _: Decimal, edges: &mut Edges) -> Result<(), Abort> {
-        let (control, at) = self.numbers.met[state.index()];
+        let (control, at) = self.numbers.states[state.index()];
         let (flat, at) = (&self.flat, at as usize);
         let branches = flat.branches[control.index()].iter().zip(&self.queue.branches[control.index()]);
         for ((branch, of_table), last) in branches.zip(&mut self.last_ways[control.index()]) {
             let first = (flat.lookup().effect(branch, at), at.wrapping_add_signed(branch.by));
             let (effect, end) = match branch.then {
-                Then::Nothing => first,
+                Continuation::Nothing => first,
                 _ => match flat.finish(&self.problem.budget, first.0, first.1)? {
                     Some(end) => end,
                     None => continue,
@@ -100,7 +102,7 @@ impl StateSpace for FlatSpace<'_> {
     }
 
     fn state(&mut self, id: StateId) -> State {
-        let (control, at) = self.numbers.met[id.index()];
+        let (control, at) = self.numbers.states[id.index()];
         self.table.state(control, self.flat.layout.cell(at as usize))
     }
 }

@@ -1,13 +1,13 @@
-//! The states of a flat room, and taking an action from one to its end.
+//! Indexes the states of a flat room, and runs an action through its loops.
 
 use super::branches::Queue;
-use super::flat::{Effect, Flat, HEAVY, NEVER};
+use super::flat::{Flat, FlatEffect, NEVER, WEIGHT_LIMIT};
 use crate::base::budget::{Abort, Budget};
 use crate::base::cycle::CycleFinder;
 use crate::engine::compile::table::{ControlId, Table};
 use crate::engine::search::StateId;
 
-pub(super) const TOO_FAR: Abort = Abort::Declined("a path's cost or length outgrows its 64-bit distances");
+pub(super) const DISTANCE_OVERFLOW: Abort = Abort::Declined("a path's cost or length outgrows its 64-bit distances");
 
 impl Flat {
     #[inline(always)]
@@ -26,9 +26,15 @@ impl Flat {
             && table.control(control).until.iter().any(|guard| self.holds(table, guard, at))
     }
 
-    /// Takes an action on from its first effect, through any loop, to where it ends. `None` if it does not apply.
+    /// Continues an action from its first effect through any loops, and returns the total effect and the final cell.
+    /// Returns `None` if the action does not apply or loops forever.
     #[inline(never)]
-    pub fn finish(&self, budget: &Budget, mut effect: Effect, mut at: usize) -> Result<Option<(Effect, usize)>, Abort> {
+    pub fn finish(
+        &self,
+        budget: &Budget,
+        mut effect: FlatEffect,
+        mut at: usize,
+    ) -> Result<Option<(FlatEffect, usize)>, Abort> {
         if effect.weight >= NEVER {
             return Ok(None);
         }
@@ -45,17 +51,18 @@ impl Flat {
                 budget.tick(std::mem::take(&mut rounds))?;
             }
         }
-        if effect.weight >= HEAVY { Err(TOO_FAR) } else { Ok(Some((effect, at))) }
+        if effect.weight >= WEIGHT_LIMIT { Err(DISTANCE_OVERFLOW) } else { Ok(Some((effect, at))) }
     }
 
-    /// Takes one or more rounds of the loop whose head is `effect.next`, and counts them. False if none applies.
+    /// Takes one or more rounds of the loop whose head is `effect.next`, and adds them to `rounds`. Returns false if no
+    /// branch applies.
     #[inline(always)]
-    fn go_round(&self, effect: &mut Effect, at: &mut usize, rounds: &mut u64) -> bool {
+    fn go_round(&self, effect: &mut FlatEffect, at: &mut usize, rounds: &mut u64) -> bool {
         let lookup = self.lookup();
         let mut has_moved = false;
         *rounds += 1;
         for branch in &self.branches[effect.next.index()] {
-            // A slide: it cannot repeat a state, and it ends at the room's edge at the latest.
+            // A slide needs no cycle check, since it cannot repeat a state and ends at the room's edge at the latest.
             if let Some(round) = branch.fixed.filter(|round| round.next == effect.next && branch.by != 0) {
                 let mut length = 0;
                 while lookup.allows(branch, *at) {
@@ -69,7 +76,7 @@ impl Flat {
             }
             let round = lookup.effect(branch, *at);
             if round.weight < NEVER {
-                *effect = Effect { weight: effect.weight.saturating_add(round.weight), next: round.next };
+                *effect = FlatEffect { weight: effect.weight.saturating_add(round.weight), next: round.next };
                 *at = at.wrapping_add_signed(branch.by);
                 return true;
             }

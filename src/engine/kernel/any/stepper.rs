@@ -1,4 +1,4 @@
-//! Runs a rule on packed states: by compiled code, or where that is unsure, by the reference interpreter.
+//! Runs a rule on packed states, using compiled code and falling back to the reference interpreter when that declines.
 
 use crate::base::budget::Abort;
 use crate::base::kernel_name::Kernel;
@@ -10,20 +10,20 @@ use crate::language::rule::expr::Expr;
 use crate::language::semantics::{Problem, Reference, State};
 use crate::language::transitions::{Then, Transitions};
 
-/// What the actions of some poses lead to. Each result has the pose that it comes from.
+/// The successors of a batch of poses. Each records the pose that it comes from.
 #[derive(Default)]
-pub(super) struct Moves {
-    /// These change only the agent's pose.
+pub(super) struct PoseSuccessors {
+    /// The actions that change only the agent's pose, as pairs of the old pose and the new.
     pub steps: Vec<(u32, u32)>,
-    /// These change the configuration, and `exit_states` has the state after each.
+    /// The source pose of each action that changes the configuration. `exit_states` holds the state after each.
     pub exits: Vec<u32>,
     pub exit_states: Vec<u64>,
     /// The first pose that has an action which ends with `stop goal`.
     pub stops_at_goal: Option<u32>,
 }
 
-impl Moves {
-    /// `arrays` is `None` if they are those of `before`.
+impl PoseSuccessors {
+    /// Records a successor as a step or an exit. `arrays` is `None` if they are known to equal those of `before`.
     #[inline(always)]
     fn add(&mut self, layout: &StateLayout, from: u32, before: &[u64], scalars: &[u64], arrays: Option<&[u64]>) {
         let (old_scalars, old_arrays) = before.split_at(layout.scalar_words);
@@ -42,16 +42,16 @@ impl Moves {
     }
 }
 
-pub(super) struct Mover<'a> {
+pub(super) struct PackedStepper<'a> {
     pub problem: &'a Problem<'a>,
     pub layout: &'a StateLayout,
     machine: Option<Machine>,
     guide: Expr,
-    /// The state that it is in. The methods that take poses put the agent in each of them.
+    /// The current state. The methods that take poses use this state with the agent placed in each pose.
     state: Vec<u64>,
 }
 
-impl<'a> Mover<'a> {
+impl<'a> PackedStepper<'a> {
     pub fn new(compiled: &CompiledRule, problem: &'a Problem<'a>, layout: &'a StateLayout, choice: Choice) -> Self {
         let is_compiled = choice != Choice::Only(Kernel::Reference);
         let machine = is_compiled.then(|| compiled.machine(problem, choice.backend()).ok()).flatten();
@@ -80,21 +80,21 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// Its state with the agent in another pose, as the reference interpreter has it.
+    /// Returns the current state with the agent in another pose, in the reference interpreter's form.
     pub fn state_at(&self, pose: u32) -> State {
         let mut words = self.state.clone();
         self.layout.set_pose(&mut words, pose);
         self.unpack(&words)
     }
 
-    /// Returns `None` if there is no compiled code, or it is unsure.
+    /// Calls `run` on the machine. Returns `None` if there is no machine or it declines.
     #[inline(always)]
     fn compiled<T>(&mut self, run: impl FnOnce(&mut Machine, &[u64]) -> Result<T, Abort>) -> Option<Result<T, Abort>> {
         Some(run(self.machine.as_mut()?, &self.state)).filter(|result| !matches!(result, Err(Abort::Declined(_))))
     }
 
-    /// Evaluates the guide in a state, which it enters. A fault counts only in the rule's own `estimate`. The parts of `until`
-    /// may guard each other, so a guide that is derived from them has no value where one of them has a fault.
+    /// Enters a state and evaluates the guide in it. A fault is an error only in the rule's own `estimate`. The parts
+    /// of `until` may guard each other, so a fault in a guide derived from them just gives `None`.
     #[inline]
     pub fn guide(&mut self, state: &[u64]) -> Result<Option<i64>, Abort> {
         self.enter(state);
@@ -111,7 +111,7 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// The first of a batch of poses in which `until` holds.
+    /// Returns the first pose of a batch in which `until` holds.
     #[inline]
     pub fn first_goal(&mut self, poses: &[u32]) -> Result<Option<u32>, Abort> {
         let problem = self.problem;
@@ -130,9 +130,9 @@ impl<'a> Mover<'a> {
         Ok(None)
     }
 
-    /// Adds what the actions of a batch of poses lead to. `held` is the memory that the caller has in use.
+    /// Adds the successors of a batch of poses to `moves`. `held` is the memory that the caller has in use.
     #[inline]
-    pub fn expand(&mut self, poses: &[u32], moves: &mut Moves, held: usize) -> Result<(), Abort> {
+    pub fn expand(&mut self, poses: &[u32], moves: &mut PoseSuccessors, held: usize) -> Result<(), Abort> {
         let (problem, layout) = (self.problem, self.layout);
         let lengths = (moves.steps.len(), moves.exits.len());
         let expand = |machine: &mut Machine, before: &[u64]| {
