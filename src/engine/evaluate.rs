@@ -1,4 +1,4 @@
-//! One thread's means to evaluate rooms under one rule. It does no I/O and starts no thread.
+//! The engine, with which one thread evaluates rooms under one rule. It does no I/O and starts no thread.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::language::room::GivenRoom;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{Loaded, Problem};
 
-/// What is asked of every room of a run.
+/// The options that apply to every room of a run.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Request {
     pub wanted: Wanted,
@@ -26,18 +26,18 @@ pub(crate) struct Request {
     pub plans: PlanOptions,
 }
 
-/// How a plan is followed.
+/// The options for reading and following a user's plan.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PlanOptions {
     /// Whether an action that does not apply is a step that costs 1 and changes nothing.
     pub stays: bool,
     /// Whether a cell is given as column and row.
     pub xy: bool,
-    /// What picks the plan out of its field.
+    /// A pattern that extracts the plan from the text of its field.
     pub extract: Option<Arc<Regex>>,
 }
 
-/// A share in a compiled rule, and scratch memory of its own. Making one compiles nothing.
+/// A shared compiled rule together with one thread's scratch memory. Creating an engine compiles nothing.
 pub(crate) struct Engine {
     pub compiled: Arc<CompiledRule>,
     pub loaded: Loaded,
@@ -64,7 +64,8 @@ impl Engine {
         result.unwrap_or_else(|abort| self.aborted(abort))
     }
 
-    /// Loads a room for the interpreter to look into. `one_start` is for following a plan.
+    /// Loads a room with every cell laid out, as the reference interpreter needs it. `one_start` requires a single
+    /// start, as following a plan does.
     pub fn load(&mut self, room: &GivenRoom, one_start: bool) -> Result<(), Abort> {
         self.loaded.load(&self.compiled.rule, room, one_start || self.compiled.rule.mode == Mode::Walk)?;
         self.loaded.make_dense()
@@ -74,21 +75,21 @@ impl Engine {
     pub fn run(&mut self) -> Result<Answer, Abort> {
         let wanted = self.loaded.wanted;
         let mut answer = if wanted.any_path && kernel::any::suits(self.rule()) {
-            self.make_way()?;
+            self.prepare_for_dense_work()?;
             kernel::any::run(&self.compiled, &self.problem(), self.choice)?
         } else {
             kernel::run(&self.compiled, &mut self.loaded, self.choice, &mut self.scratch)?
         };
-        // Under a rule with chance, the kernel has had all the states already.
+        // Under a rule with chance, the kernel has already computed the value and the state counts.
         if wanted.value && self.rule().has_value() && !self.rule().has_chance {
-            self.make_way()?;
+            self.prepare_for_dense_work()?;
             let value =
                 self.with_mdp(false, |mdp, _, _| Solver::for_starts(&mdp, &self.problem())?.value_at_starts())?;
             answer.extras.get_or_insert_default().value = value;
         }
         if wanted.state_counts && self.rule().has_value() && self.rule().mode == Mode::Search && !self.rule().has_chance
         {
-            self.make_way()?;
+            self.prepare_for_dense_work()?;
             let counts = self.with_graph(Query { from: None, extent: Extent::Whole }, |graph, _| {
                 let dead = graph.order.iter().filter(|&&state| graph.to_goal(state).is_none()).count();
                 Ok(StateCounts { all: graph.order.len() as u64, dead: dead as u64 })
@@ -98,18 +99,20 @@ impl Engine {
         Ok(answer)
     }
 
-    /// Gets ready for work that does not use the kernels' scratch memory, and that needs every cell laid out.
-    fn make_way(&mut self) -> Result<(), Abort> {
+    /// Prepares for work that needs every cell laid out and does not use the kernels' scratch memory, which is freed if
+    /// it is large.
+    fn prepare_for_dense_work(&mut self) -> Result<(), Abort> {
         self.scratch.shrink_to(self.loaded.limits.memory / 16);
         self.loaded.make_dense()
     }
 
-    /// For one of several engines of a thread, which together must not keep more than one room may use.
+    /// Shrinks the scratch memory to this engine's share of the limit. A thread's `engines` together must not keep more
+    /// than one room may use.
     pub fn share_memory(&mut self, engines: usize) {
         self.scratch.shrink_to(self.loaded.limits.memory / engines as u64);
     }
 
-    /// Gives `then` a graph of the loaded room, which must be dense.
+    /// Builds the state graph of the loaded room and passes it to `then`. The room must be dense.
     pub fn with_graph<T>(
         &self,
         query: Query,
@@ -118,7 +121,8 @@ impl Engine {
         kernel::with_graph(&self.compiled, &self.problem(), self.choice, query, then)
     }
 
-    /// Gives `then` the decision process of the loaded room, which must be dense, and with `with_graph` its whole graph too.
+    /// Builds the Markov decision process of the loaded room and passes it to `then`, along with the whole state graph
+    /// if `with_graph` is set. The room must be dense.
     pub fn with_mdp<T>(
         &self,
         with_graph: bool,
@@ -127,7 +131,7 @@ impl Engine {
         kernel::with_mdp(&self.compiled, &self.problem(), self.choice, with_graph, then)
     }
 
-    /// The loaded room.
+    /// Returns the loaded room with its rule, setting and budget.
     pub fn problem(&self) -> Problem<'_> {
         self.loaded.problem(self.rule())
     }

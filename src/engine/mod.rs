@@ -1,4 +1,4 @@
-//! How a room is evaluated quickly: the drivers, the compiled forms of a rule, the kernels, and the choice among them.
+//! Fast evaluation of rooms: the search drivers, the compiled forms of a rule, the kernels, and the choice among them.
 
 pub(crate) mod compile;
 mod evaluate;

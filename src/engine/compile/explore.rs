@@ -1,8 +1,7 @@
-//! Runs steps with the room unknown.
-//!
-//! The agent stands at (0, 0). Whenever the interpreter asks about a cell and the answer is open, the world guesses
-//! and notes what the guess assumes. The steps are then run again and again, until every *line* of guesses has been
-//! tried.
+//! Symbolic execution of a rule's steps in an unknown room.
+//! The agent stands at (0, 0). Whenever the interpreter asks about a cell and the answer is not yet determined, the
+//! world guesses, and records what the guess assumes. The steps are run again for each possible sequence of guesses, in
+//! depth-first order. One such sequence is called a *line*.
 
 use std::rc::Rc;
 
@@ -26,21 +25,23 @@ const MAX_RADIUS: u64 = 256;
 const MAX_LINES: usize = 8192;
 const NEEDS_POSITION: Halt = Halt::Unknown("it uses `row`, `col`, a `count`, a scan, a distance or `each`");
 
-/// One line of guesses.
-pub(super) struct Line<T> {
-    pub assumed: Assumed,
-    /// `None` for a fault.
+/// One execution path: what its guesses assumed, and its result.
+pub(super) struct GuessLine<T> {
+    pub assumed: PathCondition,
+    /// The result, or `None` if the line ends in a fault.
     pub result: Option<T>,
 }
 
+/// The path condition of a line: everything that its guesses assume about the room.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Assumed {
+pub(super) struct PathCondition {
     /// The kinds that each of these cells may be.
     pub cells: Vec<(Cell, Bits)>,
-    /// About classes that symbols do not decide: starts, goals and layers.
+    /// The assumptions about classes that a cell's symbol does not decide: starts, goals and layers.
     pub facts: Vec<Fact>,
 }
 
+/// A statement that a cell is, or is not, in a class.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Fact {
     pub class: ClassId,
@@ -48,34 +49,38 @@ pub(super) struct Fact {
     pub member: bool,
 }
 
-/// Something that the interpreter asks of a cell, and that its kind answers.
+/// A question about a cell whose answer depends on the cell's kind.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Question {
     Member(ClassId),
     Value(ClassId),
-    /// For an agent with this heading and these vars.
+    /// Whether the cell is blocked for an agent with this heading and these vars.
     Blocked(Direction, Vec<i64>),
 }
 
+/// A world that guesses its cells, and enumerates all the ways of guessing.
 pub(super) struct Explorer<'a> {
     rule: &'a CheckedRule,
     setting: &'a Setting,
     palette: &'a Palette,
+    /// The set of all kinds, including the one for cells outside the room.
     pub everything: Bits,
+    /// The kinds that a cell inside the room can have.
     pub inside: Bits,
-    /// For each question, the kinds divided by their answer.
+    /// A cache that holds, for each question, the kinds grouped by their answer.
     partitions: FxHashMap<Question, Rc<[Bits]>>,
-    /// Each guess of this line: the option taken, and how many there were.
+    /// The guesses of the current line, each as the option taken and the number of options.
     script: Vec<(usize, usize)>,
+    /// How many guesses of `script` the current run has used.
     guessed: usize,
     work: u64,
-    most_work: u64,
-    assumed: Assumed,
+    max_work: u64,
+    assumed: PathCondition,
     pub writes: Vec<Fact>,
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(rule: &'a CheckedRule, setting: &'a Setting, palette: &'a Palette, most_work: u64) -> Self {
+    pub fn new(rule: &'a CheckedRule, setting: &'a Setting, palette: &'a Palette, max_work: u64) -> Self {
         Self {
             rule,
             setting,
@@ -86,38 +91,39 @@ impl<'a> Explorer<'a> {
             script: Vec::new(),
             guessed: 0,
             work: 0,
-            most_work,
-            assumed: Assumed::default(),
+            max_work,
+            assumed: PathCondition::default(),
             writes: Vec::new(),
         }
     }
 
-    /// The results of `run` on every line of guesses, where it gives one. Lines with one result are merged.
+    /// Calls `run` once for each line of guesses, and returns the lines that give a result or a fault. Lines with equal
+    /// results are merged where possible.
     pub fn explore<T: PartialEq>(
         &mut self,
         agent: &Agent,
         mut run: impl FnMut(&mut Interpreter<&mut Self>) -> Result<Option<T>, Halt>,
-    ) -> Result<Vec<Line<T>>, NoTable> {
+    ) -> Result<Vec<GuessLine<T>>, NoTable> {
         let mut lines = Vec::new();
         self.script.clear();
         loop {
             self.guessed = 0;
             self.work += 4 + lines.len() as u64 / 64;
-            self.assumed = Assumed { cells: vec![(Cell::default(), self.inside.clone())], facts: Vec::new() };
+            self.assumed = PathCondition { cells: vec![(Cell::default(), self.inside.clone())], facts: Vec::new() };
             self.writes.clear();
             let ran = run(&mut Interpreter::new(self.rule, self.setting, self, agent.clone()));
             let assumed = std::mem::take(&mut self.assumed);
             match ran {
                 Ok(None) | Err(Halt::Fails(..)) => {}
-                Ok(result) => merge(&mut lines, Line { assumed, result }),
-                Err(Halt::Fault(..)) => merge(&mut lines, Line { assumed, result: None }),
+                Ok(result) => merge(&mut lines, GuessLine { assumed, result }),
+                Err(Halt::Fault(..)) => merge(&mut lines, GuessLine { assumed, result: None }),
                 Err(Halt::Unknown(what)) => return Err(NoTable::Impossible(what)),
                 Err(Halt::Limit(_)) => return Err(NoTable::TooLarge),
             }
-            if lines.len() > MAX_LINES || self.work > self.most_work {
+            if lines.len() > MAX_LINES || self.work > self.max_work {
                 return Err(NoTable::TooLarge);
             }
-            // On to the next line: the last guess that has an option left takes it.
+            // Backtrack to the last guess that has an untried option, and take that option.
             while self.script.pop_if(|(taken, options)| *taken + 1 == *options).is_some() {}
             match self.script.last_mut() {
                 Some((taken, _)) => *taken += 1,
@@ -130,6 +136,7 @@ impl<'a> Explorer<'a> {
         self.guessed > 0
     }
 
+    /// Returns the option to take at the next guess: the scripted one when replaying, and otherwise the first.
     fn guess(&mut self, options: usize) -> usize {
         if options == 1 {
             return 0;
@@ -182,7 +189,7 @@ impl<'a> Explorer<'a> {
         parts.into()
     }
 
-    /// `None` where the kind has no value, or does not settle `blocked`.
+    /// Returns the answer for one kind, or `None` if the kind has no value or does not by itself decide `blocked`.
     fn answer(&self, kind: Kind, question: &Question) -> Option<Value> {
         match question {
             Question::Member(class) => Some(Value::Condition(self.palette.has(kind, *class))),
@@ -241,17 +248,19 @@ impl World for &mut Explorer<'_> {
 
     fn spend(&mut self, work: u64) -> Result<(), Halt> {
         self.work = self.work.saturating_add(work.saturating_mul(1 + self.rule.terms as u64 / 64));
-        if self.work > self.most_work { Err(Halt::Limit(Limit::Work)) } else { Ok(()) }
+        if self.work > self.max_work { Err(Halt::Limit(Limit::Work)) } else { Ok(()) }
     }
 
-    /// Without this, each way of being free would be a line of its own, and a long move would multiply them.
+    /// Decides `blocked` with a single guess. Otherwise each way for a cell to be free would be a line of its own, and
+    /// a long move would multiply them.
     fn known_blocked(&mut self, cell: Cell, agent: &Agent) -> Option<bool> {
         if self.rule.blocked.uses.intersects(Uses::AGENT) {
             return None;
         }
-        let question = match self.rule.blocked.uses.intersects(Uses::VARS | Uses::HEADING) {
-            true => Question::Blocked(agent.heading, agent.vars.clone()),
-            false => Question::Blocked(Direction::NORTH, Vec::new()),
+        let question = if self.rule.blocked.uses.intersects(Uses::VARS | Uses::HEADING) {
+            Question::Blocked(agent.heading, agent.vars.clone())
+        } else {
+            Question::Blocked(Direction::NORTH, Vec::new())
         };
         self.ask(cell, question).map(|blocked| blocked.holds())
     }
@@ -281,7 +290,7 @@ impl World for OneCell<'_> {
         Ok(self.palette.value(self.kind, class).cloned())
     }
 
-    /// It is asked only for the value of `blocked`, which changes nothing.
+    /// Panics, since this world only evaluates the expression `blocked`, which writes nothing.
     fn put(&mut self, _: ClassId, _: Cell, _: bool) {
         unreachable!("an expression has no steps")
     }
@@ -296,8 +305,8 @@ impl World for OneCell<'_> {
 }
 
 /// Adds a line, joining it with any that has the same result and differs in one assumption.
-fn merge<T: PartialEq>(lines: &mut Vec<Line<T>>, mut line: Line<T>) {
-    let partner = |lines: &[Line<T>], line: &Line<T>| {
+fn merge<T: PartialEq>(lines: &mut Vec<GuessLine<T>>, mut line: GuessLine<T>) {
+    let partner = |lines: &[GuessLine<T>], line: &GuessLine<T>| {
         let mut alike = lines.iter().enumerate().rev().filter(|(_, other)| other.result == line.result);
         alike.find_map(|(at, other)| Some((at, line.assumed.joined(&other.assumed)?)))
     };
@@ -308,8 +317,9 @@ fn merge<T: PartialEq>(lines: &mut Vec<Line<T>>, mut line: Line<T>) {
     lines.push(line);
 }
 
-impl Assumed {
-    /// What holds exactly when one of the two does, if that can be said as an assumption.
+impl PathCondition {
+    /// Returns the disjunction of two path conditions, if they differ in only one assumption and so it can be
+    /// expressed.
     fn joined(&self, other: &Self) -> Option<Self> {
         let mut joined = self.clone();
         if self.cells == other.cells {
@@ -323,6 +333,7 @@ impl Assumed {
     }
 }
 
+/// Returns the index at which two slices of equal length differ, if there is exactly one.
 fn only_difference<T: PartialEq>(a: &[T], b: &[T]) -> Option<usize> {
     let mut differences = (0..a.len().min(b.len())).filter(|&at| a[at] != b[at]);
     differences.next().filter(|_| a.len() == b.len() && differences.next().is_none())

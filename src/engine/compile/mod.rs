@@ -1,4 +1,4 @@
-//! The move table of a rule that has one.
+//! Compilation of a rule into a move table, for the rules that allow it.
 
 mod explore;
 pub(crate) mod table;

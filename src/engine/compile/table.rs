@@ -1,15 +1,5 @@
-//! The move table: for each *control state* (heading and vars), the moves that its actions come to.
-//!
-//! A *move* is what an action does in one case: some tests at fixed offsets from the agent, a displacement, a cost and
-//! the next control state. So a kernel that has a table needs no interpreter. For `turn-and-advance`, facing east:
-//!
-//! ```text
-//! left    no test                        stay      then facing north
-//! go(1)   0:1 is open                    go 0:1    then facing east
-//! go(2)   0:1 is open, and 0:2 is open   go 0:2    then facing east
-//! ```
-//!
-//! The head of a `while` is a control state too, one that an action passes through; that is how slides are held.
+//! The move table, which lists the moves of each *control state* (heading and vars).
+//! The head of a `while` is a control state too, which an action passes through. Slides are represented in this way.
 
 use std::collections::BTreeSet;
 
@@ -40,19 +30,20 @@ id_type! {
 
 #[derive(Debug)]
 pub(crate) struct Table {
-    /// The kinds that it knows.
+    /// The kinds that the table was built for.
     pub palette: Palette,
     pub controls: Vec<Control>,
     pub control_ids: FxHashMap<ControlState, ControlId>,
-    /// The control state that a start has, by the eighths of its heading.
+    /// The initial control state for each start heading, indexed by the heading in eighths of a turn.
     pub(super) starts: [ControlId; 8],
     pub sets: Vec<KindSet>,
     pub(super) labels: Vec<String>,
-    /// Where an action or `until` would fault. The table holds only for rooms in which none of these can.
+    /// The guards under which an action or `until` would fault. The table is valid only for rooms in which none of them
+    /// can hold.
     pub faults: Vec<Guard>,
     /// Why `until` is not in the table, if it is not.
     pub until_unknown: Option<&'static str>,
-    /// The farthest that any test or move goes.
+    /// The greatest distance from the agent that any test or move reaches.
     pub radius: usize,
 }
 
@@ -78,26 +69,27 @@ impl NoTable {
 pub(crate) struct ControlState {
     pub heading: Direction,
     pub vars: Vec<i64>,
-    /// In the middle of an action: the step to go on from, and the locals.
+    /// The step to resume at and the values of the locals, if this state is in the middle of an action.
     pub resume: Option<(usize, Vec<Value>)>,
 }
 
+/// A control state with its moves.
 #[derive(Debug)]
 pub(crate) struct Control {
     pub state: ControlState,
-    /// In the rule's order. Of the moves of one action, at most one applies in a cell.
+    /// The moves in the rule's order. At most one move of each action applies in any cell.
     pub moves: Vec<Move>,
-    /// `until` holds where any of these does.
+    /// `until` holds wherever any of these guards holds.
     pub until: Vec<Guard>,
 }
 
 impl Control {
-    /// Whether it is the head of a `while`.
+    /// Returns whether this is the head of a `while`.
     pub fn is_loop(&self) -> bool {
         self.state.resume.is_some()
     }
 
-    /// The moves of each action.
+    /// Returns the moves grouped by action.
     pub fn actions(&self) -> impl Iterator<Item = &[Move]> {
         self.moves.chunk_by(|a, b| a.action == b.action)
     }
@@ -112,11 +104,11 @@ pub(crate) struct Move {
     pub next: ControlId,
     pub stop: Option<Outcome>,
     pub cost: Decimal,
-    /// In order. Entering a cell puts it in `visited`.
+    /// The changes to classes, in order. Entering a cell counts as putting it in `visited`.
     pub writes: Vec<Write>,
 }
 
-/// A cell put in or out of a class.
+/// A change that adds a cell to a class or removes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Write {
     pub class: ClassId,
@@ -127,6 +119,7 @@ pub(crate) struct Write {
 /// Tests that must all hold. A class is only tested in a cell that another test finds inside the room.
 pub(crate) type Guard = Vec<Test>;
 
+/// A condition on the cell at a fixed offset from the agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Test {
     pub at: Offset,
@@ -135,9 +128,9 @@ pub(crate) struct Test {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Wants {
-    /// A kind in this set.
+    /// The cell's kind must be in this set.
     Kinds(SetId),
-    /// Being in, or not in, a class that symbols do not decide.
+    /// The cell must be in (`true`) or out of (`false`) a class that its symbol does not decide.
     Class(ClassId, bool),
 }
 
@@ -146,7 +139,7 @@ impl Test {
 }
 
 impl Table {
-    /// A state as the reference interpreter has it, for a rule that changes no class.
+    /// Builds the reference interpreter's form of a state. The rule must change no class.
     pub fn state(&self, control: ControlId, cell: Cell) -> State {
         let ControlState { heading, ref vars, .. } = self.control(control).state;
         State { agent: Agent { cell, heading, vars: vars.clone() }, contents: Default::default() }
@@ -157,7 +150,7 @@ impl Table {
         &self.controls[id.index()]
     }
 
-    /// Each control state with its id.
+    /// Returns each control state with its id.
     pub fn numbered_controls(&self) -> impl Iterator<Item = (ControlId, &Control)> + Clone {
         self.controls.iter().enumerate().map(|(index, control)| (ControlId::new(index), control))
     }
@@ -179,7 +172,7 @@ impl Table {
         self.controls.iter().flat_map(|control| &control.moves)
     }
 
-    /// Every guard of `until`.
+    /// Returns the `until` guards of all control states.
     pub fn ends(&self) -> impl Iterator<Item = &Guard> {
         self.controls.iter().flat_map(|control| &control.until)
     }
@@ -188,18 +181,19 @@ impl Table {
         self.controls.iter().any(Control::is_loop)
     }
 
-    /// The different costs of its moves, the least first.
+    /// Returns the distinct costs of the moves in ascending order.
     pub fn costs(&self) -> Vec<Decimal> {
         let costs: BTreeSet<_> = self.moves().map(|step| step.cost).collect();
         costs.into_iter().collect()
     }
 
-    /// The cost of every move, if a breadth-first search can take them all. Otherwise, why not.
+    /// Returns the cost that all moves share, or the reason why a breadth-first search cannot take them.
     pub fn breadth_first_cost(&self) -> Result<Decimal, &'static str> {
         if self.has_loops() { Err("it has a `while`") } else { self.first_moves_cost() }
     }
 
-    /// The cost of every move that begins an action, if they have one and no move is a stop.
+    /// Returns the cost that all moves that begin an action share. It fails if their costs differ or any move is a
+    /// stop.
     pub fn first_moves_cost(&self) -> Result<Decimal, &'static str> {
         let firsts = self.controls.iter().filter(|control| !control.is_loop()).flat_map(|control| &control.moves);
         let mut costs = firsts.map(|step| step.cost);
@@ -211,7 +205,7 @@ impl Table {
         }
     }
 
-    /// Whether a room with cells of these kinds might meet a fault.
+    /// Returns whether a room whose cells have the kinds in `present` might cause a fault.
     pub fn may_fault(&self, present: &Bits) -> bool {
         let possible = |test: &Test| match test.wants {
             Wants::Kinds(set) => self.set(set).kinds.intersects(present) || self.accepts_outside(set),

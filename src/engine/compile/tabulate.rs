@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::explore::{Assumed, Explorer, Line};
+use super::explore::{Explorer, GuessLine, PathCondition};
 use super::table::{Control, ControlId, ControlState, Guard, LabelId, Move, NoTable, SetId, Table, Test, Wants, Write};
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction, Offset};
@@ -21,15 +21,16 @@ use crate::language::transitions::ActionId;
 
 const MAX_CANDIDATES: usize = 4096;
 const MAX_CONTROLS: u64 = 1 << 14;
-/// The most work that a table is worth, which takes about a second.
+/// The most work to spend on one table, which amounts to about a second.
 pub(crate) const MAX_WORK: u64 = 4_000_000;
 
-/// `most_work` decides only whether there is a table, never what is in it.
+/// Builds the move table of a rule for one setting. `max_work` decides only whether it succeeds, and never what the
+/// table contains.
 pub(crate) fn tabulate(
     rule: &CheckedRule,
     setting: &Setting,
     palette: &Palette,
-    most_work: u64,
+    max_work: u64,
 ) -> Result<Table, NoTable> {
     if let Some(reason) = rule.never_tabulated {
         return Err(NoTable::Impossible(reason));
@@ -40,7 +41,7 @@ pub(crate) fn tabulate(
     if rule.deadline.is_some() || !rule.has_agent {
         return Err(NoTable::Impossible("it has a deadline, or no agent"));
     }
-    if most_controls(rule, setting) > MAX_CONTROLS {
+    if control_count_bound(rule, setting) > MAX_CONTROLS {
         return Err(NoTable::Impossible("its vars and headings have more than 16,384 combinations"));
     }
     let table = Table {
@@ -54,9 +55,9 @@ pub(crate) fn tabulate(
         control_ids: FxHashMap::default(),
         radius: 0,
     };
-    let mut builder = Builder {
+    let mut builder = TableBuilder {
         rule,
-        explorer: Explorer::new(rule, setting, palette, most_work),
+        explorer: Explorer::new(rule, setting, palette, max_work),
         table,
         sets: FxHashMap::default(),
         labels: FxHashMap::default(),
@@ -75,13 +76,13 @@ pub(crate) fn tabulate(
     Ok(builder.table)
 }
 
-/// An upper bound on the number of control states outside loops.
-fn most_controls(rule: &CheckedRule, setting: &Setting) -> u64 {
+/// Returns an upper bound on the number of control states outside loops.
+fn control_count_bound(rule: &CheckedRule, setting: &Setting) -> u64 {
     let headings = if rule.has_heading() { rule.headings.into() } else { 1u64 };
     setting.vars.iter().fold(headings, |count, var| count.saturating_mul(var.high.abs_diff(var.low).saturating_add(1)))
 }
 
-struct Builder<'a> {
+struct TableBuilder<'a> {
     rule: &'a CheckedRule,
     explorer: Explorer<'a>,
     table: Table,
@@ -89,17 +90,17 @@ struct Builder<'a> {
     labels: FxHashMap<String, LabelId>,
 }
 
-/// An action, or one round of its loop, about to be run.
-struct Run {
+/// The point from which to explore: the start of an action, or the head of one of its loops.
+struct EntryPoint {
     action: ActionId,
     label: String,
     step: usize,
     locals: Vec<Value>,
 }
 
-/// What a run came to.
+/// The result of running an action until it ends or reaches the head of a loop.
 #[derive(PartialEq)]
-struct Effect {
+struct MoveEffect {
     by: Offset,
     next: ControlState,
     stop: Option<Outcome>,
@@ -107,7 +108,8 @@ struct Effect {
     writes: Vec<Write>,
 }
 
-impl Builder<'_> {
+impl TableBuilder<'_> {
+    /// Returns the id of a control state, adding it if it is new.
     fn control(&mut self, state: ControlState) -> ControlId {
         *self.table.control_ids.entry(state).or_insert_with_key(|state| {
             self.table.controls.push(Control { state: state.clone(), moves: Vec::new(), until: Vec::new() });
@@ -115,6 +117,7 @@ impl Builder<'_> {
         })
     }
 
+    /// Computes the moves and the `until` guards of a control state.
     fn fill(&mut self, control: ControlId) -> Result<(), NoTable> {
         let ControlState { heading, vars, resume } = self.table.control(control).state.clone();
         let agent = Agent { cell: Cell::default(), heading, vars };
@@ -122,7 +125,7 @@ impl Builder<'_> {
             return self.add_moves(
                 control,
                 &agent,
-                Run { action: ActionId::default(), label: String::new(), step, locals },
+                EntryPoint { action: ActionId::default(), label: String::new(), step, locals },
             );
         }
         self.add_until(control, &agent)?;
@@ -131,7 +134,7 @@ impl Builder<'_> {
             return Ok(());
         }
         for candidate in self.candidates(&agent)? {
-            let run = Run {
+            let run = EntryPoint {
                 action: candidate.id().map_err(|_| NoTable::TooLarge)?,
                 label: candidate.label(self.rule),
                 step: self.rule.actions[candidate.family].entry,
@@ -154,6 +157,7 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// Lists the agent's actions, with each `for` expanded. The list must not depend on the room.
     fn candidates(&mut self, agent: &Agent) -> Result<Vec<Candidate>, NoTable> {
         let mut found = Vec::new();
         let faults = self.explorer.explore(agent, |run| {
@@ -164,35 +168,39 @@ impl Builder<'_> {
                     return Err(Halt::Unknown("a state has more than 4,096 actions"));
                 }
             }
-            match run.world.has_guessed() {
-                true => Err(Halt::Unknown("its `for` values depend on the room")),
-                false => Ok(None::<()>),
+            if run.world.has_guessed() {
+                return Err(Halt::Unknown("its `for` values depend on the room"));
             }
+            Ok(None::<()>)
         })?;
         self.guarded(faults);
         Ok(found)
     }
 
-    fn add_moves(&mut self, control: ControlId, agent: &Agent, run: Run) -> Result<(), NoTable> {
+    fn add_moves(&mut self, control: ControlId, agent: &Agent, run: EntryPoint) -> Result<(), NoTable> {
         let lines = self.effects(agent, &run)?;
         let label = *self.labels.entry(run.label).or_insert_with_key(|label| {
             self.table.labels.push(label.clone());
             LabelId::new(self.table.labels.len() - 1)
         });
-        for (guard, Effect { by, next, stop, cost, writes }) in self.guarded(lines) {
+        for (guard, MoveEffect { by, next, stop, cost, writes }) in self.guarded(lines) {
             let step = Move { action: run.action, label, guard, by, next: self.control(next), stop, cost, writes };
             self.table.controls[control.index()].moves.push(step);
         }
         Ok(())
     }
 
-    fn effects(&mut self, agent: &Agent, Run { step, locals, .. }: &Run) -> Result<Vec<Line<Effect>>, NoTable> {
+    fn effects(
+        &mut self,
+        agent: &Agent,
+        EntryPoint { step, locals, .. }: &EntryPoint,
+    ) -> Result<Vec<GuessLine<MoveEffect>>, NoTable> {
         let is_walk = self.rule.mode == Mode::Walk;
         let tracks_visits = is_walk || self.rule.layer(VISITED).is_some();
         self.explorer.explore(agent, |run| {
             run.locals.clone_from(locals);
             let pause = run.run(*step, Span::default())?;
-            // Then a path's total could overflow, which only the slower kernels notice.
+            // With such a cost a path's total could overflow, which only the slower kernels detect.
             if run.cost > Decimal::from(1 << 32) && !is_walk {
                 return Err(Halt::Unknown("a cost is above 2^32"));
             }
@@ -205,7 +213,7 @@ impl Builder<'_> {
                 Pause::Looping(step) => (None, Some((step, run.locals.clone()))),
             };
             let writes = run.world.writes.iter().filter(|write| tracks_visits || write.class != VISITED);
-            Ok(Some(Effect {
+            Ok(Some(MoveEffect {
                 by: from_agent(run.agent.cell),
                 next: ControlState { heading: run.agent.heading, vars: run.agent.vars.clone(), resume },
                 stop,
@@ -217,10 +225,10 @@ impl Builder<'_> {
         })
     }
 
-    /// Gives each line its guard, and sets aside the lines that fault.
-    fn guarded<T>(&mut self, lines: Vec<Line<T>>) -> Vec<(Guard, T)> {
+    /// Converts each line's assumptions to a guard. The guards of lines that fault go to the table's `faults`.
+    fn guarded<T>(&mut self, lines: Vec<GuessLine<T>>) -> Vec<(Guard, T)> {
         let mut guarded = Vec::new();
-        for Line { assumed, result } in lines {
+        for GuessLine { assumed, result } in lines {
             let guard = self.guard(assumed);
             match result {
                 Some(result) => guarded.push((guard, result)),
@@ -230,7 +238,8 @@ impl Builder<'_> {
         guarded
     }
 
-    fn guard(&mut self, Assumed { cells, facts }: Assumed) -> Guard {
+    /// Converts assumptions to tests, leaving out those that always hold.
+    fn guard(&mut self, PathCondition { cells, facts }: PathCondition) -> Guard {
         let mut guard = Guard::new();
         for (cell, kinds) in cells {
             let at = from_agent(cell);
@@ -255,7 +264,7 @@ impl Builder<'_> {
     }
 }
 
-/// The explorer puts the agent at (0, 0).
+/// Returns a cell's offset from where the agent began, which the explorer puts at (0, 0).
 fn from_agent(cell: Cell) -> Offset {
     Cell::default().offset_to(cell)
 }

@@ -1,22 +1,23 @@
 //! Proves that an estimate is within the tolerance of the true solution.
 //!
-//! That an estimate changes little in one step proves nothing, since a run may take very many steps. The proof is a *margin*
-//! for each unknown. If no choice can improve on the values plus the margins, no policy can, so those are upper bounds. If
-//! the policy's choices keep up the values less the margins, those are lower bounds. Any other choice that keeps them up is
-//! optimal in the sense that matters: a policy that takes it still gets the values, to within the margins.
+//! A small change in one sweep proves nothing, since a run may take very many steps. The proof is a *margin* for each
+//! unknown. If no choice can improve on the values plus the margins, then no policy can, so those are upper bounds. If
+//! the policy's choices achieve at least the values minus the margins, those are lower bounds. Any other choice that
+//! achieves as much counts as optimal, since a policy that takes it still gets the values to within the margins.
 //!
-//! Both tests say that the margin is expected to fall, in one step, by at least the error of that step. With a discount, or
-//! where every step has a cost, the tolerance itself falls in that way. Otherwise a margin is a bound on the error of one
-//! step, times the greatest expected number of steps by choices that are nearly optimal. Finding that number is again a problem
-//! of this kind, but one whose answer may be rough.
+//! Both tests require the margin's expected fall in one step to be at least the error of that step. With a discount, or
+//! where every step has a cost, the tolerance itself falls in that way and serves as the margin. Otherwise a margin is
+//! a bound on the error of one step, times the greatest expected number of steps under nearly optimal choices. Finding
+//! that number is another problem of the same kind, but a rough answer to it is enough.
 
 use super::equations::Estimate;
 use super::real::Real;
 use crate::base::outcome::Limit;
 
-/// Each step is charged this many times the greatest error, so that a choice which ties with the policy's is shown to be optimal.
+/// When margins are solved for, each step is charged this many times the greatest error. The slack lets a choice that
+/// ties with the policy's be shown to be optimal.
 const CHARGE: f64 = 16.0;
-/// A choice that loses more than this share of a value is not called optimal, however small the value is.
+/// A choice that loses more than this fraction of a value is not called optimal, however small the value is.
 pub(super) const TIE: f64 = 1e-6;
 
 /// How far a value may be from the truth.
@@ -32,7 +33,7 @@ impl Tolerance {
     }
 }
 
-/// Bounds on a number that was worked out with rounding.
+/// Lower and upper bounds on a number that was computed with rounding errors.
 struct Interval<T> {
     low: T,
     high: T,
@@ -76,8 +77,9 @@ impl<'a, T: Real> Certifier<'a, T> {
 
     /// Returns which choices are optimal, or `None` if there is no proof.
     ///
-    /// `solve` improves an estimate of the margins until one step changes it by no more than the amount that it is given. It
-    /// may give up once a margin is past the one allowed, and says whether it has succeeded.
+    /// `solve` is given an estimate of the margins, a threshold and the greatest margins allowed. It must improve the
+    /// estimate until a sweep changes it by no more than the threshold, and return whether it succeeded. It may give up
+    /// once a margin exceeds the one allowed.
     pub fn certify(
         &self,
         solve: impl FnOnce(&mut Estimate<T>, f64, &[T]) -> Result<bool, Limit>,
@@ -94,7 +96,7 @@ impl<'a, T: Real> Certifier<'a, T> {
         let losses = estimate.policy.iter().map(|&choice| -self.advantages[choice].low.clone());
         let least = T::epsilon(estimate.bits) * estimate.number(self.tolerance.absolute);
         let charge = gains.chain(losses).fold(least, T::greater) * estimate.number(CHARGE);
-        // A choice that is clearly worse pays for itself.
+        // The loss of a clearly worse choice is deducted from its charge, so that it does not inflate the margins.
         let charged = |advantage: &Interval<T>| {
             let loss = (-advantage.high.clone() - charge.clone()).greater(estimate.number(0.0));
             charge.clone() - loss
@@ -113,17 +115,17 @@ impl<'a, T: Real> Certifier<'a, T> {
     fn check(&self, margins: &[T]) -> Option<Vec<bool>> {
         let (estimate, zero) = (self.estimate, self.estimate.number(0.0));
         let mut is_optimal = Vec::with_capacity(self.advantages.len());
-        for (unknown, &usual) in estimate.policy.iter().enumerate() {
+        for (unknown, &current) in estimate.policy.iter().enumerate() {
             let mut is_proved = margins[unknown] <= self.allowed[unknown];
             for choice in estimate.equations.choices.range(unknown) {
                 let Interval { low, high } = &self.advantages[choice];
                 let fall = -change(estimate, margins, unknown, choice, zero.clone()).high;
                 let size = estimate.values[unknown].clone().magnitude() + estimate.rewards[choice].clone().magnitude();
-                let is_near = choice == usual || -high.clone() <= size * estimate.number(TIE);
+                let is_near = choice == current || -high.clone() <= size * estimate.number(TIE);
                 is_proved &= *high <= fall;
                 is_optimal.push(is_near && -low.clone() <= fall);
             }
-            if !(is_proved && is_optimal[usual]) {
+            if !(is_proved && is_optimal[current]) {
                 return None;
             }
         }

@@ -1,18 +1,18 @@
 //! Double-double arithmetic: a number as the sum of two 64-bit floats, which gives about 106 significant bits.
 //!
-//! The algorithms are those of Joldes, Muller and Popescu (2017), whose relative errors are below 2^-102. They are many times
-//! as fast as floats of arbitrary length, and enough for most rooms that need more than one float.
+//! The algorithms are those of Joldes, Muller and Popescu (2017), whose relative errors are below 2^-102. They are many
+//! times as fast as floats of arbitrary length, and enough for most rooms that need more than one float.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-/// `high` is the nearest float to the number, so comparing the parts in order compares the numbers.
+/// The number `high + low`. `high` is the nearest float to it, so comparing the parts in order compares the numbers.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) struct DoubleDouble {
     pub high: f64,
     pub low: f64,
 }
 
-/// The exact sum of two floats.
+/// Returns the exact sum of two floats.
 #[inline]
 fn two_sum(one: f64, other: f64) -> DoubleDouble {
     let high = one + other;
@@ -20,7 +20,7 @@ fn two_sum(one: f64, other: f64) -> DoubleDouble {
     DoubleDouble { high, low: (one - (high - from_other)) + (other - from_other) }
 }
 
-/// The same, where the first is at least as large as the second.
+/// Returns the exact sum of two floats more cheaply, given that the first is at least as large in magnitude.
 #[inline]
 fn ordered_two_sum(large: f64, small: f64) -> DoubleDouble {
     let high = large + small;

@@ -1,8 +1,8 @@
-//! Works out the values of a policy by sparse Gaussian elimination.
-//!
-//! It uses the variant of Grassmann, Taksar and Heyman (GTH), in which a pivot is the sum of the probabilities of leaving
-//! a state, and not one minus that of staying. Nothing is then subtracted, so no digits cancel, even where a run takes 10^30
-//! steps to get out. A library's LU factorisation would lose them all there, and could not work in longer numbers.
+//! Computes the values of a policy by sparse Gaussian elimination.
+//! It uses the variant of Grassmann, Taksar and Heyman (GTH), in which a pivot is the sum of the probabilities of
+//! leaving a state, rather than one minus the probability of staying. No probability is subtracted, so no digits
+//! cancel, even where a run takes 10^30 steps to get out. A library's LU factorisation would lose them all there, and
+//! could not work in higher precision.
 
 use super::equations::{Equations, Estimate};
 use super::lists::Lists;
@@ -10,16 +10,17 @@ use super::real::Real;
 use crate::base::budget::Budget;
 use crate::base::outcome::Limit;
 
-/// With no more unknowns than this, finding a better order takes longer than it saves.
+/// Up to this many unknowns, finding a better order takes longer than it saves.
 const FEW: usize = 100;
 
-/// The order in which the unknowns are eliminated. It serves every policy.
+/// The order in which the unknowns are eliminated. One order serves every policy.
 pub(super) struct Ordering {
     order: Vec<u32>,
     /// The place of each unknown in that order.
     places: Vec<u32>,
-    /// About how many entries the triangular factor has, and how many multiplications make it.
+    /// An estimate of the number of entries in the triangular factor.
     entries: usize,
+    /// An estimate of the number of multiplications in one elimination.
     pub work: u64,
 }
 
@@ -45,31 +46,34 @@ impl Ordering {
         Self { order, places, entries: counts.lnz, work: counts.n_mult_subs_lu as u64 }
     }
 
-    /// Bounds the relative error of the values that elimination gives in 64-bit floats, if no reward is negative. Each step
-    /// changes the probabilities of a few rows by a few roundings, and such a change carries over to the values in proportion.
+    /// Bounds the relative error of the values that elimination gives in 64-bit floats, if no reward is negative. Each
+    /// step changes the probabilities of a few rows by a few roundings, and such a change carries over to the values in
+    /// proportion.
     pub fn error(&self) -> f64 {
         16.0 * f64::EPSILON * (self.entries + self.order.len()) as f64
     }
 
-    /// The memory that elimination takes, if a number takes so many bytes.
-    pub fn bytes(&self, bytes_a_number: usize) -> usize {
+    /// Returns the memory that elimination needs, given the size of one number.
+    pub fn bytes(&self, bytes_per_number: usize) -> usize {
         if self.entries >= u32::MAX as usize {
             return usize::MAX;
         }
-        self.entries.saturating_mul(2 * size_of::<u32>() + bytes_a_number)
+        self.entries.saturating_mul(2 * size_of::<u32>() + bytes_per_number)
     }
 }
 
-/// Where the factors have entries. Rows and columns are places in the order.
+/// The sparsity pattern of the triangular factors. Rows and columns are positions in the elimination order.
 pub(super) struct Elimination<'a> {
     pub ordering: &'a Ordering,
-    /// For each row, the earlier rows that are added to it, in order, and the later columns that it is left with.
+    /// The earlier rows that are added to each row, in order.
     earlier: Lists<u32>,
+    /// The later columns in which each row has entries after elimination.
     later: Lists<u32>,
 }
 
 impl<'a> Elimination<'a> {
-    /// A row's entries lie on the paths of the elimination tree from its own neighbours up to itself.
+    /// Performs the symbolic factorisation. A row's entries lie on the paths of the elimination tree that lead from its
+    /// neighbours up to the row itself.
     pub fn new(equations: &Equations, ordering: &'a Ordering, budget: &Budget) -> Result<Self, Limit> {
         let (count, place) = (equations.len(), |unknown: usize| ordering.places[unknown] as usize);
         let pairs = equations.all_moves().map(|(from, _, step)| (place(from), place(step.to)));
@@ -85,20 +89,20 @@ impl<'a> Elimination<'a> {
                     column = *parents[column].get_or_insert(row);
                 }
             }
-            earlier.unlisted().sort_unstable();
-            budget.tick(earlier.unlisted().len() as u64)?;
+            earlier.pending().sort_unstable();
+            budget.tick(earlier.pending().len() as u64)?;
             earlier.end_list();
         }
         let entries = (0..count).flat_map(|row| earlier.indexes(row).map(move |column| (column, row)));
         Ok(Self { ordering, later: Lists::grouped(count, entries), earlier })
     }
 
-    /// Returns `None` if the policy never exits, or if its values are beyond these numbers.
+    /// Returns the values of the estimate's policy, or `None` if it never exits or its values overflow `T`.
     pub fn values<T: Real>(&self, estimate: &Estimate<T>, budget: &Budget) -> Result<Option<Vec<T>>, Limit> {
         let (equations, Ordering { order, places, .. }, zero) =
             (estimate.equations, self.ordering, estimate.number(0.0));
-        // Once a row is eliminated, it says where a run goes next among the later rows, how likely it is to exit before that,
-        // and what it earns on the way.
+        // Once a row is eliminated, it says where a run goes next among the later rows, how likely it is to exit before
+        // that, and what it earns on the way.
         let mut onward: Vec<T> = Vec::with_capacity(self.later.items.len());
         let (mut exits, mut rewards): (Vec<T>, Vec<T>) = Default::default();
         let mut dense = vec![zero.clone(); order.len()];

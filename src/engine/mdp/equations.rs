@@ -1,7 +1,8 @@
 //! The Bellman equations of one strongly connected component, and an estimate of their solution.
 //!
-//! Each unknown is the value of a state. It must equal the best, over the state's choices, of the choice's reward plus the
-//! expected value of the next state. A choice may also *exit* from the component. What it then gains is part of its reward.
+//! Each unknown is the value of a state. It must equal the best, over the state's choices, of the choice's reward plus
+//! the expected value of the next state. A choice may also *exit* from the component, and the value of the state that
+//! it exits to is then included in its reward.
 
 use std::collections::VecDeque;
 
@@ -10,28 +11,30 @@ use super::real::{HUGE, Real};
 use crate::base::budget::Budget;
 use crate::base::outcome::Limit;
 
-/// A choice replaces the policy's only if it is better by this many rounding errors, or noise would keep the policy changing.
+/// A choice replaces the policy's only if it is better by this many rounding errors. Otherwise noise would keep the
+/// policy changing.
 const NOISE: f64 = 8.0;
 
-pub(super) struct Choice {
-    /// Its number in the whole process.
+pub(super) struct LocalChoice {
+    /// The number of the choice in the whole process.
     pub id: usize,
     pub reward: f64,
-    /// The probability of leaving the component, in which a discount counts as a chance that the run ends.
+    /// The probability of leaving the component. A discount counts as a chance that the run ends.
     pub exit: f64,
 }
 
-/// A way from one unknown to another.
-pub(super) struct Move {
+/// A transition to another unknown of the same component.
+pub(super) struct InnerEdge {
     pub to: usize,
     pub probability: f64,
 }
 
 #[derive(Default)]
 pub(super) struct Equations {
-    /// The choices of each unknown, and the moves of each choice.
-    pub choices: Lists<Choice>,
-    pub moves: Lists<Move>,
+    /// The choices of each unknown.
+    pub choices: Lists<LocalChoice>,
+    /// The moves of each choice.
+    pub moves: Lists<InnerEdge>,
 }
 
 impl Equations {
@@ -40,51 +43,59 @@ impl Equations {
         self.moves.clear();
     }
 
-    /// Adds a choice whose moves have just been pushed. Those leave out the chance of staying in the same state.
+    /// Adds a choice whose moves have just been pushed. The moves must leave out the chance of staying in the same
+    /// state.
     ///
-    /// The choice is scaled to stand for being repeated until it leaves. One that never leaves is of no use, and is dropped.
-    pub fn end_choice(&mut self, Choice { id, reward, exit }: Choice) {
-        let moves = self.moves.unlisted();
+    /// The choice is rescaled as if it were repeated until it leaves the state. One that never leaves is dropped.
+    pub fn end_choice(&mut self, LocalChoice { id, reward, exit }: LocalChoice) {
+        let moves = self.moves.pending();
         let leaving = exit + moves.iter().map(|step| step.probability).sum::<f64>();
         if leaving > 0.0 {
             for step in moves {
                 step.probability /= leaving;
             }
             self.moves.end_list();
-            self.choices.items.push(Choice { id, reward: (reward / leaving).clamp(-HUGE, HUGE), exit: exit / leaving });
+            self.choices.items.push(LocalChoice {
+                id,
+                reward: (reward / leaving).clamp(-HUGE, HUGE),
+                exit: exit / leaving,
+            });
         }
     }
 
-    /// The number of unknowns.
+    /// Returns the number of unknowns.
     pub fn len(&self) -> usize {
         self.choices.len()
     }
 
-    /// The work of one pass over the equations, in multiplications.
+    /// Returns the work of one pass over the equations, in multiplications.
     pub fn size(&self) -> u64 {
         (self.choices.items.len() + self.moves.items.len()) as u64
     }
 
+    /// Returns whether some unknown has more than one choice.
     pub fn has_alternatives(&self) -> bool {
         self.choices.items.len() > self.len()
     }
 
-    /// Every move, with its unknown and its choice.
-    pub fn all_moves(&self) -> impl Iterator<Item = (usize, usize, &Move)> + Clone {
+    /// Yields every move with its unknown and its choice.
+    pub fn all_moves(&self) -> impl Iterator<Item = (usize, usize, &InnerEdge)> + Clone {
         let of_choice = move |unknown, choice| self.moves[choice].iter().map(move |step| (unknown, choice, step));
         (0..self.len())
             .flat_map(move |unknown| self.choices.range(unknown).flat_map(move |choice| of_choice(unknown, choice)))
     }
 }
 
-/// What one pass over the unknowns did.
-pub(super) struct Sweep<T> {
-    /// The most by which a value changed, beyond rounding.
+/// The result of one pass over the unknowns.
+pub(super) struct SweepResult<T> {
+    /// The greatest change in a value, beyond rounding error.
     pub change: T,
+    /// Whether the policy changed.
     pub has_switched: bool,
 }
 
-/// A value and a choice for each unknown. It has rewards of its own, so that the same equations can serve another purpose.
+/// A value and a choice for each unknown. It has its own copy of the rewards, so that the same equations can be solved
+/// for the margins of a proof.
 pub(super) struct Estimate<'a, T> {
     pub equations: &'a Equations,
     /// The significant bits of its numbers.
@@ -106,9 +117,10 @@ impl<'a, T: Real> Estimate<'a, T> {
         T::new(number, self.bits)
     }
 
-    /// By how much taking a choice once is better than the unknown's present value.
+    /// Returns how much better taking a choice once is than the unknown's current value.
     ///
-    /// It adds up differences of values, so it is exact among equal values, and the probabilities need not sum to exactly 1.
+    /// It sums differences of values, so it is exact among equal values, and the probabilities need not sum to exactly
+    /// 1.
     #[inline(always)]
     fn advantage(&self, unknown: usize, choice: usize) -> T {
         let own = &self.values[unknown];
@@ -120,19 +132,20 @@ impl<'a, T: Real> Estimate<'a, T> {
         sum
     }
 
-    /// The least difference from a value that is more than rounding.
+    /// Returns the least difference from `value` that is more than rounding error.
     #[inline]
     pub fn noise(&self, value: &T) -> T {
         value.clone().magnitude() * (T::epsilon(self.bits) * self.number(NOISE))
     }
 
-    /// A Gauss-Seidel sweep of value iteration: each unknown in turn takes its best choice, and the value that follows.
-    pub fn improve(&mut self) -> Sweep<T> {
-        let mut sweep = Sweep { change: self.number(0.0), has_switched: false };
+    /// Runs one Gauss-Seidel sweep of value iteration, in which each unknown in turn takes its best choice and the
+    /// resulting value.
+    pub fn improve(&mut self) -> SweepResult<T> {
+        let mut sweep = SweepResult { change: self.number(0.0), has_switched: false };
         for unknown in 0..self.equations.len() {
-            let (noise, usual) = (self.noise(&self.values[unknown]), self.policy[unknown]);
-            let mut best = self.advantage(unknown, usual);
-            for choice in self.equations.choices.range(unknown).filter(|&choice| choice != usual) {
+            let (noise, current) = (self.noise(&self.values[unknown]), self.policy[unknown]);
+            let mut best = self.advantage(unknown, current);
+            for choice in self.equations.choices.range(unknown).filter(|&choice| choice != current) {
                 let advantage = self.advantage(unknown, choice);
                 if advantage > best.clone() + noise.clone() {
                     (best, self.policy[unknown], sweep.has_switched) = (advantage, choice, true);
@@ -144,7 +157,8 @@ impl<'a, T: Real> Estimate<'a, T> {
         sweep
     }
 
-    /// Sweeps that keep to the policy. They are much quicker, since its moves are first copied side by side.
+    /// Runs sweeps that evaluate the policy without changing it. They are much quicker than `improve`, since the
+    /// policy's moves are first copied into one contiguous array.
     pub fn follow_policy(&mut self, sweeps: u64, budget: &Budget) -> Result<(), Limit> {
         let (mut rows, mut moves) = (Vec::with_capacity(self.policy.len()), Vec::with_capacity(4 * self.policy.len()));
         for &choice in &self.policy {
@@ -174,7 +188,7 @@ impl<'a, T: Real> Estimate<'a, T> {
 
     /// Changes the policy where it might never exit, so that its values are finite.
     ///
-    /// This is a search backwards from the exits, which takes another choice only when the policy's own have run out.
+    /// It searches backwards from the exits, and switches to another choice only when the policy's own have run out.
     pub fn make_policy_proper(&mut self) {
         let equations = self.equations;
         if self.policy.iter().all(|&choice| equations.choices.items[choice].exit > 0.0) {

@@ -2,9 +2,9 @@
 
 use std::ops::{Index, Range};
 
-/// It holds fewer than 2^32 items in all.
+/// A list of lists, which must hold fewer than 2^32 items in all.
 pub(super) struct Lists<T> {
-    /// Where each list begins, and then where the last one ends.
+    /// The index at which each list begins, followed by the index at which the last one ends.
     bounds: Vec<u32>,
     pub items: Vec<T>,
 }
@@ -16,14 +16,14 @@ impl<T> Default for Lists<T> {
 }
 
 impl<T> Lists<T> {
-    /// The number of lists.
+    /// Returns the number of lists.
     pub fn len(&self) -> usize {
         self.bounds.len() - 1
     }
 
-    /// The items that have been pushed since the last list.
+    /// Returns the items that have been pushed since the last list was ended.
     #[inline]
-    pub fn unlisted(&mut self) -> &mut [T] {
+    pub fn pending(&mut self) -> &mut [T] {
         let first = self.bounds[self.len()] as usize;
         &mut self.items[first..]
     }
@@ -34,7 +34,7 @@ impl<T> Lists<T> {
         self.bounds.push(self.items.len() as u32);
     }
 
-    /// Where a list's items lie among all the items.
+    /// Returns the range of a list's items within `items`.
     #[inline]
     pub fn range(&self, list: usize) -> Range<usize> {
         self.bounds[list] as usize..self.bounds[list + 1] as usize
@@ -51,7 +51,7 @@ impl<T> Lists<T> {
 }
 
 impl Lists<u32> {
-    /// Sorts numbers into `count` lists, keeping their order. Each pair is a list and a number to put in it.
+    /// Groups numbers into `count` lists with a stable counting sort. Each pair is a list and a number to put in it.
     pub fn grouped(count: usize, pairs: impl Iterator<Item = (usize, usize)> + Clone) -> Self {
         let mut bounds = vec![0; count + 2];
         pairs.clone().for_each(|(list, _)| bounds[list + 2] += 1);

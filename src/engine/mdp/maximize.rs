@@ -1,7 +1,7 @@
 //! Finds the greatest expected total of some reward, one strongly connected component at a time.
 
 use super::certificate::Tolerance;
-use super::equations::{Choice, Equations, Move};
+use super::equations::{Equations, InnerEdge, LocalChoice};
 use super::lists::Lists;
 use super::methods;
 use super::scc;
@@ -9,16 +9,17 @@ use super::structure::{EndComponents, Structure};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 
-/// The error that is allowed in all, as a share of one plus a figure's size. With the rounding to six places, that stays
-/// within the documented precision.
+/// The total error allowed, as a fraction of one plus a figure's magnitude. Together with the rounding to six places,
+/// it stays within the documented precision.
 const TOLERANCE: f64 = 2e-7;
-/// Where gains and losses may cancel, a large figure may feed a small one, so its size counts only for this share.
+/// The factor that tightens the relative tolerance when rewards have both signs. Gains and losses may then cancel, so
+/// the error of a large figure may end up in a small one.
 const SHARE_OF_SIZE_IF_MIXED: f64 = 1e-6;
 
-/// What is to be maximised.
+/// The expected total reward to maximise. A state's optimal total is called its *figure*.
 ///
-/// Without a discount, some policy must be certain to come to a known state from each state that has an allowed choice, and
-/// no allowed choice with a reward above 0 may lie in an end component.
+/// Without a discount, some policy must be certain to come to a known state from each state that has an allowed choice,
+/// and no allowed choice with a reward above 0 may lie in an end component.
 pub(super) struct Objective {
     /// The choices that a policy may take. They lead only to states that have such a choice, or whose figure is known.
     pub is_allowed: Vec<bool>,
@@ -36,7 +37,8 @@ pub(crate) struct Solution {
     pub is_optimal: Vec<bool>,
 }
 
-/// Solves the states that `wanted` lead to. `order` has every state, in the order in which iteration should take them.
+/// Solves the states that are reachable from `wanted`. `order` lists every state, in the order in which sweeps should
+/// take them.
 pub(super) fn maximize(
     structure: &Structure,
     Objective { is_allowed, rewards, known, discount }: Objective,
@@ -48,6 +50,7 @@ pub(super) fn maximize(
     let successors = structure.successors(&is_allowed)?;
     let (component, count) = scc::components(&successors, wanted.iter().copied().filter(|&state| is_open(state)));
 
+    // Collapse the end components in which a run can stay for free, so that the equations have a unique solution.
     let is_free = |choice: usize| {
         let is_needed = is_allowed[choice] && component[structure.owner(choice)] != scc::NONE;
         is_needed && rewards[choice] == 0.0 && discount == 1.into()
@@ -60,7 +63,7 @@ pub(super) fn maximize(
     let collapsed = Lists::grouped(mdp.len(), in_order.iter().map(|&state| (representatives[state] as usize, state)));
     let members = Lists::grouped(count, in_order.iter().map(|&state| (component[state] as usize, state)));
 
-    // Errors add up along a chain of components, so each gets its share of the longest chain's.
+    // Errors add up along a chain of components, so the tolerance is divided by the length of the longest chain.
     let absolute = TOLERANCE / longest_chain(&members, &component, &successors) as f64;
     drop(successors);
     let is_mixed = rewards.iter().any(|&reward| reward > 0.0) && rewards.iter().any(|&reward| reward < 0.0);
@@ -68,7 +71,7 @@ pub(super) fn maximize(
 
     let (mut figures, mut is_optimal) = (known, is_inside.clone());
     let (kept, lost) = (discount.to_f64(), Decimal(Decimal::SCALE - discount.0).to_f64());
-    // Each state's unknown in the equations of its component. The states of an end component share one.
+    // This maps each state to its unknown in its component's equations. The states of an end component share one.
     let mut unknown_of = vec![0; mdp.len()];
     let (mut equations, mut groups) = (Equations::default(), Vec::new());
     for members in (0..count).map(|number| &members[number]).filter(|members| !members.is_empty()) {
@@ -86,7 +89,7 @@ pub(super) fn maximize(
         for (unknown, group) in groups.iter().enumerate() {
             let choices = group.iter().flat_map(|&state| mdp.choices(state as usize));
             for id in choices.filter(|&choice| is_allowed[choice] && !is_inside[choice]) {
-                let mut choice = Choice { id, reward: rewards[id], exit: lost };
+                let mut choice = LocalChoice { id, reward: rewards[id], exit: lost };
                 for edge in mdp.edges(id) {
                     let (probability, to) = (kept * edge.probability, unknown_of[edge.to()]);
                     match figures[edge.to()] {
@@ -94,7 +97,7 @@ pub(super) fn maximize(
                             choice.reward += probability * figure;
                             choice.exit += probability;
                         }
-                        None if to != unknown => equations.moves.items.push(Move { to, probability }),
+                        None if to != unknown => equations.moves.items.push(InnerEdge { to, probability }),
                         None => {}
                     }
                 }
@@ -114,7 +117,7 @@ pub(super) fn maximize(
     Ok(Solution { figures, is_optimal })
 }
 
-/// The most components that one run can pass through. It is at least 1.
+/// Returns the greatest number of components that one run can pass through, which is at least 1.
 fn longest_chain(members: &Lists<u32>, component: &[u32], successors: &Lists<u32>) -> u32 {
     let mut lengths = vec![0; members.len()];
     for number in (0..members.len()).filter(|&number| !members[number].is_empty()) {

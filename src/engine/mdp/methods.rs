@@ -1,8 +1,9 @@
 //! Solves the equations of one component, by whichever method is quicker.
 //!
-//! Iteration needs no more memory, and settles soon where runs are short or the states have many dimensions. Elimination takes
-//! the same time however long runs are, and suits the flat graphs of rooms. Which will win cannot be told beforehand, so
-//! iteration goes on for about as long as elimination would take, and the total is at most about twice the better of the two.
+//! Iteration needs no extra memory, and converges quickly where runs are short or the states have many dimensions.
+//! Elimination takes the same time however long runs are, and suits the nearly planar graphs of rooms. The winner
+//! cannot be predicted, so iteration runs for about as long as elimination would take before giving way to it. The
+//! total is then at most about twice the better of the two.
 
 use super::certificate::{Certifier, TIE, Tolerance};
 use super::double::DoubleDouble;
@@ -18,25 +19,27 @@ use crate::base::room_error::Kind;
 const SMALL: usize = 100;
 /// Ordering the unknowns takes about as long as this many sweeps.
 const SWEEPS_TO_ORDER: u64 = 50;
-/// Where elimination would take longer than this many sweeps, or would not fit in memory, iteration has this many.
+/// The most sweeps that iteration gets, even where elimination would take longer or would not fit in memory.
 const MAX_SWEEPS: u64 = 20_000;
 /// Policy iteration usually needs about this many eliminations.
 const ELIMINATIONS: u64 = 3;
-/// So many sweeps that keep to the policy follow each sweep that improves it. This is modified policy iteration.
+/// The number of policy evaluation sweeps after each sweep that improves the policy (modified policy iteration).
 const POLICY_SWEEPS: u64 = 16;
-/// So many rounds of that give policy iteration a good policy to begin with.
+/// The number of rounds of modified policy iteration that find a good first policy for elimination.
 const FIRST_ROUNDS: usize = 3;
-/// The precisions that are tried after those of one 64-bit float and of a pair.
+/// The precisions, in bits, that are tried after `f64` and double-double.
 const LONGER_FLOATS: [usize; 4] = [192, 512, 2048, 16_384];
 const FLOAT_BITS: usize = f64::MANTISSA_DIGITS as usize;
 
 pub(super) struct Solved {
-    /// The value of each unknown, and whether each choice is optimal.
+    /// The value of each unknown.
     pub values: Vec<f64>,
+    /// Whether each choice is optimal.
     pub is_optimal: Vec<bool>,
 }
 
-/// `held` is the memory that is in use already.
+/// Solves the equations to within `tolerance`. It tries iteration, then elimination in `f64`, then merging plateaus,
+/// and then elimination in ever higher precision. `held` is the memory already in use.
 pub(super) fn solve(
     equations: &Equations,
     tolerance: Tolerance,
@@ -76,9 +79,9 @@ pub(super) fn solve(
     if let Some(solved) = bound_by_merging(&estimate, &elimination, tolerance, budget, held)? {
         return Ok(solved);
     }
-    let hold = |estimate: &Estimate<f64>, bytes_a_number: usize| {
-        let of_vectors = 6 * (equations.len() + estimate.rewards.len()) * bytes_a_number;
-        budget.hold(held.saturating_add(ordering.bytes(bytes_a_number)).saturating_add(of_vectors))
+    let hold = |estimate: &Estimate<f64>, bytes_per_number: usize| {
+        let of_vectors = 6 * (equations.len() + estimate.rewards.len()) * bytes_per_number;
+        budget.hold(held.saturating_add(ordering.bytes(bytes_per_number)).saturating_add(of_vectors))
     };
     hold(&estimate, size_of::<DoubleDouble>())?;
     if let Some(solved) = eliminate_in::<DoubleDouble>(2 * FLOAT_BITS, &mut estimate, &elimination, tolerance, budget)?
@@ -96,15 +99,15 @@ pub(super) fn solve(
         .into())
 }
 
-/// The change in a sweep at which a proof is first worth trying. Where every step has a cost, the tolerance grows with the
-/// length of a run, and otherwise a run is guessed to take about a hundred steps.
+/// Returns how small the change in a sweep must be before a proof is first worth trying. Where every step has a cost,
+/// the tolerance grows with the length of a run. Otherwise a run is assumed to take about a hundred steps.
 fn first_target(equations: &Equations, tolerance: Tolerance) -> f64 {
     let least_cost = equations.choices.items.iter().map(|choice| -choice.reward).fold(f64::MAX, f64::min);
     (tolerance.relative * least_cost / 2.0).max(tolerance.absolute / 128.0)
 }
 
-/// Where there are costs, 0 is far too hopeful a start, and iteration would correct that by only one step's cost in a sweep.
-/// So each unknown begins as if its choices could lead only to exits and to earlier unknowns.
+/// Builds the initial estimate. Where there are costs, 0 is far too optimistic, and iteration would correct it by only
+/// one step's cost per sweep. Each unknown then starts as if its choices led only to exits and to earlier unknowns.
 fn first_guess(equations: &Equations) -> Estimate<'_, f64> {
     let mut values = vec![0.0; equations.len()];
     let mut policy: Vec<_> = (0..equations.len()).map(|unknown| equations.choices.range(unknown).start).collect();
@@ -128,7 +131,7 @@ fn first_guess(equations: &Equations) -> Estimate<'_, f64> {
     Estimate::new(equations, &values, policy, FLOAT_BITS)
 }
 
-/// Sweeps a few times by the policy, and returns the work of that and of the sweep that chose the policy.
+/// Runs a few policy evaluation sweeps, and returns their work plus that of the sweep that chose the policy.
 fn follow_policy<T: Real>(estimate: &mut Estimate<T>, budget: &Budget) -> Result<u64, Limit> {
     let equations = estimate.equations;
     // A multiplication takes about half as long in these sweeps as in one that improves the policy.
@@ -137,7 +140,7 @@ fn follow_policy<T: Real>(estimate: &mut Estimate<T>, budget: &Budget) -> Result
     Ok(equations.size() + POLICY_SWEEPS * of_one_sweep)
 }
 
-/// Modified policy iteration, which can be taken up again where it stopped.
+/// Modified policy iteration that can be resumed where it stopped.
 struct Iteration<'a> {
     estimate: Estimate<'a, f64>,
     /// A proof is tried once a sweep changes no value by more than this.
@@ -147,7 +150,7 @@ struct Iteration<'a> {
 }
 
 impl Iteration<'_> {
-    /// Returns `None` if it has no proof after so many multiplications.
+    /// Iterates until it has a proof, or returns `None` after about `work_left` multiplications.
     fn run(&mut self, mut work_left: u64) -> Result<Option<Solved>, Limit> {
         let budget = self.budget;
         let mut settle = |estimate: &mut Estimate<f64>, target: f64, ceilings: &[f64]| {
@@ -169,7 +172,7 @@ impl Iteration<'_> {
     }
 }
 
-/// Returns `None` if these numbers are too short for a proof.
+/// Solves by policy iteration with elimination. Returns `None` if `T` is not precise enough for a proof.
 fn eliminate<T: Real>(
     estimate: &mut Estimate<T>,
     elimination: &Elimination,
@@ -186,8 +189,8 @@ fn eliminate<T: Real>(
     Ok(is_optimal.map(|is_optimal| Solved { values: estimate.values.iter().map(T::to_f64).collect(), is_optimal }))
 }
 
-/// Accepts a policy if its values, which are a lower bound, are close to the upper bound that merging plateaus gives. Only
-/// the policy's own choices are then known to be optimal.
+/// Accepts a policy if its values, which are a lower bound, are close to the upper bound that merging plateaus gives.
+/// Only the policy's own choices are then known to be optimal.
 fn bound_by_merging(
     estimate: &Estimate<f64>,
     elimination: &Elimination,
@@ -223,7 +226,8 @@ fn bound_by_merging(
     Ok(group_of.iter().zip(&values).all(is_close).then_some(Solved { values, is_optimal }))
 }
 
-/// Does the same in longer numbers. It goes on from the policy of an earlier try, and leaves its own for the next.
+/// Runs `eliminate` with `bits` of precision. It starts from the policy of the previous attempt, and leaves its own in
+/// `earlier` for the next.
 fn eliminate_in<T: Real>(
     bits: usize,
     earlier: &mut Estimate<f64>,
@@ -237,15 +241,15 @@ fn eliminate_in<T: Real>(
     solved
 }
 
-/// Policy iteration, from a policy that is certain to exit. It returns false if the values of some policy are not finite,
-/// or pass their `ceilings`.
+/// Runs policy iteration from a policy that is certain to exit. Returns false if the values of some policy are not
+/// finite or exceed their `ceilings`.
 fn iterate_policies<T: Real>(
     estimate: &mut Estimate<T>,
     elimination: &Elimination,
     ceilings: &[T],
     budget: &Budget,
 ) -> Result<bool, Limit> {
-    // The greatest value that each unknown has had. Without a new one, the policy is changing only by rounding.
+    // These are the greatest values so far. If a round beats none of them, only rounding is changing the policy.
     let mut records: Vec<T> = Vec::new();
     loop {
         let Some(values) = elimination.values(estimate, budget)? else { return Ok(false) };

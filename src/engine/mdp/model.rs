@@ -14,15 +14,15 @@ use crate::language::rule::Mode;
 use crate::language::semantics::Problem;
 use crate::language::transitions::{ActionId, Transition};
 
-/// The solver needs about this much memory for each edge, choice and state, beside the process itself.
+/// The approximate bytes that the solver needs for each edge, choice and state, in addition to the process itself.
 const SOLVER_BYTES: [usize; 3] = [24, 80, 100];
-/// The number of a state that has none yet, and the target of an edge that stops, until the states have been counted.
+/// A placeholder for a state with no number yet, and for the target of a stopping edge until all states are counted.
 const UNKNOWN: u32 = u32::MAX;
 
-/// A space that can list all that may come of a state's actions.
+/// A state space that can list every possible result of a state's actions.
 pub(crate) trait Branching: Space {
-    /// Shows `visit` the results in the rule's order, each with its next state unless it stops. With `first_only`, those
-    /// are the results of the first action that applies.
+    /// Calls `visit` for each result in the rule's order, with its next state unless it stops. If `first_only` is set,
+    /// it visits only the results of the first action that applies.
     fn results(
         &mut self,
         state: StateId,
@@ -46,7 +46,7 @@ impl Edge {
     }
 }
 
-/// What an edge does besides leading somewhere. Few are different, so each is stored once.
+/// What an edge does besides changing the state. There are few distinct effects, so each is stored once.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Effect {
     pub stop: Option<Outcome>,
@@ -54,14 +54,14 @@ pub(crate) struct Effect {
     pub reward: Decimal,
 }
 
-/// The room's own states are numbered from 0. Two more follow them, in which a run is after `stop goal` and after any
-/// other `stop`. A run ends in a state that has no choice.
+/// A Markov decision process. The room's own states are numbered from 0. Two terminal states follow them, one for
+/// `stop goal` and one for every other `stop`. A run ends in any state that has no choice.
 #[derive(Default)]
 pub(crate) struct Mdp {
     pub starts: Vec<usize>,
     /// The id that each of the room's own states has in the space.
     pub ids: Vec<StateId>,
-    /// For each state, whether a run that ends there has succeeded.
+    /// Whether a run that ends in each state has succeeded.
     pub(super) is_goal: Vec<bool>,
     /// The action of each choice of each state.
     pub(super) choices: Lists<ActionId>,
@@ -73,15 +73,15 @@ pub(crate) struct Mdp {
 }
 
 impl Mdp {
-    /// Follows every action from the starts, or in a walk the first that applies. The states are numbered in the order of
-    /// `graph` if there is one, and otherwise breadth-first.
+    /// Builds the process by following every action from the starts, or in a walk only the first that applies. The
+    /// states are numbered in the order of `graph` if there is one, and otherwise breadth-first.
     pub fn explore(
         space: &mut dyn Branching,
         starts: &[StateId],
         graph: Option<&Graph>,
         Problem { rule, budget, .. }: &Problem,
     ) -> Result<Self, Abort> {
-        let (mut builder, held) = (Builder::default(), graph.map_or(0, Graph::bytes));
+        let (mut builder, held) = (MdpBuilder::default(), graph.map_or(0, Graph::bytes));
         for &id in graph.iter().flat_map(|graph| &graph.order) {
             builder.number(id);
         }
@@ -102,7 +102,7 @@ impl Mdp {
         Ok(Self { held: held + space.bytes(), ..builder.finish() })
     }
 
-    /// The number of states, with the two that stand for stops.
+    /// Returns the number of states, including the two that stand for stops.
     pub(super) fn len(&self) -> usize {
         self.choices.len()
     }
@@ -112,10 +112,14 @@ impl Mdp {
         of_states + self.choices.bytes() + self.edges.bytes() + 4 * size_of_val(&self.effects[..])
     }
 
-    /// All the memory that is in use while it is solved, apart from that of Gaussian elimination.
+    /// Returns all the memory in use while the process is solved, apart from that of Gaussian elimination.
     pub fn bytes_to_solve(&self) -> usize {
-        let [an_edge, a_choice, a_state] = SOLVER_BYTES;
-        self.held + self.bytes() + an_edge * self.edge_count() + a_choice * self.edges.len() + a_state * self.ids.len()
+        let [per_edge, per_choice, per_state] = SOLVER_BYTES;
+        self.held
+            + self.bytes()
+            + per_edge * self.edge_count()
+            + per_choice * self.edges.len()
+            + per_state * self.ids.len()
     }
 
     pub fn edge_count(&self) -> usize {
@@ -141,12 +145,13 @@ impl Mdp {
         &self.effects[edge.effect as usize]
     }
 
-    /// The state that an edge leads to, unless it stops.
+    /// Returns the state that an edge leads to, or `None` if the edge stops.
     pub fn next(&self, edge: &Edge) -> Option<usize> {
         Some(edge.to()).filter(|&state| state < self.ids.len())
     }
 
-    /// The expectation of some amount, for each choice. Where gains and losses cancel to within rounding, it is exactly 0.
+    /// Returns the expectation of `amount` for each choice. It is exactly 0 where gains and losses cancel to within
+    /// rounding error.
     pub(super) fn expectations(&self, amount: impl Fn(&Effect) -> f64) -> Vec<f64> {
         let amounts: Vec<_> = self.effects.iter().map(amount).collect();
         let expectation = |choice| {
@@ -163,18 +168,19 @@ impl Mdp {
 }
 
 #[derive(Default)]
-struct Builder {
+struct MdpBuilder {
     mdp: Mdp,
     /// The number of each state, by its id in the space.
     numbers: Vec<u32>,
     effect_numbers: FxHashMap<Effect, u32>,
     last_effect: u32,
-    /// The action whose results are being gathered, and those results, each with its place among them.
+    /// The action whose results are being gathered.
     action: ActionId,
+    /// The results gathered so far, each with its original position.
     results: Vec<(Edge, usize)>,
 }
 
-impl Builder {
+impl MdpBuilder {
     #[inline]
     fn number(&mut self, id: StateId) -> u32 {
         if self.numbers.len() <= id.index() {
@@ -204,7 +210,7 @@ impl Builder {
         self.results.push((edge, self.results.len()));
     }
 
-    /// Results that differ in nothing become one edge, in the place of the first.
+    /// Turns the gathered results into a choice. Identical results merge into one edge, at the position of the first.
     fn end_choice(&mut self) {
         if self.results.is_empty() {
             return;
@@ -229,6 +235,7 @@ impl Builder {
         self.mdp.is_goal.push(is_goal);
     }
 
+    /// Adds the two terminal states, and points the stopping edges at them.
     fn finish(mut self) -> Mdp {
         self.end_state(true);
         self.end_state(false);

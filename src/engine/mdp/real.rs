@@ -1,4 +1,4 @@
-//! The numbers that a component is solved in: 64-bit floats, pairs of them, or floats with as many bits as it takes.
+//! The number types in which a component is solved: `f64`, double-double, and floats of arbitrary precision.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -7,7 +7,7 @@ use dashu_float::round::mode::HalfEven;
 
 use super::double::DoubleDouble;
 
-/// No figure is further from 0, so that the sums of an earlier component stay finite. It is far past what can be written.
+/// The bound on a figure's magnitude, which keeps sums over figures finite. It is far beyond what results can show.
 pub(super) const HUGE: f64 = 1e250;
 
 pub(super) type BigFloat = FBig<HalfEven>;
@@ -21,9 +21,9 @@ pub(super) trait Real:
     + Div<Output = Self>
     + Neg<Output = Self>
 {
-    /// The number as one of so many significant bits. It must be finite.
+    /// Converts a finite number to `bits` significant bits.
     fn new(number: f64, bits: usize) -> Self;
-    /// Twice the greatest relative error of one operation.
+    /// Returns twice the greatest relative error of one operation.
     fn epsilon(bits: usize) -> Self;
     fn is_finite(&self) -> bool;
     fn magnitude(self) -> Self;

@@ -1,4 +1,4 @@
-//! Strongly connected components, by Tarjan's method.
+//! Strongly connected components, by Tarjan's algorithm.
 
 use super::lists::Lists;
 
@@ -7,14 +7,14 @@ pub(super) const NONE: u32 = u32::MAX;
 
 /// Returns the component of each node, and how many there are. No edge leads to a component with a higher number.
 ///
-/// The depth-first search has a stack of its own, since a path may be millions of nodes long.
+/// The depth-first search has an explicit stack, since a path may be millions of nodes long.
 pub(super) fn components(successors: &Lists<u32>, roots: impl Iterator<Item = usize>) -> (Vec<u32>, usize) {
     let (mut component, mut count) = (vec![NONE; successors.len()], 0);
-    // A node's place in the order of the search, from 1.
+    // `place` is each node's preorder number, counted from 1, or 0 if it has not been visited.
     let (mut place, mut visited) = (vec![0u32; successors.len()], 0);
-    // The nodes that have been visited and are in no component yet.
+    // This stack holds the visited nodes that are not yet in a component.
     let mut open = Vec::new();
-    // Each node on the path has the edges that are left to follow, and the earliest open node that it is known to lead to.
+    // Each node on the path has its remaining edges and its low-link, the earliest open node that it is known to reach.
     let mut path = Vec::new();
     for root in roots {
         let mut entered = Some(root).filter(|&root| place[root] == 0);

@@ -1,8 +1,8 @@
-//! The questions that are asked of a process: success, expected cost, value, and the best actions.
+//! Computes a process's probability of success, expected cost, value and best actions.
 
 use super::maximize::{Objective, Solution, maximize};
 use super::model::Mdp;
-use super::structure::{FAR, Structure};
+use super::structure::{Structure, UNREACHABLE};
 use crate::base::answer::{Answer, StateCounts};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
@@ -16,26 +16,26 @@ pub(crate) struct Solver<'a> {
     structure: Structure<'a>,
     /// The states whose figures are wanted. Only those that they lead to are solved.
     wanted: Vec<usize>,
-    /// Every state, those nearest to succeeding first. Iteration carries news furthest in this order.
+    /// Every state, those nearest to success first. A sweep propagates values furthest in this order.
     order: Vec<u32>,
     can_succeed: Vec<bool>,
-    /// The choices after which success is still certain.
+    /// Whether success is still certain after each choice.
     is_safe: Vec<bool>,
 }
 
-/// An expectation as it is written.
+/// Rounds an expectation to the decimal that results show.
 pub(crate) fn rounded(figure: Option<f64>) -> Result<Option<Decimal>, Abort> {
     let too_large = || Kind::Overflow.error("an expected cost or value is past the limit of 2^63").into();
     figure.map(|figure| Decimal::approximately(figure).ok_or_else(too_large)).transpose()
 }
 
 impl<'a> Solver<'a> {
-    /// A solver whose solutions have figures for the starts.
+    /// Builds a solver whose solutions have figures for the starts.
     pub fn for_starts(mdp: &'a Mdp, problem: &'a Problem<'a>) -> Result<Self, Abort> {
         Self::new(mdp, problem, mdp.starts.clone())
     }
 
-    /// A solver whose solutions have figures for every state.
+    /// Builds a solver whose solutions have figures for every state.
     pub fn for_all_states(mdp: &'a Mdp, problem: &'a Problem<'a>) -> Result<Self, Abort> {
         Self::new(mdp, problem, (0..mdp.len()).collect())
     }
@@ -43,7 +43,7 @@ impl<'a> Solver<'a> {
     fn new(mdp: &'a Mdp, problem: &'a Problem<'a>, wanted: Vec<usize>) -> Result<Self, Abort> {
         let structure = Structure::new(mdp, &problem.budget);
         let distances = structure.distances(&mdp.is_goal, |_| true)?;
-        let can_succeed: Vec<_> = distances.of_state.iter().map(|&distance| distance != FAR).collect();
+        let can_succeed: Vec<_> = distances.of_state.iter().map(|&distance| distance != UNREACHABLE).collect();
         let mut order = distances.order;
         order.extend((0..mdp.len() as u32).rev().filter(|&state| !can_succeed[state as usize]));
         let is_safe = structure.safe_choices(&mdp.is_goal)?;
@@ -58,7 +58,7 @@ impl<'a> Solver<'a> {
         self.mdp().is_goal[state] || self.mdp().choices(state).any(|choice| self.is_safe[choice])
     }
 
-    /// The states in which a run ends.
+    /// Returns a flag for each state that says whether a run ends there.
     fn ends(&self) -> Vec<bool> {
         (0..self.mdp().len()).map(|state| self.mdp().choices(state).is_empty()).collect()
     }
@@ -67,7 +67,7 @@ impl<'a> Solver<'a> {
         maximize(&self.structure, objective, &self.wanted, &self.order)
     }
 
-    /// The greatest total of the rewards among the policies that use only `is_allowed`, until one of `is_end`.
+    /// Maximises the expected total reward until a state in `is_end`, using only the choices in `is_allowed`.
     fn total(
         &self,
         is_end: &[bool],
@@ -79,6 +79,7 @@ impl<'a> Solver<'a> {
         self.maximize(Objective { is_allowed, rewards, known, discount })
     }
 
+    /// Returns the greatest probability of success.
     pub fn success(&self) -> Result<Solution, Abort> {
         let known = |state: usize| match (self.is_certain(state), self.can_succeed[state]) {
             (true, _) => Some(1.0),
@@ -91,8 +92,8 @@ impl<'a> Solver<'a> {
         self.maximize(Objective { is_allowed, rewards: vec![0.0; choices], known, discount: 1.into() })
     }
 
-    /// In a search, the least expected cost of a policy that is certain to succeed. In a walk, the expected cost of a run
-    /// that is certain to end.
+    /// Returns the least expected cost among the policies that are certain to succeed. In a walk, it returns the
+    /// expected cost of a run that is certain to end.
     pub fn cost(&self) -> Result<Solution, Abort> {
         let rewards = self.mdp().expectations(|effect| -effect.cost.to_f64());
         let mut solution = if self.problem.rule.mode == Mode::Walk {
@@ -107,8 +108,8 @@ impl<'a> Solver<'a> {
         Ok(solution)
     }
 
-    /// Taking an optimal choice of this solution in every state achieves its figures. Without a discount, that leaves out
-    /// the choices that only put off the end.
+    /// Returns the greatest expected total reward. Any policy that takes only this solution's optimal choices achieves
+    /// its figures. To ensure that without a discount, choices that only postpone the end are not marked as optimal.
     pub fn value(&self) -> Result<Solution, Abort> {
         let (rewards, discount) = (self.mdp().expectations(|effect| effect.reward.to_f64()), self.problem.discount);
         let (ends, all) = (self.ends(), vec![true; self.structure.choice_count()]);
@@ -132,21 +133,22 @@ impl<'a> Solver<'a> {
         error.remedy("give the rule a discount below 1, such as `discount: 0.99`").into()
     }
 
-    /// The choices that are optimal for the cost where success is certain and for success elsewhere, and that make progress.
+    /// Returns a flag for each choice that says whether it is optimal and makes progress. It must be optimal for the
+    /// cost where success is certain, and for the probability of success elsewhere.
     pub fn best(&self, success: &Solution, cost: &Solution) -> Result<Vec<bool>, Abort> {
         let (mdp, structure) = (self.mdp(), &self.structure);
         let is_optimal: Vec<_> =
             success.is_optimal.iter().zip(&cost.is_optimal).map(|(one, other)| one | other).collect();
         let best = structure.advancing(&mdp.is_goal, &is_optimal)?;
-        // Where success is too unlikely to be told from 0, no choice may have been found to make progress. Any is then
-        // optimal to within the precision.
+        // Where success is too unlikely to be told from 0, no optimal choice may have been found to make progress.
+        // Every choice is then optimal to within the precision, so any that makes progress will do.
         let is_settled = |state: usize| mdp.is_goal[state] || mdp.choices(state).any(|choice| best[choice]);
         let is_settled: Vec<_> = (0..mdp.len()).map(is_settled).collect();
         let of_the_rest = structure.advancing(&is_settled, &vec![true; structure.choice_count()])?;
         Ok(best.iter().zip(of_the_rest).map(|(one, other)| one | other).collect())
     }
 
-    /// The best figure among the starts, as `better` picks it.
+    /// Returns the best figure among the starts, as `better` picks it.
     fn at_starts(&self, solution: &Solution, better: fn(f64, f64) -> f64) -> Result<Option<Decimal>, Abort> {
         rounded(self.mdp().starts.iter().filter_map(|&start| solution.figures[start]).reduce(better))
     }
@@ -155,7 +157,7 @@ impl<'a> Solver<'a> {
         self.at_starts(&self.value()?, f64::max)
     }
 
-    /// The answer to a room under a rule with chance.
+    /// Returns the answer for a room under a rule with chance.
     pub fn answer(&self) -> Result<Answer, Abort> {
         let value = if self.problem.wanted.value { self.value_at_starts()? } else { None };
         let starts = &self.mdp().starts;

@@ -1,6 +1,4 @@
-//! What follows from the graph of a process alone, whatever its probabilities are.
-//!
-//! A set of states or of choices is a vector with a flag for each.
+//! Qualitative analysis, which finds what follows from the graph of a process whatever its probabilities are.
 
 use super::lists::Lists;
 use super::model::Mdp;
@@ -9,7 +7,7 @@ use crate::base::budget::Budget;
 use crate::base::outcome::Limit;
 
 /// The distance of a state from which no target can be reached.
-pub(super) const FAR: u32 = u32::MAX;
+pub(super) const UNREACHABLE: u32 = u32::MAX;
 
 pub(super) struct Structure<'a> {
     pub mdp: &'a Mdp,
@@ -20,22 +18,22 @@ pub(super) struct Structure<'a> {
     incoming: Lists<u32>,
 }
 
-/// How far each state is from some targets, in choices that may lead nearer.
-pub(super) struct Distances {
+/// Each state's distance from a set of targets, as the fewest choices that could lead to one.
+pub(super) struct TargetDistances {
     pub of_state: Vec<u32>,
-    /// The states that are not [`FAR`], the nearest first.
+    /// The states that are not [`UNREACHABLE`], the nearest first.
     pub order: Vec<u32>,
 }
 
 /// The maximal end components among some choices.
 pub(super) struct EndComponents {
-    /// The choices that can be taken again and again for ever.
+    /// Whether each choice belongs to an end component, and so can be repeated for ever.
     pub is_inside: Vec<bool>,
-    /// For each state, the one that stands for its end component. A state that is in none stands for itself.
+    /// The representative of each state's end component. A state that is in none represents itself.
     pub representatives: Vec<u32>,
 }
 
-/// A set of choices that shrinks. A state that loses its last choice takes with it every choice that may lead there.
+/// A shrinking set of choices. When a state loses its last choice, every choice that may lead to it is removed too.
 struct Pruned<'s> {
     structure: &'s Structure<'s>,
     is_kept: Vec<bool>,
@@ -44,7 +42,8 @@ struct Pruned<'s> {
 }
 
 impl<'s> Pruned<'s> {
-    /// A choice that only stays where it is helps no state to reach another, so it is left out from the start.
+    /// Starts from the choices in `is_kept`, without those that only stay in their state, since they help to reach no
+    /// other. A state that starts with no choice causes removals unless `is_spared` holds for it.
     fn new(structure: &'s Structure<'s>, mut is_kept: Vec<bool>, is_spared: impl Fn(usize) -> bool) -> Self {
         let mut left = vec![0; structure.mdp.len()];
         for (choice, is_kept) in is_kept.iter_mut().enumerate() {
@@ -102,14 +101,14 @@ impl<'a> Structure<'a> {
         self.mdp.edges(choice).iter().all(|edge| edge.to() == self.owner(choice))
     }
 
-    /// Counts one pass over the graph towards the next look at the clock.
+    /// Counts one pass over the graph towards the next check of the time limit.
     fn tick(&self) -> Result<(), Limit> {
         self.budget.tick(self.mdp.edge_count() as u64)
     }
 
-    /// Searches breadth-first and backwards from the targets, by the choices that are allowed.
-    pub fn distances(&self, is_target: &[bool], is_allowed: impl Fn(usize) -> bool) -> Result<Distances, Limit> {
-        let mut of_state: Vec<_> = is_target.iter().map(|&is_target| if is_target { 0 } else { FAR }).collect();
+    /// Searches breadth-first and backwards from the targets, using only the allowed choices.
+    pub fn distances(&self, is_target: &[bool], is_allowed: impl Fn(usize) -> bool) -> Result<TargetDistances, Limit> {
+        let mut of_state: Vec<_> = is_target.iter().map(|&is_target| if is_target { 0 } else { UNREACHABLE }).collect();
         let mut order = Vec::with_capacity(is_target.len());
         order.extend((0..is_target.len() as u32).filter(|&state| is_target[state as usize]));
         let mut done = 0;
@@ -117,29 +116,29 @@ impl<'a> Structure<'a> {
             done += 1;
             for choice in self.incoming.indexes(state as usize) {
                 let before = self.owner(choice);
-                if of_state[before] == FAR && is_allowed(choice) {
+                if of_state[before] == UNREACHABLE && is_allowed(choice) {
                     of_state[before] = of_state[state as usize] + 1;
                     order.push(before as u32);
                 }
             }
         }
         self.tick()?;
-        Ok(Distances { of_state, order })
+        Ok(TargetDistances { of_state, order })
     }
 
-    /// The choices that keep it certain that some policy reaches a target. A state has one exactly if that is certain there,
-    /// unless it is a target itself.
+    /// Returns the choices after which some policy is still certain to reach a target. A state that is not a target has
+    /// such a choice exactly if a target can be reached from it with probability 1.
     pub fn safe_choices(&self, is_target: &[bool]) -> Result<Vec<bool>, Limit> {
         let mut safe = Pruned::new(self, vec![true; self.choice_count()], |state| is_target[state]);
         loop {
             let distances = self.distances(is_target, |choice| safe.is_kept[choice])?.of_state;
-            if !safe.remove_where(|choice| distances[self.owner(choice)] == FAR) {
+            if !safe.remove_where(|choice| distances[self.owner(choice)] == UNREACHABLE) {
                 return Ok(safe.is_kept);
             }
         }
     }
 
-    /// For each state, the states that its allowed choices may lead to.
+    /// Returns the states that each state's allowed choices may lead to.
     pub fn successors(&self, is_allowed: &[bool]) -> Result<Lists<u32>, Limit> {
         let mut successors = Lists::default();
         for state in 0..self.mdp.len() {
@@ -152,8 +151,8 @@ impl<'a> Structure<'a> {
         Ok(successors)
     }
 
-    /// A choice that may leave its strongly connected component cannot be repeated for ever. Removing it may split that
-    /// component, so this goes on until no such choice is left.
+    /// Finds the maximal end components among the allowed choices. A choice that may leave its strongly connected
+    /// component cannot be repeated for ever. Removing it may split that component, so this repeats until none is left.
     pub fn end_components(&self, is_allowed: &[bool]) -> Result<EndComponents, Limit> {
         let states = self.mdp.len();
         let mut representatives: Vec<_> = (0..states as u32).collect();
@@ -180,7 +179,7 @@ impl<'a> Structure<'a> {
         Ok(EndComponents { is_inside: (0..self.choice_count()).map(is_inside).collect(), representatives })
     }
 
-    /// Those of the choices that may lead to a state that is fewer of them away from a target.
+    /// Returns the allowed choices that may lead nearer to a target, where distance is counted in allowed choices.
     pub fn advancing(&self, is_target: &[bool], is_allowed: &[bool]) -> Result<Vec<bool>, Limit> {
         let distances = self.distances(is_target, |choice| is_allowed[choice])?.of_state;
         let advances = |choice: usize| {

@@ -1,19 +1,19 @@
 //! Counts the best paths and finds the first, once a search has labelled its states with their distances.
 //!
-//! An edge is *tight* if it adds exactly the difference of its ends' labels. Best paths are the runs of tight edges
-//! from a start to an answer, so a depth-first pass in the rule's order meets the first of them first. No parents are
-//! stored.
+//! An edge is *tight* if its length is exactly the difference between the distances of its ends. The best paths are the
+//! paths of tight edges from a start to an answer, so a depth-first search that takes actions in the rule's order finds
+//! the first of them first. No parent pointers are stored.
 
 use super::state_set::StateId;
 use crate::base::budget::{Abort, Budget};
 
 pub(crate) struct TightEdge<A> {
     pub action: A,
-    /// `None` is a `stop goal` at the answer's distance.
+    /// The next state, or `None` for a `stop goal` at the answer's distance.
     pub to: Option<StateId>,
 }
 
-/// A start, by its position, or an action, that is on a best path.
+/// A start or an action that is on some best path. A start is given by its index among the starts.
 pub(crate) enum Best<A> {
     Start(usize),
     Action(A),
@@ -21,29 +21,30 @@ pub(crate) enum Best<A> {
 
 /// The states of a finished search.
 pub(crate) trait Labelled {
-    /// How the kernel names an action.
+    /// The kernel's representation of an action.
     type Action: Copy;
 
-    /// One more than the greatest id.
+    /// Returns one more than the greatest state id.
     fn state_count(&self) -> usize;
-    /// Whether `until` holds there, at the answer's distance.
+    /// Returns whether the state is at the answer's distance and `until` holds in it.
     fn is_answer(&mut self, state: StateId) -> Result<bool, Abort>;
     /// Appends the state's tight edges, in the rule's order.
     fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort>;
 }
 
 pub(crate) struct BestPaths<A> {
-    /// Exact only if counting was asked for.
+    /// The number of best paths. It is exact only if counting was asked for.
     pub count: u64,
     /// The position of the first path's start among the starts.
     pub start: usize,
+    /// The actions of the first path.
     pub actions: Vec<A>,
-    /// The actions that begin a best path from that start. They are all there only if counting was asked for.
+    /// The actions that begin a best path from that start. The list is complete only if counting was asked for.
     pub openings: Vec<A>,
 }
 
-/// `starts` are in the order that ranks paths. Without `count_all`, it ends at the first path, and
-/// `note` is not told of all.
+/// Finds the first best path and, if `count_all` is set, counts them all. `starts` must be in the order that ranks
+/// paths. `note` is called with the starts and actions on best paths, but sees all of them only with `count_all`.
 pub(crate) fn find<L: Labelled>(
     labelled: &mut L,
     starts: &[StateId],
@@ -52,7 +53,7 @@ pub(crate) fn find<L: Labelled>(
     note: &mut dyn FnMut(Best<L::Action>),
 ) -> Result<BestPaths<L::Action>, Abort> {
     let counts = vec![0; labelled.state_count()];
-    let mut descent = Descent {
+    let mut pass = DepthFirst {
         budget,
         held: budget.most_held(),
         labelled,
@@ -67,45 +68,47 @@ pub(crate) fn find<L: Labelled>(
     let mut count = 0;
     let mut first_start = None;
     for (position, &start) in starts.iter().enumerate() {
-        let paths = descent.paths_from(start)?;
+        let paths = pass.paths_from(start)?;
         count = add(count, paths);
         if paths > 0 {
-            (descent.note)(Best::Start(position));
-            first_start.get_or_insert((position, std::mem::take(&mut descent.openings)));
+            (pass.note)(Best::Start(position));
+            first_start.get_or_insert((position, std::mem::take(&mut pass.openings)));
             if !count_all {
                 break;
             }
         }
     }
     let ((start, openings), actions) =
-        first_start.zip(descent.first).expect("the search found an answer, so some path is tight");
+        first_start.zip(pass.first).expect("the search found an answer, so some path is tight");
     Ok(BestPaths { count, start, actions, openings })
 }
 
+/// Adds two path counts, saturating at `i64::MAX`.
 fn add(a: u64, b: u64) -> u64 {
     (a + b).min(i64::MAX as u64)
 }
 
-/// The depth-first pass. It has a stack of its own, since a path may be millions of steps long.
-struct Descent<'a, L: Labelled> {
+/// The depth-first search. It has an explicit stack, since a path may be millions of steps long.
+struct DepthFirst<'a, L: Labelled> {
     budget: &'a Budget<'a>,
-    /// By the search, before this pass began.
+    /// The memory that the search held before this pass began.
     held: usize,
     labelled: &'a mut L,
     note: &'a mut dyn FnMut(Best<L::Action>),
     count_all: bool,
-    /// For each state, one more than its paths, so that zero is "not yet known" and untouched pages cost nothing.
+    /// Each state's number of best paths plus one. Zero means "not yet known", so untouched pages cost no memory.
     counts: Vec<u64>,
-    /// The edges still to try, of every state on the path. Each state's first comes last.
+    /// A stack of the untried edges of every state on the path. Each state's edges are reversed, to pop in order.
     edges: Vec<TightEdge<L::Action>>,
-    path: Vec<OnPath<L::Action>>,
+    path: Vec<Frame<L::Action>>,
     first: Option<Vec<L::Action>>,
     openings: Vec<L::Action>,
 }
 
-struct OnPath<A> {
+/// A state on the current path of the depth-first search.
+struct Frame<A> {
     state: StateId,
-    /// Where its edges begin in the shared stack.
+    /// The index in `edges` at which its own edges begin.
     edges_from: usize,
     /// The action last tried from it.
     action: Option<A>,
@@ -113,7 +116,8 @@ struct OnPath<A> {
     count: u64,
 }
 
-impl<L: Labelled> Descent<'_, L> {
+impl<L: Labelled> DepthFirst<'_, L> {
+    /// Returns the number of best paths from `start`.
     fn paths_from(&mut self, start: StateId) -> Result<u64, Abort> {
         let mut found = self.enter(Some(start))?;
         while let [earlier @ .., last] = &mut self.path[..] {
@@ -122,7 +126,9 @@ impl<L: Labelled> Descent<'_, L> {
             }
             if let Some(action) = last.action.filter(|_| found > 0) {
                 (self.note)(Best::Action(action));
-                self.openings.extend(earlier.is_empty().then_some(action));
+                if earlier.is_empty() {
+                    self.openings.push(action);
+                }
             }
             last.count = add(last.count, found);
             if self.edges.len() > last.edges_from {
@@ -138,7 +144,8 @@ impl<L: Labelled> Descent<'_, L> {
         Ok(found)
     }
 
-    /// Follows an edge. Returns the paths that are known to go on from its end; for a new state, none yet.
+    /// Follows an edge, and returns the number of best paths from its end if that is known. A new state is pushed on
+    /// the path instead, and 0 is returned.
     fn enter(&mut self, to: Option<StateId>) -> Result<u64, Abort> {
         match to {
             Some(state) if self.counts[state.index()] > 0 => Ok(self.counts[state.index()] - 1),
@@ -146,13 +153,13 @@ impl<L: Labelled> Descent<'_, L> {
                 let edges_from = self.edges.len();
                 self.labelled.tight_edges(state, &mut self.edges)?;
                 self.edges[edges_from..].reverse();
-                self.path.push(OnPath { state, edges_from, action: None, count: 0 });
+                self.path.push(Frame { state, edges_from, action: None, count: 0 });
                 self.budget.tick(1)?;
                 self.budget.hold(self.held + size_of_val(&self.edges[..]) + size_of_val(&self.path[..]))?;
                 Ok(0)
             }
             _ => {
-                self.first.get_or_insert_with(|| self.path.iter().filter_map(|on_path| on_path.action).collect());
+                self.first.get_or_insert_with(|| self.path.iter().filter_map(|frame| frame.action).collect());
                 Ok(1)
             }
         }

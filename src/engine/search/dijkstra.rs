@@ -1,4 +1,4 @@
-//! The search and reach modes for kernels that discover their states: Dijkstra's method on (cost, steps).
+//! Search and reach for kernels that discover their states as they go, by Dijkstra's algorithm on (cost, steps).
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -13,10 +13,11 @@ use crate::base::outcome::Outcome;
 use crate::base::room_error::Kind;
 use crate::language::transitions::{ActionId, Then, Transition, Transitions};
 
-/// The least memory that a state takes here: a word, two slots and a distance.
+/// A lower bound on the memory that one state takes here: a word, two hash slots and a distance.
 pub(crate) const LEAST_BYTES_A_STATE: usize = 8 + 2 * 4 + size_of::<Distance>();
 
-/// Billionths of cost above 32 bits of steps, so that one comparison orders both.
+/// A path's cost and number of steps, packed so that one comparison orders by cost and then by steps. The low 32 bits
+/// hold the steps, and the rest hold the cost in billionths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Distance(u128);
 
@@ -29,7 +30,7 @@ impl Distance {
         Self((cost.0 as u128) << 32 | u128::from(steps))
     }
 
-    /// After one more action.
+    /// Returns the distance after one more action of the given cost.
     #[inline]
     pub fn plus(self, cost: Decimal) -> Result<Self, Abort> {
         debug_assert!(cost >= Decimal::ZERO);
@@ -37,7 +38,7 @@ impl Distance {
         sum.map(Self).ok_or_else(|| Kind::Overflow.error("the cost of a path overflows").into())
     }
 
-    /// After a transition; `None` if that is past its deadline.
+    /// Returns the distance after a transition, or `None` if that misses the transition's deadline.
     #[inline]
     pub fn after(self, transition: &Transition) -> Result<Option<Self>, Abort> {
         Ok(Some(self.plus(transition.cost)?).filter(|after| after.cost() <= transition.deadline))
@@ -52,7 +53,7 @@ impl Distance {
     }
 }
 
-/// The states that wait to be expanded, nearest first.
+/// A priority queue of the states waiting to be expanded, nearest first.
 #[derive(Default)]
 pub(super) struct Frontier {
     /// Entries that arrive in order wait here, so equal costs never touch the heap.
@@ -83,8 +84,8 @@ impl Frontier {
     }
 }
 
-/// The states met so far, each with the least distance known.
-struct Met<'a> {
+/// The states seen so far, each with its least known distance.
+struct Visited<'a> {
     budget: &'a Budget<'a>,
     states: StateSet,
     distances: Vec<Distance>,
@@ -92,8 +93,8 @@ struct Met<'a> {
     saved: Vec<u64>,
 }
 
-impl Met<'_> {
-    /// The id of the state that `space` is in.
+impl Visited<'_> {
+    /// Returns the id of the state that `space` is in, adding it if it is new.
     #[inline]
     fn id(&mut self, space: &impl Transitions) -> Result<StateId, Limit> {
         space.save(&mut self.saved);
@@ -119,15 +120,15 @@ impl Met<'_> {
 
 pub(crate) struct Dijkstra<'a, T> {
     pub space: T,
-    met: Met<'a>,
+    visited: Visited<'a>,
     pub starts: Vec<StateId>,
-    /// Of the nearest answer so far.
+    /// The distance of the nearest answer so far.
     best: Distance,
 }
 
 impl<'a, T: Transitions> Dijkstra<'a, T> {
     pub fn new(mut space: T, budget: &'a Budget<'a>) -> Result<Self, Abort> {
-        let mut met = Met {
+        let mut visited = Visited {
             budget,
             states: StateSet::new(space.width()),
             distances: Vec::new(),
@@ -138,17 +139,17 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
         for start in 0..space.start_count() {
             budget.tick(space.width() as u64)?;
             space.start(start);
-            starts.push(met.offer(&space, Distance::ZERO)?);
+            starts.push(visited.offer(&space, Distance::ZERO)?);
         }
-        Ok(Self { space, met, starts, best: Distance::UNSEEN })
+        Ok(Self { space, visited, starts, best: Distance::UNSEEN })
     }
 
-    /// Goes to the nearest state that has not been expanded, and gives its distance.
+    /// Moves the cursor to the nearest unexpanded state, and returns its distance.
     fn next_state(&mut self) -> Option<Distance> {
         loop {
-            let (distance, state) = self.met.frontier.pop()?;
-            if distance == self.met.distances[state.index()] {
-                self.space.restore(self.met.states.get(state));
+            let (distance, state) = self.visited.frontier.pop()?;
+            if distance == self.visited.distances[state.index()] {
+                self.space.restore(self.visited.states.get(state));
                 return Some(distance);
             }
         }
@@ -157,7 +158,7 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
     fn expand(&mut self, from: Distance) -> Result<(), Abort> {
         self.space.try_actions(|after, transition| {
             match (&transition.stop, from.after(&transition)?) {
-                (None, Some(distance)) => _ = self.met.offer(after, distance)?,
+                (None, Some(distance)) => _ = self.visited.offer(after, distance)?,
                 (Some(Outcome::Goal), Some(distance)) => self.best = self.best.min(distance),
                 _ => {}
             }
@@ -165,9 +166,10 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
         })
     }
 
-    /// The distance of the nearest answer, if there is one.
+    /// Returns the distance of the nearest answer, if there is one.
     pub fn search(&mut self) -> Result<Option<Distance>, Abort> {
-        // An action's fault counts only if it is nearer than the answer, which may yet turn out to be level with it.
+        // A fault in an action counts only if its state is strictly nearer than the answer. It is held back until all
+        // the states at its distance have been tested, since one of them may be an answer.
         let mut fault: Option<(Distance, Abort)> = None;
         while let Some(distance) = self.next_state() {
             if distance > self.best || fault.as_ref().is_some_and(|(at, _)| distance > *at) {
@@ -188,8 +190,8 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
         }
     }
 
-    /// Shows `visit` every state, nearest first, and whether `until` holds there. With `ends_at_until`, such a state
-    /// is not left.
+    /// Calls `visit` for every reachable state, nearest first, with whether `until` holds there. If `ends_at_until` is
+    /// set, the states in which it holds are not expanded.
     pub fn reach(&mut self, ends_at_until: bool, mut visit: impl FnMut(&T, Distance, bool)) -> Result<(), Abort> {
         while let Some(distance) = self.next_state() {
             let until = self.space.until()?;
@@ -203,35 +205,35 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
 }
 
 impl<T: Transitions> Labelled for Dijkstra<'_, T> {
-    /// With the cell where it ends.
+    /// An action and the cell where it ends.
     type Action = (ActionId, Cell);
 
     fn state_count(&self) -> usize {
-        self.met.distances.len()
+        self.visited.distances.len()
     }
 
     fn is_answer(&mut self, state: StateId) -> Result<bool, Abort> {
-        if self.met.distances[state.index()] != self.best {
+        if self.visited.distances[state.index()] != self.best {
             return Ok(false);
         }
-        self.space.restore(self.met.states.get(state));
+        self.space.restore(self.visited.states.get(state));
         self.space.until()
     }
 
     fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
-        let from = self.met.distances[state.index()];
+        let from = self.visited.distances[state.index()];
         if from >= self.best {
             return Ok(());
         }
-        self.space.restore(self.met.states.get(state));
+        self.space.restore(self.visited.states.get(state));
         self.space.try_actions(|after, transition| {
             let Some(distance) = from.after(&transition)? else { return Ok(Then::TryNext) };
             let to = match transition.stop {
-                None => Some(self.met.id(after)?),
+                None => Some(self.visited.id(after)?),
                 Some(Outcome::Goal) => None,
                 Some(_) => return Ok(Then::TryNext),
             };
-            if distance == to.map_or(self.best, |to| self.met.distances[to.index()]) {
+            if distance == to.map_or(self.best, |to| self.visited.distances[to.index()]) {
                 edges.push(TightEdge { action: (transition.action, after.cell()), to });
             }
             Ok(Then::TryNext)

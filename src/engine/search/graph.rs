@@ -1,9 +1,9 @@
 //! The states of a room as a graph, with the distance of each from the starts and to the goal.
 //!
-//! The pass forward is Dijkstra's method, and notes every edge. The pass back turns those round, and is Dijkstra's method
-//! again from the states that meet `until`. States are numbered as they are met, and met in the rule's order of actions,
-//! so the graph is the same whichever kernel supplies them. While every edge has the same cost, both passes are
-//! breadth-first, and compare no distances.
+//! The forward pass is Dijkstra's algorithm, and records every edge. The backward pass reverses the edges, and runs it
+//! again from the states where `until` holds. States are numbered as they are discovered, and discovered in the rule's
+//! order of actions, so the graph is the same whichever kernel supplies them. As long as all edges have the same cost,
+//! both passes are breadth-first and compare no distances.
 
 use std::ops::Range;
 
@@ -18,28 +18,29 @@ use crate::base::outcome::Limit;
 use crate::language::transitions::ActionId;
 
 id_type! {
-    /// An action with one of its costs. There are few, so an edge holds just this.
+    /// An interned pair of an action and a cost. There are few such pairs, so an edge stores only this id.
     WayId
 }
 
-/// Where an edge leads if its action ends with `stop goal`.
+/// The target of an edge whose action ends with `stop goal`.
 pub(crate) const STOP: StateId = StateId::new(u32::MAX as usize);
 
 #[derive(Clone, Copy, Default)]
-struct Edge {
+struct GraphEdge {
     way: WayId,
     to: StateId,
 }
 
 #[derive(Default)]
 pub(crate) struct Edges {
-    all: Vec<Edge>,
+    all: Vec<GraphEdge>,
     ways: Vec<(ActionId, Decimal)>,
     way_ids: FxHashMap<(ActionId, Decimal), WayId>,
     has_unequal_costs: bool,
 }
 
 impl Edges {
+    /// Returns the id of an action with a cost, adding the pair if it is new.
     pub fn way(&mut self, action: ActionId, cost: Decimal) -> WayId {
         *self.way_ids.entry((action, cost)).or_insert_with(|| {
             self.ways.push((action, cost));
@@ -48,65 +49,67 @@ impl Edges {
         })
     }
 
-    /// It has no branch, since whether an action applies can seldom be predicted.
+    /// Adds an edge if `applies` is true. It is branch-free, since whether an action applies is hard to predict.
     #[inline]
     pub fn push_if(&mut self, applies: bool, way: WayId, to: StateId) {
-        self.all.push(Edge { way, to });
+        self.all.push(GraphEdge { way, to });
         self.all.truncate(self.all.len() - usize::from(!applies));
     }
 
-    /// The cost of every edge so far, if they have the same.
+    /// Returns the cost that all edges so far share, if they share one.
     #[inline]
     fn only_cost(&self) -> Option<Decimal> {
         self.ways.first().filter(|_| !self.has_unequal_costs).map(|(_, cost)| *cost)
     }
 
     #[inline]
-    fn cost(&self, edge: Edge) -> Decimal {
+    fn cost(&self, edge: GraphEdge) -> Decimal {
         self.ways[edge.way.index()].1
     }
 }
 
-/// The states of one room, numbered from 0 as they are met.
+/// The states of one room, numbered from 0 in the order of discovery.
 pub(crate) trait Space {
     fn len(&self) -> usize;
     fn bytes(&self) -> usize;
     fn until(&mut self, state: StateId) -> Result<bool, Abort>;
-    /// Adds the state's edges, in the rule's order. `spent` is the cost of coming there, for a deadline.
+    /// Adds the state's edges in the rule's order. `spent` is the cost so far, which a deadline is compared with.
     fn expand(&mut self, state: StateId, spent: Decimal, edges: &mut Edges) -> Result<(), Abort>;
 }
 
 /// How much of the graph is wanted.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Extent {
-    /// Every state, and no way back. With whether a state that meets `until` is left.
+    /// Every state, without distances to the goal. `leaves_ends` says whether to expand states where `until` holds.
     Reach { leaves_ends: bool },
-    /// Every state.
+    /// Every state, with its distance to the goal.
     Whole,
     /// The states that cost no more than the cheapest answer. Only those on a cheapest path are sure to have their true
     /// distance to the goal; another's may be too great.
     Cheapest,
 }
 
-/// Distances both ways, a span of edges, a place in the order, and one among the edges that are turned round.
-const BYTES_A_STATE: usize = 2 * size_of::<Distance>() + size_of::<Range<u32>>() + 2 * size_of::<u32>();
+/// The memory for each state: two distances, a range of edges, an entry in `order`, and an index of reversed edges.
+const BYTES_PER_STATE: usize = 2 * size_of::<Distance>() + size_of::<Range<u32>>() + 2 * size_of::<u32>();
 
-/// The limits are checked once in this many states and edges.
+/// The limits are checked after this many states and edges.
 const WORK_BETWEEN_CHECKS: usize = 64;
 
 pub(crate) struct Graph {
-    /// Nearest to the starts first.
+    /// The states in order of their distance from the starts.
     pub order: Vec<StateId>,
     pub starts: Vec<StateId>,
-    /// These three are by state.
+    /// Each state's distance from the nearest start.
     from_start: Vec<Distance>,
+    /// Each state's distance to the goal.
     to_goal: Vec<Distance>,
+    /// Each state's range in the list of edges.
     spans: Vec<Range<u32>>,
     edges: Edges,
 }
 
 impl Graph {
-    /// `spent` is what it has cost to come to the starts.
+    /// Explores `space` from `starts` and builds the graph. `spent` is the cost already paid to reach the starts.
     pub fn new(
         space: &mut dyn Space,
         starts: Vec<StateId>,
@@ -131,11 +134,11 @@ impl Graph {
     }
 
     pub fn bytes(&self) -> usize {
-        // A vector that grows may be twice as large as it need be, and each edge is held both ways round.
-        2 * BYTES_A_STATE * self.from_start.len() + 3 * size_of_val(&self.edges.all[..]) + 128 * self.edges.ways.len()
+        // A growing vector may have twice the capacity that it needs, and each edge is also stored reversed.
+        2 * BYTES_PER_STATE * self.from_start.len() + 3 * size_of_val(&self.edges.all[..]) + 128 * self.edges.ways.len()
     }
 
-    /// Gives the states that meet `until`.
+    /// Runs the forward pass, and returns the states where `until` holds.
     fn go_forward(
         &mut self,
         space: &mut dyn Space,
@@ -150,9 +153,10 @@ impl Graph {
                 frontier.push(Distance::ZERO, start);
             }
         }
-        // Of the nearest answer so far, if the pass ends there.
+        // The distance of the nearest answer so far. It is tracked only for `Extent::Cheapest`.
         let mut best = Distance::UNSEEN;
-        // As in a search, a fault counts only if it is nearer than that, which may yet turn out to be level with it.
+        // As in a search, a fault counts only if it is strictly nearer than the answer, so it is held back until all
+        // the states at its distance have been tested.
         let mut fault: Option<(Distance, Abort)> = None;
         while let Some((distance, state)) = frontier.pop() {
             if distance.cost() > best.cost() || fault.as_ref().is_some_and(|(at, _)| *at < distance.min(best)) {
@@ -170,7 +174,8 @@ impl Graph {
                 Ok(is_end)
             });
             match is_end {
-                Ok(is_end) => ends.extend(is_end.then_some(state)),
+                Ok(true) => ends.push(state),
+                Ok(false) => {}
                 Err(abort @ Abort::Fault(_)) => fault = fault.or(Some((distance, abort))),
                 Err(abort) => return Err(abort),
             }
@@ -186,10 +191,14 @@ impl Graph {
         }
         budget.hold(space.bytes() + self.bytes() + frontier.bytes())?;
         self.spans.resize(self.from_start.len(), 0..0);
-        fault.filter(|(at, _)| *at < best).map_or(Ok(ends), |(_, abort)| Err(abort))
+        match fault {
+            Some((at, abort)) if at < best => Err(abort),
+            _ => Ok(ends),
+        }
     }
 
-    /// Takes a state's edges, which begin at `first`. Gives the distance of the nearest `stop goal` among them.
+    /// Relaxes a state's edges, which begin at index `first`. Returns the distance of the nearest `stop goal` among
+    /// them, or `UNSEEN` if there is none.
     #[inline]
     fn relax(
         &mut self,
@@ -226,21 +235,22 @@ impl Graph {
         Ok(stop)
     }
 
+    /// Runs the backward pass, which computes each state's distance to the goal.
     fn go_back(&mut self, ends: &[StateId], budget: &Budget) -> Result<(), Abort> {
-        let (firsts, turned) = self.turned_edges();
+        let (firsts, reversed) = self.reversed_edges();
         if let Some(cost) = self.edges.only_cost() {
-            return self.go_back_by_levels(ends, cost, (&firsts, &turned), budget);
+            return self.go_back_by_levels(ends, cost, (&firsts, &reversed), budget);
         }
         let mut frontier = Frontier::default();
         for &end in ends {
             self.to_goal[end.index()] = Distance::ZERO;
             frontier.push(Distance::ZERO, end);
         }
-        // The last of `firsts` are the stops.
+        // `STOP` acts as one more state, numbered after the real ones, and is expanded first.
         let mut next = Some((Distance::ZERO, self.to_goal.len()));
         while let Some((distance, state)) = next {
             if self.to_goal.get(state).is_none_or(|&known| known == distance) {
-                for &edge in &turned[firsts[state] as usize..firsts[state + 1] as usize] {
+                for &edge in &reversed[firsts[state] as usize..firsts[state + 1] as usize] {
                     let before = distance.plus(self.edges.cost(edge))?;
                     if before < self.to_goal[edge.to.index()] {
                         self.to_goal[edge.to.index()] = before;
@@ -254,26 +264,31 @@ impl Graph {
         Ok(())
     }
 
+    /// Runs the backward pass breadth-first, for a graph whose edges all have the same cost.
     fn go_back_by_levels(
         &mut self,
         ends: &[StateId],
         cost: Decimal,
-        (firsts, turned): (&[u32], &[Edge]),
+        (firsts, reversed): (&[u32], &[GraphEdge]),
         budget: &Budget,
     ) -> Result<(), Abort> {
         let states = self.to_goal.len();
         let (mut is_seen, mut queue) = (vec![false; states], vec![StateId::new(states); states + 2]);
-        // The stops come after the ends, as one more state.
+        // The first level is the ends, followed by one more state that stands for `STOP`.
         queue[..ends.len()].copy_from_slice(ends);
-        ends.iter().for_each(|end| is_seen[end.index()] = true);
+        for end in ends {
+            is_seen[end.index()] = true;
+        }
         let (mut level, mut distance) = (0..ends.len() + 1, Distance::ZERO);
         while !level.is_empty() {
             let mut length = level.end;
             for place in level.clone() {
                 let state = queue[place].index();
-                self.to_goal.get_mut(state).into_iter().for_each(|known| *known = distance);
-                for edge in &turned[firsts[state] as usize..firsts[state + 1] as usize] {
-                    // There is no branch, since none could be predicted.
+                if let Some(known) = self.to_goal.get_mut(state) {
+                    *known = distance;
+                }
+                for edge in &reversed[firsts[state] as usize..firsts[state + 1] as usize] {
+                    // This is branch-free, since a branch here would be unpredictable.
                     queue[length] = edge.to;
                     length += usize::from(!std::mem::replace(&mut is_seen[edge.to.index()], true));
                 }
@@ -285,25 +300,30 @@ impl Graph {
         Ok(())
     }
 
-    /// The edges turned round and sorted by where they then begin, with the place of each state's first.
-    fn turned_edges(&self) -> (Vec<u32>, Vec<Edge>) {
+    /// Returns the index of each state's first reversed edge, and the reversed edges grouped by state with a counting
+    /// sort. `STOP` counts as one more state.
+    fn reversed_edges(&self) -> (Vec<u32>, Vec<GraphEdge>) {
         let states = self.spans.len();
         let mut firsts = vec![0u32; states + 2];
-        self.edges.all.iter().for_each(|edge| firsts[edge.to.index().min(states)] += 1);
-        (1..firsts.len()).for_each(|state| firsts[state] += firsts[state - 1]);
-        let mut turned = vec![Edge::default(); self.edges.all.len()];
+        for edge in &self.edges.all {
+            firsts[edge.to.index().min(states)] += 1;
+        }
+        for state in 1..firsts.len() {
+            firsts[state] += firsts[state - 1];
+        }
+        let mut reversed = vec![GraphEdge::default(); self.edges.all.len()];
         for from in (0..states).map(StateId::new) {
             for edge in self.edges_of(from) {
                 let first = &mut firsts[edge.to.index().min(states)];
                 *first -= 1;
-                turned[*first as usize] = Edge { way: edge.way, to: from };
+                reversed[*first as usize] = GraphEdge { way: edge.way, to: from };
             }
         }
-        (firsts, turned)
+        (firsts, reversed)
     }
 
     #[inline]
-    fn edges_of(&self, state: StateId) -> &[Edge] {
+    fn edges_of(&self, state: StateId) -> &[GraphEdge] {
         let span = &self.spans[state.index()];
         &self.edges.all[span.start as usize..span.end as usize]
     }
@@ -313,36 +333,36 @@ impl Graph {
             .filter(|&distance| distance != Distance::UNSEEN)
     }
 
-    /// Of the cheapest way to it from a start.
+    /// Returns the cost of the cheapest path from a start to the state.
     pub fn cost(&self, state: StateId) -> Decimal {
         self.from_start[state.index()].cost()
     }
 
-    /// The cost of the cheapest way from it, if there is one. It may be [`STOP`].
+    /// Returns the cost of the cheapest path from the state to the goal, if there is one. The state may be `STOP`.
     pub fn to_goal(&self, state: StateId) -> Option<Decimal> {
         self.distance_to_goal(state).map(Distance::cost)
     }
 
-    /// The greatest cost to the goal that any state has, or 0 if none has one.
+    /// Returns the greatest cost to the goal of any state, or 0 if no state can reach the goal.
     pub fn greatest_to_goal(&self) -> Decimal {
         self.order.iter().filter_map(|&state| self.to_goal(state)).max().unwrap_or_default()
     }
 
-    /// The greatest cost of any edge.
+    /// Returns the greatest cost of any edge.
     pub fn greatest_cost(&self) -> Decimal {
         self.edges.ways.iter().map(|(_, cost)| *cost).max().unwrap_or_default()
     }
 
-    /// The actions that begin a best path from it, in the rule's order.
+    /// Returns the actions that begin a best path from the state, in the rule's order.
     pub fn best(&self, state: StateId) -> impl Iterator<Item = ActionId> {
-        let is_best = move |edge: &&Edge| {
+        let is_best = move |edge: &&GraphEdge| {
             let by_edge = self.distance_to_goal(edge.to).and_then(|rest| rest.plus(self.edges.cost(**edge)).ok());
             by_edge == Some(self.to_goal[state.index()])
         };
         self.edges_of(state).iter().filter(is_best).map(|edge| self.edges.ways[edge.way.index()].0)
     }
 
-    /// Where an action leads, if the graph has that edge.
+    /// Returns the state that an action leads to, if the graph has that edge.
     pub fn after(&self, state: StateId, action: ActionId) -> Option<StateId> {
         let edges = if state == STOP { &[] } else { self.edges_of(state) };
         edges.iter().find(|edge| self.edges.ways[edge.way.index()].0 == action).map(|edge| edge.to)

@@ -1,4 +1,4 @@
-//! The states that wait, by distance, for searches that take all of one distance together.
+//! A queue of states grouped by distance, for searches that expand all the states at one distance together.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use super::dijkstra::Distance;
 #[derive(Default)]
 pub(crate) struct Levels<T> {
     waiting: BTreeMap<Distance, Vec<T>>,
-    /// The one last added to, which is kept out of the map since it is likely to be added to again.
+    /// The level that was last added to. It is kept out of the map, since it is likely to be added to again.
     open: Option<(Distance, Vec<T>)>,
     spare: Vec<Vec<T>>,
     /// How many states the map holds.
@@ -15,7 +15,8 @@ pub(crate) struct Levels<T> {
 }
 
 impl<T> Levels<T> {
-    /// A state may be added more than once, and at several distances.
+    /// Returns the level at `distance`, for adding states. A state may be added more than once and at several
+    /// distances.
     #[inline]
     pub fn at(&mut self, distance: Distance) -> &mut Vec<T> {
         if self.open.as_ref().is_none_or(|(open, _)| *open != distance) {
@@ -27,7 +28,7 @@ impl<T> Levels<T> {
         &mut self.open.as_mut().expect("it was just opened").1
     }
 
-    /// Moves all of `states` in.
+    /// Moves all of `states` into the level at `distance`.
     pub fn add(&mut self, distance: Distance, states: &mut Vec<T>) {
         let level = self.at(distance);
         if level.is_empty() { std::mem::swap(level, states) } else { level.append(states) }
@@ -40,7 +41,7 @@ impl<T> Levels<T> {
         }
     }
 
-    /// The nearest.
+    /// Removes and returns the nearest level.
     pub fn pop(&mut self) -> Option<(Distance, Vec<T>)> {
         if self.waiting.is_empty() {
             return self.open.take();
@@ -49,6 +50,7 @@ impl<T> Levels<T> {
         self.waiting.pop_first().inspect(|(_, states)| self.in_map -= states.len())
     }
 
+    /// Keeps the allocation of a finished level for reuse.
     pub fn recycle(&mut self, mut states: Vec<T>) {
         states.clear();
         if self.spare.len() < 8 {

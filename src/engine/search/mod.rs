@@ -1,4 +1,5 @@
-//! The drivers: what it is to walk, to search and to follow a plan. They see states and actions, and know no grid.
+//! The drivers, which are the algorithms that walk, search and follow a plan. They see only states and actions, and
+//! know nothing of grids.
 
 pub(crate) mod best_paths;
 pub(crate) mod dijkstra;

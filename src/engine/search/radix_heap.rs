@@ -1,7 +1,6 @@
-//! A priority queue for keys that never fall below the least one taken so far, as in Dijkstra's method.
-//!
-//! An entry waits in the bucket for the highest bit in which its key differs from that least one. Only the lowest bucket
-//! that has entries is ever sorted out, and each of its entries then moves to a lower one.
+//! A radix heap: a priority queue whose keys never fall below the last one popped, as in Dijkstra's algorithm.
+//! An entry waits in the bucket for the highest bit in which its key differs from the last key popped. A pop scans only
+//! the lowest non-empty bucket, and moves each of its remaining entries to a lower one.
 
 pub(crate) struct RadixHeap<T> {
     least: u64,
@@ -27,7 +26,7 @@ impl<T> RadixHeap<T> {
         self.len += 1;
     }
 
-    /// Shows `take` every item with the least key, which it gives.
+    /// Removes every item with the least key and passes it to `take`. Returns that key, or `None` if the heap is empty.
     pub fn pop_least(&mut self, mut take: impl FnMut(u64, T)) -> Option<u64> {
         let lowest = (self.occupied != 0).then(|| self.occupied.trailing_zeros() as usize)?;
         let mut entries = std::mem::take(&mut self.buckets[lowest]);
@@ -41,7 +40,7 @@ impl<T> RadixHeap<T> {
         Some(self.least)
     }
 
-    /// A vector that grows may be twice as large as it need be.
+    /// Returns the memory in use, allowing for a growing vector to have twice the capacity that it needs.
     pub fn bytes(&self) -> usize {
         2 * size_of::<(u64, T)>() * self.len
     }

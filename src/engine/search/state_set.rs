@@ -1,4 +1,4 @@
-//! A set of saved states that numbers them.
+//! A hash set that interns saved states and numbers them.
 
 use crate::base::budget::Budget;
 use crate::base::id::id_type;
@@ -9,13 +9,13 @@ id_type! {
     StateId
 }
 
-/// Runs of `width` words, stored once each and numbered in the order met.
+/// A set of states of `width` words each, numbered in the order of insertion.
 pub(crate) struct StateSet {
     width: usize,
     words: Vec<u64>,
     len: usize,
-    /// Open addressing, at most half full. A slot is 0 if it is empty. Otherwise its low bits are one more than an id, and
-    /// the rest are more bits of the state's hash, which spare most comparisons with other states.
+    /// An open-addressing table that is at most half full. An empty slot is 0. Otherwise its low bits hold an id plus
+    /// one, and the rest hold a tag from the state's hash, which avoids most comparisons with other states.
     slots: Vec<u32>,
 }
 
@@ -36,7 +36,7 @@ impl StateSet {
         size_of_val(&self.words[..]) + size_of_val(&self.slots[..])
     }
 
-    /// The words of all the states, in order.
+    /// Returns the words of all the states, in order.
     #[inline]
     pub fn words(&self) -> &[u64] {
         &self.words
@@ -47,13 +47,13 @@ impl StateSet {
         &self.words[id.index() * self.width..][..self.width]
     }
 
-    /// The bits of a slot that hold an id.
+    /// Returns the mask of the bits of a slot that hold an id.
     #[inline(always)]
     fn id_mask(&self) -> u32 {
         (self.slots.len() - 1) as u32
     }
 
-    /// The slot at which the search for a state begins, and the rest of its hash.
+    /// Returns the slot at which probing for a state begins, and the state's tag.
     #[inline(always)]
     fn home(&self, state: &[u64]) -> (usize, u32) {
         let mix =
@@ -62,7 +62,7 @@ impl StateSet {
         ((hash >> (64 - self.slots.len().trailing_zeros())) as usize, (hash >> 8) as u32 & !self.id_mask())
     }
 
-    /// The state's id, or else the empty slot where it would go.
+    /// Returns the state's id, or else the empty slot where it would go.
     #[inline(always)]
     fn probe(&self, state: &[u64], (mut slot, tag): (usize, u32)) -> Result<StateId, usize> {
         while self.slots[slot] != 0 {
@@ -80,7 +80,8 @@ impl StateSet {
         self.probe(state, self.home(state)).ok()
     }
 
-    /// The state's id. `other_bytes` is what else the caller holds, which counts towards the limit.
+    /// Returns the state's id, adding it if it is new. `other_bytes` is the caller's other memory, which counts towards
+    /// the limit.
     #[inline(always)]
     pub fn insert(&mut self, state: &[u64], budget: &Budget, other_bytes: usize) -> Result<StateId, Limit> {
         debug_assert_eq!(state.len(), self.width);
@@ -103,7 +104,7 @@ impl StateSet {
         Ok(StateId::new(self.len - 1))
     }
 
-    /// Their slots are all read first, so that the waits for memory overlap.
+    /// Inserts several states. It reads all their slots first, so that the cache misses overlap.
     #[inline(always)]
     pub fn insert_all<'w>(
         &mut self,

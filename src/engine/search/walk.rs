@@ -1,7 +1,7 @@
 //! Drivers that take one action at a time: the walk mode, and following a plan.
 //!
-//! A walk's memory does not grow with its length, so it notices a loop late. The walk is then taken again by two
-//! cursors a period apart, which first agree exactly where a state first repeats.
+//! A walk uses constant memory, so it detects a loop only some time after entering it. It then measures the period, and
+//! walks again from the start with two cursors one period apart. They first agree at the first repeated state.
 
 use crate::base::budget::Abort;
 use crate::base::cycle::CycleFinder;
@@ -51,7 +51,7 @@ impl<T: Transitions> Walk<T> {
         })
     }
 
-    /// One step of the walk mode.
+    /// Takes one step of walk mode, with the first action that applies.
     #[inline]
     pub fn step_by_rule(&mut self) -> Result<Option<Outcome>, Abort> {
         self.step(|space| Ok(space.take_first()?.ok_or(Outcome::Stuck)))
@@ -78,7 +78,8 @@ impl<T: Transitions> Walk<T> {
         Ok((Outcome::Loop, Some(period)))
     }
 
-    /// `watched` is the cell of the state that `cycle` keeps.
+    /// Returns whether the current state is the one that `cycle` has saved. Whenever `cycle` saves a new state,
+    /// `watched` is set to its cell, so that `skip_ahead` does not hide the loop.
     #[inline]
     fn has_looped(&self, cycle: &mut CycleFinder<Vec<u64>>, watched: &mut Cell) -> bool {
         let keep = |kept: &mut _| {
@@ -93,7 +94,8 @@ impl<T: Transitions> Walk<T> {
         self.space.save(state);
     }
 
-    /// The steps until it is back in its present state. If it has looped within the limit, it is on the loop now.
+    /// Returns the number of steps that it takes to come back to the current state. A walk that loops within the limit
+    /// is on its loop by this point, so failing to come back means that the step limit was exceeded.
     fn period(&mut self, max_steps: u64) -> Result<u64, Abort> {
         let mut here = Vec::new();
         self.save(&mut here);
@@ -108,6 +110,7 @@ impl<T: Transitions> Walk<T> {
         Err(Limit::Steps.into())
     }
 
+    /// Walks again from the start, `period` steps ahead of `behind`, and stops at the first repeated state.
     fn stop_at_first_repeat(&mut self, period: u64, mut behind: Self, max_steps: u64) -> Result<(), Abort> {
         self.restart();
         for _ in 0..period {

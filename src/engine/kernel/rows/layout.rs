@@ -1,4 +1,4 @@
-//! Where a room's cells lie in a plane, and the planes of its guards.
+//! The mapping from a room's cells to the bits of a plane, and the planes that say where each move is allowed.
 
 use std::ops::Range;
 
@@ -7,42 +7,44 @@ use crate::base::simd::{Lanes, Portable, Quad};
 use crate::engine::kernel::guards::{GuardId, Guards, Source};
 use crate::language::board::Board;
 
-/// A plane is a margin, the room's rows, and another margin. No shift reaches past a margin.
+/// The layout of a plane: a margin, the room's rows, and another margin. The margins are wide enough that a shift by
+/// one move never reads outside the plane.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Layout {
-    /// In bits, from a cell to the one below.
+pub(super) struct RowLayout {
+    /// The number of bits from a cell to the one below it.
     stride: usize,
-    /// In words, each a multiple of four so that they are whole vectors.
+    /// The lengths of one margin and of the whole plane, in words. Both are multiples of four, to make whole vectors.
     pub margin: usize,
     pub len: usize,
 }
 
-impl Layout {
+impl RowLayout {
     pub fn new(size: Size, radius: usize) -> Self {
         let stride = size.cols + radius;
         let margin = (radius * (stride + 1) / 64 + 1).next_multiple_of(4);
         Self { stride, margin, len: 2 * margin + (size.rows * stride).div_ceil(64).next_multiple_of(4) }
     }
 
-    /// With the board's own stride, and margins for these shifts. It may have no gap, so their guards must be exact.
+    /// Builds a layout with the board's own stride, and margins wide enough for `shifts`. There may be no gap between
+    /// rows, so each guard must itself exclude the cells that would be shifted into another row.
     pub fn like(board: &Board, shifts: impl Iterator<Item = Offset>) -> Self {
         let farthest = shifts.map(|by| (by.dy * board.stride as i64 + by.dx).unsigned_abs()).max().unwrap_or(0);
         let margin = (farthest as usize / 64 + 1).next_multiple_of(4);
         Self { stride: board.stride, margin, len: 2 * margin + board.index_count().div_ceil(64).next_multiple_of(4) }
     }
 
-    /// The cell's place in a plane.
+    /// Returns the index of the cell's bit in a plane.
     #[inline(always)]
     pub fn bit(self, cell: Cell) -> usize {
         64 * self.margin + cell.row as usize * self.stride + cell.col as usize
     }
 
-    /// Writes a bit for each index of the board to a plane that is [`Layout::like`] it.
+    /// Copies a bit set that is indexed like the board into a plane. The layout must come from `RowLayout::like`.
     pub fn copy(self, cells: &[u64], plane: &mut [u64]) {
         plane[self.margin..][..cells.len()].copy_from_slice(cells);
     }
 
-    /// The words between the margins.
+    /// Returns the range of words between the margins.
     pub fn room(self) -> Range<usize> {
         self.margin..self.len - self.margin
     }
@@ -56,7 +58,8 @@ impl Layout {
         plane[bit / 64 + 1] |= (shifted >> 64) as u64;
     }
 
-    /// For each vector of `words`, the bits of `plane` that lie `by` away.
+    /// Yields the range `words` of `plane` a vector at a time, shifted so that each cell gets the bit of the cell at
+    /// offset `by` from it.
     #[inline(always)]
     pub fn shifted<L: Lanes>(
         self,
@@ -88,16 +91,18 @@ pub(super) fn vectors_mut(words: &mut [u64]) -> &mut [[u64; 4]] {
     words.as_chunks_mut().0
 }
 
-/// The planes of one room that never change.
+/// The planes of one room that stay constant during a search.
 #[derive(Default)]
-pub(super) struct Planes {
-    pub layout: Layout,
+pub(super) struct RowPlanes {
+    pub layout: RowLayout,
+    /// The planes that guards are computed from, end to end. The first holds the cells that the agent may stand on.
     sources: Vec<u64>,
+    /// One plane for each guard, end to end.
     guards: Vec<u64>,
     spare: Bits,
 }
 
-impl Planes {
+impl RowPlanes {
     pub fn standable(&self) -> &[u64] {
         &self.sources[..self.layout.len]
     }
@@ -107,8 +112,9 @@ impl Planes {
         &self.guards[guard.index() * self.layout.len..][..self.layout.len]
     }
 
-    /// Begins a room whose guards will be added one by one, and say all: any cell may be stood on.
-    pub fn begin(&mut self, layout: Layout) {
+    /// Starts a room whose guards will be added one by one. Every cell counts as standable, so the guards alone decide
+    /// where the agent may go.
+    pub fn begin(&mut self, layout: RowLayout) {
         self.layout = layout;
         self.guards.clear();
         self.sources.clear();
@@ -121,37 +127,36 @@ impl Planes {
         GuardId::new(self.guards.len() / self.layout.len - 1)
     }
 
-    /// From a bit for each index of the board.
+    /// Adds a guard from a bit set that is indexed like the board.
     pub fn add_guard(&mut self, cells: &[u64]) -> GuardId {
         let guard = self.add_empty_guard();
         self.layout.copy(cells, &mut self.guards[guard.index() * self.layout.len..]);
         guard
     }
 
-    /// The cells from which `by` leads into an earlier guard.
+    /// Adds a guard that holds in the cells from which `by` leads into the guard `earlier`.
     pub fn add_shifted_guard(&mut self, earlier: GuardId, by: Offset) -> GuardId {
         self.add_derived_guard(earlier, by, self.layout.room(), |_, shifted| shifted)
     }
 
-    /// The cells of an earlier guard from which `by` leads into it again.
+    /// Adds a guard that holds where `earlier` holds both in the cell itself and at offset `by`.
     pub fn add_doubled_guard(&mut self, earlier: GuardId, by: Offset) -> GuardId {
         self.add_derived_guard(earlier, by, self.span(earlier), |own, shifted| own & shifted)
     }
 
-    /// The cells of an earlier guard that are standable, and from which `by` leads to one that is.
+    /// Adds a guard that holds where `earlier` does and both the cell and the one at offset `by` are standable.
     pub fn add_exact_guard(&mut self, earlier: GuardId, by: Offset) -> GuardId {
         let standable = self.add_empty_guard();
         self.guards[standable.index() * self.layout.len..].copy_from_slice(&self.sources[..self.layout.len]);
         let guard = self.add_derived_guard(standable, by, self.layout.room(), |own, shifted| own & shifted);
         let (before, plane) = self.guards.split_at_mut(guard.index() * self.layout.len);
-        plane
-            .iter_mut()
-            .zip(&before[earlier.index() * self.layout.len..])
-            .for_each(|(cells, allowed)| *cells &= allowed);
+        for (cells, allowed) in plane.iter_mut().zip(&before[earlier.index() * self.layout.len..]) {
+            *cells &= allowed;
+        }
         guard
     }
 
-    /// Within `words`, it joins an earlier guard to the same guard shifted.
+    /// Adds a guard that combines `earlier` with a shifted copy of itself by `join`. It is empty outside `words`.
     fn add_derived_guard(
         &mut self,
         earlier: GuardId,
@@ -171,19 +176,20 @@ impl Planes {
         guard
     }
 
-    /// The words outside which a guard is empty, in whole vectors.
+    /// Returns the smallest range of words, in whole vectors, outside which a guard is empty.
     pub fn span(&self, guard: GuardId) -> Range<usize> {
         let (plane, is_any) = (vectors(self.guard(guard)), |cells: &[u64; 4]| *cells != [0; 4]);
-        plane
-            .iter()
-            .position(is_any)
-            .zip(plane.iter().rposition(is_any))
-            .map_or(0..0, |(first, last)| 4 * first..4 * (last + 1))
+        match (plane.iter().position(is_any), plane.iter().rposition(is_any)) {
+            (Some(first), Some(last)) => 4 * first..4 * (last + 1),
+            _ => 0..0,
+        }
     }
 
+    /// Computes the planes of all the guards in `needed`. Each is the AND of some shifted, and perhaps inverted, source
+    /// planes.
     #[inline(always)]
     pub fn fill<L: Lanes>(&mut self, lanes: L, needed: &Guards, board: &Board) {
-        let layout = Layout::new(board.size, needed.radius);
+        let layout = RowLayout::new(board.size, needed.radius);
         self.layout = layout;
         self.fill_sources(needed, board);
         self.guards.clear();
@@ -208,7 +214,9 @@ impl Planes {
         for (source, plane) in needed.sources.iter().zip(self.sources.chunks_exact_mut(layout.len)) {
             match source {
                 Source::Placed(class) => {
-                    board.placed(*class).unwrap_or_default().iter().for_each(|&cell| layout.put(plane, cell, 1));
+                    for &cell in board.placed(*class).unwrap_or_default() {
+                        layout.put(plane, cell, 1);
+                    }
                 }
                 Source::Kinds(set) => {
                     board.select(set, &mut self.spare);

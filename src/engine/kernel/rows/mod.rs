@@ -1,8 +1,8 @@
-//! The row BFS: search and reach with equal costs, for few moves in a modest, open room.
+//! The row BFS, which runs search and reach with equal costs for rules with few moves, in open rooms of moderate size.
 //!
 //! A *plane* is a set of cells as one long string of bits, row after row, with a gap after each row so that no shift
-//! carries a cell into the next (`layout.rs`). There is a plane of the frontier for each control state (heading and
-//! vars). One move from all of it at once is a shift, an AND with the plane where the move's tests hold, and an OR:
+//! carries a cell into the next (`layout.rs`). The frontier has one plane for each control state (heading and vars).
+//! Taking a move from the whole frontier is a shift, an AND with the plane where the move's tests hold, and an OR:
 //!
 //! ```text
 //!   frontier          0 1 0 0 _ 0 0 1 1 _      two rows of four cells; _ is the gap
@@ -12,8 +12,8 @@
 //!   next frontier     0 0 1 0 _ 0 0 0 0 _
 //! ```
 //!
-//! A search grows from the starts and from the ends until the two sides meet, the one that spans fewer rows first
-//! (`search.rs`, `side.rs`).
+//! The search is bidirectional. It grows from the starts and from the goal states until the two sides meet, and always
+//! advances the side whose frontier spans fewer rows (`search.rs`, `side.rs`).
 //!
 //! Each level touches every row between the frontier's first and last, far more than the frontier itself, but it needs
 //! no lists and is about three times as fast as the bitboard BFS while the levels are few. It gives up on a room with
@@ -38,22 +38,25 @@ pub(super) use traced::run as run_traced;
 use crate::engine::compile::table::Table;
 use crate::language::semantics::Problem;
 
-/// In other rooms the vector or the bitboard BFS is faster; with slides, the queue; and with no table, the shift search.
+/// The room areas, in cells, for which this kernel is the fastest. Outside them, the vector or bitboard BFS is faster
+/// for a plain table, the bucket queue for a table with slides, and the shift search for a rule with no table.
 const AREAS: Range<usize> = 257..40_000;
 const AREAS_WITH_NO_TABLE: Range<usize> = 0..400_000;
-/// The tests' rooms are small, and must slide too.
+/// The lower bound is dropped in tests, so that their small rooms exercise slides too.
 const AREAS_WITH_SLIDES: Range<usize> = if cfg!(test) { 0 } else { 150 }..400_000;
 
-/// What it can tell before it prepares anything.
+/// Makes the checks that need no preparation. The error is the reason for declining the room.
 pub(super) fn suits(problem: &Problem, table: Option<&Table>) -> Result<(), &'static str> {
     let areas = match table {
         Some(table) if table.has_loops() => AREAS_WITH_SLIDES,
         Some(_) => AREAS,
         None => AREAS_WITH_NO_TABLE,
     };
-    match () {
-        _ if problem.rule.deadline.is_some() => Err("it has a deadline"),
-        _ if !areas.contains(&problem.board.size.area()) => Err("the room is very small or very large"),
-        _ => Ok(()),
+    if problem.rule.deadline.is_some() {
+        return Err("it has a deadline");
     }
+    if !areas.contains(&problem.board.size.area()) {
+        return Err("the room is very small or very large");
+    }
+    Ok(())
 }

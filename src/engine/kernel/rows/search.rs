@@ -1,7 +1,7 @@
-//! The search and the reach, once the two sides are seeded.
+//! The main loops of search and reach, which run once both sides have been seeded.
 
-use super::layout::Planes;
-use super::side::{Course, Side};
+use super::layout::RowPlanes;
+use super::side::{RowSide, SideMoves};
 use crate::base::answer::{Answer, Reached};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
@@ -10,18 +10,20 @@ use crate::base::simd::{self, Lanes, Task};
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::Problem;
 
-/// Rooms of one dataset are alike, so after giving up on one, it had better sit this many out.
-const ROOMS_TO_REST: u32 = 30;
+/// How many rooms the kernel skips after giving up on one. The rooms of a dataset tend to be alike, so it would
+/// probably give up on those too.
+const ROOMS_TO_SKIP: u32 = 30;
 
-pub(super) struct Moves<'a> {
-    /// Of every action.
+/// The moves of both directions of a search.
+pub(super) struct SearchMoves<'a> {
+    /// The cost of one action, which is the same for all.
     pub cost: Decimal,
-    /// Forwards, then backwards.
-    pub courses: [Course<'a>; 2],
+    /// The moves of the forward side, then those of the backward side.
+    pub sides: [SideMoves<'a>; 2],
 }
 
-impl Moves<'_> {
-    /// Whether the rule's mode can be run with so many control states.
+impl SearchMoves<'_> {
+    /// Checks that the kernel supports the rule's mode with this number of control states.
     pub fn suit(rule: &CheckedRule, controls: usize) -> Result<(), &'static str> {
         let is_plain = rule.mode != Mode::Reach || controls == 1 && !rule.own_until;
         if is_plain { Ok(()) } else { Err("in reach it takes no heading, var or `until`") }
@@ -30,45 +32,46 @@ impl Moves<'_> {
 
 #[derive(Default)]
 pub(in crate::engine::kernel) struct Scratch {
-    pub(super) planes: Planes,
-    pub(super) forward: Side,
-    pub(super) backward: Side,
-    resting: u32,
+    pub(super) planes: RowPlanes,
+    pub(super) forward: RowSide,
+    pub(super) backward: RowSide,
+    /// How many more rooms to skip after giving up.
+    rooms_to_skip: u32,
 }
 
 impl Scratch {
-    /// Whether this room is one to sit out. Ask once for each.
+    /// Returns whether to skip this room because the kernel recently gave up. Each call counts as one room.
     pub fn is_resting(&mut self) -> bool {
-        let is_resting = self.resting > 0;
-        self.resting = self.resting.saturating_sub(1);
+        let is_resting = self.rooms_to_skip > 0;
+        self.rooms_to_skip = self.rooms_to_skip.saturating_sub(1);
         is_resting
     }
 
     pub(super) fn give_up(&mut self) -> Abort {
-        self.resting = ROOMS_TO_REST;
+        self.rooms_to_skip = ROOMS_TO_SKIP;
         Abort::Declined("the room has too many levels or moves")
     }
 
-    /// Empties both sides, once the planes are filled.
+    /// Empties both sides. The planes must have been filled first.
     #[inline(always)]
     pub(super) fn reset(&mut self, controls: usize) {
         self.forward.reset(&self.planes, controls);
         self.backward.reset(&self.planes, controls);
     }
 
-    pub(super) fn search(&mut self, problem: &Problem, moves: Moves) -> Result<Answer, Abort> {
-        simd::run(problem.board.portable, Bfs { moves, problem, scratch: self }).ok_or_else(|| self.give_up())
+    pub(super) fn search(&mut self, problem: &Problem, moves: SearchMoves) -> Result<Answer, Abort> {
+        simd::run(problem.board.portable, RowBfs { moves, problem, scratch: self }).ok_or_else(|| self.give_up())
     }
 }
 
-struct Bfs<'a> {
-    moves: Moves<'a>,
+struct RowBfs<'a> {
+    moves: SearchMoves<'a>,
     problem: &'a Problem<'a>,
     scratch: &'a mut Scratch,
 }
 
-impl Task for Bfs<'_> {
-    /// `None` if it gave up.
+impl Task for RowBfs<'_> {
+    /// The answer, or `None` if the room has too many levels.
     type Output = Option<Answer>;
 
     #[inline(always)]
@@ -77,34 +80,35 @@ impl Task for Bfs<'_> {
         let Scratch { forward, backward, .. } = self.scratch;
         forward.settle(lanes, backward);
         let is_at_end = backward.settle(lanes, forward);
-        // Half as many again as it takes to cross an empty room.
-        let most_levels = 3 * (board.size.rows + board.size.cols) as u64 / 2;
+        // Give up after one and a half times the number of steps that it takes to cross an empty room.
+        let max_levels = 3 * (board.size.rows + board.size.cols) as u64 / 2;
         match self.problem.rule.mode {
-            Mode::Reach => self.reach(lanes, most_levels),
+            Mode::Reach => self.reach(lanes, max_levels),
             _ if is_at_end => Some(self.goal(0)),
-            _ => self.search(lanes, most_levels),
+            _ => self.search(lanes, max_levels),
         }
     }
 }
 
-impl Bfs<'_> {
+impl RowBfs<'_> {
     fn goal(&self, steps: u64) -> Answer {
         Answer::after(Outcome::Goal, steps, self.moves.cost.times(steps))
     }
 
-    /// The side with the shorter span takes each step.
+    /// Runs the bidirectional search. Each step advances the side whose frontier spans fewer words.
     #[inline(always)]
-    fn search<L: Lanes>(&mut self, lanes: L, most_levels: u64) -> Option<Answer> {
+    fn search<L: Lanes>(&mut self, lanes: L, max_levels: u64) -> Option<Answer> {
         let Scratch { planes, forward, backward, .. } = self.scratch;
-        for steps in 1..most_levels {
-            let (side, other, way) = match backward.span.len() < forward.span.len() {
-                true => (&mut *backward, &*forward, 1),
-                false => (&mut *forward, &*backward, 0),
+        for steps in 1..max_levels {
+            let (side, other, way) = if backward.span.len() < forward.span.len() {
+                (&mut *backward, &*forward, 1)
+            } else {
+                (&mut *forward, &*backward, 0)
             };
             if side.span.is_empty() {
                 return Some(Answer::unreachable());
             }
-            side.expand(lanes, self.moves.courses[way], planes);
+            side.expand(lanes, self.moves.sides[way], planes);
             if side.settle(lanes, other) {
                 return Some(self.goal(steps));
             }
@@ -112,12 +116,13 @@ impl Bfs<'_> {
         None
     }
 
-    /// There is one control state, so a state is a cell. The backward side never moves, and only holds the goals.
+    /// Visits every reachable cell. There is only one control state, so a state is just a cell. The backward side never
+    /// advances, and only holds the goals.
     #[inline(always)]
-    fn reach<L: Lanes>(&mut self, lanes: L, most_levels: u64) -> Option<Answer> {
+    fn reach<L: Lanes>(&mut self, lanes: L, max_levels: u64) -> Option<Answer> {
         let Scratch { planes, forward, backward, .. } = self.scratch;
-        for level in 0..most_levels {
-            forward.expand(lanes, self.moves.courses[0], planes);
+        for level in 0..max_levels {
+            forward.expand(lanes, self.moves.sides[0], planes);
             forward.settle(lanes, backward);
             if forward.span.is_empty() {
                 let visited_among = |cells: &[u64]| {

@@ -2,22 +2,22 @@
 
 use std::ops::Range;
 
-use super::layout::{Layout, Planes, vectors, vectors_mut};
+use super::layout::{RowLayout, RowPlanes, vectors, vectors_mut};
 use crate::base::grid::Offset;
 use crate::base::simd::{Lanes, Quad};
 use crate::engine::compile::table::ControlId;
 use crate::engine::kernel::guards::GuardId;
 
-/// A move, as the cell that it arrives at sees it.
+/// A move, described from the cell where it arrives.
 #[derive(Clone)]
-pub(super) struct Shift {
+pub(super) struct RowShift {
     pub from: ControlId,
     pub to: ControlId,
-    /// To the cell that it leaves.
+    /// The offset from the cell where it arrives to the cell that it leaves.
     pub back: Offset,
     /// The cells that it may arrive at.
     pub guard: GuardId,
-    /// It arrives in no other words of a plane.
+    /// The range of a plane's words outside which it never arrives.
     pub words: Range<usize>,
 }
 
@@ -27,34 +27,37 @@ pub(super) struct Link {
     pub to: usize,
 }
 
-/// All that one side can do.
+/// All the moves of one side of the search.
 #[derive(Clone, Copy)]
-pub(super) struct Course<'a> {
-    pub shifts: &'a [Shift],
+pub(super) struct SideMoves<'a> {
+    pub shifts: &'a [RowShift],
     pub links: &'a [Link],
-    /// Those of the slides. A shift from one takes what has arrived there in this level.
+    /// The control states at the heads of slides. A shift from a head continues from the states that arrived there
+    /// during the same level.
     pub heads: &'a [ControlId],
 }
 
-/// Each array has a plane for each control state.
+/// The forward or backward half of the search. Each array has one plane for each control state.
 #[derive(Default)]
-pub(super) struct Side {
-    layout: Layout,
-    /// Starts as the standable cells, so arriving needs no test of its own.
+pub(super) struct RowSide {
+    layout: RowLayout,
+    /// The states not yet visited. It starts as the standable cells, so no separate test for walls is needed.
     pub unvisited: Vec<u64>,
-    /// States reached by the last expansion. Empty again after each settling.
+    /// The states reached by the last `expand`. `settle` empties it again.
     arriving: Vec<u64>,
     pub frontier: Vec<u64>,
-    /// The words, of any plane, outside which the frontier is empty.
+    /// The range of words outside which every plane of the frontier is empty.
     pub span: Range<usize>,
 }
 
-impl Side {
+impl RowSide {
     #[inline(always)]
-    pub fn reset(&mut self, planes: &Planes, controls: usize) {
+    pub fn reset(&mut self, planes: &RowPlanes, controls: usize) {
         self.layout = planes.layout;
         self.unvisited.clear();
-        (0..controls).for_each(|_| self.unvisited.extend_from_slice(planes.standable()));
+        for _ in 0..controls {
+            self.unvisited.extend_from_slice(planes.standable());
+        }
         for array in [&mut self.arriving, &mut self.frontier] {
             array.clear();
             array.resize(controls * self.layout.len, 0);
@@ -62,14 +65,14 @@ impl Side {
         self.span = self.layout.room();
     }
 
-    /// Where to put the states of level 0, before the first settling.
+    /// Returns the plane in which to put a control state's initial cells, before the first `settle`.
     pub fn seeds(&mut self, control: ControlId) -> &mut [u64] {
         &mut self.arriving[control.index() * self.layout.len..][..self.layout.len]
     }
 
     /// Takes every move from every state of the frontier.
     #[inline(always)]
-    pub fn expand<L: Lanes>(&mut self, lanes: L, Course { shifts, links, heads }: Course, planes: &Planes) {
+    pub fn expand<L: Lanes>(&mut self, lanes: L, SideMoves { shifts, links, heads }: SideMoves, planes: &RowPlanes) {
         let layout = self.layout;
         let room = layout.room();
         // Only a slide goes farther than a margin.
@@ -90,7 +93,9 @@ impl Side {
                 *arrived = lanes.store(lanes.or(lanes.load(&Quad(*arrived)), more)).0;
             }
         }
-        heads.iter().for_each(|&head| self.seeds(head).fill(0));
+        for &head in heads {
+            self.seeds(head).fill(0);
+        }
         for link in links.iter().filter(|link| self.frontier[link.from / 64] >> (link.from % 64) & 1 == 1) {
             self.arriving[link.to / 64] |= 1 << (link.to % 64);
             let vector = link.to / 64 % layout.len / 4 * 4;
@@ -98,9 +103,9 @@ impl Side {
         }
     }
 
-    /// Makes what has arrived at a slide's head its frontier, to go on from in the same level.
+    /// Copies the states that have arrived at a slide's head into its frontier, so that they move on in the same level.
     #[inline(always)]
-    fn pass_through(&mut self, head: ControlId, planes: &Planes) {
+    fn pass_through(&mut self, head: ControlId, planes: &RowPlanes) {
         let first = head.index() * self.layout.len;
         let arrived = self.arriving[first..].iter().zip(planes.standable());
         self.frontier[first..]
@@ -109,11 +114,11 @@ impl Side {
             .for_each(|(cells, (arrived, standable))| *cells = arrived & standable);
     }
 
-    /// Makes what has arrived, and is new, the frontier. True if the other side has visited any of it.
+    /// Makes the unvisited arrivals the new frontier. Returns whether the other side has visited any of them.
     #[inline(always)]
     pub fn settle<L: Lanes>(&mut self, lanes: L, other: &Self) -> bool {
         let mut met = lanes.load(&Quad::default());
-        // In vectors from the start of the span.
+        // These bound the new frontier, counted in vectors from the start of the old span.
         let mut first = usize::MAX;
         let mut last = 0;
         for plane in (0..self.frontier.len()).step_by(self.layout.len) {

@@ -1,8 +1,8 @@
 //! The row BFS for a rule with a move table.
 
-use super::layout::Layout;
-use super::search::{Moves, Scratch};
-use super::side::{Course, Shift};
+use super::layout::RowLayout;
+use super::search::{Scratch, SearchMoves};
+use super::side::{RowShift, SideMoves};
 use super::slides;
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
@@ -13,16 +13,16 @@ use crate::engine::kernel::guards::{Ends, Guards, Way, directed};
 use crate::language::rule::CheckedRule;
 use crate::language::semantics::Problem;
 
-/// Past these, the bitboard BFS is faster.
+/// With more or longer moves than these, the bitboard BFS is faster.
 const MAX_MOVES: usize = 16;
 const MAX_RADIUS: usize = 16;
 
-/// The kernel, prepared.
+/// The row BFS, prepared for one move table.
 pub(in crate::engine::kernel) struct Rows {
     guards: Guards,
-    /// Forwards and backwards.
-    shifts: [Vec<Shift>; 2],
-    /// Of its slides.
+    /// The shifts of the forward side, then those of the backward side.
+    shifts: [Vec<RowShift>; 2],
+    /// The control states at the heads of slides.
     heads: Vec<ControlId>,
 }
 
@@ -33,9 +33,9 @@ impl Rows {
         if table.moves().count() > MAX_MOVES || guards.radius > MAX_RADIUS {
             return Err("its moves are many or long");
         }
-        Moves::suit(rule, table.controls.len() - heads.len())?;
+        SearchMoves::suit(rule, table.controls.len() - heads.len())?;
         let shifts = [Way::Forward, Way::Backward].map(|way| {
-            let shifts = directed(table, way).map(|taken| Shift {
+            let shifts = directed(table, way).map(|taken| RowShift {
                 from: taken.from,
                 to: taken.to,
                 back: Offset::HERE - taken.by,
@@ -47,11 +47,11 @@ impl Rows {
         Ok(Self { guards, shifts, heads })
     }
 
-    /// Sources, guards, and three planes a control state on each side.
+    /// Returns the bytes needed for a room: the sources, the guards, and three planes per control state on each side.
     pub fn footprint(&self, problem: &Problem, table: &Table) -> usize {
-        let of_slides = 2 * self.heads.len() * slides::most_guards(problem.board.size);
+        let of_slides = 2 * self.heads.len() * slides::max_guards(problem.board.size);
         let planes = self.guards.sources.len() + self.guards.factors.len() + of_slides + 6 * table.controls.len();
-        size_of::<u64>() * planes * Layout::new(problem.board.size, self.guards.radius).len
+        size_of::<u64>() * planes * RowLayout::new(problem.board.size, self.guards.radius).len
     }
 
     pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
@@ -59,13 +59,14 @@ impl Rows {
         let heads = &self.heads;
         let doubled = (!heads.is_empty())
             .then(|| self.shifts.each_ref().map(|shifts| slides::doubled(shifts, heads, &mut scratch.planes)));
-        let courses =
-            doubled.as_ref().unwrap_or(&self.shifts).each_ref().map(|shifts| Course { shifts, links: &[], heads });
-        scratch.search(problem, Moves { cost: self.guards.cost, courses })
+        let sides =
+            doubled.as_ref().unwrap_or(&self.shifts).each_ref().map(|shifts| SideMoves { shifts, links: &[], heads });
+        scratch.search(problem, SearchMoves { cost: self.guards.cost, sides })
     }
 }
 
-/// Fills the planes, and puts the starts on one side and the states where `until` holds on the other.
+/// A task that fills the planes, and seeds the forward side with the starts and the backward side with the states where
+/// `until` holds.
 struct Seeding<'a> {
     guards: &'a Guards,
     problem: &'a Problem<'a>,
@@ -89,13 +90,17 @@ impl Task for Seeding<'_> {
         match &self.guards.ends {
             Ends::OnGoals(controls) => {
                 for &control in controls {
-                    board.goals.iter().for_each(|&goal| layout.put(backward.seeds(control), goal, 1));
+                    for &goal in &board.goals {
+                        layout.put(backward.seeds(control), goal, 1);
+                    }
                 }
             }
             Ends::Guarded(ends) => {
                 for &(control, guard) in ends {
                     let seeds = backward.seeds(control)[layout.room()].iter_mut();
-                    seeds.zip(&planes.guard(guard)[layout.room()]).for_each(|(seeds, more)| *seeds |= more);
+                    for (seeds, more) in seeds.zip(&planes.guard(guard)[layout.room()]) {
+                        *seeds |= more;
+                    }
                 }
             }
         }

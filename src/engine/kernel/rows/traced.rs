@@ -1,13 +1,14 @@
 //! The row BFS for a rule with no move table: its moves are found in each room, by running its actions for all cells at
 //! once (`program/run/trace.rs`).
 //!
-//! Each configuration (heading and vars) is then a control state, and each shift a move whose guard is already a plane.
-//! The few cells that cannot be traced, such as those beside a portal, are expanded beforehand. What they do joins
-//! a shift if one fits, and is otherwise a *link* from one state to another.
+//! Each configuration (heading and vars) becomes a control state, and each traced shift becomes a move whose guard is
+//! already a plane. The few cells that cannot be traced, such as those beside a portal, are expanded one at a time
+//! before the search. Each of their transitions is added to a shift with the same displacement and target if there is
+//! one, and otherwise becomes a *link* between two single states.
 
-use super::layout::{Layout, Planes};
-use super::search::{Moves, Scratch};
-use super::side::{Course, Link, Shift};
+use super::layout::{RowLayout, RowPlanes};
+use super::search::{Scratch, SearchMoves};
+use super::side::{Link, RowShift, SideMoves};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
@@ -21,11 +22,13 @@ use crate::language::semantics::Problem;
 
 const MAX_CONFIGURATIONS: usize = 16;
 const MAX_SHIFTS: usize = 96;
-/// The states that may be expanded one at a time: these, and one for each word of a plane.
+/// How many states may be expanded one at a time, in addition to one for each word of a plane.
 const MAX_EXPANDED: usize = 32;
 
 const TOO_MANY: Abort = Abort::Declined("it has too many moves in this room");
 
+/// Traces the rule's moves in this room and searches with them. Any failure but a timeout or cancellation declines the
+/// room.
 pub(in crate::engine::kernel) fn run(
     problem: &Problem,
     machine: &mut Machine,
@@ -39,25 +42,28 @@ pub(in crate::engine::kernel) fn run(
 }
 
 /// A configuration, and a cell in it.
-type State = (StateId, Cell);
+type CellState = (StateId, Cell);
 
+/// The moves that tracing has found in one room.
 struct Traced<'a> {
     problem: &'a Problem<'a>,
-    starts: Vec<State>,
-    /// For each configuration.
+    starts: Vec<CellState>,
+    /// The shifts of each configuration.
     shifts: Vec<program::Shifts>,
-    links: Vec<[State; 2]>,
-    /// Of every move.
+    links: Vec<[CellState; 2]>,
+    /// The cost that all moves share, once one has been seen.
     cost: Option<Decimal>,
 }
 
-/// States with the agent in the first cell. These rules have no layers, so a state has no arrays.
-struct Configurations {
+/// The configurations seen so far, each stored as a state with the agent at (0, 0). These rules have no layers, so a
+/// state has no arrays.
+struct ConfigurationIds {
     set: StateSet,
     key: Vec<u64>,
 }
 
-impl Configurations {
+impl ConfigurationIds {
+    /// Returns the id of a state's configuration, adding it if it is new.
     fn number(&mut self, problem: &Problem, layout: &StateLayout, state: &[u64]) -> Result<StateId, Abort> {
         state.clone_into(&mut self.key);
         layout.set_cell(&mut self.key, Cell::default());
@@ -70,9 +76,9 @@ impl<'a> Traced<'a> {
     fn new(problem: &'a Problem<'a>, machine: &mut Machine) -> Result<Self, Abort> {
         let (program, board) = (machine.program.clone(), problem.board);
         let layout = &program.layout;
-        let mut configurations = Configurations { set: StateSet::new(layout.width), key: Vec::new() };
+        let mut configurations = ConfigurationIds { set: StateSet::new(layout.width), key: Vec::new() };
         let mut traced = Self { problem, starts: Vec::new(), shifts: Vec::new(), links: Vec::new(), cost: None };
-        problem.budget.hold(size_of::<State>() * board.starts.len())?;
+        problem.budget.hold(size_of::<CellState>() * board.starts.len())?;
         for &pose in &board.starts {
             machine.start(problem, pose);
             traced.starts.push((configurations.number(problem, layout, machine.state())?, pose.cell));
@@ -105,13 +111,13 @@ impl<'a> Traced<'a> {
         if *self.cost.get_or_insert(cost) == cost { Ok(()) } else { Err(Abort::Declined("its costs differ")) }
     }
 
-    /// Adds what an action does from a cell of the newest configuration.
+    /// Records one transition from a cell of the configuration that was traced last.
     fn add(
         &mut self,
         cell: Cell,
         next: Successor,
         layout: &StateLayout,
-        configurations: &mut Configurations,
+        configurations: &mut ConfigurationIds,
     ) -> Result<(), Abort> {
         let Problem { rule, board, .. } = self.problem;
         match next.stop(rule) {
@@ -131,13 +137,13 @@ impl<'a> Traced<'a> {
     fn search(self, scratch: &mut Scratch) -> Result<Answer, Abort> {
         let Problem { board, budget, rule, .. } = self.problem;
         let all = || self.shifts.iter().flat_map(|shifts| &shifts.all);
-        let layout = Layout::like(board, all().map(|shift| shift.by));
+        let layout = RowLayout::like(board, all().map(|shift| shift.by));
         let controls = self.shifts.len();
-        Moves::suit(rule, controls).map_err(Abort::Declined)?;
+        SearchMoves::suit(rule, controls).map_err(Abort::Declined)?;
         budget.hold(size_of::<u64>() * layout.len * (1 + 3 * all().count() + 6 * controls))?;
 
         let control = |configuration: StateId| ControlId::new(configuration.index());
-        let bit = |(configuration, cell): State| 64 * layout.len * configuration.index() + layout.bit(cell);
+        let bit = |(configuration, cell): CellState| 64 * layout.len * configuration.index() + layout.bit(cell);
         let [forward, backward] = self.fill(&mut scratch.planes, layout);
         scratch.reset(controls);
         for &(configuration, cell) in &self.starts {
@@ -149,18 +155,18 @@ impl<'a> Traced<'a> {
         let links = |from: usize, to: usize| -> Vec<_> {
             self.links.iter().map(|ends| Link { from: bit(ends[from]), to: bit(ends[to]) }).collect()
         };
-        let moves = Moves {
+        let moves = SearchMoves {
             cost: self.cost.unwrap_or_default(),
-            courses: [
-                Course { shifts: &forward, links: &links(0, 1), heads: &[] },
-                Course { shifts: &backward, links: &links(1, 0), heads: &[] },
+            sides: [
+                SideMoves { shifts: &forward, links: &links(0, 1), heads: &[] },
+                SideMoves { shifts: &backward, links: &links(1, 0), heads: &[] },
             ],
         };
         scratch.search(self.problem, moves)
     }
 
-    /// Lays out the guards, and gives the shifts forwards and backwards.
-    fn fill(&self, planes: &mut Planes, layout: Layout) -> [Vec<Shift>; 2] {
+    /// Adds the guards to `planes`, and returns the forward and backward shifts.
+    fn fill(&self, planes: &mut RowPlanes, layout: RowLayout) -> [Vec<RowShift>; 2] {
         planes.begin(layout);
         let [mut forward, mut backward] = [Vec::new(), Vec::new()];
         for (number, shifts) in self.shifts.iter().enumerate() {
@@ -168,8 +174,8 @@ impl<'a> Traced<'a> {
                 let (from, to) = (ControlId::new(number), ControlId::new(shift.to.index()));
                 let (back, leaving) = (Offset::HERE - shift.by, planes.add_guard(&shift.from));
                 let arriving = planes.add_shifted_guard(leaving, back);
-                forward.push(Shift { from, to, back, guard: arriving, words: planes.span(arriving) });
-                backward.push(Shift {
+                forward.push(RowShift { from, to, back, guard: arriving, words: planes.span(arriving) });
+                backward.push(RowShift {
                     from: to,
                     to: from,
                     back: shift.by,
@@ -182,6 +188,7 @@ impl<'a> Traced<'a> {
     }
 }
 
+/// Yields the index of each set bit.
 fn indexes(plane: &[u64]) -> impl Iterator<Item = usize> {
     plane.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| 64 * at + bit))
 }

@@ -1,40 +1,44 @@
-//! The configurations met so far, each with its planes.
+//! The configurations seen so far, each with its planes.
 
-use super::moves::{Moves, Word};
+use super::moves::{StateWord, TracedMoves};
 use crate::base::budget::{Abort, Budget};
 use crate::base::grid::Cell;
 use crate::engine::program::{StateLayout, Successor};
 use crate::engine::search::{StateId, StateSet};
 
-/// Planes may take this many words for each state, beyond a first allowance.
-const MAX_WORDS_A_STATE: usize = 32;
+/// The search is declined once the planes take more than this many words per state, beyond an initial allowance.
+const MAX_WORDS_PER_STATE: usize = 32;
 const WORDS_UP_FRONT: usize = 1 << 18;
 
+/// Whether a configuration's actions have been traced into shifts.
 pub(super) enum Compiled {
-    /// With how many of its states have been expanded one at a time.
+    /// It has not been traced yet. The number counts its states that have been expanded one at a time.
     NotYet(usize),
+    /// Tracing failed, so its states are always expanded one at a time.
     Never,
-    Moves(Box<Moves>),
+    Moves(Box<TracedMoves>),
 }
 
 pub(super) struct Configurations<'a> {
     budget: &'a Budget<'a>,
     layout: &'a StateLayout,
-    /// Each is a state with the agent in the first cell.
+    /// Each configuration is stored as a state with the agent at (0, 0).
     set: StateSet,
     key: Vec<u64>,
     pub plane_words: usize,
     pub compiled: Vec<Compiled>,
-    /// For a rule whose `until` does not ask where the agent is: whether it holds, once that is known.
+    /// A cache of whether `until` holds in each configuration, for rules whose `until` ignores the agent's cell.
     pub until: Vec<Option<bool>>,
-    /// A plane for each configuration: the states that belong to some level, and those of them that are being gathered
-    /// into the present one. After the search, the second has those that may lead to an answer.
+    /// The states that belong to some level, as one plane for each configuration.
     pub seen: Vec<u64>,
+    /// The states being gathered into the current level, laid out like `seen`. After the search it is reused for the
+    /// states that may lead to an answer.
     pub gathered: Vec<u64>,
-    /// Whether each state will need the number of its level, for paths.
+    /// Whether paths are wanted, in which case each state needs memory for the number of its level.
     with_levels: bool,
-    /// How many states have been met, and the bytes that are held elsewhere.
+    /// The size of the search so far, counted as the words of states in all its levels.
     pub states: usize,
+    /// The memory that the rest of the search holds, which counts towards the limit.
     pub other_bytes: usize,
 }
 
@@ -60,7 +64,7 @@ impl<'a> Configurations<'a> {
         self.set.get(StateId::new(configuration as usize))
     }
 
-    /// The number of the configuration that an action leads to from another.
+    /// Returns the id of the configuration that `successor` is in, given that its action began in `from`.
     #[inline]
     pub fn after(&mut self, from: u32, successor: Successor) -> Result<StateId, Abort> {
         let (before, state) = (self.set.get(StateId::new(from as usize)), successor.state());
@@ -75,7 +79,7 @@ impl<'a> Configurations<'a> {
         self.number_key()
     }
 
-    /// The number of a state's configuration.
+    /// Returns the id of a state's configuration, adding it if it is new.
     pub fn number(&mut self, state: &[u64]) -> Result<StateId, Abort> {
         state.clone_into(&mut self.key);
         self.number_key()
@@ -83,13 +87,11 @@ impl<'a> Configurations<'a> {
 
     fn number_key(&mut self) -> Result<StateId, Abort> {
         self.layout.set_cell(&mut self.key, Cell::default());
-        // In a world that moves by itself, each action of a state leads to the same one. Comparing is quicker than hashing.
-        if let Some(newest) = self
-            .compiled
-            .len()
-            .checked_sub(1)
-            .map(StateId::new)
-            .filter(|&newest| self.key.len() > 32 && self.set.get(newest) == self.key)
+        // In a world that moves by itself, all the actions of a state lead to the same configuration, which is usually
+        // the newest. For a long key, comparing with that one is quicker than hashing.
+        if let Some(newest) = self.compiled.len().checked_sub(1).map(StateId::new)
+            && self.key.len() > 32
+            && self.set.get(newest) == self.key
         {
             return Ok(newest);
         }
@@ -100,9 +102,10 @@ impl<'a> Configurations<'a> {
         Ok(configuration)
     }
 
+    /// Allocates the planes of a new configuration.
     fn add(&mut self) -> Result<(), Abort> {
         let words = self.seen.len() + self.plane_words;
-        if words > WORDS_UP_FRONT.max(16 * self.plane_words) + MAX_WORDS_A_STATE * self.states || words >= 1 << 26 {
+        if words > WORDS_UP_FRONT.max(16 * self.plane_words) + MAX_WORDS_PER_STATE * self.states || words >= 1 << 26 {
             return Err(Abort::Declined("its configurations have too few states each"));
         }
         self.compiled.push(Compiled::NotYet(0));
@@ -114,14 +117,15 @@ impl<'a> Configurations<'a> {
     }
 
     pub fn check_memory(&self) -> Result<(), Abort> {
-        let bytes_a_word = 2 * size_of::<u64>() + if self.with_levels { 64 * size_of::<u32>() } else { 0 };
-        // A vector that grows may be twice as large as it need be.
-        let own = 2 * self.compiled.len() * (self.plane_words * bytes_a_word + size_of::<Compiled>());
+        let bytes_per_word = 2 * size_of::<u64>() + if self.with_levels { 64 * size_of::<u32>() } else { 0 };
+        // A growing vector may have twice the capacity that it needs.
+        let own = 2 * self.compiled.len() * (self.plane_words * bytes_per_word + size_of::<Compiled>());
         Ok(self.budget.hold(self.set.bytes() + own + self.other_bytes)?)
     }
 
+    /// Returns the index of a word in `seen` and `gathered`.
     #[inline(always)]
-    pub fn place(&self, word: &Word) -> usize {
+    pub fn place(&self, word: &StateWord) -> usize {
         word.configuration as usize * self.plane_words + word.at as usize
     }
 }

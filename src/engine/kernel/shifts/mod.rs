@@ -1,4 +1,4 @@
-//! The shift search: search and reach for rules with no move table, on up to 64 states at a time.
+//! The shift search, which runs search and reach for rules with no move table, on up to 64 states at a time.
 //!
 //! A state is split into its *configuration* (the layers, the heading and the vars), which is hashed and stored once,
 //! and the agent's cell, which is one bit in a plane beside that configuration. So a space of a single configuration is
@@ -17,8 +17,9 @@
 //! That is how rooms that wrap, conditions on `row` and `col`, and a robot's footprint cost nothing for each state, and
 //! how a world that moves by itself is moved once for each step, not once for each state.
 //!
-//! **Order.** It is Dijkstra's method, on words. All the states at one distance are a *level*; levels wait in order of
-//! distance, and a state belongs to the first that has it (`search/levels.rs`). With equal costs that is a breadth-first search.
+//! **Order.** The search is Dijkstra's algorithm on words of states. All the states at one distance form a *level*.
+//! Levels are taken in order of distance, and a state belongs to the first that contains it (`search/levels.rs`). With
+//! equal costs this is a breadth-first search.
 //!
 //! It declines a room with a fault, and one in which configurations have so few states that their planes are a waste.
 //! Where states are a few words, the general kernel is faster at taking them one at a time, so it also declines a room

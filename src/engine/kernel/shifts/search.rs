@@ -1,7 +1,7 @@
-//! Takes level after level, and goes back over them for paths.
+//! The main loop, which expands one level after another, and the backward pass that recovers paths.
 
 use super::configurations::{Compiled, Configurations};
-use super::moves::{Buffers, Moves, Word};
+use super::moves::{Buffers, StateWord, TracedMoves};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::grid::{Cell, Offset, ones};
@@ -19,8 +19,8 @@ use crate::language::rule::expr::Uses;
 use crate::language::semantics::Problem;
 use crate::language::transitions::ActionId;
 
-/// Tracing a configuration takes about as long as expanding this many states, and one more for every word of a plane.
-/// The tests' rooms are small, and must get shifts too.
+/// Tracing a configuration takes about as long as expanding this many states, plus one for every word of a plane. The
+/// number is lower in tests, so that their small rooms are traced too.
 const STATES_FOR_SHIFTS: usize = if cfg!(test) { 3 } else { 64 };
 
 const FEW_TRACED: Abort = Abort::Declined("too few of its states can be taken together");
@@ -32,7 +32,7 @@ pub(in crate::engine::kernel) fn suits(program: &Program) -> Result<(), &'static
 
 pub(in crate::engine::kernel) fn run(problem: &Problem, machine: &mut Machine) -> Result<Finding, Abort> {
     let program = machine.program.clone();
-    match Search::new(problem, &program, machine).answer() {
+    match ShiftSearch::new(problem, &program, machine).answer() {
         Err(Abort::Limit(Limit::Memory | Limit::Work) | Abort::Fault(_)) => {
             Err(Abort::Declined("the room has a fault, or is past a limit"))
         }
@@ -40,50 +40,52 @@ pub(in crate::engine::kernel) fn run(problem: &Problem, machine: &mut Machine) -
     }
 }
 
-struct Search<'a> {
+struct ShiftSearch<'a> {
     problem: &'a Problem<'a>,
     machine: &'a mut Machine,
     /// The configuration that the machine is in.
     loaded: Option<u32>,
     configurations: Configurations<'a>,
     layout: Bitboards,
-    levels: Levels<Word>,
+    levels: Levels<StateWord>,
     /// Scratch memory, for the words that moves lead to and for the actions of one state.
     buffers: Buffers,
-    found: Vec<(Distance, (ActionId, Cell), Option<Word>)>,
-    /// If paths are wanted: the distance of each level so far with the place of its first word, and all their words.
+    found: Vec<(Distance, (ActionId, Cell), Option<StateWord>)>,
+    /// The distance of each level so far, with the index of its first word in `history`. It is kept only for paths.
     distances: Vec<(Distance, usize)>,
-    history: Vec<Word>,
-    /// For each state that may be on a best path, the number from 1 of its level.
+    /// The words of all the levels so far. They are kept only for paths.
+    history: Vec<StateWord>,
+    /// The level of each state that may be on a best path, counted from 1. Other states have 0.
     labels: Vec<u32>,
     shift_bytes: usize,
     /// How many configurations have been traced.
     traced: usize,
-    /// Of the nearest answer so far.
+    /// The distance of the nearest answer so far.
     best: Distance,
 }
 
 #[inline]
-fn word_of(layout: &Bitboards, configuration: StateId, cell: Cell) -> Word {
+fn word_of(layout: &Bitboards, configuration: StateId, cell: Cell) -> StateWord {
     let (at, bits) = layout.locate(cell);
-    Word { configuration: configuration.index() as u32, at: at as u32, bits }
+    StateWord { configuration: configuration.index() as u32, at: at as u32, bits }
 }
 
-/// Each of a word's states: its bit, and its cell.
+/// Yields the bit and the cell of each state in a word.
 #[inline]
-fn cells(layout: &Bitboards, word: &Word) -> impl Iterator<Item = (u64, Cell)> + use<> {
+fn cells(layout: &Bitboards, word: &StateWord) -> impl Iterator<Item = (u64, Cell)> + use<> {
     let corner = layout.corner(word.at);
     ones(word.bits).map(move |bit| (1 << bit, corner.plus(Offset { dy: bit as i64 / 8, dx: bit as i64 % 8 })))
 }
 
-/// The bits of those of a word's states that have their bit set in a batch of them.
+/// Converts a mask over the machine's batch into a mask over the word's bitboard. Bit `n` of `batch` stands for the
+/// `n`th set bit of the word.
 #[inline]
-fn among(word: &Word, batch: u64) -> u64 {
+fn among(word: &StateWord, batch: u64) -> u64 {
     let bits = ones(word.bits).enumerate().take_while(|&(place, _)| batch >> place != 0);
     bits.fold(0, |all, (place, bit)| all | (batch >> place & 1) << bit)
 }
 
-impl<'a> Search<'a> {
+impl<'a> ShiftSearch<'a> {
     fn new(problem: &'a Problem<'a>, program: &'a Program, machine: &'a mut Machine) -> Self {
         let layout = Bitboards::new(problem.board.size, 0);
         Self {
@@ -116,7 +118,7 @@ impl<'a> Search<'a> {
         let mut tally = (rule.mode == Mode::Reach).then(|| Tally::new(board.size));
         while let Some((distance, mut level)) = self.levels.pop() {
             if distance > self.best {
-                // These come after the answer, but a fault in their deadlines counts all the same.
+                // These states are farther than the answer, but a fault in evaluating their deadline still counts.
                 self.drop_late(&mut level, distance)?;
                 continue;
             }
@@ -126,13 +128,13 @@ impl<'a> Search<'a> {
                 self.test_until(words, distance, tally.as_mut())?;
             }
             if distance < self.best {
-                level
-                    .chunk_by(|a, b| a.configuration == b.configuration)
-                    .try_for_each(|words| self.expand(words, distance))?;
+                for words in level.chunk_by(|a, b| a.configuration == b.configuration) {
+                    self.expand(words, distance)?;
+                }
             }
             self.levels.recycle(level);
         }
-        // So does one in a start's, if an action leads back there.
+        // A fault in the deadline of a start counts too if an action leads back there, so check the starts as well.
         self.drop_late(&mut starts.clone(), Distance::UNSEEN)?;
         match (tally, self.best) {
             (Some(tally), _) => Ok(tally.answer(self.problem)),
@@ -146,9 +148,9 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn starts(&mut self) -> Result<Vec<Word>, Abort> {
+    fn starts(&mut self) -> Result<Vec<StateWord>, Abort> {
         let board = self.problem.board;
-        self.problem.budget.hold(3 * size_of::<Word>() * board.starts.len())?;
+        self.problem.budget.hold(3 * size_of::<StateWord>() * board.starts.len())?;
         let mut by_heading = [None; 8];
         let mut starts = Vec::new();
         for &pose in &board.starts {
@@ -165,8 +167,8 @@ impl<'a> Search<'a> {
         Ok(starts)
     }
 
-    /// For a word of one state.
-    fn state(&self, word: &Word) -> StateId {
+    /// Returns the id of the single state in `word`.
+    fn state(&self, word: &StateWord) -> StateId {
         StateId::new(64 * self.configurations.place(word) + word.bits.trailing_zeros() as usize)
     }
 
@@ -179,21 +181,21 @@ impl<'a> Search<'a> {
 
     /// Makes a word's states the machine's batch.
     #[inline]
-    fn select(&mut self, word: &Word) {
+    fn select(&mut self, word: &StateWord) {
         self.load(word.configuration);
         self.machine.select_cells(cells(&self.layout, word).map(|(_, cell)| cell));
     }
 
-    /// Leaves only the states that are new and in time, each once, with those of one word together.
-    fn gather(&mut self, level: &mut Vec<Word>, distance: Distance) -> Result<(), Abort> {
+    /// Reduces a level to the states that are new and within their deadline, merging the entries for the same bitboard.
+    fn gather(&mut self, level: &mut Vec<StateWord>, distance: Distance) -> Result<(), Abort> {
         let Configurations { ref mut seen, ref mut gathered, plane_words, .. } = self.configurations;
         let (seen, gathered, words) = (&mut seen[..], &mut gathered[..], &mut level[..]);
-        let place = |word: &Word| word.configuration as usize * plane_words + word.at as usize;
+        let place = |word: &StateWord| word.configuration as usize * plane_words + word.at as usize;
         let mut kept = 0;
         for at in 0..words.len() {
             let (word, place) = (words[at], place(&words[at]));
             let new = word.bits & !seen[place];
-            // No branch, since none could be predicted.
+            // This is branch-free, since a branch here would be unpredictable.
             words[kept] = word;
             kept += usize::from((gathered[place] == 0) & (new != 0));
             seen[place] |= new;
@@ -201,7 +203,7 @@ impl<'a> Search<'a> {
         }
         level.truncate(kept);
         level.iter_mut().for_each(|word| word.bits = std::mem::take(&mut gathered[place(word)]));
-        // Words of one configuration take its moves together, which pays if it has several.
+        // Sorting lets the words of one configuration be expanded together, which pays if each has several.
         if (2..=kept / 4).contains(&self.configurations.compiled.len()) {
             level.sort_unstable_by_key(|word| word.configuration);
         }
@@ -220,8 +222,9 @@ impl<'a> Search<'a> {
         self.configurations.check_memory()
     }
 
-    /// A deadline depends only on the state where an action ends, and a state that is late once is late ever after.
-    fn drop_late(&mut self, level: &mut [Word], distance: Distance) -> Result<(), Abort> {
+    /// Removes the states that are past their deadline. This can wait until a level is gathered, because a deadline
+    /// depends only on the state where an action ends, and a state that is late now is late at any greater distance.
+    fn drop_late(&mut self, level: &mut [StateWord], distance: Distance) -> Result<(), Abort> {
         if self.problem.rule.deadline.is_none() {
             return Ok(());
         }
@@ -232,12 +235,13 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn compile_if_due(&mut self, words: &[Word]) -> Result<(), Abort> {
+    /// Traces the configuration of `words` once it has had enough states to justify the work.
+    fn compile_if_due(&mut self, words: &[StateWord]) -> Result<(), Abort> {
         let configuration = words[0].configuration;
         let Compiled::NotYet(states) = &mut self.configurations.compiled[configuration as usize] else { return Ok(()) };
         *states += words.iter().map(|word| word.bits.count_ones() as usize).sum::<usize>();
         let (layout, area) = (self.machine.layout(), self.problem.board.size.area());
-        // Small states are traced at once, to see soon whether that is worth it.
+        // States without arrays are traced at once, to find out early whether to leave the room to the general kernel.
         let (is_small, due) = (!layout.has_arrays(), STATES_FOR_SHIFTS + layout.plane_words());
         if !is_small && *states * layout.width < due {
             return Ok(());
@@ -254,22 +258,23 @@ impl<'a> Search<'a> {
         if is_small && untraced > area / 4 && !cfg!(test) {
             return Err(FEW_TRACED);
         }
-        let moves = shifts.map(|shifts| Box::new(Moves::new(shifts, self.problem.board, &self.layout)));
+        let moves = shifts.map(|shifts| Box::new(TracedMoves::new(shifts, self.problem.board, &self.layout)));
         self.shift_bytes += moves.as_ref().map_or(0, |moves| moves.bytes());
         self.configurations.compiled[configuration as usize] = moves.map_or(Compiled::Never, Compiled::Moves);
         Ok(())
     }
 
-    /// Those of a word's states in which `until` holds.
+    /// Returns the bits of the word's states in which `until` holds.
     #[inline(always)]
-    fn until(&mut self, word: &Word) -> Result<u64, Abort> {
+    fn until(&mut self, word: &StateWord) -> Result<u64, Abort> {
         match &self.configurations.compiled[word.configuration as usize] {
             Compiled::Moves(moves) => Ok(moves.until(word)),
             _ => self.test_each(word),
         }
     }
 
-    fn test_each(&mut self, word: &Word) -> Result<u64, Abort> {
+    /// Evaluates `until` with the machine, for a configuration that has not been traced.
+    fn test_each(&mut self, word: &StateWord) -> Result<u64, Abort> {
         if !self.problem.rule.until.uses.intersects(Uses::CELL | Uses::AGENT) {
             let holds = match self.configurations.until[word.configuration as usize] {
                 Some(holds) => holds,
@@ -286,10 +291,11 @@ impl<'a> Search<'a> {
         Ok(among(word, self.machine.until(self.problem)?))
     }
 
-    /// In reach, it counts the states, and drops those that are not to be left.
+    /// Tests `until` in each state. A search records the distance if it holds. A reach tallies the states, and drops
+    /// those in which the rule's own `until` ends a run.
     fn test_until(
         &mut self,
-        words: &mut [Word],
+        words: &mut [StateWord],
         distance: Distance,
         mut tally: Option<&mut Tally>,
     ) -> Result<(), Abort> {
@@ -299,8 +305,9 @@ impl<'a> Search<'a> {
                 None if ended != 0 => self.best = distance,
                 None => {}
                 Some(tally) => {
-                    cells(&self.layout, word)
-                        .for_each(|(bit, cell)| tally.add(cell, distance.cost(), ended & bit != 0));
+                    for (bit, cell) in cells(&self.layout, word) {
+                        tally.add(cell, distance.cost(), ended & bit != 0);
+                    }
                     word.bits &= if self.problem.rule.own_until { !ended } else { u64::MAX };
                 }
             }
@@ -308,8 +315,8 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// For states of one configuration.
-    fn expand(&mut self, words: &[Word], distance: Distance) -> Result<(), Abort> {
+    /// Queues the successors of `words`, which must all be in one configuration.
+    fn expand(&mut self, words: &[StateWord], distance: Distance) -> Result<(), Abort> {
         if let Compiled::Moves(moves) = &self.configurations.compiled[words[0].configuration as usize] {
             for (number, cost) in moves.costs() {
                 let found = moves.take(number, words, &self.configurations.seen, &mut self.buffers);
@@ -325,7 +332,7 @@ impl<'a> Search<'a> {
                 _ => word.bits,
             };
             if bits != 0 {
-                self.expand_each(&Word { bits, ..*word }, distance, |search, after, _, to| match to {
+                self.expand_each(&StateWord { bits, ..*word }, distance, |search, after, _, to| match to {
                     None => *search.best = after.min(*search.best),
                     Some(to) if search.is_seen(&to) => {}
                     Some(to) => search.levels.at(after).push(to),
@@ -335,14 +342,15 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Shows `visit` each action of a word's states that is in time: the distance after it, the action with the cell where
-    /// it ends, and the state there, or `None` for a `stop goal`.
+    /// Expands a word's states one at a time, and calls `visit` for each action that meets its deadline. `visit` gets
+    /// the distance after the action, the action with the cell where it ends, and the next state, which is `None` for a
+    /// `stop goal`.
     #[inline]
     fn expand_each(
         &mut self,
-        word: &Word,
+        word: &StateWord,
         distance: Distance,
-        mut visit: impl FnMut(Parts, Distance, (ActionId, Cell), Option<Word>),
+        mut visit: impl FnMut(SearchParts, Distance, (ActionId, Cell), Option<StateWord>),
     ) -> Result<(), Abort> {
         self.select(word);
         let Self { machine, configurations, levels, best, layout, problem, .. } = self;
@@ -356,14 +364,14 @@ impl<'a> Search<'a> {
                     Some(Outcome::Goal) => None,
                     Some(_) => continue,
                 };
-                visit(Parts { configurations, levels, best }, after, (successor.action(), cell), to);
+                visit(SearchParts { configurations, levels, best }, after, (successor.action(), cell), to);
             }
             Ok(())
         })
     }
 
-    /// Goes back over the levels, and labels the states that may lead to an answer. Most states lead to none, and ruling
-    /// them out here takes a word at a time.
+    /// Passes backwards over the levels, and labels the states that may lead to an answer. Most states lead to none,
+    /// and this rules them out a word at a time.
     fn label_states(&mut self) -> Result<(), Abort> {
         self.labels = vec![0; if self.history.is_empty() { 0 } else { self.state_count() }];
         for level in (0..self.distances.len()).rev() {
@@ -379,41 +387,42 @@ impl<'a> Search<'a> {
             for word in &words {
                 let place = self.configurations.place(word);
                 self.configurations.gathered[place] |= word.bits;
-                ones(word.bits).for_each(|bit| self.labels[64 * place + bit] = level as u32 + 1);
+                for bit in ones(word.bits) {
+                    self.labels[64 * place + bit] = level as u32 + 1;
+                }
             }
         }
         Ok(())
     }
 
-    /// The word of one state, and its distance.
-    fn look_up(&self, state: StateId) -> (Word, Distance) {
+    /// Returns the word that holds just this state, and the state's distance, which is `UNSEEN` if it has no label.
+    fn look_up(&self, state: StateId) -> (StateWord, Distance) {
         let (place, plane_words) = ((state.index() / 64) as u32, self.configurations.plane_words as u32);
         let word =
-            Word { configuration: place / plane_words, at: place % plane_words, bits: 1 << (state.index() % 64) };
-        (
-            word,
-            self.labels[state.index()]
-                .checked_sub(1)
-                .map_or(Distance::UNSEEN, |level| self.distances[level as usize].0),
-        )
+            StateWord { configuration: place / plane_words, at: place % plane_words, bits: 1 << (state.index() % 64) };
+        let distance = match self.labels[state.index()] {
+            0 => Distance::UNSEEN,
+            label => self.distances[label as usize - 1].0,
+        };
+        (word, distance)
     }
 }
 
-/// What an action's visitor may use of a search while its machine is busy.
-struct Parts<'p, 'a> {
+/// The parts of a search that the visitor of `expand_each` may use while the machine is borrowed.
+struct SearchParts<'p, 'a> {
     configurations: &'p Configurations<'a>,
-    levels: &'p mut Levels<Word>,
+    levels: &'p mut Levels<StateWord>,
     best: &'p mut Distance,
 }
 
-impl Parts<'_, '_> {
+impl SearchParts<'_, '_> {
     #[inline]
-    fn is_seen(&self, word: &Word) -> bool {
+    fn is_seen(&self, word: &StateWord) -> bool {
         self.configurations.seen[self.configurations.place(word)] & word.bits != 0
     }
 }
 
-impl Labelled for Search<'_> {
+impl Labelled for ShiftSearch<'_> {
     type Action = (ActionId, Cell);
 
     fn state_count(&self) -> usize {
@@ -448,7 +457,9 @@ impl Labelled for Search<'_> {
         }
         for (after, action, to) in found.drain(..) {
             let to = to.map(|to| self.state(&to));
-            edges.extend((after == to.map_or(self.best, |to| self.look_up(to).1)).then_some(TightEdge { action, to }));
+            if after == to.map_or(self.best, |to| self.look_up(to).1) {
+                edges.push(TightEdge { action, to });
+            }
         }
         self.found = found;
         Ok(())

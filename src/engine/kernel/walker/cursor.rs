@@ -1,6 +1,6 @@
 //! The walker as a cursor for the walk driver.
 
-use super::planes::{Fixed, SparsePlane, View};
+use super::planes::{FixedPlanes, PlaneView, SparsePlane};
 use super::run::{Run, Runner};
 use crate::base::answer::push_label;
 use crate::base::budget::Abort;
@@ -15,34 +15,41 @@ use crate::language::semantics::Agent;
 use crate::language::semantics::{Problem, State};
 use crate::language::transitions::{Then, Transition, Transitions};
 
-/// The kernel, prepared.
+/// The table walker, prepared for one move table.
 pub(in crate::engine::kernel) struct Walker {
-    /// For each control state.
+    /// The straight run of each control state, if it has one.
     runs: Vec<Option<Run>>,
 }
 
 #[derive(Default)]
 pub(in crate::engine::kernel) struct Scratch {
-    fixed: Fixed,
-    /// One for each of the driver's two cursors.
+    fixed: FixedPlanes,
+    /// One plane of visited cells for each of the driver's two cursors.
     visited: [SparsePlane; 2],
 }
 
-/// A plane for each set of kinds, and for obstacles, starts, goals and the two of visits.
+/// Returns the bytes needed for a room: a plane for each set of kinds, one each for obstacles, starts and goals, and
+/// two for visited cells.
 pub(in crate::engine::kernel) fn footprint(problem: &Problem, table: &Table) -> usize {
     size_of::<u64>() * Bitboards::new(problem.board.size, 0).len * (table.sets.len() + 5)
 }
 
 impl Walker {
     pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
-        match () {
-            _ if rule.layers.iter().any(|&class| class != VISITED) => Err("it marks or clears"),
-            _ if rule.wrap => Err("the room wraps"),
-            _ if table.has_loops() => Err("it has a `while`"),
-            // Reports are evaluated in `Cursor::state`, which has no layers.
-            _ if !rule.layers.is_empty() && !rule.reports.is_empty() => Err("it has reports and reads `visited`"),
-            _ => Ok(Self { runs: table.numbered_controls().map(|(id, _)| Run::find(table, id)).collect() }),
+        if rule.layers.iter().any(|&class| class != VISITED) {
+            return Err("it marks or clears");
         }
+        if rule.wrap {
+            return Err("the room wraps");
+        }
+        if table.has_loops() {
+            return Err("it has a `while`");
+        }
+        // Reports are evaluated on the result of `Cursor::state`, which has no layers.
+        if !rule.layers.is_empty() && !rule.reports.is_empty() {
+            return Err("it has reports and reads `visited`");
+        }
+        Ok(Self { runs: table.numbered_controls().map(|(id, _)| Run::find(table, id)).collect() })
     }
 
     pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Finding, Abort> {
@@ -80,11 +87,11 @@ struct Cursor<'a> {
     problem: &'a Problem<'a>,
     table: &'a Table,
     runs: &'a [Option<Run>],
-    fixed: &'a Fixed,
-    sets: &'a [View<'a>],
+    fixed: &'a FixedPlanes,
+    sets: &'a [PlaneView<'a>],
     visited: &'a mut SparsePlane,
     at: Position,
-    /// Of the move last taken.
+    /// The label of the last move taken.
     last: LabelId,
 }
 
@@ -106,7 +113,7 @@ impl Cursor<'_> {
         })
     }
 
-    /// Where the move leads. The plane of visits is left as it is.
+    /// Returns the position after a move, without updating the plane of visited cells.
     #[inline]
     fn after(&self, step: &Move) -> Position {
         let is_new = |&(place, cell): &(usize, Offset)| {
@@ -117,7 +124,7 @@ impl Cursor<'_> {
         Position { cell: self.at.cell.plus(step.by), control: step.next, visited: self.at.visited + new_cells as u64 }
     }
 
-    /// The saved form of a state. `visited` only grows, so within one walk its size stands for it.
+    /// Returns the saved form of the state. The visited set only grows, so within one walk its size identifies it.
     #[inline]
     fn words(&self) -> [u64; 4] {
         let Position { cell, control, visited } = self.at;
@@ -175,7 +182,7 @@ impl Transitions for Cursor<'_> {
         state.copy_from_slice(&self.words());
     }
 
-    /// Only the number of visited cells was saved, so it walks there again.
+    /// Restores a state by walking to it from the start, since only the number of visited cells was saved.
     fn restore(&mut self, state: &[u64]) {
         self.start(0);
         while !self.is_in(state) && matches!(self.take_first(), Ok(Some(_))) {}

@@ -6,7 +6,8 @@ use crate::engine::kernel::bitboards::Bitboards;
 use crate::language::board::Board;
 use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
 
-/// A plane that is cleared by what was written to it, unless that is most of it.
+/// A plane that logs which bitboards were written, so that clearing it touches only those. Once the writes exceed a
+/// quarter of its length, it stops logging and is cleared whole.
 #[derive(Default)]
 pub(super) struct SparsePlane {
     pub bitboards: Vec<u64>,
@@ -14,7 +15,7 @@ pub(super) struct SparsePlane {
     written_count: usize,
 }
 
-/// Bitboards in a line.
+/// A log entry for `count` evenly spaced bitboards, whose indexes start at `first` and are `to_next` apart.
 struct Written {
     first: u32,
     to_next: i32,
@@ -22,7 +23,7 @@ struct Written {
 }
 
 impl SparsePlane {
-    /// Makes it hold just these cells.
+    /// Clears the plane and then adds `cells`.
     pub fn reset(&mut self, layout: &Bitboards, cells: &[Cell]) {
         self.clear(layout.len);
         self.written_count = cells.len();
@@ -54,7 +55,7 @@ impl SparsePlane {
         self.written_count > self.bitboards.len() / 4
     }
 
-    /// Records that a line of bitboards has been written directly.
+    /// Logs that `count` evenly spaced bitboards have been written directly.
     #[inline]
     pub fn note(&mut self, first: usize, to_next: isize, count: usize) {
         self.written_count = self.written_count.saturating_add(count);
@@ -63,7 +64,7 @@ impl SparsePlane {
         }
     }
 
-    /// Returns the cells that were not there before.
+    /// Adds cells to the bitboard `at`, and returns those that are new.
     #[inline]
     pub fn add(&mut self, at: usize, cells: u64) -> u64 {
         let before = self.bitboards[at];
@@ -75,7 +76,7 @@ impl SparsePlane {
 
 /// The planes that do not change during a walk.
 #[derive(Default)]
-pub(super) struct Fixed {
+pub(super) struct FixedPlanes {
     pub layout: Bitboards,
     /// One plane for each of the table's sets of kinds, unless the room is a list of obstacles.
     sets: Vec<u64>,
@@ -85,7 +86,7 @@ pub(super) struct Fixed {
     spare: Bits,
 }
 
-impl Fixed {
+impl FixedPlanes {
     pub fn fill(&mut self, board: &Board, table: &Table) {
         self.layout = Bitboards::new(board.size, 0);
         self.starts.reset(&self.layout, &board.start_cells);
@@ -100,27 +101,27 @@ impl Fixed {
         }
     }
 
-    /// The cells whose kind is in the set.
-    pub fn view(&self, board: &Board, table: &Table, set: SetId) -> View<'_> {
+    /// Returns the plane of the cells whose kind is in the set.
+    pub fn view(&self, board: &Board, table: &Table, set: SetId) -> PlaneView<'_> {
         if board.obstacles().is_none() {
-            return View { bitboards: &self.sets[set.index() * self.layout.len..], keep: u64::MAX, flip: 0 };
+            return PlaneView { bitboards: &self.sets[set.index() * self.layout.len..], keep: u64::MAX, flip: 0 };
         }
         let all_if_in_set = |symbol: SymbolId| if table.set(set).bytes.contains(symbol as u8) { u64::MAX } else { 0 };
         let (floor, wall) = (all_if_in_set(PLAIN_FLOOR), all_if_in_set(PLAIN_WALL));
-        View { bitboards: &self.obstacles.bitboards, keep: floor ^ wall, flip: floor }
+        PlaneView { bitboards: &self.obstacles.bitboards, keep: floor ^ wall, flip: floor }
     }
 }
 
-/// A plane as `bitboards & keep ^ flip`. With each mask all ones or zero, the plane of obstacles can stand for any
-/// set: itself, its opposite, every cell or none.
+/// A plane that is read as `bitboards & keep ^ flip`. Each mask is all ones or all zeros, so the plane of obstacles can
+/// stand for itself, its complement, every cell or no cell.
 #[derive(Clone, Copy)]
-pub(super) struct View<'a> {
+pub(super) struct PlaneView<'a> {
     pub bitboards: &'a [u64],
     pub keep: u64,
     pub flip: u64,
 }
 
-impl View<'_> {
+impl PlaneView<'_> {
     #[inline]
     pub fn get(&self, at: usize) -> u64 {
         self.bitboards[at] & self.keep ^ self.flip

@@ -1,14 +1,14 @@
-//! Runs: which moves can be taken many times at once, and taking them.
+//! Straight runs: finding the moves that can be taken many times at once, and taking them.
 
-use super::planes::{Fixed, SparsePlane, View};
+use super::planes::{FixedPlanes, PlaneView, SparsePlane};
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset, Size};
 use crate::engine::compile::table::{ControlId, SetId, Table, Test, Wants, Write};
 use crate::engine::kernel::bitboards::{FIRST_COLUMN, FIRST_ROW};
 use crate::language::rule::tiles::VISITED;
 
-/// A move to the next cell of a row or column, which a walk takes for as long as that cell is `open`, is no goal, and
-/// if it matters, is unvisited.
+/// A move to the next cell of a row or column that a walk keeps repeating. It repeats while that cell is in the set
+/// `open`, is not a goal and, if `avoids_visited` is set, has not been visited.
 #[derive(Clone, Copy)]
 pub(super) struct Run {
     pub by: Offset,
@@ -18,7 +18,8 @@ pub(super) struct Run {
 }
 
 impl Run {
-    /// The run of a control state, if it has one.
+    /// Returns the run of a control state, if it has one. The move must keep the control state, advance one cell and
+    /// test only that cell. No earlier move may apply while that cell is open, and `until` may hold only on goals.
     pub fn find(table: &Table, id: ControlId) -> Option<Self> {
         let control = table.control(id);
         let (rank, step) = control.moves.iter().enumerate().find(|(_, step)| step.next == id && step.stop.is_none())?;
@@ -48,14 +49,15 @@ impl Run {
 /// The row or column that a run is on, and which way it goes.
 #[derive(Clone, Copy)]
 struct Track {
-    /// Its eight cells in any bitboard that it crosses.
+    /// The mask of its eight cells in any bitboard that it crosses.
     line: u64,
-    /// From one of those bits to the next.
+    /// The distance between consecutive bits of `line`.
     gap: u32,
-    /// Towards higher bits: east or south.
+    /// Whether it goes towards higher bits, that is east or south.
     forwards: bool,
-    /// The agent's place on it, and the cells between there and the room's edge.
+    /// The agent's coordinate along the track.
     along: i64,
+    /// The number of cells between the agent and the edge of the room.
     room_left: u64,
 }
 
@@ -78,35 +80,37 @@ impl Track {
         }
     }
 
-    /// The cells of a bitboard from `bit`, the next after the agent's, onwards, and their number.
+    /// Returns the track's cells from `bit` to the end of its bitboard, and how many they are. `bit` is the cell just
+    /// ahead of the agent.
     #[inline]
     fn first_stretch(self, bit: u64) -> (u64, u64) {
-        match self.forwards {
-            true => (self.line & !(bit - 1), 8 - ((self.along + 1) & 7) as u64),
-            false => (self.line & (bit | (bit - 1)), ((self.along - 1) & 7) as u64 + 1),
+        if self.forwards {
+            (self.line & !(bit - 1), 8 - ((self.along + 1) & 7) as u64)
+        } else {
+            (self.line & (bit | (bit - 1)), ((self.along - 1) & 7) as u64 + 1)
         }
     }
 
-    /// The cell of `ahead` that comes after `count` others.
+    /// Returns the bit of the cell of `ahead` that comes after `count` others.
     #[inline]
     fn nth(self, ahead: u64, count: u64) -> u64 {
         let skip = count as u32 * self.gap;
         1 << if self.forwards { ahead.trailing_zeros() + skip } else { 63 - ahead.leading_zeros() - skip }
     }
 
-    /// The cells of `ahead` that come before all of `stops`, which is not empty.
+    /// Returns the cells of `ahead` that come before the first of `stops`, which must not be empty.
     #[inline]
     fn before(self, ahead: u64, stops: u64) -> u64 {
         ahead & if self.forwards { (stops & stops.wrapping_neg()) - 1 } else { !(u64::MAX >> stops.leading_zeros()) }
     }
 }
 
-/// What a run reads and writes.
+/// The planes that a run reads and writes.
 pub(super) struct Runner<'a> {
     pub size: Size,
-    pub fixed: &'a Fixed,
+    pub fixed: &'a FixedPlanes,
     pub has_goals: bool,
-    pub open: View<'a>,
+    pub open: PlaneView<'a>,
     pub visited: &'a mut SparsePlane,
 }
 
@@ -114,7 +118,7 @@ pub(super) struct Runner<'a> {
 #[derive(Default)]
 pub(super) struct Taken {
     pub steps: u64,
-    /// The cells that had not been visited.
+    /// The number of cells that were visited for the first time.
     pub new_cells: u64,
 }
 
@@ -152,7 +156,7 @@ impl Runner<'_> {
             ahead = track.line;
             length = 8;
             if !self.has_goals {
-                // At least one step is left for this loop, which is where a run ends.
+                // Leave at least one step for the outer loop, which is the only place where a run ends.
                 let crossed = self.cross_open(at, to_next, track.line, (most - taken.steps - 1) as usize / 8);
                 self.visited.note(at, to_next, crossed);
                 at = at.wrapping_add_signed(to_next * crossed as isize);
@@ -162,13 +166,13 @@ impl Runner<'_> {
         }
     }
 
-    /// The common case in a tight loop: visits `line` in up to `most` bitboards, for as long as all of it is open and
-    /// unvisited. Returns how many.
+    /// Marks `line` as visited in up to `most` bitboards, for as long as all of it is open and unvisited, and returns
+    /// how many it crossed. This is the common case, so it has a tight loop of its own.
     #[inline(never)]
     fn cross_open(&mut self, mut at: usize, to_next: isize, line: u64, most: usize) -> usize {
-        // With one length for both, there is one bounds test.
+        // Giving both slices the same length leaves only one bounds check in the loop.
         let length = self.open.bitboards.len().min(self.visited.bitboards.len());
-        let open = View { bitboards: &self.open.bitboards[..length], ..self.open };
+        let open = PlaneView { bitboards: &self.open.bitboards[..length], ..self.open };
         let visited = &mut self.visited.bitboards[..length];
         for crossed in 0..most {
             if (!open.get(at) | visited[at]) & line != 0 {
