@@ -1,4 +1,4 @@
-//! The tree.
+//! The YAML tree, and the error messages that both parsers share.
 
 /// How deep YAML, and the expressions and steps of a rule, may nest.
 pub(crate) const MAX_DEPTH: usize = 64;
@@ -12,21 +12,21 @@ pub(crate) struct Node {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Yaml {
-    /// Nothing written, or `null`.
+    /// An empty value, or `null`.
     Null,
-    /// Never converted, so `0011` and `1.50` stay as typed.
+    /// A scalar's text, which is never converted, so `0011` and `1.50` stay as typed.
     Scalar {
         text: String,
         plain: bool,
     },
     List(Vec<Node>),
-    /// In the order written, repeated keys included, with `<<` merged.
+    /// A map's entries in the order written, with repeated keys kept and `<<` merged.
     Map(Vec<(Node, Node)>),
     /// A value that starts with `!`, which YAML takes for a type's name.
     Tagged(String),
 }
 
-/// Text that is not YAML, or is past a limit.
+/// An error for text that is not YAML or exceeds a limit.
 #[derive(Debug)]
 pub(crate) struct SyntaxError {
     pub message: String,
@@ -46,7 +46,8 @@ pub(super) fn too_many_aliases() -> String {
 }
 
 impl Node {
-    /// In a map, replaces each `<<` by the entries that it names and that the map does not have itself.
+    /// Applies YAML's merge keys. Each `<<` of a map is replaced by those of its entries that the map does not already
+    /// have.
     pub(super) fn merge_keys(&mut self) {
         let Yaml::Map(entries) = &mut self.value else { return };
         let holds_maps = |value: &Self| value.one_or_many().iter().all(|item| matches!(item.value, Yaml::Map(_)));
@@ -64,7 +65,7 @@ impl Node {
         }
     }
 
-    /// Text that did not come from a file, read as an unquoted scalar would be.
+    /// Creates an unquoted scalar from text that did not come from a file.
     pub fn plain(text: &str) -> Self {
         Self { value: Yaml::Scalar { text: text.to_owned(), plain: true }, at: 0 }
     }
@@ -76,7 +77,7 @@ impl Node {
         }
     }
 
-    /// Its items if it is a list, otherwise itself.
+    /// Returns the items of a list, or any other node as a list of one.
     pub fn one_or_many(&self) -> &[Self] {
         match &self.value {
             Yaml::List(items) => items,
@@ -84,7 +85,7 @@ impl Node {
         }
     }
 
-    /// What it is, for "expected X, found Y".
+    /// Describes the node for a message of the form "expected X, found Y".
     pub fn describe(&self) -> String {
         match &self.value {
             Yaml::Null => "nothing".to_owned(),

@@ -1,4 +1,4 @@
-//! Has the parser say where the values of a piece of YAML end, without making them.
+//! Uses the parser to find where YAML values end, without building a tree.
 
 use std::cell::Cell;
 
@@ -7,35 +7,36 @@ use granit_parser::{Event, Parser};
 use super::node::SyntaxError;
 use super::part::{message, options};
 
-/// A token that ends this near the end of the bytes so far may turn out to go on.
+/// A token that ends within this many bytes of the end of incomplete input is not trusted, since it may continue.
 const MARGIN: usize = 1024;
 
 #[derive(PartialEq)]
-pub(crate) enum Token {
+pub(crate) enum OutlineToken {
     OpensList,
     OpensMap,
     Closes,
-    /// An alias has no text.
+    /// A scalar's text. An alias is reported as an empty scalar.
     Scalar(String),
 }
 
-pub(crate) struct Piece {
-    pub token: Token,
+pub(crate) struct OutlineEvent {
+    pub token: OutlineToken,
     /// How many lists and maps are open after it.
     pub depth: usize,
-    /// The byte after it.
+    /// The offset of the byte after it.
     pub end: usize,
 }
 
-/// Parses `bytes` as if they followed `opening`, and shows `visit` each piece until that returns true. The result is false
-/// if it takes more of the file to get so far.
+/// Parses `bytes` as if they followed `opening`, and calls `visit` with each event until it returns true. Returns false
+/// if more input is needed to get that far.
 pub(crate) fn outline(
     opening: &str,
     bytes: &[u8],
     at_end: bool,
-    mut visit: impl FnMut(Piece) -> bool,
+    mut visit: impl FnMut(OutlineEvent) -> bool,
 ) -> Result<bool, SyntaxError> {
-    // The parser counts characters. No byte past ASCII has a meaning to it, so each can stand for a letter.
+    // The parser counts characters, but byte offsets are wanted. No non-ASCII byte is syntax, so each is replaced with
+    // a letter.
     let read = Cell::new(0);
     let letters = bytes.iter().inspect(|_| read.set(read.get() + 1));
     let letters = letters.map(|&byte| if byte.is_ascii() { char::from(byte) } else { 'x' });
@@ -48,18 +49,18 @@ pub(crate) fn outline(
         };
         let token;
         (token, depth) = match event {
-            Event::SequenceStart { .. } => (Token::OpensList, depth + 1),
-            Event::MappingStart { .. } => (Token::OpensMap, depth + 1),
-            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => (Token::Closes, depth - 1),
-            Event::Scalar { value, .. } => (Token::Scalar(value.into_owned()), depth),
-            Event::Alias { .. } | Event::UnresolvedAlias { .. } => (Token::Scalar(String::new()), depth),
+            Event::SequenceStart { .. } => (OutlineToken::OpensList, depth + 1),
+            Event::MappingStart { .. } => (OutlineToken::OpensMap, depth + 1),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => (OutlineToken::Closes, depth - 1),
+            Event::Scalar { value, .. } => (OutlineToken::Scalar(value.into_owned()), depth),
+            Event::Alias { .. } | Event::UnresolvedAlias { .. } => (OutlineToken::Scalar(String::new()), depth),
             _ => continue,
         };
         let end = place(span.end.index());
         if !at_end && end + MARGIN > bytes.len() {
             break;
         }
-        if span.end.index() > opening.len() && visit(Piece { token, depth, end }) {
+        if span.end.index() > opening.len() && visit(OutlineEvent { token, depth, end }) {
             return Ok(true);
         }
     }

@@ -1,6 +1,6 @@
 //! Reads one part of a dataset's YAML, such as a room.
 //!
-//! An alias may name an anchor of an earlier part, so anchors come in and go out by name.
+//! An alias may refer to an anchor of an earlier part, so the parser takes and returns anchors by name.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,46 +14,47 @@ use crate::base::outcome::Limit;
 use crate::base::text::quoted;
 
 const MAX_VALUES: usize = 1 << 21;
-const BYTES_A_NODE: usize = 64;
+const BYTES_PER_NODE: usize = 64;
 
-/// Anchors by name. Of two with one name, the later counts.
+/// A list of anchors with their names. If two share a name, the later one wins.
 pub(crate) type Anchors = Vec<(String, Arc<Anchored>)>;
 
 /// A value that has an anchor.
 #[derive(Debug)]
 pub(crate) struct Anchored {
     node: Node,
-    /// In memory, with its aliases expanded.
+    /// Its size in memory, with its aliases expanded.
     pub bytes: usize,
+    /// The depth of nesting within the value, which is 0 for a scalar.
     height: usize,
-    /// The most that its own text can account for.
+    /// The part of `bytes` that the length of its source text could explain without any aliases.
     written_bytes: usize,
 }
 
 impl Anchored {
-    /// For a value that is not kept, and that only an ignored key may repeat.
+    /// Creates a placeholder for an anchored value that is not kept. Only an ignored key may refer to it.
     pub fn unkept(name: &str) -> Self {
         let node = Node { value: Yaml::Tagged(format!("&{name}")), at: 0 };
-        Self { node, bytes: BYTES_A_NODE, height: 0, written_bytes: 0 }
+        Self { node, bytes: BYTES_PER_NODE, height: 0, written_bytes: 0 }
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Part {
+pub(crate) struct ParsedPart {
     pub documents: Vec<Node>,
-    /// Each from its `#` to the end of its line.
+    /// The span of each comment, from its `#` to the end of its line.
     pub comments: Vec<Range<usize>>,
     pub anchors: Anchors,
 }
 
-/// Why a text gives no part.
-pub(crate) enum Unparsed {
+/// The reason that a text could not be parsed.
+pub(crate) enum ParseFailure {
     Syntax(SyntaxError),
     Limit(Limit),
 }
 
 pub(super) fn options() -> Options {
-    // The first three make it read as libyaml does, and so as PyYAML.
+    // The first three options match the behaviour of libyaml, and therefore of PyYAML.
     granit_parser::options! {
         bom_inside_document_as_content: true,
         block_scalar_eof_without_line_feed: true,
@@ -68,28 +69,33 @@ pub(super) fn message(error: &ScanError) -> String {
     if let ErrorKind::RecursionLimitExceeded = error.kind() { too_deep() } else { not_yaml(&error.info()) }
 }
 
-pub(crate) fn parse(source: &str, earlier: &Anchors, budget: &Budget) -> Result<Part, Unparsed> {
-    let mut builder =
-        Builder { source, earlier, allowed_bytes: (16 << 20) + BYTES_A_NODE * source.len(), ..Builder::default() };
+/// Parses `source`. Aliases that it does not define are looked up in `earlier`.
+pub(crate) fn parse(source: &str, earlier: &Anchors, budget: &Budget) -> Result<ParsedPart, ParseFailure> {
+    let mut builder = TreeBuilder {
+        source,
+        earlier,
+        allowed_bytes: (16 << 20) + BYTES_PER_NODE * source.len(),
+        ..TreeBuilder::default()
+    };
     for event in Parser::new_from_str_with_options(source, options()) {
         let (event, span) = event.map_err(|error| {
-            Unparsed::Syntax(SyntaxError {
+            ParseFailure::Syntax(SyntaxError {
                 message: message(&error),
                 at: source.floor_char_boundary(error.marker().byte_offset().unwrap_or(0)),
             })
         })?;
         let span = span.byte_range().unwrap_or_default();
         let at = source.floor_char_boundary(span.start);
-        builder.take(event, span).map_err(|message| Unparsed::Syntax(SyntaxError { message, at }))?;
-        budget.hold(builder.bytes).and_then(|()| budget.tick(1)).map_err(Unparsed::Limit)?;
+        builder.take(event, span).map_err(|message| ParseFailure::Syntax(SyntaxError { message, at }))?;
+        budget.hold(builder.bytes).and_then(|()| budget.tick(1)).map_err(ParseFailure::Limit)?;
     }
     Ok(builder.finish())
 }
 
-/// A list or map whose end has not come.
-struct Open {
+/// A list or map that has not been closed yet.
+struct OpenCollection {
     node: Node,
-    /// Of a map's entry, until its value comes.
+    /// The key of a map's entry whose value is still to come.
     key: Option<Node>,
     anchor: usize,
     tag: Option<String>,
@@ -98,28 +104,31 @@ struct Open {
 }
 
 #[derive(Default)]
-struct Builder<'a> {
+struct TreeBuilder<'a> {
     source: &'a str,
     earlier: &'a [(String, Arc<Anchored>)],
-    part: Part,
-    open: Vec<Open>,
-    /// By the parser's number for them. It gives the name just after the value begins.
+    part: ParsedPart,
+    open: Vec<OpenCollection>,
+    /// The anchored values, by the parser's anchor id. The parser reports an anchor's name just after its value begins,
+    /// so the two are joined only at the end.
     anchored: FxHashMap<usize, Arc<Anchored>>,
     names: Vec<(String, usize)>,
+    /// The indices of the anchors in `earlier` that have been used.
     earlier_used: FxHashSet<usize>,
     values: usize,
-    /// Of the tree so far, and of that and the anchors' copies.
+    /// The size of the tree so far.
     tree_bytes: usize,
+    /// The size of the tree plus the copies kept for anchors.
     bytes: usize,
     allowed_bytes: usize,
 }
 
-/// The name of a tag such as `!name`. YAML's own, such as `!!str`, change nothing here.
+/// Returns the name of a local tag such as `!name`. Standard tags, such as `!!str`, are ignored.
 fn local_tag(tag: Option<&Tag>) -> Option<String> {
     tag.filter(|tag| matches!(tag.parts(), ("!", _) | ("", "!"))).map(|tag| tag.suffix().to_owned())
 }
 
-impl Builder<'_> {
+impl TreeBuilder<'_> {
     fn take(&mut self, event: Event, span: Range<usize>) -> Result<(), String> {
         let at = span.start;
         match event {
@@ -127,7 +136,7 @@ impl Builder<'_> {
                 let plain = matches!(style, ScalarStyle::Plain { .. });
                 let is_null = plain && (span.is_empty() || matches!(&*value, "" | "null" | "Null" | "NULL"))
                     || matches!(style, ScalarStyle::Plain { implicit: true, .. });
-                let bytes = BYTES_A_NODE + value.len();
+                let bytes = BYTES_PER_NODE + value.len();
                 let value = match local_tag(tag.as_deref()) {
                     Some(tag) => Yaml::Tagged(tag),
                     None if is_null => Yaml::Null,
@@ -181,12 +190,21 @@ impl Builder<'_> {
         if self.open.len() >= MAX_DEPTH {
             return Err(too_deep());
         }
-        self.open.push(Open { node, key: None, anchor, tag: local_tag(tag), bytes_before: self.tree_bytes, height: 1 });
-        self.grow(BYTES_A_NODE)
+        self.open.push(OpenCollection {
+            node,
+            key: None,
+            anchor,
+            tag: local_tag(tag),
+            bytes_before: self.tree_bytes,
+            height: 1,
+        });
+        self.grow(BYTES_PER_NODE)
     }
 
     fn end(&mut self) -> Result<(), String> {
-        let Some(Open { mut node, anchor, tag, bytes_before, height, .. }) = self.open.pop() else { return Ok(()) };
+        let Some(OpenCollection { mut node, anchor, tag, bytes_before, height, .. }) = self.open.pop() else {
+            return Ok(());
+        };
         node.merge_keys();
         if let Some(tag) = tag {
             node.value = Yaml::Tagged(tag);
@@ -202,7 +220,7 @@ impl Builder<'_> {
             ));
         };
         let anchored = &self.earlier[found].1;
-        // One copy of what the file really holds is no expansion.
+        // The first copy of a value that the file spells out is not an expansion, so it raises the allowance.
         if self.earlier_used.insert(found) {
             self.allowed_bytes += anchored.written_bytes;
         }
@@ -219,11 +237,11 @@ impl Builder<'_> {
         self.add(node, 0, anchored.bytes, anchored.height)
     }
 
-    /// Puts a finished value in its place. `anchor` is 0 if it has none.
+    /// Adds a finished value to its parent. `anchor` is 0 if the value has none.
     fn add(&mut self, node: Node, anchor: usize, bytes: usize, height: usize) -> Result<(), String> {
         if anchor != 0 {
             self.spend(bytes)?;
-            let written_bytes = bytes.min(BYTES_A_NODE * self.source.len());
+            let written_bytes = bytes.min(BYTES_PER_NODE * self.source.len());
             self.anchored.insert(anchor, Arc::new(Anchored { node: node.clone(), bytes, height, written_bytes }));
         }
         let Some(parent) = self.open.last_mut() else {
@@ -239,19 +257,26 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn finish(mut self) -> Part {
+    fn finish(mut self) -> ParsedPart {
         let named = self.names.into_iter().filter_map(|(name, id)| Some((name, self.anchored.remove(&id)?)));
-        Part { anchors: named.collect(), ..self.part }
+        ParsedPart { anchors: named.collect(), ..self.part }
     }
 }
 
-/// A copy stands where its alias does.
+/// Moves every node of a copied value to the position of the alias that made the copy.
 fn relocate(node: &mut Node, at: usize) {
     node.at = at;
     match &mut node.value {
-        Yaml::List(items) => items.iter_mut().for_each(|item| relocate(item, at)),
+        Yaml::List(items) => {
+            for item in items {
+                relocate(item, at);
+            }
+        }
         Yaml::Map(entries) => {
-            entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|part| relocate(part, at))
+            for (key, value) in entries {
+                relocate(key, at);
+                relocate(value, at);
+            }
         }
         _ => {}
     }

@@ -1,8 +1,8 @@
 //! Reads a rule's YAML. This is the only file that names `serde_yaml`.
 //!
-//! That crate has no spans and converts what looks like a number. But it lends out slices of the source, whose
-//! addresses are positions, and it yields a scalar's own text when asked for a string. So a first pass learns the
-//! shape, and a second, only where needed, asks for the text of each converted scalar.
+//! `serde_yaml` has no spans, and converts whatever looks like a number. However, it lends out slices of the source,
+//! whose addresses give positions, and it yields a scalar's own text when asked for a string. So a first pass learns
+//! the shape, and a second, run only if needed, asks for the text of each converted scalar.
 
 use std::cell::Cell;
 use std::fmt;
@@ -13,11 +13,11 @@ use super::node::{MAX_DEPTH, Node, SyntaxError, Yaml, not_yaml, too_deep, too_ma
 
 const BYTES_PER_NODE: usize = 64;
 
-/// Every document of `source`.
+/// Parses every document of `source`.
 pub(crate) fn documents(source: &str) -> Result<Vec<Node>, SyntaxError> {
     refuse_bombs(source)?;
     let budget = (16 << 20) + BYTES_PER_NODE * source.len();
-    let reading = Reading { source, budget: Cell::new(budget), cursor: Cell::new(0), converted: Cell::new(false) };
+    let reading = ReadState { source, budget: Cell::new(budget), cursor: Cell::new(0), converted: Cell::new(false) };
     let mut nodes = Vec::new();
     for document in serde_yaml::Deserializer::from_str(source) {
         nodes.push(
@@ -29,11 +29,14 @@ pub(crate) fn documents(source: &str) -> Result<Vec<Node>, SyntaxError> {
             SecondPass { reading: &reading, node }.deserialize(document).map_err(|error| reading.explain(&error))?;
         }
     }
-    nodes.iter_mut().for_each(merge_all_keys);
+    for node in &mut nodes {
+        merge_all_keys(node);
+    }
     Ok(nodes)
 }
 
-/// The parser's time is quadratic in the depth of brackets, and it reads everything before a visitor can object.
+/// Refuses very deep brackets before parsing. The parser's time is quadratic in their depth, and it reads all its input
+/// before a visitor can stop it.
 fn refuse_bombs(source: &str) -> Result<(), SyntaxError> {
     let mut depth = 0usize;
     let mut quote = None;
@@ -58,7 +61,7 @@ fn refuse_bombs(source: &str) -> Result<(), SyntaxError> {
     Ok(())
 }
 
-/// The position of a `#` that stands where an empty value's text should.
+/// Returns the position of a `#` that stands where an empty value's text should be.
 pub(crate) fn comment_after(source: &str, empty: &Node) -> Option<usize> {
     let rest = source.get(empty.at..)?.trim_start_matches([' ', '\t']);
     rest.starts_with('#').then(|| source.len() - rest.len())
@@ -66,23 +69,32 @@ pub(crate) fn comment_after(source: &str, empty: &Node) -> Option<usize> {
 
 fn merge_all_keys(node: &mut Node) {
     match &mut node.value {
-        Yaml::List(items) => items.iter_mut().for_each(merge_all_keys),
-        Yaml::Map(entries) => entries.iter_mut().for_each(|(_, value)| merge_all_keys(value)),
+        Yaml::List(items) => {
+            for item in items {
+                merge_all_keys(item);
+            }
+        }
+        Yaml::Map(entries) => {
+            for (_, value) in entries {
+                merge_all_keys(value);
+            }
+        }
         _ => {}
     }
     node.merge_keys();
 }
 
-struct Reading<'a> {
+struct ReadState<'a> {
     source: &'a str,
-    /// Bytes that the tree may still take, which aliases could otherwise multiply.
+    /// The bytes that the tree may still take. Without a limit, aliases could multiply its size.
     budget: Cell<usize>,
     /// Where the last scalar with a known position ended.
     cursor: Cell<usize>,
+    /// Whether the first pass met a converted scalar, so that a second pass is needed.
     converted: Cell<bool>,
 }
 
-impl Reading<'_> {
+impl ReadState<'_> {
     fn scalar(&self, text: &str) -> Node {
         let at = (text.as_ptr() as usize).wrapping_sub(self.source.as_ptr() as usize);
         let Some(before) = self.source.get(..at) else {
@@ -100,15 +112,17 @@ impl Reading<'_> {
         Ok(())
     }
 
-    /// `serde_yaml` keeps its kinds of error to itself, so this one place tells them apart by their text.
+    /// Converts a parser error. `serde_yaml` does not expose its kinds of error, so they are told apart by their text.
     fn explain(&self, error: &serde_yaml::Error) -> SyntaxError {
         let said = error.to_string();
         let at = error.location().map_or(self.cursor.get(), |location| location.index());
-        let message = match () {
-            _ if said.contains(&too_many_aliases()) || said.contains("repetition limit") => too_many_aliases(),
-            _ if said.contains(&too_deep()) || said.contains("recursion limit") => too_deep(),
-            // The position is drawn, so it need not be said.
-            _ => not_yaml(said.split(" at line ").next().unwrap_or_default()),
+        let message = if said.contains(&too_many_aliases()) || said.contains("repetition limit") {
+            too_many_aliases()
+        } else if said.contains(&too_deep()) || said.contains("recursion limit") {
+            too_deep()
+        } else {
+            // The diagnostic points at the position, so the message leaves it out.
+            not_yaml(said.split(" at line ").next().unwrap_or_default())
         };
         SyntaxError { message, at: self.source.floor_char_boundary(at) }
     }
@@ -117,7 +131,7 @@ impl Reading<'_> {
 /// The first pass. It leaves a converted scalar as a `Null` at [`UNKNOWN`].
 #[derive(Clone, Copy)]
 struct FirstPass<'a> {
-    reading: &'a Reading<'a>,
+    reading: &'a ReadState<'a>,
     depth: usize,
 }
 
@@ -207,9 +221,9 @@ fn first_position(first: Option<&Node>, otherwise: usize) -> usize {
     first.map(|node| node.at).filter(|&at| at != UNKNOWN).unwrap_or(otherwise)
 }
 
-/// The second pass, which follows the tree of the first.
+/// The second pass. It walks the tree of the first, and fills in the text of each converted scalar.
 struct SecondPass<'a> {
-    reading: &'a Reading<'a>,
+    reading: &'a ReadState<'a>,
     node: &'a mut Node,
 }
 

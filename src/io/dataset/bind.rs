@@ -1,4 +1,4 @@
-//! From a raw record to a room: reads the values of its fields.
+//! Turns a raw record into a room, by parsing the values of its fields.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use super::entry::Entry;
 use super::finder::{COLS, Finder, GOAL, GOAL_HEADING, GRID, HEADING, MAP, OBSTACLES, ROWS, START};
 use super::maps::{Map, Maps};
 use super::record::{MapIs, Record};
-use super::unread::Unread;
+use super::unread::UnreadFields;
 use crate::base::budget::{Abort, Budget};
 use crate::base::grid::Size;
 use crate::base::room_error::Kind;
@@ -18,25 +18,25 @@ use crate::base::value::{Type, Value};
 use crate::language::room::{Content, Details, FIELDS, GivenRoom, Numbering, Place, Poses, SharedMap, places, spell};
 use crate::language::rule::CheckedRule;
 
-/// What an item of a list of cells or of a param takes once it has been read.
-const BYTES_AN_ITEM: usize = 32;
+/// The memory charged for each parsed item of a list of cells or of a param.
+const BYTES_PER_ITEM: usize = 32;
 
-/// What the options say of every room under one rule, winning over the room's own fields.
+/// The values that options set for every room under one rule. They take precedence over a room's own fields.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overrides {
-    /// One for each of the rule's params.
+    /// The value, if any, for each of the rule's params.
     pub params: Vec<Option<Value>>,
     pub poses: Poses,
 }
 
-/// Makes rooms for one rule, reusing its buffers.
+/// Turns records into rooms for one rule, reusing its buffers.
 pub(crate) struct Binder<'a> {
     rule: &'a CheckedRule,
     maps: &'a Maps,
     finder: Finder<'a>,
     details: Details,
-    unread: Unread,
-    /// By its name and the folder that it was looked for in.
+    unread: UnreadFields,
+    /// The map used last, cached with its name and the folder that it was looked up in.
     last_map: Option<(String, PathBuf, Arc<Map>)>,
 }
 
@@ -46,10 +46,11 @@ impl<'a> Binder<'a> {
         details.grid.pad.clone_from(&dialect.options.pad);
         details.grid.caller = dialect.options.caller;
         let finder = Finder::new(dialect, rule.params.iter().map(|param| &*param.name));
-        Self { rule, maps, finder, details, unread: Unread::default(), last_map: None }
+        Self { rule, maps, finder, details, unread: UnreadFields::default(), last_map: None }
     }
 
-    /// The values of `overrides` may differ from one call to the next, but not which params have one.
+    /// Parses the entry's fields into a room. The values in `overrides` may differ between calls, but the set of
+    /// overridden params must stay the same.
     pub fn bind<'r>(
         &'r mut self,
         entry: &'r Entry,
@@ -58,7 +59,7 @@ impl<'a> Binder<'a> {
     ) -> Result<GivenRoom<'r>, Abort> {
         let (record, dialect) = (&entry.record, self.finder.dialect);
         if self.finder.look_at(record) {
-            self.unread = Unread::among(record, self.rule, &overrides.params, dialect);
+            self.unread = UnreadFields::among(record, self.rule, &overrides.params, dialect);
         }
         if let Some(fault) = &record.fault {
             return Err(fault.clone());
@@ -68,7 +69,7 @@ impl<'a> Binder<'a> {
         }
         let numbering = dialect.options.numbering();
         let numbering = Numbering { origin: record.origin.unwrap_or(numbering.origin), ..numbering };
-        let fields = Fields { finder: &self.finder, record, numbering, budget };
+        let fields = FieldReader { finder: &self.finder, record, numbering, budget };
         fields.read_size_and_obstacles(&mut self.details)?;
         fields.read_poses(self.rule, &overrides.poses, &mut self.details.poses)?;
         fields.read_params(self.rule, &overrides.params, &mut self.details.params)?;
@@ -79,12 +80,14 @@ impl<'a> Binder<'a> {
         Ok(GivenRoom { content: self.content(record, entry.folder, budget)?, details: &self.details })
     }
 
-    /// The warnings about the last room's fields and map, each given once.
+    /// Takes the pending warnings about the last room's fields and map, so that each is reported once.
     #[inline]
     pub fn take_warnings(&mut self) -> Vec<String> {
         std::mem::take(&mut self.unread.warnings)
     }
 
+    /// Finds the source of the room's cells: a shared map, a drawing, a grid's text, or a size with a list of
+    /// obstacles.
     fn content<'r>(&mut self, record: &'r Record, folder: &Path, budget: &Budget) -> Result<Content<'r>, Abort> {
         let dialect = self.finder.dialect;
         if let Some(map) = &dialect.options.map {
@@ -94,7 +97,7 @@ impl<'a> Binder<'a> {
             return Ok(Content::Drawing(drawing));
         }
         let size = self.details.grid.rows.zip(self.details.grid.cols).map(|(rows, cols)| Size { rows, cols });
-        // An object that an option reaches into names no file.
+        // If an option refers into an object under `map`, that object is not a file name.
         let is_object = |map: &str| map.starts_with('{') && dialect.is_named("map");
         let map = self.finder.text(record, MAP).filter(|map| !spell::is_absent(map) && !is_object(map));
         let is_given_otherwise = map.is_some() || size.is_some();
@@ -123,7 +126,9 @@ impl<'a> Binder<'a> {
             Some((last, beside, map)) if last == name && beside.as_os_str() == folder.as_os_str() => map,
             _ => {
                 let map = self.maps.get(name, folder, map_is)?;
-                self.unread.warnings.extend(map.warning.map(str::to_owned));
+                if let Some(warning) = map.warning {
+                    self.unread.warnings.push(warning.to_owned());
+                }
                 &self.last_map.insert((name.to_owned(), folder.to_owned(), map)).2
             }
         };
@@ -131,19 +136,21 @@ impl<'a> Binder<'a> {
     }
 }
 
-struct Fields<'a> {
+/// Parses the fields of one record.
+struct FieldReader<'a> {
     finder: &'a Finder<'a>,
     record: &'a Record<'a>,
     numbering: Numbering,
     budget: &'a Budget<'a>,
 }
 
-impl Fields<'_> {
-    /// `None` if the field is blank, or says that it is missing.
+impl FieldReader<'_> {
+    /// Parses a field, and retries without NumPy's notation if that fails. Returns `None` if the field is blank or
+    /// holds a marker for a missing value.
     #[inline]
     fn read<T>(&self, field: usize, mut parse: impl FnMut(&str) -> Result<T, String>) -> Result<Option<T>, Abort> {
         let Some(text) = self.finder.text(self.record, field) else { return Ok(None) };
-        self.budget.hold_items(text, BYTES_AN_ITEM, spell::is_separator)?;
+        self.budget.hold_items(text, BYTES_PER_ITEM, spell::is_separator)?;
         let read = parse(text).map(Some).or_else(|cause| match spell::without_numpy(text) {
             plain if spell::is_absent(plain.as_deref().unwrap_or(text)) => Ok(None),
             Some(plain) => parse(&plain).map(Some),
@@ -156,10 +163,11 @@ impl Fields<'_> {
         Kind::Field(self.finder.wanted[field].as_str().into()).error(message).into()
     }
 
-    /// For a room that gives some cell by x and y. Its author may well write a bare pair in that order too.
+    /// Refuses a bare pair of numbers whose order is ambiguous. A room that gives some cell by x and y may well put x
+    /// first in its bare pairs too.
     fn refuse_bare_pairs(&self, overriding: &Poses) -> Result<(), Abort> {
         let has = |field| self.finder.text(self.record, field).is_some();
-        // A grid settles how its obstacles are meant, since the two must agree.
+        // Obstacles are unambiguous next to a grid, because the two must agree.
         let is_settled = |field| match field {
             OBSTACLES => has(GRID) || has(MAP) || self.finder.dialect.options.map.is_some(),
             _ if field == START[0] => !overriding.starts.is_empty() || has(START[4]),
@@ -208,16 +216,16 @@ impl Fields<'_> {
     fn read_poses(&self, rule: &CheckedRule, overriding: &Poses, poses: &mut Poses) -> Result<(), Abort> {
         self.read_places(START, &overriding.starts, &mut poses.starts)?;
         self.read_places(GOAL, &overriding.goals, &mut poses.goals)?;
-        let heading = |field| match rule.has_heading() {
-            true => self.read(field, |text| spell::heading(text, &rule.directions)),
-            false => Ok(None),
+        let heading = |field| {
+            if rule.has_heading() { self.read(field, |text| spell::heading(text, &rule.directions)) } else { Ok(None) }
         };
         poses.heading = if overriding.heading.is_some() { overriding.heading } else { heading(HEADING)? };
         poses.goal_heading = heading(GOAL_HEADING)?;
         Ok(())
     }
 
-    /// Starts or goals, in whichever of their three spellings the room has.
+    /// Reads the starts or the goals, which a room may give as cells, as row and column, or as y and x. If it uses
+    /// several forms, they must agree.
     fn read_places(
         &self,
         [cells, row, col, y, x]: [usize; 5],
@@ -266,9 +274,9 @@ impl Fields<'_> {
             let given = match set {
                 Some(set) => Some(set.clone()),
                 None => {
-                    // Each letter of a run of directions is an item.
+                    // A string of directions becomes one item per letter, so its memory is charged by length.
                     let letters = self.finder.text(self.record, field).map_or(0, str::len);
-                    self.budget.hold(if param.of_type == Type::Offsets { BYTES_AN_ITEM * letters } else { 0 })?;
+                    self.budget.hold(if param.of_type == Type::Offsets { BYTES_PER_ITEM * letters } else { 0 })?;
                     self.read(field, |text| spell::param(text, param.of_type, &rule.directions))?
                 }
             };

@@ -1,10 +1,10 @@
-//! From a file to its bytes.
+//! Byte-level access to files: decompression, transcoding, hashing and change detection.
 
 use std::io::{self, Read};
 use std::path::Path;
 use std::time::SystemTime;
 
-/// Room for 2^26 cells with a separator after each.
+/// The size limit of one record in bytes. It is enough for 2^26 cells with a separator after each.
 pub(super) const MAX_RECORD: usize = 160 << 20;
 
 pub(super) fn too_large() -> String {
@@ -35,7 +35,7 @@ pub(crate) fn is_packed(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
-/// In lower case, and looking past `.gz`.
+/// Returns the path's extension in lower case, ignoring a final `.gz`.
 pub(crate) fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
@@ -53,17 +53,17 @@ pub(crate) fn hash_file(path: &Path) -> io::Result<u64> {
     }
 }
 
-/// What changes when a file is written to or replaced.
+/// The metadata that changes when a file is written to or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Stamp {
     pub size: u64,
     modified: Option<SystemTime>,
-    /// The file's number, where the system has one.
+    /// The file's inode number, or 0 on systems that have none.
     identity: u64,
 }
 
 impl Stamp {
-    /// `None` for a pipe, or for no file.
+    /// Returns the file's current stamp, or `None` if the path is a pipe or does not exist.
     pub fn of(path: &Path) -> Option<Self> {
         let about = path.metadata().ok().filter(|about| about.is_file() && path != "-")?;
         #[cfg(unix)]

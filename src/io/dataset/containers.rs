@@ -1,4 +1,4 @@
-//! Finds the rooms in a JSON or YAML map that is no room itself.
+//! Finds the rooms in a JSON or YAML map that is not itself a room.
 //!
 //! ```text
 //!   {version: 2, levels: [ROOM, ROOM]}      a list under any key, at any depth
@@ -6,28 +6,32 @@
 //!   {first: GRID, second: GRID}             a grid for each name
 //! ```
 //!
-//! No room may go missing, and no field may be left out. So whatever else could be one is refused, until `--ignore` names it.
+//! No room or field may be dropped silently. So any other entry that could be one is an error, unless `--ignore` names
+//! it.
 
 use super::dialect::Dialect;
 use crate::base::text::{lines, quoted};
 
-/// How many maps may lie round the rooms.
+/// The greatest number of nested maps that may enclose the rooms.
 const MAX_DEPTH: usize = 4;
 
-/// A value of either format.
+/// A JSON or YAML value. Each method returns `None` for a value of another kind, and a JSON number is not text.
 pub(super) trait Tree: Copy {
-    /// Each of these three is `None` for a value of another kind. A number is no text.
     fn entries(self) -> Option<Vec<(String, Self)>>;
     fn items(self) -> Option<Vec<Self>>;
     fn text(self) -> Option<String>;
 }
 
 /// Rooms or grids, each with its name if it has one.
-type Rooms<T> = Vec<(Option<String>, T)>;
+type NamedRooms<T> = Vec<(Option<String>, T)>;
 
-/// It gives `None` if the value holds no rooms, or is one. It lies in `depth` maps. An error comes with the
-/// value that it is about.
-pub(super) fn rooms_in<T: Tree>(value: T, dialect: &Dialect, depth: usize) -> Result<Option<Rooms<T>>, (String, T)> {
+/// Returns the rooms that `value` contains, or `None` if it contains none or is itself a room. `depth` is the number of
+/// maps that enclose it. An error is paired with the value that caused it.
+pub(super) fn rooms_in<T: Tree>(
+    value: T,
+    dialect: &Dialect,
+    depth: usize,
+) -> Result<Option<NamedRooms<T>>, (String, T)> {
     if let Some(items) = value.items() {
         let lists_grids = || !is_grid(value, dialect) && items.iter().any(|&item| is_grid(item, dialect));
         let lists_rooms = items.iter().any(|&item| is_room(item, dialect)) || lists_grids();
@@ -37,9 +41,10 @@ pub(super) fn rooms_in<T: Tree>(value: T, dialect: &Dialect, depth: usize) -> Re
         return Ok(None);
     };
     entries.retain(|(name, _)| !dialect.is_ignored(name));
+    // The entries are sorted into rooms or grids (`named`), containers of rooms (`inner`), and everything else.
     let (mut named, mut inner, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for (name, value) in entries {
-        // A list of cells could pass for a grid.
+        // A room's field is set aside first, because a list of cells could be mistaken for a grid.
         if dialect.check_beside_rooms(&name).is_err() {
             others.push((name, value));
             continue;
@@ -51,7 +56,7 @@ pub(super) fn rooms_in<T: Tree>(value: T, dialect: &Dialect, depth: usize) -> Re
         }
     }
     let has_rooms = named.iter().any(|&(_, value)| is_room(value, dialect));
-    // Beside anything else, a grid is more likely to be a room's field that has another name.
+    // If the map has other entries too, a grid is more likely to be one room's field under an unknown name.
     let has_only_grids = named.len() > 1 && others.is_empty();
     if inner.is_empty() && !has_rooms && !has_only_grids && (depth == 0 || named.len() <= others.len()) {
         return Ok(None);
@@ -76,7 +81,8 @@ fn is_room(value: impl Tree, dialect: &Dialect) -> bool {
     value.entries().is_some_and(|entries| entries.iter().any(|(name, _)| dialect.marks_room(name)))
 }
 
-/// Whether it has several rows, and most of its symbols are tiles. One that has a slip in it must still count.
+/// Returns whether the value has several rows and consists mostly of tiles. The test is lenient, so that a grid with a
+/// typo is still recognized.
 fn is_grid<T: Tree>(value: T, dialect: &Dialect) -> bool {
     let is_drawn = |text: &str| {
         let symbols = || text.split_inclusive(|_| true).filter(|symbol| !" ,/\r\n".contains(symbol)).take(200);

@@ -1,10 +1,10 @@
-//! CSV: a header, then one room a row.
+//! Reads CSV that has a header and then one room per row.
 
 use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
-use super::cut::{Broken, Cut, Cutter, Decoder, Opened, first_line, not_utf8};
+use super::cut::{Cut, Cutter, Decoder, FileError, Opened, first_line, not_utf8};
 use super::dialect::Dialect;
 use super::foreign;
 use super::record::{Field, MAX_FIELDS, Record, too_many_fields};
@@ -16,7 +16,7 @@ use crate::language::room::{Numbering, places, spell};
 pub(super) const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 const MAX_TITLE_ROWS: usize = 100;
 
-/// The separator that a first line such as `sep=|` names, and the length of that line.
+/// Returns the separator that a first line such as `sep=|` declares, and the length of that line.
 pub(super) fn declared_separator(text: &[u8]) -> Option<(u8, usize)> {
     let line = first_line(text, true)?;
     let unquoted = line.strip_prefix(b"\"").unwrap_or(line);
@@ -30,24 +30,24 @@ pub(super) fn declared_separator(text: &[u8]) -> Option<(u8, usize)> {
 struct Header {
     names: Vec<String>,
     separator: u8,
-    /// Where the row ends.
+    /// The byte offset just past the row.
     end: usize,
 }
 
-/// The first rows, as one separator divides them.
+/// Returns the first non-empty rows from byte `from` on, split at `separator`.
 fn top_rows(head: &[u8], from: usize, separator: u8) -> impl Iterator<Item = Header> {
     let mut end = from;
     let rows = std::iter::from_fn(move || {
         let rest = head.get(end..).filter(|rest| !rest.is_empty())?;
         // A title may open a quote that it never closes.
-        let (row, used) = match (Rows { separator }).cut(rest, true) {
+        let (row, used) = match (RowCutter { separator }).cut(rest, true) {
             Ok(Cut::Record(row, used)) => (&rest[row], used),
             Ok(Cut::Skip(used)) => (&rest[..0], used),
             _ => (&rest[..0], first_line(rest, true)?.len()),
         };
         end += used;
         let mut names = Vec::new();
-        // One name too many is kept, to show that there are.
+        // One name past the limit is kept, so that the caller can tell that the limit was exceeded.
         let add = |name: Cow<str>| {
             if names.len() <= MAX_FIELDS {
                 names.push(name.trim().trim_matches('"').to_owned());
@@ -59,7 +59,8 @@ fn top_rows(head: &[u8], from: usize, separator: u8) -> impl Iterator<Item = Hea
     rows.take(2 * MAX_TITLE_ROWS).filter(|row| row.names.iter().any(|name| !name.is_empty()))
 }
 
-/// The row near the top, split at any separator, that names the most fields of a room. The error is the widest row.
+/// Finds the header: the row near the top that names the most fields of a room, under any separator. If there is none,
+/// the error holds the first row, split into as many fields as possible.
 fn find_header(head: &[u8], dialect: &Dialect, prefers_tabs: bool) -> Result<Header, Vec<String>> {
     let mut separators = [&SEPARATORS[..], b"|"].concat();
     separators[..3].rotate_right(prefers_tabs.into());
@@ -75,11 +76,11 @@ fn find_header(head: &[u8], dialect: &Dialect, prefers_tabs: bool) -> Result<Hea
             if count == 0 && row.names.len() > widest.len() && (at == 0 || separator != b'|') {
                 widest.clone_from(&row.names);
             }
-            // A room's grid can be megabytes, and is no name.
+            // A field may be a grid of several megabytes, so long fields are not considered as names.
             let short: Vec<_> = row.names.iter().filter(|name| (1..=200).contains(&name.len())).cloned().collect();
             let names = dialect.with_nested(&short);
             let score = (dialect.known_fields(&names), short.len().min(2));
-            // Of two rows that both just say `grid`, the first is a title.
+            // If two consecutive rows both say only `grid`, the first is a title.
             let wins = |(_, other): &(Header, _)| score > *other || score == *other && is_after_best && score.1 == 1;
             is_after_best = dialect.names_content(&names) && best.as_ref().is_none_or(wins);
             if is_after_best {
@@ -96,7 +97,7 @@ pub(super) fn has_header(head: &[u8], dialect: &Dialect) -> bool {
     find_header(head, dialect, false).is_ok()
 }
 
-pub(super) fn open(head: &[u8], at_end: bool, dialect: &Dialect, prefers_tabs: bool) -> Result<Opened, Broken> {
+pub(super) fn open(head: &[u8], at_end: bool, dialect: &Dialect, prefers_tabs: bool) -> Result<Opened, FileError> {
     let not_utf8 = || (not_utf8(dialect.options.caller), 0);
     let Header { names, separator, end } = find_header(head, dialect, prefers_tabs).map_err(|widest| {
         let is_utf8 = std::str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
@@ -116,11 +117,11 @@ pub(super) fn open(head: &[u8], at_end: bool, dialect: &Dialect, prefers_tabs: b
     }
     dialect.check_names(&names).map_err(|cause| (cause, end - 1))?;
     let columns =
-        Columns { all_names: dialect.with_nested(&names), names, separator, raw_text: dialect.options.raw_text };
-    Ok(Opened { skip: end, ..Opened::new(Rows { separator }, columns) })
+        RowDecoder { all_names: dialect.with_nested(&names), names, separator, raw_text: dialect.options.raw_text };
+    Ok(Opened { skip: end, ..Opened::new(RowCutter { separator }, columns) })
 }
 
-/// Whether a row above the header is a room, and no title: its fields hold what their columns are for.
+/// Returns whether a row above the header is a room and not a title, judging by whether its fields suit their columns.
 fn is_room(fields: &[String], header: &[String], dialect: &Dialect) -> bool {
     let has_others = fields.iter().filter(|field| !field.is_empty()).count() > 1;
     let is_grid = |text: &str| {
@@ -148,6 +149,7 @@ fn is_room(fields: &[String], header: &[String], dialect: &Dialect) -> bool {
     dialect.names_content(&fitting)
 }
 
+/// Builds the error for a file with no header, with a hint about what the file may be instead.
 fn no_header(first_row: &[String], head: &[u8], dialect: &Dialect) -> String {
     let caller = dialect.options.caller;
     if head.contains(&0) {
@@ -159,23 +161,29 @@ fn no_header(first_row: &[String], head: &[u8], dialect: &Dialect) -> String {
     }
     let is_drawn = |line: &str| line.split_inclusive(|_| true).all(|symbol| dialect.knows(symbol));
     let text = String::from_utf8_lossy(head);
-    let advice = match first_row.len() == 1 && lines(&text).filter(|line| !line.starts_with(';')).take(3).all(is_drawn) {
-        true => caller.words(". These lines look like the rows of a grid: say `--format text`", ". These lines look like the rows of a grid: end the name in .txt"),
-        false => caller.flag_advice(
+    let looks_like_grid =
+        first_row.len() == 1 && lines(&text).filter(|line| !line.starts_with(';')).take(3).all(is_drawn);
+    let advice = if looks_like_grid {
+        caller.words(
+            ". These lines look like the rows of a grid: say `--format text`",
+            ". These lines look like the rows of a grid: end the name in .txt",
+        )
+    } else {
+        caller.flag_advice(
             ". If the grid has another name, say `--column grid=NAME`; if the file is one room with a cell in each field, say `--format sheet`",
-        ),
+        )
     };
     format!("expected a header with `grid`, `map`, or `rows` and `cols`, but found {}{advice}", listed(first_row))
 }
 
 /// Finds row ends as the `csv` crate would, looking only at quotes and line breaks.
-pub(super) struct Rows {
+pub(super) struct RowCutter {
     pub separator: u8,
 }
 
-impl Cutter for Rows {
+impl Cutter for RowCutter {
     #[inline]
-    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, FileError> {
         let mut at = 0;
         let end = loop {
             let Some(found) = memchr3(b'"', b'\n', b'\r', &bytes[at..]).map(|found| at + found) else {
@@ -204,7 +212,8 @@ impl Cutter for Rows {
     }
 }
 
-/// Whether a quote after `before` starts a field. People type a space after the separator.
+/// Returns whether a quote that follows `before` starts a field. Spaces after the separator are allowed, because people
+/// type them.
 fn opens_field(before: &[u8], separator: u8) -> bool {
     before.iter().rfind(|&&byte| byte != b' ').is_none_or(|&byte| byte == separator)
 }
@@ -251,18 +260,19 @@ pub(super) fn split<'a>(mut row: &'a str, separator: u8, mut found: impl FnMut(C
     }
 }
 
-struct Columns {
+struct RowDecoder {
     names: Vec<String>,
-    /// With those that are nested in a field.
+    /// The header's names, followed by the requested paths into its fields.
     all_names: Vec<String>,
     separator: u8,
     raw_text: bool,
 }
 
-impl Decoder for Columns {
+impl Decoder for RowDecoder {
     fn decode<'a>(&'a self, row: &'a str) -> Record<'a> {
         let mut fields = Vec::with_capacity(self.names.len());
-        // Fields past the header's are only counted, or a row of separators would take many times its size.
+        // Fields beyond the header's are counted but not stored. Otherwise a row of bare separators would take many
+        // times its size in memory.
         let (mut found, mut has_extra) = (0, false);
         let add = |text: Cow<'a, str>| {
             found += 1;
@@ -293,7 +303,7 @@ mod tests {
 
     use super::*;
 
-    /// Empty, bare, or quoted.
+    /// A pattern for a field that is empty, bare or quoted.
     const FIELD: &str = "|[a-c█][a \"']{0,4}|\"([a,;\t \n\r]|\"\"){0,5}\"";
 
     proptest! {
@@ -302,11 +312,13 @@ mod tests {
         #[test]
         fn rows_are_cut_and_split_as_the_csv_crate_wrote_them(rows in prop::collection::vec(("[a-c]", "[a,\" \n\r;]{0,6}", "[a,\"\n]{0,4}"), 1..6)) {
             let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-            rows.iter().for_each(|row| writer.serialize(row).unwrap());
+            for row in &rows {
+                writer.serialize(row).unwrap();
+            }
             let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
-            let (mut rest, columns) = (&text[..], Columns { all_names: Vec::new(), names: vec![String::new(); 3], separator: b',', raw_text: true });
+            let (mut rest, columns) = (&text[..], RowDecoder { all_names: Vec::new(), names: vec![String::new(); 3], separator: b',', raw_text: true });
             for (a, b, c) in &rows {
-                let Ok(Cut::Record(row, used)) = (Rows { separator: b',' }).cut(rest.as_bytes(), true) else { panic!("no row in {rest:?}") };
+                let Ok(Cut::Record(row, used)) = (RowCutter { separator: b',' }).cut(rest.as_bytes(), true) else { panic!("no row in {rest:?}") };
                 let fields: Vec<_> = columns.decode(&rest[row]).fields.iter().map(|field| field.text.to_string()).collect();
                 prop_assert_eq!(fields, [a.clone(), b.clone(), c.clone()]);
                 rest = &rest[used..];
@@ -314,7 +326,7 @@ mod tests {
             prop_assert_eq!(rest, "");
         }
 
-        /// Not only what the crate writes: any line end, quotes that are not needed, quotes within a bare field.
+        /// Covers input that the crate never writes: any line ending, needless quotes, and quotes within a bare field.
         #[test]
         fn rows_are_cut_and_split_as_the_csv_crate_reads_them(
             rows in prop::collection::vec((prop::collection::vec(FIELD, 3), "\n|\r\n|\r|\n\n"), 1..6),
@@ -323,11 +335,11 @@ mod tests {
             let row = |(fields, end): &(Vec<String>, String)| format!("x{}{end}", fields.iter().map(|field| format!("{}{field}", char::from(separator))).collect::<String>());
             let text: String = rows.iter().map(row).collect();
             let theirs: Vec<Vec<_>> = csv::ReaderBuilder::new().has_headers(false).delimiter(separator).from_reader(text.as_bytes()).records().map(|row| row.unwrap().iter().map(str::to_owned).collect()).collect();
-            let columns = Columns { all_names: Vec::new(), names: vec![String::new(); 4], separator, raw_text: true };
+            let columns = RowDecoder { all_names: Vec::new(), names: vec![String::new(); 4], separator, raw_text: true };
             let mut ours: Vec<Vec<_>> = Vec::new();
             let mut rest = &text[..];
             while !rest.is_empty() {
-                match (Rows { separator }).cut(rest.as_bytes(), true) {
+                match (RowCutter { separator }).cut(rest.as_bytes(), true) {
                     Ok(Cut::Record(row, used)) => {
                         ours.push(columns.decode(&rest[row]).fields.iter().map(|field| field.text.to_string()).collect());
                         rest = &rest[used..];

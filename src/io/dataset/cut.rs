@@ -1,4 +1,4 @@
-//! What a format provides: a quick way to find where records end, and a way to decode one on a worker.
+//! The interface of a format: a `Cutter` quickly finds where records end, and a `Decoder` parses one on a worker.
 
 use std::ops::Range;
 
@@ -6,26 +6,29 @@ use super::record::Record;
 use crate::base::caller::Caller;
 use crate::base::text::line_length;
 
+/// What a cutter found at the start of its input.
 pub(super) enum Cut {
-    /// A record's bytes, and how many bytes are used up.
+    /// The span of one record, and the number of bytes consumed.
     Record(Range<usize>, usize),
-    /// A record that depends on what came before it, so that it has a decoder of its own, and its bytes.
-    Apart(Box<dyn Decoder>, usize),
-    /// Records that were decoded in finding them, and the bytes used up. Their lines count from the first of those.
-    Made(Vec<Record<'static>>, usize),
+    /// A record that depends on earlier input and so needs its own decoder, with its length in bytes.
+    WithDecoder(Box<dyn Decoder>, usize),
+    /// Records that had to be decoded in order to be found, and the number of bytes consumed. Their line numbers are
+    /// relative to the first of those bytes.
+    Decoded(Vec<Record<'static>>, usize),
+    /// A number of bytes that hold no record.
     Skip(usize),
-    /// The record goes on past these bytes.
+    /// The record continues past these bytes, so more input is needed.
     More,
 }
 
-/// A fault of the whole file, and the byte where it is.
-pub(super) type Broken = (String, usize);
+/// An error that makes the whole file unreadable: its message and its byte offset.
+pub(super) type FileError = (String, usize);
 
 pub(super) trait Cutter: Send {
-    /// Looks at the start of `bytes`, which is never empty. `at_end` says that no more will come.
-    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken>;
+    /// Cuts the next piece from the start of `bytes`, which is never empty. `at_end` says that no more input follows.
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, FileError>;
 
-    /// Called after the last byte.
+    /// Checks, after the last byte, that the file did not end prematurely.
     fn finish(&self) -> Result<(), String> {
         Ok(())
     }
@@ -34,22 +37,22 @@ pub(super) trait Cutter: Send {
 pub(super) trait Decoder: Send + Sync {
     fn decode<'a>(&'a self, text: &'a str) -> Record<'a>;
 
-    /// The names of every record's fields, if a header or the format fixes them.
+    /// Returns the field names that all records share, if a header or the format fixes them.
     fn names(&self) -> Option<&[String]> {
         None
     }
 }
 
-/// A record that was made as it was cut.
+/// A record that was decoded during cutting serves as its own decoder.
 impl Decoder for Record<'static> {
     fn decode<'a>(&'a self, _: &'a str) -> Record<'a> {
         self.borrowed()
     }
 }
 
-/// What opening a file found out from its first bytes.
+/// The cutter and decoder for a file, as chosen from its first bytes.
 pub(super) struct Opened {
-    /// The bytes of a header.
+    /// The length of the header, which the cutter does not see.
     pub skip: usize,
     /// A field that `--keep all` leaves out.
     pub on_request: Option<&'static str>,
@@ -63,7 +66,7 @@ impl Opened {
     }
 }
 
-/// The first line with its line break, if all of it is here.
+/// Returns the first line with its line break, or `None` if the line may continue past `bytes`.
 #[inline]
 pub(super) fn first_line(bytes: &[u8], at_end: bool) -> Option<&[u8]> {
     match line_length(bytes) {
@@ -73,11 +76,11 @@ pub(super) fn first_line(bytes: &[u8], at_end: bool) -> Option<&[u8]> {
     }
 }
 
-/// One record a line.
+/// A cutter that makes each non-blank line a record.
 pub(super) struct Lines;
 
 impl Cutter for Lines {
-    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, FileError> {
         Ok(match first_line(bytes, at_end) {
             None => Cut::More,
             Some(line) if line.trim_ascii().is_empty() => Cut::Skip(line.len()),
@@ -86,11 +89,11 @@ impl Cutter for Lines {
     }
 }
 
-/// The whole file is one record.
+/// A cutter that makes the whole file one record.
 pub(super) struct Whole;
 
 impl Cutter for Whole {
-    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, FileError> {
         Ok(if at_end { Cut::Record(0..bytes.len(), bytes.len()) } else { Cut::More })
     }
 }

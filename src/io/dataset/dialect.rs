@@ -1,4 +1,5 @@
-//! What the rule and the options tell the readers: which names are fields, and which symbols to draw with.
+//! The context that the rules and options give to the readers, such as which names are fields and which symbols are
+//! tiles.
 
 use std::path::PathBuf;
 
@@ -18,17 +19,17 @@ use crate::language::rule::tiles::{FLOOR, GOAL, START, Tiles, WALL};
 /// The options that say how a dataset is read.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ReadOptions {
-    /// A field or param, and the dataset's name for it.
+    /// The renames from `--column`. Each pairs a field or param with the dataset's name for it.
     pub columns: Vec<(String, String)>,
     /// Other fields that options ask for by name.
     pub asked: Vec<String>,
-    /// Fields that the user has said do not count.
+    /// The fields that the user has asked to ignore.
     pub ignored: Vec<String>,
     pub origin: Option<i64>,
-    /// Whether a bare pair of numbers is x and y. `None` if nobody has said, and then it is row and column.
+    /// Whether a bare pair of numbers is x and y. If this is unset, a pair is row and column.
     pub xy: Option<bool>,
     pub labels: Option<Labels>,
-    /// For every room.
+    /// A size that applies to every room.
     pub size: Option<Size>,
     pub map: Option<PathBuf>,
     pub cells: Option<Cells>,
@@ -58,6 +59,9 @@ impl ReadOptions {
     }
 }
 
+/// Everything that a reader needs to know about the rules and options.
+///
+/// Names are compared by their *keys*, which are the normalized forms that `field_key` returns.
 #[derive(Debug)]
 pub(crate) struct Dialect {
     pub options: ReadOptions,
@@ -65,20 +69,20 @@ pub(crate) struct Dialect {
     known: Vec<String>,
     /// The keys of every result column that these rules can have.
     pub(super) results: Vec<String>,
-    /// For reading one room.
+    /// The limits on reading one room.
     pub(super) limits: Limits,
     /// Whether the results may copy the field `grid`.
     pub(super) keeps_grid: bool,
-    /// From `--column`: a field's key, and the key of the dataset's name for it.
+    /// The renames from `--column`, each as a field's key and the key of the dataset's name for it.
     renames: Vec<(String, String)>,
-    /// The names asked for that may lead into a field, such as `metadata.grid`.
+    /// The requested names that may be paths into a field, such as `metadata.grid`.
     pub(super) nested: Vec<String>,
-    /// Of each rule.
+    /// The tiles of each rule.
     tiles: Vec<Tiles>,
     /// A floor, wall, start and goal symbol, for formats that draw their own grids.
     pub(super) symbols: [char; 4],
     pub(super) judge: Option<JudgeLayout>,
-    /// Of each class of the rule that has the `judge` key.
+    /// The first symbol of each class, in the rule that has the `judge` key.
     pub(super) first_symbols: Vec<String>,
 }
 
@@ -123,12 +127,13 @@ impl Dialect {
         })
     }
 
-    /// Whether some rule has a class for the symbol.
+    /// Returns whether some rule has a class for the symbol.
     pub(super) fn knows(&self, symbol: &str) -> bool {
         self.tiles.iter().any(|tiles| tiles.knows(symbol))
     }
 
-    /// The keys of the fields that a dataset's name stands for: none if `--column` gives its field to another name.
+    /// Returns the keys of the fields that a name in the dataset stands for. There are none if `--column` takes that
+    /// field from another name.
     pub fn keys(&self, name: &str) -> Vec<String> {
         let key = field_key(name);
         let mut keys: Vec<_> =
@@ -143,18 +148,18 @@ impl Dialect {
         keys
     }
 
-    /// What the dataset calls a field or param.
+    /// Returns the dataset's name for a field or param.
     pub fn name_for<'a>(&'a self, field: &'a str) -> &'a str {
         let renamed = self.options.columns.iter().find(|(known, _)| field_key(known) == field_key(field));
         renamed.map_or(field, |(_, name)| name)
     }
 
-    /// The names that `--column` says the dataset has.
+    /// Returns the keys of the dataset's names that `--column` mentions.
     pub fn renamed(&self) -> impl Iterator<Item = &str> {
         self.renames.iter().map(|(_, theirs)| theirs.as_str())
     }
 
-    /// A header's names, and the nested ones that its fields may hold.
+    /// Returns a header's names, followed by the requested paths that lead into its fields.
     pub(super) fn with_nested(&self, names: &[String]) -> Vec<String> {
         let has = |wanted: &str| names.iter().any(|name| field_key(name) == field_key(wanted));
         let inner = self.nested.iter().filter(|path| !has(path) && path.split('.').next().is_some_and(has));
@@ -169,7 +174,7 @@ impl Dialect {
         self.known_keys(names).count()
     }
 
-    /// Whether fields with these names, with what the options say of every room, can give a room's cells.
+    /// Returns whether fields with these names, together with the options, are enough to give a room's cells.
     pub(super) fn names_content(&self, names: &[String]) -> bool {
         let keys: Vec<_> = self.known_keys(names).collect();
         let has = |field: &str| keys.iter().any(|key| key == field);
@@ -185,21 +190,23 @@ impl Dialect {
         }
     }
 
-    /// A field beside the rooms looks like a default for all of them, so ignoring it would be a misread.
+    /// Refuses a room's field that appears next to the list of rooms. It looks like a default for all of them, so
+    /// ignoring it would misread the file.
     pub(super) fn check_beside_rooms(&self, name: &str) -> Result<(), String> {
-        match self.keys(name).iter().any(|key| key != "id" && self.known.contains(key)) {
-            true => {
-                Err(format!("{} stands beside the rooms, where it applies to none; put it in each room", quoted(name)))
-            }
-            false => Ok(()),
+        if self.keys(name).iter().any(|key| key != "id" && self.known.contains(key)) {
+            return Err(format!(
+                "{} stands beside the rooms, where it applies to none; put it in each room",
+                quoted(name)
+            ));
         }
+        Ok(())
     }
 
     pub(super) fn is_ignored(&self, name: &str) -> bool {
         self.options.ignored.iter().any(|ignored| field_key(ignored) == field_key(name))
     }
 
-    /// Only one list is read, so another would go missing.
+    /// Builds the error for a second list of rooms. Only one list is read, so the other would be lost.
     pub(super) fn second_list(&self, name: &str, first: &str) -> String {
         let (list, first, option) = (quoted(name), quoted(first), self.ignore_option(name));
         format!("{list} has more rooms beside those of {first}; move them there, or pass them over with {option}")
@@ -209,7 +216,7 @@ impl Dialect {
         if self.is_ignored(name) { Ok(()) } else { Err(self.second_list(name, "rooms")) }
     }
 
-    /// For a limit that is met outside any one room.
+    /// Builds a file-level error for a limit that is reached outside any one room.
     pub(super) fn past(&self, limit: Limit) -> (String, usize) {
         (self.limits.error(limit.into(), 0, self.options.caller).to_string(), 0)
     }
@@ -218,7 +225,7 @@ impl Dialect {
         self.options.caller.words(quoted(&format!("--ignore {name}")), "`ignore`".to_owned())
     }
 
-    /// Whether a map with a key of this name is a room, given what the options say.
+    /// Returns whether a key of this name shows that its map is a room, given the options.
     pub(super) fn marks_room(&self, name: &str) -> bool {
         let holds_field =
             |path: &String| path.split('.').next().is_some_and(|outer| field_key(outer) == field_key(name));
@@ -228,17 +235,17 @@ impl Dialect {
             || is_given && self.is_read(name) && field_key(name) != "id"
     }
 
-    /// Whether a field of this name gives a room's cells.
+    /// Returns whether a field of this name gives a room's cells.
     pub(super) fn gives_cells(&self, name: &str) -> bool {
         self.keys(name).iter().any(|key| matches!(key.as_str(), "grid" | "map" | "rows" | "obstacles"))
     }
 
-    /// Whether the dataset's name stands for a field of a room or a param.
+    /// Returns whether a name in the dataset stands for a room's field or a param.
     pub fn is_read(&self, name: &str) -> bool {
         self.keys(name).iter().any(|key| self.known.contains(key))
     }
 
-    /// Whether an option names the field, or one inside it.
+    /// Returns whether an option names the field, or a field nested in it.
     pub fn is_named(&self, name: &str) -> bool {
         let ReadOptions { columns, asked, ignored, .. } = &self.options;
         let (key, mut named) = (field_key(name), columns.iter().map(|(_, name)| name).chain(asked).chain(ignored));
@@ -247,7 +254,8 @@ impl Dialect {
         })
     }
 
-    /// Gives a record that has cells the text of its `grid`: a list of lists if that field is JSON, and otherwise lines.
+    /// Fills in the text of `grid` from the record's drawing, if it has one. The text is a list of lists if the field
+    /// is JSON, and lines otherwise.
     pub(super) fn write_cells(&self, record: &mut Record) {
         let Some(drawing) = &record.drawing else { return };
         let grid = record.names.iter().position(|name| name == "grid").map(|at| &mut record.fields[at]);

@@ -1,4 +1,4 @@
-//! One room of a dataset: its record, and where that stands.
+//! One room of a dataset: its record and its location.
 
 use std::path::{Path, PathBuf};
 
@@ -10,19 +10,20 @@ use crate::base::room_error::{Location, RoomError};
 
 pub(crate) struct Entry<'a> {
     pub record: Record<'a>,
-    /// Where its `map` is looked for.
+    /// The folder in which its `map` is looked up.
     pub folder: &'a Path,
-    /// Among all the rooms of the run, from 0.
+    /// Its index among all the rooms of the run, from 0.
     pub position: u64,
-    source: Source<'a>,
+    source: EntrySource<'a>,
 }
 
-enum Source<'a> {
+/// The source of an entry's location. A block computes the line number only on demand.
+enum EntrySource<'a> {
     Block(&'a Block, usize),
     Known(Option<&'a Location>),
 }
 
-/// An entry that has outlived its block.
+/// An entry that owns its data, and so can outlive its block.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct OwnedEntry {
     pub record: Record<'static>,
@@ -33,30 +34,30 @@ pub(crate) struct OwnedEntry {
 impl<'a> Entry<'a> {
     /// Decodes the block's record with this index.
     pub fn of(block: &'a Block, index: usize, position: u64) -> Self {
-        Self { record: block.record(index), folder: block.folder(), position, source: Source::Block(block, index) }
+        Self { record: block.record(index), folder: block.folder(), position, source: EntrySource::Block(block, index) }
     }
 
-    /// For a room that stands in no file.
+    /// Creates an entry for a room that comes from no file.
     pub fn unplaced(record: Record<'a>, folder: &'a Path, position: u64) -> Self {
-        Self { record, folder, position, source: Source::Known(None) }
+        Self { record, folder, position, source: EntrySource::Known(None) }
     }
 
     fn place(&self) -> Option<Location> {
         match self.source {
-            Source::Block(block, index) => Some(block.place(index, &self.record)),
-            Source::Known(place) => place.cloned(),
+            EntrySource::Block(block, index) => Some(block.place(index, &self.record)),
+            EntrySource::Known(place) => place.cloned(),
         }
     }
 
-    /// The error, as one of this room.
+    /// Attaches this room's location to the error.
     pub fn placed(&self, error: RoomError) -> RoomError {
         RoomError { place: self.place(), ..error }
     }
 
-    /// Its cells become the text of its `grid`, so that it is nothing but fields.
+    /// Copies the entry. A drawing becomes the text of `grid`, so that the copy consists only of fields.
     pub fn to_owned(&self) -> OwnedEntry {
         let mut record = self.record.borrowed();
-        if let Source::Block(block, _) = self.source {
+        if let EntrySource::Block(block, _) = self.source {
             block.dialect().write_cells(&mut record);
         }
         record.drawing = None;
@@ -66,7 +67,7 @@ impl<'a> Entry<'a> {
 
 impl OwnedEntry {
     pub fn at(&self, position: u64) -> Entry<'_> {
-        let source = Source::Known(self.place.as_ref());
+        let source = EntrySource::Known(self.place.as_ref());
         Entry { record: self.record.borrowed(), folder: &self.folder, position, source }
     }
 }

@@ -1,4 +1,4 @@
-//! The field `file`, for the formats that have it only when it is asked for.
+//! Adds the field `file` to records, in the formats that have it only on request.
 
 use std::borrow::Cow;
 
@@ -8,7 +8,7 @@ pub(super) const FILE: &str = "file";
 
 pub(super) struct FileField {
     text: String,
-    /// A header's names and then this one, so that each room need not copy them.
+    /// The header's names followed by `file`, built once so that records can borrow them.
     names: Option<Vec<String>>,
 }
 
@@ -26,7 +26,7 @@ impl FileField {
         self.names.as_deref()
     }
 
-    /// A room's own field of that name is left as it is.
+    /// Appends the field, unless the record already has one of that name.
     pub fn add_to<'a>(&'a self, record: &mut Record<'a>) {
         if has_own(&record.names) {
             return;

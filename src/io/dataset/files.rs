@@ -1,4 +1,4 @@
-//! The files of a run, as one sequence of rooms.
+//! Reads the files of a run as one sequence of rooms.
 
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal, Read};
@@ -21,21 +21,22 @@ use crate::language::rule::judge_layout::Part;
 
 /// How far reading has got, for a progress bar.
 #[derive(Debug, Default)]
-pub(crate) struct Meter {
-    /// `None` if some input is a pipe.
+pub(crate) struct ReadProgress {
+    /// The total size of the input, or `None` if part of it is a pipe.
     total_bytes: Option<u64>,
     bytes: AtomicU64,
     rooms: AtomicU64,
 }
 
-impl Meter {
+impl ReadProgress {
     pub fn estimated_rooms(&self) -> Option<u64> {
         let share = self.bytes.load(Relaxed).max(1) as f64 / self.total_bytes?.max(1) as f64;
         Some((self.rooms.load(Relaxed) as f64 / share.min(1.0)) as u64)
     }
 }
 
-struct Metered<R>(R, Arc<Meter>);
+/// A reader that counts the bytes that pass through it.
+struct Metered<R>(R, Arc<ReadProgress>);
 
 impl<R: Read> Read for Metered<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -44,21 +45,22 @@ impl<R: Read> Read for Metered<R> {
 }
 
 /// An opened file, and its first block.
-type Begun = (Input, Option<Block>);
+type StartedFile = (Input, Option<Block>);
 
 /// The rooms of several files, in order.
 pub(crate) struct Dataset {
     format: Option<Format>,
     dialect: Arc<Dialect>,
     pub files: Vec<PathBuf>,
-    /// Of each, for the field `file`.
+    /// A short, distinct name for each file, which is the value of the field `file`.
     short_names: Vec<String>,
-    /// Of each file as the run began; `None` for a pipe.
+    /// The stamp of each file at the start of the run. A pipe has none.
     pub stamps: Vec<Option<Stamp>>,
-    /// By their place among the files. The first and pipes stay open; the others are opened again in their turn.
-    waiting: VecDeque<(usize, Option<Begun>)>,
+    /// The unfinished files, by index. The first file and any pipes stay open after sampling, and the others are
+    /// reopened when their turn comes.
+    waiting: VecDeque<(usize, Option<StartedFile>)>,
     pub sample: Sample,
-    pub meter: Arc<Meter>,
+    pub meter: Arc<ReadProgress>,
 }
 
 impl Dataset {
@@ -76,7 +78,7 @@ impl Dataset {
             stamps,
             waiting: VecDeque::new(),
             sample: Sample::default(),
-            meter: Arc::new(Meter { total_bytes, ..Meter::default() }),
+            meter: Arc::new(ReadProgress { total_bytes, ..ReadProgress::default() }),
         };
         dataset.sample.warnings = warnings;
         for file in 0..dataset.files.len() {
@@ -102,14 +104,15 @@ impl Dataset {
         })
     }
 
-    fn begin(&self, file: usize, meter: Arc<Meter>) -> Result<Begun, Error> {
+    fn begin(&self, file: usize, meter: Arc<ReadProgress>) -> Result<StartedFile, Error> {
         let path = self.files[file].as_path();
-        let raw: Box<dyn Read + Send> = match path == "-" {
-            true if io::stdin().is_terminal() => {
+        let raw: Box<dyn Read + Send> = if path == "-" {
+            if io::stdin().is_terminal() {
                 return Err(Error::Dataset("standard input is a terminal: name a file, or pipe rooms in".to_owned()));
             }
-            true => Box::new(io::stdin()),
-            false => self.dialect.options.storage.open(path).map_err(|error| unreadable(path, &error))?,
+            Box::new(io::stdin())
+        } else {
+            self.dialect.options.storage.open(path).map_err(|error| unreadable(path, &error))?
         };
         let (raw, format) = (Metered(raw, meter), self.format(path)?);
         let reader = match format {
@@ -127,7 +130,8 @@ impl Dataset {
         }
     }
 
-    fn take_sample(&mut self, (input, block): &Begun, format: Format) -> Result<(), Error> {
+    /// Adds the field names at the start of a file to the sample. Fails if the file's first records include no room.
+    fn take_sample(&mut self, (input, block): &StartedFile, format: Format) -> Result<(), Error> {
         let (dialect, sample) = (&self.dialect, &mut self.sample);
         sample.has_plans |=
             format == Format::Judge && dialect.judge.as_ref().is_some_and(|judge| judge.has(&Part::Plan));
@@ -174,7 +178,7 @@ impl Dataset {
     pub fn next_block(&mut self) -> Result<Option<Block>, Error> {
         while let Some((file, begun)) = self.waiting.pop_front() {
             let read = self.read_on(file, begun);
-            // Whatever was read, and whatever fault was met, counts only if the file is still the same.
+            // The result of the read, even an error, is valid only if the file has not changed meanwhile.
             self.check_unchanged(file)?;
             if let Some((input, block)) = read? {
                 self.meter.rooms.fetch_add(block.len() as u64, Relaxed);
@@ -185,29 +189,27 @@ impl Dataset {
         Ok(None)
     }
 
-    fn read_on(&self, file: usize, begun: Option<Begun>) -> Result<Option<(Input, Block)>, Error> {
+    fn read_on(&self, file: usize, begun: Option<StartedFile>) -> Result<Option<(Input, Block)>, Error> {
         let (mut input, first) = begun.map_or_else(|| self.begin(file, self.meter.clone()), Ok)?;
         let block = if first.is_some() { first } else { input.next_block()? };
         Ok(block.map(|block| (input, block)))
     }
 
-    /// Results are of one version of the dataset, or there are none.
+    /// Fails if any file has changed since the run began, so that results never mix two versions of a dataset.
     pub fn check_all_unchanged(&self) -> Result<(), Error> {
         (0..self.files.len()).try_for_each(|file| self.check_unchanged(file))
     }
 
     fn check_unchanged(&self, file: usize) -> Result<(), Error> {
         let path = &self.files[file];
-        match self.stamps[file].is_none() || Stamp::of(path) == self.stamps[file] {
-            true => Ok(()),
-            false => {
-                Err(Error::Dataset(format!("{} was changed, cut short or replaced during the run", path.display())))
-            }
+        if self.stamps[file].is_none() || Stamp::of(path) == self.stamps[file] {
+            return Ok(());
         }
+        Err(Error::Dataset(format!("{} was changed, cut short or replaced during the run", path.display())))
     }
 }
 
-/// The files that `paths` name, with each folder's in name order.
+/// Lists the files that `paths` name. A folder expands to its datasets, sorted by name.
 pub(crate) fn list_files(
     paths: &[PathBuf],
     format: Option<Format>,
@@ -239,7 +241,9 @@ pub(crate) fn list_files(
                 quoted(&path.to_string_lossy())
             )));
         }
-        warnings.extend((!left.is_empty()).then(|| format!("in {}, {passed_over}", path.display())));
+        if !left.is_empty() {
+            warnings.push(format!("in {}, {passed_over}", path.display()));
+        }
         files.extend(read);
     }
     Ok(files)

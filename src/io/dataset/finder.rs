@@ -6,6 +6,7 @@ use super::dialect::Dialect;
 use super::record::Record;
 use crate::language::room::{FIELDS, field_key};
 
+/// Returns the index of a name in `FIELDS`, at compile time.
 const fn field(name: &str) -> usize {
     let mut at = 0;
     while !FIELDS[at].eq_ignore_ascii_case(name) {
@@ -22,7 +23,7 @@ pub(super) const OBSTACLES: usize = field("obstacles");
 pub(crate) const MAP: usize = field("map");
 pub(super) const HEADING: usize = field("heading");
 pub(super) const GOAL_HEADING: usize = field("goal_heading");
-/// The cell or cells, then row and column, then y and x.
+/// The fields that can give the start: the cell or cells, then row and column, then y and x. `GOAL` has the same order.
 pub(super) const START: [usize; 5] =
     [field("start"), field("start_row"), field("start_col"), field("start_y"), field("start_x")];
 pub(super) const GOAL: [usize; 5] =
@@ -31,22 +32,23 @@ pub(super) const GOAL: [usize; 5] =
 /// Finds fields in records. It matches names again only when they change, which in a CSV file is never.
 pub(crate) struct Finder<'a> {
     pub dialect: &'a Dialect,
-    /// The keys looked for: a room's fields first.
+    /// The keys to look for, beginning with a room's standard fields.
     pub(super) wanted: Vec<String>,
     names: Vec<String>,
     positions: Vec<Option<usize>>,
-    /// Why no record with these names is a room.
+    /// The reason, if any, that a record with these names cannot be a room.
     pub(super) fault: Option<String>,
 }
 
 impl<'a> Finder<'a> {
-    /// The field with the Nth of `more` names is then number `FIELDS.len() + N`.
+    /// Creates a finder for the standard fields and the names in `more`. The Nth of those has index `FIELDS.len() + N`.
     pub fn new<'n>(dialect: &'a Dialect, more: impl Iterator<Item = &'n str>) -> Self {
         let wanted: Vec<_> = FIELDS.into_iter().chain(more).map(field_key).collect();
         Self { dialect, positions: vec![None; wanted.len()], wanted, names: Vec::new(), fault: None }
     }
 
-    /// Call before [`Finder::position`]. True if the record's names differ from the last one's.
+    /// Matches the record's names to the wanted fields, and must be called before `position` or `text`. Returns whether
+    /// the names differ from those of the previous record.
     pub fn look_at(&mut self, record: &Record) -> bool {
         if self.names == *record.names {
             return false;
@@ -54,7 +56,7 @@ impl<'a> Finder<'a> {
         self.names = record.names.to_vec();
         let mut by_field = FxHashMap::default();
         let mut by_own_name = FxHashMap::default();
-        // Backwards, so that of two alike the first counts.
+        // Going backwards lets the first of two equal names win.
         for (position, name) in self.names.iter().enumerate().rev() {
             by_field.extend(self.dialect.keys(name).into_iter().map(|key| (key, position)));
             by_own_name.insert(field_key(name), position);
@@ -70,11 +72,11 @@ impl<'a> Finder<'a> {
         self.positions[wanted]
     }
 
-    /// A field's text as it stands, unless it is blank.
+    /// Returns a field's untrimmed text, or `None` if it is missing or blank.
     #[inline]
     pub fn text<'r>(&self, record: &'r Record, wanted: usize) -> Option<&'r str> {
         let text = &*record.fields.get(self.positions[wanted]?)?.text;
-        // A grid of nothing but spaces is all floor, if its size says that it is meant.
+        // A grid of nothing but spaces is all floor, provided that the room also has a size.
         let is_sized = || self.dialect.options.size.is_some() || self.text(record, ROWS).is_some();
         Some(text)
             .filter(|text| !text.trim_ascii_start().is_empty() || wanted == GRID && !text.is_empty() && is_sized())

@@ -1,4 +1,4 @@
-//! Files that are not read as they are. Each is named for what it is, with a way to get it in.
+//! Recognizes files in unsupported formats, so that an error can say what the file is and how to convert it.
 
 use crate::base::caller::Caller;
 use crate::language::room::field_key;
@@ -20,7 +20,7 @@ pub(super) fn by_extension(extension: &str, caller: Caller) -> Option<&'static s
     })
 }
 
-/// For a file that is being read as text.
+/// Returns advice if a file that is being read as text starts like a known binary format.
 pub(super) fn by_content(head: &[u8]) -> Option<String> {
     let is_text =
         std::str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |text| !text.contains('\0'));
@@ -38,7 +38,7 @@ pub(super) fn by_content(head: &[u8]) -> Option<String> {
     }
 }
 
-/// For fields that are not those of a room.
+/// Returns advice if the field names are those of a Tiled map or of a maze given by the sides of its cells.
 pub(super) fn by_names(names: &[String], caller: Caller) -> Option<&'static str> {
     let has_all = |wanted: &[&str]| wanted.iter().all(|wanted| names.iter().any(|name| field_key(name) == *wanted));
     if has_all(&["layers", "tilewidth"]) {

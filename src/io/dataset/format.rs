@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::bytes::extension;
-use super::cut::{Broken, Cut, Cutter, Lines, Opened, Whole};
+use super::cut::{Cut, Cutter, FileError, Lines, Opened, Whole};
 use super::dialect::Dialect;
 use super::record::{MapIs, Record};
 use super::{csv, grids, json, judge, maps, micromouse, scen, sheet, yaml};
@@ -61,24 +61,24 @@ impl Format {
         })
     }
 
-    /// Whether each room names its own fields, so that a file may turn out to hold no room at all.
+    /// Returns whether each room names its own fields, in which case a file may turn out to hold no room at all.
     pub(super) fn is_free_form(self) -> bool {
         matches!(self, Self::Yaml | Self::Json | Self::Jsonl | Self::Numpy)
     }
 
-    /// `file` is the text of the field of that name.
+    /// Chooses the cutter and decoder for a file that starts with `head`. `file` is the value of the field `file`.
     pub(super) fn open(
         self,
         (head, at_end): (&[u8], bool),
         path: &Path,
         file: String,
         dialect: &Arc<Dialect>,
-    ) -> Result<Opened, Broken> {
+    ) -> Result<Opened, FileError> {
         Ok(match self {
             Self::Csv => csv::open(head, at_end, dialect, extension(path) == "tsv")?,
             Self::Yaml => yaml::open(dialect),
-            Self::Json => Opened::new(json::Values::new(dialect), json::Objects),
-            Self::Jsonl | Self::Numpy => Opened::new(Lines, json::Objects),
+            Self::Json => Opened::new(json::JsonCutter::new(dialect), json::JsonDecoder),
+            Self::Jsonl | Self::Numpy => Opened::new(Lines, json::JsonDecoder),
             Self::Text if Self::of(path) != Some(Self::Sokoban) => {
                 grids::open(grids::Plain::new(head, dialect), head, at_end, file)
             }
@@ -91,7 +91,7 @@ impl Format {
                 let record = Record { map_is: MapIs::Chosen, ..Record::default() }
                     .with("map", file_name(path))
                     .with("file", file);
-                Opened::new(OneRoom { is_given: false }, record)
+                Opened::new(SingleRecordCutter { is_given: false }, record)
             }
             Self::Scen => scen::open(head)?,
             Self::Micromouse => Opened::new(Whole, micromouse::Maze { dialect: dialect.clone(), file }),
@@ -100,13 +100,13 @@ impl Format {
     }
 }
 
-/// For a file that is one room, and is read by other means.
-struct OneRoom {
+/// A cutter that yields one empty record and skips the rest. It serves a map, whose content is loaded separately.
+struct SingleRecordCutter {
     is_given: bool,
 }
 
-impl Cutter for OneRoom {
-    fn cut(&mut self, bytes: &[u8], _: bool) -> Result<Cut, Broken> {
+impl Cutter for SingleRecordCutter {
+    fn cut(&mut self, bytes: &[u8], _: bool) -> Result<Cut, FileError> {
         Ok(if std::mem::replace(&mut self.is_given, true) {
             Cut::Skip(bytes.len())
         } else {

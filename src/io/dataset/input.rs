@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::bytes::{MAX_RECORD, too_large};
-use super::cut::{Broken, Cut, Cutter, Decoder, Opened, not_utf8};
+use super::cut::{Cut, Cutter, Decoder, FileError, Opened, not_utf8};
 use super::dialect::Dialect;
 use super::file_field::{FILE, FileField};
 use super::foreign;
@@ -17,36 +17,36 @@ use crate::base::error::Error;
 use crate::base::room_error::Location;
 use crate::base::text::{line_breaks, line_length, printable};
 
-/// Small enough to be still in the cache when its rooms are parsed.
+/// The usual size of a block. It is small enough that a block is still in the CPU cache when its rooms are parsed.
 const BLOCK: usize = 128 << 10;
-/// YAML is written by hand more often, so more of it is looked at for the names of fields.
+/// The size of a YAML file's first read. YAML is more often written by hand, so more of it is sampled for field names.
 const YAML_SAMPLE: usize = (1 << 20) + 1;
 const MAX_HEAD: usize = 16 << 20;
 
-/// What the blocks of one file share.
-struct File {
+/// The data that all blocks of one file share.
+struct SharedFile {
     name: String,
     folder: PathBuf,
     dialect: Arc<Dialect>,
     decoder: Box<dyn Decoder>,
     file_field: Option<FileField>,
-    /// Buffers of finished blocks. Fresh memory would cost a page fault for each 4 KiB read.
+    /// The buffers of finished blocks, kept for reuse. Fresh memory would cost a page fault for each 4 KiB read.
     spare: Mutex<Vec<Vec<u8>>>,
 }
 
 /// Some records of one file, not yet decoded.
 pub(crate) struct Block {
-    file: Arc<File>,
+    file: Arc<SharedFile>,
     bytes: Vec<u8>,
     first_line: u64,
-    /// So many of its bytes have so many line breaks.
+    /// The progress of line counting: a byte offset, and the number of line breaks before it.
     lines: Mutex<(usize, u64)>,
     entries: Vec<Undecoded>,
 }
 
 struct Undecoded {
     span: Range<usize>,
-    /// In place of the file's.
+    /// A decoder to use instead of the file's.
     decoder: Option<Box<dyn Decoder>>,
 }
 
@@ -85,11 +85,11 @@ impl Block {
         record
     }
 
-    /// Where a record is. Lines are counted only here, when a message needs one.
+    /// Returns a record's file and line. Lines within a block are counted only here, when a message needs one.
     pub(super) fn place(&self, index: usize, record: &Record) -> Location {
         let mut lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
         let start = self.entries[index].span.start;
-        // Going on from the last record that was asked about keeps a block of bad rooms from taking quadratic time.
+        // Resuming from the previous query keeps a block of bad rooms from taking quadratic time.
         let (counted, above) = Some(*lines).filter(|&(counted, _)| counted <= start).unwrap_or_default();
         // A record may begin between the two bytes of a line break, which must count once.
         let end = start - usize::from(start > counted && self.bytes[start - 1..].starts_with(b"\r\n"));
@@ -109,7 +109,7 @@ impl Drop for Block {
     }
 }
 
-/// The text of one file, and how much of it has been read.
+/// A file's reader, with a buffer of the bytes that have been read but not yet cut.
 struct Stream {
     reader: Box<dyn Read + Send>,
     bytes: Vec<u8>,
@@ -148,7 +148,7 @@ impl Stream {
 }
 
 pub(super) struct Input {
-    file: Arc<File>,
+    file: Arc<SharedFile>,
     stream: Stream,
     cutter: Box<dyn Cutter>,
     pub on_request: Option<&'static str>,
@@ -179,12 +179,12 @@ impl Input {
         }
         let Opened { skip, on_request, cutter, decoder } = format
             .open((head, stream.at_end), path, short_name.to_owned(), dialect)
-            .map_err(|fault| broken(&name, 1, head, fault))?;
+            .map_err(|fault| located_error(&name, 1, head, fault))?;
         let is_asked = format == Format::Numpy || dialect.is_named(FILE) && !dialect.is_ignored(FILE);
         let file_field = is_asked.then(|| FileField::new(short_name, decoder.names()));
         let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_owned();
         Ok(Self {
-            file: Arc::new(File {
+            file: Arc::new(SharedFile {
                 name,
                 folder,
                 dialect: dialect.clone(),
@@ -213,14 +213,14 @@ impl Input {
         self.stream.at_end && self.stream.filled == 0
     }
 
-    /// The next block, which may have no records. `None` after the last.
+    /// Returns the next block, which may have no records, or `None` after the last.
     pub fn next_block(&mut self) -> Result<Option<Block>, Error> {
         if self.is_finished() {
             return self
                 .cutter
                 .finish()
                 .map(|()| None)
-                .map_err(|cause| broken(self.name(), self.line, &[], (cause, 0)));
+                .map_err(|cause| located_error(self.name(), self.line, &[], (cause, 0)));
         }
         let mut used = std::mem::take(&mut self.skip);
         let mut entries = Vec::new();
@@ -235,15 +235,20 @@ impl Input {
                         used += length;
                         self.last_size = length;
                     }
-                    Ok(Cut::Apart(decoder, length)) => {
+                    Ok(Cut::WithDecoder(decoder, length)) => {
                         entries.push(Undecoded { span: used..used + length, decoder: Some(decoder) });
                         used += length;
                         self.last_size = length;
                     }
-                    Ok(Cut::Made(records, length)) => {
+                    Ok(Cut::Decoded(records, length)) => {
                         if let Err(error) = std::str::from_utf8(&bytes[used..used + length]) {
                             let cause = not_utf8(self.file.dialect.options.caller);
-                            return Err(broken(self.name(), self.line, bytes, (cause, used + error.valid_up_to())));
+                            return Err(located_error(
+                                self.name(),
+                                self.line,
+                                bytes,
+                                (cause, used + error.valid_up_to()),
+                            ));
                         }
                         let made = |record| Undecoded { span: used..used, decoder: Some(Box::new(record)) };
                         entries.extend(records.into_iter().map(made));
@@ -251,17 +256,18 @@ impl Input {
                     }
                     Ok(Cut::Skip(length)) => used += length,
                     Ok(Cut::More) => break,
-                    Err((cause, at)) => return Err(broken(self.name(), self.line, bytes, (cause, used + at))),
+                    Err((cause, at)) => return Err(located_error(self.name(), self.line, bytes, (cause, used + at))),
                 }
             }
             if used > 0 || at_end {
                 break;
             }
             if bytes.len() > MAX_RECORD {
-                return Err(broken(self.name(), self.line, bytes, (too_large(), 0)));
+                return Err(located_error(self.name(), self.line, bytes, (too_large(), 0)));
             }
             target = (2 * bytes.len()).min(MAX_RECORD + 1);
         }
+        // The block takes over the buffer, and the uncut remainder is copied into a spare one.
         let Stream { bytes, filled, .. } = &mut self.stream;
         let mut rest = self.file.spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
         rest.resize(rest.len().max(*filled - used), 0);
@@ -282,7 +288,7 @@ impl Input {
     }
 }
 
-fn broken(name: &str, first_line: u64, bytes: &[u8], (cause, at): Broken) -> Error {
+fn located_error(name: &str, first_line: u64, bytes: &[u8], (cause, at): FileError) -> Error {
     Error::Dataset(format!("{name}:{}: {cause}", first_line + line_breaks(&bytes[..at])))
 }
 

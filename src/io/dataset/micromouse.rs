@@ -25,7 +25,8 @@ impl Decoder for Maze {
     }
 }
 
-/// From one post to the next, if the line is a maze's first: posts at equal distances, with walls or gaps between them.
+/// Returns the distance between posts, if the line could be the top of a maze: evenly spaced posts with walls or gaps
+/// between them.
 pub(super) fn pitch(line: &str) -> Option<usize> {
     let pitch = 1 + line.get(1..)?.find(['o', '+', '.']).filter(|&gap| gap > 0)?;
     let fits = |(at, byte): (usize, u8)| if at % pitch == 0 { b"o+. ".contains(&byte) } else { b"- ".contains(&byte) };
@@ -33,7 +34,7 @@ pub(super) fn pitch(line: &str) -> Option<usize> {
 }
 
 impl Maze {
-    /// An error comes with the index of its line.
+    /// Converts the maze to a grid. An error is paired with the index of its line.
     fn draw(&self, text: &str) -> Result<Drawing, (Abort, usize)> {
         let refuse = |cause: &str, index| Err((Kind::Record.error(cause).into(), index));
         let lines = lines(text.trim_end()).map(str::trim_end).enumerate().skip_while(|(_, line)| line.is_empty());
@@ -70,6 +71,7 @@ impl Maze {
                 drawing.set(row * size.cols + col, symbol);
             }
         }
+        // An unmarked maze starts at the bottom left and has its goal in the centre, as is the micromouse convention.
         let lacks = |drawing: &Drawing, symbol| (0..size.area()).all(|index| drawing.get(index) != symbol);
         if lacks(&drawing, start) {
             drawing.set((size.rows - 2) * size.cols + 1, start);

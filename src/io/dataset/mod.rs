@@ -1,4 +1,8 @@
-//! Datasets: one file for each format, all yielding the same raw record, and the step from a record to a room.
+//! Reads datasets. Each format has a reader, all readers yield the same raw `Record`, and a `Binder` turns a record
+//! into a room.
+//!
+//! A file is read in two stages. A format's `Cutter` runs serially and only finds where the records end. Its `Decoder`
+//! then parses each record, on any worker.
 
 mod bind;
 mod bytes;

@@ -1,4 +1,4 @@
-//! The raw record that every format yields: named fields of text, and the cells where the format has told them apart.
+//! The raw record that every format yields: named text fields, plus the cells if the format has already parsed them.
 
 use std::borrow::Cow;
 
@@ -28,7 +28,7 @@ impl<'a> Field<'a> {
         Self { text: text.into(), is_json: false }
     }
 
-    /// As it was given.
+    /// Returns the field's value in the form in which the dataset gave it.
     #[inline]
     pub fn datum(&self) -> Datum<'_> {
         match &*self.text {
@@ -42,25 +42,27 @@ impl<'a> Field<'a> {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Record<'a> {
     pub names: Cow<'a, [String]>,
-    /// May be fewer than the names.
+    /// The values, in the order of `names`. There may be fewer values than names.
     pub fields: Vec<Field<'a>>,
-    /// Why the record is no room. Its fields are those that could still be read, so that its row keeps its id.
+    /// The reason, if any, that the record is not a valid room. The fields that could be read are kept, so that its
+    /// result row still has an id.
     #[serde(skip)]
     pub fault: Option<Abort>,
-    /// The cells, from a format that knows what each is. The text of `grid` is then empty unless it is to be kept.
+    /// The cells, if the format has parsed them. The text of `grid` is then empty, unless it is copied to the results.
     #[serde(skip)]
     pub drawing: Option<Cow<'a, Drawing>>,
-    /// Lines from the start of the record's text to the room or its fault.
+    /// The number of lines from the start of the record's text to the room or its fault.
     pub lines_down: u64,
-    /// Set by a format that has its own number for the first row and column.
+    /// The number of the first row and column, if the format fixes it.
     pub origin: Option<i64>,
     pub map_is: MapIs,
-    /// In judge text, the room's number, from 1.
+    /// The room's number in a file of judge text, from 1.
     pub case: u64,
-    /// About a reading that is documented, but may not be meant.
+    /// A warning that the record was read in a way that is documented but may not be intended.
     #[serde(skip)]
     pub warning: Option<&'static str>,
-    /// What to say in place of the cause if the room is an error, where the file seems to be of another format.
+    /// A message that replaces the cause of any error in this room. It is set when the file seems to have another
+    /// format.
     #[serde(skip)]
     pub likely_cause: Option<&'static str>,
 }
@@ -71,7 +73,8 @@ pub(crate) enum MapIs {
     /// A file inside the folder of maps.
     #[default]
     Inside,
-    /// The same, but perhaps by a path on someone else's disk, of which only the last part counts.
+    /// A file inside the folder of maps, perhaps named by a path on someone else's disk. The path's last component is
+    /// tried first.
     Beside,
     /// A file that the user named, wherever it is.
     Chosen,
@@ -90,7 +93,7 @@ impl<'a> Record<'a> {
         self.fault = Some(Kind::Record.error(fault).into());
     }
 
-    /// With a `grid` of these cells, or the reason that it has none.
+    /// Adds a `grid` with these cells, or records the error as the record's fault.
     pub fn with_cells(mut self, cells: Result<Drawing, Abort>) -> Self {
         match cells {
             Ok(drawing) => self.drawing = Some(Cow::Owned(drawing)),
@@ -109,7 +112,7 @@ impl<'a> Record<'a> {
         self
     }
 
-    /// The name that a room is listed under is its `id`, unless it has one.
+    /// Sets the `id` to the name that the room is listed under, unless it already has an id.
     pub fn named(mut self, name: Option<String>) -> Self {
         if let Some(name) = name.filter(|_| self.names.iter().all(|known| field_key(known) != "id")) {
             self.names.to_mut().insert(0, "id".to_owned());
@@ -118,13 +121,13 @@ impl<'a> Record<'a> {
         self
     }
 
-    /// Of its text and its cells.
+    /// Returns the size of the record's text and cells.
     pub fn bytes(&self) -> usize {
         let cells = self.drawing.as_ref().map_or(0, |drawing| drawing.size().area());
         cells + self.fields.iter().map(|field| field.text.len()).sum::<usize>()
     }
 
-    /// A copy that shares this record's text.
+    /// Returns a copy that borrows this record's text.
     pub fn borrowed(&self) -> Record<'_> {
         let fields =
             self.fields.iter().map(|field| Field { text: Cow::Borrowed(&*field.text), is_json: field.is_json });

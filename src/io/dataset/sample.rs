@@ -1,4 +1,4 @@
-//! The field names that the start of each file shows, which settle a run's columns.
+//! The field names seen at the start of each file, which determine a run's columns.
 
 use rustc_hash::FxHashSet;
 
@@ -9,15 +9,15 @@ use crate::language::room::field_key;
 pub(crate) struct Sample {
     all: Vec<String>,
     keys: FxHashSet<String>,
-    /// Whether a later room may still have others.
+    /// Whether a later room may have fields that were not sampled.
     pub is_partial: bool,
-    /// Whether some room numbers its rows and columns from 1 by its format.
+    /// Whether the format of some room numbers its rows and columns from 1.
     pub counts_from_one: bool,
-    /// Whether it is judge text with a plan for each room, which is then replayed.
+    /// Whether the input is judge text with a plan for each room, which is then replayed.
     pub has_plans: bool,
     /// A field that `--keep all` leaves out.
     pub on_request: Option<&'static str>,
-    /// About files that are passed over.
+    /// Warnings about files that were skipped.
     pub warnings: Vec<String>,
 }
 
@@ -32,7 +32,8 @@ impl Sample {
         self.all.extend(names.iter().filter(|name| self.keys.insert(field_key(name))).cloned());
     }
 
-    /// Names that `--column` gives to fields. Options may use them, but they are no more fields to keep.
+    /// Registers the names that `--column` gives to fields. Options may refer to them, but `--keep all` does not list
+    /// them as extra fields.
     pub fn add_aliases<'n>(&mut self, aliases: impl Iterator<Item = &'n str>) {
         self.keys.extend(aliases.map(field_key));
     }
@@ -41,7 +42,7 @@ impl Sample {
         &self.all
     }
 
-    /// The fields that `--keep all` keeps.
+    /// Returns the fields that `--keep all` keeps.
     pub fn unasked(&self) -> impl Iterator<Item = &String> {
         self.all.iter().filter(|name| Some(name.as_str()) != self.on_request)
     }
@@ -50,15 +51,17 @@ impl Sample {
         self.keys.contains(&field_key(name))
     }
 
-    /// Checks a field that `option` names: an error if no room has it, a warning if none has so far.
+    /// Checks that a field named by `option` exists. A missing field is an error, or only a warning if the sample is
+    /// partial.
     pub fn lacks(&self, option: &str, name: &str) -> Result<Option<String>, String> {
         if self.all.is_empty() || self.has(name) {
             return Ok(None);
         }
         let choices = suggestion(name, self.all.iter().map(String::as_str));
-        match self.is_partial {
-            true => Ok(Some(format!("{option}: the first rooms have no field {}; {choices}", quoted(name)))),
-            false => Err(format!("{option}: the dataset has no field {}; {choices}", quoted(name))),
+        if self.is_partial {
+            Ok(Some(format!("{option}: the first rooms have no field {}; {choices}", quoted(name))))
+        } else {
+            Err(format!("{option}: the dataset has no field {}; {choices}", quoted(name)))
         }
     }
 }

@@ -1,13 +1,13 @@
-//! Moving AI scenarios: one query a line, on a map that lies beside the file.
+//! Reads Moving AI scenarios. Each line is a query on a map that lies beside the file.
 
 use std::borrow::Cow;
 
-use super::cut::{Broken, Decoder, Lines, Opened, first_line};
+use super::cut::{Decoder, FileError, Lines, Opened, first_line};
 use super::record::{Field, MapIs, Record};
 
 const NAMES: [&str; 9] = ["bucket", "map", "cols", "rows", "start_x", "start_y", "goal_x", "goal_y", "optimal"];
 
-pub(super) fn open(head: &[u8]) -> Result<Opened, Broken> {
+pub(super) fn open(head: &[u8]) -> Result<Opened, FileError> {
     let content = head.trim_ascii_start();
     let first = first_line(content, true).unwrap_or_default();
     match String::from_utf8_lossy(first).to_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
@@ -25,7 +25,7 @@ impl Decoder for Queries {
     fn decode<'a>(&'a self, line: &'a str) -> Record<'a> {
         let mut fields: Vec<_> = line.split_whitespace().take(20).map(Field::new).collect();
         if fields.len() != NAMES.len() {
-            // With tabs, the map's name may hold spaces.
+            // If tabs separate the fields, the map's name may contain spaces.
             fields = line.trim().split('\t').take(20).map(Field::new).collect();
         }
         if fields.len() != NAMES.len() {

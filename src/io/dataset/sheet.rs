@@ -1,6 +1,6 @@
 //! A CSV file that is one room, with a cell in each field.
 //!
-//! pandas and R write labels round a matrix, and a person may type a title above it. None of those are cells:
+//! pandas and R write labels around a matrix, and a person may type a title above it. None of these are cells:
 //!
 //! ```text
 //!    ,0,1,2      "V1","V2"      My maze,,
@@ -10,7 +10,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
-use super::csv::{self, Rows};
+use super::csv::{self, RowCutter};
 use super::cut::{Cut, Cutter, Decoder};
 use super::dialect::{Dialect, Labels};
 use super::record::Record;
@@ -26,32 +26,35 @@ pub(super) struct Sheet {
     pub file: String,
 }
 
-/// A sheet is split twice: once to measure its rows, and once to draw them. So no cell is ever held as a text.
-struct Table<'a> {
-    rows: Vec<Row<'a>>,
+/// The rows of a sheet. Each row is split twice, once to measure it and once to draw it, so that the texts of all cells
+/// are never in memory together.
+struct MeasuredSheet<'a> {
+    rows: Vec<SheetRow<'a>>,
     separator: u8,
 }
 
-/// A row, measured. Its first field is kept apart, since it may turn out to be a label.
+/// The measurements of one row. Its first field is kept separately, since it may turn out to be a label.
 #[derive(Default)]
-struct Row<'a> {
+struct SheetRow<'a> {
     text: &'a str,
-    /// `None` once it is known to be a label.
+    /// The first field, or `None` once that is known to be a label.
     first: Option<Cow<'a, str>>,
-    /// Of the other fields: how many there are, how many are not empty, and how many reach to the last such.
+    /// The number of fields after the first.
     others: usize,
+    /// The number of those fields that are not empty.
     others_filled: usize,
+    /// The number of those fields up to and including the last non-empty one.
     others_drawn: usize,
-    /// Whether one of the others has something else than walls and marks.
+    /// Whether one of those fields holds something other than a wall, a start or a goal.
     others_show_floor: bool,
 }
 
-/// Whether a row or column is labels.
+/// Whether the first row or column holds labels or cells.
 #[derive(Clone, Copy, PartialEq)]
-enum Look {
+enum EdgeKind {
     Cells,
-    /// They count like labels, but all are tiles.
-    Either,
+    /// The values form a sequence such as `0 1 2` or `A B C`, as labels would, but all of them are also tiles.
+    Ambiguous,
     Labels,
 }
 
@@ -68,7 +71,8 @@ impl Decoder for Sheet {
     }
 }
 
-/// Gives `found` each cell of a row, without outer spaces and a spreadsheet's guard.
+/// Calls `found` with each cell of a row, stripped of outer spaces and of the prefix that guards against spreadsheet
+/// formulas.
 #[inline]
 fn split<'a>(row: &'a str, separator: u8, mut found: impl FnMut(Cow<'a, str>)) -> Result<(), Abort> {
     fn bare(cell: &str) -> &str {
@@ -82,7 +86,7 @@ fn split<'a>(row: &'a str, separator: u8, mut found: impl FnMut(Cow<'a, str>)) -
     Ok(split.map_err(|cause| Kind::Record.error(cause))?)
 }
 
-impl Row<'_> {
+impl SheetRow<'_> {
     fn width(&self) -> usize {
         self.others + usize::from(self.first.is_some())
     }
@@ -91,25 +95,25 @@ impl Row<'_> {
         self.others_filled + usize::from(self.first.as_ref().is_some_and(|first| !first.is_empty()))
     }
 
-    /// The width without the empty fields at its end.
+    /// Returns the width without trailing empty fields.
     fn drawn_width(&self) -> usize {
         if self.filled() == 0 { 0 } else { self.others_drawn + usize::from(self.first.is_some()) }
     }
 
-    /// False for an empty line, which has no fields at all.
+    /// Returns false for an empty line, which has no fields at all.
     fn is_line(&self) -> bool {
         self.others > 0 || !self.text.trim_ascii().is_empty()
     }
 }
 
-impl<'a> Table<'a> {
-    fn cells(&self, row: &Row<'a>) -> Vec<Cow<'a, str>> {
+impl<'a> MeasuredSheet<'a> {
+    fn cells(&self, row: &SheetRow<'a>) -> Vec<Cow<'a, str>> {
         let mut cells = Vec::new();
         split(row.text, self.separator, |cell| cells.push(cell)).expect("it was split before");
         cells
     }
 
-    /// The first field of each row that has anything, from this row on.
+    /// Returns the first field of each non-empty row, starting at row `from`.
     fn first_column(&self, from: usize) -> Vec<Cow<'a, str>> {
         self.rows[from..].iter().filter(|row| row.filled() > 0).filter_map(|row| row.first.clone()).collect()
     }
@@ -121,7 +125,7 @@ impl Sheet {
         self.drop_titles(&mut table);
         self.drop_labels(&mut table)?;
         let drawing = self.draw(&table, budget)?;
-        // A grid that was flattened to one row or column is folded to the size that is given.
+        // A grid that was flattened to one row or column is reshaped to the size that the options give.
         let (size, given) = (drawing.size(), self.dialect.options.size);
         let folded = given.filter(|given| given.area() == size.area() && size.rows.min(size.cols) == 1);
         Ok(drawing.reshaped(folded.unwrap_or(size)))
@@ -132,7 +136,7 @@ impl Sheet {
         !cell.chars().all(|symbol| not_floor.contains(&symbol))
     }
 
-    fn measure<'a>(&self, text: &'a str, budget: &Budget) -> Result<Table<'a>, Abort> {
+    fn measure<'a>(&self, text: &'a str, budget: &Budget) -> Result<MeasuredSheet<'a>, Abort> {
         let count = |separator: u8| memchr::memchr_iter(separator, text.as_bytes()).count();
         let commonest = csv::SEPARATORS.into_iter().rev().max_by_key(|&separator| count(separator)).unwrap_or(b',');
         let (separator, from) = csv::declared_separator(text.as_bytes()).unwrap_or((commonest, 0));
@@ -143,10 +147,11 @@ impl Sheet {
         let mut rows = Vec::new();
         let (mut rest, mut widest) = (&text[from..], 0);
         while !rest.is_empty() {
-            let Ok(Cut::Record(_, used) | Cut::Skip(used)) = (Rows { separator }).cut(rest.as_bytes(), true) else {
+            let Ok(Cut::Record(_, used) | Cut::Skip(used)) = (RowCutter { separator }).cut(rest.as_bytes(), true)
+            else {
                 return Err(Kind::Record.error("a quote is never closed").into());
             };
-            let mut row = Row { text: rest[..used].trim_end_matches(['\r', '\n']), ..Row::default() };
+            let mut row = SheetRow { text: rest[..used].trim_end_matches(['\r', '\n']), ..SheetRow::default() };
             split(row.text, separator, |cell| {
                 if row.first.is_none() {
                     row.first = Some(cell);
@@ -162,22 +167,23 @@ impl Sheet {
             // Python's `csv` module on Windows ends a row with two CRs and an LF.
             let line_break = ["\r\r\n", "\r\n"].iter().find(|ending| rest[row.text.len()..].starts_with(**ending));
             rest = &rest[line_break.map_or(used, |ending| row.text.len() + ending.len())..];
-            // One row and one column are later held as lists of cells.
+            // One row and one column are later held as lists of cells, so they are charged too.
             widest = row.width().max(widest);
-            budget.hold(rows.len() * size_of::<Row>() + (rows.len() + widest) * size_of::<Cow<str>>())?;
+            budget.hold(rows.len() * size_of::<SheetRow>() + (rows.len() + widest) * size_of::<Cow<str>>())?;
             budget.tick(row.width() as u64)?;
             rows.push(row);
         }
-        Ok(Table { rows, separator })
+        Ok(MeasuredSheet { rows, separator })
     }
 
     fn is_word(&self, cell: &str) -> bool {
         cell.chars().count() > 1 && cell.contains(char::is_alphabetic) && !self.dialect.knows(cell)
     }
 
-    /// A title is a row with one field, of words. Empty rows round it go with it.
-    fn drop_titles(&self, table: &mut Table) {
-        let is_title = |row: &Row| row.filled() == 1 && table.cells(row).iter().any(|cell| self.is_word(cell));
+    /// Removes the titles at the top, and the empty rows around them. A title is a row whose only filled field is a
+    /// word.
+    fn drop_titles(&self, table: &mut MeasuredSheet) {
+        let is_title = |row: &SheetRow| row.filled() == 1 && table.cells(row).iter().any(|cell| self.is_word(cell));
         let top = table.rows.iter().take_while(|row| row.filled() == 0 || is_title(row)).count();
         if top < table.rows.len() && table.rows[..top].iter().any(is_title) {
             table.rows.drain(..top);
@@ -189,25 +195,26 @@ impl Sheet {
         !items.is_empty() && items.iter().all(|item| self.is_word(item)) && are_distinct()
     }
 
-    /// Numbers that count, and of which one is no tile, can only be labels: as cells they would make no room.
-    fn look(&self, items: &[Cow<str>]) -> Look {
+    /// Decides whether a row or column holds labels. A sequence such as `0 1 2` must be labels if one of its values is
+    /// not a tile, since as cells they would make an invalid room.
+    fn classify(&self, items: &[Cow<str>]) -> EdgeKind {
         if self.are_words(items) {
-            Look::Labels
+            EdgeKind::Labels
         } else if items.len() < 2 || !counts(items) {
-            Look::Cells
+            EdgeKind::Cells
         } else if items.iter().any(|item| !self.dialect.knows(item)) {
-            Look::Labels
+            EdgeKind::Labels
         } else if items.len() > 2 {
-            Look::Either
+            EdgeKind::Ambiguous
         } else {
-            Look::Cells
+            EdgeKind::Cells
         }
     }
 
-    /// What the first row looks like, and the first column. `top` is the first row that has anything.
-    fn looks(&self, table: &Table, top: usize) -> [Look; 2] {
+    /// Classifies the first row and the first column, in that order. `top` is the index of the first non-empty row.
+    fn classify_edges(&self, table: &MeasuredSheet, top: usize) -> [EdgeKind; 2] {
         let Some(second_row) = table.rows[top + 1..].iter().find(|row| row.filled() > 0) else {
-            return [Look::Cells; 2];
+            return [EdgeKind::Cells; 2];
         };
         let (first_row, index) = (table.cells(&table.rows[top]), table.first_column(top + 1));
         let (corner, header) = (&first_row[0], &first_row[1..]);
@@ -219,25 +226,25 @@ impl Sheet {
         // R's `write.table` leaves the corner out.
         let lacks_corner = second_row.width() == first_row.len() + 1 && are_labels(&first_row) && counts(&index);
         if has_corner && header.len() + index.len() > 2 || lacks_corner {
-            return [Look::Labels; 2];
+            return [EdgeKind::Labels; 2];
         }
-        match self.look(&first_row) {
-            Look::Labels => [Look::Labels, self.look(&index)],
-            across => [across, self.look(&table.first_column(top))],
+        match self.classify(&first_row) {
+            EdgeKind::Labels => [EdgeKind::Labels, self.classify(&index)],
+            across => [across, self.classify(&table.first_column(top))],
         }
     }
 
-    fn drop_labels(&self, table: &mut Table) -> Result<(), Abort> {
+    fn drop_labels(&self, table: &mut MeasuredSheet) -> Result<(), Abort> {
         let Some(top) = table.rows.iter().position(|row| row.filled() > 0) else { return Ok(()) };
         let (has_header, has_index) = match self.dialect.options.labels {
             Some(labels) => {
                 (matches!(labels, Labels::Row | Labels::Both), matches!(labels, Labels::Column | Labels::Both))
             }
-            None => match self.looks(table, top) {
-                [Look::Either, _] => return Err(either("row", "row", "none")),
-                [Look::Labels, Look::Either] => return Err(either("column", "both", "row")),
-                [Look::Cells, Look::Either] => return Err(either("column", "column", "none")),
-                [across, down] => (across == Look::Labels, down == Look::Labels),
+            None => match self.classify_edges(table, top) {
+                [EdgeKind::Ambiguous, _] => return Err(ambiguous_edge("row", "row", "none")),
+                [EdgeKind::Labels, EdgeKind::Ambiguous] => return Err(ambiguous_edge("column", "both", "row")),
+                [EdgeKind::Cells, EdgeKind::Ambiguous] => return Err(ambiguous_edge("column", "column", "none")),
+                [across, down] => (across == EdgeKind::Labels, down == EdgeKind::Labels),
             },
         };
         if has_header {
@@ -251,22 +258,23 @@ impl Sheet {
         Ok(())
     }
 
-    /// An empty field or line is floor; but where the sheet writes its floor out, it is no cell at all.
-    fn draw(&self, table: &Table, budget: &Budget) -> Result<Drawing, Abort> {
-        let span = |is_kept: fn(&Row) -> bool| {
+    /// Draws the cells. Empty fields and lines are floor, unless the sheet writes its floor explicitly. In that case
+    /// they are only padding, and are dropped.
+    fn draw(&self, table: &MeasuredSheet, budget: &Budget) -> Result<Drawing, Abort> {
+        let span = |is_kept: fn(&SheetRow) -> bool| {
             let top = table.rows.iter().position(is_kept).unwrap_or(0);
             &table.rows[top..table.rows.iter().rposition(is_kept).map_or(0, |last| last + 1)]
         };
         let drawn = span(|row| row.filled() > 0);
-        let right = drawn.iter().map(Row::drawn_width).max().unwrap_or(0);
-        let is_full = |row: &Row| !row.is_line() || row.filled() == row.width().min(right);
+        let right = drawn.iter().map(SheetRow::drawn_width).max().unwrap_or(0);
+        let is_full = |row: &SheetRow| !row.is_line() || row.filled() == row.width().min(right);
         let shows_floor =
-            |row: &Row| row.others_show_floor || row.first.as_ref().is_some_and(|it| self.shows_floor(it));
+            |row: &SheetRow| row.others_show_floor || row.first.as_ref().is_some_and(|it| self.shows_floor(it));
         let spells_floor = drawn.iter().all(is_full) && drawn.iter().any(shows_floor);
         let rows = if spells_floor { drawn } else { span(|row| row.is_line()) };
         let rows = || rows.iter().filter(|row| row.is_line() || !spells_floor);
-        let cols = if spells_floor { right } else { rows().map(Row::width).max().unwrap_or(0) };
-        let width = |row: &Row| if row.is_line() { row.width().min(cols) } else { cols };
+        let cols = if spells_floor { right } else { rows().map(SheetRow::width).max().unwrap_or(0) };
+        let width = |row: &SheetRow| if row.is_line() { row.width().min(cols) } else { cols };
 
         let mut drawing = Drawing::blank(rows().count(), cols, budget)?;
         let first_width = rows().next().map_or(0, width);
@@ -276,7 +284,11 @@ impl Sheet {
                 drawing.draw(number * cols + col, &cell, budget)?;
             }
             match &self.dialect.options.pad {
-                Some(pad) => (width(row)..cols).try_for_each(|col| drawing.draw(number * cols + col, pad, budget))?,
+                Some(pad) => {
+                    for col in width(row)..cols {
+                        drawing.draw(number * cols + col, pad, budget)?;
+                    }
+                }
                 None if width(row) != first_width => {
                     return Err(ragged(number, width(row), first_width)
                         .remedy("`--pad SYMBOL` fills short rows")
@@ -289,8 +301,8 @@ impl Sheet {
     }
 }
 
-/// For an edge that could be labels or cells, with the value of `--labels` for each reading.
-fn either(edge: &str, if_labels: &str, if_cells: &str) -> Abort {
+/// Builds the error for an edge that could be labels or cells, naming the value of `--labels` for each reading.
+fn ambiguous_edge(edge: &str, if_labels: &str, if_cells: &str) -> Abort {
     let message = format!("the sheet's first {edge} counts like labels, but could be cells");
     let remedy = format!("say `--labels {if_labels}` if it is labels, or `--labels {if_cells}` if it is cells");
     Kind::AmbiguousText.error(message).remedy(remedy).into()

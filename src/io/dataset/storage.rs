@@ -9,7 +9,7 @@ pub(super) trait OpenFile: Read + Seek + Send {}
 
 impl<T: Read + Seek + Send> OpenFile for T {}
 
-/// It has the bytes of some files by their paths. Any other path is on the disk.
+/// The contents of in-memory files, by path. Any other path is read from the disk.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Storage(pub BTreeMap<PathBuf, Arc<[u8]>>);
 

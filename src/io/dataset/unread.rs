@@ -1,8 +1,8 @@
-//! Fields that nothing reads, although they look as if they were meant to count.
+//! Detects fields that nothing reads, although they look as if they were meant to affect the room.
 //!
-//! A dataset may hold any other fields, so a misspelt one cannot be an error in itself. It is one only where the rule
-//! would take a default in its place, since then the answer may be wrong and nothing would show it. An option that names
-//! the field says that the user has seen it, and settles the matter.
+//! A dataset may hold arbitrary extra fields, so a misspelt one cannot be an error in itself. It is an error only where
+//! the rule would use a default in its place, since the answer could then be silently wrong. An option that names the
+//! field shows that the user has seen it, and turns the check off.
 
 use std::sync::Arc;
 
@@ -17,24 +17,25 @@ use crate::base::value::Value;
 use crate::language::room::{Details, FIELDS, GridOptions, Place, field_key, places, rows, spell};
 use crate::language::rule::CheckedRule;
 
-/// What the names of a record's fields suggest, under one rule.
+/// The unread fields among a record's names, under one rule.
 #[derive(Default)]
-pub(super) struct Unread {
+pub(super) struct UnreadFields {
     suspects: Vec<Suspect>,
-    /// The position of every field that nothing reads or names.
+    /// The position of every field that is neither read nor named by an option.
     all: Vec<usize>,
-    /// For when a room with these names turns out not to be refused.
+    /// Warnings to report if a room with these names is accepted.
     pub warnings: Vec<String>,
 }
 
+/// An unread field whose name resembles one that would affect the answer.
 struct Suspect {
     position: usize,
-    stands_for: Meaning,
+    stands_for: SuspectedRole,
     error: Arc<RoomError>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Meaning {
+enum SuspectedRole {
     /// A param or a var. Nothing else in the room can give its value.
     Setting,
     /// A field that a mark in the grid, or another field, may give as well.
@@ -42,8 +43,9 @@ enum Meaning {
     Cells,
 }
 
-impl Unread {
-    /// `set` has what options give each of the rule's params.
+impl UnreadFields {
+    /// Finds the unread fields of a record. `set` holds the value, if any, that the options give each of the rule's
+    /// params.
     pub fn among(record: &Record, rule: &CheckedRule, set: &[Option<Value>], dialect: &Dialect) -> Self {
         let names = &record.names;
         let keys: Vec<_> = names.iter().flat_map(|name| dialect.keys(name)).collect();
@@ -52,7 +54,7 @@ impl Unread {
         params.retain(|param| !keys.contains(param));
         let fields = FIELDS.into_iter().filter(|field| *field != "id" && !keys.iter().any(|key| key == field));
         let absent: Vec<_> = fields.chain(params.iter().map(String::as_str)).collect();
-        // Results may be read again as rooms.
+        // A results file may be read back as a dataset, and its result columns are then not suspicious.
         let are_results = keys.iter().any(|key| key == "outcome");
 
         let mut unread = Self::default();
@@ -67,22 +69,22 @@ impl Unread {
             unread.all.push(position);
             let (stands_for, advice) = if key == "params" {
                 (
-                    Some(Meaning::Setting).filter(|_| !params.is_empty()),
+                    Some(SuspectedRole::Setting).filter(|_| !params.is_empty()),
                     "give each param as a field of its own".to_owned(),
                 )
             } else if key == "expected" || key.starts_with("expected_") {
                 (None, "an expectation is called `expect_COLUMN`".to_owned())
             } else if rule.vars.iter().any(|var| field_key(&var.name) == key) {
                 let advice = "a room can set only params, so give the rule's var of that name a param as its `start`";
-                (Some(Meaning::Setting), advice.to_owned())
+                (Some(SuspectedRole::Setting), advice.to_owned())
             } else if let Some(near) = nearest(usual_name(&key), absent.iter().copied()) {
                 (meaning(near, rule), renaming(name, near, dialect))
             } else {
                 continue;
             };
-            // A number under a name such as `walls` is a count or a share, and no list of cells.
+            // A number under a name such as `walls` is a count or a density, not a list of cells.
             let is_number = filled(record, position).is_some_and(|text| Decimal::parse_rounded(text.trim()).is_some());
-            if !(is_number && stands_for == Some(Meaning::Cells) && usual_name(&key) == "obstacles") {
+            if !(is_number && stands_for == Some(SuspectedRole::Cells) && usual_name(&key) == "obstacles") {
                 unread.warnings.push(format!("the field {} is ignored; {advice}", quoted(name)));
             }
             if let Some(stands_for) = stands_for {
@@ -93,21 +95,22 @@ impl Unread {
         unread
     }
 
-    /// Refuses the record if a suspect is sure to matter, and tells `details` of those that may.
+    /// Refuses the record if a suspect field certainly affects the answer, and lists in `details` those that might.
     #[inline]
     pub fn check(&self, record: &Record, details: &mut Details) -> Result<(), Abort> {
         details.misnamed.clear();
         for suspect in self.suspects.iter().filter(|suspect| filled(record, suspect.position).is_some()) {
             match suspect.stands_for {
-                Meaning::Setting => return Err(RoomError::clone(&suspect.error).into()),
-                Meaning::Pose(field) => details.misnamed.push((field, suspect.error.clone())),
-                Meaning::Cells => {}
+                SuspectedRole::Setting => return Err(RoomError::clone(&suspect.error).into()),
+                SuspectedRole::Pose(field) => details.misnamed.push((field, suspect.error.clone())),
+                SuspectedRole::Cells => {}
             }
         }
         Ok(())
     }
 
-    /// For a room that has a size and no cells, which is an empty board unless some other field holds them.
+    /// Checks a room that has a size but no cells. It is an empty board, unless an unread field seems to hold its
+    /// cells, which is an error.
     pub fn check_empty_board(
         &self,
         record: &Record,
@@ -119,7 +122,7 @@ impl Unread {
         for (position, text) in self.all.iter().filter_map(|&position| Some((position, filled(record, position)?))) {
             budget.hold_items(text, size_of::<Place>(), spell::is_separator)?;
             let has_like_name =
-                self.suspects.iter().any(|it| it.position == position && it.stands_for == Meaning::Cells);
+                self.suspects.iter().any(|it| it.position == position && it.stands_for == SuspectedRole::Cells);
             // A number under such a name is a count or a density.
             let is_list = text.contains(char::is_alphanumeric) && spell::decimal(text).is_err();
             let field = if holds_grid(text, size, rule, budget) {
@@ -151,7 +154,7 @@ fn renaming(name: &str, field: &str, dialect: &Dialect) -> String {
     format!("if it means `{field}`, {}", dialect.options.caller.words(&*flag, "rename it"))
 }
 
-/// The field that other programs call by this name.
+/// Maps a name that other programs use, such as `facing`, to the standard field. Any other key is returned as it is.
 pub(super) fn usual_name(key: &str) -> &str {
     match key.replace('_', "").as_str() {
         "direction" | "dir" | "facing" | "startheading" | "startdir" | "startdirection" => "heading",
@@ -162,20 +165,20 @@ pub(super) fn usual_name(key: &str) -> &str {
     }
 }
 
-/// `None` for a field that cannot change this rule's answer, or that has no default.
-fn meaning(field: &str, rule: &CheckedRule) -> Option<Meaning> {
+/// Returns the role of a field, or `None` if it has no default or cannot change this rule's answer.
+fn meaning(field: &str, rule: &CheckedRule) -> Option<SuspectedRole> {
     match field {
-        "grid" | "map" | "obstacles" => Some(Meaning::Cells),
+        "grid" | "map" | "obstacles" => Some(SuspectedRole::Cells),
         "rows" | "cols" => None,
-        "heading" => rule.has_heading().then_some(Meaning::Pose("heading")),
-        "goal_heading" => rule.has_heading().then_some(Meaning::Pose("goal_heading")),
-        _ if !FIELDS.contains(&field) => Some(Meaning::Setting),
-        _ if field.starts_with("start") => rule.has_agent.then_some(Meaning::Pose("start")),
-        _ => rule.heeds_goals().then_some(Meaning::Pose("goal")),
+        "heading" => rule.has_heading().then_some(SuspectedRole::Pose("heading")),
+        "goal_heading" => rule.has_heading().then_some(SuspectedRole::Pose("goal_heading")),
+        _ if !FIELDS.contains(&field) => Some(SuspectedRole::Setting),
+        _ if field.starts_with("start") => rule.has_agent.then_some(SuspectedRole::Pose("start")),
+        _ => rule.heeds_goals().then_some(SuspectedRole::Pose("goal")),
     }
 }
 
-/// Whether the text lists cells that could be in the room, whichever way they are numbered.
+/// Returns whether the text lists cells that could be in the room, whichever way they are numbered.
 fn holds_cells(text: &str, size: Size, dialect: &Dialect) -> bool {
     let longest = size.rows.max(size.cols) as i64;
     let could_be_inside = |place: &Place| matches!(place, Place::Cell(cell) if (0..=longest).contains(&cell.row) && (0..=longest).contains(&cell.col));
@@ -184,7 +187,7 @@ fn holds_cells(text: &str, size: Size, dialect: &Dialect) -> bool {
     places::read(text, numbering, &mut found).is_ok() && !found.is_empty() && found.iter().all(could_be_inside)
 }
 
-/// Whether the text is rows of the room's size, whatever their symbols, or is any grid of the rule's tiles.
+/// Returns whether the text is a grid of the room's size, whatever its symbols, or any grid of the rule's tiles.
 fn holds_grid(text: &str, size: Size, rule: &CheckedRule, budget: &Budget) -> bool {
     let options = GridOptions { rows: Some(size.rows), cols: Some(size.cols), ..GridOptions::default() };
     let Ok(drawing) = rows::read(text, &options, &rule.tiles, budget) else { return false };

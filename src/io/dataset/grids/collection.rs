@@ -1,4 +1,4 @@
-//! Cuts a file at its grids, and gives each the name that the text around it holds.
+//! Cuts a file into grids, and takes each grid's name from the text around it.
 //!
 //! Some files put a name above its grid and some below, and one gap alone may not show which:
 //!
@@ -16,35 +16,35 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::text::{line_breaks, lines};
-use crate::io::dataset::cut::{Broken, Cut, Cutter, Decoder, Opened};
+use crate::io::dataset::cut::{Cut, Cutter, Decoder, FileError, Opened};
 use crate::io::dataset::record::Record;
 
-/// How a format draws its grids.
-pub(in crate::io::dataset) trait Style: Send + Sync + 'static {
+/// The way in which a format writes its grids.
+pub(in crate::io::dataset) trait GridStyle: Send + Sync + 'static {
     /// Whether its rooms have a `title` field.
     const HAS_TITLES: bool;
 
-    /// The first grid in `bytes`, as whole lines.
-    fn find(&self, bytes: &[u8], at_end: bool) -> Found;
+    /// Finds the first grid in `bytes`, as a span of whole lines.
+    fn find(&self, bytes: &[u8], at_end: bool) -> GridSearch;
     /// Adds a grid's fields.
     fn read<'a>(&'a self, grid: &'a str, record: Record<'a>) -> Record<'a>;
 }
 
-pub(in crate::io::dataset) enum Found {
+pub(in crate::io::dataset) enum GridSearch {
     Grid(Range<usize>),
     Nothing,
-    /// It takes more of the file to tell.
-    Unseen,
+    /// More input is needed to decide.
+    Incomplete,
 }
 
-/// A way to write a name.
+/// A way to write a grid's name: as a `;` comment, or on a `Title:` line.
 #[derive(Clone, Copy, PartialEq)]
-enum Label {
+enum NameSyntax {
     Comment,
     Title,
 }
 
-impl Label {
+impl NameSyntax {
     fn name(self, line: &str) -> Option<&str> {
         let name = match self {
             Self::Comment => line.trim_start().strip_prefix(';')?,
@@ -60,11 +60,12 @@ impl Label {
         lines.any(|line| self.name(line).is_some())
     }
 
-    /// Whether these names stand below their grids. `gaps` has the text above the first grid, and below each.
+    /// Decides whether names in this syntax stand below their grids. `gaps` holds the text above the first grid, and
+    /// then the text below each grid.
     fn follows(self, gaps: &[String], is_whole_file: bool) -> bool {
         let is_text = |line: &&str| !line.trim().is_empty();
         let Some((top, below)) = gaps.split_first() else { return false };
-        // With a blank line on both sides a name could be either's, but the file's two ends tell.
+        // A name with a blank line on both sides could belong to either grid, so the two ends of the file decide.
         let ends_with_one = !is_whole_file || below.last().is_some_and(|last| self.is_in(lines(last)));
         let loose_ones_follow = !self.is_in(lines(top)) && ends_with_one;
         let mut votes = -i64::from(self.is_in(lines(top)));
@@ -80,7 +81,7 @@ impl Label {
                 _ => -1,
             };
         }
-        // A level's notes come after its board, by the Sokoban File Format.
+        // Titles follow if the vote is tied, because the Sokoban File Format puts the notes of a level after its board.
         votes > 0 || votes == 0 && (self == Self::Title || loose_ones_follow)
     }
 }
@@ -88,13 +89,13 @@ impl Label {
 const NOTE_KEYS: [&str; 10] =
     ["title", "author", "collection", "comment", "copyright", "date", "email", "homepage", "url", "solution"];
 
-/// The last line of text above a board, if a blank line or nothing comes before it.
+/// Returns the last line of text above a board, if it stands alone and looks like a title.
 fn title_line(gap: &str) -> Option<&str> {
     let all: Vec<_> = lines(gap).map(str::trim).collect();
     let last = all.iter().rposition(|line| !line.is_empty())?;
     let is_alone = last == 0 || all[last - 1].is_empty();
     let line = all[last];
-    // A line with a colon is a note, unless it touches the board and its key is none of the format's.
+    // A line with a colon is a note, unless it touches the board and its key is not one that the format defines.
     let is_note = |(key, _): (&str, &str)| last + 1 < all.len() || NOTE_KEYS.contains(&&*key.trim().to_lowercase());
     let is_ruler =
         !line.contains(char::is_alphanumeric) && line.chars().all(|next| line.starts_with(next) || next == ' ');
@@ -102,21 +103,21 @@ fn title_line(gap: &str) -> Option<&str> {
     (is_alone && is_name).then(|| line.trim_matches('\''))
 }
 
-pub(in crate::io::dataset) fn open<S: Style>(style: S, head: &[u8], at_end: bool, file: String) -> Opened {
+pub(in crate::io::dataset) fn open<S: GridStyle>(style: S, head: &[u8], at_end: bool, file: String) -> Opened {
     let mut gaps = Vec::new();
     let mut rest = head;
-    while let Found::Grid(grid) = style.find(rest, at_end) {
+    while let GridSearch::Grid(grid) = style.find(rest, at_end) {
         gaps.push(String::from_utf8_lossy(&rest[..grid.start]).into_owned());
         rest = &rest[grid.end..];
     }
     gaps.push(if at_end { String::from_utf8_lossy(rest).into_owned() } else { String::new() });
     let collection = Collection {
         shared: Arc::new((style, file)),
-        comments_follow: Label::Comment.follows(&gaps, at_end),
-        titles_follow: Label::Title.follows(&gaps, at_end),
+        comments_follow: NameSyntax::Comment.follows(&gaps, at_end),
+        titles_follow: NameSyntax::Title.follows(&gaps, at_end),
         above: None,
     };
-    // A comment is the id already, so it is a title only for whoever asks for one.
+    // A comment already serves as the id, so a `title` that only repeats it is output only on request.
     let has_title = |gaps: &[String]| collection.title(&gaps[0], &gaps[1]).is_some();
     let on_request = (!gaps.get(..2).is_some_and(has_title)).then_some("title");
     Opened { on_request, ..Opened::new(collection, Record::default()) }
@@ -132,38 +133,38 @@ struct Collection<S> {
 }
 
 impl<S> Collection<S> {
-    fn name<'t>(label: Label, follows: bool, above: &'t str, below: &'t str) -> Option<&'t str> {
+    fn name<'t>(label: NameSyntax, follows: bool, above: &'t str, below: &'t str) -> Option<&'t str> {
         let names = |gap| lines(gap).filter_map(|line| label.name(line));
         if follows { names(below).next() } else { names(above).last() }
     }
 
     fn title<'t>(&self, above: &'t str, below: &'t str) -> Option<&'t str> {
-        // Above the first board, `Title:` may name the whole collection.
-        let labelled = Self::name(Label::Title, self.titles_follow, above, below);
+        // A `Title:` above the first board may name the whole collection, so a bare title line wins over it.
+        let labelled = Self::name(NameSyntax::Title, self.titles_follow, above, below);
         if self.titles_follow { labelled.or(title_line(above)) } else { title_line(above).or(labelled) }
     }
 }
 
-impl<S: Style> Cutter for Collection<S> {
-    /// A record is a grid with the text below it.
-    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+impl<S: GridStyle> Cutter for Collection<S> {
+    /// Cuts one grid together with the text below it.
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, FileError> {
         let style = &self.shared.0;
         let grid = match style.find(bytes, at_end) {
-            Found::Grid(grid) => grid,
-            Found::Nothing if self.above.is_none() => return Err(("the file holds no grid".to_owned(), 0)),
-            Found::Nothing => return Ok(Cut::Skip(bytes.len())),
-            Found::Unseen => return Ok(Cut::More),
+            GridSearch::Grid(grid) => grid,
+            GridSearch::Nothing if self.above.is_none() => return Err(("the file holds no grid".to_owned(), 0)),
+            GridSearch::Nothing => return Ok(Cut::Skip(bytes.len())),
+            GridSearch::Incomplete => return Ok(Cut::More),
         };
         let end = match style.find(&bytes[grid.end..], at_end) {
-            Found::Grid(next) => grid.end + next.start,
-            Found::Nothing => bytes.len(),
-            Found::Unseen => return Ok(Cut::More),
+            GridSearch::Grid(next) => grid.end + next.start,
+            GridSearch::Nothing => bytes.len(),
+            GridSearch::Incomplete => return Ok(Cut::More),
         };
         let text = |span: Range<usize>| String::from_utf8_lossy(&bytes[span]).into_owned();
         let above = self.above.take().unwrap_or_else(|| text(0..grid.start));
         let below = text(grid.end..end);
-        let id = Self::name(Label::Comment, self.comments_follow, &above, &below).unwrap_or_default();
-        let level = Level {
+        let id = Self::name(NameSyntax::Comment, self.comments_follow, &above, &below).unwrap_or_default();
+        let level = LevelDecoder {
             shared: self.shared.clone(),
             id: id.to_owned(),
             title: if S::HAS_TITLES { self.title(&above, &below).unwrap_or(id).to_owned() } else { String::new() },
@@ -171,11 +172,11 @@ impl<S: Style> Cutter for Collection<S> {
             grid,
         };
         self.above = Some(below);
-        Ok(Cut::Apart(Box::new(level), end))
+        Ok(Cut::WithDecoder(Box::new(level), end))
     }
 }
 
-struct Level<S> {
+struct LevelDecoder<S> {
     shared: Arc<(S, String)>,
     id: String,
     title: String,
@@ -183,7 +184,7 @@ struct Level<S> {
     grid: Range<usize>,
 }
 
-impl<S: Style> Decoder for Level<S> {
+impl<S: GridStyle> Decoder for LevelDecoder<S> {
     fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
         let (style, file) = &*self.shared;
         let record = Record { lines_down: self.lines_down, ..Record::default() }.with("id", &*self.id);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::collection::{Found, Style};
+use super::collection::{GridSearch, GridStyle};
 use super::sokoban;
 use crate::base::text::lines;
 use crate::io::dataset::csv;
@@ -31,13 +31,15 @@ impl Plain {
         }
     }
 
-    /// A line of spaces is a row where it is exactly as wide as the row beside it. Any other is a blank line.
+    /// Returns whether a line of spaces is a row. It is one if space is a tile and the line is exactly as wide as the
+    /// adjacent row. Otherwise it is a blank line.
     fn is_row_of_spaces(&self, line: &[u8], beside: &[u8]) -> bool {
         let width = String::from_utf8_lossy(without_break(beside)).chars().count();
         self.space_is_tile && without_break(line).len() == width && without_break(line).iter().all(|&byte| byte == b' ')
     }
 
-    /// The key of a line such as `Random seed: 12` or `Level 3`. It has a word that could not be a row of tiles.
+    /// Returns the key of a note such as `Random seed: 12` or `Level 3`. The key must contain a word that could not be
+    /// a row of tiles.
     fn key<'l>(&self, line: &'l str) -> Option<&'l str> {
         let line = line.trim();
         let stem = line.trim_end_matches(|next: char| next.is_ascii_digit());
@@ -53,7 +55,7 @@ impl Plain {
         (is_phrase && key.split([' ', '_', '-']).any(is_word)).then_some(key)
     }
 
-    /// Whether a key gives something that would change the answer, as `Start: 2 3` does.
+    /// Returns whether a key gives something that would change the answer, as `Start: 2 3` does.
     fn is_field(&self, key: &str) -> bool {
         let key = field_key(key);
         !["id", "grid", "map", "rows", "cols"].contains(&&*key) && self.dialect.is_read(usual_name(&key))
@@ -91,31 +93,31 @@ fn without_break(line: &[u8]) -> &[u8] {
     &line[..line.iter().rposition(|byte| !matches!(byte, b'\r' | b'\n')).map_or(0, |last| last + 1)]
 }
 
-impl Style for Plain {
+impl GridStyle for Plain {
     const HAS_TITLES: bool = false;
 
-    fn find(&self, bytes: &[u8], at_end: bool) -> Found {
+    fn find(&self, bytes: &[u8], at_end: bool) -> GridSearch {
         let mut at = 0;
-        // Where the run of equal lines that ends here begins, and one of them.
+        // This holds the start of the current run of identical lines, and one of those lines.
         let mut alike: (usize, &[u8]) = (0, &[]);
-        // Where the grid begins, and its last row that is not all spaces.
+        // This holds the start of the grid, and its last row that is not all spaces.
         let mut grid: Option<(usize, &[u8])> = None;
         while let Some(line) = first_line(&bytes[at..], at_end) {
             let is_drawn = !matches!(line.trim_ascii_start(), [] | [b';', ..]) && !self.is_note(line);
             match grid {
                 Some((start, _)) if is_drawn => grid = Some((start, line)),
                 Some((_, above)) if self.is_row_of_spaces(line, above) => {}
-                Some((start, _)) => return Found::Grid(start..at),
+                Some((start, _)) => return GridSearch::Grid(start..at),
                 None if is_drawn => {
                     grid = Some((if self.is_row_of_spaces(alike.1, line) { alike.0 } else { at }, line))
                 }
-                None if line.is_empty() => return Found::Nothing,
+                None if line.is_empty() => return GridSearch::Nothing,
                 None if line != alike.1 => alike = (at, line),
                 None => {}
             }
             at += line.len();
         }
-        Found::Unseen
+        GridSearch::Incomplete
     }
 
     fn read<'a>(&'a self, grid: &'a str, record: Record<'a>) -> Record<'a> {
@@ -137,7 +139,7 @@ impl Style for Plain {
                 "a line of spaces as wide as its grid is read as a row of floor; if it should part two rooms, empty it",
             );
         }
-        // A line is a row here, whatever it holds, unless it can only be several.
+        // A single line is marked as one row, unless it has a character that could separate rows.
         if !grid.contains(['\n', '\r', '/', '|', ';', ':', '\\', '[', '{']) {
             record = record.with("rows", "1");
         }

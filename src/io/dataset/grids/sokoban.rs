@@ -1,11 +1,12 @@
-//! Sokoban collections, by the Sokoban File Format 0.17: boards among titles, notes, banners and solutions.
+//! Reads Sokoban collections in the Sokoban File Format 0.17, where boards lie among titles, notes, banners and
+//! solutions.
 //!
-//! A line with a slip in it must not turn into a note, or the board would silently lose a row. So a line is a note only
-//! if it reads as one, and anything else among rows is a row, whose strange symbol is then the room's error.
+//! A row with a typo must not be taken for a note, or the board would silently lose a row. So a line is a note only if
+//! it looks like one. Any other line among rows is a row, and its unknown symbol becomes the room's error.
 
 use std::sync::Arc;
 
-use super::collection::{Found, Style};
+use super::collection::{GridSearch, GridStyle};
 use crate::base::budget::{Abort, Budget};
 use crate::base::grid::MAX_CELLS;
 use crate::base::room_error::Kind;
@@ -20,7 +21,7 @@ use crate::language::room::Drawing;
 pub(super) const SYMBOLS: &str = "# -_@+$*.";
 const FLOOR: &[u8] = b" -_";
 const THINGS: &[u8] = b"@+$*.";
-/// Each letter that stands for a thing, and that thing.
+/// The letters that the format allows for pushers and boxes, each with the symbol that it stands for.
 const LETTERS: [(char, char); 4] = [('p', '@'), ('P', '+'), ('b', '$'), ('B', '*')];
 
 pub(in crate::io::dataset) struct Sokoban {
@@ -37,7 +38,7 @@ fn is_letter(byte: &u8) -> bool {
     LETTERS.iter().any(|&(letter, _)| letter as u8 == *byte)
 }
 
-/// Whether the line has only what the format allows in a row, and at least one square.
+/// Returns whether the line has only what the format allows in a row, and at least one square.
 fn is_strict_row(line: &[u8]) -> bool {
     let is_square = |byte: &u8| *byte == b'#' || FLOOR.contains(byte) || THINGS.contains(byte) || is_letter(byte);
     line.iter().all(|byte| is_square(byte) || byte.is_ascii_digit() || b"()|".contains(byte))
@@ -45,6 +46,7 @@ fn is_strict_row(line: &[u8]) -> bool {
         && line.iter().any(is_square)
 }
 
+/// Returns whether the line is a row of a board, possibly one with a typo.
 fn is_row(line: &[u8]) -> bool {
     let line = line.trim_ascii();
     let is_text = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
@@ -53,7 +55,7 @@ fn is_row(line: &[u8]) -> bool {
         || line.starts_with(b"B") && line.ends_with(b"B") && line.len() > 2;
     match line {
         [] | [b';', ..] | [b':', b':', ..] => false,
-        // A title such as `#1a`. With run lengths it would be a row that has no wall at its end.
+        // This is a title such as `#1a`. Read with run lengths, it would be a row that has no wall at its end.
         [b'#', b'0'..=b'9', rest @ ..] if rest.iter().all(u8::is_ascii_alphanumeric) && !rest.ends_with(b"B") => false,
         _ if line.contains(&b'#') || is_edged => {
             let is_numbered =
@@ -61,7 +63,7 @@ fn is_row(line: &[u8]) -> bool {
             let is_labelled = line.first().is_some_and(is_text) && line.contains(&b':');
             is_strict_row(line) || !is_numbered && !is_labelled && !line.split(|byte| !is_text(byte)).any(is_word)
         }
-        // A row without a wall: an empty one inside a board, or one of a board that has no walls round it.
+        // A row has no wall if it is an empty row inside a board, or if its board has no outer walls.
         _ if is_strict_row(line) && line.iter().all(|byte| byte.is_ascii_digit() || FLOOR.contains(byte)) => true,
         _ if line.iter().any(|byte| is_text(byte) || byte.is_ascii_digit()) => false,
         _ if !line.iter().any(|byte| THINGS.contains(byte) || FLOOR[1..].contains(byte)) => false,
@@ -69,21 +71,21 @@ fn is_row(line: &[u8]) -> bool {
     }
 }
 
-/// Whether rows are a board, and not a ruler or the frame of a banner.
+/// Returns whether the rows are a board, and not a ruler or the frame of a banner.
 fn is_board(rows: &[u8]) -> bool {
     let has = |wanted: &[u8]| rows.iter().any(|byte| wanted.contains(byte));
     let is_telling = |byte: &u8| !b"#\r\n\t()|".contains(byte) && !FLOOR.contains(byte) && !byte.is_ascii_digit();
     has(b"@") || has(b"+") && has(b"$*") || has(b"#") && rows.iter().any(is_telling)
 }
 
-/// A ruler that touches a board's outer wall is not one of its rows.
+/// Returns whether `line` is a ruler, such as `-----`, that touches a board's outer wall and so is not one of its rows.
 fn is_ruler_beside(line: &[u8], wall: &[u8]) -> bool {
     let (line, wall) = (line.trim_ascii(), wall.trim_ascii());
     let is_solid = wall.len() > 2 && wall.iter().all(|&byte| byte == b'#');
     is_solid && line.len() > 2 && b"-_*".contains(&line[0]) && line.iter().all(|&byte| byte == line[0])
 }
 
-fn find_board(bytes: &[u8], at_end: bool) -> Found {
+fn find_board(bytes: &[u8], at_end: bool) -> GridSearch {
     let mut at = 0;
     let mut start = 0;
     let mut above: &[u8] = &[];
@@ -93,22 +95,22 @@ fn find_board(bytes: &[u8], at_end: bool) -> Found {
         }
         if !is_row(line) || at > start && is_ruler_beside(line, above) {
             if is_board(&bytes[start..at]) {
-                return Found::Grid(start..at);
+                return GridSearch::Grid(start..at);
             }
             if line.is_empty() {
-                return Found::Nothing;
+                return GridSearch::Nothing;
             }
             start = at + line.len();
         }
         above = line;
         at += line.len();
     }
-    Found::Unseen
+    GridSearch::Incomplete
 }
 
-/// Whether the text holds what can only be a Sokoban level.
+/// Returns whether the text's first board has a wall, a pusher and a box, and so can only be a Sokoban level.
 pub(super) fn has_levels(text: &[u8]) -> bool {
-    let Found::Grid(board) = find_board(text, true) else { return false };
+    let GridSearch::Grid(board) = find_board(text, true) else { return false };
     [&b"#"[..], b"@+pP", b"$*bB"].iter().all(|wanted| text[board.clone()].iter().any(|byte| wanted.contains(byte)))
 }
 
@@ -119,7 +121,8 @@ pub(super) fn is_only_rows(grid: &str) -> bool {
     })
 }
 
-/// A search would take two pushers for two places to start, which is not what a level means.
+/// Refuses a level with several pushers. A search would treat them as alternative starts, which is not what a level
+/// means.
 pub(super) fn check_pushers(board: &str) -> Result<(), Abort> {
     match board.matches(['@', '+']).count() {
         ..=1 => Ok(()),
@@ -127,10 +130,10 @@ pub(super) fn check_pushers(board: &str) -> Result<(), Abort> {
     }
 }
 
-/// Writes out run lengths: `3#` is `###`, and `2(#-)` is `#-#-`.
+/// Expands run lengths: `3#` is `###`, and `2(#-)` is `#-#-`.
 fn expand(line: &str, written: &mut String, budget: &Budget) -> Result<(), Abort> {
     let refuse = |cause: &str| Abort::from(Kind::Record.error(cause));
-    // For each open parenthesis, where its text begins and its count.
+    // Each open parenthesis has an entry with the start of its text and its repeat count.
     let mut groups = Vec::new();
     let mut count = None::<usize>;
     for symbol in line.chars() {
@@ -163,7 +166,7 @@ fn expand(line: &str, written: &mut String, budget: &Budget) -> Result<(), Abort
 }
 
 impl Sokoban {
-    /// The board as a rectangle, with its short rows filled with wall.
+    /// Draws the board as a rectangle, padding its short rows with wall.
     fn draw(&self, board: &str) -> Result<Drawing, Abort> {
         let budget = self.dialect.limits.begin();
         let mut written = String::new();
@@ -178,7 +181,7 @@ impl Sokoban {
             }
             written.push('\n');
         }
-        // A rule that has a use for one of the letters keeps it.
+        // A letter is left alone if a rule uses it as a tile.
         for (letter, thing) in LETTERS {
             if written.contains(letter) && !self.dialect.knows(&letter.to_string()) {
                 written = written.replace(letter, &thing.to_string());
@@ -190,10 +193,10 @@ impl Sokoban {
     }
 }
 
-impl Style for Sokoban {
+impl GridStyle for Sokoban {
     const HAS_TITLES: bool = true;
 
-    fn find(&self, bytes: &[u8], at_end: bool) -> Found {
+    fn find(&self, bytes: &[u8], at_end: bool) -> GridSearch {
         find_board(bytes, at_end)
     }
 

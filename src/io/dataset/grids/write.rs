@@ -1,11 +1,11 @@
 //! Writes a room as a level of a Sokoban collection, or as a text grid, so that it reads back as the same cells.
 //!
-//! Both readers tell rows from notes by their look, so the usual spelling of an odd room could lose a row. Each level is
-//! therefore shown to the reader first, and gets a spelling that cannot be mistaken if the usual one will not do.
+//! Both readers tell rows from notes heuristically, so the usual spelling of an unusual room could lose a row. Each
+//! level is therefore tried on the reader first, and gets an unambiguous spelling if the usual one is misread.
 
 use std::sync::Arc;
 
-use super::collection::{Found, Style};
+use super::collection::{GridSearch, GridStyle};
 use super::plain::Plain;
 use super::sokoban::{SYMBOLS, Sokoban};
 use crate::base::text::{printable, quoted};
@@ -22,7 +22,7 @@ pub(crate) enum GridFormat {
 }
 
 impl GridFormat {
-    /// Says why the format cannot hold rooms with these symbols, if it cannot.
+    /// Returns an error if the format cannot hold one of these symbols.
     pub fn check_symbols<'s>(self, mut symbols: impl Iterator<Item = &'s String>) -> Result<(), String> {
         let is_foreign =
             |symbol: &&String| self == Self::Sokoban && !(symbol.len() == 1 && SYMBOLS.contains(symbol.as_str()));
@@ -34,7 +34,7 @@ impl GridFormat {
         })
     }
 
-    /// The level's text. It is under a comment for each of `notes`, the last of which is its id.
+    /// Returns the level's text, below one comment for each of `notes`. The last note is the level's id.
     pub fn level(
         self,
         notes: &[String],
@@ -51,8 +51,8 @@ impl GridFormat {
     }
 }
 
-fn is_one_grid(style: &impl Style, text: &str) -> bool {
-    matches!(style.find(text.as_bytes(), true), Found::Grid(found) if found == (0..text.len()))
+fn is_one_grid(style: &impl GridStyle, text: &str) -> bool {
+    matches!(style.find(text.as_bytes(), true), GridSearch::Grid(found) if found == (0..text.len()))
 }
 
 fn text_grid(drawing: &Drawing, dialect: &Arc<Dialect>, tiles: &[Tiles]) -> String {

@@ -1,11 +1,11 @@
-//! Cuts judge text at its rooms.
+//! Cuts judge text into rooms.
 
 use std::sync::Arc;
 
-use super::parts::{Reading, Unread};
-use super::rooms::{File, OneRoom};
+use super::parts::{PartError, PartScanner};
+use super::rooms::{JudgeFile, JudgeRoomDecoder};
 use crate::base::text::{counted, line_length};
-use crate::io::dataset::cut::{Broken, Cut, Cutter, Opened};
+use crate::io::dataset::cut::{Cut, Cutter, FileError, Opened};
 use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::record::Record;
 use crate::language::rule::judge_layout::{JudgeLayout, Part};
@@ -15,17 +15,17 @@ pub(in crate::io::dataset) fn open(
     at_end: bool,
     name: String,
     dialect: &Arc<Dialect>,
-) -> Result<Opened, Broken> {
+) -> Result<Opened, FileError> {
     let layout = dialect
         .judge
         .clone()
         .ok_or_else(|| ("the rule has no `judge` key to say what this text holds".to_owned(), 0))?;
     let has_unread_count = !layout.has(&Part::Cases) && begins_with_count(start, at_end, &layout);
     let needs_head = !layout.head.is_empty();
-    let file = File { layout, name, dialect: dialect.clone(), head: String::new(), has_unread_count };
-    let cutter = Rooms {
+    let file = JudgeFile { layout, name, dialect: dialect.clone(), head: String::new(), has_unread_count };
+    let cutter = JudgeCutter {
         file: Arc::new(file),
-        counts: Reading::default(),
+        counts: PartScanner::default(),
         needs_head,
         done: 0,
         is_lost: false,
@@ -34,42 +34,43 @@ pub(in crate::io::dataset) fn open(
     Ok(Opened::new(cutter, Record::default()))
 }
 
-/// Whether the first line is one number, and the rest reads as that many rooms.
+/// Returns whether the first line is a single number, and the rest reads as that many rooms.
 fn begins_with_count(start: &[u8], at_end: bool, layout: &JudgeLayout) -> bool {
     let start = start.trim_ascii();
     let (line, rest) = start.split_at(line_length(start).unwrap_or(0));
     let Ok(count @ 1..) = String::from_utf8_lossy(line).trim().parse::<u64>() else { return false };
-    let mut reading = Reading::default().over(rest);
+    let mut reading = PartScanner::default().over(rest);
     for parts in [&layout.head].into_iter().chain((0..count).map(|_| &layout.read)) {
         match reading.parts(parts, |_, _| ()) {
             Ok(()) if reading.at < rest.len() || parts.is_empty() => {}
             Ok(()) => return true,
-            Err(Unread::Short(_)) => return !at_end && reading.at > 0,
-            Err(Unread::Bad(_)) => return false,
+            Err(PartError::Truncated(_)) => return !at_end && reading.at > 0,
+            Err(PartError::Invalid(_)) => return false,
         }
     }
     false
 }
 
-struct Rooms {
-    file: Arc<File>,
-    /// As the head left them.
-    counts: Reading<'static>,
+struct JudgeCutter {
+    file: Arc<JudgeFile>,
+    /// The counts that the head has set, from which each room starts.
+    counts: PartScanner<'static>,
     needs_head: bool,
     done: u64,
-    /// After a room whose size cannot be read, nothing says where the next begins.
+    /// Whether cutting has stopped. After a room whose size cannot be read, there is no way to find the next.
     is_lost: bool,
+    /// Whether text follows the number of rooms that `cases` declares.
     has_surplus: bool,
 }
 
-impl Rooms {
-    fn cut_head(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+impl JudgeCutter {
+    fn cut_head(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, FileError> {
         let mut reading = self.counts.over(bytes);
         let result = reading.parts(&self.file.layout.head, |_, _| ());
         if !at_end && bytes[reading.at..].trim_ascii().is_empty() {
             return Ok(Cut::More);
         }
-        if let Err(Unread::Short(cause) | Unread::Bad(cause)) = result {
+        if let Err(PartError::Truncated(cause) | PartError::Invalid(cause)) = result {
             return Err((cause, reading.at.saturating_sub(1)));
         }
         Arc::make_mut(&mut self.file).head = String::from_utf8_lossy(&bytes[..reading.at]).into_owned();
@@ -79,13 +80,13 @@ impl Rooms {
     }
 }
 
-/// The spaces that follow a token.
+/// Returns the number of spaces and tabs at the start of `bytes`.
 fn rest_of_line(bytes: &[u8]) -> usize {
     bytes.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
 }
 
-impl Cutter for Rooms {
-    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+impl Cutter for JudgeCutter {
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, FileError> {
         if self.needs_head {
             return self.cut_head(bytes, at_end);
         }
@@ -111,7 +112,7 @@ impl Cutter for Rooms {
         }
         self.is_lost = result.is_err();
         self.done += 1;
-        Ok(Cut::Apart(Box::new(OneRoom { file: self.file.clone(), case: self.done }), length))
+        Ok(Cut::WithDecoder(Box::new(JudgeRoomDecoder { file: self.file.clone(), case: self.done }), length))
     }
 
     fn finish(&self) -> Result<(), String> {

@@ -1,4 +1,5 @@
-//! Judge text: tokens and paragraphs, in the order that the rule's `judge` key gives.
+//! Reads and writes judge text, the input format of a programming contest. It consists of tokens and paragraphs, in the
+//! order that the rule's `judge` key gives.
 
 mod cutter;
 mod parts;

@@ -1,4 +1,4 @@
-//! Finds the bytes of each part.
+//! Finds the span of each part of a judge layout in a text.
 
 use std::ops::Range;
 
@@ -6,33 +6,33 @@ use crate::base::grid::{MAX_CELLS, Size};
 use crate::base::text::{counted, line_length, quoted};
 use crate::language::rule::judge_layout::Part;
 
-pub(super) enum Unread {
+pub(super) enum PartError {
     /// The text ends within the part.
-    Short(String),
-    Bad(String),
+    Truncated(String),
+    Invalid(String),
 }
 
 /// A pass over some text, with the counts that it has read so far.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Reading<'a> {
+pub(super) struct PartScanner<'a> {
     pub bytes: &'a [u8],
     pub at: usize,
     pub size: Size,
     pub cases: Option<u64>,
 }
 
-impl Reading<'_> {
-    /// The same counts, at the start of other text.
-    pub fn over<'b>(&self, bytes: &'b [u8]) -> Reading<'b> {
-        Reading { bytes, at: 0, size: self.size, cases: self.cases }
+impl PartScanner<'_> {
+    /// Returns a scanner at the start of `bytes` that keeps this one's counts.
+    pub fn over<'b>(&self, bytes: &'b [u8]) -> PartScanner<'b> {
+        PartScanner { bytes, at: 0, size: self.size, cases: self.cases }
     }
 
-    /// Goes through the parts, telling `found` the bytes of each. Those of a list leave out its count.
+    /// Scans the parts in order, and calls `found` with the span of each. A list's span excludes its count.
     pub fn parts<'p>(
         &mut self,
         parts: &'p [Part],
         mut found: impl FnMut(&'p Part, Range<usize>),
-    ) -> Result<(), Unread> {
+    ) -> Result<(), PartError> {
         for part in parts {
             let span = self.part(part)?;
             found(part, span);
@@ -40,14 +40,15 @@ impl Reading<'_> {
         Ok(())
     }
 
-    fn part(&mut self, part: &Part) -> Result<Range<usize>, Unread> {
+    fn part(&mut self, part: &Part) -> Result<Range<usize>, PartError> {
         let mut listed = |what, each| self.count(what).and_then(|count| self.take(each * count, what));
         match part {
             Part::Obstacles => return listed("obstacles", 2),
             Part::Cells(_) => return listed("cells", 2),
             Part::Lists(names) => return listed(&names[0], names.len()),
             Part::Grid => {
-                return self.take(Size::checked(self.size.rows, self.size.cols).map_err(Unread::Bad)?.area(), "grid");
+                return self
+                    .take(Size::checked(self.size.rows, self.size.cols).map_err(PartError::Invalid)?.area(), "grid");
             }
             Part::Lines => return self.take(self.size.rows, "lines"),
             Part::Field(name, tokens) => return self.take(*tokens, name),
@@ -56,7 +57,7 @@ impl Reading<'_> {
             Part::Paragraph => {
                 return Some(self.paragraph())
                     .filter(|lines| !lines.is_empty())
-                    .ok_or_else(|| Unread::Short("the text ends before `paragraph`".to_owned()));
+                    .ok_or_else(|| PartError::Truncated("the text ends before `paragraph`".to_owned()));
             }
             Part::Cases => self.cases = Some(self.count("cases")? as u64),
             Part::Rows => self.size.rows = self.count("rows")?,
@@ -66,13 +67,13 @@ impl Reading<'_> {
         Ok(self.at..self.at)
     }
 
-    /// The bytes from the first of `count` tokens to the last.
-    fn take(&mut self, count: usize, what: &str) -> Result<Range<usize>, Unread> {
+    /// Consumes `count` tokens, and returns the span from the first to the last.
+    fn take(&mut self, count: usize, what: &str) -> Result<Range<usize>, PartError> {
         let mut start = None;
         for found in 0..count {
             self.at += self.bytes[self.at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
             if self.at == self.bytes.len() {
-                return Err(Unread::Short(format!(
+                return Err(PartError::Truncated(format!(
                     "the text ends after {found} of the {} of `{what}`",
                     counted(count as u64, "token")
                 )));
@@ -83,16 +84,16 @@ impl Reading<'_> {
         Ok(start.unwrap_or(self.at)..self.at)
     }
 
-    fn count(&mut self, what: &str) -> Result<usize, Unread> {
+    fn count(&mut self, what: &str) -> Result<usize, PartError> {
         let token = String::from_utf8_lossy(&self.bytes[self.take(1, what)?]);
         match token.parse() {
             Ok(count @ ..=MAX_CELLS) => Ok(count),
-            Ok(_) => Err(Unread::Bad(format!("`{what}` is {token}, past the limit of 2^26 cells in a room"))),
-            Err(_) => Err(Unread::Bad(format!("expected a count for `{what}`, found {}", quoted(&token)))),
+            Ok(_) => Err(PartError::Invalid(format!("`{what}` is {token}, past the limit of 2^26 cells in a room"))),
+            Err(_) => Err(PartError::Invalid(format!("expected a count for `{what}`, found {}", quoted(&token)))),
         }
     }
 
-    /// Past any empty lines, the lines up to an empty one. It stops before the last line's break.
+    /// Skips empty lines, and returns the span of the lines up to the next empty one, without the last line break.
     fn paragraph(&mut self) -> Range<usize> {
         let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
         let line = |at: usize| &self.bytes[at..][..line_length(&self.bytes[at..]).unwrap_or(self.bytes.len() - at)];

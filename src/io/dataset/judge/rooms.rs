@@ -1,8 +1,8 @@
-//! Makes a record of one room's parts, and those of the head.
+//! Builds a record from the parts of one room and those of the file's head.
 
 use std::sync::Arc;
 
-use super::parts::{Reading, Unread};
+use super::parts::{PartError, PartScanner};
 use crate::base::budget::{Abort, Budget};
 use crate::base::grid::Size;
 use crate::base::room_error::Kind;
@@ -17,39 +17,40 @@ use crate::language::rule::tiles::{ClassId, WALL};
 const UNREAD_COUNT: &str =
     "the text seems to begin with the number of rooms, which the rule does not read; add `head: cases` to its `judge`";
 
-/// What the rooms of one file share.
+/// The data that all rooms of one file share.
 #[derive(Clone)]
-pub(super) struct File {
+pub(super) struct JudgeFile {
     pub layout: JudgeLayout,
     pub name: String,
     pub dialect: Arc<Dialect>,
     pub head: String,
+    /// Whether the file seems to begin with a number of rooms that the layout does not read.
     pub has_unread_count: bool,
 }
 
-pub(super) struct OneRoom {
-    pub file: Arc<File>,
+pub(super) struct JudgeRoomDecoder {
+    pub file: Arc<JudgeFile>,
     pub case: u64,
 }
 
-impl Decoder for OneRoom {
+impl Decoder for JudgeRoomDecoder {
     fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
         let record = self.record(text).unwrap_or_else(|unread| match unread {
-            Unread::Short(cause) => Record::faulty(cause),
-            Unread::Bad(cause) => Record::faulty(format!("{cause}; the rest of the file is not read")),
+            PartError::Truncated(cause) => Record::faulty(cause),
+            PartError::Invalid(cause) => Record::faulty(format!("{cause}; the rest of the file is not read")),
         });
         Record { case: self.case, likely_cause: self.file.has_unread_count.then_some(UNREAD_COUNT), ..record }
     }
 }
 
-/// The record of a head and one room.
+/// Decodes one room from the text of a head and the text of the room.
 pub(crate) fn read_one(layout: &JudgeLayout, dialect: &Arc<Dialect>, [head, room]: &[String; 2]) -> Record<'static> {
     let (layout, dialect, head) = (layout.clone(), dialect.clone(), head.clone());
-    let file = Arc::new(File { layout, name: String::new(), dialect, head, has_unread_count: false });
-    OneRoom { file, case: 1 }.decode(room).to_static()
+    let file = Arc::new(JudgeFile { layout, name: String::new(), dialect, head, has_unread_count: false });
+    JudgeRoomDecoder { file, case: 1 }.decode(room).to_static()
 }
 
-/// The tokens of `text`, with a space between them.
+/// Joins the tokens of `text` with single spaces.
 fn joined(text: &str) -> String {
     let mut joined = String::with_capacity(text.len());
     for token in text.split_ascii_whitespace() {
@@ -61,7 +62,7 @@ fn joined(text: &str) -> String {
     joined
 }
 
-/// A grid with a cell for each token.
+/// Builds a grid with one cell for each token.
 fn drawn(text: &str, size: Size, budget: &Budget) -> Result<Drawing, Abort> {
     let mut drawing = Drawing::blank(size.rows, size.cols, budget)?;
     for (index, token) in text.split_ascii_whitespace().take(size.area()).enumerate() {
@@ -70,11 +71,11 @@ fn drawn(text: &str, size: Size, budget: &Budget) -> Result<Drawing, Abort> {
     Ok(drawing)
 }
 
-impl OneRoom {
-    fn record<'a>(&'a self, text: &'a str) -> Result<Record<'a>, Unread> {
-        let File { layout, name, head, dialect, .. } = &*self.file;
+impl JudgeRoomDecoder {
+    fn record<'a>(&'a self, text: &'a str) -> Result<Record<'a>, PartError> {
+        let JudgeFile { layout, name, head, dialect, .. } = &*self.file;
         let (pad, budget) = (dialect.options.pad.as_deref(), &dialect.limits.begin());
-        let (mut found, mut reading) = (Vec::new(), Reading::default());
+        let (mut found, mut reading) = (Vec::new(), PartScanner::default());
         for (parts, text) in [(&layout.head, head.as_str()), (&layout.read, text)] {
             reading = reading.over(text.as_bytes());
             reading.parts(parts, |part, span| found.push((part, &text[span])))?;
@@ -105,10 +106,13 @@ impl OneRoom {
                 Part::Plan => record.with(PLAN, text),
                 Part::Obstacles if !is_painted => record.with("obstacles", joined(text)),
                 Part::Field(name, _) => record.with(name, joined(text)),
-                Part::Lists(names) => names.iter().enumerate().fold(record, |record, (first, name)| {
-                    let items: Vec<_> = tokens().skip(first).step_by(names.len()).collect();
-                    record.with(name, format!("[{}]", items.join(", ")))
-                }),
+                Part::Lists(names) => {
+                    for (first, name) in names.iter().enumerate() {
+                        let items: Vec<_> = tokens().skip(first).step_by(names.len()).collect();
+                        record = record.with(name, format!("[{}]", items.join(", ")));
+                    }
+                    record
+                }
                 Part::Obstacles | Part::Cells(_) | Part::Cases | Part::Skip => record,
             };
         }
@@ -123,7 +127,7 @@ impl OneRoom {
         Ok(record.with("file", &**name))
     }
 
-    /// A grid of floor, with the cells that the parts list.
+    /// Builds a grid of floor, and draws on it the cells that the parts list.
     fn painted(&self, size: Size, found: &[(&Part, &str)], budget: &Budget) -> Result<Drawing, Abort> {
         let (dialect, origin) = (&self.file.dialect, self.file.layout.origin);
         let size = Drawing::blank(size.rows, size.cols, budget)?.size();

@@ -1,7 +1,8 @@
 //! Writes a room as judge text.
 //!
-//! Programs that read by lines need them as a problem's statement has them. The size begins a line, as do a start after
-//! it, a goal after a heading, a list, and each row, cell or plan. All else follows on the same line.
+//! Programs that read line by line need the line breaks where a problem's statement has them. A new line starts at the
+//! size, at a start that follows the size, at a goal that follows a heading, at a list, and at each row, cell or plan.
+//! Everything else continues the current line.
 
 use crate::base::grid::{Cell, Direction};
 use crate::base::value::Value;
@@ -11,7 +12,8 @@ use crate::language::rule::judge_layout::{JudgeLayout, Part};
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, WALL};
 use crate::language::semantics::Problem;
 
-/// What judge text says of a cell: its classes, with the values that the rule reads. Floor and marks are left out.
+/// Returns what judge text must convey about a cell: its classes, with the values that the rule reads. Floor, start and
+/// goal are left out.
 pub(crate) fn substance(problem: &Problem, symbol: SymbolId) -> Vec<(ClassId, Option<Value>)> {
     match symbol {
         PLAIN_FLOOR => Vec::new(),
@@ -25,7 +27,8 @@ fn substance_of_text(Problem { rule, .. }: &Problem, text: &str) -> Vec<(ClassId
     told.map(|(class, value)| (class, rule.tiles.classes[class].is_valued.then_some(value))).collect()
 }
 
-/// The head and the room. What the layout has no place for is left out, so the caller should read it back.
+/// Returns the text of the head and that of the room. Anything that the layout has no place for is omitted, so the
+/// caller should read the text back to check it.
 pub(crate) fn write(judge: &JudgeLayout, problem: &Problem, plan: &str) -> [String; 2] {
     let writer = Writer { judge, problem, plan };
     [&judge.head, &judge.read].map(|parts| {
@@ -51,6 +54,7 @@ fn is_field(part: &Part, wanted: &str) -> bool {
 }
 
 impl Writer<'_> {
+    /// Returns the whitespace to write between two parts.
     fn gap(&self, before: &Part, part: &Part) -> &'static str {
         let has_own_lines = |part: &Part| match part {
             Part::Field(name, _) => matches!(self.param(name), Some(Value::List(_))),
@@ -141,7 +145,8 @@ impl Writer<'_> {
         cells.chunks(size.cols).map(|row| row.join(gap)).collect::<Vec<_>>().join("\n")
     }
 
-    /// The starts or goals, if the grid must show them.
+    /// Returns the starts or goals that the grid must mark. There are none if a field gives them or they are the rule's
+    /// defaults.
     fn marked(&self, class: ClassId) -> &[Cell] {
         let Problem { rule, board, .. } = self.problem;
         let (name, defaults) =
@@ -159,7 +164,8 @@ impl Writer<'_> {
         self.judge.fields().any(|read| read == field)
     }
 
-    /// The room's own symbol if that will do, and otherwise one like it. Tokens are numbers where they can be.
+    /// Chooses the symbol to write for a cell: its own if that is suitable, and otherwise an equivalent one. A token is
+    /// a number where possible. `marks` says whether the symbol must mark a start, and a goal.
     fn symbol(&self, own: SymbolId, marks: [bool; 2], is_token: bool) -> String {
         let Problem { rule, board, .. } = self.problem;
         let (wanted, own) = (substance(self.problem, own), &board.legend.symbols[own as usize]);
@@ -175,7 +181,7 @@ impl Writer<'_> {
         };
         let ascii = |bytes: &'static [u8]| bytes.iter().map(|&byte| &board.legend.symbols[usize::from(byte)]);
         let (digits, usual) = (ascii(b"0123456789"), ascii(b".#SG"));
-        // A mark on a room of digits leaves a digit behind.
+        // A cell whose mark is not written should become a digit if the room is drawn in digits.
         let is_numeric = is_token
             || board.size.cells().any(|cell| u8::try_from(board.symbol(cell)).is_ok_and(|byte| byte.is_ascii_digit()));
         let own_first = Some(own).filter(|own| !is_token || own.text.parse::<i64>().is_ok());

@@ -21,13 +21,13 @@ use crate::io::dataset::record::{MapIs, Record};
 use crate::language::room::SharedMap;
 
 const IMAGES: [&str; 5] = ["png", "pgm", "pbm", "ppm", "bmp"];
-const LONGEST_ROS_YAML: u64 = 16 << 10;
+const MAX_ROS_YAML_BYTES: u64 = 16 << 10;
 
-/// Whether a file is a map by its name, or is a ROS map's YAML.
+/// Returns whether a file has a map's extension, or is the YAML of a ROS map.
 pub(in crate::io::dataset) fn is_map(path: &Path) -> bool {
     match extension(path).as_str() {
         "yaml" | "yml" => {
-            let is_small = path.metadata().is_ok_and(|about| about.is_file() && about.len() <= LONGEST_ROS_YAML);
+            let is_small = path.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_ROS_YAML_BYTES);
             is_small
                 && read_text(path, &ReadOptions::default(), &Limits::default().begin())
                     .is_ok_and(|text| picture::ros_map(&text).is_some())
@@ -36,18 +36,18 @@ pub(in crate::io::dataset) fn is_map(path: &Path) -> bool {
     }
 }
 
-/// It keeps as many bytes of maps as one room may take.
+/// A shared cache of maps. Its size is bounded by the memory limit of one room.
 pub(crate) struct Maps {
     options: ReadOptions,
     limits: Limits,
-    cache: Mutex<Cache>,
+    cache: Mutex<MapCache>,
 }
 
 #[derive(Default)]
-struct Cache {
-    /// By their real paths.
+struct MapCache {
+    /// The result of reading each map, by its canonical path.
     maps: FxHashMap<PathBuf, Result<Arc<Map>, Abort>>,
-    /// The same paths, with the bytes of each, in the order that they were read.
+    /// The same paths, each with its map's size in bytes, in the order that they were read.
     order: Vec<(PathBuf, usize)>,
     bytes: usize,
     hashes: BTreeMap<PathBuf, u64>,
@@ -59,7 +59,7 @@ fn unreadable(cause: impl Into<String>) -> Abort {
 }
 
 impl Maps {
-    /// The error is about the map of `--map`.
+    /// Creates the cache and loads the map of `--map`, if there is one. Fails if that map is invalid.
     pub fn new(options: &ReadOptions, limits: &Limits) -> Result<Self, RoomError> {
         let maps = Self { options: options.clone(), limits: limits.clone(), cache: Mutex::default() };
         match options.map.as_ref().map(|map| maps.get(&map.to_string_lossy(), Path::new(""), MapIs::Chosen)) {
@@ -68,16 +68,17 @@ impl Maps {
         }
     }
 
-    fn cache(&self) -> MutexGuard<'_, Cache> {
+    fn cache(&self) -> MutexGuard<'_, MapCache> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Every file read so far, with its hash.
+    /// Returns every file read so far, with its hash.
     pub fn read_so_far(&self) -> BTreeMap<PathBuf, u64> {
         self.cache().hashes.clone()
     }
 
-    /// The files that a record's map stands for, unless an earlier record has named it. The map itself is not read.
+    /// Returns the files that make up a record's map, or nothing if an earlier record has named it. The map's cells are
+    /// not loaded.
     pub fn newly_named(&self, name: &str, record: &Record, beside: &Path) -> Vec<PathBuf> {
         let (path, _) = self.locate(name, beside, record.map_is);
         if !self.cache().named.insert(path.clone()) {
@@ -91,7 +92,7 @@ impl Maps {
         [path].into_iter().chain(image).collect()
     }
 
-    /// Where a map of this name would be, and the folder that it must stay in. `beside` is the dataset's folder.
+    /// Returns the path of the named map, and the folder that it must lie in, if any. `beside` is the dataset's folder.
     fn locate<'a>(&'a self, name: &str, beside: &'a Path, map_is: MapIs) -> (PathBuf, Option<&'a Path>) {
         let root = (map_is != MapIs::Chosen).then(|| self.options.maps.as_deref().unwrap_or(beside));
         let folder = root.unwrap_or(beside);
@@ -113,11 +114,12 @@ impl Maps {
         if let Some(map) = cache.maps.get(&path) {
             return map.clone();
         }
-        // A map serves many rooms, so it is read to the end on no clock, and the first of them is charged for it.
+        // A map serves many rooms, so it is read without a time limit. The time still counts against the first room
+        // that uses it.
         let untimed = Limits { time: None, ..self.limits.clone() };
         let map = self.read(&path, root, &mut cache.hashes, &untimed.begin()).map(Arc::new);
         let bytes = map.as_ref().map_or(size_of::<RoomError>(), |map| map.bytes());
-        // Dropping the newest keeps the others useful when rooms take turns among more maps than fit.
+        // Evicting the newest map keeps the others useful when rooms cycle through more maps than fit.
         while (cache.bytes + bytes) as u64 > self.limits.memory
             && let Some((dropped, bytes)) = cache.order.pop()
         {
@@ -130,7 +132,8 @@ impl Maps {
         map
     }
 
-    /// The real path of a file, which must lie under `root` if there is one. A dataset may come from anyone.
+    /// Returns a file's canonical path. The file must lie under `root`, if that is given, because a dataset is
+    /// untrusted input.
     fn find(&self, path: &Path, root: Option<&Path>) -> Result<PathBuf, RoomError> {
         if self.options.storage.is_in_memory(path) {
             return Ok(path.to_owned());
@@ -173,7 +176,7 @@ impl Maps {
             return moving_ai::read(&text).map_err(unreadable);
         }
         let Some(ros) =
-            Some(&text).filter(|text| text.len() as u64 <= LONGEST_ROS_YAML).and_then(|text| picture::ros_map(text))
+            Some(&text).filter(|text| text.len() as u64 <= MAX_ROS_YAML_BYTES).and_then(|text| picture::ros_map(text))
         else {
             return Ok(Map::of(SharedMap::Text(text)));
         };
@@ -202,6 +205,8 @@ fn read_text(path: &Path, options: &ReadOptions, budget: &Budget) -> Result<Stri
         return Err(unreadable(too_large()));
     }
     budget.hold(bytes.len())?;
-    foreign::by_content(&bytes).map_or(Ok(()), |cause| Err(unreadable(cause)))?;
+    if let Some(cause) = foreign::by_content(&bytes) {
+        return Err(unreadable(cause));
+    }
     String::from_utf8(bytes).map_err(|_| unreadable(not_utf8(options.caller)))
 }

@@ -1,4 +1,4 @@
-//! A map as it has been read, and what it asks of the rooms that use it.
+//! A loaded map, and the checks on the rooms that use it.
 
 use std::sync::Arc;
 
@@ -9,11 +9,12 @@ use crate::language::rule::tiles::Tiles;
 
 pub(in crate::io::dataset) struct Map {
     pub(super) land: Arc<SharedMap>,
-    /// Where only the water is open.
+    /// The cells for a room that starts on water, where only the water is passable.
     pub(super) water: Option<Arc<SharedMap>>,
-    /// Letters that its format does not define. Their usual meanings, such as `E` for the end, need not be the map's.
+    /// The letters in the map that its format does not define. Their usual meanings, such as `E` for the end, may not
+    /// apply.
     pub(super) own_letters: Vec<String>,
-    /// For each pixel that is both a wall and coloured, its shade. It is empty for a map without one.
+    /// The shade of each pixel that is both coloured and a wall. The list is empty if there is no such pixel.
     pub(super) tints: Vec<Option<u8>>,
     pub warning: Option<&'static str>,
 }
@@ -23,7 +24,8 @@ impl Map {
         Self { land: Arc::new(cells), water: None, own_letters: Vec::new(), tints: Vec::new(), warning: None }
     }
 
-    /// The cells for a room.
+    /// Checks the room against the map, and returns its cells: the water if the room starts on water, and otherwise the
+    /// land.
     pub fn for_room(&self, details: &Details, tiles: &Tiles) -> Result<Arc<SharedMap>, RoomError> {
         self.check_letters(details, tiles)?;
         self.check_tints(details)?;
@@ -37,6 +39,7 @@ impl Map {
         Ok(self.water.as_ref().filter(is_afloat).unwrap_or(&self.land).clone())
     }
 
+    /// Refuses a letter that the map's format does not define, unless the rule gives it a class explicitly.
     fn check_letters(&self, details: &Details, tiles: &Tiles) -> Result<(), RoomError> {
         let is_unsaid =
             |letter: &&String| tiles.memberships(letter).iter().all(|(class, _)| tiles.is_by_default(*class, letter));
@@ -47,7 +50,8 @@ impl Map {
         Err(error.about(letter).remedy(details.grid.caller.words(&*flags, "give it a class under `tiles`")))
     }
 
-    /// A picture's author may have marked the start and the goal in colour, which the thresholds take for a shade of grey.
+    /// Refuses a start or goal on a coloured pixel that became a wall. The picture's author may have marked it in
+    /// colour, which the thresholds treat as a shade of grey.
     fn check_tints(&self, details: &Details) -> Result<(), RoomError> {
         let SharedMap::Drawing(drawing) = &*self.land else { return Ok(()) };
         let size = drawing.size();

@@ -15,7 +15,8 @@ pub(super) fn has_header(text: &str) -> bool {
     ["type ", "height ", "width "].iter().any(|key| text.trim_start().starts_with(key))
 }
 
-/// The map for a query on land, and if it has water, for one on that. Neither can be entered from the other.
+/// Parses a map into one grid for land and, if it has water, another for water. Neither terrain can be entered from the
+/// other.
 pub(super) fn read(text: &str) -> Result<Map, String> {
     let mut lines = crate::base::text::lines(text.trim()).map(str::trim_end);
     let header: Vec<_> =

@@ -1,4 +1,5 @@
-//! Images as maps, a pixel to a cell, read as the map server of ROS 2's nav2 reads them. What is not known to be free is wall.
+//! Reads images as maps, one pixel per cell, in the same way as the map server of ROS 2's nav2. Any pixel that is not
+//! known to be free is a wall.
 
 use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
@@ -16,17 +17,17 @@ use crate::io::dataset::bytes::{is_packed, unpacked};
 use crate::io::dataset::storage::Storage;
 use crate::language::room::{Drawing, PLAIN_FLOOR, PLAIN_WALL, SharedMap};
 
-/// Enough for the greatest room at four channels of 16 bits.
+/// The size limit of an image. It is enough for the largest room at four channels of 16 bits.
 const MAX_BYTES: u64 = 640 << 20;
 
-/// What ROS's map saver writes for a cell that the robot has not seen.
+/// The shade that ROS's map saver writes for a cell that the robot has not seen.
 const UNKNOWN_GREY: u8 = 205;
 
 /// A pixel is coloured if its channels differ by more than this.
 const MAX_GREY_SPREAD: u8 = 32;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum OccupancyMode {
     /// A pixel is free, occupied or unknown.
     Trinary,
     /// Between the thresholds, a pixel's occupancy goes from 0 to 100.
@@ -35,12 +36,12 @@ enum Mode {
     Raw,
 }
 
-/// What a pixel means.
+/// The settings that decide whether a pixel is free.
 #[derive(Clone, Copy)]
 pub(super) struct Thresholds {
-    /// Whether white is occupied, in place of black.
+    /// Whether white, instead of black, means occupied.
     negate: bool,
-    mode: Mode,
+    mode: OccupancyMode,
     /// The map server compares in single precision, which decides a pixel that is exactly at a threshold.
     free: f32,
     occupied: f32,
@@ -48,25 +49,25 @@ pub(super) struct Thresholds {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { negate: false, mode: Mode::Trinary, free: 0.196, occupied: 0.65 }
+        Self { negate: false, mode: OccupancyMode::Trinary, free: 0.196, occupied: 0.65 }
     }
 }
 
 impl Thresholds {
-    /// Whether the map server would give the pixel an occupancy of 0.
+    /// Returns whether the map server would give the pixel an occupancy of 0.
     fn is_free(self, shade: u8) -> bool {
         let brightness = f32::from(shade) / 255.0;
         let occupancy = if self.negate { brightness } else { 1.0 - brightness };
         let percent = (occupancy - self.free) / (self.occupied - self.free) * 100.0;
         match self.mode {
-            Mode::Raw => shade == 0,
-            Mode::Scale if occupancy > self.free => occupancy < self.occupied && percent.round() == 0.0,
+            OccupancyMode::Raw => shade == 0,
+            OccupancyMode::Scale if occupancy > self.free => occupancy < self.occupied && percent.round() == 0.0,
             _ => occupancy <= self.free,
         }
     }
 }
 
-/// A whole number, or one of YAML 1.1's words for true and false.
+/// Parses the value of `negate`, which is a number or one of YAML 1.1's words for true and false.
 fn is_on(text: &str) -> Result<bool, String> {
     match text.to_lowercase().as_str() {
         "true" | "yes" | "on" | "y" => Ok(true),
@@ -78,7 +79,7 @@ fn is_on(text: &str) -> Result<bool, String> {
     }
 }
 
-/// A ROS map's YAML: the name of its image, and how to read that. `None` if the text is not one.
+/// Parses a ROS map's YAML into the name of its image and its thresholds. Returns `None` if the text is not a ROS map.
 pub(super) fn ros_map(text: &str) -> Option<Result<(String, Thresholds), String>> {
     let documents = part::parse(text, &Anchors::new(), &Limits::default().begin()).ok()?.documents;
     let [Node { value: Yaml::Map(entries), .. }] = &documents[..] else { return None };
@@ -98,9 +99,9 @@ pub(super) fn ros_map(text: &str) -> Option<Result<(String, Thresholds), String>
         Ok(Thresholds {
             negate: text("negate").map_or(Ok(false), is_on)?,
             mode: match text("mode").map(str::to_lowercase).as_deref() {
-                None | Some("trinary") => Mode::Trinary,
-                Some("scale") => Mode::Scale,
-                Some("raw") => Mode::Raw,
+                None | Some("trinary") => OccupancyMode::Trinary,
+                Some("scale") => OccupancyMode::Scale,
+                Some("raw") => OccupancyMode::Raw,
                 Some(other) => return Err(format!("`mode` is {}, not trinary, scale or raw", quoted(other))),
             },
             free: share("free_thresh", usual.free)?,
@@ -125,7 +126,7 @@ pub(super) fn read(path: &Path, storage: &Storage, thresholds: Thresholds, budge
     draw(&picture, thresholds, budget)
 }
 
-/// `held` is the memory that the file takes.
+/// Decodes an image within the budget. `held` is the memory that the file's bytes already take.
 fn decode(file: impl BufRead + Seek, held: usize, budget: &Budget) -> Result<DynamicImage, Abort> {
     budget.hold(held)?;
     let (mut reader, mut limits) =
@@ -154,7 +155,7 @@ fn draw(picture: &DynamicImage, thresholds: Thresholds, budget: &Budget) -> Resu
         for (index, (_, _, Rgba([red, green, blue, alpha]))) in picture.pixels().take(size.area()).enumerate() {
             // The map server takes the luma of Rec. 601.
             let shade = ((299 * u32::from(red) + 587 * u32::from(green) + 114 * u32::from(blue) + 500) / 1000) as u8;
-            if alpha == u8::MAX || thresholds.mode == Mode::Raw {
+            if alpha == u8::MAX || thresholds.mode == OccupancyMode::Raw {
                 draw(index, shade);
             }
             if red.max(green).max(blue) - red.min(green).min(blue) > MAX_GREY_SPREAD && !thresholds.is_free(shade) {

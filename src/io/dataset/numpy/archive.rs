@@ -1,4 +1,4 @@
-//! The members of a zip archive, each with a reader of its own, so that all can be read side by side.
+//! Opens the members of a zip archive, each with its own reader, so that all can be read side by side.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -9,12 +9,12 @@ use zip::{CompressionMethod, ZipArchive};
 
 use crate::io::dataset::storage::Storage;
 
-/// Each takes an open file.
+/// The limit on an archive's members, each of which needs its own file handle.
 const MAX_MEMBERS: usize = 200;
 
 pub(super) type Bytes = Box<dyn Read + Send>;
 
-/// The arrays, by their names without `.npy`.
+/// Returns a reader for each array, with the array's name less `.npy`.
 pub(super) fn members(path: &Path, storage: &Storage) -> io::Result<Vec<(String, Bytes)>> {
     let (mut archive, mut members) = (ZipArchive::new(BufReader::new(storage.open(path)?))?, Vec::new());
     if archive.len() > MAX_MEMBERS {
@@ -33,20 +33,21 @@ pub(super) fn members(path: &Path, storage: &Storage) -> io::Result<Vec<(String,
         };
         members.push((
             name,
-            Box::new(Checked { bytes: CrcReader::new(bytes), left: member.size(), sum: member.crc32() }) as Bytes,
+            Box::new(CrcVerifier { bytes: CrcReader::new(bytes), left: member.size(), sum: member.crc32() }) as Bytes,
         ));
     }
     Ok(members)
 }
 
-/// Compares the checksum as soon as the last byte has been read, since nobody asks for more.
-struct Checked {
+/// A reader that verifies the checksum as soon as the last byte is read, because its caller never reads on to the end
+/// of file.
+struct CrcVerifier {
     bytes: CrcReader<Bytes>,
     left: u64,
     sum: u32,
 }
 
-impl Read for Checked {
+impl Read for CrcVerifier {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.bytes.read(buffer)?;
         self.left = self.left.saturating_sub(count as u64);

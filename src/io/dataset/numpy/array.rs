@@ -1,4 +1,4 @@
-//! One array, whose elements are written as JSON in reading order.
+//! Reads one NumPy array, and writes its elements as JSON in row-major order.
 
 use std::io::{self, BufReader, Read, Write};
 
@@ -7,24 +7,24 @@ use npyz::{DType, Deserialize, NpyFile, NpyHeader, Order, TypeChar};
 use super::archive::Bytes;
 use crate::base::budget::Limits;
 
-/// The header of an array of plain values is a tenth as long, and has one pair of parentheses.
+/// The size limit of a header. That of an array of plain values is about a tenth of this.
 const MAX_HEADER: usize = 1024;
 
-/// Appends the next element.
+/// A function that appends the array's next element to a JSON buffer.
 pub(super) type Elements = Box<dyn FnMut(&mut Vec<u8>) -> io::Result<()> + Send>;
 
-pub(super) struct Array {
+pub(super) struct NpyArray {
     pub shape: Vec<usize>,
     file: NpyFile<BufReader<Bytes>>,
 }
 
-impl Array {
+impl NpyArray {
     pub fn open(bytes: Bytes) -> io::Result<Self> {
         let (mut bytes, mut header) = (BufReader::new(bytes), Vec::new());
         if bytes.by_ref().take(12).read_to_end(&mut header)? < 12 || !header.starts_with(b"\x93NUMPY") {
             return Err(io::Error::other("it is not a NumPy array"));
         }
-        // The library trusts a header to be short and simple, and its shape not to overflow.
+        // `npyz` trusts a header to be short and simple, and its shape not to overflow, so those are checked here.
         let length = match header[6] {
             1 => 10 + usize::from(u16::from_le_bytes([header[8], header[9]])),
             _ => 12 + u32::from_le_bytes([header[8], header[9], header[10], header[11]]) as usize,
@@ -78,6 +78,7 @@ impl Array {
             let ended = || Err(io::ErrorKind::UnexpectedEof.into());
             return Ok(Box::new(move |json| data.next().unwrap_or_else(ended).map(|element| write(&element, json))));
         }
+        // An array in Fortran order must be loaded whole, and is then indexed through its strides.
         let bytes_each = 2 * (size_of::<T>() + file.dtype().num_bytes().unwrap_or(0));
         if file.len().saturating_mul(bytes_each as u64) > limits.memory {
             let advice = "save it with `np.ascontiguousarray`, so that it can be read a room at a time";
@@ -100,7 +101,7 @@ fn whole<T: itoa::Integer>(number: &T, json: &mut Vec<u8>) {
     json.extend(itoa::Buffer::new().format(*number).as_bytes());
 }
 
-/// Rust writes the shortest decimal that reads back as the same float of its own width, so a float32's 0.1 stays 0.1.
+/// Writes a float as the shortest decimal that reads back the same at its own width, so a float32's 0.1 stays 0.1.
 fn float<T: Copy + Into<f64> + std::fmt::Display>(&number: &T, json: &mut Vec<u8>) {
     let written = match number.into() {
         wide if wide.is_nan() => write!(json, "null"),

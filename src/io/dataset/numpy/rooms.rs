@@ -1,10 +1,10 @@
-//! From arrays to a line of JSON for each room.
+//! Converts arrays into one line of JSON per room.
 
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use super::archive::{self, Bytes};
-use super::array::{Array, Elements, string};
+use super::array::{Elements, NpyArray, string};
 use crate::base::budget::Limits;
 use crate::base::grid::MAX_CELLS;
 use crate::base::text::{listed, quoted};
@@ -14,37 +14,43 @@ use crate::io::dataset::dialect::Dialect;
 /// An array that nothing asks for is a field only if it has at most this many elements for each room.
 const MAX_UNASKED: usize = 16;
 
-/// `raw` is the file, which is opened again if it is an archive.
+/// Returns a reader that yields the file's rooms as JSON Lines. `raw` is the file's content, but an archive is reopened
+/// from `path`.
 pub(in crate::io::dataset) fn open(raw: Bytes, path: &Path, dialect: &Dialect) -> io::Result<Bytes> {
     let members = if extension(path) == "npz" {
         archive::members(path, &dialect.options.storage)?
     } else {
         vec![(String::new(), raw)]
     };
-    let mut arrays: Vec<_> = members.into_iter().map(|(name, bytes)| (name, Array::open(bytes))).collect();
-    let (name, grid) = arrays.remove(grid_among(&arrays, dialect)?);
+    let mut arrays: Vec<_> = members.into_iter().map(|(name, bytes)| (name, NpyArray::open(bytes))).collect();
+    let (name, grid) = arrays.remove(find_grid_array(&arrays, dialect)?);
     let grid = grid.map_err(|error| about(&name, error))?;
     let axes = axes_of_rooms(&grid.shape).map_err(|error| about(&name, error))?;
     let (count, shape) = (axes.len().checked_sub(3).map(|_| axes[0]), axes[axes.len() - 2..].to_vec());
     let elements = grid.elements(&dialect.limits).map_err(|error| about(&name, error))?;
-    let mut fields = vec![Field { name: dialect.name_for("grid").to_owned(), shape, elements, shared: None }];
+    let mut fields = vec![ArrayField { name: dialect.name_for("grid").to_owned(), shape, elements, shared: None }];
     for (name, array) in arrays.into_iter().filter(|(name, _)| !dialect.is_ignored(name)) {
         let is_asked = dialect.is_read(&name) || dialect.is_named(&name);
-        match array.and_then(|array| Field::new(&name, array, count, &dialect.limits)) {
+        match array.and_then(|array| ArrayField::new(&name, array, count, &dialect.limits)) {
             Ok(field) if is_asked || field.shape.iter().product::<usize>() <= MAX_UNASKED => fields.push(field),
             Err(error) if is_asked => return Err(about(&name, error)),
             _ => {}
         }
     }
-    Ok(Box::new(Rooms { fields, left: count.unwrap_or(1), line: Cursor::default(), limits: dialect.limits.clone() }))
+    Ok(Box::new(JsonLinesReader {
+        fields,
+        left: count.unwrap_or(1),
+        line: Cursor::default(),
+        limits: dialect.limits.clone(),
+    }))
 }
 
 fn about(name: &str, error: io::Error) -> io::Error {
     if name.is_empty() { error } else { io::Error::other(format!("the array {}: {error}", quoted(name))) }
 }
 
-/// The place of the array that has the grid's name, or else of the only one that could be grids.
-fn grid_among(arrays: &[(String, io::Result<Array>)], dialect: &Dialect) -> io::Result<usize> {
+/// Returns the index of the array that has the grid's name, or else of the only array that could hold grids.
+fn find_grid_array(arrays: &[(String, io::Result<NpyArray>)], dialect: &Dialect) -> io::Result<usize> {
     let places = || 0..arrays.len();
     let is_grid =
         |&place: &usize| arrays[place].0.is_empty() || dialect.keys(&arrays[place].0).iter().any(|key| key == "grid");
@@ -67,7 +73,8 @@ fn grid_among(arrays: &[(String, io::Result<Array>)], dialect: &Dialect) -> io::
     }
 }
 
-/// Two or three axes. A fourth of length 1, such as an image's one channel, is left out.
+/// Checks the grid's shape, and returns its two or three axes. A fourth axis of length 1, such as an image's single
+/// channel, is dropped.
 fn axes_of_rooms(shape: &[usize]) -> io::Result<Vec<usize>> {
     let axes = match *shape {
         [count, 1, rows, cols] | [count, rows, cols, 1] => vec![count, rows, cols],
@@ -81,18 +88,18 @@ fn axes_of_rooms(shape: &[usize]) -> io::Result<Vec<usize>> {
     }
 }
 
-struct Field {
+struct ArrayField {
     name: String,
-    /// Of its value in one room.
+    /// The shape of the field's value in one room.
     shape: Vec<usize>,
     elements: Elements,
-    /// For a single value that serves every room: its JSON, once that has been read.
+    /// The JSON of a single value that applies to every room, if the array is a scalar.
     shared: Option<Vec<u8>>,
 }
 
-impl Field {
-    /// `count` is the number of rooms, if the grids are a stack.
-    fn new(name: &str, array: Array, count: Option<usize>, limits: &Limits) -> io::Result<Self> {
+impl ArrayField {
+    /// Creates a field from an array. `count` is the number of rooms, if the grids are a stack.
+    fn new(name: &str, array: NpyArray, count: Option<usize>, limits: &Limits) -> io::Result<Self> {
         let (shape, is_single) = match (count, &array.shape[..]) {
             (_, []) => (Vec::new(), true),
             (None, shape) => (shape.to_vec(), false),
@@ -107,13 +114,15 @@ impl Field {
     }
 }
 
-/// Writes the next so many elements as lists inside lists.
-fn nest(shape: &[usize], elements: &mut Elements, json: &mut Vec<u8>, limits: &Limits) -> io::Result<()> {
+/// Writes the next elements as nested lists of the given shape.
+fn write_nested(shape: &[usize], elements: &mut Elements, json: &mut Vec<u8>, limits: &Limits) -> io::Result<()> {
     let Some((&length, inner)) = shape.split_first() else { return elements(json) };
     json.push(b'[');
     for place in 0..length {
-        json.extend((place > 0).then_some(b','));
-        nest(inner, elements, json, limits)?;
+        if place > 0 {
+            json.push(b',');
+        }
+        write_nested(inner, elements, json, limits)?;
         if json.len() as u64 > limits.memory.min(MAX_RECORD as u64) {
             return Err(io::Error::other(if json.len() > MAX_RECORD {
                 too_large()
@@ -126,7 +135,8 @@ fn nest(shape: &[usize], elements: &mut Elements, json: &mut Vec<u8>, limits: &L
     Ok(())
 }
 
-/// Rewrites a grid of single digits, which begins at `start`, with each row as a text. That is much quicker to read.
+/// Rewrites the grid that begins at `start` with each row as a string, if all its cells are single digits. That form is
+/// much quicker to parse.
 fn join_digits(json: &mut Vec<u8>, start: usize, [rows, cols]: [usize; 2]) {
     if cols > 2 && rows > 1 && json.len() - start == 1 + rows * (2 * cols + 2) {
         let listed = json.split_off(start + 1);
@@ -138,27 +148,27 @@ fn join_digits(json: &mut Vec<u8>, start: usize, [rows, cols]: [usize; 2]) {
     }
 }
 
-struct Rooms {
-    /// The first is the grid.
-    fields: Vec<Field>,
+struct JsonLinesReader {
+    /// The fields of each room, beginning with the grid.
+    fields: Vec<ArrayField>,
     left: usize,
     line: Cursor<Vec<u8>>,
     limits: Limits,
 }
 
-impl Rooms {
+impl JsonLinesReader {
     fn write_line(&mut self) -> io::Result<()> {
         self.line.set_position(0);
         let json = self.line.get_mut();
         json.clear();
-        for (place, Field { name, shape, elements, shared }) in self.fields.iter_mut().enumerate() {
+        for (place, ArrayField { name, shape, elements, shared }) in self.fields.iter_mut().enumerate() {
             json.push(if place == 0 { b'{' } else { b',' });
             string(name, json);
             json.push(b':');
             let start = json.len();
             match shared {
                 Some(shared) => json.extend(&*shared),
-                None => nest(shape, elements, json, &self.limits)?,
+                None => write_nested(shape, elements, json, &self.limits)?,
             }
             if place == 0 {
                 join_digits(json, start, [shape[0], shape[1]]);
@@ -169,7 +179,7 @@ impl Rooms {
     }
 }
 
-impl Read for Rooms {
+impl Read for JsonLinesReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.line.position() == self.line.get_ref().len() as u64 && self.left > 0 {
             self.left -= 1;

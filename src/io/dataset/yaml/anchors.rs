@@ -1,4 +1,4 @@
-//! The anchors that later rooms may still name, in bounded memory.
+//! Keeps the anchors that later rooms may refer to, in bounded memory.
 
 use std::sync::Arc;
 
@@ -6,16 +6,17 @@ use rustc_hash::FxHashMap;
 
 use crate::base::yaml::part::{Anchored, Anchors};
 
-/// The anchors last defined or used are kept, up to at least this much and at most twice it.
+/// The size of one generation of anchors. Two generations are kept, so the most recently defined or used anchors
+/// survive, up to between this size and twice it.
 const KEPT_BYTES: usize = 16 << 20;
-/// For its name and its place in a map.
-const BYTES_AN_ANCHOR: usize = 200;
+/// The overhead charged for an anchor's name and its hash table entry.
+const BYTES_PER_ANCHOR: usize = 200;
 
 #[derive(Default)]
 pub(super) struct KeptAnchors {
     recent: FxHashMap<String, Arc<Anchored>>,
     recent_bytes: usize,
-    /// What `recent` was when it last filled up.
+    /// The previous generation, which is what `recent` held when it last filled up.
     older: FxHashMap<String, Arc<Anchored>>,
 }
 
@@ -25,11 +26,11 @@ impl KeptAnchors {
             self.older = std::mem::take(&mut self.recent);
             self.recent_bytes = 0;
         }
-        self.recent_bytes += BYTES_AN_ANCHOR + anchored.bytes;
+        self.recent_bytes += BYTES_PER_ANCHOR + anchored.bytes;
         self.recent.insert(name, anchored);
     }
 
-    /// Those that `text` may name. A `*` in a grid can add one that is not needed, which does no harm.
+    /// Returns the anchors that `text` may refer to. A `*` in a grid can add one that is not needed, which is harmless.
     pub fn named_in(&mut self, text: &[u8]) -> Anchors {
         let mut named = FxHashMap::default();
         if self.recent.is_empty() {
@@ -47,7 +48,7 @@ impl KeptAnchors {
     }
 }
 
-/// The names that follow `sign`, where a value could start with it.
+/// Returns the names that follow `sign`, wherever it could be the start of a value.
 pub(super) fn names_after(sign: u8, text: &[u8]) -> impl Iterator<Item = &str> {
     let starts_value = |&at: &usize| at == 0 || b" \t\r\n[{,:".contains(&text[at - 1]);
     memchr::memchr_iter(sign, text).filter(starts_value).filter_map(|at| {

@@ -9,7 +9,8 @@ use crate::base::text::lines;
 use crate::base::yaml::{Node, Yaml};
 use crate::io::dataset::dialect::Dialect;
 
-/// The first of `comments` that could be cells of `grid`. They are those between its key and the next.
+/// Returns the first of `comments` that could be cells of `grid`. The comments are those between the grid's key and the
+/// next key.
 pub(super) fn lost_cells<'a>(
     source: &'a str,
     comments: &[Range<usize>],
@@ -31,7 +32,7 @@ pub(super) fn lost_cells<'a>(
                 is_under_rows &= crate::base::text::line_breaks(gap.as_bytes()) <= 1;
                 let fits = comment.chars().count() == width && comment.ends_with('#');
                 let is_row = is_under_rows && (fits || comment != "#" && is_only_tiles(comment, dialect));
-                // What follows a true comment, such as a room that is commented out, belongs to it.
+                // Whatever follows a real comment, such as a room that is commented out, is part of that comment.
                 is_under_rows &= span.start < grid.at;
                 is_row
             }
@@ -45,7 +46,7 @@ pub(super) fn lost_cells<'a>(
     None
 }
 
-/// Whether more of a row, or of a list of rows, could follow this much of a line.
+/// Returns whether more of a row, or of a list of rows, could follow `beside`, which is the line up to the comment.
 fn could_go_on(beside: &str, comment: &str, grid: &Node) -> bool {
     let is_closed = beside.trim_end_matches(',').ends_with(['"', '\'', ']', '}']);
     let opens_block =

@@ -4,34 +4,34 @@ use std::sync::Arc;
 
 use super::anchors::{KeptAnchors, names_after};
 use super::flow::{self, FlowList, MapPart, Next};
-use super::rooms::{self, OneRoom};
+use super::rooms::{self, YamlRoomDecoder};
 use crate::base::yaml::part::{self, Anchored, Anchors};
-use crate::io::dataset::cut::{Broken, Cut, Cutter, Opened, first_line};
+use crate::io::dataset::cut::{Cut, Cutter, FileError, Opened, first_line};
 use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::record::Record;
 use crate::language::room::field_key;
 
-/// Stands for the part of a map in flow style that has been read, once its list of rooms has closed.
+/// The text that stands in for the consumed part of a flow-style map, once its list of rooms has closed.
 const AFTER_ROOMS: &str = "{rooms: []";
 
 pub(in crate::io::dataset) fn open(dialect: &Arc<Dialect>) -> Opened {
     let items =
-        Items { document: Document::Begun, flow: None, anchors: KeptAnchors::default(), dialect: dialect.clone() };
-    Opened::new(items, OneRoom { dialect: dialect.clone(), anchors: Anchors::new() })
+        YamlCutter { document: Document::Begun, flow: None, anchors: KeptAnchors::default(), dialect: dialect.clone() };
+    Opened::new(items, YamlRoomDecoder { dialect: dialect.clone(), anchors: Anchors::new() })
 }
 
-/// What the present document has turned out to be.
+/// What the current document has turned out to be.
 #[derive(Clone, Copy, PartialEq)]
 enum Document {
     Begun,
     List,
-    /// A map with `rooms`, whose keys are indented so far.
+    /// A map with `rooms`, and the indentation of its keys.
     WithRooms(usize),
     /// A map in flow style, whose list of rooms has closed.
     AfterRooms,
 }
 
-struct Items {
+struct YamlCutter {
     document: Document,
     flow: Option<FlowList>,
     anchors: KeptAnchors,
@@ -42,12 +42,13 @@ fn indent(line: &[u8]) -> usize {
     line.iter().take_while(|&&byte| byte == b' ').count()
 }
 
+/// Returns whether a line is a document marker, `---` or `...`.
 fn is_marker(line: &[u8]) -> bool {
     (line.starts_with(b"---") || line.starts_with(b"...")) && line.get(3).is_none_or(u8::is_ascii_whitespace)
 }
 
-/// Whether a line is blank or only a comment.
-fn is_remark(line: &[u8]) -> bool {
+/// Returns whether a line is blank or only a comment.
+fn is_blank_or_comment(line: &[u8]) -> bool {
     matches!(line.trim_ascii_start(), [] | [b'#', ..])
 }
 
@@ -58,11 +59,12 @@ fn is_item(line: &[u8]) -> bool {
 fn is_null(value: &[u8]) -> bool {
     let mut lines = value.split(|byte| matches!(byte, b'\n' | b'\r'));
     let first = lines.next().unwrap_or_default().trim_ascii();
-    let is_null_word = |word: &[u8]| first.strip_prefix(word).is_some_and(is_remark);
-    (first.is_empty() || [b"null", b"Null", b"NULL"].iter().any(|word| is_null_word(*word))) && lines.all(is_remark)
+    let is_null_word = |word: &[u8]| first.strip_prefix(word).is_some_and(is_blank_or_comment);
+    (first.is_empty() || [b"null", b"Null", b"NULL"].iter().any(|word| is_null_word(*word)))
+        && lines.all(is_blank_or_comment)
 }
 
-/// What follows the key `rooms`, if `text` starts with it.
+/// Returns the text after the key `rooms`, if `text` starts with that key.
 fn after_rooms_key(text: &[u8]) -> Option<&[u8]> {
     fn unquoted(text: &[u8]) -> &[u8] {
         if let [b'"' | b'\'', rest @ ..] = text { rest } else { text }
@@ -74,11 +76,12 @@ fn after_rooms_key(text: &[u8]) -> Option<&[u8]> {
 
 /// What comes first in a value, past any anchor, `!!` tag, comments and line breaks.
 enum Start {
-    /// So many bytes on: the line of a block list's first item, or a bracket.
+    /// A block list, with the offset of its first item's line.
     List(usize),
+    /// A flow-style list or map, with the offset of its bracket.
     Bracket(usize),
     Other,
-    Unseen,
+    Incomplete,
 }
 
 fn start_of(value: &[u8], at_end: bool) -> Start {
@@ -87,7 +90,7 @@ fn start_of(value: &[u8], at_end: bool) -> Start {
     loop {
         let rest = &value[at..];
         at += match rest {
-            [] | [b'-' | b'!'] if !at_end => return Start::Unseen,
+            [] | [b'-' | b'!'] if !at_end => return Start::Incomplete,
             [b'[' | b'{', ..] => return Start::Bracket(at),
             [b'-', ..] if is_item(&rest[..rest.len().min(2)]) => return Start::List(line_start),
             [b' ' | b'\t', ..] => 1,
@@ -102,19 +105,19 @@ fn start_of(value: &[u8], at_end: bool) -> Start {
     }
 }
 
-/// Whether `text` starts with the key `rooms` and a list. `None` if that cannot be seen yet.
+/// Returns whether `text` starts with the key `rooms` and a list, or `None` if more input is needed to tell.
 fn opens_rooms(text: &[u8], at_end: bool) -> Option<bool> {
     let Some(value) = after_rooms_key(text) else { return Some(false) };
     match start_of(value, at_end) {
         Start::List(_) => Some(true),
         Start::Bracket(at) => Some(value[at] == b'['),
         Start::Other => Some(false),
-        Start::Unseen => None,
+        Start::Incomplete => None,
     }
 }
 
-impl Cutter for Items {
-    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+impl Cutter for YamlCutter {
+    fn cut(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, FileError> {
         if let Some(list) = self.flow.take() {
             return self.cut_list(list, bytes, at_end);
         }
@@ -134,7 +137,7 @@ impl Cutter for Items {
         }
         let Some(first) = first_line(bytes, at_end) else { return Ok(Cut::More) };
         match first[indent(first)..] {
-            _ if is_remark(first) || first.starts_with(b"%") => Ok(Cut::Skip(first.len())),
+            _ if is_blank_or_comment(first) || first.starts_with(b"%") => Ok(Cut::Skip(first.len())),
             [b'\t', ..] => Err(("this line is indented with a tab, but YAML takes only spaces".to_owned(), 0)),
             _ if is_item(first) => Ok(self.cut_item(bytes, first, at_end).unwrap_or(Cut::More)),
             _ => self.cut_keys(bytes, first, at_end).unwrap_or(Ok(Cut::More)),
@@ -147,7 +150,7 @@ impl Cutter for Items {
     }
 }
 
-impl Items {
+impl YamlCutter {
     /// Skips to the first room of a list that starts here, as a document or under `rooms`.
     fn open_list(&mut self, bytes: &[u8], at_end: bool) -> Option<Cut> {
         let value = match opens_rooms(bytes, at_end) {
@@ -167,25 +170,27 @@ impl Items {
             }
             Start::Bracket(at) => return Some(Cut::Skip(at)),
             Start::Other => return None,
-            Start::Unseen => return Some(Cut::More),
+            Start::Incomplete => return Some(Cut::More),
         };
         if self.document == Document::Begun && self.flow.is_none() {
             self.document = Document::List;
         }
-        // The list itself is not kept, or memory would grow with the file.
+        // The list itself is not kept, or memory would grow with the file. An anchor on it gets a placeholder.
         for name in names_after(b'&', &value[..skipped]) {
             self.anchors.keep(name.to_owned(), Arc::new(Anchored::unkept(name)));
         }
         Some(Cut::Skip(bytes.len() - value.len() + skipped))
     }
 
-    fn cut_list(&mut self, mut list: FlowList, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+    fn cut_list(&mut self, mut list: FlowList, bytes: &[u8], at_end: bool) -> Result<Cut, FileError> {
         let cut = match list.next(bytes, at_end)? {
-            Next::Unseen => Cut::More,
+            Next::Incomplete => Cut::More,
             Next::Item(length) if !is_null(&bytes[..length]) => self.room(&bytes[..length]),
             Next::Item(length) | Next::Gap(length) => Cut::Skip(length),
             Next::Closing(length) => {
-                self.document = if list.is_in_map { Document::AfterRooms } else { self.document };
+                if list.is_in_map {
+                    self.document = Document::AfterRooms;
+                }
                 return Ok(Cut::Skip(length));
             }
         };
@@ -193,10 +198,10 @@ impl Items {
         Ok(cut)
     }
 
-    /// Cuts a document that is a map in flow style. `opening` stands for what has been read of it.
-    fn cut_map(&mut self, opening: &str, bytes: &[u8], at_end: bool) -> Result<Cut, Broken> {
+    /// Cuts a document that is a map in flow style. `opening` stands in for the part that has already been consumed.
+    fn cut_map(&mut self, opening: &str, bytes: &[u8], at_end: bool) -> Result<Cut, FileError> {
         let (end, closing) = match flow::map_part(opening, bytes, at_end)? {
-            MapPart::Unseen => return Ok(Cut::More),
+            MapPart::Incomplete => return Ok(Cut::More),
             MapPart::Rooms(end) => {
                 self.flow = Some(FlowList::new(true));
                 (end, "]}")
@@ -212,14 +217,15 @@ impl Items {
         self.document = Document::Begun;
         let records = self.parse_keys(&[opening.as_bytes(), &bytes[..end], closing.as_bytes()].concat(), false);
         let records = records.map_err(|(cause, at)| (cause, at.saturating_sub(opening.len()).min(end)))?;
-        Ok(records.map_or_else(|| self.room(&bytes[..end]), |records| Cut::Made(records, end)))
+        Ok(records.map_or_else(|| self.room(&bytes[..end]), |records| Cut::Decoded(records, end)))
     }
 
-    /// `None` if the item's end cannot be seen yet.
+    /// Cuts one item of a block list. Returns `None` if more input is needed to find its end.
     fn cut_item(&mut self, bytes: &[u8], first: &[u8], at_end: bool) -> Option<Cut> {
         let depth = indent(first);
         let mut end = item_end(bytes, first.len(), depth, at_end)?;
-        // YAML wants the rest of a bracket or quote indented, but most readers do not.
+        // YAML requires the continuation of a bracket or quote to be indented, but most parsers do not. So if the next
+        // line does not start a room, the parser decides where the item ends.
         let is_next_room = |end: usize| {
             end == bytes.len() || is_marker(&bytes[end..]) || is_item(&bytes[end..bytes.len().min(end + depth + 2)])
         };
@@ -232,8 +238,9 @@ impl Items {
         Some(if is_null(&bytes[depth + 1..end]) { Cut::Skip(end) } else { self.room(&bytes[..end]) })
     }
 
-    /// Cuts what is no item: a room that is a document, or keys beside `rooms`. `None` if its end cannot be seen yet.
-    fn cut_keys(&mut self, bytes: &[u8], first: &[u8], at_end: bool) -> Option<Result<Cut, Broken>> {
+    /// Cuts text that is not a list item: a room that is a whole document, or keys beside `rooms`. Returns `None` if
+    /// more input is needed to find its end.
+    fn cut_keys(&mut self, bytes: &[u8], first: &[u8], at_end: bool) -> Option<Result<Cut, FileError>> {
         let depth = indent(first);
         let mut end = first.len();
         let is_before_rooms = loop {
@@ -261,44 +268,52 @@ impl Items {
         }
         Some(
             self.parse_keys(text, is_beside_rooms)
-                .map(|records| records.map_or_else(|| self.room(text), |all| Cut::Made(all, end))),
+                .map(|records| records.map_or_else(|| self.room(text), |all| Cut::Decoded(all, end))),
         )
     }
 
-    /// Anything beside `rooms` that is not understood could hide rooms, which must not go missing. Otherwise a text that
-    /// is not YAML gives `None`, and is one bad room.
-    fn parse_keys(&mut self, text: &[u8], is_beside_rooms: bool) -> Result<Option<Vec<Record<'static>>>, Broken> {
+    /// Parses a map's keys, and returns the rooms among them. Invalid YAML beside `rooms` fails the whole file, because
+    /// it could hide rooms. Elsewhere it gives `None`, and the caller treats the text as one bad room.
+    fn parse_keys(&mut self, text: &[u8], is_beside_rooms: bool) -> Result<Option<Vec<Record<'static>>>, FileError> {
         let mut part = match self.parse(text) {
             Ok(part) => part,
             Err(broken) if is_beside_rooms || self.flow.is_some() => return Err(broken),
             Err(_) => return Ok(None),
         };
-        part.anchors.drain(..).for_each(|(name, anchored)| self.anchors.keep(name, anchored));
+        for (name, anchored) in part.anchors.drain(..) {
+            self.anchors.keep(name, anchored);
+        }
         let records = rooms::of_document(&String::from_utf8_lossy(text), part, is_beside_rooms, &self.dialect);
         records.map(Some).map_err(|(cause, at)| (cause, at.min(text.len())))
     }
 
+    /// Cuts `text` as one room, together with any earlier anchors that it refers to.
     fn room(&mut self, text: &[u8]) -> Cut {
         if memchr::memchr2(b'&', b'*', text).is_some() {
             let anchors = self.anchors.named_in(text);
             self.keep_anchors(text);
             if !anchors.is_empty() {
-                return Cut::Apart(Box::new(OneRoom { dialect: self.dialect.clone(), anchors }), text.len());
+                return Cut::WithDecoder(
+                    Box::new(YamlRoomDecoder { dialect: self.dialect.clone(), anchors }),
+                    text.len(),
+                );
             }
         }
         Cut::Record(0..text.len(), text.len())
     }
 
-    /// A fault in the text is left for whoever decodes it.
+    /// Remembers the anchors that `text` defines. A syntax error is ignored here, since the decoder reports it.
     fn keep_anchors(&mut self, text: &[u8]) {
         if names_after(b'&', text).next().is_some()
             && let Ok(part) = self.parse(text)
         {
-            part.anchors.into_iter().for_each(|(name, anchored)| self.anchors.keep(name, anchored));
+            for (name, anchored) in part.anchors {
+                self.anchors.keep(name, anchored);
+            }
         }
     }
 
-    fn parse(&mut self, text: &[u8]) -> Result<part::Part, Broken> {
+    fn parse(&mut self, text: &[u8]) -> Result<part::ParsedPart, FileError> {
         let parsed =
             part::parse(&String::from_utf8_lossy(text), &self.anchors.named_in(text), &self.dialect.limits.begin());
         parsed
@@ -307,13 +322,14 @@ impl Items {
     }
 }
 
-/// The start of the first line from `at` on that is no deeper than an item's dash. `None` if there is none yet.
+/// Returns the start of the first line from `at` on that is indented no deeper than an item's dash, skipping blank
+/// lines and comments. Returns `None` if more input is needed.
 #[inline]
 fn item_end(bytes: &[u8], mut at: usize, depth: usize, at_end: bool) -> Option<usize> {
     loop {
         let line = first_line(&bytes[at..], at_end)?;
         let is_deeper = line.get(depth) == Some(&b' ') && indent(&line[..depth]) == depth;
-        if line.is_empty() || !is_deeper && !is_remark(line) {
+        if line.is_empty() || !is_deeper && !is_blank_or_comment(line) {
             return Some(at);
         }
         at += line.len();

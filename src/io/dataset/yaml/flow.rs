@@ -1,21 +1,23 @@
-//! Finds the rooms of YAML in flow style. Only the parser can tell a bracket from a letter there, so it does the finding.
+//! Finds the rooms in flow-style YAML. This uses the parser, since only it can tell a structural bracket from one
+//! inside text.
 
 use std::collections::VecDeque;
 
 use crate::base::text::line_length;
-use crate::base::yaml::outline::{Piece, Token, outline};
-use crate::io::dataset::cut::Broken;
+use crate::base::yaml::outline::{OutlineEvent, OutlineToken, outline};
+use crate::io::dataset::cut::FileError;
 use crate::language::room::field_key;
 
 /// A list of rooms whose bracket is open.
 pub(super) struct FlowList {
     /// Whether it is under the key `rooms` of a map in flow style.
     pub is_in_map: bool,
-    /// The bytes from the end of one item to the end of the next, for those that have been found.
+    /// The distance in bytes from the end of one item to the end of the next, for the items found but not yet cut.
     lengths: VecDeque<usize>,
-    /// The same for the closing bracket.
+    /// The distance from the end of the last item to the end of the closing bracket, once that is found.
     closing: Option<usize>,
-    /// If so, the text goes on with a comma, and the parser is given an item to put before that.
+    /// Whether an item has been consumed. If so, the text continues with a comma, and the parser is given a dummy item
+    /// to precede it.
     follows_item: bool,
 }
 
@@ -23,10 +25,10 @@ pub(super) enum Next {
     Item(usize),
     Gap(usize),
     Closing(usize),
-    Unseen,
+    Incomplete,
 }
 
-fn find(opening: &str, bytes: &[u8], at_end: bool, visit: impl FnMut(Piece) -> bool) -> Result<bool, Broken> {
+fn find(opening: &str, bytes: &[u8], at_end: bool, visit: impl FnMut(OutlineEvent) -> bool) -> Result<bool, FileError> {
     outline(opening, bytes, at_end, visit).map_err(|error| (error.message, error.at))
 }
 
@@ -35,13 +37,13 @@ impl FlowList {
         Self { is_in_map, lengths: VecDeque::new(), closing: None, follows_item: false }
     }
 
-    /// `bytes` begin where the last step ended, which is after the bracket or an item.
-    pub fn next(&mut self, bytes: &[u8], at_end: bool) -> Result<Next, Broken> {
+    /// Returns the list's next piece and its length. `bytes` must begin where the previous piece ended.
+    pub fn next(&mut self, bytes: &[u8], at_end: bool) -> Result<Next, FileError> {
         if self.lengths.is_empty() && self.closing.is_none() {
             self.look_ahead(bytes, at_end)?;
         }
         let Some(length) = self.lengths.pop_front() else {
-            return Ok(self.closing.map_or(Next::Unseen, Next::Closing));
+            return Ok(self.closing.map_or(Next::Incomplete, Next::Closing));
         };
         let gap = gap_length(&bytes[..length]);
         self.follows_item = true;
@@ -52,16 +54,16 @@ impl FlowList {
     }
 
     /// Finds all the items that end in `bytes`.
-    fn look_ahead(&mut self, bytes: &[u8], at_end: bool) -> Result<(), Broken> {
+    fn look_ahead(&mut self, bytes: &[u8], at_end: bool) -> Result<(), FileError> {
         let (outer, depth) = if self.is_in_map { ("{rooms: [", 2) } else { ("[", 1) };
         let (opening, mut last) = (if self.follows_item { format!("{outer}[]") } else { outer.to_owned() }, 0);
-        let visit = |piece: Piece| {
+        let visit = |piece: OutlineEvent| {
             if piece.depth <= depth {
                 let length = piece.end - std::mem::replace(&mut last, piece.end);
-                if piece.depth == depth {
-                    self.lengths.extend((length > 0).then_some(length))
-                } else {
-                    self.closing = Some(length)
+                if piece.depth < depth {
+                    self.closing = Some(length);
+                } else if length > 0 {
+                    self.lengths.push_back(length);
                 }
             }
             self.closing.is_some()
@@ -70,7 +72,7 @@ impl FlowList {
     }
 }
 
-/// The spaces, commas and comments before an item.
+/// Returns the length of the spaces, commas and comments before an item.
 fn gap_length(bytes: &[u8]) -> usize {
     let mut at = 0;
     loop {
@@ -88,38 +90,41 @@ pub(super) enum MapPart {
     Rooms(usize),
     /// The map ends here, and these are its keys.
     End(usize, Vec<String>),
-    Unseen,
+    Incomplete,
 }
 
-/// `opening` is what has come of the map before `bytes`.
-pub(super) fn map_part(opening: &str, bytes: &[u8], at_end: bool) -> Result<MapPart, Broken> {
-    let (mut part, mut keys, mut is_key) = (MapPart::Unseen, Vec::<String>::new(), true);
-    find(opening, bytes, at_end, |Piece { token, depth, end }| {
+/// Scans a flow-style map up to its list of rooms or its end. `opening` stands in for the part of the map before
+/// `bytes`.
+pub(super) fn map_part(opening: &str, bytes: &[u8], at_end: bool) -> Result<MapPart, FileError> {
+    let (mut part, mut keys, mut is_key) = (MapPart::Incomplete, Vec::<String>::new(), true);
+    find(opening, bytes, at_end, |OutlineEvent { token, depth, end }| {
         match (token, depth) {
             (_, 0) => part = MapPart::End(end, std::mem::take(&mut keys)),
-            (Token::OpensList, 2) if !is_key && keys.last().is_some_and(|key| field_key(key) == "rooms") => {
+            (OutlineToken::OpensList, 2) if !is_key && keys.last().is_some_and(|key| field_key(key) == "rooms") => {
                 part = MapPart::Rooms(end);
             }
-            (Token::OpensMap, 1) => {}
+            (OutlineToken::OpensMap, 1) => {}
             (token, 1) => {
-                keys.extend(if let (Token::Scalar(key), true) = (token, is_key) { Some(key) } else { None });
+                if is_key && let OutlineToken::Scalar(key) = token {
+                    keys.push(key);
+                }
                 is_key = !is_key;
             }
             _ => {}
         }
-        !matches!(part, MapPart::Unseen)
+        !matches!(part, MapPart::Incomplete)
     })?;
     Ok(part)
 }
 
-/// Where the last token of the first item of a block list ends, or 0 if the item is not YAML. `None` if that cannot be
-/// seen yet.
+/// Returns where the last token of a block list's first item ends, or 0 if the item is not valid YAML. Returns `None`
+/// if more input is needed.
 pub(super) fn block_item_end(bytes: &[u8], at_end: bool) -> Option<usize> {
     let mut last = 0;
-    let found = find("", bytes, at_end, |Piece { token, depth, end }| {
+    let found = find("", bytes, at_end, |OutlineEvent { token, depth, end }| {
         // The end of a map in block style has no text, and stands at the next token.
-        last = if token == Token::Closes && !matches!(bytes[..end], [.., b']' | b'}']) { last } else { end };
-        depth <= 1 && token != Token::OpensList
+        last = if token == OutlineToken::Closes && !matches!(bytes[..end], [.., b']' | b'}']) { last } else { end };
+        depth <= 1 && token != OutlineToken::OpensList
     });
     found.map_or(Some(0), |is_found| is_found.then_some(last))
 }

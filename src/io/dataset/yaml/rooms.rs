@@ -1,4 +1,4 @@
-//! From parsed YAML to records.
+//! Converts parsed YAML into records.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,34 +6,36 @@ use std::sync::Arc;
 use super::comments::lost_cells;
 use crate::base::budget::Limits;
 use crate::base::text::{line_breaks, lines, quoted};
-use crate::base::yaml::part::{self, Anchors, Part, Unparsed};
+use crate::base::yaml::part::{self, Anchors, ParseFailure, ParsedPart};
 use crate::base::yaml::{Node, Yaml};
 use crate::io::dataset::containers::{Tree, rooms_in};
-use crate::io::dataset::cut::{Broken, Decoder};
+use crate::io::dataset::cut::{Decoder, FileError};
 use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::record::{Field, Record};
 use crate::language::room::field_key;
 
 /// Decodes the text of one room: a list's item, or a document.
-pub(super) struct OneRoom {
+pub(super) struct YamlRoomDecoder {
     pub dialect: Arc<Dialect>,
-    /// From earlier parts of the file.
+    /// The anchors from earlier parts of the file that this room may refer to.
     pub anchors: Anchors,
 }
 
-impl Decoder for OneRoom {
+impl Decoder for YamlRoomDecoder {
     fn decode<'a>(&'a self, text: &'a str) -> Record<'a> {
         let (fault, at) = match part::parse(text, &self.anchors, &self.dialect.limits.begin()) {
-            Ok(Part { documents, comments, .. }) => {
+            Ok(ParsedPart { documents, comments, .. }) => {
                 let rooms = documents.into_iter().flat_map(one_or_many).collect();
-                match &mut (Reader { source: text, comments: &comments, dialect: &self.dialect }).records(rooms)[..] {
+                match &mut (RecordBuilder { source: text, comments: &comments, dialect: &self.dialect }).records(rooms)
+                    [..]
+                {
                     [] => (Record::faulty("the room is empty"), 0),
                     [record] => return std::mem::take(record),
                     _ => (Record::faulty("write each room as an item of its own, starting with `- `"), 0),
                 }
             }
-            Err(Unparsed::Syntax(error)) => (Record::faulty(error.message), error.at),
-            Err(Unparsed::Limit(limit)) => (Record::aborted(limit.into()), 0),
+            Err(ParseFailure::Syntax(error)) => (Record::faulty(error.message), error.at),
+            Err(ParseFailure::Limit(limit)) => (Record::aborted(limit.into()), 0),
         };
         let id =
             lines(text).find_map(|line| line.trim_start_matches([' ', '-']).strip_prefix("id:")).unwrap_or_default();
@@ -42,15 +44,15 @@ impl Decoder for OneRoom {
     }
 }
 
-/// For a text that is not one room, so that its fault is the whole file's.
-pub(super) fn broken(unparsed: Unparsed, dialect: &Dialect) -> Broken {
+/// Converts a parse failure into an error of the whole file, for text that is not a single room.
+pub(super) fn broken(unparsed: ParseFailure, dialect: &Dialect) -> FileError {
     match unparsed {
-        Unparsed::Syntax(error) => (error.message, error.at),
-        Unparsed::Limit(limit) => dialect.past(limit),
+        ParseFailure::Syntax(error) => (error.message, error.at),
+        ParseFailure::Limit(limit) => dialect.past(limit),
     }
 }
 
-/// Whether a value beside `rooms` is a list of more rooms.
+/// Returns whether a value beside `rooms` is a list of more rooms.
 fn lists_rooms(value: &Node, dialect: &Dialect) -> bool {
     let is_room = |item: &Node| match &item.value {
         Yaml::Map(entries) => entries.iter().any(|(key, _)| dialect.gives_cells(key.text().unwrap_or_default())),
@@ -67,20 +69,21 @@ fn is_key(key: &Node, name: &str) -> bool {
     key.text().is_some_and(|key| field_key(key) == name)
 }
 
-/// The rooms of a part that is not a list's item. With `is_beside_rooms`, the document has rooms elsewhere.
+/// Returns the rooms of a part that is not a list item. `is_beside_rooms` says that the document has a list of rooms
+/// outside this part.
 pub(super) fn of_document(
     source: &str,
-    part: Part,
+    part: ParsedPart,
     is_beside_rooms: bool,
     dialect: &Dialect,
-) -> Result<Vec<Record<'static>>, Broken> {
+) -> Result<Vec<Record<'static>>, FileError> {
     let mut rooms = Vec::new();
     for document in part.documents {
         let is_rooms =
             |(key, value): &(Node, Node)| is_key(key, "rooms") && matches!(value.value, Yaml::List(_) | Yaml::Map(_));
         match document.value {
             Yaml::Map(entries) if is_beside_rooms || entries.iter().any(is_rooms) => {
-                // Beside `rooms`, a field's name is fine only as the home of an anchor.
+                // A room's field may appear beside `rooms` only in order to define an anchor.
                 let is_anchored = |key: &Node| lines(&source[key.at..]).next().is_some_and(|line| line.contains(" &"));
                 for (key, value) in entries.iter().filter(|entry| !is_rooms(entry)) {
                     let name = key.text().unwrap_or_default();
@@ -95,24 +98,25 @@ pub(super) fn of_document(
                     }
                 }
                 for (_, value) in entries.into_iter().filter(is_rooms) {
-                    rooms.extend(opened(value, 1, dialect)?);
+                    rooms.extend(unpack_rooms(value, 1, dialect)?);
                 }
             }
             Yaml::Null => {}
             _ if is_beside_rooms => return Err(("this line is indented unlike the rooms around it".to_owned(), 0)),
-            _ => rooms.extend(opened(document, 0, dialect)?),
+            _ => rooms.extend(unpack_rooms(document, 0, dialect)?),
         }
     }
     rooms.retain(|(_, room)| !matches!(room.value, Yaml::Null));
     let (names, rooms): (Vec<_>, Vec<_>) = rooms.into_iter().unzip();
-    let records = Reader { source, comments: &part.comments, dialect }.records(rooms);
+    let records = RecordBuilder { source, comments: &part.comments, dialect }.records(rooms);
     Ok(records.into_iter().zip(names).map(|(record, name)| record.named(name)).collect())
 }
 
-/// A node, and where its key is. A comment between the two may have swallowed a row.
-type Placed<'a> = (usize, &'a Node);
+/// The offset of a node's key, and the node. The offset is kept because a comment between the two may have swallowed a
+/// row.
+type KeyedNode<'a> = (usize, &'a Node);
 
-impl Tree for Placed<'_> {
+impl Tree for KeyedNode<'_> {
     fn entries(self) -> Option<Vec<(String, Self)>> {
         let Yaml::Map(entries) = &self.1.value else { return None };
         Some(entries.iter().map(|(key, value)| (key.text().unwrap_or_default().to_owned(), (key.at, value))).collect())
@@ -128,25 +132,26 @@ impl Tree for Placed<'_> {
     }
 }
 
-/// The rooms that a value holds, each with its name if it has one, or else the value itself. It lies in `depth` maps.
-fn opened(value: Node, depth: usize, dialect: &Dialect) -> Result<Vec<(Option<String>, Node)>, Broken> {
+/// Returns the rooms that a value holds, each with its name if it has one, or else the value itself. `depth` is the
+/// number of maps that enclose the value.
+fn unpack_rooms(value: Node, depth: usize, dialect: &Dialect) -> Result<Vec<(Option<String>, Node)>, FileError> {
     let is_map = matches!(value.value, Yaml::Map(_));
     let found = if is_map { rooms_in((value.at, &value), dialect, depth) } else { Ok(None) };
     let Some(rooms) = found.map_err(|(cause, (at, _))| (cause, at))? else {
         return Ok(one_or_many(value).into_iter().map(|room| (None, room)).collect());
     };
-    let as_room = |(at, room): Placed| match room.value {
+    let as_room = |(at, room): KeyedNode| match room.value {
         Yaml::Map(_) | Yaml::Null => room.clone(),
         _ => Node { value: Yaml::Map(vec![(Node { at, ..Node::plain("grid") }, room.clone())]), at },
     };
     Ok(rooms.into_iter().map(|(name, room)| (name, as_room(room))).collect())
 }
 
-/// The rooms under a rule's key `examples`.
+/// Reads the rooms under a rule's key `examples`.
 pub(crate) fn examples(source: &str, dialect: &Dialect) -> Result<Vec<Record<'static>>, String> {
-    // A rule file has a limit of its own.
+    // A rule file has its own size limit, so the limits on a room do not apply.
     let parsed = part::parse(source, &Anchors::new(), &Limits::default().begin());
-    let Part { documents, comments, .. } = parsed.map_err(|unparsed| broken(unparsed, dialect).0)?;
+    let ParsedPart { documents, comments, .. } = parsed.map_err(|unparsed| broken(unparsed, dialect).0)?;
     let entries: Vec<_> = documents
         .into_iter()
         .flat_map(|document| if let Yaml::Map(entries) = document.value { entries } else { Vec::new() })
@@ -156,18 +161,22 @@ pub(crate) fn examples(source: &str, dialect: &Dialect) -> Result<Vec<Record<'st
         entries.get(at + 1).map(|(next, _)| next.at).filter(|&next| next > entries[at].0.at).unwrap_or(source.len());
     let mut rooms = entries.into_iter().nth(at).map_or(Vec::new(), |(_, list)| one_or_many(list));
     rooms.retain(|room| !matches!(room.value, Yaml::Null));
-    Ok(Reader { source, comments: &comments[..comments.partition_point(|comment| comment.start < end)], dialect }
-        .records(rooms))
+    Ok(RecordBuilder {
+        source,
+        comments: &comments[..comments.partition_point(|comment| comment.start < end)],
+        dialect,
+    }
+    .records(rooms))
 }
 
-struct Reader<'a> {
+struct RecordBuilder<'a> {
     source: &'a str,
     comments: &'a [Range<usize>],
     dialect: &'a Dialect,
 }
 
-impl Reader<'_> {
-    /// Each record's `lines_down` counts from the start of the source.
+impl RecordBuilder<'_> {
+    /// Converts each room into a record, whose `lines_down` counts from the start of the source.
     fn records(&self, rooms: Vec<Node>) -> Vec<Record<'static>> {
         let mut records = Vec::with_capacity(rooms.len());
         let mut counted = 0;
@@ -183,7 +192,7 @@ impl Reader<'_> {
         records
     }
 
-    /// `end` is where the room's text ends, or somewhere after.
+    /// Converts one room into a record. `end` is an offset at or after the end of the room's text.
     fn record(&self, room: Node, end: usize) -> Record<'static> {
         let Yaml::Map(entries) = room.value else {
             return Record::faulty(format!(
@@ -213,7 +222,7 @@ impl Reader<'_> {
         record
     }
 
-    /// The fault, if a comment has swallowed some of a grid.
+    /// Returns an error message if a comment has swallowed part of a grid.
     fn lost_cells(&self, entries: &[(Node, Node)], end: usize) -> Option<String> {
         if self.comments.is_empty() {
             return None;
@@ -222,7 +231,7 @@ impl Reader<'_> {
         key_starts.sort_unstable();
         let holds_rows =
             |(key, value): &&(Node, Node)| is_key(key, "grid") || value.text().is_some_and(|text| text.contains('\n'));
-        // What an alias brought stands nowhere in this text.
+        // A value that came from an alias has no text here to check.
         let is_written_here =
             |(key, value): &&(Node, Node)| key.at < value.at && !self.source[value.at..].starts_with('*');
         entries.iter().filter(holds_rows).filter(is_written_here).find_map(|(key, value)| {
@@ -271,7 +280,7 @@ fn push_string(text: &str, json: &mut String) {
     if needs_escapes { *json += &serde_json::Value::from(text).to_string() } else { json.extend(["\"", text, "\""]) }
 }
 
-/// Returns what YAML dropped from the value, if anything.
+/// Appends the node to `json`. Returns a description of what YAML dropped from the value, if anything.
 fn to_json(node: &Node, json: &mut String) -> Option<&'static str> {
     let mut lost = None;
     match &node.value {
@@ -289,7 +298,9 @@ fn to_json(node: &Node, json: &mut String) -> Option<&'static str> {
         Yaml::List(items) => {
             json.push('[');
             for (at, item) in items.iter().enumerate() {
-                json.extend((at > 0).then_some(','));
+                if at > 0 {
+                    json.push(',');
+                }
                 lost = to_json(item, json).or(lost);
             }
             json.push(']');
@@ -297,7 +308,9 @@ fn to_json(node: &Node, json: &mut String) -> Option<&'static str> {
         Yaml::Map(entries) => {
             json.push('{');
             for (at, (key, value)) in entries.iter().enumerate() {
-                json.extend((at > 0).then_some(','));
+                if at > 0 {
+                    json.push(',');
+                }
                 push_string(key.text().unwrap_or_default(), json);
                 json.push(':');
                 lost = to_json(value, json).or(lost);
