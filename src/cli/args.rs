@@ -1,4 +1,4 @@
-//! The commands and their flags.
+//! Declares the commands and their flags.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -41,9 +41,9 @@ pub(super) enum Command {
         #[arg(required = true, value_name = "DATASET", help = DATASET)]
         datasets: Vec<PathBuf>,
         #[command(flatten)]
-        results: Results,
+        results: ResultArgs,
         #[command(flatten)]
-        batch: Batch,
+        batch: BatchArgs,
     },
     /// Run several rules or params on the same rooms, and sum up which is best
     #[command(
@@ -57,9 +57,9 @@ pub(super) enum Command {
         #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help = SAME_ON)]
         same_on: Vec<String>,
         #[command(flatten)]
-        results: Results,
+        results: ResultArgs,
         #[command(flatten)]
-        batch: Batch,
+        batch: BatchArgs,
     },
     /// Write a row for every state that can be reached, with its cost to the goal and its best actions
     #[command(after_help = "Example:\n  roomwalk states four-way datasets/rooms.csv -o states.csv")]
@@ -75,7 +75,7 @@ pub(super) enum Command {
         #[arg(long, help_heading = "Results")]
         edges: bool,
         #[command(flatten)]
-        batch: Batch,
+        batch: BatchArgs,
     },
     /// Search for rooms: the hardest, the smallest that meets a condition, or one on which rules differ
     #[command(after_help = "Example:\n  roomwalk find four-way --size 8x8 --maximize steps")]
@@ -136,7 +136,7 @@ pub(super) enum Command {
     },
 }
 
-/// What decides a room's answer.
+/// The flags that control how a room is evaluated.
 #[derive(Args, Default)]
 pub(super) struct Evaluation {
     /// A param for every room
@@ -176,7 +176,7 @@ pub(super) struct Evaluation {
     pub quiet: bool,
 }
 
-/// Which path a search is to find.
+/// The flag that says which path a search is to find.
 #[derive(Args, Clone, Copy, Default)]
 pub(super) struct Pathfinding {
     /// Find some path to the goal, which need not be a best one. This solves much larger puzzles
@@ -205,10 +205,10 @@ impl RoomLimits {
     }
 }
 
-/// How a dataset writes its rooms.
+/// The flags that describe how a dataset writes its rooms.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading")]
-pub(super) struct Spelling {
+pub(super) struct DialectArgs {
     /// The datasets' format [default: by extension]
     #[arg(long)]
     pub format: Option<Format>,
@@ -235,12 +235,12 @@ pub(super) struct Spelling {
     pub yx: bool,
 }
 
-/// How a dataset is read.
+/// The flags that control how a dataset is read.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Reading")]
-pub(super) struct Reading {
+pub(super) struct ReadArgs {
     #[command(flatten)]
-    pub spelling: Spelling,
+    pub spelling: DialectArgs,
     /// The size of every room, for a grid with no separator or a list of obstacles
     #[arg(long, value_name = "ROWSxCOLS", value_parser = values::size)]
     pub size: Option<Size>,
@@ -255,10 +255,10 @@ pub(super) struct Reading {
     pub raw_text: bool,
 }
 
-/// What a room's row holds, and what is checked of it.
+/// The flags that choose the columns of a room's row, and the checks on it.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Results")]
-pub(super) struct Results {
+pub(super) struct ResultArgs {
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help = WITH)]
     pub with: Vec<String>,
     /// Compare a result column with a field of the dataset
@@ -275,13 +275,13 @@ pub(super) struct Results {
     #[command(flatten)]
     pub pathfinding: Pathfinding,
     #[command(flatten)]
-    pub studying: Studying,
+    pub studying: StudyArgs,
 }
 
-/// Which variants are run, and how they are summed up.
+/// The flags that choose which variants are run, and how they are summed up.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Studies")]
-pub(super) struct Studying {
+pub(super) struct StudyArgs {
     /// Run with each of a param's values: 1..4, or 20,40,80, or lists with ; between them
     #[arg(long, value_name = "NAME=VALUES", value_parser = values::sweep)]
     pub sweep: Vec<(String, Vec<String>)>,
@@ -302,12 +302,12 @@ pub(super) struct Studying {
     pub maximize: Option<String>,
 }
 
-impl Studying {
+impl StudyArgs {
     pub fn is_long(&self) -> bool {
         self.long || !self.sweep.is_empty()
     }
 
-    /// Whether any of these options is given.
+    /// Returns whether any of these options is given.
     pub fn is_asked(&self) -> bool {
         let Self { summary, by, minimize, maximize, .. } = self;
         self.is_long() || summary.is_some() || !by.is_empty() || minimize.is_some() || maximize.is_some()
@@ -328,14 +328,14 @@ pub(super) struct Plans {
     pub replay: Option<String>,
     /// What an action that does not apply does to a replay [default: stop]
     #[arg(long)]
-    pub illegal: Option<Illegal>,
+    pub illegal: Option<OnIllegal>,
     /// Take each plan from the last match of this regular expression, or from its first group
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pub extract: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub(super) enum Illegal {
+pub(super) enum OnIllegal {
     /// It ends the replay, with the outcome illegal
     Stop,
     /// It is a step that costs 1 and changes nothing
@@ -343,7 +343,7 @@ pub(super) enum Illegal {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub(super) enum Target {
+pub(super) enum OutputFormat {
     Csv,
     Tsv,
     Jsonl,
@@ -351,7 +351,7 @@ pub(super) enum Target {
     Judge,
 }
 
-impl Target {
+impl OutputFormat {
     pub fn rows(self) -> Result<RowFormat, String> {
         match self {
             Self::Csv => Ok(RowFormat::Csv),
@@ -363,16 +363,16 @@ impl Target {
     }
 }
 
-/// Where rows go, and how a long run is managed.
+/// The flags that say where rows go, and how a long run is managed.
 #[derive(Args)]
 #[command(next_help_heading = "Results")]
-pub(super) struct Batch {
+pub(super) struct BatchArgs {
     /// Write to FILE (.csv, .tsv, .jsonl, .yaml) [default: CSV on standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The results' format [default: by extension]; with run, judge writes 1.in, 1.out and so on to -o DIR
     #[arg(long, value_name = "FORMAT")]
-    pub to: Option<Target>,
+    pub to: Option<OutputFormat>,
     /// Copy these fields of the dataset, or all, into the results
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub keep: Vec<String>,
@@ -394,7 +394,7 @@ pub(super) struct Batch {
     #[command(flatten)]
     pub evaluation: Evaluation,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadArgs,
 }
 
 #[derive(Args)]
@@ -430,11 +430,11 @@ pub(super) struct Show {
     #[command(flatten)]
     pub evaluation: Evaluation,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadArgs,
 }
 
 #[derive(Args)]
-// It walks no room.
+// This command walks no room, so `--max-steps` is hidden.
 #[command(mut_arg("max_steps", |steps| steps.hide(true)))]
 pub(super) struct Generate {
     /// The kind of room
@@ -480,10 +480,10 @@ pub(super) struct Generate {
     pub limits: RoomLimits,
 }
 
-/// The rooms that a search looks among.
+/// The flags that define which rooms `find` and `stress` search among.
 #[derive(Args)]
 #[command(next_help_heading = "Searching")]
-pub(super) struct Shaping {
+pub(super) struct SearchArgs {
     /// The rooms' size, or a range such as 1..8x1..8 [default: 8x8 for find, 1..8x1..8 for stress]
     #[arg(long, value_name = "ROWSxCOLS", value_parser = values::sizes)]
     pub size: Option<Sizes>,
@@ -508,7 +508,7 @@ pub(super) struct Shaping {
     pub seed: u64,
 }
 
-impl Shaping {
+impl SearchArgs {
     pub fn wishes(&self) -> Wishes<'_> {
         Wishes {
             sizes: self.size,
@@ -558,17 +558,17 @@ pub(super) struct Find {
     #[arg(long, value_name = "FORMAT")]
     pub to: Option<RoomFormat>,
     #[command(flatten)]
-    pub shaping: Shaping,
+    pub shaping: SearchArgs,
     #[command(flatten)]
     pub pathfinding: Pathfinding,
     #[command(flatten)]
     pub evaluation: Evaluation,
     #[command(flatten)]
-    pub spelling: Spelling,
+    pub spelling: DialectArgs,
 }
 
 #[derive(Args)]
-// It reads no file.
+// This command reads no dataset, so `--encoding` is hidden.
 #[command(mut_arg("encoding", |encoding| encoding.hide(true)))]
 pub(super) struct StressArgs {
     /// A rule with a `judge` key
@@ -583,7 +583,7 @@ pub(super) struct StressArgs {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub shaping: Shaping,
+    pub shaping: SearchArgs,
     #[command(flatten)]
     pub evaluation: Evaluation,
 }

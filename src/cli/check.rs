@@ -1,4 +1,4 @@
-//! `check`.
+//! Implements `check`, which reports a rule's errors and warnings, and runs its examples.
 
 use std::path::Path;
 
@@ -52,7 +52,7 @@ fn check_one(name: &str, explain: bool, evaluation: &Evaluation) -> Finished {
     Ok(failed == 0)
 }
 
-/// Each way in which an example is not as it expects.
+/// Runs an example, and describes each way in which it misses its expectations.
 fn misses(job: &Job, example: &Record, folder: &Path) -> Result<Vec<String>, Error> {
     let layout = job.layout(&RowOptions::default(), &Sample::of(&example.names))?;
     let mut worker = Worker::new(job, &layout);

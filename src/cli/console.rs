@@ -1,11 +1,11 @@
-//! Standard output and standard error.
+//! Writes to standard output and standard error.
 
 use std::io::{self, Write};
 
 use crate::base::error::Error;
 use crate::base::text::printable_lines;
 
-/// Whether every room had an answer, and the one expected.
+/// The result of a command. The flag is true if every room had an answer and met its expectations.
 pub(super) type Finished = Result<bool, Error>;
 
 pub(super) fn is_closed_pipe(error: &Error) -> bool {
@@ -24,15 +24,15 @@ pub(super) fn print_verdict(text: &str) -> Result<(), Error> {
     }
 }
 
-/// Lines on standard error, with nothing that a terminal would obey. Unlike `eprintln!`, it does not panic if that is
-/// closed.
+/// Writes lines to standard error, with control characters escaped. Unlike `eprintln!`, it does not panic if the stream
+/// is closed.
 pub(super) fn say(text: &str) {
     let end = if text.ends_with('\n') { "\n" } else { "" };
     writeln!(io::stderr(), "{}{end}", printable_lines(text)).ok();
 }
 
-pub(super) fn complain(error: &Error) {
-    // Errors in the rule language are drawn under their text, and bring their own heading.
+pub(super) fn report_error(error: &Error) {
+    // An error in a rule or an expression is a full diagnostic, which has its own heading.
     let text = error.to_string();
     say(&if let Error::Rule(_) = error { text } else { format!("error: {text}") });
 }

@@ -1,10 +1,10 @@
-//! `run --to judge`.
+//! Implements `run --to judge`, which writes each room as a contest test.
 
 use std::path::PathBuf;
 
-use super::args::{Batch, Results};
-use super::console::{Finished, complain, say, warn};
-use super::progress::Progress;
+use super::args::{BatchArgs, ResultArgs};
+use super::console::{Finished, report_error, say, warn};
+use super::progress::ProgressDisplay;
 use super::setup::{self, Flags};
 use crate::base::error::Error;
 use crate::base::text::counted;
@@ -12,7 +12,7 @@ use crate::io::batch::{Contest, NoTest, Rooms, Span, Test, Worker};
 use crate::io::dataset::Entry;
 use crate::io::results::RowOptions;
 
-pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &Results, args: &Batch) -> Finished {
+pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs, args: &BatchArgs) -> Finished {
     let folder = args.output.as_deref().filter(|folder| *folder != "-");
     let folder = folder.ok_or_else(|| Error::Option("--to judge writes files, so it needs `-o DIR`".to_owned()))?;
     let unfit = [
@@ -52,7 +52,7 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &Results, a
     };
     let bytes =
         |made: &Vec<Result<Test, _>>| made.iter().map(|test| test.as_ref().map_or(200, |test| test.input.len())).sum();
-    let progress = Progress::new(!args.evaluation.quiet, 0, dataset.meter.estimated_rooms());
+    let progress = ProgressDisplay::new(!args.evaluation.quiet, 0, dataset.meter.estimated_rooms());
     let mut is_clean = true;
     let rooms = (Rooms::Dataset(&mut dataset), Span::default());
     let (notes, _) = job.each_room(&contest.given, rooms, (work, bytes), |made, done, _| {
@@ -62,7 +62,7 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &Results, a
                 Err(NoTest::Unwanted(_)) => {}
                 Err(NoTest::Failed(error)) => {
                     is_clean = false;
-                    complain(&Error::Dataset(error.to_string()));
+                    report_error(&Error::Dataset(error.to_string()));
                 }
             }
         }

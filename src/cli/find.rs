@@ -1,12 +1,12 @@
-//! `find`.
+//! Implements `find`, which searches for rooms.
 
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use super::args::{Find, Reading};
+use super::args::{Find, ReadArgs};
 use super::console::{Finished, say, warn};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use super::setup::{self, Flags};
 use crate::base::datum::Datum;
 use crate::base::error::Error;
@@ -18,16 +18,20 @@ use crate::io::results::{Layout, RowOptions, RowWriter};
 use crate::tools::find::{Aim, Criteria, Design, Scope, Search, Wishes, read_given, read_sketch};
 use crate::tools::generate::RoomFormat;
 
-const USUAL_TRIES: u64 = 200_000;
+const DEFAULT_TRIES: u64 = 200_000;
 
 pub(super) fn find(args: &Find) -> Finished {
     let (began, shaping) = (Instant::now(), &args.shaping);
     let format = RoomFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
     let named: Vec<_> = args.rules.iter().map(|rule| setup::with_own_params(rule)).collect();
-    let reading = Reading { spelling: args.spelling.clone(), ..Reading::default() };
-    let mut job =
-        Flags { reading: Some(&reading), winds_up: true, any: args.pathfinding.any, ..Flags::new(&args.evaluation) }
-            .job(&named)?;
+    let reading = ReadArgs { spelling: args.spelling.clone(), ..ReadArgs::default() };
+    let mut job = Flags {
+        reading: Some(&reading),
+        stops_gracefully: true,
+        any: args.pathfinding.any,
+        ..Flags::new(&args.evaluation)
+    }
+    .job(&named)?;
     let sketch = args.sketch.as_deref().map(|path| read_sketch(&job, path)).transpose()?;
     let wishes = Wishes { sketch: sketch.as_ref(), ..shaping.wishes() };
     let mut scope = Scope::new(&job, &wishes, None).map_err(Error::Option)?;
@@ -50,8 +54,8 @@ pub(super) fn find(args: &Find) -> Finished {
     warn(&shown.warnings);
 
     let aim = aim(args, &job, &scope.fields, &sample)?;
-    let (tries, criteria) = (shaping.tries.unwrap_or(USUAL_TRIES), Criteria::new(&job, &aim));
-    let bar = Progress::new(!args.evaluation.quiet, 0, Some(tries));
+    let (tries, criteria) = (shaping.tries.unwrap_or(DEFAULT_TRIES), Criteria::new(&job, &aim));
+    let bar = ProgressDisplay::new(!args.evaluation.quiet, 0, Some(tries));
     let progress = &|done, best: Option<f64>| {
         bar.update(done, Some(tries));
         if let Some(best) = best {
@@ -96,7 +100,9 @@ pub(super) fn find(args: &Find) -> Finished {
             None => format!("{} of {}", grouped(found.len() as u64), counted(args.count, "room")),
         };
         say(&format!("found {rooms} in {tries} tries and {seconds:.2} s ({rate} a second){wrote}"));
-        notes.iter().for_each(|note| say(&format!("  {}", printable(note))));
+        for note in &notes {
+            say(&format!("  {}", printable(note)));
+        }
     }
     Ok(!is_short)
 }
@@ -106,7 +112,8 @@ fn row_options(args: &Find, fields: &[String]) -> RowOptions {
     RowOptions { keep: fields.to_vec(), condition, same_on, ..RowOptions::default() }
 }
 
-/// What is asked of rooms with these fields. What only the written rows show is not worked out for every candidate.
+/// Builds the search's condition and objective, for rooms with these fields. The columns of `--with` are left out, so
+/// that they are not computed for every candidate.
 fn aim(args: &Find, job: &Job, fields: &[String], sample: &Sample) -> Result<Aim, Error> {
     let mut layout = job.layout(&row_options(args, fields), sample)?;
     let mut number = |option, text: &Option<String>| {
@@ -120,7 +127,8 @@ fn aim(args: &Find, job: &Job, fields: &[String], sample: &Sample) -> Result<Aim
     Ok(Aim { niche: number("--one-per", &args.one_per)?, objective: greatest.or(least), layout })
 }
 
-/// The results are those of the text that is written, as `run` would give them. In a file of grids they are a comment.
+/// Writes the rooms that were found. Each is evaluated again from the text that is written, so its results are those
+/// that `run` would give. In a file of grids, the results become a comment.
 fn write_rooms(
     job: &Job,
     layout: &Layout,

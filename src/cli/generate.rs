@@ -1,8 +1,8 @@
-//! `generate`.
+//! Implements `generate`, which makes random rooms.
 
 use super::args::{Evaluation, Generate};
 use super::console::Finished;
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use super::setup::Flags;
 use crate::base::error::Error;
 use crate::base::text::quoted;
@@ -11,7 +11,7 @@ use crate::language::rule::CheckedRule;
 use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks};
 use crate::tools::generate::{Border, Generator, Recipe, RoomFormat, Variable};
 
-/// Rooms come in batches so that making them pauses behind a slow reader.
+/// The number of rooms in a batch. The pipeline can pause between batches, if the output is consumed slowly.
 const BATCH: u64 = 256;
 
 pub(super) fn generate(args: &Generate) -> Finished {
@@ -25,7 +25,7 @@ pub(super) fn generate(args: &Generate) -> Finished {
         .map_err(Error::Option)?;
     let mut output = job.create(args.output.as_deref())?;
     output.write(&generator.header(args.count))?;
-    let progress = Progress::new(!args.quiet && args.output.is_some(), 0, Some(args.count));
+    let progress = ProgressDisplay::new(!args.quiet && args.output.is_some(), 0, Some(args.count));
     let mut batches = (0..args.count).step_by(BATCH as usize).map(|first| BATCH.min(args.count - first) as usize);
     let deliver = |rows: Result<Vec<u8>, String>, done| {
         let rows = rows.map_err(Error::Option)?;

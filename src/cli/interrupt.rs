@@ -1,7 +1,7 @@
-//! Ctrl-C, and the other signals that ask a program to end.
+//! Handles Ctrl-C, and the other signals that ask a program to end.
 //!
 //! The program removes its partial files, and then dies of the signal, so that a shell's loop stops too. A command may
-//! ask to wind up by itself first.
+//! ask to stop gracefully first, in which case only a second signal ends it at once.
 
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
@@ -9,8 +9,8 @@ use std::sync::{Arc, OnceLock};
 
 use crate::io::batch::discard_partial_files;
 
-static WIND_UP: OnceLock<Arc<AtomicBool>> = OnceLock::new();
-static HEARD: AtomicI32 = AtomicI32::new(0);
+static STOP_REQUESTED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+static LAST_SIGNAL: AtomicI32 = AtomicI32::new(0);
 
 #[cfg(unix)]
 pub(super) fn listen() {
@@ -18,16 +18,21 @@ pub(super) fn listen() {
     let hang_up = Some(SIGHUP).filter(|_| !ignores_hang_up());
     if let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGQUIT].into_iter().chain(hang_up))
     {
-        std::thread::spawn(move || signals.forever().for_each(hear));
+        std::thread::spawn(move || {
+            for signal in signals.forever() {
+                handle_signal(signal);
+            }
+        });
     }
 }
 
 #[cfg(not(unix))]
 pub(super) fn listen() {
-    ctrlc::set_handler(|| hear(2)).ok();
+    ctrlc::set_handler(|| handle_signal(2)).ok();
 }
 
-/// Under `nohup` a hang-up must stay ignored. Linux says which signals are; elsewhere, having no terminal suggests it.
+/// Returns whether `SIGHUP` was ignored at startup, as under `nohup`, and so must stay ignored. Linux reports the
+/// ignored signals. Elsewhere, having no terminal is taken as the sign.
 #[cfg(unix)]
 fn ignores_hang_up() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
@@ -35,20 +40,20 @@ fn ignores_hang_up() -> bool {
     mask.map_or(!std::io::stderr().is_terminal(), |mask| mask & 1 != 0)
 }
 
-fn hear(signal: i32) {
-    HEARD.store(signal, Relaxed);
-    if WIND_UP.get().is_none_or(|flag| flag.swap(true, Relaxed)) {
+fn handle_signal(signal: i32) {
+    LAST_SIGNAL.store(signal, Relaxed);
+    if STOP_REQUESTED.get().is_none_or(|flag| flag.swap(true, Relaxed)) {
         die_if_interrupted();
     }
 }
 
-/// From now on, the first signal only sets this flag.
+/// Returns a cancellation flag. Once this has been called, the first signal only sets the flag.
 pub(super) fn flag() -> Arc<AtomicBool> {
-    WIND_UP.get_or_init(Arc::default).clone()
+    STOP_REQUESTED.get_or_init(Arc::default).clone()
 }
 
 pub(super) fn die_if_interrupted() {
-    let signal = HEARD.load(Relaxed);
+    let signal = LAST_SIGNAL.load(Relaxed);
     if signal == 0 {
         return;
     }

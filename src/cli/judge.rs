@@ -1,10 +1,10 @@
-//! `judge`.
+//! Implements `judge`, which answers a contest problem's input.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::args::Evaluation;
-use super::console::{Finished, complain, print_verdict, say, warn};
+use super::console::{Finished, print_verdict, report_error, say, warn};
 use super::setup::{self, Flags};
 use crate::base::error::Error;
 use crate::base::text::{counted, first_difference, printable};
@@ -23,7 +23,7 @@ pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, any: bool, evalu
         warn(&notes.warnings);
         return job.commit(output).and(is_clean);
     }
-    // A shell's `tests/*` names the answers too.
+    // A glob such as `tests/*` also names the answer files, which are not inputs.
     let answers: BTreeSet<_> =
         files.iter().filter_map(|file| expected_for(file).ok().filter(|found| found != file)).collect();
     files.retain(|file| !answers.contains(file));
@@ -55,7 +55,7 @@ pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, any: bool, evalu
     Ok(differing == 0)
 }
 
-/// A folder stands for its `.in` files, or if it has none, for all.
+/// Lists the input files. A folder stands for its `.in` files, or for all its files if it has none of those.
 fn inputs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for path in paths {
@@ -81,7 +81,7 @@ fn read_text(path: &Path) -> Result<String, Error> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// Gives `write` the answers to the files' rooms. True if every room has one.
+/// Passes the answers to the files' rooms to `write`, and returns whether every room has one.
 fn answer(
     job: &Job,
     files: &[PathBuf],
@@ -91,25 +91,25 @@ fn answer(
     let mut dataset = job.open(files, Some(Format::Judge))?;
     let judge = job.rules()[0].judge.as_ref().expect("judge text does not open without one");
     let mut layout = job.layout(&RowOptions::default(), &dataset.sample)?;
-    judge.columns().into_iter().for_each(|column| layout.wanted.add(column));
+    for column in judge.columns() {
+        layout.wanted.add(column);
+    }
     layout.check_wanted(&job.rules()).map_err(Error::Option)?;
     let mut is_clean = true;
     let deliver = |answers: Answers, _, _: &Notes| {
         for error in answers.errors {
             is_clean = false;
-            complain(&Error::Dataset(error.to_string()));
+            report_error(&Error::Dataset(error.to_string()));
         }
         write(&answers.text)
     };
     let rooms = (Rooms::Dataset(&mut dataset), Span::default());
-    notes.merge(
-        job.each_room(
-            &layout,
-            rooms,
-            (|worker, entries| Answers::of(judge, worker, entries), Answers::bytes),
-            deliver,
-        )?
-        .0,
-    );
+    let (new_notes, _) = job.each_room(
+        &layout,
+        rooms,
+        (|worker, entries| Answers::of(judge, worker, entries), Answers::bytes),
+        deliver,
+    )?;
+    notes.merge(new_notes);
     Ok(is_clean)
 }

@@ -1,4 +1,4 @@
-//! The command line: flags in, library calls, exit code out.
+//! Implements the command line, which parses flags, calls the library and chooses the exit code.
 
 mod args;
 mod check;
@@ -22,18 +22,19 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use args::{Command, Evaluation, Target};
-use console::{Finished, complain, is_closed_pipe, print};
-use run::Rows;
+use args::{Command, Evaluation, OutputFormat};
+use console::{Finished, is_closed_pipe, print, report_error};
+use run::RowKind;
 
 use crate::base::error::Error;
 
-/// The whole of the `roomwalk` program.
+/// Runs the `roomwalk` program, and returns its exit code.
 pub fn main() -> ExitCode {
     let command = Command::parse();
     interrupt::listen();
-    // Once glibc has freed a block of this size, it keeps twice as much free memory for reuse (see `mallopt`). Otherwise
-    // a search would give its arrays back to the system after every room, and spend a fifth of its time on page faults.
+    // Once glibc has freed a block of this size, it keeps twice as much free memory for reuse (see `mallopt`).
+    // Otherwise a search would give its arrays back to the system after every room, and spend a fifth of its time on
+    // page faults.
     drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
     let finished = execute(command);
     interrupt::die_if_interrupted();
@@ -42,7 +43,7 @@ pub fn main() -> ExitCode {
         Ok(false) => ExitCode::from(1),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            complain(&error);
+            report_error(&error);
             ExitCode::from(2)
         }
     }
@@ -50,20 +51,20 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command) -> Finished {
     match command {
-        Command::Run { rule, datasets, results, batch } if batch.to == Some(Target::Judge) => {
+        Command::Run { rule, datasets, results, batch } if batch.to == Some(OutputFormat::Judge) => {
             contest::write_tests(&rule, &datasets, &results, &batch)
         }
         Command::Run { rule, datasets, results, batch } => {
-            run::run(&[rule], &datasets, Rows::Rooms { results: &results, same_on: &[] }, &batch)
+            run::run(&[rule], &datasets, RowKind::Rooms { results: &results, same_on: &[] }, &batch)
         }
         Command::Compare { rules, results, .. } if rules.len() == 1 && !results.studying.is_long() => {
             Err(Error::Option("compare needs two rules or more, or a --sweep; for one rule, use `run`".to_owned()))
         }
         Command::Compare { rules, on, same_on, results, batch } => {
-            run::run(&rules, &on, Rows::Rooms { results: &results, same_on: &same_on }, &batch)
+            run::run(&rules, &on, RowKind::Rooms { results: &results, same_on: &same_on }, &batch)
         }
         Command::States { rule, datasets, with, edges, batch } => {
-            run::run(&[rule], &datasets, Rows::States { with: &with, edges }, &batch)
+            run::run(&[rule], &datasets, RowKind::States { with: &with, edges }, &batch)
         }
         Command::Find(args) => find::find(&args),
         Command::Stress(args) => stress::stress(&args),

@@ -1,13 +1,13 @@
-//! The progress bar, which shows only on a terminal and clears itself.
+//! Draws the progress bar, which shows only on a terminal and clears itself.
 
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle};
 
-pub(super) struct Progress(Option<ProgressBar>);
+pub(super) struct ProgressDisplay(Option<ProgressBar>);
 
-impl Progress {
-    /// `done` rooms need no doing. Without a total there is a count and a rate, but no time left.
+impl ProgressDisplay {
+    /// Starts a bar at `done` rooms. Without a total it shows a count and a rate, but not the time left.
     pub fn new(is_wanted: bool, done: u64, total: Option<u64>) -> Self {
         if !is_wanted || ProgressDrawTarget::stderr().is_hidden() {
             return Self(None);
@@ -31,7 +31,9 @@ impl Progress {
 
     /// Shows a few words at the end of the line.
     pub fn note(&self, note: String) {
-        self.0.iter().for_each(|bar| bar.set_message(note.clone()));
+        if let Some(bar) = &self.0 {
+            bar.set_message(note);
+        }
     }
 
     pub fn update(&self, done: u64, total: Option<u64>) {

@@ -1,4 +1,4 @@
-//! `rules`.
+//! Implements `rules`, which lists the built-in rules or prints one.
 
 use super::console::{Finished, print};
 use crate::base::error::Error;

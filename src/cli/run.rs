@@ -1,12 +1,13 @@
-//! `run`; `compare`, which is `run` with several rules; and `states`, which is `run` with a row for each state.
+//! Implements `run`, `compare` and `states`. `compare` is `run` with several rules, and `states` is `run` with a row
+//! for each state.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::args::{Batch, Results, Target};
+use super::args::{BatchArgs, OutputFormat, ResultArgs};
 use super::console::{Finished, is_closed_pipe, say, warn};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use super::setup::{self, Flags, NamedRule};
 use super::summary_file::SummaryFile;
 use super::watch;
@@ -16,22 +17,22 @@ use crate::io::batch::{self, Chunk, Notes, Output, Rooms, Span};
 use crate::io::results::{RowFormat, RowOptions, RowWriter, SummaryTable};
 use crate::tools::view::{self, Ran};
 
-/// What a run has a row for.
+/// The choice between a row for each room and a row for each state, with the options of each.
 #[derive(Clone, Copy)]
-pub(super) enum Rows<'a> {
-    Rooms { results: &'a Results, same_on: &'a [String] },
+pub(super) enum RowKind<'a> {
+    Rooms { results: &'a ResultArgs, same_on: &'a [String] },
     States { with: &'a [String], edges: bool },
 }
 
-pub(super) fn run(rules: &[String], datasets: &[PathBuf], rows: Rows, args: &Batch) -> Finished {
+pub(super) fn run(rules: &[String], datasets: &[PathBuf], rows: RowKind, args: &BatchArgs) -> Finished {
     let rules = &rules.iter().map(|rule| setup::with_own_params(rule)).collect::<Vec<_>>();
     if !args.watch {
-        return once(rules, datasets, rows, args, &mut Vec::new());
+        return run_once(rules, datasets, rows, args, &mut Vec::new());
     }
     let mut before: Option<Vec<u64>> = None;
     watch::watch(rules, datasets, || {
         let mut now = Vec::new();
-        once(rules, datasets, rows, args, &mut now)?;
+        run_once(rules, datasets, rows, args, &mut now)?;
         if let Some(before) = &before {
             let changed = before.iter().zip(&now).filter(|(before, now)| before != now).count()
                 + before.len().abs_diff(now.len());
@@ -42,14 +43,20 @@ pub(super) fn run(rules: &[String], datasets: &[PathBuf], rows: Rows, args: &Bat
     })
 }
 
-/// Under `--watch`, `fingerprints` gets one for each room.
-fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fingerprints: &mut Vec<u64>) -> Finished {
+/// Runs the command once. Under `--watch`, a hash of each room's results is appended to `fingerprints`.
+fn run_once(
+    rules: &[NamedRule],
+    datasets: &[PathBuf],
+    rows: RowKind,
+    args: &BatchArgs,
+    fingerprints: &mut Vec<u64>,
+) -> Finished {
     let began = Instant::now();
     let (results, same_on) = match rows {
-        Rows::Rooms { results, same_on } => (results, same_on),
-        Rows::States { with, .. } => (&Results { with: with.to_vec(), ..Results::default() }, &[][..]),
+        RowKind::Rooms { results, same_on } => (results, same_on),
+        RowKind::States { with, .. } => (&ResultArgs { with: with.to_vec(), ..ResultArgs::default() }, &[][..]),
     };
-    let asked_format = args.to.map(Target::rows).transpose().map_err(Error::Option)?;
+    let asked_format = args.to.map(OutputFormat::rows).transpose().map_err(Error::Option)?;
     let format = RowFormat::choose(asked_format, args.output.as_deref()).map_err(Error::Option)?;
     let (studying, expected) = (&results.studying, results.expect.iter().map(|(_, field)| field));
     let asked: Vec<_> = args.keep.iter().chain(&studying.by).chain(expected).cloned().collect();
@@ -71,8 +78,8 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
         condition: args.condition.clone(),
         replay: results.plans.replay.clone(),
         long: studying.is_long(),
-        states: matches!(rows, Rows::States { .. }),
-        edges: matches!(rows, Rows::States { edges: true, .. }),
+        states: matches!(rows, RowKind::States { .. }),
+        edges: matches!(rows, RowKind::States { edges: true, .. }),
         has_free_rows: !format.is_table(),
         same_on: same_on.to_vec(),
         ..RowOptions::default()
@@ -84,11 +91,11 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
     let summary_file = studying.summary.as_deref().map(|path| SummaryFile::create(&job, path, args)).transpose()?;
     let report = results.report.as_deref().map(|path| job.create(Some(path))).transpose()?;
 
-    // Watching on a terminal, rows would scroll the summary away.
+    // Under `--watch`, rows are not written to a terminal, where they would scroll the summary away.
     let rows_to_terminal = args.output.is_none() && io::stdout().is_terminal();
     let writes_rows = !(args.watch && rows_to_terminal);
     let header = RowWriter::new(format, &layout.names, args.reading.raw_text).header();
-    // The datasets' names count, since they are in the messages of bad rooms.
+    // This text decides whether a run can be resumed. It includes the datasets' names, which appear in errors.
     let identity = format!(
         "{:?}",
         (&options, &study_options, format, report.is_some(), datasets, args.reading.spelling.format, args.shard)
@@ -104,16 +111,19 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
     let ((done, notes), counted_before) = (output.resumed(), output.totals().summary.rooms);
 
     let (meter, has_report) = (dataset.meter.clone(), report.is_some());
-    let progress =
-        Progress::new(!args.evaluation.quiet && (args.watch || !rows_to_terminal), done, meter.estimated_rooms());
-    let maker = batch::Rows {
+    let progress = ProgressDisplay::new(
+        !args.evaluation.quiet && (args.watch || !rows_to_terminal),
+        done,
+        meter.estimated_rooms(),
+    );
+    let producer = batch::RowProducer {
         layout: &layout,
         study: study.as_ref(),
         format,
         with_gallery: has_report,
         with_fingerprints: args.watch,
     };
-    // The reader of the rows may stop early, but the report and the summary are of all the rooms.
+    // Whoever reads the rows may close the pipe early, but the report and the summary must cover all the rooms.
     let has_more = has_report || summary_file.is_some();
     let despite_closed_pipe = |result| match result {
         Err(error) if has_more && is_closed_pipe(&error) => Ok(()),
@@ -128,7 +138,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
         despite_closed_pipe(output.advance(chunk.totals, done, notes))
     };
     let rooms = (Rooms::Dataset(&mut dataset), Span { shard: args.shard, done, notes });
-    let ran = job.each_room(&layout, rooms, (|worker, entries| maker.chunk(worker, entries), Chunk::bytes), deliver);
+    let ran = job.each_room(&layout, rooms, (|worker, entries| producer.chunk(worker, entries), Chunk::bytes), deliver);
     drop(progress);
     let totals = output.totals().clone();
     let no_rows = if totals.summary.written == 0 { format.no_rows() } else { b"" };
@@ -171,7 +181,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], rows: Rows, args: &Batch, fin
     Ok(summary.is_clean() && blank.is_empty())
 }
 
-/// The summary's first line. `resumed` of the rooms were done by an earlier run.
+/// Formats the summary's first line. `resumed` is how many of the rooms an earlier run finished.
 fn headline(rooms: u64, resumed: u64, seconds: f64, written: &[&PathBuf]) -> String {
     let rate = grouped(((rooms - resumed) as f64 / seconds) as u64);
     let resumed = if resumed > 0 { format!(", resumed after {}", grouped(resumed)) } else { String::new() };

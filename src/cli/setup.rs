@@ -1,8 +1,8 @@
-//! From flags to a job.
+//! Builds a job from the flags.
 
 use std::path::Path;
 
-use super::args::{Evaluation, Illegal, Plans, Reading};
+use super::args::{Evaluation, OnIllegal, Plans, ReadArgs};
 use super::console::say;
 use super::interrupt;
 use crate::base::budget::Limits;
@@ -42,19 +42,19 @@ pub(super) fn rule_files(rules: &[NamedRule]) -> impl Iterator<Item = &Path> {
 #[derive(Clone, Copy)]
 pub(super) struct Flags<'a> {
     pub evaluation: &'a Evaluation,
-    pub reading: Option<&'a Reading>,
+    pub reading: Option<&'a ReadArgs>,
     pub plans: Option<&'a Plans>,
     pub sweeps: &'a [(String, Vec<String>)],
     /// The fields that other flags name.
     pub asked: &'a [String],
     pub any: bool,
-    /// Whether Ctrl-C lets the command wind up by itself.
-    pub winds_up: bool,
+    /// Whether the first Ctrl-C lets the command stop gracefully, with the results that it has so far.
+    pub stops_gracefully: bool,
 }
 
 impl<'a> Flags<'a> {
     pub fn new(evaluation: &'a Evaluation) -> Self {
-        Self { evaluation, reading: None, plans: None, sweeps: &[], asked: &[], any: false, winds_up: false }
+        Self { evaluation, reading: None, plans: None, sweeps: &[], asked: &[], any: false, stops_gracefully: false }
     }
 
     /// Loads the rules, and shows their warnings.
@@ -99,8 +99,8 @@ impl<'a> Flags<'a> {
                 raw_text: reading.raw_text,
                 caller: Caller::CommandLine,
             },
-            limits: Limits { cancel: self.winds_up.then(interrupt::flag), ..evaluation.limits.limits() },
-            stays: plans.illegal == Some(Illegal::Stay),
+            limits: Limits { cancel: self.stops_gracefully.then(interrupt::flag), ..evaluation.limits.limits() },
+            stays: plans.illegal == Some(OnIllegal::Stay),
             any: self.any,
             extract: plans.extract.clone(),
             kernel: evaluation.kernel.unwrap_or_default(),

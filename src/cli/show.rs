@@ -1,10 +1,10 @@
-//! `show`.
+//! Implements `show`, which draws one room and its path.
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use super::args::Show;
-use super::console::{Finished, complain, print, warn};
+use super::console::{Finished, print, report_error, warn};
 use super::setup::{self, Flags, NamedRule};
 use super::watch;
 use crate::base::error::Error;
@@ -17,13 +17,13 @@ use crate::tools::view::{Picture, View};
 pub(super) fn show(args: &Show) -> Finished {
     let (rules, datasets) = ([setup::with_own_params(&args.rule)], [args.dataset.clone()]);
     if args.watch {
-        watch::watch(&rules, &datasets, || once(&rules, &datasets, args))
+        watch::watch(&rules, &datasets, || run_once(&rules, &datasets, args))
     } else {
-        once(&rules, &datasets, args)
+        run_once(&rules, &datasets, args)
     }
 }
 
-fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
+fn run_once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
     let job = Flags {
         reading: Some(&args.reading),
         plans: Some(&args.plans),
@@ -48,7 +48,7 @@ fn once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
     let view = View { at: args.at, heat: args.heat, lists_steps: args.trace };
     let picture = match Picture::new(&mut worker, &layout, &entry.at(position), view) {
         Err(error @ Error::Dataset(_)) => {
-            complain(&error);
+            report_error(&error);
             return Ok(false);
         }
         picture => picture?,

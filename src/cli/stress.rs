@@ -1,10 +1,10 @@
-//! `stress`.
+//! Implements `stress`, which looks for an input on which a contest program disagrees with the rule.
 
 use std::path::Path;
 
 use super::args::StressArgs;
 use super::console::{Finished, print_verdict, say};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use super::setup::{self, Flags};
 use crate::base::error::Error;
 use crate::base::text::{brief, counted, printable_lines};
@@ -13,13 +13,13 @@ use crate::io::dataset::Sample;
 use crate::io::results::RowOptions;
 use crate::tools::find::{Program, Scope, Stress};
 
-const USUAL_TRIES: u64 = 2000;
-/// Of the program's output.
+const DEFAULT_TRIES: u64 = 2000;
+/// The limit on how much of each answer, and of the program's standard error, is shown.
 const MAX_SHOWN: usize = 2000;
 
 pub(super) fn stress(args: &StressArgs) -> Finished {
     let (named, shaping, evaluation) = ([setup::with_own_params(&args.rule)], &args.shaping, &args.evaluation);
-    let job = Flags { winds_up: true, ..Flags::new(evaluation) }.job(&named)?;
+    let job = Flags { stops_gracefully: true, ..Flags::new(evaluation) }.job(&named)?;
     let judge = Contest::layout_of(&job)?;
     let scope = Scope::new(&job, &shaping.wishes(), Some(judge)).and_then(|scope| scope.for_new_rooms(Some(judge)));
     let scope = scope.map_err(Error::Option)?;
@@ -31,8 +31,8 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
 
     let program = Program { command: &args.program, time_limit: args.time_limit };
     let (tries, stress) =
-        (shaping.tries.unwrap_or(USUAL_TRIES), Stress::new(&job, &contest, &scope, &program, shaping.seed));
-    let bar = Progress::new(!evaluation.quiet, 0, Some(tries));
+        (shaping.tries.unwrap_or(DEFAULT_TRIES), Stress::new(&job, &contest, &scope, &program, shaping.seed));
+    let bar = ProgressDisplay::new(!evaluation.quiet, 0, Some(tries));
     let broken =
         pipeline::pool(evaluation.threads)?.install(|| stress.run(tries, |done| bar.update(done, Some(tries))))?;
     drop(bar);
@@ -48,12 +48,14 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
     let mut text =
         format!("{}\n--- input\n{}\n", printable_lines(&failure.verdict), printable_lines(test.input.trim_end()));
     text += &(section("the rule's answer", &test.output) + &section("the program's answer", &failure.output));
-    text.extend((!failure.complaint.is_empty()).then(|| section("its standard error", &failure.complaint)));
+    if !failure.complaint.is_empty() {
+        text += &section("its standard error", &failure.complaint);
+    }
     print_verdict(&text)?;
     Ok(false)
 }
 
-/// To have tested nothing is no pass.
+/// Reports that no failing input was found. It is an error if the program was never run, since nothing was tested.
 fn passed(stress: &Stress, is_quiet: bool) -> Finished {
     let passed_over = stress.passed_over.note("did not meet --where or made no test");
     if stress.passed() == 0 {
@@ -62,7 +64,9 @@ fn passed(stress: &Stress, is_quiet: bool) -> Finished {
     }
     if !is_quiet {
         say(&format!("the program answers all of {} as the rule does", counted(stress.passed(), "different input")));
-        passed_over.iter().for_each(|note| say(&format!("  {}", printable_lines(note))));
+        if let Some(note) = &passed_over {
+            say(&format!("  {}", printable_lines(note)));
+        }
     }
     Ok(true)
 }

@@ -1,8 +1,8 @@
-//! The file of `--summary`.
+//! Writes the file of `--summary`.
 
 use std::path::Path;
 
-use super::args::Batch;
+use super::args::BatchArgs;
 use crate::base::error::Error;
 use crate::io::batch::{Job, Staged};
 use crate::io::results::{RowFormat, RowWriter, SummaryTable};
@@ -13,13 +13,13 @@ pub(super) struct SummaryFile {
 }
 
 impl SummaryFile {
-    /// It is begun before the run, so that a name which will not do costs no work.
-    pub fn create(job: &Job, path: &Path, args: &Batch) -> Result<Self, Error> {
+    /// Creates the file. This is done before the run, so that an unusable name is refused before any work is done.
+    pub fn create(job: &Job, path: &Path, args: &BatchArgs) -> Result<Self, Error> {
         if path == "-" && args.output.as_deref().is_none_or(|rows| rows == "-") {
             return Err(Error::Option("the rows go to standard output, so `--summary -` needs `-o FILE`".to_owned()));
         }
         let asked = args.to.and_then(|to| to.rows().ok());
-        // The name decides, since `--to` is mainly for the rows.
+        // The extension decides if it names a format, since `--to` is mainly for the rows.
         let by_name = RowFormat::choose(None, Some(path));
         let format = match asked {
             Some(format) if by_name.is_err() || path.extension().is_none() => format,
@@ -35,7 +35,9 @@ impl SummaryFile {
         self.staged.write(if table.lines.is_empty() { self.format.no_rows() } else { b"" })?;
         for lines in table.by_group() {
             let mut rows = writer();
-            lines.iter().for_each(|line| rows.write(table.data(line)));
+            for line in lines {
+                rows.write(table.data(line));
+            }
             self.staged.write(&rows.finish())?;
         }
         job.commit(self.staged)

@@ -1,4 +1,4 @@
-//! The values that flags take.
+//! Parses the values that flags take.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -20,7 +20,8 @@ pub(super) fn pair(text: &str) -> Result<(String, String), String> {
     Ok((name.trim().to_owned(), value.to_owned()))
 }
 
-/// Semicolons part the values if there are any, and otherwise commas do. `LOW..HIGH` is each whole number between.
+/// Parses `NAME=VALUES`. Semicolons separate the values if there are any, and otherwise commas do. `LOW..HIGH` stands
+/// for each whole number in that range, including both ends.
 pub(super) fn sweep(text: &str) -> Result<(String, Vec<String>), String> {
     let (name, list) = pair(text)?;
     let mut values = Vec::new();
@@ -46,7 +47,7 @@ pub(super) fn sweep(text: &str) -> Result<(String, Vec<String>), String> {
     Ok((name, values))
 }
 
-/// The name must say what the file is, or `--report *.csv` would take a dataset for the report.
+/// Parses the name of an HTML file. The extension is required, or `--report *.csv` would overwrite a dataset.
 pub(super) fn page(text: &str) -> Result<PathBuf, String> {
     ending_in(text, &[".html", ".htm"])
 }
@@ -89,7 +90,7 @@ pub(super) fn count(text: &str) -> Result<u64, String> {
         .ok_or_else(|| "expected a whole number".to_owned())
 }
 
-/// `end` is the greatest number.
+/// Parses a step number. `end` becomes `u64::MAX`.
 pub(super) fn step(text: &str) -> Result<u64, String> {
     if text.eq_ignore_ascii_case("end") { Ok(u64::MAX) } else { count(text).map_err(|cause| cause + ", or `end`") }
 }
@@ -107,7 +108,7 @@ pub(super) fn seconds(text: &str) -> Result<Duration, String> {
     time.filter(|time| !time.is_zero()).ok_or_else(|| "expected a number of seconds above 0".to_owned())
 }
 
-/// `K`, `KB` and `KiB` are all 1024.
+/// Parses an amount of memory. `K`, `KB` and `KiB` all mean 1024 bytes.
 pub(super) fn bytes(text: &str) -> Result<u64, String> {
     let lowered = text.to_lowercase();
     let (number, unit) = lowered.split_at(lowered.find(char::is_alphabetic).unwrap_or(lowered.len()));
@@ -138,7 +139,7 @@ pub(super) fn size(text: &str) -> Result<Size, String> {
     size_of_sides(rows, cols, "20x30")
 }
 
-/// One number is both.
+/// Splits `ROWSxCOLS` into its two sides. Text without a separator stands for both.
 fn sides(text: &str) -> (&str, &str) {
     text.split_once(['x', 'X', '×']).unwrap_or((text, text))
 }
@@ -149,7 +150,7 @@ fn size_of_sides(rows: &str, cols: &str, example: &str) -> Result<Size, String> 
     Size::checked(rows, cols)
 }
 
-/// Each side is a number, or `LOW..HIGH`.
+/// Parses a range of sizes, in which each side is a number or `LOW..HIGH`.
 pub(super) fn sizes(text: &str) -> Result<Sizes, String> {
     let (rows, cols) = sides(text);
     let [rows, cols] = [rows, cols].map(|side| side.split_once("..").unwrap_or((side, side)));
@@ -203,7 +204,8 @@ impl clap::ValueEnum for Choice {
         ]
     }
 
-    /// Only the first two are promised. The others are for tests and benchmarks.
+    /// Names each choice. Only `auto` and `reference` are stable. The others are hidden, and serve tests and
+    /// benchmarks.
     fn to_possible_value(&self) -> Option<PossibleValue> {
         let hidden = |name| PossibleValue::new(name).hide(true);
         Some(match self {

@@ -1,9 +1,9 @@
-//! `--watch`. It polls by path, so an editor that saves by renaming is no special case.
+//! Implements `--watch`. It polls by path, so an editor that saves by renaming needs no special case.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::console::{Finished, complain, is_closed_pipe, say};
+use super::console::{Finished, is_closed_pipe, report_error, say};
 use super::setup::{self, NamedRule};
 use crate::base::error::Error;
 use crate::io::dataset::{Stamp, list_files};
@@ -27,11 +27,11 @@ pub(super) fn watch(rules: &[NamedRule], datasets: &[PathBuf], mut run: impl FnM
     loop {
         match run() {
             Err(error) if is_closed_pipe(&error) => return Err(error),
-            Err(error) => complain(&error),
+            Err(error) => report_error(&error),
             Ok(_) => {}
         }
         say("watching for changes; Ctrl-C ends\n");
-        // A change counts once it has held still, so that a file is not read half saved.
+        // A change counts only once two polls in a row agree, so that a file is not read half saved.
         let mut last = seen.clone();
         seen = loop {
             std::thread::sleep(POLL_EVERY);

@@ -1,4 +1,4 @@
-//! Datasets in, results out, and the batch run between them.
+//! Reads datasets, writes results, and schedules the batch run between the two.
 
 pub(crate) mod batch;
 pub(crate) mod dataset;

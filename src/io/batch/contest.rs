@@ -1,6 +1,7 @@
-//! Makes a contest's test of a room: its judge text, and the answer to that.
+//! Turns a room into a contest test, which is the room's judge text and the answer to it.
 //!
-//! The text is read back, and is refused unless it gives the same room. The answer is that of the room as it was read.
+//! The text is read back, and the test is refused unless that gives the same room. The answer is computed from the room
+//! as it was read back.
 
 use super::job::Job;
 use super::settings::{GivenRule, Settings};
@@ -13,12 +14,15 @@ use crate::io::results::{Layout, RowOptions, printed_answer};
 use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
 use crate::language::semantics::Problem;
 
+/// The state that all threads share while they turn rooms into contest tests.
 pub(crate) struct Contest {
-    /// The same rule, with none of the options that say how a dataset is read or where the agent is.
+    /// A job that reads tests back. It has the same rule, but none of the options that say how a dataset is read or
+    /// where the agent is.
     plain: Job,
     pub judge: JudgeLayout,
-    /// For the rooms as they are given, and as they are read back.
+    /// The result columns for the rooms as they are given.
     pub given: Layout,
+    /// The result columns for the rooms as they are read back from judge text.
     read_back: Layout,
 }
 
@@ -28,21 +32,21 @@ pub(crate) struct Test {
     pub output: String,
 }
 
-/// Why a room has no test.
+/// The reason why a room gives no test.
 pub(crate) enum NoTest {
-    /// It does not meet `--where`, and is so far from it.
+    /// The room does not meet `--where`. The number measures how far it is from doing so.
     Unwanted(f64),
     Failed(RoomError),
 }
 
 impl Contest {
-    /// That of the job's rule.
+    /// Returns the judge text layout of the job's rule, or an error if the rule has none.
     pub fn layout_of(job: &Job) -> Result<&JudgeLayout, Error> {
         let rule = job.rules()[0];
         rule.judge.as_ref().ok_or_else(|| Error::Option(format!("the rule {} has no `judge` key", quoted(&rule.name))))
     }
 
-    /// `sample` is that of the rooms to be given.
+    /// Prepares to make tests from rooms whose fields `sample` describes.
     pub fn new(job: &Job, options: &RowOptions, sample: &Sample) -> Result<Self, Error> {
         let (rule, judge) = (job.rules()[0], Self::layout_of(job)?);
         let judge = JudgeLayout { origin: job.settings.reading.origin.unwrap_or(judge.origin), ..judge.clone() };
@@ -54,7 +58,9 @@ impl Contest {
             job.layout(&RowOptions { replay: options.replay.clone().or(plan.clone()), ..options.clone() }, sample)?;
         let options = RowOptions { replay: plan, ..RowOptions::default() };
         let mut read_back = Layout::new(&[rule], &job.variants, &options, &Sample::default()).map_err(Error::Option)?;
-        judge.columns().into_iter().for_each(|column| read_back.wanted.add(column));
+        for column in judge.columns() {
+            read_back.wanted.add(column);
+        }
         let Settings { params, kernel, limits, stays, .. } = job.settings.clone();
         let plain = Job::new(
             vec![GivenRule::new(rule, &[])],
@@ -63,12 +69,13 @@ impl Contest {
         Ok(Self { plain, judge, given, read_back })
     }
 
-    /// One thread's means to read tests back.
+    /// Creates a worker with which one thread reads tests back.
     pub fn reader(&self) -> Worker<'_> {
         Worker::new(&self.plain, &self.read_back)
     }
 
-    /// `worker` fills the layout `given`.
+    /// Makes the test for one room. `worker` must have been built for the layout `given`, and `reader` by the method of
+    /// that name.
     pub fn test(&self, worker: &mut Worker, reader: &mut Worker, entry: &Entry) -> Result<Test, NoTest> {
         let Self { judge, given, plain, .. } = self;
         let failed = |error: RoomError| NoTest::Failed(entry.placed(error));
@@ -104,7 +111,7 @@ impl Contest {
     }
 }
 
-/// The first thing that is not the same in two rooms.
+/// Names the first property in which the two rooms differ, or returns `None` if they are equivalent.
 fn difference(given: &Problem, read: &Problem) -> Option<String> {
     let (one, other) = (given.board, read.board);
     let mut alike = rustc_hash::FxHashSet::default();
@@ -113,13 +120,18 @@ fn difference(given: &Problem, read: &Problem) -> Option<String> {
         !alike.insert(symbols) || substance(given, symbols.0) == substance(read, symbols.1)
     };
     let params = given.rule.params.iter().zip(given.setting.params.iter().zip(&read.setting.params));
-    let what = match () {
-        _ if one.size != other.size => "size",
-        _ if !one.size.cells().all(is_alike) => "cells",
-        _ if one.starts != other.starts => "start or heading",
-        _ if one.goals != other.goals && given.rule.needs_goal() => "goal",
-        _ if one.goal_heading != other.goal_heading => "`goal_heading`",
-        _ => return params.into_iter().find(|(_, (one, other))| one != other).map(|(param, _)| quoted(&param.name)),
+    let what = if one.size != other.size {
+        "size"
+    } else if !one.size.cells().all(is_alike) {
+        "cells"
+    } else if one.starts != other.starts {
+        "start or heading"
+    } else if one.goals != other.goals && given.rule.needs_goal() {
+        "goal"
+    } else if one.goal_heading != other.goal_heading {
+        "`goal_heading`"
+    } else {
+        return params.into_iter().find(|(_, (one, other))| one != other).map(|(param, _)| quoted(&param.name));
     };
     Some(what.to_owned())
 }

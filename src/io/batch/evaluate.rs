@@ -1,4 +1,4 @@
-//! The work of `run`, `compare`, `states` and `judge`: some rooms in, formatted text and its counts out.
+//! Evaluates a chunk of rooms for `run`, `compare`, `states` or `judge`, giving formatted text and its counts.
 
 use std::hash::{Hash, Hasher};
 
@@ -12,8 +12,8 @@ use crate::io::dataset::Entry;
 use crate::io::results::{Layout, Row, RowFormat, RowWriter, Study, Summary, Tallier, Tally, printed_answer};
 use crate::language::rule::judge_layout::JudgeLayout;
 
-/// Makes result rows.
-pub(crate) struct Rows<'a> {
+/// Evaluates rooms and formats their result rows.
+pub(crate) struct RowProducer<'a> {
     pub layout: &'a Layout,
     pub study: Option<&'a Study>,
     pub format: RowFormat,
@@ -21,7 +21,7 @@ pub(crate) struct Rows<'a> {
     pub with_fingerprints: bool,
 }
 
-/// All that a run remembers of the rooms done.
+/// Everything that a run remembers about the rooms it has finished.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Totals {
     pub summary: Summary,
@@ -37,6 +37,7 @@ impl Totals {
     }
 }
 
+/// The formatted rows and the totals of some consecutive rooms.
 #[derive(Default)]
 pub(crate) struct Chunk {
     pub text: Vec<u8>,
@@ -46,12 +47,13 @@ pub(crate) struct Chunk {
 }
 
 impl Chunk {
+    /// Estimates the memory that the chunk holds while it waits to be written.
     pub fn bytes(&self) -> usize {
         self.text.len() + 8 * self.fingerprints.len() + self.totals.tally.bytes + self.totals.gallery.bytes()
     }
 }
 
-impl Rows<'_> {
+impl RowProducer<'_> {
     pub fn chunk(&self, worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>) -> Chunk {
         let (layout, job, settings) = (self.layout, worker.job, &worker.job.settings);
         let mut tallier = self.study.map(|study| Tallier::new(study, layout));
@@ -61,7 +63,9 @@ impl Rows<'_> {
             let mut hasher = rustc_hash::FxHasher::default();
             let mut put = |row: &Row, is_written: bool| {
                 if self.with_fingerprints {
-                    layout.data(row).for_each(|datum| datum.hash(&mut hasher));
+                    for datum in layout.data(row) {
+                        datum.hash(&mut hasher);
+                    }
                 }
                 if is_written {
                     writer.write_with(
@@ -102,7 +106,7 @@ impl Rows<'_> {
     }
 }
 
-/// What a judge would want printed for some rooms, and why the others have nothing.
+/// The answers to some rooms as a contest judge expects them, and the errors of the rooms that have no answer.
 #[derive(Default)]
 pub(crate) struct Answers {
     pub text: Vec<u8>,

@@ -1,4 +1,4 @@
-//! The files of one run. No output may be one of the others, under any name.
+//! Tracks the files of one run, so that no output overwrites an input or another output, even through a link.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -11,19 +11,19 @@ use super::staged::{Destination, beside};
 use crate::base::error::Error;
 
 #[derive(Default)]
-pub(super) struct Files(Mutex<Lists>);
+pub(super) struct Files(Mutex<FileLists>);
 
-/// `-` is standard input among the inputs, and standard output among the outputs.
+/// The paths seen so far. `-` is standard input among the inputs, and standard output among the outputs.
 #[derive(Default)]
-struct Lists {
+struct FileLists {
     inputs: BTreeSet<PathBuf>,
     outputs: Vec<PathBuf>,
-    /// An input that came to light after an output of its name was begun.
+    /// The first input that was discovered only after an output to the same file had been started.
     conflict: Option<PathBuf>,
 }
 
 impl Files {
-    fn lists(&self) -> MutexGuard<'_, Lists> {
+    fn lists(&self) -> MutexGuard<'_, FileLists> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -36,7 +36,7 @@ impl Files {
         }
     }
 
-    /// `None` is standard output.
+    /// Registers an output, unless it would overwrite another file of the run. `None` means standard output.
     pub fn add_output(&self, path: Option<&Path>) -> Result<(), Error> {
         let (lists, output) = (&mut *self.lists(), path.unwrap_or(Path::new("-")));
         let replaces = replaces(output);
@@ -54,7 +54,8 @@ impl Files {
         }
     }
 
-    /// Whether an output would replace a file, so that it matters which maps the rooms name.
+    /// Returns whether some output would replace an existing file. Only then could it overwrite a map that a room
+    /// names.
     pub fn would_replace(&self) -> bool {
         self.lists().outputs.iter().any(|output| output.is_file())
     }
@@ -69,7 +70,7 @@ fn refusal(path: &Path) -> Error {
     Error::Option(format!("{} is an input or another output of this run, so it is not overwritten", path.display()))
 }
 
-/// A test of whether writing `output`, or the files beside it, would change another file.
+/// Returns a predicate that tells whether writing `output`, its partial file or its journal would change a given file.
 fn replaces(output: &Path) -> impl Fn(&Path) -> bool + use<> {
     let target = Destination::of(output);
     let mut written = Vec::from_iter(handle(output, Handle::stdout));
@@ -84,7 +85,7 @@ fn replaces(output: &Path) -> impl Fn(&Path) -> bool + use<> {
     }
 }
 
-/// Only plain files are opened to be compared, since opening a pipe may wait for ever.
+/// Returns a handle that identifies a regular file. Nothing else is opened, since opening a pipe may block for ever.
 fn handle(path: &Path, standard: fn() -> io::Result<Handle>) -> Option<Handle> {
     let handle = if path == "-" { standard().ok() } else { path.is_file().then(|| Handle::from_path(path).ok())? };
     handle.filter(|handle| handle.as_file().metadata().is_ok_and(|about| about.is_file()))

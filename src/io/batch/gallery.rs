@@ -1,4 +1,4 @@
-//! What a report needs of a run, in memory that does not grow with it: the spread of costs, and a few telling rooms.
+//! Collects what a report needs, in bounded memory: the distribution of the measure, and a few example rooms.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,36 +10,40 @@ use crate::base::outcome::Outcome;
 use crate::io::dataset::{Entry, OwnedEntry};
 use crate::io::results::{Row, difference};
 
-/// More than a report shows, since it shows no room twice.
-const PER_SHELF: usize = 12;
-/// With more variants than this, a report has no charts of each, and draws a room under only a few of them.
+/// The number of rooms kept in each category. It is more than a report shows, since a report shows no room twice.
+const MAX_EXAMPLES: usize = 12;
+/// The most variants that a report charts one by one. If there are more, it also draws each room under only a few.
 pub(crate) const MAX_DRAWN: usize = 6;
-/// A room with more text than this is named but not kept.
-const LARGEST_ROOM: usize = 5 << 20;
+/// The most text that a kept room may have. A larger room is only named.
+const MAX_ROOM_BYTES: usize = 5 << 20;
 
-/// The first rule's measure and then another's, each to two digits, with how many rooms have less under the other, the
-/// same, and more.
+/// A two-dimensional histogram, keyed by the first variant's measure and then another's, each truncated to two
+/// significant digits. Each bin counts the rooms in which the other variant's measure is less, equal and greater.
 pub(crate) type Pairs = BTreeMap<Decimal, BTreeMap<Decimal, [u64; 3]>>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Gallery {
     pub rooms: u64,
-    /// For each variant, if there are few.
-    pub spreads: Vec<Spread>,
-    /// By [`Shelf`], each with its best first.
+    /// The distribution for each variant. It is empty if there are more than `MAX_DRAWN` variants.
+    pub spreads: Vec<Distribution>,
+    /// The example rooms of each category, indexed by `Shelf`, with the highest score first.
     shelves: [Vec<Exhibit>; 4],
 }
 
+/// The distribution of one variant's measure over the rooms.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Spread {
-    /// How many rooms have each measure, to three digits, and the outcomes of those rooms.
+pub(crate) struct Distribution {
+    /// The number of rooms with each measure, truncated to three significant digits.
     pub counts: BTreeMap<Decimal, u64>,
+    /// The outcomes of the rooms that have a measure.
     pub outcomes: BTreeSet<String>,
     pub against_first: Pairs,
 }
 
+/// A category of example rooms in the report.
 #[derive(Clone, Copy)]
 pub(crate) enum Shelf {
+    /// The rules disagree on the room.
     Different,
     /// Some rule does not reach the goal.
     Short,
@@ -51,19 +55,21 @@ impl Shelf {
     pub const ALL: [Self; 4] = [Self::Different, Self::Short, Self::Hardest, Self::Easiest];
 }
 
+/// An example room, with the score that ranks it within its category.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Exhibit {
     score: Decimal,
     pub id: String,
     pub position: u64,
     pub cells: usize,
-    /// Those to draw it under.
+    /// The variants under which the room is drawn.
     pub variants: Vec<usize>,
-    /// `None` if it is too large to keep.
+    /// The room itself, or `None` if it is too large to keep.
     pub entry: Option<OwnedEntry>,
 }
 
-fn to_digits(number: Decimal, digits: u32) -> Decimal {
+/// Truncates a number to `digits` significant digits. A negative number is left as it is.
+fn truncate_to_digits(number: Decimal, digits: u32) -> Decimal {
     let unit = 10i128.pow((number.0.max(1).ilog10() + 1).saturating_sub(digits));
     Decimal(number.0 / unit * unit)
 }
@@ -73,7 +79,8 @@ fn falls_short(answer: &Answer) -> bool {
     matches!(answer.outcome, Unreachable | Loop | Fail | Illegal | Unreadable | Unfinished)
 }
 
-/// All of them; or the first, by which rooms are ranked, and those with the least and the greatest answer.
+/// Chooses the variants under which to draw a room. If there are too many to draw all, it takes the first, by which
+/// rooms are ranked, and the two with the least and the greatest difficulty.
 fn variants_to_draw(answers: &[Answer]) -> Vec<usize> {
     let all = 0..answers.len();
     if answers.len() <= MAX_DRAWN {
@@ -84,27 +91,35 @@ fn variants_to_draw(answers: &[Answer]) -> Vec<usize> {
     ends.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-impl Spread {
+impl Distribution {
     fn add(&mut self, answer: &Answer, first: Option<Decimal>) {
         let Some(measure) = answer.measure() else { return };
-        *self.counts.entry(to_digits(measure, 3)).or_default() += 1;
+        *self.counts.entry(truncate_to_digits(measure, 3)).or_default() += 1;
         if !self.outcomes.contains(answer.outcome.name()) {
             self.outcomes.insert(answer.outcome.name().to_owned());
         }
         if let Some(first) = first {
-            let counts =
-                self.against_first.entry(to_digits(first, 2)).or_default().entry(to_digits(measure, 2)).or_default();
+            let counts = self
+                .against_first
+                .entry(truncate_to_digits(first, 2))
+                .or_default()
+                .entry(truncate_to_digits(measure, 2))
+                .or_default();
             counts[(measure.cmp(&first) as isize + 1) as usize] += 1;
         }
     }
 
     fn merge(&mut self, later: Self) {
-        later.counts.into_iter().for_each(|(measure, count)| *self.counts.entry(measure).or_default() += count);
+        for (measure, count) in later.counts {
+            *self.counts.entry(measure).or_default() += count;
+        }
         self.outcomes.extend(later.outcomes);
         for (first, others) in later.against_first {
             for (other, more) in others {
                 let counts = self.against_first.entry(first).or_default().entry(other).or_default();
-                counts.iter_mut().zip(more).for_each(|(count, more)| *count += more);
+                for (count, more) in counts.iter_mut().zip(more) {
+                    *count += more;
+                }
             }
         }
     }
@@ -117,7 +132,8 @@ impl Gallery {
 
     pub fn add(&mut self, row: &Row, is_same: Option<bool>, entry: &Entry) {
         self.rooms += 1;
-        self.spreads.resize_with(if row.answers.len() <= MAX_DRAWN { row.answers.len() } else { 0 }, Spread::default);
+        self.spreads
+            .resize_with(if row.answers.len() <= MAX_DRAWN { row.answers.len() } else { 0 }, Distribution::default);
         let first = row.answers[0].measure();
         for (rule, (spread, answer)) in self.spreads.iter_mut().zip(row.answers).enumerate() {
             spread.add(answer, first.filter(|_| rule > 0));
@@ -129,16 +145,15 @@ impl Gallery {
             Shelf::Easiest => ranked.map(|measure| Decimal(-measure.0)),
             Shelf::Short => row.answers.iter().any(falls_short).then_some(Decimal::ZERO),
         };
-        for (shelf, score) in
-            self.shelves.iter_mut().zip(Shelf::ALL.map(score)).filter_map(|(shelf, score)| Some((shelf, score?)))
-        {
-            shelve(shelf, score, || Exhibit {
+        for (shelf, score) in self.shelves.iter_mut().zip(Shelf::ALL.map(score)) {
+            let Some(score) = score else { continue };
+            insert_ranked(shelf, score, || Exhibit {
                 score,
                 id: row.id().to_string(),
                 position: row.position,
                 cells: row.engines[0].loaded.board.size.area() * usize::from(row.engines[0].loaded.has_room),
                 variants: variants_to_draw(row.answers),
-                entry: (row.record.bytes() <= LARGEST_ROOM).then(|| entry.to_owned()),
+                entry: (row.record.bytes() <= MAX_ROOM_BYTES).then(|| entry.to_owned()),
             });
         }
     }
@@ -146,10 +161,14 @@ impl Gallery {
     /// Adds the gallery of the rooms that come next.
     pub fn merge(&mut self, later: Self) {
         self.rooms += later.rooms;
-        self.spreads.resize_with(self.spreads.len().max(later.spreads.len()), Spread::default);
-        self.spreads.iter_mut().zip(later.spreads).for_each(|(spread, later)| spread.merge(later));
+        self.spreads.resize_with(self.spreads.len().max(later.spreads.len()), Distribution::default);
+        for (spread, later) in self.spreads.iter_mut().zip(later.spreads) {
+            spread.merge(later);
+        }
         for (shelf, more) in self.shelves.iter_mut().zip(later.shelves) {
-            more.into_iter().for_each(|exhibit| shelve(shelf, exhibit.score, || exhibit));
+            for exhibit in more {
+                insert_ranked(shelf, exhibit.score, || exhibit);
+            }
         }
     }
 
@@ -163,11 +182,12 @@ impl Gallery {
     }
 }
 
-/// Among equals the earlier room stays, so the gallery is the same for any number of threads.
-fn shelve(shelf: &mut Vec<Exhibit>, score: Decimal, exhibit: impl FnOnce() -> Exhibit) {
+/// Inserts a room if its score is among the highest. Ties go to the earlier room, so the gallery is the same for any
+/// number of threads.
+fn insert_ranked(shelf: &mut Vec<Exhibit>, score: Decimal, exhibit: impl FnOnce() -> Exhibit) {
     let at = shelf.partition_point(|known| known.score >= score);
-    if at < PER_SHELF {
+    if at < MAX_EXAMPLES {
         shelf.insert(at, exhibit());
-        shelf.truncate(PER_SHELF);
+        shelf.truncate(MAX_EXAMPLES);
     }
 }

@@ -1,4 +1,4 @@
-//! The owner of a run: its rules and options, the files that it reads, and the outputs that it makes.
+//! Defines `Job`, which owns a run: its rules and options, the files that it reads, and the outputs that it makes.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,26 +7,24 @@ use std::sync::{Arc, OnceLock};
 use regex_lite::Regex;
 
 use super::files::Files;
-use super::settings::{GivenRule, Settings, find_param};
+use super::settings::{GivenRule, Settings, check_param_exists};
 use super::staged::Staged;
 use super::sweep;
 use crate::analysis;
-use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::base::grid::Notation;
-use crate::base::text::{distinct_names, quoted};
+use crate::base::text::distinct_names;
 use crate::engine::kernel::CompiledRule;
 use crate::engine::{Engine, PlanOptions, Request};
 use crate::io::dataset::{Dataset, Dialect, Format, Maps, ReadOptions, Record, Sample};
-use crate::io::results::{Layout, RowOptions, Study, StudyOptions, Variants};
-use crate::language::room::field_key;
-use crate::language::rule::judge_layout::PLAN;
+use crate::io::results::{Layout, Variants};
 use crate::language::rule::{CheckedRule, rule_path};
 
 /// One of a job's rules.
 pub(crate) struct JobRule {
     pub compiled: Arc<CompiledRule>,
-    /// Its name, or its file's if another rule has that name too, and any params given to it alone.
+    /// The name shown to the user, followed by any params given to this rule alone. It is the rule's own name, or its
+    /// file's if a different rule has the same name.
     pub label: String,
     warnings: OnceLock<(usize, String)>,
 }
@@ -42,7 +40,7 @@ pub(crate) struct Job {
 }
 
 impl JobRule {
-    /// How many warnings there are about the rule itself, and their text, drawn under the rule's own.
+    /// Returns the number of warnings about the rule itself, and their text, which quotes the rule's source.
     pub fn warnings(&self) -> &(usize, String) {
         self.warnings.get_or_init(|| {
             let warnings = analysis::warnings(&self.compiled);
@@ -55,7 +53,7 @@ impl Job {
     pub fn new(mut rules: Vec<GivenRule>, mut settings: Settings) -> Result<Self, Error> {
         let option = settings.reading.caller.words("--set", "params");
         for (name, _) in &settings.params {
-            find_param(rules.iter().map(|given| &given.rule), name)
+            check_param_exists(rules.iter().map(|given| &given.rule), name)
                 .map_err(|cause| Error::Option(format!("{option}: {cause}")))?;
         }
         settings
@@ -63,7 +61,7 @@ impl Job {
             .map_err(Error::Option)?;
         let variants = sweep::variants(&rules, &settings).map_err(Error::Option)?;
         let (files, labels, mut job_rules) = (Files::default(), labels(&rules), Vec::new());
-        // A lone rule's own params are as good as those for every rule.
+        // If there is only one rule, its own params count as params of the whole run.
         let of_lone_rule = if let [given] = &rules[..] { given.params.clone() } else { Vec::new() };
         let counts = variants.all.chunk_by(|one, next| one.rule == next.rule).map(<[_]>::len);
         for ((GivenRule { rule, .. }, label), count) in rules.into_iter().zip(labels).zip(counts) {
@@ -93,7 +91,8 @@ impl Job {
         })
     }
 
-    /// For rooms that roomwalk has written itself, which keep none of a dataset's spellings.
+    /// Resets the reading options, for rooms that roomwalk has written itself and that so follow no dataset's
+    /// conventions.
     pub fn for_own_rooms(mut self) -> Result<Self, Error> {
         let ReadOptions { origin, caller, .. } = self.settings.reading;
         self.settings.reading = ReadOptions { origin, caller, ..ReadOptions::default() };
@@ -119,13 +118,13 @@ impl Job {
         Staged::create(path)
     }
 
-    /// Puts a finished output in its place, unless it has turned out to be a map that some room names.
+    /// Moves a finished output into place, unless the file has turned out to be a map that some room names.
     pub fn commit(&self, output: Staged) -> Result<(), Error> {
         self.files.check()?;
         output.commit()
     }
 
-    /// One for each rule, for a thread that fills this layout.
+    /// Creates an engine for each rule, for one thread that computes the columns of `layout`.
     pub fn engines(&self, layout: &Layout) -> Vec<Engine> {
         self.rules.iter().map(|job_rule| self.engine(job_rule, layout)).collect()
     }
@@ -139,7 +138,7 @@ impl Job {
         )
     }
 
-    /// How the results of this record write a cell.
+    /// Returns the notation in which this record's results write a cell's coordinates.
     #[inline]
     pub fn notation(&self, record: &Record) -> Notation {
         let reading = &self.settings.reading;
@@ -154,12 +153,12 @@ impl Job {
         self.rules.iter().map(|job_rule| job_rule.label.as_str()).collect()
     }
 
-    /// Its rule's label, and its values of the swept params.
+    /// Returns the label of the variant's rule, followed by its values of the swept params.
     pub fn variant_label(&self, variant: usize) -> String {
         self.rules[self.variants.all[variant].rule].label.clone() + &self.variants.describe(variant, None)
     }
 
-    /// The warnings about the rules themselves. A rule that is given twice has its own once.
+    /// Returns the warnings about the rules themselves. Those of a rule that is given twice appear once.
     pub fn rule_warnings(&self) -> BTreeSet<&str> {
         self.rules
             .iter()
@@ -169,58 +168,7 @@ impl Job {
             .collect()
     }
 
-    /// The columns of a run on a dataset that starts like `sample`.
-    pub fn layout(&self, options: &RowOptions, sample: &Sample) -> Result<Layout, Error> {
-        for name in self.dialect.renamed() {
-            if let Some(lacking) = sample.lacks("--column", name).map_err(Error::Option)? {
-                return Err(Error::Option(format!("{lacking} If only later rooms have it, give it to the first too")));
-            }
-        }
-        let reading = &self.settings.reading;
-        let replay =
-            options.replay.clone().or_else(|| sample.has_plans.then(|| PLAN.to_owned())).filter(|_| !options.states);
-        if let Some(rule) = self.rules().into_iter().find(|rule| rule.has_chance && replay.is_some()) {
-            return Err(Error::Option(format!(
-                "{} has `chance`, so a plan cannot be replayed: its actions may lead to many different states",
-                quoted(&rule.name)
-            )));
-        }
-        if self.settings.stays && replay.is_none() && reading.caller == Caller::CommandLine {
-            return Err(Error::Option("--illegal is for the plans of --replay".to_owned()));
-        }
-        if self.settings.extract.is_some() && replay.is_none() && !options.states {
-            let options = reading
-                .caller
-                .words("--extract is for the plans of --replay", "`extract` is for the plans of `replay`");
-            return Err(Error::Option(options.to_owned()));
-        }
-        let replaced = self.settings.replaced_fields().into_iter();
-        let replaced = replaced.map(|(field, text)| (self.dialect.name_for(&field).to_owned(), text)).collect();
-        let (ignore, caller) = (reading.ignored.clone(), reading.caller);
-        let options = &RowOptions {
-            replay,
-            replaced,
-            ignore,
-            caller,
-            any: self.settings.any && !options.states,
-            ..options.clone()
-        };
-        let mut sample = sample.clone();
-        sample.add_aliases(reading.columns.iter().map(|(field, _)| field.as_str()));
-        let mut layout = Layout::new(&self.rules(), &self.variants, options, &sample).map_err(Error::Option)?;
-        if let Some(condition) = &options.condition {
-            layout.add_filter(condition, &self.rules()).map_err(Error::Rule)?;
-        }
-        layout.warnings.extend(kept_cells_warning(&layout.names, &sample, reading));
-        Ok(layout)
-    }
-
-    /// What a summary of such a run is to hold.
-    pub fn study(&self, layout: &mut Layout, options: &StudyOptions) -> Result<Study, Error> {
-        Study::new(layout, &self.rules(), &self.variants, options, self.settings.reading.caller)
-    }
-
-    /// Whether the start of the dataset has a field or param, under whatever name `--column` gives it.
+    /// Returns whether the start of the dataset has this field or param, under whatever name `--column` gives it.
     pub fn finds(&self, field: &str, sample: &Sample) -> bool {
         sample.has(self.dialect.name_for(field))
     }
@@ -233,20 +181,4 @@ fn labels(rules: &[GivenRule]) -> Vec<String> {
         given.spelt(if is_shared { file } else { &given.rule.name })
     };
     rules.iter().zip(&files).map(label).collect()
-}
-
-/// Kept cells are written as they were given, so whoever reads the results as a dataset needs the same options.
-fn kept_cells_warning(columns: &[String], sample: &Sample, reading: &ReadOptions) -> Option<String> {
-    let is_cell =
-        |name: &&String| ["start", "goal", "obstacles"].iter().any(|field| field_key(name).starts_with(field));
-    let kept = columns.iter().filter(|name| sample.has(name) && !field_key(name).ends_with("heading")).find(is_cell)?;
-    let (how, option) = match reading.origin.map_or(sample.counts_from_one, |origin| origin == 1) {
-        true => ("counted from 1", "--origin 1"),
-        false if reading.xy == Some(true) => ("as x and y", "--xy"),
-        false => return None,
-    };
-    Some(format!(
-        "--keep writes {} {how}, as it was given; to read these results as rooms, say `{option}`",
-        quoted(kept)
-    ))
 }

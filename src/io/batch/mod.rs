@@ -11,6 +11,7 @@ mod files;
 #[cfg(feature = "cli")]
 mod gallery;
 mod job;
+mod job_layout;
 mod notes;
 #[cfg(feature = "cli")]
 mod output;
@@ -32,7 +33,7 @@ pub(crate) use worker::{Worker, contained};
 #[cfg(feature = "cli")]
 pub(crate) use {
     contest::{Contest, NoTest, Test},
-    evaluate::{Answers, Chunk, Rows, Totals},
+    evaluate::{Answers, Chunk, RowProducer, Totals},
     gallery::{Exhibit, Gallery, MAX_DRAWN, Pairs, Shelf},
     output::Output,
     staged::{Staged, discard_partial_files},

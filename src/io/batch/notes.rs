@@ -1,4 +1,4 @@
-//! What a run has to tell its user apart from the rows: warnings, and the symbols that the rooms showed.
+//! Collects what a run tells its user apart from the rows: warnings, and the symbols seen in the rooms.
 //!
 //! Both are bounded sets that keep their least members, so the order in which threads add to them does not matter.
 
@@ -29,7 +29,8 @@ impl Notes {
         }
     }
 
-    /// Past the limit the longest symbol goes, so that walls and marks outlast a great many numbers.
+    /// Records a symbol. Past the limit the longest is dropped, so that a grid of many numbers cannot crowd out the
+    /// walls and marks.
     pub(super) fn see(&mut self, symbol: String) {
         if self.symbols.insert(symbol)
             && self.symbols.len() > MAX_SYMBOLS
@@ -48,7 +49,7 @@ impl Notes {
         }
     }
 
-    /// The symbols seen in each class, in a line.
+    /// Returns one line that lists the symbols seen in each tile class, or `None` if there are none.
     pub fn describe_symbols(&self, tiles: &Tiles) -> Option<String> {
         let mut by_class = BTreeMap::<_, Vec<_>>::new();
         for symbol in &self.symbols {

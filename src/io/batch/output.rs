@@ -1,7 +1,7 @@
-//! The rows of a run, written so that a run that was cut short can go on.
+//! Writes the rows of a run so that an interrupted run can be resumed.
 //!
-//! Rows go to `FILE.partial`, which is renamed at the end. `FILE.journal` says what the run is and how much of the
-//! partial file is good, with a hash of that; it is itself replaced whole, twice a second.
+//! Rows go to `FILE.partial`, which is renamed at the end. `FILE.journal` identifies the run, and records the length
+//! and hash of the valid part of the partial file. The journal is replaced atomically, up to twice a second.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -23,19 +23,23 @@ use crate::io::dataset::{Dataset, Stamp, hash_file};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
 /// A journal with a large tally is saved less often, so that saving it stays a small part of the run.
-const WAIT_A_MEGABYTE: Duration = Duration::from_millis(100);
-/// Datasets up to the first size are hashed before the run, and up to the second, while it goes on.
-const HASHED_AT_ONCE: u64 = 4 << 20;
-const HASHED_AT_ALL: u64 = 1 << 30;
+const WAIT_PER_MEGABYTE: Duration = Duration::from_millis(100);
+/// Datasets of up to this many bytes in all are hashed before the run starts.
+const MAX_HASHED_UP_FRONT: u64 = 4 << 20;
+/// Larger datasets, up to this size, are hashed in the background. Beyond it, only their stamps are compared.
+const MAX_HASHED: u64 = 1 << 30;
 
+/// A checkpoint: what identifies the run, and how far it has got.
 #[derive(Default, Serialize, Deserialize)]
 struct Journal {
     version: String,
+    /// A hash of the rules' text.
     rules: u64,
+    /// A hash of the options that affect results.
     options: u64,
-    /// `None` for a pipe, which cannot be compared.
+    /// The stamp of each dataset file, or `None` for a pipe, which cannot be compared.
     datasets: Vec<Option<Stamp>>,
-    /// Of the datasets' contents, so that a file that was only touched or restored still counts as the same.
+    /// Hashes of the datasets' contents, so that a file that was only touched or restored still counts as the same.
     hashes: Option<Vec<u64>>,
     maps: BTreeMap<PathBuf, u64>,
     rooms_done: u64,
@@ -44,7 +48,7 @@ struct Journal {
     notes: Notes,
 }
 
-/// `None` unless every file is, before and after, the one that the run began with.
+/// Hashes each file. Returns `None` if one cannot be read, or no longer has the stamp that the run began with.
 fn hash_all(files: &[PathBuf], stamps: &[Option<Stamp>]) -> Option<Vec<u64>> {
     let hash = |(file, stamp): (&PathBuf, &Option<Stamp>)| hash_file(file).ok().filter(|_| Stamp::of(file) == *stamp);
     files.iter().zip(stamps).map(hash).collect()
@@ -69,7 +73,7 @@ impl Journal {
         self.datasets.iter().map(|stamp| Some(stamp.as_ref()?.size)).collect()
     }
 
-    /// What is not as it was when this journal was written.
+    /// Describes what has changed since this journal was written, or returns `None` if the run can be resumed.
     fn difference(&self, now: &Self, files: &[PathBuf]) -> Option<&'static str> {
         let same_contents = || {
             if self.hashes.is_some() {
@@ -78,17 +82,21 @@ impl Journal {
                 self.datasets == now.datasets
             }
         };
-        Some(match () {
-            _ if self.version != now.version => "it was started by another version of roomwalk",
-            _ if self.rules != now.rules => "the rule has changed",
-            _ if self.options != now.options => "an option that changes results has changed",
-            _ if self.sizes().and(now.sizes()).is_none() => "a dataset from a pipe cannot be checked for changes",
-            _ if self.sizes() != now.sizes() || !same_contents() => "a dataset has changed",
-            _ if self.maps.iter().any(|(map, hash)| hash_file(map).ok() != Some(*hash)) => {
-                "a map of the dataset has changed"
-            }
-            _ => return None,
-        })
+        if self.version != now.version {
+            Some("it was started by another version of roomwalk")
+        } else if self.rules != now.rules {
+            Some("the rule has changed")
+        } else if self.options != now.options {
+            Some("an option that changes results has changed")
+        } else if self.sizes().and(now.sizes()).is_none() {
+            Some("a dataset from a pipe cannot be checked for changes")
+        } else if self.sizes() != now.sizes() || !same_contents() {
+            Some("a dataset has changed")
+        } else if self.maps.iter().any(|(map, hash)| hash_file(map).ok() != Some(*hash)) {
+            Some("a map of the dataset has changed")
+        } else {
+            None
+        }
     }
 }
 
@@ -98,15 +106,17 @@ pub(crate) struct Output<'j> {
     staged: Staged,
     journal: Journal,
     journal_path: Option<PathBuf>,
-    /// Large datasets, until the run has lasted long enough for hashing them to be worth it.
+    /// Large dataset files that are still to be hashed. That starts at the first checkpoint, so a short run is spared
+    /// it.
     unhashed: Option<Vec<PathBuf>>,
     hashes: Arc<OnceLock<Option<Vec<u64>>>>,
     last_checkpoint: Instant,
 }
 
 impl<'j> Output<'j> {
-    /// It goes on from an earlier run of the same command, and if `must_resume`, refuses to replace any other.
-    /// `options` is any text that changes when an option does that the job does not know.
+    /// Opens the output, and resumes an interrupted run of the same command if there is one. The partial output of any
+    /// other run is discarded, or is an error if `must_resume` is set. `options` is any text that identifies the
+    /// options that affect results and that the job does not hold.
     pub fn open(
         job: &'j Job,
         path: Option<&Path>,
@@ -141,14 +151,11 @@ impl<'j> Output<'j> {
         {
             output.journal = Journal { datasets: stamps.clone(), ..earlier };
         }
-        match output
-            .journal
-            .sizes()
-            .map(|sizes| sizes.iter().sum())
-            .filter(|_| output.journal_path.is_some() && output.journal.hashes.is_none())
-        {
-            Some(..=HASHED_AT_ONCE) => output.journal.hashes = hash_all(files, stamps),
-            Some(..=HASHED_AT_ALL) => output.unhashed = Some(files.to_vec()),
+        let needs_hashes = output.journal_path.is_some() && output.journal.hashes.is_none();
+        let total_size = output.journal.sizes().map(|sizes| sizes.iter().sum());
+        match total_size.filter(|_| needs_hashes) {
+            Some(..=MAX_HASHED_UP_FRONT) => output.journal.hashes = hash_all(files, stamps),
+            Some(..=MAX_HASHED) => output.unhashed = Some(files.to_vec()),
             _ => {}
         }
         output.save_journal()?;
@@ -158,7 +165,7 @@ impl<'j> Output<'j> {
         Ok(output)
     }
 
-    /// `None` if there is nothing to go on from. The error says why an earlier run cannot be continued.
+    /// Reads the journal of an earlier run, if there is one. The error says why that run cannot be resumed.
     fn earlier_journal(&self, files: &[PathBuf]) -> Result<Option<Journal>, &'static str> {
         let text = self.journal_path.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
         // A power cut can leave a file empty, or filled with zeros.
@@ -169,7 +176,7 @@ impl<'j> Output<'j> {
         earlier.difference(&self.journal, files).map_or(Ok(Some(earlier)), Err)
     }
 
-    /// How many rooms an earlier run has done, and its notes.
+    /// Returns the number of rooms that an earlier run finished, and its notes.
     pub fn resumed(&self) -> (u64, Notes) {
         (self.journal.rooms_done, self.journal.notes.clone())
     }
@@ -182,13 +189,14 @@ impl<'j> Output<'j> {
         self.staged.write(text)
     }
 
-    /// Notes that the rows written so far are those of the first `rooms_done` rooms.
+    /// Records that the rows written so far are those of the first `rooms_done` rooms, and saves a checkpoint if one is
+    /// due.
     pub fn advance(&mut self, totals: Totals, rooms_done: u64, notes: &Notes) -> Result<(), Error> {
         self.journal.totals.merge(totals);
         self.journal.totals.tally.check_memory(&self.job.settings.limits, Caller::CommandLine)?;
         self.journal.rooms_done = rooms_done;
         let megabytes = (self.journal.totals.tally.bytes >> 20) as u32;
-        if self.last_checkpoint.elapsed() < CHECKPOINT_EVERY.max(WAIT_A_MEGABYTE * megabytes) {
+        if self.last_checkpoint.elapsed() < CHECKPOINT_EVERY.max(WAIT_PER_MEGABYTE * megabytes) {
             return Ok(());
         }
         if let Some(files) = self.unhashed.take() {
@@ -216,7 +224,7 @@ impl<'j> Output<'j> {
         saved.inspect_err(|_| drop(fs::remove_file(&draft))).map_err(Error::writing(path.display()))
     }
 
-    /// `last` is the end of the text.
+    /// Appends `last`, moves the output into place, and removes the journal.
     pub fn finish(mut self, last: &[u8]) -> Result<(), Error> {
         self.write(last)?;
         self.job.commit(self.staged)?;

@@ -1,4 +1,4 @@
-//! The scheduler: numbered items in, chunks out in the same order.
+//! Schedules numbered items on a pool of threads, and delivers the resulting chunks in the items' order.
 //!
 //! There is no reader or writer thread. A worker that finds no items reads the next batch, and one that completes the
 //! next chunk in order delivers it. Workers claim as many items as take about a millisecond, and give back the rest
@@ -18,29 +18,32 @@ const CLAIM_TIME: Duration = Duration::from_millis(1);
 /// Reading pauses while this many bytes of results wait behind a slow room.
 const MAX_WAITING: usize = 16 << 20;
 
+/// A computation that turns batches of items into chunks of results.
 pub(crate) trait Work: Sync {
     type Batch: Send + Sync;
     type Chunk: Send;
 
     fn len(batch: &Self::Batch) -> usize;
     fn bytes(&self, chunk: &Self::Chunk) -> usize;
-    /// Makes one thread's function from a batch, and items of it, to their chunk. An item is its index in the batch
-    /// and its position in the whole.
+    /// Creates one thread's function, which turns some items of a batch into their chunk. Each item is given as its
+    /// index in the batch and its position in the whole input.
     fn worker(&self) -> impl FnMut(&Self::Batch, &mut dyn Iterator<Item = (usize, u64)>) -> Self::Chunk;
 }
 
-/// Time in the two steps that only one thread can be in.
+/// The time spent in the two stages that only one thread can be in at once.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Serial {
+pub(crate) struct SerialTimes {
     pub reading: Duration,
     pub writing: Duration,
 }
 
-struct Supply<B, R> {
+/// The reader, and the items that it has read but no worker has claimed.
+struct InputQueue<B, R> {
     read: R,
-    /// Unclaimed items by the position of the first.
+    /// Ranges of unclaimed items, keyed by the position of their first item.
     unclaimed: BTreeMap<u64, (Arc<B>, Range<usize>)>,
     next_position: u64,
+    /// The number of workers that hold a claim, and so may yet give items back.
     busy: usize,
     is_exhausted: bool,
     is_stopped: bool,
@@ -48,9 +51,10 @@ struct Supply<B, R> {
     time: Duration,
 }
 
-struct Order<P, D> {
+/// Holds finished chunks until all earlier ones have been delivered.
+struct ReorderBuffer<P, D> {
     deliver: D,
-    /// By the position of the first item, with that after the last.
+    /// Each waiting chunk and the position after its last item, keyed by the position of its first.
     waiting: BTreeMap<u64, (P, u64)>,
     delivered: u64,
     error: Option<Error>,
@@ -60,9 +64,9 @@ struct Order<P, D> {
 struct Pipeline<'w, W: Work, R, D> {
     work: &'w W,
     skip: u64,
-    supply: Mutex<Supply<W::Batch, R>>,
+    supply: Mutex<InputQueue<W::Batch, R>>,
     changed: Condvar,
-    order: Mutex<Order<W::Chunk, D>>,
+    order: Mutex<ReorderBuffer<W::Chunk, D>>,
     waiting_bytes: AtomicUsize,
 }
 
@@ -70,13 +74,13 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// By default, with a thread for each core.
+/// Builds a thread pool, which by default has a thread for each core.
 pub(crate) fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool, Error> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(8 << 20).build();
     pool.map_err(|error| Error::Io { action: "cannot start threads".to_owned(), source: std::io::Error::other(error) })
 }
 
-/// Works through every item but the first `skip`. `deliver` gets each chunk, and how many items are then done.
+/// Processes every item but the first `skip`. `deliver` gets each chunk, and the number of items done so far.
 ///
 /// If reading fails, all that was read before is still delivered.
 pub(crate) fn run<W: Work>(
@@ -85,8 +89,8 @@ pub(crate) fn run<W: Work>(
     skip: u64,
     read: impl FnMut() -> Result<Option<W::Batch>, Error> + Send,
     deliver: impl FnMut(W::Chunk, u64) -> Result<(), Error> + Send,
-) -> Result<Serial, Error> {
-    let supply = Supply {
+) -> Result<SerialTimes, Error> {
+    let supply = InputQueue {
         read,
         unclaimed: BTreeMap::new(),
         next_position: 0,
@@ -96,7 +100,7 @@ pub(crate) fn run<W: Work>(
         error: None,
         time: Duration::ZERO,
     };
-    let order = Order { deliver, waiting: BTreeMap::new(), delivered: skip, error: None, time: Duration::ZERO };
+    let order = ReorderBuffer { deliver, waiting: BTreeMap::new(), delivered: skip, error: None, time: Duration::ZERO };
     let pipeline = Pipeline {
         work,
         skip,
@@ -119,7 +123,11 @@ pub(crate) fn run<W: Work>(
         });
     }
     let (mut supply, mut order) = (lock(&pipeline.supply), lock(&pipeline.order));
-    order.error.take().or(supply.error.take()).map_or(Ok(Serial { reading: supply.time, writing: order.time }), Err)
+    order
+        .error
+        .take()
+        .or(supply.error.take())
+        .map_or(Ok(SerialTimes { reading: supply.time, writing: order.time }), Err)
 }
 
 impl<W: Work, R, D> Pipeline<'_, W, R, D>
@@ -127,16 +135,17 @@ where
     R: FnMut() -> Result<Option<W::Batch>, Error>,
     D: FnMut(W::Chunk, u64) -> Result<(), Error>,
 {
+    /// Runs one thread's loop, which claims items, processes them and delivers their chunk until none are left.
     fn serve(&self) {
         let mut worker = None;
         let mut claim_size = 1;
         while let Some((first, batch, mut items)) = self.claim(claim_size) {
             let (began, start) = (Instant::now(), items.start);
-            // Quick items look at the clock less often.
-            let between_looks = claim_size / 32 + 1;
+            // A large claim means that items are quick, so the clock is read less often.
+            let clock_interval = claim_size / 32 + 1;
             let mut in_time = std::iter::from_fn(|| {
                 let done = items.start - start;
-                let is_late = done > 0 && done % between_looks == 0 && began.elapsed() > 4 * CLAIM_TIME;
+                let is_late = done > 0 && done % clock_interval == 0 && began.elapsed() > 4 * CLAIM_TIME;
                 if is_late { None } else { Some((items.next()?, first + done as u64)) }
             });
             let chunk = worker.get_or_insert_with(|| self.work.worker())(&batch, &mut in_time);
@@ -156,11 +165,13 @@ where
         }
     }
 
+    /// Claims about `most` items, reading or waiting if there are none. Returns the first one's position, their batch
+    /// and their indices in it, or `None` when the run is over.
     fn claim(&self, most: usize) -> Option<(u64, Arc<W::Batch>, Range<usize>)> {
         let mut supply = lock(&self.supply);
         while !supply.is_stopped {
             if let Some((first, (batch, mut items))) = supply.unclaimed.pop_first() {
-                // A small remainder is not worth another thread's fetching it.
+                // A small remainder is taken too, since it is not worth another thread's claim.
                 if items.len() > most + most / 4 {
                     supply.unclaimed.insert(first + most as u64, (batch.clone(), items.start + most..items.end));
                     items.end = items.start + most;
@@ -180,7 +191,7 @@ where
         None
     }
 
-    fn read(&self, supply: &mut Supply<W::Batch, R>) {
+    fn read(&self, supply: &mut InputQueue<W::Batch, R>) {
         let began = Instant::now();
         match (supply.read)() {
             Ok(Some(batch)) => {
@@ -196,7 +207,7 @@ where
         supply.time += began.elapsed();
     }
 
-    /// False once a delivery has failed.
+    /// Queues a chunk, and delivers all that are next in order. Returns false once a delivery has failed.
     fn deliver(&self, first: u64, end: u64, chunk: W::Chunk) -> bool {
         let weight = |chunk: &W::Chunk| self.work.bytes(chunk) + 1024;
         let order = &mut *lock(&self.order);
@@ -217,14 +228,13 @@ where
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::AtomicU64;
-
     use super::*;
 
-    /// Item 0 does not finish until every other has.
+    /// A workload in which item 0 does not finish until every other item has.
     struct SlowFirst {
         others: u64,
-        finished: AtomicU64,
+        finished: Mutex<u64>,
+        finished_changed: Condvar,
     }
 
     impl Work for SlowFirst {
@@ -242,10 +252,10 @@ mod tests {
         fn worker(&self) -> impl FnMut(&usize, &mut dyn Iterator<Item = (usize, u64)>) -> Vec<u64> {
             |_, items| {
                 let finish = |&position: &u64| {
-                    while position == 0 && self.finished.load(Relaxed) < self.others {
-                        std::thread::yield_now();
-                    }
-                    self.finished.fetch_add(1, Relaxed);
+                    let must_wait = |finished: &mut u64| position == 0 && *finished < self.others;
+                    let mut finished = self.finished_changed.wait_while(lock(&self.finished), must_wait).unwrap();
+                    *finished += 1;
+                    self.finished_changed.notify_all();
                 };
                 items.map(|(_, position)| position).inspect(finish).collect()
             }
@@ -254,8 +264,8 @@ mod tests {
 
     #[test]
     fn a_slow_item_idles_no_other_thread_and_the_order_holds() {
-        let (work, mut batches, mut delivered) =
-            (SlowFirst { others: 999, finished: AtomicU64::new(0) }, 0..10, Vec::new());
+        let work = SlowFirst { others: 999, finished: Mutex::new(0), finished_changed: Condvar::new() };
+        let (mut batches, mut delivered) = (0..10, Vec::new());
         let deliver = |chunk, _| {
             delivered.extend(chunk);
             Ok(())

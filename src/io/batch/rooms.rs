@@ -1,49 +1,51 @@
-//! The one way through a run's rooms, which makes the checks that every command needs.
+//! Iterates over a run's rooms, making the checks that every command needs.
 
 use super::job::Job;
 use super::notes::Notes;
-use super::pipeline::{self, Serial, Work};
+use super::pipeline::{self, SerialTimes, Work};
 use super::worker::Worker;
 use crate::base::error::Error;
 use crate::io::dataset::{Block, Dataset, Entry, Finder, MAP, OwnedEntry};
 use crate::io::results::Layout;
 
-/// Where the rooms come from.
+/// The source of a run's rooms.
 pub(crate) enum Rooms<'a> {
     Dataset(&'a mut Dataset),
     InMemory(&'a [&'a OwnedEntry]),
 }
 
-/// Which of the rooms are wanted.
+/// The part of the input that is to be evaluated.
 #[derive(Default)]
 pub(crate) struct Span {
-    /// Only the positions that leave the first when divided by the second.
+    /// An index and a count. A room is evaluated only if `position % count == index`.
     pub shard: Option<(u64, u64)>,
-    /// So many rooms were done by an earlier run, which left these notes.
+    /// The number of rooms that an earlier run finished, which are skipped.
     pub done: u64,
+    /// The notes that the earlier run left.
     pub notes: Notes,
 }
 
 impl Job {
-    /// Gives `work` the rooms, some at a time and on every thread, and `deliver` what it makes of them, in their order.
-    /// `deliver` also hears how many rooms are then done. `bytes` says how much memory a chunk holds while it waits.
+    /// Calls `work` on chunks of rooms, on every thread, and passes the results to `deliver` in the rooms' order.
+    /// `deliver` also gets the number of rooms done and the notes so far. `bytes` estimates the memory that a result
+    /// holds while it waits.
     pub fn each_room<C: Send>(
         &self,
         layout: &Layout,
         (mut rooms, span): (Rooms, Span),
         (work, bytes): (impl Fn(&mut Worker, &mut dyn Iterator<Item = Entry>) -> C + Sync, fn(&C) -> usize),
         mut deliver: impl FnMut(C, u64, &Notes) -> Result<(), Error> + Send,
-    ) -> Result<(Notes, Serial), Error> {
+    ) -> Result<(Notes, SerialTimes), Error> {
         let guards_maps = matches!(&rooms, Rooms::Dataset(dataset) if self.must_guard_maps(dataset));
-        let task = Task { job: self, layout, shard: span.shard, guards_maps, work, bytes };
+        let task = RoomTask { job: self, layout, shard: span.shard, guards_maps, work, bytes };
         let read = || match &mut rooms {
-            Rooms::Dataset(dataset) => Ok(dataset.next_block()?.map(Batch::Read)),
+            Rooms::Dataset(dataset) => Ok(dataset.next_block()?.map(RoomBatch::Read)),
             Rooms::InMemory(entries) => {
-                Ok(Some(std::mem::take(entries)).filter(|all| !all.is_empty()).map(Batch::InMemory))
+                Ok(Some(std::mem::take(entries)).filter(|all| !all.is_empty()).map(RoomBatch::InMemory))
             }
         };
         let mut notes = span.notes;
-        let deliver = |done: Done<C>, count| {
+        let deliver = |done: ChunkWithNotes<C>, count| {
             self.files.check()?;
             if self.settings.limits.is_cancelled() {
                 return Err(Error::Cancelled);
@@ -58,7 +60,8 @@ impl Job {
         Ok((notes, serial))
     }
 
-    /// The first room that is wanted, with its position; or else how many rooms there are.
+    /// Returns the first room that `is_wanted` accepts, and its position. If there is none, the number returned is the
+    /// count of all rooms.
     pub fn first_room(
         &self,
         dataset: &mut Dataset,
@@ -86,11 +89,13 @@ impl Job {
         Ok((found, position))
     }
 
-    /// Whether an output could be a map of some room. Then every room is looked at, even one that is not run.
+    /// Returns whether an output could overwrite a map that some room names. If so, every room must be inspected, even
+    /// one that is not evaluated.
     fn must_guard_maps(&self, dataset: &Dataset) -> bool {
         (dataset.sample.is_partial || self.finds("map", &dataset.sample)) && self.files.would_replace()
     }
 
+    /// Registers the map files that the room names as inputs, so that no output overwrites them.
     fn guard_map(&self, entry: &Entry, finder: &mut Finder) {
         finder.look_at(&entry.record);
         if let Some(name) = finder.text(&entry.record, MAP) {
@@ -100,17 +105,17 @@ impl Job {
     }
 }
 
-enum Batch<'a> {
+enum RoomBatch<'a> {
     Read(Block),
     InMemory(&'a [&'a OwnedEntry]),
 }
 
-struct Done<C> {
+struct ChunkWithNotes<C> {
     chunk: Result<C, Error>,
     notes: Notes,
 }
 
-struct Task<'a, W, C> {
+struct RoomTask<'a, W, C> {
     job: &'a Job,
     layout: &'a Layout,
     shard: Option<(u64, u64)>,
@@ -119,25 +124,25 @@ struct Task<'a, W, C> {
     bytes: fn(&C) -> usize,
 }
 
-impl<'a, W, C: Send> Work for Task<'a, W, C>
+impl<'a, W, C: Send> Work for RoomTask<'a, W, C>
 where
     W: Fn(&mut Worker, &mut dyn Iterator<Item = Entry>) -> C + Sync,
 {
-    type Batch = Batch<'a>;
-    type Chunk = Done<C>;
+    type Batch = RoomBatch<'a>;
+    type Chunk = ChunkWithNotes<C>;
 
-    fn len(batch: &Batch) -> usize {
+    fn len(batch: &RoomBatch) -> usize {
         match batch {
-            Batch::Read(block) => block.len(),
-            Batch::InMemory(entries) => entries.len(),
+            RoomBatch::Read(block) => block.len(),
+            RoomBatch::InMemory(entries) => entries.len(),
         }
     }
 
-    fn bytes(&self, done: &Done<C>) -> usize {
+    fn bytes(&self, done: &ChunkWithNotes<C>) -> usize {
         done.chunk.as_ref().map_or(0, self.bytes)
     }
 
-    fn worker(&self) -> impl FnMut(&Batch<'a>, &mut dyn Iterator<Item = (usize, u64)>) -> Done<C> {
+    fn worker(&self) -> impl FnMut(&RoomBatch<'a>, &mut dyn Iterator<Item = (usize, u64)>) -> ChunkWithNotes<C> {
         let mut worker = Worker::new(self.job, self.layout);
         let mut finder = Finder::new(&self.job.dialect, std::iter::empty());
         move |batch, items| {
@@ -145,8 +150,8 @@ where
                 let is_wanted = self.shard.is_none_or(|(shard, shards)| position % shards == shard);
                 let entry = match batch {
                     _ if !is_wanted && !self.guards_maps => return None,
-                    Batch::Read(block) => Entry::of(block, index, position),
-                    Batch::InMemory(entries) => entries[index].at(position),
+                    RoomBatch::Read(block) => Entry::of(block, index, position),
+                    RoomBatch::InMemory(entries) => entries[index].at(position),
                 };
                 if self.guards_maps {
                     self.job.guard_map(&entry, &mut finder);
@@ -154,7 +159,10 @@ where
                 is_wanted.then_some(entry)
             });
             let chunk = (self.work)(&mut worker, &mut entries);
-            Done { chunk: worker.stop.take().map_or(Ok(chunk), Err), notes: std::mem::take(&mut worker.notes) }
+            ChunkWithNotes {
+                chunk: worker.stop.take().map_or(Ok(chunk), Err),
+                notes: std::mem::take(&mut worker.notes),
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The options of a run, and what they make of each rule.
+//! Holds the options of a run, and applies them to each rule.
 
 use std::collections::BTreeSet;
 
@@ -10,12 +10,12 @@ use crate::language::room::{field_key, places, spell};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{FLOOR, GOAL, START, Tiles, WALL};
 
-/// A rule as a run is given it.
+/// A rule as the user gave it to a run.
 pub(crate) struct GivenRule {
     pub rule: CheckedRule,
-    /// What the user called it: a name or a path.
+    /// The name or path that the user typed.
     pub typed: String,
-    /// Those given to it alone.
+    /// The params given to this rule alone.
     pub params: Vec<(String, String)>,
 }
 
@@ -24,14 +24,14 @@ impl GivenRule {
         Self { rule: rule.clone(), typed: rule.name.clone(), params: params.to_vec() }
     }
 
-    /// `name` and its own params, as the command line takes them.
+    /// Returns `name` followed by the rule's own params, in the syntax of the command line.
     pub(super) fn spelt(&self, name: &str) -> String {
         let params: Vec<_> = self.params.iter().map(|(name, value)| format!("{name}={value}")).collect();
         if params.is_empty() { name.to_owned() } else { format!("{name}:{}", params.join(",")) }
     }
 }
 
-/// Values are still the text that the user gave.
+/// The options of a run. The values of params and poses are still the text that the user gave.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
     pub params: Vec<(String, String)>,
@@ -51,13 +51,14 @@ pub(crate) struct Settings {
     pub any: bool,
     /// A regular expression that picks the plan out of its field.
     pub extract: Option<String>,
-    /// These two change no answer.
+    /// The choice of kernel. Like the number of threads, it changes no answer.
     pub kernel: Choice,
     pub threads: Option<usize>,
 }
 
 impl Settings {
-    /// The fields that options replace in every room, each with its new text. An empty one is no longer read.
+    /// Lists the fields that options replace in every room, each with its new text. Empty text means that the field is
+    /// ignored.
     pub(super) fn replaced_fields(&self) -> Vec<(String, String)> {
         let mut replaced = self.params.clone();
         let mut replace = |field: &str, text: String| replaced.push((field.to_owned(), text));
@@ -99,8 +100,9 @@ impl Settings {
         Ok(())
     }
 
-    /// Giving a symbol to the rule that lacks it moves it in all the rules, which may take away the very thing that
-    /// was to be compared.
+    /// Refuses a `--tile` that would silently take a symbol out of one of a rule's own classes. Defining a symbol for a
+    /// rule that lacks it also reassigns it in the other rules, which may remove the very difference that was to be
+    /// compared.
     fn refuse_lost_tiles(&self, rules: &[&mut CheckedRule]) -> Result<(), String> {
         let is_given = |class: &str| self.tiles.iter().any(|(given, _)| given == class);
         let symbols = self.tiles.iter().flat_map(|(_, symbols)| symbols.chars().map(String::from));
@@ -140,7 +142,11 @@ fn assign_where_known(
     Ok(())
 }
 
-pub(super) fn find_param<'r>(rules: impl Iterator<Item = &'r CheckedRule> + Clone, name: &str) -> Result<(), String> {
+/// Checks that at least one of the rules has a param of this name.
+pub(super) fn check_param_exists<'r>(
+    rules: impl Iterator<Item = &'r CheckedRule> + Clone,
+    name: &str,
+) -> Result<(), String> {
     let count = rules.clone().count();
     let names = rules.flat_map(|rule| &rule.params).map(|param| param.name.as_str());
     if names.clone().any(|known| field_key(known) == field_key(name)) {
@@ -151,6 +157,8 @@ pub(super) fn find_param<'r>(rules: impl Iterator<Item = &'r CheckedRule> + Clon
     Err(format!("{lack} param {}; {}", quoted(name), suggestion(name, choices.iter().copied())))
 }
 
+/// Parses the params and poses that options give to every room under this rule. The rule's `own` params take
+/// precedence.
 pub(super) fn overrides(
     rule: &CheckedRule,
     own: &[(String, String)],
@@ -158,7 +166,7 @@ pub(super) fn overrides(
 ) -> Result<Overrides, String> {
     let option = settings.reading.caller.words("", "params: ");
     own.iter()
-        .try_for_each(|(name, _)| find_param([rule].into_iter(), name))
+        .try_for_each(|(name, _)| check_param_exists([rule].into_iter(), name))
         .map_err(|cause| format!("{option}{cause}"))?;
     let mut overrides = Overrides::default();
     for param in &rule.params {

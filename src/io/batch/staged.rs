@@ -1,4 +1,4 @@
-//! Where output goes. A file is replaced whole or not at all; a device or a stream is written as it comes.
+//! Writes output files atomically, by way of a partial file that is renamed. A device or a stream is written directly.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Read, Seek, Write};
@@ -21,8 +21,8 @@ pub(super) fn disposable() -> MutexGuard<'static, Vec<PathBuf>> {
     DISPOSABLE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// For a program that is about to end at once. It leaves only the partial files that a later run can go on from, and
-/// no new one is made while its result is held.
+/// Removes the partial files that no later run can resume, just before the program exits. No new one can be created
+/// while the returned guard is held.
 pub(crate) fn discard_partial_files() -> impl Sized {
     let partials = disposable();
     for partial in partials.iter() {
@@ -31,7 +31,7 @@ pub(crate) fn discard_partial_files() -> impl Sized {
     partials
 }
 
-/// A file, or a folder with all that it holds.
+/// Removes a file, or a folder with all that it holds, and ignores any failure.
 pub(super) fn discard(partial: &Path) {
     fs::remove_file(partial).or_else(|_| fs::remove_dir_all(partial)).ok();
 }
@@ -42,7 +42,7 @@ pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// Afterwards the new name survives a power cut, where the system lets a folder be synced.
+/// Renames a file and syncs its folder, where the system allows that, so that the new name survives a power cut.
 pub(super) fn rename_durably(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)?;
     File::open(folder(to)).and_then(|folder| folder.sync_all()).ok();
@@ -58,7 +58,7 @@ pub(super) enum Destination {
     Standard,
     /// A device, a pipe, or a file that someone else has opened for us, such as `/dev/stdout`.
     Stream,
-    /// Where the links lead, whether or not there is a file yet.
+    /// A regular file, which may not exist yet. The path has its symbolic links resolved.
     File(PathBuf),
 }
 
@@ -79,7 +79,7 @@ impl Destination {
                 Err(_) => return Self::File(folder.join(path.file_name().unwrap_or_default())),
             }
         }
-        // Opening it will say what is wrong.
+        // There are too many links. Opening the path as a stream will report that.
         Self::Stream
     }
 }
@@ -97,13 +97,14 @@ pub(crate) struct Staged {
 
 enum Encoding {
     Plain,
-    /// With whatever a terminal would obey escaped, apart from line breaks and tabs.
+    /// Text for a terminal, with control characters other than line breaks and tabs escaped.
     Terminal,
-    /// The member of the gzip file that is being made. Each flush ends one, so the file can be cut there and go on.
+    /// Compressed output, with the gzip member in progress. Each flush ends a member, so the file can be truncated
+    /// there and resumed.
     Gzip(Option<Box<GzEncoder<Vec<u8>>>>),
 }
 
-/// The first so many bytes of a partial file, and their hash.
+/// The length and hash of the start of a partial file.
 #[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) struct Prefix {
     pub length: u64,
@@ -111,7 +112,7 @@ pub(super) struct Prefix {
 }
 
 impl Staged {
-    /// `None` or `-` is standard output. The partial file goes if it is never committed.
+    /// Starts an output whose partial file is removed unless it is committed. `None` or `-` means standard output.
     pub(super) fn create(path: Option<&Path>) -> Result<Self, Error> {
         let mut partials = disposable();
         let mut staged = Self::resumable(path)?;
@@ -121,14 +122,16 @@ impl Staged {
         Ok(staged)
     }
 
-    /// The partial file keeps what it holds, and stays if it is never committed.
+    /// Starts an output whose partial file keeps its earlier contents, and stays on disk if it is never committed.
     pub(super) fn resumable(path: Option<&Path>) -> Result<Self, Error> {
         let path = path.unwrap_or(Path::new("-"));
         let new = |name, is_terminal, writer, staging| {
-            let encoding = match is_terminal {
-                true => Encoding::Terminal,
-                false if is_packed(path) => Encoding::Gzip(None),
-                false => Encoding::Plain,
+            let encoding = if is_terminal {
+                Encoding::Terminal
+            } else if is_packed(path) {
+                Encoding::Gzip(None)
+            } else {
+                Encoding::Plain
             };
             let writer = BufWriter::with_capacity(1 << 16, writer);
             Self { name, writer, encoding, staging, length: 0, hash: Box::default() }
@@ -156,7 +159,7 @@ impl Staged {
         Ok(new(name, false, Box::new(file.try_clone().map_err(failed)?), Some((file, target))))
     }
 
-    /// The file that it will become.
+    /// Returns the path that the partial file will be renamed to, or `None` for a stream.
     pub(super) fn target(&self) -> Option<&Path> {
         self.staging.as_ref().map(|(_, target)| target.as_path())
     }
@@ -165,7 +168,8 @@ impl Staged {
         self.target().map(|target| beside(target, ".partial"))
     }
 
-    /// Cuts the partial file to this prefix if it still begins so, and otherwise empties it. True if it was kept.
+    /// Truncates the partial file to `prefix` if it still starts with those bytes, and otherwise empties it. Returns
+    /// whether the prefix was kept.
     pub(super) fn keep(&mut self, prefix: Option<Prefix>) -> Result<bool, Error> {
         let Some((file, _)) = &mut self.staging else { return Ok(false) };
         let failed = Error::writing(&self.name);
@@ -184,7 +188,7 @@ impl Staged {
         Ok(is_kept)
     }
 
-    /// `bytes` are whole characters.
+    /// Appends `bytes`, which must not end in the middle of a UTF-8 character.
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
         match &mut self.encoding {
             Encoding::Plain => self.put(bytes),
@@ -212,7 +216,7 @@ impl Staged {
         self.writer.write_all(bytes).map_err(Error::writing(&self.name))
     }
 
-    /// Afterwards all that was written is on the disk.
+    /// Flushes everything written so far, syncs a partial file to disk, and returns the length and hash of the output.
     pub(super) fn flush(&mut self) -> Result<Prefix, Error> {
         if let Encoding::Gzip(member) = &mut self.encoding
             && let Some(member) = member.take()

@@ -1,6 +1,6 @@
-//! From rules and sweeps to variants.
+//! Expands a run's rules and parameter sweeps into variants.
 
-use super::settings::{GivenRule, Settings, find_param, overrides};
+use super::settings::{GivenRule, Settings, check_param_exists, overrides};
 use crate::base::datum::Datum;
 use crate::base::text::{grouped, quoted};
 use crate::base::value::Value;
@@ -10,7 +10,7 @@ use crate::language::rule::CheckedRule;
 
 pub(crate) const MAX_VARIANTS: usize = 10_000;
 
-/// Each rule in its turn, with every combination of the swept params that it has. Later params vary faster.
+/// Lists each rule in turn, with every combination of the swept params that it has. Later params vary faster.
 pub(super) fn variants(rules: &[GivenRule], settings: &Settings) -> Result<Variants, String> {
     let option = settings.reading.caller.words("--sweep", "sweep");
     let params = swept_names(rules, settings).map_err(|cause| format!("{option}: {cause}"))?;
@@ -18,8 +18,10 @@ pub(super) fn variants(rules: &[GivenRule], settings: &Settings) -> Result<Varia
     for (at, GivenRule { rule, params: own, .. }) in rules.iter().enumerate() {
         let mut of_rule = vec![Variant { rule: at, swept: Vec::new(), overrides: overrides(rule, own, settings)? }];
         for (name, texts) in &settings.sweeps {
-            let Some(param) = place_of(rule, name) else {
-                of_rule.iter_mut().for_each(|variant| variant.swept.push(None));
+            let Some(param) = param_index(rule, name) else {
+                for variant in &mut of_rule {
+                    variant.swept.push(None);
+                }
                 continue;
             };
             if all.len() + of_rule.len().saturating_mul(texts.len()) > MAX_VARIANTS {
@@ -34,15 +36,15 @@ pub(super) fn variants(rules: &[GivenRule], settings: &Settings) -> Result<Varia
     Ok(Variants { rules: rules.iter().map(|given| given.spelt(&given.typed)).collect(), params, all })
 }
 
-fn place_of(rule: &CheckedRule, name: &str) -> Option<usize> {
+fn param_index(rule: &CheckedRule, name: &str) -> Option<usize> {
     rule.params.iter().position(|param| field_key(&param.name) == field_key(name))
 }
 
-/// As the first rule that has each spells it.
+/// Checks the sweeps, and returns each swept param's name as spelt by the first rule that has it.
 fn swept_names(rules: &[GivenRule], settings: &Settings) -> Result<Vec<String>, String> {
     let mut names = Vec::<String>::new();
     for (name, values) in &settings.sweeps {
-        find_param(rules.iter().map(|given| &given.rule), name)?;
+        check_param_exists(rules.iter().map(|given| &given.rule), name)?;
         let set = settings.params.iter().chain(rules.iter().flat_map(|given| &given.params)).map(|(name, _)| name);
         if set.chain(&names).any(|other| field_key(other) == field_key(name)) {
             return Err(format!("{} is given values in two places; give them all in one sweep", quoted(name)));
@@ -51,7 +53,7 @@ fn swept_names(rules: &[GivenRule], settings: &Settings) -> Result<Vec<String>, 
             return Err(format!("{} is given no values", quoted(name)));
         }
         names.extend(
-            rules.iter().find_map(|GivenRule { rule, .. }| Some(rule.params[place_of(rule, name)?].name.clone())),
+            rules.iter().find_map(|GivenRule { rule, .. }| Some(rule.params[param_index(rule, name)?].name.clone())),
         );
     }
     Ok(names)
@@ -69,7 +71,8 @@ fn read_values(rule: &CheckedRule, param: usize, texts: &[String]) -> Result<Vec
     Ok(values)
 }
 
-/// A list is shown as it was typed, which is often far shorter than its items by name.
+/// Returns a copy of the variant with one more swept param set. A list is shown as it was typed, which is often far
+/// shorter than its items by name.
 fn with_value(variant: &Variant, param: usize, value: &Value, text: &str) -> Variant {
     let shown = match value {
         Value::List(_) => (Datum::Text(text.trim().to_owned().into()), None),

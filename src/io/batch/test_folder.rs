@@ -1,4 +1,4 @@
-//! A folder of a contest's tests, which appear together once all are whole.
+//! Writes a folder of contest tests, which appear together once all are complete.
 //!
 //! They are written to a hidden folder inside it, and moved up at the end. A lock keeps a second run out meanwhile.
 
@@ -64,7 +64,8 @@ impl Drop for TestFolder {
     }
 }
 
-/// They may be the only copy, and a shorter run would leave some among its own.
+/// Refuses a folder that already holds tests. They may be the only copy, and a shorter run would leave some of them
+/// mixed with its own.
 fn refuse_tests_in(folder: &Path) -> Result<(), Error> {
     let is_test = |name: &String| {
         name.split_once('.').is_some_and(|(stem, kind)| stem.parse::<u64>().is_ok() && matches!(kind, "in" | "out"))

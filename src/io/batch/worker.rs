@@ -1,4 +1,4 @@
-//! One thread's means to evaluate a room under all the variants of a job.
+//! Defines `Worker`, with which one thread evaluates a room under all the variants of a job.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -19,22 +19,22 @@ use crate::language::rule::CheckedRule;
 use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::WALL;
 
-/// So many of a room's goals are looked at for a warning.
+/// The most goals of a room that are checked for being on a wall.
 const MAX_GOALS_CHECKED: usize = 16;
 
 pub(crate) struct Worker<'j> {
     pub job: &'j Job,
     layout: &'j Layout,
     finder: Finder<'j>,
-    /// These two have one for each rule, so that its variants share their memory.
+    /// A binder for each rule. Binders and engines are per rule, so that a rule's variants share their memory.
     binders: Vec<Binder<'j>>,
     pub engines: Vec<Engine>,
-    /// One for each variant.
+    /// The last room's answer under each variant.
     answers: Vec<Answer>,
     /// The positions of the `expect_` fields that came too late in the dataset to be checked.
     late_expectations: Vec<usize>,
     pub notes: Notes,
-    /// Why the run cannot go on.
+    /// An error that must end the whole run, not only one room.
     pub(super) stop: Option<Error>,
 }
 
@@ -43,7 +43,8 @@ impl<'j> Worker<'j> {
         Self::with_engines(job, layout, job.engines(layout))
     }
 
-    /// With engines that an earlier worker of the same job and layout has left, scratch memory and all.
+    /// Creates a worker that reuses the engines, and their scratch memory, of an earlier worker with the same job and
+    /// layout.
     pub fn with_engines(job: &'j Job, layout: &'j Layout, engines: Vec<Engine>) -> Self {
         let binder = |job_rule: &'j JobRule| Binder::new(&job_rule.compiled.rule, &job.dialect, &job.maps);
         Self {
@@ -59,13 +60,13 @@ impl<'j> Worker<'j> {
         }
     }
 
-    /// A row without answers, which is enough to learn its id.
+    /// Returns the room's row without evaluating it, which is enough to learn its id.
     pub fn peek<'r>(&'r mut self, entry: &'r Entry) -> Row<'r> {
         self.look_at(&entry.record);
         bare_row(self.job, &self.finder, entry)
     }
 
-    /// The record's plan, if the run replays plans.
+    /// Returns the record's plan, or `None` if the run does not replay plans.
     pub fn plan<'r>(&mut self, record: &'r Record) -> Result<Option<&'r str>, Abort> {
         self.look_at(record);
         let Some(field) = self.layout.plan_field else { return Ok(None) };
@@ -90,7 +91,8 @@ impl<'j> Worker<'j> {
         self.rows(entry, |_| ())
     }
 
-    /// The same. In a table of states, `visit` first sees the row of each, and the room's own is for its outcome.
+    /// Evaluates the room under every variant, and returns its row. In a table of states, `visit` is called with the
+    /// row of each state, and the returned row gives only the outcome.
     #[inline]
     pub fn rows<'r>(&'r mut self, entry: &'r Entry, mut visit: impl FnMut(&Row)) -> Row<'r> {
         let plan = self.plan(&entry.record).and_then(|plan| self.refuse_late_expectation(&entry.record).map(|()| plan));
@@ -117,7 +119,7 @@ impl<'j> Worker<'j> {
             self.take_notes(rule, &entry.record);
             if answer.steps == Some(0)
                 && answer.outcome == Outcome::Goal
-                && is_about_the_room(self.engines[rule].rule())
+                && ends_on_whole_room(self.engines[rule].rule())
             {
                 self.notes
                     .warn("a room is solved before any step; see that the rule has a class for each of its symbols");
@@ -140,7 +142,7 @@ impl<'j> Worker<'j> {
         Ok(&mut self.engines[rule])
     }
 
-    /// The run of one variant, for up to `max_steps`. With `None` the room is not run at all.
+    /// Traces one variant's run for up to `max_steps` steps. If that is `None`, the room is not run at all.
     pub fn trace(&mut self, variant: usize, entry: &Entry, max_steps: Option<usize>) -> Result<Trace, RoomError> {
         let Variant { rule, ref overrides, .. } = self.job.variants.all[variant];
         let plan = self.plan(&entry.record);
@@ -178,7 +180,8 @@ impl<'j> Worker<'j> {
         }
     }
 
-    /// The columns were settled by the start of the dataset, so a field that first appears later has none.
+    /// Handles fields that first appear in this record. The columns were fixed by the start of the dataset, so such a
+    /// field can be neither checked nor, in a table, kept.
     fn look_at_new_names(&mut self, record: &Record) {
         let (dialect, layout) = (&self.job.dialect, self.layout);
         let is_expectation = |name: &str| field_key(name).starts_with("expect_") && !dialect.is_named(name);
@@ -209,7 +212,7 @@ impl<'j> Worker<'j> {
         Err(Kind::UnreadField(name.as_str().into()).error(message).remedy(remedy).into())
     }
 
-    /// Notes what the last room showed under one rule: new symbols, and readings that may not be meant.
+    /// Records the new symbols that the last room showed under one rule, and warns of input that was probably misread.
     #[inline]
     fn take_notes(&mut self, rule: usize, record: &Record) {
         let Engine { loaded, compiled, .. } = &mut self.engines[rule];
@@ -233,7 +236,7 @@ impl<'j> Worker<'j> {
     }
 }
 
-/// For a list of objects, the key of the first that most likely holds its step.
+/// Guesses which key holds each step, if the plan is a JSON list of objects. Only the first object is examined.
 fn key_of_steps(plan: &str) -> Option<String> {
     let objects = plan.strip_prefix('[').map(str::trim_start).filter(|rest| rest.starts_with('{'))?;
     let first: serde_json::Map<_, _> = serde_json::Deserializer::from_str(objects).into_iter().next()?.ok()?;
@@ -241,9 +244,9 @@ fn key_of_steps(plan: &str) -> Option<String> {
     Some(usual.or_else(|| first.iter().find(|(_, value)| value.is_string()).map(|(key, _)| key.as_str()))?.to_owned())
 }
 
-/// Whether the rule ends when the whole room is in some state, as when every box is on a target. That is also true
-/// of a room whose boxes were not recognised.
-fn is_about_the_room(rule: &CheckedRule) -> bool {
+/// Returns whether the rule's end condition is about the whole room, as in "every box is on a target". Such a condition
+/// holds vacuously in a room whose boxes were not recognised.
+fn ends_on_whole_room(rule: &CheckedRule) -> bool {
     rule.until.uses.intersects(Uses::WHOLE_ROOM)
 }
 
@@ -262,7 +265,7 @@ fn bare_row<'r>(job: &Job, finder: &'r Finder, entry: &'r Entry) -> Row<'r> {
     }
 }
 
-/// Reading a room's fields counts towards its limits.
+/// Turns a record into a room. It starts the room's budget first, since reading the fields counts towards the limits.
 fn bind<'r>(
     binder: &'r mut Binder,
     engine: &mut Engine,
@@ -272,13 +275,14 @@ fn bind<'r>(
     binder.bind(entry, overrides, &engine.loaded.begin_room())
 }
 
-/// The error with its place; or, where the file seems to be of another format, that cause in its stead.
+/// Adds the room's place to an error. If the file seems to be in another format, that is reported instead.
 fn explained(entry: &Entry, error: RoomError) -> RoomError {
     let likely_cause = entry.record.likely_cause.filter(|_| !matches!(error.kind, Kind::Limit(_)));
     entry.placed(likely_cause.map_or(error, |cause| Kind::Record.error(cause)))
 }
 
-/// Turns a panic into the room's error. The state that it interrupted cannot be trusted, so it is made afresh.
+/// Calls `evaluate`, and turns a panic into the room's error. The interrupted state cannot be trusted, so `fresh`
+/// replaces it.
 pub(crate) fn contained<S>(
     state: &mut S,
     evaluate: impl FnOnce(&mut S) -> Answer,

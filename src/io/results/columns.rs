@@ -1,4 +1,4 @@
-//! Which columns a run can have, what they are called, and where each gets its value.
+//! Decides which columns a run can have, what they are called, and where each gets its value.
 
 use std::sync::Arc;
 
@@ -21,21 +21,21 @@ pub(crate) struct RowOptions {
     pub with: Vec<String>,
     pub keep: Vec<String>,
     pub ignore: Vec<String>,
-    /// A column and a field.
+    /// Pairs of a result column and the dataset field that holds its expected value.
     pub expect: Vec<(String, String)>,
     pub tolerance: Decimal,
     pub condition: Option<String>,
-    /// What must agree for the rules to be the same on a room.
+    /// The columns on which the rules must agree to count as the same on a room.
     pub same_on: Vec<String>,
     /// The field that holds a plan.
     pub replay: Option<String>,
     /// Whether a search may give any path. The job sets this.
     pub any: bool,
-    /// A row for each variant in each room, in place of one for each room.
+    /// Whether there is a row for each variant in each room, in place of one for each room.
     pub long: bool,
-    /// A row for each state, in place of one for each room.
+    /// Whether there is a row for each state, in place of one for each room.
     pub states: bool,
-    /// With `states`, a row for each result of each action, in place of one for each state.
+    /// Whether a table of states has a row for each result of each action, in place of one for each state.
     pub edges: bool,
     /// Whether a row may have members that others lack, as in JSON.
     pub has_free_rows: bool,
@@ -44,34 +44,36 @@ pub(crate) struct RowOptions {
     pub caller: Caller,
 }
 
+/// The place from which a column takes its value.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Source {
+pub(super) enum ColumnSource {
     Id,
-    /// By its number in a `Finder`.
+    /// A field of the dataset, identified by its number in a `Finder`.
     Field(usize),
     /// A kept field that an option replaces in every room.
     Given(String),
-    /// Of the row's answer with this index.
+    /// A column of the row's answer with this index.
     Answer(usize, Column),
-    /// In a row of one variant: a column that not every rule has, or not in the same place.
+    /// A column that differs among the rules, or that some lack, indexed by rule. It occurs in rows of one variant.
     ByRule(Arc<[Option<Column>]>, Option<Type>),
-    /// In a row of one variant: its rule, or its value of a swept param.
+    /// A constant for each variant: its rule's name, or its value of a swept param. It occurs in rows of one variant.
     ByVariant(Arc<[Datum<'static>]>, Option<Type>),
-    /// Whether that answer's outcome is this one. Only expressions have this, and the next.
+    /// A test of whether the answer with this index has this outcome. It occurs only in expressions.
     Is(usize, Outcome),
-    IsText(Box<Source>, String),
+    /// A test of whether another column has this text. It occurs only in expressions.
+    IsText(Box<ColumnSource>, String),
     State(StateColumn),
     Matches,
     Same,
 }
 
-impl Source {
-    /// Whether it is of the room as given, and not of an answer.
+impl ColumnSource {
+    /// Returns whether the value comes from the room as given, and not from an answer.
     pub fn is_field(&self) -> bool {
         matches!(self, Self::Id | Self::Field(_) | Self::Given(_))
     }
 
-    /// `None` for text.
+    /// Returns the type of the column's values, or `None` for text.
     pub fn of_type(&self, rules: &[&CheckedRule]) -> Option<Type> {
         match *self {
             Self::Id | Self::Field(_) | Self::Given(_) => None,
@@ -86,16 +88,16 @@ impl Source {
 /// A formula over the columns of a run.
 pub(crate) struct Expression {
     pub(super) formula: Formula,
-    /// By the formula's names.
-    pub(super) columns: Vec<(Source, Type)>,
+    /// The source and type of each of the formula's variables, in the formula's order.
+    pub(super) columns: Vec<(ColumnSource, Type)>,
 }
 
 impl Expression {
-    /// Of several columns with one name, the first counts.
+    /// Parses `text` as a formula over the `named` columns. If several have the same name, the first counts.
     pub(super) fn new(
         option: &str,
         text: &str,
-        named: &[(String, Source)],
+        named: &[(String, ColumnSource)],
         wanted: Type,
         rules: &[&CheckedRule],
     ) -> Result<Self, String> {
@@ -109,13 +111,14 @@ impl Expression {
         }
         let all: Vec<_> = named.iter().map(|(name, _)| name.as_str()).collect();
         let (formula, text_tests) = Formula::new(option, text, &names, &all, wanted)?;
-        let test = |(at, text): (usize, String)| (Source::IsText(named[at].1.clone().into(), text), Type::Condition);
+        let test =
+            |(at, text): (usize, String)| (ColumnSource::IsText(named[at].1.clone().into(), text), Type::Condition);
         columns.extend(text_tests.into_iter().map(test));
         Ok(Self { formula, columns })
     }
 }
 
-/// The type of a column that holds values of all these types. `None` is text.
+/// Returns the type of a column that holds values of all these types. `None` stands for text.
 pub(super) fn common_type(types: impl Iterator<Item = Option<Type>>) -> Option<Type> {
     let both = |one: Option<Type>, other: Option<Type>| match (one?, other?) {
         _ if one == other => one,
@@ -124,7 +127,7 @@ pub(super) fn common_type(types: impl Iterator<Item = Option<Type>>) -> Option<T
     types.reduce(both)?
 }
 
-/// The value as one of such a column.
+/// Converts a value to its column's type, as `common_type` gave it.
 pub(super) fn converted(datum: Datum, of_type: Option<Type>) -> Datum {
     match (datum, of_type) {
         (Datum::Whole(number), Some(Type::Decimal)) => Datum::Decimal(number.into()),
@@ -135,35 +138,37 @@ pub(super) fn converted(datum: Datum, of_type: Option<Type>) -> Datum {
     }
 }
 
-/// What the rule with this index is called in a comparison: `a` to `z`, then `aa`, `ab` and so on.
+/// Returns the label of the rule with this index in a comparison: `a` to `z`, then `aa`, `ab` and so on.
 pub(crate) fn letter(rule: usize) -> String {
     let first = (rule / 26).checked_sub(1).map_or_else(String::new, letter);
     format!("{first}{}", char::from(b'a' + (rule % 26) as u8))
 }
 
-pub(super) type Named = Vec<(String, Source)>;
+pub(super) type NamedColumns = Vec<(String, ColumnSource)>;
 
-pub(super) fn state_columns(rule: &CheckedRule, options: &RowOptions) -> Result<(Named, Named), String> {
+pub(super) fn state_columns(rule: &CheckedRule, options: &RowOptions) -> Result<(NamedColumns, NamedColumns), String> {
     let columns = states::columns(rule, &options.with, options.edges, options.caller)?;
-    Ok((columns.into_iter().map(|(name, column)| (name, Source::State(column))).collect(), Vec::new()))
+    Ok((columns.into_iter().map(|(name, column)| (name, ColumnSource::State(column))).collect(), Vec::new()))
 }
 
 pub(super) fn are_walks(rules: &[&CheckedRule]) -> bool {
     rules.iter().all(|rule| rule.mode == Mode::Walk && rule.has_agent && !rule.has_chance)
 }
 
-/// Whether a comparison shows the column unasked, and holds it to be the same. Where a walk ends is often its whole
-/// answer.
+/// Returns whether a comparison shows the column by default, and requires the rules to agree on it. Walks also compare
+/// the last cell, which is often their whole answer.
 pub(super) fn is_compared(column: Column, are_walks: bool) -> bool {
     matches!(column, Column::Outcome | Column::Success | Column::Steps | Column::Cost | Column::Cells)
         || are_walks && matches!(column, Column::EndRow | Column::EndCol)
 }
 
-/// The column that `--with` names, or why the rule has none.
+/// Finds the column that `--with` names, or explains why the rule has none.
 fn asked_column(rule: &CheckedRule, name: &str, options: &RowOptions, is_wide: bool) -> Result<Column, String> {
     let is_replay = options.replay.is_some();
     let mut extra = rule.extra_columns(is_replay);
-    extra.extend(is_wide.then_some(Column::Error));
+    if is_wide {
+        extra.push(Column::Error);
+    }
     let is_named = |own: &str| own.eq_ignore_ascii_case(name.trim());
     let mut all = extra.iter().copied().chain(rule.usual_columns(is_replay));
     if let Some(column) = all.find(|&column| is_named(rule.column_name(column))) {
@@ -200,8 +205,11 @@ fn all_columns(rule: &CheckedRule, options: &RowOptions) -> Vec<Column> {
     [rule.usual_columns(options.replay.is_some()), rule.extra_columns(options.replay.is_some())].concat()
 }
 
-/// For a row that has all the rules side by side: the columns that answers fill, and all that they could.
-pub(super) fn wide_columns(rules: &[&CheckedRule], options: &RowOptions) -> Result<(Named, Named), String> {
+/// Returns the columns that are shown, and all that are available, for a row that has the rules side by side.
+pub(super) fn wide_columns(
+    rules: &[&CheckedRule],
+    options: &RowOptions,
+) -> Result<(NamedColumns, NamedColumns), String> {
     let (mut shown, mut available, are_walks) = (Vec::new(), Vec::new(), are_walks(rules));
     for (at, rule) in rules.iter().enumerate() {
         let mut columns = rule.usual_columns(options.replay.is_some());
@@ -212,15 +220,15 @@ pub(super) fn wide_columns(rules: &[&CheckedRule], options: &RowOptions) -> Resu
                 columns.push(column);
             }
         }
-        let named = |column| (format!("{}_{}", letter(at), rule.column_name(column)), Source::Answer(at, column));
+        let named = |column| (format!("{}_{}", letter(at), rule.column_name(column)), ColumnSource::Answer(at, column));
         shown.extend(columns.into_iter().map(named));
         available.extend(all_columns(rule, options).into_iter().chain([Column::Error]).map(named));
     }
     Ok((shown, available))
 }
 
-/// For a row of one variant: a column for each name that some rule could fill.
-pub(super) fn own_columns(rules: &[&CheckedRule], options: &RowOptions) -> Named {
+/// Returns the columns available to a row of one variant, one for each name that some rule could fill.
+pub(super) fn own_columns(rules: &[&CheckedRule], options: &RowOptions) -> NamedColumns {
     let mut by_name: Vec<(&str, Vec<Option<Column>>)> = Vec::new();
     for (at, rule) in rules.iter().enumerate() {
         for column in all_columns(rule, options) {
@@ -237,15 +245,19 @@ pub(super) fn own_columns(rules: &[&CheckedRule], options: &RowOptions) -> Named
         let of_type = common_type(types.clone());
         let are_alike = columns.iter().all(|column| *column == columns[0]) && types.clone().all(|own| own == of_type);
         match columns[0] {
-            Some(column) if are_alike => Source::Answer(0, column),
-            _ => Source::ByRule(columns.into(), of_type),
+            Some(column) if are_alike => ColumnSource::Answer(0, column),
+            _ => ColumnSource::ByRule(columns.into(), of_type),
         }
     };
     by_name.into_iter().map(|(name, columns)| (name.to_owned(), source(columns))).collect()
 }
 
-/// Those of them that are shown. A column of `--with` is empty under the rules that lack it.
-pub(super) fn shown_among(own: &Named, rules: &[&CheckedRule], options: &RowOptions) -> Result<Named, String> {
+/// Selects the columns of `own` that are shown. A column of `--with` is empty under the rules that lack it.
+pub(super) fn shown_among(
+    own: &NamedColumns,
+    rules: &[&CheckedRule],
+    options: &RowOptions,
+) -> Result<NamedColumns, String> {
     let mut names = Vec::new();
     for rule in rules {
         names.extend(rule.usual_columns(options.replay.is_some()).into_iter().map(|column| rule.column_name(column)));

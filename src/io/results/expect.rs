@@ -6,7 +6,7 @@ use crate::base::grid::Direction;
 use crate::base::value::{Type, Value};
 use crate::language::room::spell;
 
-/// Whether `found` is the value that `expected` spells. `own` is the rule's `directions`.
+/// Returns whether `found` is the value that `expected` spells. `own` is the rule's `directions`.
 pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, own: &spell::OwnWords) -> bool {
     if let Some(number) = found.number() {
         let expected = Decimal::parse_rounded(&with_decimal_point(expected));
@@ -24,7 +24,7 @@ pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, own: &s
     }
 }
 
-/// Whether a path such as `step(east) step(south)` goes the way that `right down` or `ES` says.
+/// Returns whether a path such as `step(east) step(south)` has the directions of a text such as `right down` or `ES`.
 fn has_directions(path: &str, expected: &str, own: &spell::OwnWords) -> bool {
     let direction =
         |label: &str| Some(Value::Offset(Direction::named(label.split_once('(')?.1.strip_suffix(')')?)?.offset()));
@@ -32,7 +32,7 @@ fn has_directions(path: &str, expected: &str, own: &spell::OwnWords) -> bool {
     found.is_some_and(|found| spell::param(expected, Type::Offsets, own) == Ok(Value::List(found)))
 }
 
-/// A path or a pose is the same in any letter case, and as a list.
+/// Splits text into lowercase words, so that a path or a pose matches in any letter case, and when written as a list.
 fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|next: char| next.is_whitespace() || ",[]\"'".contains(next))
         .filter(|word| !word.is_empty())

@@ -1,11 +1,12 @@
-//! An answer as a judge wants it.
+//! Formats an answer as a contest judge expects it.
 
 use super::row::Row;
 use crate::base::room_error::{Kind, RoomError};
 use crate::base::value::Value;
 use crate::language::rule::judge_layout::{JudgeLayout, Named, Segment};
 
-/// That of the rule with this index, without its last line break. `None` if there is no template for the outcome.
+/// Formats the answer of the rule with this index, without a final line break. Returns `None` if the rule has no
+/// template for the outcome.
 pub(super) fn judge_answer(judge: &JudgeLayout, row: &Row, rule: usize) -> Option<String> {
     let answer = &row.answers[rule];
     let value = |name: usize| match judge.names[name] {
@@ -22,7 +23,7 @@ pub(super) fn judge_answer(judge: &JudgeLayout, row: &Row, rule: usize) -> Optio
     Some(judge.template(&answer.outcome)?.iter().map(text).collect())
 }
 
-/// The same for a run of one rule, or why the room has none.
+/// Formats the answer in a run of one rule, or returns the reason why the room has none.
 pub(crate) fn printed_answer(judge: &JudgeLayout, row: &Row) -> Result<String, RoomError> {
     let answer = &row.answers[0];
     if let Some(error) = answer.failure() {

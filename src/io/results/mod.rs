@@ -1,4 +1,4 @@
-//! From answers to rows: their columns, expectations, formats and summary.
+//! Turns answers into result rows, and handles their columns, expectations, formats and summary.
 
 mod columns;
 mod expect;

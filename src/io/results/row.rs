@@ -1,4 +1,4 @@
-//! A room and its answers, from which columns take their values.
+//! Defines `Row`, a room and its answers, from which columns take their values.
 
 use crate::analysis::Listed;
 use crate::base::answer::Answer;
@@ -10,21 +10,21 @@ use crate::io::dataset::{Field, Finder, ID, Record};
 /// One room with its answers: one for each variant, or only that of `variant`.
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
-    /// From 0.
+    /// The room's position in the input, counted from 0.
     pub position: u64,
     pub record: &'a Record<'a>,
     pub finder: &'a Finder<'a>,
     pub answers: &'a [Answer],
-    /// Those that gave them: one for each rule.
+    /// The engines that gave the answers, one for each rule.
     pub engines: &'a [Engine],
     pub variant: usize,
     pub notation: Notation,
-    /// In a table of states, the one that this row is for.
+    /// The state that this row describes, if it belongs to a table of states.
     pub state: Option<&'a Listed<'a>>,
 }
 
 impl Row<'_> {
-    /// The record's field at this position, as it was given.
+    /// Returns the record's field at this position, as it was given.
     #[inline]
     pub fn kept(&self, position: usize) -> Datum<'_> {
         self.record.fields.get(position).map_or(Datum::Empty, Field::datum)

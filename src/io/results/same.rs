@@ -1,4 +1,4 @@
-//! What it means for the rules of a comparison to agree on a room.
+//! Decides whether the rules of a comparison agree on a room.
 
 use super::columns::{are_walks, is_compared};
 use super::judge::judge_answer;
@@ -11,21 +11,22 @@ use crate::language::rule::judge_layout::JudgeLayout;
 
 #[derive(Default)]
 pub(super) struct Sameness {
-    /// What `--same-on` names, as each rule has it.
+    /// The values to compare, indexed by the name in `--same-on` and then by rule.
     named: Vec<Vec<Compared>>,
     /// The columns that `compare` shows, which count if nothing is named.
     shown: Vec<Column>,
 }
 
-/// One thing, as one rule has it.
+/// A value that `--same-on` names, resolved for one rule.
 enum Compared {
     Column(Column),
-    /// What its judge text prints.
+    /// The answer as the rule's judge text prints it.
     Answer(JudgeLayout),
 }
 
 impl Sameness {
-    /// `columns` gives all that a rule could fill in this run.
+    /// Resolves the `names` of `--same-on`, and adds what they need to `wanted`. `columns` gives every column that the
+    /// rule with a given index could fill in this run.
     pub fn new(
         names: &[String],
         rules: &[&CheckedRule],
@@ -47,7 +48,9 @@ impl Sameness {
                 .judge
                 .as_ref()
                 .ok_or_else(|| format!("--same-on answer: {} has no `judge` key", quoted(&rule.name)))?;
-            judge.columns().into_iter().for_each(|column| wanted.add(column));
+            for column in judge.columns() {
+                wanted.add(column);
+            }
             Ok(Compared::Answer(judge.clone()))
         };
         let each = |name: &String| rules.iter().enumerate().map(|(at, rule)| compared(name.trim(), at, rule)).collect();
@@ -55,7 +58,7 @@ impl Sameness {
         Ok(Self { named: names.iter().map(each).collect::<Result<_, _>>()?, shown })
     }
 
-    /// `None` if there is only one rule, or some rule has no answer to compare.
+    /// Returns whether the rules agree, or `None` if there is only one rule or some rule has no answer to compare.
     #[inline]
     pub fn holds(&self, row: &Row) -> Option<bool> {
         let (first, others) = row.answers.split_first()?;
@@ -71,7 +74,7 @@ impl Sameness {
             };
             return Some(self.shown.iter().all(agrees));
         }
-        // As text, so that a whole number equals its decimal, and with any spacing, as a judge has it.
+        // Values are compared as text, so that a whole number equals its decimal. Spacing is ignored, as by a judge.
         let text = |compared: &[Compared], rule: usize| match &compared[rule] {
             Compared::Column(column) => column.of(&row.answers[rule], row.notation).to_string(),
             Compared::Answer(judge) => judge_answer(judge, row, rule).unwrap_or_default(),
@@ -90,7 +93,7 @@ impl Sameness {
     }
 }
 
-/// Whether two numbers could be the same figure, given that an expectation is right only to within its precision.
+/// Returns whether two numbers agree to within their precision, when at least one of them is approximate.
 fn are_close(both: [(Column, &Answer); 2], row: &Row) -> bool {
     let [Some(one), Some(other)] = both.map(|(column, answer)| column.of(answer, row.notation).number()) else {
         return false;

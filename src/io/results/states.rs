@@ -1,4 +1,4 @@
-//! The columns of a table of states, and of a table of edges.
+//! Defines the columns of a table of states, and of a table of edges.
 
 use super::names::unique;
 use crate::analysis::{Listed, can_list_states};
@@ -23,7 +23,7 @@ pub(super) enum StateColumn {
     Best,
     Value,
     Number,
-    /// The rest are the columns of an edge.
+    /// The action of an edge. This column and those after it occur only in a table of edges.
     Action,
     Probability,
     Next,
@@ -45,7 +45,8 @@ const OF_EDGES: [(&str, StateColumn); 7] = [
     ("reward", Reward),
 ];
 
-/// The columns with their names, or why the rule has no such table. `with` names the extra columns that are asked for.
+/// Returns the columns with their names, or explains why the rule has no such table. `with` names the extra columns
+/// that are asked for.
 ///
 /// A var or class that has the name of another column gets `own_` before it.
 pub(super) fn columns(
@@ -108,7 +109,7 @@ pub(super) fn columns(
 }
 
 impl StateColumn {
-    /// The type of its values, or `None` for text.
+    /// Returns the type of the column's values, or `None` for text.
     pub fn of_type(self) -> Option<Type> {
         match self {
             Row | Col | Var(_) | Number | Next => Some(Type::Whole),

@@ -1,6 +1,6 @@
-//! What a summary table is asked: how rooms are grouped, and what is measured in each.
+//! Defines a study, which says how a summary table groups rooms and what it measures in each.
 
-use super::columns::{Expression, Named};
+use super::columns::{Expression, NamedColumns};
 use super::layout::Layout;
 use super::row::Row;
 use super::variants::Variants;
@@ -16,7 +16,7 @@ use crate::language::rule::CheckedRule;
 pub(crate) struct StudyOptions {
     pub by: Vec<String>,
     pub objective: Option<Objective>,
-    /// Whether a table with counts alone is of no use.
+    /// Whether it is an error to have no measure, so that the table would hold only counts.
     pub needs_measure: bool,
 }
 
@@ -26,26 +26,27 @@ pub(crate) struct Objective {
     pub is_maximized: bool,
 }
 
-enum Measure {
+enum StudyMeasure {
     CostAtGoal,
     Given(Expression, Objective),
-    /// None was given, and some rule cannot end in `goal`.
+    /// No measure was given, and cost is no default because some rule cannot end in `goal`.
     Missing,
 }
 
 pub(crate) struct Study {
-    /// Each field that makes the groups, with its number in a `Finder`.
+    /// The fields by which rooms are grouped, each with its number in a `Finder`.
     pub(super) by: Vec<(String, usize)>,
-    /// `rule` and the swept params.
-    pub(super) variant_columns: Named,
+    /// The columns that identify a variant, which are `rule` and the swept params.
+    pub(super) variant_columns: NamedColumns,
     pub(super) variants: usize,
     /// Every outcome, with whether some rule can end in it. The first is `goal`.
     pub(super) outcomes: Vec<(Outcome, bool)>,
-    measure: Measure,
+    measure: StudyMeasure,
 }
 
 impl Study {
-    /// What it needs is added to the layout, so it must be made before any worker.
+    /// Builds the study, and adds the fields and columns that it needs to `layout`. It must therefore be called before
+    /// any worker is created.
     pub fn new(
         layout: &mut Layout,
         rules: &[&CheckedRule],
@@ -62,13 +63,16 @@ impl Study {
             }
         }
         let [minimize, maximize] = caller.words(["--minimize", "--maximize"], ["minimize", "maximize"]);
-        let aimless = rules.iter().find(|rule| !rule.can_end_in(&Outcome::Goal, is_replay));
-        let measure = match (&options.objective, aimless) {
+        let goalless = rules.iter().find(|rule| !rule.can_end_in(&Outcome::Goal, is_replay));
+        let measure = match (&options.objective, goalless) {
             (Some(objective), _) => {
                 let option = if objective.is_maximized { maximize } else { minimize };
-                Measure::Given(layout.measure(option, &objective.text, rules).map_err(Error::Rule)?, objective.clone())
+                StudyMeasure::Given(
+                    layout.measure(option, &objective.text, rules).map_err(Error::Rule)?,
+                    objective.clone(),
+                )
             }
-            (None, None) => Measure::CostAtGoal,
+            (None, None) => StudyMeasure::CostAtGoal,
             (None, Some(rule)) if options.needs_measure => {
                 return Err(Error::Option(format!(
                     "{} cannot end in `goal`, so a summary needs a measure; name a column such as `cells` or `visited` \
@@ -76,7 +80,7 @@ impl Study {
                     quoted(&rule.name)
                 )));
             }
-            (None, Some(_)) => Measure::Missing,
+            (None, Some(_)) => StudyMeasure::Missing,
         };
         let mut outcomes = Vec::new();
         for outcome in rules.iter().flat_map(|rule| rule.outcomes()) {
@@ -89,52 +93,53 @@ impl Study {
         Ok(Self { by, variant_columns: variants.columns(), variants: variants.all.len(), outcomes, measure })
     }
 
-    /// One variant's measure in a room that has an answer for each.
+    /// Returns one variant's measure in a room that has an answer for each variant.
     #[inline]
     pub(super) fn value(&self, layout: &Layout, room: &Row, variant: usize) -> Option<Decimal> {
         let answer = &room.answers[variant];
         match &self.measure {
-            Measure::CostAtGoal => answer.cost.filter(|_| answer.outcome == Outcome::Goal),
-            Measure::Given(expression, _) if answer.outcome.is_answer() => {
+            StudyMeasure::CostAtGoal => answer.cost.filter(|_| answer.outcome == Outcome::Goal),
+            StudyMeasure::Given(expression, _) if answer.outcome.is_answer() => {
                 Some(layout.value(expression, &layout.narrowed(room, variant))?.decimal())
             }
             _ => None,
         }
     }
 
-    /// Whether more is better.
+    /// Returns whether a greater measure is better.
     pub fn is_maximized(&self) -> bool {
-        matches!(self.measure, Measure::Given(_, Objective { is_maximized: true, .. }))
+        matches!(self.measure, StudyMeasure::Given(_, Objective { is_maximized: true, .. }))
     }
 
-    /// `None` if there is no measure.
+    /// Returns the measure's name or expression, or `None` if there is no measure.
     pub fn measure_name(&self) -> Option<&str> {
         match &self.measure {
-            Measure::CostAtGoal => Some("cost"),
-            Measure::Given(_, objective) => Some(&objective.text),
-            Measure::Missing => None,
+            StudyMeasure::CostAtGoal => Some("cost"),
+            StudyMeasure::Given(_, objective) => Some(&objective.text),
+            StudyMeasure::Missing => None,
         }
     }
 
-    /// What is measured, as a sentence without its capital and its full stop.
+    /// Describes the measure, in a sentence without a capital or a full stop.
     pub fn describe_measure(&self) -> String {
         match &self.measure {
-            Measure::CostAtGoal => {
+            StudyMeasure::CostAtGoal => {
                 "the measure is the cost of the rooms that end in goal, and less is better".to_owned()
             }
-            Measure::Given(_, Objective { text, is_maximized }) => {
+            StudyMeasure::Given(_, Objective { text, is_maximized }) => {
                 format!(
                     "the measure is {}, and {} is better",
                     quoted(text),
                     if *is_maximized { "more" } else { "less" }
                 )
             }
-            Measure::Missing => {
+            StudyMeasure::Missing => {
                 "some rule cannot end in goal, so give a measure with --minimize or --maximize".to_owned()
             }
         }
     }
 
+    /// Returns whether some rule can end in `goal`.
     pub fn has_goals(&self) -> bool {
         self.outcomes[0].1
     }

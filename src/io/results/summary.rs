@@ -1,4 +1,4 @@
-//! The counts of a run, gathered piece by piece in input order, and the lines that say them.
+//! Gathers the counts of a run, chunk by chunk in input order, and formats the summary that is printed at its end.
 
 use std::collections::BTreeSet;
 
@@ -21,23 +21,23 @@ const MAX_SHOWN: usize = 5;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Summary {
     pub rooms: u64,
-    /// Rows.
+    /// The number of rows written.
     pub written: u64,
     states: u64,
-    /// For each rule, each outcome and how often.
+    /// The name and count of each outcome, indexed by rule.
     pub outcomes: Vec<Vec<(String, u64)>>,
-    /// Answers that are `error` or `limit`. Those of one room with one message count once.
+    /// The number of answers that are `error` or `limit`. Identical errors in one room count once.
     pub unanswered: u64,
     pub causes: Vec<Cause>,
-    /// Answers from another kernel than the one that was asked for by name.
+    /// The number of answers that came from a kernel other than the one asked for by name.
     pub declined: u64,
     pub checked: u64,
     pub missed: u64,
     first_misses: Vec<String>,
-    /// Each `--expect`, by its place, whose field has had a value.
+    /// The index of each `--expect` whose field has had a value in some room.
     filled_expectations: BTreeSet<usize>,
     pub differing: u64,
-    /// The size of the difference, and the room's id.
+    /// The rooms on which the rules differ most, each as the size of the difference and the room's id.
     pub most_different: Vec<(Decimal, String)>,
 }
 
@@ -45,15 +45,16 @@ pub(crate) struct Summary {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Cause {
     pub count: u64,
-    /// The first of them, and the id of its room.
+    /// The first of these errors. `id` is that of its room.
     pub example: RoomError,
     pub id: String,
     pub rules: BTreeSet<usize>,
-    /// Some of the different things that they are about, such as symbols.
+    /// A sample of the things that the errors are about, such as symbols.
     pub subjects: BTreeSet<String>,
 }
 
-/// How far apart the rules' answers are: by cost or cells, and above all where only some have one.
+/// Scores how far apart the rules' answers are. The score is the range of their difficulties, except that different
+/// outcomes outrank any such range.
 pub(crate) fn difference(answers: &[Answer]) -> Decimal {
     let measures = answers.iter().filter_map(Answer::difficulty);
     let (least, most) = (measures.clone().min().unwrap_or_default(), measures.max().unwrap_or_default());
@@ -85,7 +86,7 @@ impl Summary {
         }
     }
 
-    /// Counts one of its rows. `variant` names that, if it must be named.
+    /// Counts one row of a room. `variant` gives the name of the row's variant, in case a message needs it.
     pub fn add_row(&mut self, layout: &Layout, row: &Row, is_written: bool, variant: impl FnOnce() -> String) {
         let misses = layout.misses(row);
         self.written += u64::from(is_written);
@@ -93,7 +94,7 @@ impl Summary {
         if let Some(misses) = misses.filter(|misses| !misses.is_empty()) {
             self.missed += 1;
             if self.first_misses.len() < MAX_SHOWN {
-                let under = if layout.rows_a_room() > 1 { format!(", under {}", variant()) } else { String::new() };
+                let under = if layout.rows_per_room() > 1 { format!(", under {}", variant()) } else { String::new() };
                 let id = quoted_id(&row.id().to_string());
                 self.first_misses.push(format!("room {id}{under}: {}", misses.join("; ")));
             }
@@ -132,7 +133,7 @@ impl Summary {
         if let Some(known) = self.causes.iter_mut().find(is_alike) {
             known.count += cause.count;
             known.subjects.extend(cause.subjects);
-            // The first in the alphabet stay, so that threads do not decide which.
+            // The alphabetically first are kept, so that the result does not depend on the threads.
             while known.subjects.len() > MAX_SUBJECTS {
                 known.subjects.pop_last();
             }
@@ -161,16 +162,22 @@ impl Summary {
         self.differing += later.differing;
         self.outcomes.resize_with(self.outcomes.len().max(later.outcomes.len()), Vec::new);
         for (counts, more) in self.outcomes.iter_mut().zip(later.outcomes) {
-            more.iter().for_each(|(name, count)| add_count(counts, name, *count));
+            for (name, count) in &more {
+                add_count(counts, name, *count);
+            }
         }
-        later.causes.into_iter().for_each(|cause| self.add_cause(cause));
+        for cause in later.causes {
+            self.add_cause(cause);
+        }
         self.first_misses.extend(later.first_misses);
         self.first_misses.truncate(MAX_SHOWN);
-        later.most_different.into_iter().for_each(|(size, id)| self.add_difference(size, || id));
+        for (size, id) in later.most_different {
+            self.add_difference(size, || id);
+        }
         self.filled_expectations.extend(later.filled_expectations);
     }
 
-    /// The fields of `--expect` that were blank in every room, so that they checked nothing.
+    /// Returns the fields of `--expect` that were blank in every room, and so checked nothing.
     pub fn blank_expectations<'l>(&self, layout: &'l Layout) -> Vec<&'l String> {
         let is_blank = |(nth, _): &(usize, _)| self.rooms > 0 && !self.filled_expectations.contains(nth);
         layout.expected_fields.iter().enumerate().filter(is_blank).map(|(_, field)| field).collect()
@@ -180,21 +187,22 @@ impl Summary {
         self.unanswered == 0 && self.missed == 0
     }
 
-    /// One rule's outcomes, the commonest first.
+    /// Returns one rule's outcomes with their counts, the commonest first.
     pub fn ranked_outcomes(&self, rule: usize) -> Vec<(String, u64)> {
         let mut counts = self.outcomes.get(rule).cloned().unwrap_or_default();
         counts.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
         counts
     }
 
-    /// The commonest first.
+    /// Returns the causes of errors, the commonest first.
     pub fn ranked_causes(&self) -> Vec<&Cause> {
         let mut causes: Vec<_> = self.causes.iter().collect();
         causes.sort_by_key(|cause| std::cmp::Reverse(cause.count));
         causes
     }
 
-    /// The lines after the first, which says how long it took. `labels` names the rules, and `symbols` says what the rooms showed.
+    /// Formats the lines of the summary that follow its headline. `labels` names the rules, and `symbols` lists the
+    /// symbols seen in the rooms.
     pub fn details(&self, layout: &Layout, labels: &[&str], symbols: Option<String>) -> Vec<String> {
         let mut lines = Vec::new();
         for (rule, label) in labels.iter().enumerate().filter(|_| self.rooms > 0) {
@@ -205,28 +213,29 @@ impl Summary {
             let variants = if variants > 1 { format!(", in {}", counted(variants, "variant")) } else { String::new() };
             lines.push(format!("{lead}{label}{variants}: {}", counts.join(", ")));
         }
-        lines.extend(symbols.map(|symbols| format!("symbols: {symbols}")));
+        if let Some(symbols) = symbols {
+            lines.push(format!("symbols: {symbols}"));
+        }
         if layout.is_wide {
             let ids: Vec<_> = self.most_different.iter().map(|(_, id)| quoted_id(id)).collect();
             let most = if ids.is_empty() { String::new() } else { format!("; most of all {}", ids.join(", ")) };
             lines.push(format!("the rules differ on {}{most}", counted(self.differing, "room")));
         }
-        lines.extend(
-            (self.declined > 0).then(|| format!("the kernel asked for declined {}", counted(self.declined, "room"))),
-        );
-        // In a table of states, a room that has none gets a row for its error.
-        let rows = self.rooms * layout.rows_a_room() as u64;
+        if self.declined > 0 {
+            lines.push(format!("the kernel asked for declined {}", counted(self.declined, "room")));
+        }
+        // In a table of states, a room that fails gets a row for its error, which `--where` does not filter.
+        let rows = self.rooms * layout.rows_per_room() as u64;
         let (rows, errors) = if self.states > 0 { (self.states, self.unanswered) } else { (rows, 0) };
-        lines.extend(
-            (self.states > 0).then(|| counted(self.states, if layout.wanted.edges { "edge" } else { "state" })),
-        );
-        lines.extend(
-            (self.written - errors != rows).then(|| format!("{} met --where", counted(self.written - errors, "row"))),
-        );
-        lines.extend(
-            (self.checked > 0)
-                .then(|| format!("{} of {} as expected", grouped(self.checked - self.missed), grouped(self.checked))),
-        );
+        if self.states > 0 {
+            lines.push(counted(self.states, if layout.wanted.edges { "edge" } else { "state" }));
+        }
+        if self.written - errors != rows {
+            lines.push(format!("{} met --where", counted(self.written - errors, "row")));
+        }
+        if self.checked > 0 {
+            lines.push(format!("{} of {} as expected", grouped(self.checked - self.missed), grouped(self.checked)));
+        }
         lines.extend(self.first_misses.iter().map(|miss| format!("  {miss}")));
         let causes = self.ranked_causes();
         lines.extend(causes.iter().take(2 * MAX_SHOWN).map(|cause| {
@@ -236,7 +245,9 @@ impl Summary {
             format!("{} × {} (room {}){under}", grouped(cause.count), cause.example, quoted_id(&cause.id))
         }));
         let others = self.unanswered - causes.iter().take(2 * MAX_SHOWN).map(|cause| cause.count).sum::<u64>();
-        lines.extend((others > 0).then(|| format!("{} × other causes", grouped(others))));
+        if others > 0 {
+            lines.push(format!("{} × other causes", grouped(others)));
+        }
         let is_too_large = |cause: &&Cause| matches!(cause.example.kind, Kind::Limit(Limit::Memory | Limit::Time));
         if layout.wanted.any_path {
             lines.push(

@@ -1,13 +1,13 @@
-//! The summary table: the figures of each group and variant, worked out from a tally.
+//! Computes the summary table from a tally. The table has a line of statistics for each group and variant.
 
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
-use super::columns::Source;
+use super::columns::ColumnSource;
 use super::names::unique;
 use super::study::Study;
-use super::tally::{Counts, Group, Tally};
+use super::tally::{Counts, Tally, TallyGroup};
 use crate::base::datum::Datum;
 use crate::base::decimal::Decimal;
 use crate::base::value::Type;
@@ -25,11 +25,11 @@ const FIGURES: [(&str, Type); 7] = [
 
 pub(crate) struct SummaryTable<'a> {
     pub study: &'a Study,
-    /// The fields of each, in order: numbers by size, and then texts.
+    /// The field values of each group. Groups are sorted with numbers first, by size, and then texts.
     pub groups: Vec<Vec<Field<'static>>>,
-    /// Those of the first group, a variant each, and then those of the next.
+    /// A line for each group and variant, ordered by group and then by variant.
     pub lines: Vec<Line>,
-    /// The places of the study's outcomes that have a column.
+    /// The indices of the study's outcomes that have a column.
     outcomes: Vec<usize>,
 }
 
@@ -38,18 +38,21 @@ pub(crate) struct Line {
     pub variant: usize,
     pub rooms: u64,
     outcomes: Vec<u64>,
-    /// The rooms that ended in `goal`; or, if no rule can, those that have a value.
+    /// The number of rooms that ended in `goal` or, if no rule can end so, that have a value.
     pub solved: u64,
     pub mean: Option<Decimal>,
     pub median: Option<Decimal>,
     pub p95: Option<Decimal>,
     pub max: Option<Decimal>,
+    /// The number of rooms in which every variant has a value. `shared_mean` is the mean over those rooms.
     pub shared: u64,
     pub shared_mean: Option<Decimal>,
+    /// The number of rooms in which this variant had the best value, ties included.
     pub wins: u64,
 }
 
-/// To six places, with a half rounded away from zero. Each value is divided before it is added, so no sum overflows.
+/// Returns the weighted mean to six decimal places, with a half rounded away from zero. Each value is divided before it
+/// is added, so that no sum overflows.
 fn mean(counted: impl Iterator<Item = (Decimal, u64)> + Clone) -> Option<Decimal> {
     let count = Some(counted.clone().map(|(_, rooms)| i128::from(rooms)).sum()).filter(|&count| count > 0)?;
     let (mut floor, mut rest) = (0, 0);
@@ -94,40 +97,41 @@ impl Line {
 
 impl<'a> SummaryTable<'a> {
     pub fn new(study: &'a Study, tally: &Tally) -> Self {
-        let no_rooms = (study.by.is_empty() && tally.groups.is_empty()).then(|| Group::new(study, Vec::new()));
+        let no_rooms = (study.by.is_empty() && tally.groups.is_empty()).then(|| TallyGroup::new(study, Vec::new()));
         let mut groups: Vec<_> = tally.groups.values().chain(&no_rooms).collect();
         let order =
             |Field { text, .. }: &Field| (Decimal::parse_rounded(text).unwrap_or(Decimal::NEVER), text.to_string());
         groups.sort_by_cached_key(|group| group.fields.iter().map(order).collect::<Vec<_>>());
         let mut lines = Vec::new();
         for (at, group) in groups.iter().enumerate() {
-            lines
-                .extend(group.counts.iter().enumerate().map(|(variant, counts)| Line::new(study, at, variant, counts)));
+            for (variant, counts) in group.counts.iter().enumerate() {
+                lines.push(Line::new(study, at, variant, counts));
+            }
         }
         let has_column = |&at: &usize| study.outcomes[at].1 || lines.iter().any(|line| line.outcomes[at] > 0);
         let outcomes = (0..study.outcomes.len()).filter(has_column).collect();
         Self { study, groups: groups.iter().map(|group| group.fields.clone()).collect(), lines, outcomes }
     }
 
-    /// Each name with its type, which is `None` for text.
+    /// Returns each column's name and type. The type is `None` for text.
     pub fn columns(&self) -> Vec<(String, Option<Type>)> {
         let study = self.study;
         let mut taken: FxHashSet<_> =
             FIGURES.iter().map(|(name, _)| *name).chain(["rooms"]).map(str::to_owned).collect();
         let outcome = |&at: &usize| (unique(study.outcomes[at].0.name(), "own_", &mut taken), Some(Type::Whole));
         let outcomes: Vec<_> = self.outcomes.iter().map(outcome).collect();
-        let about = |(name, source): &(String, Source)| (unique(name, "in_", &mut taken), source.of_type(&[]));
+        let about = |(name, source): &(String, ColumnSource)| (unique(name, "in_", &mut taken), source.of_type(&[]));
         let about: Vec<_> = study.variant_columns.iter().map(about).collect();
         let by = study.by().map(|name| (unique(name, "in_", &mut taken), None));
         let figures = FIGURES.map(|(name, of_type)| (name.to_owned(), Some(of_type)));
         by.chain(about).chain([("rooms".to_owned(), Some(Type::Whole))]).chain(outcomes).chain(figures).collect()
     }
 
-    /// A value for each column.
+    /// Returns the line's value for each column.
     pub fn data<'s>(&'s self, line: &'s Line) -> impl Iterator<Item = Datum<'s>> {
         let by = self.groups[line.group].iter().map(Field::datum);
         let about = self.study.variant_columns.iter().map(|(_, source)| match source {
-            Source::ByVariant(values, _) => values[line.variant].borrowed(),
+            ColumnSource::ByVariant(values, _) => values[line.variant].borrowed(),
             _ => Datum::Empty,
         });
         let count = |count: u64| Datum::Whole(count as i64);
@@ -137,18 +141,19 @@ impl<'a> SummaryTable<'a> {
         by.chain(about).chain(counts).chain(own).chain([count(line.shared), number(line.shared_mean), count(line.wins)])
     }
 
-    /// The lines of each group.
+    /// Returns the lines of each group in turn.
     pub fn by_group(&self) -> impl Iterator<Item = &[Line]> {
         self.lines.chunks(self.study.variants)
     }
 
-    /// Less is better. The shared mean decides, and then the wins, which are all that there is where no room is shared.
+    /// Returns a sort key that puts better lines first. The shared mean decides. Wins break ties, and decide alone if
+    /// no room is shared.
     pub fn standing(&self, line: &Line) -> (Option<i128>, Reverse<u64>) {
         let sign = if self.study.is_maximized() { -1 } else { 1 };
         (line.shared_mean.map(|mean| sign * mean.0), Reverse(line.wins))
     }
 
-    /// At most so many lines, in their order: the best of each group, or of as many groups as there is room for.
+    /// Returns up to `most` lines in table order. They are the best of each group, or of as many groups as fit.
     pub fn best_lines(&self, most: usize) -> Vec<&Line> {
         let each = (most / self.groups.len().max(1)).max(1);
         let best = self.by_group().flat_map(|lines| {

@@ -1,4 +1,4 @@
-//! The counts behind a summary table.
+//! Accumulates the counts from which a summary table is computed.
 //!
 //! For each group and variant, a tally holds how many rooms had each distinct value of the measure. Every figure follows
 //! from those exactly, and counts add up in any order, so the table is the same however the rooms were divided among
@@ -19,43 +19,44 @@ use crate::base::decimal::Decimal;
 use crate::base::error::Error;
 use crate::io::dataset::Field;
 
-/// Roughly what one variant's counts take in a group, and each distinct value in them.
-const BYTES_A_VARIANT: usize = 256;
-const BYTES_A_VALUE: usize = 64;
+/// The approximate memory that one variant's counts take in a group.
+const BYTES_PER_VARIANT: usize = 256;
+/// The approximate memory that each distinct value of the measure adds.
+const BYTES_PER_VALUE: usize = 64;
 /// A tally may take this much, however low the limit for each room is.
-const LEAST_LIMIT: u64 = 16 << 20;
+const MIN_MEMORY_LIMIT: u64 = 16 << 20;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
-    /// By the texts of their fields, each after its length.
-    pub(super) groups: BTreeMap<String, Group>,
+    /// The groups, keyed by the concatenated texts of their fields, each prefixed with its length.
+    pub(super) groups: BTreeMap<String, TallyGroup>,
     pub bytes: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Group {
+pub(super) struct TallyGroup {
     pub fields: Vec<Field<'static>>,
-    /// For each variant.
+    /// The counts of each variant.
     pub counts: Vec<Counts>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Counts {
-    /// For each of the study's outcomes.
+    /// The number of rooms with each of the study's outcomes.
     pub outcomes: Vec<u64>,
-    pub values: FxHashMap<Decimal, Rooms>,
+    pub values: FxHashMap<Decimal, RoomCounts>,
     pub wins: u64,
 }
 
-/// The rooms that have one value.
+/// The numbers of rooms that have one value of the measure.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Rooms {
+pub(super) struct RoomCounts {
     pub all: u64,
-    /// Those in which every variant has a value.
+    /// The number of these rooms in which every variant has a value.
     pub shared: u64,
 }
 
-impl Group {
+impl TallyGroup {
     pub fn new(study: &Study, fields: Vec<Field<'static>>) -> Self {
         let counts = Counts { outcomes: vec![0; study.outcomes.len()], values: FxHashMap::default(), wins: 0 };
         Self { fields, counts: vec![counts; study.variants] }
@@ -64,19 +65,19 @@ impl Group {
     fn bytes(&self) -> usize {
         let values: usize = self.counts.iter().map(|counts| counts.values.len()).sum();
         let text: usize = self.fields.iter().map(|field| 2 * field.text.len()).sum();
-        BYTES_A_VARIANT * (1 + self.counts.len()) + BYTES_A_VALUE * values + text
+        BYTES_PER_VARIANT * (1 + self.counts.len()) + BYTES_PER_VALUE * values + text
     }
 }
 
 impl Counts {
-    /// Gives the bytes that this adds.
+    /// Counts more rooms with this value, and returns the bytes of memory that this adds.
     #[inline]
-    fn add(&mut self, value: Decimal, more: Rooms) -> usize {
+    fn add(&mut self, value: Decimal, more: RoomCounts) -> usize {
         let rooms = self.values.entry(value).or_default();
         let is_new = rooms.all == 0;
         rooms.all += more.all;
         rooms.shared += more.shared;
-        if is_new { BYTES_A_VALUE } else { 0 }
+        if is_new { BYTES_PER_VALUE } else { 0 }
     }
 }
 
@@ -88,9 +89,13 @@ impl Tally {
                 Entry::Vacant(place) => self.bytes += place.insert(more).bytes(),
                 Entry::Occupied(group) => {
                     for (counts, more) in group.into_mut().counts.iter_mut().zip(more.counts) {
-                        counts.outcomes.iter_mut().zip(more.outcomes).for_each(|(count, more)| *count += more);
+                        for (count, more) in counts.outcomes.iter_mut().zip(more.outcomes) {
+                            *count += more;
+                        }
                         counts.wins += more.wins;
-                        more.values.into_iter().for_each(|(value, rooms)| self.bytes += counts.add(value, rooms));
+                        for (value, rooms) in more.values {
+                            self.bytes += counts.add(value, rooms);
+                        }
                     }
                 }
             }
@@ -98,7 +103,7 @@ impl Tally {
     }
 
     pub fn check_memory(&self, limits: &Limits, caller: Caller) -> Result<(), Error> {
-        if self.bytes as u64 <= limits.memory.max(LEAST_LIMIT) {
+        if self.bytes as u64 <= limits.memory.max(MIN_MEMORY_LIMIT) {
             return Ok(());
         }
         Err(Error::Option(format!(
@@ -108,9 +113,9 @@ impl Tally {
         )))
     }
 
-    /// Whether it could be one of this study.
+    /// Returns whether the tally has the right numbers of fields, variants and outcomes to belong to this study.
     pub fn fits(&self, study: &Study) -> bool {
-        self.groups.values().all(|Group { fields, counts }| {
+        self.groups.values().all(|TallyGroup { fields, counts }| {
             let has_outcomes = counts.iter().all(|counts| counts.outcomes.len() == study.outcomes.len());
             fields.len() == study.by.len() && counts.len() == study.variants && has_outcomes
         })
@@ -131,7 +136,7 @@ impl<'a> Tallier<'a> {
         Self { study, layout, key: String::new(), values: Vec::new(), tally: Tally::default() }
     }
 
-    /// `room` has an answer for each variant.
+    /// Counts a room, which must have an answer for each variant.
     pub fn add(&mut self, room: &Row) {
         let Self { study, layout, key, values, tally: Tally { groups, bytes } } = self;
         let field = |&(_, field): &(_, usize)| room.finder.position(field).and_then(|at| room.record.fields.get(at));
@@ -143,8 +148,10 @@ impl<'a> Tallier<'a> {
             Some(group) => group,
             None => {
                 let owned = |field: &Field| Field { text: field.text.trim().to_owned().into(), is_json: field.is_json };
-                let group =
-                    Group::new(study, study.by.iter().map(|by| field(by).map(owned).unwrap_or_default()).collect());
+                let group = TallyGroup::new(
+                    study,
+                    study.by.iter().map(|by| field(by).map(owned).unwrap_or_default()).collect(),
+                );
                 *bytes += group.bytes();
                 groups.entry(key.clone()).or_insert(group)
             }
@@ -158,7 +165,7 @@ impl<'a> Tallier<'a> {
             counts.outcomes[outcome.expect("a study lists every outcome of its rules")] += 1;
             if let Some(value) = value {
                 counts.wins += u64::from(Some(value) == best);
-                *bytes += counts.add(*value, Rooms { all: 1, shared });
+                *bytes += counts.add(*value, RoomCounts { all: 1, shared });
             }
         }
     }

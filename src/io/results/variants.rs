@@ -1,11 +1,11 @@
-//! The variants of a run: each rule with each combination of the swept params that it has.
+//! Defines the variants of a run, which are each rule with each combination of the swept params that it has.
 
-use super::columns::{Named, Source, common_type, converted};
+use super::columns::{ColumnSource, NamedColumns, common_type, converted};
 use crate::base::datum::Datum;
 use crate::base::value::Type;
 use crate::io::dataset::Overrides;
 
-/// Without a sweep there is one variant for each rule.
+/// All the variants of a run. Without a sweep there is one for each rule.
 pub(crate) struct Variants {
     /// Each rule, as it was typed.
     pub rules: Vec<String>,
@@ -17,7 +17,7 @@ pub(crate) struct Variants {
 #[derive(Clone)]
 pub(crate) struct Variant {
     pub rule: usize,
-    /// For each swept param, its value and its type, which is `None` for a list. It is empty if the rule lacks it.
+    /// The value and type of each swept param, or `None` if the rule lacks it. A list has the type `None`.
     pub swept: Vec<Option<(Datum<'static>, Option<Type>)>>,
     pub overrides: Overrides,
 }
@@ -29,19 +29,19 @@ impl Variant {
 }
 
 impl Variants {
-    /// The columns that say which variant a row is about.
-    pub(super) fn columns(&self) -> Named {
+    /// Returns the columns that say which variant a row is about.
+    pub(super) fn columns(&self) -> NamedColumns {
         let rules = self.all.iter().map(|variant| Datum::Text(self.rules[variant.rule].clone().into()));
         let param = |(at, name): (usize, &String)| {
             let of_type = common_type(self.all.iter().filter_map(|variant| Some(variant.swept[at].as_ref()?.1)));
             let values = self.all.iter().map(|variant| converted(variant.value(at).clone(), of_type));
-            (name.clone(), Source::ByVariant(values.collect(), of_type))
+            (name.clone(), ColumnSource::ByVariant(values.collect(), of_type))
         };
-        let rule = ("rule".to_owned(), Source::ByVariant(rules.collect(), None));
+        let rule = ("rule".to_owned(), ColumnSource::ByVariant(rules.collect(), None));
         [rule].into_iter().chain(self.params.iter().enumerate().map(param)).collect()
     }
 
-    /// The values of a variant's swept params, each as `, NAME=VALUE`, less those of `left_out`.
+    /// Formats a variant's swept params, each as `, NAME=VALUE`, omitting the one at index `left_out`.
     pub fn describe(&self, variant: usize, left_out: Option<usize>) -> String {
         let params = self.params.iter().zip(&self.all[variant].swept).enumerate();
         let params = params.filter(|(at, _)| Some(*at) != left_out);

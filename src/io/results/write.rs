@@ -1,4 +1,4 @@
-//! Rows as CSV, TSV, JSON Lines or YAML.
+//! Formats rows as CSV, TSV, JSON Lines or YAML.
 
 use std::borrow::Cow;
 use std::io::Write;
@@ -18,7 +18,7 @@ pub(crate) enum RowFormat {
 }
 
 impl RowFormat {
-    /// By `--to`, or else by the name of the output file.
+    /// Returns the format that `--to` asks for, or else the one that the output file's extension implies.
     pub fn choose(asked: Option<Self>, file: Option<&Path>) -> Result<Self, String> {
         let extension = file.map(extension).unwrap_or_default();
         match (asked, extension.as_str()) {
@@ -33,12 +33,12 @@ impl RowFormat {
         }
     }
 
-    /// Whether every row has the same columns.
+    /// Returns whether every row must have the same columns.
     pub fn is_table(self) -> bool {
         matches!(self, Self::Csv | Self::Tsv)
     }
 
-    /// What a file holds in place of rows when there are none.
+    /// Returns what a file holds in place of rows when there are none.
     pub fn no_rows(self) -> &'static [u8] {
         if self == Self::Yaml { b"[]\n" } else { b"" }
     }
@@ -48,10 +48,10 @@ impl RowFormat {
 pub(crate) struct RowWriter<'a> {
     names: &'a [String],
     raw_text: bool,
-    sink: Sink,
+    sink: RowSink,
 }
 
-enum Sink {
+enum RowSink {
     Table(Box<csv::Writer<Vec<u8>>>),
     Jsonl(Vec<u8>),
     Yaml(Vec<u8>),
@@ -60,22 +60,22 @@ enum Sink {
 impl<'a> RowWriter<'a> {
     pub fn new(format: RowFormat, names: &'a [String], raw_text: bool) -> Self {
         let table = |separator| {
-            Sink::Table(Box::new(
+            RowSink::Table(Box::new(
                 csv::WriterBuilder::new().delimiter(separator).buffer_capacity(1024).from_writer(Vec::new()),
             ))
         };
         let sink = match format {
             RowFormat::Csv => table(b','),
             RowFormat::Tsv => table(b'\t'),
-            RowFormat::Jsonl => Sink::Jsonl(Vec::new()),
-            RowFormat::Yaml => Sink::Yaml(Vec::new()),
+            RowFormat::Jsonl => RowSink::Jsonl(Vec::new()),
+            RowFormat::Yaml => RowSink::Yaml(Vec::new()),
         };
         Self { names, raw_text, sink }
     }
 
-    /// What comes before the first row.
+    /// Returns the text that comes before the first row.
     pub fn header(mut self) -> Vec<u8> {
-        if let Sink::Table(_) = self.sink {
+        if let RowSink::Table(_) = self.sink {
             self.write(self.names.iter().map(|name| Datum::Text(name.into())));
         }
         self.finish()
@@ -88,7 +88,7 @@ impl<'a> RowWriter<'a> {
         self.write_with(data, std::iter::empty());
     }
 
-    /// `more` are members that only this row has. A table has no place for them.
+    /// Writes a row. `more` gives members that only this row has, which CSV and TSV leave out.
     pub fn write_with<'c>(
         &mut self,
         data: impl Iterator<Item = Datum<'c>>,
@@ -97,13 +97,13 @@ impl<'a> RowWriter<'a> {
         'a: 'c,
     {
         let written = match &mut self.sink {
-            Sink::Table(table) => write_table_row(table, data, self.raw_text).map_err(std::io::Error::from),
-            Sink::Jsonl(bytes) => {
+            RowSink::Table(table) => write_table_row(table, data, self.raw_text).map_err(std::io::Error::from),
+            RowSink::Jsonl(bytes) => {
                 write_members(bytes, self.names.iter().zip(data).chain(more), ["{", ",", ":", "}\n"], json, |json| {
                     json.into()
                 })
             }
-            Sink::Yaml(bytes) => write_members(
+            RowSink::Yaml(bytes) => write_members(
                 bytes,
                 self.names.iter().zip(data).chain(more),
                 ["- ", "\n  ", ": ", "\n"],
@@ -116,8 +116,8 @@ impl<'a> RowWriter<'a> {
 
     pub fn finish(self) -> Vec<u8> {
         match self.sink {
-            Sink::Table(table) => table.into_inner().expect("memory takes any bytes"),
-            Sink::Jsonl(bytes) | Sink::Yaml(bytes) => bytes,
+            RowSink::Table(table) => table.into_inner().expect("memory takes any bytes"),
+            RowSink::Jsonl(bytes) | RowSink::Yaml(bytes) => bytes,
         }
     }
 }
@@ -166,7 +166,8 @@ fn json(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// Plain where every YAML reader takes it for text, otherwise quoted.
+/// Formats text as a YAML scalar. It is left plain if every YAML reader would take it for text, and is otherwise
+/// quoted.
 fn yaml(text: &str) -> String {
     let is_keyword = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"]
         .iter()
@@ -180,7 +181,8 @@ fn yaml(text: &str) -> String {
     escaped(&json(text))
 }
 
-/// YAML takes JSON, but for some letters in text, and for numbers: YAML 1.1 reads `1e-05` as text, and knows no `NaN`.
+/// Rewrites JSON as YAML. Most JSON is already valid, but some characters in strings must be escaped, and some numbers
+/// respelt: YAML 1.1 reads `1e-05` as text, and has no `NaN` or `Infinity`.
 fn json_as_yaml(json: &str) -> Cow<'_, str> {
     let token = |token: &str| {
         let (word, gap) = token.split_at(token.trim_end_matches(is_gap).len());
@@ -205,17 +207,18 @@ fn is_gap(next: char) -> bool {
     next.is_whitespace() || "[]{},:".contains(next)
 }
 
-/// A JSON string, with what YAML does not take as it stands escaped too.
+/// Escapes the characters that a JSON string may hold literally but a YAML string may not.
 fn escaped(json: &str) -> String {
     let must_escape = |next: char| {
         next.is_control() || matches!(next, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
     };
-    json.chars().fold(String::new(), |mut quoted, next| {
+    let mut quoted = String::new();
+    for next in json.chars() {
         if must_escape(next) {
-            quoted += &format!("\\u{:04x}", u32::from(next))
+            quoted += &format!("\\u{:04x}", u32::from(next));
         } else {
-            quoted.push(next)
+            quoted.push(next);
         }
-        quoted
-    })
+    }
+    quoted
 }
