@@ -10,11 +10,11 @@ use crate::io::batch::{GivenRule, Job, Settings};
 use crate::io::dataset::Sample;
 use crate::io::results::{self, Objective, RowOptions, StudyOptions, SummaryTable};
 
-/// Which variants a [`Comparison`] runs, and how it sums them up. Start from [`Study::default`].
+/// The variants that a [`Comparison`] runs, and how it summarizes them. Start from [`Study::default`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Study {
-    /// A param, and each value that it is to take, spelt as in a dataset.
+    /// The params to sweep, each with the values that it takes, spelt as in a dataset.
     pub sweep: Vec<(String, Vec<String>)>,
     /// The fields by which the summary groups rooms.
     pub by: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Study {
     pub maximize: bool,
 }
 
-/// Several rules and params on the same rooms, as `roomwalk compare --long` runs them.
+/// Runs several rules and params on the same rooms, as `roomwalk compare --long` does.
 ///
 /// ```
 /// use roomwalk::{Comparison, Options, Room, Rule, Source, Study, Tally};
@@ -46,7 +46,8 @@ pub struct Comparison {
     study: StudyOptions,
 }
 
-// As for an evaluator.
+// A comparison is unwind safe because compiled rules hold no state, and an engine that a panic interrupts is thrown
+// away.
 impl UnwindSafe for Comparison {}
 impl RefUnwindSafe for Comparison {}
 
@@ -62,10 +63,10 @@ impl Tally {
 }
 
 impl Comparison {
-    /// Each rule comes with what the column `rule` is to call it.
+    /// Creates a comparison. Each rule is paired with the name that it has in the column `rule`.
     ///
     /// # Errors
-    /// [`Error::Option`] if there is no rule, or for a param that none has, or a value of the wrong type.
+    /// Returns [`Error::Option`] if there is no rule, no rule has one of the params, or a value has the wrong type.
     pub fn new(rules: &[(String, Rule)], study: &Study, options: &Options) -> Result<Self, Error> {
         if rules.is_empty() {
             return Err(Error::Option("a comparison needs a rule".to_owned()));
@@ -82,18 +83,20 @@ impl Comparison {
         })
     }
 
-    /// A row for each room and variant. With a tally, the rooms are counted in that too.
+    /// Returns a row for each room and variant. If a tally is given, the rooms are also counted in it.
     ///
     /// # Errors
-    /// Those of [`Evaluator::results`](crate::Evaluator::results), and with a tally, those of [`Comparison::summary`].
+    /// Fails as [`Evaluator::results`](crate::Evaluator::results) does, and with a tally, also as
+    /// [`Comparison::summary`] does.
     pub fn results(&self, source: Source, tally: Option<&mut Tally>) -> Result<Table, Error> {
         table::fill(&self.job, &self.rows, tally.map(|tally| (&self.study, &mut tally.0)), source)
     }
 
-    /// A row for each group and variant, as `--summary` writes.
+    /// Returns a row for each group and variant, as `--summary` writes them.
     ///
     /// # Errors
-    /// [`Error::Rule`] for a bad measure, or [`Error::Option`] if a rule needs one or the tally is of another comparison.
+    /// Returns [`Error::Rule`] for a bad measure. Returns [`Error::Option`] if a rule needs a measure and has none, or
+    /// the tally belongs to another comparison.
     pub fn summary(&self, tally: &Tally) -> Result<Table, Error> {
         let study = self.job.study(&mut self.job.layout(&self.rows, &Sample::default())?, &self.study)?;
         if !tally.0.fits(&study) {

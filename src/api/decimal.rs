@@ -7,17 +7,18 @@ use crate::base::decimal;
 pub struct Decimal(pub(super) decimal::Decimal);
 
 impl Decimal {
-    /// The number in billionths, exactly.
+    /// Returns the exact number of billionths.
     pub fn billionths(self) -> i128 {
         self.0.0
     }
 
-    /// The decimal nearest to a float. Returns `None` unless that is finite and its whole part fits in 64 bits.
+    /// Returns the decimal nearest to a float, or `None` if the float is not finite or its whole part does not fit in
+    /// 64 bits.
     pub fn from_f64(number: f64) -> Option<Self> {
         decimal::Decimal::parse_rounded(&format!("{number:.9}")).map(Self)
     }
 
-    /// The number as a float, which may round it.
+    /// Converts the number to a float, which may round it.
     pub fn to_f64(self) -> f64 {
         self.0.to_f64()
     }

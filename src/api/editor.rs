@@ -16,7 +16,7 @@ use crate::language::rule::diagnostic::{self, Source};
 use crate::language::rule::{self, CheckedRule};
 use crate::tools::view::Measure;
 
-/// What a program needs to edit a rule and its rooms. Unlike an [`Evaluator`], it takes rooms that are not finished.
+/// Supports a program that edits a rule and its rooms. Unlike an [`Evaluator`], it accepts unfinished rooms.
 ///
 /// ```
 /// use roomwalk::{Editor, Options, Room, Rule};
@@ -35,21 +35,21 @@ pub struct Editor {
     lenient: Evaluator,
 }
 
-/// An error or a warning about a rule, in the words of the command line.
+/// An error or a warning about a rule, worded as on the command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// Whether it keeps the rule from loading.
     pub is_error: bool,
-    /// The bytes of the text that it is about.
+    /// The range of bytes in the rule's text that it refers to.
     pub range: Range<usize>,
-    /// What is wrong.
+    /// A description of the problem.
     pub message: String,
-    /// What to do about it.
+    /// A suggestion for fixing the problem.
     pub help: Option<String>,
 }
 
-/// What a rule lets its user choose.
+/// A description of a rule's params, tiles and other choices, for building a user interface.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outline {
@@ -57,11 +57,12 @@ pub struct Outline {
     pub about: String,
     /// The name and type of each param, with its default as a dataset would spell it. A direction or a list is text.
     pub params: Vec<(Column, String)>,
-    /// The things that a cell can be, up to ten for each class. Each has its classes, and then the symbols that spell it.
+    /// The distinct tiles that a cell can hold, up to ten for each class. Each is a pair of its classes and the symbols
+    /// that spell it.
     pub tiles: Vec<(Vec<String>, Vec<String>)>,
-    /// The ways that the agent can face. It is empty if the rule has no heading.
+    /// The directions that the agent can face. The list is empty if the rule has no heading.
     pub headings: Vec<&'static str>,
-    /// What [`View::heat`] may be.
+    /// The values of [`View::heat`] that the rule supports.
     pub heats: Vec<&'static str>,
 }
 
@@ -71,9 +72,9 @@ pub struct Outline {
 pub struct RoomParts {
     /// The symbol of each cell, row by row.
     pub cells: Vec<Vec<String>>,
-    /// The same cells as the plainest text that reads back.
+    /// The same cells as the plainest grid text that parses back to them.
     pub grid: String,
-    /// The other fields that bear on the answer, under their usual names, with cells counted from 0.
+    /// The other fields that affect the answer, under their standard names, with cells counted from 0.
     pub fields: Vec<(String, String)>,
 }
 
@@ -81,7 +82,7 @@ impl Editor {
     /// The JSON Schema of a rule file, which describes every key and step.
     pub const SCHEMA: &str = rule::SCHEMA;
 
-    /// The words that an expression may use without declaring them.
+    /// Returns the words that an expression may use without declaring them.
     pub fn words() -> impl Iterator<Item = &'static str> {
         rule::all_words()
     }
@@ -99,7 +100,7 @@ impl Editor {
         };
         found.sort_by_key(|diagnostic| diagnostic.span.start);
         found.dedup();
-        // The positions leave out a byte order mark.
+        // Spans do not count a byte order mark, so they are shifted by its length.
         let skipped = yaml.len() - source.text.len();
         let public = |diagnostic::Diagnostic { span, message, help }| {
             let start = yaml.floor_char_boundary(skipped + span.start);
@@ -108,8 +109,10 @@ impl Editor {
         found.into_iter().map(public).collect()
     }
 
+    /// Creates an editor for the rooms of a rule.
+    ///
     /// # Errors
-    /// Those of [`Evaluator::new`].
+    /// Fails as [`Evaluator::new`] does.
     pub fn new(rule: &Rule, options: &Options) -> Result<Self, Error> {
         let options = Options { columns: Vec::new(), any: false, ..options.clone() };
         Ok(Self { rule: rule.clone(), lenient: Evaluator::new(&Rule(Arc::new(editing::lenient(&rule.0))), &options)? })
@@ -134,10 +137,10 @@ impl Editor {
         }
     }
 
-    /// Gives the cells and fields of a room, however it was spelt.
+    /// Returns the cells and fields of a room, however it was spelt.
     ///
     /// # Errors
-    /// [`Error::Dataset`] if its cells or fields cannot be read.
+    /// Returns [`Error::Dataset`] if its cells or fields cannot be read.
     pub fn take_apart(&self, room: &Room) -> Result<RoomParts, Error> {
         let parts = Worker::new(&self.lenient.job, &self.lenient.layout).take_apart(&room.0.at(0));
         let (drawing, fields) = parts.map_err(|error| Error::Dataset(error.to_string()))?;
@@ -150,7 +153,7 @@ impl Editor {
     /// Draws a room without running it, even if it lacks a start or a goal, or has symbols that the rule does not know.
     ///
     /// # Errors
-    /// Those of [`Editor::take_apart`].
+    /// Fails as [`Editor::take_apart`] does.
     pub fn draw(&self, room: &Room) -> Result<Picture, Error> {
         self.lenient.draw(room, &View { at: Some(0), heat: None })
     }

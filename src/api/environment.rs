@@ -23,46 +23,49 @@ use crate::io::batch::Worker;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::tools::view::image_size;
 
-/// The most bytes in one observation.
-const MAX_OBSERVED: usize = 1 << 30;
-/// Solved rooms are kept for later episodes until they come to this many bytes.
-const MAX_KEPT: usize = 1 << 30;
+/// The maximum size of one observation, in bytes.
+const MAX_OBSERVATION_BYTES: usize = 1 << 30;
+/// The cache of solved rooms is emptied when it grows past this many bytes.
+const MAX_CACHE_BYTES: usize = 1 << 30;
 
-/// What an [`Environment`] gives its learners beside observations. Start from [`Training::default`].
+/// The extras that an [`Environment`] gives a learner besides observations. Start from [`Training::default`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Training {
-    /// Whether episodes know [`Episode::to_goal`](crate::Episode::to_goal), [`Episode::value`](crate::Episode::value) and [`Episode::best`](crate::Episode::best).
+    /// Whether episodes provide [`Episode::to_goal`](crate::Episode::to_goal),
+    /// [`Episode::value`](crate::Episode::value) and [`Episode::best`](crate::Episode::best).
     pub expert: bool,
-    /// Whether episodes know [`Episode::state`](crate::Episode::state). The states of every room are then counted at once.
+    /// Whether episodes provide [`Episode::state`](crate::Episode::state). If so, the states of every room are counted
+    /// when the environment is created.
     pub state_numbers: bool,
-    /// What an episode pays for ending short of the goal. By default, under a rule with `earn` or `chance` it is 0, and under
-    /// any other it is more than the room's longest best path costs.
+    /// The penalty for an episode that ends without reaching the goal. The default is 0 under a rule with `earn` or
+    /// `chance`. Under any other rule it is more than the cost of the room's longest best path.
     pub penalty: Option<Decimal>,
 }
 
-/// What the actions and observations of an [`Environment`] are.
+/// The action space and the observation space of an [`Environment`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Spaces {
-    /// The label of each action, by its number. A room's params may leave it without some.
+    /// The label of each action, indexed by its number. A room may lack some of them, depending on its params.
     pub actions: Vec<String>,
     /// The name of each plane: the rule's tile classes, and last `agent`.
     pub planes: Vec<String>,
     /// The name of each class whose values the rule reads.
     pub values: Vec<String>,
-    /// What [`Episode::values`](crate::Episode::values) are multiplied by: 1, or 10⁹ if some room has a value with a fraction.
+    /// The factor by which [`Episode::values`](crate::Episode::values) are multiplied: 1, or 10⁹ if some room has a
+    /// fractional value.
     pub value_scale: i64,
     /// The rows and columns of a plane. A smaller room lies in its top-left corner, with zeros around.
     pub size: (usize, usize),
-    /// 4 or 8, or 0 if the rule has no heading.
+    /// The number of headings, which is 4 or 8, or 0 if the rule has no heading.
     pub headings: usize,
-    /// Each var, with the values that it has in any room.
+    /// The name of each var, and the range that covers its values in all the rooms.
     pub vars: Vec<(String, RangeInclusive<i64>)>,
-    /// The name and range of each other number that the future depends on: the goal's heading, the params and sizes that
-    /// differ between rooms, and under a `deadline` the cost so far.
+    /// The name and range of each other number that the future depends on: the goal's heading, the params and sizes
+    /// that differ between rooms, and under a `deadline` the cost so far.
     pub context: Vec<(String, RangeInclusive<f64>)>,
-    /// With [`Training::state_numbers`], the most states that any room has.
+    /// The greatest number of states in any room. It is 0 unless [`Training::state_numbers`] is set.
     pub states: usize,
     /// The height and width of [`Episode::pixels`](crate::Episode::pixels).
     pub image_size: (usize, usize),
@@ -70,7 +73,7 @@ pub struct Spaces {
     pub has_chance: bool,
     /// Whether the rule has `earn` or `chance`, so that an expert knows [`Episode::value`](crate::Episode::value).
     pub has_rewards: bool,
-    /// How many rooms there are.
+    /// The number of rooms.
     pub rooms: usize,
 }
 
@@ -92,18 +95,20 @@ pub struct Spaces {
 /// assert_eq!(episode.outcome(), Some("goal"));
 /// # Ok::<(), roomwalk::Error>(())
 /// ```
-pub struct Environment(pub(super) Arc<Shared>);
+pub struct Environment(pub(super) Arc<EnvironmentData>);
 
-pub(super) struct Shared {
+/// The data that an environment shares with its episodes.
+pub(super) struct EnvironmentData {
     pub evaluator: Evaluator,
     pub training: Training,
     pub rooms: Vec<SurveyedRoom>,
     pub spaces: Spaces,
     pub shape: Arc<Shape>,
-    /// The rooms that have been solved lately, by their position, and the bytes that they take.
+    /// A cache of solved rooms, keyed by position, and its total size in bytes.
     solved: Mutex<(FxHashMap<usize, Arc<SolvedRoom>>, usize)>,
 }
 
+/// A room, with what was learned about it when the environment was created.
 pub(super) struct SurveyedRoom {
     pub given: Room,
     actions: Arc<Numbered>,
@@ -113,11 +118,11 @@ pub(super) struct SurveyedRoom {
 }
 
 impl Environment {
-    /// Of the options, `params`, `tiles`, `ignore`, `illegal` and the limits count.
+    /// Creates an environment. The options that apply are `params`, `tiles`, `ignore`, `illegal` and the limits.
     ///
     /// # Errors
-    /// [`Error::Dataset`] for a bad room, [`Error::Option`] if there is no room or the rule's actions cannot be listed
-    /// beforehand, and those of [`Evaluator::new`] and [`Evaluator::read`].
+    /// Returns [`Error::Dataset`] for a bad room, and [`Error::Option`] if there is no room or the rule's actions
+    /// cannot be listed in advance. It also fails as [`Evaluator::new`] and [`Evaluator::read`] do.
     pub fn new(rule: &Rule, options: &Options, source: Source) -> Result<Self, Error> {
         Self::with_training(rule, options, source, &Training::default())
     }
@@ -125,13 +130,16 @@ impl Environment {
     /// Makes an environment with [`Training::expert`].
     ///
     /// # Errors
-    /// Those of [`Environment::with_training`].
+    /// Fails as [`Environment::with_training`] does.
     pub fn with_expert(rule: &Rule, options: &Options, source: Source) -> Result<Self, Error> {
         Self::with_training(rule, options, source, &Training { expert: true, ..Training::default() })
     }
 
+    /// Creates an environment with the extras that `training` asks for.
+    ///
     /// # Errors
-    /// Those of [`Environment::new`], or [`Error::Option`] if `training` needs a table of states that the rule does not have.
+    /// Fails as [`Environment::new`] does, or with [`Error::Option`] if `training` needs a table of states that the
+    /// rule does not have.
     pub fn with_training(rule: &Rule, options: &Options, source: Source, training: &Training) -> Result<Self, Error> {
         let evaluator = Evaluator::new(rule, options)?;
         let rule = &*rule.0;
@@ -142,7 +150,7 @@ impl Environment {
         };
         let (mut spaces, rooms) = survey(&evaluator, rooms, training)?;
         let shape = Shape::new(rule, Size { rows: spaces.size.0, cols: spaces.size.1 }, spaces.value_scale);
-        if shape.size.area().saturating_mul(1 + shape.classes.len() + 8 * shape.valued.len()) > MAX_OBSERVED {
+        if shape.size.area().saturating_mul(1 + shape.classes.len() + 8 * shape.valued.len()) > MAX_OBSERVATION_BYTES {
             return Err(Error::Option(format!("an observation of {} cells is past the limit of 1 GiB", shape.size)));
         }
         let name = |&class: &usize| rule.tiles.classes[class].name.clone();
@@ -150,10 +158,10 @@ impl Environment {
         spaces.values = shape.valued.iter().map(name).collect();
         spaces.image_size = (image_size(shape.size).rows, image_size(shape.size).cols);
         let (training, shape) = (training.clone(), Arc::new(shape));
-        Ok(Self(Arc::new(Shared { evaluator, training, rooms, spaces, shape, solved: Mutex::default() })))
+        Ok(Self(Arc::new(EnvironmentData { evaluator, training, rooms, spaces, shape, solved: Mutex::default() })))
     }
 
-    /// Its actions and observations.
+    /// Returns the action space and the observation space.
     pub fn spaces(&self) -> &Spaces {
         &self.0.spaces
     }
@@ -170,7 +178,7 @@ fn check_training(rule: &CheckedRule, training: &Training) -> Result<(), &'stati
     Ok(())
 }
 
-/// Loads every room, to find what all have between them.
+/// Loads every room, to work out action and observation spaces that cover them all.
 fn survey(evaluator: &Evaluator, rooms: Vec<Room>, training: &Training) -> Result<(Spaces, Vec<SurveyedRoom>), Error> {
     let rule = evaluator.job.rules()[0];
     let mut spaces = Spaces {
@@ -206,7 +214,7 @@ fn survey(evaluator: &Evaluator, rooms: Vec<Room>, training: &Training) -> Resul
     if spaces.actions.is_empty() {
         return Err(Error::Option("an environment needs a room with an action".to_owned()));
     }
-    spaces.context = facts.keep_telling(&mut surveyed);
+    spaces.context = facts.drop_constant(&mut surveyed);
     if rule.deadline.is_some() {
         spaces.context.push(("cost".to_owned(), 0.0..=i64::MAX as f64));
     }
@@ -214,7 +222,7 @@ fn survey(evaluator: &Evaluator, rooms: Vec<Room>, training: &Training) -> Resul
 }
 
 impl Spaces {
-    /// Makes room for the observations of the loaded room.
+    /// Widens the spaces to cover the observations of the loaded room.
     fn widen(&mut self, engine: &Engine) {
         if has_fractions(engine) {
             self.value_scale = 1_000_000_000;
@@ -230,7 +238,8 @@ impl Spaces {
     }
 }
 
-/// Gives a place to each fact that some room has. A room that lacks one, such as an item of a shorter list, has 0 there.
+/// Assigns an index to each named number, or fact, that some room contributes to the context. A room that lacks a fact,
+/// such as an item of a shorter list, has 0 at that index.
 #[derive(Default)]
 struct Facts(BTreeMap<String, usize>);
 
@@ -245,8 +254,9 @@ impl Facts {
         numbers
     }
 
-    /// Drops the facts that say nothing: those that all the rooms share, unless that is a heading for the goal.
-    fn keep_telling(self, rooms: &mut [SurveyedRoom]) -> Vec<(String, RangeInclusive<f64>)> {
+    /// Drops the facts that are the same in every room, except for a goal heading. Returns the names and ranges of the
+    /// rest, and rewrites each room's context to match.
+    fn drop_constant(self, rooms: &mut [SurveyedRoom]) -> Vec<(String, RangeInclusive<f64>)> {
         let number = |room: &SurveyedRoom, place: usize| room.context.get(place).copied().unwrap_or(0.0);
         let (mut kept, mut places) = (Vec::new(), Vec::new());
         for (name, place) in self.0 {
@@ -269,8 +279,8 @@ pub(super) fn in_room(position: usize, cause: &str) -> String {
     format!("the room at position {position}: {cause}")
 }
 
-impl Shared {
-    /// What an episode needs in the room at this position, which the engine has loaded.
+impl EnvironmentData {
+    /// Collects what an episode needs in the room at `position`, which the engine must have loaded.
     pub fn stage(&self, position: usize, engine: &Engine) -> Result<Stage, Abort> {
         let needs_states = self.training.expert || self.training.state_numbers;
         Ok(Stage {
@@ -287,7 +297,7 @@ impl Shared {
             return Ok(solved.clone());
         }
         let solved = Arc::new(SolvedRoom::new(engine, self.training.expert && self.spaces.has_rewards)?);
-        if *bytes > MAX_KEPT {
+        if *bytes > MAX_CACHE_BYTES {
             (*kept, *bytes) = Default::default();
         }
         *bytes += solved.bytes();

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::decimal::Decimal;
-use super::environment::{Environment, Shared, in_room};
+use super::environment::{Environment, EnvironmentData, in_room};
 use crate::analysis::episode::{self, SavedEpisode};
 use crate::analysis::{Trace, snapshot};
 use crate::base::error::Error;
@@ -11,12 +11,13 @@ use crate::io::batch::Worker;
 use crate::language::transitions::Transition;
 use crate::tools::view::{state_as_pixels, state_as_text};
 
-/// One learner's way through one room after another. Until it has a room, it has no state and takes no step.
+/// One learner's run in a room, which can be restarted in any other. Until it is given a room, it has no state and
+/// cannot step.
 pub struct Episode {
-    shared: Arc<Shared>,
+    shared: Arc<EnvironmentData>,
     /// There is one engine, for the environment's rule.
     engines: Vec<Engine>,
-    /// The position of its room.
+    /// The position of the current room in the environment.
     position: usize,
     run: Option<episode::Episode>,
 }
@@ -30,10 +31,11 @@ impl Environment {
 }
 
 impl Episode {
-    /// Begins in the room at this position. If that has several starts or headings, `draw` picks one, by its remainder.
+    /// Starts again in the room at `position`. If the room has several starts or headings, `draw` modulo their number
+    /// picks one.
     ///
     /// # Errors
-    /// [`Error::Step`] if there is no such room, or it meets a fault or a limit.
+    /// Returns [`Error::Step`] if there is no such room, or the room meets a fault or a limit.
     pub fn restart(&mut self, position: usize, draw: usize) -> Result<(), Error> {
         let shared = &*self.shared;
         let room = shared.rooms.get(position).ok_or_else(|| Error::Step(in_room(position, "there is none")))?;
@@ -41,7 +43,7 @@ impl Episode {
         let mut worker = Worker::with_engines(&shared.evaluator.job, &shared.evaluator.layout, engines);
         let run = worker.load(0, &room.given.0.at(0)).and_then(|engine| {
             let (stage, start) = (shared.stage(position, engine), draw % engine.loaded.board.starts.len());
-            // A learner may take any time.
+            // The timeout does not apply, because a learner may take any time between steps.
             engine.loaded.time_up = None;
             stage.and_then(|stage| episode::Episode::new(engine, stage, start)).map_err(|abort| engine.error(abort))
         });
@@ -53,12 +55,13 @@ impl Episode {
     /// Takes the action with this number, and returns its reward: what it earned, less its cost, less the
     /// [penalty](crate::Training::penalty) if it ends the episode short of the goal.
     ///
-    /// `luck` is a random number from 0 to 1, which decides what comes of an action with chance. An action that does not apply
-    /// ends the episode as `illegal`, or with [`Illegal::Stay`](crate::Illegal::Stay) costs 1 and changes nothing. After the
-    /// end, nothing happens.
+    /// `luck` is a random number from 0 to 1, which decides the result of an action with chance. An action that does
+    /// not apply ends the episode as `illegal`, or with [`Illegal::Stay`](crate::Illegal::Stay) costs 1 and changes
+    /// nothing. Once the episode has ended, actions have no effect.
     ///
     /// # Errors
-    /// [`Error::Step`] if there is no such number or no room, or the action meets a fault or a limit.
+    /// Returns [`Error::Step`] if the number is out of range, the episode has no room, or the action meets a fault or a
+    /// limit.
     pub fn act(&mut self, action: usize, luck: f64) -> Result<Decimal, Error> {
         let had_ended = self.outcome().is_some();
         let mut reward = self.take(action, luck)?.reward();
@@ -73,7 +76,7 @@ impl Episode {
     /// Takes an action as [`Episode::act`] does, but returns its cost.
     ///
     /// # Errors
-    /// Those of [`Episode::act`], or [`Error::Step`] if the rule has chance.
+    /// Fails as [`Episode::act`] does, or with [`Error::Step`] if the rule has chance.
     pub fn step(&mut self, action: usize) -> Result<Decimal, Error> {
         if self.shared.spaces.has_chance {
             return Err(Error::Step("a rule with `chance` needs a random number, which `act` takes".to_owned()));
@@ -90,12 +93,13 @@ impl Episode {
         run.step(engine, action, luck).map_err(|abort| Error::Step(engine.error(abort).to_string()))
     }
 
-    /// `goal` once `until` holds, the name of a `stop`, `stuck` when no action applies, or `illegal`.
+    /// Returns how the episode ended, if it has: `goal` once `until` holds, the name of a `stop`, `stuck` when no
+    /// action applies, or `illegal`.
     pub fn outcome(&self) -> Option<&str> {
         Some(self.run.as_ref()?.outcome.as_ref()?.name())
     }
 
-    /// Whether each action applies, by its number. None does after the end.
+    /// Returns whether each action applies, indexed by its number. No action applies once the episode has ended.
     pub fn mask(&self) -> &[bool] {
         self.run.as_ref().map_or(&[], |run| &run.mask)
     }
@@ -103,55 +107,55 @@ impl Episode {
     /// Writes 1 or 0 for each cell of each plane, row by row.
     ///
     /// # Panics
-    /// If `planes` is not as long as that.
+    /// Panics if `planes` does not have one byte for each cell of each plane.
     pub fn write_planes(&self, planes: &mut [u8]) {
         if let Some(run) = &self.run {
             run.write_planes(&self.engines[0], planes);
         }
     }
 
-    /// For each class of [`Spaces::values`](crate::Spaces::values), the present value of each cell, or 0. A direction is
-    /// its eighths of a turn from north.
+    /// Returns the current value of each cell, or 0, for each class of [`Spaces::values`](crate::Spaces::values). A
+    /// direction is given in eighths of a turn from north.
     pub fn values(&self) -> &[i64] {
         self.run.as_ref().map_or(&[], |run| run.values())
     }
 
-    /// The agent's heading, as its place among the rule's headings, clockwise from north.
+    /// Returns the agent's heading as an index into the rule's headings, clockwise from north.
     pub fn heading(&self) -> usize {
         self.run.as_ref().map_or(0, |run| run.agent().heading.eighths() * self.shared.spaces.headings / 8)
     }
 
-    /// The values of the vars, in the order of [`Spaces::vars`](crate::Spaces::vars).
+    /// Returns the values of the vars, in the order of [`Spaces::vars`](crate::Spaces::vars).
     pub fn vars(&self) -> &[i64] {
         self.run.as_ref().map_or(&[], |run| &run.agent().vars)
     }
 
-    /// The numbers that [`Spaces::context`](crate::Spaces::context) names.
+    /// Returns the numbers that [`Spaces::context`](crate::Spaces::context) names.
     pub fn context(&self) -> impl Iterator<Item = f64> {
         let spent =
             self.run.as_ref().filter(|_| self.engines[0].rule().deadline.is_some()).map(|run| run.spent.to_f64());
         self.shared.rooms[self.position].context.iter().copied().chain(spent)
     }
 
-    /// The number that the state has in its room's table of states. It needs [`Training::state_numbers`](crate::Training) or
-    /// an expert, and there is none after a `stop`.
+    /// Returns the state's number in its room's table of states. This needs
+    /// [`Training::state_numbers`](crate::Training) or an expert. There is no number after a `stop`.
     pub fn state(&self) -> Option<usize> {
         self.run.as_ref()?.number
     }
 
-    /// For an expert, the cost of the cheapest way to the goal, if there is one. Under chance it is the least expected cost
-    /// of being certain to get there.
+    /// Returns the cost of the cheapest path to the goal, if there is one. This needs an expert. Under chance it is the
+    /// least expected cost of reaching the goal with certainty.
     pub fn to_goal(&self) -> Option<Decimal> {
         self.run.as_ref()?.to_goal().map(Decimal)
     }
 
-    /// For an expert under a rule with `earn` or `chance`, the greatest expected return from the state.
+    /// Returns the greatest expected return from the state. This needs an expert, and a rule with `earn` or `chance`.
     pub fn value(&self) -> Option<Decimal> {
         self.run.as_ref()?.value().map(Decimal)
     }
 
-    /// For an expert, the number of each action that begins a best path, or under a rule with `earn` or `chance`, that
-    /// achieves the value.
+    /// Returns the numbers of the optimal actions: those that begin a best path, or under a rule with `earn` or
+    /// `chance`, those that achieve the value. This needs an expert.
     pub fn best(&self) -> Vec<usize> {
         self.run.iter().flat_map(|run| run.best()).collect()
     }
@@ -171,16 +175,16 @@ impl Episode {
         self.trace().map_or_else(Vec::new, |trace| state_as_pixels(&trace, self.shared.shape.size))
     }
 
-    /// The episode as text for [`Episode::restore`], in this process or in another that runs the same release.
+    /// Serializes the episode for [`Episode::restore`], in this process or in another that runs the same release.
     pub fn save(&self) -> String {
         let saved = self.run.as_ref().map(|run| (self.position, run.save(&self.engines[0])));
         serde_json::to_string(&saved).expect("it has only numbers and text")
     }
 
-    /// Goes on from where a saved episode was.
+    /// Resumes a saved episode.
     ///
     /// # Errors
-    /// [`Error::Step`] unless it was saved in an environment with the same rule, options and rooms.
+    /// Returns [`Error::Step`] unless it was saved in an environment with the same rule, options and rooms.
     pub fn restore(&mut self, saved: &str) -> Result<(), Error> {
         let misfit =
             || Error::Step("the episode was saved with another rule, other rooms or another release".to_owned());

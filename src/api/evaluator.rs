@@ -21,48 +21,49 @@ use crate::io::dataset::{Entry, ReadOptions, Sample, Storage};
 use crate::io::results::{Layout, RowOptions};
 use crate::tools::view::{self, Measure};
 
-/// How to evaluate. Start from [`Options::default`] and set what you need.
+/// The options for evaluating rooms. Start from [`Options::default`] and set what you need.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Params for every room, by name and spelt as in a dataset. They win over a room's own.
+    /// Params for every room, by name and spelt as in a dataset. They override a room's own.
     pub params: Vec<(String, String)>,
     /// Extra columns, such as `path`, `trail` and `best_paths`.
     pub columns: Vec<String>,
     /// Whether a search may give any path to the goal, and not only a best one. This solves much larger puzzles.
     pub any: bool,
-    /// Replay the plan in the field of this name, in place of walking or searching.
+    /// The name of a field that holds a plan to replay, in place of walking or searching.
     pub replay: Option<String>,
     /// A regular expression whose last match in that field, or that match's first group, is the plan.
     pub extract: Option<String>,
-    /// What an action that does not apply does, in a replay or an episode.
+    /// The effect of an action that does not apply, in a replay or an episode.
     pub illegal: Illegal,
     /// Fields of a room to copy into its rows, as text. For a [`Source::Path`], `all` is every field.
     pub keep: Vec<String>,
-    /// Fields that do not count, although their names are like those of fields or params that do.
+    /// Fields to ignore, even though their names resemble those of standard fields or params.
     pub ignore: Vec<String>,
-    /// A tile class, and symbols to put in it.
+    /// Extra symbols for tile classes, as pairs of a class and the symbols to put in it.
     pub tiles: Vec<(String, String)>,
     /// The tile class of every symbol that the rule does not know. By default such a symbol is its room's error.
     pub unknown: Option<String>,
-    /// For calls that take many rooms. The default is every core.
+    /// The number of threads for calls that take many rooms. The default is one for each core.
     pub threads: Option<usize>,
-    /// The longest walk. The default is 10⁹ steps.
+    /// The maximum number of steps in a walk. The default is 10⁹.
     pub max_steps: Option<u64>,
-    /// Bytes for each room. The default is 1 GiB.
+    /// The memory limit for each room, in bytes. The default is 1 GiB.
     pub max_memory: Option<u64>,
-    /// Time for each room. The default is no limit.
+    /// The time limit for each room. The default is no limit.
     pub timeout: Option<Duration>,
-    /// Set it from another thread to stop promptly, even within a room.
+    /// A flag that another thread can set to stop the evaluation promptly, even within a room.
     pub cancel: Option<Arc<AtomicBool>>,
     /// The paths and bytes of datasets and maps that are in memory. They are read in place of files on the disk.
     pub files: Vec<(PathBuf, Arc<[u8]>)>,
-    /// Whether messages name the command line's options, and not these, so that rows are exactly those of `roomwalk run`.
+    /// Whether messages name the command line's options, and not these, so that rows are exactly those of `roomwalk
+    /// run`.
     pub command_line_wording: bool,
 }
 
 impl Options {
-    /// All but the params.
+    /// Converts the options to a job's settings. The params are left for the caller to add.
     pub(super) fn settings(&self) -> Settings {
         let usual = Limits::default();
         let (steps, memory) = (self.max_steps.unwrap_or(usual.steps), self.max_memory.unwrap_or(usual.memory));
@@ -88,7 +89,7 @@ impl Options {
     }
 }
 
-/// What an action that does not apply does.
+/// The effect of an action that does not apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Illegal {
@@ -99,18 +100,18 @@ pub enum Illegal {
     Stay,
 }
 
-/// What a picture shows. The default is the room as given, with its path.
+/// The choice of what a picture shows. The default is the room as given, with its path.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct View {
-    /// One step in place of the whole: 0 is the bare puzzle, and [`View::END`] the last.
+    /// The step to show in place of the whole path: 0 is the bare puzzle, and [`View::END`] is the last step.
     pub at: Option<u64>,
     /// The column of the table of states that shades the cells: `cost`, `to_goal`, `success` or `value`.
     pub heat: Option<String>,
 }
 
 impl View {
-    /// For [`View::at`].
+    /// The value of [`View::at`] that selects the last step.
     pub const END: u64 = u64::MAX;
 }
 
@@ -120,7 +121,7 @@ pub struct Evaluator {
     pub(super) layout: Layout,
     row_options: RowOptions,
     columns: Arc<[Column]>,
-    /// What earlier calls of `evaluate` have left, so that the next need not allocate.
+    /// A pool of engines from earlier calls of `evaluate`, so that the next call need not allocate.
     idle: Mutex<Vec<Vec<Engine>>>,
 }
 
@@ -129,13 +130,15 @@ impl UnwindSafe for Evaluator {}
 impl RefUnwindSafe for Evaluator {}
 
 impl Evaluator {
+    /// Prepares a rule for evaluating rooms with these options.
+    ///
     /// # Errors
-    /// [`Error::Option`] for a param or column that the rule does not have, or a value of the wrong type.
+    /// Returns [`Error::Option`] for a param or column that the rule does not have, or a value of the wrong type.
     pub fn new(rule: &Rule, options: &Options) -> Result<Self, Error> {
         Self::with_kernel(rule, options, Choice::Auto)
     }
 
-    /// For the fuzzer: the reference interpreter, and then each way of running a rule that must agree with it.
+    /// Returns evaluators for the fuzzer: the reference interpreter, and then each kernel that must agree with it.
     #[cfg(fuzzing)]
     pub fn on_each_kernel(rule: &Rule, options: &Options) -> Result<Vec<Self>, Error> {
         use crate::base::kernel_name::Kernel::{General, Reference, Shifts};
@@ -152,7 +155,7 @@ impl Evaluator {
         Ok(Self { job, layout, row_options, columns, idle: Mutex::default() })
     }
 
-    /// The columns of every [`Row`], from `id` to `error`.
+    /// Returns the columns of every [`Row`], from `id` to `error`.
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
@@ -171,45 +174,48 @@ impl Evaluator {
         row
     }
 
-    /// Evaluates rooms in parallel. The rows are in the rooms' order, and a room with no `id` gets its position, from 1.
+    /// Evaluates rooms in parallel. The rows are in the rooms' order, and a room with no `id` gets its position, from
+    /// 1.
     ///
     /// # Errors
-    /// [`Error::Cancelled`], or [`Error::Io`] if threads cannot be started.
+    /// Returns [`Error::Cancelled`] if the run is cancelled, or [`Error::Io`] if threads cannot be started.
     pub fn evaluate_all(&self, rooms: &[Room]) -> Result<Vec<Row>, Error> {
         let table = self.results(Source::Rooms(rooms))?;
         Ok(table.rows.into_iter().map(|values| Row { columns: self.columns.clone(), values }).collect())
     }
 
-    /// The results of all the rooms, evaluated in parallel. A file's `expect_` fields are checked, in a column `matches`.
+    /// Evaluates all the rooms in parallel, and returns their results. A file's `expect_` fields are checked, and the
+    /// column `matches` gives the verdict.
     ///
     /// # Errors
-    /// Those of [`Evaluator::evaluate_all`] and [`Evaluator::read`], or [`Error::Option`] for a field that a file lacks.
+    /// Fails as [`Evaluator::evaluate_all`] and [`Evaluator::read`] do, or with [`Error::Option`] for a field that a
+    /// file lacks.
     pub fn results(&self, source: Source) -> Result<Table, Error> {
         table::fill(&self.job, &self.row_options, None, source)
     }
 
-    /// A row for each state that can be reached in each room, as `roomwalk states` writes. `columns` are its extra columns,
-    /// `state` and `value`.
+    /// Returns a row for each reachable state of each room, as `roomwalk states` writes them. `columns` names the extra
+    /// columns, which may be `state` and `value`.
     ///
     /// # Errors
-    /// Those of [`Evaluator::results`], or [`Error::Option`] for a rule that has no such table.
+    /// Fails as [`Evaluator::results`] does, or with [`Error::Option`] for a rule that has no such table.
     pub fn states_with(&self, columns: &[&str], source: Source) -> Result<Table, Error> {
         let with = columns.iter().map(|&name| name.to_owned()).collect();
         table::fill(&self.job, &RowOptions { states: true, with, ..self.row_options.clone() }, None, source)
     }
 
-    /// The table of [`Evaluator::states_with`], with no extra columns.
+    /// Returns the table of [`Evaluator::states_with`], with no extra columns.
     ///
     /// # Errors
-    /// Those of [`Evaluator::states_with`].
+    /// Fails as [`Evaluator::states_with`] does.
     pub fn states(&self, source: Source) -> Result<Table, Error> {
         self.states_with(&[], source)
     }
 
-    /// A row for each result of each action of each state, as `roomwalk states --edges` writes.
+    /// Returns a row for each result of each action in each state, as `roomwalk states --edges` writes them.
     ///
     /// # Errors
-    /// Those of [`Evaluator::states_with`].
+    /// Fails as [`Evaluator::states_with`] does.
     pub fn edges(&self, source: Source) -> Result<Table, Error> {
         let options = RowOptions { states: true, edges: true, with: Vec::new(), ..self.row_options.clone() };
         table::fill(&self.job, &options, None, source)
@@ -218,7 +224,7 @@ impl Evaluator {
     /// Streams the rooms of a file or folder, in the format that its extension names.
     ///
     /// # Errors
-    /// [`Error::Dataset`], here or as the last item, for a fault of the whole file.
+    /// Returns [`Error::Dataset`], either at once or as the last item, for a fault that affects the whole file.
     pub fn read(
         &self,
         path: impl AsRef<Path>,
@@ -232,18 +238,19 @@ impl Evaluator {
         }))
     }
 
-    /// The room and its path as SVG, as `roomwalk show` draws them.
+    /// Draws the room and its path as SVG, as `roomwalk show` does.
     ///
     /// # Errors
-    /// [`Error::Dataset`] for a bad room, or [`Error::Option`] for a step or a heat that it does not have.
+    /// Returns [`Error::Dataset`] for a bad room, or [`Error::Option`] for a step or a heat that the room does not
+    /// have.
     pub fn picture(&self, room: &Room, view: &View) -> Result<String, Error> {
         Ok(self.draw(room, view)?.drawn.svg())
     }
 
-    /// The same drawing in parts, with the room's results.
+    /// Draws the room as [`Evaluator::picture`] does, but returns the drawing in parts, with the room's results.
     ///
     /// # Errors
-    /// Those of [`Evaluator::picture`].
+    /// Fails as [`Evaluator::picture`] does.
     pub fn draw(&self, room: &Room, view: &View) -> Result<Picture, Error> {
         let measure = |name| {
             let measure = Measure::ALL.into_iter().find(|measure| measure.name() == name);
@@ -258,18 +265,19 @@ impl Evaluator {
         Ok(Picture { drawn, row: (!values.is_empty()).then(|| Row { columns: self.columns.clone(), values }) })
     }
 
-    /// The room's start state, to step by hand.
+    /// Returns a stepper at the room's start state.
     ///
     /// # Errors
-    /// [`Error::Step`] for a bad room, or one without exactly one start and heading.
+    /// Returns [`Error::Step`] for a bad room, or one without exactly one start and heading.
     pub fn stepper(&self, room: &Room) -> Result<Stepper<'_>, Error> {
         self.start_stepper(room, false)
     }
 
-    /// The same, but a room with several starts or headings begins where its best path does, or else at the first.
+    /// Returns a stepper as [`Evaluator::stepper`] does, but accepts a room with several starts or headings. It begins
+    /// where the best path does, or else at the first start.
     ///
     /// # Errors
-    /// [`Error::Step`] for a bad room.
+    /// Returns [`Error::Step`] for a bad room.
     pub fn stepper_at_best_start(&self, room: &Room) -> Result<Stepper<'_>, Error> {
         self.start_stepper(room, true)
     }

@@ -1,4 +1,4 @@
-//! The public library. All of it is promised for good, so it is small.
+//! The public library. All of it must keep working in later releases, so it is kept small.
 
 mod comparison;
 mod decimal;

@@ -35,22 +35,22 @@ impl Picture {
     /// The CSS that the parts need. It applies inside an element of the class `roomwalk`.
     pub const STYLE: &str = view::STYLE;
 
-    /// The room's results, unless it was drawn without being run.
+    /// Returns the room's results, or `None` if it was drawn without being run.
     pub fn row(&self) -> Option<&Row> {
         self.row.as_ref()
     }
 
-    /// The label of each action of the path, as far as that is drawn.
+    /// Returns the label of each action of the path, as far as the path is drawn.
     pub fn actions(&self) -> impl ExactSizeIterator<Item = &str> {
         self.drawn.actions()
     }
 
-    /// Shows the state after so many actions, or with `None` the whole path.
+    /// Selects the state after `step` actions, or the whole path if `step` is `None`.
     pub fn go_to(&mut self, step: Option<usize>) {
         self.drawn.go_to(step);
     }
 
-    /// Draws what it now shows.
+    /// Draws the selected step, or the whole path.
     pub fn parts(&self) -> PictureParts {
         let (room, key, note) = self.drawn.parts();
         PictureParts { room, key, note }

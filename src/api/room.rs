@@ -2,7 +2,7 @@ use crate::io::dataset::{Field, OwnedEntry};
 
 /// A room as a dataset gives it: named fields of text, such as `grid`, `start`, `heading` or a param.
 ///
-/// Nothing is checked until it is evaluated, and then a fault is its row's `error`.
+/// Nothing is checked until the room is evaluated. Any fault is then reported in its row's `error` column.
 ///
 /// ```
 /// use roomwalk::Room;
@@ -15,18 +15,20 @@ use crate::io::dataset::{Field, OwnedEntry};
 #[derive(Clone, Debug, Default)]
 pub struct Room(pub(super) OwnedEntry);
 
-/// Takes names and texts as the columns of a file. Unlike [`Room::with`], it keeps two names that match, so that a field
-/// which is given twice is the row's `error`.
+/// Builds a room from names and texts, as if they were the columns of a file. Unlike [`Room::with`], it keeps two names
+/// that match, so a field that is given twice is reported in the row's `error` column.
 impl<N: Into<String>, T: Into<String>> FromIterator<(N, T)> for Room {
     fn from_iter<I: IntoIterator<Item = (N, T)>>(fields: I) -> Self {
         let mut room = Self::new();
-        fields.into_iter().for_each(|(name, text)| room.0.record.push(name, Field::new(text.into())));
+        for (name, text) in fields {
+            room.0.record.push(name, Field::new(text.into()));
+        }
         room
     }
 }
 
 impl Room {
-    /// A room with no fields.
+    /// Creates a room with no fields.
     pub fn new() -> Self {
         Self::default()
     }
@@ -46,7 +48,7 @@ impl Room {
         self
     }
 
-    /// A field's text. Names match in any letter case.
+    /// Returns a field's text. Names match in any letter case.
     pub fn get(&self, name: &str) -> Option<&str> {
         Some(&self.0.record.fields.get(self.position(name)?)?.text)
     }

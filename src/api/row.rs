@@ -23,22 +23,22 @@ pub enum Value {
     Float(f64),
 }
 
-// No result is NaN.
+// Equality is reflexive because no result is NaN.
 impl Eq for Value {}
 
-/// Which [`Value`] a column holds.
+/// The kind of [`Value`] that a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ValueType {
-    /// [`Value::Whole`]
+    /// The column holds [`Value::Whole`].
     Whole,
-    /// [`Value::Decimal`]
+    /// The column holds [`Value::Decimal`].
     Decimal,
-    /// [`Value::Bool`]
+    /// The column holds [`Value::Bool`].
     Bool,
-    /// [`Value::Text`]
+    /// The column holds [`Value::Text`].
     Text,
-    /// [`Value::Float`]
+    /// The column holds [`Value::Float`].
     Float,
 }
 
@@ -46,7 +46,7 @@ pub enum ValueType {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Column {
-    /// As in the header of a results file.
+    /// The name, as in the header of a results file.
     pub name: String,
     /// The type of its values.
     pub value_type: ValueType,
@@ -84,7 +84,7 @@ pub struct Row {
 }
 
 impl Row {
-    /// `goal`, `unreachable`, `stuck`, `error` and so on.
+    /// Returns the outcome, such as `goal`, `unreachable`, `stuck` or `error`.
     pub fn outcome(&self) -> &str {
         if let Some(Value::Text(outcome)) = self.get("outcome") {
             outcome
@@ -93,12 +93,12 @@ impl Row {
         }
     }
 
-    /// `None` where the value does not apply, or there is no such column.
+    /// Returns the value in a column, or `None` if the value does not apply or there is no such column.
     pub fn get(&self, column: &str) -> Option<&Value> {
         self.values[self.columns.iter().position(|known| known.name == column)?].as_ref()
     }
 
-    /// In the order of [`Evaluator::columns`](crate::Evaluator::columns).
+    /// Returns the values in the order of [`Evaluator::columns`](crate::Evaluator::columns).
     pub fn values(&self) -> &[Option<Value>] {
         &self.values
     }

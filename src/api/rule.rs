@@ -11,7 +11,7 @@ impl Rule {
     /// Loads a built-in rule by name, or a file if the text holds a `/` or ends in `.yaml` or `.yml`.
     ///
     /// # Errors
-    /// [`Error::Rule`], with the message that the command line gives.
+    /// Returns [`Error::Rule`], with the message that the command line gives.
     pub fn load(name_or_path: &str) -> Result<Self, Error> {
         load_rule(name_or_path).map(|rule| Self(Arc::new(rule)))
     }
@@ -19,22 +19,22 @@ impl Rule {
     /// Reads a rule from its text.
     ///
     /// # Errors
-    /// [`Error::Rule`], with every error in the text and its position.
+    /// Returns [`Error::Rule`], with every error in the text and its position.
     pub fn from_yaml(yaml: &str) -> Result<Self, Error> {
         CheckedRule::from_yaml("rule.yaml", yaml).map(|rule| Self(Arc::new(rule))).map_err(Error::Rule)
     }
 
-    /// The names of the built-in rules, in alphabetical order.
+    /// Returns the names of the built-in rules, in alphabetical order.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
         library::BUILT_IN.iter().map(|(name, _)| *name)
     }
 
-    /// Its `name`, or else its file's stem.
+    /// Returns the rule's `name`, or else the stem of its file's name.
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
-    /// The text that it was read from.
+    /// Returns the text that the rule was read from.
     pub fn yaml(&self) -> &str {
         &self.0.source.text
     }

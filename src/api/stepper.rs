@@ -22,7 +22,7 @@ use crate::tools::view;
 /// ```
 pub struct Stepper<'a>(analysis::Stepper, PhantomData<&'a ()>);
 
-/// What [`Stepper::hint`] finds.
+/// The result of [`Stepper::hint`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Hint {
@@ -37,10 +37,10 @@ impl Stepper<'_> {
         Self(inner, PhantomData)
     }
 
-    /// The labels of the actions that apply, in the rule's order. There are none once the run has ended.
+    /// Returns the labels of the actions that apply, in the rule's order. There are none once the run has ended.
     ///
     /// # Errors
-    /// [`Error::Step`] if an action meets a fault or a limit.
+    /// Returns [`Error::Step`] if an action meets a fault or a limit.
     pub fn actions(&mut self) -> Result<Vec<String>, Error> {
         self.0.labels().map_err(Error::Step)
     }
@@ -48,23 +48,24 @@ impl Stepper<'_> {
     /// Takes the action with this label.
     ///
     /// # Errors
-    /// [`Error::Step`], saying why, if it does not apply or the rule has `chance`. The state is then as it was.
+    /// Returns [`Error::Step`], with the reason, if the action does not apply or the rule has `chance`. The state is
+    /// then unchanged.
     pub fn take(&mut self, label: &str) -> Result<(), Error> {
         self.0.take(label, None).map_err(Error::Step)
     }
 
-    /// Takes an action that may have chance. `luck` is a random number from 0 to 1, which decides what comes of it.
+    /// Takes an action that may have chance. `luck` is a random number from 0 to 1, which decides its result.
     ///
     /// # Errors
-    /// [`Error::Step`], saying why, if it does not apply.
+    /// Returns [`Error::Step`], with the reason, if the action does not apply.
     pub fn take_with_luck(&mut self, label: &str, luck: f64) -> Result<(), Error> {
         self.0.take(label, Some(luck)).map_err(Error::Step)
     }
 
-    /// Searches for the best way on from this state.
+    /// Searches for the best action from this state.
     ///
     /// # Errors
-    /// [`Error::Step`] if the search meets a fault or a limit.
+    /// Returns [`Error::Step`] if the search meets a fault or a limit.
     pub fn hint(&mut self) -> Result<Hint, Error> {
         let (can_reach_goal, action) = self.0.hint().map_err(Error::Step)?;
         Ok(Hint { can_reach_goal, action })
@@ -75,28 +76,28 @@ impl Stepper<'_> {
         Picture { drawn: view::Picture::of_state(self.0.trace()), row: None }
     }
 
-    /// The agent's row and column, counted from 0.
+    /// Returns the agent's row and column, counted from 0.
     pub fn cell(&self) -> (usize, usize) {
         let cell = self.0.pose().cell;
         (cell.row as usize, cell.col as usize)
     }
 
-    /// A compass name, if the rule has a heading.
+    /// Returns the agent's heading as a compass name, if the rule has a heading.
     pub fn heading(&self) -> Option<&'static str> {
         self.0.pose().heading.map(|heading| heading.name())
     }
 
-    /// The value of one of the rule's vars.
+    /// Returns the value of one of the rule's vars.
     pub fn var(&self, name: &str) -> Option<i64> {
         self.0.var(name)
     }
 
-    /// The cost of the actions taken.
+    /// Returns the total cost of the actions taken.
     pub fn cost(&self) -> Decimal {
         Decimal(self.0.cost)
     }
 
-    /// `goal` once `until` holds, or the name of a `stop`.
+    /// Returns how the run ended, if it has: `goal` once `until` holds, or the name of a `stop`.
     pub fn outcome(&self) -> Option<&str> {
         self.0.outcome.as_ref().map(|outcome| outcome.name())
     }

@@ -8,7 +8,7 @@ use crate::io::batch::{Job, Rooms, Span, Worker};
 use crate::io::dataset::{Entry, Sample};
 use crate::io::results::{Row, RowFormat, RowOptions, RowWriter, StudyOptions, SummaryTable, Tallier, Tally};
 
-/// Where rooms come from.
+/// A source of rooms.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Source<'a> {
@@ -27,17 +27,17 @@ pub struct Table {
 }
 
 impl Table {
-    /// In their order.
+    /// Returns the columns, in order.
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
 
-    /// Each has a value for each column, or `None` where that does not apply.
+    /// Returns the rows. Each has a value for each column, or `None` where the column does not apply.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Option<Value>]> {
         self.rows.iter().map(Vec::as_slice)
     }
 
-    /// The table as the command line writes it in CSV.
+    /// Formats the table as CSV, as the command line writes it.
     pub fn to_csv(&self) -> Vec<u8> {
         let names: Vec<_> = self.columns.iter().map(|column| column.name.clone()).collect();
         let writer = || RowWriter::new(RowFormat::Csv, &names, false);
@@ -48,8 +48,8 @@ impl Table {
         [writer().header(), rows.finish()].concat()
     }
 
-    /// Those that the command line would give: about the rule, files that are passed over, and readings that may not
-    /// be meant.
+    /// Returns the warnings that the command line would give: about the rule, about skipped files, and about input that
+    /// may have been read otherwise than intended.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -60,7 +60,8 @@ pub(super) fn of_summary(table: &SummaryTable) -> Table {
     Table { columns: table.columns().into_iter().map(Column::new).collect(), rows, warnings: Vec::new() }
 }
 
-/// With a `summary`, the rooms are added to its tally too.
+/// Evaluates the rooms of `source`, and collects their rows. If `summary` is given, the rooms are also added to its
+/// tally.
 pub(super) fn fill(
     job: &Job,
     options: &RowOptions,
@@ -78,14 +79,18 @@ pub(super) fn fill(
         let mut write = |row: &Row| rows.push(layout.data(row).map(Value::of).collect());
         for entry in entries {
             let room = worker.rows(&entry, &mut write);
-            layout.rows(&room).filter(|row| layout.writes(row)).for_each(|row| write(&row));
-            tallier.iter_mut().for_each(|tallier| tallier.add(&room));
+            for row in layout.rows(&room).filter(|row| layout.writes(row)) {
+                write(&row);
+            }
+            if let Some(tallier) = &mut tallier {
+                tallier.add(&room);
+            }
         }
         (rows, tallier.map(|tallier| tallier.tally))
     };
     let mut rows = Vec::new();
     let rooms = dataset.as_mut().map_or(Rooms::InMemory(&entries), Rooms::Dataset);
-    // The whole table is kept, so rows that wait their turn cost nothing more.
+    // The whole table is kept in memory anyway, so rows that wait to be put in order count as 0 bytes.
     let (notes, _) = job.each_room(&layout, (rooms, Span::default()), (work, |_| 0), |(more, counts), _, _| {
         rows.extend(more);
         let Some(((_, tally), counts)) = summary.as_mut().zip(counts) else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! What is built on a run: pictures and reports, random rooms, and the search for rooms.
+//! Tools that are built on the evaluation of rooms: pictures and reports, random rooms, and the search for rooms.
 
 #[cfg(feature = "cli")]
 pub(crate) mod find;

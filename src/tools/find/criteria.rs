@@ -1,4 +1,4 @@
-//! Scores a design by running rules on it, with nothing written as text or parsed.
+//! Scores a design by running the rules on it directly, without formatting it as text and parsing that.
 
 use super::design::Design;
 use super::passed_over::PassedOver;
@@ -18,21 +18,22 @@ use crate::language::room::{Content, Details, Drawing, GivenRoom, Heading, PLAIN
 use crate::language::rule::formula::MISSING;
 use crate::language::rule::tiles::{GOAL, START};
 
-/// What is asked of a room: the condition of its layout, and perhaps an objective.
+/// The requirements on a room: the `--where` condition, which `layout` holds, and an optional objective.
 pub(crate) struct Aim {
     pub layout: Layout,
-    /// With 1 to make it greatest, or -1 least.
+    /// The objective and its sign, which is 1 to maximize it or -1 to minimize it.
     pub objective: Option<(Expression, f64)>,
-    /// The number of `--one-per`, each value of which is a niche.
+    /// The expression of `--one-per`. Each of its values is a niche.
     pub niche: Option<Expression>,
 }
 
 impl Aim {
-    /// `None` if the room meets the condition, but lacks a value that the objective needs.
+    /// Scores a row of results. Returns `None` if the room meets the condition but lacks a value that the objective
+    /// needs.
     #[inline]
     pub(super) fn score(&self, row: &Row) -> Option<Score> {
         if !self.layout.admits(row) {
-            return Some(Score::Short(-self.layout.shortfall(row)));
+            return Some(Score::Unmet(-self.layout.shortfall(row)));
         }
         let Some((objective, sign)) = &self.objective else { return Some(Score::Met(0.0)) };
         Some(Score::Met(sign * self.layout.value(objective, row)?.decimal().to_f64()))
@@ -40,9 +41,9 @@ impl Aim {
 }
 
 /// The score of a room that has no value for the objective.
-pub(super) const VALUELESS: Score = Score::Short(-MISSING);
+pub(super) const VALUELESS: Score = Score::Unmet(-MISSING);
 
-/// An aim, with a count of the rooms that could not be held to it.
+/// An aim, with counts of the rooms that could not be scored against it.
 pub(crate) struct Criteria<'a> {
     pub job: &'a Job,
     pub aim: &'a Aim,
@@ -57,7 +58,8 @@ impl<'a> Criteria<'a> {
         Self { job, aim, limits, errors, valueless }
     }
 
-    /// On the rooms that were passed over. Lacking a value is usual, so it is told only if that `may_explain` something.
+    /// Returns notes on the rooms that were passed over. It is common for a room to have no value for the objective, so
+    /// that is mentioned only if `may_explain` is set.
     pub fn notes(&self, may_explain: bool) -> Vec<String> {
         let valueless = self.valueless.note("had no value for the objective").filter(|_| may_explain);
         let notes =
@@ -73,13 +75,13 @@ impl<'a> Criteria<'a> {
             let origin = self.job.settings.reading.origin.unwrap_or(0);
             Details { poses: overrides.poses.clone(), params, origin, ..Details::default() }
         });
-        let targets = rules().map(|(rule, overrides)| {
+        let bindings = rules().map(|(rule, overrides)| {
             let params = &rule.params;
             let target = |name: &str| match params.iter().position(|param| field_key(&param.name) == field_key(name)) {
-                Some(param) if overrides.params[param].is_none() => Target::Param(param),
-                None if name == "heading" => Target::Heading,
-                None if name == "goal_heading" => Target::GoalHeading,
-                _ => Target::Nothing,
+                Some(param) if overrides.params[param].is_none() => Binding::Param(param),
+                None if name == "heading" => Binding::Heading,
+                None if name == "goal_heading" => Binding::GoalHeading,
+                _ => Binding::Nothing,
             };
             scope.variables.iter().map(|variable| target(&variable.name)).collect()
         });
@@ -88,7 +90,7 @@ impl<'a> Criteria<'a> {
             scope,
             engines: self.job.engines(&self.aim.layout),
             details: details.collect(),
-            targets: targets.collect(),
+            bindings: bindings.collect(),
             drawing: Drawing::filled(Default::default(), PLAIN_FLOOR),
             ids: Vec::new(),
             answers: Vec::new(),
@@ -107,27 +109,28 @@ impl<'a> Criteria<'a> {
     }
 }
 
-/// What a variable is to one rule.
+/// The input of one rule that a variable sets.
 #[derive(Clone, Copy)]
-enum Target {
+enum Binding {
     Heading,
     GoalHeading,
     Param(usize),
     Nothing,
 }
 
+/// One thread's scorer, which keeps its engines and buffers from one design to the next.
 pub(super) struct RuleScorer<'a> {
     criteria: &'a Criteria<'a>,
     scope: &'a Scope,
-    /// These three have one for each rule.
+    /// This and the next two fields have an entry for each rule.
     engines: Vec<Engine>,
     details: Vec<Details>,
-    targets: Vec<Vec<Target>>,
+    bindings: Vec<Vec<Binding>>,
     drawing: Drawing,
-    /// The drawing's, for each of the scope's symbols.
+    /// The drawing's id for each of the scope's symbols.
     ids: Vec<SymbolId>,
     answers: Vec<Answer>,
-    /// Empty, unless an expression reads the room's fields.
+    /// The room's fields. The record stays empty unless an expression reads them.
     record: Record<'static>,
     finder: Finder<'a>,
     /// The niche of the design that was scored last, if it has one.
@@ -142,6 +145,7 @@ impl RuleScorer<'_> {
         design.draw(self.scope, &mut self.drawing, &self.ids);
     }
 
+    /// Copies the design's starts, goals and variables into the details of one rule.
     fn describe(&mut self, design: &Design, rule: usize) {
         let (details, job_rule) = (&mut self.details[rule], &self.criteria.job.rules[rule]);
         let (poses, given) = (&mut details.poses, &self.criteria.job.variants.all[rule].overrides.poses);
@@ -151,21 +155,22 @@ impl RuleScorer<'_> {
             places.clone_from(given);
             places.extend(design.placed(self.scope, class).map(Place::Cell));
         }
-        for (&target, value) in self.targets[rule].iter().zip(&design.values) {
+        for (&target, value) in self.bindings[rule].iter().zip(&design.values) {
             let heading = || value.as_ref().and_then(|value| Direction::of(value.offset())).map(Heading::Facing);
             match target {
-                Target::Heading => poses.heading = heading(),
-                Target::GoalHeading => poses.goal_heading = heading(),
-                Target::Param(at) => {
+                Binding::Heading => poses.heading = heading(),
+                Binding::GoalHeading => poses.goal_heading = heading(),
+                Binding::Param(at) => {
                     let param = &job_rule.compiled.rule.params[at];
                     details.params[at] = match value.as_ref().unwrap_or(&param.default) {
                         number if param.of_type == Type::Decimal => Value::Decimal(number.decimal()),
-                        // Another rule's param of this name is a decimal. A room that both can read has a whole one.
+                        // The value is a decimal because another rule's param of this name is one. This rule needs a
+                        // whole number, and otherwise uses its default.
                         Value::Decimal(number) => number.to_whole().map_or_else(|| param.default.clone(), Value::Whole),
                         value => value.clone(),
                     };
                 }
-                Target::Nothing => {}
+                Binding::Nothing => {}
             }
         }
     }

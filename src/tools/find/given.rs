@@ -1,10 +1,10 @@
-//! Makes designs of the best of a dataset's rooms, for a search to begin with.
+//! Converts the best rooms of a dataset into designs, which a search then starts from.
 
 use std::sync::{Mutex, PoisonError};
 
+use super::annealing::MAX_REPLICAS;
 use super::criteria::{Aim, VALUELESS};
 use super::design::Design;
-use super::lines::MAX_REPLICAS;
 use super::replica::Score;
 use super::scope::{MAX_CELLS, Mark, Scope};
 use crate::base::error::Error;
@@ -18,31 +18,31 @@ use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
 use crate::language::rule::tiles::{GOAL, START};
 use crate::language::semantics::Problem;
 use crate::tools::generate::symbols::is_in;
-use crate::tools::generate::{Variable, Varies};
+use crate::tools::generate::{Domain, Variable};
 
 /// A room of the dataset that may be among the best.
-struct Candidate {
+struct CandidateRoom {
     score: Score,
     cells: usize,
     entry: OwnedEntry,
 }
 
-/// The best rooms so far, the best first. Among equals the earlier stays, so threads do not decide which.
-struct Best {
-    candidates: Vec<Candidate>,
+/// The best rooms so far, best first. A tie goes to the earlier room, so the result does not depend on the threads.
+struct BestRooms {
+    candidates: Vec<CandidateRoom>,
     bytes: usize,
     max_rooms: usize,
     max_bytes: usize,
 }
 
-impl Best {
-    /// The score that a room must beat, once no more fit.
-    fn bar(&self) -> Option<Score> {
+impl BestRooms {
+    /// Returns the score that a new room must beat, or `None` while the list is not full.
+    fn threshold(&self) -> Option<Score> {
         self.candidates.last().filter(|_| self.candidates.len() == self.max_rooms).map(|last| last.score)
     }
 
-    fn add(&mut self, candidate: Candidate) {
-        let bytes = |candidate: &Candidate| Design::bytes(candidate.cells) + candidate.entry.record.bytes();
+    fn add(&mut self, candidate: CandidateRoom) {
+        let bytes = |candidate: &CandidateRoom| Design::bytes(candidate.cells) + candidate.entry.record.bytes();
         self.bytes += bytes(&candidate);
         self.candidates.insert(self.candidates.partition_point(|known| known.score >= candidate.score), candidate);
         while self.candidates.len() > self.max_rooms || self.candidates.len() > 1 && self.bytes > self.max_bytes {
@@ -51,10 +51,11 @@ impl Best {
     }
 }
 
-/// The best of the dataset's rooms, the best first, and enough of them for `count` lines of search. `aim` gives what is
-/// asked of rooms with these fields.
+/// Returns the dataset's best rooms as designs, best first, and enough of them to start `count` annealing runs. `aim`
+/// builds the requirements once the rooms' fields are known.
 ///
-/// The scope gains the rooms' symbols and fields. Unless `--marks` was given, each symbol that is no paint is a mark.
+/// The rooms' symbols and fields are added to the scope. Unless `--marks` was given, every symbol that is not a paint
+/// becomes a mark.
 pub(crate) fn read_given(
     job: &Job,
     scope: &mut Scope,
@@ -65,7 +66,7 @@ pub(crate) fn read_given(
     let (rules, mut sample) = (job.rules(), dataset.sample.clone());
     let params = rules.iter().flat_map(|rule| &rule.params).map(|param| param.name.as_str());
     for name in params.chain(["goal_heading"]).filter(|name| sample.is_partial || job.finds(name, &sample)) {
-        scope.add_variable(Variable { name: name.to_owned(), varies: Varies::Never });
+        scope.add_variable(Variable { name: name.to_owned(), varies: Domain::Never });
     }
     scope.check_types(&rules).map_err(Error::Option)?;
     scope.name_fields(&scope.marks.clone());
@@ -74,7 +75,7 @@ pub(crate) fn read_given(
     let (best, notes) = best_rooms(job, scope, dataset, &aim, count)?;
 
     let (mut worker, mut designs) = (Worker::new(job, &aim.layout), Vec::new());
-    for Candidate { entry, .. } in best {
+    for CandidateRoom { entry, .. } in best {
         let entry = entry.at(0);
         for rule in 0..rules.len() {
             worker.load(rule, &entry).map_err(|error| Error::Dataset(error.to_string()))?;
@@ -83,13 +84,13 @@ pub(crate) fn read_given(
         let mut design = design(&problems, scope);
         let is_on_border = |&(_, at): &(Mark, usize)| scope.border().contains(design.size, design.size.cell(at));
         if design.marks.iter().any(is_on_border) {
-            return Err(unfit(&entry, "a mark is on the edge, and --border needs a wall there".to_owned()));
+            return Err(unusable_room(&entry, "a mark is on the edge, and --border needs a wall there".to_owned()));
         }
-        scope.fix_border(design.size, &mut design.cells, false).map_err(|cause| unfit(&entry, cause))?;
-        check_marks(&design, scope).map_err(|cause| unfit(&entry, cause))?;
+        scope.fix_border(design.size, &mut design.cells, false).map_err(|cause| unusable_room(&entry, cause))?;
+        check_marks(&design, scope).map_err(|cause| unusable_room(&entry, cause))?;
         designs.push(design);
     }
-    // The border is among the cells of these rooms.
+    // These designs include the border as fixed cells, so no other is drawn around them.
     scope.border = None;
     let marks: Vec<_> =
         designs.iter().flat_map(|design| &design.marks).map(|&(mark, _)| mark).chain(scope.marks.clone()).collect();
@@ -107,12 +108,12 @@ fn best_rooms(
     dataset: &mut Dataset,
     aim: &Aim,
     count: u64,
-) -> Result<(Vec<Candidate>, Notes), Error> {
+) -> Result<(Vec<CandidateRoom>, Notes), Error> {
     let (max_rooms, max_bytes) = (count.saturating_mul(MAX_REPLICAS) as usize, job.settings.limits.memory as usize / 2);
-    let best = Mutex::new(Best { candidates: Vec::new(), bytes: 0, max_rooms, max_bytes });
+    let best = Mutex::new(BestRooms { candidates: Vec::new(), bytes: 0, max_rooms, max_bytes });
     let lock = || best.lock().unwrap_or_else(PoisonError::into_inner);
     let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>| {
-        let (bar, mut found) = (lock().bar(), Vec::new());
+        let (threshold, mut found) = (lock().threshold(), Vec::new());
         for entry in entries {
             let row = worker.evaluate(&entry);
             let mut unread = row.answers.iter().zip(row.engines).filter(|(_, engine)| !engine.loaded.has_room);
@@ -120,16 +121,16 @@ fn best_rooms(
                 return Err(Error::Dataset(error.to_string()));
             }
             let size = row.engines[0].loaded.board.size;
-            check_size(size, scope).map_err(|cause| unfit(&entry, cause))?;
+            check_size(size, scope).map_err(|cause| unusable_room(&entry, cause))?;
             let is_answered = row.answers.iter().all(|answer| answer.outcome.is_answer());
             let score = if is_answered { aim.score(&row).unwrap_or(VALUELESS) } else { Score::PassedOver };
-            if bar.is_none_or(|bar| score > bar) {
-                found.push(Candidate { score, cells: size.area(), entry: entry.to_owned() });
+            if threshold.is_none_or(|threshold| score > threshold) {
+                found.push(CandidateRoom { score, cells: size.area(), entry: entry.to_owned() });
             }
         }
         Ok(found)
     };
-    let bytes = |found: &Result<Vec<Candidate>, _>| found.iter().flatten().map(|it| it.entry.record.bytes()).sum();
+    let bytes = |found: &Result<Vec<CandidateRoom>, _>| found.iter().flatten().map(|it| it.entry.record.bytes()).sum();
     let rooms = (Rooms::Dataset(dataset), Span::default());
     let (notes, _) = job.each_room(&aim.layout, rooms, (work, bytes), |found, _, _| {
         for candidate in found? {
@@ -140,7 +141,7 @@ fn best_rooms(
     Ok((std::mem::take(&mut lock().candidates), notes))
 }
 
-fn unfit(entry: &Entry, cause: String) -> Error {
+fn unusable_room(entry: &Entry, cause: String) -> Error {
     Error::Dataset(entry.placed(Kind::Grid.error(cause)).to_string())
 }
 
@@ -164,17 +165,19 @@ fn check_marks(design: &Design, scope: &Scope) -> Result<(), String> {
     }
 }
 
-/// `problems` are the room under each rule.
+/// Converts a loaded room into a design. `problems` holds the room as each rule sees it.
 fn design(problems: &[Problem], scope: &mut Scope) -> Design {
     let has_marks = scope.named_marks.is_some();
     let board = problems[0].board;
     let (mut design, mut known) = (Design { size: board.size, ..Design::default() }, rustc_hash::FxHashMap::default());
     for (at, cell) in board.size.cells().enumerate() {
         let symbol =
-            *known.entry(board.symbol(cell)).or_insert_with_key(|&symbol| own_symbol(&problems[0], scope, symbol));
+            *known.entry(board.symbol(cell)).or_insert_with_key(|&symbol| scope_symbol(&problems[0], scope, symbol));
         let is_mark =
             if has_marks { scope.marks.contains(&Mark::Symbol(symbol)) } else { symbol as usize >= scope.paints };
-        design.marks.extend(is_mark.then_some((Mark::Symbol(symbol), at)));
+        if is_mark {
+            design.marks.push((Mark::Symbol(symbol), at));
+        }
         design.cells.push(symbol);
     }
     for (class, name) in [(START, "start"), (GOAL, "goal")] {
@@ -194,8 +197,8 @@ fn design(problems: &[Problem], scope: &mut Scope) -> Design {
     design
 }
 
-/// The scope's symbol for one of the board's: a paint, if that means the same.
-fn own_symbol(problem: &Problem, scope: &mut Scope, symbol: SymbolId) -> u32 {
+/// Returns the scope's index for one of the board's symbols. It prefers a paint that has the same meaning.
+fn scope_symbol(problem: &Problem, scope: &mut Scope, symbol: SymbolId) -> u32 {
     let (rule, own) = (problem.rule, &problem.board.legend.symbols[symbol as usize]);
     let is_alike = |paint: &String| match *paint.as_bytes() {
         [byte] if !own.marks_start && !own.marks_goal => {

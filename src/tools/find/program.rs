@@ -1,6 +1,6 @@
-//! Runs someone's program on one input, and leaves nothing of it running.
+//! Runs a user's program on one input, and afterwards kills every process that it started.
 //!
-//! Its three standard streams are temporary files, as they are at most judges. With pipes, a process that it had started
+//! Its three standard streams are temporary files, as they are at most contest judges. With pipes, a child process
 //! could keep one open, and nothing would show where the program's own output ends.
 
 use std::ffi::OsString;
@@ -14,10 +14,10 @@ use crate::base::budget::Limits;
 use crate::base::error::Error;
 use crate::base::text::first_difference;
 
-/// Beyond the length of the right answer.
+/// The number of bytes that a program may write beyond the length of the right answer.
 const MAX_OUTPUT: u64 = 1 << 20;
-const MAX_COMPLAINT: u64 = 2000;
-const LONGEST_NAP: Duration = Duration::from_millis(2);
+const MAX_STDERR: u64 = 2000;
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 pub(crate) struct Program<'a> {
     /// The program, then its arguments.
@@ -25,8 +25,8 @@ pub(crate) struct Program<'a> {
     pub time_limit: Duration,
 }
 
-pub(crate) struct Failure {
-    /// What went wrong, in a few words.
+pub(crate) struct ProgramFailure {
+    /// A few words that say what went wrong.
     pub verdict: String,
     pub output: String,
     /// The start of its standard error.
@@ -34,8 +34,9 @@ pub(crate) struct Failure {
 }
 
 impl Program<'_> {
-    /// `None` if it answers as expected, or `limits` are cancelled.
-    pub fn check(&self, input: &str, expected: &str, limits: &Limits) -> Result<Option<Failure>, Error> {
+    /// Runs the program on `input`, and describes its failure. Returns `None` if it answers as expected, or the run is
+    /// cancelled.
+    pub fn check(&self, input: &str, expected: &str, limits: &Limits) -> Result<Option<ProgramFailure>, Error> {
         let no_file = Error::writing("a temporary file");
         let streams = Streams::new(input).map_err(&no_file)?;
         let failed = |source| Error::Io { action: self.cannot_run(), source };
@@ -45,7 +46,7 @@ impl Program<'_> {
         end(&mut child);
         let is_endless = length(&streams.output) > max_output;
         let output = beginning(&streams.output, max_output).map_err(&no_file)?;
-        let complaint = beginning(&streams.complaint, MAX_COMPLAINT).map_err(&no_file)?;
+        let complaint = beginning(&streams.complaint, MAX_STDERR).map_err(&no_file)?;
         let verdict = match status.map_err(failed)? {
             _ if limits.is_cancelled() => None,
             _ if is_endless => Some("too much output".to_owned()),
@@ -53,17 +54,19 @@ impl Program<'_> {
             Some(status) if !status.success() => Some(format!("crash, with {status}")),
             Some(_) => first_difference(expected, &output).map(|difference| format!("wrong answer at {difference}")),
         };
-        Ok(verdict.map(|verdict| Failure { verdict, output, complaint }))
+        Ok(verdict.map(|verdict| ProgramFailure { verdict, output, complaint }))
     }
 
-    /// With the likely slip, since there is no shell to forgive it.
+    /// Builds the "cannot run" message, with a hint about a missing `./` or extra quotes.
     fn cannot_run(&self) -> String {
         let name = self.command[0].to_string_lossy();
         let is_file = Path::new(&*name).is_file();
-        let hint = match () {
-            _ if is_file && !name.contains(std::path::is_separator) => format!(" (a file here is ./{name})"),
-            _ if !is_file && name.contains(' ') => " (give a program and its arguments without quotes)".to_owned(),
-            _ => String::new(),
+        let hint = if is_file && !name.contains(std::path::is_separator) {
+            format!(" (a file here is ./{name})")
+        } else if !is_file && name.contains(' ') {
+            " (give a program and its arguments without quotes)".to_owned()
+        } else {
+            String::new()
         };
         format!("cannot run {name}{hint}")
     }
@@ -79,7 +82,8 @@ impl Program<'_> {
         command.spawn()
     }
 
-    /// `None` if it is still running.
+    /// Polls until the program exits. Returns `None` if it is still running when it passes a limit or the run is
+    /// cancelled.
     fn wait(
         &self,
         child: &mut Child,
@@ -96,9 +100,9 @@ impl Program<'_> {
             }
             // A program may write any amount to standard error, but only the beginning is kept on the disk.
             if length(&streams.complaint) > MAX_OUTPUT {
-                streams.complaint.set_len(MAX_COMPLAINT)?;
+                streams.complaint.set_len(MAX_STDERR)?;
             }
-            std::thread::sleep((began.elapsed() / 8).min(LONGEST_NAP));
+            std::thread::sleep((began.elapsed() / 8).min(MAX_POLL_INTERVAL));
         }
     }
 }
@@ -129,7 +133,7 @@ fn beginning(mut file: &File, max_bytes: u64) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Ends the program, and where there are process groups, all that it has started.
+/// Kills the program, and on systems with process groups, every process that it started.
 fn end(child: &mut Child) {
     #[cfg(unix)]
     nix::sys::signal::killpg(nix::unistd::Pid::from_raw(child.id() as i32), nix::sys::signal::SIGKILL).ok();

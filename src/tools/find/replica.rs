@@ -1,26 +1,28 @@
-//! One walker of a line of search: it changes its design, and keeps a change that is better, or by chance one that is not.
+//! One Metropolis chain of an annealing run. It mutates its design, and always keeps a mutation that is no worse. It
+//! keeps a worse one with some probability.
 //!
-//! While its design does not meet the condition it follows the shortfall, and once it does, it never leaves those that do.
+//! Until its design meets the condition, it minimizes the shortfall. After that it accepts only designs that meet it.
 //!
-//! How much worse a change may be depends on the *temperature*, which the line lowers, in units of a *usual loss*. That is a
-//! low quantile of the losses met lately, so an objective in steps, in billionths or in millions needs no setting.
+//! The probability of accepting a loss depends on the *temperature*, which falls during the run and is measured in
+//! units of the *typical loss*. That is a low quantile of the recent losses, so no tuning is needed whether the
+//! objective is in steps, in billionths or in millions.
 
 use super::design::Design;
 use super::scope::Scope;
 use super::strikes::{Pattern, Strikes};
-use crate::tools::generate::Dice;
+use crate::tools::generate::SeededRng;
 
-/// So many changes are drawn for one try before the last is taken, whatever it is.
+/// The number of mutations drawn for one try. If none is worth trying, the last is used anyway.
 const MAX_DRAWS: usize = 32;
 
-/// Better ones are greater.
+/// The quality of a design. A greater score is better, and the variants are declared from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(crate) enum Score {
-    /// It ended in an error or a limit.
+    /// The evaluation ended in an error or at a limit.
     PassedOver,
-    /// It does not meet the condition. With its shortfall, negated.
-    Short(f64),
-    /// With its objective, or 0.
+    /// The design does not meet the condition. The number is its shortfall, negated.
+    Unmet(f64),
+    /// The design meets the condition. The number is its objective value, or 0 if there is no objective.
     Met(f64),
 }
 
@@ -29,17 +31,17 @@ impl Score {
         matches!(self, Self::Met(_))
     }
 
-    /// How much worse `other` is. Infinite if it is of a lesser kind.
+    /// Returns how much worse `other` is. The loss is infinite if `other` is of a worse variant.
     pub(super) fn loss_to(self, other: Self) -> f64 {
         match (self, other) {
-            (Self::Short(own), Self::Short(other)) | (Self::Met(own), Self::Met(other)) => own - other,
+            (Self::Unmet(own), Self::Unmet(other)) | (Self::Met(own), Self::Met(other)) => own - other,
             _ if other >= self => 0.0,
             _ => f64::INFINITY,
         }
     }
 }
 
-/// One thread's means to score designs.
+/// Scores designs. Each thread has its own scorer.
 pub(super) trait Scorer {
     fn score(&mut self, design: &Design) -> Score;
 }
@@ -48,24 +50,24 @@ pub(super) struct Replica {
     pub design: Design,
     pub score: Score,
     pub best: (Score, Design),
-    /// 0 until there has been a loss.
-    pub usual_loss: f64,
+    /// The running estimate of the typical loss, which is 0 until there has been a loss.
+    pub typical_loss: f64,
     strikes: Strikes,
 }
 
 impl Replica {
-    /// It takes a try.
+    /// Creates a replica and scores its design, which uses one try.
     pub fn new(design: Design, scorer: &mut impl Scorer) -> Self {
         let score = scorer.score(&design);
-        Self { best: (score, design.clone()), design, score, usual_loss: 0.0, strikes: Strikes::new() }
+        Self { best: (score, design.clone()), design, score, typical_loss: 0.0, strikes: Strikes::new() }
     }
 
-    /// Takes up to `tries`, and fewer if `is_done`. Gives how many.
+    /// Takes up to `tries` steps, and stops early once `is_done` holds. Returns the number taken.
     pub fn run(
         &mut self,
         scope: &Scope,
         scorer: &mut impl Scorer,
-        dice: &mut Dice,
+        rng: &mut SeededRng,
         (tries, temperature): (u64, f64),
         is_done: impl Fn(Score) -> bool,
     ) -> u64 {
@@ -74,18 +76,18 @@ impl Replica {
             if is_done(self.score) {
                 return tried;
             }
-            // Small changes are slow to leave a room that is far from what is wanted.
-            let is_lost = !self.score.is_met() && dice.below(16) == 0;
+            // Small mutations are slow to fix a room that is far from the condition, so it sometimes tries a fresh one.
+            let should_restart = !self.score.is_met() && rng.below(16) == 0;
             let mut pattern = None;
-            match scope.sizes.filter(|_| is_lost && scope.makes_rooms) {
-                Some(sizes) => changed = Design::random(scope, sizes.draw(scope.own_cells(), dice), dice),
-                None => pattern = self.draw_change(&mut changed, scope, dice),
+            match scope.sizes.filter(|_| should_restart && scope.makes_rooms) {
+                Some(sizes) => changed = Design::random(scope, sizes.draw(scope.cells_for_marks(), rng), rng),
+                None => pattern = self.draw_mutation(&mut changed, scope, rng),
             }
             let score = scorer.score(&changed);
             if let Some(pattern) = pattern {
-                self.strikes.learn(pattern, self.score.loss_to(score) > 2.0 * self.usual_loss);
+                self.strikes.learn(pattern, self.score.loss_to(score) > 2.0 * self.typical_loss);
             }
-            if self.accepts(score, temperature, dice) {
+            if self.accepts(score, temperature, rng) {
                 std::mem::swap(&mut self.design, &mut changed);
                 self.move_to(score);
             }
@@ -93,14 +95,15 @@ impl Replica {
         tries
     }
 
-    /// Makes `changed` a neighbour of the design that is worth a try.
-    fn draw_change(&self, changed: &mut Design, scope: &Scope, dice: &mut Dice) -> Option<Pattern> {
+    /// Sets `changed` to a mutation of the design that is worth trying, and returns the mutation's pattern if it has
+    /// one.
+    fn draw_mutation(&self, changed: &mut Design, scope: &Scope, rng: &mut SeededRng) -> Option<Pattern> {
         for _ in 0..MAX_DRAWS {
             changed.clone_from(&self.design);
-            changed.change(scope, dice);
+            changed.mutate(scope, rng);
             if *changed != self.design {
                 let pattern = Pattern::of(&self.design, changed);
-                if pattern.is_none_or(|pattern| self.strikes.lets_try(pattern, dice)) {
+                if pattern.is_none_or(|pattern| self.strikes.should_try(pattern, rng)) {
                     return pattern;
                 }
             }
@@ -108,22 +111,23 @@ impl Replica {
         None
     }
 
-    fn accepts(&mut self, score: Score, temperature: f64, dice: &mut Dice) -> bool {
+    fn accepts(&mut self, score: Score, temperature: f64, rng: &mut SeededRng) -> bool {
         let loss = self.score.loss_to(score);
         if loss <= 0.0 || loss.is_infinite() {
             return loss <= 0.0;
         }
         self.note_loss(loss);
-        dice.fraction() < (-loss / (temperature * self.usual_loss)).exp()
+        rng.fraction() < (-loss / (temperature * self.typical_loss)).exp()
     }
 
-    /// Nudges the usual loss down or up, by amounts that balance where `QUANTILE` of the losses are less.
+    /// Updates the running estimate of the typical loss. The steps down and up are sized to balance when a fraction
+    /// `QUANTILE` of the losses are below the estimate.
     fn note_loss(&mut self, loss: f64) {
         const QUANTILE: f64 = 0.2;
         const PACE: f64 = 0.05;
-        self.usual_loss = match self.usual_loss {
+        self.typical_loss = match self.typical_loss {
             0.0 => loss,
-            // The first loss may have been a ruin, far above the usual.
+            // The first loss may have been far above the typical one, so the estimate falls quickly in this case.
             usual if loss < usual / 8.0 => usual / 2.0,
             usual if loss < usual => usual * (1.0 - PACE * (1.0 - QUANTILE)),
             usual => usual * (1.0 + PACE * QUANTILE),
@@ -132,7 +136,7 @@ impl Replica {
 
     fn move_to(&mut self, score: Score) {
         if score.is_met() && !self.score.is_met() {
-            self.usual_loss = 0.0;
+            self.typical_loss = 0.0;
         }
         self.score = score;
         if score > self.best.0 {

@@ -10,7 +10,7 @@ use crate::language::room::{Alphabet, Drawing, GridOptions, rows};
 use crate::language::rule::tiles::Tiles;
 
 pub(super) const OPEN: &str = "?";
-/// This is far more than the largest room that a search takes.
+/// The limit on a sketch file, which is far more than the largest room that a search accepts.
 const MAX_BYTES: u64 = 16 << 20;
 
 /// A rule's tiles, and the symbol of an open cell.

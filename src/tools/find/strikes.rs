@@ -1,8 +1,9 @@
-//! Remembers which changes have ruined a room, so that tries go to the others.
+//! Remembers which mutations have ruined a room, so that tries go to the others. It is a soft form of tabu list.
 //!
-//! A good room is tight: most small changes cut its path or open a short cut. Whether one does can often be told from the
-//! cells around it, wherever in the room it is made. So a change is known by its *pattern*, a hash of what it does and of
-//! those cells. Each ruin is a strike against the pattern and halves its chance to be tried; any other result clears them.
+//! A good room is fragile: most small mutations cut its path or open a short cut. The surrounding cells often predict
+//! this, wherever in the room the mutation is made. So a mutation is identified by its *pattern*, a hash of what it
+//! does and of those cells. Each large loss is a *strike* against the pattern, and halves its chance of being tried.
+//! Any other result clears its strikes.
 
 use std::hash::{Hash, Hasher};
 
@@ -10,11 +11,11 @@ use rustc_hash::FxHasher;
 
 use super::design::Design;
 use crate::base::grid::Cell;
-use crate::tools::generate::Dice;
+use crate::tools::generate::SeededRng;
 
-/// Patterns that share a slot share their strikes, which costs little.
+/// The size of the hash table. Patterns that collide share their strikes, which does little harm.
 const SLOTS: usize = 1 << 14;
-/// So that a pattern which is ruinous in one place is still tried in others.
+/// Strikes are capped so that a pattern which is ruinous in one place is still tried in others.
 const MAX_STRIKES: u8 = 5;
 
 pub(super) struct Strikes(Vec<u8>);
@@ -27,8 +28,8 @@ impl Strikes {
         Self(vec![0; SLOTS])
     }
 
-    pub fn lets_try(&self, pattern: Pattern, dice: &mut Dice) -> bool {
-        dice.below(1 << self.0[pattern.0]) == 0
+    pub fn should_try(&self, pattern: Pattern, rng: &mut SeededRng) -> bool {
+        rng.below(1 << self.0[pattern.0]) == 0
     }
 
     pub fn learn(&mut self, pattern: Pattern, is_ruin: bool) {
@@ -38,7 +39,7 @@ impl Strikes {
 }
 
 impl Pattern {
-    /// `None` if the size or a variable changed: that is felt in the whole room.
+    /// Returns the pattern of a mutation, or `None` if it changed the size or a variable, which affects the whole room.
     pub fn of(before: &Design, after: &Design) -> Option<Self> {
         let size = before.size;
         if size != after.size || before.values != after.values {

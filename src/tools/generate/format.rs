@@ -1,4 +1,4 @@
-//! The formats that made rooms are written in.
+//! The formats that generated rooms are written in.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use crate::io::results::RowFormat;
 use crate::language::room::Drawing;
 use crate::language::rule::tiles::{START, Tiles};
 
-/// The starts that give a heading too, clockwise from north.
+/// The start symbols that also give a heading, clockwise from north.
 const ARROWS: [&str; 4] = ["^", ">", "v", "<"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub(crate) enum RoomFormat {
 }
 
 impl RoomFormat {
-    /// Chooses by `--to`, or else by the name of the output file.
+    /// Returns the format that `--to` asks for, or else the one that the output file's extension implies.
     pub fn choose(asked: Option<Self>, file: Option<&Path>) -> Result<Self, String> {
         match (asked, file.map(extension).unwrap_or_default().as_str()) {
             (Some(format), _) => Ok(format),
@@ -29,7 +29,7 @@ impl RoomFormat {
         }
     }
 
-    /// Says why the format cannot hold rooms that have these symbols, and these fields beside their cells.
+    /// Checks that the format can hold rooms that have these symbols, and these fields besides their cells.
     pub fn check<'a>(
         self,
         symbols: impl Iterator<Item = &'a String>,
@@ -43,7 +43,7 @@ impl RoomFormat {
     }
 }
 
-/// Whether a symbol is a start that can be drawn as an arrow, with no other change in its meaning.
+/// Returns whether `symbol` is a start that can be replaced by an arrow with no other change in its meaning.
 pub(crate) fn can_show_heading(tiles: &Tiles, symbol: &str) -> bool {
     let is_only_start = |symbol: &str| tiles.memberships(symbol).iter().map(|(class, _)| *class).eq([START]);
     is_only_start(symbol) && ARROWS.into_iter().all(is_only_start)

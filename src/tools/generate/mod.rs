@@ -1,19 +1,19 @@
-//! Makes rooms. A room depends on its options, its seed and its position alone.
+//! Generates random rooms. A room depends only on the options, the seed and its position in the output.
 //!
 //! Datasets made with one release must come out the same in the next, so nothing here may change the order or the
 //! number of random draws. ChaCha8 is fixed by its specification, and no draw of a room involves a float.
 
-mod dice;
 mod format;
+mod rng;
 mod shapes;
 mod sizes;
 pub(crate) mod symbols;
 mod variable;
 
-pub(crate) use dice::Dice;
 pub(crate) use format::{RoomFormat, can_show_heading, show_heading};
+pub(crate) use rng::SeededRng;
 pub(crate) use sizes::{Border, Sizes};
-pub(crate) use variable::{Variable, Varies};
+pub(crate) use variable::{Domain, Variable};
 
 use std::sync::Arc;
 
@@ -31,10 +31,11 @@ use crate::io::results::RowWriter;
 use crate::language::room::{Drawing, PLAIN_FLOOR, write_grid};
 use crate::language::rule::tiles::Tiles;
 
-/// The stream of draws for a room's size and variables, which leaves those for its cells and heading as they were.
-const VARYING: u64 = 1;
-/// Its walls, its drawing, and its place in a list of cells, and later its text.
-const BYTES_A_CELL: usize = 8;
+/// The random stream for a room's size and variables. It is separate from the stream for the cells and the heading, so
+/// that varying a field does not change those.
+const VARIABLES_STREAM: u64 = 1;
+/// The memory needed for each cell: its wall flag, its symbol, its entry in a list of cells, and later its text.
+const BYTES_PER_CELL: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub(crate) enum Shape {
@@ -46,10 +47,10 @@ pub(crate) enum Shape {
     Cave,
 }
 
-/// What rooms to make.
+/// The options that describe the rooms to generate.
 pub(crate) struct Recipe {
     pub shape: Shape,
-    /// These are the sizes inside the border.
+    /// The sizes that a room may have, not counting its border.
     pub sizes: Sizes,
     pub border: Border,
     pub seed: u64,
@@ -58,7 +59,7 @@ pub(crate) struct Recipe {
     pub floor_and_wall: [String; 2],
     pub marks: Vec<String>,
     pub variables: Vec<Variable>,
-    /// Those that the grids will be read with.
+    /// The tile classes that the grids will be read with.
     pub tiles: Tiles,
     /// Whether the rule that will read the rooms may need their heading.
     pub needs_heading: bool,
@@ -89,8 +90,8 @@ impl Generator {
             _ if marks.len() > size.area() => {
                 return Err(format!("a room of {} has no place for {} marks", recipe.border.around(size), marks.len()));
             }
-            _ if (BYTES_A_CELL * size.area()) as u64 > limits.memory => {
-                let bytes = grouped((BYTES_A_CELL * size.area()) as u64);
+            _ if (BYTES_PER_CELL * size.area()) as u64 > limits.memory => {
+                let bytes = grouped((BYTES_PER_CELL * size.area()) as u64);
                 return Err(format!("making a room of {size} takes {bytes} bytes of memory, more than --max-memory"));
             }
             _ if marks.iter().any(|mark| mark.contains(char::is_control)) => {
@@ -108,7 +109,7 @@ impl Generator {
         Ok(Self { recipe, format, dialect, limits, names })
     }
 
-    /// What comes before the first room. `count` is how many there are.
+    /// Returns the bytes that precede the first room in a file of `count` rooms.
     pub fn header(&self, count: u64) -> Vec<u8> {
         let RoomFormat::Rows(format) = self.format else { return Vec::new() };
         [
@@ -121,12 +122,12 @@ impl Generator {
     /// Returns the room's cells and its heading. `drawn` is its share of walls or loops, if that varies.
     fn room(&self, position: u64, size: Size, drawn: Option<Decimal>) -> Result<(Drawing, Direction), Limit> {
         let Recipe { shape, seed, walls, loops, floor_and_wall, marks, border, .. } = &self.recipe;
-        let (mut dice, budget) = (Dice::new(*seed, position), &self.limits.begin());
+        let (mut rng, budget) = (SeededRng::new(*seed, position), &self.limits.begin());
         let share = |percent: i128| drawn.or(*walls).or(*loops).unwrap_or(Decimal(Decimal::SCALE * percent / 100));
         let walls = match shape {
-            Shape::Scatter => shapes::scatter(size, share(20), &mut dice, budget),
-            Shape::Maze => shapes::maze(size, share(0), &mut dice, budget),
-            Shape::Cave => shapes::cave(size, share(45), &mut dice, budget),
+            Shape::Scatter => shapes::scatter(size, share(20), &mut rng, budget),
+            Shape::Maze => shapes::maze(size, share(0), &mut rng, budget),
+            Shape::Cave => shapes::cave(size, share(45), &mut rng, budget),
         }?;
         let mut drawing = Drawing::filled(border.around(size), PLAIN_FLOOR);
         let symbols = floor_and_wall.each_ref().map(|symbol| drawing.symbol(symbol));
@@ -136,12 +137,12 @@ impl Generator {
         }
         let (mut free, mut others): (Vec<_>, Vec<_>) = (0..size.area() as u32).partition(|&at| !walls[at as usize]);
         for mark in marks {
-            // A room too full of walls gives one up.
+            // If no free cell is left, the mark replaces a wall.
             let places = if free.is_empty() { &mut others } else { &mut free };
-            let at = places.swap_remove(dice.below(places.len())) as usize;
+            let at = places.swap_remove(rng.below(places.len())) as usize;
             drawing.draw(border.index(size, at), mark, budget)?;
         }
-        Ok((drawing, Direction::NORTH.rotated(2 * dice.below(4) as i64)))
+        Ok((drawing, Direction::NORTH.rotated(2 * rng.below(4) as i64)))
     }
 
     /// Makes the rooms at these positions, and returns their text.
@@ -149,9 +150,9 @@ impl Generator {
         let Recipe { seed, sizes, marks, variables, tiles, needs_heading, .. } = &self.recipe;
         let (mut levels, mut rows) = (Vec::new(), None);
         for position in positions {
-            let mut dice = Dice::of_stream(*seed, position, VARYING);
-            let size = sizes.draw(marks.len(), &mut dice);
-            let values: Vec<_> = variables.iter().map(|variable| variable.draw(&mut dice)).collect();
+            let mut rng = SeededRng::with_stream(*seed, position, VARIABLES_STREAM);
+            let size = sizes.draw(marks.len(), &mut rng);
+            let values: Vec<_> = variables.iter().map(|variable| variable.draw(&mut rng)).collect();
             let share = variables.iter().position(Variable::is_share).and_then(|at| values[at].as_ref());
             let room = self.room(position, size, share.map(Value::decimal));
             let (mut drawing, heading) =

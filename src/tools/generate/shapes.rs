@@ -1,6 +1,6 @@
-//! The walls of each shape of room, in reading order.
+//! Generates the walls of each shape of room. The result says of each cell, in reading order, whether it is a wall.
 
-use super::dice::Dice;
+use super::rng::SeededRng;
 use crate::base::budget::Budget;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Direction, Size};
@@ -8,8 +8,8 @@ use crate::base::outcome::Limit;
 
 const SMOOTHING_ROUNDS: usize = 4;
 
-pub(super) fn scatter(size: Size, walls: Decimal, dice: &mut Dice, budget: &Budget) -> Result<Vec<bool>, Limit> {
-    each_cell(size, budget, |_| dice.chance(walls))
+pub(super) fn scatter(size: Size, walls: Decimal, rng: &mut SeededRng, budget: &Budget) -> Result<Vec<bool>, Limit> {
+    each_cell(size, budget, |_| rng.chance(walls))
 }
 
 fn each_cell(size: Size, budget: &Budget, mut is_wall: impl FnMut(Cell) -> bool) -> Result<Vec<bool>, Limit> {
@@ -25,15 +25,16 @@ fn neighbours(size: Size, cell: Cell, headings: u8, distance: i64) -> impl Itera
     Direction::all(headings).filter_map(move |side| size.cell_at(cell, side.offset().checked_mul(distance)?, false))
 }
 
-/// A depth-first maze on the cells with even row and column. An even size leaves its last row or column as wall.
-pub(super) fn maze(size: Size, loops: Decimal, dice: &mut Dice, budget: &Budget) -> Result<Vec<bool>, Limit> {
+/// Carves a maze by depth-first search on the cells with even row and column, and then removes each remaining wall
+/// between two of those cells with probability `loops`. An even size leaves its last row or column as wall.
+pub(super) fn maze(size: Size, loops: Decimal, rng: &mut SeededRng, budget: &Budget) -> Result<Vec<bool>, Limit> {
     let mut walls = vec![true; size.area()];
     let mut trail = vec![0u32];
     walls[0] = false;
     while let Some(cell) = trail.last().map(|&index| size.cell(index as usize)) {
         budget.tick(1)?;
         let closed = || neighbours(size, cell, 4, 2).filter(|&next| walls[size.index(next)]);
-        let Some(next) = closed().nth(dice.below(closed().count())) else {
+        let Some(next) = closed().nth(rng.below(closed().count())) else {
             trail.pop();
             continue;
         };
@@ -45,14 +46,15 @@ pub(super) fn maze(size: Size, loops: Decimal, dice: &mut Dice, budget: &Budget)
     for cell in size.cells().filter(|cell| {
         (cell.row + cell.col) % 2 == 1 && has_two_sides(cell.row, size.rows) && has_two_sides(cell.col, size.cols)
     }) {
-        walls[size.index(cell)] &= !dice.chance(loops);
+        walls[size.index(cell)] &= !rng.chance(loops);
     }
     Ok(walls)
 }
 
-/// Scattered walls, smoothed by majority, with all but the largest cavern filled in.
-pub(super) fn cave(size: Size, share: Decimal, dice: &mut Dice, budget: &Budget) -> Result<Vec<bool>, Limit> {
-    let mut walls = scatter(size, share, dice, budget)?;
+/// Makes a cave with a cellular automaton. It scatters walls, repeatedly gives each cell the majority value of its 3×3
+/// block, and then fills in all but the largest cavern.
+pub(super) fn cave(size: Size, share: Decimal, rng: &mut SeededRng, budget: &Budget) -> Result<Vec<bool>, Limit> {
+    let mut walls = scatter(size, share, rng, budget)?;
     for _ in 0..SMOOTHING_ROUNDS {
         let is_wall = |cell| {
             let block = || neighbours(size, cell, 8, 1).chain([cell]);

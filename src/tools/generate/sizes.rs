@@ -1,9 +1,10 @@
-//! The sizes that made rooms may have, and the wall round them.
+//! The sizes that generated rooms may have, and the optional wall around them.
 
-use super::dice::Dice;
+use super::rng::SeededRng;
 use crate::base::grid::{Cell, Size};
 use crate::language::room::{Drawing, SymbolId};
 
+/// An inclusive range of room sizes, which may be limited to squares.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sizes {
     pub least: Size,
@@ -22,9 +23,9 @@ impl Sizes {
         fits && (rows == cols || !self.is_square)
     }
 
-    /// One with at least `cells` cells, which the largest must have.
-    pub fn draw(self, cells: usize, dice: &mut Dice) -> Size {
-        let mut between = |least: usize, most: usize| least + dice.below(most - least + 1);
+    /// Draws a random size with at least `cells` cells. The largest size must have that many.
+    pub fn draw(self, cells: usize, rng: &mut SeededRng) -> Size {
+        let mut between = |least: usize, most: usize| least + rng.below(most - least + 1);
         if self.is_square {
             let side = between(self.least.rows.max(cells.saturating_sub(1).isqrt() + 1), self.most.rows);
             return Size { rows: side, cols: side };
@@ -33,7 +34,8 @@ impl Sizes {
         Size { rows, cols: between(self.least.cols.max(cells.div_ceil(rows)), self.most.cols) }
     }
 
-    /// Those with at least `cells` cells, the smallest first. Only sides of up to 64 more than the least are given.
+    /// Lists the sizes with at least `cells` cells, smallest first. Sides that exceed the minimum by more than 64 are
+    /// left out.
     pub fn by_area(self, cells: usize) -> Vec<Size> {
         let sides = |least: usize, most: usize| least..=most.min(least + 64);
         let rows = sides(self.least.rows, self.most.rows);
@@ -44,7 +46,7 @@ impl Sizes {
     }
 }
 
-/// Whether the outermost cells of a room are wall. The room is then made two cells shorter and narrower, and put inside them.
+/// Whether the outermost cells of a room are walls. If so, the interior is generated two cells shorter and narrower.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Border(pub bool);
 
@@ -53,7 +55,7 @@ impl Border {
         self.0.into()
     }
 
-    /// The sizes that are left inside it. The error says that there are none.
+    /// Returns the sizes of the interior, or an error if even the largest room has no interior.
     pub fn inside(self, sizes: Sizes) -> Result<Sizes, String> {
         if sizes.most.rows.min(sizes.most.cols) <= 2 * self.width() {
             return Err(format!("--border: a room of {} has no cell inside its border", sizes.most));
@@ -63,23 +65,23 @@ impl Border {
         Ok(Sizes { least: inside(sizes.least), most: inside(sizes.most), ..sizes })
     }
 
-    /// The size of the whole room.
+    /// Returns the size of the whole room, given that of its interior.
     pub fn around(self, inside: Size) -> Size {
         Size { rows: inside.rows + 2 * self.width(), cols: inside.cols + 2 * self.width() }
     }
 
-    /// Where a cell of the inside lies in the whole room.
+    /// Converts a cell of the interior to a cell of the whole room.
     pub fn cell(self, cell: Cell) -> Cell {
         Cell { row: cell.row + self.width() as i64, col: cell.col + self.width() as i64 }
     }
 
-    /// The same for a cell's place in reading order.
+    /// Converts an index into the interior to an index into the whole room. Both are in reading order.
     #[inline]
     pub fn index(self, inside: Size, index: usize) -> usize {
         if self.0 { self.around(inside).index(self.cell(inside.cell(index))) } else { index }
     }
 
-    /// Whether a cell of the whole room is part of it.
+    /// Returns whether a cell of the whole room lies on the border.
     pub fn contains(self, whole: Size, cell: Cell) -> bool {
         self.0 && ([0, whole.rows as i64 - 1].contains(&cell.row) || [0, whole.cols as i64 - 1].contains(&cell.col))
     }

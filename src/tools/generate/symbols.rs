@@ -1,4 +1,4 @@
-//! The symbols that a made room has, unless it is told others.
+//! Chooses the default symbols of a generated room, and parses the options that name others.
 
 use crate::base::text::quoted;
 use crate::language::rule::CheckedRule;
@@ -8,7 +8,7 @@ pub(crate) fn is_in(rule: &CheckedRule, symbol: &str, class: ClassId) -> bool {
     rule.tiles.memberships(symbol).iter().any(|(known, _)| *known == class)
 }
 
-/// Its floor, and its wall.
+/// Returns the rule's plain symbols for floor and for wall.
 pub(crate) fn floor_and_wall(rule: &CheckedRule) -> Result<[String; 2], String> {
     let symbol = |class: ClassId| {
         let name = &rule.tiles.classes[class].name;
@@ -17,14 +17,14 @@ pub(crate) fn floor_and_wall(rule: &CheckedRule) -> Result<[String; 2], String> 
     Ok([symbol(FLOOR)?, symbol(WALL)?])
 }
 
-/// Of the start and the goal, those that a room must give.
+/// Returns which of the start and goal classes a room must supply, because the rule needs them and has no default.
 pub(crate) fn needed_marks(rule: &CheckedRule) -> impl Iterator<Item = ClassId> + use<> {
     let start = rule.has_agent && rule.defaults.starts.is_empty();
     let goal = rule.needs_goal() && rule.defaults.goals.is_empty();
     [(START, start), (GOAL, goal)].into_iter().filter_map(|(class, is_needed)| is_needed.then_some(class))
 }
 
-/// `option` is the one that gave the symbol.
+/// Checks that every rule knows the symbol. `option` names its source in the error message.
 pub(crate) fn check_symbol(rules: &[&CheckedRule], option: &str, symbol: &str) -> Result<(), String> {
     match rules.iter().find(|rule| !rule.tiles.knows(symbol)) {
         Some(rule) => {
@@ -39,7 +39,7 @@ pub(crate) fn check_symbol(rules: &[&CheckedRule], option: &str, symbol: &str) -
     }
 }
 
-/// Each character of an option's text is a symbol, unless commas separate longer ones.
+/// Splits an option's text into symbols. Each character is a symbol, unless commas separate longer ones.
 pub(crate) fn symbols_of(rules: &[&CheckedRule], option: &str, text: &str) -> Result<Vec<String>, String> {
     let is_tile = |symbol: &str| rules.iter().all(|rule| rule.tiles.knows(symbol));
     let words: Vec<_> = text.split_whitespace().collect();

@@ -1,8 +1,8 @@
-//! The fields of a made room that vary, beside its cells.
+//! The fields of a generated room, other than its cells, that vary from room to room.
 
 use std::ops::RangeInclusive;
 
-use super::dice::Dice;
+use super::rng::SeededRng;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Direction;
 use crate::base::text::{quoted, suggestion};
@@ -10,32 +10,33 @@ use crate::base::value::{Type, Value};
 use crate::language::room::{FIELDS, field_key};
 use crate::language::rule::CheckedRule;
 
-const LONGEST_PLAN: usize = 12;
+const MAX_PLAN_LENGTH: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Variable {
-    /// The field's.
+    /// The name of the field.
     pub name: String,
-    pub varies: Varies,
+    pub varies: Domain,
 }
 
+/// The values that a variable can take.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Varies {
-    /// It is as in the room that a search began with.
+pub(crate) enum Domain {
+    /// The value stays as it is in the room that a search began with.
     Never,
-    /// Among 4 or 8.
+    /// One of this many directions, which is 4 or 8.
     Direction(u8),
     Number(RangeInclusive<i64>),
-    /// A share, as a count of units of this size.
+    /// A fraction from 0 to 1, given as a range of multiples and the unit that they multiply.
     Share(RangeInclusive<i64>, Decimal),
-    /// The order of these items.
+    /// A permutation of these items.
     Order(Vec<Value>),
-    /// A few of these words. Its value lists their places.
+    /// A short sequence of these words. The value is a list of indices into them.
     Plan(Vec<String>),
 }
 
 impl Variable {
-    /// From the items of `--vary`. Of two for one field, the later counts.
+    /// Parses the items of `--vary`. If two name the same field, the later one wins.
     pub fn read_all(items: &[String], rules: &[&CheckedRule], has_shares: bool) -> Result<Vec<Self>, String> {
         let mut all: Vec<Self> = Vec::new();
         for item in items {
@@ -48,7 +49,8 @@ impl Variable {
         Ok(all)
     }
 
-    /// From an item of `generate --vary`, if it is about the share of walls or of loops. A param hides those names.
+    /// Parses an item of `generate --vary` that varies the share of walls or of loops. Returns `None` for any other
+    /// item, and if a param has that name.
     fn read_share(text: &str, rules: &[&CheckedRule]) -> Option<Result<Self, String>> {
         let (name, range) = text.split_once('=').unwrap_or((text, ""));
         let name = field_key(name);
@@ -61,12 +63,13 @@ impl Variable {
         let Some((low, high)) = ends.filter(|(low, high)| low <= high) else {
             return Some(Err(format!("{name} is a share from 0 to 1, as in `{name}=0.1..0.4`")));
         };
-        // Hundredths, unless an end is finer, so that the rooms fall into few groups.
+        // The unit is a hundredth unless a bound needs a finer one, so that the rooms fall into few groups.
         let unit = (0..=7).rev().map(|power| 10i128.pow(power)).find(|unit| low.0 % unit == 0 && high.0 % unit == 0)?;
-        Some(Ok(Self { name, varies: Varies::Share((low.0 / unit) as i64..=(high.0 / unit) as i64, Decimal(unit)) }))
+        Some(Ok(Self { name, varies: Domain::Share((low.0 / unit) as i64..=(high.0 / unit) as i64, Decimal(unit)) }))
     }
 
-    /// With no rules, any name may have a range.
+    /// Parses `NAME` or `NAME=LOW..HIGH`. If there are no rules to check against, any name but that of a standard field
+    /// may have a range.
     pub fn read(text: &str, rules: &[&CheckedRule]) -> Result<Self, String> {
         let (name, range) = text.split_once('=').map_or((text, None), |(name, range)| (name, Some(range)));
         let (key, params) = (field_key(name), rules.iter().flat_map(|rule| &rule.params));
@@ -74,13 +77,13 @@ impl Variable {
         let headings = rules.iter().filter(|rule| rule.has_heading()).map(|rule| rule.headings).min();
         let varies = match (param.map(|param| (param.of_type, &param.default)), range) {
             (None, None) if key == "heading" || key == "goal_heading" => {
-                Varies::Direction(headings.or(rules.is_empty().then_some(4)).ok_or("the rule has no heading")?)
+                Domain::Direction(headings.or(rules.is_empty().then_some(4)).ok_or("the rule has no heading")?)
             }
-            (Some((Type::Offset, _)), None) => Varies::Direction(4),
-            (Some((_, Value::List(items))), None) => Varies::Order(items.to_vec()),
-            (Some((Type::Whole | Type::Decimal, _)), Some(range)) => Varies::Number(read_range(range)?),
+            (Some((Type::Offset, _)), None) => Domain::Direction(4),
+            (Some((_, Value::List(items))), None) => Domain::Order(items.to_vec()),
+            (Some((Type::Whole | Type::Decimal, _)), Some(range)) => Domain::Number(read_range(range)?),
             (None, Some(range)) if rules.is_empty() && !key.is_empty() && !FIELDS.contains(&&*key) => {
-                Varies::Number(read_range(range)?)
+                Domain::Number(read_range(range)?)
             }
             (Some((of_type, _)), _) => {
                 return Err(format!(
@@ -103,32 +106,34 @@ impl Variable {
     }
 
     pub fn is_share(&self) -> bool {
-        matches!(self.varies, Varies::Share(..))
+        matches!(self.varies, Domain::Share(..))
     }
 
-    /// `None` if it never varies.
-    pub fn draw(&self, dice: &mut Dice) -> Option<Value> {
+    /// Draws a random value, or returns `None` if the variable never varies.
+    pub fn draw(&self, rng: &mut SeededRng) -> Option<Value> {
         Some(match &self.varies {
-            Varies::Never => return None,
-            &Varies::Direction(count) => Value::Offset(Direction::all(count).nth(dice.below(count.into()))?.offset()),
-            Varies::Number(range) => Value::Whole(dice.among(range)),
-            Varies::Share(units, unit) => Value::Decimal(unit.times(dice.among(units) as u64)),
-            Varies::Order(items) => {
+            Domain::Never => return None,
+            &Domain::Direction(count) => Value::Offset(Direction::all(count).nth(rng.below(count.into()))?.offset()),
+            Domain::Number(range) => Value::Whole(rng.among(range)),
+            Domain::Share(units, unit) => Value::Decimal(unit.times(rng.among(units) as u64)),
+            Domain::Order(items) => {
                 let mut items = items.clone();
-                (1..items.len()).for_each(|last| items.swap(last, dice.below(last + 1)));
+                for last in 1..items.len() {
+                    items.swap(last, rng.below(last + 1));
+                }
                 Value::List(items.into())
             }
-            Varies::Plan(words) => Value::List(
-                (0..=dice.below(LONGEST_PLAN)).map(|_| Value::Whole(dice.below(words.len()) as i64)).collect(),
+            Domain::Plan(words) => Value::List(
+                (0..=rng.below(MAX_PLAN_LENGTH)).map(|_| Value::Whole(rng.below(words.len()) as i64)).collect(),
             ),
         })
     }
 
-    /// As a dataset has it.
+    /// Formats a value as a dataset spells it.
     pub fn spell(&self, value: &Value) -> String {
         let Value::List(items) = value else { return value.to_string() };
         match &self.varies {
-            Varies::Plan(words) => {
+            Domain::Plan(words) => {
                 let gap = if words.iter().all(|word| word.chars().count() == 1) { "" } else { " " };
                 items.iter().map(|place| &*words[place.whole() as usize]).collect::<Vec<_>>().join(gap)
             }

@@ -1,4 +1,5 @@
-//! The frame that the report's charts share. It is drawn for a narrow screen, and a tap on a part says what that shows.
+//! The axes that the report's charts share. They are sized for a narrow screen, and tapping part of a chart shows its
+//! value.
 
 use maud::{Markup, html};
 
@@ -11,19 +12,19 @@ pub(super) const WIDTH: f64 = 216.0;
 const LETTER: f64 = 7.2;
 const GAP: f64 = 10.0;
 
-/// A label, and how far along its axis it stands.
+/// A label, and its distance along its axis.
 pub(super) type Tick = (String, f64);
 
 pub(super) fn tenths(number: f64) -> f64 {
     (10.0 * number).round() / 10.0
 }
 
-/// 1, 2, 5, 10, 20 and so on.
+/// Returns the sequence 1, 2, 5, 10, 20 and so on.
 pub(super) fn round_numbers() -> impl Iterator<Item = i128> + Clone {
     (0..38).map(|power| 10i128.pow(power)).flat_map(|power| [power, 2 * power, 5 * power])
 }
 
-/// In few enough letters for an axis.
+/// Formats a number for an axis, in scientific notation if it is long and that is shorter.
 pub(super) fn short(number: Decimal) -> String {
     let (plain, value) = (number.to_string(), number.to_f64());
     if plain.len() > 6 {
@@ -33,7 +34,7 @@ pub(super) fn short(number: Decimal) -> String {
     }
 }
 
-/// Those of the ticks, from the left, whose labels do not run into the one before.
+/// Keeps the ticks, from left to right, whose labels neither overlap the previous label nor overrun the chart.
 pub(super) fn spaced(ticks: impl Iterator<Item = Tick>) -> Vec<Tick> {
     let mut end = f64::MIN;
     let fits = |(label, along): &Tick| {
@@ -45,7 +46,8 @@ pub(super) fn spaced(ticks: impl Iterator<Item = Tick>) -> Vec<Tick> {
     ticks.filter(fits).collect()
 }
 
-/// `ticks` are those below the plot and those to its left, from the bottom.
+/// Draws axes around a plot. `ticks` holds those of the horizontal axis, and then those of the vertical axis, measured
+/// from the bottom.
 pub(super) fn chart(height: f64, [across, up]: [&str; 2], ticks: [&[Tick]; 2], plot: Markup) -> Markup {
     html! {
         svg.chart viewBox={ "0 0 290 " (TOP + height + 40.0) } role="img" aria-label={ (up) " by " (across) } {

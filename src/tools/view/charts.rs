@@ -10,11 +10,11 @@ use crate::base::text::{counted, grouped};
 use crate::io::batch::Pairs;
 
 const BAR_HEIGHT: f64 = 120.0;
-/// Charts share their bins unless that would leave one of them less than its own bins, divided by this.
-const MOST_SQUEEZE: usize = 3;
+/// Charts share their bins, unless one chart's data would then span this many times fewer bins than on its own.
+const MAX_SQUEEZE: usize = 3;
 
-/// How many rooms have each value, in the order of the values.
-type Counted = Vec<(Decimal, u64)>;
+/// The number of rooms with each value, sorted by value.
+type ValueCounts = Vec<(Decimal, u64)>;
 
 /// Equal bins of a round width.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,40 +23,41 @@ struct Bins {
     width: i128,
     count: usize,
     are_whole: bool,
-    /// Whether the last also holds all that is greater, so that a few far rooms do not squeeze the rest.
+    /// Whether the last bin also holds all greater values, so that a few outliers do not squeeze the rest.
     is_open: bool,
 }
 
 impl Bins {
-    /// `digits` is how many the values were kept to; narrower bins would show gaps that are not there.
-    fn over(counted: &Counted, digits: u32, most_bins: i128) -> Option<Self> {
+    /// Chooses bins for the values, or returns `None` if there are none. `digits` is the number of significant digits
+    /// that the values were rounded to; narrower bins would show false gaps.
+    fn over(counted: &ValueCounts, digits: u32, max_bins: i128) -> Option<Self> {
         let (least, greatest) = (counted.first()?.0.0, counted.last()?.0.0);
         let (total, mut passed) = (counted.iter().map(|(_, rooms)| rooms).sum::<u64>(), 0);
         let (Decimal(usual), _) = *counted.iter().find(|(_, rooms)| {
             passed += rooms;
             passed >= total - total / 50
         })?;
-        let is_open = usual > least && (greatest - least) / MOST_SQUEEZE as i128 > usual - least;
+        let is_open = usual > least && (greatest - least) / MAX_SQUEEZE as i128 > usual - least;
         let most = if is_open { usual } else { greatest };
         let unit = (0..=9).map(|power| 10i128.pow(power));
         let unit = unit.take_while(|&unit| counted.iter().all(|(value, _)| value.0 % unit == 0)).last()?;
         let finest = unit.max(10i128.pow((most.max(1).ilog10() + 1).saturating_sub(digits)));
-        let width = round_numbers().find(|&width| width >= finest && most / width - least / width < most_bins)?;
-        // Rounding to so many digits may have hidden the fractions of larger values.
+        let width = round_numbers().find(|&width| width >= finest && most / width - least / width < max_bins)?;
+        // Rounding to significant digits may have hidden the fractions of larger values.
         let are_whole = unit == Decimal::SCALE && finest == unit;
         let count = (most / width - least / width + 1) as usize + usize::from(is_open);
         Some(Self { first: least / width, width, count, are_whole, is_open })
     }
 
-    /// Bins for each, which are the same for all unless that would squeeze one.
-    fn for_each(all: &[Counted], digits: u32, most_bins: i128) -> Vec<Option<Self>> {
-        let own: Vec<_> = all.iter().map(|counted| Self::over(counted, digits, most_bins)).collect();
+    /// Chooses bins for each series. They are the same for all, unless that would squeeze one series into too few.
+    fn for_series(all: &[ValueCounts], digits: u32, max_bins: i128) -> Vec<Option<Self>> {
+        let own: Vec<_> = all.iter().map(|counted| Self::over(counted, digits, max_bins)).collect();
         let mut together = all.concat();
         together.sort_unstable();
-        let shared = Self::over(&together, digits, most_bins);
-        let is_squeezed = |(counted, own): (&Counted, &Option<Self>)| {
+        let shared = Self::over(&together, digits, max_bins);
+        let is_squeezed = |(counted, own): (&ValueCounts, &Option<Self>)| {
             let spread = |bins: Option<Self>| Some(1 + bins?.of(counted.last()?.0) - bins?.of(counted.first()?.0));
-            spread(shared).zip(spread(*own)).is_some_and(|(shared, own)| shared * MOST_SQUEEZE < own)
+            spread(shared).zip(spread(*own)).is_some_and(|(shared, own)| shared * MAX_SQUEEZE < own)
         };
         if all.iter().zip(&own).any(is_squeezed) { own } else { own.iter().map(|own| own.and(shared)).collect() }
     }
@@ -73,13 +74,16 @@ impl Bins {
         self.are_whole && self.width == Decimal::SCALE
     }
 
-    /// The range that it holds. Unless the values are whole, the upper end is not in it.
+    /// Formats a bin's range. The upper end is exclusive unless the values are whole.
     fn name(&self, bin: usize) -> String {
-        match self.are_whole {
-            _ if self.is_open && bin + 1 == self.count => format!("{} or more", self.start(bin)),
-            _ if self.hold_one_value() => self.start(bin).to_string(),
-            true => format!("{}–{}", self.start(bin), Decimal(self.start(bin + 1).0 - Decimal::SCALE)),
-            false => format!("{}–<{}", self.start(bin), self.start(bin + 1)),
+        if self.is_open && bin + 1 == self.count {
+            format!("{} or more", self.start(bin))
+        } else if self.hold_one_value() {
+            self.start(bin).to_string()
+        } else if self.are_whole {
+            format!("{}–{}", self.start(bin), Decimal(self.start(bin + 1).0 - Decimal::SCALE))
+        } else {
+            format!("{}–<{}", self.start(bin), self.start(bin + 1))
         }
     }
 
@@ -87,7 +91,8 @@ impl Bins {
         WIDTH / self.count as f64
     }
 
-    /// At as many round numbers as there is room for: under a bin that holds one value, and otherwise at its edge.
+    /// Places ticks at as many round numbers as fit. A tick is centred under a bin that holds one value, and is
+    /// otherwise at the bin's edge.
     fn ticks(&self) -> Vec<Tick> {
         let shift = if self.hold_one_value() { 0.5 } else { 0.0 };
         let edges = self.count + usize::from(!self.hold_one_value() && !self.is_open);
@@ -107,16 +112,18 @@ impl Bins {
     }
 }
 
-/// One for each, and whether they are on the same axes.
+/// Draws a histogram for each series, and also returns whether they share their axes.
 pub(super) fn histograms(all: &[&BTreeMap<Decimal, u64>], measure: &str) -> (Vec<Markup>, bool) {
-    let all: Vec<Counted> =
+    let all: Vec<ValueCounts> =
         all.iter().map(|counts| counts.iter().map(|(&value, &rooms)| (value, rooms)).collect()).collect();
-    let bins = Bins::for_each(&all, 3, 30);
+    let bins = Bins::for_series(&all, 3, 30);
     let are_shared = bins.iter().flatten().all(|one| Some(one) == bins.iter().flatten().next());
-    let binned = |(values, bins): (&Counted, Option<Bins>)| {
+    let binned = |(values, bins): (&ValueCounts, Option<Bins>)| {
         let bins = bins?;
         let mut totals = vec![0; bins.count];
-        values.iter().for_each(|&(value, rooms)| totals[bins.of(value)] += rooms);
+        for &(value, rooms) in values {
+            totals[bins.of(value)] += rooms;
+        }
         Some((bins, totals))
     };
     let all: Vec<_> = all.iter().zip(bins).map(binned).collect();
@@ -142,18 +149,19 @@ pub(super) fn histograms(all: &[&BTreeMap<Decimal, u64>], measure: &str) -> (Vec
     (all.iter().map(histogram).collect(), are_shared)
 }
 
-/// One rule's measure against the first's, stronger where there are more rooms.
+/// Plots one rule's measure against the first rule's, in stronger colour where there are more rooms.
 ///
-/// Where the two axes are the same, a bin on the diagonal may hold rooms that differ a little. Those are triangles beside
-/// the line, and only the rooms on which the two agree exactly are on it.
+/// Where the two axes are the same, a bin on the diagonal may hold rooms that differ a little. Those are triangles
+/// beside the line, and only the rooms on which the two agree exactly are on it.
 pub(super) fn heat_map(pairs: &Pairs, measure: &str, [first, other]: [String; 2]) -> Markup {
     let points = pairs.iter().flat_map(|(&across, ups)| ups.iter().map(move |(&up, &counts)| ([across, up], counts)));
     let along = |axis: usize| {
-        let mut values: Counted = points.clone().map(|(point, counts)| (point[axis], counts.iter().sum())).collect();
+        let mut values: ValueCounts =
+            points.clone().map(|(point, counts)| (point[axis], counts.iter().sum())).collect();
         values.sort_unstable();
         values
     };
-    let [Some(xs), Some(ys)] = Bins::for_each(&[along(0), along(1)], 2, 16)[..] else {
+    let [Some(xs), Some(ys)] = Bins::for_series(&[along(0), along(1)], 2, 16)[..] else {
         return html! { p.muted { "No room has an answer under both." } };
     };
     let (mut totals, mut by_side) = (BTreeMap::<_, u64>::new(), [0; 3]);

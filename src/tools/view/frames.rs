@@ -1,6 +1,7 @@
-//! What the report's slider needs to draw any step.
+//! Encodes the data that the report's slider needs to draw any step.
 //!
-//! A *frame* is what one step changes. Few are different, so each is written once, and the steps are their numbers.
+//! A *frame* is the change that one step makes. Few frames are distinct, so each is written once, and the steps are a
+//! list of indices into them.
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -11,7 +12,8 @@ use super::trail::{outlines, strokes};
 use crate::analysis::{Moment, Trace};
 use crate::base::grid::{Cell, Direction};
 
-/// As JSON. Costs, which are in billionths, and vars are text, since a script's numbers would round them.
+/// Encodes a trace as JSON for `report.js`. Vars and costs, which are in billionths, are strings, because JavaScript's
+/// numbers would round them.
 pub(super) fn frames(trace: &Trace) -> String {
     let place = |cell: Cell| format!("{} {}", cell.col, cell.row);
     let text = |layer: usize, value| trace.layers[layer].label(value).map_or_else(String::new, |label| shown(&label));

@@ -1,4 +1,4 @@
-//! The report's pictures of telling rooms, in as many bytes as the page has left.
+//! Draws the report's example rooms, within the bytes that the page has left.
 
 use std::collections::BTreeSet;
 
@@ -11,46 +11,50 @@ use crate::analysis::Trace;
 use crate::base::text::{abridged, brief, counted, printable};
 use crate::io::batch::{Exhibit, Gallery, Shelf, Worker};
 
-const ROOMS_A_SHELF: usize = 3;
-/// A card that is too large with the first is tried with the next.
+const ROOMS_PER_CATEGORY: usize = 3;
+/// Limits on the steps that a card shows. They are tried in order until the card fits.
 const MAX_STEPS: [usize; 5] = [1_000_000, 100_000, 10_000, 1000, 0];
-const LONGEST_ID: usize = 120;
+const MAX_ID_LENGTH: usize = 120;
 const MAX_CELLS: usize = 1 << 24;
-/// For the notes on what is left out.
+/// The bytes reserved for notes on what is left out.
 const SPARE_BYTES: usize = 20_000;
 
-/// What a card needs besides its room.
-pub(super) struct Curator<'a, 'j> {
+/// Draws a card for each example room, by running the room again with tracing.
+pub(super) struct ExampleRenderer<'a, 'j> {
     pub worker: Worker<'j>,
     pub labels: &'a [String],
-    /// What ranks rooms under the first rule.
+    /// The name of the measure that ranks rooms under the first rule.
     pub measure: &'a str,
 }
 
-/// An id that has to be cut may no longer be the room's alone, so its place in the dataset follows.
+/// Formats a room's id. A shortened id may not be unique, so the room's position in the dataset follows it.
 fn name(exhibit: &Exhibit) -> Markup {
     let id = printable(&exhibit.id);
-    html! { span.id { (abridged(&id, LONGEST_ID)) } @if id.len() > LONGEST_ID { " (number " (exhibit.position + 1) ")" } }
+    html! { span.id { (abridged(&id, MAX_ID_LENGTH)) } @if id.len() > MAX_ID_LENGTH { " (number " (exhibit.position + 1) ")" } }
 }
 
-impl Curator<'_, '_> {
+impl ExampleRenderer<'_, '_> {
+    /// Draws each category of examples under its heading, in about `bytes` at most. No room is drawn twice.
     pub fn shelves(&mut self, gallery: &Gallery, bytes: usize) -> Markup {
         let (mut shown, mut chosen, mut repeats) = (BTreeSet::new(), Vec::new(), Vec::new());
         for shelf in Shelf::ALL {
             let (mut new, mut again) = (Vec::new(), Vec::new());
             for exhibit in gallery.shelf(shelf) {
-                match () {
-                    _ if new.len() == ROOMS_A_SHELF => break,
-                    _ if shown.insert(exhibit.position) => new.push(exhibit),
-                    _ => again.push(name(exhibit)),
+                if new.len() == ROOMS_PER_CATEGORY {
+                    break;
+                }
+                if shown.insert(exhibit.position) {
+                    new.push(exhibit);
+                } else {
+                    again.push(name(exhibit));
                 }
             }
             chosen.push(new);
             repeats.push(again);
         }
         let (mut cards, mut bytes_left) = (Shelf::ALL.map(|_| Vec::new()), bytes.saturating_sub(SPARE_BYTES));
-        // Each shelf gets its first room before any gets its second.
-        for rank in 0..ROOMS_A_SHELF {
+        // Each category gets its first room before any gets its second.
+        for rank in 0..ROOMS_PER_CATEGORY {
             for (cards, exhibit) in
                 cards.iter_mut().zip(&chosen).filter_map(|(cards, rooms)| Some((cards, rooms.get(rank)?)))
             {
@@ -101,7 +105,9 @@ impl Curator<'_, '_> {
             .map(|&variant| self.worker.trace(variant, &entry.at(exhibit.position), Some(MAX_STEPS[0])))
             .collect();
         let card = |steps: usize| {
-            traces.iter_mut().flatten().for_each(|trace| trace.moments.truncate(steps + 1));
+            for trace in traces.iter_mut().flatten() {
+                trace.moments.truncate(steps + 1);
+            }
             html! {
                 article {
                     header { (title) .tools {
@@ -126,7 +132,7 @@ impl Curator<'_, '_> {
 
     fn figure(&self, trace: &Trace, label: &str) -> Markup {
         let (answer, last) = (&trace.answer, trace.moments.len() - 1);
-        let scene = Scene::new(trace, Some(last).filter(|&last| last > 0), None).with_beginnings();
+        let scene = Scene::new(trace, Some(last).filter(|&last| last > 0), None).with_start_outlines();
         let mut parts = vec![answer.outcome.name().to_owned()];
         parts.extend(
             answer.steps.zip(answer.cost).map(|(steps, cost)| format!("{}, cost {cost}", counted(steps, "step"))),
@@ -150,7 +156,7 @@ impl Curator<'_, '_> {
                         button.next type="button" aria-label="Next step" { "›" }
                     }
                     output { (scene.note().unwrap_or_default()) }
-                    // No `<` is left in it, so nothing can close it.
+                    // Every `<` is escaped, so that the data cannot close the script element.
                     script type="application/json" { (PreEscaped(frames(trace).replace('<', "\\u003c"))) }
                 }
                 p.key { (key(&scene)) }

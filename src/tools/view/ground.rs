@@ -1,4 +1,5 @@
-//! The colour of every cell: as shapes in a small room, and in a large one as an image with a pixel for each.
+//! Draws the background colour of every cell: as shapes in a small room, and in a large one as an image with a pixel
+//! for each cell.
 
 use base64::Engine;
 use maud::{Markup, html};
@@ -13,7 +14,7 @@ const MAX_AS_SHAPES: usize = 4096;
 const SHADES: f64 = 11.0;
 const CLEAR: Colour = [0; 4];
 
-/// The walls and tiles, and over them the heat, or what was reached.
+/// Draws the walls and tiles, and over them the heat map or the reached cells.
 pub(super) fn ground(scene: &Scene) -> Markup {
     let (trace, size) = (scene.trace, scene.trace.size);
     let heat = |cell| {
@@ -30,7 +31,7 @@ pub(super) fn ground(scene: &Scene) -> Markup {
     }
 }
 
-/// The colour of a cell with each symbol.
+/// Returns the background colour for each symbol.
 pub(super) fn symbol_colours(scene: &Scene) -> Vec<Colour> {
     let colour = |&appearance: &Appearance| match appearance {
         Appearance::Floor => CLEAR,
@@ -48,7 +49,7 @@ pub(super) fn symbol_colours(scene: &Scene) -> Vec<Colour> {
     scene.trace.appearances.iter().map(colour).collect()
 }
 
-/// `share` is where its value lies among those of its class, from 0 to 1.
+/// Returns a tile's colour. `share` says where its value lies in the range of its class, from 0 to 1.
 pub(super) fn tile_colour(scene: &Scene, class: ClassId, share: Option<f64>) -> Colour {
     let opacity = share.map_or(110.0, |share| 35.0 + 185.0 * (share * SHADES).round() / SHADES);
     looks::of_class(scene.trace, class, opacity as u8)
@@ -59,8 +60,10 @@ fn painted(size: Size, colour: impl Fn(Cell) -> Colour) -> Markup {
     let mut place = |cell| {
         let colour = colour(cell);
         palette.iter().position(|&known| known == colour).unwrap_or_else(|| {
-            // Past what a palette holds, the last colour stands for the others.
-            palette.extend((palette.len() < 256).then_some(colour));
+            // Once the palette is full, its last colour stands for all further ones.
+            if palette.len() < 256 {
+                palette.push(colour);
+            }
             palette.len() - 1
         }) as u8
     };
@@ -77,21 +80,22 @@ fn painted(size: Size, colour: impl Fn(Cell) -> Colour) -> Markup {
     }
 }
 
-/// The cells of one colour, as a rectangle for each run in a row.
+/// Returns SVG path data for the cells of one colour, with a rectangle for each run of them in a row.
 fn runs(size: Size, cells: &[u8], colour: u8) -> String {
     let mut outline = String::new();
     for (row, cells) in cells.chunks(size.cols).enumerate() {
         let mut col = 0;
         for run in cells.chunk_by(|a, b| a == b) {
-            outline
-                .extend((run[0] == colour).then(|| format!("M{col} {row}h{length}v1h-{length}z", length = run.len())));
+            if run[0] == colour {
+                outline += &format!("M{col} {row}h{length}v1h-{length}z", length = run.len());
+            }
             col += run.len();
         }
     }
     outline
 }
 
-/// With as few bits to a cell as the palette needs.
+/// Encodes the cells as an indexed PNG, with as few bits for each as the palette needs.
 fn png(size: Size, cells: &[u8], palette: &[Colour]) -> Vec<u8> {
     let bits = palette.len().next_power_of_two().ilog2().next_power_of_two() as usize;
     let pack = |cells: &[u8]| (1..).zip(cells).fold(0, |byte, (place, cell)| byte | cell << (8 - bits * place));

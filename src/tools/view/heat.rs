@@ -1,4 +1,4 @@
-//! A number for each cell, from the table of states.
+//! Computes a heat map, which has a number for each cell, from the table of states.
 
 use crate::analysis::{can_list_states, list_loaded_states};
 use crate::base::budget::Abort;
@@ -36,12 +36,12 @@ impl Measure {
         }
     }
 
-    /// Whether it is an expectation of which more is better, unlike a cost.
+    /// Returns whether a greater number is better. For a cost, a smaller one is.
     pub(super) fn is_gain(self) -> bool {
         matches!(self, Self::Success | Self::Value)
     }
 
-    /// Says why the rule has no such number, if it has none.
+    /// Checks that the rule has this measure, and otherwise says why not.
     pub fn suits(self, rule: &CheckedRule) -> Result<(), &'static str> {
         match self {
             _ if !rule.has_agent => Err("the rule has no agent, so its states are in no cell"),
@@ -69,7 +69,7 @@ pub(super) struct Heat {
 }
 
 impl Heat {
-    /// Works out the numbers of the loaded room.
+    /// Computes the heat map of the loaded room.
     pub fn new(engine: &Engine, measure: Measure) -> Result<Self, RoomError> {
         let size = engine.loaded.board.size;
         let fits = engine.problem().budget.hold(size.area() * size_of::<Option<Decimal>>());
@@ -91,7 +91,7 @@ impl Heat {
                 Ok(())
             });
         }
-        // A rule need not make sense beyond its goal, so after a fault there the table of states has to do.
+        // A rule need not be valid beyond its goal, so a fault there falls back to the table of states.
         if matches!(result, Err(Abort::Declined(_) | Abort::Fault(_))) {
             let wanted = Wanted { value: measure == Measure::Value, ..Wanted::default() };
             result = list_loaded_states(engine, wanted, 0, |listed| {
@@ -110,7 +110,7 @@ impl Heat {
         Ok(Self { measure, least, greatest, cells })
     }
 
-    /// Where a number lies on the scale, from 0 to 1.
+    /// Returns where a number lies on the scale, from 0 to 1.
     pub fn share(&self, number: Decimal) -> f64 {
         (number.0 - self.least.0) as f64 / (self.greatest.0 - self.least.0).max(1) as f64
     }

@@ -1,15 +1,15 @@
-//! What a report leads with: the chart that says which variant is best, and the summary table.
+//! The report's first section: the charts that show which variant is best, and the summary table.
 
 use maud::{Markup, html};
 
-use super::line_chart::{Across, Point, Up, line_chart};
+use super::line_chart::{Point, XAxis, YAxis, line_chart};
 use super::standings::{Standings, rounded, shown, solved_name};
 use crate::base::decimal::Decimal;
 use crate::base::text::{brief, counted, grouped, percent};
 use crate::io::batch::Job;
 use crate::io::results::{Line, SummaryTable};
 
-/// These keep the page small, and a chart plain to see.
+/// These limits keep the page small and the charts legible.
 const MAX_ROWS: usize = 200;
 const MAX_PANELS: usize = 12;
 const MAX_LINES: usize = 8;
@@ -17,12 +17,12 @@ const MAX_BARS: usize = 30;
 const MAX_CHARTS: usize = 3;
 const MAX_DOTS: usize = 500;
 
-pub(super) struct Lead<'a> {
+pub(super) struct SummarySection<'a> {
     pub job: &'a Job,
     pub table: &'a SummaryTable<'a>,
 }
 
-impl Lead<'_> {
+impl SummarySection<'_> {
     pub fn markup(&self) -> Markup {
         let Self { job, table } = *self;
         let standings = Standings::new(job, table, MAX_ROWS, true);
@@ -63,7 +63,7 @@ impl Lead<'_> {
         }
     }
 
-    /// One for each group.
+    /// Draws a panel for each group of rooms.
     fn panels(&self, draw: impl Fn(&[Line]) -> Markup) -> Markup {
         let title = |group: usize| {
             let fields = self.table.study.by().zip(&self.table.groups[group]);
@@ -90,7 +90,8 @@ impl Lead<'_> {
         format!("mean {}", brief(&shown(self.table.study.measure_name().unwrap_or_default()), 18))
     }
 
-    /// Without a sweep there is nothing to draw a line along.
+    /// Draws a bar for each variant. It is used when no param is swept, so that a line chart would have no horizontal
+    /// axis.
     fn bars(&self, lines: &[Line]) -> Markup {
         let longest = lines.iter().filter_map(mean).map(|mean| mean.to_f64().abs()).fold(f64::MIN_POSITIVE, f64::max);
         let bar = |share: f64| html! { .share style=(format!("width:{:.1}%", 100.0 * share)) {} };
@@ -109,15 +110,15 @@ impl Lead<'_> {
         }
     }
 
-    /// The measure and the share solved against one swept param.
+    /// Plots the measure and the share of rooms solved against one swept param.
     fn against(&self, param: usize) -> Markup {
         let variants = &self.job.variants;
         let (series, all) = self.series(param);
-        let across = Across::new(&variants.params[param], variants.all.iter().map(|variant| variant.value(param)));
+        let across = XAxis::new(&variants.params[param], variants.all.iter().map(|variant| variant.value(param)));
         let points: usize = series.iter().map(|(_, members)| members.len()).sum();
         let with_dots = 2 * points * self.table.groups.len().min(MAX_PANELS) <= MAX_DOTS;
-        let draw = |lines: &[Line], up: Up, figure: &dyn Fn(&Line) -> (Option<Decimal>, String)| {
-            let (Up::Number(name) | Up::Percent(name)) = up;
+        let draw = |lines: &[Line], up: YAxis, figure: &dyn Fn(&Line) -> (Option<Decimal>, String)| {
+            let (YAxis::Number(name) | YAxis::Percent(name)) = up;
             let point = |&variant: &usize| {
                 let (value, text) = figure(&lines[variant]);
                 let title = format!("{}: {name} {text}", shown(&self.job.variant_label(variant)));
@@ -140,14 +141,15 @@ impl Lead<'_> {
             @if series.iter().any(|(_, members)| lacks_param(members)) { p.muted { "A dashed line is a rule that has no " (shown(&variants.params[param])) "." } }
             @if series.len() < all { p.muted { "These are the best " (series.len()) " of " (counted(all as u64, "line")) "." } }
             (self.panels(|lines| html! { .pair {
-                (draw(lines, Up::Number(&self.measure()), &|line| (mean(line), rounded(mean(line)))))
-                (draw(lines, Up::Percent(solved_name(self.table)), &solved))
+                (draw(lines, YAxis::Number(&self.measure()), &|line| (mean(line), rounded(mean(line)))))
+                (draw(lines, YAxis::Percent(solved_name(self.table)), &solved))
             } }))
         }
     }
 
-    /// The lines to draw, each with its label and its variants, and how many there are in all. A line is a rule with one
-    /// value of each other swept param. If there are too many, each rule's best is taken before any rule's second.
+    /// Returns the lines to draw, each with its label and its variants, and the total number of lines. A line is a rule
+    /// with one value of each other swept param. If there are too many, each rule's best is taken before any rule's
+    /// second.
     fn series(&self, param: usize) -> (Vec<(String, Vec<usize>)>, usize) {
         let variants = &self.job.variants;
         let mut by_label = std::collections::BTreeMap::<_, Vec<usize>>::new();
@@ -156,7 +158,7 @@ impl Lead<'_> {
         }
         let mut all: Vec<_> = by_label.into_iter().collect();
         let count = all.len();
-        // A line stands as well as the sum, over the groups, of its best variant's standing.
+        // Lines are ranked by the sum, over the groups, of the standing of their best variant.
         all.sort_by_cached_key(|(_, members)| {
             let best = |lines: &[Line]| members.iter().map(|&variant| self.table.standing(&lines[variant])).min();
             let bests = self.table.by_group().take(MAX_PANELS).filter_map(best);
@@ -180,7 +182,7 @@ impl Lead<'_> {
     }
 }
 
-/// The fair one, if its group has one.
+/// Returns the mean over the rooms that all variants share, or if there is none, over the variant's own rooms.
 fn mean(line: &Line) -> Option<Decimal> {
     line.shared_mean.or(line.mean)
 }

@@ -10,32 +10,32 @@ use crate::base::text::{brief, printable};
 const HEIGHT: f64 = 150.0;
 /// The first and last points stand this far inside the plot.
 const MARGIN: f64 = 10.0;
-/// A line with more points than this passes over some.
+/// A line with more points than this is thinned out.
 const MAX_POINTS: usize = 50;
 
-/// The values of the param. Numbers are to scale, and any others are evenly spaced.
-pub(super) struct Across<'a> {
+/// The horizontal axis, which holds the values of the param. Numbers are to scale, and other values are evenly spaced.
+pub(super) struct XAxis<'a> {
     name: String,
-    /// From left to right, with how far along each is.
+    /// The values from left to right, each with its distance along the axis.
     places: Vec<(&'a Datum<'static>, f64)>,
 }
 
-/// What the upright axis shows, and its name.
+/// The kind and the name of the vertical axis.
 #[derive(Clone, Copy)]
-pub(super) enum Up<'a> {
+pub(super) enum YAxis<'a> {
     Number(&'a str),
     Percent(&'a str),
 }
 
 pub(super) struct Point<'a> {
-    /// Empty for a rule that lacks the param, whose line is then level and dashed.
+    /// The param's value. It is empty for a rule that lacks the param, whose line is then horizontal and dashed.
     pub at: &'a Datum<'static>,
     pub value: Option<Decimal>,
-    /// What a tap says.
+    /// The text that is shown when the point is tapped.
     pub title: String,
 }
 
-impl<'a> Across<'a> {
+impl<'a> XAxis<'a> {
     pub fn new(name: &str, values: impl Iterator<Item = &'a Datum<'static>>) -> Self {
         let mut distinct: Vec<&Datum> = Vec::new();
         for value in values.filter(|value| **value != Datum::Empty) {
@@ -67,12 +67,12 @@ impl<'a> Across<'a> {
     }
 }
 
-/// One rule's param may be whole and another's a decimal.
+/// Compares two values, and numbers by value alone, since a param may be whole in one rule and a decimal in another.
 fn is_same(one: &Datum, other: &Datum) -> bool {
     one == other || one.number().is_some() && one.number() == other.number()
 }
 
-/// Round numbers that reach from below the least value to above the greatest.
+/// Returns round numbers for the vertical axis, which span all the values.
 fn levels(values: impl Iterator<Item = Decimal> + Clone) -> Vec<Decimal> {
     let (Decimal(least), Decimal(most)) = (values.clone().min().unwrap_or_default(), values.max().unwrap_or_default());
     let finest = if least == most { Decimal::SCALE } else { 1000 };
@@ -83,20 +83,20 @@ fn levels(values: impl Iterator<Item = Decimal> + Clone) -> Vec<Decimal> {
     (low..=high.max(low + 1)).map(|level| Decimal(level.saturating_mul(step))).collect()
 }
 
-/// Each line has the colour of its place. Only `with_dots` can a point be tapped.
-pub(super) fn line_chart(across: &Across, up: Up, lines: &[Vec<Point>], with_dots: bool) -> Markup {
+/// Draws the chart, colouring each line by its index. Points can be tapped only if `with_dots` is set.
+pub(super) fn line_chart(across: &XAxis, up: YAxis, lines: &[Vec<Point>], with_dots: bool) -> Markup {
     let values = lines.iter().flatten().filter_map(|point| point.value);
     if values.clone().next().is_none() {
         return html! { p.muted { "No room has a value." } };
     }
     let (up, unit, levels) = match up {
-        Up::Number(name) => (name, "", levels(values)),
-        Up::Percent(name) => (name, "%", [0, 25, 50, 75, 100].map(Decimal::from).into()),
+        YAxis::Number(name) => (name, "", levels(values)),
+        YAxis::Percent(name) => (name, "%", [0, 25, 50, 75, 100].map(Decimal::from).into()),
     };
     let (low, high) = (levels[0].to_f64(), levels[levels.len() - 1].to_f64());
     let height = |value: Decimal| HEIGHT * (value.to_f64() - low) / (high - low).max(f64::MIN_POSITIVE);
     let y = |point: &Point| Some(tenths(TOP + HEIGHT - height(point.value?)));
-    // Level lines at one height take turns with their dashes, so that none hides another.
+    // Horizontal lines at the same height interleave their dashes, so that none hides another.
     let dashes = |line: usize| {
         let is_alike = |other: &&Vec<Point>| *other[0].at == Datum::Empty && y(&other[0]) == y(&lines[line][0]);
         let (before, all) = (lines[..line].iter().filter(is_alike).count(), lines.iter().filter(is_alike).count());
@@ -127,8 +127,8 @@ pub(super) fn line_chart(across: &Across, up: Up, lines: &[Vec<Point>], with_dot
     chart(HEIGHT, [&across.name, up], [&across.ticks(), &ticks], plot)
 }
 
-/// From left to right, with where each stands.
-fn in_order<'p>(across: &Across, points: &'p [Point<'p>]) -> Vec<(Option<f64>, &'p Point<'p>)> {
+/// Thins a line to about `MAX_POINTS` points, and returns them from left to right with their x coordinates.
+fn in_order<'p>(across: &XAxis, points: &'p [Point<'p>]) -> Vec<(Option<f64>, &'p Point<'p>)> {
     let step = points.len().div_ceil(MAX_POINTS).max(1);
     let kept = points.iter().enumerate().filter(|(at, _)| at % step == 0 || at + 1 == points.len());
     let mut kept: Vec<_> = kept.map(|(_, point)| (across.along(point.at).map(|x| tenths(LEFT + x)), point)).collect();
@@ -136,7 +136,7 @@ fn in_order<'p>(across: &Across, points: &'p [Point<'p>]) -> Vec<(Option<f64>, &
     kept
 }
 
-/// A point that has no value leaves a gap.
+/// Returns SVG path data for a line. A point that has no value leaves a gap.
 fn path(points: &[Option<(f64, f64)>]) -> String {
     let run = |run: &[Option<(f64, f64)>]| {
         let places: Vec<_> = run.iter().flatten().map(|(x, y)| format!("{x} {y}")).collect();

@@ -15,10 +15,10 @@ use crate::io::results::{Layout, Row};
 /// A longer run is drawn and traced only this far.
 const MAX_STEPS: usize = 1_000_000;
 
-/// What to draw of a run.
+/// The choice of what to draw of a run.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct View {
-    /// One step, in place of the whole. The greatest number stands for the last.
+    /// The step to show in place of the whole run. `u64::MAX` stands for the last step.
     pub at: Option<u64>,
     pub heat: Option<Measure>,
     /// Whether the steps will be listed, so that the room must be run even for a picture of the bare puzzle.
@@ -30,14 +30,14 @@ pub(crate) struct Picture {
     at: Option<usize>,
     heat: Option<Heat>,
     pub caption: String,
-    /// Whether the room has an answer, and the one expected.
+    /// Whether the room has an answer, and that answer matches any expectation.
     pub is_clean: bool,
     /// The values of its result row. A room that was not run has none.
     pub results: Vec<Datum<'static>>,
 }
 
 impl Picture {
-    /// The error is [`Error::Dataset`] for a room that cannot be drawn.
+    /// Runs and traces a room. Returns [`Error::Dataset`] for a room that cannot be drawn.
     pub fn new(worker: &mut Worker, layout: &Layout, entry: &Entry, view: View) -> Result<Self, Error> {
         let (engine, option) =
             (&worker.engines[0], |name: &str| worker.job.settings.reading.caller.words("--", "").to_owned() + name);
@@ -45,7 +45,7 @@ impl Picture {
         if let Some(measure) = view.heat {
             measure.suits(engine.rule()).map_err(|why| Error::Option(format!("{heat_option}: {why}")))?;
         }
-        // The arrows then show the policy that has those values.
+        // A heat map of values needs the arrows to show the policy that achieves those values.
         worker.engines[0].loaded.wanted.value |= view.heat == Some(Measure::Value);
         let is_bare = view.at == Some(0) && !view.lists_steps;
         let bad_room = |error| Error::Dataset(entry.placed(error).to_string());
@@ -77,23 +77,23 @@ impl Picture {
         Ok(Self { trace, at, heat, caption, is_clean, results })
     }
 
-    /// The picture of the last state of a trace.
+    /// Creates a picture of the last state of a trace.
     pub fn of_state(trace: Trace) -> Self {
         let at = Some(trace.moments.len() - 1);
         Self { trace, at, heat: None, caption: "the room".to_owned(), is_clean: true, results: Vec::new() }
     }
 
-    /// The label of each action that is drawn.
+    /// Returns the label of each action that is drawn.
     pub fn actions(&self) -> impl ExactSizeIterator<Item = &str> {
         self.trace.moments[1..].iter().map(|moment| moment.label.as_str())
     }
 
-    /// Changes to one step, or with `None` to the whole run.
+    /// Selects one step, or the whole run if `step` is `None`.
     pub fn go_to(&mut self, step: Option<usize>) {
         self.at = step.map(|step| step.min(self.actions().len()));
     }
 
-    /// The room alone, its key, and what says which step it is. The first two are HTML.
+    /// Returns the room as SVG, its key as HTML, and a plain note on which step is shown.
     pub fn parts(&self) -> (String, String, Option<String>) {
         let scene = self.scene();
         (svg::room(&scene, &self.caption).into_string(), svg::key(&scene).into_string(), scene.note())
@@ -103,7 +103,7 @@ impl Picture {
         Scene::new(&self.trace, self.at, self.heat.as_ref())
     }
 
-    /// With its caption.
+    /// Returns a standalone SVG document, with the caption and the key.
     pub fn svg(&self) -> String {
         sheet::sheet(&self.scene(), &self.caption)
     }
@@ -114,7 +114,7 @@ impl Picture {
         terminal::terminal(&scene, in_colour) + &scene.note().map_or_else(String::new, |note| note + "\n")
     }
 
-    /// A line for each action.
+    /// Lists the run, with a line for each action.
     #[cfg(feature = "cli")]
     pub fn steps(&self) -> String {
         super::steps::steps(&self.trace)

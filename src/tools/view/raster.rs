@@ -1,4 +1,5 @@
-//! Draws one state as pixels, for an environment's video. It has the colours and shapes of the SVG picture on a light page.
+//! Draws one state as pixels, for an environment's video. It has the colours and shapes of the SVG picture on a light
+//! page.
 
 use font8x8::{BASIC_FONTS, UnicodeFonts};
 
@@ -19,11 +20,11 @@ const INK: Colour = [29, 36, 48, 255];
 const START: Colour = [26, 127, 75, 255];
 const GOAL: Colour = [209, 48, 63, 255];
 
-/// Says whether a point is inside. The middle of the cell is at (0, 0), and its side is 1.
-type Shape = fn(f64, f64) -> bool;
+/// A shape, as a test of whether a point is inside it. The middle of the cell is at (0, 0), and its side is 1.
+type ShapeTest = fn(f64, f64) -> bool;
 
-/// The layers take these by turns: a square, a disc, a diamond and a triangle.
-const PIECES: [Shape; 4] = [
+/// The shapes that layers take in rotation: a square, a disc, a diamond and a triangle.
+const PIECES: [ShapeTest; 4] = [
     |x, y| x.abs().max(y.abs()) < 0.35,
     |x, y| x.hypot(y) < 0.37,
     |x, y| x.abs() + y.abs() < 0.45,
@@ -34,12 +35,13 @@ fn cell_side(cells: Size) -> usize {
     (LONGER_SIDE / cells.rows.max(cells.cols)).clamp(1, MAX_CELL_SIDE)
 }
 
-/// The height and width in pixels of an image of so many cells.
+/// Returns the height and width in pixels of the image for a room of this size.
 pub(crate) fn image_size(cells: Size) -> Size {
     Size { rows: cells.rows * cell_side(cells), cols: cells.cols * cell_side(cells) }
 }
 
-/// Returns the red, green and blue of each pixel, row by row. Where the room is smaller than `cells`, the image is black.
+/// Returns the red, green and blue of each pixel, row by row. Where the room is smaller than `cells`, the image is
+/// black.
 pub(super) fn pixels(scene: &Scene, cells: Size) -> Vec<u8> {
     let (trace, size) = (scene.trace, image_size(cells));
     let mut canvas = Canvas { pixels: vec![[0; 3]; size.area()], width: size.cols, side: cell_side(cells) };
@@ -73,7 +75,8 @@ pub(super) fn pixels(scene: &Scene, cells: Size) -> Vec<u8> {
     canvas.pixels.into_flattened()
 }
 
-/// An agent with a heading is a triangle that points that way, and any other is a disc.
+/// Tests whether a point is inside the agent, which is a triangle that points along its heading, or a disc if it has
+/// none.
 fn is_in_agent(heading: Option<Direction>, x: f64, y: f64) -> bool {
     let Some(heading) = heading else { return x.hypot(y) < 0.26 };
     let (sin, cos) = (heading.eighths() as f64 * std::f64::consts::FRAC_PI_4).sin_cos();

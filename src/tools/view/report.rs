@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::gallery::Curator;
-use super::lead::Lead;
+use super::gallery::ExampleRenderer;
+use super::lead::SummarySection;
 use super::{charts, svg};
 use crate::base::budget::Limits;
 use crate::base::decimal::Decimal;
@@ -22,7 +22,7 @@ const MAX_BYTES: usize = 1_990_000;
 const MAX_RULES: usize = 50;
 const RULE_TEXT_BYTES: usize = 60_000;
 
-/// A run that is over.
+/// A finished run, with the options that the report describes.
 pub(crate) struct Ran<'a> {
     pub job: &'a Job,
     pub layout: &'a Layout,
@@ -33,7 +33,7 @@ pub(crate) struct Ran<'a> {
 }
 
 impl Ran<'_> {
-    /// Of each variant. Each has a letter, if columns or charts know it by one.
+    /// Returns the label of each variant. It starts with a letter if columns or charts refer to the variant by one.
     fn labels(&self) -> Vec<String> {
         let count = self.job.variants.all.len();
         let has_letters = self.layout.is_wide || (2..=MAX_DRAWN).contains(&count);
@@ -41,15 +41,16 @@ impl Ran<'_> {
         (0..count).map(|variant| lead(variant) + &abridged(&printable(&self.job.variant_label(variant)), 120)).collect()
     }
 
-    /// Of each rule.
+    /// Returns the label of each rule.
     fn rule_labels(&self) -> Vec<String> {
-        match self.job.variants.params.is_empty() {
-            true => self.labels(),
-            false => self.job.labels().iter().map(|label| abridged(&printable(label), 120)).collect(),
+        if self.job.variants.params.is_empty() {
+            self.labels()
+        } else {
+            self.job.labels().iter().map(|label| abridged(&printable(label), 120)).collect()
         }
     }
 
-    /// The column that is charted for a variant.
+    /// Returns the name of the column that is charted for a variant.
     fn measure(&self, variant: usize) -> &'static str {
         let rule = self.job.rules()[self.layout.rule_of[variant]];
         if rule.has_chance {
@@ -61,7 +62,7 @@ impl Ran<'_> {
         }
     }
 
-    /// Each of a rule's params, as the rooms had it.
+    /// Describes the value that each of a rule's params had in this run.
     fn params(&self, rule: usize) -> Vec<String> {
         let variant = self.job.variants.all.iter().find(|variant| variant.rule == rule).expect("a rule has a variant");
         let params = self.job.rules()[rule].params.iter().zip(&variant.overrides.params);
@@ -80,7 +81,7 @@ impl Ran<'_> {
             .collect()
     }
 
-    /// The other options that decide its numbers, as flags.
+    /// Lists the other options that affect the results, spelt as command-line flags.
     fn flags(&self) -> Vec<String> {
         let (settings, options, usual) = (&self.job.settings, self.options, Limits::default());
         let limits = &settings.limits;
@@ -126,15 +127,15 @@ fn listed_plainly(values: &[String]) -> String {
 }
 
 pub(crate) fn report(ran: &Ran, totals: &Totals, table: &SummaryTable) -> String {
-    let lead = Lead { job: ran.job, table }.markup();
+    let lead = SummarySection { job: ran.job, table }.markup();
     let without_gallery = page(ran, totals, &lead, html! {}).len();
     let measure = match ran.measure(0) {
         "success" => "risk of failing, and then expected cost",
         "cells" => "number of cells reached",
         cost => cost,
     };
-    let mut curator = Curator { worker: Worker::new(ran.job, ran.layout), labels: &ran.labels(), measure };
-    page(ran, totals, &lead, curator.shelves(&totals.gallery, MAX_BYTES.saturating_sub(without_gallery)))
+    let mut renderer = ExampleRenderer { worker: Worker::new(ran.job, ran.layout), labels: &ran.labels(), measure };
+    page(ran, totals, &lead, renderer.shelves(&totals.gallery, MAX_BYTES.saturating_sub(without_gallery)))
 }
 
 fn page(ran: &Ran, Totals { summary, gallery, .. }: &Totals, lead: &Markup, shelves: Markup) -> String {
@@ -216,7 +217,7 @@ fn outcomes(summary: &Summary, rule: usize) -> Markup {
     }
 }
 
-/// The charts of the variants that have this measure.
+/// Draws the histograms and room-by-room comparisons of the variants that have this measure.
 fn spreads(ran: &Ran, gallery: &Gallery, labels: &[String], title: &str, measure: &str) -> Markup {
     let rules: Vec<_> = (0..gallery.spreads.len()).filter(|&rule| ran.measure(rule) == measure).collect();
     let (histograms, are_shared) =

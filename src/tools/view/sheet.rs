@@ -1,19 +1,19 @@
-//! A picture that stands alone: the room, its caption and its key.
+//! Lays out a standalone SVG picture, with the room, its caption and its key.
 
 use maud::{PreEscaped, html};
 
 use super::scene::Scene;
 use super::svg::{STYLE, margin, room, swatch};
 
-/// In pixels.
+/// These lengths are in pixels.
 const WIDTH: f64 = 640.0;
-const NARROWEST: f64 = 420.0;
+const MIN_WIDTH: f64 = 420.0;
 const MARGIN: f64 = 8.0;
 const LINE: f64 = 21.0;
 const SWATCH: f64 = 16.0;
 const MAX_CAPTION_LINES: usize = 4;
 
-/// Roughly. East Asian letters are as wide as two others.
+/// Estimates the width of a text in pixels. East Asian characters count about double.
 fn width_of(text: &str) -> f64 {
     text.chars().map(|letter| if letter < '\u{1100}' { 7.8 } else { 15.0 }).sum()
 }
@@ -38,7 +38,7 @@ pub(super) fn sheet(scene: &Scene, caption: &str) -> String {
     let cell = (WIDTH / cols).min(WIDTH / rows).min(32.0);
     // Whole pixels keep thin walls even.
     let cell = if cell < 1.0 { 1.0f64.min(4.0 * cell) } else { cell.floor() };
-    let inner = (cols * cell).ceil().max(NARROWEST);
+    let inner = (cols * cell).ceil().max(MIN_WIDTH);
     let lines: Vec<_> =
         [caption].into_iter().chain(scene.note().as_deref()).flat_map(|text| wrapped(text, inner)).collect();
     let baseline = |line: usize| MARGIN + (rows * cell).ceil() + LINE * (line + 1) as f64;

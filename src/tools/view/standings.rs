@@ -1,4 +1,4 @@
-//! The summary table for people to read: its cells as short texts, and its form for a terminal.
+//! Formats the summary table for people to read, both in the report and in a terminal.
 
 use crate::base::decimal::Decimal;
 use crate::base::text::{abridged, counted, grouped, percent, printable};
@@ -6,22 +6,22 @@ use crate::io::batch::Job;
 use crate::io::results::{Line, SummaryTable};
 
 const TERMINAL_LINES: usize = 30;
-const LONGEST_TEXT: usize = 48;
+const MAX_TEXT_LENGTH: usize = 48;
 
-/// Some lines of the table.
+/// The best lines of the summary table, formatted as text.
 pub(super) struct Standings<'a> {
     /// Each column's name, and its text in each line.
     pub columns: Vec<(String, Vec<String>)>,
-    /// So many columns say what a line is about, and the rest are figures.
+    /// The number of leading columns that identify a line. The rest are figures.
     pub labels: usize,
     pub lines: Vec<&'a Line>,
 }
 
 pub(super) fn shown(text: &str) -> String {
-    printable(&abridged(text, LONGEST_TEXT)).into_owned()
+    printable(&abridged(text, MAX_TEXT_LENGTH)).into_owned()
 }
 
-/// To two places, or to all of them where those would hide it.
+/// Formats a number to two decimal places, or in full if it is nonzero and lies between -1 and 1.
 pub(super) fn rounded(number: Option<Decimal>) -> String {
     match number {
         None => "–".to_owned(),
@@ -38,9 +38,10 @@ pub(super) fn solved_name(table: &SummaryTable) -> &'static str {
 }
 
 impl<'a> Standings<'a> {
-    /// Only `is_whole` does it have the figures that are over each variant's own rooms, apart from the median.
-    pub fn new(job: &Job, table: &'a SummaryTable, most_lines: usize, is_whole: bool) -> Self {
-        let (lines, variants, mut columns) = (table.best_lines(most_lines), &job.variants, Vec::new());
+    /// Formats the table's best lines. When variants are compared, the mean, p95 and maximum over each variant's own
+    /// rooms are included only if `is_whole` is set.
+    pub fn new(job: &Job, table: &'a SummaryTable, max_lines: usize, is_whole: bool) -> Self {
+        let (lines, variants, mut columns) = (table.best_lines(max_lines), &job.variants, Vec::new());
         let mut add = |name: &str, text: &dyn Fn(&Line) -> String| {
             columns.push((shown(name), lines.iter().map(|line| shown(&text(line))).collect()));
         };
@@ -76,7 +77,7 @@ impl<'a> Standings<'a> {
         Self { columns, labels, lines }
     }
 
-    /// What a reader must know, as sentences without their capitals and full stops.
+    /// Returns the notes that explain the table, as sentences without their capitals and full stops.
     pub fn notes(&self, job: &Job, table: &SummaryTable) -> Vec<String> {
         let mut notes = vec![table.study.describe_measure()];
         let is_compared = table.study.measure_name().is_some() && job.variants.all.len() > 1;
@@ -99,7 +100,7 @@ impl<'a> Standings<'a> {
     }
 }
 
-/// The short form, for a terminal.
+/// Formats the short form of the table, for a terminal.
 pub(crate) fn standings(job: &Job, table: &SummaryTable) -> String {
     let standings = Standings::new(job, table, TERMINAL_LINES, false);
     let mut lines = vec![String::new(); 1 + standings.lines.len()];

@@ -1,4 +1,4 @@
-//! A run as a list: each action, and the state after it.
+//! Lists a run as text, with each action and the state after it.
 
 use crate::analysis::{Moment, Trace};
 use crate::base::text::printable;
@@ -26,13 +26,18 @@ pub(super) fn steps(trace: &Trace) -> String {
         };
         lines.extend(trace.moments.iter().enumerate().map(line));
     }
-    lines.extend((!trace.dead_end.is_empty()).then(|| "no action applies:".to_owned()));
+    if !trace.dead_end.is_empty() {
+        lines.push("no action applies:".to_owned());
+    }
     lines.extend(trace.dead_end.iter().map(|(label, why)| format!("  {label}: {why}")));
     lines.iter().map(|line| format!("{}\n", printable(line))).collect()
 }
 
 fn state(trace: &Trace, moment: &Moment) -> String {
-    let mut parts = Vec::from_iter(trace.has_agent.then(|| format!("at {}", moment.pose.shown(trace.origin))));
+    let mut parts = Vec::new();
+    if trace.has_agent {
+        parts.push(format!("at {}", moment.pose.shown(trace.origin)));
+    }
     parts.extend(trace.vars.iter().zip(&moment.vars).map(|(name, value)| format!("{name} = {value}")));
     parts.push(format!("cost {}", moment.cost));
     parts.extend(moment.changes.iter().take(MAX_CHANGES).map(|&(layer, cell, value)| {
@@ -40,6 +45,8 @@ fn state(trace: &Trace, moment: &Moment) -> String {
         let label = value.and_then(|value| layer.label(value)).map_or_else(String::new, |label| format!(" = {label}"));
         format!("{verb} {} at {}{label}", trace.classes[layer.class].0, cell.shown(trace.origin))
     }));
-    parts.extend((moment.changes.len() > MAX_CHANGES).then(|| "…".to_owned()));
+    if moment.changes.len() > MAX_CHANGES {
+        parts.push("…".to_owned());
+    }
     parts.join(", ")
 }

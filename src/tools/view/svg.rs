@@ -1,32 +1,33 @@
-//! A scene as SVG. One unit is one cell.
+//! Draws a scene as SVG. One unit is one cell.
 //!
-//! From the bottom up: the ground, the path, the pieces, the markers, the symbols, and last the agent. In a
+//! The parts are painted in this order: the ground, the path, the pieces, the markers, the symbols, and the agent. In a
 //! large room, markers and lines grow by the factor `--k` so that they can be seen; zooming in lowers it.
 
 use maud::{Markup, html};
 
 use super::ground::{ground, tile_colour};
 use super::looks;
-use super::scene::{Drawn, Pieces, Scene};
+use super::scene::{KeyEntry, Pieces, Scene};
 use super::trail::{outlines, strokes};
 use crate::analysis::Appearance;
 use crate::base::grid::{Cell, Direction, Offset, Pose, Size};
 use crate::base::text::printable;
 
 pub(crate) const STYLE: &str = include_str!("room.css");
-/// A class with more cells is only shaded, and one with few has symbols that grow like markers.
+/// A class with more cells than this is only shaded, and its symbols are not written.
 pub(super) const MAX_SYMBOLS: usize = 12_000;
+/// A class with at most this many cells has symbols that grow like markers.
 const FEW_SYMBOLS: usize = 30;
 const MAX_MARKERS: usize = 2500;
 const MAX_NUMBERED: usize = 2500;
-/// In a room with a longer side, markers grow. `report.js` has this number too.
+/// Markers grow in a room that has a side longer than this. `report.js` has the same number.
 const CELLS_ACROSS: f64 = 30.0;
 
 fn growth(size: Size) -> f64 {
     (size.rows.max(size.cols) as f64 / CELLS_ACROSS).max(1.0)
 }
 
-/// How many cells of blank space lie round a room, so that a marker which has grown is whole in a corner too.
+/// Returns the width in cells of the blank margin around a room, which keeps an enlarged marker from being clipped.
 pub(super) fn margin(size: Size) -> usize {
     // `room.css` scales a marker by this, and the largest reaches 0.7 from its middle.
     let scale = 1.4 * growth(size) - 0.4;
@@ -84,7 +85,7 @@ fn pieces(scene: &Scene, place: usize, cells: &Pieces, is_ghost: bool) -> Markup
     }
 }
 
-/// Each arrow points from the middle of its cell. Without a shaft, it leaves the middle free for a number.
+/// Draws an arrow from the middle of each cell. An arrow without a shaft leaves the middle free for a number.
 fn arrows(arrows: &[(Cell, Direction)], with_shafts: bool) -> Markup {
     let mut outline = String::new();
     for &(cell, way) in arrows {
@@ -102,7 +103,8 @@ fn arrows(arrows: &[(Cell, Direction)], with_shafts: bool) -> Markup {
     html! { path.jumps d=(outline) style="stroke-width:.07px;stroke-dasharray:none" {} }
 }
 
-/// A start or a goal is a ring, so that what it is on can be seen, with a point where it has a heading.
+/// Draws the agent, a start or a goal. The last two are rings, so that the cell under them shows, and are pointed if
+/// they have a heading.
 fn marker(kind: &str, Pose { cell, heading }: Pose) -> Markup {
     let outline = match (kind, heading) {
         ("agent", Some(_)) => "M0-.4L.32.34 0 .16-.32.34z",
@@ -116,7 +118,8 @@ fn marker(kind: &str, Pose { cell, heading }: Pose) -> Markup {
     html! { g class=(kind) transform={ "translate(" (cell.col) " " (cell.row) ")rotate(" (turn) ")" } { path d=(outline) {} } }
 }
 
-/// In tenths of a cell, since browsers draw very small type badly.
+/// Writes the tiles' symbols and the heat map's numbers. Coordinates are in tenths of a cell, since browsers draw very
+/// small type badly.
 fn symbols(scene: &Scene) -> Markup {
     let (trace, size) = (scene.trace, scene.trace.size);
     let symbol = |cell| match trace.appearance(cell) {
@@ -155,7 +158,7 @@ fn symbols(scene: &Scene) -> Markup {
     }
 }
 
-/// The present value in each cell of a layer that keeps them. `report.js` draws them in the same way.
+/// Writes the current value in each cell of a layer that keeps values. `report.js` draws them in the same way.
 fn values(scene: &Scene, place: usize) -> Markup {
     let cells = Some(&scene.pieces[place]).filter(|cells| cells.len() <= MAX_SYMBOLS).into_iter().flatten();
     let labels = cells.filter_map(|(cell, &value)| Some((cell, shown(&scene.trace.layers[place].label(value)?))));
@@ -166,12 +169,12 @@ fn values(scene: &Scene, place: usize) -> Markup {
     }
 }
 
-/// A tile's symbol, unless it would pass for floor.
+/// Returns the text to draw for a tile's symbol. A `.` is replaced, since it would look like floor.
 pub(super) fn shown(symbol: &str) -> String {
     printable(if symbol == "." { "×" } else { symbol }).into_owned()
 }
 
-/// The key, as HTML for a page.
+/// Draws the key as HTML for a page.
 pub(super) fn key(scene: &Scene) -> Markup {
     html! {
         @for (drawn, name, symbols) in scene.key() {
@@ -180,8 +183,8 @@ pub(super) fn key(scene: &Scene) -> Markup {
     }
 }
 
-/// A sample of something, for a key, in a square of one unit.
-pub(super) fn swatch(scene: &Scene, drawn: Drawn) -> Markup {
+/// Draws the sample for one entry of the key, in a unit square.
+pub(super) fn swatch(scene: &Scene, drawn: KeyEntry) -> Markup {
     let (origin, heading) =
         (Pieces::from([(Cell::default(), 0)]), scene.trace.moments[0].pose.heading.map(|_| Default::default()));
     let centred = |kind, heading| html! { g transform="translate(.5 .5)" { (marker(kind, Pose { cell: Cell::default(), heading })) } };
@@ -192,20 +195,20 @@ pub(super) fn swatch(scene: &Scene, drawn: Drawn) -> Markup {
     html! {
         rect.floor width="1" height="1" {}
         @match drawn {
-            Drawn::Wall => (filled(looks::WALLS)),
-            Drawn::Tile(class) if scene.tiles[&class].values.is_some() => (thirds(&|share| tile_colour(scene, class, Some(share)))),
-            Drawn::Tile(class) => (filled(tile_colour(scene, class, None))),
-            Drawn::Piece(layer) => (pieces(scene, layer, &origin, false)),
-            Drawn::Ghost(layer) => (pieces(scene, layer, &origin, true)),
-            Drawn::Start => (centred("start", heading)),
-            Drawn::Goal => (centred("goal", None)),
-            Drawn::Agent => (centred("agent", heading)),
-            Drawn::Path => path.trail d="M.15.5h.7" {},
-            Drawn::Jump => path.jumps d="M.05.8q.45-1 .9 0" {},
-            Drawn::Policy => (arrows(&[(Cell::default(), Direction::NORTH.rotated(2))], true)),
-            Drawn::Reached => (filled(looks::REACHED)),
-            Drawn::Heat => (thirds(&looks::of_heat)),
-            Drawn::NoHeat => {},
+            KeyEntry::Wall => (filled(looks::WALLS)),
+            KeyEntry::Tile(class) if scene.tiles[&class].values.is_some() => (thirds(&|share| tile_colour(scene, class, Some(share)))),
+            KeyEntry::Tile(class) => (filled(tile_colour(scene, class, None))),
+            KeyEntry::Piece(layer) => (pieces(scene, layer, &origin, false)),
+            KeyEntry::Ghost(layer) => (pieces(scene, layer, &origin, true)),
+            KeyEntry::Start => (centred("start", heading)),
+            KeyEntry::Goal => (centred("goal", None)),
+            KeyEntry::Agent => (centred("agent", heading)),
+            KeyEntry::Path => path.trail d="M.15.5h.7" {},
+            KeyEntry::Jump => path.jumps d="M.05.8q.45-1 .9 0" {},
+            KeyEntry::Policy => (arrows(&[(Cell::default(), Direction::NORTH.rotated(2))], true)),
+            KeyEntry::Reached => (filled(looks::REACHED)),
+            KeyEntry::Heat => (thirds(&looks::of_heat)),
+            KeyEntry::NoHeat => {},
         }
     }
 }

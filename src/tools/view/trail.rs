@@ -1,16 +1,16 @@
-//! The agent's way, as strokes from cell to cell.
+//! Breaks the agent's path into strokes from cell to cell.
 
 use crate::analysis::{Moment, Trace};
 use crate::base::grid::{Cell, Direction, Offset};
 
 #[derive(Clone, Copy)]
 pub(super) enum Stroke {
-    /// From a cell to the next, which in a room that wraps may be at the far side.
+    /// A move to an adjacent cell, which may be on the far side of a room that wraps.
     Step(Cell, Direction, Cell),
     Jump(Cell, Cell),
 }
 
-/// For each moment, those that led to it.
+/// Returns, for each moment, the strokes that led to it.
 pub(super) fn strokes<'a>(trace: &'a Trace, moments: &'a [Moment]) -> impl Iterator<Item = Vec<Stroke>> + 'a {
     let mut at = moments[0].pose.cell;
     moments.iter().enumerate().map(move |(step, moment)| {
@@ -29,7 +29,8 @@ pub(super) fn strokes<'a>(trace: &'a Trace, moments: &'a [Moment]) -> impl Itera
     })
 }
 
-/// As SVG path data: the line, which goes on from where it was, and the arcs of jumps.
+/// Converts strokes to two strings of SVG path data: the line, which continues from the current point, and the arcs of
+/// jumps.
 pub(super) fn outlines(strokes: &[Stroke]) -> [String; 2] {
     let [mut line, mut arcs] = [String::new(), String::new()];
     for &stroke in strokes {
@@ -41,14 +42,14 @@ pub(super) fn outlines(strokes: &[Stroke]) -> [String; 2] {
                     Offset { dy, dx } => format!("l{dx} {dy}"),
                 };
             }
-            // Out over one edge, and in over the other.
+            // The step wraps, so the line leaves by one edge and enters by the opposite one.
             Stroke::Step(_, way, to) => {
                 let (dx, dy) = (way.offset().dx as f64 / 2.0, way.offset().dy as f64 / 2.0);
                 line += &format!("l{dx} {dy}M{} {}l{dx} {dy}", to.col as f64 - dx, to.row as f64 - dy);
             }
             Stroke::Jump(from, to) => {
                 let Offset { dy, dx } = from.offset_to(to);
-                // A dot where it lands.
+                // The segment of length zero draws a dot where the jump lands.
                 line += &format!("m{dx} {dy}h0");
                 let bend = |along: i64, across: i64| along as f64 / 2.0 + across as f64 / 4.0;
                 arcs += &format!("M{} {}q{} {} {dx} {dy}", from.col, from.row, bend(dx, dy), bend(dy, -dx));

@@ -10,13 +10,13 @@ const MARGIN: i64 = 6;
 pub(super) struct Window {
     pub rows: Range<i64>,
     pub cols: Range<i64>,
-    /// Says what is left out, if anything is.
+    /// A note on what is left out, if anything is.
     pub note: Option<String>,
 }
 
 impl Window {
-    /// The whole room if it fits, or else the path, or else as much as fits around where the path ends.
-    pub fn new(scene: &Scene, most_rows: usize, most_cols: usize) -> Self {
+    /// Chooses the whole room if it fits, or else the path, or else as much as fits around the end of the path.
+    pub fn new(scene: &Scene, max_rows: usize, max_cols: usize) -> Self {
         let (trace, moments) = (scene.trace, scene.moments());
         let end = moments.last().map_or(Default::default(), |moment| moment.pose.cell);
         let along = |length: usize, most: usize, coordinate: fn(Cell) -> i64| {
@@ -30,7 +30,7 @@ impl Window {
             start..start + span
         };
         let (rows, cols) =
-            (along(trace.size.rows, most_rows, |cell| cell.row), along(trace.size.cols, most_cols, |cell| cell.col));
+            (along(trace.size.rows, max_rows, |cell| cell.row), along(trace.size.cols, max_cols, |cell| cell.col));
         let mut window = Self { rows, cols, note: None };
         let shown = |range: &Range<i64>| format!("{} to {}", range.start + trace.origin, range.end - 1 + trace.origin);
         let is_cropped = window.cells().count() < trace.size.area();

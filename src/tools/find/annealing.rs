@@ -1,8 +1,9 @@
-//! Runs lines of search until there are rooms enough, or no tries left.
+//! Runs simulated annealing repeatedly, until it has found enough rooms or used all its tries.
 //!
-//! A line is a few replicas that cool together. After each *epoch* the worse ones are, by chance, replaced by copies of
-//! the better, so the tries go where they have paid. Threads share the replicas out, and every draw depends on the seed,
-//! the line, the epoch and the replica alone, so the rooms do not depend on the threads.
+//! A *try* is the scoring of one design. Each annealing run has a small population of replicas that cool together, and
+//! yields one room. After each *epoch*, the worse replicas may be replaced by copies of better ones, so that tries are
+//! spent where they have paid off. Replicas run in parallel, but every random draw depends only on the seed, the run,
+//! the epoch and the replica, so the rooms do not depend on the threads.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -17,28 +18,29 @@ use super::scope::Scope;
 use super::shrink::{Effort, Property, shrink};
 use crate::base::grid::Size;
 use crate::base::text::{counted, grouped};
-use crate::tools::generate::Dice;
+use crate::tools::generate::SeededRng;
 
-/// It gives up after so many rounds of lines that bring only rooms it has.
+/// The search gives up after this many consecutive rounds of runs that find no new room.
 const MAX_IDLE_ROUNDS: usize = 20;
 
-/// A line has a replica for each so many tries, up to `MAX_REPLICAS`.
-const REPLICA_TRIES: u64 = 10_000;
+/// A run has one replica for every this many tries, up to `MAX_REPLICAS`.
+const TRIES_PER_REPLICA: u64 = 10_000;
 pub(super) const MAX_REPLICAS: u64 = 16;
-/// A replica holds its room and its best, and a line its best and the one that is being tried.
-const DESIGNS_A_REPLICA: u64 = 2;
-const DESIGNS_A_LINE: u64 = 2;
-/// A replica takes so many tries in an epoch, or more once there are `MAX_EPOCHS`.
-const EPOCH_TRIES: u64 = 500;
+/// A replica holds its current design and its best. A run also holds its overall best and the design being tried.
+const DESIGNS_PER_REPLICA: u64 = 2;
+const DESIGNS_PER_RUN: u64 = 2;
+/// The number of tries that a replica takes in an epoch. It takes more if there would be over `MAX_EPOCHS` epochs.
+const TRIES_PER_EPOCH: u64 = 500;
 const MAX_EPOCHS: u64 = 1000;
-/// The temperature of a line's first epoch, and of its last.
+/// The temperatures at the start and at the end of a run.
 const HOT: f64 = 0.4;
 const COLD: f64 = 0.12;
-/// How often in a line a replica that stays one temperature behind the others is replaced.
+/// The expected number of times in a run that a replica is replaced, if it stays one temperature unit behind the
+/// others.
 const SELECTION: f64 = 5.0;
 
-/// Hears the tries so far, and the best objective.
-pub(crate) type Progress<'a> = dyn Fn(u64, Option<f64>) + Sync + 'a;
+/// A callback that receives the number of tries so far, and the best objective value.
+pub(crate) type ProgressCallback<'a> = dyn Fn(u64, Option<f64>) + Sync + 'a;
 
 pub(crate) struct Search<'a> {
     pub criteria: &'a Criteria<'a>,
@@ -47,27 +49,27 @@ pub(crate) struct Search<'a> {
     pub given: Vec<Design>,
     pub seed: u64,
     pub shrinks: bool,
-    pub progress: &'a Progress<'a>,
+    pub progress: &'a ProgressCallback<'a>,
     pub tried: AtomicU64,
     pub best: Mutex<Option<f64>>,
 }
 
-/// What one line is to do.
+/// The parameters of one annealing run.
 #[derive(Clone, Copy)]
-struct Line<'a> {
+struct AnnealingRun<'a> {
     number: u64,
     tries: u64,
     scope: &'a Scope,
-    /// The rooms that its replicas begin with, by turns. With none, they begin at random.
+    /// The rooms that the replicas start from, assigned in rotation. If there are none, they start from random rooms.
     given: &'a [&'a Design],
-    /// It ends at a room that is as good as this.
+    /// The run stops early at a room that scores at least this much.
     enough: Option<f64>,
 }
 
 impl Search<'_> {
-    /// Refuses a search whose rooms would not fit in memory: those that it finds, and those of one line.
+    /// Checks that the memory limit allows for `count` results and the designs of one run.
     pub fn check_memory(&self, count: u64) -> Result<(), String> {
-        let needed = (count + DESIGNS_A_LINE + DESIGNS_A_REPLICA).saturating_mul(self.design_bytes());
+        let needed = (count + DESIGNS_PER_RUN + DESIGNS_PER_REPLICA).saturating_mul(self.design_bytes());
         if needed > self.criteria.job.settings.limits.memory {
             let (rooms, bytes) = (counted(count, "room"), grouped(needed));
             return Err(format!(
@@ -82,17 +84,17 @@ impl Search<'_> {
         Design::bytes(given.chain(self.scope.sizes.map(|sizes| sizes.most)).map(Size::area).max().unwrap_or(0)) as u64
     }
 
-    /// Up to `count` different rooms, the best first. Run it in a pool of threads.
+    /// Returns up to `count` distinct rooms, best first. Call it inside a thread pool.
     pub fn run(&self, count: usize, tries: u64) -> Vec<Design> {
         let given: Vec<_> = self.given.iter().collect();
-        let (mut found, mut lines, mut idle_rounds) = (Vec::<(Score, Design)>::new(), 0, 0);
+        let (mut found, mut runs, mut idle_rounds) = (Vec::<(Score, Design)>::new(), 0, 0);
         let mut known = FxHashSet::default();
         while found.len() < count && idle_rounds < MAX_IDLE_ROUNDS && !self.is_cancelled() {
             let (missing, left) = ((count - found.len()) as u64, tries.saturating_sub(self.tried.load(Relaxed)));
-            // Lines that use all their tries leave a few, in case some end in the same room.
+            // Runs with an objective use all their tries, so a few are held back in case two runs end in the same room.
             let left = if count > 1 && self.criteria.aim.objective.is_some() { left - left / 16 } else { left };
             let (started, before) = (missing.min(left), found.len());
-            let line = |number: u64| {
+            let annealing_run = |number: u64| {
                 let own: Vec<_> = given
                     .iter()
                     .copied()
@@ -101,23 +103,24 @@ impl Search<'_> {
                     .step_by(count)
                     .take(given.len().div_ceil(count))
                     .collect();
-                self.follow(number, left / started, &own)
+                self.anneal_and_shrink(number, left / started, &own)
             };
-            for (score, design) in (lines..lines + started).into_par_iter().filter_map(line).collect::<Vec<_>>() {
+            for (score, design) in (runs..runs + started).into_par_iter().filter_map(annealing_run).collect::<Vec<_>>()
+            {
                 if known.insert(design.fingerprint()) {
                     found.push((score, design));
                 }
             }
-            lines += started;
+            runs += started;
             idle_rounds = if found.len() > before { 0 } else { idle_rounds + 1 };
         }
         found.sort_by(|(a, one), (b, other)| {
-            let by_bulk = if self.shrinks {
-                one.bulk(self.scope).cmp(&other.bulk(self.scope))
+            let by_complexity = if self.shrinks {
+                one.complexity(self.scope).cmp(&other.complexity(self.scope))
             } else {
                 std::cmp::Ordering::Equal
             };
-            b.partial_cmp(a).expect("a score is a number").then(by_bulk)
+            b.partial_cmp(a).expect("a score is a number").then(by_complexity)
         });
         found.into_iter().map(|(_, design)| design).collect()
     }
@@ -126,38 +129,39 @@ impl Search<'_> {
         self.criteria.job.settings.limits.is_cancelled()
     }
 
-    /// One line's room, shrunk if that is wanted.
-    fn follow(&self, number: u64, tries: u64, given: &[&Design]) -> Option<(Score, Design)> {
+    /// Performs one annealing run, and shrinks its room if that was asked for.
+    fn anneal_and_shrink(&self, number: u64, tries: u64, given: &[&Design]) -> Option<(Score, Design)> {
         let enough = self.criteria.aim.objective.is_none().then_some(0.0);
         let for_finding = if self.shrinks && enough.is_none() { tries.div_ceil(2) } else { tries };
-        let (found, used) = self.anneal(Line { number, tries: for_finding, scope: self.scope, given, enough });
+        let (found, used) = self.anneal(AnnealingRun { number, tries: for_finding, scope: self.scope, given, enough });
         let (Score::Met(value), design) = found else { return None };
         if !self.shrinks {
             return Some((found.0, design));
         }
         let left = tries.saturating_sub(used);
         let mut property = AsGood { search: self, scorer: self.criteria.scorer(self.scope), number, value, left };
-        let effort = Effort { sizes: 64, changes: (left / 8).min(20_000) };
+        let effort = Effort { sizes: 64, mutations: (left / 8).min(20_000) };
         let design =
-            shrink(self.scope, design, &mut property, effort, &mut Dice::of_stream(self.seed, number, u64::MAX));
+            shrink(self.scope, design, &mut property, effort, &mut SeededRng::with_stream(self.seed, number, u64::MAX));
         Some((found.0, design))
     }
 
-    /// The best that any replica has met, and the tries that it took.
-    fn anneal(&self, line: Line) -> ((Score, Design), u64) {
-        let Line { number, tries, scope, given, enough } = line;
+    /// Returns the best design that any replica reached, with its score, and the number of tries used.
+    fn anneal(&self, annealing_run: AnnealingRun) -> ((Score, Design), u64) {
+        let AnnealingRun { number, tries, scope, given, enough } = annealing_run;
         let designs = self.criteria.job.settings.limits.memory / self.design_bytes();
-        let affordable = designs.saturating_sub(DESIGNS_A_LINE) / DESIGNS_A_REPLICA;
-        let population = (tries / REPLICA_TRIES).clamp(tries.min(2), MAX_REPLICAS).min(affordable).max(1);
+        let affordable = designs.saturating_sub(DESIGNS_PER_RUN) / DESIGNS_PER_REPLICA;
+        let population = (tries / TRIES_PER_REPLICA).clamp(tries.min(2), MAX_REPLICAS).min(affordable).max(1);
         let epochs = epochs_for(tries / population);
-        // Selection has the stream after the last replica's.
-        let dice = |epoch: u64, replica: u64| Dice::of_stream(self.seed, number, epoch * (MAX_REPLICAS + 1) + replica);
+        // Each replica has its own random stream in each epoch. Selection uses the stream after the last replica's.
+        let rng =
+            |epoch: u64, replica: u64| SeededRng::with_stream(self.seed, number, epoch * (MAX_REPLICAS + 1) + replica);
         let is_enough = |score: Score| enough.is_some_and(|enough| score >= Score::Met(enough));
         let scorer = || self.criteria.scorer(scope);
 
         let begin = |scorer: &mut RuleScorer, replica: u64| {
             let given = given.get(replica as usize % given.len().max(1)).copied();
-            Replica::new(Design::first(scope, given, &mut dice(0, replica)), scorer)
+            Replica::new(Design::first(scope, given, &mut rng(0, replica)), scorer)
         };
         let mut replicas: Vec<_> = (0..population).into_par_iter().map_init(scorer, begin).collect();
         let (mut used, mut best) = (population, replicas[0].best.clone());
@@ -168,26 +172,26 @@ impl Search<'_> {
                     best.clone_from(&replica.best);
                 }
             }
-            self.tell(best.0);
+            self.report_progress(best.0);
             if epoch > epochs || is_enough(best.0) || self.is_cancelled() {
                 break;
             }
             let temperature = temperature(epoch, epochs);
             let share = tries.saturating_sub(used) / population / (epochs + 1 - epoch);
             let run = |scorer: &mut RuleScorer, (replica, place): (&mut Replica, usize)| {
-                replica.run(scope, scorer, &mut dice(epoch, place as u64), (share, temperature), |score| {
+                replica.run(scope, scorer, &mut rng(epoch, place as u64), (share, temperature), |score| {
                     is_enough(score) || self.is_cancelled()
                 })
             };
             let more: u64 = replicas.par_iter_mut().zip(0..population as usize).map_init(scorer, run).sum();
             used += more;
             self.tried.fetch_add(more, Relaxed);
-            select(&mut replicas, temperature, epochs, &mut dice(epoch, population));
+            select(&mut replicas, temperature, epochs, &mut rng(epoch, population));
         }
         (best, used)
     }
 
-    fn tell(&self, score: Score) {
+    fn report_progress(&self, score: Score) {
         let Ok(mut best) = self.best.lock() else { return };
         if let Score::Met(value) = score {
             *best = Some(best.map_or(value, |best| best.max(value)));
@@ -199,36 +203,38 @@ impl Search<'_> {
     }
 }
 
-/// How many epochs a replica's tries are divided into. Even a short line cools in some steps.
+/// Returns the number of epochs to divide a replica's tries into. Even a short run cools in several steps.
 pub(super) fn epochs_for(tries: u64) -> u64 {
-    (tries / EPOCH_TRIES).clamp(1, MAX_EPOCHS).max((tries / 8).min(20))
+    (tries / TRIES_PER_EPOCH).clamp(1, MAX_EPOCHS).max((tries / 8).min(20))
 }
 
+/// Returns the temperature of an epoch. It falls geometrically from `HOT` to `COLD`.
 pub(super) fn temperature(epoch: u64, epochs: u64) -> f64 {
     HOT * (COLD / HOT).powf(epoch as f64 / epochs as f64)
 }
 
-/// Each replica meets another, and the further behind it is, the likelier it is to become a copy of that one.
-pub(super) fn select(replicas: &mut [Replica], temperature: f64, epochs: u64, dice: &mut Dice) {
+/// Performs tournament selection. Each replica is compared with a random one, and the further behind it is, the
+/// likelier it is to become a copy of that one.
+pub(super) fn select(replicas: &mut [Replica], temperature: f64, epochs: u64, rng: &mut SeededRng) {
     for own in 0..replicas.len() {
-        let place = dice.below(replicas.len());
+        let place = rng.below(replicas.len());
         let other = &replicas[place];
-        let behind = other.score.loss_to(replicas[own].score) / (temperature * other.usual_loss);
-        if dice.fraction() < 1.0 - (-behind * SELECTION / epochs as f64).exp() {
-            let copy = (other.design.clone(), other.score, other.usual_loss);
+        let behind = other.score.loss_to(replicas[own].score) / (temperature * other.typical_loss);
+        if rng.fraction() < 1.0 - (-behind * SELECTION / epochs as f64).exp() {
+            let copy = (other.design.clone(), other.score, other.typical_loss);
             let own = &mut replicas[own];
-            (own.design, own.score, own.usual_loss) = copy;
+            (own.design, own.score, own.typical_loss) = copy;
         }
     }
 }
 
-/// That a room meets the condition, and is as good as the one that is being shrunk.
+/// The property that a room meets the condition, and is as good as the room that is being shrunk.
 struct AsGood<'a> {
     search: &'a Search<'a>,
     scorer: RuleScorer<'a>,
     number: u64,
     value: f64,
-    /// The tries for searching smaller sizes.
+    /// The number of tries that remain for searching smaller sizes.
     left: u64,
 }
 
@@ -239,13 +245,13 @@ impl Property for AsGood<'_> {
     }
 
     fn find(&mut self, size: Size, like: &Design, more: usize) -> Option<Design> {
-        // A quarter of the tries stay for the changes that come after all sizes.
+        // A quarter of the tries are reserved for the mutations that follow the search of smaller sizes.
         let share = self.left * 3 / 4 / (more as u64 + 1);
         let enough_for_size = 200 * size.area().pow(2) as u64;
         let tries = share.min(enough_for_size);
         let scope = &like.scope_at(self.search.scope, size);
-        let line = Line { number: self.number, tries, scope, given: &[], enough: Some(self.value) };
-        let ((score, design), used) = (tries > 0).then(|| self.search.anneal(line))?;
+        let annealing_run = AnnealingRun { number: self.number, tries, scope, given: &[], enough: Some(self.value) };
+        let ((score, design), used) = (tries > 0).then(|| self.search.anneal(annealing_run))?;
         self.left -= used.min(self.left);
         (score >= Score::Met(self.value)).then_some(design)
     }
