@@ -2,7 +2,7 @@
 
 use crate::base::grid::Size;
 use crate::base::value::Value;
-use crate::language::room::{Details, Drawing, Heading, PLAIN_FLOOR, PLAIN_WALL, Place, Poses};
+use crate::language::room::{CellSpec, Details, Drawing, Heading, PLAIN_FLOOR, PLAIN_WALL, Poses};
 use crate::language::rule::diagnostic::Span;
 use crate::language::rule::expr::{Expr, Uses};
 use crate::language::rule::tiles::{FLOOR, GOAL, START, WALL};
@@ -81,7 +81,7 @@ pub(crate) fn cells(Problem { rule, board, .. }: &Problem) -> Drawing {
 /// Returns a room's fields other than its cells, under their usual names. A param that has its default is left out.
 pub(crate) fn fields(rule: &CheckedRule, size: Size, Details { poses, params, .. }: &Details) -> Vec<(String, String)> {
     let places =
-        |places: &[Place]| places.iter().map(|place| place.within(size).shown(0)).collect::<Vec<_>>().join("; ");
+        |places: &[CellSpec]| places.iter().map(|place| place.within(size).shown(0)).collect::<Vec<_>>().join("; ");
     let heading = |heading| match heading {
         Some(Heading::Facing(direction)) => direction.name().to_owned(),
         Some(Heading::Any) => "any".to_owned(),

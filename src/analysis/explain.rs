@@ -7,7 +7,7 @@ use super::sample::{self, sample};
 use crate::base::column::Column;
 use crate::base::grid::Offset;
 use crate::base::text::{counted, quoted};
-use crate::engine::compile::table::{Control, Guard, Move, SetId, Table, Wants};
+use crate::engine::compile::table::{Control, Guard, Move, MoveTable, Requirement, SetId};
 use crate::engine::kernel::{self, CompiledRule};
 use crate::language::board::OUTSIDE;
 use crate::language::rule::CheckedRule;
@@ -95,7 +95,7 @@ fn place(offset: Offset) -> String {
     if offset == Offset::HERE { "here".to_owned() } else { offset.to_string() }
 }
 
-fn describe_move(rule: &CheckedRule, table: &Table, step: &Move) -> String {
+fn describe_move(rule: &CheckedRule, table: &MoveTable, step: &Move) -> String {
     let label = Some(table.label(step.label)).filter(|label| !label.is_empty()).unwrap_or("a round");
     let mut effect = if step.by == Offset::HERE { "stay".to_owned() } else { format!("go {}", step.by) };
     for write in step.writes.iter().filter(|write| write.class != VISITED) {
@@ -109,12 +109,12 @@ fn describe_move(rule: &CheckedRule, table: &Table, step: &Move) -> String {
     format!("    {label}: {effect}, cost {}, then {then}{}\n", step.cost, describe_guard(rule, table, &step.guard))
 }
 
-fn describe_guard(rule: &CheckedRule, table: &Table, guard: &Guard) -> String {
+fn describe_guard(rule: &CheckedRule, table: &MoveTable, guard: &Guard) -> String {
     let tests = guard.iter().map(|test| {
         let what = match test.wants {
-            Wants::Class(class, true) => rule.tiles.classes[class].name.clone(),
-            Wants::Class(class, false) => format!("not {}", rule.tiles.classes[class].name),
-            Wants::Kinds(set) => describe_kinds(table, set),
+            Requirement::Class(class, true) => rule.tiles.classes[class].name.clone(),
+            Requirement::Class(class, false) => format!("not {}", rule.tiles.classes[class].name),
+            Requirement::Kinds(set) => describe_kinds(table, set),
         };
         format!("{} is {what}", place(test.at))
     });
@@ -122,7 +122,7 @@ fn describe_guard(rule: &CheckedRule, table: &Table, guard: &Guard) -> String {
     if tests.is_empty() { String::new() } else { format!(", if {}", tests.join(" and ")) }
 }
 
-fn describe_kinds(table: &Table, id: SetId) -> String {
+fn describe_kinds(table: &MoveTable, id: SetId) -> String {
     let set = table.set(id);
     let tiles = (0..128).filter(|&byte| table.palette.is_tile_byte(byte)).map(char::from);
     let (these, others): (String, String) = tiles.partition(|&symbol| set.bytes.contains(symbol as u8));

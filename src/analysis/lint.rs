@@ -6,12 +6,12 @@ use super::sample::{self, sample};
 use super::traps;
 use crate::base::budget::Abort;
 use crate::base::text::quoted;
-use crate::engine::compile::table::{Control, Table};
+use crate::engine::compile::table::{Control, MoveTable};
 use crate::engine::kernel::CompiledRule;
 use crate::language::rule::diagnostic::{Diagnostic, Span};
 use crate::language::rule::expr::{Expr, Uses};
 use crate::language::rule::tiles::VISITED;
-use crate::language::rule::{CheckedRule, Choice, Mode, Op};
+use crate::language::rule::{CheckedRule, ForValues, Mode, Op};
 use crate::language::semantics::{Problem, State};
 
 /// Returns all the rule's warnings, including those that only compiling it reveals.
@@ -56,7 +56,7 @@ fn empty_ranges<'a>(problem: &'a Problem) -> impl Iterator<Item = Diagnostic> + 
     });
     let of_actions = of_actions.map(|choice| (choice, "this action can never apply"));
     of_actions.chain(of_steps.map(|choice| (choice, "these steps never run"))).filter_map(move |(choice, result)| {
-        let Choice::Range(low, high) = choice else { return None };
+        let ForValues::Range(low, high) = choice else { return None };
         let fixed = |expr: &Expr| match expr.uses.without(Uses::PARAMS) {
             Uses::NOTHING => state.interpreter(problem).evaluate(expr).ok(),
             _ => None,
@@ -91,7 +91,7 @@ fn inapplicable_actions(problem: &Problem) -> Vec<Diagnostic> {
 }
 
 /// Returns whether any move of this action can ever be taken.
-fn has_move(rule: &CheckedRule, table: &Table, family: usize) -> bool {
+fn has_move(rule: &CheckedRule, table: &MoveTable, family: usize) -> bool {
     // A walk takes the first move that applies, so it never tries those after an unguarded one.
     let takes_the_first = rule.mode == Mode::Walk && !table.has_loops();
     let has_it = |control: &Control| {

@@ -21,6 +21,6 @@ pub(crate) use explain::explain;
 pub(crate) use extras::evaluate;
 pub(crate) use lint::warnings;
 pub(crate) use replay::replay;
-pub(crate) use states::{Listed, can_list_states, list_loaded_states, list_states};
+pub(crate) use states::{ListedState, can_list_states, list_loaded_states, list_states};
 pub(crate) use stepper::Stepper;
-pub(crate) use trace::{Appearance, Moment, Trace, snapshot, trace};
+pub(crate) use trace::{Appearance, Trace, TraceStep, snapshot, trace};

@@ -8,7 +8,7 @@ use crate::base::grid::{Cell, Direction, Offset};
 use crate::base::value::{Type, Value};
 use crate::language::room::spell;
 use crate::language::rule::expr::{Expr, Read, Term};
-use crate::language::rule::{CheckedRule, Choice};
+use crate::language::rule::{CheckedRule, ForValues};
 use crate::language::semantics::Problem;
 
 #[derive(Clone)]
@@ -59,7 +59,7 @@ pub(super) struct PlanReader<'r> {
 /// Returns whether a direction word can stand for a diagonal action. That is an action whose `for` value is a diagonal,
 /// or whose two values are the sides that a diagonal lies between.
 fn has_diagonal_actions(problem: &Problem) -> bool {
-    let values = |choice: &Choice| {
+    let values = |choice: &ForValues| {
         let mut values = Vec::new();
         for expr in choice.expressions() {
             possible_values(expr, &problem.setting.params, &mut values);

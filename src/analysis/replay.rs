@@ -12,9 +12,9 @@ use crate::base::budget::{Abort, Budget};
 use crate::base::decimal::Decimal;
 use crate::base::grid::Notation;
 use crate::base::outcome::{Limit, Outcome};
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::text::{grouped, quoted};
-use crate::engine::kernel::Query;
+use crate::engine::kernel::GraphQuery;
 use crate::engine::search::StateId;
 use crate::engine::search::graph::{Extent, Graph};
 use crate::engine::search::walk::Walk;
@@ -48,7 +48,7 @@ pub(crate) fn replay(engine: &mut Engine, room: &GivenRoom, plan: &str) -> Answe
 /// tried only if the plain one finds the plan unreadable.
 pub(super) fn graded(engine: &Engine, plan: &str) -> Result<(Answer, PlanSyntax), Abort> {
     let (problem, wanted) = (&engine.problem(), engine.loaded.wanted);
-    let cheapest = |from| engine.with_graph(Query { from, extent: Extent::Cheapest }, |graph, _| Ok(graph));
+    let cheapest = |from| engine.with_graph(GraphQuery { from, extent: Extent::Cheapest }, |graph, _| Ok(graph));
     let graph = wanted.grade.then(|| cheapest(None)).transpose()?;
     let attempt = |syntax| {
         let mut log = ReplayLog::new(problem, 0, graph.as_ref(), engine.plans.xy);
@@ -173,7 +173,7 @@ pub(super) fn follow(
         end: problem.rule.has_agent.then(|| walk.space.state.pose(problem.rule)),
         reports: if problem.wanted.reports { walk.space.state.reports(problem, None)? } else { Vec::new() },
         unused: Some(unused),
-        error: error.map(|message| Box::new(Kind::Plan.error(message))),
+        error: error.map(|message| Box::new(RoomErrorKind::Plan.error(message))),
         ..Answer::after(outcome, walk.steps, walk.cost)
     };
     Ok((answer, walk.space.state))

@@ -9,7 +9,7 @@ use crate::base::grid::{Cell, Size};
 use crate::base::outcome::Outcome;
 use crate::base::value::Value;
 use crate::engine::Engine;
-use crate::engine::kernel::{Labels, Query, StateSpace};
+use crate::engine::kernel::{GraphQuery, LabelCache, StateSpace};
 use crate::engine::mdp::{Edge, Mdp, Solution, Solver, rounded};
 use crate::engine::search::graph::{Extent, Graph};
 use crate::language::room::GivenRoom;
@@ -68,14 +68,19 @@ impl Figures {
 /// Everything known about a room's states. It has a graph, a Markov decision process, or both.
 struct StateTable<'a> {
     problem: &'a Problem<'a>,
-    labels: RefCell<Labels>,
+    labels: RefCell<LabelCache>,
     graph: Option<Graph>,
     mdp: Option<Mdp>,
     figures: Figures,
 }
 
 impl StateTable<'_> {
-    fn list(&self, space: &mut dyn StateSpace, kept_bytes: usize, mut visit: impl FnMut(&Listed)) -> Result<(), Abort> {
+    fn list(
+        &self,
+        space: &mut dyn StateSpace,
+        kept_bytes: usize,
+        mut visit: impl FnMut(&ListedState),
+    ) -> Result<(), Abort> {
         let ids = self.graph.iter().map(|graph| &graph.order).chain(self.mdp.iter().map(|mdp| &mdp.ids)).next();
         let ids = ids.expect("it has a graph or a process");
         let with_edges = self.mdp.as_ref().filter(|_| self.problem.wanted.edges);
@@ -88,7 +93,7 @@ impl StateTable<'_> {
         let held = self.graph.as_ref().map_or(0, Graph::bytes) + self.mdp.as_ref().map_or(0, Mdp::bytes);
         self.problem.budget.hold(held + space.bytes() + of_rows)?;
         for (number, &id) in ids.iter().enumerate() {
-            let mut listed = Listed { state: space.state(id), number, edge: None, table: self };
+            let mut listed = ListedState { state: space.state(id), number, edge: None, table: self };
             let Some(mdp) = with_edges else {
                 visit(&listed);
                 continue;
@@ -129,7 +134,7 @@ impl<'a> ListedEdge<'a> {
 }
 
 /// One state of a room, with its figures. In a table of edges, a state is listed once for each of its edges.
-pub(crate) struct Listed<'a> {
+pub(crate) struct ListedState<'a> {
     pub state: State,
     /// The state's index among the room's states.
     pub number: usize,
@@ -137,7 +142,7 @@ pub(crate) struct Listed<'a> {
     table: &'a StateTable<'a>,
 }
 
-impl Listed<'_> {
+impl ListedState<'_> {
     pub fn size(&self) -> Size {
         self.table.problem.board.size
     }
@@ -217,7 +222,7 @@ pub(crate) fn list_states(
     engine: &mut Engine,
     room: &GivenRoom,
     kept_bytes: usize,
-    visit: impl FnMut(&Listed),
+    visit: impl FnMut(&ListedState),
 ) -> Result<(), Abort> {
     engine.load(room, false)?;
     list_loaded_states(engine, engine.loaded.wanted, kept_bytes, visit)
@@ -227,7 +232,7 @@ pub(crate) fn list_loaded_states(
     engine: &Engine,
     wanted: Wanted,
     kept_bytes: usize,
-    mut visit: impl FnMut(&Listed),
+    mut visit: impl FnMut(&ListedState),
 ) -> Result<(), Abort> {
     let rule = engine.rule();
     // The listing runs with no time limit or cancellation, so that it cannot stop after the first row is written.
@@ -239,7 +244,7 @@ pub(crate) fn list_loaded_states(
     if has_graph && !wanted.value && !wanted.edges {
         let extent =
             if rule.mode == Mode::Reach { Extent::Reach { leaves_ends: !rule.own_until } } else { Extent::Whole };
-        return engine.with_graph(Query { from: None, extent }, |graph, space| {
+        return engine.with_graph(GraphQuery { from: None, extent }, |graph, space| {
             table(Some(graph), None, Figures::default()).list(space, kept_bytes, &mut visit)
         });
     }

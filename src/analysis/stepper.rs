@@ -11,12 +11,12 @@ use crate::base::grid::Pose;
 use crate::base::outcome::Outcome;
 use crate::base::text::quoted;
 use crate::engine::Engine;
-use crate::engine::kernel::{Labels, Query};
+use crate::engine::kernel::{GraphQuery, LabelCache};
 use crate::engine::search::graph::Extent;
 use crate::language::room::GivenRoom;
 use crate::language::rule::Mode;
 use crate::language::semantics::{Reference, State};
-use crate::language::transitions::{ActionId, Then, Transitions};
+use crate::language::transitions::{ActionId, AfterVisit, Transitions};
 
 /// The current state of a room that is being stepped through. Its methods return errors as finished messages.
 pub(crate) struct Stepper {
@@ -63,7 +63,7 @@ impl Stepper {
                     labels.push(after.last_label());
                 }
                 problem.budget.hold(64 * labels.len())?;
-                Ok(Then::TryNext)
+                Ok(AfterVisit::TryNext)
             });
             listed.map_err(|abort| self.engine.error(abort).to_string())?;
         }
@@ -83,7 +83,8 @@ impl Stepper {
         }
         self.engine.loaded.time_up = self.engine.loaded.limits.time_up();
         let label = self.best_action().and_then(|action| {
-            let label = |action| Labels::default().joined(&self.engine.problem(), &self.state, std::iter::once(action));
+            let label =
+                |action| LabelCache::default().joined(&self.engine.problem(), &self.state, std::iter::once(action));
             action.map(label).transpose()
         });
         self.engine.loaded.time_up = None;
@@ -93,7 +94,7 @@ impl Stepper {
 
     fn best_action(&self) -> Result<Option<ActionId>, Abort> {
         if !self.engine.rule().has_chance {
-            let query = Query { from: Some((&self.state, self.cost)), extent: Extent::Cheapest };
+            let query = GraphQuery { from: Some((&self.state, self.cost)), extent: Extent::Cheapest };
             return self.engine.with_graph(query, |graph, _| {
                 Ok(graph.to_goal(graph.starts[0]).and_then(|_| graph.best(graph.starts[0]).next()))
             });

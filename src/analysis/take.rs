@@ -8,9 +8,9 @@ use crate::base::text::{quoted, suggestion};
 use crate::language::rule::Action;
 use crate::language::rule::diagnostic::Span;
 use crate::language::semantics::candidates::{Candidate, Candidates};
-use crate::language::semantics::world::Failure;
+use crate::language::semantics::world::ActionFailure;
 use crate::language::semantics::{Problem, Reference};
-use crate::language::transitions::{ActionId, Then, Transition, Transitions};
+use crate::language::transitions::{ActionId, AfterVisit, Transition, Transitions};
 
 /// The reason why a word of a plan was not carried out.
 pub(super) struct Refusal {
@@ -89,7 +89,7 @@ fn ending_at(space: &mut Reference, cell: Cell) -> Result<Result<ActionId, Refus
                 (*least, *best) = (cost, action);
             }
         }
-        Ok(Then::TryNext)
+        Ok(AfterVisit::TryNext)
     })?;
     let unclear = |why: &str| Refusal {
         outcome: Outcome::Unreadable,
@@ -153,16 +153,16 @@ fn no_such_action(space: &Reference, word: &PlanWord) -> Refusal {
 }
 
 /// Explains why an action does not apply, quoting the step that failed and its line in the rule.
-pub(super) fn why_not(problem: &Problem, (failure, span): (Failure, Span)) -> String {
+pub(super) fn why_not(problem: &Problem, (failure, span): (ActionFailure, Span)) -> String {
     let why = match failure {
-        Failure::Outside => "leads outside the room".to_owned(),
-        Failure::Blocked(cell) => format!("is blocked at {}", cell.shown(problem.board.origin)),
-        Failure::NotTrue => "is not true".to_owned(),
-        Failure::Missing => "has no value".to_owned(),
-        Failure::NoPiece => "is not a piece".to_owned(),
-        Failure::NothingToDraw => "has nothing to draw".to_owned(),
-        Failure::Late => "is the deadline, and has passed".to_owned(),
-        Failure::Endless => "repeats without end".to_owned(),
+        ActionFailure::Outside => "leads outside the room".to_owned(),
+        ActionFailure::Blocked(cell) => format!("is blocked at {}", cell.shown(problem.board.origin)),
+        ActionFailure::NotTrue => "is not true".to_owned(),
+        ActionFailure::Missing => "has no value".to_owned(),
+        ActionFailure::NoPiece => "is not a piece".to_owned(),
+        ActionFailure::NothingToDraw => "has nothing to draw".to_owned(),
+        ActionFailure::Late => "is the deadline, and has passed".to_owned(),
+        ActionFailure::Endless => "repeats without end".to_owned(),
     };
     let source = &problem.rule.source;
     format!("{} (line {} of the rule) {why}", quoted(&source.excerpt(span)), source.line(span.start))

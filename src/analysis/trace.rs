@@ -50,7 +50,7 @@ pub(crate) struct Trace {
     /// The classes that the rule changes.
     pub layers: Vec<TraceLayer>,
     /// The start, followed by the state after each action. The recording may end before the run does.
-    pub moments: Vec<Moment>,
+    pub moments: Vec<TraceStep>,
     /// The cells that were reached, which are drawn when there is no path.
     pub reached: Option<Bits>,
     /// A rule with chance has these arrows in place of a path.
@@ -97,7 +97,7 @@ impl TraceLayer {
 
 /// One frame of a trace: the state at the start, or after one action.
 #[derive(Default)]
-pub(crate) struct Moment {
+pub(crate) struct TraceStep {
     pub label: String,
     pub pose: Pose,
     pub vars: Vec<i64>,
@@ -146,7 +146,7 @@ pub(crate) fn trace(
 
 /// Builds a trace that shows one state of a room, as if a single action had led there from a start.
 pub(crate) fn snapshot(problem: &Problem, state: &State) -> Trace {
-    let moment = |pose| Moment { pose, vars: state.agent.vars.clone(), ..Moment::default() };
+    let moment = |pose| TraceStep { pose, vars: state.agent.vars.clone(), ..TraceStep::default() };
     let start = Pose { heading: None, ..problem.board.starts[0] };
     let moments = vec![moment(start), moment(state.pose(problem.rule))];
     Trace { moments, ..empty_trace(problem, Answer::new(Outcome::Unfinished), state) }
@@ -349,7 +349,7 @@ impl Recorder<'_> {
         let bytes = BYTES_PER_MOMENT + BYTES_PER_LISTED_CELL * (changes.len() + walk.space.entered.len());
         self.bytes_left = self.bytes_left.saturating_sub(bytes);
         self.steps_left -= usize::from(!self.trace.moments.is_empty());
-        self.trace.moments.push(Moment {
+        self.trace.moments.push(TraceStep {
             label: label(),
             pose: state.pose(rule),
             vars: state.agent.vars.clone(),

@@ -12,9 +12,9 @@ use crate::base::grid::Direction;
 use crate::engine::kernel::CompiledRule;
 use crate::io::batch::Worker;
 use crate::language::room::write_grid;
-use crate::language::rule::diagnostic::{self, Source};
+use crate::language::rule::diagnostic::{self, RuleText};
 use crate::language::rule::{self, CheckedRule};
-use crate::tools::view::Measure;
+use crate::tools::view::HeatMeasure;
 
 /// Supports a program that edits a rule and its rooms. Unlike an [`Evaluator`], it accepts unfinished rooms.
 ///
@@ -89,7 +89,7 @@ impl Editor {
 
     /// Returns the errors in the text of a rule, or if it has none, its warnings.
     pub fn check(yaml: &str) -> Vec<Diagnostic> {
-        let source = Source::new("rule.yaml", yaml);
+        let source = RuleText::new("rule.yaml", yaml);
         let checked = match yaml.len() {
             ..=rule::MAX_BYTES => CheckedRule::from_source(&source),
             _ => Err(vec![diagnostic::Diagnostic::new(Default::default(), "a rule may have up to 1 MiB of text")]),
@@ -133,7 +133,11 @@ impl Editor {
                 .collect(),
             tiles: editing::paints(rule).into_iter().map(tile).collect(),
             headings: Direction::all(rule.headings).filter(|_| rule.has_heading()).map(Direction::name).collect(),
-            heats: Measure::ALL.into_iter().filter(|heat| heat.suits(rule).is_ok()).map(Measure::name).collect(),
+            heats: HeatMeasure::ALL
+                .into_iter()
+                .filter(|heat| heat.suits(rule).is_ok())
+                .map(HeatMeasure::name)
+                .collect(),
         }
     }
 

@@ -11,7 +11,8 @@ use super::rule::Rule;
 use super::table::Source;
 use crate::analysis::can_list_states;
 use crate::analysis::episode::{
-    GOAL_HEADING, Numbered, Shape, SolvedRoom, Stage, has_fractions, list_actions, room_facts,
+    ActionNumbering, EpisodeContext, GOAL_HEADING, ObservationShape, SolvedRoom, has_fractions, list_actions,
+    room_facts,
 };
 use crate::base::budget::Abort;
 use crate::base::decimal;
@@ -103,7 +104,7 @@ pub(super) struct EnvironmentData {
     pub training: Training,
     pub rooms: Vec<SurveyedRoom>,
     pub spaces: Spaces,
-    pub shape: Arc<Shape>,
+    pub shape: Arc<ObservationShape>,
     /// A cache of solved rooms, keyed by position, and its total size in bytes.
     solved: Mutex<(FxHashMap<usize, Arc<SolvedRoom>>, usize)>,
 }
@@ -111,7 +112,7 @@ pub(super) struct EnvironmentData {
 /// A room, with what was learned about it when the environment was created.
 pub(super) struct SurveyedRoom {
     pub given: Room,
-    actions: Arc<Numbered>,
+    actions: Arc<ActionNumbering>,
     /// The room's own part of the context.
     pub context: Vec<f64>,
     pub penalty: OnceLock<decimal::Decimal>,
@@ -149,7 +150,7 @@ impl Environment {
             Source::Path(path) => evaluator.read(path)?.collect::<Result<_, _>>()?,
         };
         let (mut spaces, rooms) = survey(&evaluator, rooms, training)?;
-        let shape = Shape::new(rule, Size { rows: spaces.size.0, cols: spaces.size.1 }, spaces.value_scale);
+        let shape = ObservationShape::new(rule, Size { rows: spaces.size.0, cols: spaces.size.1 }, spaces.value_scale);
         if shape.size.area().saturating_mul(1 + shape.classes.len() + 8 * shape.valued.len()) > MAX_OBSERVATION_BYTES {
             return Err(Error::Option(format!("an observation of {} cells is past the limit of 1 GiB", shape.size)));
         }
@@ -169,7 +170,7 @@ impl Environment {
 
 fn check_training(rule: &CheckedRule, training: &Training) -> Result<(), &'static str> {
     let has_table = rule.mode != Mode::Reach && can_list_states(rule).is_ok();
-    if training.expert && !(has_table && (rule.mode == Mode::Search || rule.states_rewards())) {
+    if training.expert && !(has_table && (rule.mode == Mode::Search || rule.defines_rewards())) {
         return Err("an expert needs a search with no `deadline`, or a walk with `earn` or `chance`");
     }
     if training.state_numbers && !has_table {
@@ -185,7 +186,7 @@ fn survey(evaluator: &Evaluator, rooms: Vec<Room>, training: &Training) -> Resul
         value_scale: 1,
         headings: if rule.has_heading() { rule.headings.into() } else { 0 },
         has_chance: rule.has_chance,
-        has_rewards: rule.states_rewards(),
+        has_rewards: rule.defines_rewards(),
         rooms: rooms.len(),
         ..Spaces::default()
     };
@@ -199,7 +200,7 @@ fn survey(evaluator: &Evaluator, rooms: Vec<Room>, training: &Training) -> Resul
             let solved = SolvedRoom::new(engine, false).map_err(|abort| bad_room(engine.error(abort)))?;
             spaces.states = spaces.states.max(solved.len());
         }
-        let mut numbered = Numbered::default();
+        let mut numbered = ActionNumbering::default();
         for (id, label) in list_actions(engine).map_err(Error::Option)? {
             numbered.ids.push(id);
             numbered.numbers.push(*numbers.entry(label).or_insert_with_key(|label| {
@@ -281,9 +282,9 @@ pub(super) fn in_room(position: usize, cause: &str) -> String {
 
 impl EnvironmentData {
     /// Collects what an episode needs in the room at `position`, which the engine must have loaded.
-    pub fn stage(&self, position: usize, engine: &Engine) -> Result<Stage, Abort> {
+    pub fn stage(&self, position: usize, engine: &Engine) -> Result<EpisodeContext, Abort> {
         let needs_states = self.training.expert || self.training.state_numbers;
-        Ok(Stage {
+        Ok(EpisodeContext {
             shape: self.shape.clone(),
             actions: self.rooms[position].actions.clone(),
             action_count: self.spaces.actions.len(),

@@ -15,11 +15,11 @@ use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::base::text::quoted;
 use crate::engine::Engine;
-use crate::engine::kernel::Choice;
+use crate::engine::kernel::KernelChoice;
 use crate::io::batch::{GivenRule, Job, Settings, Worker};
-use crate::io::dataset::{Entry, ReadOptions, Sample, Storage};
-use crate::io::results::{Layout, RowOptions};
-use crate::tools::view::{self, Measure};
+use crate::io::dataset::{DatasetEntry, FileStorage, ReadOptions, Sample};
+use crate::io::results::{ResultLayout, RowOptions};
+use crate::tools::view::{self, HeatMeasure};
 
 /// The options for evaluating rooms. Start from [`Options::default`] and set what you need.
 #[derive(Clone, Debug, Default)]
@@ -69,7 +69,7 @@ impl Options {
         let (steps, memory) = (self.max_steps.unwrap_or(usual.steps), self.max_memory.unwrap_or(usual.memory));
         let caller = if self.command_line_wording { Caller::CommandLine } else { Caller::Library };
         let asked = self.keep.iter().chain(&self.replay).cloned().collect();
-        let storage = Storage(self.files.iter().cloned().collect());
+        let storage = FileStorage(self.files.iter().cloned().collect());
         Settings {
             limits: Limits { steps, memory, time: self.timeout, cancel: self.cancel.clone() },
             threads: self.threads,
@@ -118,7 +118,7 @@ impl View {
 /// A rule with its options, ready for rooms. It reads each `map` file once, and does not see later changes to it.
 pub struct Evaluator {
     pub(super) job: Job,
-    pub(super) layout: Layout,
+    pub(super) layout: ResultLayout,
     row_options: RowOptions,
     columns: Arc<[Column]>,
     /// A pool of engines from earlier calls of `evaluate`, so that the next call need not allocate.
@@ -135,19 +135,24 @@ impl Evaluator {
     /// # Errors
     /// Returns [`Error::Option`] for a param or column that the rule does not have, or a value of the wrong type.
     pub fn new(rule: &Rule, options: &Options) -> Result<Self, Error> {
-        Self::with_kernel(rule, options, Choice::Auto)
+        Self::with_kernel(rule, options, KernelChoice::Auto)
     }
 
     /// Returns evaluators for the fuzzer: the reference interpreter, and then each kernel that must agree with it.
     #[cfg(fuzzing)]
     pub fn on_each_kernel(rule: &Rule, options: &Options) -> Result<Vec<Self>, Error> {
         use crate::base::kernel_name::Kernel::{General, Reference, Shifts};
-        let choices =
-            [Choice::Only(Reference), Choice::Only(General), Choice::Interpreted, Choice::Only(Shifts), Choice::Auto];
+        let choices = [
+            KernelChoice::Only(Reference),
+            KernelChoice::Only(General),
+            KernelChoice::Interpreted,
+            KernelChoice::Only(Shifts),
+            KernelChoice::Auto,
+        ];
         choices.into_iter().map(|kernel| Self::with_kernel(rule, options, kernel)).collect()
     }
 
-    fn with_kernel(rule: &Rule, options: &Options, kernel: Choice) -> Result<Self, Error> {
+    fn with_kernel(rule: &Rule, options: &Options, kernel: KernelChoice) -> Result<Self, Error> {
         let job = Job::new(vec![GivenRule::new(&rule.0, &options.params)], Settings { kernel, ..options.settings() })?;
         let row_options = options.rows();
         let layout = job.layout(&row_options, &Sample::default())?;
@@ -233,7 +238,9 @@ impl Evaluator {
         let blocks = std::iter::from_fn(move || dataset.next_block().transpose())
             .scan(false, |has_failed, block| (!std::mem::replace(has_failed, block.is_err())).then_some(block));
         Ok(blocks.flat_map(|block| match block {
-            Ok(block) => (0..block.len()).map(|index| Ok(Room(Entry::of(&block, index, 0).to_owned()))).collect(),
+            Ok(block) => {
+                (0..block.len()).map(|index| Ok(Room(DatasetEntry::of(&block, index, 0).to_owned()))).collect()
+            }
             Err(error) => vec![Err(error)],
         }))
     }
@@ -253,14 +260,18 @@ impl Evaluator {
     /// Fails as [`Evaluator::picture`] does.
     pub fn draw(&self, room: &Room, view: &View) -> Result<Picture, Error> {
         let measure = |name| {
-            let measure = Measure::ALL.into_iter().find(|measure| measure.name() == name);
+            let measure = HeatMeasure::ALL.into_iter().find(|measure| measure.name() == name);
             measure.ok_or_else(|| {
                 Error::Option(format!("heat is `cost`, `to_goal`, `success` or `value`, not {}", quoted(name)))
             })
         };
-        let view = view::View { at: view.at, heat: view.heat.as_deref().map(measure).transpose()?, lists_steps: false };
+        let view = view::PictureOptions {
+            at: view.at,
+            heat: view.heat.as_deref().map(measure).transpose()?,
+            lists_steps: false,
+        };
         let mut worker = Worker::new(&self.job, &self.layout);
-        let drawn = view::Picture::new(&mut worker, &self.layout, &room.0.at(0), view)?;
+        let drawn = view::RoomPicture::new(&mut worker, &self.layout, &room.0.at(0), view)?;
         let values: Vec<_> = drawn.results.iter().cloned().map(Value::of).collect();
         Ok(Picture { drawn, row: (!values.is_empty()).then(|| Row { columns: self.columns.clone(), values }) })
     }

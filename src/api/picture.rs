@@ -15,7 +15,7 @@ use crate::tools::view;
 /// # Ok::<(), roomwalk::Error>(())
 /// ```
 pub struct Picture {
-    pub(super) drawn: view::Picture,
+    pub(super) drawn: view::RoomPicture,
     pub(super) row: Option<Row>,
 }
 

@@ -5,7 +5,7 @@ use super::decimal::Decimal;
 use crate::base::datum::Datum;
 use crate::base::value::Type;
 use crate::io::batch::Job;
-use crate::io::results::Layout;
+use crate::io::results::ResultLayout;
 
 /// One value of a result.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,7 +65,7 @@ impl Column {
         }
     }
 
-    pub(super) fn all(job: &Job, layout: &Layout) -> Vec<Self> {
+    pub(super) fn all(job: &Job, layout: &ResultLayout) -> Vec<Self> {
         let mut columns: Vec<_> = layout.names.iter().cloned().zip(layout.types(&job.rules())).map(Self::new).collect();
         for (place, column) in columns.iter_mut().enumerate() {
             if layout.holds_floats(place) {

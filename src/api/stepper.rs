@@ -73,7 +73,7 @@ impl Stepper<'_> {
 
     /// Draws the state.
     pub fn picture(&self) -> Picture {
-        Picture { drawn: view::Picture::of_state(self.0.trace()), row: None }
+        Picture { drawn: view::RoomPicture::of_state(self.0.trace()), row: None }
     }
 
     /// Returns the agent's row and column, counted from 0.

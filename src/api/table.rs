@@ -4,9 +4,9 @@ use super::room::Room;
 use super::row::{Column, Value};
 use crate::base::datum::Datum;
 use crate::base::error::Error;
-use crate::io::batch::{Job, Rooms, Span, Worker};
-use crate::io::dataset::{Entry, Sample};
-use crate::io::results::{Row, RowFormat, RowOptions, RowWriter, StudyOptions, SummaryTable, Tallier, Tally};
+use crate::io::batch::{Job, RoomSelection, RoomSource, Worker};
+use crate::io::dataset::{DatasetEntry, Sample};
+use crate::io::results::{ResultRow, RowFormat, RowOptions, RowWriter, StudyOptions, SummaryTable, Tallier, Tally};
 
 /// A source of rooms.
 #[derive(Clone, Copy, Debug)]
@@ -74,9 +74,9 @@ pub(super) fn fill(
     };
     let mut layout = job.layout(options, dataset.as_ref().map_or(&Sample::default(), |dataset| &dataset.sample))?;
     let study = summary.as_ref().map(|(options, _)| job.study(&mut layout, options)).transpose()?;
-    let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>| {
+    let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = DatasetEntry>| {
         let (mut rows, mut tallier) = (Vec::new(), study.as_ref().map(|study| Tallier::new(study, &layout)));
-        let mut write = |row: &Row| rows.push(layout.data(row).map(Value::of).collect());
+        let mut write = |row: &ResultRow| rows.push(layout.data(row).map(Value::of).collect());
         for entry in entries {
             let room = worker.rows(&entry, &mut write);
             for row in layout.rows(&room).filter(|row| layout.writes(row)) {
@@ -89,14 +89,15 @@ pub(super) fn fill(
         (rows, tallier.map(|tallier| tallier.tally))
     };
     let mut rows = Vec::new();
-    let rooms = dataset.as_mut().map_or(Rooms::InMemory(&entries), Rooms::Dataset);
+    let rooms = dataset.as_mut().map_or(RoomSource::InMemory(&entries), RoomSource::Dataset);
     // The whole table is kept in memory anyway, so rows that wait to be put in order count as 0 bytes.
-    let (notes, _) = job.each_room(&layout, (rooms, Span::default()), (work, |_| 0), |(more, counts), _, _| {
-        rows.extend(more);
-        let Some(((_, tally), counts)) = summary.as_mut().zip(counts) else { return Ok(()) };
-        tally.merge(counts);
-        tally.check_memory(&job.settings.limits, job.settings.reading.caller)
-    })?;
+    let (notes, _) =
+        job.each_room(&layout, (rooms, RoomSelection::default()), (work, |_| 0), |(more, counts), _, _| {
+            rows.extend(more);
+            let Some(((_, tally), counts)) = summary.as_mut().zip(counts) else { return Ok(()) };
+            tally.merge(counts);
+            tally.check_memory(&job.settings.limits, job.settings.reading.caller)
+        })?;
     let warnings =
         job.rule_warnings().into_iter().map(str::to_owned).chain(layout.warnings.clone()).chain(notes.warnings);
     Ok(Table { columns: Column::all(job, &layout), rows, warnings: warnings.collect() })

@@ -4,7 +4,7 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::Pose;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Outcome;
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::value::Value;
 
 /// The result of evaluating one room. A field that does not apply to the run is `None`.
@@ -111,7 +111,7 @@ impl Answer {
     }
 
     pub fn error(error: RoomError) -> Self {
-        let outcome = if matches!(error.kind, Kind::Limit(_)) { Outcome::Limit } else { Outcome::Error };
+        let outcome = if matches!(error.kind, RoomErrorKind::Limit(_)) { Outcome::Limit } else { Outcome::Error };
         Self { error: Some(Box::new(error)), ..Self::new(outcome) }
     }
 

@@ -9,7 +9,7 @@ use web_time::Instant;
 
 use crate::base::caller::Caller;
 use crate::base::outcome::Limit;
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::grouped;
 
 const WORK_PER_STATE: u64 = 1 << 28;
@@ -50,7 +50,7 @@ impl Limits {
     pub fn error(&self, abort: Abort, terms: usize, caller: Caller) -> RoomError {
         match abort {
             Abort::Fault(error) => *error,
-            Abort::Limit(limit) => Kind::Limit(limit).error(self.describe(limit, terms, caller)),
+            Abort::Limit(limit) => RoomErrorKind::Limit(limit).error(self.describe(limit, terms, caller)),
             Abort::Declined(_) => unreachable!("the reference interpreter declines nothing"),
         }
     }
@@ -118,7 +118,7 @@ pub(crate) struct Budget<'a> {
     until_poll: Cell<u64>,
     /// The bytes that the room itself occupies before any kernel runs.
     base: usize,
-    most_held: Cell<usize>,
+    peak_bytes: Cell<usize>,
 }
 
 impl<'a> Budget<'a> {
@@ -132,7 +132,7 @@ impl<'a> Budget<'a> {
             work_left: Cell::new(work_per_state),
             until_poll: Cell::new(WORK_BETWEEN_POLLS),
             base: 0,
-            most_held: Cell::new(0),
+            peak_bytes: Cell::new(0),
         }
     }
 
@@ -187,7 +187,7 @@ impl<'a> Budget<'a> {
         if self.base.saturating_add(bytes) as u64 > self.limits.memory {
             return Err(Limit::Memory);
         }
-        self.most_held.set(self.most_held.get().max(bytes));
+        self.peak_bytes.set(self.peak_bytes.get().max(bytes));
         Ok(())
     }
 
@@ -209,7 +209,7 @@ impl<'a> Budget<'a> {
     }
 
     /// Returns the largest number of bytes that `hold` has accepted.
-    pub fn most_held(&self) -> usize {
-        self.most_held.get()
+    pub fn peak_bytes(&self) -> usize {
+        self.peak_bytes.get()
     }
 }

@@ -12,7 +12,7 @@ use crate::base::text::{printable, quoted};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RoomError {
     pub place: Option<Location>,
-    pub kind: Kind,
+    pub kind: RoomErrorKind,
     /// The detail that distinguishes this error from others of its kind, such as the symbol or the name of the map.
     pub subject: Option<String>,
     pub message: String,
@@ -28,7 +28,7 @@ pub(crate) struct Location {
 
 /// The category of an error. A summary counts the errors of one kind together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Kind {
+pub(crate) enum RoomErrorKind {
     /// The reader cannot make a record of the room's text.
     Record,
     /// The field of this name cannot be read.
@@ -64,7 +64,7 @@ pub(crate) enum Kind {
     Bug,
 }
 
-impl Kind {
+impl RoomErrorKind {
     pub fn error(self, message: impl Into<String>) -> RoomError {
         RoomError { place: None, kind: self, subject: None, message: message.into(), remedy: None }
     }
@@ -87,7 +87,7 @@ impl RoomError {
         if let Some(place) = &mut error.place {
             place.file = file_name(Path::new(&*place.file)).into();
         }
-        if error.kind == Kind::Map {
+        if error.kind == RoomErrorKind::Map {
             error.subject = error.subject.map(|map| file_name(Path::new(&map)));
         }
         error
@@ -109,7 +109,7 @@ impl fmt::Display for RoomError {
         if let Some(place) = &self.place {
             write!(out, "{place}: ")?;
         }
-        if let (Kind::Map, Some(map)) = (&self.kind, &self.subject) {
+        if let (RoomErrorKind::Map, Some(map)) = (&self.kind, &self.subject) {
             write!(out, "the map {}: ", quoted(map))?;
         }
         out.write_str(&self.message)?;

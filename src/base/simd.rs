@@ -34,7 +34,7 @@ struct Classify<'a> {
     bits: &'a mut [u64],
 }
 
-impl Task for Classify<'_> {
+impl SimdTask for Classify<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -80,14 +80,14 @@ pub(crate) trait Lanes: Copy {
 
 /// A computation that is compiled once for each implementation of `Lanes`. Everything that its hot loop calls must be
 /// `#[inline(always)]`, or it would be compiled without AVX2.
-pub(crate) trait Task {
+pub(crate) trait SimdTask {
     type Output;
 
     fn run<L: Lanes>(self, lanes: L) -> Self::Output;
 }
 
 /// Runs `task` on the best lanes of this processor, or on the portable ones if asked.
-pub(crate) fn run<T: Task>(portable: bool, task: T) -> T::Output {
+pub(crate) fn run<T: SimdTask>(portable: bool, task: T) -> T::Output {
     #[cfg(target_arch = "x86_64")]
     if let Some(lanes) = avx2::Avx2::detect().filter(|_| !portable) {
         return lanes.run(task);
@@ -156,7 +156,7 @@ mod avx2 {
     use std::arch::x86_64::*;
     use std::mem::transmute;
 
-    use super::{AsciiSet, Lanes, Quad, Task};
+    use super::{AsciiSet, Lanes, Quad, SimdTask};
 
     /// Proof that the processor has AVX2: only [`Avx2::detect`] makes one.
     #[derive(Clone, Copy)]
@@ -179,9 +179,9 @@ mod avx2 {
             has_all.then_some(Self(()))
         }
 
-        pub fn run<T: Task>(self, task: T) -> T::Output {
+        pub fn run<T: SimdTask>(self, task: T) -> T::Output {
             #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-            fn compiled_for_avx2<T: Task>(lanes: Avx2, task: T) -> T::Output {
+            fn compiled_for_avx2<T: SimdTask>(lanes: Avx2, task: T) -> T::Output {
                 task.run(lanes)
             }
             proven!(compiled_for_avx2(self, task))

@@ -10,13 +10,13 @@ use super::values;
 use crate::base::budget::Limits;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Size;
-use crate::engine::kernel::Choice;
-use crate::io::dataset::{Format, Labels};
+use crate::engine::kernel::KernelChoice;
+use crate::io::dataset::{Format, SheetLabels};
 use crate::io::results::{Objective, RowFormat, StudyOptions};
-use crate::language::room::Cells;
-use crate::tools::find::Wishes;
-use crate::tools::generate::{Border, RoomFormat, Shape, Sizes};
-use crate::tools::view::Measure;
+use crate::language::room::CellSyntax;
+use crate::tools::find::RoomOptions;
+use crate::tools::generate::{Border, RoomFormat, RoomShape, Sizes};
+use crate::tools::view::HeatMeasure;
 
 const RULE: &str = "A built-in rule's name, or a .yaml file";
 const DATASET: &str = "Files or folders of rooms, or - for standard input";
@@ -112,7 +112,7 @@ pub(super) enum Command {
         explain: bool,
         /// The kernel that runs the examples
         #[arg(long)]
-        kernel: Option<Choice>,
+        kernel: Option<KernelChoice>,
         #[command(flatten)]
         limits: RoomLimits,
     },
@@ -167,7 +167,7 @@ pub(super) struct Evaluation {
     pub limits: RoomLimits,
     /// How rooms are evaluated; the answers are the same [default: auto]
     #[arg(long, help_heading = "Running")]
-    pub kernel: Option<Choice>,
+    pub kernel: Option<KernelChoice>,
     /// The number of threads [default: all cores]
     #[arg(short = 'j', long, value_name = "N", value_parser = values::threads, help_heading = "Running")]
     pub threads: Option<usize>,
@@ -217,13 +217,13 @@ pub(super) struct DialectArgs {
     pub column: Vec<(String, String)>,
     /// What one cell of a grid is [default: by the look of it]
     #[arg(long)]
-    pub cells: Option<Cells>,
+    pub cells: Option<CellSyntax>,
     /// Fill short rows with this symbol
     #[arg(long, value_name = "SYMBOL", allow_hyphen_values = true)]
     pub pad: Option<String>,
     /// Which edges of a sheet are labels, and not cells [default: by the look of it]
     #[arg(long)]
-    pub labels: Option<Labels>,
+    pub labels: Option<SheetLabels>,
     /// These fields do not count, although they resemble ones that do
     #[arg(long, value_name = "FIELD,...", value_delimiter = ',')]
     pub ignore: Vec<String>,
@@ -414,7 +414,7 @@ pub(super) struct Show {
     pub at: Option<u64>,
     /// Shade each cell by the best such number among its states
     #[arg(long, value_name = "COLUMN")]
-    pub heat: Option<Measure>,
+    pub heat: Option<HeatMeasure>,
     /// Draw an SVG picture in place of text
     #[arg(short, long, value_name = "FILE.svg", value_parser = values::picture)]
     pub output: Option<PathBuf>,
@@ -438,7 +438,7 @@ pub(super) struct Show {
 #[command(mut_arg("max_steps", |steps| steps.hide(true)))]
 pub(super) struct Generate {
     /// The kind of room
-    pub shape: Shape,
+    pub shape: RoomShape,
     /// How many rooms
     #[arg(long, value_name = "N", default_value = "10", value_parser = values::count)]
     pub count: u64,
@@ -509,8 +509,8 @@ pub(super) struct SearchArgs {
 }
 
 impl SearchArgs {
-    pub fn wishes(&self) -> Wishes<'_> {
-        Wishes {
+    pub fn room_options(&self) -> RoomOptions<'_> {
+        RoomOptions {
             sizes: self.size,
             border: Border(self.border),
             sketch: None,

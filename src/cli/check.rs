@@ -9,7 +9,7 @@ use crate::analysis;
 use crate::base::error::Error;
 use crate::base::text::{counted, printable_lines};
 use crate::io::batch::{Job, Worker};
-use crate::io::dataset::{self, Entry, Record, Sample};
+use crate::io::dataset::{self, DatasetEntry, Record, Sample};
 use crate::io::results::RowOptions;
 use crate::language::rule::rule_path;
 
@@ -56,7 +56,7 @@ fn check_one(name: &str, explain: bool, evaluation: &Evaluation) -> Finished {
 fn misses(job: &Job, example: &Record, folder: &Path) -> Result<Vec<String>, Error> {
     let layout = job.layout(&RowOptions::default(), &Sample::of(&example.names))?;
     let mut worker = Worker::new(job, &layout);
-    let entry = Entry::unplaced(example.borrowed(), folder, 0);
+    let entry = DatasetEntry::unplaced(example.borrowed(), folder, 0);
     let row = worker.evaluate(&entry);
     let (checked, error) = (layout.misses(&row), row.answers[0].error.as_ref().map(|error| error.to_string()));
     warn(&worker.notes.warnings);

@@ -8,8 +8,8 @@ use super::progress::ProgressDisplay;
 use super::setup::{self, Flags};
 use crate::base::error::Error;
 use crate::base::text::counted;
-use crate::io::batch::{Contest, NoTest, Rooms, Span, Test, Worker};
-use crate::io::dataset::Entry;
+use crate::io::batch::{Contest, ContestTest, NoTest, RoomSelection, RoomSource, Worker};
+use crate::io::dataset::DatasetEntry;
 use crate::io::results::RowOptions;
 
 pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs, args: &BatchArgs) -> Finished {
@@ -46,15 +46,16 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs
     warn(&contest.given.warnings);
     let mut tests = job.create_tests(folder)?;
 
-    let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>| -> Vec<_> {
+    let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = DatasetEntry>| -> Vec<_> {
         let mut reader = contest.reader();
         entries.map(|entry| contest.test(worker, &mut reader, &entry)).collect()
     };
-    let bytes =
-        |made: &Vec<Result<Test, _>>| made.iter().map(|test| test.as_ref().map_or(200, |test| test.input.len())).sum();
+    let bytes = |made: &Vec<Result<ContestTest, _>>| {
+        made.iter().map(|test| test.as_ref().map_or(200, |test| test.input.len())).sum()
+    };
     let progress = ProgressDisplay::new(!args.evaluation.quiet, 0, dataset.meter.estimated_rooms());
     let mut is_clean = true;
-    let rooms = (Rooms::Dataset(&mut dataset), Span::default());
+    let rooms = (RoomSource::Dataset(&mut dataset), RoomSelection::default());
     let (notes, _) = job.each_room(&contest.given, rooms, (work, bytes), |made, done, _| {
         for test in made {
             match test {

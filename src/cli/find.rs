@@ -13,9 +13,11 @@ use crate::base::error::Error;
 use crate::base::text::{counted, grouped, listed, printable};
 use crate::base::value::Type;
 use crate::io::batch::{Job, Staged, Worker, pipeline};
-use crate::io::dataset::{Entry, Sample};
-use crate::io::results::{Layout, RowOptions, RowWriter};
-use crate::tools::find::{Aim, Criteria, Design, Scope, Search, Wishes, read_given, read_sketch};
+use crate::io::dataset::{DatasetEntry, Sample};
+use crate::io::results::{ResultLayout, RowOptions, RowWriter};
+use crate::tools::find::{
+    Criteria, Design, Requirements, RoomOptions, RoomSearch, SearchScope, read_given, read_sketch,
+};
 use crate::tools::generate::RoomFormat;
 
 const DEFAULT_TRIES: u64 = 200_000;
@@ -33,8 +35,8 @@ pub(super) fn find(args: &Find) -> Finished {
     }
     .job(&named)?;
     let sketch = args.sketch.as_deref().map(|path| read_sketch(&job, path)).transpose()?;
-    let wishes = Wishes { sketch: sketch.as_ref(), ..shaping.wishes() };
-    let mut scope = Scope::new(&job, &wishes, None).map_err(Error::Option)?;
+    let room_options = RoomOptions { sketch: sketch.as_ref(), ..shaping.room_options() };
+    let mut scope = SearchScope::new(&job, &room_options, None).map_err(Error::Option)?;
     let dataset = (!args.from.is_empty()).then(|| job.open(&args.from, args.spelling.format)).transpose()?;
     let mut output = job.create(args.output.as_deref())?;
     let mut given = Vec::new();
@@ -63,7 +65,7 @@ pub(super) fn find(args: &Find) -> Finished {
         }
     };
     let (tried, best) = Default::default();
-    let search = Search {
+    let search = RoomSearch {
         criteria: &criteria,
         scope: &scope,
         given,
@@ -114,7 +116,7 @@ fn row_options(args: &Find, fields: &[String]) -> RowOptions {
 
 /// Builds the search's condition and objective, for rooms with these fields. The columns of `--with` are left out, so
 /// that they are not computed for every candidate.
-fn aim(args: &Find, job: &Job, fields: &[String], sample: &Sample) -> Result<Aim, Error> {
+fn aim(args: &Find, job: &Job, fields: &[String], sample: &Sample) -> Result<Requirements, Error> {
     let mut layout = job.layout(&row_options(args, fields), sample)?;
     let mut number = |option, text: &Option<String>| {
         text.as_ref()
@@ -124,16 +126,16 @@ fn aim(args: &Find, job: &Job, fields: &[String], sample: &Sample) -> Result<Aim
     };
     let greatest = number("--maximize", &args.maximize)?.map(|objective| (objective, 1.0));
     let least = number("--minimize", &args.minimize)?.map(|objective| (objective, -1.0));
-    Ok(Aim { niche: number("--one-per", &args.one_per)?, objective: greatest.or(least), layout })
+    Ok(Requirements { niche: number("--one-per", &args.one_per)?, objective: greatest.or(least), layout })
 }
 
 /// Writes the rooms that were found. Each is evaluated again from the text that is written, so its results are those
 /// that `run` would give. In a file of grids, the results become a comment.
 fn write_rooms(
     job: &Job,
-    layout: &Layout,
+    layout: &ResultLayout,
     format: RoomFormat,
-    scope: &Scope,
+    scope: &SearchScope,
     found: &[Design],
     output: &mut Staged,
 ) -> Result<(), Error> {
@@ -144,7 +146,7 @@ fn write_rooms(
     }
     for (position, design) in (0..).zip(found) {
         let record = design.record(scope, job.settings.reading.origin.unwrap_or(0));
-        let entry = Entry::unplaced(record, Path::new("."), position);
+        let entry = DatasetEntry::unplaced(record, Path::new("."), position);
         let row = worker.evaluate(&entry);
         match format {
             RoomFormat::Rows(format) => {

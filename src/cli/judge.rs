@@ -8,13 +8,13 @@ use super::console::{Finished, print_verdict, report_error, say, warn};
 use super::setup::{self, Flags};
 use crate::base::error::Error;
 use crate::base::text::{counted, first_difference, printable};
-use crate::io::batch::{Answers, Job, Notes, Rooms, Span};
+use crate::io::batch::{Answers, Job, RoomSelection, RoomSource, RunNotes};
 use crate::io::dataset::{Format, list_files};
 use crate::io::results::RowOptions;
 
 pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, any: bool, evaluation: &Evaluation) -> Finished {
     let job = Flags { any, ..Flags::new(evaluation) }.job(&[setup::with_own_params(rule)])?;
-    let mut notes = Notes::default();
+    let mut notes = RunNotes::default();
     let mut files = inputs(paths)?;
     if !check {
         job.also_reads(files.iter().map(PathBuf::as_path));
@@ -85,7 +85,7 @@ fn read_text(path: &Path) -> Result<String, Error> {
 fn answer(
     job: &Job,
     files: &[PathBuf],
-    notes: &mut Notes,
+    notes: &mut RunNotes,
     mut write: impl FnMut(&[u8]) -> Result<(), Error> + Send,
 ) -> Finished {
     let mut dataset = job.open(files, Some(Format::Judge))?;
@@ -96,14 +96,14 @@ fn answer(
     }
     layout.check_wanted(&job.rules()).map_err(Error::Option)?;
     let mut is_clean = true;
-    let deliver = |answers: Answers, _, _: &Notes| {
+    let deliver = |answers: Answers, _, _: &RunNotes| {
         for error in answers.errors {
             is_clean = false;
             report_error(&Error::Dataset(error.to_string()));
         }
         write(&answers.text)
     };
-    let rooms = (Rooms::Dataset(&mut dataset), Span::default());
+    let rooms = (RoomSource::Dataset(&mut dataset), RoomSelection::default());
     let (new_notes, _) = job.each_room(
         &layout,
         rooms,

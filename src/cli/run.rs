@@ -13,9 +13,9 @@ use super::summary_file::SummaryFile;
 use super::watch;
 use crate::base::error::Error;
 use crate::base::text::{counted, grouped, quoted};
-use crate::io::batch::{self, Chunk, Notes, Output, Rooms, Span};
+use crate::io::batch::{self, Chunk, Output, RoomSelection, RoomSource, RunNotes};
 use crate::io::results::{RowFormat, RowOptions, RowWriter, SummaryTable};
-use crate::tools::view::{self, Ran};
+use crate::tools::view::{self, FinishedRun};
 
 /// The choice between a row for each room and a row for each state, with the options of each.
 #[derive(Clone, Copy)]
@@ -130,14 +130,14 @@ fn run_once(
         result => result,
     };
     let mut has_missed = false;
-    let deliver = |chunk: Chunk, done, notes: &Notes| {
+    let deliver = |chunk: Chunk, done, notes: &RunNotes| {
         has_missed |= chunk.totals.summary.missed > 0;
         despite_closed_pipe(output.write(if writes_rows { &chunk.text } else { &[] }))?;
         fingerprints.extend(chunk.fingerprints);
         progress.update(done, meter.estimated_rooms());
         despite_closed_pipe(output.advance(chunk.totals, done, notes))
     };
-    let rooms = (Rooms::Dataset(&mut dataset), Span { shard: args.shard, done, notes });
+    let rooms = (RoomSource::Dataset(&mut dataset), RoomSelection { shard: args.shard, done, notes });
     let ran = job.each_room(&layout, rooms, (|worker, entries| producer.chunk(worker, entries), Chunk::bytes), deliver);
     drop(progress);
     let totals = output.totals().clone();
@@ -152,8 +152,14 @@ fn run_once(
         file.write(&job, table)?;
     }
     if let Some((mut report, table)) = report.zip(table.as_ref()) {
-        let ran =
-            Ran { job: &job, layout: &layout, options: &options, sample: &dataset.sample, shard: args.shard, datasets };
+        let ran = FinishedRun {
+            job: &job,
+            layout: &layout,
+            options: &options,
+            sample: &dataset.sample,
+            shard: args.shard,
+            datasets,
+        };
         report.write(view::report(&ran, &totals, table).as_bytes())?;
         job.commit(report)?;
     }

@@ -10,9 +10,9 @@ use super::watch;
 use crate::base::error::Error;
 use crate::base::text::{counted, quoted};
 use crate::io::batch::Worker;
-use crate::io::dataset::Entry;
+use crate::io::dataset::DatasetEntry;
 use crate::io::results::RowOptions;
-use crate::tools::view::{Picture, View};
+use crate::tools::view::{PictureOptions, RoomPicture};
 
 pub(super) fn show(args: &Show) -> Finished {
     let (rules, datasets) = ([setup::with_own_params(&args.rule)], [args.dataset.clone()]);
@@ -37,7 +37,7 @@ fn run_once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished 
     warn(&layout.warnings);
     let file = args.output.as_deref().map(|path| job.create(Some(path))).transpose()?;
     let (mut worker, id) = (Worker::new(&job, &layout), args.id.as_deref());
-    let is_wanted = |entry: &Entry| id.is_none_or(|id| worker.peek(entry).id().to_string().trim() == id.trim());
+    let is_wanted = |entry: &DatasetEntry| id.is_none_or(|id| worker.peek(entry).id().to_string().trim() == id.trim());
     let (entry, position) = job.first_room(&mut dataset, is_wanted)?;
     let entry = entry.ok_or_else(|| {
         Error::Dataset(match id {
@@ -45,8 +45,8 @@ fn run_once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished 
             None => "the dataset has no rooms".to_owned(),
         })
     })?;
-    let view = View { at: args.at, heat: args.heat, lists_steps: args.trace };
-    let picture = match Picture::new(&mut worker, &layout, &entry.at(position), view) {
+    let view = PictureOptions { at: args.at, heat: args.heat, lists_steps: args.trace };
+    let picture = match RoomPicture::new(&mut worker, &layout, &entry.at(position), view) {
         Err(error @ Error::Dataset(_)) => {
             report_error(&error);
             return Ok(false);

@@ -11,7 +11,7 @@ use crate::base::text::{brief, counted, printable_lines};
 use crate::io::batch::{Contest, pipeline};
 use crate::io::dataset::Sample;
 use crate::io::results::RowOptions;
-use crate::tools::find::{Program, Scope, Stress};
+use crate::tools::find::{SearchScope, Stress, UserProgram};
 
 const DEFAULT_TRIES: u64 = 2000;
 /// The limit on how much of each answer, and of the program's standard error, is shown.
@@ -21,7 +21,8 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
     let (named, shaping, evaluation) = ([setup::with_own_params(&args.rule)], &args.shaping, &args.evaluation);
     let job = Flags { stops_gracefully: true, ..Flags::new(evaluation) }.job(&named)?;
     let judge = Contest::layout_of(&job)?;
-    let scope = Scope::new(&job, &shaping.wishes(), Some(judge)).and_then(|scope| scope.for_new_rooms(Some(judge)));
+    let scope =
+        SearchScope::new(&job, &shaping.room_options(), Some(judge)).and_then(|scope| scope.for_new_rooms(Some(judge)));
     let scope = scope.map_err(Error::Option)?;
     let options =
         RowOptions { keep: scope.fields.clone(), condition: shaping.condition.clone(), ..RowOptions::default() };
@@ -29,7 +30,7 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
     job.also_reads(args.program.iter().map(Path::new).filter(|path| path.is_file()));
     let output = args.output.as_deref().map(|path| job.create(Some(path))).transpose()?;
 
-    let program = Program { command: &args.program, time_limit: args.time_limit };
+    let program = UserProgram { command: &args.program, time_limit: args.time_limit };
     let (tries, stress) =
         (shaping.tries.unwrap_or(DEFAULT_TRIES), Stress::new(&job, &contest, &scope, &program, shaping.seed));
     let bar = ProgressDisplay::new(!evaluation.quiet, 0, Some(tries));

@@ -9,7 +9,7 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::Size;
 use crate::base::kernel_name::Kernel;
 use crate::base::text::grouped;
-use crate::engine::kernel::Choice;
+use crate::engine::kernel::KernelChoice;
 use crate::io::batch::MAX_VARIANTS;
 use crate::io::dataset::GridFormat;
 use crate::io::results::RowFormat;
@@ -185,7 +185,7 @@ impl clap::ValueEnum for RoomFormat {
     }
 }
 
-impl clap::ValueEnum for Choice {
+impl clap::ValueEnum for KernelChoice {
     fn value_variants<'a>() -> &'a [Self] {
         use Kernel::{Bitboard, General, Layered, Queue, Reference, Rows, Shifts, Vector, Walker};
         &[

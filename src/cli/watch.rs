@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::console::{Finished, is_closed_pipe, report_error, say};
 use super::setup::{self, NamedRule};
 use crate::base::error::Error;
-use crate::io::dataset::{Stamp, list_files};
+use crate::io::dataset::{FileStamp, list_files};
 
 const POLL_EVERY: Duration = Duration::from_millis(100);
 
@@ -15,12 +15,12 @@ pub(super) fn watch(rules: &[NamedRule], datasets: &[PathBuf], mut run: impl FnM
     if datasets.iter().any(|dataset| dataset.as_os_str() == "-") {
         return Err(Error::Option("--watch needs files: standard input can be read only once".to_owned()));
     }
-    let look = || -> Vec<(PathBuf, Option<Stamp>)> {
+    let look = || -> Vec<(PathBuf, Option<FileStamp>)> {
         let files = list_files(datasets, Some(crate::io::dataset::Format::Csv), &mut Vec::new()).unwrap_or_default();
         files
             .into_iter()
             .chain(setup::rule_files(rules).map(PathBuf::from))
-            .map(|path| (path.clone(), Stamp::of(&path)))
+            .map(|path| (path.clone(), FileStamp::of(&path)))
             .collect()
     };
     let mut seen = look();

@@ -9,18 +9,18 @@ use crate::base::budget::{Abort, Limits};
 use crate::base::caller::Caller;
 use crate::base::column::Wanted;
 use crate::base::room_error::RoomError;
-use crate::engine::kernel::{self, Choice, CompiledRule, Query, StateSpace};
+use crate::engine::kernel::{self, CompiledRule, GraphQuery, KernelChoice, StateSpace};
 use crate::engine::mdp::{Mdp, Solver};
 use crate::engine::search::graph::{Extent, Graph};
 use crate::language::room::GivenRoom;
 use crate::language::rule::{CheckedRule, Mode};
-use crate::language::semantics::{Loaded, Problem};
+use crate::language::semantics::{LoadedRoom, Problem};
 
 /// The options that apply to every room of a run.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Request {
     pub wanted: Wanted,
-    pub kernel: Choice,
+    pub kernel: KernelChoice,
     pub limits: Limits,
     pub caller: Caller,
     pub plans: PlanOptions,
@@ -40,16 +40,16 @@ pub(crate) struct PlanOptions {
 /// A shared compiled rule together with one thread's scratch memory. Creating an engine compiles nothing.
 pub(crate) struct Engine {
     pub compiled: Arc<CompiledRule>,
-    pub loaded: Loaded,
+    pub loaded: LoadedRoom,
     pub plans: PlanOptions,
-    choice: Choice,
+    choice: KernelChoice,
     caller: Caller,
     scratch: kernel::Scratch,
 }
 
 impl Engine {
     pub fn new(compiled: Arc<CompiledRule>, Request { wanted, kernel, limits, caller, plans }: Request) -> Self {
-        let loaded = Loaded::new(compiled.palette.clone(), kernel == Choice::Portable, limits, wanted);
+        let loaded = LoadedRoom::new(compiled.palette.clone(), kernel == KernelChoice::Portable, limits, wanted);
         Self { compiled, loaded, plans, choice: kernel, caller, scratch: kernel::Scratch::default() }
     }
 
@@ -90,7 +90,7 @@ impl Engine {
         if wanted.state_counts && self.rule().has_value() && self.rule().mode == Mode::Search && !self.rule().has_chance
         {
             self.prepare_for_dense_work()?;
-            let counts = self.with_graph(Query { from: None, extent: Extent::Whole }, |graph, _| {
+            let counts = self.with_graph(GraphQuery { from: None, extent: Extent::Whole }, |graph, _| {
                 let dead = graph.order.iter().filter(|&&state| graph.to_goal(state).is_none()).count();
                 Ok(StateCounts { all: graph.order.len() as u64, dead: dead as u64 })
             })?;
@@ -115,7 +115,7 @@ impl Engine {
     /// Builds the state graph of the loaded room and passes it to `then`. The room must be dense.
     pub fn with_graph<T>(
         &self,
-        query: Query,
+        query: GraphQuery,
         then: impl FnMut(Graph, &mut dyn StateSpace) -> Result<T, Abort>,
     ) -> Result<T, Abort> {
         kernel::with_graph(&self.compiled, &self.problem(), self.choice, query, then)

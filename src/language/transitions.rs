@@ -43,13 +43,13 @@ impl Transition {
 
 /// The results of the actions of one state, in the rule's order and then in the order of their draws.
 #[derive(Default)]
-pub(crate) struct Results {
+pub(crate) struct ActionResults {
     pub transitions: Vec<Transition>,
     /// The saved state after each transition, concatenated.
     pub states: Vec<u64>,
 }
 
-impl Results {
+impl ActionResults {
     /// Estimates the memory in use, doubled to allow for the vectors' spare capacity.
     pub fn bytes(&self) -> usize {
         2 * (size_of_val(&self.transitions[..]) + size_of_val(&self.states[..]))
@@ -58,7 +58,7 @@ impl Results {
 
 /// What a driver wants after it has seen a transition.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Then {
+pub(crate) enum AfterVisit {
     /// The cursor stays in the state that the transition led to.
     Stay,
     /// The cursor undoes the transition and tries the next action.
@@ -80,7 +80,7 @@ pub(crate) trait Transitions {
     /// Returns whether the rule's `until` holds.
     fn until(&mut self) -> Result<bool, Abort>;
     /// Takes each action that applies, in the rule's order, and calls `visit` with the cursor in the resulting state.
-    fn try_actions(&mut self, visit: impl FnMut(&Self, Transition) -> Result<Then, Abort>) -> Result<(), Abort>;
+    fn try_actions(&mut self, visit: impl FnMut(&Self, Transition) -> Result<AfterVisit, Abort>) -> Result<(), Abort>;
 
     /// Returns the number of words in a saved state.
     fn width(&self) -> usize;
@@ -122,10 +122,10 @@ fn take_where<T: Transitions + ?Sized>(
     let mut taken = None;
     cursor.try_actions(|_, transition| {
         if !accepts(transition.action) {
-            return Ok(Then::TryNext);
+            return Ok(AfterVisit::TryNext);
         }
         taken = Some(transition);
-        Ok(Then::Stay)
+        Ok(AfterVisit::Stay)
     })?;
     Ok(taken)
 }

@@ -31,12 +31,12 @@ pub(crate) fn list_actions(engine: &Engine) -> Result<Vec<(ActionId, String)>, S
 
 /// A room's actions, with the number of each in the environment's action space.
 #[derive(Default, PartialEq)]
-pub(crate) struct Numbered {
+pub(crate) struct ActionNumbering {
     pub ids: Vec<ActionId>,
     pub numbers: Vec<usize>,
 }
 
-impl Numbered {
+impl ActionNumbering {
     pub(super) fn id(&self, number: usize) -> Option<ActionId> {
         self.numbers.iter().position(|&known| known == number).map(|place| self.ids[place])
     }

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-pub(crate) use actions::{Numbered, list_actions};
+pub(crate) use actions::{ActionNumbering, list_actions};
 use observation::Observation;
-pub(crate) use observation::{GOAL_HEADING, Shape, has_fractions, room_facts};
+pub(crate) use observation::{GOAL_HEADING, ObservationShape, has_fractions, room_facts};
 pub(crate) use penalty::penalty;
 pub(crate) use solved::SolvedRoom;
 
@@ -20,15 +20,15 @@ use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
 use crate::engine::Engine;
-use crate::engine::kernel::Pawn;
+use crate::engine::kernel::RoomCursor;
 use crate::language::rule::Mode;
 use crate::language::semantics::{Agent, Reference, State};
 use crate::language::transitions::{ActionId, Transition, Transitions};
 
 /// The data that an episode needs about its room and its environment.
-pub(crate) struct Stage {
-    pub shape: Arc<Shape>,
-    pub actions: Arc<Numbered>,
+pub(crate) struct EpisodeContext {
+    pub shape: Arc<ObservationShape>,
+    pub actions: Arc<ActionNumbering>,
     /// The size of the action space, which covers the actions of all the environment's rooms.
     pub action_count: usize,
     pub solved: Option<Arc<SolvedRoom>>,
@@ -36,8 +36,8 @@ pub(crate) struct Stage {
 
 /// One episode in progress. A method that takes an engine must be given one that has the episode's room loaded.
 pub(crate) struct Episode {
-    stage: Stage,
-    pawn: Pawn,
+    stage: EpisodeContext,
+    room_cursor: RoomCursor,
     observation: Observation,
     pub spent: Decimal,
     pub outcome: Option<Outcome>,
@@ -61,10 +61,10 @@ pub(crate) struct SavedEpisode {
 
 impl Episode {
     /// Begins at the room's start with this index.
-    pub fn new(engine: &Engine, stage: Stage, start: usize) -> Result<Self, Abort> {
+    pub fn new(engine: &Engine, stage: EpisodeContext, start: usize) -> Result<Self, Abort> {
         let problem = &engine.problem();
         let mut episode = Self {
-            pawn: Pawn::new(&engine.compiled, problem, problem.board.starts[start]),
+            room_cursor: RoomCursor::new(&engine.compiled, problem, problem.board.starts[start]),
             observation: Observation::new(problem, &stage.shape),
             spent: Decimal::ZERO,
             outcome: None,
@@ -85,7 +85,7 @@ impl Episode {
             return Ok(idle(0));
         }
         let action = self.stage.actions.id(number).filter(|_| self.mask[number] || !self.follows_rule(engine));
-        let taken = action.map(|action| self.pawn.take(&engine.problem(), action, self.spent, luck));
+        let taken = action.map(|action| self.room_cursor.take(&engine.problem(), action, self.spent, luck));
         let taken = match taken.transpose()?.flatten() {
             Some(taken) => taken,
             None if engine.plans.stays => idle(1),
@@ -105,26 +105,26 @@ impl Episode {
     /// Returns whether only the first applicable action may be taken. A learner may steer a plain walk, but a walk's
     /// rewards, values and state numbers are defined only along the route that the rule itself takes.
     fn follows_rule(&self, engine: &Engine) -> bool {
-        engine.rule().mode == Mode::Walk && (engine.rule().states_rewards() || self.stage.solved.is_some())
+        engine.rule().mode == Mode::Walk && (engine.rule().defines_rewards() || self.stage.solved.is_some())
     }
 
     /// Recomputes the observed values, the state's number and the action mask. Ends the episode if `until` holds or no
     /// action applies.
     fn refresh(&mut self, engine: &Engine) -> Result<(), Abort> {
         let problem = &engine.problem();
-        self.observation.update_values(problem.rule, &self.stage.shape, &self.pawn);
+        self.observation.update_values(problem.rule, &self.stage.shape, &self.room_cursor);
         let solved = self.stage.solved.as_ref().filter(|_| !self.has_stopped);
-        self.number = solved.and_then(|solved| solved.number(problem, self.pawn.state(problem)));
+        self.number = solved.and_then(|solved| solved.number(problem, self.room_cursor.state(problem)));
         self.mask.fill(false);
         if self.outcome.is_some() {
             return Ok(());
         }
-        if self.pawn.until(problem)? {
+        if self.room_cursor.until(problem)? {
             self.outcome = Some(Outcome::Goal);
             return Ok(());
         }
         let (actions, follows_rule, mut is_stuck) = (&self.stage.actions, self.follows_rule(engine), true);
-        let early_fault = self.pawn.survey(problem, &actions.ids, self.spent, |place| {
+        let early_fault = self.room_cursor.survey(problem, &actions.ids, self.spent, |place| {
             self.mask[actions.numbers[place]] |= is_stuck || !follows_rule;
             is_stuck = false;
         });
@@ -138,7 +138,7 @@ impl Episode {
     }
 
     pub fn write_planes(&self, engine: &Engine, planes: &mut [u8]) {
-        self.observation.write_planes(engine.rule(), &self.stage.shape, &self.pawn, planes);
+        self.observation.write_planes(engine.rule(), &self.stage.shape, &self.room_cursor, planes);
     }
 
     pub fn values(&self) -> &[i64] {
@@ -146,11 +146,11 @@ impl Episode {
     }
 
     pub fn agent(&self) -> &Agent {
-        self.pawn.agent()
+        self.room_cursor.agent()
     }
 
     pub fn state(&self, engine: &Engine) -> State {
-        self.pawn.state(&engine.problem())
+        self.room_cursor.state(&engine.problem())
     }
 
     pub fn to_goal(&self) -> Option<Decimal> {
@@ -188,7 +188,7 @@ impl Episode {
         let problem = &engine.problem();
         let mut cursor = Reference::new(problem);
         cursor.restore(&saved.state);
-        self.pawn.set_state(problem, cursor.state);
+        self.room_cursor.set_state(problem, cursor.state);
         self.outcome = saved.outcome.as_deref().map(Outcome::named);
         (self.spent, self.has_stopped) = (saved.spent, saved.has_stopped);
         self.refresh(engine).map(|()| true)

@@ -5,13 +5,13 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Size};
 use crate::base::value::{Type, Value};
 use crate::engine::Engine;
-use crate::engine::kernel::Pawn;
+use crate::engine::kernel::RoomCursor;
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{ClassId, VISITED};
 use crate::language::semantics::{Problem, held_number};
 
 /// The shape of the observations, which is the same in all the rooms of an environment.
-pub(crate) struct Shape {
+pub(crate) struct ObservationShape {
     /// A size that every room fits in. Smaller rooms are padded to it.
     pub size: Size,
     /// The classes that have a plane. The agent's plane follows theirs.
@@ -22,7 +22,7 @@ pub(crate) struct Shape {
     pub value_scale: i64,
 }
 
-impl Shape {
+impl ObservationShape {
     pub fn new(rule: &CheckedRule, size: Size, value_scale: i64) -> Self {
         let all = 0..rule.tiles.classes.len();
         let classes = all.clone().filter(|&class| class != VISITED || rule.layer(VISITED).is_some()).collect();
@@ -44,7 +44,7 @@ pub(super) struct Observation {
 }
 
 impl Observation {
-    pub fn new(problem: &Problem, shape: &Shape) -> Self {
+    pub fn new(problem: &Problem, shape: &ObservationShape) -> Self {
         let place = |classes: &[ClassId], class| classes.iter().position(|&known| known == class);
         let changing = problem.rule.values.iter().filter_map(|kept| place(&shape.valued, kept.class));
         Self {
@@ -57,27 +57,33 @@ impl Observation {
     }
 
     #[inline]
-    pub fn update_values(&mut self, rule: &CheckedRule, shape: &Shape, pawn: &Pawn) {
+    pub fn update_values(&mut self, rule: &CheckedRule, shape: &ObservationShape, room_cursor: &RoomCursor) {
         for (kept, &first) in self.changing_values.iter().enumerate() {
             let values = &mut self.values[first..][..shape.size.area()];
             values.fill(0);
-            pawn.for_each_value(rule, kept, self.room, |cell, value| {
+            room_cursor.for_each_value(rule, kept, self.room, |cell, value| {
                 values[shape.size.index(cell)] = value.saturating_mul(shape.value_scale);
             });
         }
     }
 
-    pub fn write_planes(&self, rule: &CheckedRule, shape: &Shape, pawn: &Pawn, planes: &mut [u8]) {
+    pub fn write_planes(
+        &self,
+        rule: &CheckedRule,
+        shape: &ObservationShape,
+        room_cursor: &RoomCursor,
+        planes: &mut [u8],
+    ) {
         let area = shape.size.area();
         planes.copy_from_slice(&self.fixed_planes);
         for (layer, plane) in self.layer_planes.iter().enumerate() {
-            pawn.for_each_cell(layer, self.room, |cell| planes[plane * area + shape.size.index(cell)] = 1);
+            room_cursor.for_each_cell(layer, self.room, |cell| planes[plane * area + shape.size.index(cell)] = 1);
         }
-        planes[shape.classes.len() * area + shape.size.index(pawn.agent().cell)] = rule.has_agent.into();
+        planes[shape.classes.len() * area + shape.size.index(room_cursor.agent().cell)] = rule.has_agent.into();
     }
 }
 
-fn fixed_planes(Problem { rule, board, .. }: &Problem, shape: &Shape) -> Vec<u8> {
+fn fixed_planes(Problem { rule, board, .. }: &Problem, shape: &ObservationShape) -> Vec<u8> {
     let mut planes = vec![0; (shape.classes.len() + 1) * shape.size.area()];
     for (plane, &class) in planes.chunks_mut(shape.size.area()).zip(&shape.classes) {
         if rule.layer(class).is_none() {
@@ -90,7 +96,7 @@ fn fixed_planes(Problem { rule, board, .. }: &Problem, shape: &Shape) -> Vec<u8>
 }
 
 /// Builds the initial planes of values. A direction is encoded as eighths of a turn from north.
-fn values(Problem { board, .. }: &Problem, shape: &Shape) -> Vec<i64> {
+fn values(Problem { board, .. }: &Problem, shape: &ObservationShape) -> Vec<i64> {
     let value = |class, cell: Cell| match board.legend.value(board.kind(cell), class) {
         Some(Value::Decimal(number)) => {
             let scaled = number.0 * i128::from(shape.value_scale) / Decimal::SCALE;

@@ -6,7 +6,7 @@
 
 use crate::base::decimal::Decimal;
 use crate::engine::Engine;
-use crate::engine::kernel::Query;
+use crate::engine::kernel::GraphQuery;
 use crate::engine::search::graph::{Extent, Graph};
 
 /// A learner waits for the penalty in the middle of a step, so its search may take no more memory than this.
@@ -16,7 +16,7 @@ const FALLBACK_PENALTY: i64 = 1_000_000_000;
 
 /// Works out the penalty of the loaded room.
 pub(crate) fn penalty(engine: &mut Engine) -> Decimal {
-    if engine.rule().states_rewards() {
+    if engine.rule().defines_rewards() {
         return Decimal::ZERO;
     }
     // Under a deadline, the best path from a state may be longer than the graph's best, but it visits no state twice.
@@ -26,7 +26,7 @@ pub(crate) fn penalty(engine: &mut Engine) -> Decimal {
     };
     let allowed = engine.loaded.limits.memory;
     engine.loaded.limits.memory = allowed.min(MAX_BYTES);
-    let bound = engine.with_graph(Query { from: None, extent: Extent::Whole }, |graph, _| Ok(bound(graph)));
+    let bound = engine.with_graph(GraphQuery { from: None, extent: Extent::Whole }, |graph, _| Ok(bound(graph)));
     engine.loaded.limits.memory = allowed;
     bound.map_or(FALLBACK_PENALTY.into(), |bound| bound.plus(1.into()))
 }

@@ -57,12 +57,12 @@ impl fmt::Display for Offset {
 
 /// A rectangle of offsets.
 #[derive(Clone, Copy)]
-pub(crate) struct Block {
+pub(crate) struct OffsetRect {
     least: Offset,
     most: Offset,
 }
 
-impl Block {
+impl OffsetRect {
     pub fn between(a: Offset, b: Offset) -> Self {
         Self {
             least: Offset { dy: a.dy.min(b.dy), dx: a.dx.min(b.dx) },

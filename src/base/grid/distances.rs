@@ -27,7 +27,7 @@ pub(crate) struct Distances {
 }
 
 impl Distances {
-    pub const BYTES_A_CELL: usize = 16;
+    pub const BYTES_PER_CELL: usize = 16;
 
     /// Sets up the search. `to` holds the targets and `through` the cells that a path may cross, each with a bit for
     /// every cell in reading order. `with_targets` must be set if `nearest` will be called.

@@ -8,6 +8,6 @@ mod regions;
 
 pub(crate) use bits::{Bits, ones};
 pub(crate) use cell::{Cell, MAX_CELLS, Notation, Pose, Size};
-pub(crate) use direction::{Block, Direction, Offset};
+pub(crate) use direction::{Direction, Offset, OffsetRect};
 pub(crate) use distances::{Distances, FAR};
 pub(crate) use regions::Regions;

@@ -12,7 +12,7 @@ pub(crate) struct Regions {
 
 impl Regions {
     /// The memory that a cell takes while the regions are being found: a colour, a parent and a size.
-    pub const BYTES_A_CELL: usize = size_of::<Option<i64>>() + 2 * size_of::<u32>();
+    pub const BYTES_PER_CELL: usize = size_of::<Option<i64>>() + 2 * size_of::<u32>();
 
     /// Finds the regions. `colours` lists the cells in reading order, with `None` for one that is in no region. Two
     /// cells connect if they have the same colour and one of `offsets` leads from either to the other. `spend` is

@@ -11,7 +11,7 @@ use super::table::NoTable;
 use crate::base::grid::{Bits, Cell, Direction, Offset};
 use crate::base::outcome::Limit;
 use crate::base::value::Value;
-use crate::language::board::{Kind, Palette};
+use crate::language::board::{Palette, TileKind};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::{ClassId, GOAL, START, VISITED};
@@ -170,7 +170,7 @@ impl<'a> Explorer<'a> {
         }
         let parts = self.partitions[&question].clone();
         let any_kind = parts[self.narrow(cell, &parts)].iter().next().unwrap_or_default();
-        self.answer(any_kind as Kind, &question)
+        self.answer(any_kind as TileKind, &question)
     }
 
     fn partition(&mut self, question: &Question) -> Rc<[Bits]> {
@@ -180,7 +180,7 @@ impl<'a> Explorer<'a> {
         let mut parts = Vec::new();
         let mut part_of_answer = FxHashMap::default();
         for kind in self.inside.iter() {
-            let part = *part_of_answer.entry(self.answer(kind as Kind, question)).or_insert(parts.len());
+            let part = *part_of_answer.entry(self.answer(kind as TileKind, question)).or_insert(parts.len());
             if part == parts.len() {
                 parts.push(Bits::empty(self.palette.kind_count()));
             }
@@ -190,7 +190,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// Returns the answer for one kind, or `None` if the kind has no value or does not by itself decide `blocked`.
-    fn answer(&self, kind: Kind, question: &Question) -> Option<Value> {
+    fn answer(&self, kind: TileKind, question: &Question) -> Option<Value> {
         match question {
             Question::Member(class) => Some(Value::Condition(self.palette.has(kind, *class))),
             Question::Value(class) => self.palette.value(kind, *class).cloned(),
@@ -270,7 +270,7 @@ impl World for &mut Explorer<'_> {
 struct OneCell<'a> {
     rule: &'a CheckedRule,
     palette: &'a Palette,
-    kind: Kind,
+    kind: TileKind,
 }
 
 impl World for OneCell<'_> {

@@ -29,7 +29,7 @@ id_type! {
 }
 
 #[derive(Debug)]
-pub(crate) struct Table {
+pub(crate) struct MoveTable {
     /// The kinds that the table was built for.
     pub palette: Palette,
     pub controls: Vec<Control>,
@@ -123,11 +123,11 @@ pub(crate) type Guard = Vec<Test>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Test {
     pub at: Offset,
-    pub wants: Wants,
+    pub wants: Requirement,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Wants {
+pub(crate) enum Requirement {
     /// The cell's kind must be in this set.
     Kinds(SetId),
     /// The cell must be in (`true`) or out of (`false`) a class that its symbol does not decide.
@@ -135,10 +135,10 @@ pub(crate) enum Wants {
 }
 
 impl Test {
-    pub const ON_GOAL: Self = Self { at: Offset::HERE, wants: Wants::Class(GOAL, true) };
+    pub const ON_GOAL: Self = Self { at: Offset::HERE, wants: Requirement::Class(GOAL, true) };
 }
 
-impl Table {
+impl MoveTable {
     /// Builds the reference interpreter's form of a state. The rule must change no class.
     pub fn state(&self, control: ControlId, cell: Cell) -> State {
         let ControlState { heading, ref vars, .. } = self.control(control).state;
@@ -208,8 +208,8 @@ impl Table {
     /// Returns whether a room whose cells have the kinds in `present` might cause a fault.
     pub fn may_fault(&self, present: &Bits) -> bool {
         let possible = |test: &Test| match test.wants {
-            Wants::Kinds(set) => self.set(set).kinds.intersects(present) || self.accepts_outside(set),
-            Wants::Class(..) => true,
+            Requirement::Kinds(set) => self.set(set).kinds.intersects(present) || self.accepts_outside(set),
+            Requirement::Class(..) => true,
         };
         self.faults.iter().any(|guard| guard.iter().all(possible))
     }

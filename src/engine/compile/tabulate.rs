@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::explore::{Explorer, GuessLine, PathCondition};
-use super::table::{Control, ControlId, ControlState, Guard, LabelId, Move, NoTable, SetId, Table, Test, Wants, Write};
+use super::table::{
+    Control, ControlId, ControlState, Guard, LabelId, Move, MoveTable, NoTable, Requirement, SetId, Test, Write,
+};
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction, Offset};
 use crate::base::outcome::Outcome;
@@ -31,7 +33,7 @@ pub(crate) fn tabulate(
     setting: &Setting,
     palette: &Palette,
     max_work: u64,
-) -> Result<Table, NoTable> {
+) -> Result<MoveTable, NoTable> {
     if let Some(reason) = rule.never_tabulated {
         return Err(NoTable::Impossible(reason));
     }
@@ -44,7 +46,7 @@ pub(crate) fn tabulate(
     if control_count_bound(rule, setting) > MAX_CONTROLS {
         return Err(NoTable::Impossible("its vars and headings have more than 16,384 combinations"));
     }
-    let table = Table {
+    let table = MoveTable {
         palette: palette.clone(),
         controls: Vec::new(),
         starts: Default::default(),
@@ -85,7 +87,7 @@ fn control_count_bound(rule: &CheckedRule, setting: &Setting) -> u64 {
 struct TableBuilder<'a> {
     rule: &'a CheckedRule,
     explorer: Explorer<'a>,
-    table: Table,
+    table: MoveTable,
     sets: FxHashMap<Bits, SetId>,
     labels: FxHashMap<String, LabelId>,
 }
@@ -246,11 +248,11 @@ impl TableBuilder<'_> {
             self.table.radius = self.table.radius.max(at.length() as usize);
             let possible = if at == Offset::HERE { &self.explorer.inside } else { &self.explorer.everything };
             if kinds != *possible {
-                guard.push(Test { at, wants: Wants::Kinds(self.set(kinds)) });
+                guard.push(Test { at, wants: Requirement::Kinds(self.set(kinds)) });
             }
         }
         for fact in facts {
-            guard.push(Test { at: from_agent(fact.cell), wants: Wants::Class(fact.class, fact.member) });
+            guard.push(Test { at: from_agent(fact.cell), wants: Requirement::Class(fact.class, fact.member) });
         }
         guard.sort_unstable();
         guard

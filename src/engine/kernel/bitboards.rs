@@ -33,7 +33,7 @@ pub(super) struct Bitboards {
 /// The part of a shift that moves cells from one bitboard into a single destination bitboard. It is computed as
 /// `(bits & cells).rotate_left(rotation)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Part {
+pub(super) struct ShiftPart {
     /// The offset to the destination, counted in bitboards.
     pub across: Offset,
     pub cells: u64,
@@ -42,10 +42,10 @@ pub(super) struct Part {
 
 /// Splits a shift by `by` into one, two or four parts. A step east has two: the first seven columns stay in their
 /// bitboard, and the last goes to the next.
-pub(super) fn parts(by: Offset) -> impl Iterator<Item = Part> {
+pub(super) fn parts(by: Offset) -> impl Iterator<Item = ShiftPart> {
     axis_parts(by.dy).flat_map(move |vertical| {
         let rows = ones(vertical.lines).fold(0, |cells, row| cells | FIRST_ROW << (8 * row));
-        axis_parts(by.dx).map(move |horizontal| Part {
+        axis_parts(by.dx).map(move |horizontal| ShiftPart {
             across: Offset { dy: vertical.across, dx: horizontal.across },
             cells: rows & (horizontal.lines * FIRST_COLUMN),
             rotation: (8 * vertical.within + horizontal.within).rem_euclid(64) as u32,

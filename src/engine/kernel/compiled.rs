@@ -14,14 +14,14 @@ use rustc_hash::FxHashMap;
 use super::bitboard::BitboardBfs;
 use super::layered::Layered;
 use super::queue::Queue;
-use super::rows::Rows;
+use super::rows::RowKernel;
 use super::vector::VectorBfs;
 use super::walker::Walker;
 use crate::base::budget::{Abort, Limits};
-use crate::engine::compile::table::{NoTable, Table};
+use crate::engine::compile::table::{MoveTable, NoTable};
 use crate::engine::compile::{MAX_WORK, tabulate};
 use crate::engine::ir::Backend;
-use crate::engine::program::{Machine, Program, Shape, Shaper, StateLayout};
+use crate::engine::program::{Machine, Program, Shape, ShapeAnalysis, StateLayout};
 use crate::language::board::Palette;
 use crate::language::rule::CheckedRule;
 use crate::language::semantics::{Problem, Setting};
@@ -45,7 +45,7 @@ pub(crate) struct CompiledRule {
     pub palette: Arc<Palette>,
     /// The number of sets of params that every room is run with.
     pub variants: usize,
-    shaper: Shaper,
+    shaper: ShapeAnalysis,
     cache: Mutex<TableCache>,
     /// The cached programs and their total size. A shape maps to `None` if its program would be too large.
     programs: Mutex<(Programs, usize)>,
@@ -73,9 +73,9 @@ pub(super) struct ForSetting {
     /// The number of the palette's kinds that the table covers. It is `None` if no table can cover the room's symbols.
     pub kinds: Option<usize>,
     allowance: Mutex<Allowance>,
-    table: OnceLock<Result<Table, NoTable>>,
+    table: OnceLock<Result<MoveTable, NoTable>>,
     pub vector: Prepared<VectorBfs>,
-    pub rows: Prepared<Rows>,
+    pub rows: Prepared<RowKernel>,
     pub suits_bitboard: Prepared<()>,
     pub bitboard: Prepared<BitboardBfs>,
     pub queue: Prepared<Queue>,
@@ -98,7 +98,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl CompiledRule {
     pub fn new(rule: CheckedRule) -> Self {
-        let (palette, shaper) = (Arc::new(Palette::new(&rule.tiles)), Shaper::new(&rule));
+        let (palette, shaper) = (Arc::new(Palette::new(&rule.tiles)), ShapeAnalysis::new(&rule));
         Self { rule, palette, variants: 1, shaper, cache: Mutex::default(), programs: Mutex::default() }
     }
 
@@ -166,7 +166,7 @@ impl CompiledRule {
         entry: &'e ForSetting,
         work: u64,
         limits: &Limits,
-    ) -> Option<&'e Result<Table, NoTable>> {
+    ) -> Option<&'e Result<MoveTable, NoTable>> {
         if let Some(settled) = entry.table.get() {
             return Some(settled);
         }

@@ -7,7 +7,7 @@ use super::compiled::{CompiledRule, ForSetting};
 use super::general::General;
 use super::queue::{FlatSpace, Queue};
 use super::spaces::{BranchingSpace, Hashed, StateSpace, number_starts};
-use super::strategy::{Choice, WORK_PER_CELL};
+use super::strategy::{KernelChoice, WORK_PER_CELL};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::kernel_name::Kernel;
@@ -20,7 +20,7 @@ use crate::language::semantics::{Problem, Reference, State};
 
 /// A description of the graph to build.
 #[derive(Clone, Copy)]
-pub(crate) struct Query<'a> {
+pub(crate) struct GraphQuery<'a> {
     /// The state to begin in and the cost of reaching it. If this is `None`, the graph begins at the room's starts.
     pub from: Option<(&'a State, Decimal)>,
     pub extent: Extent,
@@ -31,8 +31,8 @@ pub(crate) struct Query<'a> {
 pub(crate) fn with_graph<T>(
     compiled: &CompiledRule,
     problem: &Problem,
-    choice: Choice,
-    query: Query,
+    choice: KernelChoice,
+    query: GraphQuery,
     mut then: impl FnMut(Graph, &mut dyn StateSpace) -> Result<T, Abort>,
 ) -> Result<T, Abort> {
     let entry = compiled.for_setting(problem.setting, problem.board.legend.table_kinds());
@@ -44,10 +44,10 @@ pub(crate) fn with_graph<T>(
         let spent = query.from.map_or(Decimal::ZERO, |(_, spent)| spent);
         then(Graph::new(space, starts, spent, query.extent, &problem.budget)?, space)
     };
-    let may_defer = matches!(choice, Choice::Auto | Choice::Portable);
+    let may_defer = matches!(choice, KernelChoice::Auto | KernelChoice::Portable);
     // The table for a walk is incomplete, because it leaves out the moves that a walk never takes.
     let has_table = problem.rule.layers.is_empty() && problem.rule.mode != Mode::Walk;
-    let takes_table = has_table && (may_defer || choice == Choice::Only(Kernel::Queue));
+    let takes_table = has_table && (may_defer || choice == KernelChoice::Only(Kernel::Queue));
     let work = if may_defer { WORK_PER_CELL * problem.board.size.area() as u64 } else { MAX_WORK };
     let first = takes_table.then(|| flat_space(compiled, &entry, problem, work)).flatten();
     let is_deferred = takes_table && first.is_none();
@@ -70,7 +70,7 @@ pub(crate) fn with_graph<T>(
 pub(crate) fn with_mdp<T>(
     compiled: &CompiledRule,
     problem: &Problem,
-    choice: Choice,
+    choice: KernelChoice,
     with_graph: bool,
     mut then: impl FnMut(Mdp, Option<Graph>, &mut dyn StateSpace) -> Result<T, Abort>,
 ) -> Result<T, Abort> {
@@ -87,10 +87,10 @@ pub(crate) fn with_mdp<T>(
 fn with_hashed_space<T>(
     compiled: &CompiledRule,
     problem: &Problem,
-    choice: Choice,
+    choice: KernelChoice,
     mut explore: impl FnMut(&mut dyn BranchingSpace) -> Result<T, Abort>,
 ) -> Result<T, Abort> {
-    if choice != Choice::Only(Kernel::Reference) {
+    if choice != KernelChoice::Only(Kernel::Reference) {
         let result = compiled
             .machine(problem, choice.backend())
             .and_then(|mut machine| explore(&mut Hashed::new(General::new(problem, &mut machine), &problem.budget)));

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Offset};
 use crate::base::id::id_type;
-use crate::engine::compile::table::{ControlId, Guard, Move, Table, Test, Wants};
+use crate::engine::compile::table::{ControlId, Guard, Move, MoveTable, Requirement, Test};
 use crate::language::board::KindSet;
 use crate::language::rule::tiles::{ClassId, WALL};
 use crate::language::rule::{CheckedRule, Mode};
@@ -31,7 +31,7 @@ id_type! {
 }
 
 /// A plane that is read straight from the room. Every source is empty outside the room.
-pub(super) enum Source {
+pub(super) enum SourcePlane {
     /// The cells whose kind is in the set.
     Kinds(KindSet),
     /// The start cells or the goal cells.
@@ -55,7 +55,7 @@ pub(super) enum Ends {
 
 /// The direction of a search: forward from the starts, or backward from the ends.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Way {
+pub(super) enum SearchDirection {
     Forward,
     Backward,
 }
@@ -72,13 +72,15 @@ pub(super) struct Directed<'t> {
 }
 
 /// Lists all moves of the table, oriented for one direction of search.
-pub(super) fn directed(table: &Table, way: Way) -> impl Iterator<Item = Directed<'_>> {
+pub(super) fn directed(table: &MoveTable, way: SearchDirection) -> impl Iterator<Item = Directed<'_>> {
     let moves = table.numbered_controls().flat_map(|(id, control)| control.moves.iter().map(move |step| (id, step)));
     moves.map(move |(control, step)| {
         let (here, there) = (Offset::HERE, step.by);
         match way {
-            Way::Forward => Directed { step, from: control, to: step.next, by: there, leaves: here, arrives: there },
-            Way::Backward => {
+            SearchDirection::Forward => {
+                Directed { step, from: control, to: step.next, by: there, leaves: here, arrives: there }
+            }
+            SearchDirection::Backward => {
                 Directed { step, from: step.next, to: control, by: here - there, leaves: there, arrives: here }
             }
         }
@@ -92,7 +94,7 @@ pub(super) struct Guards {
     /// The greatest distance by which any plane is shifted.
     pub radius: usize,
     /// The source planes. The first holds the *standable* cells, which are those that the agent can ever occupy.
-    pub sources: Vec<Source>,
+    pub sources: Vec<SourcePlane>,
     /// The tests of each guard, indexed by `GuardId`. The first guard has no tests.
     pub factors: Vec<Vec<Factor>>,
     pub ends: Ends,
@@ -102,7 +104,7 @@ pub(super) struct Guards {
 
 impl Guards {
     /// Creates a set that has only the guards of `until`. Fails, with the reason, if the table is too large.
-    pub fn new(rule: &CheckedRule, table: &Table, cost: Decimal) -> Result<Self, &'static str> {
+    pub fn new(rule: &CheckedRule, table: &MoveTable, cost: Decimal) -> Result<Self, &'static str> {
         if table.moves().count() > MAX_MOVES {
             return Err("it has too many moves");
         }
@@ -113,7 +115,7 @@ impl Guards {
         let mut guards = Self {
             cost,
             radius: from_ends.fold(table.radius, usize::max),
-            sources: vec![Source::Kinds(table.palette.set(standable.clone()))],
+            sources: vec![SourcePlane::Kinds(table.palette.set(standable.clone()))],
             factors: Vec::new(),
             ends: Ends::Guarded(Vec::new()),
             standable,
@@ -132,16 +134,16 @@ impl Guards {
 
     /// Returns the guard plane of a move, adding it if it is new. The plane is the cells from which the move applies,
     /// shifted by `seen_from`.
-    pub fn of_move(&mut self, table: &Table, step: &Move, seen_from: Offset) -> GuardId {
+    pub fn of_move(&mut self, table: &MoveTable, step: &Move, seen_from: Offset) -> GuardId {
         self.add(table, &step.guard, seen_from, step.by)
     }
 
     /// Interns a guard. A search only visits standable cells, so a test at either end of the move is dropped if every
     /// standable cell passes it.
-    fn add(&mut self, table: &Table, tests: &[Test], seen_from: Offset, end: Offset) -> GuardId {
+    fn add(&mut self, table: &MoveTable, tests: &[Test], seen_from: Offset, end: Offset) -> GuardId {
         let is_needless = |test: &Test| {
             (test.at == Offset::HERE || test.at == end)
-                && matches!(test.wants, Wants::Kinds(set) if self.standable.is_subset(&table.set(set).kinds))
+                && matches!(test.wants, Requirement::Kinds(set) if self.standable.is_subset(&table.set(set).kinds))
         };
         let needed = tests.iter().filter(|test| !is_needless(test));
         let mut tests: Guard = needed.map(|test| Test { at: test.at - seen_from, ..*test }).collect();
@@ -157,18 +159,18 @@ impl Guards {
     }
 
     /// Converts a test to a factor, adding its source plane if that is new.
-    fn factor(&mut self, table: &Table, test: &Test) -> Factor {
+    fn factor(&mut self, table: &MoveTable, test: &Test) -> Factor {
         let (wanted, is_inverted) = match test.wants {
-            Wants::Class(class, member) => (Source::Placed(class), !member),
+            Requirement::Class(class, member) => (SourcePlane::Placed(class), !member),
             // Sources are empty outside the room, so a test that holds there is stored as an inverted complement.
-            Wants::Kinds(set) if table.accepts_outside(set) => {
-                (Source::Kinds(table.palette.set(table.palette.inside().difference(&table.set(set).kinds))), true)
+            Requirement::Kinds(set) if table.accepts_outside(set) => {
+                (SourcePlane::Kinds(table.palette.set(table.palette.inside().difference(&table.set(set).kinds))), true)
             }
-            Wants::Kinds(set) => (Source::Kinds(table.set(set).clone()), false),
+            Requirement::Kinds(set) => (SourcePlane::Kinds(table.set(set).clone()), false),
         };
-        let is_same = |source: &Source| match (source, &wanted) {
-            (Source::Kinds(a), Source::Kinds(b)) => a.kinds == b.kinds,
-            (Source::Placed(a), Source::Placed(b)) => a == b,
+        let is_same = |source: &SourcePlane| match (source, &wanted) {
+            (SourcePlane::Kinds(a), SourcePlane::Kinds(b)) => a.kinds == b.kinds,
+            (SourcePlane::Placed(a), SourcePlane::Placed(b)) => a == b,
             _ => false,
         };
         let source = self.sources.iter().position(is_same).unwrap_or_else(|| {
@@ -180,11 +182,11 @@ impl Guards {
 }
 
 /// Returns the kinds that the agent can occupy: those that a start can be on, and those that some move ends on.
-fn standable(table: &Table) -> Bits {
+fn standable(table: &MoveTable) -> Bits {
     let mut kinds = table.palette.inside().difference(&table.palette.members(WALL));
     for step in table.moves().filter(|step| step.by != Offset::HERE) {
         for test in step.guard.iter().filter(|test| test.at == step.by) {
-            if let Wants::Kinds(set) = test.wants {
+            if let Requirement::Kinds(set) = test.wants {
                 kinds = kinds.union(&table.set(set).kinds);
             }
         }

@@ -10,9 +10,9 @@ use crate::language::semantics::{Problem, State};
 use crate::language::transitions::ActionId;
 
 #[derive(Default)]
-pub(crate) struct Labels(FxHashMap<ActionId, String>);
+pub(crate) struct LabelCache(FxHashMap<ActionId, String>);
 
-impl Labels {
+impl LabelCache {
     /// Appends an action's label to `text`. `before` supplies the state that the action is taken from, and is called
     /// only if the label depends on it.
     pub fn push(

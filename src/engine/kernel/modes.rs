@@ -1,6 +1,6 @@
 //! Implements walk, search and reach for any cursor, by running a driver on it and turning the result into an answer.
 
-use super::labels::Labels;
+use super::labels::LabelCache;
 use super::spaces::run_chance;
 use crate::base::answer::{Answer, Reached, push_label};
 use crate::base::budget::Abort;
@@ -9,8 +9,8 @@ use crate::base::grid::{Bits, Cell, Size};
 use crate::base::outcome::Outcome;
 use crate::engine::program::Machine;
 use crate::engine::search::StateId;
-use crate::engine::search::best_paths::{self, Best, BestPaths, Labelled};
-use crate::engine::search::dijkstra::{Dijkstra, Distance};
+use crate::engine::search::best_paths::{self, BestPaths, Labelled, OnBestPath};
+use crate::engine::search::dijkstra::{Dijkstra, PathLength};
 use crate::engine::search::walk::Walk;
 use crate::language::rule::expr::Uses;
 use crate::language::rule::{Action, Mode};
@@ -18,7 +18,7 @@ use crate::language::semantics::{Problem, Reference, State};
 use crate::language::transitions::{ActionId, Transitions};
 
 /// A kernel's result: an answer without its reports, and the data needed to evaluate them.
-pub(super) struct Finding {
+pub(super) struct KernelResult {
     pub answer: Answer,
     /// The state in which a walk or the first best path ends, if the rule has reports.
     pub last: Option<Box<State>>,
@@ -26,13 +26,13 @@ pub(super) struct Finding {
     pub found: Option<Bits>,
 }
 
-impl From<Answer> for Finding {
+impl From<Answer> for KernelResult {
     fn from(answer: Answer) -> Self {
         Self { answer, last: None, found: None }
     }
 }
 
-impl Finding {
+impl KernelResult {
     /// Builds the result of a walk or search. `last` is called only if the rule has reports.
     pub fn ending_in(problem: &Problem, answer: Answer, last: impl FnOnce() -> State) -> Self {
         Self { answer, last: (!problem.rule.reports.is_empty()).then(|| Box::new(last())), found: None }
@@ -81,7 +81,7 @@ pub(super) fn walk<T: Located>(
     space: T,
     second: impl FnOnce() -> Result<T, Abort>,
     mut step: impl FnMut(&mut T, &mut String) -> Result<(), Abort>,
-) -> Result<Finding, Abort> {
+) -> Result<KernelResult, Abort> {
     let mut walk = Walk::new(space, 0);
     let (outcome, period) = walk.finish(problem.budget.limits.steps, second)?;
     let last = walk.space.state();
@@ -100,10 +100,10 @@ pub(super) fn walk<T: Located>(
             problem.budget.hold(path.len())?;
         }
     }
-    Ok(Finding::ending_in(problem, answer, || last))
+    Ok(KernelResult::ending_in(problem, answer, || last))
 }
 
-pub(super) fn search(problem: &Problem, space: impl Located) -> Result<Finding, Abort> {
+pub(super) fn search(problem: &Problem, space: impl Located) -> Result<KernelResult, Abort> {
     let mut dijkstra = Dijkstra::new(space, &problem.budget)?;
     let Some(distance) = dijkstra.search()? else { return Ok(Answer::unreachable().into()) };
     let starts = dijkstra.starts.clone();
@@ -126,7 +126,7 @@ pub(super) fn labels_need_states(problem: &Problem) -> bool {
 }
 
 /// The result of a successful search, before its actions are given labels.
-pub(super) struct Found {
+pub(super) struct SearchResult {
     pub answer: Answer,
     pub paths: Option<BestPaths<(ActionId, Cell)>>,
     pub on_best: Option<Bits>,
@@ -137,37 +137,37 @@ pub(super) fn best_paths(
     problem: &Problem,
     labelled: &mut impl Labelled<Action = (ActionId, Cell)>,
     starts: &[StateId],
-    distance: Distance,
-) -> Result<Found, Abort> {
+    distance: PathLength,
+) -> Result<SearchResult, Abort> {
     let Problem { rule, board, budget, .. } = problem;
     let answer = Answer::after(Outcome::Goal, distance.steps(), distance.cost());
     if !needs_paths(problem) {
-        return Ok(Found { answer, paths: None, on_best: None });
+        return Ok(SearchResult { answer, paths: None, on_best: None });
     }
-    budget.hold(budget.most_held() + size_of::<u64>() * labelled.state_count())?;
+    budget.hold(budget.peak_bytes() + size_of::<u64>() * labelled.state_count())?;
     let mut on_best = rule.uses.intersects(Uses::ON_BEST_PATH).then(|| Bits::empty(board.size.area()));
     let mut note = |part| {
         let cell = match part {
-            Best::Start(start) => board.starts[start].cell,
-            Best::Action((_, cell)) => cell,
+            OnBestPath::Start(start) => board.starts[start].cell,
+            OnBestPath::Action((_, cell)) => cell,
         };
         if let Some(cells) = &mut on_best {
             cells.set(board.size.index(cell), true);
         }
     };
     let paths = best_paths::find(labelled, starts, needs_all_paths(problem), budget, &mut note)?;
-    Ok(Found { answer, paths: Some(paths), on_best })
+    Ok(SearchResult { answer, paths: Some(paths), on_best })
 }
 
-impl Found {
+impl SearchResult {
     /// Completes the answer. The first best path is replayed on `cursor` if its labels or the reports need its states.
-    pub fn answer(self, problem: &Problem, mut cursor: impl Located) -> Result<Finding, Abort> {
+    pub fn answer(self, problem: &Problem, mut cursor: impl Located) -> Result<KernelResult, Abort> {
         let (Self { mut answer, paths, on_best }, Problem { rule, wanted, .. }) = (self, problem);
         let Some(paths) = paths else { return Ok(answer.into()) };
         answer.from = rule.has_agent.then(|| problem.board.starts[paths.start]);
         answer.best_paths = Some(paths.count);
         answer.path = wanted.path.then(String::new);
-        let mut labels = Labels::default();
+        let mut labels = LabelCache::default();
         cursor.start(paths.start);
         if wanted.best_first {
             let openings = paths.openings.iter().map(|(action, _)| *action);
@@ -184,19 +184,19 @@ impl Found {
                 cursor.take(action)?.expect("kernels agree on the actions of a state");
             }
         }
-        Ok(Finding { found: on_best, ..Finding::ending_in(problem, answer, || cursor.state()) })
+        Ok(KernelResult { found: on_best, ..KernelResult::ending_in(problem, answer, || cursor.state()) })
     }
 }
 
 /// The cells that a reach has counted so far, indexed in reading order.
-pub(super) struct Tally {
+pub(super) struct ReachCounts {
     size: Size,
     pub stood: Bits,
     goals: Bits,
     farthest: Decimal,
 }
 
-impl Tally {
+impl ReachCounts {
     pub fn new(size: Size) -> Self {
         Self { size, stood: Bits::empty(size.area()), goals: Bits::empty(size.area()), farthest: Decimal::ZERO }
     }
@@ -214,24 +214,24 @@ impl Tally {
         }
     }
 
-    pub fn answer(self, problem: &Problem) -> Finding {
+    pub fn answer(self, problem: &Problem) -> KernelResult {
         let reached = Reached { cells: self.stood.count(), goals: self.goals.count(), farthest: self.farthest };
-        Finding::reached(problem, reached, || self.stood)
+        KernelResult::reached(problem, reached, || self.stood)
     }
 }
 
-pub(super) fn reach(problem: &Problem, space: impl Transitions) -> Result<Tally, Abort> {
-    let mut tally = Tally::new(problem.board.size);
-    let count = |space: &_, distance: Distance, until| tally.add(Transitions::cell(space), distance.cost(), until);
+pub(super) fn reach(problem: &Problem, space: impl Transitions) -> Result<ReachCounts, Abort> {
+    let mut tally = ReachCounts::new(problem.board.size);
+    let count = |space: &_, distance: PathLength, until| tally.add(Transitions::cell(space), distance.cost(), until);
     Dijkstra::new(space, &problem.budget)?.reach(problem.rule.own_until, count)?;
     Ok(tally)
 }
 
 /// Evaluates a room on the reference interpreter, in any mode.
-pub(super) fn run_reference(problem: &Problem) -> Result<Finding, Abort> {
+pub(super) fn run_reference(problem: &Problem) -> Result<KernelResult, Abort> {
     let cursor = Reference::new(problem);
     match problem.rule.mode {
-        _ if problem.rule.has_chance => run_chance(problem, cursor).map(Finding::from),
+        _ if problem.rule.has_chance => run_chance(problem, cursor).map(KernelResult::from),
         Mode::Search => search(problem, cursor),
         Mode::Reach => Ok(reach(problem, cursor)?.answer(problem)),
         Mode::Walk => walk(

@@ -8,7 +8,7 @@ use crate::engine::mdp::{Branching, Mdp, Solver};
 use crate::engine::search::graph::{Edges, STOP, Space};
 use crate::engine::search::{StateId, StateSet};
 use crate::language::semantics::{Problem, Reference, State};
-use crate::language::transitions::{Results, Then, Transition, Transitions};
+use crate::language::transitions::{ActionResults, AfterVisit, Transition, Transitions};
 
 /// A space whose states can be converted to and from the reference interpreter's form.
 pub(crate) trait StateSpace: Space {
@@ -26,7 +26,7 @@ pub(super) trait Resumable: Transitions {
     fn resume(&mut self, state: &State);
     fn whole_state(&self) -> State;
     /// Lists every result of each applicable action, or only of the first such action. The cursor keeps its state.
-    fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort>;
+    fn list_results(&mut self, first_only: bool, results: &mut ActionResults) -> Result<(), Abort>;
 }
 
 impl Resumable for Reference<'_> {
@@ -38,7 +38,7 @@ impl Resumable for Reference<'_> {
         self.state.clone()
     }
 
-    fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort> {
+    fn list_results(&mut self, first_only: bool, results: &mut ActionResults) -> Result<(), Abort> {
         Reference::list_results(self, first_only, results)
     }
 }
@@ -62,7 +62,7 @@ pub(super) struct Hashed<'a, T> {
     budget: &'a Budget<'a>,
     states: StateSet,
     saved: Vec<u64>,
-    results: Results,
+    results: ActionResults,
 }
 
 impl<'a, T: Transitions> Hashed<'a, T> {
@@ -70,7 +70,7 @@ impl<'a, T: Transitions> Hashed<'a, T> {
         Self {
             states: StateSet::new(cursor.width()),
             saved: vec![0; cursor.width()],
-            results: Results::default(),
+            results: ActionResults::default(),
             cursor,
             budget,
         }
@@ -95,17 +95,17 @@ impl<T: Transitions> Space for Hashed<'_, T> {
         self.cursor.restore(self.states.get(state));
         self.cursor.try_actions(|after, transition| {
             let to = match transition.stop {
-                _ if spent.plus(transition.cost) > transition.deadline => return Ok(Then::TryNext),
+                _ if spent.plus(transition.cost) > transition.deadline => return Ok(AfterVisit::TryNext),
                 None => {
                     after.save(&mut self.saved);
                     self.states.insert(&self.saved, self.budget, 0)?
                 }
                 Some(Outcome::Goal) => STOP,
-                Some(_) => return Ok(Then::TryNext),
+                Some(_) => return Ok(AfterVisit::TryNext),
             };
             let way = edges.way(transition.action, transition.cost);
             edges.push_if(true, way, to);
-            Ok(Then::TryNext)
+            Ok(AfterVisit::TryNext)
         })
     }
 }

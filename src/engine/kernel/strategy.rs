@@ -20,9 +20,9 @@ use super::bitboard::{self, BitboardBfs};
 use super::compiled::{CompiledRule, ForSetting, Prepared};
 use super::general::{self, General};
 use super::layered::{self, Layered};
-use super::modes::{self, Finding};
+use super::modes::{self, KernelResult};
 use super::queue::{self, Queue};
-use super::rows::{self, Rows};
+use super::rows::{self, RowKernel};
 use super::shifts;
 use super::vector::{self, VectorBfs};
 use super::walker::{self, Walker};
@@ -32,12 +32,12 @@ use crate::base::grid::Bits;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Limit;
 use crate::engine::compile::MAX_WORK;
-use crate::engine::compile::table::Table;
+use crate::engine::compile::table::MoveTable;
 use crate::engine::ir::Backend;
 use crate::engine::program::{Machine, Program};
 use crate::language::rule::expr::Uses;
 use crate::language::rule::{CheckedRule, Mode};
-use crate::language::semantics::{Loaded, Problem, Reference};
+use crate::language::semantics::{LoadedRoom, Problem, Reference};
 
 /// The work that each cell of a room adds to its table's allowance.
 pub(super) const WORK_PER_CELL: u64 = 4;
@@ -47,7 +47,7 @@ const RECENT_SETTINGS: usize = 8;
 
 /// The kernels that a run may use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Choice {
+pub(crate) enum KernelChoice {
     #[default]
     Auto,
     /// The same kernels as `Auto`, but without vector instructions.
@@ -59,7 +59,7 @@ pub(crate) enum Choice {
     Interpreted,
 }
 
-impl Choice {
+impl KernelChoice {
     /// Returns the backend for compiled programs. The general kernel, when asked for by name, compiles at once.
     pub(super) fn backend(self) -> Backend {
         match self {
@@ -147,7 +147,7 @@ struct RecentSettings {
 }
 
 impl RecentSettings {
-    fn for_setting(&mut self, compiled: &CompiledRule, loaded: &Loaded) -> &ForSetting {
+    fn for_setting(&mut self, compiled: &CompiledRule, loaded: &LoadedRoom) -> &ForSetting {
         let (kinds, settings) = (loaded.board.legend.table_kinds(), &mut self.settings);
         // A sweep asks for its settings in the same order in every room, so the scan starts at the last hit.
         let mut places = (self.last_used..settings.len()).chain(0..self.last_used);
@@ -178,13 +178,13 @@ impl From<&'static str> for Unready {
 
 /// A kernel that is ready to run.
 enum Ready<'a> {
-    Vector(&'a Table, &'a VectorBfs),
-    Rows(&'a Table, &'a Rows),
+    Vector(&'a MoveTable, &'a VectorBfs),
+    Rows(&'a MoveTable, &'a RowKernel),
     TracedRows,
-    Bitboard(&'a Table, &'a BitboardBfs),
-    Queue(&'a Table, &'a Queue),
-    Layered(&'a Table, &'a Layered),
-    Walker(&'a Table, &'a Walker),
+    Bitboard(&'a MoveTable, &'a BitboardBfs),
+    Queue(&'a MoveTable, &'a Queue),
+    Layered(&'a MoveTable, &'a Layered),
+    Walker(&'a MoveTable, &'a Walker),
     Shifts,
     General,
     Reference,
@@ -194,7 +194,7 @@ enum Ready<'a> {
 struct Preparer<'a> {
     compiled: &'a CompiledRule,
     for_setting: &'a ForSetting,
-    choice: Choice,
+    choice: KernelChoice,
     /// The work that this room has yet to contribute to its table's allowance.
     work: u64,
     /// This room's program if `has_program` is set, and otherwise the previous room's, which may be reusable.
@@ -236,10 +236,10 @@ impl<'a> Preparer<'a> {
             Kernel::Vector => Ready::Vector(table, prepared(&entry.vector, || VectorBfs::prepare(rule, table))?),
             Kernel::Rows => {
                 rows::suits(problem, Some(table))?;
-                Ready::Rows(table, prepared(&entry.rows, || Rows::prepare(rule, table))?)
+                Ready::Rows(table, prepared(&entry.rows, || RowKernel::prepare(rule, table))?)
             }
             Kernel::Bitboard => {
-                if self.choice != Choice::Only(kernel) {
+                if self.choice != KernelChoice::Only(kernel) {
                     prepared(&entry.suits_bitboard, || BitboardBfs::suits(table))?;
                 }
                 Ready::Bitboard(table, prepared(&entry.bitboard, || BitboardBfs::prepare(rule, table))?)
@@ -262,7 +262,7 @@ impl<'a> Preparer<'a> {
         Ok(self.program.insert(program))
     }
 
-    fn table(&mut self, kernel: Kernel, problem: &Problem) -> Result<&'a Table, Unready> {
+    fn table(&mut self, kernel: Kernel, problem: &Problem) -> Result<&'a MoveTable, Unready> {
         self.for_setting.kinds.ok_or("the room holds too many different values")?;
         let made = self.compiled.table(self.for_setting, std::mem::take(&mut self.work), problem.budget.limits);
         let table = made.ok_or(Unready::Deferred)?.as_ref().map_err(|no_table| no_table.reason())?;
@@ -274,7 +274,7 @@ impl<'a> Preparer<'a> {
 }
 
 impl Ready<'_> {
-    fn table(&self) -> Option<&Table> {
+    fn table(&self) -> Option<&MoveTable> {
         match *self {
             Self::Rows(table, _) | Self::Bitboard(table, _) | Self::Queue(table, _) => Some(table),
             Self::Vector(table, _) | Self::Layered(table, ..) | Self::Walker(table, _) => Some(table),
@@ -301,7 +301,7 @@ impl Ready<'_> {
         problem: &Problem,
         memory: &mut Memory,
         machine: impl FnOnce() -> Result<&'m mut Machine, Abort>,
-    ) -> Result<Finding, Abort> {
+    ) -> Result<KernelResult, Abort> {
         if self.table().is_some_and(|table| !table.faults.is_empty() && table.may_fault(problem.board.kinds_present()))
         {
             return Err(Abort::Declined("an action might fault in this room"));
@@ -313,8 +313,8 @@ impl Ready<'_> {
         memory.free_idle_before((kernel, footprint), problem.budget.limits.memory);
         let result = match *self {
             Self::Vector(table, kernel) => Ok(kernel.run(problem, table, &mut memory.vector).into()),
-            Self::TracedRows => rows::run_traced(problem, machine()?, &mut memory.rows).map(Finding::from),
-            Self::Rows(table, kernel) => kernel.run(problem, table, &mut memory.rows).map(Finding::from),
+            Self::TracedRows => rows::run_traced(problem, machine()?, &mut memory.rows).map(KernelResult::from),
+            Self::Rows(table, kernel) => kernel.run(problem, table, &mut memory.rows).map(KernelResult::from),
             Self::Bitboard(table, kernel) => kernel.run(problem, table, &mut memory.bitboard),
             Self::Queue(table, kernel) => kernel.run(problem, table, &mut memory.queue),
             Self::Walker(table, kernel) => kernel.run(problem, table, &mut memory.walker),
@@ -324,7 +324,7 @@ impl Ready<'_> {
             Self::Shifts => return shifts::run(problem, machine()?),
             Self::Reference => return modes::run_reference(problem),
         };
-        memory.held_by_last = memory.held_by_last.max(problem.budget.most_held());
+        memory.held_by_last = memory.held_by_last.max(problem.budget.peak_bytes());
         result
     }
 }
@@ -332,15 +332,15 @@ impl Ready<'_> {
 /// Evaluates the loaded room in its rule's mode.
 pub(crate) fn run(
     compiled: &CompiledRule,
-    loaded: &mut Loaded,
-    choice: Choice,
+    loaded: &mut LoadedRoom,
+    choice: KernelChoice,
     scratch: &mut Scratch,
 ) -> Result<Answer, Abort> {
     let rule = &compiled.rule;
     let is_sparse = loaded.board.obstacles().is_some();
     let Scratch { recent, memory, machine } = scratch;
     let for_setting = recent.for_setting(compiled, loaded);
-    let may_defer = matches!(choice, Choice::Auto | Choice::Portable);
+    let may_defer = matches!(choice, KernelChoice::Auto | KernelChoice::Portable);
     let work = if may_defer { WORK_PER_CELL * loaded.board.size.area() as u64 } else { MAX_WORK };
     let program = machine.as_ref().map(|machine| machine.program.clone());
     machine.take_if(|machine| machine.bytes() as u64 > loaded.limits.memory / IDLE_MEMORY_DIVISOR);
@@ -365,7 +365,7 @@ pub(crate) fn run(
 /// The state shared by successive attempts to evaluate one room with different kernels.
 struct Attempts<'a> {
     preparer: Preparer<'a>,
-    loaded: &'a mut Loaded,
+    loaded: &'a mut LoadedRoom,
     memory: &'a mut Memory,
     machine: ReusedMachine<'a>,
     /// Whether a kernel may be deferred.
@@ -379,7 +379,7 @@ impl Attempts<'_> {
         let rule = &self.preparer.compiled.rule;
         for kernel in kernels {
             let ready = match self.preparer.prepare(kernel, &self.loaded.problem(rule)) {
-                Ok(Ready::Rows(..) | Ready::TracedRows) if self.may_defer && self.memory.rows.is_resting() => {
+                Ok(Ready::Rows(..) | Ready::TracedRows) if self.may_defer && self.memory.rows.should_skip_room() => {
                     Err(Unready::Deferred)
                 }
                 ready => ready,
@@ -440,13 +440,13 @@ pub(crate) fn explain_choice(compiled: &CompiledRule, problem: &Problem) -> (Ker
     let mut preparer = Preparer {
         compiled,
         for_setting: &for_setting,
-        choice: Choice::Auto,
+        choice: KernelChoice::Auto,
         work: 0,
         program: None,
         has_program: false,
     };
     let mut declined = Vec::new();
-    for kernel in Choice::Auto.kernels(problem.rule) {
+    for kernel in KernelChoice::Auto.kernels(problem.rule) {
         preparer.work = MAX_WORK;
         match preparer.prepare(kernel, problem) {
             Err(Unready::Declined(reason)) => declined.push((kernel, reason)),

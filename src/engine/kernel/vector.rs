@@ -17,12 +17,12 @@
 
 use std::sync::OnceLock;
 
-use super::guards::{Ends, GuardId, Guards, Source, Way, directed};
+use super::guards::{Ends, GuardId, Guards, SearchDirection, SourcePlane, directed};
 use crate::base::answer::{Answer, Reached};
 use crate::base::grid::{Bits, Cell, Offset};
 use crate::base::outcome::Outcome;
-use crate::base::simd::{self, Lanes, Quad, Task};
-use crate::engine::compile::table::{ControlId, Table};
+use crate::base::simd::{self, Lanes, Quad, SimdTask};
+use crate::engine::compile::table::{ControlId, MoveTable};
 use crate::language::board::Board;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::Problem;
@@ -103,13 +103,13 @@ pub(super) struct Scratch {
 }
 
 impl VectorBfs {
-    pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
+    pub fn prepare(rule: &CheckedRule, table: &MoveTable) -> Result<Self, &'static str> {
         let mut guards = Guards::new(rule, table, table.breadth_first_cost()?)?;
         if table.moves().count() > MAX_MOVES {
             return Err("it has too many moves");
         }
         let mut arrivals: Vec<_> = table.controls.iter().map(|_| Vec::new()).collect();
-        for taken in directed(table, Way::Forward) {
+        for taken in directed(table, SearchDirection::Forward) {
             let guard = guards.of_move(table, taken.step, taken.arrives);
             arrivals[taken.to.index()].push(IncomingMove { from: taken.from, back: Offset::HERE - taken.by, guard });
         }
@@ -132,7 +132,7 @@ impl VectorBfs {
         size_of::<Quad>() * (self.guards.sources.len() + self.guards.factors.len() + 4 * self.arrivals.len())
     }
 
-    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Answer {
+    pub fn run(&self, problem: &Problem, table: &MoveTable, scratch: &mut Scratch) -> Answer {
         let cols = problem.board.size.cols;
         let width = self.widths[cols - 1].get_or_init(|| {
             let tests =
@@ -149,11 +149,11 @@ struct VectorSearch<'a> {
     kernel: &'a VectorBfs,
     width: &'a WidthShifts,
     problem: &'a Problem<'a>,
-    table: &'a Table,
+    table: &'a MoveTable,
     scratch: &'a mut Scratch,
 }
 
-impl Task for VectorSearch<'_> {
+impl SimdTask for VectorSearch<'_> {
     type Output = Answer;
 
     #[inline(always)]
@@ -172,16 +172,16 @@ fn add(cells: &mut Quad, board: &Board, cell: Cell) {
 
 /// Reads a source plane from the board.
 #[inline(always)]
-fn read(source: &Source, board: &Board, spare: &mut Bits) -> Quad {
+fn read(source: &SourcePlane, board: &Board, spare: &mut Bits) -> Quad {
     match source {
-        Source::Placed(class) => {
+        SourcePlane::Placed(class) => {
             let mut cells = Quad::default();
             for &cell in board.placed(*class).unwrap_or_default() {
                 add(&mut cells, board, cell);
             }
             cells
         }
-        Source::Kinds(set) => {
+        SourcePlane::Kinds(set) => {
             board.select(set, spare);
             let (cols, mut words) = (board.size.cols, [0; 5]);
             for row in 0..board.size.rows {

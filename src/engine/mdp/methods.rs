@@ -13,7 +13,7 @@ use super::plateaus;
 use super::real::{BigFloat, Real};
 use crate::base::budget::{Abort, Budget};
 use crate::base::outcome::Limit;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 
 /// A component with no more unknowns than this goes straight to elimination.
 const SMALL: usize = 100;
@@ -94,7 +94,7 @@ pub(super) fn solve(
             return Ok(solved);
         }
     }
-    Err(Kind::Overflow
+    Err(RoomErrorKind::Overflow
         .error("a run can take more than 10^4900 steps, which is too many to work out its figures")
         .into())
 }

@@ -7,7 +7,7 @@ use crate::base::answer::{Answer, StateCounts};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::language::rule::{Mode, Op};
 use crate::language::semantics::Problem;
 
@@ -25,7 +25,7 @@ pub(crate) struct Solver<'a> {
 
 /// Rounds an expectation to the decimal that results show.
 pub(crate) fn rounded(figure: Option<f64>) -> Result<Option<Decimal>, Abort> {
-    let too_large = || Kind::Overflow.error("an expected cost or value is past the limit of 2^63").into();
+    let too_large = || RoomErrorKind::Overflow.error("an expected cost or value is past the limit of 2^63").into();
     figure.map(|figure| Decimal::approximately(figure).ok_or_else(too_large)).transpose()
 }
 
@@ -129,7 +129,7 @@ impl<'a> Solver<'a> {
     fn unbounded(&self) -> Abort {
         let earn = self.problem.rule.code.iter().find(|step| matches!(step.op, Op::Earn(_)));
         let message = "`value` may have no bound, since an action with a reward above 0 can be repeated for ever";
-        let error = Kind::Rule(earn.map_or(0, |step| step.span.start)).error(message);
+        let error = RoomErrorKind::Rule(earn.map_or(0, |step| step.span.start)).error(message);
         error.remedy("give the rule a discount below 1, such as `discount: 0.99`").into()
     }
 

@@ -17,5 +17,5 @@ mod shape;
 pub(crate) use layout::{Piece, StateLayout};
 pub(crate) use lower::Program;
 pub(crate) use memory::MAX_BATCH;
-pub(crate) use run::{Machine, Shifts, Successor, Successors, UNSURE};
-pub(crate) use shape::{Shape, Shaper};
+pub(crate) use run::{BAILOUT, Machine, Shifts, Successor, Successors};
+pub(crate) use shape::{Shape, ShapeAnalysis};

@@ -5,7 +5,7 @@ use crate::base::value::{Type, Value};
 use crate::language::board::Board;
 use crate::language::rule::expr::{Expr, Read, Term};
 use crate::language::rule::tiles::{ClassId, WALL};
-use crate::language::rule::{CheckedRule, Choice, Op};
+use crate::language::rule::{CheckedRule, ForValues, Op};
 use crate::language::semantics::{Problem, held_number};
 
 /// A class with more pieces than this is stored as a plane.
@@ -48,7 +48,7 @@ pub(crate) struct Shape {
 }
 
 /// The analysis of one rule that is needed to compute the shape of each room.
-pub(crate) struct Shaper {
+pub(crate) struct ShapeAnalysis {
     fixes_size: bool,
     fixes_param: Vec<bool>,
     /// Whether an `each` moves the pieces of each class one by one.
@@ -59,7 +59,7 @@ pub(crate) struct Shaper {
     is_in_group: Vec<bool>,
 }
 
-impl Shaper {
+impl ShapeAnalysis {
     pub fn new(rule: &CheckedRule) -> Self {
         let classes = vec![false; rule.tiles.classes.len()];
         let mut shaper = Self {
@@ -69,7 +69,7 @@ impl Shaper {
             may_grow: classes.clone(),
             is_in_group: classes,
         };
-        for expr in rule.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions) {
+        for expr in rule.actions.iter().flat_map(|action| &action.choices).flat_map(ForValues::expressions) {
             shaper.note_structure(expr, true);
         }
         for expr in [&rule.blocked, &rule.until]

@@ -14,7 +14,7 @@ pub(crate) struct TightEdge<A> {
 }
 
 /// A start or an action that is on some best path. A start is given by its index among the starts.
-pub(crate) enum Best<A> {
+pub(crate) enum OnBestPath<A> {
     Start(usize),
     Action(A),
 }
@@ -50,12 +50,12 @@ pub(crate) fn find<L: Labelled>(
     starts: &[StateId],
     count_all: bool,
     budget: &Budget,
-    note: &mut dyn FnMut(Best<L::Action>),
+    note: &mut dyn FnMut(OnBestPath<L::Action>),
 ) -> Result<BestPaths<L::Action>, Abort> {
     let counts = vec![0; labelled.state_count()];
     let mut pass = DepthFirst {
         budget,
-        held: budget.most_held(),
+        held: budget.peak_bytes(),
         labelled,
         note,
         count_all,
@@ -71,7 +71,7 @@ pub(crate) fn find<L: Labelled>(
         let paths = pass.paths_from(start)?;
         count = add(count, paths);
         if paths > 0 {
-            (pass.note)(Best::Start(position));
+            (pass.note)(OnBestPath::Start(position));
             first_start.get_or_insert((position, std::mem::take(&mut pass.openings)));
             if !count_all {
                 break;
@@ -94,7 +94,7 @@ struct DepthFirst<'a, L: Labelled> {
     /// The memory that the search held before this pass began.
     held: usize,
     labelled: &'a mut L,
-    note: &'a mut dyn FnMut(Best<L::Action>),
+    note: &'a mut dyn FnMut(OnBestPath<L::Action>),
     count_all: bool,
     /// Each state's number of best paths plus one. Zero means "not yet known", so untouched pages cost no memory.
     counts: Vec<u64>,
@@ -125,7 +125,7 @@ impl<L: Labelled> DepthFirst<'_, L> {
                 break;
             }
             if let Some(action) = last.action.filter(|_| found > 0) {
-                (self.note)(Best::Action(action));
+                (self.note)(OnBestPath::Action(action));
                 if earlier.is_empty() {
                     self.openings.push(action);
                 }

@@ -10,18 +10,18 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
 use crate::base::outcome::Limit;
 use crate::base::outcome::Outcome;
-use crate::base::room_error::Kind;
-use crate::language::transitions::{ActionId, Then, Transition, Transitions};
+use crate::base::room_error::RoomErrorKind;
+use crate::language::transitions::{ActionId, AfterVisit, Transition, Transitions};
 
 /// A lower bound on the memory that one state takes here: a word, two hash slots and a distance.
-pub(crate) const LEAST_BYTES_A_STATE: usize = 8 + 2 * 4 + size_of::<Distance>();
+pub(crate) const MIN_BYTES_PER_STATE: usize = 8 + 2 * 4 + size_of::<PathLength>();
 
 /// A path's cost and number of steps, packed so that one comparison orders by cost and then by steps. The low 32 bits
 /// hold the steps, and the rest hold the cost in billionths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Distance(u128);
+pub(crate) struct PathLength(u128);
 
-impl Distance {
+impl PathLength {
     pub const ZERO: Self = Self(0);
     pub const UNSEEN: Self = Self(u128::MAX);
 
@@ -35,7 +35,7 @@ impl Distance {
     pub fn plus(self, cost: Decimal) -> Result<Self, Abort> {
         debug_assert!(cost >= Decimal::ZERO);
         let sum = self.0.checked_add((cost.0 as u128) << 32 | 1);
-        sum.map(Self).ok_or_else(|| Kind::Overflow.error("the cost of a path overflows").into())
+        sum.map(Self).ok_or_else(|| RoomErrorKind::Overflow.error("the cost of a path overflows").into())
     }
 
     /// Returns the distance after a transition, or `None` if that misses the transition's deadline.
@@ -57,13 +57,13 @@ impl Distance {
 #[derive(Default)]
 pub(super) struct Frontier {
     /// Entries that arrive in order wait here, so equal costs never touch the heap.
-    in_order: VecDeque<(Distance, StateId)>,
-    heap: BinaryHeap<Reverse<(Distance, StateId)>>,
+    in_order: VecDeque<(PathLength, StateId)>,
+    heap: BinaryHeap<Reverse<(PathLength, StateId)>>,
 }
 
 impl Frontier {
     #[inline]
-    pub fn push(&mut self, distance: Distance, state: StateId) {
+    pub fn push(&mut self, distance: PathLength, state: StateId) {
         if self.in_order.back().is_none_or(|back| back.0 <= distance) {
             self.in_order.push_back((distance, state));
         } else {
@@ -72,7 +72,7 @@ impl Frontier {
     }
 
     #[inline]
-    pub fn pop(&mut self) -> Option<(Distance, StateId)> {
+    pub fn pop(&mut self) -> Option<(PathLength, StateId)> {
         match (self.in_order.front(), self.heap.peek()) {
             (front, Some(Reverse(top))) if front.is_none_or(|front| top.0 < front.0) => Some(self.heap.pop()?.0),
             _ => self.in_order.pop_front(),
@@ -80,7 +80,7 @@ impl Frontier {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<(Distance, StateId)>() * (self.in_order.capacity() + self.heap.capacity())
+        size_of::<(PathLength, StateId)>() * (self.in_order.capacity() + self.heap.capacity())
     }
 }
 
@@ -88,7 +88,7 @@ impl Frontier {
 struct Visited<'a> {
     budget: &'a Budget<'a>,
     states: StateSet,
-    distances: Vec<Distance>,
+    distances: Vec<PathLength>,
     frontier: Frontier,
     saved: Vec<u64>,
 }
@@ -98,17 +98,17 @@ impl Visited<'_> {
     #[inline]
     fn id(&mut self, space: &impl Transitions) -> Result<StateId, Limit> {
         space.save(&mut self.saved);
-        let other_bytes = size_of::<Distance>() * self.distances.capacity() + self.frontier.bytes();
+        let other_bytes = size_of::<PathLength>() * self.distances.capacity() + self.frontier.bytes();
         let state = self.states.insert(&self.saved, self.budget, other_bytes)?;
         if state.index() == self.distances.len() {
-            self.distances.push(Distance::UNSEEN);
+            self.distances.push(PathLength::UNSEEN);
         }
         Ok(state)
     }
 
     /// Queues the state that `space` is in, if this way to it is the shortest yet.
     #[inline]
-    fn offer(&mut self, space: &impl Transitions, distance: Distance) -> Result<StateId, Limit> {
+    fn offer(&mut self, space: &impl Transitions, distance: PathLength) -> Result<StateId, Limit> {
         let state = self.id(space)?;
         if distance < self.distances[state.index()] {
             self.distances[state.index()] = distance;
@@ -123,7 +123,7 @@ pub(crate) struct Dijkstra<'a, T> {
     visited: Visited<'a>,
     pub starts: Vec<StateId>,
     /// The distance of the nearest answer so far.
-    best: Distance,
+    best: PathLength,
 }
 
 impl<'a, T: Transitions> Dijkstra<'a, T> {
@@ -139,13 +139,13 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
         for start in 0..space.start_count() {
             budget.tick(space.width() as u64)?;
             space.start(start);
-            starts.push(visited.offer(&space, Distance::ZERO)?);
+            starts.push(visited.offer(&space, PathLength::ZERO)?);
         }
-        Ok(Self { space, visited, starts, best: Distance::UNSEEN })
+        Ok(Self { space, visited, starts, best: PathLength::UNSEEN })
     }
 
     /// Moves the cursor to the nearest unexpanded state, and returns its distance.
-    fn next_state(&mut self) -> Option<Distance> {
+    fn next_state(&mut self) -> Option<PathLength> {
         loop {
             let (distance, state) = self.visited.frontier.pop()?;
             if distance == self.visited.distances[state.index()] {
@@ -155,22 +155,22 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
         }
     }
 
-    fn expand(&mut self, from: Distance) -> Result<(), Abort> {
+    fn expand(&mut self, from: PathLength) -> Result<(), Abort> {
         self.space.try_actions(|after, transition| {
             match (&transition.stop, from.after(&transition)?) {
                 (None, Some(distance)) => _ = self.visited.offer(after, distance)?,
                 (Some(Outcome::Goal), Some(distance)) => self.best = self.best.min(distance),
                 _ => {}
             }
-            Ok(Then::TryNext)
+            Ok(AfterVisit::TryNext)
         })
     }
 
     /// Returns the distance of the nearest answer, if there is one.
-    pub fn search(&mut self) -> Result<Option<Distance>, Abort> {
+    pub fn search(&mut self) -> Result<Option<PathLength>, Abort> {
         // A fault in an action counts only if its state is strictly nearer than the answer. It is held back until all
         // the states at its distance have been tested, since one of them may be an answer.
-        let mut fault: Option<(Distance, Abort)> = None;
+        let mut fault: Option<(PathLength, Abort)> = None;
         while let Some(distance) = self.next_state() {
             if distance > self.best || fault.as_ref().is_some_and(|(at, _)| distance > *at) {
                 break;
@@ -186,13 +186,13 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
         }
         match fault {
             Some((at, abort)) if at < self.best => Err(abort),
-            _ => Ok(Some(self.best).filter(|&best| best != Distance::UNSEEN)),
+            _ => Ok(Some(self.best).filter(|&best| best != PathLength::UNSEEN)),
         }
     }
 
     /// Calls `visit` for every reachable state, nearest first, with whether `until` holds there. If `ends_at_until` is
     /// set, the states in which it holds are not expanded.
-    pub fn reach(&mut self, ends_at_until: bool, mut visit: impl FnMut(&T, Distance, bool)) -> Result<(), Abort> {
+    pub fn reach(&mut self, ends_at_until: bool, mut visit: impl FnMut(&T, PathLength, bool)) -> Result<(), Abort> {
         while let Some(distance) = self.next_state() {
             let until = self.space.until()?;
             visit(&self.space, distance, until);
@@ -227,16 +227,16 @@ impl<T: Transitions> Labelled for Dijkstra<'_, T> {
         }
         self.space.restore(self.visited.states.get(state));
         self.space.try_actions(|after, transition| {
-            let Some(distance) = from.after(&transition)? else { return Ok(Then::TryNext) };
+            let Some(distance) = from.after(&transition)? else { return Ok(AfterVisit::TryNext) };
             let to = match transition.stop {
                 None => Some(self.visited.id(after)?),
                 Some(Outcome::Goal) => None,
-                Some(_) => return Ok(Then::TryNext),
+                Some(_) => return Ok(AfterVisit::TryNext),
             };
             if distance == to.map_or(self.best, |to| self.visited.distances[to.index()]) {
                 edges.push(TightEdge { action: (transition.action, after.cell()), to });
             }
-            Ok(Then::TryNext)
+            Ok(AfterVisit::TryNext)
         })
     }
 }

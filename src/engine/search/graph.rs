@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::dijkstra::{Distance, Frontier};
+use super::dijkstra::{Frontier, PathLength};
 use super::state_set::StateId;
 use crate::base::budget::{Abort, Budget};
 use crate::base::decimal::Decimal;
@@ -90,7 +90,7 @@ pub(crate) enum Extent {
 }
 
 /// The memory for each state: two distances, a range of edges, an entry in `order`, and an index of reversed edges.
-const BYTES_PER_STATE: usize = 2 * size_of::<Distance>() + size_of::<Range<u32>>() + 2 * size_of::<u32>();
+const BYTES_PER_STATE: usize = 2 * size_of::<PathLength>() + size_of::<Range<u32>>() + 2 * size_of::<u32>();
 
 /// The limits are checked after this many states and edges.
 const WORK_BETWEEN_CHECKS: usize = 64;
@@ -100,9 +100,9 @@ pub(crate) struct Graph {
     pub order: Vec<StateId>,
     pub starts: Vec<StateId>,
     /// Each state's distance from the nearest start.
-    from_start: Vec<Distance>,
+    from_start: Vec<PathLength>,
     /// Each state's distance to the goal.
-    to_goal: Vec<Distance>,
+    to_goal: Vec<PathLength>,
     /// Each state's range in the list of edges.
     spans: Vec<Range<u32>>,
     edges: Edges,
@@ -126,7 +126,7 @@ impl Graph {
             edges: Edges::default(),
         };
         let ends = graph.go_forward(space, spent, extent, budget)?;
-        graph.to_goal = vec![Distance::UNSEEN; graph.from_start.len()];
+        graph.to_goal = vec![PathLength::UNSEEN; graph.from_start.len()];
         if !matches!(extent, Extent::Reach { .. }) {
             graph.go_back(&ends, budget)?;
         }
@@ -147,17 +147,17 @@ impl Graph {
         budget: &Budget,
     ) -> Result<Vec<StateId>, Abort> {
         let (mut frontier, mut ends, mut next_check) = (Frontier::default(), Vec::new(), 0);
-        self.from_start.resize(space.len(), Distance::UNSEEN);
+        self.from_start.resize(space.len(), PathLength::UNSEEN);
         for &start in &self.starts {
-            if std::mem::replace(&mut self.from_start[start.index()], Distance::ZERO) == Distance::UNSEEN {
-                frontier.push(Distance::ZERO, start);
+            if std::mem::replace(&mut self.from_start[start.index()], PathLength::ZERO) == PathLength::UNSEEN {
+                frontier.push(PathLength::ZERO, start);
             }
         }
         // The distance of the nearest answer so far. It is tracked only for `Extent::Cheapest`.
-        let mut best = Distance::UNSEEN;
+        let mut best = PathLength::UNSEEN;
         // As in a search, a fault counts only if it is strictly nearer than the answer, so it is held back until all
         // the states at its distance have been tested.
-        let mut fault: Option<(Distance, Abort)> = None;
+        let mut fault: Option<(PathLength, Abort)> = None;
         while let Some((distance, state)) = frontier.pop() {
             if distance.cost() > best.cost() || fault.as_ref().is_some_and(|(at, _)| *at < distance.min(best)) {
                 break;
@@ -206,12 +206,12 @@ impl Graph {
         first: usize,
         states: usize,
         frontier: &mut Frontier,
-    ) -> Result<Distance, Abort> {
+    ) -> Result<PathLength, Abort> {
         if self.spans.len() <= state.index() {
             self.spans.resize(states, 0..0);
         }
         self.spans[state.index()] = first as u32..u32::try_from(self.edges.all.len()).map_err(|_| Limit::Memory)?;
-        let (distance, mut stop) = (self.from_start[state.index()], Distance::UNSEEN);
+        let (distance, mut stop) = (self.from_start[state.index()], PathLength::UNSEEN);
         if let Some(cost) = self.edges.only_cost().filter(|_| first < self.edges.all.len()) {
             let after = distance.plus(cost)?;
             for new in self.from_start.len()..states {
@@ -220,7 +220,7 @@ impl Graph {
             }
             return Ok(if self.edges.all[first..].iter().any(|edge| edge.to == STOP) { after } else { stop });
         }
-        self.from_start.resize(states, Distance::UNSEEN);
+        self.from_start.resize(states, PathLength::UNSEEN);
         for &edge in &self.edges.all[first..] {
             let after = distance.plus(self.edges.cost(edge))?;
             match self.from_start.get_mut(edge.to.index()) {
@@ -243,11 +243,11 @@ impl Graph {
         }
         let mut frontier = Frontier::default();
         for &end in ends {
-            self.to_goal[end.index()] = Distance::ZERO;
-            frontier.push(Distance::ZERO, end);
+            self.to_goal[end.index()] = PathLength::ZERO;
+            frontier.push(PathLength::ZERO, end);
         }
         // `STOP` acts as one more state, numbered after the real ones, and is expanded first.
-        let mut next = Some((Distance::ZERO, self.to_goal.len()));
+        let mut next = Some((PathLength::ZERO, self.to_goal.len()));
         while let Some((distance, state)) = next {
             if self.to_goal.get(state).is_none_or(|&known| known == distance) {
                 for &edge in &reversed[firsts[state] as usize..firsts[state + 1] as usize] {
@@ -279,7 +279,7 @@ impl Graph {
         for end in ends {
             is_seen[end.index()] = true;
         }
-        let (mut level, mut distance) = (0..ends.len() + 1, Distance::ZERO);
+        let (mut level, mut distance) = (0..ends.len() + 1, PathLength::ZERO);
         while !level.is_empty() {
             let mut length = level.end;
             for place in level.clone() {
@@ -328,9 +328,9 @@ impl Graph {
         &self.edges.all[span.start as usize..span.end as usize]
     }
 
-    fn distance_to_goal(&self, state: StateId) -> Option<Distance> {
-        Some(*self.to_goal.get(state.index()).unwrap_or(&Distance::ZERO))
-            .filter(|&distance| distance != Distance::UNSEEN)
+    fn distance_to_goal(&self, state: StateId) -> Option<PathLength> {
+        Some(*self.to_goal.get(state.index()).unwrap_or(&PathLength::ZERO))
+            .filter(|&distance| distance != PathLength::UNSEEN)
     }
 
     /// Returns the cost of the cheapest path from a start to the state.
@@ -340,7 +340,7 @@ impl Graph {
 
     /// Returns the cost of the cheapest path from the state to the goal, if there is one. The state may be `STOP`.
     pub fn to_goal(&self, state: StateId) -> Option<Decimal> {
-        self.distance_to_goal(state).map(Distance::cost)
+        self.distance_to_goal(state).map(PathLength::cost)
     }
 
     /// Returns the greatest cost to the goal of any state, or 0 if no state can reach the goal.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::dijkstra::Distance;
+use super::dijkstra::PathLength;
 
 #[derive(Default)]
 pub(crate) struct Levels<T> {
-    waiting: BTreeMap<Distance, Vec<T>>,
+    waiting: BTreeMap<PathLength, Vec<T>>,
     /// The level that was last added to. It is kept out of the map, since it is likely to be added to again.
-    open: Option<(Distance, Vec<T>)>,
+    open: Option<(PathLength, Vec<T>)>,
     spare: Vec<Vec<T>>,
     /// How many states the map holds.
     in_map: usize,
@@ -18,7 +18,7 @@ impl<T> Levels<T> {
     /// Returns the level at `distance`, for adding states. A state may be added more than once and at several
     /// distances.
     #[inline]
-    pub fn at(&mut self, distance: Distance) -> &mut Vec<T> {
+    pub fn at(&mut self, distance: PathLength) -> &mut Vec<T> {
         if self.open.as_ref().is_none_or(|(open, _)| *open != distance) {
             self.close();
             let states = self.waiting.remove(&distance).or_else(|| self.spare.pop()).unwrap_or_default();
@@ -29,7 +29,7 @@ impl<T> Levels<T> {
     }
 
     /// Moves all of `states` into the level at `distance`.
-    pub fn add(&mut self, distance: Distance, states: &mut Vec<T>) {
+    pub fn add(&mut self, distance: PathLength, states: &mut Vec<T>) {
         let level = self.at(distance);
         if level.is_empty() { std::mem::swap(level, states) } else { level.append(states) }
     }
@@ -42,7 +42,7 @@ impl<T> Levels<T> {
     }
 
     /// Removes and returns the nearest level.
-    pub fn pop(&mut self) -> Option<(Distance, Vec<T>)> {
+    pub fn pop(&mut self) -> Option<(PathLength, Vec<T>)> {
         if self.waiting.is_empty() {
             return self.open.take();
         }

@@ -6,8 +6,8 @@ use crate::base::budget::Limits;
 use crate::base::column::Wanted;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Outcome;
-use crate::engine::kernel::{Choice, any};
-use crate::language::room::{GivenRoom, Heading, Place};
+use crate::engine::kernel::{KernelChoice, any};
+use crate::language::room::{CellSpec, GivenRoom, Heading};
 use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::START;
 
@@ -21,9 +21,10 @@ fn any_path_is_found_exactly_where_a_best_one_is() {
         if !any::suits(rule) || rule.uses.intersects(Uses::ON_BEST_PATH) {
             return;
         }
-        let (reference, few_states) = (Choice::Only(Kernel::Reference), Limits { memory: 1 << 17, ..limits(2000) });
+        let (reference, few_states) =
+            (KernelChoice::Only(Kernel::Reference), Limits { memory: 1 << 17, ..limits(2000) });
         let mut best = engine(compiled, reference, Wanted::default(), few_states);
-        let mut engines = [Choice::Auto, reference].map(|choice| engine(compiled, choice, ANY, limits(2000)));
+        let mut engines = [KernelChoice::Auto, reference].map(|choice| engine(compiled, choice, ANY, limits(2000)));
         for room in rooms {
             let best = best.evaluate(room);
             if !best.outcome.is_answer() {
@@ -45,7 +46,7 @@ fn any_path_is_found_exactly_where_a_best_one_is() {
             let Some(path) = found.path.as_ref().filter(|_| keeps_starts) else { continue };
             let mut details = room.details.clone();
             if let Some(from) = found.from {
-                details.poses.starts = vec![Place::Cell(from.cell)];
+                details.poses.starts = vec![CellSpec::Cell(from.cell)];
                 details.poses.heading = from.heading.map(Heading::Facing);
             }
             let again = replay(&mut engines[0], &GivenRoom { details: &details, ..room.clone() }, path);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::harness::{engine, for_invented_rules, limits};
 use super::random::Inventor;
-use crate::analysis::episode::{Episode, Numbered, Shape, SolvedRoom, Stage, list_actions};
+use crate::analysis::episode::{ActionNumbering, Episode, EpisodeContext, ObservationShape, SolvedRoom, list_actions};
 use crate::analysis::list_states;
 use crate::base::budget::{Abort, Limits};
 use crate::base::column::Wanted;
@@ -12,7 +12,7 @@ use crate::base::decimal::Decimal;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Outcome;
 use crate::engine::Engine;
-use crate::engine::kernel::{Choice, CompiledRule};
+use crate::engine::kernel::{CompiledRule, KernelChoice};
 use crate::language::room::GivenRoom;
 use crate::language::rule::Mode;
 use crate::language::transitions::ActionId;
@@ -28,11 +28,11 @@ struct Edge {
     reward: Decimal,
 }
 
-fn small_engine(rule: &Arc<CompiledRule>, choice: Choice, wanted: Wanted) -> Engine {
+fn small_engine(rule: &Arc<CompiledRule>, choice: KernelChoice, wanted: Wanted) -> Engine {
     engine(rule, choice, wanted, Limits { memory: 1 << 18, ..limits(2000) })
 }
 
-fn edges(rule: &Arc<CompiledRule>, choice: Choice, room: &GivenRoom) -> Result<Vec<Edge>, Abort> {
+fn edges(rule: &Arc<CompiledRule>, choice: KernelChoice, room: &GivenRoom) -> Result<Vec<Edge>, Abort> {
     let (mut engine, mut edges) = (small_engine(rule, choice, Wanted { edges: true, ..Wanted::default() }), Vec::new());
     list_states(&mut engine, room, 0, |listed| {
         let edge = listed.edge.as_ref().unwrap();
@@ -55,11 +55,11 @@ fn every_kernel_lists_the_same_edges() {
     let (mut count, mut faults) = (0, 0);
     for_invented_rules(Inventor::with_chance, 300, |rule, rooms, _| {
         for (place, room) in rooms.iter().enumerate() {
-            let expected = edges(rule, Choice::Only(Kernel::Reference), room);
+            let expected = edges(rule, KernelChoice::Only(Kernel::Reference), room);
             if matches!(expected, Err(Abort::Limit(_))) {
                 continue;
             }
-            let choice = if place == 0 { Choice::Only(Kernel::General) } else { Choice::Interpreted };
+            let choice = if place == 0 { KernelChoice::Only(Kernel::General) } else { KernelChoice::Interpreted };
             assert_eq!(edges(rule, choice, room), expected, "{}{room:?}", rule.rule.source.text);
             faults += u32::from(expected.is_err());
             count += expected.map_or(0, |edges| edges.len());
@@ -152,12 +152,12 @@ fn a_plain_solver_over_the_edges_agrees_with_every_figure() {
     let mut fractions = [0; 3];
     for_invented_rules(Inventor::with_chance, 400, |rule, rooms, _| {
         for room in rooms.iter().filter(|_| rule.rule.has_chance) {
-            let mut engine = small_engine(rule, Choice::Auto, Wanted { value: true, ..Wanted::default() });
+            let mut engine = small_engine(rule, KernelChoice::Auto, Wanted { value: true, ..Wanted::default() });
             let mut rows = Vec::new();
             let listed = list_states(&mut engine, room, 0, |row| {
                 rows.push((row.state.clone(), [row.success(), row.to_goal(), row.value()]))
             });
-            let Ok(edges) = listed.and_then(|()| edges(rule, Choice::Auto, room)) else { continue };
+            let Ok(edges) = listed.and_then(|()| edges(rule, KernelChoice::Auto, room)) else { continue };
             let (answer, about) = (engine.evaluate(room), format!("{}{room:?}", rule.rule.source.text));
             let problem = engine.problem();
             let plain = PlainSolver {
@@ -189,18 +189,19 @@ fn episodes_that_take_best_actions_succeed_as_often_as_is_said() {
     let mut sampled = 0;
     for_invented_rules(Inventor::with_chance, 500, |rule, rooms, inventor| {
         for room in rooms {
-            let mut engine = small_engine(rule, Choice::Auto, Wanted::default());
+            let mut engine = small_engine(rule, KernelChoice::Auto, Wanted::default());
             let success = engine.evaluate(room).success().map_or(0.0, Decimal::to_f64);
             if !(0.02..0.98).contains(&success) || engine.load(room, true).is_err() {
                 continue;
             }
             let ids: Vec<_> = list_actions(&engine).unwrap().into_iter().map(|(id, _)| id).collect();
-            let (action_count, shape) = (ids.len(), Arc::new(Shape::new(&rule.rule, engine.loaded.board.size, 1)));
-            let actions = Arc::new(Numbered { numbers: (0..action_count).collect(), ids });
+            let (action_count, shape) =
+                (ids.len(), Arc::new(ObservationShape::new(&rule.rule, engine.loaded.board.size, 1)));
+            let actions = Arc::new(ActionNumbering { numbers: (0..action_count).collect(), ids });
             let Ok(solved) = SolvedRoom::new(&engine, false).map(Arc::new) else { continue };
             let (mut succeeded, mut unfinished) = (0.0, 0.0);
             for _ in 0..EPISODES {
-                let stage = Stage {
+                let stage = EpisodeContext {
                     shape: shape.clone(),
                     actions: actions.clone(),
                     action_count,

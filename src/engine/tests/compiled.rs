@@ -12,18 +12,18 @@ use crate::base::budget::Limits;
 use crate::base::column::Wanted;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Limit;
-use crate::base::room_error::Kind;
-use crate::engine::kernel::{Choice, CompiledRule};
+use crate::base::room_error::RoomErrorKind;
+use crate::engine::kernel::{CompiledRule, KernelChoice};
 use crate::language::rule::library;
 
-const MACHINE_CODE: Choice = Choice::Only(Kernel::General);
-const REFERENCE: Choice = Choice::Only(Kernel::Reference);
+const MACHINE_CODE: KernelChoice = KernelChoice::Only(Kernel::General);
+const REFERENCE: KernelChoice = KernelChoice::Only(Kernel::Reference);
 
 fn has_machine_code(rule: &CompiledRule) -> bool {
     rule.programs().iter().any(|program| program.has_machine_code())
 }
 
-fn evaluate(rule: &Arc<CompiledRule>, choice: Choice, limits: Limits, grid: &str) -> Answer {
+fn evaluate(rule: &Arc<CompiledRule>, choice: KernelChoice, limits: Limits, grid: &str) -> Answer {
     let mut answer = None;
     with_rooms(&rule.rule, vec![vec![("grid", grid.to_owned())]], |rooms| {
         let mut engine = engine(rule, choice, Wanted::default(), limits);
@@ -57,8 +57,10 @@ fn machine_code_and_the_interpreter_equal_the_reference() {
                 continue;
             }
             counts.faults +=
-                u32::from(expected.error.as_ref().is_some_and(|error| matches!(error.kind, Kind::Rule(_))));
-            for choice in [Choice::Interpreted].into_iter().chain((place == compiled_room).then_some(MACHINE_CODE)) {
+                u32::from(expected.error.as_ref().is_some_and(|error| matches!(error.kind, RoomErrorKind::Rule(_))));
+            for choice in
+                [KernelChoice::Interpreted].into_iter().chain((place == compiled_room).then_some(MACHINE_CODE))
+            {
                 for wanted in [Wanted::default(), PATH, EVERYTHING] {
                     let found = engine(rule, choice, wanted, limits.clone()).evaluate(room);
                     match found.kernel.filter(|_| !wanted.path) {
@@ -93,7 +95,7 @@ fn arithmetic_has_the_faults_of_the_reference() {
         ("set n = col + 1", "range"),
     ] {
         let rule = compile(&format!("mode: search\nvars: {{n: 0..1}}\nactions: {{go: [move east, '{step}']}}"));
-        let [expected, compiled, interpreted] = [REFERENCE, MACHINE_CODE, Choice::Interpreted]
+        let [expected, compiled, interpreted] = [REFERENCE, MACHINE_CODE, KernelChoice::Interpreted]
             .map(|choice| evaluate(&rule, choice, Limits::default(), "S.G"));
         assert!(expected.error.as_ref().is_some_and(|error| error.message.contains(message)), "{expected:?}");
         assert_eq!([&compiled, &interpreted], [&expected; 2]);
@@ -108,7 +110,7 @@ const ENDLESS: [&str; 3] = [
     "{while: n < 4000000000, do: set n = n + 1}",
 ];
 
-fn limit_met(steps: &str, choice: Choice, limits: Limits) -> Option<Kind> {
+fn limit_met(steps: &str, choice: KernelChoice, limits: Limits) -> Option<RoomErrorKind> {
     let rule =
         compile(&format!("mode: search\ntiles: {{paint: p}}\nvars: {{n: 0..4000000000}}\nactions: {{go: [{steps}]}}"));
     evaluate(&rule, choice, limits, &format!("S{}G", ".".repeat(100))).error.map(|error| error.kind)
@@ -116,22 +118,22 @@ fn limit_met(steps: &str, choice: Choice, limits: Limits) -> Option<Kind> {
 
 #[test]
 fn the_limits_hold_inside_compiled_loops() {
-    for choice in [MACHINE_CODE, Choice::Interpreted] {
+    for choice in [MACHINE_CODE, KernelChoice::Interpreted] {
         for steps in ENDLESS {
             let hurried = Limits { time: Some(Duration::from_millis(50)), ..Limits::default() };
-            assert_eq!(limit_met(steps, choice, hurried), Some(Kind::Limit(Limit::Time)));
+            assert_eq!(limit_met(steps, choice, hurried), Some(RoomErrorKind::Limit(Limit::Time)));
 
             let cancel = Arc::new(AtomicBool::new(false));
             let limits = Limits { cancel: Some(cancel.clone()), ..Limits::default() };
             let met = std::thread::spawn(move || limit_met(steps, choice, limits));
             std::thread::sleep(Duration::from_millis(30));
             cancel.store(true, Ordering::Relaxed);
-            assert_eq!(met.join().unwrap(), Some(Kind::Limit(Limit::Cancelled)));
+            assert_eq!(met.join().unwrap(), Some(RoomErrorKind::Limit(Limit::Cancelled)));
         }
         let marks = "{every: {a: 1..100000, b: 1..n + 100}, do: mark paint}";
-        assert_eq!(limit_met(marks, choice, limits(1)), Some(Kind::Limit(Limit::Memory)));
+        assert_eq!(limit_met(marks, choice, limits(1)), Some(RoomErrorKind::Limit(Limit::Memory)));
     }
-    assert_eq!(limit_met(ENDLESS[0], MACHINE_CODE, Limits::default()), Some(Kind::Limit(Limit::Work)));
+    assert_eq!(limit_met(ENDLESS[0], MACHINE_CODE, Limits::default()), Some(RoomErrorKind::Limit(Limit::Work)));
 }
 
 #[test]

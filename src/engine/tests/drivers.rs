@@ -7,8 +7,8 @@ use crate::analysis::replay;
 use crate::base::column::Wanted;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Outcome;
-use crate::engine::kernel::Choice;
-use crate::language::room::{GivenRoom, Heading, Place};
+use crate::engine::kernel::KernelChoice;
+use crate::language::room::{CellSpec, GivenRoom, Heading};
 use crate::language::rule::Mode;
 use crate::language::rule::tiles::START;
 use crate::language::semantics::{Problem, Reference};
@@ -19,7 +19,7 @@ fn every_path_replays_to_the_same_result() {
     let mut replayed = 0;
     for_random_rules(1200, |compiled, rooms, _| {
         let rule = &compiled.rule;
-        let mut engine = engine(compiled, Choice::Auto, PATH, limits(2000));
+        let mut engine = engine(compiled, KernelChoice::Auto, PATH, limits(2000));
         // A replay has one start, which would change what `start` means to a rule that reads it.
         let keeps_starts =
             |room: &&GivenRoom| room.details.poses.starts.len() == 1 || !rule.tiles.classes[START].is_read;
@@ -28,7 +28,7 @@ fn every_path_replays_to_the_same_result() {
             let Some(path) = &found.path else { continue };
             let mut details = room.details.clone();
             if let Some(from) = found.from {
-                details.poses.starts = vec![Place::Cell(from.cell)];
+                details.poses.starts = vec![CellSpec::Cell(from.cell)];
                 details.poses.heading = from.heading.map(Heading::Facing);
             }
             let again = replay(&mut engine, &GivenRoom { details: &details, ..room.clone() }, &path.to_uppercase());
@@ -67,7 +67,7 @@ fn a_loop_is_found_at_its_first_repeat() {
     let mut loops = 0;
     for_random_rules(1200, |compiled, rooms, inventor| {
         let max_steps = 1 + inventor.below(30) as u64;
-        let mut engine = engine(compiled, Choice::Only(Kernel::Reference), Wanted::default(), limits(max_steps));
+        let mut engine = engine(compiled, KernelChoice::Only(Kernel::Reference), Wanted::default(), limits(max_steps));
         for room in rooms.iter().filter(|_| compiled.rule.mode == Mode::Walk) {
             let found = engine.evaluate(room);
             if matches!(found.outcome, Outcome::Loop | Outcome::Limit) {

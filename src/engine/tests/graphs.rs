@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::harness::{PATH, engine, for_random_rules, limits};
-use crate::analysis::episode::{Episode, Numbered, Shape, SolvedRoom, Stage, list_actions};
+use crate::analysis::episode::{ActionNumbering, Episode, EpisodeContext, ObservationShape, SolvedRoom, list_actions};
 use crate::analysis::{self, can_list_states, list_states, replay};
 use crate::base::budget::Limits;
 use crate::base::column::Wanted;
@@ -12,11 +12,11 @@ use crate::base::decimal::Decimal;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Outcome;
 use crate::engine::Engine;
-use crate::engine::kernel::{Choice, CompiledRule};
+use crate::engine::kernel::{CompiledRule, KernelChoice};
 use crate::language::room::GivenRoom;
 use crate::language::rule::Mode;
 use crate::language::semantics::{Reference, State};
-use crate::language::transitions::{Then, Transitions};
+use crate::language::transitions::{AfterVisit, Transitions};
 
 /// A state, its cost, its cost to the goal and its best actions.
 type Table = Vec<(State, Decimal, Option<Decimal>, String)>;
@@ -26,7 +26,7 @@ fn few_states() -> Limits {
 }
 
 /// `None` for a limit.
-fn table(compiled: &Arc<CompiledRule>, choice: Choice, room: &GivenRoom) -> Option<Result<Table, String>> {
+fn table(compiled: &Arc<CompiledRule>, choice: KernelChoice, room: &GivenRoom) -> Option<Result<Table, String>> {
     let (mut engine, mut rows) = (engine(compiled, choice, PATH, few_states()), Vec::new());
     let listed = list_states(&mut engine, room, 0, |row| {
         rows.push((row.state.clone(), row.cost().unwrap(), row.to_goal(), row.labels(&row.best())))
@@ -44,8 +44,10 @@ fn every_kernel_lists_the_same_states_in_the_same_order() {
     let mut states = 0;
     for_random_rules(500, |compiled, rooms, _| {
         for room in rooms.iter().filter(|_| can_list_states(&compiled.rule).is_ok()) {
-            let Some(expected) = table(compiled, Choice::Only(Kernel::Reference), room) else { continue };
-            for found in [Kernel::Queue, Kernel::General].map(|kernel| table(compiled, Choice::Only(kernel), room)) {
+            let Some(expected) = table(compiled, KernelChoice::Only(Kernel::Reference), room) else { continue };
+            for found in
+                [Kernel::Queue, Kernel::General].map(|kernel| table(compiled, KernelChoice::Only(kernel), room))
+            {
                 assert_eq!(found.as_ref(), Some(&expected), "{}{room:?}", compiled.rule.source.text);
             }
             states += expected.map_or(0, |rows| rows.len());
@@ -62,7 +64,7 @@ fn onward(engine: &Engine, state: &State, to_goal: &HashMap<&State, Option<Decim
             .stop
             .map_or_else(|| to_goal[&after.state], |stop| (stop == Outcome::Goal).then_some(Decimal::ZERO));
         found.extend(rest.map(|rest| (after.last_label(), transition.cost.plus(rest))));
-        Ok(Then::TryNext)
+        Ok(AfterVisit::TryNext)
     });
     tried.map(|()| found).unwrap()
 }
@@ -72,9 +74,9 @@ fn the_cost_to_the_goal_is_the_searchs_and_best_actions_keep_to_it() {
     let mut solved = 0;
     for_random_rules(700, |compiled, rooms, _| {
         let rule = &compiled.rule;
-        let mut engine = engine(compiled, Choice::Auto, Wanted { best_first: true, ..PATH }, few_states());
+        let mut engine = engine(compiled, KernelChoice::Auto, Wanted { best_first: true, ..PATH }, few_states());
         for room in rooms.iter().filter(|_| rule.mode == Mode::Search && rule.deadline.is_none()) {
-            let Some(Ok(rows)) = table(compiled, Choice::Auto, room) else { continue };
+            let Some(Ok(rows)) = table(compiled, KernelChoice::Auto, room) else { continue };
             let (answer, about) = (analysis::evaluate(&mut engine, room), format!("{}{room:?}", rule.source.text));
             let problem = engine.problem();
             let starts = &rows[..problem.board.starts.len()];
@@ -107,7 +109,7 @@ fn an_episode_agrees_with_the_replay_of_its_actions_and_with_their_grades() {
         let is_graded = rule.mode == Mode::Search;
         let mut engine = engine(
             compiled,
-            Choice::Auto,
+            KernelChoice::Auto,
             Wanted { grade: is_graded, remaining: is_graded, ..Wanted::default() },
             few_states(),
         );
@@ -115,10 +117,11 @@ fn an_episode_agrees_with_the_replay_of_its_actions_and_with_their_grades() {
         for room in rooms {
             let Ok(Ok(actions)) = engine.load(room, true).map(|()| list_actions(&engine)) else { continue };
             let (ids, labels): (Vec<_>, Vec<_>) = actions.into_iter().unzip();
-            let numbered = Arc::new(Numbered { numbers: (0..ids.len()).collect(), ids });
+            let numbered = Arc::new(ActionNumbering { numbers: (0..ids.len()).collect(), ids });
             let solved = (is_graded && rule.deadline.is_none()).then(|| SolvedRoom::new(&engine, false).ok()).flatten();
-            let (is_solved, shape) = (solved.is_some(), Arc::new(Shape::new(rule, engine.loaded.board.size, 1)));
-            let stage = Stage {
+            let (is_solved, shape) =
+                (solved.is_some(), Arc::new(ObservationShape::new(rule, engine.loaded.board.size, 1)));
+            let stage = EpisodeContext {
                 shape: shape.clone(),
                 actions: numbered,
                 action_count: labels.len(),

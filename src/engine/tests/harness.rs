@@ -8,14 +8,14 @@ use crate::base::answer::Answer;
 use crate::base::budget::{Budget, Limits};
 use crate::base::column::Wanted;
 use crate::base::outcome::Limit;
-use crate::base::room_error::Kind;
-use crate::engine::kernel::{Choice, CompiledRule};
+use crate::base::room_error::RoomErrorKind;
+use crate::engine::kernel::{CompiledRule, KernelChoice};
 use crate::engine::{Engine, Request};
-use crate::io::dataset::{Binder, Dialect, Entry, Maps, Overrides, ReadOptions, Record};
+use crate::io::dataset::{Binder, DatasetEntry, Dialect, Maps, Overrides, ReadOptions, Record};
 use crate::language::room::GivenRoom;
 use crate::language::rule::CheckedRule;
 
-const ROOMS_A_RULE: usize = 6;
+const ROOMS_PER_RULE: usize = 6;
 pub(super) const EVERYTHING: Wanted = Wanted { best_paths: true, best_first: true, reports: true, ..PATH };
 pub(super) const PATH: Wanted = Wanted {
     path: true,
@@ -39,7 +39,7 @@ pub(super) fn limits(steps: u64) -> Limits {
     Limits { steps, memory: 1 << 22, ..Limits::default() }
 }
 
-pub(super) fn engine(rule: &Arc<CompiledRule>, kernel: Choice, wanted: Wanted, limits: Limits) -> Engine {
+pub(super) fn engine(rule: &Arc<CompiledRule>, kernel: KernelChoice, wanted: Wanted, limits: Limits) -> Engine {
     Engine::new(rule.clone(), Request { wanted, kernel, limits, ..Request::default() })
 }
 
@@ -50,7 +50,8 @@ pub(super) fn with_rooms(rule: &CheckedRule, rooms: Vec<Vec<(&str, String)>>, ch
     let dialect = Dialect::new(&[rule], ReadOptions::default(), Limits::default()).unwrap();
     let record =
         |fields: Vec<_>| fields.into_iter().fold(Record::default(), |record, (name, text)| record.with(name, text));
-    let records: Vec<_> = rooms.into_iter().map(|room| Entry::unplaced(record(room), Path::new("."), 0)).collect();
+    let records: Vec<_> =
+        rooms.into_iter().map(|room| DatasetEntry::unplaced(record(room), Path::new("."), 0)).collect();
     let mut binders: Vec<_> = records.iter().map(|_| Binder::new(rule, &dialect, &maps)).collect();
     let limits = Limits::default();
     let budget = Budget::new(&limits, 0, None);
@@ -74,7 +75,7 @@ pub(super) fn for_invented_rules(
     for mut inventor in (0..rules).map(inventor) {
         let Ok(rule) = CheckedRule::from_yaml("random.yaml", &inventor.rule()) else { continue };
         let compiled = Arc::new(CompiledRule::new(rule));
-        let rooms = (0..ROOMS_A_RULE).map(|_| inventor.room()).collect();
+        let rooms = (0..ROOMS_PER_RULE).map(|_| inventor.room()).collect();
         with_rooms(&compiled.rule, rooms, |rooms| check(&compiled, rooms, &mut inventor));
     }
 }
@@ -92,5 +93,5 @@ pub(super) fn asked(answer: Answer, wanted: Wanted) -> Answer {
 }
 
 pub(super) fn is_out_of_memory(answer: &Answer) -> bool {
-    answer.error.as_ref().is_some_and(|error| error.kind == Kind::Limit(Limit::Memory))
+    answer.error.as_ref().is_some_and(|error| error.kind == RoomErrorKind::Limit(Limit::Memory))
 }

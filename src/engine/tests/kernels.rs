@@ -13,8 +13,8 @@ use crate::base::budget::Limits;
 use crate::base::column::Wanted;
 use crate::base::grid::{Cell, Size};
 use crate::base::kernel_name::Kernel;
-use crate::engine::kernel::Choice;
-use crate::language::room::{Details, Drawing, OwnedRoom, PLAIN_FLOOR, Place};
+use crate::engine::kernel::KernelChoice;
+use crate::language::room::{CellSpec, Details, Drawing, OwnedRoom, PLAIN_FLOOR};
 use crate::language::rule::expr::Uses;
 use crate::language::rule::{CheckedRule, Mode, Op, library};
 
@@ -48,15 +48,15 @@ fn kernels_equal_the_reference() {
         let limits = limits([5, 40, 2000][inventor.below(3)]);
         // The reference is slow, so rooms with many states are left out.
         let few_states = Limits { memory: 1 << 17, ..limits.clone() };
-        let mut reference = engine(rule, Choice::Only(Kernel::Reference), EVERYTHING, few_states);
+        let mut reference = engine(rule, KernelChoice::Only(Kernel::Reference), EVERYTHING, few_states);
         let expected: Vec<_> = rooms.iter().map(|room| reference.evaluate(room)).collect();
         for wanted in [Wanted::default(), PATH, EVERYTHING] {
-            for choice in [Choice::Portable].into_iter().chain(FAST.map(Choice::Only)) {
+            for choice in [KernelChoice::Portable].into_iter().chain(FAST.map(KernelChoice::Only)) {
                 let mut engine = engine(rule, choice, wanted, limits.clone());
                 for (room, expected) in rooms.iter().zip(&expected).filter(|(_, expected)| !is_out_of_memory(expected))
                 {
                     let found = engine.evaluate(room);
-                    if let Choice::Only(kernel) = choice {
+                    if let KernelChoice::Only(kernel) = choice {
                         tallies.entry((kernel.name(), variety(kernel, &rule.rule, wanted))).or_default().add(
                             kernel,
                             &found,
@@ -107,7 +107,7 @@ fn the_random_rules_use_values_groups_and_regions() {
     let mut answered = BTreeMap::from(features.map(|feature| (feature, 0)));
     for_random_rules(1200, |rule, rooms, _| {
         let few_states = Limits { memory: 1 << 17, ..limits(40) };
-        let mut engine = engine(rule, Choice::Auto, Wanted::default(), few_states);
+        let mut engine = engine(rule, KernelChoice::Auto, Wanted::default(), few_states);
         if rooms.iter().any(|room| engine.evaluate(room).error.is_none()) {
             for (feature, count) in &mut answered {
                 *count += u32::from(rule.rule.source.text.contains(feature));
@@ -132,7 +132,7 @@ fn the_queue_keeps_a_long_path_with_fine_costs() {
     let rule = compile(library::find("octile").unwrap());
     let room = [("rows", "4"), ("cols", "60001"), ("start", "top-left"), ("goal", "top-right")];
     with_rooms(&rule.rule, vec![room.map(|(name, text)| (name, text.to_owned())).into()], |rooms| {
-        let answer = engine(&rule, Choice::Auto, Wanted::default(), Limits::default()).evaluate(&rooms[0]);
+        let answer = engine(&rule, KernelChoice::Auto, Wanted::default(), Limits::default()).evaluate(&rooms[0]);
         assert_eq!(
             (answer.kernel, answer.steps, answer.cost),
             (Some(Kernel::Queue), Some(60_000), Some(60_000.into()))
@@ -147,7 +147,7 @@ fn the_queue_takes_slides_longer_than_its_table_of_lengths_holds() {
         let room = [("rows", length), ("cols", length + 1)].map(|(name, count)| (name, count.to_string()));
         let ends = [("start", "bottom-left"), ("goal", "top-right")].map(|(name, text)| (name, text.to_owned()));
         with_rooms(&rule.rule, vec![[room, ends].concat()], |rooms| {
-            let answer = engine(&rule, Choice::Auto, Wanted::default(), Limits::default()).evaluate(&rooms[0]);
+            let answer = engine(&rule, KernelChoice::Auto, Wanted::default(), Limits::default()).evaluate(&rooms[0]);
             assert_eq!((answer.kernel, answer.cost), (Some(Kernel::Queue), Some((2 * length - 1).into())));
         });
     }
@@ -178,7 +178,7 @@ fn the_row_bfs_takes_slides_of_any_length_and_way() {
             vec![("grid", cells.chunks(cols).map(<[_]>::concat).collect::<Vec<_>>().join("/"))]
         };
         let mut engines = [Kernel::Rows, Kernel::Reference]
-            .map(|kernel| engine(&rule, Choice::Only(kernel), Wanted::default(), Limits::default()));
+            .map(|kernel| engine(&rule, KernelChoice::Only(kernel), Wanted::default(), Limits::default()));
         with_rooms(&rule.rule, (0..60).map(room).collect(), |rooms| {
             for room in rooms {
                 let [found, expected] = engines.each_mut().map(|engine| engine.evaluate(room));
@@ -194,9 +194,10 @@ fn the_row_bfs_takes_slides_of_any_length_and_way() {
 fn an_owned_room_can_be_edited_and_run_again_under_several_rules() {
     let mut room =
         OwnedRoom { drawing: Drawing::filled(Size { rows: 2, cols: 3 }, PLAIN_FLOOR), details: Details::default() };
-    room.details.poses.starts = vec![Place::Cell(Cell::default())];
+    room.details.poses.starts = vec![CellSpec::Cell(Cell::default())];
     let rules = ["four-way", "octile"].map(|name| compile(library::find(name).unwrap()));
-    let mut engines = rules.each_ref().map(|rule| engine(rule, Choice::Auto, Wanted::default(), Limits::default()));
+    let mut engines =
+        rules.each_ref().map(|rule| engine(rule, KernelChoice::Auto, Wanted::default(), Limits::default()));
     for (index, symbol, steps) in [(5, "G", [Some(3), Some(2)]), (1, "█", [Some(3), Some(3)]), (4, "#", [None, None])]
     {
         let symbol = room.drawing.symbol(symbol);
@@ -208,7 +209,7 @@ fn an_owned_room_can_be_edited_and_run_again_under_several_rules() {
 #[test]
 fn a_compiled_rule_and_an_engine_can_cross_threads() {
     let rule = compile(library::find("portals").unwrap());
-    let engines = [0, 1].map(|_| engine(&rule, Choice::Auto, Wanted::default(), Limits::default()));
+    let engines = [0, 1].map(|_| engine(&rule, KernelChoice::Auto, Wanted::default(), Limits::default()));
     with_rooms(&rule.rule, vec![vec![("grid", "Sa#aG".to_owned())]], |rooms| {
         std::thread::scope(|scope| {
             let threads = engines.map(|mut engine| scope.spawn(move || engine.evaluate(&rooms[0]).steps));

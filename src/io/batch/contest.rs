@@ -7,11 +7,11 @@ use super::job::Job;
 use super::settings::{GivenRule, Settings};
 use super::worker::Worker;
 use crate::base::error::Error;
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::quoted;
-use crate::io::dataset::{Entry, Sample, read_judge_text, substance, write_judge_text};
-use crate::io::results::{Layout, RowOptions, printed_answer};
-use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
+use crate::io::dataset::{DatasetEntry, Sample, read_judge_text, substance, write_judge_text};
+use crate::io::results::{ResultLayout, RowOptions, printed_answer};
+use crate::language::rule::judge_layout::{JudgeLayout, JudgePart, PLAN};
 use crate::language::semantics::Problem;
 
 /// The state that all threads share while they turn rooms into contest tests.
@@ -21,13 +21,13 @@ pub(crate) struct Contest {
     plain: Job,
     pub judge: JudgeLayout,
     /// The result columns for the rooms as they are given.
-    pub given: Layout,
+    pub given: ResultLayout,
     /// The result columns for the rooms as they are read back from judge text.
-    read_back: Layout,
+    read_back: ResultLayout,
 }
 
 #[derive(Clone)]
-pub(crate) struct Test {
+pub(crate) struct ContestTest {
     pub input: String,
     pub output: String,
 }
@@ -50,14 +50,15 @@ impl Contest {
     pub fn new(job: &Job, options: &RowOptions, sample: &Sample) -> Result<Self, Error> {
         let (rule, judge) = (job.rules()[0], Self::layout_of(job)?);
         let judge = JudgeLayout { origin: job.settings.reading.origin.unwrap_or(judge.origin), ..judge.clone() };
-        let plan = judge.has(&Part::Plan).then(|| PLAN.to_owned());
+        let plan = judge.has(&JudgePart::Plan).then(|| PLAN.to_owned());
         if plan.is_none() && options.replay.is_some() {
             return Err(Error::Option("--replay: the rule's judge text has no `plan`".to_owned()));
         }
         let given =
             job.layout(&RowOptions { replay: options.replay.clone().or(plan.clone()), ..options.clone() }, sample)?;
         let options = RowOptions { replay: plan, ..RowOptions::default() };
-        let mut read_back = Layout::new(&[rule], &job.variants, &options, &Sample::default()).map_err(Error::Option)?;
+        let mut read_back =
+            ResultLayout::new(&[rule], &job.variants, &options, &Sample::default()).map_err(Error::Option)?;
         for column in judge.columns() {
             read_back.wanted.add(column);
         }
@@ -76,7 +77,7 @@ impl Contest {
 
     /// Makes the test for one room. `worker` must have been built for the layout `given`, and `reader` by the method of
     /// that name.
-    pub fn test(&self, worker: &mut Worker, reader: &mut Worker, entry: &Entry) -> Result<Test, NoTest> {
+    pub fn test(&self, worker: &mut Worker, reader: &mut Worker, entry: &DatasetEntry) -> Result<ContestTest, NoTest> {
         let Self { judge, given, plain, .. } = self;
         let failed = |error: RoomError| NoTest::Failed(entry.placed(error));
         let row = worker.evaluate(entry);
@@ -90,22 +91,24 @@ impl Contest {
         let engine = &mut worker.engines[0];
         engine.loaded.make_dense().map_err(|abort| failed(engine.error(abort)))?;
         if engine.loaded.board.goal_heading.is_none() && judge.fields().any(|field| field == "goal_heading") {
-            let error = Kind::JudgeText.error("the room has no `goal_heading`, which the rule's judge text needs");
+            let error =
+                RoomErrorKind::JudgeText.error("the room has no `goal_heading`, which the rule's judge text needs");
             return Err(failed(error.remedy("`--vary goal_heading` makes rooms with one")));
         }
         let text = write_judge_text(judge, &engine.problem(), plan);
 
         let cannot_hold = |what: String| {
-            failed(Kind::JudgeText.error(format!("the rule's judge text cannot hold this room: {what}")))
+            failed(RoomErrorKind::JudgeText.error(format!("the rule's judge text cannot hold this room: {what}")))
         };
-        let read_back = Entry::unplaced(read_judge_text(judge, &plain.dialect, &text), entry.folder, entry.position);
+        let read_back =
+            DatasetEntry::unplaced(read_judge_text(judge, &plain.dialect, &text), entry.folder, entry.position);
         let read = reader.load(0, &read_back).map_err(|error| cannot_hold(error.to_string()))?;
         if let Some(what) = difference(&engine.problem(), &read.problem()) {
             return Err(cannot_hold(format!("its {what} would change")));
         }
         match printed_answer(judge, &reader.evaluate(&read_back)) {
-            Ok(output) => Ok(Test { input: text.concat(), output: output + "\n" }),
-            Err(error) if error.kind == Kind::JudgeText => Err(failed(error)),
+            Ok(output) => Ok(ContestTest { input: text.concat(), output: output + "\n" }),
+            Err(error) if error.kind == RoomErrorKind::JudgeText => Err(failed(error)),
             Err(error) => Err(cannot_hold(error.to_string())),
         }
     }

@@ -7,14 +7,16 @@ use serde::{Deserialize, Serialize};
 use super::gallery::Gallery;
 use super::worker::Worker;
 use crate::base::room_error::RoomError;
-use crate::engine::kernel::Choice;
-use crate::io::dataset::Entry;
-use crate::io::results::{Layout, Row, RowFormat, RowWriter, Study, Summary, Tallier, Tally, printed_answer};
+use crate::engine::kernel::KernelChoice;
+use crate::io::dataset::DatasetEntry;
+use crate::io::results::{
+    ResultLayout, ResultRow, RowFormat, RowWriter, Study, Summary, Tallier, Tally, printed_answer,
+};
 use crate::language::rule::judge_layout::JudgeLayout;
 
 /// Evaluates rooms and formats their result rows.
 pub(crate) struct RowProducer<'a> {
-    pub layout: &'a Layout,
+    pub layout: &'a ResultLayout,
     pub study: Option<&'a Study>,
     pub format: RowFormat,
     pub with_gallery: bool,
@@ -54,14 +56,14 @@ impl Chunk {
 }
 
 impl RowProducer<'_> {
-    pub fn chunk(&self, worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>) -> Chunk {
+    pub fn chunk(&self, worker: &mut Worker, entries: &mut dyn Iterator<Item = DatasetEntry>) -> Chunk {
         let (layout, job, settings) = (self.layout, worker.job, &worker.job.settings);
         let mut tallier = self.study.map(|study| Tallier::new(study, layout));
         let (mut chunk, mut writer) =
             (Chunk::default(), RowWriter::new(self.format, &layout.names, settings.reading.raw_text));
         for entry in entries {
             let mut hasher = rustc_hash::FxHasher::default();
-            let mut put = |row: &Row, is_written: bool| {
+            let mut put = |row: &ResultRow, is_written: bool| {
                 if self.with_fingerprints {
                     for datum in layout.data(row) {
                         datum.hash(&mut hasher);
@@ -91,7 +93,7 @@ impl RowProducer<'_> {
             if let Some(tallier) = &mut tallier {
                 tallier.add(&room);
             }
-            if let Choice::Only(asked) = settings.kernel {
+            if let KernelChoice::Only(asked) = settings.kernel {
                 summary.add_declined(&room, asked);
             }
             if self.with_gallery && has_rows {
@@ -114,7 +116,7 @@ pub(crate) struct Answers {
 }
 
 impl Answers {
-    pub fn of(judge: &JudgeLayout, worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>) -> Self {
+    pub fn of(judge: &JudgeLayout, worker: &mut Worker, entries: &mut dyn Iterator<Item = DatasetEntry>) -> Self {
         let mut answers = Self::default();
         for entry in entries {
             match printed_answer(judge, &worker.evaluate(&entry)) {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::answer::Answer;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
-use crate::io::dataset::{Entry, OwnedEntry};
-use crate::io::results::{Row, difference};
+use crate::io::dataset::{DatasetEntry, OwnedEntry};
+use crate::io::results::{ResultRow, difference};
 
 /// The number of rooms kept in each category. It is more than a report shows, since a report shows no room twice.
 const MAX_EXAMPLES: usize = 12;
@@ -19,15 +19,15 @@ const MAX_ROOM_BYTES: usize = 5 << 20;
 
 /// A two-dimensional histogram, keyed by the first variant's measure and then another's, each truncated to two
 /// significant digits. Each bin counts the rooms in which the other variant's measure is less, equal and greater.
-pub(crate) type Pairs = BTreeMap<Decimal, BTreeMap<Decimal, [u64; 3]>>;
+pub(crate) type PairHistogram = BTreeMap<Decimal, BTreeMap<Decimal, [u64; 3]>>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Gallery {
     pub rooms: u64,
     /// The distribution for each variant. It is empty if there are more than `MAX_DRAWN` variants.
     pub spreads: Vec<Distribution>,
-    /// The example rooms of each category, indexed by `Shelf`, with the highest score first.
-    shelves: [Vec<Exhibit>; 4],
+    /// The example rooms of each category, indexed by `Category`, with the highest score first.
+    shelves: [Vec<ExampleRoom>; 4],
 }
 
 /// The distribution of one variant's measure over the rooms.
@@ -37,12 +37,12 @@ pub(crate) struct Distribution {
     pub counts: BTreeMap<Decimal, u64>,
     /// The outcomes of the rooms that have a measure.
     pub outcomes: BTreeSet<String>,
-    pub against_first: Pairs,
+    pub against_first: PairHistogram,
 }
 
 /// A category of example rooms in the report.
 #[derive(Clone, Copy)]
-pub(crate) enum Shelf {
+pub(crate) enum Category {
     /// The rules disagree on the room.
     Different,
     /// Some rule does not reach the goal.
@@ -51,13 +51,13 @@ pub(crate) enum Shelf {
     Easiest,
 }
 
-impl Shelf {
+impl Category {
     pub const ALL: [Self; 4] = [Self::Different, Self::Short, Self::Hardest, Self::Easiest];
 }
 
 /// An example room, with the score that ranks it within its category.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Exhibit {
+pub(crate) struct ExampleRoom {
     score: Decimal,
     pub id: String,
     pub position: u64,
@@ -126,11 +126,11 @@ impl Distribution {
 }
 
 impl Gallery {
-    pub fn shelf(&self, shelf: Shelf) -> &[Exhibit] {
+    pub fn shelf(&self, shelf: Category) -> &[ExampleRoom] {
         &self.shelves[shelf as usize]
     }
 
-    pub fn add(&mut self, row: &Row, is_same: Option<bool>, entry: &Entry) {
+    pub fn add(&mut self, row: &ResultRow, is_same: Option<bool>, entry: &DatasetEntry) {
         self.rooms += 1;
         self.spreads
             .resize_with(if row.answers.len() <= MAX_DRAWN { row.answers.len() } else { 0 }, Distribution::default);
@@ -140,14 +140,14 @@ impl Gallery {
         }
         let ranked = row.answers[0].difficulty().filter(|_| !falls_short(&row.answers[0]));
         let score = |shelf| match shelf {
-            Shelf::Different => (is_same == Some(false)).then(|| difference(row.answers)),
-            Shelf::Hardest => ranked,
-            Shelf::Easiest => ranked.map(|measure| Decimal(-measure.0)),
-            Shelf::Short => row.answers.iter().any(falls_short).then_some(Decimal::ZERO),
+            Category::Different => (is_same == Some(false)).then(|| difference(row.answers)),
+            Category::Hardest => ranked,
+            Category::Easiest => ranked.map(|measure| Decimal(-measure.0)),
+            Category::Short => row.answers.iter().any(falls_short).then_some(Decimal::ZERO),
         };
-        for (shelf, score) in self.shelves.iter_mut().zip(Shelf::ALL.map(score)) {
+        for (shelf, score) in self.shelves.iter_mut().zip(Category::ALL.map(score)) {
             let Some(score) = score else { continue };
-            insert_ranked(shelf, score, || Exhibit {
+            insert_ranked(shelf, score, || ExampleRoom {
                 score,
                 id: row.id().to_string(),
                 position: row.position,
@@ -184,7 +184,7 @@ impl Gallery {
 
 /// Inserts a room if its score is among the highest. Ties go to the earlier room, so the gallery is the same for any
 /// number of threads.
-fn insert_ranked(shelf: &mut Vec<Exhibit>, score: Decimal, exhibit: impl FnOnce() -> Exhibit) {
+fn insert_ranked(shelf: &mut Vec<ExampleRoom>, score: Decimal, exhibit: impl FnOnce() -> ExampleRoom) {
     let at = shelf.partition_point(|known| known.score >= score);
     if at < MAX_EXAMPLES {
         shelf.insert(at, exhibit());

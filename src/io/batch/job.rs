@@ -17,7 +17,7 @@ use crate::base::text::distinct_names;
 use crate::engine::kernel::CompiledRule;
 use crate::engine::{Engine, PlanOptions, Request};
 use crate::io::dataset::{Dataset, Dialect, Format, Maps, ReadOptions, Record, Sample};
-use crate::io::results::{Layout, Variants};
+use crate::io::results::{ResultLayout, Variants};
 use crate::language::rule::{CheckedRule, rule_path};
 
 /// One of a job's rules.
@@ -125,11 +125,11 @@ impl Job {
     }
 
     /// Creates an engine for each rule, for one thread that computes the columns of `layout`.
-    pub fn engines(&self, layout: &Layout) -> Vec<Engine> {
+    pub fn engines(&self, layout: &ResultLayout) -> Vec<Engine> {
         self.rules.iter().map(|job_rule| self.engine(job_rule, layout)).collect()
     }
 
-    pub(super) fn engine(&self, job_rule: &JobRule, layout: &Layout) -> Engine {
+    pub(super) fn engine(&self, job_rule: &JobRule, layout: &ResultLayout) -> Engine {
         let Settings { kernel, reading: ReadOptions { caller, xy, .. }, ref limits, stays, .. } = self.settings;
         let plans = PlanOptions { stays, xy: xy == Some(true), extract: self.extract.clone() };
         Engine::new(

@@ -5,13 +5,13 @@ use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::base::text::quoted;
 use crate::io::dataset::{ReadOptions, Sample};
-use crate::io::results::{Layout, RowOptions, Study, StudyOptions};
+use crate::io::results::{ResultLayout, RowOptions, Study, StudyOptions};
 use crate::language::room::field_key;
 use crate::language::rule::judge_layout::PLAN;
 
 impl Job {
     /// Chooses the result columns for a dataset that starts like `sample`, and checks that the options suit it.
-    pub fn layout(&self, options: &RowOptions, sample: &Sample) -> Result<Layout, Error> {
+    pub fn layout(&self, options: &RowOptions, sample: &Sample) -> Result<ResultLayout, Error> {
         for name in self.dialect.renamed() {
             if let Some(lacking) = sample.lacks("--column", name).map_err(Error::Option)? {
                 return Err(Error::Option(format!("{lacking} If only later rooms have it, give it to the first too")));
@@ -48,7 +48,7 @@ impl Job {
         };
         let mut sample = sample.clone();
         sample.add_aliases(reading.columns.iter().map(|(field, _)| field.as_str()));
-        let mut layout = Layout::new(&self.rules(), &self.variants, options, &sample).map_err(Error::Option)?;
+        let mut layout = ResultLayout::new(&self.rules(), &self.variants, options, &sample).map_err(Error::Option)?;
         if let Some(condition) = &options.condition {
             layout.add_filter(condition, &self.rules()).map_err(Error::Rule)?;
         }
@@ -57,7 +57,7 @@ impl Job {
     }
 
     /// Decides what the run's summary table holds, and adds the fields and columns that it needs to `layout`.
-    pub fn study(&self, layout: &mut Layout, options: &StudyOptions) -> Result<Study, Error> {
+    pub fn study(&self, layout: &mut ResultLayout, options: &StudyOptions) -> Result<Study, Error> {
         Study::new(layout, &self.rules(), &self.variants, options, self.settings.reading.caller)
     }
 }

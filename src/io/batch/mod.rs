@@ -25,16 +25,16 @@ mod test_folder;
 mod worker;
 
 pub(crate) use job::Job;
-pub(crate) use notes::Notes;
-pub(crate) use rooms::{Rooms, Span};
+pub(crate) use notes::RunNotes;
+pub(crate) use rooms::{RoomSelection, RoomSource};
 pub(crate) use settings::{GivenRule, Settings};
 pub(crate) use sweep::MAX_VARIANTS;
-pub(crate) use worker::{Worker, contained};
+pub(crate) use worker::{Worker, catch_panic};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    contest::{Contest, NoTest, Test},
+    contest::{Contest, ContestTest, NoTest},
     evaluate::{Answers, Chunk, RowProducer, Totals},
-    gallery::{Exhibit, Gallery, MAX_DRAWN, Pairs, Shelf},
+    gallery::{Category, ExampleRoom, Gallery, MAX_DRAWN, PairHistogram},
     output::Output,
     staged::{Staged, discard_partial_files},
 };

@@ -14,12 +14,12 @@ const MAX_SYMBOLS: usize = 256;
 const MAX_SHOWN: usize = 12;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Notes {
+pub(crate) struct RunNotes {
     pub warnings: BTreeSet<String>,
     symbols: BTreeSet<String>,
 }
 
-impl Notes {
+impl RunNotes {
     pub fn warn(&mut self, warning: &str) {
         if !self.warnings.contains(warning) {
             self.warnings.insert(warning.to_owned());

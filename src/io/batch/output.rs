@@ -14,12 +14,12 @@ use serde::{Deserialize, Serialize};
 
 use super::evaluate::Totals;
 use super::job::Job;
-use super::notes::Notes;
+use super::notes::RunNotes;
 use super::settings::Settings;
 use super::staged::{Prefix, Staged, beside, rename_durably};
 use crate::base::caller::Caller;
 use crate::base::error::Error;
-use crate::io::dataset::{Dataset, Stamp, hash_file};
+use crate::io::dataset::{Dataset, FileStamp, hash_file};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
 /// A journal with a large tally is saved less often, so that saving it stays a small part of the run.
@@ -38,24 +38,25 @@ struct Journal {
     /// A hash of the options that affect results.
     options: u64,
     /// The stamp of each dataset file, or `None` for a pipe, which cannot be compared.
-    datasets: Vec<Option<Stamp>>,
+    datasets: Vec<Option<FileStamp>>,
     /// Hashes of the datasets' contents, so that a file that was only touched or restored still counts as the same.
     hashes: Option<Vec<u64>>,
     maps: BTreeMap<PathBuf, u64>,
     rooms_done: u64,
     written: Prefix,
     totals: Totals,
-    notes: Notes,
+    notes: RunNotes,
 }
 
 /// Hashes each file. Returns `None` if one cannot be read, or no longer has the stamp that the run began with.
-fn hash_all(files: &[PathBuf], stamps: &[Option<Stamp>]) -> Option<Vec<u64>> {
-    let hash = |(file, stamp): (&PathBuf, &Option<Stamp>)| hash_file(file).ok().filter(|_| Stamp::of(file) == *stamp);
+fn hash_all(files: &[PathBuf], stamps: &[Option<FileStamp>]) -> Option<Vec<u64>> {
+    let hash =
+        |(file, stamp): (&PathBuf, &Option<FileStamp>)| hash_file(file).ok().filter(|_| FileStamp::of(file) == *stamp);
     files.iter().zip(stamps).map(hash).collect()
 }
 
 impl Journal {
-    fn new(job: &Job, options: &str, stamps: &[Option<Stamp>]) -> Self {
+    fn new(job: &Job, options: &str, stamps: &[Option<FileStamp>]) -> Self {
         let rules: String = job.rules().iter().map(|rule| format!("{:?}", rule.source.text)).collect();
         let settings = Settings { kernel: Default::default(), threads: None, ..job.settings.clone() };
         let options = format!("{:?}", (settings, job.labels(), &job.variants.rules, options));
@@ -177,7 +178,7 @@ impl<'j> Output<'j> {
     }
 
     /// Returns the number of rooms that an earlier run finished, and its notes.
-    pub fn resumed(&self) -> (u64, Notes) {
+    pub fn resumed(&self) -> (u64, RunNotes) {
         (self.journal.rooms_done, self.journal.notes.clone())
     }
 
@@ -191,7 +192,7 @@ impl<'j> Output<'j> {
 
     /// Records that the rows written so far are those of the first `rooms_done` rooms, and saves a checkpoint if one is
     /// due.
-    pub fn advance(&mut self, totals: Totals, rooms_done: u64, notes: &Notes) -> Result<(), Error> {
+    pub fn advance(&mut self, totals: Totals, rooms_done: u64, notes: &RunNotes) -> Result<(), Error> {
         self.journal.totals.merge(totals);
         self.journal.totals.tally.check_memory(&self.job.settings.limits, Caller::CommandLine)?;
         self.journal.rooms_done = rooms_done;

@@ -1,28 +1,28 @@
 //! Iterates over a run's rooms, making the checks that every command needs.
 
 use super::job::Job;
-use super::notes::Notes;
+use super::notes::RunNotes;
 use super::pipeline::{self, SerialTimes, Work};
 use super::worker::Worker;
 use crate::base::error::Error;
-use crate::io::dataset::{Block, Dataset, Entry, Finder, MAP, OwnedEntry};
-use crate::io::results::Layout;
+use crate::io::dataset::{Dataset, DatasetEntry, FieldFinder, MAP, OwnedEntry, RecordBlock};
+use crate::io::results::ResultLayout;
 
 /// The source of a run's rooms.
-pub(crate) enum Rooms<'a> {
+pub(crate) enum RoomSource<'a> {
     Dataset(&'a mut Dataset),
     InMemory(&'a [&'a OwnedEntry]),
 }
 
 /// The part of the input that is to be evaluated.
 #[derive(Default)]
-pub(crate) struct Span {
+pub(crate) struct RoomSelection {
     /// An index and a count. A room is evaluated only if `position % count == index`.
     pub shard: Option<(u64, u64)>,
     /// The number of rooms that an earlier run finished, which are skipped.
     pub done: u64,
     /// The notes that the earlier run left.
-    pub notes: Notes,
+    pub notes: RunNotes,
 }
 
 impl Job {
@@ -31,16 +31,16 @@ impl Job {
     /// holds while it waits.
     pub fn each_room<C: Send>(
         &self,
-        layout: &Layout,
-        (mut rooms, span): (Rooms, Span),
-        (work, bytes): (impl Fn(&mut Worker, &mut dyn Iterator<Item = Entry>) -> C + Sync, fn(&C) -> usize),
-        mut deliver: impl FnMut(C, u64, &Notes) -> Result<(), Error> + Send,
-    ) -> Result<(Notes, SerialTimes), Error> {
-        let guards_maps = matches!(&rooms, Rooms::Dataset(dataset) if self.must_guard_maps(dataset));
+        layout: &ResultLayout,
+        (mut rooms, span): (RoomSource, RoomSelection),
+        (work, bytes): (impl Fn(&mut Worker, &mut dyn Iterator<Item = DatasetEntry>) -> C + Sync, fn(&C) -> usize),
+        mut deliver: impl FnMut(C, u64, &RunNotes) -> Result<(), Error> + Send,
+    ) -> Result<(RunNotes, SerialTimes), Error> {
+        let guards_maps = matches!(&rooms, RoomSource::Dataset(dataset) if self.must_guard_maps(dataset));
         let task = RoomTask { job: self, layout, shard: span.shard, guards_maps, work, bytes };
         let read = || match &mut rooms {
-            Rooms::Dataset(dataset) => Ok(dataset.next_block()?.map(RoomBatch::Read)),
-            Rooms::InMemory(entries) => {
+            RoomSource::Dataset(dataset) => Ok(dataset.next_block()?.map(RoomBatch::Read)),
+            RoomSource::InMemory(entries) => {
                 Ok(Some(std::mem::take(entries)).filter(|all| !all.is_empty()).map(RoomBatch::InMemory))
             }
         };
@@ -54,7 +54,7 @@ impl Job {
             deliver(done.chunk?, count, &notes)
         };
         let serial = pipeline::run(&task, self.settings.threads, span.done, read, deliver)?;
-        if let Rooms::Dataset(dataset) = rooms {
+        if let RoomSource::Dataset(dataset) = rooms {
             dataset.check_all_unchanged()?;
         }
         Ok((notes, serial))
@@ -65,15 +65,16 @@ impl Job {
     pub fn first_room(
         &self,
         dataset: &mut Dataset,
-        mut is_wanted: impl FnMut(&Entry) -> bool,
+        mut is_wanted: impl FnMut(&DatasetEntry) -> bool,
     ) -> Result<(Option<OwnedEntry>, u64), Error> {
-        let (guards_maps, mut finder) = (self.must_guard_maps(dataset), Finder::new(&self.dialect, std::iter::empty()));
+        let (guards_maps, mut finder) =
+            (self.must_guard_maps(dataset), FieldFinder::new(&self.dialect, std::iter::empty()));
         let (mut found, mut position) = (None, 0);
         while (found.is_none() || guards_maps)
             && let Some(block) = dataset.next_block()?
         {
             for index in 0..block.len() {
-                let entry = Entry::of(&block, index, position);
+                let entry = DatasetEntry::of(&block, index, position);
                 if guards_maps {
                     self.guard_map(&entry, &mut finder);
                 }
@@ -96,7 +97,7 @@ impl Job {
     }
 
     /// Registers the map files that the room names as inputs, so that no output overwrites them.
-    fn guard_map(&self, entry: &Entry, finder: &mut Finder) {
+    fn guard_map(&self, entry: &DatasetEntry, finder: &mut FieldFinder) {
         finder.look_at(&entry.record);
         if let Some(name) = finder.text(&entry.record, MAP) {
             let files = self.maps.newly_named(name.trim(), &entry.record, entry.folder);
@@ -106,18 +107,18 @@ impl Job {
 }
 
 enum RoomBatch<'a> {
-    Read(Block),
+    Read(RecordBlock),
     InMemory(&'a [&'a OwnedEntry]),
 }
 
 struct ChunkWithNotes<C> {
     chunk: Result<C, Error>,
-    notes: Notes,
+    notes: RunNotes,
 }
 
 struct RoomTask<'a, W, C> {
     job: &'a Job,
-    layout: &'a Layout,
+    layout: &'a ResultLayout,
     shard: Option<(u64, u64)>,
     guards_maps: bool,
     work: W,
@@ -126,7 +127,7 @@ struct RoomTask<'a, W, C> {
 
 impl<'a, W, C: Send> Work for RoomTask<'a, W, C>
 where
-    W: Fn(&mut Worker, &mut dyn Iterator<Item = Entry>) -> C + Sync,
+    W: Fn(&mut Worker, &mut dyn Iterator<Item = DatasetEntry>) -> C + Sync,
 {
     type Batch = RoomBatch<'a>;
     type Chunk = ChunkWithNotes<C>;
@@ -144,13 +145,13 @@ where
 
     fn worker(&self) -> impl FnMut(&RoomBatch<'a>, &mut dyn Iterator<Item = (usize, u64)>) -> ChunkWithNotes<C> {
         let mut worker = Worker::new(self.job, self.layout);
-        let mut finder = Finder::new(&self.job.dialect, std::iter::empty());
+        let mut finder = FieldFinder::new(&self.job.dialect, std::iter::empty());
         move |batch, items| {
             let mut entries = items.filter_map(|(index, position)| {
                 let is_wanted = self.shard.is_none_or(|(shard, shards)| position % shards == shard);
                 let entry = match batch {
                     _ if !is_wanted && !self.guards_maps => return None,
-                    RoomBatch::Read(block) => Entry::of(block, index, position),
+                    RoomBatch::Read(block) => DatasetEntry::of(block, index, position),
                     RoomBatch::InMemory(entries) => entries[index].at(position),
                 };
                 if self.guards_maps {

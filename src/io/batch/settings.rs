@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::base::budget::Limits;
 use crate::base::text::{quoted, suggestion};
-use crate::engine::kernel::Choice;
+use crate::engine::kernel::KernelChoice;
 use crate::io::dataset::{Overrides, ReadOptions};
 use crate::language::room::{field_key, places, spell};
 use crate::language::rule::CheckedRule;
@@ -52,7 +52,7 @@ pub(crate) struct Settings {
     /// A regular expression that picks the plan out of its field.
     pub extract: Option<String>,
     /// The choice of kernel. Like the number of threads, it changes no answer.
-    pub kernel: Choice,
+    pub kernel: KernelChoice,
     pub threads: Option<usize>,
 }
 

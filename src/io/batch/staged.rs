@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::base::error::Error;
 use crate::base::text::printable;
-use crate::io::dataset::is_packed;
+use crate::io::dataset::is_gzipped;
 
 const MAX_LINKS: usize = 40;
 
@@ -128,7 +128,7 @@ impl Staged {
         let new = |name, is_terminal, writer, staging| {
             let encoding = if is_terminal {
                 Encoding::Terminal
-            } else if is_packed(path) {
+            } else if is_gzipped(path) {
                 Encoding::Gzip(None)
             } else {
                 Encoding::Plain

@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::contest::Test;
+use super::contest::ContestTest;
 use super::job::Job;
 use super::staged::{Staged, discard, disposable};
 use crate::base::error::Error;
@@ -37,7 +37,7 @@ impl Job {
 }
 
 impl TestFolder {
-    pub fn add(&mut self, test: &Test) -> Result<(), Error> {
+    pub fn add(&mut self, test: &ContestTest) -> Result<(), Error> {
         self.written += 1;
         for (extension, text) in [("in", &test.input), ("out", &test.output)] {
             let name = format!("{}.{extension}", self.written);

@@ -3,17 +3,17 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::job::{Job, JobRule};
-use super::notes::Notes;
-use crate::analysis::{self, Listed, Stepper, Trace, editing};
+use super::notes::RunNotes;
+use crate::analysis::{self, ListedState, Stepper, Trace, editing};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::error::Error;
 use crate::base::outcome::Outcome;
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::quoted;
 use crate::engine::Engine;
-use crate::io::dataset::{Binder, Entry, Finder, Overrides, Record};
-use crate::io::results::{Layout, Row, Variant};
+use crate::io::dataset::{Binder, DatasetEntry, FieldFinder, Overrides, Record};
+use crate::io::results::{ResultLayout, ResultRow, Variant};
 use crate::language::room::{Drawing, GivenRoom, field_key};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::expr::Uses;
@@ -24,8 +24,8 @@ const MAX_GOALS_CHECKED: usize = 16;
 
 pub(crate) struct Worker<'j> {
     pub job: &'j Job,
-    layout: &'j Layout,
-    finder: Finder<'j>,
+    layout: &'j ResultLayout,
+    finder: FieldFinder<'j>,
     /// A binder for each rule. Binders and engines are per rule, so that a rule's variants share their memory.
     binders: Vec<Binder<'j>>,
     pub engines: Vec<Engine>,
@@ -33,35 +33,35 @@ pub(crate) struct Worker<'j> {
     answers: Vec<Answer>,
     /// The positions of the `expect_` fields that came too late in the dataset to be checked.
     late_expectations: Vec<usize>,
-    pub notes: Notes,
+    pub notes: RunNotes,
     /// An error that must end the whole run, not only one room.
     pub(super) stop: Option<Error>,
 }
 
 impl<'j> Worker<'j> {
-    pub fn new(job: &'j Job, layout: &'j Layout) -> Self {
+    pub fn new(job: &'j Job, layout: &'j ResultLayout) -> Self {
         Self::with_engines(job, layout, job.engines(layout))
     }
 
     /// Creates a worker that reuses the engines, and their scratch memory, of an earlier worker with the same job and
     /// layout.
-    pub fn with_engines(job: &'j Job, layout: &'j Layout, engines: Vec<Engine>) -> Self {
+    pub fn with_engines(job: &'j Job, layout: &'j ResultLayout, engines: Vec<Engine>) -> Self {
         let binder = |job_rule: &'j JobRule| Binder::new(&job_rule.compiled.rule, &job.dialect, &job.maps);
         Self {
             job,
             layout,
-            finder: Finder::new(&job.dialect, layout.fields.iter().map(String::as_str)),
+            finder: FieldFinder::new(&job.dialect, layout.fields.iter().map(String::as_str)),
             binders: job.rules.iter().map(binder).collect(),
             engines,
             answers: Vec::new(),
             late_expectations: Vec::new(),
-            notes: Notes::default(),
+            notes: RunNotes::default(),
             stop: None,
         }
     }
 
     /// Returns the room's row without evaluating it, which is enough to learn its id.
-    pub fn peek<'r>(&'r mut self, entry: &'r Entry) -> Row<'r> {
+    pub fn peek<'r>(&'r mut self, entry: &'r DatasetEntry) -> ResultRow<'r> {
         self.look_at(&entry.record);
         bare_row(self.job, &self.finder, entry)
     }
@@ -72,7 +72,8 @@ impl<'j> Worker<'j> {
         let Some(field) = self.layout.plan_field else { return Ok(None) };
         if self.finder.position(field).is_none() && record.fault.is_none() {
             let name = self.layout.field_name(field);
-            let error = Kind::Field(name.into()).error(format!("the room has no field {} to replay", quoted(name)));
+            let error =
+                RoomErrorKind::Field(name.into()).error(format!("the room has no field {} to replay", quoted(name)));
             return Err(error.remedy("a plan of no steps is an empty field").into());
         }
         let plan = self.finder.text(record, field).unwrap_or_default();
@@ -81,20 +82,21 @@ impl<'j> Worker<'j> {
             let flag =
                 format!("name the key that holds each step, as in {}", quoted(&format!("--replay {name}.{key}")));
             let remedy = self.finder.dialect.options.caller.words(&*flag, "give a list of the steps alone");
-            let error = Kind::Field(name.into()).error(format!("the plan in {} is a list of objects", quoted(name)));
+            let error =
+                RoomErrorKind::Field(name.into()).error(format!("the plan in {} is a list of objects", quoted(name)));
             return Err(error.remedy(remedy).into());
         }
         Ok(Some(plan))
     }
 
-    pub fn evaluate<'r>(&'r mut self, entry: &'r Entry) -> Row<'r> {
+    pub fn evaluate<'r>(&'r mut self, entry: &'r DatasetEntry) -> ResultRow<'r> {
         self.rows(entry, |_| ())
     }
 
     /// Evaluates the room under every variant, and returns its row. In a table of states, `visit` is called with the
     /// row of each state, and the returned row gives only the outcome.
     #[inline]
-    pub fn rows<'r>(&'r mut self, entry: &'r Entry, mut visit: impl FnMut(&Row)) -> Row<'r> {
+    pub fn rows<'r>(&'r mut self, entry: &'r DatasetEntry, mut visit: impl FnMut(&ResultRow)) -> ResultRow<'r> {
         let plan = self.plan(&entry.record).and_then(|plan| self.refuse_late_expectation(&entry.record).map(|()| plan));
         let (job, layout) = (self.job, self.layout);
         self.answers.clear();
@@ -105,14 +107,14 @@ impl<'j> Worker<'j> {
                 (_, Err(abort)) => engine.aborted(abort.clone()),
                 (Ok(room), _) if layout.lists_states => {
                     let done = [Answer::new(Outcome::Done)];
-                    let visit = |state: &Listed| visit(&Row { answers: &done, state: Some(state), ..row });
+                    let visit = |state: &ListedState| visit(&ResultRow { answers: &done, state: Some(state), ..row });
                     analysis::list_states(engine, &room, layout.kept_bytes(&row), visit)
                         .map_or_else(|abort| engine.aborted(abort), |()| done[0].clone())
                 }
                 (Ok(room), Ok(Some(plan))) => analysis::replay(engine, &room, plan),
                 (Ok(room), Ok(None)) => analysis::evaluate(engine, &room),
             };
-            let mut answer = contained(&mut self.engines[rule], evaluate, || job.engine(&job.rules[rule], layout));
+            let mut answer = catch_panic(&mut self.engines[rule], evaluate, || job.engine(&job.rules[rule], layout));
             if let Some(error) = answer.failure() {
                 answer.error = Some(Box::new(explained(entry, error.clone())));
             }
@@ -129,11 +131,11 @@ impl<'j> Worker<'j> {
             }
             self.answers.push(answer);
         }
-        Row { answers: &self.answers, engines: &self.engines, ..bare_row(job, &self.finder, entry) }
+        ResultRow { answers: &self.answers, engines: &self.engines, ..bare_row(job, &self.finder, entry) }
     }
 
     /// Loads the room under one variant, for a caller that looks into it.
-    pub fn load(&mut self, variant: usize, entry: &Entry) -> Result<&mut Engine, RoomError> {
+    pub fn load(&mut self, variant: usize, entry: &DatasetEntry) -> Result<&mut Engine, RoomError> {
         let Variant { rule, ref overrides, .. } = self.job.variants.all[variant];
         let engine = &mut self.engines[rule];
         let loaded = bind(&mut self.binders[rule], engine, entry, overrides).and_then(|room| engine.load(&room, false));
@@ -143,7 +145,12 @@ impl<'j> Worker<'j> {
     }
 
     /// Traces one variant's run for up to `max_steps` steps. If that is `None`, the room is not run at all.
-    pub fn trace(&mut self, variant: usize, entry: &Entry, max_steps: Option<usize>) -> Result<Trace, RoomError> {
+    pub fn trace(
+        &mut self,
+        variant: usize,
+        entry: &DatasetEntry,
+        max_steps: Option<usize>,
+    ) -> Result<Trace, RoomError> {
         let Variant { rule, ref overrides, .. } = self.job.variants.all[variant];
         let plan = self.plan(&entry.record);
         let engine = &mut self.engines[rule];
@@ -154,7 +161,7 @@ impl<'j> Worker<'j> {
         Ok(trace)
     }
 
-    pub fn into_stepper(mut self, entry: &Entry, picks_start: bool) -> Result<Stepper, String> {
+    pub fn into_stepper(mut self, entry: &DatasetEntry, picks_start: bool) -> Result<Stepper, String> {
         let mut engine = self.engines.remove(0);
         let room = bind(&mut self.binders[0], &mut engine, entry, &self.job.variants.all[0].overrides)
             .map_err(|abort| engine.error(abort).to_string())?;
@@ -162,7 +169,7 @@ impl<'j> Worker<'j> {
     }
 
     /// Takes a room apart, under the first variant, into its cells and its other fields.
-    pub fn take_apart(&mut self, entry: &Entry) -> Result<(Drawing, Vec<(String, String)>), RoomError> {
+    pub fn take_apart(&mut self, entry: &DatasetEntry) -> Result<(Drawing, Vec<(String, String)>), RoomError> {
         let engine = &mut self.engines[0];
         let parts = bind(&mut self.binders[0], engine, entry, &self.job.variants.all[0].overrides).and_then(|room| {
             engine.load(&room, false)?;
@@ -209,7 +216,7 @@ impl<'j> Worker<'j> {
         let message = format!("the field {} cannot be checked, since the first rooms lack it", quoted(name));
         let flag = format!("name it with `--expect {}={name}`", &field_key(name)["expect_".len()..]);
         let remedy = self.job.dialect.options.caller.words(&*flag, "give it to the first room too");
-        Err(Kind::UnreadField(name.as_str().into()).error(message).remedy(remedy).into())
+        Err(RoomErrorKind::UnreadField(name.as_str().into()).error(message).remedy(remedy).into())
     }
 
     /// Records the new symbols that the last room showed under one rule, and warns of input that was probably misread.
@@ -251,9 +258,9 @@ fn ends_on_whole_room(rule: &CheckedRule) -> bool {
 }
 
 #[inline]
-fn bare_row<'r>(job: &Job, finder: &'r Finder, entry: &'r Entry) -> Row<'r> {
+fn bare_row<'r>(job: &Job, finder: &'r FieldFinder, entry: &'r DatasetEntry) -> ResultRow<'r> {
     let (record, position) = (&entry.record, entry.position);
-    Row {
+    ResultRow {
         position,
         record,
         finder,
@@ -269,21 +276,21 @@ fn bare_row<'r>(job: &Job, finder: &'r Finder, entry: &'r Entry) -> Row<'r> {
 fn bind<'r>(
     binder: &'r mut Binder,
     engine: &mut Engine,
-    entry: &'r Entry,
+    entry: &'r DatasetEntry,
     overrides: &Overrides,
 ) -> Result<GivenRoom<'r>, Abort> {
     binder.bind(entry, overrides, &engine.loaded.begin_room())
 }
 
 /// Adds the room's place to an error. If the file seems to be in another format, that is reported instead.
-fn explained(entry: &Entry, error: RoomError) -> RoomError {
-    let likely_cause = entry.record.likely_cause.filter(|_| !matches!(error.kind, Kind::Limit(_)));
-    entry.placed(likely_cause.map_or(error, |cause| Kind::Record.error(cause)))
+fn explained(entry: &DatasetEntry, error: RoomError) -> RoomError {
+    let likely_cause = entry.record.likely_cause.filter(|_| !matches!(error.kind, RoomErrorKind::Limit(_)));
+    entry.placed(likely_cause.map_or(error, |cause| RoomErrorKind::Record.error(cause)))
 }
 
 /// Calls `evaluate`, and turns a panic into the room's error. The interrupted state cannot be trusted, so `fresh`
 /// replaces it.
-pub(crate) fn contained<S>(
+pub(crate) fn catch_panic<S>(
     state: &mut S,
     evaluate: impl FnOnce(&mut S) -> Answer,
     fresh: impl FnOnce() -> S,
@@ -292,7 +299,7 @@ pub(crate) fn contained<S>(
         *state = fresh();
         let said = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let message = format!("roomwalk itself failed on this room, which is a bug: {}", said.unwrap_or("no message"));
-        Answer::error(Kind::Bug.error(message))
+        Answer::error(RoomErrorKind::Bug.error(message))
     })
 }
 
@@ -303,7 +310,7 @@ mod tests {
     #[test]
     fn a_panic_is_the_rooms_error_and_the_state_is_made_afresh() {
         let mut state = "half changed";
-        let answer = contained(&mut state, |_| panic!("out of range"), || "fresh");
+        let answer = catch_panic(&mut state, |_| panic!("out of range"), || "fresh");
         assert_eq!((answer.outcome.name(), state), ("error", "fresh"));
         assert!(answer.error.unwrap().message.ends_with("out of range"));
     }

@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::dialect::Dialect;
-use super::entry::Entry;
-use super::finder::{COLS, Finder, GOAL, GOAL_HEADING, GRID, HEADING, MAP, OBSTACLES, ROWS, START};
+use super::entry::DatasetEntry;
+use super::finder::{COLS, FieldFinder, GOAL, GOAL_HEADING, GRID, HEADING, MAP, OBSTACLES, ROWS, START};
 use super::maps::{Map, Maps};
-use super::record::{MapIs, Record};
+use super::record::{MapLookup, Record};
 use super::unread::UnreadFields;
 use crate::base::budget::{Abort, Budget};
 use crate::base::grid::Size;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::text::quoted;
 use crate::base::value::{Type, Value};
-use crate::language::room::{Content, Details, FIELDS, GivenRoom, Numbering, Place, Poses, SharedMap, places, spell};
+use crate::language::room::{
+    CellSpec, Content, Details, FIELDS, GivenRoom, Numbering, Poses, SharedMap, places, spell,
+};
 use crate::language::rule::CheckedRule;
 
 /// The memory charged for each parsed item of a list of cells or of a param.
@@ -33,7 +35,7 @@ pub(crate) struct Overrides {
 pub(crate) struct Binder<'a> {
     rule: &'a CheckedRule,
     maps: &'a Maps,
-    finder: Finder<'a>,
+    finder: FieldFinder<'a>,
     details: Details,
     unread: UnreadFields,
     /// The map used last, cached with its name and the folder that it was looked up in.
@@ -45,7 +47,7 @@ impl<'a> Binder<'a> {
         let mut details = Details::default();
         details.grid.pad.clone_from(&dialect.options.pad);
         details.grid.caller = dialect.options.caller;
-        let finder = Finder::new(dialect, rule.params.iter().map(|param| &*param.name));
+        let finder = FieldFinder::new(dialect, rule.params.iter().map(|param| &*param.name));
         Self { rule, maps, finder, details, unread: UnreadFields::default(), last_map: None }
     }
 
@@ -53,7 +55,7 @@ impl<'a> Binder<'a> {
     /// overridden params must stay the same.
     pub fn bind<'r>(
         &'r mut self,
-        entry: &'r Entry,
+        entry: &'r DatasetEntry,
         overrides: &Overrides,
         budget: &Budget,
     ) -> Result<GivenRoom<'r>, Abort> {
@@ -65,7 +67,7 @@ impl<'a> Binder<'a> {
             return Err(fault.clone());
         }
         if let Some(fault) = &self.finder.fault {
-            return Err(Kind::Record.error(fault).into());
+            return Err(RoomErrorKind::Record.error(fault).into());
         }
         let numbering = dialect.options.numbering();
         let numbering = Numbering { origin: record.origin.unwrap_or(numbering.origin), ..numbering };
@@ -91,7 +93,7 @@ impl<'a> Binder<'a> {
     fn content<'r>(&mut self, record: &'r Record, folder: &Path, budget: &Budget) -> Result<Content<'r>, Abort> {
         let dialect = self.finder.dialect;
         if let Some(map) = &dialect.options.map {
-            return self.map(&map.to_string_lossy(), Path::new(""), MapIs::Chosen).map(Content::Shared);
+            return self.map(&map.to_string_lossy(), Path::new(""), MapLookup::Chosen).map(Content::Shared);
         }
         if let Some(drawing) = &record.drawing {
             return Ok(Content::Drawing(drawing));
@@ -115,13 +117,13 @@ impl<'a> Binder<'a> {
                 Ok(Content::Obstacles)
             }
             (None, None, None) => {
-                Err(Kind::Cells.error("the room has no `grid`, no `map`, and no `rows` and `cols`").into())
+                Err(RoomErrorKind::Cells.error("the room has no `grid`, no `map`, and no `rows` and `cols`").into())
             }
-            (Some(_), Some(_), _) => Err(Kind::Cells.error("the room has both a `grid` and a `map`").into()),
+            (Some(_), Some(_), _) => Err(RoomErrorKind::Cells.error("the room has both a `grid` and a `map`").into()),
         }
     }
 
-    fn map(&mut self, name: &str, folder: &Path, map_is: MapIs) -> Result<Arc<SharedMap>, Abort> {
+    fn map(&mut self, name: &str, folder: &Path, map_is: MapLookup) -> Result<Arc<SharedMap>, Abort> {
         let map = match &self.last_map {
             Some((last, beside, map)) if last == name && beside.as_os_str() == folder.as_os_str() => map,
             _ => {
@@ -138,7 +140,7 @@ impl<'a> Binder<'a> {
 
 /// Parses the fields of one record.
 struct FieldReader<'a> {
-    finder: &'a Finder<'a>,
+    finder: &'a FieldFinder<'a>,
     record: &'a Record<'a>,
     numbering: Numbering,
     budget: &'a Budget<'a>,
@@ -160,7 +162,7 @@ impl FieldReader<'_> {
     }
 
     fn error(&self, field: usize, message: String) -> Abort {
-        Kind::Field(self.finder.wanted[field].as_str().into()).error(message).into()
+        RoomErrorKind::Field(self.finder.wanted[field].as_str().into()).error(message).into()
     }
 
     /// Refuses a bare pair of numbers whose order is ambiguous. A room that gives some cell by x and y may well put x
@@ -177,7 +179,7 @@ impl FieldReader<'_> {
             let cells = |xy| {
                 let mut found = Vec::new();
                 self.read(field, |text| places::read(text, Numbering { xy, ..self.numbering }, &mut found))?;
-                let cell = |place| if let Place::Cell(cell) = place { Some(cell) } else { None };
+                let cell = |place| if let CellSpec::Cell(cell) = place { Some(cell) } else { None };
                 Ok::<BTreeSet<_>, Abort>(found.into_iter().filter_map(cell).collect())
             };
             if (has(START[4]) || has(GOAL[4])) && cells(false)? != cells(true)? {
@@ -188,7 +190,7 @@ impl FieldReader<'_> {
                     "say `--xy` if x comes first, or `--yx` if the row does",
                     r#"name the numbers, as in `{"x": 3, "y": 2}`"#,
                 );
-                return Err(Kind::AmbiguousText.error(message).remedy(remedy).into());
+                return Err(RoomErrorKind::AmbiguousText.error(message).remedy(remedy).into());
             }
         }
         Ok(())
@@ -229,8 +231,8 @@ impl FieldReader<'_> {
     fn read_places(
         &self,
         [cells, row, col, y, x]: [usize; 5],
-        overriding: &[Place],
-        found: &mut Vec<Place>,
+        overriding: &[CellSpec],
+        found: &mut Vec<CellSpec>,
     ) -> Result<(), Abort> {
         found.clear();
         if !overriding.is_empty() {

@@ -28,10 +28,10 @@ pub(super) fn decoded(
 }
 
 pub(super) fn unpacked(raw: impl Read + Send + 'static, path: &Path) -> Box<dyn Read + Send> {
-    if is_packed(path) { Box::new(flate2::read::MultiGzDecoder::new(raw)) } else { Box::new(raw) }
+    if is_gzipped(path) { Box::new(flate2::read::MultiGzDecoder::new(raw)) } else { Box::new(raw) }
 }
 
-pub(crate) fn is_packed(path: &Path) -> bool {
+pub(crate) fn is_gzipped(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
@@ -55,14 +55,14 @@ pub(crate) fn hash_file(path: &Path) -> io::Result<u64> {
 
 /// The metadata that changes when a file is written to or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Stamp {
+pub(crate) struct FileStamp {
     pub size: u64,
     modified: Option<SystemTime>,
     /// The file's inode number, or 0 on systems that have none.
     identity: u64,
 }
 
-impl Stamp {
+impl FileStamp {
     /// Returns the file's current stamp, or `None` if the path is a pipe or does not exist.
     pub fn of(path: &Path) -> Option<Self> {
         let about = path.metadata().ok().filter(|about| about.is_file() && path != "-")?;

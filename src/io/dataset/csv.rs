@@ -8,7 +8,7 @@ use super::cut::{Cut, Cutter, Decoder, FileError, Opened, first_line, not_utf8};
 use super::dialect::Dialect;
 use super::foreign;
 use super::record::{Field, MAX_FIELDS, Record, too_many_fields};
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::spreadsheet;
 use crate::base::text::{lines, listed};
 use crate::language::room::{Numbering, places, spell};
@@ -288,7 +288,7 @@ impl Decoder for RowDecoder {
         for field in fields.iter_mut().filter(|field| !self.raw_text && spreadsheet::is_guarded(&field.text)) {
             field.text.to_mut().remove(0);
         }
-        let fault = fault.map(|fault| Kind::Record.error(fault).into());
+        let fault = fault.map(|fault| RoomErrorKind::Record.error(fault).into());
         Record { names: Cow::Borrowed(&self.names), fields, fault, ..Record::default() }
     }
 

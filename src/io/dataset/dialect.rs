@@ -4,14 +4,14 @@
 use std::path::PathBuf;
 
 use super::record::Record;
-use super::storage::Storage;
+use super::storage::FileStorage;
 use crate::base::budget::Limits;
 use crate::base::caller::Caller;
 use crate::base::column::Column;
 use crate::base::grid::Size;
 use crate::base::outcome::Limit;
 use crate::base::text::{quoted, suggestion};
-use crate::language::room::{Cells, FIELDS, Numbering, field_key, write_grid, write_lists};
+use crate::language::room::{CellSyntax, FIELDS, Numbering, field_key, write_grid, write_lists};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::JudgeLayout;
 use crate::language::rule::tiles::{FLOOR, GOAL, START, Tiles, WALL};
@@ -28,23 +28,23 @@ pub(crate) struct ReadOptions {
     pub origin: Option<i64>,
     /// Whether a bare pair of numbers is x and y. If this is unset, a pair is row and column.
     pub xy: Option<bool>,
-    pub labels: Option<Labels>,
+    pub labels: Option<SheetLabels>,
     /// A size that applies to every room.
     pub size: Option<Size>,
     pub map: Option<PathBuf>,
-    pub cells: Option<Cells>,
+    pub cells: Option<CellSyntax>,
     pub pad: Option<String>,
     pub maps: Option<PathBuf>,
     pub encoding: Option<&'static encoding_rs::Encoding>,
     pub raw_text: bool,
     pub caller: Caller,
-    pub storage: Storage,
+    pub storage: FileStorage,
 }
 
 /// Which edges of a sheet are labels, and not cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub(crate) enum Labels {
+pub(crate) enum SheetLabels {
     None,
     /// The first row
     Row,

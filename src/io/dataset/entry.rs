@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::input::Block;
+use super::input::RecordBlock;
 use super::record::Record;
 use crate::base::room_error::{Location, RoomError};
 
-pub(crate) struct Entry<'a> {
+pub(crate) struct DatasetEntry<'a> {
     pub record: Record<'a>,
     /// The folder in which its `map` is looked up.
     pub folder: &'a Path,
@@ -19,7 +19,7 @@ pub(crate) struct Entry<'a> {
 
 /// The source of an entry's location. A block computes the line number only on demand.
 enum EntrySource<'a> {
-    Block(&'a Block, usize),
+    Block(&'a RecordBlock, usize),
     Known(Option<&'a Location>),
 }
 
@@ -31,9 +31,9 @@ pub(crate) struct OwnedEntry {
     place: Option<Location>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> DatasetEntry<'a> {
     /// Decodes the block's record with this index.
-    pub fn of(block: &'a Block, index: usize, position: u64) -> Self {
+    pub fn of(block: &'a RecordBlock, index: usize, position: u64) -> Self {
         Self { record: block.record(index), folder: block.folder(), position, source: EntrySource::Block(block, index) }
     }
 
@@ -66,9 +66,9 @@ impl<'a> Entry<'a> {
 }
 
 impl OwnedEntry {
-    pub fn at(&self, position: u64) -> Entry<'_> {
+    pub fn at(&self, position: u64) -> DatasetEntry<'_> {
         let source = EntrySource::Known(self.place.as_ref());
-        Entry { record: self.record.borrowed(), folder: &self.folder, position, source }
+        DatasetEntry { record: self.record.borrowed(), folder: &self.folder, position, source }
     }
 }
 

@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::bytes::{Stamp, decoded, extension, unpacked};
+use super::bytes::{FileStamp, decoded, extension, unpacked};
 use super::dialect::Dialect;
 use super::foreign;
 use super::format::Format;
-use super::input::{Block, Input, unreadable};
+use super::input::{Input, RecordBlock, unreadable};
 use super::numpy;
 use super::record::Field;
 use super::sample::Sample;
 use crate::base::budget::Abort;
 use crate::base::error::Error;
 use crate::base::text::{distinct_names, listed, quoted};
-use crate::language::rule::judge_layout::Part;
+use crate::language::rule::judge_layout::JudgePart;
 
 /// How far reading has got, for a progress bar.
 #[derive(Debug, Default)]
@@ -45,7 +45,7 @@ impl<R: Read> Read for Metered<R> {
 }
 
 /// An opened file, and its first block.
-type StartedFile = (Input, Option<Block>);
+type StartedFile = (Input, Option<RecordBlock>);
 
 /// The rooms of several files, in order.
 pub(crate) struct Dataset {
@@ -55,7 +55,7 @@ pub(crate) struct Dataset {
     /// A short, distinct name for each file, which is the value of the field `file`.
     short_names: Vec<String>,
     /// The stamp of each file at the start of the run. A pipe has none.
-    pub stamps: Vec<Option<Stamp>>,
+    pub stamps: Vec<Option<FileStamp>>,
     /// The unfinished files, by index. The first file and any pipes stay open after sampling, and the others are
     /// reopened when their turn comes.
     waiting: VecDeque<(usize, Option<StartedFile>)>,
@@ -68,7 +68,7 @@ impl Dataset {
     pub fn open(paths: &[PathBuf], format: Option<Format>, dialect: &Arc<Dialect>) -> Result<Self, Error> {
         let mut warnings = Vec::new();
         let files = list_files(paths, format, &mut warnings)?;
-        let stamps: Vec<_> = files.iter().map(|path| Stamp::of(path)).collect();
+        let stamps: Vec<_> = files.iter().map(|path| FileStamp::of(path)).collect();
         let total_bytes = stamps.iter().map(|stamp| Some(stamp.as_ref()?.size)).sum();
         let mut dataset = Self {
             format,
@@ -134,7 +134,7 @@ impl Dataset {
     fn take_sample(&mut self, (input, block): &StartedFile, format: Format) -> Result<(), Error> {
         let (dialect, sample) = (&self.dialect, &mut self.sample);
         sample.has_plans |=
-            format == Format::Judge && dialect.judge.as_ref().is_some_and(|judge| judge.has(&Part::Plan));
+            format == Format::Judge && dialect.judge.as_ref().is_some_and(|judge| judge.has(&JudgePart::Plan));
         if sample.all().is_empty() {
             sample.on_request = input.on_request;
         }
@@ -175,7 +175,7 @@ impl Dataset {
         Err(Error::Dataset(format!("{}: {cause}", block.place(0, &first))))
     }
 
-    pub fn next_block(&mut self) -> Result<Option<Block>, Error> {
+    pub fn next_block(&mut self) -> Result<Option<RecordBlock>, Error> {
         while let Some((file, begun)) = self.waiting.pop_front() {
             let read = self.read_on(file, begun);
             // The result of the read, even an error, is valid only if the file has not changed meanwhile.
@@ -189,7 +189,7 @@ impl Dataset {
         Ok(None)
     }
 
-    fn read_on(&self, file: usize, begun: Option<StartedFile>) -> Result<Option<(Input, Block)>, Error> {
+    fn read_on(&self, file: usize, begun: Option<StartedFile>) -> Result<Option<(Input, RecordBlock)>, Error> {
         let (mut input, first) = begun.map_or_else(|| self.begin(file, self.meter.clone()), Ok)?;
         let block = if first.is_some() { first } else { input.next_block()? };
         Ok(block.map(|block| (input, block)))
@@ -202,7 +202,7 @@ impl Dataset {
 
     fn check_unchanged(&self, file: usize) -> Result<(), Error> {
         let path = &self.files[file];
-        if self.stamps[file].is_none() || Stamp::of(path) == self.stamps[file] {
+        if self.stamps[file].is_none() || FileStamp::of(path) == self.stamps[file] {
             return Ok(());
         }
         Err(Error::Dataset(format!("{} was changed, cut short or replaced during the run", path.display())))

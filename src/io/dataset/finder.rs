@@ -30,7 +30,7 @@ pub(super) const GOAL: [usize; 5] =
     [field("goal"), field("goal_row"), field("goal_col"), field("goal_y"), field("goal_x")];
 
 /// Finds fields in records. It matches names again only when they change, which in a CSV file is never.
-pub(crate) struct Finder<'a> {
+pub(crate) struct FieldFinder<'a> {
     pub dialect: &'a Dialect,
     /// The keys to look for, beginning with a room's standard fields.
     pub(super) wanted: Vec<String>,
@@ -40,7 +40,7 @@ pub(crate) struct Finder<'a> {
     pub(super) fault: Option<String>,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> FieldFinder<'a> {
     /// Creates a finder for the standard fields and the names in `more`. The Nth of those has index `FIELDS.len() + N`.
     pub fn new<'n>(dialect: &'a Dialect, more: impl Iterator<Item = &'n str>) -> Self {
         let wanted: Vec<_> = FIELDS.into_iter().chain(more).map(field_key).collect();

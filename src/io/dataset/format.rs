@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::bytes::extension;
 use super::cut::{Cut, Cutter, FileError, Lines, Opened, Whole};
 use super::dialect::Dialect;
-use super::record::{MapIs, Record};
+use super::record::{MapLookup, Record};
 use super::{csv, grids, json, judge, maps, micromouse, scen, sheet, yaml};
 use crate::base::room_error::file_name;
 
@@ -88,7 +88,7 @@ impl Format {
                 return Err(("a map must be a file, not a pipe".to_owned(), 0));
             }
             Self::Map => {
-                let record = Record { map_is: MapIs::Chosen, ..Record::default() }
+                let record = Record { map_is: MapLookup::Chosen, ..Record::default() }
                     .with("map", file_name(path))
                     .with("file", file);
                 Opened::new(SingleRecordCutter { is_given: false }, record)

@@ -35,7 +35,7 @@ struct SharedFile {
 }
 
 /// Some records of one file, not yet decoded.
-pub(crate) struct Block {
+pub(crate) struct RecordBlock {
     file: Arc<SharedFile>,
     bytes: Vec<u8>,
     first_line: u64,
@@ -50,7 +50,7 @@ struct Undecoded {
     decoder: Option<Box<dyn Decoder>>,
 }
 
-impl Block {
+impl RecordBlock {
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -99,7 +99,7 @@ impl Block {
     }
 }
 
-impl Drop for Block {
+impl Drop for RecordBlock {
     fn drop(&mut self) {
         if let Ok(mut spare) = self.file.spare.lock()
             && spare.len() < 64
@@ -214,7 +214,7 @@ impl Input {
     }
 
     /// Returns the next block, which may have no records, or `None` after the last.
-    pub fn next_block(&mut self) -> Result<Option<Block>, Error> {
+    pub fn next_block(&mut self) -> Result<Option<RecordBlock>, Error> {
         if self.is_finished() {
             return self
                 .cutter
@@ -273,7 +273,7 @@ impl Input {
         rest.resize(rest.len().max(*filled - used), 0);
         rest[..*filled - used].copy_from_slice(&bytes[used..*filled]);
         *filled -= used;
-        let block = Block {
+        let block = RecordBlock {
             file: self.file.clone(),
             bytes: std::mem::replace(bytes, rest),
             first_line: self.line,

@@ -6,7 +6,7 @@ use super::cut::Decoder;
 use super::dialect::Dialect;
 use super::record::Record;
 use crate::base::budget::Abort;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::text::{lines, quoted};
 use crate::language::room::{Drawing, SymbolId};
 
@@ -36,7 +36,7 @@ pub(super) fn pitch(line: &str) -> Option<usize> {
 impl Maze {
     /// Converts the maze to a grid. An error is paired with the index of its line.
     fn draw(&self, text: &str) -> Result<Drawing, (Abort, usize)> {
-        let refuse = |cause: &str, index| Err((Kind::Record.error(cause).into(), index));
+        let refuse = |cause: &str, index| Err((RoomErrorKind::Record.error(cause).into(), index));
         let lines = lines(text.trim_end()).map(str::trim_end).enumerate().skip_while(|(_, line)| line.is_empty());
         let (height, top) = (lines.clone().count(), lines.clone().next().map_or("", |(_, line)| line));
         let (width, pitch) = (top.len(), pitch(top).unwrap_or(0));

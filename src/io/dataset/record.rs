@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::budget::Abort;
 use crate::base::datum::Datum;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::text::grouped;
 use crate::language::room::{Drawing, field_key};
 
@@ -55,7 +55,7 @@ pub(crate) struct Record<'a> {
     pub lines_down: u64,
     /// The number of the first row and column, if the format fixes it.
     pub origin: Option<i64>,
-    pub map_is: MapIs,
+    pub map_is: MapLookup,
     /// The room's number in a file of judge text, from 1.
     pub case: u64,
     /// A warning that the record was read in a way that is documented but may not be intended.
@@ -69,7 +69,7 @@ pub(crate) struct Record<'a> {
 
 /// What a record's `map` names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) enum MapIs {
+pub(crate) enum MapLookup {
     /// A file inside the folder of maps.
     #[default]
     Inside,
@@ -82,7 +82,7 @@ pub(crate) enum MapIs {
 
 impl<'a> Record<'a> {
     pub fn faulty(fault: impl Into<String>) -> Self {
-        Self::aborted(Kind::Record.error(fault).into())
+        Self::aborted(RoomErrorKind::Record.error(fault).into())
     }
 
     pub fn aborted(abort: Abort) -> Self {
@@ -90,7 +90,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn refuse(&mut self, fault: impl Into<String>) {
-        self.fault = Some(Kind::Record.error(fault).into());
+        self.fault = Some(RoomErrorKind::Record.error(fault).into());
     }
 
     /// Adds a `grid` with these cells, or records the error as the record's fault.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::cut::{Decoder, FileError, Lines, Opened, first_line};
-use super::record::{Field, MapIs, Record};
+use super::record::{Field, MapLookup, Record};
 
 const NAMES: [&str; 9] = ["bucket", "map", "cols", "rows", "start_x", "start_y", "goal_x", "goal_y", "optimal"];
 
@@ -33,7 +33,13 @@ impl Decoder for Queries {
                 "expected nine fields: bucket, map, width, height, start x, start y, goal x, goal y, length",
             );
         }
-        Record { names: Cow::Borrowed(&self.0), fields, origin: Some(0), map_is: MapIs::Beside, ..Record::default() }
+        Record {
+            names: Cow::Borrowed(&self.0),
+            fields,
+            origin: Some(0),
+            map_is: MapLookup::Beside,
+            ..Record::default()
+        }
     }
 
     fn names(&self) -> Option<&[String]> {

@@ -12,11 +12,11 @@ use std::sync::{Arc, LazyLock};
 
 use super::csv::{self, RowCutter};
 use super::cut::{Cut, Cutter, Decoder};
-use super::dialect::{Dialect, Labels};
+use super::dialect::{Dialect, SheetLabels};
 use super::record::Record;
 use crate::base::budget::{Abort, Budget};
 use crate::base::grid::MAX_CELLS;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::spreadsheet;
 use crate::language::room::table::counts;
 use crate::language::room::{Drawing, ragged};
@@ -83,7 +83,7 @@ fn split<'a>(row: &'a str, separator: u8, mut found: impl FnMut(Cow<'a, str>)) -
         Cow::Borrowed(cell) => found(bare(cell).into()),
         Cow::Owned(cell) => found(bare(&cell).to_owned().into()),
     });
-    Ok(split.map_err(|cause| Kind::Record.error(cause))?)
+    Ok(split.map_err(|cause| RoomErrorKind::Record.error(cause))?)
 }
 
 impl SheetRow<'_> {
@@ -142,14 +142,14 @@ impl Sheet {
         let (separator, from) = csv::declared_separator(text.as_bytes()).unwrap_or((commonest, 0));
         let lines = count(b'\n').max(count(b'\r'));
         if count(separator) + lines > MAX_CELLS {
-            return Err(Kind::Grid.error("the sheet is past the limit of 2^26 cells").into());
+            return Err(RoomErrorKind::Grid.error("the sheet is past the limit of 2^26 cells").into());
         }
         let mut rows = Vec::new();
         let (mut rest, mut widest) = (&text[from..], 0);
         while !rest.is_empty() {
             let Ok(Cut::Record(_, used) | Cut::Skip(used)) = (RowCutter { separator }).cut(rest.as_bytes(), true)
             else {
-                return Err(Kind::Record.error("a quote is never closed").into());
+                return Err(RoomErrorKind::Record.error("a quote is never closed").into());
             };
             let mut row = SheetRow { text: rest[..used].trim_end_matches(['\r', '\n']), ..SheetRow::default() };
             split(row.text, separator, |cell| {
@@ -237,9 +237,10 @@ impl Sheet {
     fn drop_labels(&self, table: &mut MeasuredSheet) -> Result<(), Abort> {
         let Some(top) = table.rows.iter().position(|row| row.filled() > 0) else { return Ok(()) };
         let (has_header, has_index) = match self.dialect.options.labels {
-            Some(labels) => {
-                (matches!(labels, Labels::Row | Labels::Both), matches!(labels, Labels::Column | Labels::Both))
-            }
+            Some(labels) => (
+                matches!(labels, SheetLabels::Row | SheetLabels::Both),
+                matches!(labels, SheetLabels::Column | SheetLabels::Both),
+            ),
             None => match self.classify_edges(table, top) {
                 [EdgeKind::Ambiguous, _] => return Err(ambiguous_edge("row", "row", "none")),
                 [EdgeKind::Labels, EdgeKind::Ambiguous] => return Err(ambiguous_edge("column", "both", "row")),
@@ -305,5 +306,5 @@ impl Sheet {
 fn ambiguous_edge(edge: &str, if_labels: &str, if_cells: &str) -> Abort {
     let message = format!("the sheet's first {edge} counts like labels, but could be cells");
     let remedy = format!("say `--labels {if_labels}` if it is labels, or `--labels {if_cells}` if it is cells");
-    Kind::AmbiguousText.error(message).remedy(remedy).into()
+    RoomErrorKind::AmbiguousText.error(message).remedy(remedy).into()
 }

@@ -11,9 +11,9 @@ impl<T: Read + Seek + Send> OpenFile for T {}
 
 /// The contents of in-memory files, by path. Any other path is read from the disk.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Storage(pub BTreeMap<PathBuf, Arc<[u8]>>);
+pub(crate) struct FileStorage(pub BTreeMap<PathBuf, Arc<[u8]>>);
 
-impl Storage {
+impl FileStorage {
     fn bytes(&self, path: &Path) -> Option<&Arc<[u8]>> {
         self.0.get(path).or_else(|| self.0.get(path.strip_prefix(".").ok()?))
     }

@@ -11,10 +11,10 @@ use super::record::Record;
 use crate::base::budget::{Abort, Budget};
 use crate::base::decimal::Decimal;
 use crate::base::grid::Size;
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::{nearest, quoted};
 use crate::base::value::Value;
-use crate::language::room::{Details, FIELDS, GridOptions, Place, field_key, places, rows, spell};
+use crate::language::room::{CellSpec, Details, FIELDS, GridOptions, field_key, places, rows, spell};
 use crate::language::rule::CheckedRule;
 
 /// The unread fields among a record's names, under one rule.
@@ -120,7 +120,7 @@ impl UnreadFields {
         budget: &Budget,
     ) -> Result<(), Abort> {
         for (position, text) in self.all.iter().filter_map(|&position| Some((position, filled(record, position)?))) {
-            budget.hold_items(text, size_of::<Place>(), spell::is_separator)?;
+            budget.hold_items(text, size_of::<CellSpec>(), spell::is_separator)?;
             let has_like_name =
                 self.suspects.iter().any(|it| it.position == position && it.stands_for == SuspectedRole::Cells);
             // A number under such a name is a count or a density.
@@ -145,7 +145,8 @@ fn filled<'r>(record: &'r Record, position: usize) -> Option<&'r str> {
 }
 
 fn refusal(name: &str, harm: &str, advice: &str, dialect: &Dialect) -> RoomError {
-    let error = Kind::UnreadField(name.into()).error(format!("the field {} is not read, so {harm}", quoted(name)));
+    let error =
+        RoomErrorKind::UnreadField(name.into()).error(format!("the field {} is not read, so {harm}", quoted(name)));
     error.remedy(format!("{advice}, or pass it over with {}", dialect.ignore_option(name)))
 }
 
@@ -181,7 +182,7 @@ fn meaning(field: &str, rule: &CheckedRule) -> Option<SuspectedRole> {
 /// Returns whether the text lists cells that could be in the room, whichever way they are numbered.
 fn holds_cells(text: &str, size: Size, dialect: &Dialect) -> bool {
     let longest = size.rows.max(size.cols) as i64;
-    let could_be_inside = |place: &Place| matches!(place, Place::Cell(cell) if (0..=longest).contains(&cell.row) && (0..=longest).contains(&cell.col));
+    let could_be_inside = |place: &CellSpec| matches!(place, CellSpec::Cell(cell) if (0..=longest).contains(&cell.row) && (0..=longest).contains(&cell.col));
     let mut found = Vec::new();
     let numbering = places::Numbering { origin: 0, ..dialect.options.numbering() };
     places::read(text, numbering, &mut found).is_ok() && !found.is_empty() && found.iter().all(could_be_inside)

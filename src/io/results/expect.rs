@@ -7,7 +7,7 @@ use crate::base::value::{Type, Value};
 use crate::language::room::spell;
 
 /// Returns whether `found` is the value that `expected` spells. `own` is the rule's `directions`.
-pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, own: &spell::OwnWords) -> bool {
+pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, own: &spell::CustomDirections) -> bool {
     if let Some(number) = found.number() {
         let expected = Decimal::parse_rounded(&with_decimal_point(expected));
         return expected.is_some_and(|expected| number.0.abs_diff(expected.0) <= tolerance.0.unsigned_abs());
@@ -25,7 +25,7 @@ pub(super) fn matches(found: &Datum, expected: &str, tolerance: Decimal, own: &s
 }
 
 /// Returns whether a path such as `step(east) step(south)` has the directions of a text such as `right down` or `ES`.
-fn has_directions(path: &str, expected: &str, own: &spell::OwnWords) -> bool {
+fn has_directions(path: &str, expected: &str, own: &spell::CustomDirections) -> bool {
     let direction =
         |label: &str| Some(Value::Offset(Direction::named(label.split_once('(')?.1.strip_suffix(')')?)?.offset()));
     let found: Option<_> = path.split(' ').map(direction).collect();

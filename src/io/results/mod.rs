@@ -17,11 +17,11 @@ mod write;
 
 pub(crate) use columns::{Expression, RowOptions, letter};
 pub(crate) use judge::printed_answer;
-pub(crate) use layout::Layout;
-pub(crate) use row::Row;
+pub(crate) use layout::ResultLayout;
+pub(crate) use row::ResultRow;
 pub(crate) use study::{Objective, Study, StudyOptions};
 pub(crate) use summary::{Summary, difference};
-pub(crate) use summary_table::{Line, SummaryTable};
+pub(crate) use summary_table::{SummaryLine, SummaryTable};
 pub(crate) use tally::{Tallier, Tally};
 pub(crate) use variants::{Variant, Variants};
 pub(crate) use write::{RowFormat, RowWriter};

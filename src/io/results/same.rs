@@ -2,7 +2,7 @@
 
 use super::columns::{are_walks, is_compared};
 use super::judge::judge_answer;
-use super::row::Row;
+use super::row::ResultRow;
 use crate::base::answer::Answer;
 use crate::base::column::{Column, Wanted};
 use crate::base::text::{quoted, suggestion};
@@ -60,7 +60,7 @@ impl Sameness {
 
     /// Returns whether the rules agree, or `None` if there is only one rule or some rule has no answer to compare.
     #[inline]
-    pub fn holds(&self, row: &Row) -> Option<bool> {
+    pub fn holds(&self, row: &ResultRow) -> Option<bool> {
         let (first, others) = row.answers.split_first()?;
         if others.is_empty() || row.answers.iter().any(|answer| !answer.outcome.is_answer()) {
             return None;
@@ -94,7 +94,7 @@ impl Sameness {
 }
 
 /// Returns whether two numbers agree to within their precision, when at least one of them is approximate.
-fn are_close(both: [(Column, &Answer); 2], row: &Row) -> bool {
+fn are_close(both: [(Column, &Answer); 2], row: &ResultRow) -> bool {
     let [Some(one), Some(other)] = both.map(|(column, answer)| column.of(answer, row.notation).number()) else {
         return false;
     };

@@ -1,7 +1,7 @@
 //! Defines the columns of a table of states, and of a table of edges.
 
 use super::names::unique;
-use crate::analysis::{Listed, can_list_states};
+use crate::analysis::{ListedState, can_list_states};
 use crate::base::caller::Caller;
 use crate::base::datum::Datum;
 use crate::base::text::{quoted, suggestion};
@@ -119,7 +119,7 @@ impl StateColumn {
         }
     }
 
-    pub fn datum(self, listed: &Listed, origin: i64) -> Option<Datum<'static>> {
+    pub fn datum(self, listed: &ListedState, origin: i64) -> Option<Datum<'static>> {
         let (agent, edge) = (&listed.state.agent, listed.edge.as_ref());
         let text = |text: String| (!text.is_empty()).then(|| Datum::Text(text.into()));
         match self {

@@ -1,8 +1,8 @@
 //! Defines a study, which says how a summary table groups rooms and what it measures in each.
 
 use super::columns::{Expression, NamedColumns};
-use super::layout::Layout;
-use super::row::Row;
+use super::layout::ResultLayout;
+use super::row::ResultRow;
 use super::variants::Variants;
 use crate::base::caller::Caller;
 use crate::base::decimal::Decimal;
@@ -48,7 +48,7 @@ impl Study {
     /// Builds the study, and adds the fields and columns that it needs to `layout`. It must therefore be called before
     /// any worker is created.
     pub fn new(
-        layout: &mut Layout,
+        layout: &mut ResultLayout,
         rules: &[&CheckedRule],
         variants: &Variants,
         options: &StudyOptions,
@@ -95,7 +95,7 @@ impl Study {
 
     /// Returns one variant's measure in a room that has an answer for each variant.
     #[inline]
-    pub(super) fn value(&self, layout: &Layout, room: &Row, variant: usize) -> Option<Decimal> {
+    pub(super) fn value(&self, layout: &ResultLayout, room: &ResultRow, variant: usize) -> Option<Decimal> {
         let answer = &room.answers[variant];
         match &self.measure {
             StudyMeasure::CostAtGoal => answer.cost.filter(|_| answer.outcome == Outcome::Goal),

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::columns::letter;
-use super::layout::Layout;
-use super::row::Row;
+use super::layout::ResultLayout;
+use super::row::ResultRow;
 use crate::base::answer::Answer;
 use crate::base::decimal::Decimal;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Limit;
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::{counted, grouped, printable, quoted_id};
 
 const MAX_CAUSES: usize = 100;
@@ -71,7 +71,7 @@ fn add_count(counts: &mut Vec<(String, u64)>, name: &str, count: u64) {
 
 impl Summary {
     /// Counts a room that has an answer for each variant.
-    pub fn add_room(&mut self, layout: &Layout, room: &Row) {
+    pub fn add_room(&mut self, layout: &ResultLayout, room: &ResultRow) {
         self.rooms += 1;
         self.outcomes.resize_with(room.engines.len(), Vec::new);
         for (answer, &rule) in room.answers.iter().zip(&layout.rule_of) {
@@ -87,7 +87,13 @@ impl Summary {
     }
 
     /// Counts one row of a room. `variant` gives the name of the row's variant, in case a message needs it.
-    pub fn add_row(&mut self, layout: &Layout, row: &Row, is_written: bool, variant: impl FnOnce() -> String) {
+    pub fn add_row(
+        &mut self,
+        layout: &ResultLayout,
+        row: &ResultRow,
+        is_written: bool,
+        variant: impl FnOnce() -> String,
+    ) {
         let misses = layout.misses(row);
         self.written += u64::from(is_written);
         self.checked += u64::from(misses.is_some());
@@ -106,13 +112,13 @@ impl Summary {
         self.written += u64::from(is_written);
     }
 
-    pub fn add_declined(&mut self, row: &Row, asked: Kernel) {
+    pub fn add_declined(&mut self, row: &ResultRow, asked: Kernel) {
         let by_others = row.answers.iter().filter(|answer| answer.kernel.is_some_and(|kernel| kernel != asked));
         self.declined += by_others.count() as u64;
     }
 
     /// Counts the room's errors and limits. One that several variants have counts once.
-    fn add_failures(&mut self, layout: &Layout, room: &Row) {
+    fn add_failures(&mut self, layout: &ResultLayout, room: &ResultRow) {
         let mut distinct: Vec<(&RoomError, BTreeSet<usize>)> = Vec::new();
         for (answer, &rule) in room.answers.iter().zip(&layout.rule_of) {
             let Some(error) = answer.failure() else { continue };
@@ -178,7 +184,7 @@ impl Summary {
     }
 
     /// Returns the fields of `--expect` that were blank in every room, and so checked nothing.
-    pub fn blank_expectations<'l>(&self, layout: &'l Layout) -> Vec<&'l String> {
+    pub fn blank_expectations<'l>(&self, layout: &'l ResultLayout) -> Vec<&'l String> {
         let is_blank = |(nth, _): &(usize, _)| self.rooms > 0 && !self.filled_expectations.contains(nth);
         layout.expected_fields.iter().enumerate().filter(is_blank).map(|(_, field)| field).collect()
     }
@@ -203,7 +209,7 @@ impl Summary {
 
     /// Formats the lines of the summary that follow its headline. `labels` names the rules, and `symbols` lists the
     /// symbols seen in the rooms.
-    pub fn details(&self, layout: &Layout, labels: &[&str], symbols: Option<String>) -> Vec<String> {
+    pub fn details(&self, layout: &ResultLayout, labels: &[&str], symbols: Option<String>) -> Vec<String> {
         let mut lines = Vec::new();
         for (rule, label) in labels.iter().enumerate().filter(|_| self.rooms > 0) {
             let counts: Vec<_> =
@@ -248,7 +254,8 @@ impl Summary {
         if others > 0 {
             lines.push(format!("{} × other causes", grouped(others)));
         }
-        let is_too_large = |cause: &&Cause| matches!(cause.example.kind, Kind::Limit(Limit::Memory | Limit::Time));
+        let is_too_large =
+            |cause: &&Cause| matches!(cause.example.kind, RoomErrorKind::Limit(Limit::Memory | Limit::Time));
         if layout.wanted.any_path {
             lines.push(
                 "with --any, `steps` and `cost` are those of the path found, and may not be the least".to_owned(),

@@ -28,12 +28,12 @@ pub(crate) struct SummaryTable<'a> {
     /// The field values of each group. Groups are sorted with numbers first, by size, and then texts.
     pub groups: Vec<Vec<Field<'static>>>,
     /// A line for each group and variant, ordered by group and then by variant.
-    pub lines: Vec<Line>,
+    pub lines: Vec<SummaryLine>,
     /// The indices of the study's outcomes that have a column.
     outcomes: Vec<usize>,
 }
 
-pub(crate) struct Line {
+pub(crate) struct SummaryLine {
     pub group: usize,
     pub variant: usize,
     pub rooms: u64,
@@ -66,7 +66,7 @@ fn mean(counted: impl Iterator<Item = (Decimal, u64)> + Clone) -> Option<Decimal
     Some(Decimal(floor - beyond).plus(Decimal(if goes_up { 1000 } else { 0 })))
 }
 
-impl Line {
+impl SummaryLine {
     fn new(study: &Study, group: usize, variant: usize, counts: &Counts) -> Self {
         let mut values: Vec<_> = counts.values.iter().map(|(&value, &rooms)| (value, rooms)).collect();
         values.sort_unstable_by_key(|(value, _)| *value);
@@ -105,7 +105,7 @@ impl<'a> SummaryTable<'a> {
         let mut lines = Vec::new();
         for (at, group) in groups.iter().enumerate() {
             for (variant, counts) in group.counts.iter().enumerate() {
-                lines.push(Line::new(study, at, variant, counts));
+                lines.push(SummaryLine::new(study, at, variant, counts));
             }
         }
         let has_column = |&at: &usize| study.outcomes[at].1 || lines.iter().any(|line| line.outcomes[at] > 0);
@@ -128,7 +128,7 @@ impl<'a> SummaryTable<'a> {
     }
 
     /// Returns the line's value for each column.
-    pub fn data<'s>(&'s self, line: &'s Line) -> impl Iterator<Item = Datum<'s>> {
+    pub fn data<'s>(&'s self, line: &'s SummaryLine) -> impl Iterator<Item = Datum<'s>> {
         let by = self.groups[line.group].iter().map(Field::datum);
         let about = self.study.variant_columns.iter().map(|(_, source)| match source {
             ColumnSource::ByVariant(values, _) => values[line.variant].borrowed(),
@@ -142,19 +142,19 @@ impl<'a> SummaryTable<'a> {
     }
 
     /// Returns the lines of each group in turn.
-    pub fn by_group(&self) -> impl Iterator<Item = &[Line]> {
+    pub fn by_group(&self) -> impl Iterator<Item = &[SummaryLine]> {
         self.lines.chunks(self.study.variants)
     }
 
     /// Returns a sort key that puts better lines first. The shared mean decides. Wins break ties, and decide alone if
     /// no room is shared.
-    pub fn standing(&self, line: &Line) -> (Option<i128>, Reverse<u64>) {
+    pub fn standing(&self, line: &SummaryLine) -> (Option<i128>, Reverse<u64>) {
         let sign = if self.study.is_maximized() { -1 } else { 1 };
         (line.shared_mean.map(|mean| sign * mean.0), Reverse(line.wins))
     }
 
     /// Returns up to `most` lines in table order. They are the best of each group, or of as many groups as fit.
-    pub fn best_lines(&self, most: usize) -> Vec<&Line> {
+    pub fn best_lines(&self, most: usize) -> Vec<&SummaryLine> {
         let each = (most / self.groups.len().max(1)).max(1);
         let best = self.by_group().flat_map(|lines| {
             let mut lines: Vec<_> = lines.iter().collect();

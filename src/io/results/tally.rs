@@ -10,8 +10,8 @@ use std::collections::btree_map::Entry;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::layout::Layout;
-use super::row::Row;
+use super::layout::ResultLayout;
+use super::row::ResultRow;
 use super::study::Study;
 use crate::base::budget::Limits;
 use crate::base::caller::Caller;
@@ -125,19 +125,19 @@ impl Tally {
 /// Adds rooms to a tally, reusing its buffers.
 pub(crate) struct Tallier<'a> {
     study: &'a Study,
-    layout: &'a Layout,
+    layout: &'a ResultLayout,
     key: String,
     values: Vec<Option<Decimal>>,
     pub tally: Tally,
 }
 
 impl<'a> Tallier<'a> {
-    pub fn new(study: &'a Study, layout: &'a Layout) -> Self {
+    pub fn new(study: &'a Study, layout: &'a ResultLayout) -> Self {
         Self { study, layout, key: String::new(), values: Vec::new(), tally: Tally::default() }
     }
 
     /// Counts a room, which must have an answer for each variant.
-    pub fn add(&mut self, room: &Row) {
+    pub fn add(&mut self, room: &ResultRow) {
         let Self { study, layout, key, values, tally: Tally { groups, bytes } } = self;
         let field = |&(_, field): &(_, usize)| room.finder.position(field).and_then(|at| room.record.fields.get(at));
         key.clear();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::census::Census;
 use super::legend::Legend;
-use super::palette::{Kind, KindSet, OUTSIDE, Palette};
+use super::palette::{KindSet, OUTSIDE, Palette, TileKind};
 use crate::base::grid::{Bits, Cell, Direction, Pose, Size};
 use crate::base::simd::AsciiSet;
 use crate::language::room::rows::SEPARATORS;
@@ -168,7 +168,7 @@ impl Board {
     }
 
     #[inline]
-    pub fn kind(&self, cell: Cell) -> Kind {
+    pub fn kind(&self, cell: Cell) -> TileKind {
         if self.size.contains(cell) { self.legend.kind_of(self.symbol(cell)) } else { OUTSIDE }
     }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::palette::Palette;
 use crate::base::caller::Caller;
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::simd::AsciiSet;
 use crate::base::text::quoted;
 use crate::language::rule::tiles::{ClassId, GOAL, START, Tiles, WALL};
@@ -85,5 +85,5 @@ fn ambiguous(tiles: &Tiles, class: ClassId, usual: &str, odd: &str, caller: Call
     );
     let (usual, odd_quoted) = (quoted(usual), quoted(odd));
     let message = format!("the room has both {usual} and {odd_quoted}, which is a {name} only by default");
-    Kind::AmbiguousSymbol.error(message).about(odd).remedy(remedy)
+    RoomErrorKind::AmbiguousSymbol.error(message).about(odd).remedy(remedy)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::palette::{Kind, KindSet, OUTSIDE, Palette, Symbol, Traits, membership};
+use super::palette::{KindSet, OUTSIDE, Palette, Symbol, TileKind, Traits, membership};
 use crate::base::grid::Bits;
 use crate::base::value::Value;
 use crate::language::room::SymbolId;
@@ -15,7 +15,7 @@ pub(crate) struct Legend {
     pub symbols: Vec<Symbol>,
     /// The traits of the kinds that the palette lacks. These kinds are numbered after the palette's own.
     more_traits: Vec<Traits>,
-    greatest_kind: Kind,
+    greatest_kind: TileKind,
 }
 
 impl Legend {
@@ -39,7 +39,7 @@ impl Legend {
         };
         let kind = self.palette.kinds.get(&traits).copied().unwrap_or_else(|| {
             self.more_traits.push(traits);
-            self.kind_count() as Kind - 1
+            self.kind_count() as TileKind - 1
         });
         self.greatest_kind = self.greatest_kind.max(kind);
         self.symbols.push(Symbol { kind, ..symbol });
@@ -64,28 +64,28 @@ impl Legend {
     }
 
     #[inline]
-    pub fn kind_of(&self, symbol: SymbolId) -> Kind {
+    pub fn kind_of(&self, symbol: SymbolId) -> TileKind {
         self.symbols[symbol as usize].kind
     }
 
     #[inline]
-    fn traits(&self, kind: Kind) -> &Traits {
+    fn traits(&self, kind: TileKind) -> &Traits {
         let known = &self.palette.traits;
         known.get(kind as usize).unwrap_or_else(|| &self.more_traits[kind as usize - known.len()])
     }
 
-    pub fn has(&self, kind: Kind, class: ClassId) -> bool {
+    pub fn has(&self, kind: TileKind, class: ClassId) -> bool {
         membership(self.traits(kind), class).is_some()
     }
 
-    pub fn value(&self, kind: Kind, class: ClassId) -> Option<&Value> {
+    pub fn value(&self, kind: TileKind, class: ClassId) -> Option<&Value> {
         membership(self.traits(kind), class)?.as_ref()
     }
 
     /// Returns the kinds of this legend's symbols that pass `test`.
-    pub fn kinds_where(&self, test: impl Fn(Kind) -> bool) -> KindSet {
+    pub fn kinds_where(&self, test: impl Fn(TileKind) -> bool) -> KindSet {
         let mut kinds = Bits::empty(self.kind_count());
-        let of_ascii = 1..self.palette.ascii_kinds as Kind;
+        let of_ascii = 1..self.palette.ascii_kinds as TileKind;
         for kind in of_ascii.chain(self.symbols[128..].iter().map(|symbol| symbol.kind)) {
             kinds.set(kind as usize, test(kind));
         }

@@ -7,10 +7,10 @@ use super::palette::OUTSIDE;
 use crate::base::budget::{Abort, Budget};
 use crate::base::caller::Caller;
 use crate::base::grid::{Bits, Cell, Size, ones};
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::{brief, quoted};
 use crate::language::room::{
-    Cells, Content, Details, Drawing, GivenRoom, GridOptions, PLAIN_FLOOR, PLAIN_WALL, SharedMap, SymbolId, rows,
+    CellSyntax, Content, Details, Drawing, GivenRoom, GridOptions, PLAIN_FLOOR, PLAIN_WALL, SharedMap, SymbolId, rows,
 };
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::WALL;
@@ -80,7 +80,7 @@ impl Board {
 
     fn load_text(&mut self, text: &str, options: &GridOptions, budget: &Budget) -> Result<(), Abort> {
         let memory_left = budget.limits.memory.saturating_sub(text.len() as u64) as usize;
-        let may_be_clean = options.cells != Some(Cells::Words) && memory_left > 0;
+        let may_be_clean = options.cells != Some(CellSyntax::Words) && memory_left > 0;
         if may_be_clean && self.load_clean_text(text, memory_left / BYTES_PER_MARK).is_some() {
             return Ok(());
         }
@@ -149,7 +149,7 @@ impl Board {
             if self.has(WALL, cell) { ("the grid", "`obstacles`") } else { ("`obstacles`", "the grid") };
         let message = format!("{has_it} has a wall at {}, but {lacks_it} does not", cell.shown(self.origin));
         let remedy = details.grid.caller.flag_advice("if its pairs are x and y, say `--xy`");
-        Err(Kind::Disagreement.error(message).remedy(remedy).into())
+        Err(RoomErrorKind::Disagreement.error(message).remedy(remedy).into())
     }
 
     fn unknown_symbol(&self, symbol: &str, cell: Cell, caller: Caller) -> RoomError {
@@ -160,14 +160,14 @@ impl Board {
         );
         let (quoted_symbol, cell) = (quoted(symbol), cell.shown(self.origin));
         let message = format!("the symbol {quoted_symbol} at {cell} is in no tile class of the rule");
-        Kind::UnknownSymbol.error(message).about(brief(symbol, 100)).remedy(
+        RoomErrorKind::UnknownSymbol.error(message).about(brief(symbol, 100)).remedy(
             caller.words(&*flag, "give it one under `tiles`, or name a class for all such symbols under `unknown`"),
         )
     }
 
     fn load_obstacles(&mut self, details: &Details) -> Result<(), Abort> {
         let size = Size::checked(details.grid.rows.unwrap_or(0), details.grid.cols.unwrap_or(0));
-        let size = size.map_err(|cause| Kind::Grid.error(cause))?;
+        let size = size.map_err(|cause| RoomErrorKind::Grid.error(cause))?;
         self.size = size;
         self.stride = size.cols;
         self.storage = CellStorage::Sparse;

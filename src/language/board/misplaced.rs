@@ -4,13 +4,13 @@
 use super::cells::Board;
 use crate::base::budget::Abort;
 use crate::base::grid::Cell;
-use crate::base::room_error::{Kind, RoomError};
-use crate::language::room::{Details, PLAIN_WALL, Place};
+use crate::base::room_error::{RoomError, RoomErrorKind};
+use crate::language::room::{CellSpec, Details, PLAIN_WALL};
 use crate::language::rule::tiles::WALL;
 
 /// Yields the places that are given as coordinates, and skips the named corners.
-fn numbered(places: &[Place]) -> impl Iterator<Item = Cell> {
-    places.iter().filter_map(|place| if let Place::Cell(cell) = *place { Some(cell) } else { None })
+fn numbered(places: &[CellSpec]) -> impl Iterator<Item = Cell> {
+    places.iter().filter_map(|place| if let CellSpec::Cell(cell) = *place { Some(cell) } else { None })
 }
 
 impl Board {
@@ -32,7 +32,7 @@ impl Board {
             self.swapped_order_hint(details),
         ];
         let message = format!("the {what} {} is outside the {} room", cell.shown(self.origin), self.size);
-        Err(Kind::OutsideRoom
+        Err(RoomErrorKind::OutsideRoom
             .error(message)
             .remedy(remedies.into_iter().flatten().collect::<Vec<_>>().join("; "))
             .into())
@@ -54,7 +54,7 @@ impl Board {
             )
         });
         let remedies: Vec<_> = swapped.as_deref().into_iter().chain(self.swapped_order_hint(details)).collect();
-        Kind::StartOnWall
+        RoomErrorKind::StartOnWall
             .error(format!("the start {} is on a wall", cell.shown(self.origin)))
             .remedy(remedies.join("; "))
     }

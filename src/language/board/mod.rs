@@ -11,4 +11,4 @@ mod poses;
 mod text;
 
 pub(crate) use cells::Board;
-pub(crate) use palette::{Kind, KindSet, OUTSIDE, Palette, Symbol};
+pub(crate) use palette::{KindSet, OUTSIDE, Palette, Symbol, TileKind};

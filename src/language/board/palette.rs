@@ -14,10 +14,10 @@ use crate::language::room::Alphabet;
 use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, Tiles, WALL};
 
-pub(crate) type Kind = u32;
+pub(crate) type TileKind = u32;
 
 /// The kind of a cell outside the room, and of a symbol that is not a tile.
-pub(crate) const OUTSIDE: Kind = 0;
+pub(crate) const OUTSIDE: TileKind = 0;
 const MAX_KINDS: usize = 2048;
 
 /// The properties that define a kind: those of its classes that the rule reads, each with its value if the rule reads
@@ -27,7 +27,7 @@ pub(super) type Traits = Vec<(ClassId, Option<Value>)>;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Symbol {
     pub text: String,
-    pub kind: Kind,
+    pub kind: TileKind,
     pub marks_start: bool,
     pub marks_goal: bool,
     pub heading: Option<Direction>,
@@ -43,7 +43,7 @@ pub(crate) struct Palette {
     pub(super) ascii: Vec<Symbol>,
     /// The traits of each kind, indexed by kind.
     pub(super) traits: Vec<Traits>,
-    pub(super) kinds: FxHashMap<Traits, Kind>,
+    pub(super) kinds: FxHashMap<Traits, TileKind>,
     /// The number of leading kinds that belong to ASCII symbols, including `OUTSIDE`.
     pub(super) ascii_kinds: usize,
 }
@@ -75,7 +75,7 @@ impl Palette {
             palette.ascii.push(symbol.unwrap_or_default());
         }
         palette.ascii_kinds = palette.kind_count();
-        for text in tiles.telling_symbols(MAX_KINDS).into_iter().take(2 * MAX_KINDS) {
+        for text in tiles.sample_symbols(MAX_KINDS).into_iter().take(2 * MAX_KINDS) {
             if palette.kind_count() >= MAX_KINDS {
                 break;
             }
@@ -88,7 +88,7 @@ impl Palette {
         let (symbol, traits) = self.describe(text, classes)?;
         let kind = *self.kinds.entry(traits).or_insert_with_key(|traits| {
             self.traits.push(traits.clone());
-            self.traits.len() as Kind - 1
+            self.traits.len() as TileKind - 1
         });
         Some(Symbol { kind, ..symbol })
     }
@@ -150,21 +150,21 @@ impl Palette {
         self.traits.len()
     }
 
-    pub fn has(&self, kind: Kind, class: ClassId) -> bool {
+    pub fn has(&self, kind: TileKind, class: ClassId) -> bool {
         membership(&self.traits[kind as usize], class).is_some()
     }
 
-    pub fn value(&self, kind: Kind, class: ClassId) -> Option<&Value> {
+    pub fn value(&self, kind: TileKind, class: ClassId) -> Option<&Value> {
         membership(&self.traits[kind as usize], class)?.as_ref()
     }
 
     pub fn members(&self, class: ClassId) -> Bits {
-        Bits::from_fn(self.kind_count(), |kind| self.has(kind as Kind, class))
+        Bits::from_fn(self.kind_count(), |kind| self.has(kind as TileKind, class))
     }
 
     /// Returns the set of every kind except `OUTSIDE`.
     pub fn inside(&self) -> Bits {
-        Bits::from_fn(self.kind_count(), |kind| kind as Kind != OUTSIDE)
+        Bits::from_fn(self.kind_count(), |kind| kind as TileKind != OUTSIDE)
     }
 
     pub fn set(&self, kinds: Bits) -> KindSet {

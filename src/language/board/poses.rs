@@ -9,7 +9,7 @@ use super::palette::Symbol;
 use crate::base::budget::{Abort, Budget};
 use crate::base::caller::Caller;
 use crate::base::grid::{Cell, Direction, Pose};
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::language::room::{Details, Heading, SymbolId};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{ClassId, GOAL, START, WALL};
@@ -43,14 +43,13 @@ impl Board {
             }
         }
         let error = match (self.start_cells.len(), self.starts.len()) {
-            (0, _) => Kind::NoStart.error("the room has no start").remedy(format!(
+            (0, _) => RoomErrorKind::NoStart.error("the room has no start").remedy(format!(
                 "mark one in the grid, or give a `start` field{}",
                 caller.flag_advice(" or `--start`")
             )),
-            (cells @ 2.., _) if one_start => {
-                Kind::SeveralStarts.error(format!("a walk or replay needs one start, but the room has {cells}"))
-            }
-            (_, 2..) if one_start => Kind::Heading
+            (cells @ 2.., _) if one_start => RoomErrorKind::SeveralStarts
+                .error(format!("a walk or replay needs one start, but the room has {cells}")),
+            (_, 2..) if one_start => RoomErrorKind::Heading
                 .error("a walk or replay needs one heading, not `any`")
                 .remedy(caller.words("give one with `--heading`", "give one with a `heading` field")),
             _ => return Ok(()),
@@ -94,7 +93,7 @@ impl Board {
         if self.goals.is_empty() && rule.needs_goal() {
             let flag = grid.caller.flag_advice(" or `--goal`");
             let remedy = format!("mark one in the grid, or give a `goal` field{flag}");
-            return Err(Kind::NoGoal.error("the room has no goal").remedy(remedy).into());
+            return Err(RoomErrorKind::NoGoal.error("the room has no goal").remedy(remedy).into());
         }
         self.goals.sort_unstable();
         self.goals.dedup();
@@ -170,7 +169,7 @@ fn add_start(
         None => {
             let flag = details.grid.caller.flag_advice(" or `--heading`");
             let remedy = format!("mark the start with one of ^ > v <, or give a `heading` field{flag}");
-            return Err(Kind::Heading.error("the rule needs a heading").remedy(remedy).into());
+            return Err(RoomErrorKind::Heading.error("the rule needs a heading").remedy(remedy).into());
         }
     }
     Ok(())
@@ -180,5 +179,5 @@ fn checked_heading(rule: &CheckedRule, direction: Direction) -> Result<Direction
     if direction.is_among(rule.headings) {
         return Ok(direction);
     }
-    Err(Kind::Heading.error(format!("{} is not one of the rule's 4 headings", direction.name())).into())
+    Err(RoomErrorKind::Heading.error(format!("{} is not one of the rule's 4 headings", direction.name())).into())
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::budget::{Abort, Budget};
 use crate::base::grid::Size;
 use crate::base::outcome::Limit;
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::counted;
 
 /// The id of a symbol. An ASCII symbol's id is its byte, and a drawing numbers its other symbols from 128.
@@ -44,7 +44,7 @@ impl Drawing {
     /// Creates a drawing of plain floor, if the size is within the limits. It counts twice the area, because the board
     /// will need a copy.
     pub fn blank(rows: usize, cols: usize, budget: &Budget) -> Result<Self, Abort> {
-        let size = Size::checked(rows, cols).map_err(|cause| Kind::Grid.error(cause))?;
+        let size = Size::checked(rows, cols).map_err(|cause| RoomErrorKind::Grid.error(cause))?;
         budget.hold(2 * size.area())?;
         Ok(Self::filled(size, PLAIN_FLOOR))
     }
@@ -180,5 +180,5 @@ impl Drawing {
 /// Builds the error for a row whose width differs from the first row's. `row` counts from 0.
 pub(crate) fn ragged(row: usize, width: usize, first_width: usize) -> RoomError {
     let found = counted(width as u64, "cell");
-    Kind::RaggedGrid.error(format!("line {} of the grid has {found} but its first has {first_width}", row + 1))
+    RoomErrorKind::RaggedGrid.error(format!("line {} of the grid has {found} but its first has {first_width}", row + 1))
 }

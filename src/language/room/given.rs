@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::drawing::Drawing;
 use super::options::GridOptions;
-use super::poses::{Place, Poses};
+use super::poses::{CellSpec, Poses};
 use crate::base::budget::Abort;
 use crate::base::room_error::RoomError;
 use crate::base::value::Value;
@@ -31,7 +31,7 @@ pub(crate) enum Content<'a> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Details {
     pub grid: GridOptions,
-    pub obstacles: Vec<Place>,
+    pub obstacles: Vec<CellSpec>,
     pub poses: Poses,
     /// A value for each of the rule's params.
     pub params: Vec<Value>,

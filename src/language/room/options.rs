@@ -6,7 +6,7 @@ use crate::base::grid::Size;
 /// What one cell of a grid is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub(crate) enum Cells {
+pub(crate) enum CellSyntax {
     /// One character
     Chars,
     /// One item, with commas or spaces between items
@@ -16,7 +16,7 @@ pub(crate) enum Cells {
 /// The options for parsing one grid's text.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GridOptions {
-    pub cells: Option<Cells>,
+    pub cells: Option<CellSyntax>,
     pub pad: Option<String>,
     pub rows: Option<usize>,
     pub cols: Option<usize>,

@@ -1,6 +1,6 @@
 //! Parses a cell, or a list of cells, in any of the accepted notations.
 
-use super::poses::Place;
+use super::poses::CellSpec;
 use super::spell::{is_separator, items, whole};
 use crate::base::caller::Caller;
 use crate::base::grid::Cell;
@@ -17,17 +17,17 @@ pub(crate) struct Numbering {
 }
 
 impl Numbering {
-    pub fn place(self, row: i64, col: i64) -> Result<Place, String> {
+    pub fn place(self, row: i64, col: i64) -> Result<CellSpec, String> {
         if self.origin == 1 && (row == 0 || col == 0) {
             let setting = self.caller.words("`--origin 1`", "`origin: 1`");
             return Err(format!("cell {row} {col} has a 0, but under {setting} rows and columns start at 1"));
         }
-        Ok(Place::Cell(Cell { row: row.saturating_sub(self.origin), col: col.saturating_sub(self.origin) }))
+        Ok(CellSpec::Cell(Cell { row: row.saturating_sub(self.origin), col: col.saturating_sub(self.origin) }))
     }
 }
 
 /// Appends the cells that `text` lists to `found`. On an error it appends nothing.
-pub(crate) fn read(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> Result<(), String> {
+pub(crate) fn read(text: &str, numbering: Numbering, found: &mut Vec<CellSpec>) -> Result<(), String> {
     let known = found.len();
     if digit_pairs(text.as_bytes(), numbering, found) {
         return Ok(());
@@ -61,7 +61,7 @@ fn has_overlong_item(text: &str) -> bool {
 }
 
 /// Parses pairs of numbers and names of corners. Returns `None` if the text is not a list of those.
-fn bare_pairs(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> Option<Result<(), String>> {
+fn bare_pairs(text: &str, numbering: Numbering, found: &mut Vec<CellSpec>) -> Option<Result<(), String>> {
     let has_odd_numbers = |group| items(group).filter(|item| corner(item).is_none()).count() % 2 == 1;
     if text.split([';', ')', ']', '}']).any(has_odd_numbers) && items(text).count() != 2 {
         return None;
@@ -84,7 +84,7 @@ fn bare_pairs(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> Optio
 
 /// Parses named coordinates, as in `{"x": 0, "y": 2}`, `{row: 2, col: 0}` or `Point(x=0, y=2)`. Returns `None` if the
 /// text is not a list of those.
-fn named_pairs(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> Option<Result<(), String>> {
+fn named_pairs(text: &str, numbering: Numbering, found: &mut Vec<CellSpec>) -> Option<Result<(), String>> {
     for group in text.split(['}', ')', ';']).filter(|group| items(group).next().is_some()) {
         let inside = group.rsplit(['{', '(']).next()?.replace([':', '='], " ");
         let (mut row, mut col) = (None, None);
@@ -109,7 +109,7 @@ fn named_pairs(text: &str, numbering: Numbering, found: &mut Vec<Place>) -> Opti
 
 /// Parses plain pairs of digits in one pass. This is the fast path, since a room may list thousands of obstacles.
 /// Returns false for any other notation, and may leave some cells in `found`.
-fn digit_pairs(bytes: &[u8], Numbering { origin, xy, .. }: Numbering, found: &mut Vec<Place>) -> bool {
+fn digit_pairs(bytes: &[u8], Numbering { origin, xy, .. }: Numbering, found: &mut Vec<CellSpec>) -> bool {
     let mut at = 0;
     let every_byte = |byte: u8| u64::from_le_bytes([byte; 8]);
     // This parses a number of up to seven digits from one eight-byte word, so that its length causes no branch.
@@ -142,14 +142,14 @@ fn digit_pairs(bytes: &[u8], Numbering { origin, xy, .. }: Numbering, found: &mu
             return false;
         }
         let (row, col) = if xy { (second, first) } else { (first, second) };
-        found.push(Place::Cell(Cell { row, col }));
+        found.push(CellSpec::Cell(Cell { row, col }));
     }
 }
 
-fn corner(name: &str) -> Option<Place> {
+fn corner(name: &str) -> Option<CellSpec> {
     match name.split_once('-')? {
         (edge @ ("top" | "bottom"), side @ ("left" | "right")) => {
-            Some(Place::Corner { bottom: edge == "bottom", right: side == "right" })
+            Some(CellSpec::Corner { bottom: edge == "bottom", right: side == "right" })
         }
         _ => None,
     }
@@ -159,7 +159,7 @@ fn corner(name: &str) -> Option<Place> {
 mod tests {
     use super::*;
 
-    fn cells(text: &str, origin: i64) -> Result<Vec<Place>, String> {
+    fn cells(text: &str, origin: i64) -> Result<Vec<CellSpec>, String> {
         let mut found = Vec::new();
         read(text, Numbering { origin, ..Numbering::default() }, &mut found).map(|()| found)
     }
@@ -179,10 +179,10 @@ mod tests {
             "{'Row': 2, 'Col': 3}",
             "Point(x=3, y=2)",
         ] {
-            assert_eq!(cells(text, 0), Ok(vec![Place::Cell(Cell { row: 2, col: 3 })]), "{text}");
+            assert_eq!(cells(text, 0), Ok(vec![CellSpec::Cell(Cell { row: 2, col: 3 })]), "{text}");
         }
         assert_eq!(cells("1 0; 1 2", 0), cells("[(1, 0), (1, 2)]", 0));
-        assert_eq!(cells("Bottom Left", 0), Ok(vec![Place::Corner { bottom: true, right: false }]));
+        assert_eq!(cells("Bottom Left", 0), Ok(vec![CellSpec::Corner { bottom: true, right: false }]));
     }
 
     #[test]
@@ -190,7 +190,7 @@ mod tests {
         for row in [0, 9, 10, 987, 1234, 90_807, 999_999, 7_654_321, 12_345_678, 1 << 40] {
             assert_eq!(
                 cells(&format!("{row} 5;5 {row}"), 0),
-                Ok(vec![Place::Cell(Cell { row, col: 5 }), Place::Cell(Cell { row: 5, col: row })])
+                Ok(vec![CellSpec::Cell(Cell { row, col: 5 }), CellSpec::Cell(Cell { row: 5, col: row })])
             );
         }
     }

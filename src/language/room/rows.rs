@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use super::drawing::{Drawing, ragged};
 use super::list::{self, ListItem};
-use super::options::{Alphabet, Cells, GridOptions};
+use super::options::{Alphabet, CellSyntax, GridOptions};
 use super::{spell, table};
 use crate::base::budget::{Abort, Budget};
 use crate::base::caller::Caller;
 use crate::base::grid::Size;
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::{lines, quoted};
 
 /// The characters that may end a row in a text without line breaks, in the order in which they are tried.
@@ -116,14 +116,14 @@ impl<'a> SplitGrid<'a> {
                     quoted(line),
                     below.size
                 );
-                Some(Err(Kind::Disagreement.error(message)))
+                Some(Err(RoomErrorKind::Disagreement.error(message)))
             }
         }
     }
 
     /// Splits the text into rows and chooses how to split those into cells. The size is left for `measure` to set.
     fn cut(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, RoomError> {
-        let table = || table::rows(text, options, alphabet).filter(|_| options.cells != Some(Cells::Chars));
+        let table = || table::rows(text, options, alphabet).filter(|_| options.cells != Some(CellSyntax::Chars));
         let listed = listed_rows(text, alphabet).map(Ok).or_else(table).transpose()?;
         let is_list = listed.is_some();
         let mut rows = listed.unwrap_or_else(|| text_rows(text, alphabet));
@@ -131,10 +131,10 @@ impl<'a> SplitGrid<'a> {
         rows.truncate(rows.iter().rposition(|row| !is_blank(row)).map_or(0, |last| last + 1));
         rows.drain(..rows.iter().take_while(|row| is_blank(row)).count());
         if rows.is_empty() {
-            return Err(Kind::Cells.error("the grid has no cells"));
+            return Err(RoomErrorKind::Cells.error("the grid has no cells"));
         }
         if is_list && !alphabet.is_tile("...") && is_abridged(&rows) {
-            return Err(Kind::Grid
+            return Err(RoomErrorKind::Grid
                 .error("the grid has `...` where NumPy left cells out")
                 .remedy("save it with `.tolist()`"));
         }
@@ -147,7 +147,7 @@ impl<'a> SplitGrid<'a> {
             let separator = row.chars().find(|symbol| *symbol == ' ' || SEPARATORS.contains(symbol));
             if let Some(separator) = separator.filter(|_| !fits(split) && options.rows != Some(1)) {
                 let held = if separator == ' ' { "a space".to_owned() } else { format!("`{separator}`") };
-                return Err(Kind::AmbiguousText.error(format!("the grid is one row but holds {held}")).remedy(format!(
+                return Err(RoomErrorKind::AmbiguousText.error(format!("the grid is one row but holds {held}")).remedy(format!(
                     "put each row on a line of its own (in YAML, after `grid: |`), or give the room's size in `rows` \
                      and `cols`{}",
                     options.caller.flag_advice(" or `--size`")
@@ -165,7 +165,7 @@ impl<'a> SplitGrid<'a> {
             Some(_) if options.pad.is_some() => widths().max().unwrap_or(first),
             Some(odd) => return Err(ragged(odd, self.width(odd), first).remedy(self.ragged_remedy(options.caller))),
         };
-        self.size = Size::checked(self.rows.len(), widest).map_err(|cause| Kind::Grid.error(cause))?;
+        self.size = Size::checked(self.rows.len(), widest).map_err(|cause| RoomErrorKind::Grid.error(cause))?;
         Ok(())
     }
 
@@ -249,7 +249,7 @@ fn size_or_row(line: &str, below: Size, caller: Caller) -> RoomError {
         format!("give `rows` as {rows} if it is the size, or as {} if it is a row", rows + 1),
     );
     let message = format!("the grid's first line, {}, could be a row or the size of the rest", quoted(line));
-    Kind::AmbiguousText.error(message).remedy(remedy)
+    RoomErrorKind::AmbiguousText.error(message).remedy(remedy)
 }
 
 /// Parses a size line such as `4 5`, `4x5` or `4`. A single number stands for a square.
@@ -272,7 +272,9 @@ fn is_abridged(rows: &[ListItem]) -> bool {
 /// Rejects a text with more rows or list items than a room may have cells, before any memory is spent on them.
 fn refuse_huge(text: &str) -> Result<(), RoomError> {
     let items = text.bytes().filter(|byte| b"\n,/|;:".contains(byte)).count();
-    Size::checked(1, items.max(1)).map(drop).map_err(|_| Kind::Grid.error("the grid is past the limit of 2^26 cells"))
+    Size::checked(1, items.max(1))
+        .map(drop)
+        .map_err(|_| RoomErrorKind::Grid.error("the grid is past the limit of 2^26 cells"))
 }
 
 fn listed_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Option<Vec<ListItem<'a>>> {
@@ -328,7 +330,7 @@ fn shows_floor(text: &str, alphabet: &impl Alphabet) -> bool {
 
 /// Decides whether cells are single characters, or are separated by commas or spaces. Unless `cells` says which, a
 /// separator is chosen if it gives every row the same width.
-fn choose_split(rows: &[ListItem], cells: Option<Cells>, alphabet: &impl Alphabet) -> Split {
+fn choose_split(rows: &[ListItem], cells: Option<CellSyntax>, alphabet: &impl Alphabet) -> Split {
     let texts = || rows.iter().filter_map(|row| if let ListItem::Text(text) = row { Some(&**text) } else { None });
     let is_regular = |split| {
         let mut widths = texts().map(|row| symbols(row, split).count());
@@ -340,9 +342,9 @@ fn choose_split(rows: &[ListItem], cells: Option<Cells>, alphabet: &impl Alphabe
             && texts().flat_map(str::split_whitespace).any(|item| item.contains('1') && !alphabet.is_tile(item))
     };
     match cells {
-        Some(Cells::Chars) => Split::Chars,
-        Some(Cells::Words) if texts().any(|row| row.contains(',')) => Split::Commas,
-        Some(Cells::Words) => Split::Spaces,
+        Some(CellSyntax::Chars) => Split::Chars,
+        Some(CellSyntax::Words) if texts().any(|row| row.contains(',')) => Split::Commas,
+        Some(CellSyntax::Words) => Split::Spaces,
         None if is_regular(Split::Commas) => Split::Commas,
         None if is_regular(Split::Spaces) && texts().any(|row| shows_floor(row, alphabet)) && !has_walls_of_ones() => {
             Split::Spaces
@@ -357,7 +359,9 @@ fn choose_split(rows: &[ListItem], cells: Option<Cells>, alphabet: &impl Alphabe
 pub(crate) fn check_declared(size: Size, options: &GridOptions) -> Result<(), RoomError> {
     for (field, declared, found) in [("rows", options.rows, size.rows), ("cols", options.cols, size.cols)] {
         if let Some(declared) = declared.filter(|&declared| declared != found) {
-            return Err(Kind::Disagreement.error(format!("{} says {declared}, but the grid is {size}", quoted(field))));
+            return Err(
+                RoomErrorKind::Disagreement.error(format!("{} says {declared}, but the grid is {size}", quoted(field)))
+            );
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use crate::base::text::quoted;
 use crate::base::value::{Type, Value};
 
 /// The custom words and numbers that a rule's `directions` key defines, each with its direction.
-pub(crate) type OwnWords = [(String, Direction)];
+pub(crate) type CustomDirections = [(String, Direction)];
 
 const ALPHABETS: [&str; 3] = ["NESW", "URDL", "^>V<"];
 
@@ -105,13 +105,13 @@ pub(crate) fn diagonal(text: &str) -> Option<Direction> {
     Some(Direction::NORTH.rotated(2 * quarters as i64 + 1))
 }
 
-fn own_word(text: &str, own: &OwnWords) -> Option<Direction> {
+fn own_word(text: &str, own: &CustomDirections) -> Option<Direction> {
     let is_it = |word: &str| text.eq_ignore_ascii_case(word) || !text.is_ascii() && text.to_lowercase() == word;
     own.iter().find(|(word, _)| is_it(word)).map(|&(_, direction)| direction)
 }
 
 /// Parses one item of a list or plan as directions. The item is a word, or a run of letters from one alphabet.
-pub(crate) fn direction_run(item: &str, own: &OwnWords) -> Option<Vec<Direction>> {
+pub(crate) fn direction_run(item: &str, own: &CustomDirections) -> Option<Vec<Direction>> {
     if let Some(direction) = own_word(item, own).or_else(|| direction_word(item)) {
         return Some(vec![direction]);
     }
@@ -124,7 +124,7 @@ pub(crate) fn direction_run(item: &str, own: &OwnWords) -> Option<Vec<Direction>
     ALPHABETS.into_iter().find_map(spelt_in)
 }
 
-pub(crate) fn direction(text: &str, own: &OwnWords) -> Result<Direction, String> {
+pub(crate) fn direction(text: &str, own: &CustomDirections) -> Result<Direction, String> {
     let text = text.trim();
     if let Some(direction) = own_word(text, own) {
         return Ok(direction);
@@ -146,12 +146,12 @@ pub(crate) fn direction(text: &str, own: &OwnWords) -> Result<Direction, String>
         .ok_or_else(|| format!("the rule's `directions` does not say which way {number} is"))
 }
 
-pub(crate) fn heading(text: &str, own: &OwnWords) -> Result<Heading, String> {
+pub(crate) fn heading(text: &str, own: &CustomDirections) -> Result<Heading, String> {
     if text.trim().eq_ignore_ascii_case("any") { Ok(Heading::Any) } else { direction(text, own).map(Heading::Facing) }
 }
 
 /// Parses a param's value as `of_type`, which is the type of its default.
-pub(crate) fn param(text: &str, of_type: Type, own: &OwnWords) -> Result<Value, String> {
+pub(crate) fn param(text: &str, of_type: Type, own: &CustomDirections) -> Result<Value, String> {
     let facing = |direction: Direction| Value::Offset(direction.offset());
     Ok(match of_type {
         Type::Whole => Value::Whole(whole(text).map_err(|cause| format!("{cause}, as the param's default is"))?),

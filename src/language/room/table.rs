@@ -10,7 +10,7 @@ use std::borrow::Cow;
 
 use super::list::ListItem;
 use super::options::{Alphabet, GridOptions};
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::lines;
 
 type TableCells<'a> = Vec<Vec<Cow<'a, str>>>;
@@ -82,9 +82,12 @@ pub(super) fn rows<'a>(
         _ if labels.len() < 2 || !is_run(labels) => Ok(false),
         Some(declared) => Ok(declared + 1 == length),
         None if labels.len() == 2 || labels.iter().any(is_odd) => Ok(labels.iter().any(is_odd)),
-        None => Err(Kind::AmbiguousText.error(format!("the table's first {edge} could be labels or cells")).remedy(
-            format!("give the room's size in `rows` and `cols`{}", options.caller.flag_advice(" or `--size`")),
-        )),
+        None => Err(RoomErrorKind::AmbiguousText
+            .error(format!("the table's first {edge} could be labels or cells"))
+            .remedy(format!(
+                "give the room's size in `rows` and `cols`{}",
+                options.caller.flag_advice(" or `--size`")
+            ))),
     };
     let without_labels = || {
         let has_header = has_both || rows.len() > 1 && are_labels(&rows[0], options.rows, rows.len(), "row")?;

@@ -1,6 +1,6 @@
 //! Compiles lists of steps, and the compound steps that are written as YAML maps, such as `if` and `each`.
 
-use super::code::{Choice, Op};
+use super::code::{ForValues, Op};
 use super::diagnostic::Span;
 use super::emitter::Emitter;
 use super::expr::Expr;
@@ -71,7 +71,7 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     /// Declares the names under the key `word`, which is `every` or `chance`, and returns the values of each.
-    fn named_choices(&mut self, keys: &Keys<'a>, word: &str, span: Span) -> Checked<Vec<Choice>> {
+    fn named_choices(&mut self, keys: &Keys<'a>, word: &str, span: Span) -> Checked<Vec<ForValues>> {
         let names = self.checker.reader.entries(keys.get(word), "names and their values, as in `{d: sides}`");
         if names.is_empty() || keys.get("do").is_none() {
             let message = format!("`{word}` needs names with their values, and steps under `do`");

@@ -1,7 +1,7 @@
 //! A rule that has passed every check.
 
-use super::code::{Action, Choice, Op, Step};
-use super::diagnostic::{Diagnostic, Source, Span};
+use super::code::{Action, ForValues, Op, Step};
+use super::diagnostic::{Diagnostic, RuleText, Span};
 use super::expr::{Expr, Uses};
 use super::judge_layout::JudgeLayout;
 use super::tiles::{ClassId, Tiles};
@@ -30,7 +30,7 @@ impl Mode {
 
 #[derive(Clone, Debug)]
 pub(crate) struct CheckedRule {
-    pub source: Source,
+    pub source: RuleText,
     pub name: String,
     pub about: String,
     pub mode: Mode,
@@ -140,7 +140,7 @@ impl CheckedRule {
     }
 
     /// Returns whether an environment's rewards are exactly the rule's own, with no added penalty for failing.
-    pub fn states_rewards(&self) -> bool {
+    pub fn defines_rewards(&self) -> bool {
         self.has_chance || self.has_earn
     }
 
@@ -157,7 +157,7 @@ impl CheckedRule {
     pub fn expressions(&self) -> Vec<&Expr> {
         let of_vars = self.vars.iter().flat_map(|var| [&var.low, &var.high].into_iter().chain(&var.start));
         let of_values = self.values.iter().flat_map(|kept| kept.range.expressions());
-        let of_choices = self.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions);
+        let of_choices = self.actions.iter().flat_map(|action| &action.choices).flat_map(ForValues::expressions);
         let of_steps = self.code.iter().flat_map(|step| step.op.expressions());
         let of_keys = [&self.blocked, &self.until].into_iter().chain(&self.deadline).chain(&self.discount);
         of_keys

@@ -10,14 +10,14 @@ pub(crate) struct Action {
     pub name: String,
     pub span: Span,
     /// The values of each name under `for`. The value of choice N is stored in local N.
-    pub choices: Vec<Choice>,
+    pub choices: Vec<ForValues>,
     /// The index of the action's first step in the code. Its `when` and `cost` are compiled into the first steps.
     pub entry: usize,
 }
 
 /// The values that one `for` name takes.
 #[derive(Clone, Debug)]
-pub(crate) enum Choice {
+pub(crate) enum ForValues {
     Range(Expr, Expr),
     /// A list of separate items. An item written as `ahead`, `left`, `right` or `back` keeps that word for its label.
     Items(Vec<(Expr, Option<&'static str>)>),
@@ -81,7 +81,7 @@ pub(crate) enum Op {
     },
     /// Lists the combinations of an `every`. The value of choice N is local `first_local + N`.
     Every {
-        choices: Vec<Choice>,
+        choices: Vec<ForValues>,
         first_local: usize,
     },
     /// Binds the locals to the next combination of an `every`, or jumps to `skip_to` if none is left.
@@ -100,7 +100,7 @@ pub(crate) enum Op {
     },
     /// Draws one combination, and stores its values in the locals that start at `first_local`.
     Chance {
-        choices: Vec<Choice>,
+        choices: Vec<ForValues>,
         first_local: usize,
         weight: Expr,
     },
@@ -145,20 +145,20 @@ macro_rules! operands {
 macro_rules! choice_operands {
     ($choice:expr, $iter:ident) => {
         match $choice {
-            Choice::Range(low, high) => vec![low, high],
-            Choice::Items(items) => items.$iter().map(|(item, _)| item).collect(),
-            Choice::List(list) | Choice::Cells(list) => vec![list],
+            ForValues::Range(low, high) => vec![low, high],
+            ForValues::Items(items) => items.$iter().map(|(item, _)| item).collect(),
+            ForValues::List(list) | ForValues::Cells(list) => vec![list],
         }
     };
 }
 
 impl Op {
     pub fn expressions(&self) -> Vec<&Expr> {
-        operands!(self, iter, Choice::expressions)
+        operands!(self, iter, ForValues::expressions)
     }
 
     pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
-        operands!(self, iter_mut, Choice::expressions_mut)
+        operands!(self, iter_mut, ForValues::expressions_mut)
     }
 
     /// Returns the jump target, if the instruction has one.
@@ -197,12 +197,12 @@ impl Action {
     pub fn has_fixed_labels(&self) -> bool {
         // A name's values may depend on an earlier name and still be fixed. The exception is an earlier relative word,
         // whose label is fixed but whose value turns with the heading.
-        let follows_word = self.choices.iter().any(Choice::has_words);
+        let follows_word = self.choices.iter().any(ForValues::has_words);
         !self.choices.iter().any(|choice| choice.varies(follows_word))
     }
 }
 
-impl Choice {
+impl ForValues {
     fn has_words(&self) -> bool {
         matches!(self, Self::Items(items) if items.iter().any(|(_, word)| word.is_some()))
     }

@@ -15,7 +15,7 @@ use crate::base::grid::Direction;
 use crate::base::text::quoted;
 use crate::base::value::{Type, Value};
 use crate::base::yaml::{Node, Yaml};
-use crate::language::room::{self, Heading, Numbering, Place, Poses, places};
+use crate::language::room::{self, CellSpec, Heading, Numbering, Poses, places};
 
 impl<'a> Checker<'a> {
     pub fn declare(&mut self, name: &'a str, span: Span, meaning: Meaning) {
@@ -209,7 +209,7 @@ impl<'a> Checker<'a> {
         Poses { starts, goals, heading, goal_heading: None }
     }
 
-    fn places(&mut self, node: &'a Node) -> Checked<Vec<Place>> {
+    fn places(&mut self, node: &'a Node) -> Checked<Vec<CellSpec>> {
         let mut text = String::new();
         for item in node.one_or_many() {
             let parts = all(item

@@ -39,12 +39,12 @@ impl Diagnostic {
 
 /// A rule's text, and the file name that diagnostics show for it.
 #[derive(Clone, Debug)]
-pub(crate) struct Source {
+pub(crate) struct RuleText {
     pub file: String,
     pub text: String,
 }
 
-impl Source {
+impl RuleText {
     pub fn new(file: &str, text: &str) -> Self {
         Self { file: file.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() }
     }

@@ -1,7 +1,7 @@
 //! Emits steps as flat code, and tracks the scopes of the names that `for`, `every`, `chance` and `let` bind.
 
 use super::checked::Mode;
-use super::code::{Choice, Op, Step};
+use super::code::{ForValues, Op, Step};
 use super::diagnostic::Span;
 use super::expr::{Expr, Read, Term};
 use super::names::{Meaning, RELATIVE};
@@ -70,7 +70,7 @@ impl<'c, 'a> Emitter<'c, 'a> {
         self.locals - 1
     }
 
-    pub fn choice(&mut self, entry: &Entry<'a>) -> Checked<Choice> {
+    pub fn choice(&mut self, entry: &Entry<'a>) -> Checked<ForValues> {
         if self.locals == MAX_DEPTH {
             self.checker.reader.report(super::syntax::too_deep(entry.span));
         }
@@ -81,7 +81,7 @@ impl<'c, 'a> Emitter<'c, 'a> {
         values.map(|(choice, _)| choice)
     }
 
-    fn choice_values(&mut self, node: &'a Node) -> Checked<(Choice, Type)> {
+    fn choice_values(&mut self, node: &'a Node) -> Checked<(ForValues, Type)> {
         let checker = &mut *self.checker;
         if let Yaml::List(nodes) = &node.value {
             let items = all(nodes.iter().map(|item| checker.expression(item)))?;
@@ -91,7 +91,7 @@ impl<'c, 'a> Emitter<'c, 'a> {
             }
             let words =
                 nodes.iter().map(|item| RELATIVE.into_iter().find(|word| item.text().map(str::trim) == Some(word)));
-            return Ok((Choice::Items(items.into_iter().zip(words).collect()), of_type));
+            return Ok((ForValues::Items(items.into_iter().zip(words).collect()), of_type));
         }
         let what = "a range such as `1..3`, or a list";
         let (first, last) = checker.reader.parse(node, what, |parser| {
@@ -99,7 +99,7 @@ impl<'c, 'a> Emitter<'c, 'a> {
         })?;
         if let Some(last) = last {
             let (low, high) = checker.range(&first, &last)?;
-            return Ok((Choice::Range(low, high), Type::Whole));
+            return Ok((ForValues::Range(low, high), Type::Whole));
         }
         let list = checker.check(&first)?;
         if list.of_type == Type::Condition {
@@ -113,10 +113,10 @@ impl<'c, 'a> Emitter<'c, 'a> {
         let of_type = list.of_type.item().ok_or_else(|| checker.mismatch(&list, what))?;
         // The items are kept separate, so that a missing one is skipped without losing the whole list.
         if let Term::List(items) = &*list.term {
-            return Ok((Choice::Items(items.iter().map(|item| (item.clone(), None)).collect()), of_type));
+            return Ok((ForValues::Items(items.iter().map(|item| (item.clone(), None)).collect()), of_type));
         }
         let is_all = matches!((&first.form, &*list.term), (Form::Call(..), Term::Read(Read::Every(_))));
-        Ok((if is_all { Choice::Cells(list) } else { Choice::List(list) }, of_type))
+        Ok((if is_all { ForValues::Cells(list) } else { ForValues::List(list) }, of_type))
     }
 
     /// Backpatches the jump at `from` so that it targets the next step to be emitted.

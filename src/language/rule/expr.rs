@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::diagnostic::{Diagnostic, Span};
 use super::tiles::{ClassId, GOAL, WALL};
-use crate::base::grid::Block;
+use crate::base::grid::OffsetRect;
 use crate::base::value::{Function, Operator, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -95,15 +95,15 @@ pub(crate) enum Read {
     /// A call of `block`. It depends only on its arguments, but the list that it builds counts towards the room's
     /// limits.
     Block(Expr, Expr),
-    Distance(Distance),
-    Region(Region),
+    Distance(DistanceQuery),
+    Region(RegionQuery),
     /// Whether the current cell is in the group of an `each`.
     Joined,
 }
 
 /// The arguments of a call of `region` or `regions`.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Region {
+pub(crate) struct RegionQuery {
     pub condition: Expr,
     pub offsets: Expr,
     /// Two cells connect only if this is equal in both.
@@ -114,7 +114,7 @@ pub(crate) struct Region {
 
 /// The arguments of a call of `distance` or `nearest`.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Distance {
+pub(crate) struct DistanceQuery {
     pub to: Expr,
     pub through: Expr,
     pub steps: Expr,
@@ -190,7 +190,7 @@ macro_rules! children {
             Term::List(parts) | Term::All(parts) | Term::Any(parts) | Term::Call(_, parts) => parts.$iter().collect(),
             Term::If(parts) => parts.$iter().collect(),
             Term::Chain(first, rest) => [first].into_iter().chain(rest.$iter().map(|(_, part)| part)).collect(),
-            Term::Read(Read::Distance(Distance { to, through, steps, .. })) => vec![to, through, steps],
+            Term::Read(Read::Distance(DistanceQuery { to, through, steps, .. })) => vec![to, through, steps],
             Term::Read(
                 Read::Is { offset: first, condition: second }
                 | Read::At { offset: first, value: second }
@@ -207,7 +207,9 @@ macro_rules! children {
                 | Read::Every(only)
                 | Read::Find { condition: only, .. },
             ) => vec![only],
-            Term::Read(Read::Region(Region { condition, offsets, colour, .. })) => vec![condition, offsets, colour],
+            Term::Read(Read::Region(RegionQuery { condition, offsets, colour, .. })) => {
+                vec![condition, offsets, colour]
+            }
             Term::Constant(_)
             | Term::Read(
                 Read::Param(_)
@@ -247,7 +249,8 @@ impl Expr {
             size = size.saturating_add(child.size);
             height = height.max(child.height + 1);
         }
-        if let Term::Read(Read::Count(_) | Read::Sum { .. } | Read::Region(Region { counts_regions: true, .. })) = term
+        if let Term::Read(Read::Count(_) | Read::Sum { .. } | Read::Region(RegionQuery { counts_regions: true, .. })) =
+            term
         {
             uses = uses.without(Uses::CELL);
         }
@@ -337,7 +340,7 @@ impl Scope for NoReads {
 
     fn read(&mut self, read: &Read, _: Span) -> Result<Value, Self::Error> {
         let Read::Block(first, second) = read else { return Err(None) };
-        let block = Block::between(first.evaluate(self)?.offset(), second.evaluate(self)?.offset());
+        let block = OffsetRect::between(first.evaluate(self)?.offset(), second.evaluate(self)?.offset());
         if block.area() > MAX_CONSTANT_BLOCK { Err(None) } else { Ok(Value::offsets(block.offsets())) }
     }
 

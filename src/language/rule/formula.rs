@@ -1,6 +1,6 @@
 //! An expression over named values, in the rule language's own syntax. `--where` and a judge's templates use it.
 
-use super::diagnostic::{Diagnostic, Source, Span};
+use super::diagnostic::{Diagnostic, RuleText, Span};
 use super::expr::{Expr, Read, Scope, Term, Uses};
 use super::names::Meaning;
 use super::reader::Reader;
@@ -25,7 +25,7 @@ impl Formula {
         columns: &[&str],
         wanted: Type,
     ) -> Result<(Self, Vec<(usize, String)>), String> {
-        let drawn = |errors: Vec<_>| Source { file: label.to_owned(), text: text.to_owned() }.errors(&errors);
+        let drawn = |errors: Vec<_>| RuleText { file: label.to_owned(), text: text.to_owned() }.errors(&errors);
         let mut checker = Checker::new(Reader { has_text: true, ..Reader::new(text) }, Tiles::default());
         let node = Node::plain(text);
         let formula = Self::check_with(&mut checker, &node, names, Some(wanted)).map_err(drawn)?;

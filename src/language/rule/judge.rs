@@ -2,7 +2,7 @@
 
 use super::checked::CheckedRule;
 use super::diagnostic::Span;
-use super::judge_layout::{JudgeLayout, Part};
+use super::judge_layout::{JudgeLayout, JudgePart};
 use super::lex::locate;
 use super::reader::{Checked, Reader};
 use super::templates::Templates;
@@ -10,7 +10,7 @@ use super::tiles::VISITED;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::Value;
 use crate::base::yaml::Node;
-use crate::language::room::Place;
+use crate::language::room::CellSpec;
 
 pub(super) fn read_judge<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &CheckedRule) -> Checked<JudgeLayout> {
     let keys = reader.keys(node, "`judge`", &["read", "head", "origin", "print", "between"]);
@@ -23,7 +23,7 @@ pub(super) fn read_judge<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &Che
     let in_head = keys.get("head").map_or(Ok(0), |head| parts.add(head, true));
     let halves = parts.add(read, false).and_then(|_| parts.finish(read));
     let mut head = parts.all;
-    let templates = Templates::new(rule, head.contains(&Part::Plan));
+    let templates = Templates::new(rule, head.contains(&JudgePart::Plan));
     let printed = templates.read(reader, print);
     let read = head.split_off(in_head?);
     let layout = JudgeLayout {
@@ -43,7 +43,7 @@ pub(super) fn read_judge<'a>(reader: &mut Reader<'a>, node: &'a Node, rule: &Che
 struct PartChecker<'r, 'a> {
     reader: &'r mut Reader<'a>,
     rule: &'r CheckedRule,
-    all: Vec<Part>,
+    all: Vec<JudgePart>,
 }
 
 impl<'a> PartChecker<'_, 'a> {
@@ -69,7 +69,7 @@ impl<'a> PartChecker<'_, 'a> {
         Ok(self.all.len())
     }
 
-    fn part(&mut self, word: &str, span: Span) -> Checked<Part> {
+    fn part(&mut self, word: &str, span: Span) -> Checked<JudgePart> {
         let rule = self.rule;
         if let Some(name) = word.strip_prefix("cells(").and_then(|rest| rest.strip_suffix(')')) {
             let classes = || {
@@ -81,7 +81,7 @@ impl<'a> PartChecker<'_, 'a> {
             };
             let found = classes().find(|(_, class)| class.name == name.trim());
             let help = || suggestion(name, classes().map(|(_, class)| class.name.as_str()));
-            return found.map(|(id, _)| Part::Cells(id)).ok_or_else(|| {
+            return found.map(|(id, _)| JudgePart::Cells(id)).ok_or_else(|| {
                 self.reader.error_with_help(span, format!("{} is not a tile class with a symbol", quoted(name)), help())
             });
         }
@@ -97,23 +97,33 @@ impl<'a> PartChecker<'_, 'a> {
             if !is_fit {
                 return Err(self.reader.error(span, "`[]` follows a param that is a list, or several in parentheses"));
             }
-            return Ok(Part::Lists(names));
+            return Ok(JudgePart::Lists(names));
         }
         let tokens = |default: &Value| if let Value::List(items) = default { items.len() } else { 1 };
-        let field = |name: &'static str, tokens| (name, Part::Field(name.to_owned(), tokens));
+        let field = |name: &'static str, tokens| (name, JudgePart::Field(name.to_owned(), tokens));
         let mut known: Vec<_> = rule
             .params
             .iter()
-            .map(|param| (&*param.name, Part::Field(param.name.clone(), tokens(&param.default))))
+            .map(|param| (&*param.name, JudgePart::Field(param.name.clone(), tokens(&param.default))))
             .collect();
-        known.extend([("rows", Part::Rows), ("cols", Part::Cols), ("size", Part::Size), ("grid", Part::Grid)]);
         known.extend([
-            ("lines", Part::Lines),
-            ("obstacles", Part::Obstacles),
-            ("_", Part::Skip),
-            ("cases", Part::Cases),
+            ("rows", JudgePart::Rows),
+            ("cols", JudgePart::Cols),
+            ("size", JudgePart::Size),
+            ("grid", JudgePart::Grid),
         ]);
-        known.extend([("paragraph", Part::Paragraph), ("plan", Part::Plan), field("start", 2), field("goal", 2)]);
+        known.extend([
+            ("lines", JudgePart::Lines),
+            ("obstacles", JudgePart::Obstacles),
+            ("_", JudgePart::Skip),
+            ("cases", JudgePart::Cases),
+        ]);
+        known.extend([
+            ("paragraph", JudgePart::Paragraph),
+            ("plan", JudgePart::Plan),
+            field("start", 2),
+            field("goal", 2),
+        ]);
         known.extend(
             ["heading", "goal_heading", "start_row", "start_col", "goal_row", "goal_col"].map(|name| field(name, 1)),
         );
@@ -124,24 +134,25 @@ impl<'a> PartChecker<'_, 'a> {
     }
 
     fn is_sized(&self) -> bool {
-        self.all.contains(&Part::Size) || self.all.contains(&Part::Rows) && self.all.contains(&Part::Cols)
+        self.all.contains(&JudgePart::Size)
+            || self.all.contains(&JudgePart::Rows) && self.all.contains(&JudgePart::Cols)
     }
 
     fn reads_field(&self, name: &str) -> bool {
-        self.all.iter().flat_map(Part::fields).any(|field| field == name)
+        self.all.iter().flat_map(JudgePart::fields).any(|field| field == name)
     }
 
     /// Returns the reason why `part` cannot follow the parts so far, if there is one.
-    fn misplaced(&self, part: &Part, is_head: bool) -> Option<&'static str> {
-        let has_rows = self.all.contains(&Part::Rows) || self.all.contains(&Part::Size);
-        let is_drawn = |part: &Part| matches!(part, Part::Grid | Part::Lines | Part::Paragraph);
-        let is_new_way = |part: &Part| matches!(part, Part::Cells(_) | Part::Paragraph);
-        let clashes = |other: &Part| is_drawn(part) && is_new_way(other) || is_new_way(part) && is_drawn(other);
+    fn misplaced(&self, part: &JudgePart, is_head: bool) -> Option<&'static str> {
+        let has_rows = self.all.contains(&JudgePart::Rows) || self.all.contains(&JudgePart::Size);
+        let is_drawn = |part: &JudgePart| matches!(part, JudgePart::Grid | JudgePart::Lines | JudgePart::Paragraph);
+        let is_new_way = |part: &JudgePart| matches!(part, JudgePart::Cells(_) | JudgePart::Paragraph);
+        let clashes = |other: &JudgePart| is_drawn(part) && is_new_way(other) || is_new_way(part) && is_drawn(other);
         Some(match part {
-            Part::Cases if !is_head => "belongs under `head`",
-            Part::Grid | Part::Cells(_) if !self.is_sized() => "needs the room's size to be read first",
-            Part::Lines if !has_rows => "needs the room's size to be read first",
-            Part::Skip | Part::Cells(_) if !self.all.iter().any(clashes) => return None,
+            JudgePart::Cases if !is_head => "belongs under `head`",
+            JudgePart::Grid | JudgePart::Cells(_) if !self.is_sized() => "needs the room's size to be read first",
+            JudgePart::Lines if !has_rows => "needs the room's size to be read first",
+            JudgePart::Skip | JudgePart::Cells(_) if !self.all.iter().any(clashes) => return None,
             _ if self.all.contains(part) || part.fields().iter().any(|name| self.reads_field(name)) => "is read twice",
             _ if self.all.iter().any(clashes) => "gives the room's cells a second time",
             _ => return None,
@@ -150,9 +161,9 @@ impl<'a> PartChecker<'_, 'a> {
 
     /// Checks the parts as a whole. Where only the row or only the column of the start or goal is read, it returns the
     /// name of the other coordinate, with the default place that supplies it.
-    fn finish(&mut self, read: &Node) -> Checked<Vec<(&'static str, Place)>> {
+    fn finish(&mut self, read: &Node) -> Checked<Vec<(&'static str, CellSpec)>> {
         let span = self.reader.span(read);
-        if !self.is_sized() && !self.all.contains(&Part::Lines) && !self.all.contains(&Part::Paragraph) {
+        if !self.is_sized() && !self.all.contains(&JudgePart::Lines) && !self.all.contains(&JudgePart::Paragraph) {
             return Err(self.reader.error(span, "`read` needs `rows` and `cols`, or `size`, or `paragraph`"));
         }
         if read.one_or_many().iter().all(|item| item.text().is_none_or(|text| text.trim().is_empty())) {

@@ -5,14 +5,14 @@ use super::tiles::ClassId;
 use crate::base::column::Column;
 use crate::base::outcome::Outcome;
 use crate::base::value::Type;
-use crate::language::room::Place;
+use crate::language::room::CellSpec;
 
 /// The field that the part `plan` fills.
 pub(crate) const PLAN: &str = "plan";
 
 /// One part of a room in judge text.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Part {
+pub(crate) enum JudgePart {
     /// The number of rooms.
     Cases,
     Rows,
@@ -31,7 +31,7 @@ pub(crate) enum Part {
     Skip,
 }
 
-impl Part {
+impl JudgePart {
     pub fn fields(&self) -> &[String] {
         match self {
             Self::Field(name, _) => std::slice::from_ref(name),
@@ -51,7 +51,7 @@ pub(crate) enum Segment {
 
 /// What a name in a template stands for.
 #[derive(Clone, Debug)]
-pub(crate) enum Named {
+pub(crate) enum TemplateName {
     Column(Column, Type),
     Outcome(Outcome),
     Param(usize),
@@ -61,25 +61,25 @@ pub(crate) enum Named {
 
 #[derive(Clone, Debug)]
 pub(crate) struct JudgeLayout {
-    pub head: Vec<Part>,
-    pub read: Vec<Part>,
+    pub head: Vec<JudgePart>,
+    pub read: Vec<JudgePart>,
     /// Each field such as `start_row` that is not read although its other half is, and the place to take it from.
-    pub halves: Vec<(&'static str, Place)>,
+    pub halves: Vec<(&'static str, CellSpec)>,
     pub origin: i64,
     pub between: Option<String>,
-    pub names: Vec<Named>,
+    pub names: Vec<TemplateName>,
     /// The output template of each outcome. The key `None` stands for `else`.
     pub templates: Vec<(Option<Outcome>, Vec<Segment>)>,
 }
 
 impl JudgeLayout {
-    pub fn has(&self, part: &Part) -> bool {
+    pub fn has(&self, part: &JudgePart) -> bool {
         self.head.contains(part) || self.read.contains(part)
     }
 
     /// Returns the names of the room fields and params that the layout reads.
     pub fn fields(&self) -> impl Iterator<Item = &str> {
-        self.head.iter().chain(&self.read).flat_map(Part::fields).map(String::as_str)
+        self.head.iter().chain(&self.read).flat_map(JudgePart::fields).map(String::as_str)
     }
 
     pub fn template(&self, outcome: &Outcome) -> Option<&[Segment]> {
@@ -94,8 +94,10 @@ impl JudgeLayout {
             Segment::Column(column) => vec![*column],
             Segment::Formula(formula) => {
                 let read = self.names.iter().enumerate().filter(|(index, _)| formula.reads(*index));
-                read.filter_map(|(_, named)| if let Named::Column(column, _) = named { Some(*column) } else { None })
-                    .collect()
+                read.filter_map(
+                    |(_, named)| if let TemplateName::Column(column, _) = named { Some(*column) } else { None },
+                )
+                .collect()
             }
         };
         self.templates.iter().flat_map(|(_, segments)| segments).flat_map(of_segment).collect()

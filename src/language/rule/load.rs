@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::checked::{CheckedRule, Mode};
 use super::code::{Op, Step};
-use super::diagnostic::{Diagnostic, Source, Span};
+use super::diagnostic::{Diagnostic, RuleText, Span};
 use super::emitter::Emitter;
 use super::expr::{Expr, Read, Term, Uses};
 use super::judge::read_judge;
@@ -30,11 +30,11 @@ impl CheckedRule {
         if text.len() > MAX_BYTES {
             return Err(format!("error: {} is past the limit of 1 MiB for a rule file", quoted(file)));
         }
-        let source = Source::new(file, text);
+        let source = RuleText::new(file, text);
         Self::from_source(&source).map_err(|errors| source.errors(&errors))
     }
 
-    pub fn from_source(source: &Source) -> Result<Self, Vec<Diagnostic>> {
+    pub fn from_source(source: &RuleText) -> Result<Self, Vec<Diagnostic>> {
         let documents = yaml::documents(&source.text)
             .map_err(|error| vec![Diagnostic::new(Span { start: error.at, end: error.at + 1 }, error.message)])?;
         let mut checker = Checker::new(Reader::new(&source.text), Tiles::default());
@@ -48,7 +48,7 @@ impl CheckedRule {
 }
 
 impl<'a> Checker<'a> {
-    fn rule(&mut self, documents: &'a [Node], source: &Source) -> Checked<CheckedRule> {
+    fn rule(&mut self, documents: &'a [Node], source: &RuleText) -> Checked<CheckedRule> {
         let keys = self.top_level(documents)?;
         let reader = &mut self.reader;
         let modes = [Mode::Walk, Mode::Search, Mode::Reach].map(|mode| (mode.name(), mode));

@@ -1,7 +1,7 @@
 //! Type-checks the functions that look at other cells, and restricts how they may be nested.
 
 use super::diagnostic::Span;
-use super::expr::{Distance, Expr, Read, Region, Term, Uses};
+use super::expr::{DistanceQuery, Expr, Read, RegionQuery, Term, Uses};
 use super::lex::Token;
 use super::reader::Checked;
 use super::syntax::Syntax;
@@ -56,7 +56,7 @@ impl Checker<'_> {
         self.check_height(Expr::new(Term::Read(read), of_type, span, uses))
     }
 
-    fn distance(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Distance> {
+    fn distance(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<DistanceQuery> {
         let [to, through, steps] = match arguments.len() {
             2 => {
                 let [to, through] = self.arguments(name, arguments, span)?;
@@ -78,10 +78,10 @@ impl Checker<'_> {
             return Err(self.reader.error_with_help(steps.span, message, "work the list out first, with `let`"));
         }
         self.refuse_inside(name.text, &steps, Uses::REGION)?;
-        Ok(Distance { to: to?, through: through?, steps, gives_offset: name.text == "nearest" })
+        Ok(DistanceQuery { to: to?, through: through?, steps, gives_offset: name.text == "nearest" })
     }
 
-    fn region(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<Region> {
+    fn region(&mut self, name: Token, arguments: &[Syntax], span: Span) -> Checked<RegionQuery> {
         let Some((condition, more)) = arguments.split_first().filter(|(_, more)| more.len() <= 2) else {
             let help =
                 format!("write `{0}(not wall)`, `{0}(not wall, around)` or `{0}(gem, sides, gem(here))`", name.text);
@@ -112,7 +112,7 @@ impl Checker<'_> {
             let message = format!("the offsets of `{}` cannot depend on the cell", name.text);
             return Err(self.reader.error_with_help(offsets.span, message, "work the list out first, with `let`"));
         }
-        Ok(Region { condition, offsets, colour, counts_regions: name.text == "regions" })
+        Ok(RegionQuery { condition, offsets, colour, counts_regions: name.text == "regions" })
     }
 
     /// Checks a condition that `outer` tests on many cells, which must not itself scan the room.

@@ -4,7 +4,7 @@ use super::checked::{CheckedRule, Mode};
 use super::code::Op;
 use super::diagnostic::{Diagnostic, Span};
 use super::formula::Formula;
-use super::judge_layout::{JudgeLayout, Named, Segment};
+use super::judge_layout::{JudgeLayout, Segment, TemplateName};
 use super::lex::locate;
 use super::reader::{Checked, Reader, all};
 use crate::base::column::Column;
@@ -19,7 +19,7 @@ pub(super) struct Templates<'r> {
     is_replay: bool,
     columns: Vec<Column>,
     /// The names that a formula may use. An earlier entry shadows a later one of the same name.
-    names: Vec<(String, Type, Named)>,
+    names: Vec<(String, Type, TemplateName)>,
 }
 
 impl<'r> Templates<'r> {
@@ -37,25 +37,25 @@ impl<'r> Templates<'r> {
         });
         let column = |&column: &Column| {
             rule.column_type(column)
-                .map(|of_type| (rule.column_name(column).to_owned(), of_type, Named::Column(column, of_type)))
+                .map(|of_type| (rule.column_name(column).to_owned(), of_type, TemplateName::Column(column, of_type)))
         };
         let mut names: Vec<_> = columns.iter().filter_map(column).collect();
         names.extend(
             rule.outcomes()
                 .into_iter()
-                .map(|outcome| (outcome.name().to_owned(), Type::Condition, Named::Outcome(outcome))),
+                .map(|outcome| (outcome.name().to_owned(), Type::Condition, TemplateName::Outcome(outcome))),
         );
         names.extend(
             rule.params
                 .iter()
                 .enumerate()
-                .map(|(index, param)| (param.name.clone(), param.of_type, Named::Param(index))),
+                .map(|(index, param)| (param.name.clone(), param.of_type, TemplateName::Param(index))),
         );
-        names.push(("case".to_owned(), Type::Whole, Named::Case));
+        names.push(("case".to_owned(), Type::Whole, TemplateName::Case));
         Self { rule, is_replay, columns, names }
     }
 
-    pub fn meanings(&self) -> Vec<Named> {
+    pub fn meanings(&self) -> Vec<TemplateName> {
         self.names.iter().map(|(.., named)| named.clone()).collect()
     }
 
@@ -166,16 +166,16 @@ impl<'r> Templates<'r> {
         };
         let mut lacked = None;
         formula.value(|name| match self.names[name].2 {
-            Named::Column(column, _) if is_absent(column) => {
+            TemplateName::Column(column, _) if is_absent(column) => {
                 lacked = Some(column);
                 None
             }
-            Named::Outcome(ref other) => Some(Value::Condition(other == outcome)),
-            Named::Param(index) => Some(self.rule.params[index].default.clone()),
-            Named::Column(_, Type::Condition) => Some(Value::Condition(true)),
-            Named::Column(_, Type::Offset) => Some(Value::Offset(Direction::NORTH.offset())),
-            Named::Column(_, Type::Decimal) => Some(Value::Decimal(1.into())),
-            Named::Column(..) | Named::Case => Some(Value::Whole(1)),
+            TemplateName::Outcome(ref other) => Some(Value::Condition(other == outcome)),
+            TemplateName::Param(index) => Some(self.rule.params[index].default.clone()),
+            TemplateName::Column(_, Type::Condition) => Some(Value::Condition(true)),
+            TemplateName::Column(_, Type::Offset) => Some(Value::Offset(Direction::NORTH.offset())),
+            TemplateName::Column(_, Type::Decimal) => Some(Value::Decimal(1.into())),
+            TemplateName::Column(..) | TemplateName::Case => Some(Value::Whole(1)),
         });
         lacked
     }

@@ -251,7 +251,7 @@ impl Tiles {
     /// Returns sample symbols that cover the combinations of classes and values that the rule can distinguish, the
     /// likeliest first. Listed symbols of one byte are left out. A range of numbers whose values are read contributes
     /// only its first `most`, besides those at its ends.
-    pub fn telling_symbols(&self, most: usize) -> Vec<String> {
+    pub fn sample_symbols(&self, most: usize) -> Vec<String> {
         let declared = self.classes.iter().map(|class| &class.symbols).enumerate();
         let mut listed = Vec::new();
         let mut numbers = Vec::new();

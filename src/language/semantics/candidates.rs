@@ -6,7 +6,7 @@ use super::world::{Halt, World};
 use crate::base::grid::Cell;
 use crate::base::outcome::Limit;
 use crate::base::value::Value;
-use crate::language::rule::{CheckedRule, Choice, Mode};
+use crate::language::rule::{CheckedRule, ForValues, Mode};
 use crate::language::transitions::ActionId;
 
 /// The value chosen for one `for` name.
@@ -86,7 +86,7 @@ impl Candidate {
 
 impl ChoiceValues {
     /// Lists the values of a `for` name, without duplicates.
-    fn of<W: World>(choice: &Choice, before: &mut Interpreter<W>) -> Result<Self, Halt> {
+    fn of<W: World>(choice: &ForValues, before: &mut Interpreter<W>) -> Result<Self, Halt> {
         let mut values = before.values_of(choice)?;
         if let Self::Listed(listed) = &mut values {
             let mut seen = rustc_hash::FxHashSet::default();

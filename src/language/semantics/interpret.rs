@@ -11,7 +11,7 @@ use super::choices::{ChoiceValues, LabelStyle};
 use super::contents::{Agent, held_number};
 use super::draws::Draws;
 use super::setting::Setting;
-use super::world::{Failure, Halt, RoomSnapshot, World};
+use super::world::{ActionFailure, Halt, RoomSnapshot, World};
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction, Offset, Size};
 use crate::base::outcome::Outcome;
@@ -19,7 +19,7 @@ use crate::base::value::{self, Value};
 use crate::language::rule::diagnostic::Span;
 use crate::language::rule::expr::Expr;
 use crate::language::rule::tiles::ClassId;
-use crate::language::rule::{CheckedRule, Choice, Op, Step};
+use crate::language::rule::{CheckedRule, ForValues, Op, Step};
 
 /// Where [`Interpreter::run`] paused.
 pub(crate) enum Pause {
@@ -231,11 +231,11 @@ impl<'a, W: World> Interpreter<'a, W> {
                 self.locals.push(value);
             }
             Op::Put { class, at, member } => {
-                let cell = self.cell_at(at)?.ok_or(Halt::Fails(Failure::Outside, span))?;
+                let cell = self.cell_at(at)?.ok_or(Halt::Fails(ActionFailure::Outside, span))?;
                 self.world.put(*class, cell, *member);
             }
             Op::Mark { class, at, value } => {
-                let cell = self.cell_at(at)?.ok_or(Halt::Fails(Failure::Outside, span))?;
+                let cell = self.cell_at(at)?.ok_or(Halt::Fails(ActionFailure::Outside, span))?;
                 let value = self.evaluate(value)?;
                 let number = self.number_for(*class, &value).map_err(fault)?;
                 self.world.whole()?.put_value(*class, cell, number)?;
@@ -252,7 +252,7 @@ impl<'a, W: World> Interpreter<'a, W> {
             }
             Op::Require(condition) => {
                 if !self.evaluate(condition)?.holds() {
-                    return Err(Halt::Fails(Failure::NotTrue, span));
+                    return Err(Halt::Fails(ActionFailure::NotTrue, span));
                 }
             }
         }
@@ -342,7 +342,7 @@ impl<'a, W: World> Interpreter<'a, W> {
         (self.checkpoints.len(), self.checkpoints.last().map_or(0, |checkpoint| checkpoint.number))
     }
 
-    fn begin_every(&mut self, choices: &[Choice], first_local: usize) -> Result<(), Halt> {
+    fn begin_every(&mut self, choices: &[ForValues], first_local: usize) -> Result<(), Halt> {
         let mut values = Vec::new();
         self.locals.truncate(first_local);
         self.list_combinations(choices, first_local, &mut values)?;
@@ -352,7 +352,7 @@ impl<'a, W: World> Interpreter<'a, W> {
     }
 
     /// Gives the names of a `chance` step the values that the present run draws.
-    fn draw(&mut self, choices: &[Choice], first_local: usize, weight: &Expr, span: Span) -> Result<(), Halt> {
+    fn draw(&mut self, choices: &[ForValues], first_local: usize, weight: &Expr, span: Span) -> Result<(), Halt> {
         self.world.spend(1)?;
         if self.draws.begin_draw() {
             let mut values = Vec::new();
@@ -364,7 +364,7 @@ impl<'a, W: World> Interpreter<'a, W> {
             let bytes = self.draws.bytes();
             self.world.whole()?.hold(bytes as u64)?;
         }
-        let values = self.draws.draw().ok_or(Halt::Fails(Failure::NothingToDraw, span))?;
+        let values = self.draws.draw().ok_or(Halt::Fails(ActionFailure::NothingToDraw, span))?;
         self.locals.truncate(first_local);
         self.locals.extend_from_slice(values);
         Ok(())
@@ -398,7 +398,7 @@ impl<'a, W: World> Interpreter<'a, W> {
     /// hold the values chosen so far, and `choices` describes the names that remain.
     fn list_combinations(
         &mut self,
-        choices: &[Choice],
+        choices: &[ForValues],
         first_local: usize,
         found: &mut Vec<Value>,
     ) -> Result<(), Halt> {
@@ -438,7 +438,7 @@ impl<'a, W: World> Interpreter<'a, W> {
 
     /// Lists the values of one name of a `for`, `every` or `chance`, and skips missing ones. The locals must hold the
     /// values of the earlier names.
-    pub(super) fn values_of(&mut self, choice: &Choice) -> Result<ChoiceValues, Halt> {
+    pub(super) fn values_of(&mut self, choice: &ForValues) -> Result<ChoiceValues, Halt> {
         let from = self.registers.focus;
         let mut unless_missing = |expr: &Expr| match self.evaluate(expr) {
             Err(Halt::Fails(..)) => Ok(None),
@@ -446,23 +446,23 @@ impl<'a, W: World> Interpreter<'a, W> {
         };
         let mut listed = Vec::new();
         match choice {
-            Choice::Range(low, high) => {
+            ForValues::Range(low, high) => {
                 if let Some(low) = unless_missing(low)?
                     && let Some(high) = unless_missing(high)?
                 {
                     return Ok(ChoiceValues::Range(low.whole()..=high.whole()));
                 }
             }
-            Choice::Items(items) => {
+            ForValues::Items(items) => {
                 for (item, word) in items {
                     if let Some(value) = unless_missing(item)? {
                         listed.push((value, word.map_or(LabelStyle::Plain, LabelStyle::Word)));
                     }
                 }
             }
-            Choice::List(list) | Choice::Cells(list) => {
+            ForValues::List(list) | ForValues::Cells(list) => {
                 let shown = |item: &Value| {
-                    if let Choice::Cells(_) = choice {
+                    if let ForValues::Cells(_) = choice {
                         LabelStyle::Cell(from.plus(item.offset()))
                     } else {
                         LabelStyle::Plain

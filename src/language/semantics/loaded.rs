@@ -11,7 +11,7 @@ use super::state::State;
 use crate::base::budget::{Abort, Budget, Limits};
 use crate::base::column::Wanted;
 use crate::base::decimal::Decimal;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::value::Value;
 use crate::language::board::{Board, Palette};
 use crate::language::room::GivenRoom;
@@ -23,7 +23,7 @@ use crate::language::rule::{CheckedRule, KeptValues, Op, ValueRange, Var, check_
 const WORKING_COPIES: usize = 6;
 
 /// The room that is currently loaded. The buffers are reused from one room to the next.
-pub(crate) struct Loaded {
+pub(crate) struct LoadedRoom {
     pub board: Board,
     pub setting: Setting,
     discount: Decimal,
@@ -35,7 +35,7 @@ pub(crate) struct Loaded {
     pub time_up: Option<Instant>,
 }
 
-impl Loaded {
+impl LoadedRoom {
     pub fn new(palette: Arc<Palette>, portable: bool, limits: Limits, wanted: Wanted) -> Self {
         Self {
             board: Board::new(palette, portable),
@@ -85,7 +85,7 @@ impl Loaded {
         }
         if let Some(discount) = &rule.discount {
             self.discount = self.fixed_value(rule, discount)?.decimal();
-            check_discount(self.discount).map_err(|cause| Kind::Rule(discount.span.start).error(cause))?;
+            check_discount(self.discount).map_err(|cause| RoomErrorKind::Rule(discount.span.start).error(cause))?;
         }
         Ok(())
     }
@@ -166,7 +166,7 @@ impl Loaded {
             }
             None => return Ok(range),
         };
-        Err(Kind::Rule(kept.span.start).error(message).into())
+        Err(RoomErrorKind::Rule(kept.span.start).error(message).into())
     }
 
     pub fn var_range(&self, rule: &CheckedRule, var: &Var) -> Result<VarRange, Abort> {
@@ -181,6 +181,6 @@ impl Loaded {
         } else {
             format!("the var `{name}` starts at {}, outside its range {low}..{high}", range.start)
         };
-        Err(Kind::Rule(var.span.start).error(message).into())
+        Err(RoomErrorKind::Rule(var.span.start).error(message).into())
     }
 }

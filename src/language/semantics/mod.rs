@@ -18,7 +18,7 @@ mod state;
 pub(crate) mod world;
 
 pub(crate) use contents::{Agent, Contents, held_number, held_value};
-pub(crate) use loaded::Loaded;
+pub(crate) use loaded::LoadedRoom;
 pub(crate) use problem::Problem;
 pub(crate) use reference::Reference;
 pub(crate) use setting::Setting;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::contents::held_number;
 use super::interpret::{Interpreter, Piece, PieceGroup};
-use super::world::{Failure, Halt, World};
+use super::world::{ActionFailure, Halt, World};
 use crate::base::grid::{Bits, Cell, Offset};
 use crate::language::rule::diagnostic::Span;
 use crate::language::rule::expr::Expr;
@@ -42,9 +42,9 @@ impl<W: World> Interpreter<'_, W> {
 
     fn enter(&mut self, by: Offset, span: Span) -> Result<(), Halt> {
         self.world.spend(1)?;
-        let cell = self.world.cell_at(self.registers.focus, by)?.ok_or(Halt::Fails(Failure::Outside, span))?;
+        let cell = self.world.cell_at(self.registers.focus, by)?.ok_or(Halt::Fails(ActionFailure::Outside, span))?;
         if self.is_blocked(cell)? {
-            return Err(Halt::Fails(Failure::Blocked(cell), span));
+            return Err(Halt::Fails(ActionFailure::Blocked(cell), span));
         }
         self.registers.focus = cell;
         if self.registers.current.is_empty() {
@@ -66,7 +66,7 @@ impl<W: World> Interpreter<'_, W> {
         let size = self.size()?;
         self.world.spend(if only_there { 1 } else { size.area() as u64 })?;
         let mut cells: Vec<_> = if only_there {
-            vec![self.world.cell_at(self.registers.focus, offset)?.ok_or(Halt::Fails(Failure::Outside, span))?]
+            vec![self.world.cell_at(self.registers.focus, offset)?.ok_or(Halt::Fails(ActionFailure::Outside, span))?]
         } else {
             let room = self.world.whole()?;
             classes.iter().flat_map(|&class| room.cells_of(class).iter()).map(|index| size.cell(index)).collect()
@@ -77,7 +77,7 @@ impl<W: World> Interpreter<'_, W> {
         for cell in cells {
             let classes = self.classes_among(cell, classes)?;
             if classes.is_empty() {
-                return Err(Halt::Fails(Failure::NoPiece, span));
+                return Err(Halt::Fails(ActionFailure::NoPiece, span));
             }
             self.registers.waiting.push((cell, classes));
         }
@@ -152,7 +152,7 @@ impl<W: World> Interpreter<'_, W> {
         for _ in 0..count {
             self.world.spend(cells.len() as u64)?;
             for cell in &mut cells {
-                *cell = self.world.cell_at(*cell, step)?.ok_or(Halt::Fails(Failure::Outside, span))?;
+                *cell = self.world.cell_at(*cell, step)?.ok_or(Halt::Fails(ActionFailure::Outside, span))?;
             }
             let mut blocked = None;
             for &cell in cells.iter().filter(|&&cell| !joined.get(size.index(cell))) {
@@ -161,7 +161,7 @@ impl<W: World> Interpreter<'_, W> {
                 }
             }
             if let Some(cell) = blocked {
-                return Err(Halt::Fails(Failure::Blocked(cell), span));
+                return Err(Halt::Fails(ActionFailure::Blocked(cell), span));
             }
         }
         self.world.spend((cells.len() + size.area() / 1024) as u64)?;

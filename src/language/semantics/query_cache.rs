@@ -23,7 +23,7 @@ impl QueryCaches {
     /// one that it is computing.
     pub(super) fn bytes_per_cell(&self) -> usize {
         let others = |count: usize| count.saturating_sub(1);
-        others(self.distances.0.borrow().len()) * Distances::BYTES_A_CELL
+        others(self.distances.0.borrow().len()) * Distances::BYTES_PER_CELL
             + others(self.regions.0.borrow().len()) * size_of::<u32>()
     }
 }

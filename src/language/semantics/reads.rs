@@ -5,17 +5,17 @@ use std::rc::Rc;
 
 use super::interpret::Interpreter;
 use super::query_cache::{Inputs, QueryCache, QueryCaches};
-use super::world::{Failure, Halt, World};
+use super::world::{ActionFailure, Halt, World};
 use crate::base::decimal::Decimal;
-use crate::base::grid::{Bits, Block, Cell, Distances, Offset, Regions};
+use crate::base::grid::{Bits, Cell, Distances, Offset, OffsetRect, Regions};
 use crate::base::value::{Operator, Type, Value};
 use crate::language::rule::diagnostic::Span;
-use crate::language::rule::expr::{Distance, Expr, Read, Region, Scope};
+use crate::language::rule::expr::{DistanceQuery, Expr, Read, RegionQuery, Scope};
 use crate::language::rule::tiles::{ClassId, GOAL, WALL};
 
 impl<W: World> Interpreter<'_, W> {
     fn value_of(&mut self, class: ClassId, offset: &Expr, span: Span) -> Result<Value, Halt> {
-        let missing = Halt::Fails(Failure::Missing, span);
+        let missing = Halt::Fails(ActionFailure::Missing, span);
         let Some(cell) = self.cell_at(offset)? else { return Err(missing) };
         if self.world.has(WALL, cell)? {
             return Err(missing);
@@ -45,7 +45,7 @@ impl<W: World> Interpreter<'_, W> {
                 return Ok(self.registers.focus.offset_to(cell));
             }
         }
-        Err(Halt::Fails(Failure::Missing, span))
+        Err(Halt::Fails(ActionFailure::Missing, span))
     }
 
     /// Evaluates `expr` at `cell`, and turns a missing value into a fault that names the cell.
@@ -112,7 +112,7 @@ impl<W: World> Interpreter<'_, W> {
         Ok(among(room.caches()).get(self.rule, parts, now))
     }
 
-    fn region(&mut self, query: &Region) -> Result<Value, Halt> {
+    fn region(&mut self, query: &RegionQuery) -> Result<Value, Halt> {
         let slot = self.cache_slot(|caches| &caches.regions, [&query.condition, &query.offsets, &query.colour])?;
         let regions = match slot.take() {
             Some(regions) => regions,
@@ -123,9 +123,9 @@ impl<W: World> Interpreter<'_, W> {
         Ok(Value::Whole(number as i64))
     }
 
-    fn label_regions(&mut self, query: &Region) -> Result<Regions, Halt> {
+    fn label_regions(&mut self, query: &RegionQuery) -> Result<Regions, Halt> {
         let (size, offsets) = (self.size()?, self.evaluate(&query.offsets)?);
-        self.world.whole()?.hold((Regions::BYTES_A_CELL * size.area()) as u64)?;
+        self.world.whole()?.hold((Regions::BYTES_PER_CELL * size.area()) as u64)?;
         let mut colours = vec![None; size.area()];
         for index in self.cells_where(&query.condition)?.iter() {
             colours[index] = Some(self.evaluate_strictly_at(size.cell(index), &query.colour)?.whole());
@@ -134,7 +134,7 @@ impl<W: World> Interpreter<'_, W> {
         Regions::new(size, self.rule.wrap, &colours, offsets, |work| self.world.spend(work))
     }
 
-    fn distance(&mut self, query: &Distance, span: Span) -> Result<Value, Halt> {
+    fn distance(&mut self, query: &DistanceQuery, span: Span) -> Result<Value, Halt> {
         let size = self.size()?;
         let slot = self.cache_slot(|caches| &caches.distances, [&query.to, &query.through, &query.steps])?;
         let mut distances = match slot.take() {
@@ -142,7 +142,7 @@ impl<W: World> Interpreter<'_, W> {
             None => {
                 let steps: Vec<_> = self.evaluate(&query.steps)?.items().iter().map(Value::offset).collect();
                 self.world.spend(Distances::work(size, steps.len()))?;
-                self.world.whole()?.hold((Distances::BYTES_A_CELL * size.area()) as u64)?;
+                self.world.whole()?.hold((Distances::BYTES_PER_CELL * size.area()) as u64)?;
                 let cells = [self.cells_where(&query.to)?, self.cells_where(&query.through)?];
                 Distances::new(size, self.rule.wrap, &steps, cells, query.gives_offset)
             }
@@ -153,7 +153,7 @@ impl<W: World> Interpreter<'_, W> {
             Some(Value::Whole(distances.of(self.registers.focus)))
         };
         slot.replace(Some(distances));
-        value.ok_or(Halt::Fails(Failure::Missing, span))
+        value.ok_or(Halt::Fails(ActionFailure::Missing, span))
     }
 }
 
@@ -188,7 +188,7 @@ impl<W: World> Scope for Interpreter<'_, W> {
             Read::Agent => Condition(self.registers.focus == self.agent.cell),
             Read::Found => Condition(self.world.whole()?.is_found(self.registers.focus)),
             Read::At { offset, value } => {
-                let cell = self.cell_at(offset)?.ok_or(Halt::Fails(Failure::Missing, span))?;
+                let cell = self.cell_at(offset)?.ok_or(Halt::Fails(ActionFailure::Missing, span))?;
                 self.evaluate_at(cell, value)?
             }
             Read::CountAmong { condition, offsets } => Whole(self.count_among(condition, offsets)?),
@@ -198,7 +198,7 @@ impl<W: World> Scope for Interpreter<'_, W> {
             }
             Read::Sum { number, condition } => self.sum(number, condition, span)?,
             Read::Block(first, second) => {
-                let block = Block::between(self.evaluate(first)?.offset(), self.evaluate(second)?.offset());
+                let block = OffsetRect::between(self.evaluate(first)?.offset(), self.evaluate(second)?.offset());
                 self.list(block.area(), block.offsets())?
             }
             Read::Distance(query) => self.distance(query, span)?,

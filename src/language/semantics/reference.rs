@@ -8,13 +8,13 @@ use super::contents::Contents;
 use super::problem::Problem;
 use super::setting::VarRange;
 use super::state::{ActionResult, State};
-use super::world::Failure;
+use super::world::ActionFailure;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction};
 use crate::language::rule::Mode;
 use crate::language::rule::diagnostic::Span;
-use crate::language::transitions::{ActionId, Results, Then, Transition, Transitions};
+use crate::language::transitions::{ActionId, ActionResults, AfterVisit, Transition, Transitions};
 
 /// A saved state begins with a word each for row, column and heading.
 const POSE_WORDS: usize = 3;
@@ -30,7 +30,7 @@ pub(crate) struct Reference<'a> {
     /// The total cost of the actions applied by `take` since the start, which is compared with the deadline.
     pub spent: Decimal,
     /// Why the action last asked for did not apply.
-    pub failure: Option<(Failure, Span)>,
+    pub failure: Option<(ActionFailure, Span)>,
     /// A number from 0 to 1 that picks the result of an action with chance.
     pub luck: f64,
 }
@@ -68,7 +68,7 @@ impl<'a> Reference<'a> {
 
     /// Lists every result of each action that applies, or only those of the first such action if `first_only` is set.
     /// The cursor's state does not change.
-    pub fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort> {
+    pub fn list_results(&mut self, first_only: bool, results: &mut ActionResults) -> Result<(), Abort> {
         let (problem, before) = (self.problem, std::mem::take(&mut self.state));
         before.each_candidate(problem, |candidate| {
             let lengths = (results.transitions.len(), results.states.len());
@@ -156,12 +156,15 @@ impl Transitions for Reference<'_> {
         self.state.until(self.problem)
     }
 
-    fn try_actions(&mut self, mut visit: impl FnMut(&Self, Transition) -> Result<Then, Abort>) -> Result<(), Abort> {
+    fn try_actions(
+        &mut self,
+        mut visit: impl FnMut(&Self, Transition) -> Result<AfterVisit, Abort>,
+    ) -> Result<(), Abort> {
         let before = std::mem::take(&mut self.state);
         let stayed = before.each_candidate(self.problem, |candidate| {
             let Ok(applied) = before.attempt(self.problem, candidate, self.luck)? else { return Ok(None) };
             let transition = self.apply(candidate, applied)?;
-            Ok((visit(self, transition)? == Then::Stay).then_some(()))
+            Ok((visit(self, transition)? == AfterVisit::Stay).then_some(()))
         })?;
         match stayed {
             Some(()) => self.note_visits(),
@@ -178,7 +181,7 @@ impl Transitions for Reference<'_> {
         let Some(candidate) = candidate.map_err(|halt| self.state.abort(self.problem, halt))? else { return Ok(None) };
         match self.state.attempt(self.problem, &candidate, self.luck)? {
             Ok(applied) if self.spent.plus(applied.cost) > applied.deadline => {
-                self.failure = self.problem.rule.deadline.as_ref().map(|deadline| (Failure::Late, deadline.span));
+                self.failure = self.problem.rule.deadline.as_ref().map(|deadline| (ActionFailure::Late, deadline.span));
                 Ok(None)
             }
             Ok(applied) => {

@@ -9,12 +9,12 @@ use super::interpret::{Interpreter, Pause};
 use super::problem::Problem;
 use super::real_world::RealWorld;
 use super::rounds::Rounds;
-use super::world::{Failure, Halt};
+use super::world::{ActionFailure, Halt};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Pose};
 use crate::base::outcome::Outcome;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::text::quoted;
 use crate::base::value::Value;
 use crate::language::rule::diagnostic::Span;
@@ -40,7 +40,7 @@ pub(crate) struct ActionResult {
 }
 
 /// The result of trying an action. If the action does not apply, the error gives the reason and the step that failed.
-pub(crate) type Attempt = Result<ActionResult, (Failure, Span)>;
+pub(crate) type Attempt = Result<ActionResult, (ActionFailure, Span)>;
 
 impl State {
     pub fn start(problem: &Problem, pose: Pose) -> Self {
@@ -80,7 +80,7 @@ impl State {
                     .has_agent
                     .then(|| format!(", with the agent at {}", self.agent.cell.shown(problem.board.origin)));
                 let message = format!("{cause}, in {text} on line {line} of the rule{}", agent.unwrap_or_default());
-                Kind::Rule(span.start).error(message).into()
+                RoomErrorKind::Rule(span.start).error(message).into()
             }
             Halt::Limit(limit) => limit.into(),
             Halt::Fails(..) | Halt::Unknown(_) => unreachable!("a real room has an answer to everything"),
@@ -109,7 +109,7 @@ impl State {
             if rounds.repeats(next, &run).map_err(|halt| self.abort(problem, halt))? {
                 match run.recover().map_err(|halt| self.abort(problem, halt))? {
                     Some(otherwise) => next = otherwise,
-                    None => break Err((Failure::Endless, problem.rule.code[next].span)),
+                    None => break Err((ActionFailure::Endless, problem.rule.code[next].span)),
                 }
             }
         };
@@ -134,7 +134,7 @@ impl State {
         problem: &Problem,
         candidate: &Candidate,
         mut visit: impl FnMut(ActionResult) -> Result<(), Abort>,
-    ) -> Result<Option<(Failure, Span)>, Abort> {
+    ) -> Result<Option<(ActionFailure, Span)>, Abort> {
         let (mut draws, mut first_failure) = (Draws::default(), None);
         loop {
             match self.run_once(problem, candidate, &mut draws)? {

@@ -10,7 +10,7 @@ use crate::language::rule::tiles::ClassId;
 
 /// Why an action does not apply.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Failure {
+pub(crate) enum ActionFailure {
     Outside,
     Blocked(Cell),
     NotTrue,
@@ -26,7 +26,7 @@ pub(crate) enum Failure {
 #[derive(Clone, Debug)]
 pub(crate) enum Halt {
     /// The action does not apply. A `try` can recover from this.
-    Fails(Failure, Span),
+    Fails(ActionFailure, Span),
     /// The rule did something invalid, which is an error for the whole room.
     Fault(String, Span),
     Limit(Limit),

@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use super::criteria::{Criteria, RuleScorer};
 use super::design::Design;
 use super::replica::{Replica, Score, Scorer};
-use super::scope::Scope;
+use super::scope::SearchScope;
 use super::shrink::{Effort, Property, shrink};
 use crate::base::grid::Size;
 use crate::base::text::{counted, grouped};
@@ -42,9 +42,9 @@ const SELECTION: f64 = 5.0;
 /// A callback that receives the number of tries so far, and the best objective value.
 pub(crate) type ProgressCallback<'a> = dyn Fn(u64, Option<f64>) + Sync + 'a;
 
-pub(crate) struct Search<'a> {
+pub(crate) struct RoomSearch<'a> {
     pub criteria: &'a Criteria<'a>,
-    pub scope: &'a Scope,
+    pub scope: &'a SearchScope,
     /// The rooms of `--from`, the best first.
     pub given: Vec<Design>,
     pub seed: u64,
@@ -59,14 +59,14 @@ pub(crate) struct Search<'a> {
 struct AnnealingRun<'a> {
     number: u64,
     tries: u64,
-    scope: &'a Scope,
+    scope: &'a SearchScope,
     /// The rooms that the replicas start from, assigned in rotation. If there are none, they start from random rooms.
     given: &'a [&'a Design],
     /// The run stops early at a room that scores at least this much.
     enough: Option<f64>,
 }
 
-impl Search<'_> {
+impl RoomSearch<'_> {
     /// Checks that the memory limit allows for `count` results and the designs of one run.
     pub fn check_memory(&self, count: u64) -> Result<(), String> {
         let needed = (count + DESIGNS_PER_RUN + DESIGNS_PER_REPLICA).saturating_mul(self.design_bytes());
@@ -230,7 +230,7 @@ pub(super) fn select(replicas: &mut [Replica], temperature: f64, epochs: u64, rn
 
 /// The property that a room meets the condition, and is as good as the room that is being shrunk.
 struct AsGood<'a> {
-    search: &'a Search<'a>,
+    search: &'a RoomSearch<'a>,
     scorer: RuleScorer<'a>,
     number: u64,
     value: f64,

@@ -3,7 +3,7 @@
 use super::design::Design;
 use super::passed_over::PassedOver;
 use super::replica::{Score, Scorer};
-use super::scope::Scope;
+use super::scope::SearchScope;
 use crate::analysis;
 use crate::base::answer::Answer;
 use crate::base::decimal::Decimal;
@@ -11,27 +11,29 @@ use crate::base::grid::{Direction, Notation};
 use crate::base::outcome::Outcome;
 use crate::base::value::{Type, Value};
 use crate::engine::Engine;
-use crate::io::batch::{Job, contained};
-use crate::io::dataset::{Finder, Record};
-use crate::io::results::{Expression, Layout, Row};
-use crate::language::room::{Content, Details, Drawing, GivenRoom, Heading, PLAIN_FLOOR, Place, SymbolId, field_key};
+use crate::io::batch::{Job, catch_panic};
+use crate::io::dataset::{FieldFinder, Record};
+use crate::io::results::{Expression, ResultLayout, ResultRow};
+use crate::language::room::{
+    CellSpec, Content, Details, Drawing, GivenRoom, Heading, PLAIN_FLOOR, SymbolId, field_key,
+};
 use crate::language::rule::formula::MISSING;
 use crate::language::rule::tiles::{GOAL, START};
 
 /// The requirements on a room: the `--where` condition, which `layout` holds, and an optional objective.
-pub(crate) struct Aim {
-    pub layout: Layout,
+pub(crate) struct Requirements {
+    pub layout: ResultLayout,
     /// The objective and its sign, which is 1 to maximize it or -1 to minimize it.
     pub objective: Option<(Expression, f64)>,
     /// The expression of `--one-per`. Each of its values is a niche.
     pub niche: Option<Expression>,
 }
 
-impl Aim {
+impl Requirements {
     /// Scores a row of results. Returns `None` if the room meets the condition but lacks a value that the objective
     /// needs.
     #[inline]
-    pub(super) fn score(&self, row: &Row) -> Option<Score> {
+    pub(super) fn score(&self, row: &ResultRow) -> Option<Score> {
         if !self.layout.admits(row) {
             return Some(Score::Unmet(-self.layout.shortfall(row)));
         }
@@ -46,14 +48,14 @@ pub(super) const VALUELESS: Score = Score::Unmet(-MISSING);
 /// An aim, with counts of the rooms that could not be scored against it.
 pub(crate) struct Criteria<'a> {
     pub job: &'a Job,
-    pub aim: &'a Aim,
+    pub aim: &'a Requirements,
     limits: PassedOver,
     errors: PassedOver,
     valueless: PassedOver,
 }
 
 impl<'a> Criteria<'a> {
-    pub fn new(job: &'a Job, aim: &'a Aim) -> Self {
+    pub fn new(job: &'a Job, aim: &'a Requirements) -> Self {
         let (limits, errors, valueless) = Default::default();
         Self { job, aim, limits, errors, valueless }
     }
@@ -67,7 +69,7 @@ impl<'a> Criteria<'a> {
         notes.into_iter().flatten().collect()
     }
 
-    pub(super) fn scorer(&'a self, scope: &'a Scope) -> RuleScorer<'a> {
+    pub(super) fn scorer(&'a self, scope: &'a SearchScope) -> RuleScorer<'a> {
         let rules = || self.job.rules().into_iter().zip(self.job.variants.all.iter().map(|variant| &variant.overrides));
         let details = rules().map(|(rule, overrides)| {
             let params = rule.params.iter().zip(&overrides.params);
@@ -96,7 +98,7 @@ impl<'a> Criteria<'a> {
             answers: Vec::new(),
             record: Record::default(),
             niche: None,
-            finder: Finder::new(&self.job.dialect, self.aim.layout.fields.iter().map(String::as_str)),
+            finder: FieldFinder::new(&self.job.dialect, self.aim.layout.fields.iter().map(String::as_str)),
         }
     }
 
@@ -121,7 +123,7 @@ enum Binding {
 /// One thread's scorer, which keeps its engines and buffers from one design to the next.
 pub(super) struct RuleScorer<'a> {
     criteria: &'a Criteria<'a>,
-    scope: &'a Scope,
+    scope: &'a SearchScope,
     /// This and the next two fields have an entry for each rule.
     engines: Vec<Engine>,
     details: Vec<Details>,
@@ -132,7 +134,7 @@ pub(super) struct RuleScorer<'a> {
     answers: Vec<Answer>,
     /// The room's fields. The record stays empty unless an expression reads them.
     record: Record<'static>,
-    finder: Finder<'a>,
+    finder: FieldFinder<'a>,
     /// The niche of the design that was scored last, if it has one.
     pub niche: Option<Decimal>,
 }
@@ -153,7 +155,7 @@ impl RuleScorer<'_> {
             [(START, &mut poses.starts, &given.starts), (GOAL, &mut poses.goals, &given.goals)]
         {
             places.clone_from(given);
-            places.extend(design.placed(self.scope, class).map(Place::Cell));
+            places.extend(design.placed(self.scope, class).map(CellSpec::Cell));
         }
         for (&target, value) in self.bindings[rule].iter().zip(&design.values) {
             let heading = || value.as_ref().and_then(|value| Direction::of(value.offset())).map(Heading::Facing);
@@ -188,7 +190,7 @@ impl Scorer for RuleScorer<'_> {
             let room = GivenRoom { content: Content::Drawing(&self.drawing), details: &self.details[rule] };
             self.engines[rule].loaded.begin_room();
             let fresh = || job.engines(layout).swap_remove(rule);
-            let answer = contained(&mut self.engines[rule], |engine| analysis::evaluate(engine, &room), fresh);
+            let answer = catch_panic(&mut self.engines[rule], |engine| analysis::evaluate(engine, &room), fresh);
             if !answer.outcome.is_answer() {
                 return self.criteria.pass_over(&answer);
             }
@@ -201,7 +203,7 @@ impl Scorer for RuleScorer<'_> {
         }
         let Self { record, finder, answers, engines, niche, .. } = self;
         let notation = Notation { origin, xy: false };
-        let row = Row { position: 0, record, finder, answers, engines, variant: 0, notation, state: None };
+        let row = ResultRow { position: 0, record, finder, answers, engines, variant: 0, notation, state: None };
         *niche = aim.niche.as_ref().and_then(|niche| Some(layout.value(niche, &row)?.decimal()));
         aim.score(&row).unwrap_or_else(|| {
             valueless.add(None);

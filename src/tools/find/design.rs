@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::scope::{MAX_CELLS, Mark, Scope, cells_for_marks};
+use super::scope::{MAX_CELLS, Mark, SearchScope, cells_for_marks};
 use crate::base::grid::{Cell, Direction, Size};
 use crate::base::value::Value;
 use crate::io::dataset::{Field, Record};
@@ -54,14 +54,14 @@ impl Axis {
 
 impl Design {
     /// Returns the design that a replica starts from: `given`, or else a random one.
-    pub(super) fn first(scope: &Scope, given: Option<&Self>, rng: &mut SeededRng) -> Self {
+    pub(super) fn first(scope: &SearchScope, given: Option<&Self>, rng: &mut SeededRng) -> Self {
         given.cloned().unwrap_or_else(|| {
             let sizes = scope.sizes.expect("a scope that makes rooms has sizes");
             Self::random(scope, sizes.draw(scope.cells_for_marks(), rng), rng)
         })
     }
 
-    pub(super) fn random(scope: &Scope, size: Size, rng: &mut SeededRng) -> Self {
+    pub(super) fn random(scope: &SearchScope, size: Size, rng: &mut SeededRng) -> Self {
         let painted = 0.5 * rng.fraction();
         let mut cells = scope.sketch.as_ref().map_or_else(|| vec![0; size.area()], |sketch| sketch.to_vec());
         for cell in cells.iter_mut().filter(|cell| scope.is_open(**cell)) {
@@ -81,13 +81,13 @@ impl Design {
     }
 
     /// Returns a scope for new rooms of `size` that have this design's marks and values.
-    pub(super) fn scope_at(&self, scope: &Scope, size: Size) -> Scope {
+    pub(super) fn scope_at(&self, scope: &SearchScope, size: Size) -> SearchScope {
         let (marks, values) = (self.marks.iter().map(|&(mark, _)| mark).collect(), self.values.clone());
-        Scope { sizes: Some(Sizes::between(size, size)), makes_rooms: true, marks, values, ..scope.clone() }
+        SearchScope { sizes: Some(Sizes::between(size, size)), makes_rooms: true, marks, values, ..scope.clone() }
     }
 
     /// Picks a random cell that the search may change.
-    fn open_cell(&self, scope: &Scope, rng: &mut SeededRng) -> Option<usize> {
+    fn open_cell(&self, scope: &SearchScope, rng: &mut SeededRng) -> Option<usize> {
         let first = rng.below(self.cells.len());
         if scope.is_open(self.cells[first]) {
             return Some(first);
@@ -98,12 +98,12 @@ impl Design {
     }
 
     /// Returns whether any cell is fixed. Such a design keeps its size, since resizing would move those cells.
-    pub(super) fn has_fixed_cells(&self, scope: &Scope) -> bool {
+    pub(super) fn has_fixed_cells(&self, scope: &SearchScope) -> bool {
         !self.cells.iter().all(|&symbol| scope.is_open(symbol))
     }
 
     /// Puts a mark on the cell `at`, or if that is taken, on the next free cell.
-    fn add_mark(&mut self, scope: &Scope, mark: Mark, at: usize) {
+    fn add_mark(&mut self, scope: &SearchScope, mark: Mark, at: usize) {
         let mut cells = (at..self.cells.len()).chain(0..at);
         let free = cells
             .find(|&at| scope.is_open(self.cells[at]) && self.conflicting_mark(mark, at).is_none())
@@ -119,7 +119,7 @@ impl Design {
 
     /// Resets the cells that symbol marks cover, so that equal rooms are equal designs. It also removes any open wall
     /// from under a start or a goal.
-    pub(super) fn clear_under_marks(&mut self, scope: &Scope) {
+    pub(super) fn clear_under_marks(&mut self, scope: &SearchScope) {
         for &(mark, at) in &self.marks {
             let symbol = self.cells[at];
             if matches!(mark, Mark::Symbol(_)) || scope.is_wall[symbol as usize] && scope.is_open(symbol) {
@@ -129,7 +129,7 @@ impl Design {
     }
 
     /// Applies one small random mutation, which occasionally changes nothing.
-    pub(super) fn mutate(&mut self, scope: &Scope, rng: &mut SeededRng) {
+    pub(super) fn mutate(&mut self, scope: &SearchScope, rng: &mut SeededRng) {
         let can_resize = scope.sizes.is_some_and(|sizes| sizes.least != sizes.most);
         // The ranges are percentages. A mutation that does not apply to this design falls through to repainting.
         match rng.below(100) {
@@ -156,7 +156,7 @@ impl Design {
     }
 
     /// Repaints one to three neighbouring cells.
-    fn repaint(&mut self, scope: &Scope, rng: &mut SeededRng) {
+    fn repaint(&mut self, scope: &SearchScope, rng: &mut SeededRng) {
         let Some(mut at) = self.open_cell(scope, rng) else { return };
         for _ in 0..=rng.below(3) {
             if scope.is_open(self.cells[at]) {
@@ -178,7 +178,7 @@ impl Design {
         self.size.index(Cell { row: turn_back(cell.row, by.dy, last_row), col: turn_back(cell.col, by.dx, last_col) })
     }
 
-    fn move_mark(&mut self, scope: &Scope, rng: &mut SeededRng) {
+    fn move_mark(&mut self, scope: &SearchScope, rng: &mut SeededRng) {
         let moved = rng.below(self.marks.len());
         let (mark, from) = self.marks[moved];
         let near = (rng.fraction() < 0.7).then(|| self.near(from, rng)).filter(|&to| scope.is_open(self.cells[to]));
@@ -194,7 +194,7 @@ impl Design {
     }
 
     /// Duplicates or removes a random row or column.
-    fn resize(&mut self, scope: &Scope, rng: &mut SeededRng) {
+    fn resize(&mut self, scope: &SearchScope, rng: &mut SeededRng) {
         let axis = [Axis::Rows, Axis::Cols][rng.below(2)];
         let (length, grows) = (axis.length(self.size), rng.below(2) == 0);
         let strip = rng.below(length);
@@ -209,14 +209,14 @@ impl Design {
         }
     }
 
-    pub(super) fn without(&self, scope: &Scope, axis: Axis, strips: Range<usize>) -> Option<Self> {
+    pub(super) fn without(&self, scope: &SearchScope, axis: Axis, strips: Range<usize>) -> Option<Self> {
         self.select_strips(scope, axis, (0..axis.length(self.size)).filter(|strip| !strips.contains(strip)).collect())
     }
 
     /// Builds a design from these rows or columns, which must be in order and may repeat. A mark on a strip that is
     /// left out moves to the next. Returns `None` if the result is too large, is too small for the marks, or would move
     /// fixed cells.
-    fn select_strips(&self, scope: &Scope, axis: Axis, strips: Vec<usize>) -> Option<Self> {
+    fn select_strips(&self, scope: &SearchScope, axis: Axis, strips: Vec<usize>) -> Option<Self> {
         let size = match axis {
             Axis::Rows => Size { rows: strips.len(), ..self.size },
             Axis::Cols => Size { cols: strips.len(), ..self.size },
@@ -244,19 +244,19 @@ impl Design {
     }
 
     /// Returns the key that shrinking minimizes: the numbers of cells, of walls, and of cells without the first paint.
-    pub(super) fn complexity(&self, scope: &Scope) -> [usize; 3] {
+    pub(super) fn complexity(&self, scope: &SearchScope) -> [usize; 3] {
         let count = |counts: &dyn Fn(u32) -> bool| self.cells.iter().filter(|&&symbol| counts(symbol)).count();
         [self.cells.len(), count(&|symbol| scope.is_wall[symbol as usize]), count(&|symbol| symbol != 0)]
     }
 
     /// Returns the cells that the `start` or `goal` field lists, as positions in the whole room.
-    pub(super) fn placed(&self, scope: &Scope, class: usize) -> impl Iterator<Item = Cell> {
+    pub(super) fn placed(&self, scope: &SearchScope, class: usize) -> impl Iterator<Item = Cell> {
         let marks = self.marks.iter().filter(move |(mark, _)| *mark == Mark::Field(class));
         marks.map(|&(_, at)| scope.border().cell(self.size.cell(at)))
     }
 
     /// Converts the design to a dataset record with the scope's fields, counting cells from `origin`.
-    pub fn record(&self, scope: &Scope, origin: i64) -> Record<'static> {
+    pub fn record(&self, scope: &SearchScope, origin: i64) -> Record<'static> {
         let placed = |class| self.placed(scope, class).map(|cell| cell.shown(origin)).collect::<Vec<_>>().join("; ");
         let text = |name: &String| {
             let variable = scope.variables.iter().zip(&self.values).find(|(variable, _)| variable.name == *name);
@@ -274,14 +274,14 @@ impl Design {
         Record { names: scope.fields.clone().into(), fields, ..Record::default() }
     }
 
-    fn drawing(&self, scope: &Scope) -> Drawing {
+    fn drawing(&self, scope: &SearchScope) -> Drawing {
         let (mut drawing, ids) = scope.blank(self.size);
         self.draw(scope, &mut drawing, &ids);
         drawing
     }
 
     /// Draws the room for a file of grids, in which the start's symbol shows the heading.
-    pub fn drawing_with_heading(&self, scope: &Scope) -> Drawing {
+    pub fn drawing_with_heading(&self, scope: &SearchScope) -> Drawing {
         let mut drawing = self.drawing(scope);
         let heading = scope.variables.iter().zip(&self.values).find(|(variable, _)| variable.name == "heading");
         if let Some(heading) = heading.and_then(|(_, value)| Direction::of(value.as_ref()?.offset())) {
@@ -290,8 +290,8 @@ impl Design {
         drawing
     }
 
-    /// Writes the cells and marks into `drawing`. The drawing and `ids` must come from [`Scope::blank`].
-    pub(super) fn draw(&self, scope: &Scope, drawing: &mut Drawing, ids: &[SymbolId]) {
+    /// Writes the cells and marks into `drawing`. The drawing and `ids` must come from [`SearchScope::blank`].
+    pub(super) fn draw(&self, scope: &SearchScope, drawing: &mut Drawing, ids: &[SymbolId]) {
         let border = scope.border();
         for (at, &symbol) in self.cells.iter().enumerate() {
             drawing.set(border.index(self.size, at), ids[symbol as usize]);
@@ -316,7 +316,7 @@ impl Design {
     }
 }
 
-fn other_paint(scope: &Scope, paint: u32, rng: &mut SeededRng) -> u32 {
+fn other_paint(scope: &SearchScope, paint: u32, rng: &mut SeededRng) -> u32 {
     match scope.paints as u32 {
         1 => 0,
         paints => (paint + 1 + rng.below(scope.paints - 1) as u32) % paints,

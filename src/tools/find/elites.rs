@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::annealing::{MAX_REPLICAS, Search, epochs_for, select, temperature};
+use super::annealing::{MAX_REPLICAS, RoomSearch, epochs_for, select, temperature};
 use super::criteria::{RuleScorer, VALUELESS};
 use super::design::Design;
 use super::replica::{Replica, Score, Scorer};
@@ -76,7 +76,7 @@ impl Scorer for Collector<'_> {
     }
 }
 
-impl Search<'_> {
+impl RoomSearch<'_> {
     /// Returns the elites in ascending order of niche, and whether the archive reached the memory limit. Call it inside
     /// a thread pool.
     pub fn fill_niches(&self, tries: u64) -> (Vec<Design>, bool) {
@@ -132,7 +132,7 @@ impl Search<'_> {
 
 /// The property that a room is in a given niche, and is as good as that niche's elite.
 struct InNiche<'a> {
-    search: &'a Search<'a>,
+    search: &'a RoomSearch<'a>,
     scorer: RuleScorer<'a>,
     niche: Decimal,
     value: f64,

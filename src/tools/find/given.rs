@@ -3,17 +3,17 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::annealing::MAX_REPLICAS;
-use super::criteria::{Aim, VALUELESS};
+use super::criteria::{Requirements, VALUELESS};
 use super::design::Design;
 use super::replica::Score;
-use super::scope::{MAX_CELLS, Mark, Scope};
+use super::scope::{MAX_CELLS, Mark, SearchScope};
 use crate::base::error::Error;
 use crate::base::grid::Size;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::text::quoted;
 use crate::base::value::Value;
-use crate::io::batch::{Job, Notes, Rooms, Span, Worker};
-use crate::io::dataset::{Dataset, Entry, OwnedEntry, Sample, substance};
+use crate::io::batch::{Job, RoomSelection, RoomSource, RunNotes, Worker};
+use crate::io::dataset::{Dataset, DatasetEntry, OwnedEntry, Sample, substance};
 use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
 use crate::language::rule::tiles::{GOAL, START};
 use crate::language::semantics::Problem;
@@ -58,11 +58,11 @@ impl BestRooms {
 /// becomes a mark.
 pub(crate) fn read_given(
     job: &Job,
-    scope: &mut Scope,
+    scope: &mut SearchScope,
     dataset: &mut Dataset,
     count: u64,
-    aim: impl Fn(&[String], &Sample) -> Result<Aim, Error>,
-) -> Result<(Vec<Design>, Notes), Error> {
+    aim: impl Fn(&[String], &Sample) -> Result<Requirements, Error>,
+) -> Result<(Vec<Design>, RunNotes), Error> {
     let (rules, mut sample) = (job.rules(), dataset.sample.clone());
     let params = rules.iter().flat_map(|rule| &rule.params).map(|param| param.name.as_str());
     for name in params.chain(["goal_heading"]).filter(|name| sample.is_partial || job.finds(name, &sample)) {
@@ -104,15 +104,15 @@ pub(crate) fn read_given(
 
 fn best_rooms(
     job: &Job,
-    scope: &Scope,
+    scope: &SearchScope,
     dataset: &mut Dataset,
-    aim: &Aim,
+    aim: &Requirements,
     count: u64,
-) -> Result<(Vec<CandidateRoom>, Notes), Error> {
+) -> Result<(Vec<CandidateRoom>, RunNotes), Error> {
     let (max_rooms, max_bytes) = (count.saturating_mul(MAX_REPLICAS) as usize, job.settings.limits.memory as usize / 2);
     let best = Mutex::new(BestRooms { candidates: Vec::new(), bytes: 0, max_rooms, max_bytes });
     let lock = || best.lock().unwrap_or_else(PoisonError::into_inner);
-    let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = Entry>| {
+    let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = DatasetEntry>| {
         let (threshold, mut found) = (lock().threshold(), Vec::new());
         for entry in entries {
             let row = worker.evaluate(&entry);
@@ -131,7 +131,7 @@ fn best_rooms(
         Ok(found)
     };
     let bytes = |found: &Result<Vec<CandidateRoom>, _>| found.iter().flatten().map(|it| it.entry.record.bytes()).sum();
-    let rooms = (Rooms::Dataset(dataset), Span::default());
+    let rooms = (RoomSource::Dataset(dataset), RoomSelection::default());
     let (notes, _) = job.each_room(&aim.layout, rooms, (work, bytes), |found, _, _| {
         for candidate in found? {
             lock().add(candidate);
@@ -141,11 +141,11 @@ fn best_rooms(
     Ok((std::mem::take(&mut lock().candidates), notes))
 }
 
-fn unusable_room(entry: &Entry, cause: String) -> Error {
-    Error::Dataset(entry.placed(Kind::Grid.error(cause)).to_string())
+fn unusable_room(entry: &DatasetEntry, cause: String) -> Error {
+    Error::Dataset(entry.placed(RoomErrorKind::Grid.error(cause)).to_string())
 }
 
-fn check_size(size: Size, scope: &Scope) -> Result<(), String> {
+fn check_size(size: Size, scope: &SearchScope) -> Result<(), String> {
     if size.area() > MAX_CELLS {
         return Err("a search takes rooms of up to 2^20 cells".to_owned());
     }
@@ -155,7 +155,7 @@ fn check_size(size: Size, scope: &Scope) -> Result<(), String> {
     Ok(())
 }
 
-fn check_marks(design: &Design, scope: &Scope) -> Result<(), String> {
+fn check_marks(design: &Design, scope: &SearchScope) -> Result<(), String> {
     let is_absent = |&&symbol: &&u32| design.marks.iter().all(|(mark, _)| *mark != Mark::Symbol(symbol));
     match scope.named_marks.iter().flatten().find(is_absent) {
         Some(&symbol) => {
@@ -166,7 +166,7 @@ fn check_marks(design: &Design, scope: &Scope) -> Result<(), String> {
 }
 
 /// Converts a loaded room into a design. `problems` holds the room as each rule sees it.
-fn design(problems: &[Problem], scope: &mut Scope) -> Design {
+fn design(problems: &[Problem], scope: &mut SearchScope) -> Design {
     let has_marks = scope.named_marks.is_some();
     let board = problems[0].board;
     let (mut design, mut known) = (Design { size: board.size, ..Design::default() }, rustc_hash::FxHashMap::default());
@@ -198,7 +198,7 @@ fn design(problems: &[Problem], scope: &mut Scope) -> Design {
 }
 
 /// Returns the scope's index for one of the board's symbols. It prefers a paint that has the same meaning.
-fn scope_symbol(problem: &Problem, scope: &mut Scope, symbol: SymbolId) -> u32 {
+fn scope_symbol(problem: &Problem, scope: &mut SearchScope, symbol: SymbolId) -> u32 {
     let (rule, own) = (problem.rule, &problem.board.legend.symbols[symbol as usize]);
     let is_alike = |paint: &String| match *paint.as_bytes() {
         [byte] if !own.marks_start && !own.marks_goal => {

@@ -3,21 +3,24 @@
 use rustc_hash::FxHashSet;
 
 use crate::language::rule::CheckedRule;
-use crate::language::rule::judge_layout::{JudgeLayout, Part};
+use crate::language::rule::judge_layout::{JudgeLayout, JudgePart};
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, VISITED, WALL};
 use crate::tools::generate::symbols::is_in;
 
 /// Chooses the default paints: floor, and whatever else the judge's input text can show and no mark stands for. There
 /// is one symbol for each distinct meaning.
 pub(super) fn judge_paints(rule: &CheckedRule, judge: &JudgeLayout, marks: &[String]) -> Result<Vec<String>, String> {
-    let is_drawn = [Part::Grid, Part::Lines, Part::Paragraph].iter().any(|part| judge.has(part));
+    let is_drawn = [JudgePart::Grid, JudgePart::Lines, JudgePart::Paragraph].iter().any(|part| judge.has(part));
     let has_no_digit =
-        |class| judge.has(&Part::Grid) && !('0'..='9').any(|digit| is_in(rule, &digit.to_string(), class));
+        |class| judge.has(&JudgePart::Grid) && !('0'..='9').any(|digit| is_in(rule, &digit.to_string(), class));
     let can_show = |&class: &ClassId| match class {
         START | GOAL | VISITED => false,
         FLOOR | WALL if is_drawn => !has_no_digit(class),
         _ => {
-            is_drawn || class == FLOOR || judge.has(&Part::Cells(class)) || class == WALL && judge.has(&Part::Obstacles)
+            is_drawn
+                || class == FLOOR
+                || judge.has(&JudgePart::Cells(class))
+                || class == WALL && judge.has(&JudgePart::Obstacles)
         }
     };
     let meaning = |symbol: &String| rule.tiles.meaning(symbol);

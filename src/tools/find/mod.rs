@@ -20,12 +20,12 @@ mod sketch;
 mod stress;
 mod strikes;
 
-pub(crate) use annealing::Search;
-pub(crate) use criteria::{Aim, Criteria};
+pub(crate) use annealing::RoomSearch;
+pub(crate) use criteria::{Criteria, Requirements};
 pub(crate) use design::Design;
 pub(crate) use given::read_given;
-pub(crate) use options::Wishes;
-pub(crate) use program::Program;
-pub(crate) use scope::Scope;
+pub(crate) use options::RoomOptions;
+pub(crate) use program::UserProgram;
+pub(crate) use scope::SearchScope;
 pub(crate) use sketch::read_sketch;
 pub(crate) use stress::Stress;

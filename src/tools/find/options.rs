@@ -1,7 +1,7 @@
 //! Builds the scope of a search from the command line's options and the rules.
 
 use super::judge_defaults::{judge_paints, plan_words};
-use super::scope::{MAX_CELLS, Mark, Scope};
+use super::scope::{MAX_CELLS, Mark, SearchScope};
 use super::sketch::OPEN;
 use crate::base::grid::Size;
 use crate::base::text::{counted, quoted};
@@ -9,7 +9,7 @@ use crate::base::value::Value;
 use crate::io::batch::Job;
 use crate::language::room::{Drawing, field_key};
 use crate::language::rule::CheckedRule;
-use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
+use crate::language::rule::judge_layout::{JudgeLayout, JudgePart, PLAN};
 use crate::language::rule::tiles::{FLOOR, GOAL, START, WALL};
 use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, symbols_of};
 use crate::tools::generate::{Border, Domain, Sizes, Variable};
@@ -18,7 +18,7 @@ const DEFAULT_SIZE: Size = Size { rows: 8, cols: 8 };
 const ONE_CELL: Size = Size { rows: 1, cols: 1 };
 
 /// The command-line options that shape the rooms of a search.
-pub(crate) struct Wishes<'a> {
+pub(crate) struct RoomOptions<'a> {
     pub sizes: Option<Sizes>,
     pub border: Border,
     pub sketch: Option<&'a Drawing>,
@@ -27,14 +27,14 @@ pub(crate) struct Wishes<'a> {
     pub vary: &'a [String],
 }
 
-impl Scope {
+impl SearchScope {
     /// Builds the scope from the options. If `judge` is given, every field that its input text holds varies. An error
     /// describes a bad option.
-    pub fn new(job: &Job, wishes: &Wishes, judge: Option<&JudgeLayout>) -> Result<Self, String> {
+    pub fn new(job: &Job, room_options: &RoomOptions, judge: Option<&JudgeLayout>) -> Result<Self, String> {
         let rules = job.rules();
         let split = |option, text| symbols_of(&rules, option, text);
-        let marks = wishes.marks.map(|marks| split("--marks", marks)).transpose()?;
-        let paints = match (wishes.paint, judge) {
+        let marks = room_options.marks.map(|marks| split("--marks", marks)).transpose()?;
+        let paints = match (room_options.paint, judge) {
             (Some(""), _) => return Err("--paint needs a symbol".to_owned()),
             (Some(paint), _) => split("--paint", paint)?,
             (None, Some(judge)) => judge_paints(rules[0], judge, marks.as_deref().unwrap_or_default())?,
@@ -52,9 +52,9 @@ impl Scope {
         }
         // A single size only tells `find` where to look, and shrinking may go below it. A program's input must stay
         // within the sizes given.
-        let bounds = wishes.sizes.filter(|sizes| judge.is_some() || sizes.least != sizes.most);
+        let bounds = room_options.sizes.filter(|sizes| judge.is_some() || sizes.least != sizes.most);
         let mut scope = Self {
-            sizes: wishes.sizes,
+            sizes: room_options.sizes,
             least: bounds.map_or(ONE_CELL, |sizes| sizes.least),
             makes_rooms: false,
             border: None,
@@ -64,7 +64,7 @@ impl Scope {
             is_wall: Vec::new(),
             marks: Vec::new(),
             named_marks: None,
-            variables: Variable::read_all(wishes.vary, &rules, false)?,
+            variables: Variable::read_all(room_options.vary, &rules, false)?,
             values: Vec::new(),
             fixed,
             fields: Vec::new(),
@@ -82,11 +82,11 @@ impl Scope {
             scope.symbol(rules[0], paint);
         }
         scope.paints = scope.symbols.len();
-        if wishes.border.0 {
+        if room_options.border.0 {
             let wall = rules[0].tiles.plain_symbol(WALL).ok_or("--border: the rule has no symbol that is only wall")?;
             scope.border = Some(scope.fixed_symbol(rules[0], &wall));
         }
-        let marks = match wishes.sketch {
+        let marks = match room_options.sketch {
             Some(sketch) => scope.add_sketch(&rules, sketch, marks).map_err(|cause| format!("--sketch: {cause}"))?,
             None => marks,
         };
@@ -102,7 +102,7 @@ impl Scope {
     pub fn for_new_rooms(mut self, judge: Option<&JudgeLayout>) -> Result<Self, String> {
         let usual = Sizes::between(if judge.is_some() { ONE_CELL } else { DEFAULT_SIZE }, DEFAULT_SIZE);
         let mut sizes = self.sizes.unwrap_or(usual);
-        if judge.is_some_and(|judge| judge.has(&Part::Size)) {
+        if judge.is_some_and(|judge| judge.has(&JudgePart::Size)) {
             let (least, most) = (sizes.least.rows.max(sizes.least.cols), sizes.most.rows.min(sizes.most.cols));
             let [least, most] = [least, most].map(|side| Size { rows: side, cols: side });
             sizes = Sizes { least, most, is_square: true };
@@ -208,7 +208,7 @@ impl Scope {
             }
         });
         let plan = judge
-            .filter(|judge| judge.has(&Part::Plan))
+            .filter(|judge| judge.has(&JudgePart::Plan))
             .map(|_| Variable { name: PLAN.to_owned(), varies: Domain::Plan(plan_words(rules[0])) });
         // An arrow in a sketch fixes the heading.
         let is_arrow = |&symbol: &u32| {

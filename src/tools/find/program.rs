@@ -19,7 +19,7 @@ const MAX_OUTPUT: u64 = 1 << 20;
 const MAX_STDERR: u64 = 2000;
 const MAX_POLL_INTERVAL: Duration = Duration::from_millis(2);
 
-pub(crate) struct Program<'a> {
+pub(crate) struct UserProgram<'a> {
     /// The program, then its arguments.
     pub command: &'a [OsString],
     pub time_limit: Duration,
@@ -33,7 +33,7 @@ pub(crate) struct ProgramFailure {
     pub complaint: String,
 }
 
-impl Program<'_> {
+impl UserProgram<'_> {
     /// Runs the program on `input`, and describes its failure. Returns `None` if it answers as expected, or the run is
     /// cancelled.
     pub fn check(&self, input: &str, expected: &str, limits: &Limits) -> Result<Option<ProgramFailure>, Error> {

@@ -8,7 +8,7 @@
 //! objective is in steps, in billionths or in millions.
 
 use super::design::Design;
-use super::scope::Scope;
+use super::scope::SearchScope;
 use super::strikes::{Pattern, Strikes};
 use crate::tools::generate::SeededRng;
 
@@ -65,7 +65,7 @@ impl Replica {
     /// Takes up to `tries` steps, and stops early once `is_done` holds. Returns the number taken.
     pub fn run(
         &mut self,
-        scope: &Scope,
+        scope: &SearchScope,
         scorer: &mut impl Scorer,
         rng: &mut SeededRng,
         (tries, temperature): (u64, f64),
@@ -97,7 +97,7 @@ impl Replica {
 
     /// Sets `changed` to a mutation of the design that is worth trying, and returns the mutation's pattern if it has
     /// one.
-    fn draw_mutation(&self, changed: &mut Design, scope: &Scope, rng: &mut SeededRng) -> Option<Pattern> {
+    fn draw_mutation(&self, changed: &mut Design, scope: &SearchScope, rng: &mut SeededRng) -> Option<Pattern> {
         for _ in 0..MAX_DRAWS {
             changed.clone_from(&self.design);
             changed.mutate(scope, rng);

@@ -29,7 +29,7 @@ pub(super) enum Mark {
 }
 
 #[derive(Clone)]
-pub(crate) struct Scope {
+pub(crate) struct SearchScope {
     /// The sizes that a room may have, or `None` if each room keeps the size that it came with.
     pub(super) sizes: Option<Sizes>,
     /// The smallest size that shrinking may reach.
@@ -61,7 +61,7 @@ pub(crate) struct Scope {
     pub tiles: Arc<[Tiles]>,
 }
 
-impl Scope {
+impl SearchScope {
     /// Returns a drawing that has only the border, for designs of this size, and the drawing's id for each symbol.
     pub(super) fn blank(&self, size: Size) -> (Drawing, Vec<SymbolId>) {
         let mut drawing = Drawing::filled(self.border().around(size), PLAIN_FLOOR);

@@ -5,7 +5,7 @@
 //! also clear a cell.
 
 use super::design::{Axis, Design};
-use super::scope::Scope;
+use super::scope::SearchScope;
 use crate::base::grid::Size;
 use crate::tools::generate::{SeededRng, Sizes};
 
@@ -25,7 +25,7 @@ pub(super) struct Effort {
 }
 
 pub(super) fn shrink(
-    scope: &Scope,
+    scope: &SearchScope,
     design: Design,
     property: &mut impl Property,
     effort: Effort,
@@ -42,12 +42,12 @@ pub(super) fn shrink(
 }
 
 /// Returns the open cells that have a paint other than the first.
-fn painted(scope: &Scope, design: &Design) -> Vec<usize> {
+fn painted(scope: &SearchScope, design: &Design) -> Vec<usize> {
     (0..design.cells.len()).filter(|&at| design.cells[at] != 0 && scope.is_open(design.cells[at])).collect()
 }
 
 struct Shrinker<'a, P> {
-    scope: &'a Scope,
+    scope: &'a SearchScope,
     sizes: Sizes,
     design: Design,
     property: &'a mut P,

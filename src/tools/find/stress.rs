@@ -8,14 +8,14 @@ use rustc_hash::FxHashSet;
 
 use super::design::Design;
 use super::passed_over::PassedOver;
-use super::program::{Program, ProgramFailure};
+use super::program::{ProgramFailure, UserProgram};
 use super::replica::{Replica, Score, Scorer};
-use super::scope::Scope;
+use super::scope::SearchScope;
 use super::shrink::{Effort, Property, shrink};
 use crate::base::error::Error;
 use crate::base::grid::Size;
-use crate::io::batch::{Contest, Job, NoTest, Test, Worker};
-use crate::io::dataset::Entry;
+use crate::io::batch::{Contest, ContestTest, Job, NoTest, Worker};
+use crate::io::dataset::DatasetEntry;
 use crate::tools::generate::{SeededRng, Sizes};
 
 /// The maximum number of mutations spent on making a random room meet `--where` and fit the judge's input text.
@@ -30,8 +30,8 @@ const BATCH: u64 = 64;
 pub(crate) struct Stress<'a> {
     job: &'a Job,
     contest: &'a Contest,
-    scope: &'a Scope,
-    program: &'a Program<'a>,
+    scope: &'a SearchScope,
+    program: &'a UserProgram<'a>,
     seed: u64,
     /// Hashes of the inputs that the program has answered correctly.
     passed: Mutex<FxHashSet<u64>>,
@@ -41,7 +41,7 @@ pub(crate) struct Stress<'a> {
 /// A room that the program fails on.
 pub(crate) struct Counterexample {
     design: Design,
-    pub test: Test,
+    pub test: ContestTest,
     pub failure: ProgramFailure,
 }
 
@@ -53,9 +53,9 @@ struct TestMaker<'a> {
 }
 
 impl TestMaker<'_> {
-    fn test(&mut self, design: &Design) -> Result<Test, NoTest> {
+    fn test(&mut self, design: &Design) -> Result<ContestTest, NoTest> {
         let record = design.record(self.stress.scope, self.stress.job.settings.reading.origin.unwrap_or(0));
-        self.stress.contest.test(&mut self.worker, &mut self.reader, &Entry::unplaced(record, Path::new("."), 0))
+        self.stress.contest.test(&mut self.worker, &mut self.reader, &DatasetEntry::unplaced(record, Path::new("."), 0))
     }
 }
 
@@ -70,7 +70,13 @@ impl Scorer for TestMaker<'_> {
 }
 
 impl<'a> Stress<'a> {
-    pub fn new(job: &'a Job, contest: &'a Contest, scope: &'a Scope, program: &'a Program<'a>, seed: u64) -> Self {
+    pub fn new(
+        job: &'a Job,
+        contest: &'a Contest,
+        scope: &'a SearchScope,
+        program: &'a UserProgram<'a>,
+        seed: u64,
+    ) -> Self {
         let (passed, passed_over) = Default::default();
         Self { job, contest, scope, program, seed, passed, passed_over }
     }
@@ -122,7 +128,7 @@ impl<'a> Stress<'a> {
         let try_one = |maker: &mut TestMaker, number: u64| {
             let rng = &mut SeededRng::with_stream(self.seed, number, stream);
             let size = size(number, rng);
-            let scope = &Scope { sizes: Some(Sizes::between(size, size)), ..self.scope.clone() };
+            let scope = &SearchScope { sizes: Some(Sizes::between(size, size)), ..self.scope.clone() };
             let mut replica = Replica::new(Design::random(scope, size, rng), maker);
             replica.run(scope, maker, rng, (MAX_MUTATIONS, TEMPERATURE), |score| {
                 score.is_met() || self.job.settings.limits.is_cancelled()
@@ -137,7 +143,7 @@ impl<'a> Stress<'a> {
         numbers.into_par_iter().map_init(|| self.maker(), try_one).find_map_first(|found| found).transpose()
     }
 
-    fn check(&self, design: &Design, test: Test) -> Result<Option<Counterexample>, Error> {
+    fn check(&self, design: &Design, test: ContestTest) -> Result<Option<Counterexample>, Error> {
         let limits = &self.job.settings.limits;
         let hash = xxhash_rust::xxh3::xxh3_64(test.input.as_bytes());
         if limits.is_cancelled() || self.passed.lock().is_ok_and(|passed| passed.contains(&hash)) {

@@ -38,7 +38,7 @@ const VARIABLES_STREAM: u64 = 1;
 const BYTES_PER_CELL: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub(crate) enum Shape {
+pub(crate) enum RoomShape {
     /// Each cell is a wall by chance
     Scatter,
     /// Corridors, with one way between any two cells unless there are --loops
@@ -49,7 +49,7 @@ pub(crate) enum Shape {
 
 /// The options that describe the rooms to generate.
 pub(crate) struct Recipe {
-    pub shape: Shape,
+    pub shape: RoomShape,
     /// The sizes that a room may have, not counting its border.
     pub sizes: Sizes,
     pub border: Border,
@@ -78,10 +78,10 @@ impl Generator {
         let Recipe { shape, walls, loops, ref marks, sizes: Sizes { most: size, .. }, .. } = recipe;
         let varies = |name| recipe.variables.iter().any(|variable| variable.name == name && variable.is_share());
         match shape {
-            Shape::Maze if walls.is_some() || varies("walls") => {
+            RoomShape::Maze if walls.is_some() || varies("walls") => {
                 return Err("a maze has no --walls; --loops opens it up".to_owned());
             }
-            Shape::Scatter | Shape::Cave if loops.is_some() || varies("loops") => {
+            RoomShape::Scatter | RoomShape::Cave if loops.is_some() || varies("loops") => {
                 return Err("--loops is for mazes".to_owned());
             }
             _ if walls.or(loops).is_some() && (varies("walls") || varies("loops")) => {
@@ -125,9 +125,9 @@ impl Generator {
         let (mut rng, budget) = (SeededRng::new(*seed, position), &self.limits.begin());
         let share = |percent: i128| drawn.or(*walls).or(*loops).unwrap_or(Decimal(Decimal::SCALE * percent / 100));
         let walls = match shape {
-            Shape::Scatter => shapes::scatter(size, share(20), &mut rng, budget),
-            Shape::Maze => shapes::maze(size, share(0), &mut rng, budget),
-            Shape::Cave => shapes::cave(size, share(45), &mut rng, budget),
+            RoomShape::Scatter => shapes::scatter(size, share(20), &mut rng, budget),
+            RoomShape::Maze => shapes::maze(size, share(0), &mut rng, budget),
+            RoomShape::Cave => shapes::cave(size, share(45), &mut rng, budget),
         }?;
         let mut drawing = Drawing::filled(border.around(size), PLAIN_FLOOR);
         let symbols = floor_and_wall.each_ref().map(|symbol| drawing.symbol(symbol));

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::axes::{LEFT, TOP, Tick, WIDTH, chart, round_numbers, short, spaced, tenths};
 use crate::base::decimal::Decimal;
 use crate::base::text::{counted, grouped};
-use crate::io::batch::Pairs;
+use crate::io::batch::PairHistogram;
 
 const BAR_HEIGHT: f64 = 120.0;
 /// Charts share their bins, unless one chart's data would then span this many times fewer bins than on its own.
@@ -153,7 +153,7 @@ pub(super) fn histograms(all: &[&BTreeMap<Decimal, u64>], measure: &str) -> (Vec
 ///
 /// Where the two axes are the same, a bin on the diagonal may hold rooms that differ a little. Those are triangles
 /// beside the line, and only the rooms on which the two agree exactly are on it.
-pub(super) fn heat_map(pairs: &Pairs, measure: &str, [first, other]: [String; 2]) -> Markup {
+pub(super) fn heat_map(pairs: &PairHistogram, measure: &str, [first, other]: [String; 2]) -> Markup {
     let points = pairs.iter().flat_map(|(&across, ups)| ups.iter().map(move |(&up, &counts)| ([across, up], counts)));
     let along = |axis: usize| {
         let mut values: ValueCounts =

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::looks;
 use super::svg::{MAX_SYMBOLS, shown};
 use super::trail::{outlines, strokes};
-use crate::analysis::{Moment, Trace};
+use crate::analysis::{Trace, TraceStep};
 use crate::base::grid::{Cell, Direction};
 
 /// Encodes a trace as JSON for `report.js`. Vars and costs, which are in billionths, are strings, because JavaScript's
@@ -17,7 +17,7 @@ use crate::base::grid::{Cell, Direction};
 pub(super) fn frames(trace: &Trace) -> String {
     let place = |cell: Cell| format!("{} {}", cell.col, cell.row);
     let text = |layer: usize, value| trace.layers[layer].label(value).map_or_else(String::new, |label| shown(&label));
-    let turn = |moment: &Moment| 45 * moment.pose.heading.unwrap_or_default().eighths();
+    let turn = |moment: &TraceStep| 45 * moment.pose.heading.unwrap_or_default().eighths();
     let (mut frames, mut numbers, mut steps) = (Vec::new(), FxHashMap::default(), Vec::new());
     for (pair, strokes) in trace.moments.windows(2).zip(strokes(trace, &trace.moments).skip(1)) {
         let (before, after) = (&pair[0], &pair[1]);

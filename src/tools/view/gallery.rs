@@ -9,7 +9,7 @@ use super::scene::Scene;
 use super::svg::{key, room};
 use crate::analysis::Trace;
 use crate::base::text::{abridged, brief, counted, printable};
-use crate::io::batch::{Exhibit, Gallery, Shelf, Worker};
+use crate::io::batch::{Category, ExampleRoom, Gallery, Worker};
 
 const ROOMS_PER_CATEGORY: usize = 3;
 /// Limits on the steps that a card shows. They are tried in order until the card fits.
@@ -28,7 +28,7 @@ pub(super) struct ExampleRenderer<'a, 'j> {
 }
 
 /// Formats a room's id. A shortened id may not be unique, so the room's position in the dataset follows it.
-fn name(exhibit: &Exhibit) -> Markup {
+fn name(exhibit: &ExampleRoom) -> Markup {
     let id = printable(&exhibit.id);
     html! { span.id { (abridged(&id, MAX_ID_LENGTH)) } @if id.len() > MAX_ID_LENGTH { " (number " (exhibit.position + 1) ")" } }
 }
@@ -37,7 +37,7 @@ impl ExampleRenderer<'_, '_> {
     /// Draws each category of examples under its heading, in about `bytes` at most. No room is drawn twice.
     pub fn shelves(&mut self, gallery: &Gallery, bytes: usize) -> Markup {
         let (mut shown, mut chosen, mut repeats) = (BTreeSet::new(), Vec::new(), Vec::new());
-        for shelf in Shelf::ALL {
+        for shelf in Category::ALL {
             let (mut new, mut again) = (Vec::new(), Vec::new());
             for exhibit in gallery.shelf(shelf) {
                 if new.len() == ROOMS_PER_CATEGORY {
@@ -52,7 +52,7 @@ impl ExampleRenderer<'_, '_> {
             chosen.push(new);
             repeats.push(again);
         }
-        let (mut cards, mut bytes_left) = (Shelf::ALL.map(|_| Vec::new()), bytes.saturating_sub(SPARE_BYTES));
+        let (mut cards, mut bytes_left) = (Category::ALL.map(|_| Vec::new()), bytes.saturating_sub(SPARE_BYTES));
         // Each category gets its first room before any gets its second.
         for rank in 0..ROOMS_PER_CATEGORY {
             for (cards, exhibit) in
@@ -64,7 +64,7 @@ impl ExampleRenderer<'_, '_> {
             }
         }
         html! {
-            @for ((shelf, cards), repeats) in Shelf::ALL.iter().zip(&cards).zip(&repeats).filter(|((_, cards), repeats)| cards.len() + repeats.len() > 0) {
+            @for ((shelf, cards), repeats) in Category::ALL.iter().zip(&cards).zip(&repeats).filter(|((_, cards), repeats)| cards.len() + repeats.len() > 0) {
                 @let (title, meaning) = self.heading(*shelf);
                 h2 { (title) }
                 p.muted { (meaning) }
@@ -74,28 +74,28 @@ impl ExampleRenderer<'_, '_> {
         }
     }
 
-    fn heading(&self, shelf: Shelf) -> (&'static str, String) {
+    fn heading(&self, shelf: Category) -> (&'static str, String) {
         let (measure, is_comparison) = (self.measure, self.labels.len() > 1);
         let under = if is_comparison { format!(" under {}", self.labels[0]) } else { String::new() };
         let ranked = |end: &str| format!("The rooms with the {end} {measure}{under}.");
         match shelf {
-            Shelf::Different => (
+            Category::Different => (
                 "Most different",
                 "First where the outcomes differ, and then by the gap between the answers.".to_owned(),
             ),
-            Shelf::Short => (
+            Category::Short => (
                 "Goal not reached",
                 format!(
                     "The first rooms in which {} falls short.",
                     if is_comparison { "some rule" } else { "the run" }
                 ),
             ),
-            Shelf::Hardest => ("Hardest", ranked("greatest")),
-            Shelf::Easiest => ("Easiest", ranked("least")),
+            Category::Hardest => ("Hardest", ranked("greatest")),
+            Category::Easiest => ("Easiest", ranked("least")),
         }
     }
 
-    fn card(&mut self, exhibit: &Exhibit, bytes: usize) -> Markup {
+    fn card(&mut self, exhibit: &ExampleRoom, bytes: usize) -> Markup {
         let title = html! { h3 { "Room " (name(exhibit)) } };
         let left_out = || html! { article { (title) p.muted.left-out { "It is left out, to keep this page under 2 MB. " code { "roomwalk show" } " draws it." } } };
         let Some(entry) = exhibit.entry.as_ref().filter(|_| exhibit.cells <= MAX_CELLS && bytes > 0) else {

@@ -6,13 +6,13 @@ use crate::base::column::Wanted;
 use crate::base::decimal::Decimal;
 use crate::base::room_error::RoomError;
 use crate::engine::Engine;
-use crate::engine::kernel::Query;
+use crate::engine::kernel::GraphQuery;
 use crate::engine::search::graph::Extent;
 use crate::language::rule::{CheckedRule, Mode};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum), value(rename_all = "snake_case"))]
-pub(crate) enum Measure {
+pub(crate) enum HeatMeasure {
     /// The cheapest way to each cell
     Cost,
     /// The cheapest way from each cell to the goal
@@ -24,7 +24,7 @@ pub(crate) enum Measure {
     Value,
 }
 
-impl Measure {
+impl HeatMeasure {
     pub const ALL: [Self; 4] = [Self::Cost, Self::ToGoal, Self::Success, Self::Value];
 
     pub fn name(self) -> &'static str {
@@ -60,7 +60,7 @@ impl Measure {
 }
 
 pub(super) struct Heat {
-    pub measure: Measure,
+    pub measure: HeatMeasure,
     /// The best number among each cell's states, in reading order.
     pub cells: Vec<Option<Decimal>>,
     /// The ends of the scale. It begins at 0 unless some number is negative.
@@ -70,7 +70,7 @@ pub(super) struct Heat {
 
 impl Heat {
     /// Computes the heat map of the loaded room.
-    pub fn new(engine: &Engine, measure: Measure) -> Result<Self, RoomError> {
+    pub fn new(engine: &Engine, measure: HeatMeasure) -> Result<Self, RoomError> {
         let size = engine.loaded.board.size;
         let fits = engine.problem().budget.hold(size.area() * size_of::<Option<Decimal>>());
         fits.map_err(|limit| engine.error(limit.into()))?;
@@ -81,9 +81,9 @@ impl Heat {
             *known = if measure.is_gain() { both.max() } else { both.min() };
         };
         let mut result = Err(Abort::Declined("it is not a search for costs"));
-        if measure == Measure::Cost && engine.rule().mode == Mode::Search {
+        if measure == HeatMeasure::Cost && engine.rule().mode == Mode::Search {
             // The table of states ends at the goal, but the cheapest way to a cell may lead through it.
-            let query = Query { from: None, extent: Extent::Reach { leaves_ends: true } };
+            let query = GraphQuery { from: None, extent: Extent::Reach { leaves_ends: true } };
             result = engine.with_graph(query, |graph, space| {
                 for &state in &graph.order {
                     note(space.state(state).agent.cell, Some(graph.cost(state)));
@@ -93,13 +93,13 @@ impl Heat {
         }
         // A rule need not be valid beyond its goal, so a fault there falls back to the table of states.
         if matches!(result, Err(Abort::Declined(_) | Abort::Fault(_))) {
-            let wanted = Wanted { value: measure == Measure::Value, ..Wanted::default() };
+            let wanted = Wanted { value: measure == HeatMeasure::Value, ..Wanted::default() };
             result = list_loaded_states(engine, wanted, 0, |listed| {
                 let number = match measure {
-                    Measure::Cost => listed.cost(),
-                    Measure::ToGoal => listed.to_goal(),
-                    Measure::Success => listed.success(),
-                    Measure::Value => listed.value(),
+                    HeatMeasure::Cost => listed.cost(),
+                    HeatMeasure::ToGoal => listed.to_goal(),
+                    HeatMeasure::Success => listed.success(),
+                    HeatMeasure::Value => listed.value(),
                 };
                 note(listed.state.agent.cell, number);
             });

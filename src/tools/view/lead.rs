@@ -7,7 +7,7 @@ use super::standings::{Standings, rounded, shown, solved_name};
 use crate::base::decimal::Decimal;
 use crate::base::text::{brief, counted, grouped, percent};
 use crate::io::batch::Job;
-use crate::io::results::{Line, SummaryTable};
+use crate::io::results::{SummaryLine, SummaryTable};
 
 /// These limits keep the page small and the charts legible.
 const MAX_ROWS: usize = 200;
@@ -44,7 +44,7 @@ impl SummarySection<'_> {
     }
 
     fn table(&self, Standings { columns, labels, lines }: &Standings) -> Markup {
-        let is_best = |line: &Line| {
+        let is_best = |line: &SummaryLine| {
             let rivals = self.table.by_group().nth(line.group).unwrap_or_default();
             let mean = |line| self.table.standing(line).0;
             rivals.len() > 1 && line.shared > 0 && rivals.iter().all(|rival| mean(rival) >= self.table.standing(line).0)
@@ -64,7 +64,7 @@ impl SummarySection<'_> {
     }
 
     /// Draws a panel for each group of rooms.
-    fn panels(&self, draw: impl Fn(&[Line]) -> Markup) -> Markup {
+    fn panels(&self, draw: impl Fn(&[SummaryLine]) -> Markup) -> Markup {
         let title = |group: usize| {
             let fields = self.table.study.by().zip(&self.table.groups[group]);
             fields
@@ -92,7 +92,7 @@ impl SummarySection<'_> {
 
     /// Draws a bar for each variant. It is used when no param is swept, so that a line chart would have no horizontal
     /// axis.
-    fn bars(&self, lines: &[Line]) -> Markup {
+    fn bars(&self, lines: &[SummaryLine]) -> Markup {
         let longest = lines.iter().filter_map(mean).map(|mean| mean.to_f64().abs()).fold(f64::MIN_POSITIVE, f64::max);
         let bar = |share: f64| html! { .share style=(format!("width:{:.1}%", 100.0 * share)) {} };
         let mut ranked: Vec<_> = lines.iter().collect();
@@ -117,7 +117,7 @@ impl SummarySection<'_> {
         let across = XAxis::new(&variants.params[param], variants.all.iter().map(|variant| variant.value(param)));
         let points: usize = series.iter().map(|(_, members)| members.len()).sum();
         let with_dots = 2 * points * self.table.groups.len().min(MAX_PANELS) <= MAX_DOTS;
-        let draw = |lines: &[Line], up: YAxis, figure: &dyn Fn(&Line) -> (Option<Decimal>, String)| {
+        let draw = |lines: &[SummaryLine], up: YAxis, figure: &dyn Fn(&SummaryLine) -> (Option<Decimal>, String)| {
             let (YAxis::Number(name) | YAxis::Percent(name)) = up;
             let point = |&variant: &usize| {
                 let (value, text) = figure(&lines[variant]);
@@ -127,7 +127,7 @@ impl SummarySection<'_> {
             let lines: Vec<_> = series.iter().map(|(_, members)| members.iter().map(point).collect()).collect();
             html! { div { (line_chart(&across, up, &lines, with_dots)) } }
         };
-        let solved = |line: &Line| {
+        let solved = |line: &SummaryLine| {
             let share = Decimal::from(100).times(line.solved).0 / i128::from(line.rooms.max(1));
             (Some(Decimal(share)), percent(line.solved, line.rooms))
         };
@@ -160,7 +160,8 @@ impl SummarySection<'_> {
         let count = all.len();
         // Lines are ranked by the sum, over the groups, of the standing of their best variant.
         all.sort_by_cached_key(|(_, members)| {
-            let best = |lines: &[Line]| members.iter().map(|&variant| self.table.standing(&lines[variant])).min();
+            let best =
+                |lines: &[SummaryLine]| members.iter().map(|&variant| self.table.standing(&lines[variant])).min();
             let bests = self.table.by_group().take(MAX_PANELS).filter_map(best);
             bests.fold((0i128, 0), |(means, losses), (mean, wins)| {
                 (means.saturating_add(mean.unwrap_or(0)), losses - i128::from(wins.0))
@@ -183,6 +184,6 @@ impl SummarySection<'_> {
 }
 
 /// Returns the mean over the rooms that all variants share, or if there is none, over the variant's own rooms.
-fn mean(line: &Line) -> Option<Decimal> {
+fn mean(line: &SummaryLine) -> Option<Decimal> {
     line.shared_mean.or(line.mean)
 }

@@ -32,12 +32,12 @@ mod terminal;
 mod trail;
 mod window;
 
-pub(crate) use heat::Measure;
-pub(crate) use picture::{Picture, View, state_as_pixels, state_as_text};
+pub(crate) use heat::HeatMeasure;
+pub(crate) use picture::{PictureOptions, RoomPicture, state_as_pixels, state_as_text};
 pub(crate) use raster::image_size;
 pub(crate) use svg::STYLE;
 #[cfg(feature = "cli")]
 pub(crate) use {
-    report::{Ran, report},
+    report::{FinishedRun, report},
     standings::standings,
 };

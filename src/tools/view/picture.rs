@@ -1,6 +1,6 @@
 //! The picture of one room, for `show` and the library.
 
-use super::heat::{Heat, Measure};
+use super::heat::{Heat, HeatMeasure};
 use super::scene::Scene;
 use super::{raster, sheet, svg, terminal};
 use crate::analysis::Trace;
@@ -9,23 +9,23 @@ use crate::base::error::Error;
 use crate::base::grid::Size;
 use crate::base::text::{counted, printable};
 use crate::io::batch::Worker;
-use crate::io::dataset::Entry;
-use crate::io::results::{Layout, Row};
+use crate::io::dataset::DatasetEntry;
+use crate::io::results::{ResultLayout, ResultRow};
 
 /// A longer run is drawn and traced only this far.
 const MAX_STEPS: usize = 1_000_000;
 
 /// The choice of what to draw of a run.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct View {
+pub(crate) struct PictureOptions {
     /// The step to show in place of the whole run. `u64::MAX` stands for the last step.
     pub at: Option<u64>,
-    pub heat: Option<Measure>,
+    pub heat: Option<HeatMeasure>,
     /// Whether the steps will be listed, so that the room must be run even for a picture of the bare puzzle.
     pub lists_steps: bool,
 }
 
-pub(crate) struct Picture {
+pub(crate) struct RoomPicture {
     trace: Trace,
     at: Option<usize>,
     heat: Option<Heat>,
@@ -36,9 +36,14 @@ pub(crate) struct Picture {
     pub results: Vec<Datum<'static>>,
 }
 
-impl Picture {
+impl RoomPicture {
     /// Runs and traces a room. Returns [`Error::Dataset`] for a room that cannot be drawn.
-    pub fn new(worker: &mut Worker, layout: &Layout, entry: &Entry, view: View) -> Result<Self, Error> {
+    pub fn new(
+        worker: &mut Worker,
+        layout: &ResultLayout,
+        entry: &DatasetEntry,
+        view: PictureOptions,
+    ) -> Result<Self, Error> {
         let (engine, option) =
             (&worker.engines[0], |name: &str| worker.job.settings.reading.caller.words("--", "").to_owned() + name);
         let (at_option, heat_option) = (option("at"), option("heat"));
@@ -46,7 +51,7 @@ impl Picture {
             measure.suits(engine.rule()).map_err(|why| Error::Option(format!("{heat_option}: {why}")))?;
         }
         // A heat map of values needs the arrows to show the policy that achieves those values.
-        worker.engines[0].loaded.wanted.value |= view.heat == Some(Measure::Value);
+        worker.engines[0].loaded.wanted.value |= view.heat == Some(HeatMeasure::Value);
         let is_bare = view.at == Some(0) && !view.lists_steps;
         let bad_room = |error| Error::Dataset(entry.placed(error).to_string());
         let trace = worker.trace(0, entry, (!is_bare).then_some(MAX_STEPS)).map_err(bad_room)?;
@@ -63,7 +68,7 @@ impl Picture {
             at => at.map(|at| at.min(last as u64) as usize),
         };
 
-        let row = Row { answers: std::slice::from_ref(&trace.answer), ..worker.peek(entry) };
+        let row = ResultRow { answers: std::slice::from_ref(&trace.answer), ..worker.peek(entry) };
         if is_bare {
             let caption = printable(&format!("room {}", row.id())).into_owned();
             return Ok(Self { trace, at, heat, caption, is_clean: true, results: Vec::new() });

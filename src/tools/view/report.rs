@@ -14,7 +14,7 @@ use crate::base::room_error::file_name;
 use crate::base::text::{abridged, brief, counted, grouped, listed, percent, printable, quoted_id};
 use crate::io::batch::{Gallery, Job, MAX_DRAWN, Totals, Worker};
 use crate::io::dataset::{ReadOptions, Sample};
-use crate::io::results::{Layout, RowOptions, Summary, SummaryTable, letter};
+use crate::io::results::{ResultLayout, RowOptions, Summary, SummaryTable, letter};
 use crate::language::room::field_key;
 use crate::language::rule::Mode;
 
@@ -23,16 +23,16 @@ const MAX_RULES: usize = 50;
 const RULE_TEXT_BYTES: usize = 60_000;
 
 /// A finished run, with the options that the report describes.
-pub(crate) struct Ran<'a> {
+pub(crate) struct FinishedRun<'a> {
     pub job: &'a Job,
-    pub layout: &'a Layout,
+    pub layout: &'a ResultLayout,
     pub options: &'a RowOptions,
     pub sample: &'a Sample,
     pub shard: Option<(u64, u64)>,
     pub datasets: &'a [PathBuf],
 }
 
-impl Ran<'_> {
+impl FinishedRun<'_> {
     /// Returns the label of each variant. It starts with a letter if columns or charts refer to the variant by one.
     fn labels(&self) -> Vec<String> {
         let count = self.job.variants.all.len();
@@ -126,7 +126,7 @@ fn listed_plainly(values: &[String]) -> String {
     values.join(if values.iter().any(|value| value.contains(',')) { " / " } else { ", " })
 }
 
-pub(crate) fn report(ran: &Ran, totals: &Totals, table: &SummaryTable) -> String {
+pub(crate) fn report(ran: &FinishedRun, totals: &Totals, table: &SummaryTable) -> String {
     let lead = SummarySection { job: ran.job, table }.markup();
     let without_gallery = page(ran, totals, &lead, html! {}).len();
     let measure = match ran.measure(0) {
@@ -138,7 +138,7 @@ pub(crate) fn report(ran: &Ran, totals: &Totals, table: &SummaryTable) -> String
     page(ran, totals, &lead, renderer.shelves(&totals.gallery, MAX_BYTES.saturating_sub(without_gallery)))
 }
 
-fn page(ran: &Ran, Totals { summary, gallery, .. }: &Totals, lead: &Markup, shelves: Markup) -> String {
+fn page(ran: &FinishedRun, Totals { summary, gallery, .. }: &Totals, lead: &Markup, shelves: Markup) -> String {
     let (labels, variants) = (&ran.rule_labels(), &ran.labels());
     let (title, is_comparison) = (brief(&ran.job.labels().join(" against "), 200), labels.len() > 1);
     let listed_rules = &labels[..labels.len().min(MAX_RULES)];
@@ -189,7 +189,7 @@ fn page(ran: &Ran, Totals { summary, gallery, .. }: &Totals, lead: &Markup, shel
     page.into_string()
 }
 
-fn what_ran(ran: &Ran, labels: &[String]) -> Markup {
+fn what_ran(ran: &FinishedRun, labels: &[String]) -> Markup {
     html! {
         ul #ran {
             @for (params, label) in labels.iter().enumerate().map(|(rule, label)| (ran.params(rule), label)).filter(|(params, _)| !params.is_empty()) {
@@ -218,7 +218,7 @@ fn outcomes(summary: &Summary, rule: usize) -> Markup {
 }
 
 /// Draws the histograms and room-by-room comparisons of the variants that have this measure.
-fn spreads(ran: &Ran, gallery: &Gallery, labels: &[String], title: &str, measure: &str) -> Markup {
+fn spreads(ran: &FinishedRun, gallery: &Gallery, labels: &[String], title: &str, measure: &str) -> Markup {
     let rules: Vec<_> = (0..gallery.spreads.len()).filter(|&rule| ran.measure(rule) == measure).collect();
     let (histograms, are_shared) =
         charts::histograms(&rules.iter().map(|&rule| &gallery.spreads[rule].counts).collect::<Vec<_>>(), measure);

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::heat::{Heat, Measure};
+use super::heat::{Heat, HeatMeasure};
 use super::trail::{Stroke, strokes};
-use crate::analysis::{Appearance, Moment, Trace};
+use crate::analysis::{Appearance, Trace, TraceStep};
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction, Pose};
 use crate::base::text::{counted, printable};
@@ -102,7 +102,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Returns the moments from the start to the step shown.
-    pub fn moments(&self) -> &'a [Moment] {
+    pub fn moments(&self) -> &'a [TraceStep] {
         &self.trace.moments[..self.at.map_or(self.trace.moments.len(), |at| at + 1)]
     }
 
@@ -204,7 +204,7 @@ impl<'a> Scene<'a> {
                 .zip(&heat.cells)
                 .any(|(cell, number)| number.is_none() && trace.appearance(cell) != Appearance::Wall)
         {
-            let or_else = if heat.measure == Measure::ToGoal { ", or no way on" } else { "" };
+            let or_else = if heat.measure == HeatMeasure::ToGoal { ", or no way on" } else { "" };
             key.push(named(KeyEntry::NoHeat, &format!("no number: never stood on{or_else}")));
         }
         key

@@ -3,7 +3,7 @@
 use crate::base::decimal::Decimal;
 use crate::base::text::{abridged, counted, grouped, percent, printable};
 use crate::io::batch::Job;
-use crate::io::results::{Line, SummaryTable};
+use crate::io::results::{SummaryLine, SummaryTable};
 
 const TERMINAL_LINES: usize = 30;
 const MAX_TEXT_LENGTH: usize = 48;
@@ -14,7 +14,7 @@ pub(super) struct Standings<'a> {
     pub columns: Vec<(String, Vec<String>)>,
     /// The number of leading columns that identify a line. The rest are figures.
     pub labels: usize,
-    pub lines: Vec<&'a Line>,
+    pub lines: Vec<&'a SummaryLine>,
 }
 
 pub(super) fn shown(text: &str) -> String {
@@ -42,7 +42,7 @@ impl<'a> Standings<'a> {
     /// rooms are included only if `is_whole` is set.
     pub fn new(job: &Job, table: &'a SummaryTable, max_lines: usize, is_whole: bool) -> Self {
         let (lines, variants, mut columns) = (table.best_lines(max_lines), &job.variants, Vec::new());
-        let mut add = |name: &str, text: &dyn Fn(&Line) -> String| {
+        let mut add = |name: &str, text: &dyn Fn(&SummaryLine) -> String| {
             columns.push((shown(name), lines.iter().map(|line| shown(&text(line))).collect()));
         };
         for (at, name) in table.study.by().enumerate() {

@@ -1,6 +1,6 @@
 //! Lists a run as text, with each action and the state after it.
 
-use crate::analysis::{Moment, Trace};
+use crate::analysis::{Trace, TraceStep};
 use crate::base::text::printable;
 
 const MAX_CHANGES: usize = 6;
@@ -17,7 +17,7 @@ pub(super) fn steps(trace: &Trace) -> String {
             .max()
             .unwrap_or(0)
             .clamp("(start)".len(), 60);
-        let line = |(step, moment): (usize, &Moment)| {
+        let line = |(step, moment): (usize, &TraceStep)| {
             format!(
                 "{step:>4}  {:<width$}  {}",
                 if step == 0 { "(start)" } else { &moment.label },
@@ -33,7 +33,7 @@ pub(super) fn steps(trace: &Trace) -> String {
     lines.iter().map(|line| format!("{}\n", printable(line))).collect()
 }
 
-fn state(trace: &Trace, moment: &Moment) -> String {
+fn state(trace: &Trace, moment: &TraceStep) -> String {
     let mut parts = Vec::new();
     if trace.has_agent {
         parts.push(format!("at {}", moment.pose.shown(trace.origin)));

@@ -1,6 +1,6 @@
 //! Breaks the agent's path into strokes from cell to cell.
 
-use crate::analysis::{Moment, Trace};
+use crate::analysis::{Trace, TraceStep};
 use crate::base::grid::{Cell, Direction, Offset};
 
 #[derive(Clone, Copy)]
@@ -11,7 +11,7 @@ pub(super) enum Stroke {
 }
 
 /// Returns, for each moment, the strokes that led to it.
-pub(super) fn strokes<'a>(trace: &'a Trace, moments: &'a [Moment]) -> impl Iterator<Item = Vec<Stroke>> + 'a {
+pub(super) fn strokes<'a>(trace: &'a Trace, moments: &'a [TraceStep]) -> impl Iterator<Item = Vec<Stroke>> + 'a {
     let mut at = moments[0].pose.cell;
     moments.iter().enumerate().map(move |(step, moment)| {
         let entered = moment.entered.iter().filter(|_| step > 0 && trace.has_agent);

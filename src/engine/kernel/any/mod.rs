@@ -23,15 +23,15 @@ mod search;
 mod stepper;
 
 use super::compiled::CompiledRule;
-use super::modes::Finding;
-use super::strategy::Choice;
+use super::modes::KernelResult;
+use super::strategy::KernelChoice;
 use crate::base::answer::{Answer, push_label};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{Problem, Reference, State};
-use crate::language::transitions::{Then, Transitions};
+use crate::language::transitions::{AfterVisit, Transitions};
 use stepper::PackedStepper;
 
 /// Returns whether this search applies to a rule. The usual kernels are quicker where the pose is the whole state, and
@@ -42,7 +42,7 @@ pub(crate) fn suits(rule: &CheckedRule) -> bool {
 }
 
 /// Searches for any path, and replays it on the reference interpreter to find its cost and labels.
-pub(crate) fn run(compiled: &CompiledRule, problem: &Problem, choice: Choice) -> Result<Answer, Abort> {
+pub(crate) fn run(compiled: &CompiledRule, problem: &Problem, choice: KernelChoice) -> Result<Answer, Abort> {
     let layout = compiled.layout(problem);
     let mut stepper = PackedStepper::new(compiled, problem, &layout, choice);
     let Some(route) = search::search(&mut stepper)? else { return Ok(Answer::new(Outcome::Unreachable)) };
@@ -52,7 +52,7 @@ pub(crate) fn run(compiled: &CompiledRule, problem: &Problem, choice: Choice) ->
     answer.from = problem.rule.has_agent.then(|| problem.board.starts[route.start]);
     answer.path = problem.wanted.path.then(String::new);
     route.follow(&mut stepper, |next| take_step(&mut cursor, next, &mut answer))?;
-    Finding::ending_in(problem, answer, || cursor.state).with_reports(problem, None)
+    KernelResult::ending_in(problem, answer, || cursor.state).with_reports(problem, None)
 }
 
 /// Takes the first action that leads to `next`, and adds it to the answer. If `next` is `None`, it takes the first
@@ -64,7 +64,7 @@ fn take_step(cursor: &mut Reference, next: Option<State>, answer: &mut Answer) -
             None => transition.stop == Some(Outcome::Goal),
         };
         if !leads_there {
-            return Ok(Then::TryNext);
+            return Ok(AfterVisit::TryNext);
         }
         answer.steps = answer.steps.map(|steps| steps + 1);
         answer.cost = answer.cost.map(|cost| cost.plus(transition.cost));
@@ -72,6 +72,6 @@ fn take_step(cursor: &mut Reference, next: Option<State>, answer: &mut Answer) -
             push_label(path, &after.last_label());
             after.problem.budget.hold(path.len())?;
         }
-        Ok(Then::Stay)
+        Ok(AfterVisit::Stay)
     })
 }

@@ -111,7 +111,7 @@ fn distances_to_goal(Problem { rule, board, budget, .. }: &Problem) -> Result<Op
     if rule.estimate.is_some() || !rule.has_agent || !rule.until.reads_class(GOAL) {
         return Ok(None);
     }
-    budget.hold(Distances::BYTES_A_CELL * board.size.area())?;
+    budget.hold(Distances::BYTES_PER_CELL * board.size.area())?;
     let cells =
         |class, is_in| Bits::from_fn(board.size.area(), |index| board.has(class, board.size.cell(index)) == is_in);
     let sides: Vec<_> = Direction::all(4).map(Direction::offset).collect();
@@ -146,7 +146,8 @@ impl BestFirstSearch {
     fn bytes(&self, stepper: &PackedStepper) -> usize {
         let of_vectors = size_of_val(&self.seen_at[..]) + size_of_val(&self.seen[..]) + size_of_val(&self.nodes[..]);
         let of_queues = self.by_novelty.bytes() + self.by_length.bytes() + self.hopeless.bytes();
-        let of_goal = self.to_goal.as_ref().map_or(0, |_| Distances::BYTES_A_CELL * stepper.problem.board.size.area());
+        let of_goal =
+            self.to_goal.as_ref().map_or(0, |_| Distances::BYTES_PER_CELL * stepper.problem.board.size.area());
         let of_tests = self.relaxation.bytes() + self.freeze_test.as_ref().map_or(0, FreezeTest::bytes);
         2 * of_vectors + of_queues + of_goal + of_tests + self.novelty.bytes() + stepper.bytes()
     }

@@ -4,11 +4,11 @@ use crate::base::budget::Abort;
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Outcome;
 use crate::engine::kernel::compiled::CompiledRule;
-use crate::engine::kernel::strategy::Choice;
+use crate::engine::kernel::strategy::KernelChoice;
 use crate::engine::program::{Machine, StateLayout};
 use crate::language::rule::expr::Expr;
 use crate::language::semantics::{Problem, Reference, State};
-use crate::language::transitions::{Then, Transitions};
+use crate::language::transitions::{AfterVisit, Transitions};
 
 /// The successors of a batch of poses. Each records the pose that it comes from.
 #[derive(Default)]
@@ -52,8 +52,13 @@ pub(super) struct PackedStepper<'a> {
 }
 
 impl<'a> PackedStepper<'a> {
-    pub fn new(compiled: &CompiledRule, problem: &'a Problem<'a>, layout: &'a StateLayout, choice: Choice) -> Self {
-        let is_compiled = choice != Choice::Only(Kernel::Reference);
+    pub fn new(
+        compiled: &CompiledRule,
+        problem: &'a Problem<'a>,
+        layout: &'a StateLayout,
+        choice: KernelChoice,
+    ) -> Self {
+        let is_compiled = choice != KernelChoice::Only(Kernel::Reference);
         let machine = is_compiled.then(|| compiled.machine(problem, choice.backend()).ok()).flatten();
         Self { problem, layout, machine, guide: problem.rule.guide(), state: vec![0; layout.width] }
     }
@@ -168,7 +173,7 @@ impl<'a> PackedStepper<'a> {
                     Some(_) => {}
                 }
                 problem.budget.hold(held + moves.bytes())?;
-                Ok(Then::TryNext)
+                Ok(AfterVisit::TryNext)
             })?;
         }
         Ok(())

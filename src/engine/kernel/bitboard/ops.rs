@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::base::grid::Offset;
 use crate::base::simd::Quad;
-use crate::engine::compile::table::{ControlId, Table};
-use crate::engine::kernel::bitboards::{Part, parts};
-use crate::engine::kernel::guards::{GuardId, Guards, Way, directed};
+use crate::engine::compile::table::{ControlId, MoveTable};
+use crate::engine::kernel::bitboards::{ShiftPart, parts};
+use crate::engine::kernel::guards::{GuardId, Guards, SearchDirection, directed};
 use crate::language::rule::{CheckedRule, Mode};
 
 /// Returns the group of a control state. Each group has four control states, one in each lane.
@@ -66,7 +66,7 @@ pub(super) struct OpBatch {
 pub(in crate::engine::kernel) struct BitboardBfs {
     pub(super) guards: Guards,
     /// The parts of the shift that brings a tested cell to the testing one, indexed by guard and then by test.
-    pub(super) test_parts: Vec<Vec<Vec<Part>>>,
+    pub(super) test_parts: Vec<Vec<Vec<ShiftPart>>>,
     /// Each combination of guards that the lanes of an op have. A room gets a plane of vectors for each.
     pub(super) lane_guards: Vec<[GuardId; 4]>,
     pub(super) groups: usize,
@@ -78,7 +78,7 @@ pub(in crate::engine::kernel) struct BitboardBfs {
 }
 
 impl BitboardBfs {
-    pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
+    pub fn prepare(rule: &CheckedRule, table: &MoveTable) -> Result<Self, &'static str> {
         let mut packer = MovePacker {
             table,
             guards: Guards::new(rule, table, table.breadth_first_cost()?)?,
@@ -86,8 +86,8 @@ impl BitboardBfs {
             lane_guards: Vec::new(),
             lane_guard_ids: FxHashMap::default(),
         };
-        let forward = packer.pack(Way::Forward);
-        let backward = if rule.mode == Mode::Search { packer.pack(Way::Backward) } else { Vec::new() };
+        let forward = packer.pack(SearchDirection::Forward);
+        let backward = if rule.mode == Mode::Search { packer.pack(SearchDirection::Backward) } else { Vec::new() };
         let MovePacker { mut guards, groups, lane_guards, .. } = packer;
         let move_guards = (table.controls.iter())
             .map(|control| control.moves.iter().map(|step| guards.of_move(table, step, Offset::HERE)).collect())
@@ -100,7 +100,7 @@ impl BitboardBfs {
 
     /// Checks that this kernel is likely to beat the bucket queue. It spends time on every move, whereas the
     /// queue spends time only on every action.
-    pub fn suits(table: &Table) -> Result<(), &'static str> {
+    pub fn suits(table: &MoveTable) -> Result<(), &'static str> {
         table.breadth_first_cost()?;
         let actions: usize = table.controls.iter().map(|control| control.actions().count()).sum();
         if table.moves().count() <= 3 * actions { Ok(()) } else { Err("its actions fork on many kinds of cell") }
@@ -117,11 +117,11 @@ impl BitboardBfs {
 struct GuardedPart {
     from_lane: usize,
     guard: GuardId,
-    part: Part,
+    part: ShiftPart,
 }
 
 struct MovePacker<'a> {
-    table: &'a Table,
+    table: &'a MoveTable,
     guards: Guards,
     groups: usize,
     lane_guards: Vec<[GuardId; 4]>,
@@ -130,7 +130,7 @@ struct MovePacker<'a> {
 
 impl MovePacker<'_> {
     /// Packs all moves in one direction, and returns the batches of each group.
-    fn pack(&mut self, way: Way) -> Vec<Vec<OpBatch>> {
+    fn pack(&mut self, way: SearchDirection) -> Vec<Vec<OpBatch>> {
         let mut groups = vec![BTreeMap::<MoveTarget, Vec<GuardedPart>>::new(); self.groups];
         for taken in directed(self.table, way).filter(|taken| taken.from != taken.to || taken.by != Offset::HERE) {
             let guard = self.guards.of_move(self.table, taken.step, taken.leaves);

@@ -6,8 +6,8 @@
 use super::ops::BitboardBfs;
 use crate::base::grid::Bits;
 use crate::base::simd::Quad;
-use crate::engine::kernel::bitboards::{Bitboards, Part};
-use crate::engine::kernel::guards::{GuardId, Source};
+use crate::engine::kernel::bitboards::{Bitboards, ShiftPart};
+use crate::engine::kernel::guards::{GuardId, SourcePlane};
 use crate::language::board::Board;
 
 #[derive(Default)]
@@ -45,14 +45,14 @@ impl RoomPlanes {
     }
 
     #[inline(always)]
-    fn fill_sources(&mut self, sources: &[Source], board: &Board) {
+    fn fill_sources(&mut self, sources: &[SourcePlane], board: &Board) {
         let layout = self.layout;
         self.sources.clear();
         self.sources.resize(sources.len() * layout.len, 0);
         for (source, plane) in sources.iter().zip(self.sources.chunks_exact_mut(layout.len)) {
             match source {
-                Source::Kinds(set) => layout.select(board, set, &mut self.spare_bits, plane),
-                Source::Placed(class) => {
+                SourcePlane::Kinds(set) => layout.select(board, set, &mut self.spare_bits, plane),
+                SourcePlane::Placed(class) => {
                     for (at, bit) in board.placed(*class).unwrap_or_default().iter().map(|&cell| layout.locate(cell)) {
                         plane[at] |= bit;
                     }
@@ -95,12 +95,12 @@ impl RoomPlanes {
 fn keep_passing(
     guard: &mut [u64],
     source: &[u64],
-    parts: &[Part],
+    parts: &[ShiftPart],
     invert: u64,
     layout: &Bitboards,
     spare: &mut Vec<u64>,
 ) {
-    let shifted = |part: Part| {
+    let shifted = |part: ShiftPart| {
         let from = layout.first.wrapping_add_signed(-layout.distance(part.across));
         source[from..][..layout.end - layout.first]
             .iter()

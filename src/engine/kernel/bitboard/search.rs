@@ -9,11 +9,11 @@ use crate::base::answer::{Answer, Reached, push_label};
 use crate::base::budget::Abort;
 use crate::base::grid::{Cell, Pose};
 use crate::base::outcome::Outcome;
-use crate::base::simd::{self, Lanes, Quad, Task};
-use crate::engine::compile::table::{ControlId, Table};
+use crate::base::simd::{self, Lanes, Quad, SimdTask};
+use crate::engine::compile::table::{ControlId, MoveTable};
 use crate::engine::kernel::bitboards::Bitboards;
 use crate::engine::kernel::guards::Ends;
-use crate::engine::kernel::modes::{self, Finding};
+use crate::engine::kernel::modes::{self, KernelResult};
 use crate::language::rule::Mode;
 use crate::language::semantics::Problem;
 
@@ -39,7 +39,7 @@ impl BitboardBfs {
         }
     }
 
-    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Finding, Abort> {
+    pub fn run(&self, problem: &Problem, table: &MoveTable, scratch: &mut Scratch) -> Result<KernelResult, Abort> {
         simd::run(problem.board.portable, BitboardSearch { kernel: self, problem, table, scratch })
     }
 }
@@ -47,7 +47,7 @@ impl BitboardBfs {
 struct BitboardSearch<'a> {
     kernel: &'a BitboardBfs,
     problem: &'a Problem<'a>,
-    table: &'a Table,
+    table: &'a MoveTable,
     scratch: &'a mut Scratch,
 }
 
@@ -72,8 +72,8 @@ impl LimitCheck<'_> {
     }
 }
 
-impl Task for BitboardSearch<'_> {
-    type Output = Result<Finding, Abort>;
+impl SimdTask for BitboardSearch<'_> {
+    type Output = Result<KernelResult, Abort>;
 
     #[inline(always)]
     fn run<L: Lanes>(mut self, lanes: L) -> Self::Output {
@@ -116,7 +116,7 @@ fn any_lane(Quad([a, b, c, d]): Quad) -> u64 {
 
 impl BitboardSearch<'_> {
     #[inline(always)]
-    fn search<L: Lanes>(&mut self, lanes: L) -> Result<Finding, Abort> {
+    fn search<L: Lanes>(&mut self, lanes: L) -> Result<KernelResult, Abort> {
         let Self { kernel, problem, .. } = *self;
         let mut limit_check = LimitCheck { kernel, problem, entries: 0 };
         let Scratch { planes, forward, backward, .. } = &mut *self.scratch;
@@ -148,7 +148,7 @@ impl BitboardSearch<'_> {
 
     /// Traces the first best path and adds it to the answer. The backward side's last level holds a start, and each
     /// earlier level is one step nearer to the end.
-    fn with_path(&mut self, answer: Answer) -> Finding {
+    fn with_path(&mut self, answer: Answer) -> KernelResult {
         let Self { kernel, problem, table, .. } = *self;
         let Scratch { planes, backward, marked, .. } = &mut *self.scratch;
         marked.clear();
@@ -176,11 +176,11 @@ impl BitboardSearch<'_> {
             control = step.next;
         }
         let answer = Answer { from: Some(start), path: problem.wanted.path.then_some(path), ..answer };
-        Finding::ending_in(problem, answer, || table.state(control, cell))
+        KernelResult::ending_in(problem, answer, || table.state(control, cell))
     }
 
     #[inline(always)]
-    fn reach<L: Lanes>(&mut self, lanes: L) -> Result<Finding, Abort> {
+    fn reach<L: Lanes>(&mut self, lanes: L) -> Result<KernelResult, Abort> {
         let Self { kernel, problem, .. } = *self;
         let mut limit_check = LimitCheck { kernel, problem, entries: 0 };
         let Scratch { planes, forward: side, marked: ends, stood, .. } = &mut *self.scratch;
@@ -212,7 +212,7 @@ impl BitboardSearch<'_> {
         }
         let (cells, goals) = count_cells(lanes, side, ends, planes.standable(), stood);
         let reached = Reached { cells, goals, farthest: kernel.guards.cost.times(farthest) };
-        Ok(Finding::reached(problem, reached, || planes.layout.in_reading_order(problem.board.size, stood)))
+        Ok(KernelResult::reached(problem, reached, || planes.layout.in_reading_order(problem.board.size, stood)))
     }
 }
 

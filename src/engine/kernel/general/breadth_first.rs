@@ -13,7 +13,7 @@ use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
 use crate::base::outcome::Outcome;
-use crate::engine::kernel::modes::{self, Finding, Found, Tally};
+use crate::engine::kernel::modes::{self, KernelResult, ReachCounts, SearchResult};
 use crate::engine::program::{Machine, Successor};
 use crate::engine::search::best_paths::BestPaths;
 use crate::language::semantics::Problem;
@@ -26,8 +26,8 @@ pub(super) fn search(
     machine: &mut Machine,
     cost: i64,
     scratch: &mut Scratch,
-    mut tally: Option<&mut Tally>,
-) -> Result<Finding, Abort> {
+    mut tally: Option<&mut ReachCounts>,
+) -> Result<KernelResult, Abort> {
     let (Problem { rule, board, budget, .. }, program) = (problem, machine.program.clone());
     let (layout, mut held, cost) = (&program.layout, machine.bytes(), Decimal(cost.into()));
     let mut visited = Registry::new(layout, false, budget, scratch);
@@ -57,7 +57,7 @@ pub(super) fn search(
             let Some(batch) = first_end.filter(|_| modes::needs_paths(problem)) else { return Ok(answer.into()) };
             let end = level.start + batch * batch_words + ends[batch].trailing_zeros() as usize * layout.width;
             let paths = Some(first_path(problem, machine, visited.words(), &earlier, end)?);
-            return Found { answer, paths, on_best: None }.answer(problem, General::new(problem, machine));
+            return SearchResult { answer, paths, on_best: None }.answer(problem, General::new(problem, machine));
         }
         if level.is_empty() {
             break;

@@ -10,10 +10,10 @@ use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, ones};
 use crate::base::outcome::{Limit, Outcome};
-use crate::engine::kernel::modes::{self, Finding, Tally};
-use crate::engine::program::{Machine, Successor, UNSURE};
+use crate::engine::kernel::modes::{self, KernelResult, ReachCounts};
+use crate::engine::program::{BAILOUT, Machine, Successor};
 use crate::engine::search::best_paths::{Labelled, TightEdge};
-use crate::engine::search::dijkstra::Distance;
+use crate::engine::search::dijkstra::PathLength;
 use crate::engine::search::{RadixHeap, StateId};
 use crate::language::semantics::Problem;
 use crate::language::transitions::ActionId;
@@ -29,27 +29,27 @@ pub(super) fn search(
     problem: &Problem,
     machine: &mut Machine,
     scratch: &mut Scratch,
-    mut tally: Option<&mut Tally>,
-) -> Result<Finding, Abort> {
+    mut tally: Option<&mut ReachCounts>,
+) -> Result<KernelResult, Abort> {
     let visited = Visited {
         registry: Registry::new(machine.layout(), true, &problem.budget, scratch),
         labels: Vec::new(),
         waiting: RadixHeap::default(),
-        best: Distance::UNSEEN,
+        best: PathLength::UNSEEN,
         held: machine.bytes(),
         has_free_actions: false,
     };
     let mut search = DijkstraSearch { problem, machine, visited, words: Vec::new() };
     let starts = search.starts()?;
     match (search.run(tally.as_deref_mut()), tally) {
-        (Ok(()), None) if search.visited.best != Distance::UNSEEN => {
+        (Ok(()), None) if search.visited.best != PathLength::UNSEEN => {
             let best = search.visited.best;
             let found = modes::best_paths(problem, &mut search, &starts, best)?;
             found.answer(problem, General::new(problem, search.machine))
         }
         (Ok(()), _) => Ok(Answer::unreachable().into()),
         // The state that exceeded the work limit may lie beyond the answer, so the room is declined.
-        (Err(Abort::Limit(Limit::Work)), _) if search.visited.has_free_actions => Err(UNSURE),
+        (Err(Abort::Limit(Limit::Work)), _) if search.visited.has_free_actions => Err(BAILOUT),
         (Err(abort), None) if abort == COST_OVERFLOW => modes::search(problem, General::new(problem, search.machine)),
         (Err(abort), _) => Err(abort),
     }
@@ -58,11 +58,11 @@ pub(super) fn search(
 /// The states discovered so far, with their labels and the priority queue.
 struct Visited<'s> {
     registry: Registry<'s>,
-    labels: Vec<Distance>,
+    labels: Vec<PathLength>,
     /// The queue, keyed by cost. Each entry is a state and the number of steps that it had when it was queued.
     waiting: RadixHeap<(StateId, u32)>,
     /// The distance of the nearest goal so far.
-    best: Distance,
+    best: PathLength,
     /// The bytes in use outside the registry, as last measured.
     held: usize,
     has_free_actions: bool,
@@ -73,14 +73,14 @@ impl Visited<'_> {
     fn number(&mut self, problem: &Problem, state: &[u64]) -> Result<StateId, Limit> {
         let state = self.registry.number(state, &problem.budget, self.held)?;
         if state.index() >= self.labels.len() {
-            self.labels.resize(state.index() + LABEL_GROWTH, Distance::UNSEEN);
+            self.labels.resize(state.index() + LABEL_GROWTH, PathLength::UNSEEN);
         }
         Ok(state)
     }
 
     /// Queues a state, if this way to it is the shortest yet.
     #[inline(always)]
-    fn relax(&mut self, state: StateId, distance: Distance) -> Result<(), Abort> {
+    fn relax(&mut self, state: StateId, distance: PathLength) -> Result<(), Abort> {
         if distance < self.labels[state.index()] {
             self.labels[state.index()] = distance;
             self.waiting
@@ -95,9 +95,9 @@ impl Visited<'_> {
     fn follow(
         &mut self,
         problem: &Problem,
-        from: Distance,
+        from: PathLength,
         successor: Successor,
-    ) -> Result<Option<(Option<StateId>, Distance)>, Abort> {
+    ) -> Result<Option<(Option<StateId>, PathLength)>, Abort> {
         let distance = from.plus(successor.cost())?;
         Ok(match successor.stop(problem.rule) {
             _ if distance.cost() > successor.deadline() => None,
@@ -121,7 +121,7 @@ impl DijkstraSearch<'_, '_> {
             self.problem.budget.tick(self.machine.layout().width as u64)?;
             self.machine.start(self.problem, pose);
             let state = self.visited.number(self.problem, self.machine.state())?;
-            self.visited.relax(state, Distance::ZERO).map(|()| state)
+            self.visited.relax(state, PathLength::ZERO).map(|()| state)
         };
         self.problem.board.starts.iter().map(start).collect()
     }
@@ -140,7 +140,7 @@ impl DijkstraSearch<'_, '_> {
         self.machine.select(&self.words);
     }
 
-    fn run(&mut self, mut tally: Option<&mut Tally>) -> Result<(), Abort> {
+    fn run(&mut self, mut tally: Option<&mut ReachCounts>) -> Result<(), Abort> {
         let (problem, batch_size) = (self.problem, self.machine.batch_size());
         let (mut level, mut open) = (Vec::new(), Vec::new());
         loop {
@@ -148,7 +148,7 @@ impl DijkstraSearch<'_, '_> {
             level.clear();
             let take = |cost: u64, (state, steps): (StateId, u32)| {
                 let label = labels[state.index()];
-                if label == Distance::new(Decimal(cost.into()), steps) && label <= *best {
+                if label == PathLength::new(Decimal(cost.into()), steps) && label <= *best {
                     level.push((state, label));
                 }
             };
@@ -164,7 +164,8 @@ impl DijkstraSearch<'_, '_> {
                         tally.add(self.machine.layout().cell(state), batch[place].1.cost(), holds >> place & 1 == 1);
                     }
                 } else {
-                    self.visited.best = ones(holds).map(|place| batch[place].1).fold(self.visited.best, Distance::min);
+                    self.visited.best =
+                        ones(holds).map(|place| batch[place].1).fold(self.visited.best, PathLength::min);
                 }
                 let is_left =
                     |&(place, _): &(usize, _)| holds >> place & 1 == 0 || tally.is_some() && !problem.rule.own_until;
@@ -177,7 +178,7 @@ impl DijkstraSearch<'_, '_> {
         }
     }
 
-    fn expand(&mut self, batch: &[(StateId, Distance)], level_bytes: usize, seeks_goal: bool) -> Result<(), Abort> {
+    fn expand(&mut self, batch: &[(StateId, PathLength)], level_bytes: usize, seeks_goal: bool) -> Result<(), Abort> {
         self.select(batch.iter().map(|(state, _)| *state));
         let (problem, visited, held) = (self.problem, &mut self.visited, self.machine.bytes() + level_bytes);
         self.machine.expand(problem, true, &mut |successors| {

@@ -4,12 +4,12 @@ use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
 use crate::base::outcome::Limit;
-use crate::engine::kernel::labels::Labels;
-use crate::engine::kernel::modes::{self, Finding, Located};
+use crate::engine::kernel::labels::LabelCache;
+use crate::engine::kernel::modes::{self, KernelResult, Located};
 use crate::engine::kernel::spaces::Resumable;
-use crate::engine::program::{Machine, Successors, UNSURE};
+use crate::engine::program::{BAILOUT, Machine, Successors};
 use crate::language::semantics::{Problem, State};
-use crate::language::transitions::{Results, Then, Transition, Transitions};
+use crate::language::transitions::{ActionResults, AfterVisit, Transition, Transitions};
 
 /// The most steps that are skipped in one call. The walk's driver checks for a cycle only between calls.
 const MAX_SKIPPED_STEPS: u64 = 1024;
@@ -28,11 +28,11 @@ impl<'a> General<'a> {
     }
 }
 
-pub(super) fn walk(problem: &Problem, machine: &mut Machine) -> Result<Finding, Abort> {
+pub(super) fn walk(problem: &Problem, machine: &mut Machine) -> Result<KernelResult, Abort> {
     let (program, backend, mut second) = (machine.program.clone(), machine.backend, None);
     let second = &mut second;
     let another = move || Ok(General::new(problem, { second }.insert(Machine::new(problem, program, backend, None)?)));
-    let (mut labels, needs_states) = (Labels::default(), modes::labels_need_states(problem));
+    let (mut labels, needs_states) = (LabelCache::default(), modes::labels_need_states(problem));
     modes::walk(problem, General::new(problem, machine), another, |cursor, path| {
         let before = needs_states.then(|| cursor.whole_state());
         let action = cursor.take_first()?.expect("the walk took this step before").action;
@@ -58,19 +58,22 @@ impl Transitions for General<'_> {
         Ok(self.machine.until(self.problem)? != 0)
     }
 
-    fn try_actions(&mut self, mut visit: impl FnMut(&Self, Transition) -> Result<Then, Abort>) -> Result<(), Abort> {
+    fn try_actions(
+        &mut self,
+        mut visit: impl FnMut(&Self, Transition) -> Result<AfterVisit, Abort>,
+    ) -> Result<(), Abort> {
         let (mut words, program) = (std::mem::take(&mut self.successors), self.machine.program.clone());
         self.machine.state().clone_into(&mut self.before);
         self.machine.list_successors(self.problem, &mut words)?;
-        let mut then = Then::TryNext;
+        let mut then = AfterVisit::TryNext;
         for successor in (Successors { words: &words, program: &program }).iter() {
             self.machine.set_state(successor.state());
             then = visit(self, successor.transition(self.problem.rule))?;
-            if then == Then::Stay {
+            if then == AfterVisit::Stay {
                 break;
             }
         }
-        if then == Then::TryNext {
+        if then == AfterVisit::TryNext {
             self.machine.set_state(&self.before);
         }
         self.successors = words;
@@ -122,10 +125,10 @@ impl Resumable for General<'_> {
         self.machine.reference_state(self.problem)
     }
 
-    fn list_results(&mut self, first_only: bool, results: &mut Results) -> Result<(), Abort> {
+    fn list_results(&mut self, first_only: bool, results: &mut ActionResults) -> Result<(), Abort> {
         match self.machine.list_successors(self.problem, &mut self.successors) {
             // Compiled code also tried the later actions, which must not count towards the limits.
-            Err(Abort::Limit(Limit::Work | Limit::Memory)) if first_only => return Err(UNSURE),
+            Err(Abort::Limit(Limit::Work | Limit::Memory)) if first_only => return Err(BAILOUT),
             listed => listed?,
         }
         for successor in (Successors { words: &self.successors, program: &self.machine.program }).iter() {

@@ -15,21 +15,21 @@ mod registry;
 pub(super) use cursor::General;
 pub(super) use registry::Scratch;
 
-use super::modes::{self, Finding, Tally};
+use super::modes::{self, KernelResult, ReachCounts};
 use super::spaces::run_chance;
 use crate::base::budget::Abort;
 use crate::engine::program::Machine;
 use crate::language::rule::Mode;
 use crate::language::semantics::Problem;
 
-pub(super) fn run(problem: &Problem, machine: &mut Machine, scratch: &mut Scratch) -> Result<Finding, Abort> {
+pub(super) fn run(problem: &Problem, machine: &mut Machine, scratch: &mut Scratch) -> Result<KernelResult, Abort> {
     if problem.rule.has_chance {
-        return run_chance(problem, General::new(problem, machine)).map(Finding::from);
+        return run_chance(problem, General::new(problem, machine)).map(KernelResult::from);
     }
     if problem.rule.mode == Mode::Walk {
         return cursor::walk(problem, machine);
     }
-    let mut tally = (problem.rule.mode == Mode::Reach).then(|| Tally::new(problem.board.size));
+    let mut tally = (problem.rule.mode == Mode::Reach).then(|| ReachCounts::new(problem.board.size));
     let needs_distances =
         modes::needs_paths(problem) && (modes::needs_all_paths(problem) || machine.program.has_stop_or_deadline);
     let searched = match machine.program.uniform_cost {

@@ -9,14 +9,14 @@ use crate::base::budget::Abort;
 use crate::base::grid::{Cell, ones};
 use crate::engine::search::StateId;
 use crate::engine::search::best_paths::{Labelled, TightEdge};
-use crate::engine::search::dijkstra::Distance;
+use crate::engine::search::dijkstra::PathLength;
 use crate::language::semantics::Problem;
 use crate::language::transitions::ActionId;
 
 /// The states of each level, in the order in which the search took them.
 #[derive(Default)]
 pub(super) struct History {
-    pub levels: Vec<(Distance, Box<[SplitState]>)>,
+    pub levels: Vec<(PathLength, Box<[SplitState]>)>,
     pub states: usize,
     /// The states of the last level in which `until` holds.
     pub answers: Vec<SplitState>,
@@ -47,7 +47,7 @@ pub(super) struct LabelledStates<'a> {
     before: Vec<u32>,
     labels: Vec<StateLabel>,
     /// The distance of each level.
-    distances: Vec<Distance>,
+    distances: Vec<PathLength>,
 }
 
 impl<'a> LabelledStates<'a> {
@@ -88,7 +88,7 @@ impl<'a> LabelledStates<'a> {
     }
 
     #[inline]
-    fn distance(&self, state: StateId) -> Distance {
+    fn distance(&self, state: StateId) -> PathLength {
         self.distances[(self.labels[state.index()].level & !ANSWER) as usize]
     }
 }

@@ -4,7 +4,7 @@
 //! computed once for each cell. Each layer cell that some move tests then clears the moves whose test it fails.
 
 use crate::base::grid::Offset;
-use crate::engine::compile::table::{Control, ControlId, Move, Table, Test, Wants};
+use crate::engine::compile::table::{Control, ControlId, Move, MoveTable, Requirement, Test};
 use crate::language::rule::tiles::ClassId;
 use crate::language::semantics::Problem;
 
@@ -49,7 +49,7 @@ pub(super) struct FlatControl<'t> {
 }
 
 /// Lays out the moves of each control state for a room. `plane_words` is the size of one layer.
-pub(super) fn flatten<'t>(problem: &Problem, table: &'t Table, plane_words: usize) -> Vec<FlatControl<'t>> {
+pub(super) fn flatten<'t>(problem: &Problem, table: &'t MoveTable, plane_words: usize) -> Vec<FlatControl<'t>> {
     let (rule, costs) = (problem.rule, table.costs());
     let along = |by: Offset| by.dy as isize * problem.board.stride as isize + by.dx as isize;
     let in_layer = |class: ClassId, at: Offset| {
@@ -67,7 +67,7 @@ pub(super) fn flatten<'t>(problem: &Problem, table: &'t Table, plane_words: usiz
         let mut tested: Vec<(LayerOffset, [u64; 2])> = Vec::new();
         for (place, step) in control.moves.iter().enumerate() {
             for test in step.guard.iter() {
-                let Wants::Class(class, member) = test.wants else { continue };
+                let Requirement::Class(class, member) = test.wants else { continue };
                 let Some(offset) = in_layer(class, test.at) else { continue };
                 let known = tested.iter().position(|(known, _)| *known == offset).unwrap_or_else(|| {
                     tested.push((offset, [u64::MAX; 2]));
@@ -84,13 +84,13 @@ pub(super) fn flatten<'t>(problem: &Problem, table: &'t Table, plane_words: usiz
 /// A lazily filled cache of the moves whose static tests hold, for each cell and control state.
 pub(super) struct StaticMasks<'a> {
     problem: &'a Problem<'a>,
-    table: &'a Table,
+    table: &'a MoveTable,
     masks: Vec<u64>,
     cells: usize,
 }
 
 impl<'a> StaticMasks<'a> {
-    pub fn new(problem: &'a Problem<'a>, table: &'a Table) -> Self {
+    pub fn new(problem: &'a Problem<'a>, table: &'a MoveTable) -> Self {
         let cells = problem.board.index_count();
         Self { problem, table, masks: vec![0; cells * table.controls.len()], cells }
     }
@@ -114,8 +114,8 @@ impl<'a> StaticMasks<'a> {
         let Problem { rule, board, .. } = self.problem;
         let cell = board.cell(agent);
         let holds = |test: &Test| match test.wants {
-            Wants::Kinds(set) => self.table.set(set).kinds.get(board.kind(cell.plus(test.at)) as usize),
-            Wants::Class(class, member) => {
+            Requirement::Kinds(set) => self.table.set(set).kinds.get(board.kind(cell.plus(test.at)) as usize),
+            Requirement::Class(class, member) => {
                 rule.layer(class).is_some() || board.has(class, cell.plus(test.at)) == member
             }
         };

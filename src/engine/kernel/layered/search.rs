@@ -9,11 +9,11 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, ones};
 use crate::base::outcome::Limit;
 use crate::base::outcome::Outcome;
-use crate::engine::compile::table::{LabelId, Table};
+use crate::engine::compile::table::{LabelId, MoveTable};
 use crate::engine::kernel::general::General;
-use crate::engine::kernel::modes::{self, Finding};
+use crate::engine::kernel::modes::{self, KernelResult};
 use crate::engine::program::Machine;
-use crate::engine::search::dijkstra::{Distance, LEAST_BYTES_A_STATE};
+use crate::engine::search::dijkstra::{MIN_BYTES_PER_STATE, PathLength};
 use crate::engine::search::{Levels, StateId, StateSet};
 use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::VISITED;
@@ -28,12 +28,12 @@ pub(in crate::engine::kernel) struct Layered {
 }
 
 /// Returns the bytes that the kernel needs before it has visited any state.
-pub(in crate::engine::kernel) fn footprint(problem: &Problem, table: &Table) -> usize {
+pub(in crate::engine::kernel) fn footprint(problem: &Problem, table: &MoveTable) -> usize {
     size_of::<u64>() * problem.board.index_count() * table.controls.len()
 }
 
 impl Layered {
-    pub fn prepare(table: &Table) -> Result<Self, &'static str> {
+    pub fn prepare(table: &MoveTable) -> Result<Self, &'static str> {
         let costs = table.costs();
         if table.has_loops() {
             return Err("it has a `while`");
@@ -51,7 +51,7 @@ impl Layered {
     }
 
     /// Searches a room. `machine` evaluates `until`, which may count cells and so is not in the table.
-    pub fn run(&self, problem: &Problem, table: &Table, machine: &mut Machine) -> Result<Finding, Abort> {
+    pub fn run(&self, problem: &Problem, table: &MoveTable, machine: &mut Machine) -> Result<KernelResult, Abort> {
         let mut search = LayeredSearch::new(problem, table, machine, &self.costs);
         let moves = flatten(problem, table, search.states.plane_words);
         let mut static_masks = StaticMasks::new(problem, table);
@@ -64,7 +64,7 @@ impl Layered {
         match answer {
             // The general kernel needs less memory if most moves write, so it gets a turn. The limit is final only if
             // that kernel could not even hold the states expanded so far.
-            Err(Abort::Limit(Limit::Memory)) if problem.budget.hold(expanded * LEAST_BYTES_A_STATE).is_ok() => {
+            Err(Abort::Limit(Limit::Memory)) if problem.budget.hold(expanded * MIN_BYTES_PER_STATE).is_ok() => {
                 Err(Abort::Declined("its states for this room do not fit in memory"))
             }
             // The state whose `until` exceeded the work limit may lie beyond the answer.
@@ -85,7 +85,7 @@ enum Parent {
 
 struct LayeredSearch<'a> {
     problem: &'a Problem<'a>,
-    table: &'a Table,
+    table: &'a MoveTable,
     costs: &'a [Decimal],
     machine: &'a mut Machine,
     states: States,
@@ -113,7 +113,7 @@ struct LayeredSearch<'a> {
 }
 
 impl<'a> LayeredSearch<'a> {
-    fn new(problem: &'a Problem<'a>, table: &'a Table, machine: &'a mut Machine, costs: &'a [Decimal]) -> Self {
+    fn new(problem: &'a Problem<'a>, table: &'a MoveTable, machine: &'a mut Machine, costs: &'a [Decimal]) -> Self {
         let plane_words = problem.board.index_count().div_ceil(64);
         let configurations = StateSet::new(problem.rule.layers.len() * plane_words + 1);
         let has_one_cost = costs.len() <= 1;
@@ -143,7 +143,7 @@ impl<'a> LayeredSearch<'a> {
         &mut self,
         moves: &[FlatControl],
         static_masks: &mut StaticMasks,
-    ) -> Result<Option<Distance>, Abort> {
+    ) -> Result<Option<PathLength>, Abort> {
         self.visit_starts()?;
         while let Some((distance, mut level)) = self.levels.pop() {
             self.settle(&mut level, distance)?;
@@ -189,12 +189,12 @@ impl<'a> LayeredSearch<'a> {
                 self.visit::<false>(state, 0, Parent::Start(start));
             }
         }
-        self.levels.add(Distance::ZERO, &mut self.next[0]);
+        self.levels.add(PathLength::ZERO, &mut self.next[0]);
         Ok(())
     }
 
     /// Removes duplicates and already visited states from a level, records it, and checks the memory limit.
-    fn settle(&mut self, level: &mut Vec<SplitState>, distance: Distance) -> Result<(), Limit> {
+    fn settle(&mut self, level: &mut Vec<SplitState>, distance: PathLength) -> Result<(), Limit> {
         if !self.has_one_cost {
             let mut kept = 0;
             for at in 0..level.len() {
@@ -318,10 +318,10 @@ impl<'a> LayeredSearch<'a> {
 
     fn answer(
         self,
-        distance: Distance,
+        distance: PathLength,
         moves: &'a [FlatControl<'a>],
         static_masks: StaticMasks<'a>,
-    ) -> Result<Finding, Abort> {
+    ) -> Result<KernelResult, Abort> {
         if let Some(history) = self.history {
             let mut labels = LabelledStates::new(self.problem, self.states, history, moves, static_masks);
             let starts: Vec<_> = self.starts.iter().map(|&start| labels.id_of_visited(start)).collect();

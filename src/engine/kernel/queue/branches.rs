@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::decimal::Decimal;
 use crate::base::grid::Offset;
-use crate::engine::compile::table::{Control, ControlId, Guard, Move, Table, Test, Wants};
+use crate::engine::compile::table::{Control, ControlId, Guard, Move, MoveTable, Requirement, Test};
 use crate::language::transitions::ActionId;
 
 const MAX_EFFECTS: usize = 1 << 22;
@@ -53,7 +53,7 @@ pub(in crate::engine::kernel) struct Queue {
 }
 
 impl Queue {
-    pub fn prepare(table: &Table) -> Result<Self, &'static str> {
+    pub fn prepare(table: &MoveTable) -> Result<Self, &'static str> {
         static SERIAL: AtomicU64 = AtomicU64::new(1);
         let unit = table.moves().fold(0, |unit, step| gcd(unit, step.cost.0)).max(1);
         let max_cost = table.moves().map(|step| step.cost.0 / unit).max().unwrap_or(0);
@@ -84,7 +84,7 @@ impl Queue {
 
 /// Recognizes a loop that consists only of a slide. If `head` is the head of one, returns the branch that repeats and
 /// the branch that ends the action.
-pub(super) fn slide<'b>(table: &Table, branches: &'b [Vec<Branch>], head: ControlId) -> Option<[&'b Branch; 2]> {
+pub(super) fn slide<'b>(table: &MoveTable, branches: &'b [Vec<Branch>], head: ControlId) -> Option<[&'b Branch; 2]> {
     let [round, end] = &branches.get(head.index())?[..] else { return None };
     let goes_round = matches!(round.effects[..], [Some((_, next))] if next == head) && round.by != Offset::HERE;
     let ends = end.key.is_none() && end.by == Offset::HERE && !end.is_indirect;
@@ -92,7 +92,7 @@ pub(super) fn slide<'b>(table: &Table, branches: &'b [Vec<Branch>], head: Contro
 }
 
 struct BranchBuilder<'a> {
-    table: &'a Table,
+    table: &'a MoveTable,
     unit: i128,
     guards: Vec<Guard>,
     guard_ids: FxHashMap<Guard, usize>,
@@ -130,7 +130,7 @@ impl BranchBuilder<'_> {
     /// Adds a move to the branch of its action that it fits, or to a new one.
     fn add(&mut self, step: &Move, key: Option<Offset>, branches: &mut Vec<Branch>) {
         let kinds_at_key = |test: &Test| match test.wants {
-            Wants::Kinds(set) if Some(test.at) == key => Some(&self.table.set(set).kinds),
+            Requirement::Kinds(set) if Some(test.at) == key => Some(&self.table.set(set).kinds),
             _ => None,
         };
         let kinds = step.guard.iter().find_map(kinds_at_key);
@@ -163,7 +163,7 @@ fn key(step: &Move, action: &[Move]) -> Option<Offset> {
     let alike = || action.iter().filter(|other| other.by == step.by).take(8);
     alike().nth(1)?;
     let tells_apart =
-        |test: &&Test| matches!(test.wants, Wants::Kinds(_)) && alike().any(|other| !other.guard.contains(test));
+        |test: &&Test| matches!(test.wants, Requirement::Kinds(_)) && alike().any(|other| !other.guard.contains(test));
     let mut candidates = step.guard.iter().filter(tells_apart).map(|test| test.at);
     let first = candidates.next().unwrap_or(step.by);
     Some(if candidates.any(|at| at == step.by) { step.by } else { first })

@@ -4,7 +4,7 @@ use super::branches::{self, Branch, Queue};
 use super::heuristic::{MinWeights, Prices};
 use super::slides::{self, Slides};
 use crate::base::grid::{Cell, Offset};
-use crate::engine::compile::table::{ControlId, Guard, Table, Test, Wants};
+use crate::engine::compile::table::{ControlId, Guard, MoveTable, Requirement, Test};
 use crate::language::board::{Board, OUTSIDE};
 use crate::language::rule::tiles::{GOAL, START};
 
@@ -70,7 +70,7 @@ pub(super) struct GridLayout {
 }
 
 impl GridLayout {
-    pub fn new(board: &Board, table: &Table, queue: &Queue) -> Self {
+    pub fn new(board: &Board, table: &MoveTable, queue: &Queue) -> Self {
         let stride = (board.size.cols + table.radius).max(2);
         let first = table.radius * stride + table.radius;
         let len = board.size.rows * stride + 2 * first;
@@ -130,7 +130,7 @@ impl Flat {
     }
 
     /// Lays out a room, reusing whatever is still valid if the previous room had the same map.
-    pub fn lay_out(&mut self, board: &Board, table: &Table, queue: &Queue) {
+    pub fn lay_out(&mut self, board: &Board, table: &MoveTable, queue: &Queue) {
         self.layout = GridLayout::new(board, table, queue);
         self.fill_places(board);
         let is_new = self.made_for != (board.generation, queue.serial);
@@ -141,7 +141,7 @@ impl Flat {
             board.write_kinds(&mut self.kinds[self.layout.first..], self.layout.stride);
             self.flatten_branches(board, table, queue);
         }
-        if is_new || queue.guards.iter().flatten().any(|test| matches!(test.wants, Wants::Class(..))) {
+        if is_new || queue.guards.iter().flatten().any(|test| matches!(test.wants, Requirement::Class(..))) {
             self.fill_guards(table, queue);
             self.fill_slides(table, queue);
         }
@@ -153,12 +153,12 @@ impl Flat {
     }
 
     /// Evaluates a guard test by test. This serves the guards of `until`, which have no precomputed bit.
-    pub fn holds(&self, table: &Table, guard: &Guard, at: usize) -> bool {
+    pub fn holds(&self, table: &MoveTable, guard: &Guard, at: usize) -> bool {
         guard.iter().all(|test| {
             let at = at.wrapping_add_signed(self.layout.delta(test.at));
             match test.wants {
-                Wants::Kinds(set) => table.set(set).kinds.get(self.kinds[at].into()),
-                Wants::Class(class, member) => (self.places[at] & 1 << class != 0) == member,
+                Requirement::Kinds(set) => table.set(set).kinds.get(self.kinds[at].into()),
+                Requirement::Class(class, member) => (self.places[at] & 1 << class != 0) == member,
             }
         })
     }
@@ -180,7 +180,7 @@ impl Flat {
         }
     }
 
-    fn fill_guards(&mut self, table: &Table, queue: &Queue) {
+    fn fill_guards(&mut self, table: &MoveTable, queue: &Queue) {
         let GridLayout { first, len, .. } = self.layout;
         self.guards.clear();
         self.guards.resize(queue.guards.len().div_ceil(8) * len, u8::MAX);
@@ -199,7 +199,7 @@ impl Flat {
     }
 
     /// Precomputes the lengths of the slides, so that each branch that leads into one needs only a look-up.
-    fn fill_slides(&mut self, table: &Table, queue: &Queue) {
+    fn fill_slides(&mut self, table: &MoveTable, queue: &Queue) {
         let GridLayout { first, len, .. } = self.layout;
         self.slides.clear();
         let controls = table.numbered_controls().filter(|(_, control)| queue.slides > 0 && !control.is_loop());
@@ -226,21 +226,21 @@ impl Flat {
     }
 
     /// Returns a byte for each cell, which is all ones if the cell satisfies `wants` and zero otherwise.
-    fn passing(&self, table: &Table, wants: Wants) -> Vec<u8> {
+    fn passing(&self, table: &MoveTable, wants: Requirement) -> Vec<u8> {
         let all_if = |passes: bool| if passes { u8::MAX } else { 0 };
         match wants {
-            Wants::Kinds(set) => {
+            Requirement::Kinds(set) => {
                 let kinds = &table.set(set).kinds;
                 let by_kind: Vec<_> = (0..table.palette.kind_count()).map(|kind| all_if(kinds.get(kind))).collect();
                 self.kinds.iter().map(|&kind| by_kind[usize::from(kind)]).collect()
             }
-            Wants::Class(class, member) => {
+            Requirement::Class(class, member) => {
                 self.places.iter().map(|place| all_if((place & 1 << class != 0) == member)).collect()
             }
         }
     }
 
-    fn flatten_branches(&mut self, board: &Board, table: &Table, queue: &Queue) {
+    fn flatten_branches(&mut self, board: &Board, table: &MoveTable, queue: &Queue) {
         self.effects.clear();
         self.is_loop = table.controls.iter().map(|control| control.is_loop()).collect();
         self.branches.resize_with(queue.branches.len(), Vec::new);

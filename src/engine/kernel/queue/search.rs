@@ -11,11 +11,11 @@ use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Size};
 use crate::base::outcome::Limit;
-use crate::engine::compile::table::{ControlId, Table};
-use crate::engine::kernel::modes::{self, Finding};
+use crate::engine::compile::table::{ControlId, MoveTable};
+use crate::engine::kernel::modes::{self, KernelResult};
 use crate::engine::search::StateId;
 use crate::engine::search::best_paths::{Labelled, TightEdge};
-use crate::engine::search::dijkstra::Distance;
+use crate::engine::search::dijkstra::PathLength;
 use crate::language::rule::Mode;
 use crate::language::semantics::{Problem, Reference};
 use crate::language::transitions::ActionId;
@@ -40,7 +40,7 @@ pub(in crate::engine::kernel) struct Scratch {
 impl Queue {
     /// Returns the bytes needed for the flat room and for each state's distance, plus its path count if paths are
     /// wanted.
-    pub fn footprint(&self, problem: &Problem, table: &Table) -> usize {
+    pub fn footprint(&self, problem: &Problem, table: &MoveTable) -> usize {
         let layout = GridLayout::new(problem.board, table, self);
         let per_state = size_of::<u64>() * if modes::needs_paths(problem) { 2 } else { 1 };
         match layout.len * table.controls.len() {
@@ -49,7 +49,7 @@ impl Queue {
         }
     }
 
-    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Finding, Abort> {
+    pub fn run(&self, problem: &Problem, table: &MoveTable, scratch: &mut Scratch) -> Result<KernelResult, Abort> {
         let Scratch { flat, buckets, distances, touched, improved } = scratch;
         flat.lay_out(problem.board, table, self);
         let states = flat.layout.len * table.controls.len();
@@ -77,7 +77,7 @@ impl Queue {
 struct AStar<'a> {
     queue: &'a Queue,
     problem: &'a Problem<'a>,
-    table: &'a Table,
+    table: &'a MoveTable,
     flat: &'a Flat,
     distances: &'a mut [u64],
     touched: &'a mut Vec<StateId>,
@@ -243,16 +243,16 @@ impl AStar<'_> {
         Ok(count)
     }
 
-    fn answer(&mut self, starts: &[StateId]) -> Result<Finding, Abort> {
+    fn answer(&mut self, starts: &[StateId]) -> Result<KernelResult, Abort> {
         let (problem, best) =
-            (self.problem, Distance::new(self.cost(self.best), (self.best & self.max_steps()) as u32));
+            (self.problem, PathLength::new(self.cost(self.best), (self.best & self.max_steps()) as u32));
         match modes::best_paths(problem, self, starts, best) {
             Err(Abort::Limit(Limit::Memory)) => Err(Abort::Declined("its paths for this room would not fit in memory")),
             found => found?.answer(problem, Reference::new(problem)),
         }
     }
 
-    fn reached(&self) -> Finding {
+    fn reached(&self) -> KernelResult {
         let mut nearest = vec![NEVER; self.flat.layout.len];
         let mut is_goal = vec![false; self.flat.layout.len];
         for &state in self.touched.iter() {
@@ -266,7 +266,7 @@ impl AStar<'_> {
             goals: is_goal.iter().filter(|&&is_goal| is_goal).count() as u64,
             farthest: self.cost(stood().map(|at| nearest[at]).max().unwrap_or(0)),
         };
-        Finding::reached(self.problem, reached, || {
+        KernelResult::reached(self.problem, reached, || {
             let size = self.problem.board.size;
             let mut cells = Bits::empty(size.area());
             for at in stood() {

@@ -4,7 +4,7 @@ use super::branches::{Queue, STOP};
 use super::flat::{Continuation, Flat, NEVER};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
-use crate::engine::compile::table::{ControlId, ControlState, Table};
+use crate::engine::compile::table::{ControlId, ControlState, MoveTable};
 use crate::engine::kernel::spaces::StateSpace;
 use crate::engine::search::StateId;
 use crate::engine::search::graph::{self, Edges, Space, WayId};
@@ -12,7 +12,7 @@ use crate::language::semantics::{Problem, State};
 
 pub(in crate::engine::kernel) struct FlatSpace<'a> {
     problem: &'a Problem<'a>,
-    table: &'a Table,
+    table: &'a MoveTable,
     queue: &'a Queue,
     flat: Flat,
     numbers: StateNumbers,
@@ -44,7 +44,7 @@ impl StateNumbers {
 }
 
 impl<'a> FlatSpace<'a> {
-    pub fn new(problem: &'a Problem<'a>, table: &'a Table, queue: &'a Queue) -> Result<Self, Abort> {
+    pub fn new(problem: &'a Problem<'a>, table: &'a MoveTable, queue: &'a Queue) -> Result<Self, Abort> {
         let footprint = queue.footprint(problem, table);
         problem.budget.hold_or_decline(footprint)?;
         let mut flat = Flat::default();

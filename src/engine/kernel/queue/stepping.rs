@@ -4,7 +4,7 @@ use super::branches::Queue;
 use super::flat::{Flat, FlatEffect, NEVER, WEIGHT_LIMIT};
 use crate::base::budget::{Abort, Budget};
 use crate::base::cycle::CycleFinder;
-use crate::engine::compile::table::{ControlId, Table};
+use crate::engine::compile::table::{ControlId, MoveTable};
 use crate::engine::search::StateId;
 
 pub(super) const DISTANCE_OVERFLOW: Abort = Abort::Declined("a path's cost or length outgrows its 64-bit distances");
@@ -21,7 +21,7 @@ impl Flat {
     }
 
     #[inline(always)]
-    pub fn until(&self, queue: &Queue, table: &Table, control: ControlId, at: usize) -> bool {
+    pub fn until(&self, queue: &Queue, table: &MoveTable, control: ControlId, at: usize) -> bool {
         (!queue.ends_on_goal || self.is_goal(at))
             && table.control(control).until.iter().any(|guard| self.holds(table, guard, at))
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::base::grid::{Bits, Cell, Offset, Size};
 use crate::base::simd::{Lanes, Portable, Quad};
-use crate::engine::kernel::guards::{GuardId, Guards, Source};
+use crate::engine::kernel::guards::{GuardId, Guards, SourcePlane};
 use crate::language::board::Board;
 
 /// The layout of a plane: a margin, the room's rows, and another margin. The margins are wide enough that a shift by
@@ -213,12 +213,12 @@ impl RowPlanes {
         self.sources.resize(needed.sources.len() * layout.len, 0);
         for (source, plane) in needed.sources.iter().zip(self.sources.chunks_exact_mut(layout.len)) {
             match source {
-                Source::Placed(class) => {
+                SourcePlane::Placed(class) => {
                     for &cell in board.placed(*class).unwrap_or_default() {
                         layout.put(plane, cell, 1);
                     }
                 }
-                Source::Kinds(set) => {
+                SourcePlane::Kinds(set) => {
                     board.select(set, &mut self.spare);
                     for row in 0..size.rows {
                         for col in (0..size.cols).step_by(64) {

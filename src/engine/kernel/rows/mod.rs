@@ -32,10 +32,10 @@ mod traced;
 use std::ops::Range;
 
 pub(super) use search::Scratch;
-pub(super) use tabled::Rows;
+pub(super) use tabled::RowKernel;
 pub(super) use traced::run as run_traced;
 
-use crate::engine::compile::table::Table;
+use crate::engine::compile::table::MoveTable;
 use crate::language::semantics::Problem;
 
 /// The room areas, in cells, for which this kernel is the fastest. Outside them, the vector or bitboard BFS is faster
@@ -46,7 +46,7 @@ const AREAS_WITH_NO_TABLE: Range<usize> = 0..400_000;
 const AREAS_WITH_SLIDES: Range<usize> = if cfg!(test) { 0 } else { 150 }..400_000;
 
 /// Makes the checks that need no preparation. The error is the reason for declining the room.
-pub(super) fn suits(problem: &Problem, table: Option<&Table>) -> Result<(), &'static str> {
+pub(super) fn suits(problem: &Problem, table: Option<&MoveTable>) -> Result<(), &'static str> {
     let areas = match table {
         Some(table) if table.has_loops() => AREAS_WITH_SLIDES,
         Some(_) => AREAS,

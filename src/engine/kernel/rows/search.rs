@@ -6,7 +6,7 @@ use crate::base::answer::{Answer, Reached};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
-use crate::base::simd::{self, Lanes, Task};
+use crate::base::simd::{self, Lanes, SimdTask};
 use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::Problem;
 
@@ -41,10 +41,10 @@ pub(in crate::engine::kernel) struct Scratch {
 
 impl Scratch {
     /// Returns whether to skip this room because the kernel recently gave up. Each call counts as one room.
-    pub fn is_resting(&mut self) -> bool {
-        let is_resting = self.rooms_to_skip > 0;
+    pub fn should_skip_room(&mut self) -> bool {
+        let should_skip_room = self.rooms_to_skip > 0;
         self.rooms_to_skip = self.rooms_to_skip.saturating_sub(1);
-        is_resting
+        should_skip_room
     }
 
     pub(super) fn give_up(&mut self) -> Abort {
@@ -70,7 +70,7 @@ struct RowBfs<'a> {
     scratch: &'a mut Scratch,
 }
 
-impl Task for RowBfs<'_> {
+impl SimdTask for RowBfs<'_> {
     /// The answer, or `None` if the room has too many levels.
     type Output = Option<Answer>;
 

@@ -17,10 +17,10 @@ use super::layout::RowPlanes;
 use super::side::RowShift;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Offset, Size};
-use crate::engine::compile::table::{Control, ControlId, Table};
+use crate::engine::compile::table::{Control, ControlId, MoveTable};
 
 /// Returns the head of each loop, or the reason to decline if some loop is not a slide of zero cost.
-pub(super) fn heads(table: &Table) -> Result<Vec<ControlId>, &'static str> {
+pub(super) fn heads(table: &MoveTable) -> Result<Vec<ControlId>, &'static str> {
     let is_slide = |(head, control): (ControlId, &Control)| {
         let rounds: Vec<_> = control.moves.iter().filter(|step| table.control(step.next).is_loop()).collect();
         matches!(rounds[..], [round] if round.next == head && round.by != Offset::HERE)

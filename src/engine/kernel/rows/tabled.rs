@@ -7,9 +7,9 @@ use super::slides;
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::grid::Offset;
-use crate::base::simd::{self, Lanes, Task};
-use crate::engine::compile::table::{ControlId, Table};
-use crate::engine::kernel::guards::{Ends, Guards, Way, directed};
+use crate::base::simd::{self, Lanes, SimdTask};
+use crate::engine::compile::table::{ControlId, MoveTable};
+use crate::engine::kernel::guards::{Ends, Guards, SearchDirection, directed};
 use crate::language::rule::CheckedRule;
 use crate::language::semantics::Problem;
 
@@ -18,7 +18,7 @@ const MAX_MOVES: usize = 16;
 const MAX_RADIUS: usize = 16;
 
 /// The row BFS, prepared for one move table.
-pub(in crate::engine::kernel) struct Rows {
+pub(in crate::engine::kernel) struct RowKernel {
     guards: Guards,
     /// The shifts of the forward side, then those of the backward side.
     shifts: [Vec<RowShift>; 2],
@@ -26,15 +26,15 @@ pub(in crate::engine::kernel) struct Rows {
     heads: Vec<ControlId>,
 }
 
-impl Rows {
-    pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
+impl RowKernel {
+    pub fn prepare(rule: &CheckedRule, table: &MoveTable) -> Result<Self, &'static str> {
         let heads = slides::heads(table)?;
         let mut guards = Guards::new(rule, table, table.first_moves_cost()?)?;
         if table.moves().count() > MAX_MOVES || guards.radius > MAX_RADIUS {
             return Err("its moves are many or long");
         }
         SearchMoves::suit(rule, table.controls.len() - heads.len())?;
-        let shifts = [Way::Forward, Way::Backward].map(|way| {
+        let shifts = [SearchDirection::Forward, SearchDirection::Backward].map(|way| {
             let shifts = directed(table, way).map(|taken| RowShift {
                 from: taken.from,
                 to: taken.to,
@@ -48,13 +48,13 @@ impl Rows {
     }
 
     /// Returns the bytes needed for a room: the sources, the guards, and three planes per control state on each side.
-    pub fn footprint(&self, problem: &Problem, table: &Table) -> usize {
+    pub fn footprint(&self, problem: &Problem, table: &MoveTable) -> usize {
         let of_slides = 2 * self.heads.len() * slides::max_guards(problem.board.size);
         let planes = self.guards.sources.len() + self.guards.factors.len() + of_slides + 6 * table.controls.len();
         size_of::<u64>() * planes * RowLayout::new(problem.board.size, self.guards.radius).len
     }
 
-    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Answer, Abort> {
+    pub fn run(&self, problem: &Problem, table: &MoveTable, scratch: &mut Scratch) -> Result<Answer, Abort> {
         simd::run(problem.board.portable, Seeding { guards: &self.guards, problem, table, scratch });
         let heads = &self.heads;
         let doubled = (!heads.is_empty())
@@ -70,11 +70,11 @@ impl Rows {
 struct Seeding<'a> {
     guards: &'a Guards,
     problem: &'a Problem<'a>,
-    table: &'a Table,
+    table: &'a MoveTable,
     scratch: &'a mut Scratch,
 }
 
-impl Task for Seeding<'_> {
+impl SimdTask for Seeding<'_> {
     type Output = ();
 
     #[inline(always)]

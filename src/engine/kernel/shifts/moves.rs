@@ -2,7 +2,7 @@
 
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Offset};
-use crate::engine::kernel::bitboards::{Bitboards, Part, parts};
+use crate::engine::kernel::bitboards::{Bitboards, ShiftPart, parts};
 use crate::engine::program::Shifts;
 use crate::engine::search::StateId;
 use crate::language::board::Board;
@@ -92,7 +92,7 @@ impl TracedMoves {
                 hops.push(Hops { cost: shift.cost, ..Hops::default() });
                 hops.len() - 1
             });
-            for Part { across, cells, rotation } in parts(shift.by) {
+            for ShiftPart { across, cells, rotation } in parts(shift.by) {
                 let hop = Hop {
                     from: plane * len,
                     cells,

@@ -9,10 +9,10 @@ use crate::base::outcome::Limit;
 use crate::base::outcome::Outcome;
 use crate::engine::kernel::bitboards::Bitboards;
 use crate::engine::kernel::general::General;
-use crate::engine::kernel::modes::{self, Finding, Tally};
+use crate::engine::kernel::modes::{self, KernelResult, ReachCounts};
 use crate::engine::program::{Machine, Program};
 use crate::engine::search::best_paths::{Labelled, TightEdge};
-use crate::engine::search::dijkstra::Distance;
+use crate::engine::search::dijkstra::PathLength;
 use crate::engine::search::{Levels, StateId};
 use crate::language::rule::Mode;
 use crate::language::rule::expr::Uses;
@@ -30,7 +30,7 @@ pub(in crate::engine::kernel) fn suits(program: &Program) -> Result<(), &'static
     if suits { Ok(()) } else { Err("its states are small, and cannot be taken together") }
 }
 
-pub(in crate::engine::kernel) fn run(problem: &Problem, machine: &mut Machine) -> Result<Finding, Abort> {
+pub(in crate::engine::kernel) fn run(problem: &Problem, machine: &mut Machine) -> Result<KernelResult, Abort> {
     let program = machine.program.clone();
     match ShiftSearch::new(problem, &program, machine).answer() {
         Err(Abort::Limit(Limit::Memory | Limit::Work) | Abort::Fault(_)) => {
@@ -50,9 +50,9 @@ struct ShiftSearch<'a> {
     levels: Levels<StateWord>,
     /// Scratch memory, for the words that moves lead to and for the actions of one state.
     buffers: Buffers,
-    found: Vec<(Distance, (ActionId, Cell), Option<StateWord>)>,
+    found: Vec<(PathLength, (ActionId, Cell), Option<StateWord>)>,
     /// The distance of each level so far, with the index of its first word in `history`. It is kept only for paths.
-    distances: Vec<(Distance, usize)>,
+    distances: Vec<(PathLength, usize)>,
     /// The words of all the levels so far. They are kept only for paths.
     history: Vec<StateWord>,
     /// The level of each state that may be on a best path, counted from 1. Other states have 0.
@@ -61,7 +61,7 @@ struct ShiftSearch<'a> {
     /// How many configurations have been traced.
     traced: usize,
     /// The distance of the nearest answer so far.
-    best: Distance,
+    best: PathLength,
 }
 
 #[inline]
@@ -107,15 +107,15 @@ impl<'a> ShiftSearch<'a> {
             labels: Vec::new(),
             shift_bytes: 0,
             traced: 0,
-            best: Distance::UNSEEN,
+            best: PathLength::UNSEEN,
         }
     }
 
-    fn answer(mut self) -> Result<Finding, Abort> {
+    fn answer(mut self) -> Result<KernelResult, Abort> {
         let Problem { rule, board, .. } = self.problem;
         let starts = self.starts()?;
-        self.levels.at(Distance::ZERO).extend(&starts);
-        let mut tally = (rule.mode == Mode::Reach).then(|| Tally::new(board.size));
+        self.levels.at(PathLength::ZERO).extend(&starts);
+        let mut tally = (rule.mode == Mode::Reach).then(|| ReachCounts::new(board.size));
         while let Some((distance, mut level)) = self.levels.pop() {
             if distance > self.best {
                 // These states are farther than the answer, but a fault in evaluating their deadline still counts.
@@ -135,10 +135,10 @@ impl<'a> ShiftSearch<'a> {
             self.levels.recycle(level);
         }
         // A fault in the deadline of a start counts too if an action leads back there, so check the starts as well.
-        self.drop_late(&mut starts.clone(), Distance::UNSEEN)?;
+        self.drop_late(&mut starts.clone(), PathLength::UNSEEN)?;
         match (tally, self.best) {
             (Some(tally), _) => Ok(tally.answer(self.problem)),
-            (_, Distance::UNSEEN) => Ok(Answer::unreachable().into()),
+            (_, PathLength::UNSEEN) => Ok(Answer::unreachable().into()),
             (_, best) => {
                 self.label_states()?;
                 let starts: Vec<_> = starts.iter().map(|start| self.state(start)).collect();
@@ -187,7 +187,7 @@ impl<'a> ShiftSearch<'a> {
     }
 
     /// Reduces a level to the states that are new and within their deadline, merging the entries for the same bitboard.
-    fn gather(&mut self, level: &mut Vec<StateWord>, distance: Distance) -> Result<(), Abort> {
+    fn gather(&mut self, level: &mut Vec<StateWord>, distance: PathLength) -> Result<(), Abort> {
         let Configurations { ref mut seen, ref mut gathered, plane_words, .. } = self.configurations;
         let (seen, gathered, words) = (&mut seen[..], &mut gathered[..], &mut level[..]);
         let place = |word: &StateWord| word.configuration as usize * plane_words + word.at as usize;
@@ -207,7 +207,7 @@ impl<'a> ShiftSearch<'a> {
         if (2..=kept / 4).contains(&self.configurations.compiled.len()) {
             level.sort_unstable_by_key(|word| word.configuration);
         }
-        if distance > Distance::ZERO {
+        if distance > PathLength::ZERO {
             self.drop_late(level, distance)?;
         }
         if modes::needs_paths(self.problem) {
@@ -224,7 +224,7 @@ impl<'a> ShiftSearch<'a> {
 
     /// Removes the states that are past their deadline. This can wait until a level is gathered, because a deadline
     /// depends only on the state where an action ends, and a state that is late now is late at any greater distance.
-    fn drop_late(&mut self, level: &mut [StateWord], distance: Distance) -> Result<(), Abort> {
+    fn drop_late(&mut self, level: &mut [StateWord], distance: PathLength) -> Result<(), Abort> {
         if self.problem.rule.deadline.is_none() {
             return Ok(());
         }
@@ -296,8 +296,8 @@ impl<'a> ShiftSearch<'a> {
     fn test_until(
         &mut self,
         words: &mut [StateWord],
-        distance: Distance,
-        mut tally: Option<&mut Tally>,
+        distance: PathLength,
+        mut tally: Option<&mut ReachCounts>,
     ) -> Result<(), Abort> {
         for word in words {
             let ended = self.until(word)?;
@@ -316,7 +316,7 @@ impl<'a> ShiftSearch<'a> {
     }
 
     /// Queues the successors of `words`, which must all be in one configuration.
-    fn expand(&mut self, words: &[StateWord], distance: Distance) -> Result<(), Abort> {
+    fn expand(&mut self, words: &[StateWord], distance: PathLength) -> Result<(), Abort> {
         if let Compiled::Moves(moves) = &self.configurations.compiled[words[0].configuration as usize] {
             for (number, cost) in moves.costs() {
                 let found = moves.take(number, words, &self.configurations.seen, &mut self.buffers);
@@ -349,8 +349,8 @@ impl<'a> ShiftSearch<'a> {
     fn expand_each(
         &mut self,
         word: &StateWord,
-        distance: Distance,
-        mut visit: impl FnMut(SearchParts, Distance, (ActionId, Cell), Option<StateWord>),
+        distance: PathLength,
+        mut visit: impl FnMut(SearchParts, PathLength, (ActionId, Cell), Option<StateWord>),
     ) -> Result<(), Abort> {
         self.select(word);
         let Self { machine, configurations, levels, best, layout, problem, .. } = self;
@@ -396,12 +396,12 @@ impl<'a> ShiftSearch<'a> {
     }
 
     /// Returns the word that holds just this state, and the state's distance, which is `UNSEEN` if it has no label.
-    fn look_up(&self, state: StateId) -> (StateWord, Distance) {
+    fn look_up(&self, state: StateId) -> (StateWord, PathLength) {
         let (place, plane_words) = ((state.index() / 64) as u32, self.configurations.plane_words as u32);
         let word =
             StateWord { configuration: place / plane_words, at: place % plane_words, bits: 1 << (state.index() % 64) };
         let distance = match self.labels[state.index()] {
-            0 => Distance::UNSEEN,
+            0 => PathLength::UNSEEN,
             label => self.distances[label as usize - 1].0,
         };
         (word, distance)
@@ -412,7 +412,7 @@ impl<'a> ShiftSearch<'a> {
 struct SearchParts<'p, 'a> {
     configurations: &'p Configurations<'a>,
     levels: &'p mut Levels<StateWord>,
-    best: &'p mut Distance,
+    best: &'p mut PathLength,
 }
 
 impl SearchParts<'_, '_> {

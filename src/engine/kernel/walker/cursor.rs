@@ -6,14 +6,14 @@ use crate::base::answer::push_label;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset};
-use crate::engine::compile::table::{ControlId, Guard, LabelId, Move, SetId, Table, Wants};
+use crate::engine::compile::table::{ControlId, Guard, LabelId, Move, MoveTable, Requirement, SetId};
 use crate::engine::kernel::bitboards::Bitboards;
-use crate::engine::kernel::modes::{self, Finding, Located};
+use crate::engine::kernel::modes::{self, KernelResult, Located};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{GOAL, START, VISITED};
 use crate::language::semantics::Agent;
 use crate::language::semantics::{Problem, State};
-use crate::language::transitions::{Then, Transition, Transitions};
+use crate::language::transitions::{AfterVisit, Transition, Transitions};
 
 /// The table walker, prepared for one move table.
 pub(in crate::engine::kernel) struct Walker {
@@ -30,12 +30,12 @@ pub(in crate::engine::kernel) struct Scratch {
 
 /// Returns the bytes needed for a room: a plane for each set of kinds, one each for obstacles, starts and goals, and
 /// two for visited cells.
-pub(in crate::engine::kernel) fn footprint(problem: &Problem, table: &Table) -> usize {
+pub(in crate::engine::kernel) fn footprint(problem: &Problem, table: &MoveTable) -> usize {
     size_of::<u64>() * Bitboards::new(problem.board.size, 0).len * (table.sets.len() + 5)
 }
 
 impl Walker {
-    pub fn prepare(rule: &CheckedRule, table: &Table) -> Result<Self, &'static str> {
+    pub fn prepare(rule: &CheckedRule, table: &MoveTable) -> Result<Self, &'static str> {
         if rule.layers.iter().any(|&class| class != VISITED) {
             return Err("it marks or clears");
         }
@@ -52,7 +52,7 @@ impl Walker {
         Ok(Self { runs: table.numbered_controls().map(|(id, _)| Run::find(table, id)).collect() })
     }
 
-    pub fn run(&self, problem: &Problem, table: &Table, scratch: &mut Scratch) -> Result<Finding, Abort> {
+    pub fn run(&self, problem: &Problem, table: &MoveTable, scratch: &mut Scratch) -> Result<KernelResult, Abort> {
         let Scratch { fixed, visited: [first, second] } = scratch;
         fixed.fill(problem.board, table);
         let sets: Vec<_> = (0..table.sets.len()).map(|set| fixed.view(problem.board, table, SetId::new(set))).collect();
@@ -85,7 +85,7 @@ struct Position {
 
 struct Cursor<'a> {
     problem: &'a Problem<'a>,
-    table: &'a Table,
+    table: &'a MoveTable,
     runs: &'a [Option<Run>],
     fixed: &'a FixedPlanes,
     sets: &'a [PlaneView<'a>],
@@ -101,14 +101,14 @@ impl Cursor<'_> {
         guard.iter().all(|test| {
             let cell = Cell { row: self.at.cell.row + test.at.dy, col: self.at.cell.col + test.at.dx };
             if !self.problem.board.size.contains(cell) {
-                return matches!(test.wants, Wants::Kinds(set) if self.table.accepts_outside(set));
+                return matches!(test.wants, Requirement::Kinds(set) if self.table.accepts_outside(set));
             }
             let (at, bit) = self.fixed.layout.locate(cell);
             match test.wants {
-                Wants::Kinds(set) => self.sets[set.index()].get(at) & bit != 0,
-                Wants::Class(START, member) => (self.fixed.starts.bitboards[at] & bit != 0) == member,
-                Wants::Class(GOAL, member) => (self.fixed.goals.bitboards[at] & bit != 0) == member,
-                Wants::Class(_, member) => (self.visited.bitboards[at] & bit != 0) == member,
+                Requirement::Kinds(set) => self.sets[set.index()].get(at) & bit != 0,
+                Requirement::Class(START, member) => (self.fixed.starts.bitboards[at] & bit != 0) == member,
+                Requirement::Class(GOAL, member) => (self.fixed.goals.bitboards[at] & bit != 0) == member,
+                Requirement::Class(_, member) => (self.visited.bitboards[at] & bit != 0) == member,
             }
         })
     }
@@ -155,7 +155,10 @@ impl Transitions for Cursor<'_> {
     }
 
     #[inline]
-    fn try_actions(&mut self, mut visit: impl FnMut(&Self, Transition) -> Result<Then, Abort>) -> Result<(), Abort> {
+    fn try_actions(
+        &mut self,
+        mut visit: impl FnMut(&Self, Transition) -> Result<AfterVisit, Abort>,
+    ) -> Result<(), Abort> {
         let before = self.at;
         for step in &self.table.control(before.control).moves {
             if !self.holds(&step.guard) {
@@ -163,7 +166,7 @@ impl Transitions for Cursor<'_> {
             }
             self.at = self.after(step);
             self.last = step.label;
-            if visit(self, Transition::plain(step.action, step.cost, step.stop.clone()))? == Then::Stay {
+            if visit(self, Transition::plain(step.action, step.cost, step.stop.clone()))? == AfterVisit::Stay {
                 for (at, bit) in step.writes.iter().map(|write| self.fixed.layout.locate(before.cell.plus(write.at))) {
                     self.visited.add(at, bit);
                 }

@@ -1,7 +1,7 @@
 //! The planes that a walk tests.
 
 use crate::base::grid::{Bits, Cell};
-use crate::engine::compile::table::{SetId, Table};
+use crate::engine::compile::table::{MoveTable, SetId};
 use crate::engine::kernel::bitboards::Bitboards;
 use crate::language::board::Board;
 use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
@@ -87,7 +87,7 @@ pub(super) struct FixedPlanes {
 }
 
 impl FixedPlanes {
-    pub fn fill(&mut self, board: &Board, table: &Table) {
+    pub fn fill(&mut self, board: &Board, table: &MoveTable) {
         self.layout = Bitboards::new(board.size, 0);
         self.starts.reset(&self.layout, &board.start_cells);
         self.goals.reset(&self.layout, &board.goals);
@@ -102,7 +102,7 @@ impl FixedPlanes {
     }
 
     /// Returns the plane of the cells whose kind is in the set.
-    pub fn view(&self, board: &Board, table: &Table, set: SetId) -> PlaneView<'_> {
+    pub fn view(&self, board: &Board, table: &MoveTable, set: SetId) -> PlaneView<'_> {
         if board.obstacles().is_none() {
             return PlaneView { bitboards: &self.sets[set.index() * self.layout.len..], keep: u64::MAX, flip: 0 };
         }

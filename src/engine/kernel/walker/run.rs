@@ -3,7 +3,7 @@
 use super::planes::{FixedPlanes, PlaneView, SparsePlane};
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset, Size};
-use crate::engine::compile::table::{ControlId, SetId, Table, Test, Wants, Write};
+use crate::engine::compile::table::{ControlId, MoveTable, Requirement, SetId, Test, Write};
 use crate::engine::kernel::bitboards::{FIRST_COLUMN, FIRST_ROW};
 use crate::language::rule::tiles::VISITED;
 
@@ -20,17 +20,21 @@ pub(super) struct Run {
 impl Run {
     /// Returns the run of a control state, if it has one. The move must keep the control state, advance one cell and
     /// test only that cell. No earlier move may apply while that cell is open, and `until` may hold only on goals.
-    pub fn find(table: &Table, id: ControlId) -> Option<Self> {
+    pub fn find(table: &MoveTable, id: ControlId) -> Option<Self> {
         let control = table.control(id);
         let (rank, step) = control.moves.iter().enumerate().find(|(_, step)| step.next == id && step.stop.is_none())?;
         let (open, avoids_visited) = match step.guard[..] {
-            [Test { wants: Wants::Kinds(set), .. }] => (set, false),
-            [Test { wants: Wants::Kinds(set), .. }, Test { wants: Wants::Class(VISITED, false), .. }] => (set, true),
+            [Test { wants: Requirement::Kinds(set), .. }] => (set, false),
+            [Test { wants: Requirement::Kinds(set), .. }, Test { wants: Requirement::Class(VISITED, false), .. }] => {
+                (set, true)
+            }
             _ => return None,
         };
         let needs_it_closed = |test: &Test| match test.wants {
-            Wants::Kinds(other) => test.at == step.by && !table.set(other).kinds.intersects(&table.set(open).kinds),
-            Wants::Class(..) => false,
+            Requirement::Kinds(other) => {
+                test.at == step.by && !table.set(other).kinds.intersects(&table.set(open).kinds)
+            }
+            Requirement::Class(..) => false,
         };
         let is_one_cell = step.by.dy.abs() + step.by.dx.abs() == 1
             && step.writes == [Write { class: VISITED, at: step.by, member: true }];

@@ -5,7 +5,7 @@ use super::lowerer::{List, Local, Lowered, Lowerer, Purpose};
 use crate::base::value::{Type, Value};
 use crate::engine::ir::{ANY, Variable, Word};
 use crate::engine::program::memory::Helper;
-use crate::language::rule::Choice;
+use crate::language::rule::ForValues;
 use crate::language::rule::expr::Expr;
 
 /// A callback that lowers the code for one value, which is bound as the last local. It receives the value's position
@@ -24,17 +24,17 @@ pub(super) struct ChoiceOptions<'c> {
 }
 
 /// Returns the type of a choice's values.
-pub(super) fn value_type(choice: &Choice) -> Type {
+pub(super) fn value_type(choice: &ForValues) -> Type {
     match choice {
-        Choice::Range(..) => Type::Whole,
-        Choice::Items(items) => items.first().map_or(Type::Whole, |(item, _)| item.of_type),
-        Choice::List(list) | Choice::Cells(list) => list.of_type.item().expect("checked to be a list"),
+        ForValues::Range(..) => Type::Whole,
+        ForValues::Items(items) => items.first().map_or(Type::Whole, |(item, _)| item.of_type),
+        ForValues::List(list) | ForValues::Cells(list) => list.of_type.item().expect("checked to be a list"),
     }
 }
 
 impl<'a> Lowerer<'a> {
     /// Lowers `body` for each value of a choice, either unrolled or as a loop. Missing values are skipped.
-    pub fn choose(&mut self, choice: &Choice, options: ChoiceOptions, body: ChoiceBody<'_, 'a>) {
+    pub fn choose(&mut self, choice: &ForValues, options: ChoiceOptions, body: ChoiceBody<'_, 'a>) {
         let (ir, at) = (self.ir, self.focus());
         self.locals.truncate(options.local);
         let outer = self.locals.clone();
@@ -45,20 +45,20 @@ impl<'a> Lowerer<'a> {
         };
         let none = ir.label();
         let list = match choice {
-            Choice::Range(low, high) => {
+            ForValues::Range(low, high) => {
                 let [low, high] =
                     [low, high].map(|end| self.failing_to(none, |lowerer| lowerer.number(&lowerer.fold(end), at)));
                 self.choose_in_range(low, high, options, &mut with_value);
                 None
             }
-            Choice::Items(items) => {
+            ForValues::Items(items) => {
                 let items: Vec<_> = items.iter().map(|(item, _)| self.fold(item)).collect();
                 match items.iter().map(|item| item.as_constant().cloned()).collect() {
                     Some(values) => Some(List::Constant(Value::List(values))),
                     None => self.choose_among(&items, options, &mut with_value),
                 }
             }
-            Choice::List(list) | Choice::Cells(list) => {
+            ForValues::List(list) | ForValues::Cells(list) => {
                 Some(self.failing_to(none, |lowerer| lowerer.list(&lowerer.fold(list), at)))
             }
         };

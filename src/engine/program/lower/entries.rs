@@ -11,7 +11,7 @@ use crate::engine::program::memory::{
 };
 use crate::engine::program::shape::Shape;
 use crate::language::rule::expr::Uses;
-use crate::language::rule::{CheckedRule, Choice, Mode, Op};
+use crate::language::rule::{CheckedRule, ForValues, Mode, Op};
 
 /// A rule, lowered for one shape of room. All threads share it.
 pub(crate) struct Program {
@@ -107,7 +107,7 @@ impl Program {
 /// Returns whether a rule suits tracing: it is a search without chance, and it has the same actions and sees the same
 /// room wherever the agent is.
 fn is_traceable(rule: &CheckedRule) -> bool {
-    let mut choices = rule.actions.iter().flat_map(|action| &action.choices).flat_map(Choice::expressions);
+    let mut choices = rule.actions.iter().flat_map(|action| &action.choices).flat_map(ForValues::expressions);
     rule.has_agent
         && !rule.has_chance
         && rule.mode != Mode::Walk

@@ -3,7 +3,7 @@
 
 use super::cells::NEAR;
 use super::lowerer::{CellWords, Displacement, Lowerer};
-use crate::base::grid::{Block, Offset};
+use crate::base::grid::{Offset, OffsetRect};
 use crate::base::value::{Operator, Value};
 use crate::engine::program::memory::Helper;
 use crate::language::rule::expr::{Expr, Read, Term};
@@ -39,7 +39,7 @@ impl<'a> Neighbours<'a> {
     /// Returns the first and the last offset, if the offsets form a `block`.
     fn corners(&self) -> Option<(Offset, Offset)> {
         let (&first, &last) = self.offsets.first().zip(self.offsets.last())?;
-        let block = Block::between(first, last);
+        let block = OffsetRect::between(first, last);
         (block.area() == self.offsets.len() as u64 && block.offsets().eq(self.offsets.iter().copied()))
             .then_some((first, last))
     }

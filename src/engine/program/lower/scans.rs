@@ -6,7 +6,7 @@ use crate::base::grid::FAR;
 use crate::base::value::{Operator, Value};
 use crate::engine::ir::{ANY, Label, Word};
 use crate::engine::program::memory::{EPOCH, Helper, LOGGED};
-use crate::language::rule::expr::{Distance, Expr, Read, Region, Term, Uses};
+use crate::language::rule::expr::{DistanceQuery, Expr, Read, RegionQuery, Term, Uses};
 
 /// Returns whether two equal expressions also agree in all their types. They may not, if they read different locals
 /// that have the same number.
@@ -184,7 +184,7 @@ impl Lowerer<'_> {
         self.as_plane(&cells)
     }
 
-    pub fn distance(&mut self, expr: &Expr, query: &Distance, at: Focus) -> Lowered {
+    pub fn distance(&mut self, expr: &Expr, query: &DistanceQuery, at: Focus) -> Lowered {
         let (ir, from) = (self.ir, self.cell(at));
         let number = self.query(expr, |lowerer, number| {
             let steps = lowerer.list(&query.steps, at);
@@ -203,7 +203,7 @@ impl Lowerer<'_> {
         Lowered::Offset(self.offset_between(from, nearest))
     }
 
-    pub fn region(&mut self, expr: &Expr, query: &Region, at: Focus) -> Word {
+    pub fn region(&mut self, expr: &Expr, query: &RegionQuery, at: Focus) -> Word {
         let ir = self.ir;
         let number = self.query(expr, |lowerer, number| {
             let offsets = lowerer.list(&query.offsets, at);

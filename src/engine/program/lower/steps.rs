@@ -9,7 +9,7 @@ use crate::engine::ir::{ANY, Variable};
 use crate::engine::program::memory::Helper;
 use crate::language::rule::expr::Expr;
 use crate::language::rule::tiles::ClassId;
-use crate::language::rule::{Choice, Op};
+use crate::language::rule::{ForValues, Op};
 
 /// A `while` checks for a repeated state, and counts its work, once in this many rounds.
 pub(in crate::engine::program) const ROUNDS_BETWEEN_CHECKS: i64 = 16;
@@ -176,9 +176,9 @@ impl Lowerer<'_> {
     }
 
     /// Lowers an `every`, which runs its body for each combination of its names' values.
-    fn every(&mut self, choices: &[Choice], first_local: usize, body: Range<usize>) {
+    fn every(&mut self, choices: &[ForValues], first_local: usize, body: Range<usize>) {
         let (ir, carried) = (self.ir, self.carried_over(&body));
-        let is_constant = |choice: &Choice| choice.expressions().iter().all(|expr| expr.as_constant().is_some());
+        let is_constant = |choice: &ForValues| choice.expressions().iter().all(|expr| expr.as_constant().is_some());
         if choices[1..].iter().all(is_constant) {
             return self.combinations(choices, first_local, &carried, &mut |lowerer| lowerer.steps(body.clone()));
         }
@@ -201,7 +201,7 @@ impl Lowerer<'_> {
     }
 
     /// Lowers a `chance` step. The host keeps its combinations, and says which of them the current run draws.
-    fn draw(&mut self, choices: &[Choice], first_local: usize, weight: &Expr) {
+    fn draw(&mut self, choices: &[ForValues], first_local: usize, weight: &Expr) {
         let ir = self.ir;
         ir.when(self.call(Helper::BeginDraw, &[]), || {
             self.combinations(choices, first_local, &[], &mut |lowerer| {
@@ -226,7 +226,7 @@ impl Lowerer<'_> {
     /// Lowers nested loops over the values of `choices`, binding them to the locals from `local` on.
     fn combinations(
         &mut self,
-        choices: &[Choice],
+        choices: &[ForValues],
         local: usize,
         carried: &[Variable],
         body: &mut dyn FnMut(&mut Self),

@@ -229,7 +229,7 @@ impl Helpers<'_, '_> {
     /// Checks that `bytes` more fit in the memory limit, besides the machine's memory and the queries' results.
     fn hold(&self, bytes: usize) -> Result<(), Limit> {
         let asked = self.held.queries.iter().filter(|query| !matches!(query, QueryResult::NotComputed)).count();
-        let of_queries = asked * Distances::BYTES_A_CELL * self.program.layout.capacity;
+        let of_queries = asked * Distances::BYTES_PER_CELL * self.program.layout.capacity;
         self.problem.budget.hold(bytes.saturating_add(self.held.memory_bytes + of_queries))
     }
 
@@ -293,7 +293,7 @@ impl Helpers<'_, '_> {
         }
         self.held.queries[query] = QueryResult::NotComputed;
         self.spend(memory, Distances::work(size, steps.len()))?;
-        self.hold(Distances::BYTES_A_CELL * self.program.layout.capacity)?;
+        self.hold(Distances::BYTES_PER_CELL * self.program.layout.capacity)?;
         // The planes are repacked without padding, because with a stride that is a power of two, the cells of a column
         // would compete for the same cache lines.
         let cells = [&planes[..words], &planes[words..]].map(|plane| {
@@ -310,7 +310,7 @@ impl Helpers<'_, '_> {
     fn find_regions(&mut self, memory: &mut [u64], [query, members, colours, list]: [usize; 4]) -> Result<(), Limit> {
         let (size, layout) = (self.problem.board.size, &self.program.layout);
         self.held.queries[query] = QueryResult::NotComputed;
-        self.hold(Regions::BYTES_A_CELL * size.area())?;
+        self.hold(Regions::BYTES_PER_CELL * size.area())?;
         let mut by_cell = vec![None; size.area()];
         for index in indexes(&memory[members..][..self.held.shifter.words()]) {
             by_cell[size.index(layout.cell_at(index))] = Some(memory[colours + index] as i64);

@@ -26,7 +26,7 @@ use crate::language::semantics::{Problem, State, held_number};
 use crate::language::transitions::Transition;
 
 /// The error with which compiled code bails out and leaves the room to the reference interpreter.
-pub(crate) const UNSURE: Abort = Abort::Declined("it meets a fault, or a number past 64 bits");
+pub(crate) const BAILOUT: Abort = Abort::Declined("it meets a fault, or a number past 64 bits");
 
 /// Each state counts as this much work towards the next check of the clock, besides any work that its code counts.
 const TICKS_PER_STATE: u64 = 64;
@@ -107,7 +107,7 @@ impl Machine {
             preparation.function.expect_rounds(size.area());
             match self.call(problem, |program| &program.map.preparations[number].function, None) {
                 // The rule might never evaluate the hoisted expression, so the reference may stay within the limit.
-                Err(Abort::Limit(Limit::Work | Limit::Memory)) => return Err(UNSURE),
+                Err(Abort::Limit(Limit::Work | Limit::Memory)) => return Err(BAILOUT),
                 result => result?,
             }
         }
@@ -123,7 +123,7 @@ impl Machine {
             self.memory[map.at.spans + place] = range.high.abs_diff(span.low);
         }
         for (place, value) in setting.params.iter().enumerate().filter(|(_, value)| value.of_type().item().is_none()) {
-            let parts = encode(value).ok_or(UNSURE)?;
+            let parts = encode(value).ok_or(BAILOUT)?;
             self.memory[map.at.params + 2 * place..][..2].copy_from_slice(&parts.map(|part| part as u64));
         }
         Ok(())
@@ -139,7 +139,7 @@ impl Machine {
             let words = words_of(rule.tiles.classes[class].value_type);
             for index in indexes(&Vec::from(plane)) {
                 let value =
-                    board.legend.value(board.kind(layout.cell_at(index)), class).and_then(encode).ok_or(UNSURE)?;
+                    board.legend.value(board.kind(layout.cell_at(index)), class).and_then(encode).ok_or(BAILOUT)?;
                 for (part, &word) in value[..words].iter().enumerate() {
                     self.memory[values + words * index + part] = word as u64;
                 }
@@ -305,9 +305,9 @@ impl Machine {
             None if status == 0 => return helpers.flush(&mut self.memory),
             // Compiled code may recompute a distance or a region that the reference caches, so only the reference can
             // tell whether the work limit is really exceeded.
-            Some(Stopped::Abort(Abort::Limit(Limit::Work))) if !self.program.map.queries.is_empty() => UNSURE,
+            Some(Stopped::Abort(Abort::Limit(Limit::Work))) if !self.program.map.queries.is_empty() => BAILOUT,
             Some(Stopped::Abort(abort)) => abort,
-            _ => UNSURE,
+            _ => BAILOUT,
         };
         self.abandon_action();
         Err(error)
@@ -361,7 +361,7 @@ impl Machine {
     /// Evaluates the rule's guide in the machine's own state.
     #[inline]
     pub fn guide(&mut self, problem: &Problem) -> Result<i64, Abort> {
-        self.program.guide.as_ref().ok_or(UNSURE)?;
+        self.program.guide.as_ref().ok_or(BAILOUT)?;
         self.memory[COUNT] = 1;
         self.call(problem, |program| program.guide.as_ref().expect("it is there"), None)?;
         Ok(self.memory[RESULTS] as i64)

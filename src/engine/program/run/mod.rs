@@ -6,6 +6,6 @@ mod planes;
 mod successors;
 mod trace;
 
-pub(crate) use machine::{Machine, UNSURE};
+pub(crate) use machine::{BAILOUT, Machine};
 pub(crate) use successors::{Successor, Successors};
 pub(crate) use trace::Shifts;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::collection::{GridSearch, GridStyle};
 use crate::base::budget::{Abort, Budget};
 use crate::base::grid::MAX_CELLS;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::text::lines;
 use crate::base::yaml::MAX_DEPTH;
 use crate::io::dataset::cut::first_line;
@@ -126,13 +126,15 @@ pub(super) fn is_only_rows(grid: &str) -> bool {
 pub(super) fn check_pushers(board: &str) -> Result<(), Abort> {
     match board.matches(['@', '+']).count() {
         ..=1 => Ok(()),
-        count => Err(Kind::SeveralStarts.error(format!("the level has {count} pushers, but Sokoban has one")).into()),
+        count => Err(RoomErrorKind::SeveralStarts
+            .error(format!("the level has {count} pushers, but Sokoban has one"))
+            .into()),
     }
 }
 
 /// Expands run lengths: `3#` is `###`, and `2(#-)` is `#-#-`.
 fn expand(line: &str, written: &mut String, budget: &Budget) -> Result<(), Abort> {
-    let refuse = |cause: &str| Abort::from(Kind::Record.error(cause));
+    let refuse = |cause: &str| Abort::from(RoomErrorKind::Record.error(cause));
     // Each open parenthesis has an entry with the start of its text and its repeat count.
     let mut groups = Vec::new();
     let mut count = None::<usize>;

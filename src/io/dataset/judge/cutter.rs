@@ -8,7 +8,7 @@ use crate::base::text::{counted, line_length};
 use crate::io::dataset::cut::{Cut, Cutter, FileError, Opened};
 use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::record::Record;
-use crate::language::rule::judge_layout::{JudgeLayout, Part};
+use crate::language::rule::judge_layout::{JudgeLayout, JudgePart};
 
 pub(in crate::io::dataset) fn open(
     start: &[u8],
@@ -20,7 +20,7 @@ pub(in crate::io::dataset) fn open(
         .judge
         .clone()
         .ok_or_else(|| ("the rule has no `judge` key to say what this text holds".to_owned(), 0))?;
-    let has_unread_count = !layout.has(&Part::Cases) && begins_with_count(start, at_end, &layout);
+    let has_unread_count = !layout.has(&JudgePart::Cases) && begins_with_count(start, at_end, &layout);
     let needs_head = !layout.head.is_empty();
     let file = JudgeFile { layout, name, dialect: dialect.clone(), head: String::new(), has_unread_count };
     let cutter = JudgeCutter {
@@ -91,11 +91,11 @@ impl Cutter for JudgeCutter {
             return self.cut_head(bytes, at_end);
         }
         let parts = &self.file.layout.read;
-        let keeps_spaces = matches!(parts[0], Part::Paragraph);
+        let keeps_spaces = matches!(parts[0], JudgePart::Paragraph);
         let is_blank = |byte: &&u8| matches!(byte, b'\r' | b'\n') || !keeps_spaces && byte.is_ascii_whitespace();
         let blank = bytes.iter().take_while(is_blank).count();
         // Many judges end their input with a line of zeros.
-        let may_end_in_zeros = self.counts.cases.is_none() && !parts.contains(&Part::Paragraph);
+        let may_end_in_zeros = self.counts.cases.is_none() && !parts.contains(&JudgePart::Paragraph);
         let is_nothing = bytes.iter().all(|&byte| byte.is_ascii_whitespace() || may_end_in_zeros && byte == b'0');
         if blank > 0 || self.is_lost || is_nothing && at_end {
             return Ok(Cut::Skip(if blank > 0 { blank } else { bytes.len() }));

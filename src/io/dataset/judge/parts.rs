@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::base::grid::{MAX_CELLS, Size};
 use crate::base::text::{counted, line_length, quoted};
-use crate::language::rule::judge_layout::Part;
+use crate::language::rule::judge_layout::JudgePart;
 
 pub(super) enum PartError {
     /// The text ends within the part.
@@ -30,8 +30,8 @@ impl PartScanner<'_> {
     /// Scans the parts in order, and calls `found` with the span of each. A list's span excludes its count.
     pub fn parts<'p>(
         &mut self,
-        parts: &'p [Part],
-        mut found: impl FnMut(&'p Part, Range<usize>),
+        parts: &'p [JudgePart],
+        mut found: impl FnMut(&'p JudgePart, Range<usize>),
     ) -> Result<(), PartError> {
         for part in parts {
             let span = self.part(part)?;
@@ -40,29 +40,29 @@ impl PartScanner<'_> {
         Ok(())
     }
 
-    fn part(&mut self, part: &Part) -> Result<Range<usize>, PartError> {
+    fn part(&mut self, part: &JudgePart) -> Result<Range<usize>, PartError> {
         let mut listed = |what, each| self.count(what).and_then(|count| self.take(each * count, what));
         match part {
-            Part::Obstacles => return listed("obstacles", 2),
-            Part::Cells(_) => return listed("cells", 2),
-            Part::Lists(names) => return listed(&names[0], names.len()),
-            Part::Grid => {
+            JudgePart::Obstacles => return listed("obstacles", 2),
+            JudgePart::Cells(_) => return listed("cells", 2),
+            JudgePart::Lists(names) => return listed(&names[0], names.len()),
+            JudgePart::Grid => {
                 return self
                     .take(Size::checked(self.size.rows, self.size.cols).map_err(PartError::Invalid)?.area(), "grid");
             }
-            Part::Lines => return self.take(self.size.rows, "lines"),
-            Part::Field(name, tokens) => return self.take(*tokens, name),
-            Part::Skip => return self.take(1, "_"),
-            Part::Plan => return Ok(self.paragraph()),
-            Part::Paragraph => {
+            JudgePart::Lines => return self.take(self.size.rows, "lines"),
+            JudgePart::Field(name, tokens) => return self.take(*tokens, name),
+            JudgePart::Skip => return self.take(1, "_"),
+            JudgePart::Plan => return Ok(self.paragraph()),
+            JudgePart::Paragraph => {
                 return Some(self.paragraph())
                     .filter(|lines| !lines.is_empty())
                     .ok_or_else(|| PartError::Truncated("the text ends before `paragraph`".to_owned()));
             }
-            Part::Cases => self.cases = Some(self.count("cases")? as u64),
-            Part::Rows => self.size.rows = self.count("rows")?,
-            Part::Cols => self.size.cols = self.count("cols")?,
-            Part::Size => self.size = self.count("rows").map(|side| Size { rows: side, cols: side })?,
+            JudgePart::Cases => self.cases = Some(self.count("cases")? as u64),
+            JudgePart::Rows => self.size.rows = self.count("rows")?,
+            JudgePart::Cols => self.size.cols = self.count("cols")?,
+            JudgePart::Size => self.size = self.count("rows").map(|side| Size { rows: side, cols: side })?,
         }
         Ok(self.at..self.at)
     }

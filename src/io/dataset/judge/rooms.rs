@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::parts::{PartError, PartScanner};
 use crate::base::budget::{Abort, Budget};
 use crate::base::grid::Size;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::text::lines;
 use crate::io::dataset::cut::Decoder;
 use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::record::Record;
 use crate::language::room::{Drawing, Numbering, SymbolId, places};
-use crate::language::rule::judge_layout::{JudgeLayout, PLAN, Part};
+use crate::language::rule::judge_layout::{JudgeLayout, JudgePart, PLAN};
 use crate::language::rule::tiles::{ClassId, WALL};
 
 const UNREAD_COUNT: &str =
@@ -81,39 +81,39 @@ impl JudgeRoomDecoder {
             reading.parts(parts, |part, span| found.push((part, &text[span])))?;
         }
         let mut size = reading.size;
-        let is_painted = found.iter().any(|(part, _)| matches!(part, Part::Cells(_)));
+        let is_painted = found.iter().any(|(part, _)| matches!(part, JudgePart::Cells(_)));
         let mut record = Record { origin: Some(layout.origin), ..Record::default() };
         for &(part, text) in &found {
             let tokens = || text.split_ascii_whitespace();
             record = match part {
-                Part::Rows => record.with("rows", reading.size.rows.to_string()),
-                Part::Cols => record.with("cols", reading.size.cols.to_string()),
-                Part::Size => {
+                JudgePart::Rows => record.with("rows", reading.size.rows.to_string()),
+                JudgePart::Cols => record.with("cols", reading.size.cols.to_string()),
+                JudgePart::Size => {
                     record.with("rows", reading.size.rows.to_string()).with("cols", reading.size.cols.to_string())
                 }
-                Part::Lines => {
+                JudgePart::Lines => {
                     size.cols = tokens().next().map_or(0, |row| row.chars().count());
                     record.with_cells(Drawing::of_rows(tokens(), pad, budget))
                 }
-                Part::Paragraph => {
+                JudgePart::Paragraph => {
                     size = Size {
                         rows: lines(text).count(),
                         cols: lines(text).next().map_or(0, |row| row.chars().count()),
                     };
                     record.with_cells(Drawing::of_rows(lines(text), pad, budget))
                 }
-                Part::Grid => record.with_cells(drawn(text, size, budget)),
-                Part::Plan => record.with(PLAN, text),
-                Part::Obstacles if !is_painted => record.with("obstacles", joined(text)),
-                Part::Field(name, _) => record.with(name, joined(text)),
-                Part::Lists(names) => {
+                JudgePart::Grid => record.with_cells(drawn(text, size, budget)),
+                JudgePart::Plan => record.with(PLAN, text),
+                JudgePart::Obstacles if !is_painted => record.with("obstacles", joined(text)),
+                JudgePart::Field(name, _) => record.with(name, joined(text)),
+                JudgePart::Lists(names) => {
                     for (first, name) in names.iter().enumerate() {
                         let items: Vec<_> = tokens().skip(first).step_by(names.len()).collect();
                         record = record.with(name, format!("[{}]", items.join(", ")));
                     }
                     record
                 }
-                Part::Obstacles | Part::Cells(_) | Part::Cases | Part::Skip => record,
+                JudgePart::Obstacles | JudgePart::Cells(_) | JudgePart::Cases | JudgePart::Skip => record,
             };
         }
         if is_painted {
@@ -128,22 +128,22 @@ impl JudgeRoomDecoder {
     }
 
     /// Builds a grid of floor, and draws on it the cells that the parts list.
-    fn painted(&self, size: Size, found: &[(&Part, &str)], budget: &Budget) -> Result<Drawing, Abort> {
+    fn painted(&self, size: Size, found: &[(&JudgePart, &str)], budget: &Budget) -> Result<Drawing, Abort> {
         let (dialect, origin) = (&self.file.dialect, self.file.layout.origin);
         let size = Drawing::blank(size.rows, size.cols, budget)?.size();
         let mut drawing = Drawing::filled(size, SymbolId::from(dialect.symbols[0]));
         for &(part, text) in found {
             let class: ClassId = match *part {
-                Part::Cells(class) => class,
-                Part::Obstacles => WALL,
+                JudgePart::Cells(class) => class,
+                JudgePart::Obstacles => WALL,
                 _ => continue,
             };
             let (mut listed, numbering) = (Vec::new(), Numbering { origin, xy: false, ..dialect.options.numbering() });
-            places::read(&joined(text), numbering, &mut listed).map_err(|cause| Kind::Record.error(cause))?;
+            places::read(&joined(text), numbering, &mut listed).map_err(|cause| RoomErrorKind::Record.error(cause))?;
             for cell in listed.into_iter().map(|place| place.within(size)) {
                 if !size.contains(cell) {
                     let message = format!("the cell {} is outside the {size} room", cell.shown(origin));
-                    return Err(Kind::OutsideRoom.error(message).into());
+                    return Err(RoomErrorKind::OutsideRoom.error(message).into());
                 }
                 drawing.draw(size.index(cell), &dialect.first_symbols[class], budget)?;
             }

@@ -8,7 +8,7 @@ use crate::base::grid::{Cell, Direction};
 use crate::base::value::Value;
 use crate::language::board::Symbol;
 use crate::language::room::{Heading, PLAIN_FLOOR, PLAIN_WALL, SymbolId};
-use crate::language::rule::judge_layout::{JudgeLayout, Part};
+use crate::language::rule::judge_layout::{JudgeLayout, JudgePart};
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, WALL};
 use crate::language::semantics::Problem;
 
@@ -49,21 +49,21 @@ struct Writer<'a> {
     plan: &'a str,
 }
 
-fn is_field(part: &Part, wanted: &str) -> bool {
-    matches!(part, Part::Field(name, _) if name == wanted)
+fn is_field(part: &JudgePart, wanted: &str) -> bool {
+    matches!(part, JudgePart::Field(name, _) if name == wanted)
 }
 
 impl Writer<'_> {
     /// Returns the whitespace to write between two parts.
-    fn gap(&self, before: &Part, part: &Part) -> &'static str {
-        let has_own_lines = |part: &Part| match part {
-            Part::Field(name, _) => matches!(self.param(name), Some(Value::List(_))),
-            _ => !matches!(part, Part::Rows | Part::Cols | Part::Size | Part::Skip),
+    fn gap(&self, before: &JudgePart, part: &JudgePart) -> &'static str {
+        let has_own_lines = |part: &JudgePart| match part {
+            JudgePart::Field(name, _) => matches!(self.param(name), Some(Value::List(_))),
+            _ => !matches!(part, JudgePart::Rows | JudgePart::Cols | JudgePart::Size | JudgePart::Skip),
         };
-        let is_size = matches!(before, Part::Rows | Part::Cols | Part::Size);
+        let is_size = matches!(before, JudgePart::Rows | JudgePart::Cols | JudgePart::Size);
         let begins_pose = is_size && is_field(part, "start") || is_field(before, "heading") && is_field(part, "goal");
         match before {
-            Part::Paragraph | Part::Plan => "\n\n",
+            JudgePart::Paragraph | JudgePart::Plan => "\n\n",
             _ if has_own_lines(before) || has_own_lines(part) || begins_pose => "\n",
             _ => " ",
         }
@@ -74,20 +74,22 @@ impl Writer<'_> {
         rule.params.iter().position(|param| param.name == name).map(|param| &setting.params[param])
     }
 
-    fn part(&self, part: &Part) -> String {
+    fn part(&self, part: &JudgePart) -> String {
         let size = self.problem.board.size;
         match part {
-            Part::Cases => "1".to_owned(),
-            Part::Skip => "0".to_owned(),
-            Part::Rows | Part::Size => size.rows.to_string(),
-            Part::Cols => size.cols.to_string(),
-            Part::Grid => self.rows(" "),
-            Part::Lines | Part::Paragraph => self.rows(""),
-            Part::Plan => self.plan.to_owned(),
-            Part::Obstacles => self.cells(WALL),
-            Part::Cells(class) => self.cells(*class),
-            Part::Field(name, _) => self.param(name).map_or_else(|| self.pose_field(name), |value| self.value(value)),
-            Part::Lists(names) => {
+            JudgePart::Cases => "1".to_owned(),
+            JudgePart::Skip => "0".to_owned(),
+            JudgePart::Rows | JudgePart::Size => size.rows.to_string(),
+            JudgePart::Cols => size.cols.to_string(),
+            JudgePart::Grid => self.rows(" "),
+            JudgePart::Lines | JudgePart::Paragraph => self.rows(""),
+            JudgePart::Plan => self.plan.to_owned(),
+            JudgePart::Obstacles => self.cells(WALL),
+            JudgePart::Cells(class) => self.cells(*class),
+            JudgePart::Field(name, _) => {
+                self.param(name).map_or_else(|| self.pose_field(name), |value| self.value(value))
+            }
+            JudgePart::Lists(names) => {
                 let lists: Vec<_> = names.iter().filter_map(|name| Some(self.param(name)?.items())).collect();
                 let item = |at| lists.iter().map(|list| self.value(&list[at])).collect::<Vec<_>>().join(" ");
                 let items: Vec<_> = (0..lists.iter().map(|list| list.len()).min().unwrap_or(0)).map(item).collect();
@@ -175,7 +177,7 @@ impl Writer<'_> {
                 Some(shown) => shown == heading,
                 None => rule.defaults.heading == Some(Heading::Facing(heading)),
             });
-            let is_blank = symbol.text.contains(char::is_whitespace) && !self.judge.has(&Part::Paragraph);
+            let is_blank = symbol.text.contains(char::is_whitespace) && !self.judge.has(&JudgePart::Paragraph);
             let is_alike = rule.tiles.knows(&symbol.text) && substance_of_text(self.problem, &symbol.text) == wanted;
             is_alike && !is_blank && points_right && [symbol.marks_start, symbol.marks_goal] == marks
         };

@@ -11,13 +11,13 @@ use super::map::Map;
 use super::moving_ai;
 use super::picture::{self, Thresholds};
 use crate::base::budget::{Abort, Budget, Limits};
-use crate::base::room_error::{Kind, RoomError, file_name};
+use crate::base::room_error::{RoomError, RoomErrorKind, file_name};
 use crate::base::text::quoted;
 use crate::io::dataset::bytes::{MAX_RECORD, decoded, extension, hash_file, too_large};
 use crate::io::dataset::cut::not_utf8;
 use crate::io::dataset::dialect::ReadOptions;
 use crate::io::dataset::foreign;
-use crate::io::dataset::record::{MapIs, Record};
+use crate::io::dataset::record::{MapLookup, Record};
 use crate::language::room::SharedMap;
 
 const IMAGES: [&str; 5] = ["png", "pgm", "pbm", "ppm", "bmp"];
@@ -55,14 +55,14 @@ struct MapCache {
 }
 
 fn unreadable(cause: impl Into<String>) -> Abort {
-    Kind::Map.error(cause).into()
+    RoomErrorKind::Map.error(cause).into()
 }
 
 impl Maps {
     /// Creates the cache and loads the map of `--map`, if there is one. Fails if that map is invalid.
     pub fn new(options: &ReadOptions, limits: &Limits) -> Result<Self, RoomError> {
         let maps = Self { options: options.clone(), limits: limits.clone(), cache: Mutex::default() };
-        match options.map.as_ref().map(|map| maps.get(&map.to_string_lossy(), Path::new(""), MapIs::Chosen)) {
+        match options.map.as_ref().map(|map| maps.get(&map.to_string_lossy(), Path::new(""), MapLookup::Chosen)) {
             Some(Err(Abort::Fault(error))) => Err(*error),
             _ => Ok(maps),
         }
@@ -93,21 +93,21 @@ impl Maps {
     }
 
     /// Returns the path of the named map, and the folder that it must lie in, if any. `beside` is the dataset's folder.
-    fn locate<'a>(&'a self, name: &str, beside: &'a Path, map_is: MapIs) -> (PathBuf, Option<&'a Path>) {
-        let root = (map_is != MapIs::Chosen).then(|| self.options.maps.as_deref().unwrap_or(beside));
+    fn locate<'a>(&'a self, name: &str, beside: &'a Path, map_is: MapLookup) -> (PathBuf, Option<&'a Path>) {
+        let root = (map_is != MapLookup::Chosen).then(|| self.options.maps.as_deref().unwrap_or(beside));
         let folder = root.unwrap_or(beside);
         let last_part = folder.join(name.rsplit(['/', '\\']).next().unwrap_or(name));
-        (if map_is == MapIs::Beside && last_part.is_file() { last_part } else { folder.join(name) }, root)
+        (if map_is == MapLookup::Beside && last_part.is_file() { last_part } else { folder.join(name) }, root)
     }
 
-    pub(in crate::io::dataset) fn get(&self, name: &str, beside: &Path, map_is: MapIs) -> Result<Arc<Map>, Abort> {
+    pub(in crate::io::dataset) fn get(&self, name: &str, beside: &Path, map_is: MapLookup) -> Result<Arc<Map>, Abort> {
         self.find_and_read(name, beside, map_is).map_err(|abort| match abort {
             Abort::Fault(error) => error.about(name).into(),
             limit => limit,
         })
     }
 
-    fn find_and_read(&self, name: &str, beside: &Path, map_is: MapIs) -> Result<Arc<Map>, Abort> {
+    fn find_and_read(&self, name: &str, beside: &Path, map_is: MapLookup) -> Result<Arc<Map>, Abort> {
         let (path, root) = self.locate(name, beside, map_is);
         let path = self.find(&path, root)?;
         let cache = &mut *self.cache();
@@ -140,16 +140,18 @@ impl Maps {
         }
         let advice = |advice| if root.is_some() { self.options.caller.flag_advice(advice) } else { "" };
         let missing = |error| {
-            Kind::Map.error(format!("cannot read it: {error}")).remedy(advice("`--maps DIR` says where maps are"))
+            RoomErrorKind::Map
+                .error(format!("cannot read it: {error}"))
+                .remedy(advice("`--maps DIR` says where maps are"))
         };
         let root = root.map(Path::canonicalize).transpose().map_err(missing)?;
         let path = path.canonicalize().map_err(missing)?;
         match root {
             _ if path.is_file() && root.as_ref().is_none_or(|root| path.starts_with(root)) => Ok(path),
-            Some(_) => Err(Kind::Map
+            Some(_) => Err(RoomErrorKind::Map
                 .error("it is not a file inside the dataset's folder")
                 .remedy(advice("`--maps DIR` names another place"))),
-            None => Err(Kind::Map.error("it is not a file")),
+            None => Err(RoomErrorKind::Map.error("it is not a file")),
         }
     }
 

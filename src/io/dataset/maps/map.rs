@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::base::room_error::{Kind, RoomError};
+use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::quoted;
-use crate::language::room::{Details, PLAIN_FLOOR, Place, SharedMap};
+use crate::language::room::{CellSpec, Details, PLAIN_FLOOR, SharedMap};
 use crate::language::rule::tiles::Tiles;
 
 pub(in crate::io::dataset) struct Map {
@@ -45,8 +45,8 @@ impl Map {
             |letter: &&String| tiles.memberships(letter).iter().all(|(class, _)| tiles.is_by_default(*class, letter));
         let Some(letter) = self.own_letters.iter().find(is_unsaid) else { return Ok(()) };
         let flags = format!("say `--tile floor={letter}` if it can be entered, or `--tile wall={letter}` if not");
-        let error =
-            Kind::UnknownSymbol.error(format!("the map has {}, which Moving AI does not define", quoted(letter)));
+        let error = RoomErrorKind::UnknownSymbol
+            .error(format!("the map has {}, which Moving AI does not define", quoted(letter)));
         Err(error.about(letter).remedy(details.grid.caller.words(&*flags, "give it a class under `tiles`")))
     }
 
@@ -55,7 +55,7 @@ impl Map {
     fn check_tints(&self, details: &Details) -> Result<(), RoomError> {
         let SharedMap::Drawing(drawing) = &*self.land else { return Ok(()) };
         let size = drawing.size();
-        let tinted = |place: &Place| {
+        let tinted = |place: &CellSpec| {
             let cell = Some(place.within(size)).filter(|&cell| size.contains(cell))?;
             Some((cell, (*self.tints.get(size.index(cell))?)?))
         };
@@ -65,7 +65,9 @@ impl Map {
                     "the {what} {} is a coloured pixel, and its shade of {shade} is a wall",
                     cell.shown(details.origin)
                 );
-                return Err(Kind::StartOnWall.error(message).remedy("paint the marks in the colour of the floor"));
+                return Err(RoomErrorKind::StartOnWall
+                    .error(message)
+                    .remedy("paint the marks in the colour of the floor"));
             }
         }
         Ok(())

@@ -9,12 +9,12 @@ use image::{DynamicImage, GenericImageView, ImageDecoder, ImageError, ImageReade
 use super::map::Map;
 use crate::base::budget::{Abort, Budget, Limits};
 use crate::base::grid::Size;
-use crate::base::room_error::Kind;
+use crate::base::room_error::RoomErrorKind;
 use crate::base::text::quoted;
 use crate::base::yaml::part::{self, Anchors};
 use crate::base::yaml::{Node, Yaml};
-use crate::io::dataset::bytes::{is_packed, unpacked};
-use crate::io::dataset::storage::Storage;
+use crate::io::dataset::bytes::{is_gzipped, unpacked};
+use crate::io::dataset::storage::FileStorage;
 use crate::language::room::{Drawing, PLAIN_FLOOR, PLAIN_WALL, SharedMap};
 
 /// The size limit of an image. It is enough for the largest room at four channels of 16 bits.
@@ -112,12 +112,12 @@ pub(super) fn ros_map(text: &str) -> Option<Result<(String, Thresholds), String>
 }
 
 fn unreadable(error: impl Into<ImageError>) -> Abort {
-    Kind::Map.error(format!("cannot read it as a PNG, PGM or BMP image: {}", error.into())).into()
+    RoomErrorKind::Map.error(format!("cannot read it as a PNG, PGM or BMP image: {}", error.into())).into()
 }
 
-pub(super) fn read(path: &Path, storage: &Storage, thresholds: Thresholds, budget: &Budget) -> Result<Map, Abort> {
+pub(super) fn read(path: &Path, storage: &FileStorage, thresholds: Thresholds, budget: &Budget) -> Result<Map, Abort> {
     let file = storage.open(path).map_err(unreadable)?;
-    if !is_packed(path) {
+    if !is_gzipped(path) {
         return draw(&decode(BufReader::new(file), 0, budget)?, thresholds, budget);
     }
     let mut bytes = Vec::new();
@@ -135,7 +135,7 @@ fn decode(file: impl BufRead + Seek, held: usize, budget: &Budget) -> Result<Dyn
     reader.limits(limits);
     let decoder = reader.into_decoder().map_err(unreadable)?;
     let (cols, rows) = decoder.dimensions();
-    let size = Size::checked(rows as usize, cols as usize).map_err(|cause| Kind::Map.error(cause))?;
+    let size = Size::checked(rows as usize, cols as usize).map_err(|cause| RoomErrorKind::Map.error(cause))?;
     budget.hold(held + decoder.total_bytes() as usize + size.area())?;
     DynamicImage::from_decoder(decoder).map_err(unreadable)
 }

@@ -7,7 +7,7 @@ use flate2::CrcReader;
 use flate2::read::DeflateDecoder;
 use zip::{CompressionMethod, ZipArchive};
 
-use crate::io::dataset::storage::Storage;
+use crate::io::dataset::storage::FileStorage;
 
 /// The limit on an archive's members, each of which needs its own file handle.
 const MAX_MEMBERS: usize = 200;
@@ -15,7 +15,7 @@ const MAX_MEMBERS: usize = 200;
 pub(super) type Bytes = Box<dyn Read + Send>;
 
 /// Returns a reader for each array, with the array's name less `.npy`.
-pub(super) fn members(path: &Path, storage: &Storage) -> io::Result<Vec<(String, Bytes)>> {
+pub(super) fn members(path: &Path, storage: &FileStorage) -> io::Result<Vec<(String, Bytes)>> {
     let (mut archive, mut members) = (ZipArchive::new(BufReader::new(storage.open(path)?))?, Vec::new());
     if archive.len() > MAX_MEMBERS {
         return Err(io::Error::other(format!("it has more than {MAX_MEMBERS} arrays; stack the rooms into one")));

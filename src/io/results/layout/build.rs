@@ -1,8 +1,8 @@
-//! Builds a `Layout` from the options, and adds what the expressions of a run need to it.
+//! Builds a `ResultLayout` from the options, and adds what the expressions of a run need to it.
 
 use rustc_hash::FxHashSet;
 
-use super::Layout;
+use super::ResultLayout;
 use crate::base::column::{Column, Wanted};
 use crate::base::outcome::Outcome;
 use crate::base::text::quoted;
@@ -17,7 +17,7 @@ use crate::language::room::field_key;
 use crate::language::rule::expr::Uses;
 use crate::language::rule::{CheckedRule, Mode};
 
-impl Layout {
+impl ResultLayout {
     /// Chooses the columns for a dataset that starts like `sample`. An error is a message about an option.
     pub fn new(
         rules: &[&CheckedRule],

@@ -1,6 +1,6 @@
 //! Pairs result columns with the dataset fields that hold their expected values, and checks each row against them.
 
-use super::Layout;
+use super::ResultLayout;
 use crate::base::column::Column;
 use crate::base::datum::Datum;
 use crate::base::decimal::Decimal;
@@ -9,10 +9,10 @@ use crate::base::text::{nearest, quoted, suggestion};
 use crate::io::dataset::Sample;
 use crate::io::results::columns::{ColumnSource, RowOptions};
 use crate::io::results::expect;
-use crate::io::results::row::Row;
+use crate::io::results::row::ResultRow;
 use crate::language::room::{field_key, spell};
 
-impl Layout {
+impl ResultLayout {
     /// Adds the expectations that `--expect` names, and then one for each `expect_COLUMN` field of the dataset. If such
     /// a field names no column, that is an error where it looks like a misspelling, and otherwise a warning.
     pub(super) fn add_expectations(
@@ -58,7 +58,7 @@ impl Layout {
 
     /// Describes each expectation that the row misses, or returns `None` if it has none to meet. A replay that has any
     /// expectation must also reach the goal, unless its outcome is one of them.
-    pub fn misses(&self, row: &Row) -> Option<Vec<String>> {
+    pub fn misses(&self, row: &ResultRow) -> Option<Vec<String>> {
         let mut expected = self
             .expectations
             .iter()
@@ -89,11 +89,11 @@ impl Layout {
     }
 
     /// Returns whether the row has a value in the field that the `nth` `--expect` names.
-    pub fn has_expectation(&self, row: &Row, nth: usize) -> bool {
+    pub fn has_expectation(&self, row: &ResultRow, nth: usize) -> bool {
         row.finder.text(row.record, self.expectations[nth].2).is_some_and(|text| !spell::is_absent(text))
     }
 
-    fn is_approximate(&self, source: &ColumnSource, row: &Row) -> bool {
+    fn is_approximate(&self, source: &ColumnSource, row: &ResultRow) -> bool {
         match source {
             ColumnSource::Answer(rule, column) => column.is_approximate(&row.answers[*rule]),
             ColumnSource::ByRule(columns, _) => {

@@ -1,4 +1,4 @@
-//! Defines `Layout`, which holds the columns of one run and reads their values from each row.
+//! Defines `ResultLayout`, which holds the columns of one run and reads their values from each row.
 //!
 //! `build.rs` chooses the columns from the options, and `expectations.rs` checks rows against the dataset's expected
 //! values.
@@ -7,7 +7,7 @@ mod build;
 mod expectations;
 
 use super::columns::{ColumnSource, Expression, NamedColumns, converted};
-use super::row::Row;
+use super::row::ResultRow;
 use super::same::Sameness;
 use super::states::StateColumn;
 use crate::base::caller::Caller;
@@ -21,7 +21,7 @@ use crate::language::room::{FIELDS, field_key};
 use crate::language::rule::CheckedRule;
 
 /// The columns of a run, and the checks that are made on each row.
-pub(crate) struct Layout {
+pub(crate) struct ResultLayout {
     pub names: Vec<String>,
     sources: Vec<ColumnSource>,
     /// The dataset fields that are needed beyond a room's own. A `Finder` is built from them.
@@ -62,7 +62,7 @@ pub(crate) struct Layout {
     pub warnings: Vec<String>,
 }
 
-impl Layout {
+impl ResultLayout {
     /// Asks the engine to compute whatever this column needs.
     fn want(&mut self, source: &ColumnSource) {
         match source {
@@ -92,7 +92,7 @@ impl Layout {
     }
 
     #[inline]
-    fn datum<'a>(&self, source: &'a ColumnSource, row: &'a Row) -> Datum<'a> {
+    fn datum<'a>(&self, source: &'a ColumnSource, row: &'a ResultRow) -> Datum<'a> {
         match *source {
             ColumnSource::Id => row.id(),
             ColumnSource::Field(field) => row.finder.position(field).map_or(Datum::Empty, |at| row.kept(at)),
@@ -121,7 +121,7 @@ impl Layout {
         self.sources[place] == ColumnSource::State(StateColumn::Probability)
     }
 
-    fn is_text(&self, source: &ColumnSource, text: &str, row: &Row) -> bool {
+    fn is_text(&self, source: &ColumnSource, text: &str, row: &ResultRow) -> bool {
         match self.datum(source, row) {
             Datum::Text(found) => found.trim() == text.trim(),
             found => found.to_string() == text.trim(),
@@ -130,7 +130,7 @@ impl Layout {
 
     /// Splits a room that has an answer for each variant into its rows: one if they are wide, or else one per variant.
     #[inline]
-    pub fn rows<'r>(&self, room: &Row<'r>) -> impl Iterator<Item = Row<'r>> {
+    pub fn rows<'r>(&self, room: &ResultRow<'r>) -> impl Iterator<Item = ResultRow<'r>> {
         (0..self.rows_per_room()).map(|variant| if self.is_wide { *room } else { self.narrowed(room, variant) })
     }
 
@@ -140,12 +140,12 @@ impl Layout {
 
     /// Returns the room's row for one variant.
     #[inline]
-    pub fn narrowed<'r>(&self, room: &Row<'r>, variant: usize) -> Row<'r> {
+    pub fn narrowed<'r>(&self, room: &ResultRow<'r>, variant: usize) -> ResultRow<'r> {
         let rule = self.rule_of[variant];
-        Row { answers: &room.answers[variant..=variant], engines: &room.engines[rule..=rule], variant, ..*room }
+        ResultRow { answers: &room.answers[variant..=variant], engines: &room.engines[rule..=rule], variant, ..*room }
     }
 
-    pub fn data<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = Datum<'a>> {
+    pub fn data<'a>(&'a self, row: &'a ResultRow) -> impl Iterator<Item = Datum<'a>> {
         self.sources.iter().map(|source| self.datum(source, row))
     }
 
@@ -170,38 +170,42 @@ impl Layout {
     }
 
     /// Returns the number of bytes that the id and the kept fields add to each row of the room.
-    pub fn kept_bytes(&self, row: &Row) -> usize {
+    pub fn kept_bytes(&self, row: &ResultRow) -> usize {
         let kept = self.sources.iter().filter(|source| source.is_field());
         kept.map(|source| self.datum(source, row).to_string().len()).sum()
     }
 
     /// Returns whether the room's own row is written. In a table of states, it is written only to report a failure.
-    pub fn writes(&self, row: &Row) -> bool {
+    pub fn writes(&self, row: &ResultRow) -> bool {
         if self.lists_states { !row.answers[0].outcome.is_answer() } else { self.admits(row) }
     }
 
     /// Returns whether `--where` lets the row be written.
-    pub fn admits(&self, row: &Row) -> bool {
+    pub fn admits(&self, row: &ResultRow) -> bool {
         self.filter.as_ref().is_none_or(|filter| self.value(filter, row).is_some_and(|value| value.holds()))
     }
 
     /// Measures how far the row is from meeting `--where`.
-    pub fn shortfall(&self, row: &Row) -> f64 {
+    pub fn shortfall(&self, row: &ResultRow) -> f64 {
         self.filter.as_ref().map_or(0.0, |filter| filter.formula.shortfall(self.variable_lookup(filter, row)))
     }
 
     /// Evaluates an expression on a row. Returns `None` if it needs a value that the row lacks.
-    pub fn value(&self, expression: &Expression, row: &Row) -> Option<Value> {
+    pub fn value(&self, expression: &Expression, row: &ResultRow) -> Option<Value> {
         expression.formula.value(self.variable_lookup(expression, row))
     }
 
-    fn variable_lookup(&self, Expression { columns, .. }: &Expression, row: &Row) -> impl Fn(usize) -> Option<Value> {
+    fn variable_lookup(
+        &self,
+        Expression { columns, .. }: &Expression,
+        row: &ResultRow,
+    ) -> impl Fn(usize) -> Option<Value> {
         |name| self.datum(&columns[name].0, row).value(columns[name].1)
     }
 
     /// Returns whether all the rules agree on the room, or `None` if there is nothing to compare.
     #[inline]
-    pub fn is_same(&self, row: &Row) -> Option<bool> {
+    pub fn is_same(&self, row: &ResultRow) -> Option<bool> {
         self.sameness.holds(row)
     }
 }

@@ -14,7 +14,7 @@ use crate::language::transitions::{ActionId, Transition, Transitions};
 
 /// A cursor over one room's states. In every method, `problem` must describe that room, and `spent` is the cost so far,
 /// which is compared with any `deadline`.
-pub(crate) struct Pawn {
+pub(crate) struct RoomCursor {
     machine: Option<Box<Machine>>,
     /// The current state. If there is a machine, that holds the state, and only the agent is kept up to date here.
     state: State,
@@ -23,16 +23,17 @@ pub(crate) struct Pawn {
     is_expanded: bool,
 }
 
-impl Pawn {
+impl RoomCursor {
     pub fn new(compiled: &CompiledRule, problem: &Problem, start: Pose) -> Self {
         let mut machine = compiled.machine(problem, Backend::Tiered).ok();
         if let Some(machine) = &mut machine {
             machine.start(problem, start);
         }
         let state = if machine.is_some() { State::default() } else { State::start(problem, start) };
-        let mut pawn = Self { machine: machine.map(Box::new), state, successors: Vec::new(), is_expanded: false };
-        pawn.sync_after_move();
-        pawn
+        let mut room_cursor =
+            Self { machine: machine.map(Box::new), state, successors: Vec::new(), is_expanded: false };
+        room_cursor.sync_after_move();
+        room_cursor
     }
 
     /// Invalidates the cached successors and copies the agent from the machine, after the state has changed.
