@@ -54,15 +54,13 @@ impl Decoder for Record<'static> {
 pub(super) struct Opened {
     /// The length of the header, which the cutter does not see.
     pub skip: usize,
-    /// A field that `--keep all` leaves out.
-    pub on_request: Option<&'static str>,
     pub cutter: Box<dyn Cutter>,
     pub decoder: Box<dyn Decoder>,
 }
 
 impl Opened {
     pub fn new(cutter: impl Cutter + 'static, decoder: impl Decoder + 'static) -> Self {
-        Self { skip: 0, on_request: None, cutter: Box::new(cutter), decoder: Box::new(decoder) }
+        Self { skip: 0, cutter: Box::new(cutter), decoder: Box::new(decoder) }
     }
 }
 

@@ -135,9 +135,6 @@ impl Dataset {
         let (dialect, sample) = (&self.dialect, &mut self.sample);
         sample.has_plans |=
             format == Format::Judge && dialect.judge.as_ref().is_some_and(|judge| judge.has(&JudgePart::Plan));
-        if sample.all().is_empty() {
-            sample.on_request = input.on_request;
-        }
         if let Some(names) = input.fixed_names() {
             sample.add(names);
             return Ok(());

@@ -151,7 +151,6 @@ pub(super) struct Input {
     file: Arc<SharedFile>,
     stream: Stream,
     cutter: Box<dyn Cutter>,
-    pub on_request: Option<&'static str>,
     skip: usize,
     line: u64,
     /// The size of the last record, which the next is likely to have.
@@ -177,7 +176,7 @@ impl Input {
         if let Some(cause) = foreign::by_content(head).filter(|_| format != Format::Map) {
             return Err(Error::Dataset(format!("{name}: {cause}")));
         }
-        let Opened { skip, on_request, cutter, decoder } = format
+        let Opened { skip, cutter, decoder } = format
             .open((head, stream.at_end), path, short_name.to_owned(), dialect)
             .map_err(|fault| located_error(&name, 1, head, fault))?;
         let is_asked = format == Format::Numpy || dialect.is_named(FILE) && !dialect.is_ignored(FILE);
@@ -194,7 +193,6 @@ impl Input {
             }),
             stream,
             cutter,
-            on_request,
             skip,
             line: 1,
             last_size: 0,

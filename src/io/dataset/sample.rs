@@ -15,8 +15,6 @@ pub(crate) struct Sample {
     pub counts_from_one: bool,
     /// Whether the input is judge text with a plan for each room, which is then replayed.
     pub has_plans: bool,
-    /// A field that `--keep all` leaves out.
-    pub on_request: Option<&'static str>,
     /// Warnings about files that were skipped.
     pub warnings: Vec<String>,
 }
@@ -44,7 +42,7 @@ impl Sample {
 
     /// Returns the fields that `--keep all` keeps.
     pub fn unasked(&self) -> impl Iterator<Item = &String> {
-        self.all.iter().filter(|name| Some(name.as_str()) != self.on_request)
+        self.all.iter()
     }
 
     pub fn has(&self, name: &str) -> bool {

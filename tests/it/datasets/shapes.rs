@@ -108,6 +108,7 @@ fn sokoban_has_odd_titles_and_one_pusher() {
     let level = "#####\n#@$.#\n#####\n";
     run_rule("sokoban", "r.sok", format!("?!\n{level}\n#2b\n{level}"), &["--keep", "title"])
         .assert_column("title", &["?!", "#2b"]);
+    run_rule("sokoban", "r.sok", format!("; first\n{level}"), &["--keep", "all"]).assert_column("title", &["first"]);
     for name in ["r.sok", "r.txt"] {
         assert_fails(&run_rule("sokoban", name, "######\n#@$.@#\n######\n", &[]), 1, "2 pushers");
     }

@@ -117,10 +117,7 @@ pub(in crate::io::dataset) fn open<S: GridStyle>(style: S, head: &[u8], at_end: 
         titles_follow: NameSyntax::Title.follows(&gaps, at_end),
         above: None,
     };
-    // A comment already serves as the id, so a `title` that only repeats it is output only on request.
-    let has_title = |gaps: &[String]| collection.title(&gaps[0], &gaps[1]).is_some();
-    let on_request = (!gaps.get(..2).is_some_and(has_title)).then_some("title");
-    Opened { on_request, ..Opened::new(collection, Record::default()) }
+    Opened::new(collection, Record::default())
 }
 
 struct Collection<S> {
