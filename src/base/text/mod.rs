@@ -1,10 +1,12 @@
-//! Text utilities that messages and readers share: quoting, formatting numbers and paths, and splitting lines.
+//! Text utilities that messages and readers share: decoding, quoting, formatting numbers and paths, and splitting lines.
 
+mod encoding;
 mod lines;
 mod numbers;
 mod paths;
 mod quote;
 
+pub(crate) use encoding::to_utf8;
 pub(crate) use lines::{line_breaks, line_length, lines};
 pub(crate) use numbers::{counted, grouped, percent};
 pub(crate) use paths::distinct_names;

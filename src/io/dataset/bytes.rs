@@ -4,6 +4,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::SystemTime;
 
+use crate::base::text::to_utf8;
+
 /// The size limit of one record in bytes. It is enough for 2^26 cells with a separator after each.
 pub(super) const MAX_RECORD: usize = 160 << 20;
 
@@ -17,14 +19,7 @@ pub(super) fn decoded(
     path: &Path,
     encoding: Option<&'static encoding_rs::Encoding>,
 ) -> Box<dyn Read + Send> {
-    Box::new(
-        encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .bom_override(true)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(unpacked(raw, path)),
-    )
+    Box::new(to_utf8(unpacked(raw, path), encoding))
 }
 
 pub(super) fn unpacked(raw: impl Read + Send + 'static, path: &Path) -> Box<dyn Read + Send> {

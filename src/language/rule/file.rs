@@ -7,6 +7,7 @@ use super::checked::CheckedRule;
 use super::library;
 use super::load::MAX_BYTES;
 use crate::base::error::Error;
+use crate::base::text::{printable, to_utf8};
 
 /// Returns the argument as a path if it looks like one, or `None` if it is to be taken as the name of a built-in rule.
 pub(crate) fn rule_path(name_or_path: &str) -> Option<&Path> {
@@ -21,11 +22,9 @@ pub(crate) fn load_rule(name_or_path: &str) -> Result<CheckedRule, Error> {
             .and_then(|yaml| CheckedRule::from_yaml(name_or_path, yaml)),
         Some(path) => {
             let mut text = String::new();
-            let read = std::fs::File::open(path).and_then(|file| {
-                encoding_rs_io::DecodeReaderBytes::new(file).take(MAX_BYTES as u64 + 4).read_to_string(&mut text)
-            });
-            let unreadable =
-                |error| format!("error: cannot read the rule {}: {error}", crate::base::text::printable(name_or_path));
+            let read = std::fs::File::open(path)
+                .and_then(|file| to_utf8(file, None).take(MAX_BYTES as u64 + 4).read_to_string(&mut text));
+            let unreadable = |error| format!("error: cannot read the rule {}: {error}", printable(name_or_path));
             read.map_err(unreadable).and_then(|_| CheckedRule::from_yaml(name_or_path, &text))
         }
     };

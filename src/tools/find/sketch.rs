@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::base::caller::Caller;
 use crate::base::error::Error;
+use crate::base::text::to_utf8;
 use crate::io::batch::Job;
 use crate::language::room::{Alphabet, Drawing, GridOptions, rows};
 use crate::language::rule::tiles::Tiles;
@@ -30,13 +31,13 @@ pub(crate) fn read_sketch(job: &Job, path: &Path) -> Result<Drawing, Error> {
     job.also_reads([path]);
     let (limits, reading) = (&job.settings.limits, &job.settings.reading);
     let refuse = |cause: String| Error::Dataset(format!("--sketch {}: {cause}", path.display()));
-    let mut bytes = Vec::new();
-    let read =
-        std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES.min(limits.memory) + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| refuse(error.to_string()))? as u64 > MAX_BYTES.min(limits.memory) {
+    let max_bytes = MAX_BYTES.min(limits.memory);
+    let mut text = String::new();
+    let read = std::fs::File::open(path)
+        .and_then(|file| to_utf8(file, reading.encoding).take(max_bytes + 1).read_to_string(&mut text));
+    if read.map_err(|error| refuse(error.to_string()))? as u64 > max_bytes {
         return Err(refuse("it is past the limit of 16 MiB, or of --max-memory".to_owned()));
     }
-    let text = reading.encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes).0;
     let options = GridOptions { cells: reading.cells, pad: reading.pad.clone(), ..GridOptions::default() };
     let drawing =
         rows::read(text.trim_matches(['\r', '\n']), &options, &WithOpen(&job.rules()[0].tiles), &limits.begin());

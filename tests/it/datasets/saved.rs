@@ -46,3 +46,9 @@ fn typed_by_hand() {
     assert_clean_answers("r.yaml", yaml);
     assert_clean_answers("r.yaml", yaml.replace('\n', "\r\n"));
 }
+
+#[test]
+fn a_byte_order_mark_takes_precedence_over_the_named_encoding() {
+    let done = run_rule("four-way", "r.csv", "\u{feff}id,grid\ncafé,SG\n", &["--encoding", "windows-1252"]);
+    assert_eq!(answers(&done), "café=1");
+}
