@@ -20,6 +20,7 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs
         ("--expect", !results.expect.is_empty()),
         ("--report", results.report.is_some()),
         ("a sweep or a summary", results.studying.is_asked()),
+        ("--extract", results.plans.extract.is_some()),
         ("--any", results.pathfinding.any),
         ("--resume", args.resume),
         ("--shard", args.shard.is_some()),

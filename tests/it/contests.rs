@@ -148,3 +148,14 @@ fn a_room_that_the_text_cannot_hold_is_no_test() {
     }
     assert!(scratch.path("tests/2.out").exists() && !scratch.path("tests/3.in").exists());
 }
+
+#[test]
+fn options_that_do_not_fit_a_test_are_refused() {
+    let scratch = Scratch::new();
+    scratch.write("rooms.csv", "grid,plan\n>.G,Answer: RR\n");
+    for (options, refused) in [("--replay plan --extract 'Answer: (.*)'", "--extract"), ("--any", "--any")] {
+        let done = scratch.sh(&format!("roomwalk run turn-and-advance rooms.csv --to judge -o tests {options}"));
+        done.assert_refused(&[&format!("{refused} does not go with --to judge")]);
+        assert!(!scratch.path("tests").exists());
+    }
+}
