@@ -24,6 +24,7 @@ const OWN_PARAMS: &str = "Rules, each perhaps with its own params: RULE:NAME=VAL
 const SAME_ON: &str = "The columns that make `same`, or answer for what the judge text prints";
 const WITH: &str = "Extra columns: path, from, trail, best_paths, best_first, value, states, dead_states; with --replay, trail, best_cost, remaining, first_mistake";
 const BORDER: &str = "Make the outermost cells wall, within the given size";
+const ENCODING: &str = "The encoding of text that is not UTF-8 and has no BOM, such as windows-1252";
 const VARY: &str = "Also change goal_heading, the order of a list param, or NAME=LOW..HIGH";
 
 /// Declare a grid movement rule in YAML, then walk or search millions of rooms with it
@@ -88,20 +89,7 @@ pub(super) enum Command {
     Show(Show),
     /// Read a contest problem's input, and print only the answers
     #[command(after_help = "Example:\n  echo 3 3  1 1 0  1 1  1 2 3 4 | roomwalk judge cycle-on-block")]
-    Judge {
-        /// A rule with a `judge` key
-        rule: String,
-        /// Files of judge text, or folders of .in files
-        #[arg(default_value = "-", value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Compare the answers to each file with the .out or .ans beside it, token by token
-        #[arg(long)]
-        check: bool,
-        #[command(flatten)]
-        pathfinding: Pathfinding,
-        #[command(flatten)]
-        evaluation: Evaluation,
-    },
+    Judge(JudgeArgs),
     /// Find a rule's errors and slips, and run its examples
     #[command(after_help = "Example:\n  roomwalk check keys-and-doors --explain")]
     Check {
@@ -160,14 +148,16 @@ pub(super) struct Evaluation {
     /// The number of the first row and column [default: 0, or for judge text the rule's]
     #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(i64).range(0..=1), help_heading = "Rooms")]
     pub origin: Option<i64>,
-    /// The encoding of text that is not UTF-8 and has no BOM, such as windows-1252
-    #[arg(long, value_name = "LABEL", value_parser = values::encoding, help_heading = "Reading")]
-    pub encoding: Option<&'static encoding_rs::Encoding>,
     #[command(flatten)]
     pub limits: RoomLimits,
     /// How rooms are evaluated; the answers are the same [default: auto]
     #[arg(long, help_heading = "Running")]
     pub kernel: Option<KernelChoice>,
+}
+
+/// The flags of a command that works through many rooms.
+#[derive(Args)]
+pub(super) struct Running {
     /// The number of threads [default: all cores]
     #[arg(short = 'j', long, value_name = "N", value_parser = values::threads, help_heading = "Running")]
     pub threads: Option<usize>,
@@ -189,6 +179,13 @@ pub(super) struct RoomLimits {
     /// The longest walk [default: 1000000000]
     #[arg(long, value_name = "N", value_parser = values::count, help_heading = "Limits for each room")]
     pub max_steps: Option<u64>,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+/// The limits that apply even where no room is walked.
+#[derive(Args, Clone, Copy, Default)]
+pub(super) struct Resources {
     /// The most memory, such as 512M or 4GiB [default: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes, help_heading = "Limits for each room")]
     pub max_memory: Option<u64>,
@@ -200,8 +197,9 @@ pub(super) struct RoomLimits {
 impl RoomLimits {
     pub fn limits(&self) -> Limits {
         let usual = Limits::default();
-        let (steps, memory) = (self.max_steps.unwrap_or(usual.steps), self.max_memory.unwrap_or(usual.memory));
-        Limits { steps, memory, time: self.timeout, cancel: None }
+        let Resources { max_memory, timeout } = self.resources;
+        let (steps, memory) = (self.max_steps.unwrap_or(usual.steps), max_memory.unwrap_or(usual.memory));
+        Limits { steps, memory, time: timeout, cancel: None }
     }
 }
 
@@ -233,6 +231,8 @@ pub(super) struct DialectArgs {
     /// Read a pair of numbers as row and column, even beside fields such as start_x
     #[arg(long, conflicts_with = "xy")]
     pub yx: bool,
+    #[arg(long, value_name = "LABEL", value_parser = values::encoding, help = ENCODING)]
+    pub encoding: Option<&'static encoding_rs::Encoding>,
 }
 
 /// The flags that control how a dataset is read.
@@ -264,9 +264,9 @@ pub(super) struct ResultArgs {
     /// Compare a result column with a field of the dataset
     #[arg(long, value_name = "COLUMN=FIELD", value_parser = values::pair)]
     pub expect: Vec<(String, String)>,
-    /// How far a number may be from the one expected
-    #[arg(long, value_name = "AMOUNT", default_value = "0", value_parser = values::amount)]
-    pub tolerance: Decimal,
+    /// How far a number may be from the one expected [default: 0]
+    #[arg(long, value_name = "AMOUNT", value_parser = values::amount)]
+    pub tolerance: Option<Decimal>,
     /// Also write a page with charts and telling rooms
     #[arg(long, value_name = "FILE.html", value_parser = values::page)]
     pub report: Option<PathBuf>,
@@ -394,6 +394,8 @@ pub(super) struct BatchArgs {
     #[command(flatten)]
     pub evaluation: Evaluation,
     #[command(flatten)]
+    pub running: Running,
+    #[command(flatten)]
     pub reading: ReadArgs,
 }
 
@@ -434,8 +436,26 @@ pub(super) struct Show {
 }
 
 #[derive(Args)]
-// This command walks no room, so `--max-steps` is hidden.
-#[command(mut_arg("max_steps", |steps| steps.hide(true)))]
+pub(super) struct JudgeArgs {
+    /// A rule with a `judge` key
+    pub rule: String,
+    /// Files of judge text, or folders of .in files
+    #[arg(default_value = "-", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Compare the answers to each file with the .out or .ans beside it, token by token
+    #[arg(long)]
+    pub check: bool,
+    #[command(flatten)]
+    pub pathfinding: Pathfinding,
+    #[command(flatten)]
+    pub evaluation: Evaluation,
+    #[command(flatten)]
+    pub running: Running,
+    #[arg(long, value_name = "LABEL", value_parser = values::encoding, help = ENCODING, help_heading = "Reading")]
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+}
+
+#[derive(Args)]
 pub(super) struct Generate {
     /// The kind of room
     pub shape: RoomShape,
@@ -477,7 +497,7 @@ pub(super) struct Generate {
     #[arg(short, long)]
     pub quiet: bool,
     #[command(flatten)]
-    pub limits: RoomLimits,
+    pub resources: Resources,
 }
 
 /// The flags that define which rooms `find` and `stress` search among.
@@ -564,12 +584,12 @@ pub(super) struct Find {
     #[command(flatten)]
     pub evaluation: Evaluation,
     #[command(flatten)]
+    pub running: Running,
+    #[command(flatten)]
     pub spelling: DialectArgs,
 }
 
 #[derive(Args)]
-// This command reads no dataset, so `--encoding` is hidden.
-#[command(mut_arg("encoding", |encoding| encoding.hide(true)))]
 pub(super) struct StressArgs {
     /// A rule with a `judge` key
     pub rule: String,
@@ -586,4 +606,6 @@ pub(super) struct StressArgs {
     pub shaping: SearchArgs,
     #[command(flatten)]
     pub evaluation: Evaluation,
+    #[command(flatten)]
+    pub running: Running,
 }

@@ -18,6 +18,7 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs
     let unfit = [
         ("--with", !results.with.is_empty()),
         ("--expect", !results.expect.is_empty()),
+        ("--tolerance", results.tolerance.is_some()),
         ("--report", results.report.is_some()),
         ("a sweep or a summary", results.studying.is_asked()),
         ("--extract", results.plans.extract.is_some()),
@@ -25,6 +26,7 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs
         ("--resume", args.resume),
         ("--shard", args.shard.is_some()),
         ("--watch", args.watch),
+        ("--timings", args.timings),
     ];
     if let Some((option, _)) = unfit.iter().find(|(_, is_given)| *is_given) {
         return Err(Error::Option(format!("{option} does not go with --to judge")));
@@ -33,6 +35,7 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs
         reading: Some(&args.reading),
         plans: Some(&results.plans),
         asked: &args.keep,
+        threads: args.running.threads,
         ..Flags::new(&args.evaluation)
     };
     let job = flags.job(&[setup::with_own_params(rule)])?;
@@ -54,7 +57,7 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs
     let bytes = |made: &Vec<Result<ContestTest, _>>| {
         made.iter().map(|test| test.as_ref().map_or(200, |test| test.input.len())).sum()
     };
-    let progress = ProgressDisplay::new(!args.evaluation.quiet, 0, dataset.meter.estimated_rooms());
+    let progress = ProgressDisplay::new(!args.running.quiet, 0, dataset.meter.estimated_rooms());
     let mut is_clean = true;
     let rooms = (RoomSource::Dataset(&mut dataset), RoomSelection::default());
     let (notes, _) = job.each_room(&contest.given, rooms, (work, bytes), |made, done, _| {
@@ -75,7 +78,7 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs
     let written = tests.written;
     tests.commit()?;
     warn(&notes.warnings);
-    if !args.evaluation.quiet {
+    if !args.running.quiet {
         say(&format!("wrote {} to {}", counted(written, "test"), folder.display()));
     }
     Ok(is_clean)

@@ -23,6 +23,7 @@ use crate::tools::generate::RoomFormat;
 const DEFAULT_TRIES: u64 = 200_000;
 
 pub(super) fn find(args: &Find) -> Finished {
+    check_reading(args)?;
     let (began, shaping) = (Instant::now(), &args.shaping);
     let format = RoomFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
     let named: Vec<_> = args.rules.iter().map(|rule| setup::with_own_params(rule)).collect();
@@ -31,6 +32,7 @@ pub(super) fn find(args: &Find) -> Finished {
         reading: Some(&reading),
         stops_gracefully: true,
         any: args.pathfinding.any,
+        threads: args.running.threads,
         ..Flags::new(&args.evaluation)
     }
     .job(&named)?;
@@ -57,7 +59,7 @@ pub(super) fn find(args: &Find) -> Finished {
 
     let aim = aim(args, &job, &scope.fields, &sample)?;
     let (tries, criteria) = (shaping.tries.unwrap_or(DEFAULT_TRIES), Criteria::new(&job, &aim));
-    let bar = ProgressDisplay::new(!args.evaluation.quiet, 0, Some(tries));
+    let bar = ProgressDisplay::new(!args.running.quiet, 0, Some(tries));
     let progress = &|done, best: Option<f64>| {
         bar.update(done, Some(tries));
         if let Some(best) = best {
@@ -76,7 +78,7 @@ pub(super) fn find(args: &Find) -> Finished {
         best,
     };
     search.check_memory(args.count).map_err(Error::Option)?;
-    let (found, is_full) = pipeline::pool(args.evaluation.threads)?.install(|| match args.one_per {
+    let (found, is_full) = pipeline::pool(args.running.threads)?.install(|| match args.one_per {
         Some(_) => search.fill_niches(tries),
         None => (search.run(args.count as usize, tries), false),
     });
@@ -93,7 +95,7 @@ pub(super) fn find(args: &Find) -> Finished {
     job.settings.limits.cancel = None;
     write_rooms(&job, &shown, format, &scope, &found, &mut output)?;
     job.commit(output)?;
-    if !args.evaluation.quiet {
+    if !args.running.quiet {
         let seconds = began.elapsed().as_secs_f64();
         let wrote = args.output.as_ref().map_or_else(String::new, |path| format!("; wrote {}", path.display()));
         let (tries, rate) = (grouped(tried), grouped((tried as f64 / seconds) as u64));
@@ -107,6 +109,23 @@ pub(super) fn find(args: &Find) -> Finished {
         }
     }
     Ok(!is_short)
+}
+
+/// Refuses the options that describe a dataset, if there is none. The other reading options also apply to a sketch.
+fn check_reading(args: &Find) -> Result<(), Error> {
+    let spelling = &args.spelling;
+    let of_dataset = [
+        ("--format", spelling.format.is_some()),
+        ("--column", !spelling.column.is_empty()),
+        ("--labels", spelling.labels.is_some()),
+        ("--ignore", !spelling.ignore.is_empty()),
+        ("--xy", spelling.xy),
+        ("--yx", spelling.yx),
+    ];
+    match of_dataset.iter().find(|(_, is_given)| *is_given) {
+        Some((option, _)) if args.from.is_empty() => Err(Error::Option(format!("{option} is for the rooms of --from"))),
+        _ => Ok(()),
+    }
 }
 
 fn row_options(args: &Find, fields: &[String]) -> RowOptions {

@@ -1,6 +1,6 @@
 //! Implements `generate`, which makes random rooms.
 
-use super::args::{Evaluation, Generate};
+use super::args::{Evaluation, Generate, RoomLimits};
 use super::console::Finished;
 use super::progress::ProgressDisplay;
 use super::setup::Flags;
@@ -16,7 +16,8 @@ const BATCH: u64 = 256;
 
 pub(super) fn generate(args: &Generate) -> Finished {
     let format = RoomFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
-    let evaluation = Evaluation { limits: args.limits, ..Evaluation::default() };
+    let limits = RoomLimits { max_steps: None, resources: args.resources };
+    let evaluation = Evaluation { limits, ..Evaluation::default() };
     let job = Flags::new(&evaluation).job(&Vec::from_iter(args.rule.clone().map(|rule| (rule, Vec::new()))))?;
     let limits = &job.settings.limits;
     let recipe = recipe(args, job.rules().first().copied());

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::args::Evaluation;
+use super::args::{DialectArgs, JudgeArgs, ReadArgs};
 use super::console::{Finished, print_verdict, report_error, say, warn};
 use super::setup::{self, Flags};
 use crate::base::error::Error;
@@ -12,11 +12,19 @@ use crate::io::batch::{Answers, Job, RoomSelection, RoomSource, RunNotes};
 use crate::io::dataset::{Format, list_files};
 use crate::io::results::RowOptions;
 
-pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, any: bool, evaluation: &Evaluation) -> Finished {
-    let job = Flags { any, ..Flags::new(evaluation) }.job(&[setup::with_own_params(rule)])?;
+pub(super) fn judge(args: &JudgeArgs) -> Finished {
+    let spelling = DialectArgs { encoding: args.encoding, ..DialectArgs::default() };
+    let reading = ReadArgs { spelling, ..ReadArgs::default() };
+    let flags = Flags {
+        reading: Some(&reading),
+        any: args.pathfinding.any,
+        threads: args.running.threads,
+        ..Flags::new(&args.evaluation)
+    };
+    let job = flags.job(&[setup::with_own_params(&args.rule)])?;
     let mut notes = RunNotes::default();
-    let mut files = inputs(paths)?;
-    if !check {
+    let mut files = inputs(&args.files)?;
+    if !args.check {
         job.also_reads(files.iter().map(PathBuf::as_path));
         let mut output = job.create(None)?;
         let is_clean = answer(&job, &files, &mut notes, |text| output.write(text));
@@ -49,7 +57,7 @@ pub(super) fn judge(rule: &str, paths: &[PathBuf], check: bool, any: bool, evalu
         }
     }
     warn(&notes.warnings);
-    if !evaluation.quiet {
+    if !args.running.quiet {
         say(&format!("{} of {} as expected", files.len() - differing, counted(files.len() as u64, "file")));
     }
     Ok(differing == 0)

@@ -69,9 +69,7 @@ fn execute(command: Command) -> Finished {
         Command::Find(args) => find::find(&args),
         Command::Stress(args) => stress::stress(&args),
         Command::Show(args) => show::show(&args),
-        Command::Judge { rule, files, check, pathfinding, evaluation } => {
-            judge::judge(&rule, &files, check, pathfinding.any, &evaluation)
-        }
+        Command::Judge(args) => judge::judge(&args),
         Command::Check { rules, explain, kernel, limits } => {
             check::check(&rules, explain, &Evaluation { kernel, limits, ..Evaluation::default() })
         }

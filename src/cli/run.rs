@@ -66,6 +66,7 @@ fn run_once(
         sweeps: &studying.sweep,
         asked: &asked,
         any: results.pathfinding.any,
+        threads: args.running.threads,
         ..Flags::new(&args.evaluation)
     };
     let job = flags.job(rules)?;
@@ -74,7 +75,7 @@ fn run_once(
         with: results.with.clone(),
         keep: args.keep.clone(),
         expect: results.expect.clone(),
-        tolerance: results.tolerance,
+        tolerance: results.tolerance.unwrap_or_default(),
         condition: args.condition.clone(),
         replay: results.plans.replay.clone(),
         long: studying.is_long(),
@@ -111,11 +112,8 @@ fn run_once(
     let ((done, notes), counted_before) = (output.resumed(), output.totals().summary.rooms);
 
     let (meter, has_report) = (dataset.meter.clone(), report.is_some());
-    let progress = ProgressDisplay::new(
-        !args.evaluation.quiet && (args.watch || !rows_to_terminal),
-        done,
-        meter.estimated_rooms(),
-    );
+    let progress =
+        ProgressDisplay::new(!args.running.quiet && (args.watch || !rows_to_terminal), done, meter.estimated_rooms());
     let producer = batch::RowProducer {
         layout: &layout,
         study: study.as_ref(),
@@ -166,7 +164,7 @@ fn run_once(
 
     let summary = &totals.summary;
     warn(&notes.warnings);
-    if !args.evaluation.quiet {
+    if !args.running.quiet {
         let written: Vec<_> = args.output.iter().chain(&studying.summary).chain(&results.report).collect();
         say(&headline(summary.rooms, counted_before, seconds, &written));
         for line in summary.details(&layout, &job.labels(), notes.describe_symbols(&job.rules()[0].tiles)) {

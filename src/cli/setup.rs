@@ -48,13 +48,23 @@ pub(super) struct Flags<'a> {
     /// The fields that other flags name.
     pub asked: &'a [String],
     pub any: bool,
+    pub threads: Option<usize>,
     /// Whether the first Ctrl-C lets the command stop gracefully, with the results that it has so far.
     pub stops_gracefully: bool,
 }
 
 impl<'a> Flags<'a> {
     pub fn new(evaluation: &'a Evaluation) -> Self {
-        Self { evaluation, reading: None, plans: None, sweeps: &[], asked: &[], any: false, stops_gracefully: false }
+        Self {
+            evaluation,
+            reading: None,
+            plans: None,
+            sweeps: &[],
+            asked: &[],
+            any: false,
+            threads: None,
+            stops_gracefully: false,
+        }
     }
 
     /// Loads the rules, and shows their warnings.
@@ -95,7 +105,7 @@ impl<'a> Flags<'a> {
                 cells: spelling.cells,
                 pad: spelling.pad.clone(),
                 maps: reading.maps.clone(),
-                encoding: evaluation.encoding,
+                encoding: spelling.encoding,
                 raw_text: reading.raw_text,
                 caller: Caller::CommandLine,
             },
@@ -104,7 +114,7 @@ impl<'a> Flags<'a> {
             any: self.any,
             extract: plans.extract.clone(),
             kernel: evaluation.kernel.unwrap_or_default(),
-            threads: evaluation.threads,
+            threads: self.threads,
         }
     }
 }

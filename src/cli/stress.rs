@@ -18,8 +18,8 @@ const DEFAULT_TRIES: u64 = 2000;
 const MAX_SHOWN: usize = 2000;
 
 pub(super) fn stress(args: &StressArgs) -> Finished {
-    let (named, shaping, evaluation) = ([setup::with_own_params(&args.rule)], &args.shaping, &args.evaluation);
-    let job = Flags { stops_gracefully: true, ..Flags::new(evaluation) }.job(&named)?;
+    let (named, shaping, running) = ([setup::with_own_params(&args.rule)], &args.shaping, &args.running);
+    let job = Flags { stops_gracefully: true, threads: running.threads, ..Flags::new(&args.evaluation) }.job(&named)?;
     let judge = Contest::layout_of(&job)?;
     let scope =
         SearchScope::new(&job, &shaping.room_options(), Some(judge)).and_then(|scope| scope.for_new_rooms(Some(judge)));
@@ -33,12 +33,12 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
     let program = UserProgram { command: &args.program, time_limit: args.time_limit };
     let (tries, stress) =
         (shaping.tries.unwrap_or(DEFAULT_TRIES), Stress::new(&job, &contest, &scope, &program, shaping.seed));
-    let bar = ProgressDisplay::new(!evaluation.quiet, 0, Some(tries));
+    let bar = ProgressDisplay::new(!running.quiet, 0, Some(tries));
     let broken =
-        pipeline::pool(evaluation.threads)?.install(|| stress.run(tries, |done| bar.update(done, Some(tries))))?;
+        pipeline::pool(running.threads)?.install(|| stress.run(tries, |done| bar.update(done, Some(tries))))?;
     drop(bar);
 
-    let Some(broken) = broken else { return passed(&stress, evaluation.quiet || job.settings.limits.is_cancelled()) };
+    let Some(broken) = broken else { return passed(&stress, running.quiet || job.settings.limits.is_cancelled()) };
     if let Some(mut output) = output {
         output.write(broken.test.input.as_bytes())?;
         job.commit(output)?;

@@ -94,7 +94,7 @@ fn every_command_and_reader_keeps_to_the_limits() {
     let mut broken = Vec::new();
     for (line, is_slow) in TABLE {
         let (command, rest) = line.split_once(' ').unwrap();
-        let threads = if matches!(command, "check") { "" } else { "-j 1" };
+        let threads = if matches!(command, "check" | "show") { "" } else { "-j 1" };
         let run = |guard: &str, limit: &str| {
             scratch.sh(&format!("rm -rf tests; {guard} roomwalk {command} {limit} {threads} {rest} 2>&1 | cut -c -300 | sed -n 1,20p; echo exit ${{PIPESTATUS[0]}}"))
         };

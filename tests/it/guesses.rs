@@ -196,3 +196,21 @@ fn documented_readings_that_may_not_be_meant_draw_a_warning() {
         assert!(done.code == 0 && done.stderr.starts_with("warning: ") && done.stderr.contains(words), "{done:?}");
     }
 }
+
+#[test]
+fn an_option_that_a_command_would_not_use_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("rooms.csv", "grid\n>.G\n");
+    for (line, said) in [
+        ("show four-way rooms.csv --threads 1", "unexpected argument '--threads'"),
+        ("show four-way rooms.csv --quiet", "unexpected argument '--quiet'"),
+        ("generate maze --max-steps 5", "unexpected argument '--max-steps'"),
+        ("stress turn-and-advance --encoding cp949 -- true", "unexpected argument '--encoding'"),
+        ("run turn-and-advance rooms.csv --to judge -o tests --tolerance 0", "--tolerance does not go with"),
+        ("find four-way --format csv", "--format is for the rooms of --from"),
+        ("find four-way --column grid=level", "--column is for the rooms of --from"),
+        ("find four-way --xy", "--xy is for the rooms of --from"),
+    ] {
+        scratch.sh(&format!("roomwalk {line}")).assert_refused(&[said]);
+    }
+}
