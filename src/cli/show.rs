@@ -1,7 +1,8 @@
 //! Implements `show`, which draws one room and its path.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
+
+use anstream::{AutoStream, ColorChoice};
 
 use super::args::Show;
 use super::console::{Finished, print, report_error, warn};
@@ -59,8 +60,7 @@ fn run_once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished 
         file.write(picture.svg().as_bytes())?;
         job.commit(file)?;
     } else {
-        let in_colour =
-            std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let in_colour = AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
         text += &picture.text(in_colour);
     }
     if args.trace {

@@ -15,6 +15,36 @@ fn show_draws_the_path_or_what_was_reached() {
     assert_eq!(scratch.run(&["show", "four-way", "rooms.csv", "--id", "other"]).code, 2);
 }
 
+#[cfg(unix)]
+#[test]
+fn colour_follows_the_terminal_and_the_environment() {
+    use std::io::{BufRead, BufReader};
+
+    let scratch = Scratch::new();
+    scratch.write("rooms.csv", "grid\nS.G\n");
+    let show = |variables: &[(&str, &str)]| {
+        let mut command = scratch.command(&["show", "four-way", "rooms.csv"]);
+        command.env_clear().env("TERM", "xterm").envs(variables.iter().copied());
+        command
+    };
+    let in_pipe = |variables: &[(&str, &str)]| show(variables).output().unwrap().stdout.contains(&0x1b);
+    assert!(!in_pipe(&[]));
+    assert!(in_pipe(&[("CLICOLOR_FORCE", "1")]));
+    assert!(!in_pipe(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
+
+    let on_terminal = |variables: &[(&str, &str)]| {
+        let terminal = nix::pty::openpty(None, None).unwrap();
+        assert!(show(variables).stdout(terminal.slave.try_clone().unwrap()).status().unwrap().success());
+        // The picture begins on the line after the caption.
+        let mut lines = BufReader::new(std::fs::File::from(terminal.master)).lines();
+        lines.nth(1).unwrap().unwrap().contains('\x1b')
+    };
+    assert!(on_terminal(&[]));
+    for variable in [("TERM", "dumb"), ("NO_COLOR", "1"), ("CLICOLOR", "0")] {
+        assert!(!on_terminal(&[variable]), "{variable:?}");
+    }
+}
+
 #[test]
 fn a_trace_says_why_each_action_fails_at_a_dead_end() {
     let scratch = Scratch::new();
