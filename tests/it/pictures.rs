@@ -161,3 +161,11 @@ fn the_agent_is_drawn_over_the_numbers_and_the_key_explains_cells_without_one() 
     assert!(picture.rfind("class=\"number\"").unwrap() < picture.find("class=\"agent\"").unwrap(), "{picture}");
     assert!(picture.contains("no number: never stood on, or no way on"), "{picture}");
 }
+
+#[test]
+fn a_wide_symbol_takes_two_columns() {
+    let scratch = Scratch::new();
+    scratch.write("rule.yaml", "mode: search\ntiles: {tree: 木}\nactions: {go: move east}\n");
+    let shown = scratch.pipe(&["show", "rule.yaml", "-"], "grid\nS木G/...\n").stdout;
+    assert!(shown.contains("\nS  木→G\n.  .  .\n"), "{shown}");
+}

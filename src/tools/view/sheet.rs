@@ -1,6 +1,7 @@
 //! Lays out a standalone SVG picture, with the room, its caption and its key.
 
 use maud::{PreEscaped, html};
+use unicode_width::UnicodeWidthChar;
 
 use super::scene::Scene;
 use super::svg::{STYLE, margin, room, swatch};
@@ -13,9 +14,14 @@ const LINE: f64 = 21.0;
 const SWATCH: f64 = 16.0;
 const MAX_CAPTION_LINES: usize = 4;
 
-/// Estimates the width of a text in pixels. East Asian characters count about double.
+/// Estimates the width of a text in pixels. East Asian characters and arrows count about double.
 fn width_of(text: &str) -> f64 {
-    text.chars().map(|letter| if letter < '\u{1100}' { 7.8 } else { 15.0 }).sum()
+    let pixels = |letter: char| match letter.width_cjk() {
+        Some(0) => 0.0,
+        Some(1) | None => 7.8,
+        Some(_) => 15.0,
+    };
+    text.chars().map(pixels).sum()
 }
 
 fn wrapped(text: &str, width: f64) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! Formats the summary table for people to read, both in the report and in a terminal.
 
+use unicode_width::UnicodeWidthStr;
+
 use crate::base::decimal::Decimal;
 use crate::base::text::{abridged, counted, grouped, percent, printable};
 use crate::io::batch::Job;
@@ -106,9 +108,10 @@ pub(crate) fn standings(job: &Job, table: &SummaryTable) -> String {
     let mut lines = vec![String::new(); 1 + standings.lines.len()];
     for (at, (name, cells)) in standings.columns.iter().enumerate() {
         let cells = || [name].into_iter().chain(cells);
-        let width = cells().map(|cell| cell.chars().count()).max().unwrap_or(0);
+        let width = cells().map(|cell| cell.width()).max().unwrap_or(0);
         for (line, cell) in lines.iter_mut().zip(cells()) {
-            *line += &if at < standings.labels { format!("  {cell:<width$}") } else { format!("  {cell:>width$}") };
+            let gap = " ".repeat(width - cell.width());
+            *line += &if at < standings.labels { format!("  {cell}{gap}") } else { format!("  {gap}{cell}") };
         }
     }
     lines.extend(standings.notes(job, table).iter().map(|note| format!("  {note}")));

@@ -1,5 +1,7 @@
 //! Lists a run as text, with each action and the state after it.
 
+use unicode_width::UnicodeWidthStr;
+
 use crate::analysis::{Trace, TraceStep};
 use crate::base::text::printable;
 
@@ -10,19 +12,12 @@ pub(super) fn steps(trace: &Trace) -> String {
     if trace.reached.is_some() || trace.answer.success().is_some() {
         lines.push("there is no path to trace".to_owned());
     } else {
-        let width = trace
-            .moments
-            .iter()
-            .map(|moment| moment.label.chars().count())
-            .max()
-            .unwrap_or(0)
-            .clamp("(start)".len(), 60);
+        let width =
+            trace.moments.iter().map(|moment| moment.label.width()).max().unwrap_or(0).clamp("(start)".len(), 60);
         let line = |(step, moment): (usize, &TraceStep)| {
-            format!(
-                "{step:>4}  {:<width$}  {}",
-                if step == 0 { "(start)" } else { &moment.label },
-                state(trace, moment)
-            )
+            let label: &str = if step == 0 { "(start)" } else { &moment.label };
+            let gap = " ".repeat(width.saturating_sub(label.width()));
+            format!("{step:>4}  {label}{gap}  {}", state(trace, moment))
         };
         lines.extend(trace.moments.iter().enumerate().map(line));
     }

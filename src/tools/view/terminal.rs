@@ -1,6 +1,7 @@
 //! Draws a scene as text. A cell shows its contents, and beside them any arrow or marker, so neither hides the other.
 
 use rustc_hash::FxHashMap;
+use unicode_width::UnicodeWidthStr;
 
 use super::scene::{KeyEntry, Scene};
 use super::svg::shown;
@@ -43,10 +44,10 @@ pub(super) fn terminal(scene: &Scene, in_colour: bool) -> String {
     let is_tight = is_plain && window.cols.clone().count() > SPACED_COLS;
     let overlay = overlay(scene, is_tight);
     let cells: Vec<_> = window.cells().map(|cell| glyphs(scene, cell, overlay.get(&cell))).collect();
-    let length = |glyphs: &[Glyph]| glyphs.iter().map(|(text, _)| text.chars().count()).sum::<usize>();
+    let length = |glyphs: &[Glyph]| glyphs.iter().map(|(text, _)| text.width()).sum::<usize>();
     // A number or a long symbol needs a gap, or it would run into the next.
     let needs = |glyphs: &Vec<Glyph>| {
-        let needs_gap = scene.heat.is_some() || length(&glyphs[..1]) > 1 && glyphs[0].1 == THING;
+        let needs_gap = scene.heat.is_some() || glyphs[0].0.chars().count() > 1 && glyphs[0].1 == THING;
         if needs_gap { length(glyphs) + 1 } else { length(glyphs).max(2) }
     };
     let width = if is_tight { 1 } else { cells.iter().map(needs).max().unwrap_or(0).min(MAX_CELL_WIDTH) };
