@@ -57,7 +57,7 @@ fn empty_ranges<'a>(problem: &'a Problem) -> impl Iterator<Item = Diagnostic> + 
     let of_actions = of_actions.map(|choice| (choice, "this action can never apply"));
     of_actions.chain(of_steps.map(|choice| (choice, "these steps never run"))).filter_map(move |(choice, result)| {
         let ForValues::Range(low, high) = choice else { return None };
-        let fixed = |expr: &Expr| match expr.uses.without(Uses::PARAMS) {
+        let fixed = |expr: &Expr| match expr.uses.difference(Uses::PARAMS) {
             Uses::NOTHING => state.interpreter(problem).evaluate(expr).ok(),
             _ => None,
         };

@@ -155,7 +155,7 @@ impl<'a> Checker<'a> {
 
     pub fn discount(&mut self, node: &'a Node) -> Checked<Expr> {
         let discount = self.expression_of(node, Type::Decimal)?;
-        if discount.uses.without(Uses::PARAMS) != Uses::NOTHING {
+        if discount.uses.difference(Uses::PARAMS) != Uses::NOTHING {
             let message = "the `discount` cannot depend on the room or the state";
             return Err(self.reader.error_with_help(discount.span, message, "use numbers and params"));
         }

@@ -1,7 +1,8 @@
 //! Typed expressions with every name resolved, and their evaluation. Whatever depends on a room is left to a `Scope`.
 
-use std::ops::{BitOr, BitOrAssign};
 use std::sync::Arc;
+
+use bitflags::bitflags;
 
 use super::diagnostic::{Diagnostic, Span};
 use super::tiles::{ClassId, GOAL, WALL};
@@ -122,57 +123,38 @@ pub(crate) struct DistanceQuery {
     pub gives_offset: bool,
 }
 
-/// A set of flags for the kinds of input that an expression, or a whole rule, reads.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Uses(u32);
+bitflags! {
+    /// A set of flags for the kinds of input that an expression, or a whole rule, reads.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Uses: u32 {
+        const PARAMS = 1;
+        const VARS = 1 << 1;
+        const LOCALS = 1 << 2;
+        const HEADING = 1 << 3;
+        const ROOM_SIZE = 1 << 4;
+        /// The result depends on which cell is the current one. A total over the room, such as `count`, clears this flag.
+        const CELL = 1 << 5;
+        /// The expression needs many cells, as a scan, a distance or a `count` does.
+        const WHOLE_ROOM = 1 << 6;
+        const VISITED = 1 << 7;
+        const GOAL = 1 << 8;
+        const AGENT = 1 << 9;
+        const ARRIVED = 1 << 10;
+        const SCAN = 1 << 11;
+        const DISTANCE = 1 << 12;
+        const REACHED = 1 << 13;
+        const ON_BEST_PATH = 1 << 14;
+        /// `TILES` marks a read of a class that never changes, and `LAYERS` a read of one that is part of the state.
+        /// The checker sets neither; they appear only once an expression has been folded.
+        const TILES = 1 << 15;
+        const LAYERS = 1 << 16;
+        const REGION = 1 << 17;
+        const JOINED = 1 << 18;
+    }
+}
 
 impl Uses {
-    pub const NOTHING: Self = Self(0);
-    pub const PARAMS: Self = Self(1);
-    pub const VARS: Self = Self(1 << 1);
-    pub const LOCALS: Self = Self(1 << 2);
-    pub const HEADING: Self = Self(1 << 3);
-    pub const ROOM_SIZE: Self = Self(1 << 4);
-    /// The result depends on which cell is the current one. A total over the room, such as `count`, clears this flag.
-    pub const CELL: Self = Self(1 << 5);
-    /// The expression needs many cells, as a scan, a distance or a `count` does.
-    pub const WHOLE_ROOM: Self = Self(1 << 6);
-    pub const VISITED: Self = Self(1 << 7);
-    pub const GOAL: Self = Self(1 << 8);
-    pub const AGENT: Self = Self(1 << 9);
-    pub const ARRIVED: Self = Self(1 << 10);
-    pub const SCAN: Self = Self(1 << 11);
-    pub const DISTANCE: Self = Self(1 << 12);
-    pub const REACHED: Self = Self(1 << 13);
-    pub const ON_BEST_PATH: Self = Self(1 << 14);
-    /// `TILES` marks a read of a class that never changes, and `LAYERS` a read of one that is part of the state. The
-    /// checker sets neither; they appear only once an expression has been folded.
-    pub const TILES: Self = Self(1 << 15);
-    pub const LAYERS: Self = Self(1 << 16);
-    pub const REGION: Self = Self(1 << 17);
-    pub const JOINED: Self = Self(1 << 18);
-
-    pub fn intersects(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-}
-
-impl BitOr for Uses {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Uses {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
+    pub const NOTHING: Self = Self::empty();
 }
 
 /// The environment of an evaluation, which answers its reads and defines its error type.
@@ -252,7 +234,7 @@ impl Expr {
         if let Term::Read(Read::Count(_) | Read::Sum { .. } | Read::Region(RegionQuery { counts_regions: true, .. })) =
             term
         {
-            uses = uses.without(Uses::CELL);
+            uses = uses.difference(Uses::CELL);
         }
         if let Term::Read(Read::Free(blocked)) = &term {
             size = blocked.size;

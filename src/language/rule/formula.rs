@@ -59,7 +59,7 @@ impl Formula {
         }
         checker.names.is_closed = true;
         match checker.expression(node).and_then(|expr| checker.coerce(expr.clone(), wanted.unwrap_or(expr.of_type))) {
-            Ok(expr) if expr.uses.without(Uses::PARAMS) == Uses::NOTHING => return Ok(Self(expr)),
+            Ok(expr) if expr.uses.difference(Uses::PARAMS) == Uses::NOTHING => return Ok(Self(expr)),
             Ok(expr) => {
                 let asked = text.get(expr.span.start..expr.span.end).unwrap_or_default();
                 let choices = suggestion(asked, names.iter().map(|(name, _)| *name));

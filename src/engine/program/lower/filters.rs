@@ -36,7 +36,7 @@ pub(super) fn is_word_parallel(condition: &Expr) -> bool {
 
 /// Returns whether an expression is the same in every room of one size.
 pub(super) fn needs_only_size(expr: &Expr) -> bool {
-    expr.uses.without(Uses::CELL | Uses::WHOLE_ROOM | Uses::ROOM_SIZE) == Uses::NOTHING
+    expr.uses.difference(Uses::CELL | Uses::WHOLE_ROOM | Uses::ROOM_SIZE) == Uses::NOTHING
 }
 
 /// Returns the parts of an `and`, or else the condition itself.

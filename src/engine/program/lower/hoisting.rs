@@ -18,7 +18,7 @@ impl Lowerer<'_> {
     pub fn hoist(&mut self, expr: &Expr, kind: Hoisted) -> Option<usize> {
         let fixed = Uses::CELL | Uses::WHOLE_ROOM | Uses::ROOM_SIZE | Uses::TILES | Uses::PARAMS;
         let is_one_word = expr.of_type.is_number() || expr.of_type == Type::Condition;
-        if expr.uses.without(fixed) != Uses::NOTHING || !is_one_word || !self.ir.is_reachable() {
+        if expr.uses.difference(fixed) != Uses::NOTHING || !is_one_word || !self.ir.is_reachable() {
             return None;
         }
         let hoisted = &mut self.shared.hoisted;
