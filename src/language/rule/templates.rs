@@ -147,11 +147,11 @@ impl<'r> Templates<'r> {
             Mode::Reach => return vec![Outcome::Done],
             Mode::Walk => vec![Outcome::Loop, Outcome::Stuck],
         };
-        outcomes.extend(stops);
-        if self.rule.own_until {
-            outcomes.push(Outcome::Goal);
+        for outcome in stops.chain(self.rule.own_until.then_some(Outcome::Goal)) {
+            if !outcomes.contains(&outcome) {
+                outcomes.push(outcome);
+            }
         }
-        outcomes.dedup();
         outcomes
     }
 
