@@ -185,7 +185,7 @@ enum Ready<'a> {
     Queue(&'a MoveTable, &'a Queue),
     Layered(&'a MoveTable, &'a Layered),
     Walker(&'a MoveTable, &'a Walker),
-    Shifts,
+    Shifts { is_named: bool },
     General,
     Reference,
 }
@@ -210,19 +210,20 @@ impl<'a> Preparer<'a> {
     /// Prepares a kernel for the room. The checks that need no table come first, so that none is built in vain.
     fn prepare(&mut self, kernel: Kernel, problem: &Problem) -> Result<Ready<'a>, Unready> {
         let (rule, entry) = (problem.rule, self.for_setting);
+        let is_named = self.choice == KernelChoice::Only(kernel);
         match kernel {
             Kernel::Reference => return Ok(Ready::Reference),
             Kernel::General => return Ok(self.program(problem).map(|_| Ready::General)?),
             Kernel::Shifts if !rule.has_agent || rule.uses.intersects(Uses::VISITED) => {
                 Err("each of its states is a configuration of its own")?
             }
-            Kernel::Shifts => return Ok(shifts::suits(self.program(problem)?).map(|()| Ready::Shifts)?),
+            Kernel::Shifts => return Ok(shifts::suits(self.program(problem)?).map(|()| Ready::Shifts { is_named })?),
             Kernel::Layered if rule.mode == Mode::Reach => Err("it does not reach")?,
             Kernel::Layered => {}
             Kernel::Vector | Kernel::Rows if modes::needs_paths(problem) => Err("it does not find paths")?,
             Kernel::Vector | Kernel::Rows if rule.uses.intersects(Uses::REACHED) => Err("it keeps no set of cells")?,
             Kernel::Vector => VectorBfs::suits(problem)?,
-            Kernel::Rows => rows::suits(problem, None)?,
+            Kernel::Rows => rows::suits(problem, None, is_named)?,
             Kernel::Bitboard if modes::needs_all_paths(problem) => Err("it does not count paths")?,
             _ => {}
         }
@@ -235,11 +236,11 @@ impl<'a> Preparer<'a> {
         Ok(match kernel {
             Kernel::Vector => Ready::Vector(table, prepared(&entry.vector, || VectorBfs::prepare(rule, table))?),
             Kernel::Rows => {
-                rows::suits(problem, Some(table))?;
+                rows::suits(problem, Some(table), is_named)?;
                 Ready::Rows(table, prepared(&entry.rows, || RowKernel::prepare(rule, table))?)
             }
             Kernel::Bitboard => {
-                if self.choice != KernelChoice::Only(kernel) {
+                if !is_named {
                     prepared(&entry.suits_bitboard, || BitboardBfs::suits(table))?;
                 }
                 Ready::Bitboard(table, prepared(&entry.bitboard, || BitboardBfs::prepare(rule, table))?)
@@ -278,7 +279,7 @@ impl Ready<'_> {
         match *self {
             Self::Rows(table, _) | Self::Bitboard(table, _) | Self::Queue(table, _) => Some(table),
             Self::Vector(table, _) | Self::Layered(table, ..) | Self::Walker(table, _) => Some(table),
-            Self::TracedRows | Self::Shifts | Self::General | Self::Reference => None,
+            Self::TracedRows | Self::Shifts { .. } | Self::General | Self::Reference => None,
         }
     }
 
@@ -291,7 +292,7 @@ impl Ready<'_> {
             Self::Queue(table, kernel) => kernel.footprint(problem, table),
             Self::Layered(table, ..) => layered::footprint(problem, table),
             Self::Walker(table, _) => walker::footprint(problem, table),
-            Self::TracedRows | Self::Shifts | Self::General | Self::Reference => 0,
+            Self::TracedRows | Self::Shifts { .. } | Self::General | Self::Reference => 0,
         }
     }
 
@@ -321,7 +322,7 @@ impl Ready<'_> {
             Self::General => general::run(problem, machine()?, &mut memory.general),
             // These kernels keep no scratch memory between rooms.
             Self::Layered(table, kernel) => return kernel.run(problem, table, machine()?),
-            Self::Shifts => return shifts::run(problem, machine()?),
+            Self::Shifts { is_named } => return shifts::run(problem, machine()?, is_named),
             Self::Reference => return modes::run_reference(problem),
         };
         memory.held_by_last = memory.held_by_last.max(problem.budget.peak_bytes());

@@ -42,12 +42,13 @@ use crate::language::semantics::Problem;
 /// for a plain table, the bucket queue for a table with slides, and the shift search for a rule with no table.
 const AREAS: Range<usize> = 257..40_000;
 const AREAS_WITH_NO_TABLE: Range<usize> = 0..400_000;
-/// The lower bound is dropped in tests, so that their small rooms exercise slides too.
-const AREAS_WITH_SLIDES: Range<usize> = if cfg!(test) { 0 } else { 150 }..400_000;
+const AREAS_WITH_SLIDES: Range<usize> = 150..400_000;
 
-/// Makes the checks that need no preparation. The error is the reason for declining the room.
-pub(super) fn suits(problem: &Problem, table: Option<&MoveTable>) -> Result<(), &'static str> {
+/// Makes the checks that need no preparation. The error is the reason for declining the room. If this kernel was asked
+/// for by name, it takes slides in the smallest rooms too.
+pub(super) fn suits(problem: &Problem, table: Option<&MoveTable>, is_named: bool) -> Result<(), &'static str> {
     let areas = match table {
+        Some(table) if table.has_loops() && is_named => 0..AREAS_WITH_SLIDES.end,
         Some(table) if table.has_loops() => AREAS_WITH_SLIDES,
         Some(_) => AREAS,
         None => AREAS_WITH_NO_TABLE,

@@ -19,9 +19,10 @@ use crate::language::rule::expr::Uses;
 use crate::language::semantics::Problem;
 use crate::language::transitions::ActionId;
 
-/// Tracing a configuration takes about as long as expanding this many states, plus one for every word of a plane. The
-/// number is lower in tests, so that their small rooms are traced too.
-const STATES_FOR_SHIFTS: usize = if cfg!(test) { 3 } else { 64 };
+/// Tracing a configuration takes about as long as expanding this many states, plus one for every word of a plane.
+const STATES_FOR_SHIFTS: usize = 64;
+/// The number that is used instead if this kernel was asked for by name, so that small rooms are traced too.
+const STATES_FOR_SHIFTS_IF_NAMED: usize = 3;
 
 const FEW_TRACED: Abort = Abort::Declined("too few of its states can be taken together");
 
@@ -30,9 +31,13 @@ pub(in crate::engine::kernel) fn suits(program: &Program) -> Result<(), &'static
     if suits { Ok(()) } else { Err("its states are small, and cannot be taken together") }
 }
 
-pub(in crate::engine::kernel) fn run(problem: &Problem, machine: &mut Machine) -> Result<KernelResult, Abort> {
+pub(in crate::engine::kernel) fn run(
+    problem: &Problem,
+    machine: &mut Machine,
+    is_named: bool,
+) -> Result<KernelResult, Abort> {
     let program = machine.program.clone();
-    match ShiftSearch::new(problem, &program, machine).answer() {
+    match ShiftSearch::new(problem, &program, machine, is_named).answer() {
         Err(Abort::Limit(Limit::Memory | Limit::Work) | Abort::Fault(_)) => {
             Err(Abort::Declined("the room has a fault, or is past a limit"))
         }
@@ -43,6 +48,8 @@ pub(in crate::engine::kernel) fn run(problem: &Problem, machine: &mut Machine) -
 struct ShiftSearch<'a> {
     problem: &'a Problem<'a>,
     machine: &'a mut Machine,
+    /// Whether this kernel was asked for by name, in which case it traces even where that does not save time.
+    is_named: bool,
     /// The configuration that the machine is in.
     loaded: Option<u32>,
     configurations: Configurations<'a>,
@@ -86,7 +93,7 @@ fn among(word: &StateWord, batch: u64) -> u64 {
 }
 
 impl<'a> ShiftSearch<'a> {
-    fn new(problem: &'a Problem<'a>, program: &'a Program, machine: &'a mut Machine) -> Self {
+    fn new(problem: &'a Problem<'a>, program: &'a Program, machine: &'a mut Machine, is_named: bool) -> Self {
         let layout = Bitboards::new(problem.board.size, 0);
         Self {
             problem,
@@ -97,6 +104,7 @@ impl<'a> ShiftSearch<'a> {
                 modes::needs_paths(problem),
             ),
             machine,
+            is_named,
             loaded: None,
             layout,
             levels: Levels::default(),
@@ -242,7 +250,8 @@ impl<'a> ShiftSearch<'a> {
         *states += words.iter().map(|word| word.bits.count_ones() as usize).sum::<usize>();
         let (layout, area) = (self.machine.layout(), self.problem.board.size.area());
         // States without arrays are traced at once, to find out early whether to leave the room to the general kernel.
-        let (is_small, due) = (!layout.has_arrays(), STATES_FOR_SHIFTS + layout.plane_words());
+        let least = if self.is_named { STATES_FOR_SHIFTS_IF_NAMED } else { STATES_FOR_SHIFTS };
+        let (is_small, due) = (!layout.has_arrays(), least + layout.plane_words());
         if !is_small && *states * layout.width < due {
             return Ok(());
         }
@@ -255,7 +264,7 @@ impl<'a> ShiftSearch<'a> {
             self.machine.trace(self.problem, &mut |successor| self.configurations.after(configuration, successor))?;
         let untraced =
             shifts.as_ref().map_or(area, |shifts| shifts.expanded.iter().map(|word| word.count_ones() as usize).sum());
-        if is_small && untraced > area / 4 && !cfg!(test) {
+        if is_small && untraced > area / 4 && !self.is_named {
             return Err(FEW_TRACED);
         }
         let moves = shifts.map(|shifts| Box::new(TracedMoves::new(shifts, self.problem.board, &self.layout)));
