@@ -16,7 +16,7 @@ use crate::engine::search::graph::Extent;
 use crate::language::room::GivenRoom;
 use crate::language::rule::Mode;
 use crate::language::semantics::{Reference, State};
-use crate::language::transitions::{ActionId, AfterVisit, Transitions};
+use crate::language::transitions::{ActionId, AfterVisit, Transitions, ending, is_in_time};
 
 /// The current state of a room that is being stepped through. Its methods return errors as finished messages.
 pub(crate) struct Stepper {
@@ -41,7 +41,7 @@ impl Stepper {
         engine.loaded.time_up = None;
         let problem = engine.problem();
         let state = State::start(&problem, start);
-        let outcome = state.until(&problem).map_err(|abort| engine.error(abort).to_string())?.then_some(Outcome::Goal);
+        let outcome = ending(None, || state.until(&problem)).map_err(|abort| engine.error(abort).to_string())?;
         Ok(Self { engine, state, cost: Decimal::ZERO, outcome })
     }
 
@@ -59,7 +59,7 @@ impl Stepper {
         if self.outcome.is_none() {
             let problem = self.engine.problem();
             let listed = Reference::resume(&problem, self.state.clone()).try_actions(|after, transition| {
-                if self.cost.plus(transition.cost) <= transition.deadline {
+                if is_in_time(self.cost, transition.cost, transition.deadline) {
                     labels.push(after.last_label());
                 }
                 problem.budget.hold(64 * labels.len())?;
@@ -131,10 +131,7 @@ impl Stepper {
         (space.spent, space.luck) = (self.cost, luck.unwrap_or_default());
         let taken = take_word(&mut space, word).map_err(message)?;
         let transition = taken.map_err(|refusal| format!("{} {}", quoted(label), refusal.why))?;
-        self.outcome = match transition.stop {
-            None => space.until().map_err(message)?.then_some(Outcome::Goal),
-            stop => stop,
-        };
+        self.outcome = ending(transition.stop, || space.until()).map_err(message)?;
         self.cost = self.cost.plus(transition.cost);
         self.state = space.state;
         Ok(())

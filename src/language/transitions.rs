@@ -41,6 +41,22 @@ impl Transition {
     }
 }
 
+/// Returns whether an action of this cost ends by its deadline, after a path that has cost `spent`.
+#[inline]
+pub(crate) fn is_in_time(spent: Decimal, cost: Decimal, deadline: Decimal) -> bool {
+    spent.plus(cost) <= deadline
+}
+
+/// Returns the outcome of a run that is taken one step at a time, if it has ended. An outcome that the last step gave,
+/// such as that of a `stop`, is final, and `until` is tested only if there is none.
+#[inline]
+pub(crate) fn ending(
+    given: Option<Outcome>,
+    until: impl FnOnce() -> Result<bool, Abort>,
+) -> Result<Option<Outcome>, Abort> {
+    if given.is_some() { Ok(given) } else { Ok(until()?.then_some(Outcome::Goal)) }
+}
+
 /// The results of the actions of one state, in the rule's order and then in the order of their draws.
 #[derive(Default)]
 pub(crate) struct ActionResults {

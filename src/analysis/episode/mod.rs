@@ -23,7 +23,7 @@ use crate::engine::Engine;
 use crate::engine::kernel::RoomCursor;
 use crate::language::rule::Mode;
 use crate::language::semantics::{Agent, Reference, State};
-use crate::language::transitions::{ActionId, Transition, Transitions};
+use crate::language::transitions::{ActionId, Transition, Transitions, ending};
 
 /// The data that an episode needs about its room and its environment.
 pub(crate) struct EpisodeContext {
@@ -116,11 +116,8 @@ impl Episode {
         let solved = self.stage.solved.as_ref().filter(|_| !self.has_stopped);
         self.number = solved.and_then(|solved| solved.number(problem, self.room_cursor.state(problem)));
         self.mask.fill(false);
+        self.outcome = ending(self.outcome.take(), || self.room_cursor.until(problem))?;
         if self.outcome.is_some() {
-            return Ok(());
-        }
-        if self.room_cursor.until(problem)? {
-            self.outcome = Some(Outcome::Goal);
             return Ok(());
         }
         let (actions, follows_rule, mut is_stuck) = (&self.stage.actions, self.follows_rule(engine), true);

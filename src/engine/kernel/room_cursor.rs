@@ -10,7 +10,7 @@ use crate::engine::ir::Backend;
 use crate::engine::program::{Machine, Successors};
 use crate::language::rule::CheckedRule;
 use crate::language::semantics::{Agent, Problem, Reference, State};
-use crate::language::transitions::{ActionId, Transition, Transitions};
+use crate::language::transitions::{ActionId, Transition, Transitions, is_in_time};
 
 /// A cursor over one room's states. In every method, `problem` must describe that room, and `spent` is the cost so far,
 /// which is compared with any `deadline`.
@@ -127,7 +127,8 @@ impl RoomCursor {
                 break;
             }
         }
-        let Some((successor, transition)) = picked.filter(|(_, taken)| spent.plus(taken.cost) <= taken.deadline) else {
+        let Some((successor, transition)) = picked.filter(|(_, taken)| is_in_time(spent, taken.cost, taken.deadline))
+        else {
             return Ok(None);
         };
         machine.set_state(successor.state());
@@ -161,7 +162,7 @@ impl RoomCursor {
         for successor in (Successors { words, program: &machine.program }).iter() {
             let Transition { action, cost, deadline, .. } = successor.transition(problem.rule);
             place += actions[place..].iter().take_while(|&&other| other != action).count();
-            if spent.plus(cost) <= deadline {
+            if is_in_time(spent, cost, deadline) {
                 applies(place);
             }
         }

@@ -9,7 +9,7 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
 use crate::base::outcome::Limit;
 use crate::base::outcome::Outcome;
-use crate::language::transitions::{Transition, Transitions};
+use crate::language::transitions::{Transition, Transitions, ending};
 
 /// A cursor, with the steps that it has taken from a start and their cost.
 pub(crate) struct Walk<T> {
@@ -38,8 +38,8 @@ impl<T: Transitions> Walk<T> {
         &mut self,
         choose: impl FnOnce(&mut T) -> Result<Result<Transition, Outcome>, Abort>,
     ) -> Result<Option<Outcome>, Abort> {
-        if self.space.until()? {
-            return Ok(Some(Outcome::Goal));
+        if let Some(outcome) = ending(None, || self.space.until())? {
+            return Ok(Some(outcome));
         }
         Ok(match choose(&mut self.space)? {
             Ok(Transition { cost, stop, .. }) => {

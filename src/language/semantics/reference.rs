@@ -14,7 +14,7 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction};
 use crate::language::rule::Mode;
 use crate::language::rule::diagnostic::Span;
-use crate::language::transitions::{ActionId, ActionResults, AfterVisit, Transition, Transitions};
+use crate::language::transitions::{ActionId, ActionResults, AfterVisit, Transition, Transitions, is_in_time};
 
 /// A saved state begins with a word each for row, column and heading.
 const POSE_WORDS: usize = 3;
@@ -180,7 +180,7 @@ impl Transitions for Reference<'_> {
         let candidate = Candidate::numbered(action, &mut self.state.interpreter(self.problem));
         let Some(candidate) = candidate.map_err(|halt| self.state.abort(self.problem, halt))? else { return Ok(None) };
         match self.state.attempt(self.problem, &candidate, self.luck)? {
-            Ok(applied) if self.spent.plus(applied.cost) > applied.deadline => {
+            Ok(applied) if !is_in_time(self.spent, applied.cost, applied.deadline) => {
                 self.failure = self.problem.rule.deadline.as_ref().map(|deadline| (ActionFailure::Late, deadline.span));
                 Ok(None)
             }
