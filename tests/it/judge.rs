@@ -77,3 +77,26 @@ fn a_rule_with_no_judge_key_is_refused() {
     assert_eq!(done.code, 2);
     assert!(done.stderr.contains("no `judge` key"), "{}", done.stderr);
 }
+
+#[test]
+fn a_layout_that_gives_the_cells_twice_is_refused() {
+    for (parts, problem) in [
+        ("grid lines", "gives the room's cells a second time"),
+        ("lines paragraph", "gives the room's cells a second time"),
+        ("lines obstacles", "gives the room's cells a second time"),
+        ("obstacles grid", "gives the room's cells a second time"),
+        ("grid cells(wall)", "gives the room's cells a second time"),
+        ("cells(wall) cells(wall)", "is read twice"),
+    ] {
+        let done = judge_with(&format!("{{read: rows cols {parts}, print: '{{steps}}'}}"), "");
+        assert!(done.code != 0 && done.stderr.contains(problem), "{parts}: {}", done.stderr);
+    }
+}
+
+#[test]
+fn cells_of_different_classes_may_be_listed_beside_obstacles() {
+    let rule = "mode: walk\nuntil: false\ntiles: {ice: '~', mud: m}\nactions: {go: move east}\n\
+        judge: {read: rows cols cells(ice) cells(mud) obstacles start, print: '{steps}'}";
+    let done = Scratch::new().write("rule.yaml", rule).pipe(&["judge", "rule.yaml"], "1 5 1 0 1 1 0 2 1 0 4 0 0");
+    assert_eq!((done.code, done.stdout.as_str()), (0, "3\n"));
+}
