@@ -132,7 +132,7 @@ bitflags! {
         const LOCALS = 1 << 2;
         const HEADING = 1 << 3;
         const ROOM_SIZE = 1 << 4;
-        /// The result depends on which cell is the current one. A total over the room, such as `count`, clears this flag.
+        /// The result depends on which cell is the current one. A total over the room, such as `count`, clears this.
         const CELL = 1 << 5;
         /// The expression needs many cells, as a scan, a distance or a `count` does.
         const WHOLE_ROOM = 1 << 6;
