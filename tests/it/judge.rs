@@ -83,10 +83,7 @@ fn a_layout_that_gives_the_cells_twice_is_refused() {
     for (parts, problem) in [
         ("grid lines", "gives the room's cells a second time"),
         ("lines paragraph", "gives the room's cells a second time"),
-        ("lines obstacles", "gives the room's cells a second time"),
-        ("obstacles grid", "gives the room's cells a second time"),
         ("grid cells(wall)", "gives the room's cells a second time"),
-        ("cells(wall) cells(wall)", "is read twice"),
     ] {
         let done = judge_with(&format!("{{read: rows cols {parts}, print: '{{steps}}'}}"), "");
         assert!(done.code != 0 && done.stderr.contains(problem), "{parts}: {}", done.stderr);

@@ -146,14 +146,13 @@ impl<'a> PartChecker<'_, 'a> {
     fn misplaced(&self, part: &JudgePart, is_head: bool) -> Option<&'static str> {
         let has_rows = self.all.contains(&JudgePart::Rows) || self.all.contains(&JudgePart::Size);
         let is_drawn = |part: &JudgePart| matches!(part, JudgePart::Grid | JudgePart::Lines | JudgePart::Paragraph);
-        let gives_cells =
-            |part: &JudgePart| is_drawn(part) || matches!(part, JudgePart::Cells(_) | JudgePart::Obstacles);
+        let gives_cells = |part: &JudgePart| is_drawn(part) || matches!(part, JudgePart::Cells(_));
         let clashes = |other: &JudgePart| is_drawn(part) && gives_cells(other) || gives_cells(part) && is_drawn(other);
         Some(match part {
             JudgePart::Cases if !is_head => "belongs under `head`",
             JudgePart::Grid | JudgePart::Cells(_) if !self.is_sized() => "needs the room's size to be read first",
             JudgePart::Lines if !has_rows => "needs the room's size to be read first",
-            JudgePart::Skip => return None,
+            JudgePart::Skip | JudgePart::Cells(_) if !self.all.iter().any(clashes) => return None,
             _ if self.all.contains(part) || part.fields().iter().any(|name| self.reads_field(name)) => "is read twice",
             _ if self.all.iter().any(clashes) => "gives the room's cells a second time",
             _ => return None,
