@@ -114,6 +114,10 @@ pub(super) fn find(args: &Find) -> Finished {
 /// Refuses the options that describe a dataset, if there is none. The other reading options also apply to a sketch.
 fn check_reading(args: &Find) -> Result<(), Error> {
     let spelling = &args.spelling;
+    if spelling.xy && (args.evaluation.start.is_some() || args.evaluation.goal.is_some()) {
+        let why = "find writes cells as row and column, so --start and --goal cannot be given with --xy";
+        return Err(Error::Option(why.to_owned()));
+    }
     let of_dataset = [
         ("--format", spelling.format.is_some()),
         ("--column", !spelling.column.is_empty()),

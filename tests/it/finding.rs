@@ -156,6 +156,7 @@ fn too_few_rooms_is_exit_code_one_and_limits_are_counted() {
 #[test]
 fn options_that_do_not_fit_name_the_cause() {
     for (arguments, cause) in [
+        ("four-way --from rooms.csv --xy --start 0,1", "cannot be given with --xy"),
         ("four-way --size 1x1", "no place for 2 marks"),
         ("four-way --size 5..2x3", "backwards"),
         ("four-way --size 2000x2000", "2^20"),

@@ -40,11 +40,6 @@ impl Sample {
         &self.all
     }
 
-    /// Returns the fields that `--keep all` keeps.
-    pub fn unasked(&self) -> impl Iterator<Item = &String> {
-        self.all.iter()
-    }
-
     pub fn has(&self, name: &str) -> bool {
         self.keys.contains(&field_key(name))
     }

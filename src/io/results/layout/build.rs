@@ -146,7 +146,7 @@ impl ResultLayout {
         // The results of `--keep all` must read back as the same rooms, so they include the values that options gave.
         let replaced = if self.keeps_all && !sample.all().is_empty() { &options.replaced[..] } else { &[] };
         let added = replaced.iter().filter(|(_, text)| !text.is_empty()).map(|(field, _)| field);
-        let all: Vec<_> = sample.unasked().chain(added).collect();
+        let all: Vec<_> = sample.all().iter().chain(added).collect();
         for asked in &options.keep {
             let fields = if asked == "all" { &all[..] } else { &[asked] };
             for &field in fields.iter().filter(|field| kept.insert(field_key(field))) {
