@@ -88,6 +88,7 @@ fn write_inputs(scratch: &Scratch) {
 }
 
 #[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn every_command_and_reader_keeps_to_the_limits() {
     let scratch = Scratch::new();
     write_inputs(&scratch);

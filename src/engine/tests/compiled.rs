@@ -44,8 +44,18 @@ struct Counts {
 
 #[test]
 fn machine_code_and_the_interpreter_equal_the_reference() {
+    compare_compiled(300);
+}
+
+#[test]
+#[ignore = "it is slow, so .ci/run runs it"]
+fn machine_code_and_the_interpreter_equal_the_reference_on_many_rules() {
+    compare_compiled(1200);
+}
+
+fn compare_compiled(rules: u32) {
     let mut counts = Counts::default();
-    for_random_rules(1200, |rule, rooms, inventor| {
+    for_random_rules(rules.into(), |rule, rooms, inventor| {
         let limits = limits([5, 40, 2000][inventor.below(3)]);
         // The reference is slow, so rooms with many states are left out.
         let mut reference = engine(rule, REFERENCE, EVERYTHING, Limits { memory: 1 << 17, ..limits.clone() });
@@ -80,8 +90,8 @@ fn machine_code_and_the_interpreter_equal_the_reference() {
         }
     });
     let Counts { machine_code, interpreted, left_to_reference, faults } = counts;
-    assert!(interpreted > 3000 && faults > 100 && left_to_reference < interpreted / 50, "{counts:?}");
-    assert!(if cfg!(feature = "jit") { machine_code > 250 } else { machine_code == 0 }, "{counts:?}");
+    assert!(interpreted > 2 * rules && faults > rules / 20 && left_to_reference < interpreted / 50, "{counts:?}");
+    assert!(if cfg!(feature = "jit") { machine_code > rules / 6 } else { machine_code == 0 }, "{counts:?}");
 }
 
 #[test]

@@ -41,10 +41,10 @@ impl Tally {
     }
 }
 
-#[test]
-fn kernels_equal_the_reference() {
+/// Compares the kernels with the reference on this many random rules, and counts the rooms that each took.
+fn compare_kernels(rules: u64) -> BTreeMap<(&'static str, &'static str), Tally> {
     let mut tallies = BTreeMap::<_, Tally>::new();
-    for_random_rules(1200, |rule, rooms, inventor| {
+    for_random_rules(rules, |rule, rooms, inventor| {
         let limits = limits([5, 40, 2000][inventor.below(3)]);
         // The reference is slow, so rooms with many states are left out.
         let few_states = Limits { memory: 1 << 17, ..limits.clone() };
@@ -73,6 +73,21 @@ fn kernels_equal_the_reference() {
             }
         }
     });
+    tallies
+}
+
+#[test]
+fn kernels_equal_the_reference() {
+    let tallies = compare_kernels(300);
+    for kernel in FAST {
+        assert!(tallies[&(kernel.name(), "")].answered[0] > 0, "no room reached a kernel: {tallies:#?}");
+    }
+}
+
+#[test]
+#[ignore = "it is slow, so .ci/run runs it"]
+fn kernels_equal_the_reference_in_every_variety_and_width() {
+    let tallies = compare_kernels(1200);
     assert_eq!(tallies.len(), FAST.len() + 3);
     for ((kernel, variety), Tally { answered: [narrow, wide, widest], .. }) in &tallies {
         let needs_wide = variety.is_empty() && *kernel != Kernel::Vector.name();
