@@ -8,14 +8,14 @@ use crate::base::budget::Abort;
 use crate::base::text::quoted;
 use crate::engine::compile::table::{Control, MoveTable};
 use crate::engine::kernel::CompiledRule;
-use crate::language::rule::diagnostic::{Diagnostic, Span};
+use crate::language::rule::diagnostic::{RuleDiagnostic, Span};
 use crate::language::rule::expr::{Expr, Uses};
 use crate::language::rule::tiles::VISITED;
 use crate::language::rule::{CheckedRule, ForValues, Mode, Op};
 use crate::language::semantics::{Problem, State};
 
 /// Returns all the rule's warnings, including those that only compiling it reveals.
-pub(crate) fn warnings(compiled: &Arc<CompiledRule>) -> Vec<Diagnostic> {
+pub(crate) fn warnings(compiled: &Arc<CompiledRule>) -> Vec<RuleDiagnostic> {
     let rule = &compiled.rule;
     let mut warnings = rule.warnings.clone();
     warnings.extend(visited_in_search(rule).into_iter().chain(traps::of_rule(rule)));
@@ -27,7 +27,7 @@ pub(crate) fn warnings(compiled: &Arc<CompiledRule>) -> Vec<Diagnostic> {
         match engine.loaded.var_range(rule, var) {
             Ok(range) => engine.loaded.setting.vars.push(range),
             Err(Abort::Fault(cause)) if !var.uses().intersects(Uses::WHOLE_ROOM | Uses::ROOM_SIZE) => {
-                warnings.push(Diagnostic::new(var.span, cause.message));
+                warnings.push(RuleDiagnostic::new(var.span, cause.message));
                 return warnings;
             }
             Err(_) => return warnings,
@@ -38,16 +38,16 @@ pub(crate) fn warnings(compiled: &Arc<CompiledRule>) -> Vec<Diagnostic> {
     warnings
 }
 
-fn visited_in_search(rule: &CheckedRule) -> Option<Diagnostic> {
+fn visited_in_search(rule: &CheckedRule) -> Option<RuleDiagnostic> {
     rule.layer(VISITED).filter(|_| rule.mode != Mode::Walk)?;
     let at = rule.source.text.rfind("visited").unwrap_or(0);
     let message =
         format!("in a {}, `visited` makes every route a state of its own, so the states explode", rule.mode.name());
-    let warning = Diagnostic::new(Span { start: at, end: at + "visited".len() }, message);
+    let warning = RuleDiagnostic::new(Span { start: at, end: at + "visited".len() }, message);
     Some(warning.help("a best path never revisits a state, so most rules can do without it"))
 }
 
-fn empty_ranges<'a>(problem: &'a Problem) -> impl Iterator<Item = Diagnostic> + 'a {
+fn empty_ranges<'a>(problem: &'a Problem) -> impl Iterator<Item = RuleDiagnostic> + 'a {
     let state = State::start(problem, problem.board.starts[0]);
     let of_actions = problem.rule.actions.iter().flat_map(|action| &action.choices);
     let of_steps = problem.rule.code.iter().flat_map(|step| match &step.op {
@@ -63,11 +63,11 @@ fn empty_ranges<'a>(problem: &'a Problem) -> impl Iterator<Item = Diagnostic> + 
         };
         let (from, to) = (fixed(low)?.whole(), fixed(high)?.whole());
         let message = format!("the range {from}..{to} is empty, so {result}");
-        (from > to).then(|| Diagnostic::new(low.span.to(high.span), message))
+        (from > to).then(|| RuleDiagnostic::new(low.span.to(high.span), message))
     })
 }
 
-fn inapplicable_actions(problem: &Problem) -> Vec<Diagnostic> {
+fn inapplicable_actions(problem: &Problem) -> Vec<RuleDiagnostic> {
     let rule = problem.rule;
     // The sample's table covers only ASCII tiles and one size of room, without wrapping.
     let sees_all =
@@ -84,7 +84,7 @@ fn inapplicable_actions(problem: &Problem) -> Vec<Diagnostic> {
         let has_no_move = table.as_ref().is_some_and(|table| !has_move(rule, table, family));
         if is_never_allowed || has_no_move && !may_stop {
             let message = format!("the action {} can never apply{with_params}", quoted(&action.name));
-            warnings.push(Diagnostic::new(action.span, message));
+            warnings.push(RuleDiagnostic::new(action.span, message));
         }
     }
     warnings

@@ -22,5 +22,5 @@ pub(crate) use extras::evaluate;
 pub(crate) use lint::warnings;
 pub(crate) use replay::replay;
 pub(crate) use states::{ListedState, can_list_states, list_loaded_states, list_states};
-pub(crate) use stepper::Stepper;
+pub(crate) use stepper::ManualRun;
 pub(crate) use trace::{Appearance, Trace, TraceStep, snapshot, trace};

@@ -19,7 +19,7 @@ use crate::language::semantics::{Reference, State};
 use crate::language::transitions::{ActionId, AfterVisit, Transitions, ending, is_in_time};
 
 /// The current state of a room that is being stepped through. Its methods return errors as finished messages.
-pub(crate) struct Stepper {
+pub(crate) struct ManualRun {
     engine: Engine,
     state: State,
     pub cost: Decimal,
@@ -27,7 +27,7 @@ pub(crate) struct Stepper {
     pub outcome: Option<Outcome>,
 }
 
-impl Stepper {
+impl ManualRun {
     /// Loads the room and moves to its start. If `picks_start` is set, a room may have several starts or headings. It
     /// then begins where its best path does, or else at the first.
     pub fn new(mut engine: Engine, room: &GivenRoom, picks_start: bool) -> Result<Self, String> {

@@ -53,7 +53,7 @@ impl RefUnwindSafe for Comparison {}
 
 /// The counts behind a summary. It can be serialized, to reach another process that runs the same release.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Tally(results::Tally);
+pub struct Tally(results::MeasureCounts);
 
 impl Tally {
     /// Adds the counts of other rooms under the same comparison.

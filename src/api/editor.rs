@@ -92,7 +92,7 @@ impl Editor {
         let source = RuleText::new("rule.yaml", yaml);
         let checked = match yaml.len() {
             ..=rule::MAX_BYTES => CheckedRule::from_source(&source),
-            _ => Err(vec![diagnostic::Diagnostic::new(Default::default(), "a rule may have up to 1 MiB of text")]),
+            _ => Err(vec![diagnostic::RuleDiagnostic::new(Default::default(), "a rule may have up to 1 MiB of text")]),
         };
         let (is_error, mut found) = match checked {
             Ok(rule) => (false, analysis::warnings(&Arc::new(CompiledRule::new(rule)))),
@@ -102,7 +102,7 @@ impl Editor {
         found.dedup();
         // Spans do not count a byte order mark, so they are shifted by its length.
         let skipped = yaml.len() - source.text.len();
-        let public = |diagnostic::Diagnostic { span, message, help }| {
+        let public = |diagnostic::RuleDiagnostic { span, message, help }| {
             let start = yaml.floor_char_boundary(skipped + span.start);
             Diagnostic { is_error, range: start..yaml.ceil_char_boundary(skipped + span.end).max(start), message, help }
         };

@@ -19,7 +19,7 @@ pub struct Episode {
     engines: Vec<Engine>,
     /// The position of the current room in the environment.
     position: usize,
-    run: Option<episode::Episode>,
+    run: Option<episode::EpisodeState>,
 }
 
 impl Environment {
@@ -45,7 +45,9 @@ impl Episode {
             let (stage, start) = (shared.stage(position, engine), draw % engine.loaded.board.starts.len());
             // The timeout does not apply, because a learner may take any time between steps.
             engine.loaded.time_up = None;
-            stage.and_then(|stage| episode::Episode::new(engine, stage, start)).map_err(|abort| engine.error(abort))
+            stage
+                .and_then(|stage| episode::EpisodeState::new(engine, stage, start))
+                .map_err(|abort| engine.error(abort))
         });
         (self.engines, self.position, self.run) = (worker.engines, position, None);
         self.run = Some(run.map_err(|cause| Error::Step(in_room(position, &cause.to_string())))?);

@@ -20,7 +20,7 @@ use crate::tools::view;
 /// assert_eq!(robot.cost().to_string(), "1");
 /// # Ok::<(), roomwalk::Error>(())
 /// ```
-pub struct Stepper<'a>(analysis::Stepper, PhantomData<&'a ()>);
+pub struct Stepper<'a>(analysis::ManualRun, PhantomData<&'a ()>);
 
 /// The result of [`Stepper::hint`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub struct Hint {
 }
 
 impl Stepper<'_> {
-    pub(super) fn new(inner: analysis::Stepper) -> Self {
+    pub(super) fn new(inner: analysis::ManualRun) -> Self {
         Self(inner, PhantomData)
     }
 

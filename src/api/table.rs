@@ -6,7 +6,9 @@ use crate::base::datum::Datum;
 use crate::base::error::Error;
 use crate::io::batch::{Job, RoomSelection, RoomSource, Worker};
 use crate::io::dataset::{DatasetEntry, Sample};
-use crate::io::results::{ResultRow, RowFormat, RowOptions, RowWriter, StudyOptions, SummaryTable, Tallier, Tally};
+use crate::io::results::{
+    MeasureCounts, ResultRow, RowFormat, RowOptions, RowWriter, StudyOptions, SummaryTable, Tallier,
+};
 
 /// A source of rooms.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +67,7 @@ pub(super) fn of_summary(table: &SummaryTable) -> Table {
 pub(super) fn fill(
     job: &Job,
     options: &RowOptions,
-    mut summary: Option<(&StudyOptions, &mut Tally)>,
+    mut summary: Option<(&StudyOptions, &mut MeasureCounts)>,
     source: Source,
 ) -> Result<Table, Error> {
     let (mut dataset, entries) = match source {

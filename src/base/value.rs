@@ -215,7 +215,7 @@ pub(crate) fn overflow() -> String {
 
 /// The pure functions of the rule language, which depend only on their arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Function {
+pub(crate) enum BuiltInFunction {
     Rotate,
     Dy,
     Dx,
@@ -232,7 +232,7 @@ pub(crate) enum Function {
     Widen,
 }
 
-impl Function {
+impl BuiltInFunction {
     /// Applies the function. One that takes a single argument ignores `b`. The error is the message of the fault.
     pub fn apply(self, a: &Value, b: &Value) -> Result<Value, String> {
         let bit = || match b.whole() {

@@ -9,7 +9,7 @@ use crate::base::text::quoted;
 use crate::io::batch::pipeline;
 use crate::language::rule::CheckedRule;
 use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks};
-use crate::tools::generate::{Border, Generator, Recipe, RoomFormat, Variable};
+use crate::tools::generate::{Border, Generator, Recipe, RoomFormat, VariedField};
 
 /// The number of rooms in a batch. The pipeline can pause between batches, if the output is consumed slowly.
 const BATCH: u64 = 256;
@@ -50,7 +50,7 @@ fn recipe(args: &Generate, rule: Option<&CheckedRule>) -> Result<Recipe, String>
     if let Some(long) = floor_and_wall.iter().chain(&marks).find(|symbol| symbol.chars().count() > 1) {
         return Err(format!("generate draws with single characters, unlike the rule's {}", quoted(long)));
     }
-    let variables = Variable::read_all(&args.vary, rule.as_slice(), true)?;
+    let variables = VariedField::read_all(&args.vary, rule.as_slice(), true)?;
     let tiles = rule.map(|rule| rule.tiles.clone()).unwrap_or_default();
     let (Generate { shape, seed, walls, loops, .. }, border) = (args, Border(args.border));
     Ok(Recipe {

@@ -35,7 +35,7 @@ pub(crate) struct EpisodeContext {
 }
 
 /// One episode in progress. A method that takes an engine must be given one that has the episode's room loaded.
-pub(crate) struct Episode {
+pub(crate) struct EpisodeState {
     stage: EpisodeContext,
     room_cursor: RoomCursor,
     observation: Observation,
@@ -59,7 +59,7 @@ pub(crate) struct SavedEpisode {
     checksum: u64,
 }
 
-impl Episode {
+impl EpisodeState {
     /// Begins at the room's start with this index.
     pub fn new(engine: &Engine, stage: EpisodeContext, start: usize) -> Result<Self, Abort> {
         let problem = &engine.problem();

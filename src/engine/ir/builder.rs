@@ -8,7 +8,7 @@
 use rustc_hash::FxHashMap;
 
 use super::code::{
-    BasicBlock, BlockEdge, BlockId, Code, Instruction, InstructionKind, Op, Operand, Register, Terminator,
+    BasicBlock, BlockEdge, BlockId, Code, Instruction, InstructionKind, IrOp, Operand, Register, Terminator,
 };
 use super::function::Function;
 use super::word::{ANY, Word, exact_range, identity, range_of};
@@ -134,7 +134,7 @@ impl FunctionBuilder {
         Word::new(Operand::Register(result), range)
     }
 
-    pub fn op(&mut self, op: Op, a: impl Into<Word>, b: impl Into<Word>) -> Word {
+    pub fn op(&mut self, op: IrOp, a: impl Into<Word>, b: impl Into<Word>) -> Word {
         let (a, b) = (a.into(), b.into());
         if let Some((a, b)) = a.constant().zip(b.constant()) {
             return op.apply(a, b, 0).into();
@@ -147,11 +147,11 @@ impl FunctionBuilder {
         match condition.constant() {
             Some(0) => no,
             Some(_) => yes,
-            None => identity(Op::Select, yes, no).unwrap_or_else(|| {
+            None => identity(IrOp::Select, yes, no).unwrap_or_else(|| {
                 self.add(
-                    InstructionKind::Compute(Op::Select),
+                    InstructionKind::Compute(IrOp::Select),
                     &[yes, no, condition],
-                    range_of(Op::Select, yes, no),
+                    range_of(IrOp::Select, yes, no),
                     true,
                 )
             }),
@@ -159,18 +159,18 @@ impl FunctionBuilder {
     }
 
     pub fn clamp(&mut self, word: Word, (low, high): (i64, i64)) -> Word {
-        let word = self.op(Op::Min, word, high);
-        self.op(Op::Max, word, low)
+        let word = self.op(IrOp::Min, word, high);
+        self.op(IrOp::Max, word, low)
     }
 
     /// Adds, subtracts or multiplies, and jumps to `overflow` if the result does not fit.
-    pub fn checked(&mut self, op: Op, a: impl Into<Word>, b: impl Into<Word>, overflow: Label) -> Word {
+    pub fn checked(&mut self, op: IrOp, a: impl Into<Word>, b: impl Into<Word>, overflow: Label) -> Word {
         let (a, b) = (a.into(), b.into());
         if exact_range(op, a, b).is_none() {
             let test = match op {
-                Op::Add => Op::AddOverflows,
-                Op::Subtract => Op::SubtractOverflows,
-                _ => Op::MultiplyOverflows,
+                IrOp::Add => IrOp::AddOverflows,
+                IrOp::Subtract => IrOp::SubtractOverflows,
+                _ => IrOp::MultiplyOverflows,
             };
             let overflows = self.op(test, a, b);
             self.branch(overflows, true, overflow);
@@ -181,16 +181,16 @@ impl FunctionBuilder {
     /// Jumps to `otherwise` unless `0 <= word < bound`, and returns the word with its range narrowed to that. The
     /// caller must use the result only in code that this test dominates, or an address could be out of its bounds.
     pub fn below(&mut self, word: Word, bound: impl Into<Word>, otherwise: Label) -> Word {
-        let bound = self.op(Op::Max, bound, 0);
+        let bound = self.op(IrOp::Max, bound, 0);
         let (low, high) = (word.range().0.max(0), word.range().1.min(bound.range().1 - 1));
-        let is_below = if low <= high { self.op(Op::Below, word, bound) } else { 0.into() };
+        let is_below = if low <= high { self.op(IrOp::Below, word, bound) } else { 0.into() };
         self.branch(is_below, false, otherwise);
         Word::new(word.operand, (low, high.max(low)))
     }
 
     /// Extends the function's extent to cover an access, and returns the index, raised to 0 if it might be negative.
     fn index(&mut self, base: usize, index: Word) -> Word {
-        let index = self.op(Op::Max, index, 0);
+        let index = self.op(IrOp::Max, index, 0);
         if self.is_reachable() {
             self.code.extent = self.code.extent.max(base.saturating_add(index.range().1 as usize).saturating_add(1));
         }

@@ -11,7 +11,7 @@ pub(crate) trait Host {
 /// An operation without side effects. Each has a result for all operands, so none can trap. Arithmetic wraps, a shift
 /// takes its count modulo 64, and a comparison gives 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Op {
+pub(super) enum IrOp {
     Add,
     Subtract,
     Multiply,
@@ -40,7 +40,7 @@ pub(super) enum Op {
     Select,
 }
 
-impl Op {
+impl IrOp {
     #[inline(always)]
     pub(super) fn apply(self, a: i64, b: i64, c: i64) -> i64 {
         match self {
@@ -81,7 +81,7 @@ pub(super) enum Operand {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum InstructionKind {
-    Compute(Op),
+    Compute(IrOp),
     /// Reads the word of memory at this base plus the first operand.
     Load(usize),
     /// Writes the second operand to the word at this base plus the first.

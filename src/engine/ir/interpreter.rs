@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::{BasicBlock, BlockEdge, BlockId, Code, Host, InstructionKind, Op, Operand, STOP, Terminator};
+use super::code::{BasicBlock, BlockEdge, BlockId, Code, Host, InstructionKind, IrOp, Operand, STOP, Terminator};
 
 /// Defines the opcodes. Each operation has its own, so that a step takes a single dispatch.
 macro_rules! opcodes {
@@ -15,13 +15,13 @@ macro_rules! opcodes {
         enum Opcode { $($op,)* Select, $($rest)* }
 
         impl Opcode {
-            fn of(op: Op) -> Self {
-                match op { $(Op::$op => Self::$op,)* Op::Select => Self::Select }
+            fn of(op: IrOp) -> Self {
+                match op { $(IrOp::$op => Self::$op,)* IrOp::Select => Self::Select }
             }
 
             #[inline(always)]
             fn apply(self, a: i64, b: i64) -> i64 {
-                match self { $(Self::$op => Op::$op.apply(a, b, 0),)* _ => unreachable!("it is no operation") }
+                match self { $(Self::$op => IrOp::$op.apply(a, b, 0),)* _ => unreachable!("it is no operation") }
             }
         }
     };
@@ -135,8 +135,10 @@ impl Bytecode {
                 }
             };
             match step.opcode {
-                Opcode::Select => registers[to] = Op::Select.apply(a, b, registers[step.c as usize]),
-                Opcode::ShiftRightThenAnd => registers[to] = Op::ShiftRight.apply(a, b, 0) & registers[step.c as usize],
+                Opcode::Select => registers[to] = IrOp::Select.apply(a, b, registers[step.c as usize]),
+                Opcode::ShiftRightThenAnd => {
+                    registers[to] = IrOp::ShiftRight.apply(a, b, 0) & registers[step.c as usize]
+                }
                 Opcode::EqualThenOr => registers[to] = i64::from(a == b) | registers[step.c as usize],
                 Opcode::Move => registers[to] = a,
                 Opcode::Load => registers[to] = memory[step.c as usize + a as usize] as i64,
@@ -244,11 +246,11 @@ impl Assembler<'_> {
 
     /// Fuses an operation into the previous step if possible, and returns whether it did. The caller must ensure that
     /// only one instruction reads that step's result.
-    fn fuse(&mut self, op: Op, to: u32, [a, b]: [u32; 2]) -> bool {
+    fn fuse(&mut self, op: IrOp, to: u32, [a, b]: [u32; 2]) -> bool {
         let Some(last) = self.steps.last_mut().filter(|last| last.to == a || last.to == b) else { return false };
         let opcode = match (last.opcode, op) {
-            (Opcode::ShiftRight, Op::And) => Opcode::ShiftRightThenAnd,
-            (Opcode::Equal, Op::Or) => Opcode::EqualThenOr,
+            (Opcode::ShiftRight, IrOp::And) => Opcode::ShiftRightThenAnd,
+            (Opcode::Equal, IrOp::Or) => Opcode::EqualThenOr,
             _ => return false,
         };
         *last = BytecodeStep { opcode, to, c: if last.to == a { b } else { a }, ..*last };
@@ -261,10 +263,10 @@ impl Assembler<'_> {
         let last = block.instructions.last();
         let last = last.filter(|last| Operand::Register(last.result) == condition && self.uses[last.result] == 1);
         let opcodes = match last.map(|last| last.kind) {
-            Some(InstructionKind::Compute(Op::Equal)) => [Opcode::JumpUnlessEqual, Opcode::JumpIfEqual],
-            Some(InstructionKind::Compute(Op::NotEqual)) => [Opcode::JumpIfEqual, Opcode::JumpUnlessEqual],
-            Some(InstructionKind::Compute(Op::Less)) => [Opcode::JumpUnlessLess, Opcode::JumpIfLess],
-            Some(InstructionKind::Compute(Op::Below)) => [Opcode::JumpUnlessBelow, Opcode::JumpIfBelow],
+            Some(InstructionKind::Compute(IrOp::Equal)) => [Opcode::JumpUnlessEqual, Opcode::JumpIfEqual],
+            Some(InstructionKind::Compute(IrOp::NotEqual)) => [Opcode::JumpIfEqual, Opcode::JumpUnlessEqual],
+            Some(InstructionKind::Compute(IrOp::Less)) => [Opcode::JumpUnlessLess, Opcode::JumpIfLess],
+            Some(InstructionKind::Compute(IrOp::Below)) => [Opcode::JumpUnlessBelow, Opcode::JumpIfBelow],
             _ => return ([Opcode::JumpIfEqual, Opcode::JumpUnlessEqual], [self.number(condition), 0, 0]),
         };
         let compare = self.steps.remove(self.steps.len() - 1);

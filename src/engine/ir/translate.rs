@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{self, AbiParam, BlockArg, InstBuilder, MemFlagsData,
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 
-use super::code::{BlockEdge, Code, Instruction, InstructionKind, Op, Operand, STOP, Terminator};
+use super::code::{BlockEdge, Code, Instruction, InstructionKind, IrOp, Operand, STOP, Terminator};
 
 /// Cranelift's description of this processor, or `None` if it is unsupported or its pointers are not 64 bits wide.
 static TARGET: LazyLock<Option<OwnedTargetIsa>> = LazyLock::new(|| {
@@ -171,37 +171,37 @@ impl Translator<'_> {
         };
     }
 
-    fn compute(&mut self, op: Op, [a, b, c, _]: [Operand; 4]) -> ir::Value {
+    fn compute(&mut self, op: IrOp, [a, b, c, _]: [Operand; 4]) -> ir::Value {
         let (a, mut b) = (self.value(a), self.value(b));
-        if let Op::Divide | Op::Remainder = op {
+        if let IrOp::Divide | IrOp::Remainder = op {
             let one = self.constant(1);
             b = self.cursor.ins().umax(b, one);
         }
-        let condition = if op == Op::Select { self.value(c) } else { a };
+        let condition = if op == IrOp::Select { self.value(c) } else { a };
         let add = self.cursor.ins();
         let flag = match op {
-            Op::Add => return add.iadd(a, b),
-            Op::Subtract => return add.isub(a, b),
-            Op::Multiply => return add.imul(a, b),
-            Op::Divide => return add.udiv(a, b),
-            Op::Remainder => return add.urem(a, b),
-            Op::And => return add.band(a, b),
-            Op::Or => return add.bor(a, b),
-            Op::Xor => return add.bxor(a, b),
-            Op::ShiftLeft => return add.ishl(a, b),
-            Op::ShiftRight => return add.ushr(a, b),
-            Op::Min => return add.smin(a, b),
-            Op::Max => return add.smax(a, b),
-            Op::CountOnes => return add.popcnt(a),
-            Op::TrailingZeros => return add.ctz(a),
-            Op::Select => return add.select(condition, a, b),
-            Op::Equal => add.icmp(IntCC::Equal, a, b),
-            Op::NotEqual => add.icmp(IntCC::NotEqual, a, b),
-            Op::Less => add.icmp(IntCC::SignedLessThan, a, b),
-            Op::Below => add.icmp(IntCC::UnsignedLessThan, a, b),
-            Op::AddOverflows => add.sadd_overflow(a, b).1,
-            Op::SubtractOverflows => add.ssub_overflow(a, b).1,
-            Op::MultiplyOverflows => add.smul_overflow(a, b).1,
+            IrOp::Add => return add.iadd(a, b),
+            IrOp::Subtract => return add.isub(a, b),
+            IrOp::Multiply => return add.imul(a, b),
+            IrOp::Divide => return add.udiv(a, b),
+            IrOp::Remainder => return add.urem(a, b),
+            IrOp::And => return add.band(a, b),
+            IrOp::Or => return add.bor(a, b),
+            IrOp::Xor => return add.bxor(a, b),
+            IrOp::ShiftLeft => return add.ishl(a, b),
+            IrOp::ShiftRight => return add.ushr(a, b),
+            IrOp::Min => return add.smin(a, b),
+            IrOp::Max => return add.smax(a, b),
+            IrOp::CountOnes => return add.popcnt(a),
+            IrOp::TrailingZeros => return add.ctz(a),
+            IrOp::Select => return add.select(condition, a, b),
+            IrOp::Equal => add.icmp(IntCC::Equal, a, b),
+            IrOp::NotEqual => add.icmp(IntCC::NotEqual, a, b),
+            IrOp::Less => add.icmp(IntCC::SignedLessThan, a, b),
+            IrOp::Below => add.icmp(IntCC::UnsignedLessThan, a, b),
+            IrOp::AddOverflows => add.sadd_overflow(a, b).1,
+            IrOp::SubtractOverflows => add.ssub_overflow(a, b).1,
+            IrOp::MultiplyOverflows => add.smul_overflow(a, b).1,
         };
         self.cursor.ins().uextend(I64, flag)
     }

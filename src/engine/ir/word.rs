@@ -4,7 +4,7 @@
 //! bound every address, which is what makes the machine code safe to run. So a range must hold whatever the memory
 //! contains.
 
-use super::code::{Op, Operand};
+use super::code::{IrOp, Operand};
 
 /// A register or a constant, with an inclusive range that contains its value.
 #[derive(Clone, Copy, Debug)]
@@ -66,10 +66,10 @@ impl Word {
 }
 
 /// Returns the range of a sum, difference or product, or `None` if it may overflow.
-pub(super) fn exact_range(op: Op, a: Word, b: Word) -> Option<(i64, i64)> {
+pub(super) fn exact_range(op: IrOp, a: Word, b: Word) -> Option<(i64, i64)> {
     match op {
-        Op::Add | Op::AddOverflows => a.low.checked_add(b.low).zip(a.high.checked_add(b.high)),
-        Op::Subtract | Op::SubtractOverflows => a.low.checked_sub(b.high).zip(a.high.checked_sub(b.low)),
+        IrOp::Add | IrOp::AddOverflows => a.low.checked_add(b.low).zip(a.high.checked_add(b.high)),
+        IrOp::Subtract | IrOp::SubtractOverflows => a.low.checked_sub(b.high).zip(a.high.checked_sub(b.low)),
         _ => {
             let (low, high) = ([a.low.checked_mul(b.low)?, a.low.checked_mul(b.high)?], a.high.checked_mul(b.low)?);
             let corners = [low[0], low[1], high, a.high.checked_mul(b.high)?];
@@ -79,53 +79,53 @@ pub(super) fn exact_range(op: Op, a: Word, b: Word) -> Option<(i64, i64)> {
 }
 
 /// Returns the range of an operation's result.
-pub(super) fn range_of(op: Op, a: Word, b: Word) -> (i64, i64) {
+pub(super) fn range_of(op: IrOp, a: Word, b: Word) -> (i64, i64) {
     let are_non_negative = a.is_non_negative() && b.is_non_negative();
     let decided = |is_true: bool, is_false: bool| (i64::from(is_true), i64::from(!is_false));
     let are_apart = a.high < b.low || b.high < a.low;
     match op {
-        Op::Add | Op::Subtract | Op::Multiply => exact_range(op, a, b).unwrap_or(ANY),
-        Op::Divide if are_non_negative => (a.low / b.high.max(1), a.high / b.low.max(1)),
-        Op::Remainder if b.is_non_negative() => (0, b.high.max(1) - 1),
-        Op::And if are_non_negative => (0, a.high.min(b.high)),
-        Op::And if a.is_non_negative() => (0, a.high),
-        Op::And if b.is_non_negative() => (0, b.high),
-        Op::Or | Op::Xor if are_non_negative => (0, i64::MAX >> ((a.high | b.high).leading_zeros() - 1)),
-        Op::ShiftLeft if are_non_negative && b.high < a.high.leading_zeros().into() => {
+        IrOp::Add | IrOp::Subtract | IrOp::Multiply => exact_range(op, a, b).unwrap_or(ANY),
+        IrOp::Divide if are_non_negative => (a.low / b.high.max(1), a.high / b.low.max(1)),
+        IrOp::Remainder if b.is_non_negative() => (0, b.high.max(1) - 1),
+        IrOp::And if are_non_negative => (0, a.high.min(b.high)),
+        IrOp::And if a.is_non_negative() => (0, a.high),
+        IrOp::And if b.is_non_negative() => (0, b.high),
+        IrOp::Or | IrOp::Xor if are_non_negative => (0, i64::MAX >> ((a.high | b.high).leading_zeros() - 1)),
+        IrOp::ShiftLeft if are_non_negative && b.high < a.high.leading_zeros().into() => {
             (a.low << b.low, a.high << b.high)
         }
-        Op::ShiftRight if are_non_negative && b.high < 64 => (a.low >> b.high, a.high >> b.low),
-        Op::ShiftRight if b.is_within(1, 63) => (0, (u64::MAX >> b.low) as i64),
-        Op::Divide | Op::Remainder | Op::And | Op::Or | Op::Xor | Op::ShiftLeft | Op::ShiftRight => ANY,
-        Op::Min => (a.low.min(b.low), a.high.min(b.high)),
-        Op::Max => (a.low.max(b.low), a.high.max(b.high)),
-        Op::Equal => decided(a == b, are_apart),
-        Op::NotEqual => decided(are_apart, a == b),
-        Op::Below if !are_non_negative => (0, 1),
-        Op::Less | Op::Below => decided(a.high < b.low, a.low >= b.high || a == b),
-        Op::AddOverflows | Op::SubtractOverflows | Op::MultiplyOverflows => {
+        IrOp::ShiftRight if are_non_negative && b.high < 64 => (a.low >> b.high, a.high >> b.low),
+        IrOp::ShiftRight if b.is_within(1, 63) => (0, (u64::MAX >> b.low) as i64),
+        IrOp::Divide | IrOp::Remainder | IrOp::And | IrOp::Or | IrOp::Xor | IrOp::ShiftLeft | IrOp::ShiftRight => ANY,
+        IrOp::Min => (a.low.min(b.low), a.high.min(b.high)),
+        IrOp::Max => (a.low.max(b.low), a.high.max(b.high)),
+        IrOp::Equal => decided(a == b, are_apart),
+        IrOp::NotEqual => decided(are_apart, a == b),
+        IrOp::Below if !are_non_negative => (0, 1),
+        IrOp::Less | IrOp::Below => decided(a.high < b.low, a.low >= b.high || a == b),
+        IrOp::AddOverflows | IrOp::SubtractOverflows | IrOp::MultiplyOverflows => {
             decided(false, exact_range(op, a, b).is_some())
         }
-        Op::CountOnes | Op::TrailingZeros => (0, 64),
-        Op::Select => (a.low.min(b.low), a.high.max(b.high)),
+        IrOp::CountOnes | IrOp::TrailingZeros => (0, 64),
+        IrOp::Select => (a.low.min(b.low), a.high.max(b.high)),
     }
 }
 
 /// Returns the operand that an operation leaves unchanged, as in `x + 0`, if there is one.
-pub(super) fn identity(op: Op, a: Word, b: Word) -> Option<Word> {
+pub(super) fn identity(op: IrOp, a: Word, b: Word) -> Option<Word> {
     let is_mask_over = |mask: i64| mask == -1 || mask & mask.wrapping_add(1) == 0 && a.is_within(0, mask);
     match (op, a.constant(), b.constant()) {
-        (Op::Add | Op::Subtract | Op::Or | Op::Xor | Op::ShiftLeft | Op::ShiftRight, _, Some(0)) => Some(a),
-        (Op::Multiply | Op::Divide, _, Some(1)) => Some(a),
-        (Op::Add | Op::Or | Op::Xor, Some(0), _) | (Op::Multiply, Some(1), _) => Some(b),
-        (Op::And, _, Some(mask)) if is_mask_over(mask) => Some(a),
-        (Op::And, Some(1), _) if b.is_within(0, 1) => Some(b),
-        (Op::NotEqual, _, Some(0)) if a.is_within(0, 1) => Some(a),
-        (Op::And | Op::Or | Op::Select, ..) if a == b => Some(Word::new(a.operand, range_of(Op::Select, a, b))),
-        (Op::Min, ..) if a.high <= b.low => Some(a),
-        (Op::Min, ..) if b.high <= a.low => Some(b),
-        (Op::Max, ..) if a.low >= b.high => Some(a),
-        (Op::Max, ..) if b.low >= a.high => Some(b),
+        (IrOp::Add | IrOp::Subtract | IrOp::Or | IrOp::Xor | IrOp::ShiftLeft | IrOp::ShiftRight, _, Some(0)) => Some(a),
+        (IrOp::Multiply | IrOp::Divide, _, Some(1)) => Some(a),
+        (IrOp::Add | IrOp::Or | IrOp::Xor, Some(0), _) | (IrOp::Multiply, Some(1), _) => Some(b),
+        (IrOp::And, _, Some(mask)) if is_mask_over(mask) => Some(a),
+        (IrOp::And, Some(1), _) if b.is_within(0, 1) => Some(b),
+        (IrOp::NotEqual, _, Some(0)) if a.is_within(0, 1) => Some(a),
+        (IrOp::And | IrOp::Or | IrOp::Select, ..) if a == b => Some(Word::new(a.operand, range_of(IrOp::Select, a, b))),
+        (IrOp::Min, ..) if a.high <= b.low => Some(a),
+        (IrOp::Min, ..) if b.high <= a.low => Some(b),
+        (IrOp::Max, ..) if a.low >= b.high => Some(a),
+        (IrOp::Max, ..) if b.low >= a.high => Some(b),
         _ => None,
     }
 }
@@ -136,7 +136,7 @@ mod tests {
 
     #[test]
     fn every_result_lies_in_its_range_and_every_identity_holds() {
-        use Op::*;
+        use IrOp::*;
         let ops = [Add, Subtract, Multiply, Divide, Remainder, And, Or, Xor, ShiftLeft, ShiftRight, Min, Max, Equal];
         let more =
             [NotEqual, Less, Below, AddOverflows, SubtractOverflows, MultiplyOverflows, CountOnes, TrailingZeros];

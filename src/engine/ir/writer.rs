@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::builder::{FunctionBuilder, Label, Variable};
-use super::code::Op;
+use super::code::IrOp;
 use super::function::Function;
 use super::word::Word;
 
@@ -13,7 +13,7 @@ pub(crate) struct Ir(RefCell<FunctionBuilder>);
 macro_rules! operations {
     ($($name:ident: $op:ident),*) => {$(
         pub fn $name(&self, a: impl Into<Word>, b: impl Into<Word>) -> Word {
-            self.0.borrow_mut().op(Op::$op, a, b)
+            self.0.borrow_mut().op(IrOp::$op, a, b)
         }
     )*};
 }
@@ -21,7 +21,7 @@ macro_rules! operations {
 macro_rules! checked_operations {
     ($($name:ident: $op:ident),*) => {$(
         pub fn $name(&self, a: impl Into<Word>, b: impl Into<Word>, overflow: Label) -> Word {
-            self.0.borrow_mut().checked(Op::$op, a, b, overflow)
+            self.0.borrow_mut().checked(IrOp::$op, a, b, overflow)
         }
     )*};
 }
@@ -80,11 +80,11 @@ impl Ir {
     }
 
     pub fn count_ones(&self, word: Word) -> Word {
-        self.0.borrow_mut().op(Op::CountOnes, word, 0)
+        self.0.borrow_mut().op(IrOp::CountOnes, word, 0)
     }
 
     pub fn trailing_zeros(&self, word: Word) -> Word {
-        self.0.borrow_mut().op(Op::TrailingZeros, word, 0)
+        self.0.borrow_mut().op(IrOp::TrailingZeros, word, 0)
     }
 
     /// Writes code that runs only if `condition` holds.

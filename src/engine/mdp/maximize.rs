@@ -20,7 +20,7 @@ const SHARE_OF_SIZE_IF_MIXED: f64 = 1e-6;
 ///
 /// Without a discount, some policy must be certain to come to a known state from each state that has an allowed choice,
 /// and no allowed choice with a reward above 0 may lie in an end component.
-pub(super) struct Objective {
+pub(super) struct SolverObjective {
     /// The choices that a policy may take. They lead only to states that have such a choice, or whose figure is known.
     pub is_allowed: Vec<bool>,
     /// The expected reward of each choice.
@@ -41,7 +41,7 @@ pub(crate) struct Solution {
 /// take them.
 pub(super) fn maximize(
     structure: &Structure,
-    Objective { is_allowed, rewards, known, discount }: Objective,
+    SolverObjective { is_allowed, rewards, known, discount }: SolverObjective,
     wanted: &[usize],
     order: &[u32],
 ) -> Result<Solution, Abort> {

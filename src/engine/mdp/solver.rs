@@ -1,6 +1,6 @@
 //! Computes a process's probability of success, expected cost, value and best actions.
 
-use super::maximize::{Objective, Solution, maximize};
+use super::maximize::{Solution, SolverObjective, maximize};
 use super::model::Mdp;
 use super::structure::{Structure, UNREACHABLE};
 use crate::base::answer::{Answer, StateCounts};
@@ -63,7 +63,7 @@ impl<'a> Solver<'a> {
         (0..self.mdp().len()).map(|state| self.mdp().choices(state).is_empty()).collect()
     }
 
-    fn maximize(&self, objective: Objective) -> Result<Solution, Abort> {
+    fn maximize(&self, objective: SolverObjective) -> Result<Solution, Abort> {
         maximize(&self.structure, objective, &self.wanted, &self.order)
     }
 
@@ -76,7 +76,7 @@ impl<'a> Solver<'a> {
         discount: Decimal,
     ) -> Result<Solution, Abort> {
         let known = is_end.iter().map(|&is_end| is_end.then_some(0.0)).collect();
-        self.maximize(Objective { is_allowed, rewards, known, discount })
+        self.maximize(SolverObjective { is_allowed, rewards, known, discount })
     }
 
     /// Returns the greatest probability of success.
@@ -89,7 +89,7 @@ impl<'a> Solver<'a> {
         let known: Vec<_> = (0..self.mdp().len()).map(known).collect();
         let choices = self.structure.choice_count();
         let is_allowed = (0..choices).map(|choice| known[self.structure.owner(choice)].is_none()).collect();
-        self.maximize(Objective { is_allowed, rewards: vec![0.0; choices], known, discount: 1.into() })
+        self.maximize(SolverObjective { is_allowed, rewards: vec![0.0; choices], known, discount: 1.into() })
     }
 
     /// Returns the least expected cost among the policies that are certain to succeed. In a walk, it returns the

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::harness::{engine, for_invented_rules, limits};
 use super::random::Inventor;
-use crate::analysis::episode::{ActionNumbering, Episode, EpisodeContext, ObservationShape, SolvedRoom, list_actions};
+use crate::analysis::episode::{
+    ActionNumbering, EpisodeContext, EpisodeState, ObservationShape, SolvedRoom, list_actions,
+};
 use crate::analysis::list_states;
 use crate::base::budget::{Abort, Limits};
 use crate::base::column::Wanted;
@@ -207,7 +209,7 @@ fn episodes_that_take_best_actions_succeed_as_often_as_is_said() {
                     action_count,
                     solved: Some(solved.clone()),
                 };
-                let mut episode = Episode::new(&engine, stage, 0).unwrap();
+                let mut episode = EpisodeState::new(&engine, stage, 0).unwrap();
                 for _ in 0..100 {
                     let only =
                         episode.mask.iter().position(|&applies| applies).filter(|_| rule.rule.mode == Mode::Walk);

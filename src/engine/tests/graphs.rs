@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::harness::{PATH, engine, for_random_rules, limits};
-use crate::analysis::episode::{ActionNumbering, Episode, EpisodeContext, ObservationShape, SolvedRoom, list_actions};
+use crate::analysis::episode::{
+    ActionNumbering, EpisodeContext, EpisodeState, ObservationShape, SolvedRoom, list_actions,
+};
 use crate::analysis::{self, can_list_states, list_states, replay};
 use crate::base::budget::Limits;
 use crate::base::column::Wanted;
@@ -127,7 +129,7 @@ fn an_episode_agrees_with_the_replay_of_its_actions_and_with_their_grades() {
                 action_count: labels.len(),
                 solved: solved.map(Arc::new),
             };
-            let Ok(mut episode) = Episode::new(&engine, stage, 0) else { continue };
+            let Ok(mut episode) = EpisodeState::new(&engine, stage, 0) else { continue };
             let mut has_fault = false;
             let (best_cost, mut plan, mut cost, mut mistake) = (episode.to_goal(), Vec::new(), Decimal::ZERO, None);
             while episode.outcome.is_none() && plan.len() < 12 && !labels.is_empty() {

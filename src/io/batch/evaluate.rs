@@ -10,14 +10,14 @@ use crate::base::room_error::RoomError;
 use crate::engine::kernel::KernelChoice;
 use crate::io::dataset::DatasetEntry;
 use crate::io::results::{
-    ResultLayout, ResultRow, RowFormat, RowWriter, Study, Summary, Tallier, Tally, printed_answer,
+    MeasureCounts, ResultLayout, ResultRow, RowFormat, RowWriter, Summary, SummaryPlan, Tallier, printed_answer,
 };
 use crate::language::rule::judge_layout::JudgeLayout;
 
 /// Evaluates rooms and formats their result rows.
 pub(crate) struct RowProducer<'a> {
     pub layout: &'a ResultLayout,
-    pub study: Option<&'a Study>,
+    pub study: Option<&'a SummaryPlan>,
     pub format: RowFormat,
     pub with_gallery: bool,
     pub with_fingerprints: bool,
@@ -27,7 +27,7 @@ pub(crate) struct RowProducer<'a> {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Totals {
     pub summary: Summary,
-    pub tally: Tally,
+    pub tally: MeasureCounts,
     pub gallery: Gallery,
 }
 

@@ -5,7 +5,7 @@ use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::base::text::quoted;
 use crate::io::dataset::{ReadOptions, Sample};
-use crate::io::results::{ResultLayout, RowOptions, Study, StudyOptions};
+use crate::io::results::{ResultLayout, RowOptions, StudyOptions, SummaryPlan};
 use crate::language::room::field_key;
 use crate::language::rule::judge_layout::PLAN;
 
@@ -57,8 +57,8 @@ impl Job {
     }
 
     /// Decides what the run's summary table holds, and adds the fields and columns that it needs to `layout`.
-    pub fn study(&self, layout: &mut ResultLayout, options: &StudyOptions) -> Result<Study, Error> {
-        Study::new(layout, &self.rules(), &self.variants, options, self.settings.reading.caller)
+    pub fn study(&self, layout: &mut ResultLayout, options: &StudyOptions) -> Result<SummaryPlan, Error> {
+        SummaryPlan::new(layout, &self.rules(), &self.variants, options, self.settings.reading.caller)
     }
 }
 

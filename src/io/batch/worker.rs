@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::job::{Job, JobRule};
 use super::notes::RunNotes;
-use crate::analysis::{self, ListedState, Stepper, Trace, editing};
+use crate::analysis::{self, ListedState, ManualRun, Trace, editing};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::error::Error;
@@ -161,11 +161,11 @@ impl<'j> Worker<'j> {
         Ok(trace)
     }
 
-    pub fn into_stepper(mut self, entry: &DatasetEntry, picks_start: bool) -> Result<Stepper, String> {
+    pub fn into_stepper(mut self, entry: &DatasetEntry, picks_start: bool) -> Result<ManualRun, String> {
         let mut engine = self.engines.remove(0);
         let room = bind(&mut self.binders[0], &mut engine, entry, &self.job.variants.all[0].overrides)
             .map_err(|abort| engine.error(abort).to_string())?;
-        Stepper::new(engine, &room, picks_start)
+        ManualRun::new(engine, &room, picks_start)
     }
 
     /// Takes a room apart, under the first variant, into its cells and its other fields.

@@ -33,7 +33,7 @@ enum StudyMeasure {
     Missing,
 }
 
-pub(crate) struct Study {
+pub(crate) struct SummaryPlan {
     /// The fields by which rooms are grouped, each with its number in a `Finder`.
     pub(super) by: Vec<(String, usize)>,
     /// The columns that identify a variant, which are `rule` and the swept params.
@@ -44,7 +44,7 @@ pub(crate) struct Study {
     measure: StudyMeasure,
 }
 
-impl Study {
+impl SummaryPlan {
     /// Builds the study, and adds the fields and columns that it needs to `layout`. It must therefore be called before
     /// any worker is created.
     pub fn new(

@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::columns::ColumnSource;
 use super::names::unique;
-use super::study::Study;
-use super::tally::{Counts, Tally, TallyGroup};
+use super::study::SummaryPlan;
+use super::tally::{Counts, MeasureCounts, TallyGroup};
 use crate::base::datum::Datum;
 use crate::base::decimal::Decimal;
 use crate::base::value::Type;
@@ -24,7 +24,7 @@ const FIGURES: [(&str, Type); 7] = [
 ];
 
 pub(crate) struct SummaryTable<'a> {
-    pub study: &'a Study,
+    pub study: &'a SummaryPlan,
     /// The field values of each group. Groups are sorted with numbers first, by size, and then texts.
     pub groups: Vec<Vec<Field<'static>>>,
     /// A line for each group and variant, ordered by group and then by variant.
@@ -67,7 +67,7 @@ fn mean(counted: impl Iterator<Item = (Decimal, u64)> + Clone) -> Option<Decimal
 }
 
 impl SummaryLine {
-    fn new(study: &Study, group: usize, variant: usize, counts: &Counts) -> Self {
+    fn new(study: &SummaryPlan, group: usize, variant: usize, counts: &Counts) -> Self {
         let mut values: Vec<_> = counts.values.iter().map(|(&value, &rooms)| (value, rooms)).collect();
         values.sort_unstable_by_key(|(value, _)| *value);
         let valued: u64 = values.iter().map(|(_, rooms)| rooms.all).sum();
@@ -96,7 +96,7 @@ impl SummaryLine {
 }
 
 impl<'a> SummaryTable<'a> {
-    pub fn new(study: &'a Study, tally: &Tally) -> Self {
+    pub fn new(study: &'a SummaryPlan, tally: &MeasureCounts) -> Self {
         let no_rooms = (study.by.is_empty() && tally.groups.is_empty()).then(|| TallyGroup::new(study, Vec::new()));
         let mut groups: Vec<_> = tally.groups.values().chain(&no_rooms).collect();
         let order =

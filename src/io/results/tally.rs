@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::ResultLayout;
 use super::row::ResultRow;
-use super::study::Study;
+use super::study::SummaryPlan;
 use crate::base::budget::Limits;
 use crate::base::caller::Caller;
 use crate::base::decimal::Decimal;
@@ -27,7 +27,7 @@ const BYTES_PER_VALUE: usize = 64;
 const MIN_MEMORY_LIMIT: u64 = 16 << 20;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub(crate) struct MeasureCounts {
     /// The groups, keyed by the concatenated texts of their fields, each prefixed with its length.
     pub(super) groups: BTreeMap<String, TallyGroup>,
     pub bytes: usize,
@@ -57,7 +57,7 @@ pub(super) struct RoomCounts {
 }
 
 impl TallyGroup {
-    pub fn new(study: &Study, fields: Vec<Field<'static>>) -> Self {
+    pub fn new(study: &SummaryPlan, fields: Vec<Field<'static>>) -> Self {
         let counts = Counts { outcomes: vec![0; study.outcomes.len()], values: FxHashMap::default(), wins: 0 };
         Self { fields, counts: vec![counts; study.variants] }
     }
@@ -81,7 +81,7 @@ impl Counts {
     }
 }
 
-impl Tally {
+impl MeasureCounts {
     /// Adds the tally of other rooms, in the same study.
     pub fn merge(&mut self, other: Self) {
         for (key, more) in other.groups {
@@ -114,7 +114,7 @@ impl Tally {
     }
 
     /// Returns whether the tally has the right numbers of fields, variants and outcomes to belong to this study.
-    pub fn fits(&self, study: &Study) -> bool {
+    pub fn fits(&self, study: &SummaryPlan) -> bool {
         self.groups.values().all(|TallyGroup { fields, counts }| {
             let has_outcomes = counts.iter().all(|counts| counts.outcomes.len() == study.outcomes.len());
             fields.len() == study.by.len() && counts.len() == study.variants && has_outcomes
@@ -124,21 +124,21 @@ impl Tally {
 
 /// Adds rooms to a tally, reusing its buffers.
 pub(crate) struct Tallier<'a> {
-    study: &'a Study,
+    study: &'a SummaryPlan,
     layout: &'a ResultLayout,
     key: String,
     values: Vec<Option<Decimal>>,
-    pub tally: Tally,
+    pub tally: MeasureCounts,
 }
 
 impl<'a> Tallier<'a> {
-    pub fn new(study: &'a Study, layout: &'a ResultLayout) -> Self {
-        Self { study, layout, key: String::new(), values: Vec::new(), tally: Tally::default() }
+    pub fn new(study: &'a SummaryPlan, layout: &'a ResultLayout) -> Self {
+        Self { study, layout, key: String::new(), values: Vec::new(), tally: MeasureCounts::default() }
     }
 
     /// Counts a room, which must have an answer for each variant.
     pub fn add(&mut self, room: &ResultRow) {
-        let Self { study, layout, key, values, tally: Tally { groups, bytes } } = self;
+        let Self { study, layout, key, values, tally: MeasureCounts { groups, bytes } } = self;
         let field = |&(_, field): &(_, usize)| room.finder.position(field).and_then(|at| room.record.fields.get(at));
         key.clear();
         for text in study.by.iter().map(|by| field(by).map_or("", |field| field.text.trim())) {

@@ -1,7 +1,7 @@
 //! Checks `after` and the actions.
 
 use super::code::{Action, Op};
-use super::diagnostic::{Diagnostic, Span};
+use super::diagnostic::{RuleDiagnostic, Span};
 use super::emitter::Emitter;
 use super::expr::Expr;
 use super::keys::KEYS;
@@ -28,7 +28,7 @@ impl<'a> Emitter<'_, 'a> {
                 self.checker.reader.error_with_help(span, format!("{} cannot name an action", quoted(name)), help);
             } else if KEYS.contains(&name) {
                 let warning =
-                    Diagnostic::new(span, format!("this is an action called `{name}`, not the rule's `{name}`"));
+                    RuleDiagnostic::new(span, format!("this is an action called `{name}`, not the rule's `{name}`"));
                 self.checker.reader.warnings.push(warning.help("if the key was meant, do not indent it"));
             }
             if !lowered.insert(name.to_lowercase()) {

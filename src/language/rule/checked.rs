@@ -1,7 +1,7 @@
 //! A rule that has passed every check.
 
 use super::code::{Action, ForValues, Op, Step};
-use super::diagnostic::{Diagnostic, RuleText, Span};
+use super::diagnostic::{RuleDiagnostic, RuleText, Span};
 use super::expr::{Expr, Uses};
 use super::judge_layout::JudgeLayout;
 use super::tiles::{ClassId, Tiles};
@@ -69,7 +69,7 @@ pub(crate) struct CheckedRule {
     pub terms: usize,
     /// The reason why the rule can have no move table in any setting, if that is clear from its text alone.
     pub never_tabulated: Option<&'static str>,
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Vec<RuleDiagnostic>,
 }
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 //! `directions`.
 
 use super::checked::{Param, Var, check_discount};
-use super::diagnostic::{Diagnostic, Span};
+use super::diagnostic::{RuleDiagnostic, Span};
 use super::expr::{Expr, Uses};
 use super::lex;
 use super::names::{Declared, Meaning, RELATIVE};
@@ -30,7 +30,7 @@ impl<'a> Checker<'a> {
             if !matches!(meaning, Meaning::Class(..=super::tiles::VISITED) | Meaning::Broken) {
                 self.reader
                     .warnings
-                    .push(Diagnostic::new(*span, format!("the {} {} is unused", meaning.noun(), quoted(name))));
+                    .push(RuleDiagnostic::new(*span, format!("the {} {} is unused", meaning.noun(), quoted(name))));
             }
         }
     }

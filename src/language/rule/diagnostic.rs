@@ -21,13 +21,13 @@ impl Span {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Diagnostic {
+pub(crate) struct RuleDiagnostic {
     pub span: Span,
     pub message: String,
     pub help: Option<String>,
 }
 
-impl Diagnostic {
+impl RuleDiagnostic {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
         Self { span, message: message.into(), help: None }
     }
@@ -58,15 +58,15 @@ impl RuleText {
         self.text.get(span.start..span.end).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    pub fn errors(&self, errors: &[Diagnostic]) -> String {
+    pub fn errors(&self, errors: &[RuleDiagnostic]) -> String {
         self.render(&Level::ERROR, errors)
     }
 
-    pub fn warnings(&self, warnings: &[Diagnostic]) -> String {
+    pub fn warnings(&self, warnings: &[RuleDiagnostic]) -> String {
         self.render(&Level::WARNING, warnings)
     }
 
-    fn render(&self, level: &Level, diagnostics: &[Diagnostic]) -> String {
+    fn render(&self, level: &Level, diagnostics: &[RuleDiagnostic]) -> String {
         let mut ordered: Vec<_> = diagnostics.iter().collect();
         ordered.sort_by_key(|diagnostic| diagnostic.span.start);
         ordered.dedup();
@@ -77,7 +77,7 @@ impl RuleText {
         printable_lines(&drawn.join("\n\n"))
     }
 
-    fn draw(&self, level: &Level, diagnostic: &Diagnostic) -> String {
+    fn draw(&self, level: &Level, diagnostic: &RuleDiagnostic) -> String {
         let text = if self.text.is_empty() { " " } else { &self.text };
         let start = text.floor_char_boundary(diagnostic.span.start);
         let underlined = start..text.ceil_char_boundary(diagnostic.span.end).max(start);

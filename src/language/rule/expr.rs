@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use bitflags::bitflags;
 
-use super::diagnostic::{Diagnostic, Span};
+use super::diagnostic::{RuleDiagnostic, Span};
 use super::tiles::{ClassId, GOAL, WALL};
 use crate::base::grid::OffsetRect;
-use crate::base::value::{Function, Operator, Type, Value};
+use crate::base::value::{BuiltInFunction, Operator, Type, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
@@ -41,7 +41,7 @@ pub(crate) enum Term {
     /// A sequence of binary operators, applied from left to right.
     Chain(Expr, Vec<(Operator, Expr)>),
     If([Expr; 3]),
-    Call(Function, Vec<Expr>),
+    Call(BuiltInFunction, Vec<Expr>),
     Read(Read),
 }
 
@@ -241,7 +241,9 @@ impl Expr {
         }
         // A lost fraction propagates only through operands of the number, not from a condition, an offset or an index.
         let operands = match &term {
-            Term::Chain(..) | Term::If(_) | Term::Call(Function::Min | Function::Max, _) => term.children(),
+            Term::Chain(..) | Term::If(_) | Term::Call(BuiltInFunction::Min | BuiltInFunction::Max, _) => {
+                term.children()
+            }
             _ => Vec::new(),
         };
         let lost_fraction = operands.iter().find_map(|part| part.lost_fraction).filter(|_| of_type == Type::Whole);
@@ -282,7 +284,7 @@ impl Expr {
     }
 
     /// Evaluates the expression as a constant. The error is `None` if it needs an input, and otherwise holds its fault.
-    pub fn without_reads(&self) -> Result<Value, Option<Diagnostic>> {
+    pub fn without_reads(&self) -> Result<Value, Option<RuleDiagnostic>> {
         self.evaluate(&mut NoReads)
     }
 
@@ -318,7 +320,7 @@ const MAX_CONSTANT_BLOCK: u64 = 4096;
 struct NoReads;
 
 impl Scope for NoReads {
-    type Error = Option<Diagnostic>;
+    type Error = Option<RuleDiagnostic>;
 
     fn read(&mut self, read: &Read, _: Span) -> Result<Value, Self::Error> {
         let Read::Block(first, second) = read else { return Err(None) };
@@ -327,7 +329,7 @@ impl Scope for NoReads {
     }
 
     fn fault(message: String, span: Span) -> Self::Error {
-        Some(Diagnostic::new(span, message))
+        Some(RuleDiagnostic::new(span, message))
     }
 }
 

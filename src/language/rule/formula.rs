@@ -1,6 +1,6 @@
 //! An expression over named values, in the rule language's own syntax. `--where` and a judge's templates use it.
 
-use super::diagnostic::{Diagnostic, RuleText, Span};
+use super::diagnostic::{RuleDiagnostic, RuleText, Span};
 use super::expr::{Expr, Read, Scope, Term, Uses};
 use super::names::Meaning;
 use super::reader::Reader;
@@ -32,7 +32,7 @@ impl Formula {
         let resolve = |(name, span, text): (String, Span, String)| {
             let place = columns.iter().position(|column| *column == name).ok_or_else(|| {
                 let help = format!("a field must be kept to be named; {}", suggestion(&name, columns.iter().copied()));
-                drawn(vec![Diagnostic::new(span, format!("there is no column {}", quoted(&name))).help(help)])
+                drawn(vec![RuleDiagnostic::new(span, format!("there is no column {}", quoted(&name))).help(help)])
             });
             Ok((place?, text))
         };
@@ -40,7 +40,7 @@ impl Formula {
     }
 
     /// Checks a formula that cannot compare texts. If a name occurs twice in `names`, the first occurrence is used.
-    pub(super) fn check(text: &str, names: &[(&str, Type)], wanted: Option<Type>) -> Result<Self, Vec<Diagnostic>> {
+    pub(super) fn check(text: &str, names: &[(&str, Type)], wanted: Option<Type>) -> Result<Self, Vec<RuleDiagnostic>> {
         Self::check_with(&mut Checker::new(Reader::new(text), Tiles::default()), &Node::plain(text), names, wanted)
     }
 
@@ -49,7 +49,7 @@ impl Formula {
         node: &'a Node,
         names: &[(&'a str, Type)],
         wanted: Option<Type>,
-    ) -> Result<Self, Vec<Diagnostic>> {
+    ) -> Result<Self, Vec<RuleDiagnostic>> {
         let text = checker.reader.source;
         checker.first_text_test = names.len();
         for (index, &(name, of_type)) in names.iter().enumerate() {
@@ -69,8 +69,8 @@ impl Formula {
         }
         let mut errors = std::mem::take(&mut checker.reader.errors);
         let is_quote =
-            |error: &Diagnostic| text.get(error.span.start..).is_some_and(|rest| rest.starts_with(['"', '\'']));
-        let is_bare_text = |error: &Diagnostic| {
+            |error: &RuleDiagnostic| text.get(error.span.start..).is_some_and(|rest| rest.starts_with(['"', '\'']));
+        let is_bare_text = |error: &RuleDiagnostic| {
             let before = text.get(..error.span.start).unwrap_or_default().trim_end();
             let has_guess = error.help.as_ref().is_some_and(|help| help.contains("did you mean"));
             (before.ends_with("==") || before.ends_with("!=")) && !has_guess

@@ -2,7 +2,7 @@
 
 use super::checked::CheckedRule;
 use super::expr::{Expr, Term, Uses};
-use crate::base::value::{Function, Operator, Type, Value};
+use crate::base::value::{BuiltInFunction, Operator, Type, Value};
 
 /// The number of alternatives of an `or` that the heuristic considers after the first. Each makes the expression
 /// deeper.
@@ -28,7 +28,7 @@ fn gap(condition: &Expr, wanted: bool) -> Expr {
             if needs_all {
                 return whole(Term::Chain(first, others.map(|other| (Operator::Add, other)).collect()));
             }
-            let least = |one, other| whole(Term::Call(Function::Min, vec![one, other]));
+            let least = |one, other| whole(Term::Call(BuiltInFunction::Min, vec![one, other]));
             return others.take(MAX_ALTERNATIVES).fold(first, least);
         }
         Term::Chain(left, rest) => {
@@ -39,10 +39,10 @@ fn gap(condition: &Expr, wanted: bool) -> Expr {
                     let rest = vec![(Operator::Subtract, under.clone()), (Operator::Add, constant(margin))];
                     whole(Term::Chain(over.clone(), rest))
                 };
-                let at_least_zero = |number| whole(Term::Call(Function::Max, vec![number, constant(0)]));
+                let at_least_zero = |number| whole(Term::Call(BuiltInFunction::Max, vec![number, constant(0)]));
                 match (operator, wanted) {
                     (Operator::Equal, true) | (Operator::NotEqual, false) => {
-                        return whole(Term::Call(Function::Abs, vec![excess(left, right, 0)]));
+                        return whole(Term::Call(BuiltInFunction::Abs, vec![excess(left, right, 0)]));
                     }
                     (Operator::AtMost, true) | (Operator::Greater, false) => {
                         return at_least_zero(excess(left, right, 0));

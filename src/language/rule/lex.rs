@@ -1,6 +1,6 @@
 //! Cuts the text of an expression or step into tokens that know their place in the file.
 
-use super::diagnostic::{Diagnostic, Span};
+use super::diagnostic::{RuleDiagnostic, Span};
 use crate::base::text::quoted;
 
 const SYMBOLS: [&str; 18] =
@@ -52,7 +52,7 @@ pub(super) fn tokens<'a>(
     source: &str,
     mut at: usize,
     has_text: bool,
-) -> Result<Vec<Token<'a>>, Diagnostic> {
+) -> Result<Vec<Token<'a>>, RuleDiagnostic> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
@@ -76,8 +76,8 @@ pub(super) fn tokens<'a>(
     Ok(tokens)
 }
 
-fn stray(token: Token) -> Diagnostic {
-    let error = Diagnostic::new(token.span, format!("{} has no meaning in an expression", quoted(token.text)));
+fn stray(token: Token) -> RuleDiagnostic {
+    let error = RuleDiagnostic::new(token.span, format!("{} has no meaning in an expression", quoted(token.text)));
     match token.text {
         "!" => error.help("write `not`"),
         "&" => error.help("write `and`"),

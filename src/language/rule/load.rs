@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::checked::{CheckedRule, Mode};
 use super::code::{Op, Step};
-use super::diagnostic::{Diagnostic, RuleText, Span};
+use super::diagnostic::{RuleDiagnostic, RuleText, Span};
 use super::emitter::Emitter;
 use super::expr::{Expr, Read, Term, Uses};
 use super::judge::read_judge;
@@ -34,9 +34,9 @@ impl CheckedRule {
         Self::from_source(&source).map_err(|errors| source.errors(&errors))
     }
 
-    pub fn from_source(source: &RuleText) -> Result<Self, Vec<Diagnostic>> {
+    pub fn from_source(source: &RuleText) -> Result<Self, Vec<RuleDiagnostic>> {
         let documents = yaml::documents(&source.text)
-            .map_err(|error| vec![Diagnostic::new(Span { start: error.at, end: error.at + 1 }, error.message)])?;
+            .map_err(|error| vec![RuleDiagnostic::new(Span { start: error.at, end: error.at + 1 }, error.message)])?;
         let mut checker = Checker::new(Reader::new(&source.text), Tiles::default());
         match checker.rule(&documents, source) {
             Ok(rule) if checker.reader.errors.is_empty() => {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::diagnostic::{Diagnostic, Span};
+use super::diagnostic::{RuleDiagnostic, Span};
 use super::lex;
 use super::tiles::ClassId;
 use crate::base::grid::Direction;
@@ -83,8 +83,8 @@ pub(super) struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn declare(&mut self, name: &'a str, span: Span, meaning: Meaning) -> Result<(), Diagnostic> {
-        let error = |problem: &str| Diagnostic::new(span, format!("{} {problem}", quoted(name)));
+    pub fn declare(&mut self, name: &'a str, span: Span, meaning: Meaning) -> Result<(), RuleDiagnostic> {
+        let error = |problem: &str| RuleDiagnostic::new(span, format!("{} {problem}", quoted(name)));
         if !lex::is_name(name) {
             return Err(error("cannot be a name").help("a name has letters, digits and `_`, and starts with a letter"));
         }
@@ -126,8 +126,8 @@ impl<'a> Names<'a> {
         ended
     }
 
-    pub fn unknown(&self, name: &str, span: Span) -> Diagnostic {
-        let error = Diagnostic::new(span, format!("nothing is called {}", quoted(name)));
+    pub fn unknown(&self, name: &str, span: Span) -> RuleDiagnostic {
+        let error = RuleDiagnostic::new(span, format!("nothing is called {}", quoted(name)));
         // Finding a suggestion takes time for each name, and a generated rule can have very many, so few are tried.
         let known = self.declared.iter().take(500).map(|declared| declared.name);
         if self.is_closed {

@@ -1,13 +1,13 @@
 //! Type-checks operators, lists and generic functions, and folds constants.
 
-use super::diagnostic::{Diagnostic, Span};
+use super::diagnostic::{RuleDiagnostic, Span};
 use super::expr::{Expr, Read, Term, Uses};
 use super::lex::Token;
 use super::reader::{Checked, Reported, all};
 use super::syntax::{Syntax, too_deep};
 use super::typing::{Checker, MAX_HEIGHT};
 use crate::base::text::counted;
-use crate::base::value::{Function, Operator, Type, Value};
+use crate::base::value::{BuiltInFunction, Operator, Type, Value};
 
 impl Checker<'_> {
     /// Builds an expression, and evaluates it at once if it is constant. A fault in it is then a compile-time error.
@@ -35,7 +35,7 @@ impl Checker<'_> {
             (Type::Whole, Type::Decimal) => {
                 self.refuse_lost_fraction(&expr)?;
                 let span = expr.span;
-                self.fold(Term::Call(Function::Widen, vec![expr]), wanted, span)
+                self.fold(Term::Call(BuiltInFunction::Widen, vec![expr]), wanted, span)
             }
             _ => Err(self.wrong_type(&expr, wanted)),
         }
@@ -58,7 +58,7 @@ impl Checker<'_> {
     }
 
     fn report_type(&mut self, found: &Expr, described: &str, wanted: Option<Type>) -> Reported {
-        let error = Diagnostic::new(found.span, format!("expected {described}, but this is {}", found.of_type));
+        let error = RuleDiagnostic::new(found.span, format!("expected {described}, but this is {}", found.of_type));
         let wants = |of_type: Type| wanted == Some(of_type);
         let class_name = |class: &usize| &self.tiles.classes[*class].name;
         let error = match (&*found.term, found.of_type) {
@@ -93,7 +93,7 @@ impl Checker<'_> {
         let mut of_type = first.of_type;
         for (&(operator, token, _), operand) in rest.iter().zip(operands) {
             of_type = operator.result(of_type, operand.of_type).ok_or_else(|| {
-                let error = Diagnostic::new(
+                let error = RuleDiagnostic::new(
                     token.span,
                     format!("`{}` does not work on {of_type} and {}", token.text, operand.of_type),
                 );
@@ -112,7 +112,7 @@ impl Checker<'_> {
                 if is_lossy {
                     first.lost_fraction = Some(span);
                     let message = format!("`/` rounds down, so this is {}", first.as_constant().expect("it is folded"));
-                    self.reader.warnings.push(Diagnostic::new(span, message));
+                    self.reader.warnings.push(RuleDiagnostic::new(span, message));
                 }
             } else {
                 links.push((operator, operand));
@@ -140,7 +140,7 @@ impl Checker<'_> {
         let (list, index) = (self.check(list), self.check_as(index, Type::Whole)?);
         let list = list?;
         let of_type = list.of_type.item().ok_or_else(|| self.mismatch(&list, "a list"))?;
-        self.fold(Term::Call(Function::Index, vec![list, index]), of_type, span)
+        self.fold(Term::Call(BuiltInFunction::Index, vec![list, index]), of_type, span)
     }
 
     /// Checks a call of `if`, `min`, `max` or `len`, which accept more than one type.
@@ -155,7 +155,7 @@ impl Checker<'_> {
             "len" => {
                 let [list] = self.arguments(name, arguments, span)?;
                 list.of_type.item().ok_or_else(|| self.mismatch(&list, "a list"))?;
-                self.fold(Term::Call(Function::Len, vec![list]), Type::Whole, span)
+                self.fold(Term::Call(BuiltInFunction::Len, vec![list]), Type::Whole, span)
             }
             _ => {
                 let pair: [Expr; 2] = self.arguments(name, arguments, span)?;
@@ -164,7 +164,7 @@ impl Checker<'_> {
                     return Err(self.mismatch(&pair[0], "a number"));
                 }
                 self.fold(
-                    Term::Call(if name.text == "min" { Function::Min } else { Function::Max }, pair),
+                    Term::Call(if name.text == "min" { BuiltInFunction::Min } else { BuiltInFunction::Max }, pair),
                     of_type,
                     span,
                 )

@@ -1,6 +1,6 @@
 //! Takes typed values out of YAML nodes, and collects every error on the way.
 
-use super::diagnostic::{Diagnostic, Span};
+use super::diagnostic::{RuleDiagnostic, Span};
 use super::lex;
 use super::syntax::{Parser, Syntax};
 use crate::base::text::{quoted, suggestion};
@@ -30,8 +30,8 @@ impl<'a> Keys<'a> {
 
 pub(super) struct Reader<'a> {
     pub source: &'a str,
-    pub errors: Vec<Diagnostic>,
-    pub warnings: Vec<Diagnostic>,
+    pub errors: Vec<RuleDiagnostic>,
+    pub warnings: Vec<RuleDiagnostic>,
     /// Whether an expression may compare a name with a quoted text, as a formula over results may.
     pub has_text: bool,
 }
@@ -41,21 +41,21 @@ impl<'a> Reader<'a> {
         Self { source, errors: Vec::new(), warnings: Vec::new(), has_text: false }
     }
 
-    pub fn report(&mut self, error: Diagnostic) -> Reported {
+    pub fn report(&mut self, error: RuleDiagnostic) -> Reported {
         self.errors.push(error);
         Reported
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
-        self.report(Diagnostic::new(span, message))
+        self.report(RuleDiagnostic::new(span, message))
     }
 
     /// Reports an error with a line of help.
     pub fn error_with_help(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Reported {
-        self.report(Diagnostic::new(span, message).help(help))
+        self.report(RuleDiagnostic::new(span, message).help(help))
     }
 
-    pub fn ok<T>(&mut self, result: Result<T, Diagnostic>) -> Checked<T> {
+    pub fn ok<T>(&mut self, result: Result<T, RuleDiagnostic>) -> Checked<T> {
         result.map_err(|error| self.report(error))
     }
 
@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
         &mut self,
         node: &'a Node,
         what: &str,
-        parse: impl FnOnce(&mut Parser<'a>) -> Result<T, Diagnostic>,
+        parse: impl FnOnce(&mut Parser<'a>) -> Result<T, RuleDiagnostic>,
     ) -> Checked<T> {
         let mut parser = self.parser(node, what)?;
         self.ok(parse(&mut parser).and_then(|parsed| parser.finish().map(|()| parsed)))

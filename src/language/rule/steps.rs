@@ -2,7 +2,7 @@
 
 use super::checked::Mode;
 use super::code::Op;
-use super::diagnostic::Diagnostic;
+use super::diagnostic::RuleDiagnostic;
 use super::emitter::Emitter;
 use super::expr::{Expr, Read, Term, Uses};
 use super::lex::Token;
@@ -179,7 +179,8 @@ impl<'a> Emitter<'_, 'a> {
         match self.checker.names.resolve(name.text) {
             Some(Meaning::Broken) => Err(Reported),
             meaning => meaning.and_then(pick).ok_or_else(|| {
-                let error = Diagnostic::new(name.span, format!("{} is not a {noun} of this rule", quoted(name.text)));
+                let error =
+                    RuleDiagnostic::new(name.span, format!("{} is not a {noun} of this rule", quoted(name.text)));
                 let same_kind =
                     self.checker.names.declared.iter().take(500).filter(|other| pick(other.meaning).is_some());
                 let help = match nearest(name.text, same_kind.map(|other| other.name)) {
@@ -208,14 +209,14 @@ impl<'a> Emitter<'_, 'a> {
     }
 }
 
-fn assignment<'a>(parser: &mut Parser<'a>, verb: Token) -> Result<(Token<'a>, Syntax<'a>), Diagnostic> {
+fn assignment<'a>(parser: &mut Parser<'a>, verb: Token) -> Result<(Token<'a>, Syntax<'a>), RuleDiagnostic> {
     let name = parser.word("a name")?;
     parser.expect("=").map_err(|error| with_forms(error, verb))?;
     Ok((name, parser.expression()?))
 }
 
 /// Adds the forms of the step to an error in its syntax, unless that has better advice already.
-fn with_forms(error: Diagnostic, verb: Token) -> Diagnostic {
+fn with_forms(error: RuleDiagnostic, verb: Token) -> RuleDiagnostic {
     let forms = match verb.text {
         "set" => {
             "write `set NAME = EXPR` or `set CLASS = VALUE where COND`; for one cell, `mark CLASS at OFFSET = VALUE`"
@@ -227,7 +228,7 @@ fn with_forms(error: Diagnostic, verb: Token) -> Diagnostic {
     if error.help.is_none() { error.help(forms) } else { error }
 }
 
-fn unknown_step(verb: Token) -> Diagnostic {
+fn unknown_step(verb: Token) -> RuleDiagnostic {
     let help = match verb.text {
         "forward" | "forwards" | "ahead" => "`advance N` goes N cells ahead".to_owned(),
         "each" => "write it as a map: `{each: CLASS, do: STEPS}`".to_owned(),
@@ -236,5 +237,5 @@ fn unknown_step(verb: Token) -> Diagnostic {
         "if" | "while" => format!("write it as a map: `{{{}: CONDITION, do: STEPS}}`", verb.text),
         _ => crate::base::text::suggestion(verb.text, STEPS),
     };
-    Diagnostic::new(verb.span, format!("{} is not a step", quoted(verb.text))).help(help)
+    RuleDiagnostic::new(verb.span, format!("{} is not a step", quoted(verb.text))).help(help)
 }

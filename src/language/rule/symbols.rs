@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::diagnostic::Diagnostic;
+use super::diagnostic::RuleDiagnostic;
 use super::reader::{Checked, Entry, Reader};
 use crate::base::decimal::Decimal;
 use crate::base::grid::Direction;
@@ -141,7 +141,7 @@ impl Symbols {
                 "a map's key is split into characters, each a symbol; for longer symbols, write a list: `[L0, L1]`";
             if name.contains(char::is_alphabetic) && name.contains(char::is_numeric) {
                 let message = format!("{} is not one symbol, but one for each of its characters", quoted(name));
-                reader.warnings.push(Diagnostic::new(span, message).help(help));
+                reader.warnings.push(RuleDiagnostic::new(span, message).help(help));
             }
             for symbol in name.chars().map(String::from) {
                 symbols.first.get_or_insert_with(|| symbol.clone());

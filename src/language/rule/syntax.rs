@@ -1,6 +1,6 @@
 //! The syntax tree of an expression, faithful to its text, and the parser that makes it.
 
-use super::diagnostic::{Diagnostic, Span};
+use super::diagnostic::{RuleDiagnostic, Span};
 use super::lex::Token;
 use crate::base::decimal::Decimal;
 use crate::base::text::quoted;
@@ -49,7 +49,7 @@ const SUMS: [(&str, Operator); 2] = [("+", Operator::Add), ("-", Operator::Subtr
 const PRODUCTS: [(&str, Operator); 3] =
     [("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)];
 
-type Parsed<'a> = Result<Syntax<'a>, Diagnostic>;
+type Parsed<'a> = Result<Syntax<'a>, RuleDiagnostic>;
 
 pub(super) struct Parser<'a> {
     tokens: Vec<Token<'a>>,
@@ -75,26 +75,26 @@ impl<'a> Parser<'a> {
         self.peek().filter(|token| token.text == text).inspect(|_| self.next += 1)
     }
 
-    pub fn expect(&mut self, text: &str) -> Result<Token<'a>, Diagnostic> {
+    pub fn expect(&mut self, text: &str) -> Result<Token<'a>, RuleDiagnostic> {
         self.take(text).ok_or_else(|| self.unexpected(&format!("`{text}`")))
     }
 
-    pub fn word(&mut self, what: &str) -> Result<Token<'a>, Diagnostic> {
+    pub fn word(&mut self, what: &str) -> Result<Token<'a>, RuleDiagnostic> {
         self.peek().filter(Token::is_word).inspect(|_| self.next += 1).ok_or_else(|| self.unexpected(what))
     }
 
-    pub fn finish(&self) -> Result<(), Diagnostic> {
+    pub fn finish(&self) -> Result<(), RuleDiagnostic> {
         if self.peek().is_none() { Ok(()) } else { Err(self.unexpected("nothing more")) }
     }
 
-    fn unexpected(&self, expected: &str) -> Diagnostic {
+    fn unexpected(&self, expected: &str) -> RuleDiagnostic {
         let Some(token) = self.peek() else {
-            let error = Diagnostic::new(self.span, format!("expected {expected}, but the text ends"));
+            let error = RuleDiagnostic::new(self.span, format!("expected {expected}, but the text ends"));
             let count = |bracket| self.tokens.iter().filter(|token| token.text == bracket).count();
             let comma_trap = "inside YAML's [ ] or { } a comma ends the text: put quotes around all of it";
             return if count("(") > count(")") { error.help(comma_trap) } else { error };
         };
-        let error = Diagnostic::new(token.span, format!("expected {expected}, found {}", quoted(token.text)));
+        let error = RuleDiagnostic::new(token.span, format!("expected {expected}, found {}", quoted(token.text)));
         match token.text {
             "=" => error.help("`==` compares"),
             "," => error.help("several steps go in a list: `[turn left, advance 1]`"),
@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    fn descend(&mut self) -> Result<(), Diagnostic> {
+    fn descend(&mut self) -> Result<(), RuleDiagnostic> {
         self.depth += 1;
         if self.depth > MAX_DEPTH + 1 { Err(too_deep(self.tokens[self.next - 1].span)) } else { Ok(()) }
     }
@@ -237,7 +237,7 @@ impl<'a> Parser<'a> {
         Ok(Syntax { form, span: self.since(token.span) })
     }
 
-    fn items(&mut self, closing: &str) -> Result<Vec<Syntax<'a>>, Diagnostic> {
+    fn items(&mut self, closing: &str) -> Result<Vec<Syntax<'a>>, RuleDiagnostic> {
         let mut items = Vec::new();
         while self.take(closing).is_none() {
             if !items.is_empty() && self.take(",").is_none() {
@@ -249,18 +249,18 @@ impl<'a> Parser<'a> {
     }
 }
 
-pub(super) fn too_deep(span: Span) -> Diagnostic {
-    Diagnostic::new(span, format!("nesting is past the limit of {MAX_DEPTH} deep"))
+pub(super) fn too_deep(span: Span) -> RuleDiagnostic {
+    RuleDiagnostic::new(span, format!("nesting is past the limit of {MAX_DEPTH} deep"))
 }
 
-fn number(token: Token) -> Result<Value, Diagnostic> {
+fn number(token: Token) -> Result<Value, RuleDiagnostic> {
     let value = if token.text.contains('.') {
         Decimal::parse(token.text).map(Value::Decimal)
     } else {
         token.text.parse().ok().map(Value::Whole)
     };
     value.ok_or_else(|| {
-        Diagnostic::new(token.span, format!("{} is not a number that a rule can hold", quoted(token.text)))
+        RuleDiagnostic::new(token.span, format!("{} is not a number that a rule can hold", quoted(token.text)))
             .help("whole numbers have 64 bits, and decimals at most nine places")
     })
 }

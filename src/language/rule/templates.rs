@@ -2,7 +2,7 @@
 
 use super::checked::{CheckedRule, Mode};
 use super::code::Op;
-use super::diagnostic::{Diagnostic, Span};
+use super::diagnostic::{RuleDiagnostic, Span};
 use super::formula::Formula;
 use super::judge_layout::{JudgeLayout, Segment, TemplateName};
 use super::lex::locate;
@@ -99,7 +99,7 @@ impl<'r> Templates<'r> {
                 ));
             };
             let span = locate(reader.source, node.at, inside);
-            let segment = self.braces(inside).map_err(|error| reader.report(Diagnostic { span, ..error }))?;
+            let segment = self.braces(inside).map_err(|error| reader.report(RuleDiagnostic { span, ..error }))?;
             segments.extend([Segment::Text(text.to_owned()), segment]);
             rest = after;
         }
@@ -107,7 +107,7 @@ impl<'r> Templates<'r> {
         Ok(segments)
     }
 
-    fn braces(&self, inside: &str) -> Result<Segment, Diagnostic> {
+    fn braces(&self, inside: &str) -> Result<Segment, RuleDiagnostic> {
         if let Some(&column) =
             self.columns.iter().find(|&&column| self.rule.column_name(column).eq_ignore_ascii_case(inside.trim()))
         {
@@ -118,7 +118,7 @@ impl<'r> Templates<'r> {
     }
 
     /// Returns a warning for each outcome whose template has a placeholder that would print nothing.
-    pub fn empty_placeholder_warnings(&self, layout: &JudgeLayout, span: Span) -> Vec<Diagnostic> {
+    pub fn empty_placeholder_warnings(&self, layout: &JudgeLayout, span: Span) -> Vec<RuleDiagnostic> {
         let warning = |outcome: Outcome| {
             let column = layout.template(&outcome)?.iter().find_map(|segment| self.lacking(segment, &outcome))?;
             let message = format!(
@@ -127,7 +127,7 @@ impl<'r> Templates<'r> {
                 self.rule.column_name(column)
             );
             Some(
-                Diagnostic::new(span, message)
+                RuleDiagnostic::new(span, message)
                     .help("give each outcome a template, as in `{goal: \"{steps}\", else: \"-1\"}`"),
             )
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::diagnostic::Diagnostic;
+use super::diagnostic::RuleDiagnostic;
 use super::reader::{Entry, Reader};
 use super::symbols::Symbols;
 pub(crate) use super::symbols::usual_spelling;
@@ -110,7 +110,7 @@ impl Tiles {
         let mut listed = Vec::new();
         for entry in entries {
             if entry.value.text().is_some_and(|text| text.contains(", ")) {
-                let warning = Diagnostic::new(
+                let warning = RuleDiagnostic::new(
                     reader.span(entry.value),
                     "each character here is a symbol, the comma and the space too",
                 );

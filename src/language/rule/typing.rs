@@ -1,6 +1,6 @@
 //! Resolves the names in a syntax tree and checks its types.
 
-use super::diagnostic::{Diagnostic, Span};
+use super::diagnostic::{RuleDiagnostic, Span};
 use super::expr::{Expr, Read, Term, Uses};
 use super::lex::Token;
 use super::names::{FUNCTIONS, Meaning, Names, RELATIVE, SHADOWABLE_FUNCTIONS, SHADOWABLE_VALUES};
@@ -9,7 +9,7 @@ use super::syntax::{Form, Syntax, too_deep};
 use super::tiles::{self, ClassId, Tiles};
 use crate::base::grid::{Direction, FAR, Offset};
 use crate::base::text::quoted;
-use crate::base::value::{Function, Operator, Type, Value};
+use crate::base::value::{BuiltInFunction, Operator, Type, Value};
 use crate::base::yaml::{MAX_DEPTH, Node};
 
 /// The greatest height of an expression tree. One level of written nesting can produce six levels of the tree: an `or`,
@@ -181,7 +181,7 @@ impl<'a> Checker<'a> {
 
     pub fn define(&mut self, index: usize, name: &str, used_at: Span) -> Checked<Expr> {
         let cycle = || {
-            Diagnostic::new(used_at, format!("the define {} depends on itself", quoted(name)))
+            RuleDiagnostic::new(used_at, format!("the define {} depends on itself", quoted(name)))
                 .help("a define is only a short name for an expression; keep a value that changes under `vars`")
         };
         let expr = self.force(|checker| &mut checker.defines[index], used_at, cycle)?;
@@ -190,7 +190,7 @@ impl<'a> Checker<'a> {
 
     pub fn blocked(&mut self, used_at: Span) -> Checked<Expr> {
         let cycle = || {
-            Diagnostic::new(used_at, "`blocked` depends on itself")
+            RuleDiagnostic::new(used_at, "`blocked` depends on itself")
                 .help("`free` means `not blocked`, so name the tile classes here, as in `east is not wall`")
         };
         let expr = self.force(|checker| &mut checker.blocked, used_at, cycle)?;
@@ -203,7 +203,7 @@ impl<'a> Checker<'a> {
         &mut self,
         slot: impl Fn(&mut Self) -> &mut Lazy<'a>,
         used_at: Span,
-        cycle: impl FnOnce() -> Diagnostic,
+        cycle: impl FnOnce() -> RuleDiagnostic,
     ) -> Checked<Expr> {
         match slot(self).clone() {
             Lazy::Done(expr) => expr,
@@ -259,13 +259,13 @@ impl<'a> Checker<'a> {
                 return self.call_on_cells(name, arguments, span);
             }
             "if" | "min" | "max" | "len" => return self.generic_call(name, arguments, span),
-            "rotate" => (Function::Rotate, &[Offset, Whole], Offset),
-            "dy" => (Function::Dy, &[Offset], Whole),
-            "dx" => (Function::Dx, &[Offset], Whole),
-            "has" => (Function::Has, &[Whole, Whole], Condition),
-            "with" => (Function::With, &[Whole, Whole], Whole),
-            "without" => (Function::Without, &[Whole, Whole], Whole),
-            "abs" => (Function::Abs, &[Whole], Whole),
+            "rotate" => (BuiltInFunction::Rotate, &[Offset, Whole], Offset),
+            "dy" => (BuiltInFunction::Dy, &[Offset], Whole),
+            "dx" => (BuiltInFunction::Dx, &[Offset], Whole),
+            "has" => (BuiltInFunction::Has, &[Whole, Whole], Condition),
+            "with" => (BuiltInFunction::With, &[Whole, Whole], Whole),
+            "without" => (BuiltInFunction::Without, &[Whole, Whole], Whole),
+            "abs" => (BuiltInFunction::Abs, &[Whole], Whole),
             word => {
                 self.name(word, name.span)?;
                 let help = format!("to ask about another cell, write `ahead is {word}`");

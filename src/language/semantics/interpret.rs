@@ -40,7 +40,7 @@ enum Flow {
 }
 
 /// A cell, and the classes that move with it.
-pub(super) type Piece = (Cell, Vec<ClassId>);
+pub(super) type CurrentPiece = (Cell, Vec<ClassId>);
 
 /// The control state of a running action, apart from its step index and its locals.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -48,7 +48,7 @@ pub(super) struct Registers {
     /// The current cell: the agent's, a piece's, or one that is being asked about.
     pub focus: Cell,
     /// The pieces of an `each` that wait for their turn. The next comes last.
-    pub waiting: Vec<Piece>,
+    pub waiting: Vec<CurrentPiece>,
     /// The classes of the piece whose turn it is. The list is empty outside an `each`.
     pub current: Vec<ClassId>,
     pub group: Option<PieceGroup>,
@@ -59,7 +59,7 @@ pub(super) struct Registers {
 /// The pieces that an `each` with `with` moves as one body.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct PieceGroup {
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<CurrentPiece>,
     /// The set of the pieces' cells, which the word `joined` reads.
     pub joined: Rc<Bits>,
 }

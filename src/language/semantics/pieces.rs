@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::contents::held_number;
-use super::interpret::{Interpreter, Piece, PieceGroup};
+use super::interpret::{CurrentPiece, Interpreter, PieceGroup};
 use super::world::{ActionFailure, Halt, World};
 use crate::base::grid::{Bits, Cell, Offset};
 use crate::language::rule::diagnostic::Span;
@@ -178,7 +178,7 @@ impl<W: World> Interpreter<'_, W> {
 
     /// Moves each piece to the corresponding cell of `ends`, with its values. Only the classes that the piece's cell
     /// still has are moved. All pieces are lifted before any is put down, since one may end where another began.
-    fn carry(&mut self, pieces: &[Piece], ends: &[Cell]) -> Result<(), Halt> {
+    fn carry(&mut self, pieces: &[CurrentPiece], ends: &[Cell]) -> Result<(), Halt> {
         let mut lifted = Vec::new();
         for ((start, classes), &end) in pieces.iter().zip(ends) {
             for &class in classes {

@@ -8,7 +8,7 @@ use crate::base::value::Value;
 use crate::io::dataset::{Field, Record};
 use crate::language::room::{Drawing, SymbolId, write_grid};
 use crate::language::rule::tiles::{GOAL, START};
-use crate::tools::generate::{SeededRng, Sizes, Variable, show_heading};
+use crate::tools::generate::{SeededRng, Sizes, VariedField, show_heading};
 
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Design {
@@ -74,7 +74,8 @@ impl Design {
             let at = design.open_cell(scope, rng).expect("a new room has open cells");
             design.add_mark(scope, mark, at);
         }
-        let value = |(at, variable): (usize, &Variable)| variable.draw(rng).or_else(|| scope.values.get(at)?.clone());
+        let value =
+            |(at, variable): (usize, &VariedField)| variable.draw(rng).or_else(|| scope.values.get(at)?.clone());
         design.values = scope.variables.iter().enumerate().map(value).collect();
         design.clear_under_marks(scope);
         design

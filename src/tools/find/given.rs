@@ -18,7 +18,7 @@ use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
 use crate::language::rule::tiles::{GOAL, START};
 use crate::language::semantics::Problem;
 use crate::tools::generate::symbols::is_in;
-use crate::tools::generate::{Domain, Variable};
+use crate::tools::generate::{Domain, VariedField};
 
 /// A room of the dataset that may be among the best.
 struct CandidateRoom {
@@ -66,7 +66,7 @@ pub(crate) fn read_given(
     let (rules, mut sample) = (job.rules(), dataset.sample.clone());
     let params = rules.iter().flat_map(|rule| &rule.params).map(|param| param.name.as_str());
     for name in params.chain(["goal_heading"]).filter(|name| sample.is_partial || job.finds(name, &sample)) {
-        scope.add_variable(Variable { name: name.to_owned(), varies: Domain::Never });
+        scope.add_variable(VariedField { name: name.to_owned(), varies: Domain::Never });
     }
     scope.check_types(&rules).map_err(Error::Option)?;
     scope.name_fields(&scope.marks.clone());

@@ -12,7 +12,7 @@ use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::{JudgeLayout, JudgePart, PLAN};
 use crate::language::rule::tiles::{FLOOR, GOAL, START, WALL};
 use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, symbols_of};
-use crate::tools::generate::{Border, Domain, Sizes, Variable};
+use crate::tools::generate::{Border, Domain, Sizes, VariedField};
 
 const DEFAULT_SIZE: Size = Size { rows: 8, cols: 8 };
 const ONE_CELL: Size = Size { rows: 1, cols: 1 };
@@ -64,7 +64,7 @@ impl SearchScope {
             is_wall: Vec::new(),
             marks: Vec::new(),
             named_marks: None,
-            variables: Variable::read_all(room_options.vary, &rules, false)?,
+            variables: VariedField::read_all(room_options.vary, &rules, false)?,
             values: Vec::new(),
             fixed,
             fields: Vec::new(),
@@ -74,7 +74,7 @@ impl SearchScope {
             return Err(format!("--vary: another option gives every room its {}", quoted(&variable.name)));
         }
         let is_unread =
-            |variable: &&Variable| judge.is_some_and(|judge| judge.fields().all(|field| field != variable.name));
+            |variable: &&VariedField| judge.is_some_and(|judge| judge.fields().all(|field| field != variable.name));
         if let Some(variable) = scope.variables.iter().find(is_unread) {
             return Err(format!("--vary: the rule's judge text does not hold {}", quoted(&variable.name)));
         }
@@ -200,16 +200,16 @@ impl SearchScope {
         let unasked = ["heading"].into_iter().chain(of_judge).filter_map(|name| {
             let default = rules[0].params.iter().find(|param| param.name == name).map(|param| &param.default);
             match default {
-                Some(&Value::Whole(usual)) => Some(Variable {
+                Some(&Value::Whole(usual)) => Some(VariedField {
                     name: name.to_owned(),
                     varies: Domain::Number(usual.min(1)..=usual.saturating_mul(2).max(3)),
                 }),
-                _ => Variable::read(name, rules).ok(),
+                _ => VariedField::read(name, rules).ok(),
             }
         });
         let plan = judge
             .filter(|judge| judge.has(&JudgePart::Plan))
-            .map(|_| Variable { name: PLAN.to_owned(), varies: Domain::Plan(plan_words(rules[0])) });
+            .map(|_| VariedField { name: PLAN.to_owned(), varies: Domain::Plan(plan_words(rules[0])) });
         // An arrow in a sketch fixes the heading.
         let is_arrow = |&symbol: &u32| {
             ["^", ">", "v", "<"].contains(&&*self.symbols[symbol as usize])

@@ -14,7 +14,7 @@ use crate::language::room::{Drawing, PLAIN_FLOOR, SymbolId, field_key};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, Tiles, WALL};
 use crate::tools::generate::symbols::is_in;
-use crate::tools::generate::{Border, Domain, Sizes, Variable, can_show_heading};
+use crate::tools::generate::{Border, Domain, Sizes, VariedField, can_show_heading};
 
 /// The largest room that a search accepts. It makes no progress in larger ones, and holds many rooms at once.
 pub(super) const MAX_CELLS: usize = 1 << 20;
@@ -50,7 +50,7 @@ pub(crate) struct SearchScope {
     pub(super) marks: Vec<Mark>,
     /// The symbols of `--marks`, if that was given.
     pub(super) named_marks: Option<Vec<u32>>,
-    pub(super) variables: Vec<Variable>,
+    pub(super) variables: Vec<VariedField>,
     /// The values that a new room has for the variables that never vary.
     pub(super) values: Vec<Option<Value>>,
     /// The fields that options give to every room.
@@ -135,7 +135,7 @@ impl SearchScope {
     }
 
     /// Adds a variable, unless its field is fixed or already varies.
-    pub(super) fn add_variable(&mut self, variable: Variable) {
+    pub(super) fn add_variable(&mut self, variable: VariedField) {
         if !self.is_fixed(&variable.name) && self.variables.iter().all(|known| known.name != variable.name) {
             self.variables.push(variable);
         }
@@ -143,7 +143,7 @@ impl SearchScope {
 
     /// Checks that the rules agree on the type of each variable's param, since one value must serve them all.
     pub(super) fn check_types(&self, rules: &[&CheckedRule]) -> Result<(), String> {
-        for Variable { name, .. } in &self.variables {
+        for VariedField { name, .. } in &self.variables {
             let params =
                 rules.iter().flat_map(|rule| &rule.params).filter(|param| field_key(&param.name) == field_key(name));
             let types: Vec<_> = params.map(|param| param.of_type).collect();

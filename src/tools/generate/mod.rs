@@ -13,7 +13,7 @@ mod variable;
 pub(crate) use format::{RoomFormat, can_show_heading, show_heading};
 pub(crate) use rng::SeededRng;
 pub(crate) use sizes::{Border, Sizes};
-pub(crate) use variable::{Domain, Variable};
+pub(crate) use variable::{Domain, VariedField};
 
 use std::sync::Arc;
 
@@ -58,7 +58,7 @@ pub(crate) struct Recipe {
     pub loops: Option<Decimal>,
     pub floor_and_wall: [String; 2],
     pub marks: Vec<String>,
-    pub variables: Vec<Variable>,
+    pub variables: Vec<VariedField>,
     /// The tile classes that the grids will be read with.
     pub tiles: Tiles,
     /// Whether the rule that will read the rooms may need their heading.
@@ -153,7 +153,7 @@ impl Generator {
             let mut rng = SeededRng::with_stream(*seed, position, VARIABLES_STREAM);
             let size = sizes.draw(marks.len(), &mut rng);
             let values: Vec<_> = variables.iter().map(|variable| variable.draw(&mut rng)).collect();
-            let share = variables.iter().position(Variable::is_share).and_then(|at| values[at].as_ref());
+            let share = variables.iter().position(VariedField::is_share).and_then(|at| values[at].as_ref());
             let room = self.room(position, size, share.map(Value::decimal));
             let (mut drawing, heading) =
                 room.map_err(|limit| self.limits.error(limit.into(), 0, Caller::CommandLine).to_string())?;

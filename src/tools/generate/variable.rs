@@ -13,7 +13,7 @@ use crate::language::rule::CheckedRule;
 const MAX_PLAN_LENGTH: usize = 12;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Variable {
+pub(crate) struct VariedField {
     /// The name of the field.
     pub name: String,
     pub varies: Domain,
@@ -35,7 +35,7 @@ pub(crate) enum Domain {
     Plan(Vec<String>),
 }
 
-impl Variable {
+impl VariedField {
     /// Parses the items of `--vary`. If two name the same field, the later one wins.
     pub fn read_all(items: &[String], rules: &[&CheckedRule], has_shares: bool) -> Result<Vec<Self>, String> {
         let mut all: Vec<Self> = Vec::new();

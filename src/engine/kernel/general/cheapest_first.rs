@@ -31,7 +31,7 @@ pub(super) fn search(
     scratch: &mut Scratch,
     mut tally: Option<&mut ReachCounts>,
 ) -> Result<KernelResult, Abort> {
-    let visited = Visited {
+    let visited = VisitedState {
         registry: Registry::new(machine.layout(), true, &problem.budget, scratch),
         labels: Vec::new(),
         waiting: RadixHeap::default(),
@@ -56,7 +56,7 @@ pub(super) fn search(
 }
 
 /// The states discovered so far, with their labels and the priority queue.
-struct Visited<'s> {
+struct VisitedState<'s> {
     registry: Registry<'s>,
     labels: Vec<PathLength>,
     /// The queue, keyed by cost. Each entry is a state and the number of steps that it had when it was queued.
@@ -68,7 +68,7 @@ struct Visited<'s> {
     has_free_actions: bool,
 }
 
-impl Visited<'_> {
+impl VisitedState<'_> {
     #[inline(always)]
     fn number(&mut self, problem: &Problem, state: &[u64]) -> Result<StateId, Limit> {
         let state = self.registry.number(state, &problem.budget, self.held)?;
@@ -110,7 +110,7 @@ impl Visited<'_> {
 struct DijkstraSearch<'a, 's> {
     problem: &'a Problem<'a>,
     machine: &'a mut Machine,
-    visited: Visited<'s>,
+    visited: VisitedState<'s>,
     /// Scratch memory, for the words of a batch.
     words: Vec<u64>,
 }
@@ -144,7 +144,7 @@ impl DijkstraSearch<'_, '_> {
         let (problem, batch_size) = (self.problem, self.machine.batch_size());
         let (mut level, mut open) = (Vec::new(), Vec::new());
         loop {
-            let Visited { waiting, labels, best, .. } = &mut self.visited;
+            let VisitedState { waiting, labels, best, .. } = &mut self.visited;
             level.clear();
             let take = |cost: u64, (state, steps): (StateId, u32)| {
                 let label = labels[state.index()];

@@ -4,7 +4,7 @@
 use super::choices::ChoiceOptions;
 use super::lowerer::{Lowerer, Purpose};
 use crate::base::outcome::Outcome;
-use crate::base::value::Function;
+use crate::base::value::BuiltInFunction;
 use crate::engine::ir::{ANY, Word};
 use crate::engine::program::memory::{
     COPIES_ARRAYS, HEADER_WORDS, Helper, LOGGED, OUTPUT_WORDS, TAG_CHANGED, TAG_FAMILY, TAG_STOP, WRITTEN,
@@ -34,7 +34,7 @@ type OnResult<'b, 'a> = &'b mut dyn FnMut(&mut Lowerer<'a>, PartialAction, Optio
 /// `far` would then nearly overflow a word.
 pub(in crate::engine::program) fn deadline_of(rule: &CheckedRule) -> Option<(&Expr, bool)> {
     rule.deadline.as_ref().map(|deadline| match &*deadline.term {
-        Term::Call(Function::Widen, whole) => (&whole[0], true),
+        Term::Call(BuiltInFunction::Widen, whole) => (&whole[0], true),
         _ => (deadline, false),
     })
 }

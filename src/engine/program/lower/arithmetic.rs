@@ -3,7 +3,7 @@
 use super::cells::NEAR;
 use super::lowerer::{Displacement, Lowered, Lowerer};
 use crate::base::decimal::Decimal;
-use crate::base::value::{Function, Operator, Type};
+use crate::base::value::{BuiltInFunction, Operator, Type};
 use crate::engine::ir::Word;
 
 impl Lowerer<'_> {
@@ -103,29 +103,31 @@ impl Lowerer<'_> {
     }
 
     /// Lowers a call of a built-in function. A function of one argument ignores `second`.
-    pub fn apply(&mut self, function: Function, first: (Lowered, Type), second: (Lowered, Type)) -> Lowered {
+    pub fn apply(&mut self, function: BuiltInFunction, first: (Lowered, Type), second: (Lowered, Type)) -> Lowered {
         let ir = self.ir;
         let (a, b) = (&first.0, &second.0);
         let number = |value: &Lowered| value.parts()[0];
         let bit = || ir.below(number(b), 63, self.bailout);
         Lowered::Number(match (function, a) {
-            (Function::Rotate, &Lowered::Offset(offset)) => {
+            (BuiltInFunction::Rotate, &Lowered::Offset(offset)) => {
                 return Lowered::Offset(self.facing(ir.add(self.direction_of(offset), number(b))));
             }
-            (Function::Index, Lowered::List(list)) => return self.item(list, number(b), first.1),
-            (Function::Len, Lowered::List(list)) => self.length(list),
-            (Function::Rotate | Function::Index | Function::Len, _) => unreachable!("the argument's type is checked"),
-            (Function::Dy, _) => a.parts()[0],
-            (Function::Dx, _) => a.parts()[1],
-            (Function::Has, _) => ir.and(ir.shr(number(a), bit()), 1),
-            (Function::With, _) => ir.or(number(a), ir.shl(1, bit())),
-            (Function::Without, _) => ir.and(number(a), ir.xor(ir.shl(1, bit()), -1)),
-            (Function::Abs, _) => self.abs(number(a)),
-            (Function::Widen, _) if first.1 == Type::Decimal => number(a),
-            (Function::Widen, _) => self.widen(number(a)),
-            (Function::Min | Function::Max, _) => {
+            (BuiltInFunction::Index, Lowered::List(list)) => return self.item(list, number(b), first.1),
+            (BuiltInFunction::Len, Lowered::List(list)) => self.length(list),
+            (BuiltInFunction::Rotate | BuiltInFunction::Index | BuiltInFunction::Len, _) => {
+                unreachable!("the argument's type is checked")
+            }
+            (BuiltInFunction::Dy, _) => a.parts()[0],
+            (BuiltInFunction::Dx, _) => a.parts()[1],
+            (BuiltInFunction::Has, _) => ir.and(ir.shr(number(a), bit()), 1),
+            (BuiltInFunction::With, _) => ir.or(number(a), ir.shl(1, bit())),
+            (BuiltInFunction::Without, _) => ir.and(number(a), ir.xor(ir.shl(1, bit()), -1)),
+            (BuiltInFunction::Abs, _) => self.abs(number(a)),
+            (BuiltInFunction::Widen, _) if first.1 == Type::Decimal => number(a),
+            (BuiltInFunction::Widen, _) => self.widen(number(a)),
+            (BuiltInFunction::Min | BuiltInFunction::Max, _) => {
                 let (a, b) = self.in_same_unit(first, second);
-                if function == Function::Min { ir.min(a, b) } else { ir.max(a, b) }
+                if function == BuiltInFunction::Min { ir.min(a, b) } else { ir.max(a, b) }
             }
         })
     }

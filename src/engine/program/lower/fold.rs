@@ -4,7 +4,7 @@
 
 use super::lowerer::{Local, Lowerer};
 use crate::base::grid::Offset;
-use crate::base::value::{Function, Operator, Type, Value};
+use crate::base::value::{BuiltInFunction, Operator, Type, Value};
 use crate::language::rule::expr::{Expr, Read, Term, Uses};
 use crate::language::rule::tiles::{ClassId, GOAL, WALL};
 
@@ -35,7 +35,9 @@ impl Lowerer<'_> {
                 return first.clone();
             }
             // Widening is pushed into the arms of an `if`, so that constant arms need no multiplication at run time.
-            Term::Call(Function::Widen, whole) if matches!(*whole[0].term, Term::If(_)) => return widened(&whole[0]),
+            Term::Call(BuiltInFunction::Widen, whole) if matches!(*whole[0].term, Term::If(_)) => {
+                return widened(&whole[0]);
+            }
             Term::All(parts) | Term::Any(parts) => {
                 parts.retain(|part| part.as_constant().is_none_or(|value| *value == decisive));
                 parts.truncate(
@@ -108,7 +110,7 @@ fn widened(whole: &Expr) -> Expr {
     let term = match &*whole.term {
         Term::If([condition, yes, no]) => Term::If([condition.clone(), widened(yes), widened(no)]),
         Term::Constant(number) => Term::Constant(Value::Decimal(number.decimal())),
-        _ => Term::Call(Function::Widen, vec![whole.clone()]),
+        _ => Term::Call(BuiltInFunction::Widen, vec![whole.clone()]),
     };
     Expr::new(term, Type::Decimal, whole.span, Uses::NOTHING)
 }
