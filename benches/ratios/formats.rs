@@ -1,9 +1,10 @@
 //! What a format costs: the same rooms, as CSV and as people write YAML and JSON.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use crate::data;
-use crate::measure::{Program, peak_bytes, side_by_side};
+use crate::measure::{Program, median, peak_bytes, side_by_side};
 
 /// Writes a room, given its id, grid, start, goal, heading and goal heading.
 type Spelling = fn(&[&str]) -> String;
@@ -49,4 +50,24 @@ pub fn report(folder: &Path) {
             println!("| {name} | {side}×{side} | {:.1} | {peak:.0} |", theirs / seconds[0]);
         }
     }
+    against_the_csv_crate(folder);
+}
+
+/// roomwalk splits CSV rows itself. This shows what reading them through the `csv` crate would add to a run.
+fn against_the_csv_crate(folder: &Path) {
+    const ROOMS: usize = 5000;
+    let dataset = data::write(folder, ROOMS, &data::posed(|dice| data::scatter(100, 20, dice)));
+    let ours = Program::roomwalk("turn-and-advance", &dataset, &["-j", "1"]);
+    let bytes = std::fs::read(&dataset).unwrap();
+    let mut shares = Vec::new();
+    for _ in 0..9 {
+        let (mut reader, mut record) = (csv::Reader::from_reader(&bytes[..]), csv::ByteRecord::new());
+        let (began, mut rooms) = (Instant::now(), 0);
+        while reader.read_byte_record(&mut record).unwrap() {
+            rooms += 1;
+        }
+        shares.push(began.elapsed().as_secs_f64() / ours.seconds());
+        assert_eq!(rooms, ROOMS);
+    }
+    println!("\nsplitting 100×100 rooms with the csv crate takes {:.2} of a whole run", median(shares));
 }
