@@ -214,3 +214,14 @@ fn an_option_that_a_command_would_not_use_is_refused() {
         scratch.sh(&format!("roomwalk {line}")).assert_refused(&[said]);
     }
 }
+
+#[test]
+fn a_wall_for_one_rule_does_not_become_a_wall_in_the_rule_that_owns_the_symbol() {
+    let scratch = Scratch::new();
+    scratch.write("rooms.csv", "grid\nSaAG\n");
+    let compare =
+        |options: &str| scratch.sh(&format!("roomwalk compare keys-and-doors four-way --on rooms.csv {options}"));
+    compare("--tile wall=A --tile door=A").assert_refused(&["would make `A` `wall`", "`--unknown wall`"]);
+    let done = compare("--tile floor=a --tile key=a --unknown wall");
+    assert_eq!([done.column("a_outcome"), done.column("b_outcome")], [["goal"], ["unreachable"]]);
+}

@@ -87,7 +87,7 @@ impl Settings {
 
     /// Applies `--tile` and `--unknown` to each of the rules that has the class.
     pub(super) fn assign_tiles(&self, rules: &mut [&mut CheckedRule]) -> Result<(), String> {
-        self.refuse_lost_tiles(rules)?;
+        self.refuse_changed_tiles(rules)?;
         let caller = self.reading.caller;
         for (class, symbols) in &self.tiles {
             assign_where_known(rules, class, caller.words("--tile", "tiles"), |tiles| tiles.assign(class, symbols))?;
@@ -100,26 +100,36 @@ impl Settings {
         Ok(())
     }
 
-    /// Refuses a `--tile` that would silently take a symbol out of one of a rule's own classes. Defining a symbol for a
-    /// rule that lacks it also reassigns it in the other rules, which may remove the very difference that was to be
-    /// compared.
-    fn refuse_lost_tiles(&self, rules: &[&mut CheckedRule]) -> Result<(), String> {
+    /// Refuses a `--tile` that gives a symbol to the rules that lack it, but would also silently change its meaning in
+    /// a rule that has it. That may remove the very difference that was to be compared.
+    fn refuse_changed_tiles(&self, rules: &[&mut CheckedRule]) -> Result<(), String> {
         let is_given = |class: &str| self.tiles.iter().any(|(given, _)| given == class);
         let symbols = self.tiles.iter().flat_map(|(_, symbols)| symbols.chars().map(String::from));
         for symbol in symbols.filter(|symbol| rules.iter().any(|rule| !rule.tiles.knows(symbol))) {
+            let gets_it = |class: &str| self.tiles.iter().any(|(given, text)| given == class && text.contains(&symbol));
             for rule in rules {
-                let classes = rule.tiles.memberships(&symbol);
-                let own = classes.iter().filter(|(class, _)| ![FLOOR, WALL, START, GOAL].contains(class));
-                if let Some(lost) =
-                    own.map(|(class, _)| &rule.tiles.classes[*class].name).find(|class| !is_given(class))
-                {
-                    return Err(format!(
-                        "--tile would take {} out of `{lost}` in {}; to keep it there, add {}, and if it is to go, {}",
-                        quoted(&symbol),
-                        quoted(&rule.name),
-                        quoted(&format!("--tile {lost}={symbol}")),
-                        quoted(&format!("--tile {lost}=")),
-                    ));
+                let (classes, name) = (&rule.tiles.classes, quoted(&rule.name));
+                let known: Vec<_> = rule.tiles.memberships(&symbol).into_iter().map(|(class, _)| class).collect();
+                let is_added =
+                    |&class: &usize| classes[class].is_read && !known.contains(&class) && gets_it(&classes[class].name);
+                let added = [FLOOR, WALL].into_iter().find(is_added).map(|class| &classes[class].name);
+                for &class in known.iter().filter(|class| ![FLOOR, WALL, START, GOAL].contains(class)) {
+                    let own = &classes[class].name;
+                    if let Some(added) = added.filter(|_| gets_it(own) || !is_given(own)) {
+                        return Err(format!(
+                            "--tile would make {} `{added}` in {name} too, where it is `{own}`; to change only the rules \
+                             that lack it, say `--unknown {added}` instead, and to change {name}, edit its `tiles`",
+                            quoted(&symbol),
+                        ));
+                    }
+                    if !is_given(own) {
+                        return Err(format!(
+                            "--tile would take {} out of `{own}` in {name}; to keep it there, add {}, and if it is to go, {}",
+                            quoted(&symbol),
+                            quoted(&format!("--tile {own}={symbol}")),
+                            quoted(&format!("--tile {own}=")),
+                        ));
+                    }
                 }
             }
         }
