@@ -8,7 +8,7 @@ use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::outcome::Outcome;
 use crate::base::room_error::RoomErrorKind;
-use crate::language::rule::{Mode, Op};
+use crate::language::rule::{ActionTotal, Mode};
 use crate::language::semantics::Problem;
 
 pub(crate) struct Solver<'a> {
@@ -127,7 +127,7 @@ impl<'a> Solver<'a> {
     }
 
     fn unbounded(&self) -> Abort {
-        let earn = self.problem.rule.code.iter().find(|step| matches!(step.op, Op::Earn(_)));
+        let earn = self.problem.rule.code.iter().find(|step| step.op.adds_to() == Some(ActionTotal::Earned));
         let message = "`value` may have no bound, since an action with a reward above 0 can be repeated for ever";
         let error = RoomErrorKind::Rule(earn.map_or(0, |step| step.span.start)).error(message);
         error.remedy("give the rule a discount below 1, such as `discount: 0.99`").into()

@@ -1,4 +1,19 @@
-//! Random rules and rooms, as text.
+//! Generates random rules and rooms, as text.
+//!
+//! A rule is drawn from a grammar of templates. In a template, `$` and a letter is a placeholder, which
+//! `Inventor::expand` replaces with a random template of that kind:
+//!
+//! | letter | stands for | letter | stands for |
+//! |---|---|---|---|
+//! | `n` | a small number | `s` | a step |
+//! | `p` | a cost or a weight | `l` | a list of steps |
+//! | `x` | a distance, a sum or a count | `m` | a move or a turn |
+//! | `r` | a count or a size of regions | `h` | a step with chance |
+//! | `d` | a direction | `v` | a step on values or groups |
+//! | `o` | an offset | `e` | a step that moves or sets pieces |
+//! | `L` | a list of offsets | `i` | the body of an `each` |
+//! | `k` | a tile class | `j` | the `with` of a group |
+//! | `c` | a condition | `w` | a condition that a scan may hold |
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -64,7 +79,7 @@ impl Inventor {
         }
     }
 
-    /// An inventor of walks and searches with chance.
+    /// Creates an inventor of walks and searches with chance.
     pub fn with_chance(seed: u64) -> Self {
         let plain = Self::new(seed);
         let mode = if plain.mode == "walk" { "walk" } else { "search" };
@@ -75,6 +90,7 @@ impl Inventor {
         self.dice.next_u32() as usize % count
     }
 
+    /// Expands one random template, from `always` or from a list in `sometimes` whose feature is on.
     fn pick(&mut self, always: &[&str], sometimes: &[(bool, &[&str])]) -> String {
         let choices: Vec<_> = always
             .iter()
@@ -86,7 +102,7 @@ impl Inventor {
         parts.fold(first, |text, part| text + &self.expand(part.as_bytes()[0]) + &part[1..])
     }
 
-    /// What `$` and a letter stand for in a template.
+    /// Returns a random replacement for the placeholder with this letter.
     fn expand(&mut self, letter: u8) -> String {
         let Self { heading, diagonals, vars, marks, costs, loops, oddities, scans, pieces, has_agent, .. } = *self;
         let (is_walk, is_search) = (self.mode == "walk", self.mode == "search");
@@ -131,7 +147,6 @@ impl Inventor {
                     (self.values, &["$r > $n", "$r % 2 == 0", "$d is heat and heat(here + $d * 0) > 0", "box and box(here) > 0"]),
                 ],
             ),
-            // A condition that a scan or a distance may hold.
             b'w' => self.pick(
                 &[
                     "$k",
@@ -157,7 +172,6 @@ impl Inventor {
                 &["regions($w)", "region($w)", "regions($w, around)", "region(box, sides, box(here))", "count(region($k) > 1)"],
                 &[],
             ),
-            // A step that changes values, moves a group, or is a `try` or an `every`.
             b'v' => self.pick(
                 &[
                     "'mark heat = $n % 3'",
@@ -223,7 +237,6 @@ impl Inventor {
                 &["0", "1", "2", "7", "0.5", "1.25", "if($c, 1, 3)", "if(risk, risk(here), 1)", "1000000"],
                 &[(oddities, &["risk($d)", "$n"])],
             ),
-            // A step with chance.
             b'h' => self.pick(
                 &[
                     "{chance: {g: sides}, do: {try: move g}}",
@@ -257,12 +270,12 @@ impl Inventor {
                     (marks && !self.values, &["'mark box at $o'", "'clear box at $d'", "'clear box'", "'mark box'"]),
                     (self.values, &["$v"; 12]),
                     (costs, &["'pay $p'"]),
-(self.chance, &["$h", "$h", "$h", "$h", "'earn $n'"]),
+                    (self.chance, &["$h", "$h", "$h", "$h", "'earn $n'"]),
                     (loops, &["{while: '$c', do: $l}", "{while: 'east is free', do: [move east, $s]}"]),
                     (is_walk, &["{if: '$c and risk', do: stop out}"]),
                     (is_search && costs, &["{if: '$c and risk', do: stop goal}"]),
                     (vars && oddities, &["'set v = v + 1'"]),
-(self.counts, &["'set t = t + 1'", "'set t = t + 3'", "'set t = t - 1'"]),
+                    (self.counts, &["'set t = t + 1'", "'set t = t + 3'", "'set t = t - 1'"]),
                     (pieces, &["$e", "$e", "$e", "$e", "$e"]),
                     (scans, &["{if: true, do: ['let near = all($w)', 'jump if(len(near) > 1, near[1], here)']}"]),
                 ],
@@ -290,7 +303,7 @@ impl Inventor {
                 return yaml + &self.pick(&[actions, "actions: {a: [$s, $h], b: [$h, $s], c: $l}\n"], &[]);
             }
         }
-        // Few other loops are nothing but slides, which the row BFS has its own way to take.
+        // The row BFS has a special method for slides, which the random loops would rarely be.
         if loops && !is_walk && has_agent && self.below(3) == 0 {
             let ways = self.pick(&["sides", "sides", "['$d', '$d', '$d', '$d']"], &[]);
             let round = self.pick(&["d is free", "d is free and $c", "d is free and not ice"], &[]);
@@ -339,7 +352,7 @@ impl Inventor {
         );
         yaml += &self.pick(&[""], &[(is_walk && oddities && !shows_pieces, &["report: {a: 'count(box)', b: '$c'}\n"])]);
         yaml += "actions:\n";
-        // A plain way to get about, or few searches among marks would be of any length.
+        // Without an ordinary way to move, most searches among marks would end at once.
         let pushing = "  push: {for: {d: sides}, do: [{if: d is box, do: [require d * 2 is not box, clear box at d, mark box at d * 2]}, move d]}\n";
         yaml += if marks && mode == "search" { pushing } else { "" };
         for name in ["a", "b", "c", "e"].into_iter().take(1 + self.below(if marks && mode == "search" { 1 } else { 4 }))
@@ -376,7 +389,7 @@ impl Inventor {
         yaml
     }
 
-    /// The rest of a rule whose classes keep values. Its last action is there so that the rule changes all of them.
+    /// Returns the rest of a rule whose classes keep values. Its last action is there so that the rule changes all of them.
     fn keys_with_values(&mut self) -> String {
         let is_search = self.mode == "search";
         let lines = [
@@ -391,10 +404,10 @@ impl Inventor {
     }
 
     fn size(&mut self) -> (usize, usize) {
-        // A row of a plane is one, two or three words.
         if self.chance {
             return (1 + self.below(if self.marks { 2 } else { 4 }), 2 + self.below(3));
         }
+        // These widths make a row of a plane take one, two or three words.
         if self.below(6) == 0 {
             let rows = 1 + self.below(if self.marks { 1 } else { 8 });
             return (rows, [60, 124][self.below(2)] + self.below(16));
@@ -410,7 +423,7 @@ impl Inventor {
         }
     }
 
-    /// A room's fields.
+    /// Returns the fields of a random room.
     pub fn room(&mut self) -> Vec<(&'static str, String)> {
         let (rows, cols) = self.size();
         let symbols = match self.marks {
@@ -420,7 +433,7 @@ impl Inventor {
         };
         let mut cells: Vec<_> = (0..rows * cols).map(|_| symbols[self.below(symbols.len())]).collect();
         if self.marks && cols > 50 {
-            // One box, where a word of a plane ends, or the states would be past counting.
+            // The only box stands where a word of a plane ends. More boxes would give too many states.
             cells[(cols - 3).min(62 + self.below(4))] = b'b';
         }
         let is_single = self.mode == "walk" || self.below(3) > 0;

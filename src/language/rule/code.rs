@@ -104,7 +104,9 @@ pub(crate) enum Op {
         first_local: usize,
         weight: Expr,
     },
+    /// Adds to the action's cost.
     Pay(Expr),
+    /// Adds to the action's reward.
     Earn(Expr),
     Require(Expr),
     Stop(Outcome),
@@ -119,6 +121,13 @@ pub(crate) enum Op {
     },
     Goto(usize),
     End,
+}
+
+/// A sum that the steps of an action build up.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ActionTotal {
+    Cost,
+    Earned,
 }
 
 /// Lists the expressions of an `Op`. It is a macro so that shared and mutable references use the same `match`.
@@ -173,6 +182,19 @@ impl Op {
             Self::Set { .. } | Self::Let { .. } | Self::Put { .. } | Self::Mark { .. } => None,
             Self::SetClass { .. } | Self::SetValues { .. } | Self::Each { .. } | Self::Group { .. } => None,
             Self::Every { .. } | Self::Chance { .. } | Self::Earn(_) | Self::Loop { .. } | Self::End => None,
+        }
+    }
+
+    /// Returns the running total that this instruction adds to, if there is one.
+    pub fn adds_to(&self) -> Option<ActionTotal> {
+        match self {
+            Self::Pay(_) => Some(ActionTotal::Cost),
+            Self::Earn(_) => Some(ActionTotal::Earned),
+            Self::Turn(_) | Self::Move(_) | Self::Jump(_) | Self::Require(_) | Self::Stop(_) | Self::End => None,
+            Self::Set { .. } | Self::Let { .. } | Self::Put { .. } | Self::Mark { .. } | Self::Goto(_) => None,
+            Self::SetClass { .. } | Self::SetValues { .. } | Self::Each { .. } | Self::Group { .. } => None,
+            Self::Try { .. } | Self::EndTry { .. } | Self::Every { .. } | Self::NextCombination { .. } => None,
+            Self::NextPiece { .. } | Self::Chance { .. } | Self::Unless { .. } | Self::Loop { .. } => None,
         }
     }
 

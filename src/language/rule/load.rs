@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::checked::{CheckedRule, Mode};
-use super::code::{Op, Step};
+use super::code::{ActionTotal, Op, Step};
 use super::diagnostic::{RuleDiagnostic, RuleText, Span};
 use super::emitter::Emitter;
 use super::expr::{Expr, Read, Term, Uses};
@@ -116,7 +116,7 @@ impl<'a> Checker<'a> {
             estimate: estimate?,
             discount: discount?,
             has_chance: code.iter().any(|step| matches!(step.op, Op::Chance { .. })),
-            has_earn: code.iter().any(|step| matches!(step.op, Op::Earn(_))),
+            has_earn: code.iter().any(|step| step.op.adds_to() == Some(ActionTotal::Earned)),
             values: values?,
             never_tabulated: None,
             has_agent,

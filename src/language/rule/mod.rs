@@ -32,7 +32,7 @@ mod typing;
 mod values;
 
 pub(crate) use checked::{CheckedRule, KeptValues, Mode, ValueRange, Var, check_discount};
-pub(crate) use code::{Action, ForValues, Op, Step};
+pub(crate) use code::{Action, ActionTotal, ForValues, Op, Step};
 pub(crate) use file::{load_rule, rule_path};
 pub(crate) use load::MAX_BYTES;
 pub(crate) use names::all_words;

@@ -9,7 +9,7 @@ use crate::engine::ir::{ANY, Variable};
 use crate::engine::program::memory::Helper;
 use crate::language::rule::expr::Expr;
 use crate::language::rule::tiles::ClassId;
-use crate::language::rule::{ForValues, Op};
+use crate::language::rule::{ActionTotal, ForValues, Op};
 
 /// A `while` checks for a repeated state, and counts its work, once in this many rounds.
 pub(in crate::engine::program) const ROUNDS_BETWEEN_CHECKS: i64 = 16;
@@ -34,11 +34,10 @@ impl Lowerer<'_> {
     /// Returns the variables that a loop over these steps must carry.
     pub fn carried_over(&self, steps: &Range<usize>) -> Vec<Variable> {
         let (steps, mut carried) = (&self.rule.code[steps.clone()], self.changing_variables());
-        if steps.iter().any(|step| matches!(step.op, Op::Pay(_))) {
-            carried.push(self.state.cost);
-        }
-        if steps.iter().any(|step| matches!(step.op, Op::Earn(_))) {
-            carried.push(self.state.earned);
+        for (total, variable) in [(ActionTotal::Cost, self.state.cost), (ActionTotal::Earned, self.state.earned)] {
+            if steps.iter().any(|step| step.op.adds_to() == Some(total)) {
+                carried.push(variable);
+            }
         }
         carried
     }
