@@ -15,6 +15,7 @@ use crate::analysis::episode::{
     room_facts,
 };
 use crate::base::budget::Abort;
+use crate::base::cache::BoundedCache;
 use crate::base::decimal;
 use crate::base::error::Error;
 use crate::base::grid::Size;
@@ -26,8 +27,8 @@ use crate::tools::view::image_size;
 
 /// The maximum size of one observation, in bytes.
 const MAX_OBSERVATION_BYTES: usize = 1 << 30;
-/// The cache of solved rooms is emptied when it grows past this many bytes.
-const MAX_CACHE_BYTES: usize = 1 << 30;
+/// The capacity of the cache of solved rooms.
+const MAX_CACHE_BYTES: u64 = 1 << 30;
 
 /// The extras that an [`Environment`] gives a learner besides observations. Start from [`Training::default`].
 #[derive(Clone, Debug, Default)]
@@ -105,8 +106,8 @@ pub(super) struct EnvironmentData {
     pub rooms: Vec<SurveyedRoom>,
     pub spaces: Spaces,
     pub shape: Arc<ObservationShape>,
-    /// A cache of solved rooms, keyed by position, and its total size in bytes.
-    solved: Mutex<(FxHashMap<usize, Arc<SolvedRoom>>, usize)>,
+    /// A cache of solved rooms, keyed by position.
+    solved: Mutex<BoundedCache<usize, Arc<SolvedRoom>>>,
 }
 
 /// A room, with what was learned about it when the environment was created.
@@ -159,7 +160,8 @@ impl Environment {
         spaces.values = shape.valued.iter().map(name).collect();
         spaces.image_size = (image_size(shape.size).rows, image_size(shape.size).cols);
         let (training, shape) = (training.clone(), Arc::new(shape));
-        Ok(Self(Arc::new(EnvironmentData { evaluator, training, rooms, spaces, shape, solved: Mutex::default() })))
+        let solved = Mutex::new(BoundedCache::new(MAX_CACHE_BYTES));
+        Ok(Self(Arc::new(EnvironmentData { evaluator, training, rooms, spaces, shape, solved })))
     }
 
     /// Returns the action space and the observation space.
@@ -293,16 +295,12 @@ impl EnvironmentData {
     }
 
     fn solved(&self, position: usize, engine: &Engine) -> Result<Arc<SolvedRoom>, Abort> {
-        let (kept, bytes) = &mut *self.solved.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(solved) = kept.get(&position) {
-            return Ok(solved.clone());
+        let mut cache = self.solved.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(solved) = cache.get(&position) {
+            return Ok(solved);
         }
         let solved = Arc::new(SolvedRoom::new(engine, self.training.expert && self.spaces.has_rewards)?);
-        if *bytes > MAX_CACHE_BYTES {
-            (*kept, *bytes) = Default::default();
-        }
-        *bytes += solved.bytes();
-        kept.insert(position, solved.clone());
+        cache.insert(position, solved.clone(), solved.bytes());
         Ok(solved)
     }
 }

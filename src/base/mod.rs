@@ -2,6 +2,7 @@
 
 pub(crate) mod answer;
 pub(crate) mod budget;
+pub(crate) mod cache;
 pub(crate) mod caller;
 pub(crate) mod column;
 pub(crate) mod cycle;

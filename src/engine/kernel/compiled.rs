@@ -9,8 +9,6 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
-
 use super::bitboard::BitboardBfs;
 use super::layered::Layered;
 use super::queue::Queue;
@@ -18,6 +16,7 @@ use super::rows::RowKernel;
 use super::vector::VectorBfs;
 use super::walker::Walker;
 use crate::base::budget::{Abort, Limits};
+use crate::base::cache::BoundedCache;
 use crate::engine::compile::table::{MoveTable, NoTable};
 use crate::engine::compile::{MAX_WORK, tabulate};
 use crate::engine::ir::Backend;
@@ -27,8 +26,8 @@ use crate::language::rule::CheckedRule;
 use crate::language::semantics::{Problem, Setting};
 
 /// The capacity of the table cache, counted in moves.
-const MAX_CACHED_MOVES: usize = 100_000;
-/// Under a sweep, threads hold on to the table of every variant, so clearing the cache does not free them. New tables
+const MAX_CACHED_MOVES: u64 = 100_000;
+/// Under a sweep, threads hold on to the table of every variant, so evicting one does not free it. New tables
 /// are therefore deferred once those already built take more than the memory limit divided by this.
 const SWEEP_MEMORY_DIVISOR: u64 = 4;
 /// The approximate size of a move, including the data that kernels derive from it.
@@ -36,7 +35,7 @@ const BYTES_PER_MOVE: u64 = 1024;
 /// The overhead that is charged for each entry of either cache, in that cache's units.
 const ENTRY_OVERHEAD: usize = 20;
 /// The capacity of the program cache, counted in steps of the IR.
-const MAX_CACHED_STEPS: usize = 200_000;
+const MAX_CACHED_STEPS: u64 = 200_000;
 /// The initial work allowance of a table, which amounts to a few milliseconds.
 const INITIAL_ALLOWANCE: u64 = 20_000;
 
@@ -47,18 +46,14 @@ pub(crate) struct CompiledRule {
     pub variants: usize,
     shaper: ShapeAnalysis,
     cache: Mutex<TableCache>,
-    /// The cached programs and their total size. A shape maps to `None` if its program would be too large.
-    programs: Mutex<(Programs, usize)>,
+    /// A shape maps to `None` if its program would be too large.
+    programs: Mutex<BoundedCache<Shape, Option<Arc<Program>>>>,
 }
 
-type Programs = FxHashMap<Shape, Option<Arc<Program>>>;
-
-#[derive(Default)]
 struct TableCache {
-    entries: FxHashMap<(Setting, Option<usize>), Arc<ForSetting>>,
-    size: usize,
-    /// The number of times that the cache was emptied. Each time halves the initial allowance of new tables.
-    clearings: u32,
+    entries: BoundedCache<(Setting, Option<usize>), Arc<ForSetting>>,
+    /// The number of entries created so far, including evicted ones.
+    created: u64,
     /// The total number of moves in all tables built so far, including evicted ones.
     made: u64,
 }
@@ -99,7 +94,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl CompiledRule {
     pub fn new(rule: CheckedRule) -> Self {
         let (palette, shaper) = (Arc::new(Palette::new(&rule.tiles)), ShapeAnalysis::new(&rule));
-        Self { rule, palette, variants: 1, shaper, cache: Mutex::default(), programs: Mutex::default() }
+        let cache = Mutex::new(TableCache { entries: BoundedCache::new(MAX_CACHED_MOVES), created: 0, made: 0 });
+        Self { rule, palette, variants: 1, shaper, cache, programs: Mutex::new(BoundedCache::new(MAX_CACHED_STEPS)) }
     }
 
     pub fn with_variants(self, variants: usize) -> Self {
@@ -116,21 +112,18 @@ impl CompiledRule {
         if let Some(last) = last.filter(|last| last.shape == shape) {
             return Ok(last.clone());
         }
-        let (programs, size) = &mut *lock(&self.programs);
-        if *size > MAX_CACHED_STEPS && !programs.contains_key(&shape) {
-            (*programs, *size) = Default::default();
-        }
-        let program = programs.entry(shape).or_insert_with_key(|shape| {
-            let program = Program::lower(&self.rule, shape.clone());
-            *size += ENTRY_OVERHEAD + program.as_ref().map_or(0, Program::size);
-            program.map(Arc::new)
+        let mut programs = lock(&self.programs);
+        let program = programs.get(&shape).unwrap_or_else(|| {
+            let program = Program::lower(&self.rule, shape.clone()).map(Arc::new);
+            programs.insert(shape, program.clone(), ENTRY_OVERHEAD + program.as_deref().map_or(0, Program::size));
+            program
         });
-        program.clone().ok_or("its program would be too large")
+        program.ok_or("its program would be too large")
     }
 
     #[cfg(test)]
     pub fn programs(&self) -> Vec<Arc<Program>> {
-        lock(&self.programs).0.values().flatten().cloned().collect()
+        lock(&self.programs).values().flatten().cloned().collect()
     }
 
     /// Returns the layout of a room's packed states, without lowering a program.
@@ -143,20 +136,21 @@ impl CompiledRule {
         Machine::new(problem, self.program(problem, None).map_err(Abort::Declined)?, backend, None)
     }
 
-    /// Returns the cache entry for a setting, creating it if necessary. A full cache is emptied first.
+    /// Returns the cache entry for a setting, creating it if necessary.
     pub(super) fn for_setting(&self, setting: &Setting, kinds: Option<usize>) -> Arc<ForSetting> {
         let cache = &mut *lock(&self.cache);
         let key = (setting.clone(), kinds);
-        if cache.size > MAX_CACHED_MOVES && !cache.entries.contains_key(&key) {
-            *cache =
-                TableCache { clearings: cache.clearings.saturating_add(1), made: cache.made, ..TableCache::default() };
+        if let Some(entry) = cache.entries.get(&key) {
+            return entry;
         }
-        let entry = cache.entries.entry(key).or_insert_with(|| {
-            cache.size += ENTRY_OVERHEAD;
-            let allowance = Mutex::new(Allowance { earned: INITIAL_ALLOWANCE >> cache.clearings.min(10), tried: 0 });
-            Arc::new(ForSetting { setting: setting.clone(), kinds, allowance, ..ForSetting::default() })
-        });
-        entry.clone()
+        // Each time that the cache has been filled, tables have proved less likely to be reused, so the initial
+        // allowance is halved.
+        let fillings = (cache.made + cache.created * ENTRY_OVERHEAD as u64) / MAX_CACHED_MOVES;
+        let allowance = Mutex::new(Allowance { earned: INITIAL_ALLOWANCE >> fillings.min(10), tried: 0 });
+        let entry = Arc::new(ForSetting { setting: setting.clone(), kinds, allowance, ..ForSetting::default() });
+        cache.entries.insert(key, entry.clone(), ENTRY_OVERHEAD);
+        cache.created += 1;
+        entry
     }
 
     /// Returns the move table, or the reason why the rule has none. Returns `None` until enough rooms have asked for
@@ -183,7 +177,11 @@ impl CompiledRule {
             let made = tabulate(&self.rule, &entry.setting, &self.palette.narrowed(entry.kinds?), allowance.earned);
             if allowance.earned == MAX_WORK || !matches!(made, Err(NoTable::TooLarge)) {
                 let (cache, moves) = (&mut *lock(&self.cache), made.as_ref().map_or(0, |table| table.moves().count()));
-                cache.size += moves;
+                // The entry is inserted again, because it has grown.
+                let key = (entry.setting.clone(), entry.kinds);
+                if let Some(cached) = cache.entries.get(&key) {
+                    cache.entries.insert(key, cached, ENTRY_OVERHEAD + moves);
+                }
                 cache.made += moves as u64;
                 entry.table.set(made).ok();
             }

@@ -10,6 +10,8 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
+use wait_timeout::ChildExt;
+
 use crate::base::budget::Limits;
 use crate::base::error::Error;
 use crate::base::text::first_difference;
@@ -17,7 +19,8 @@ use crate::base::text::first_difference;
 /// The number of bytes that a program may write beyond the length of the right answer.
 const MAX_OUTPUT: u64 = 1 << 20;
 const MAX_STDERR: u64 = 2000;
-const MAX_POLL_INTERVAL: Duration = Duration::from_millis(2);
+/// How often a running program's output is measured, and the run checked for cancellation.
+const CHECK_INTERVAL: Duration = Duration::from_millis(2);
 
 pub(crate) struct UserProgram<'a> {
     /// The program, then its arguments.
@@ -82,7 +85,7 @@ impl UserProgram<'_> {
         command.spawn()
     }
 
-    /// Polls until the program exits. Returns `None` if it is still running when it passes a limit or the run is
+    /// Waits until the program exits. Returns `None` if it is still running when it passes a limit or the run is
     /// cancelled.
     fn wait(
         &self,
@@ -93,7 +96,7 @@ impl UserProgram<'_> {
     ) -> io::Result<Option<ExitStatus>> {
         let began = Instant::now();
         loop {
-            let status = child.try_wait()?;
+            let status = child.wait_timeout(CHECK_INTERVAL)?;
             let is_over = began.elapsed() > self.time_limit || length(&streams.output) > max_output;
             if status.is_some() || is_over || limits.is_cancelled() {
                 return Ok(status);
@@ -102,7 +105,6 @@ impl UserProgram<'_> {
             if length(&streams.complaint) > MAX_OUTPUT {
                 streams.complaint.set_len(MAX_STDERR)?;
             }
-            std::thread::sleep((began.elapsed() / 8).min(MAX_POLL_INTERVAL));
         }
     }
 }

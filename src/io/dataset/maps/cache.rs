@@ -5,12 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::map::Map;
 use super::moving_ai;
 use super::picture::{self, Thresholds};
 use crate::base::budget::{Abort, Budget, Limits};
+use crate::base::cache::BoundedCache;
 use crate::base::room_error::{RoomError, RoomErrorKind, file_name};
 use crate::base::text::quoted;
 use crate::io::dataset::bytes::{MAX_RECORD, decoded, extension, hash_file, too_large};
@@ -43,13 +44,9 @@ pub(crate) struct Maps {
     cache: Mutex<MapCache>,
 }
 
-#[derive(Default)]
 struct MapCache {
     /// The result of reading each map, by its canonical path.
-    maps: FxHashMap<PathBuf, Result<Arc<Map>, Abort>>,
-    /// The same paths, each with its map's size in bytes, in the order that they were read.
-    order: Vec<(PathBuf, usize)>,
-    bytes: usize,
+    maps: BoundedCache<PathBuf, Result<Arc<Map>, Abort>>,
     hashes: BTreeMap<PathBuf, u64>,
     named: FxHashSet<PathBuf>,
 }
@@ -61,7 +58,9 @@ fn unreadable(cause: impl Into<String>) -> Abort {
 impl Maps {
     /// Creates the cache and loads the map of `--map`, if there is one. Fails if that map is invalid.
     pub fn new(options: &ReadOptions, limits: &Limits) -> Result<Self, RoomError> {
-        let maps = Self { options: options.clone(), limits: limits.clone(), cache: Mutex::default() };
+        let cache =
+            MapCache { maps: BoundedCache::new(limits.memory), hashes: BTreeMap::new(), named: FxHashSet::default() };
+        let maps = Self { options: options.clone(), limits: limits.clone(), cache: Mutex::new(cache) };
         match options.map.as_ref().map(|map| maps.get(&map.to_string_lossy(), Path::new(""), MapLookup::Chosen)) {
             Some(Err(Abort::Fault(error))) => Err(*error),
             _ => Ok(maps),
@@ -112,23 +111,14 @@ impl Maps {
         let path = self.find(&path, root)?;
         let cache = &mut *self.cache();
         if let Some(map) = cache.maps.get(&path) {
-            return map.clone();
+            return map;
         }
         // A map serves many rooms, so it is read without a time limit. The time still counts against the first room
         // that uses it.
         let untimed = Limits { time: None, ..self.limits.clone() };
         let map = self.read(&path, root, &mut cache.hashes, &untimed.begin()).map(Arc::new);
         let bytes = map.as_ref().map_or(size_of::<RoomError>(), |map| map.bytes());
-        // Evicting the newest map keeps the others useful when rooms cycle through more maps than fit.
-        while (cache.bytes + bytes) as u64 > self.limits.memory
-            && let Some((dropped, bytes)) = cache.order.pop()
-        {
-            cache.maps.remove(&dropped);
-            cache.bytes -= bytes;
-        }
-        cache.bytes += bytes;
-        cache.order.push((path.clone(), bytes));
-        cache.maps.insert(path, map.clone());
+        cache.maps.insert(path, map.clone(), bytes);
         map
     }
 
