@@ -4,8 +4,8 @@
 //! and hash of the valid part of the partial file. The journal is replaced atomically, up to twice a second.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -16,7 +16,7 @@ use super::evaluate::Totals;
 use super::job::Job;
 use super::notes::RunNotes;
 use super::settings::Settings;
-use super::staged::{Prefix, Staged, beside, rename_durably};
+use super::staged::{Prefix, Staged, beside};
 use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::io::dataset::{Dataset, FileStamp, hash_file};
@@ -212,17 +212,14 @@ impl<'j> Output<'j> {
     }
 
     fn save_journal(&mut self) -> Result<(), Error> {
-        let Some(path) = &self.journal_path else {
-            self.last_checkpoint = Instant::now();
-            return Ok(());
-        };
-        let (text, draft) = (serde_json::to_vec(&self.journal).map_err(io::Error::other), beside(path, ".partial"));
-        let write = |text: Vec<u8>| {
-            File::create(&draft).and_then(|mut file| file.write_all(&text).and_then(|()| file.sync_data()))
-        };
-        let saved = text.and_then(write).and_then(|()| rename_durably(&draft, path));
+        if let Some(path) = &self.journal_path {
+            let text = serde_json::to_vec(&self.journal).map_err(io::Error::other);
+            let mut file = Staged::create(Some(path))?;
+            file.write(&text.map_err(Error::writing(path.display()))?)?;
+            file.commit()?;
+        }
         self.last_checkpoint = Instant::now();
-        saved.inspect_err(|_| drop(fs::remove_file(&draft))).map_err(Error::writing(path.display()))
+        Ok(())
     }
 
     /// Appends `last`, moves the output into place, and removes the journal.

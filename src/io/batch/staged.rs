@@ -1,4 +1,7 @@
 //! Writes output files atomically, by way of a partial file that is renamed. A device or a stream is written directly.
+//!
+//! The partial file is always `FILE.partial`, so that a later run can resume it and a concurrent one finds it locked.
+//! The crates for atomic files give it a random name or none, which allows neither.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Read, Seek, Write};
@@ -43,7 +46,7 @@ pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
 }
 
 /// Renames a file and syncs its folder, where the system allows that, so that the new name survives a power cut.
-pub(super) fn rename_durably(from: &Path, to: &Path) -> io::Result<()> {
+fn rename_durably(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)?;
     File::open(folder(to)).and_then(|folder| folder.sync_all()).ok();
     Ok(())
