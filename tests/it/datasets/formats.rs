@@ -107,7 +107,7 @@ fn a_bad_room_spoils_only_its_own_row() {
         ("r.csv", "grid\nSG\nS./G\nS#G\nS.G\n", 3),
         ("r.yaml", "- grid: SG\n- grid: a: b\n- grid: S#G\n- grid: S.G\n", 2),
         ("r.yaml", "rooms: [{grid: SG},\n {grid: [a, {}]},\n {grid: S#G}, {grid: S.G}]\n", 2),
-        ("r.json", &format!("[{}]", objects.join(",\n")), 2),
+        ("r.json", &format!("[{}]", objects.join(",\n").replace(r#"" "S""#, r#"": "S?""#)), 2),
         ("r.jsonl", &objects.join("\n"), 2),
         ("r.txt", "SG\n\nS?G\n\nS#G\n\nS.G\n", 3),
     ] {
@@ -127,6 +127,12 @@ fn a_fault_of_a_whole_file_is_found_before_any_row() {
         ("r.csv", "grid\nSG\n\"S.G\nSG\n", "r.csv:3: a quote is never closed"),
         ("r.csv", "", "is empty"),
         ("r.json", r#"[{"grid": "SG"}, {"grid": "S"#, "never closed"),
+        ("r.json", r#"{"grid": "SG", "id":"#, "never closed"),
+        (
+            "r.json",
+            "[{\"grid\": \"SG\", \"x\": NaN},\n{\"x\": NaN, \"grid\" \"S\"}]",
+            "r.json:2: not valid JSON: expected `:`",
+        ),
         ("r.json", r#"{"rooms": [{"grid": "SG"}], "goal": "0 0"}"#, "beside the rooms"),
         ("r.yaml", "[{grid: SG},\n {grid: a: b}]\n", "r.yaml:2: not valid YAML"),
         ("r.yaml", "maze: SG\n", "--column grid=NAME"),

@@ -11,6 +11,8 @@ fn a_block_may_end_anywhere_in_a_record() {
         ("r.csv", "note,grid\r\n", "NOTE,\"S#G\r\n...\"\r\n", ""),
         ("r.jsonl", "", "{\"note\":\"NOTE\",\"grid\":\"S#G/...\"}\n", ""),
         ("r.json", "[", "{\"note\":\"NOTE\\\"\",\"grid\":\"S#G/...\"},", "]"),
+        ("r.json", "[", "{\"note\":\"NOTE\",\"a\":[NaN,-Infinity,1e5],\"grid\":\"S#G/...\"},", "]"),
+        ("r.json", "", "{\"note\":\"NOTE\",\"a\":-Infinity,\"b\":12.5,\"grid\":\"S#G/...\"}", ""),
         ("r.txt", "", ";NOTE\n;\nS#G\n...\n\n", ""),
     ] {
         let (short, fixed) = (room.replace("NOTE", ""), head.len() + room.len() - "NOTE".len());

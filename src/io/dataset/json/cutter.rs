@@ -1,4 +1,7 @@
-//! Finds where each room of a JSON file ends, by matching brackets and quotes. The rooms are parsed later.
+//! Splits a JSON file into rooms, which are decoded later.
+//!
+//! A file may be larger than memory, so this steps through the outermost list or map itself, and lets `serde_json` find
+//! the end of each value in it.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -6,10 +9,9 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 
 use super::decoder::JsonDecoder;
-use super::text::to_strict_json;
+use super::text::{to_strict_json, value_length};
 use crate::base::text::line_breaks;
-use crate::base::yaml::MAX_DEPTH;
-use crate::io::dataset::containers::rooms_in;
+use crate::io::dataset::containers::{Tree, rooms_in};
 use crate::io::dataset::cut::{Cut, Cutter, Decoder, FileError};
 use crate::io::dataset::dialect::Dialect;
 use crate::io::dataset::record::Record;
@@ -18,7 +20,6 @@ use crate::language::room::field_key;
 /// The number of bytes of a list to read before deciding whether it is a grid. It is enough to reach the first cell.
 const MATRIX_PEEK: usize = 4096;
 
-/// A cutter that ends each record where its brackets close.
 pub(in crate::io::dataset) struct JsonCutter {
     within: Within,
     dialect: Arc<Dialect>,
@@ -35,7 +36,7 @@ enum Within {
 }
 
 enum Scanned {
-    /// The value ends just before this byte. The flag says whether one of its keys shows that it is a room.
+    /// The map ends just before this byte. The flag says whether one of its keys shows that it is a room.
     End(usize, bool),
     /// The list under `rooms` opens just before this byte.
     Rooms(usize),
@@ -59,71 +60,58 @@ impl JsonCutter {
         }
     }
 
-    /// Scans one value, or the rest of an open map if `depth` is 1.
+    /// Scans the members of the outermost map, from the byte `at`.
     ///
-    /// The scan stops early at a list under the outermost map's `rooms`, so that those rooms can be streamed. It also
-    /// watches for keys that must not appear beside `rooms`: a room's field, or a second list of rooms.
-    fn scan(&self, bytes: &[u8], mut depth: usize) -> Result<Scanned, FileError> {
-        let is_outermost = matches!(self.within, Within::Top | Within::AfterRooms);
-        let mut at = 0;
-        // `key` is the latest key of the outermost map. `misplaced` holds the first error that applies if that map
-        // turns out to have `rooms`.
-        let mut key_start = depth ^ 1;
-        let mut key = String::new();
-        let mut misplaced = Ok(());
-        // This is true if the value of `key` is a list that begins with a map, and so may hold more rooms.
-        let mut lists_maps = false;
-        let (mut previous, mut is_room) = (b',', false);
-        while let Some(&byte) = bytes.get(at) {
-            match byte {
-                b'"' => loop {
-                    let Some(found) = bytes.get(at + 1..).and_then(|rest| memchr::memchr2(byte, b'\\', rest)) else {
-                        return Ok(Scanned::More);
-                    };
-                    at += 1 + found;
-                    if bytes[at] == byte {
-                        break;
-                    }
-                    at += 1;
-                },
-                b'[' if is_outermost && depth == 1 && key == "rooms" => {
-                    return misplaced.map(|()| Scanned::Rooms(at + 1));
+    /// The scan stops early at a list under `rooms`, so that those rooms can be streamed. It also watches for keys that
+    /// must not appear beside `rooms`: a room's field, or a second list of rooms.
+    fn scan_members(&self, bytes: &[u8], mut at: usize, at_end: bool) -> Result<Scanned, FileError> {
+        let skip = |at: usize, separator: u8| {
+            at + bytes[at..].iter().take_while(|&&byte| byte == separator || byte.is_ascii_whitespace()).count()
+        };
+        let end_of_value = |at: usize| match value_length(&bytes[at..], at_end) {
+            Ok(length) => Ok(length.map(|length| at + length)),
+            Err((cause, offset)) => Err((cause, at + offset)),
+        };
+        // `misplaced` holds the first error that applies if the map turns out to have `rooms`.
+        let (mut misplaced, mut is_room) = (Ok(()), false);
+        loop {
+            let key_start = skip(at, b',');
+            if bytes.get(key_start) == Some(&b'}') {
+                if self.within == Within::AfterRooms {
+                    misplaced?;
                 }
-                b'[' | b'{' if depth == MAX_DEPTH => {
-                    return Err((format!("nesting is past the limit of {MAX_DEPTH} deep"), at));
-                }
-                b'[' | b'{' => {
-                    lists_maps |= is_outermost && depth == 2 && byte == b'{' && previous == b'[';
-                    depth += 1;
-                }
-                b']' | b'}' | b',' if depth == 0 => return Ok(Scanned::End(at.max(1), false)),
-                b']' | b'}' if depth == 1 => {
-                    return if self.within == Within::AfterRooms { misplaced } else { Ok(()) }
-                        .map(|()| Scanned::End(at + 1, is_room));
-                }
-                b']' | b'}' => depth -= 1,
-                b',' if depth == 1 => (key_start, lists_maps) = (at + 1, false),
-                b':' if depth == 3 && lists_maps && misplaced.is_ok() => {
-                    let before = bytes[..at].trim_ascii_end();
-                    let inner =
-                        before.iter().rposition(|byte| b"{,".contains(byte)).map_or(before, |gap| &before[gap + 1..]);
-                    if inner.len() < 200 && self.dialect.gives_cells(&unquoted(inner)) {
-                        misplaced = self.dialect.check_second_list(&key).map_err(|cause| (cause, key_start.min(at)));
-                    }
-                }
-                b':' if depth == 1 && is_outermost && at - key_start.min(at) < 200 => {
-                    key = field_key(&unquoted(&bytes[key_start.min(at)..at]));
-                    is_room = is_room || self.dialect.marks_room(&key);
-                    if misplaced.is_ok() {
-                        misplaced = self.dialect.check_beside_rooms(&key).map_err(|cause| (cause, at));
-                    }
-                }
-                _ => {}
+                return Ok(Scanned::End(key_start + 1, is_room));
             }
-            previous = if byte.is_ascii_whitespace() { previous } else { byte };
-            at += 1;
+            let Some(key_end) = end_of_value(key_start)? else { return Ok(Scanned::More) };
+            let key = field_key(String::from_utf8_lossy(&bytes[key_start..key_end]).trim_matches('"'));
+            let value_start = skip(key_end, b':');
+            if key == "rooms" && bytes.get(value_start) == Some(&b'[') {
+                return misplaced.map(|()| Scanned::Rooms(value_start + 1));
+            }
+            let Some(value_end) = end_of_value(value_start)? else { return Ok(Scanned::More) };
+            is_room = is_room || self.dialect.marks_room(&key);
+            if misplaced.is_ok() {
+                misplaced =
+                    self.check_beside_rooms(&key, &bytes[value_start..value_end]).map_err(|cause| (cause, key_start));
+            }
+            at = value_end;
         }
-        Ok(Scanned::More)
+    }
+
+    /// Checks that a member of the outermost map is neither a room's field nor a list of rooms.
+    fn check_beside_rooms(&self, key: &str, value: &[u8]) -> Result<(), String> {
+        self.dialect.check_beside_rooms(key)?;
+        if !value.starts_with(b"[") {
+            return Ok(());
+        }
+        let text = strict_text(value);
+        let items: Vec<&RawValue> = serde_json::from_str(&text).unwrap_or_default();
+        let mut members = items.into_iter().filter_map(Tree::entries).flatten();
+        if members.any(|(name, _)| self.dialect.gives_cells(&name)) {
+            self.dialect.check_second_list(key)
+        } else {
+            Ok(())
+        }
     }
 
     /// Cuts an object that is not a room itself but may contain rooms.
@@ -131,8 +119,7 @@ impl JsonCutter {
         let whole = Cut::Record(0..bytes.len(), bytes.len());
         // The budget must cover the text, a copy of it, and copies of its rooms.
         self.dialect.limits.begin().hold(3 * bytes.len()).map_err(|limit| self.dialect.past(limit))?;
-        let text = String::from_utf8_lossy(bytes);
-        let text = to_strict_json(&text).map_or(text, Cow::Owned);
+        let text = strict_text(bytes);
         let Ok(map) = serde_json::from_str::<&RawValue>(&text) else { return Ok(whole) };
         let start = |value: &RawValue| value.get().as_ptr().addr() - text.as_ptr().addr();
         let rooms = rooms_in(map, &self.dialect, 0).map_err(|(cause, value)| (cause, start(value).min(bytes.len())))?;
@@ -146,8 +133,9 @@ impl JsonCutter {
     }
 }
 
-fn unquoted(key: &[u8]) -> String {
-    String::from_utf8_lossy(key).trim().trim_matches('"').to_owned()
+fn strict_text(bytes: &[u8]) -> Cow<'_, str> {
+    let text = String::from_utf8_lossy(bytes);
+    to_strict_json(&text).map_or(text, Cow::Owned)
 }
 
 impl Cutter for JsonCutter {
@@ -158,17 +146,16 @@ impl Cutter for JsonCutter {
             (Within::Top, b'[') if !self.is_matrix(bytes) => (Within::List, 1),
             (Within::List, b']') => (Within::Top, 1),
             (Within::Rooms, b']') => (Within::AfterRooms, 1),
-            (within, _) => match self.scan(bytes, (within == Within::AfterRooms).into())? {
-                Scanned::More if !at_end => return Ok(Cut::More),
-                Scanned::More if within == Within::Top => return Ok(Cut::Record(0..bytes.len(), bytes.len())),
-                Scanned::More => return Err(("a bracket or quote is never closed".to_owned(), 0)),
-                Scanned::Rooms(used) => (Within::Rooms, used),
-                Scanned::End(used, _) if within == Within::AfterRooms => (Within::Top, used),
-                Scanned::End(used, false) if within == Within::Top && bytes[0] == b'{' => {
-                    return self.open_map(&bytes[..used]);
+            (Within::Top, b'{') | (Within::AfterRooms, _) => {
+                match self.scan_members(bytes, usize::from(self.within == Within::Top), at_end)? {
+                    Scanned::More => return Ok(Cut::More),
+                    Scanned::Rooms(used) => (Within::Rooms, used),
+                    Scanned::End(used, _) if self.within == Within::AfterRooms => (Within::Top, used),
+                    Scanned::End(used, true) => return Ok(Cut::Record(0..used, used)),
+                    Scanned::End(used, false) => return self.open_map(&bytes[..used]),
                 }
-                Scanned::End(used, _) => return Ok(Cut::Record(0..used, used)),
-            },
+            }
+            _ => return Ok(value_length(bytes, at_end)?.map_or(Cut::More, |used| Cut::Record(0..used, used))),
         };
         self.within = within;
         Ok(Cut::Skip(used))

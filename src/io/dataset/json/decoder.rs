@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::value::RawValue;
 
-use super::text::to_strict_json;
+use super::text::{cause, to_strict_json};
 use super::tree::Members;
 use crate::base::text::{line_breaks, lines};
 use crate::io::dataset::cut::Decoder;
@@ -23,8 +23,7 @@ impl Decoder for JsonDecoder {
             if let Some(strict) = to_strict_json(text) {
                 return self.decode(&strict).to_static();
             }
-            let cause: String = error.to_string().split(" at line ").take(1).flat_map(str::chars).take(200).collect();
-            record.refuse(format!("not valid JSON for a room: {}", crate::base::text::printable(&cause)));
+            record.refuse(format!("not valid JSON for a room: {}", cause(&error)));
             record.lines_down = (error.line() as u64).saturating_sub(1).min(line_breaks(text.trim_end().as_bytes()));
         }
         record
