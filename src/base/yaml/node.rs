@@ -2,6 +2,12 @@
 
 /// How deep YAML, and the expressions and steps of a rule, may nest.
 pub(crate) const MAX_DEPTH: usize = 64;
+pub(super) const BYTES_PER_NODE: usize = 64;
+
+/// Returns the memory that the tree of `source` may take. Without a limit, aliases could multiply its size.
+pub(super) fn max_tree_bytes(source: &str) -> usize {
+    (16 << 20) + BYTES_PER_NODE * source.len()
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -46,6 +52,25 @@ pub(super) fn too_many_aliases() -> String {
 }
 
 impl Node {
+    /// Calls `visit` on this node and every node inside it, children first.
+    pub(super) fn visit_all(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        match &mut self.value {
+            Yaml::List(items) => {
+                for item in items {
+                    item.visit_all(visit);
+                }
+            }
+            Yaml::Map(entries) => {
+                for (key, value) in entries {
+                    key.visit_all(visit);
+                    value.visit_all(visit);
+                }
+            }
+            _ => {}
+        }
+        visit(self);
+    }
+
     /// Applies YAML's merge keys. Each `<<` of a map is replaced by those of its entries that the map does not already
     /// have.
     pub(super) fn merge_keys(&mut self) {

@@ -4,7 +4,6 @@ use std::cell::Cell;
 
 use granit_parser::{Event, Parser};
 
-use super::node::SyntaxError;
 use super::part::{message, options};
 
 /// A token that ends within this many bytes of the end of incomplete input is not trusted, since it may continue.
@@ -28,13 +27,13 @@ pub(crate) struct OutlineEvent {
 }
 
 /// Parses `bytes` as if they followed `opening`, and calls `visit` with each event until it returns true. Returns false
-/// if more input is needed to get that far.
+/// if more input is needed to get that far. An error is a message and its offset in `bytes`.
 pub(crate) fn outline(
     opening: &str,
     bytes: &[u8],
     at_end: bool,
     mut visit: impl FnMut(OutlineEvent) -> bool,
-) -> Result<bool, SyntaxError> {
+) -> Result<bool, (String, usize)> {
     // The parser counts characters, but byte offsets are wanted. No non-ASCII byte is syntax, so each is replaced with
     // a letter.
     let read = Cell::new(0);
@@ -45,7 +44,7 @@ pub(crate) fn outline(
         let (event, span) = match event {
             Ok(event) => event,
             Err(_) if !at_end && read.get() == bytes.len() => break,
-            Err(error) => return Err(SyntaxError { message: message(&error), at: place(error.marker().index()) }),
+            Err(error) => return Err((message(&error), place(error.marker().index()))),
         };
         let token;
         (token, depth) = match event {

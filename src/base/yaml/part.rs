@@ -8,13 +8,14 @@ use std::sync::Arc;
 use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::node::{MAX_DEPTH, Node, SyntaxError, Yaml, not_yaml, too_deep, too_many_aliases};
+use super::node::{
+    BYTES_PER_NODE, MAX_DEPTH, Node, SyntaxError, Yaml, max_tree_bytes, not_yaml, too_deep, too_many_aliases,
+};
 use crate::base::budget::Budget;
 use crate::base::outcome::Limit;
 use crate::base::text::quoted;
 
 const MAX_VALUES: usize = 1 << 21;
-const BYTES_PER_NODE: usize = 64;
 
 /// A list of anchors with their names. If two share a name, the later one wins.
 pub(crate) type Anchors = Vec<(String, Arc<Anchored>)>;
@@ -33,7 +34,7 @@ pub(crate) struct Anchored {
 
 impl Anchored {
     /// Creates a placeholder for an anchored value that is not kept. Only an ignored key may refer to it.
-    pub fn unkept(name: &str) -> Self {
+    pub fn placeholder(name: &str) -> Self {
         let node = Node { value: Yaml::Tagged(format!("&{name}")), at: 0 };
         Self { node, bytes: BYTES_PER_NODE, height: 0, written_bytes: 0 }
     }
@@ -71,22 +72,13 @@ pub(super) fn message(error: &ScanError) -> String {
 
 /// Parses `source`. Aliases that it does not define are looked up in `earlier`.
 pub(crate) fn parse(source: &str, earlier: &Anchors, budget: &Budget) -> Result<ParsedPart, ParseFailure> {
-    let mut builder = TreeBuilder {
-        source,
-        earlier,
-        allowed_bytes: (16 << 20) + BYTES_PER_NODE * source.len(),
-        ..TreeBuilder::default()
-    };
+    let mut builder = TreeBuilder { source, earlier, allowed_bytes: max_tree_bytes(source), ..TreeBuilder::default() };
+    let syntax = |message, at| ParseFailure::Syntax(SyntaxError { message, at: source.floor_char_boundary(at) });
     for event in Parser::new_from_str_with_options(source, options()) {
-        let (event, span) = event.map_err(|error| {
-            ParseFailure::Syntax(SyntaxError {
-                message: message(&error),
-                at: source.floor_char_boundary(error.marker().byte_offset().unwrap_or(0)),
-            })
-        })?;
+        let (event, span) =
+            event.map_err(|error| syntax(message(&error), error.marker().byte_offset().unwrap_or(0)))?;
         let span = span.byte_range().unwrap_or_default();
-        let at = source.floor_char_boundary(span.start);
-        builder.take(event, span).map_err(|message| ParseFailure::Syntax(SyntaxError { message, at }))?;
+        builder.take(event, span.clone()).map_err(|message| syntax(message, span.start))?;
         budget.hold(builder.bytes).and_then(|()| budget.tick(1)).map_err(ParseFailure::Limit)?;
     }
     Ok(builder.finish())
@@ -233,7 +225,8 @@ impl TreeBuilder<'_> {
         }
         self.grow(anchored.bytes)?;
         let mut node = anchored.node.clone();
-        relocate(&mut node, at);
+        // Every node of the copy takes the position of the alias.
+        node.visit_all(&mut |inner| inner.at = at);
         self.add(node, 0, anchored.bytes, anchored.height)
     }
 
@@ -260,24 +253,5 @@ impl TreeBuilder<'_> {
     fn finish(mut self) -> ParsedPart {
         let named = self.names.into_iter().filter_map(|(name, id)| Some((name, self.anchored.remove(&id)?)));
         ParsedPart { anchors: named.collect(), ..self.part }
-    }
-}
-
-/// Moves every node of a copied value to the position of the alias that made the copy.
-fn relocate(node: &mut Node, at: usize) {
-    node.at = at;
-    match &mut node.value {
-        Yaml::List(items) => {
-            for item in items {
-                relocate(item, at);
-            }
-        }
-        Yaml::Map(entries) => {
-            for (key, value) in entries {
-                relocate(key, at);
-                relocate(value, at);
-            }
-        }
-        _ => {}
     }
 }

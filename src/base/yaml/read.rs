@@ -9,20 +9,18 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, VariantAccess, Visitor};
 
-use super::node::{MAX_DEPTH, Node, SyntaxError, Yaml, not_yaml, too_deep, too_many_aliases};
-
-const BYTES_PER_NODE: usize = 64;
+use super::node::{
+    BYTES_PER_NODE, MAX_DEPTH, Node, SyntaxError, Yaml, max_tree_bytes, not_yaml, too_deep, too_many_aliases,
+};
 
 /// Parses every document of `source`.
 pub(crate) fn documents(source: &str) -> Result<Vec<Node>, SyntaxError> {
-    refuse_bombs(source)?;
-    let budget = (16 << 20) + BYTES_PER_NODE * source.len();
-    let reading = ReadState { source, budget: Cell::new(budget), cursor: Cell::new(0), converted: Cell::new(false) };
+    refuse_deep_brackets(source)?;
+    let reading = ReadState { source, budget: max_tree_bytes(source).into(), ..ReadState::default() };
     let mut nodes = Vec::new();
     for document in serde_yaml::Deserializer::from_str(source) {
-        nodes.push(
-            FirstPass { reading: &reading, depth: 0 }.deserialize(document).map_err(|error| reading.explain(&error))?,
-        );
+        let node = FirstPass { reading: &reading, depth: 0 }.deserialize(document);
+        nodes.push(node.map_err(|error| reading.explain(&error))?);
     }
     if reading.converted.get() {
         for (node, document) in nodes.iter_mut().zip(serde_yaml::Deserializer::from_str(source)) {
@@ -30,14 +28,14 @@ pub(crate) fn documents(source: &str) -> Result<Vec<Node>, SyntaxError> {
         }
     }
     for node in &mut nodes {
-        merge_all_keys(node);
+        node.visit_all(&mut Node::merge_keys);
     }
     Ok(nodes)
 }
 
 /// Refuses very deep brackets before parsing. The parser's time is quadratic in their depth, and it reads all its input
 /// before a visitor can stop it.
-fn refuse_bombs(source: &str) -> Result<(), SyntaxError> {
+fn refuse_deep_brackets(source: &str) -> Result<(), SyntaxError> {
     let mut depth = 0usize;
     let mut quote = None;
     let mut previous = b'\n';
@@ -67,26 +65,10 @@ pub(crate) fn comment_after(source: &str, empty: &Node) -> Option<usize> {
     rest.starts_with('#').then(|| source.len() - rest.len())
 }
 
-fn merge_all_keys(node: &mut Node) {
-    match &mut node.value {
-        Yaml::List(items) => {
-            for item in items {
-                merge_all_keys(item);
-            }
-        }
-        Yaml::Map(entries) => {
-            for (_, value) in entries {
-                merge_all_keys(value);
-            }
-        }
-        _ => {}
-    }
-    node.merge_keys();
-}
-
+#[derive(Default)]
 struct ReadState<'a> {
     source: &'a str,
-    /// The bytes that the tree may still take. Without a limit, aliases could multiply its size.
+    /// The bytes that the tree may still take.
     budget: Cell<usize>,
     /// Where the last scalar with a known position ended.
     cursor: Cell<usize>,

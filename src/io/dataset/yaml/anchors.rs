@@ -32,10 +32,10 @@ impl KeptAnchors {
 
     /// Returns the anchors that `text` may refer to. A `*` in a grid can add one that is not needed, which is harmless.
     pub fn named_in(&mut self, text: &[u8]) -> Anchors {
-        let mut named = FxHashMap::default();
         if self.recent.is_empty() {
             return Anchors::new();
         }
+        let mut named = FxHashMap::default();
         for name in names_after(b'*', text) {
             if let Some(anchored) = self.recent.get(name) {
                 named.insert(name, anchored.clone());

@@ -177,7 +177,7 @@ impl YamlCutter {
         }
         // The list itself is not kept, or memory would grow with the file. An anchor on it gets a placeholder.
         for name in names_after(b'&', &value[..skipped]) {
-            self.anchors.keep(name.to_owned(), Arc::new(Anchored::unkept(name)));
+            self.anchors.keep(name.to_owned(), Arc::new(Anchored::placeholder(name)));
         }
         Some(Cut::Skip(bytes.len() - value.len() + skipped))
     }
@@ -266,23 +266,18 @@ impl YamlCutter {
         if matches!(self.document, Document::WithRooms(keys) if keys != depth) && self.parse(text).is_ok() {
             return Some(Err(("this line is indented unlike the rooms around it".to_owned(), 0)));
         }
-        Some(
-            self.parse_keys(text, is_beside_rooms)
-                .map(|records| records.map_or_else(|| self.room(text), |all| Cut::Decoded(all, end))),
-        )
+        let records = self.parse_keys(text, is_beside_rooms);
+        Some(records.map(|records| records.map_or_else(|| self.room(text), |records| Cut::Decoded(records, end))))
     }
 
     /// Parses a map's keys, and returns the rooms among them. Invalid YAML beside `rooms` fails the whole file, because
     /// it could hide rooms. Elsewhere it gives `None`, and the caller treats the text as one bad room.
     fn parse_keys(&mut self, text: &[u8], is_beside_rooms: bool) -> Result<Option<Vec<Record<'static>>>, FileError> {
-        let mut part = match self.parse(text) {
+        let part = match self.parse(text) {
             Ok(part) => part,
-            Err(broken) if is_beside_rooms || self.flow.is_some() => return Err(broken),
+            Err(error) if is_beside_rooms || self.flow.is_some() => return Err(error),
             Err(_) => return Ok(None),
         };
-        for (name, anchored) in part.anchors.drain(..) {
-            self.anchors.keep(name, anchored);
-        }
         let records = rooms::of_document(&String::from_utf8_lossy(text), part, is_beside_rooms, &self.dialect);
         records.map(Some).map_err(|(cause, at)| (cause, at.min(text.len())))
     }
@@ -291,34 +286,27 @@ impl YamlCutter {
     fn room(&mut self, text: &[u8]) -> Cut {
         if memchr::memchr2(b'&', b'*', text).is_some() {
             let anchors = self.anchors.named_in(text);
-            self.keep_anchors(text);
+            // Parsing keeps the anchors that the room defines. A syntax error is left for the decoder to report.
+            if names_after(b'&', text).next().is_some() {
+                self.parse(text).ok();
+            }
             if !anchors.is_empty() {
-                return Cut::WithDecoder(
-                    Box::new(YamlRoomDecoder { dialect: self.dialect.clone(), anchors }),
-                    text.len(),
-                );
+                let decoder = YamlRoomDecoder { dialect: self.dialect.clone(), anchors };
+                return Cut::WithDecoder(Box::new(decoder), text.len());
             }
         }
         Cut::Record(0..text.len(), text.len())
     }
 
-    /// Remembers the anchors that `text` defines. A syntax error is ignored here, since the decoder reports it.
-    fn keep_anchors(&mut self, text: &[u8]) {
-        if names_after(b'&', text).next().is_some()
-            && let Ok(part) = self.parse(text)
-        {
-            for (name, anchored) in part.anchors {
-                self.anchors.keep(name, anchored);
-            }
-        }
-    }
-
+    /// Parses `text`, and keeps the anchors that it defines.
     fn parse(&mut self, text: &[u8]) -> Result<part::ParsedPart, FileError> {
-        let parsed =
-            part::parse(&String::from_utf8_lossy(text), &self.anchors.named_in(text), &self.dialect.limits.begin());
-        parsed
-            .map_err(|unparsed| rooms::broken(unparsed, &self.dialect))
-            .map_err(|(cause, at)| (cause, at.min(text.len())))
+        let (source, earlier) = (String::from_utf8_lossy(text), self.anchors.named_in(text));
+        let mut part = rooms::parse(&source, &earlier, &self.dialect.limits, &self.dialect)
+            .map_err(|(cause, at)| (cause, at.min(text.len())))?;
+        for (name, anchored) in part.anchors.drain(..) {
+            self.anchors.keep(name, anchored);
+        }
+        Ok(part)
     }
 }
 

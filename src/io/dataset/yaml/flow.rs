@@ -28,10 +28,6 @@ pub(super) enum Next {
     Incomplete,
 }
 
-fn find(opening: &str, bytes: &[u8], at_end: bool, visit: impl FnMut(OutlineEvent) -> bool) -> Result<bool, FileError> {
-    outline(opening, bytes, at_end, visit).map_err(|error| (error.message, error.at))
-}
-
 impl FlowList {
     pub fn new(is_in_map: bool) -> Self {
         Self { is_in_map, lengths: VecDeque::new(), closing: None, follows_item: false }
@@ -68,7 +64,7 @@ impl FlowList {
             }
             self.closing.is_some()
         };
-        find(&opening, bytes, at_end, visit).map(drop)
+        outline(&opening, bytes, at_end, visit).map(drop)
     }
 }
 
@@ -97,7 +93,7 @@ pub(super) enum MapPart {
 /// `bytes`.
 pub(super) fn map_part(opening: &str, bytes: &[u8], at_end: bool) -> Result<MapPart, FileError> {
     let (mut part, mut keys, mut is_key) = (MapPart::Incomplete, Vec::<String>::new(), true);
-    find(opening, bytes, at_end, |OutlineEvent { token, depth, end }| {
+    outline(opening, bytes, at_end, |OutlineEvent { token, depth, end }| {
         match (token, depth) {
             (_, 0) => part = MapPart::End(end, std::mem::take(&mut keys)),
             (OutlineToken::OpensList, 2) if !is_key && keys.last().is_some_and(|key| field_key(key) == "rooms") => {
@@ -121,7 +117,7 @@ pub(super) fn map_part(opening: &str, bytes: &[u8], at_end: bool) -> Result<MapP
 /// if more input is needed.
 pub(super) fn block_item_end(bytes: &[u8], at_end: bool) -> Option<usize> {
     let mut last = 0;
-    let found = find("", bytes, at_end, |OutlineEvent { token, depth, end }| {
+    let found = outline("", bytes, at_end, |OutlineEvent { token, depth, end }| {
         // The end of a map in block style has no text, and stands at the next token.
         last = if token == OutlineToken::Closes && !matches!(bytes[..end], [.., b']' | b'}']) { last } else { end };
         depth <= 1 && token != OutlineToken::OpensList

@@ -26,9 +26,8 @@ impl Decoder for YamlRoomDecoder {
         let (fault, at) = match part::parse(text, &self.anchors, &self.dialect.limits.begin()) {
             Ok(ParsedPart { documents, comments, .. }) => {
                 let rooms = documents.into_iter().flat_map(one_or_many).collect();
-                match &mut (RecordBuilder { source: text, comments: &comments, dialect: &self.dialect }).records(rooms)
-                    [..]
-                {
+                let builder = RecordBuilder { source: text, comments: &comments, dialect: &self.dialect };
+                match &mut builder.records(rooms)[..] {
                     [] => (Record::faulty("the room is empty"), 0),
                     [record] => return std::mem::take(record),
                     _ => (Record::faulty("write each room as an item of its own, starting with `- `"), 0),
@@ -44,12 +43,17 @@ impl Decoder for YamlRoomDecoder {
     }
 }
 
-/// Converts a parse failure into an error of the whole file, for text that is not a single room.
-pub(super) fn broken(unparsed: ParseFailure, dialect: &Dialect) -> FileError {
-    match unparsed {
+/// Parses text that is not a single room, so that a failure is an error of the whole file.
+pub(super) fn parse(
+    text: &str,
+    earlier: &Anchors,
+    limits: &Limits,
+    dialect: &Dialect,
+) -> Result<ParsedPart, FileError> {
+    part::parse(text, earlier, &limits.begin()).map_err(|failure| match failure {
         ParseFailure::Syntax(error) => (error.message, error.at),
         ParseFailure::Limit(limit) => dialect.past(limit),
-    }
+    })
 }
 
 /// Returns whether a value beside `rooms` is a list of more rooms.
@@ -150,23 +154,17 @@ fn unpack_rooms(value: Node, depth: usize, dialect: &Dialect) -> Result<Vec<(Opt
 /// Reads the rooms under a rule's key `examples`.
 pub(crate) fn examples(source: &str, dialect: &Dialect) -> Result<Vec<Record<'static>>, String> {
     // A rule file has its own size limit, so the limits on a room do not apply.
-    let parsed = part::parse(source, &Anchors::new(), &Limits::default().begin());
-    let ParsedPart { documents, comments, .. } = parsed.map_err(|unparsed| broken(unparsed, dialect).0)?;
-    let entries: Vec<_> = documents
+    let ParsedPart { documents, comments, .. } =
+        parse(source, &Anchors::new(), &Limits::default(), dialect).map_err(|(cause, _)| cause)?;
+    let mut entries = documents
         .into_iter()
-        .flat_map(|document| if let Yaml::Map(entries) = document.value { entries } else { Vec::new() })
-        .collect();
-    let Some(at) = entries.iter().position(|(key, _)| key.text() == Some("examples")) else { return Ok(Vec::new()) };
-    let end =
-        entries.get(at + 1).map(|(next, _)| next.at).filter(|&next| next > entries[at].0.at).unwrap_or(source.len());
-    let mut rooms = entries.into_iter().nth(at).map_or(Vec::new(), |(_, list)| one_or_many(list));
+        .flat_map(|document| if let Yaml::Map(entries) = document.value { entries } else { Vec::new() });
+    let Some((key, list)) = entries.find(|(key, _)| key.text() == Some("examples")) else { return Ok(Vec::new()) };
+    let end = entries.next().map(|(next, _)| next.at).filter(|&next| next > key.at).unwrap_or(source.len());
+    let comments = &comments[..comments.partition_point(|comment| comment.start < end)];
+    let mut rooms = one_or_many(list);
     rooms.retain(|room| !matches!(room.value, Yaml::Null));
-    Ok(RecordBuilder {
-        source,
-        comments: &comments[..comments.partition_point(|comment| comment.start < end)],
-        dialect,
-    }
-    .records(rooms))
+    Ok(RecordBuilder { source, comments, dialect }.records(rooms))
 }
 
 struct RecordBuilder<'a> {
@@ -195,10 +193,8 @@ impl RecordBuilder<'_> {
     /// Converts one room into a record. `end` is an offset at or after the end of the room's text.
     fn record(&self, room: Node, end: usize) -> Record<'static> {
         let Yaml::Map(entries) = room.value else {
-            return Record::faulty(format!(
-                "expected a room, which is a map with a `grid`, but found {}",
-                room.describe()
-            ));
+            let found = room.describe();
+            return Record::faulty(format!("expected a room, which is a map with a `grid`, but found {found}"));
         };
         let lost = self.lost_cells(&entries, end);
         let mut record = Record::default();
@@ -253,9 +249,9 @@ impl RecordBuilder<'_> {
             _ => {
                 let mut json = String::new();
                 let is_used = || self.dialect.is_named(&name) || field_key(&name).starts_with("expect_");
-                let counts = |lost: &&str| self.dialect.is_read(&name) || *lost == TAGGED && is_used();
-                if let Some(lost) =
-                    to_json(&value, &mut json).filter(counts).filter(|_| !self.dialect.is_ignored(&name))
+                if let Some(lost) = to_json(&value, &mut json)
+                    && (self.dialect.is_read(&name) || lost == TAGGED && is_used())
+                    && !self.dialect.is_ignored(&name)
                 {
                     record.refuse(format!("{} has {lost}", quoted(&name)));
                 }
