@@ -285,15 +285,10 @@ impl Sheet {
                 drawing.draw(number * cols + col, &cell, budget)?;
             }
             match &self.dialect.options.pad {
-                Some(pad) => {
-                    for col in width(row)..cols {
-                        drawing.draw(number * cols + col, pad, budget)?;
-                    }
-                }
+                Some(pad) => drawing.pad_row(number, width(row), pad, budget)?,
                 None if width(row) != first_width => {
-                    return Err(ragged(number, width(row), first_width)
-                        .remedy("`--pad SYMBOL` fills short rows")
-                        .into());
+                    let error = ragged(number, width(row), first_width);
+                    return Err(error.remedy("`--pad SYMBOL` fills short rows").into());
                 }
                 None => {}
             }

@@ -1,5 +1,7 @@
 //! An owned, editable grid of symbols. It is independent of any rule, so it can be run under several.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashMap;
 
 use crate::base::budget::{Abort, Budget};
@@ -62,7 +64,7 @@ impl Drawing {
         for (row, (text, width)) in rows.clone().zip(widths()).enumerate() {
             drawing.write(row * cols, text);
             match pad {
-                Some(pad) => (width..cols).try_for_each(|col| drawing.draw(row * cols + col, pad, budget))?,
+                Some(pad) => drawing.pad_row(row, width, pad, budget)?,
                 None if width != first => return Err(ragged(row, width, first).into()),
                 None => {}
             }
@@ -79,6 +81,14 @@ impl Drawing {
             budget.hold(2 * self.size.area() + BYTES_PER_NAME * self.names.len())?;
         }
         budget.tick(1)
+    }
+
+    /// Fills a row with `pad` from column `from` on.
+    pub fn pad_row(&mut self, row: usize, from: usize, pad: &str, budget: &Budget) -> Result<(), Limit> {
+        for col in from..self.size.cols {
+            self.draw(row * self.size.cols + col, pad, budget)?;
+        }
+        Ok(())
     }
 
     pub fn size(&self) -> Size {
@@ -109,21 +119,10 @@ impl Drawing {
 
     /// Returns a symbol's text. The text of plain floor is empty, as it is in a sheet or a list of cells.
     pub fn text(&self, symbol: SymbolId) -> &str {
-        const ASCII: [u8; 128] = {
-            let (mut bytes, mut byte) = ([0; 128], 0);
-            while byte < 128 {
-                bytes[byte] = byte as u8;
-                byte += 1;
-            }
-            bytes
-        };
-        const TEXT: &str = match std::str::from_utf8(&ASCII) {
-            Ok(text) => text,
-            Err(_) => unreachable!(),
-        };
+        static ASCII: LazyLock<String> = LazyLock::new(|| ('\0'..='\x7f').collect());
         match symbol {
             PLAIN_FLOOR => "",
-            ..128 => &TEXT[symbol as usize..=symbol as usize],
+            ..128 => &ASCII[symbol as usize..=symbol as usize],
             _ => &self.names[symbol as usize - 128],
         }
     }

@@ -8,7 +8,7 @@ use super::options::{Alphabet, CellSyntax, GridOptions};
 use super::{spell, table};
 use crate::base::budget::{Abort, Budget};
 use crate::base::caller::Caller;
-use crate::base::grid::Size;
+use crate::base::grid::{MAX_CELLS, Size};
 use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::text::{lines, quoted};
 
@@ -25,8 +25,9 @@ pub(crate) fn read(
     alphabet: &impl Alphabet,
     budget: &Budget,
 ) -> Result<Drawing, Abort> {
-    if text.len() > crate::base::grid::MAX_CELLS {
-        refuse_huge(text)?;
+    // A text with more rows or list items than a room may have cells is rejected before any memory is spent on them.
+    if text.len() > MAX_CELLS && text.bytes().filter(|byte| b"\n,/|;:".contains(byte)).count() > MAX_CELLS {
+        return Err(RoomErrorKind::Grid.error("the grid is past the limit of 2^26 cells").into());
     }
     let is_list = text.trim_start().starts_with(['[', '(', '{', '"', '\'']) || text.contains("array(");
     budget.hold_items(text, BYTES_PER_ITEM, |byte| {
@@ -72,12 +73,7 @@ impl<'a> SplitGrid<'a> {
     }
 
     fn read_exactly(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, RoomError> {
-        if let Some(grid) = Self::under_size_line(text, options, alphabet) {
-            return grid;
-        }
-        let mut grid = Self::cut(text, options, alphabet)?;
-        grid.measure(options)?;
-        Ok(grid)
+        Self::under_size_line(text, options, alphabet).unwrap_or_else(|| Self::cut(text, options, alphabet))
     }
 
     /// Parses a text whose first line is a header of one or two numbers, which must be the size of the grid below it.
@@ -89,8 +85,7 @@ impl<'a> SplitGrid<'a> {
     ) -> Option<Result<Self, RoomError>> {
         let (line, rest) = text.trim_start_matches(['\r', '\n']).split_once(['\r', '\n'])?;
         let [first, second] = size_line(line)?;
-        let mut below = Self::cut(rest, options, alphabet).ok()?;
-        below.measure(options).ok()?;
+        let below = Self::cut(rest, options, alphabet).ok()?;
         let Size { rows, cols } = below.size;
         let is_its_size = [first, second] == [rows, cols] || [first, second] == [cols, rows];
         let is_one_number = line.trim().bytes().all(|byte| byte.is_ascii_digit());
@@ -99,8 +94,7 @@ impl<'a> SplitGrid<'a> {
         match (is_its_size, could_be_row) {
             (true, false) => Some(Ok(below)),
             (true, true) => {
-                let mut whole = Self::cut(text, options, alphabet).ok()?;
-                whole.measure(options).ok()?;
+                let whole = Self::cut(text, options, alphabet).ok()?;
                 Some(match options.rows {
                     Some(declared) if declared == rows => Ok(below),
                     Some(_) => Ok(whole),
@@ -121,10 +115,12 @@ impl<'a> SplitGrid<'a> {
         }
     }
 
-    /// Splits the text into rows and chooses how to split those into cells. The size is left for `measure` to set.
+    /// Splits the text into rows, chooses how to split those into cells, and measures the result.
     fn cut(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, RoomError> {
-        let table = || table::rows(text, options, alphabet).filter(|_| options.cells != Some(CellSyntax::Chars));
-        let listed = listed_rows(text, alphabet).map(Ok).or_else(table).transpose()?;
+        let listed = match listed_rows(text, alphabet) {
+            None if options.cells != Some(CellSyntax::Chars) => table::rows(text, options, alphabet)?,
+            listed => listed,
+        };
         let is_list = listed.is_some();
         let mut rows = listed.unwrap_or_else(|| text_rows(text, alphabet));
         let is_blank = |row: &ListItem| matches!(row, ListItem::Text(text) if text.is_empty());
@@ -154,10 +150,11 @@ impl<'a> SplitGrid<'a> {
                 )));
             }
         }
-        Ok(Self { size: Size::default(), rows, split })
+        Self { size: Size::default(), rows, split }.measured(options)
     }
 
-    fn measure(&mut self, options: &GridOptions) -> Result<(), RoomError> {
+    /// Sets the size. Rows of different widths are an error, unless they are to be padded.
+    fn measured(self, options: &GridOptions) -> Result<Self, RoomError> {
         let widths = || (0..self.rows.len()).map(|row| self.width(row));
         let first = self.width(0);
         let widest = match widths().position(|width| width != first) {
@@ -165,8 +162,8 @@ impl<'a> SplitGrid<'a> {
             Some(_) if options.pad.is_some() => widths().max().unwrap_or(first),
             Some(odd) => return Err(ragged(odd, self.width(odd), first).remedy(self.ragged_remedy(options.caller))),
         };
-        self.size = Size::checked(self.rows.len(), widest).map_err(|cause| RoomErrorKind::Grid.error(cause))?;
-        Ok(())
+        let size = Size::checked(self.rows.len(), widest).map_err(|cause| RoomErrorKind::Grid.error(cause))?;
+        Ok(Self { size, ..self })
     }
 
     /// Picks the remedy for a ragged grid. Padding is suggested only for short rows, and not for a line that is too
@@ -213,27 +210,24 @@ impl<'a> SplitGrid<'a> {
         let cols = self.size.cols;
         let mut drawing = Drawing::blank(self.size.rows, cols, budget)?;
         for (row, item) in self.rows.iter().enumerate() {
-            let put = |drawing: &mut Drawing, col: usize, symbol: &str| drawing.draw(row * cols + col, symbol, budget);
             match item {
                 ListItem::Text(text) if self.split == Split::Chars => drawing.write(row * cols, text),
                 ListItem::Text(text) => {
                     for (col, symbol) in symbols(text, self.split).enumerate() {
-                        put(&mut drawing, col, symbol)?;
+                        drawing.draw(row * cols + col, symbol, budget)?;
                     }
                 }
                 // An empty item in a list of cells is floor, as it is in a spreadsheet.
                 ListItem::List(cells) => {
                     for (col, cell) in cells.iter().enumerate() {
                         if !cell.is_empty() {
-                            put(&mut drawing, col, cell)?;
+                            drawing.draw(row * cols + col, cell, budget)?;
                         }
                     }
                 }
             }
             if let Some(pad) = pad {
-                for col in self.width(row)..cols {
-                    put(&mut drawing, col, pad)?;
-                }
+                drawing.pad_row(row, self.width(row), pad, budget)?;
             }
             budget.tick(1 + cols as u64 / 64)?;
         }
@@ -267,14 +261,6 @@ fn is_abridged(rows: &[ListItem]) -> bool {
         ListItem::List(cells) => cells.iter().any(|cell| cell == "..."),
         ListItem::Text(text) => text == "..." && has_lists,
     })
-}
-
-/// Rejects a text with more rows or list items than a room may have cells, before any memory is spent on them.
-fn refuse_huge(text: &str) -> Result<(), RoomError> {
-    let items = text.bytes().filter(|byte| b"\n,/|;:".contains(byte)).count();
-    Size::checked(1, items.max(1))
-        .map(drop)
-        .map_err(|_| RoomErrorKind::Grid.error("the grid is past the limit of 2^26 cells"))
 }
 
 fn listed_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Option<Vec<ListItem<'a>>> {
@@ -359,9 +345,8 @@ fn choose_split(rows: &[ListItem], cells: Option<CellSyntax>, alphabet: &impl Al
 pub(crate) fn check_declared(size: Size, options: &GridOptions) -> Result<(), RoomError> {
     for (field, declared, found) in [("rows", options.rows, size.rows), ("cols", options.cols, size.cols)] {
         if let Some(declared) = declared.filter(|&declared| declared != found) {
-            return Err(
-                RoomErrorKind::Disagreement.error(format!("{} says {declared}, but the grid is {size}", quoted(field)))
-            );
+            let message = format!("{} says {declared}, but the grid is {size}", quoted(field));
+            return Err(RoomErrorKind::Disagreement.error(message));
         }
     }
     Ok(())

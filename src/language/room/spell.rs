@@ -61,11 +61,10 @@ pub(crate) fn without_numpy(text: &str) -> Option<String> {
 /// Parses a whole number. It accepts `3.0` too, because a column with missing values gets saved as floats.
 pub(crate) fn whole(text: &str) -> Result<i64, String> {
     let text = text.trim();
-    let number =
-        text.parse().ok().or_else(|| text.replace(',', ".").strip_suffix(".00").and_then(|whole| whole.parse().ok()));
     // `1.000` is one in some countries and a thousand in others.
     let is_ambiguous = || text.split_once('.').is_some_and(|(_, places)| places == "000");
-    number
+    text.parse()
+        .ok()
         .or_else(|| decimal(text).ok().filter(|_| !is_ambiguous())?.to_whole())
         .ok_or_else(|| format!("{} is not a plain whole number", quoted(text)))
 }
@@ -162,9 +161,9 @@ pub(crate) fn param(text: &str, of_type: Type, own: &CustomDirections) -> Result
         Type::Offsets => {
             let mut directions = Vec::new();
             // `NE` is two directions only if the list has no separators. Otherwise it is a diagonal.
-            let is_parted = text.trim().bytes().any(is_separator);
+            let has_separators = text.trim().bytes().any(is_separator);
             for item in items(text) {
-                match direction_run(item, own).filter(|_| !is_parted || diagonal(item).is_none()) {
+                match direction_run(item, own).filter(|_| !has_separators || diagonal(item).is_none()) {
                     Some(run) => directions.extend(run),
                     None => directions.push(direction(item, own)?),
                 }
@@ -202,6 +201,7 @@ mod tests {
     #[test]
     fn separators_that_could_be_thousands_are_refused() {
         assert_eq!(decimal("0,35"), decimal("0.35"));
+        assert_eq!([whole("3.00"), whole("-3,00")], [Ok(3), Ok(-3)]);
         assert!(decimal("1,250").is_err() && whole("1.000").is_err() && whole("1,000").is_err());
     }
 }

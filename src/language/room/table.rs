@@ -70,18 +70,18 @@ pub(super) fn rows<'a>(
     text: &'a str,
     options: &GridOptions,
     alphabet: &impl Alphabet,
-) -> Option<Result<Vec<ListItem<'a>>, RoomError>> {
+) -> Result<Option<Vec<ListItem<'a>>>, RoomError> {
     let has_bars = text.contains('|') && !alphabet.is_tile("|");
-    let mut rows = if has_bars { between_bars(text) } else { under_header(text) }?;
+    let Some(mut rows) = (if has_bars { between_bars(text) } else { under_header(text) }) else { return Ok(None) };
     let column = |rows: &[Vec<Cow<'a, str>>]| rows.iter().map(|row| row[0].clone()).collect::<Vec<_>>();
-    let is_odd = |label: &Cow<str>| !label.is_empty() && !alphabet.is_tile(label);
+    let is_not_tile = |label: &Cow<str>| !label.is_empty() && !alphabet.is_tile(label);
     let (corner, header, index) = (&rows[0][0], &rows[0][1..], column(&rows[1..]));
-    let has_both = counts(header) && is_run(&index) && (corner.is_empty() || is_odd(corner) && !counts(&rows[0]));
+    let has_both = counts(header) && is_run(&index) && (corner.is_empty() || is_not_tile(corner) && !counts(&rows[0]));
     // Labels that are all tiles could be cells, unless the room's size says which.
     let are_labels = |labels: &[Cow<str>], declared: Option<usize>, length: usize, edge: &str| match declared {
         _ if labels.len() < 2 || !is_run(labels) => Ok(false),
         Some(declared) => Ok(declared + 1 == length),
-        None if labels.len() == 2 || labels.iter().any(is_odd) => Ok(labels.iter().any(is_odd)),
+        None if labels.len() == 2 || labels.iter().any(is_not_tile) => Ok(labels.iter().any(is_not_tile)),
         None => Err(RoomErrorKind::AmbiguousText
             .error(format!("the table's first {edge} could be labels or cells"))
             .remedy(format!(
@@ -89,11 +89,8 @@ pub(super) fn rows<'a>(
                 options.caller.flag_advice(" or `--size`")
             ))),
     };
-    let without_labels = || {
-        let has_header = has_both || rows.len() > 1 && are_labels(&rows[0], options.rows, rows.len(), "row")?;
-        rows.drain(..usize::from(has_header));
-        let has_index = has_both || are_labels(&column(&rows), options.cols, rows[0].len(), "column")?;
-        Ok(rows.into_iter().map(|mut row| ListItem::List(row.split_off(has_index.into()))).collect())
-    };
-    Some(without_labels())
+    let has_header = has_both || rows.len() > 1 && are_labels(&rows[0], options.rows, rows.len(), "row")?;
+    rows.drain(..usize::from(has_header));
+    let has_index = has_both || are_labels(&column(&rows), options.cols, rows[0].len(), "column")?;
+    Ok(Some(rows.into_iter().map(|mut row| ListItem::List(row.split_off(has_index.into()))).collect()))
 }
