@@ -31,10 +31,8 @@ pub(super) fn members(path: &Path, storage: &FileStorage) -> io::Result<Vec<(Str
             method if method == CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(packed)),
             _ => return Err(io::Error::other("it is not packed as NumPy packs an archive")),
         };
-        members.push((
-            name,
-            Box::new(CrcVerifier { bytes: CrcReader::new(bytes), left: member.size(), sum: member.crc32() }) as Bytes,
-        ));
+        let verified = CrcVerifier { bytes: CrcReader::new(bytes), left: member.size(), sum: member.crc32() };
+        members.push((name, Box::new(verified) as Bytes));
     }
     Ok(members)
 }

@@ -1,6 +1,6 @@
 //! Converts arrays into one line of JSON per room.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Write};
 use std::path::Path;
 
 use super::archive::{self, Bytes};
@@ -25,10 +25,9 @@ pub(in crate::io::dataset) fn open(raw: Bytes, path: &Path, dialect: &Dialect) -
     let mut arrays: Vec<_> = members.into_iter().map(|(name, bytes)| (name, NpyArray::open(bytes))).collect();
     let (name, grid) = arrays.remove(find_grid_array(&arrays, dialect)?);
     let grid = grid.map_err(|error| about(&name, error))?;
-    let axes = axes_of_rooms(&grid.shape).map_err(|error| about(&name, error))?;
-    let (count, shape) = (axes.len().checked_sub(3).map(|_| axes[0]), axes[axes.len() - 2..].to_vec());
+    let (count, shape) = count_and_shape(&grid.shape).map_err(|error| about(&name, error))?;
     let elements = grid.elements(&dialect.limits).map_err(|error| about(&name, error))?;
-    let mut fields = vec![ArrayField { name: dialect.name_for("grid").to_owned(), shape, elements, shared: None }];
+    let mut fields = vec![ArrayField { name: dialect.name_for("grid").to_owned(), shape, elements }];
     for (name, array) in arrays.into_iter().filter(|(name, _)| !dialect.is_ignored(name)) {
         let is_asked = dialect.is_read(&name) || dialect.is_named(&name);
         match array.and_then(|array| ArrayField::new(&name, array, count, &dialect.limits)) {
@@ -37,12 +36,8 @@ pub(in crate::io::dataset) fn open(raw: Bytes, path: &Path, dialect: &Dialect) -
             _ => {}
         }
     }
-    Ok(Box::new(JsonLinesReader {
-        fields,
-        left: count.unwrap_or(1),
-        line: Cursor::default(),
-        limits: dialect.limits.clone(),
-    }))
+    let limits = dialect.limits.clone();
+    Ok(Box::new(JsonLinesReader { fields, left: count.unwrap_or(1), line: Cursor::default(), limits }))
 }
 
 fn about(name: &str, error: io::Error) -> io::Error {
@@ -65,23 +60,21 @@ fn find_grid_array(arrays: &[(String, io::Result<NpyArray>)], dialect: &Dialect)
             let example = likely.first().map_or("NAME", |&place| &arrays[place].0);
             let flag = format!("say which has the grids, as in {}", quoted(&format!("--column grid={example}")));
             let advice = dialect.options.caller.words(&*flag, "the one with the grids must be named `grid`");
-            Err(io::Error::other(format!(
-                "it has the arrays {}; {advice}",
-                listed(arrays.iter().map(|(name, _)| name))
-            )))
+            let names = listed(arrays.iter().map(|(name, _)| name));
+            Err(io::Error::other(format!("it has the arrays {names}; {advice}")))
         }
     }
 }
 
-/// Checks the grid's shape, and returns its two or three axes. A fourth axis of length 1, such as an image's single
-/// channel, is dropped.
-fn axes_of_rooms(shape: &[usize]) -> io::Result<Vec<usize>> {
-    let axes = match *shape {
-        [count, 1, rows, cols] | [count, rows, cols, 1] => vec![count, rows, cols],
-        _ => shape.to_vec(),
-    };
-    match axes[..] {
-        [rows, cols] | [_, rows, cols] if (1..=MAX_CELLS).contains(&(rows * cols)) => Ok(axes),
+/// Returns the number of rooms, if the grids are a stack, and the shape of one room. A fourth axis of length 1, such as
+/// an image's single channel, is dropped.
+fn count_and_shape(shape: &[usize]) -> io::Result<(Option<usize>, Vec<usize>)> {
+    let fits = |rows: usize, cols: usize| (1..=MAX_CELLS).contains(&(rows * cols));
+    match *shape {
+        [rows, cols] if fits(rows, cols) => Ok((None, vec![rows, cols])),
+        [count, rows, cols] | [count, 1, rows, cols] | [count, rows, cols, 1] if fits(rows, cols) => {
+            Ok((Some(count), vec![rows, cols]))
+        }
         _ => Err(io::Error::other(format!(
             "its shape is {shape:?}, but a room has two axes and 1 to 2^26 cells, and a stack of rooms has three axes"
         ))),
@@ -93,24 +86,27 @@ struct ArrayField {
     /// The shape of the field's value in one room.
     shape: Vec<usize>,
     elements: Elements,
-    /// The JSON of a single value that applies to every room, if the array is a scalar.
-    shared: Option<Vec<u8>>,
 }
 
 impl ArrayField {
     /// Creates a field from an array. `count` is the number of rooms, if the grids are a stack.
     fn new(name: &str, array: NpyArray, count: Option<usize>, limits: &Limits) -> io::Result<Self> {
-        let (shape, is_single) = match (count, &array.shape[..]) {
-            (_, []) => (Vec::new(), true),
-            (None, shape) => (shape.to_vec(), false),
-            (Some(count), [first, shape @ ..]) if *first == count => (shape.to_vec(), false),
+        let is_scalar = array.shape.is_empty();
+        let shape = match (count, &array.shape[..]) {
+            (None, shape) | (_, shape @ []) => shape.to_vec(),
+            (Some(count), [first, shape @ ..]) if *first == count => shape.to_vec(),
             (Some(count), shape) => {
                 return Err(io::Error::other(format!("its shape is {shape:?}, but there are {count} rooms")));
             }
         };
-        let (mut elements, mut json) = (array.elements(limits)?, Vec::new());
-        let shared = is_single.then(|| elements(&mut json).map(|()| json)).transpose()?;
-        Ok(Self { name: name.to_owned(), shape, elements, shared })
+        let mut elements = array.elements(limits)?;
+        // A scalar applies to every room, so its one element is repeated.
+        if is_scalar {
+            let mut value = Vec::new();
+            elements(&mut value)?;
+            elements = Box::new(move |json| json.write_all(&value));
+        }
+        Ok(Self { name: name.to_owned(), shape, elements })
     }
 }
 
@@ -123,12 +119,11 @@ fn write_nested(shape: &[usize], elements: &mut Elements, json: &mut Vec<u8>, li
             json.push(b',');
         }
         write_nested(inner, elements, json, limits)?;
-        if json.len() as u64 > limits.memory.min(MAX_RECORD as u64) {
-            return Err(io::Error::other(if json.len() > MAX_RECORD {
-                too_large()
-            } else {
-                "one room is past the limit on memory".to_owned()
-            }));
+        if json.len() > MAX_RECORD {
+            return Err(io::Error::other(too_large()));
+        }
+        if json.len() as u64 > limits.memory {
+            return Err(io::Error::other("one room is past the limit on memory"));
         }
     }
     json.push(b']');
@@ -161,15 +156,12 @@ impl JsonLinesReader {
         self.line.set_position(0);
         let json = self.line.get_mut();
         json.clear();
-        for (place, ArrayField { name, shape, elements, shared }) in self.fields.iter_mut().enumerate() {
+        for (place, ArrayField { name, shape, elements }) in self.fields.iter_mut().enumerate() {
             json.push(if place == 0 { b'{' } else { b',' });
             string(name, json);
             json.push(b':');
             let start = json.len();
-            match shared {
-                Some(shared) => json.extend(&*shared),
-                None => write_nested(shape, elements, json, &self.limits)?,
-            }
+            write_nested(shape, elements, json, &self.limits)?;
             if place == 0 {
                 join_digits(json, start, [shape[0], shape[1]]);
             }
