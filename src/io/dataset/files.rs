@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::bytes::{FileStamp, decoded, extension, unpacked};
-use super::dialect::Dialect;
+use super::dialect::{Dialect, ReadOptions};
 use super::foreign;
 use super::format::Format;
 use super::input::{Input, RecordBlock, unreadable};
@@ -83,25 +83,30 @@ impl Dataset {
         dataset.sample.warnings = warnings;
         for file in 0..dataset.files.len() {
             let stays_open = file == 0 || dataset.stamps[file].is_none();
-            let begun = dataset.begin(file, if stays_open { dataset.meter.clone() } else { Arc::default() })?;
-            dataset.take_sample(&begun, dataset.format(&dataset.files[file])?)?;
-            dataset.waiting.push_back((file, stays_open.then_some(begun)));
+            let started = dataset.begin(file, if stays_open { dataset.meter.clone() } else { Arc::default() })?;
+            dataset.take_sample(&started, dataset.format(&dataset.files[file])?)?;
+            dataset.waiting.push_back((file, stays_open.then_some(started)));
         }
         Ok(dataset)
     }
 
     fn format(&self, path: &Path) -> Result<Format, Error> {
-        let is_pipe = || path == "-" || !self.dialect.options.storage.is_file(path);
-        self.format.or_else(|| Format::of(path)).or_else(|| is_pipe().then_some(Format::Csv)).ok_or_else(|| {
-            if let Some(advice) = foreign::by_extension(&extension(path), self.dialect.options.caller) {
-                return Error::Dataset(format!("{}: {advice}", path.display()));
-            }
-            let advice = self.dialect.options.caller.words(
-                "say `--format`, with one of csv, yaml, json, jsonl, text, sokoban, sheet, scen, micromouse, judge, numpy, map",
-                "it must end in .csv, .tsv, .yaml, .json, .jsonl, .txt, .xsb, .sok, .scen, .maze, .in, .npy, .npz, .map, .png, .pgm or .bmp",
-            );
-            Error::Dataset(format!("cannot tell the format of {} from its name; {advice}", path.display()))
-        })
+        let ReadOptions { storage, caller, .. } = &self.dialect.options;
+        if let Some(format) = self.format.or_else(|| Format::of(path)) {
+            return Ok(format);
+        }
+        // A pipe has no extension to go by.
+        if path == "-" || !storage.is_file(path) {
+            return Ok(Format::Csv);
+        }
+        if let Some(advice) = foreign::by_extension(&extension(path), *caller) {
+            return Err(Error::Dataset(format!("{}: {advice}", path.display())));
+        }
+        let advice = caller.words(
+            "say `--format`, with one of csv, yaml, json, jsonl, text, sokoban, sheet, scen, micromouse, judge, numpy, map",
+            "it must end in .csv, .tsv, .yaml, .json, .jsonl, .txt, .xsb, .sok, .scen, .maze, .in, .npy, .npz, .map, .png, .pgm or .bmp",
+        );
+        Err(Error::Dataset(format!("cannot tell the format of {} from its name; {advice}", path.display())))
     }
 
     fn begin(&self, file: usize, meter: Arc<ReadProgress>) -> Result<StartedFile, Error> {
@@ -173,8 +178,8 @@ impl Dataset {
     }
 
     pub fn next_block(&mut self) -> Result<Option<RecordBlock>, Error> {
-        while let Some((file, begun)) = self.waiting.pop_front() {
-            let read = self.read_on(file, begun);
+        while let Some((file, started)) = self.waiting.pop_front() {
+            let read = self.next_block_of(file, started);
             // The result of the read, even an error, is valid only if the file has not changed meanwhile.
             self.check_unchanged(file)?;
             if let Some((input, block)) = read? {
@@ -186,8 +191,8 @@ impl Dataset {
         Ok(None)
     }
 
-    fn read_on(&self, file: usize, begun: Option<StartedFile>) -> Result<Option<(Input, RecordBlock)>, Error> {
-        let (mut input, first) = begun.map_or_else(|| self.begin(file, self.meter.clone()), Ok)?;
+    fn next_block_of(&self, file: usize, started: Option<StartedFile>) -> Result<Option<(Input, RecordBlock)>, Error> {
+        let (mut input, first) = started.map_or_else(|| self.begin(file, self.meter.clone()), Ok)?;
         let block = if first.is_some() { first } else { input.next_block()? };
         Ok(block.map(|block| (input, block)))
     }
@@ -233,10 +238,8 @@ pub(crate) fn list_files(
         let passed_over = format!("not read, being folders or of no known format: {}", listed(left.iter().map(name)));
         if read.is_empty() {
             let why = if left.is_empty() { String::new() } else { format!("; {passed_over}") };
-            return Err(Error::Dataset(format!(
-                "the folder {} holds no dataset{why}",
-                quoted(&path.to_string_lossy())
-            )));
+            let folder = quoted(&path.to_string_lossy());
+            return Err(Error::Dataset(format!("the folder {folder} holds no dataset{why}")));
         }
         if !left.is_empty() {
             warnings.push(format!("in {}, {passed_over}", path.display()));

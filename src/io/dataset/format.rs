@@ -1,4 +1,4 @@
-//! The formats of a dataset, and which reader each gets.
+//! The formats of a dataset, and the choice of a reader for each.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -69,7 +69,8 @@ impl Format {
     /// Chooses the cutter and decoder for a file that starts with `head`. `file` is the value of the field `file`.
     pub(super) fn open(
         self,
-        (head, at_end): (&[u8], bool),
+        head: &[u8],
+        at_end: bool,
         path: &Path,
         file: String,
         dialect: &Arc<Dialect>,
@@ -82,7 +83,7 @@ impl Format {
             Self::Text if Self::of(path) != Some(Self::Sokoban) => {
                 grids::open(grids::Plain::new(head, dialect), head, at_end, file)
             }
-            Self::Text | Self::Sokoban => grids::open(grids::Sokoban::new(dialect), head, at_end, file),
+            Self::Text | Self::Sokoban => grids::open(grids::Sokoban { dialect: dialect.clone() }, head, at_end, file),
             Self::Sheet => Opened::new(Whole, sheet::Sheet { dialect: dialect.clone(), file }),
             Self::Map if !dialect.options.storage.is_file(path) => {
                 return Err(("a map must be a file, not a pipe".to_owned(), 0));
@@ -91,7 +92,7 @@ impl Format {
                 let record = Record { map_is: MapLookup::Chosen, ..Record::default() }
                     .with("map", file_name(path))
                     .with("file", file);
-                Opened::new(SingleRecordCutter { is_given: false }, record)
+                Opened::new(SingleRecordCutter { is_done: false }, record)
             }
             Self::Scen => scen::open(head)?,
             Self::Micromouse => Opened::new(Whole, micromouse::Maze { dialect: dialect.clone(), file }),
@@ -102,15 +103,12 @@ impl Format {
 
 /// A cutter that yields one empty record and skips the rest. It serves a map, whose content is loaded separately.
 struct SingleRecordCutter {
-    is_given: bool,
+    is_done: bool,
 }
 
 impl Cutter for SingleRecordCutter {
     fn cut(&mut self, bytes: &[u8], _: bool) -> Result<Cut, FileError> {
-        Ok(if std::mem::replace(&mut self.is_given, true) {
-            Cut::Skip(bytes.len())
-        } else {
-            Cut::Record(0..0, bytes.len())
-        })
+        let was_done = std::mem::replace(&mut self.is_done, true);
+        Ok(if was_done { Cut::Skip(bytes.len()) } else { Cut::Record(0..0, bytes.len()) })
     }
 }

@@ -170,37 +170,20 @@ impl Input {
         let mut stream = Stream { reader, bytes: Vec::new(), filled: 0, at_end: false };
         stream.fill_head(format).map_err(|error| unreadable(path, &error))?;
         let head = &stream.bytes[..stream.filled];
-        if stream.at_end && head.trim_ascii().is_empty() && !matches!(format, Format::Jsonl) {
+        if stream.at_end && head.trim_ascii().is_empty() && format != Format::Jsonl {
             return Err(Error::Dataset(format!("{name} is empty")));
         }
         if let Some(cause) = foreign::by_content(head).filter(|_| format != Format::Map) {
             return Err(Error::Dataset(format!("{name}: {cause}")));
         }
         let Opened { skip, cutter, decoder } = format
-            .open((head, stream.at_end), path, short_name.to_owned(), dialect)
+            .open(head, stream.at_end, path, short_name.to_owned(), dialect)
             .map_err(|fault| located_error(&name, 1, head, fault))?;
         let is_asked = format == Format::Numpy || dialect.is_named(FILE) && !dialect.is_ignored(FILE);
         let file_field = is_asked.then(|| FileField::new(short_name, decoder.names()));
         let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_owned();
-        Ok(Self {
-            file: Arc::new(SharedFile {
-                name,
-                folder,
-                dialect: dialect.clone(),
-                decoder,
-                file_field,
-                spare: Mutex::default(),
-            }),
-            stream,
-            cutter,
-            skip,
-            line: 1,
-            last_size: 0,
-        })
-    }
-
-    pub fn name(&self) -> &str {
-        &self.file.name
+        let file = SharedFile { name, folder, dialect: dialect.clone(), decoder, file_field, spare: Mutex::default() };
+        Ok(Self { file: Arc::new(file), stream, cutter, skip, line: 1, last_size: 0 })
     }
 
     pub fn fixed_names(&self) -> Option<&[String]> {
@@ -214,56 +197,22 @@ impl Input {
     /// Returns the next block, which may have no records, or `None` after the last.
     pub fn next_block(&mut self) -> Result<Option<RecordBlock>, Error> {
         if self.is_finished() {
-            return self
-                .cutter
-                .finish()
-                .map(|()| None)
-                .map_err(|cause| located_error(self.name(), self.line, &[], (cause, 0)));
+            self.cutter.finish().map_err(|cause| self.error((cause, 0)))?;
+            return Ok(None);
         }
         let mut used = std::mem::take(&mut self.skip);
         let mut entries = Vec::new();
         let mut target = BLOCK.max(self.last_size + self.last_size / 16).min(MAX_RECORD);
         loop {
-            self.stream.fill(target).map_err(|error| unreadable(Path::new(self.name()), &error))?;
-            let (bytes, at_end) = (&self.stream.bytes[..self.stream.filled], self.stream.at_end);
-            while used < bytes.len() {
-                match self.cutter.cut(&bytes[used..], at_end) {
-                    Ok(Cut::Record(span, length)) => {
-                        entries.push(Undecoded { span: used + span.start..used + span.end, decoder: None });
-                        used += length;
-                        self.last_size = length;
-                    }
-                    Ok(Cut::WithDecoder(decoder, length)) => {
-                        entries.push(Undecoded { span: used..used + length, decoder: Some(decoder) });
-                        used += length;
-                        self.last_size = length;
-                    }
-                    Ok(Cut::Decoded(records, length)) => {
-                        if let Err(error) = std::str::from_utf8(&bytes[used..used + length]) {
-                            let cause = not_utf8(self.file.dialect.options.caller);
-                            return Err(located_error(
-                                self.name(),
-                                self.line,
-                                bytes,
-                                (cause, used + error.valid_up_to()),
-                            ));
-                        }
-                        let made = |record| Undecoded { span: used..used, decoder: Some(Box::new(record)) };
-                        entries.extend(records.into_iter().map(made));
-                        used += length;
-                    }
-                    Ok(Cut::Skip(length)) => used += length,
-                    Ok(Cut::More) => break,
-                    Err((cause, at)) => return Err(located_error(self.name(), self.line, bytes, (cause, used + at))),
-                }
-            }
-            if used > 0 || at_end {
+            self.stream.fill(target).map_err(|error| unreadable(Path::new(&self.file.name), &error))?;
+            used = self.cut_records(used, &mut entries).map_err(|fault| self.error(fault))?;
+            if used > 0 || self.stream.at_end {
                 break;
             }
-            if bytes.len() > MAX_RECORD {
-                return Err(located_error(self.name(), self.line, bytes, (too_large(), 0)));
+            if self.stream.filled > MAX_RECORD {
+                return Err(self.error((too_large(), 0)));
             }
-            target = (2 * bytes.len()).min(MAX_RECORD + 1);
+            target = (2 * self.stream.filled).min(MAX_RECORD + 1);
         }
         // The block takes over the buffer, and the uncut remainder is copied into a spare one.
         let Stream { bytes, filled, .. } = &mut self.stream;
@@ -283,6 +232,41 @@ impl Input {
             block.bytes[..used].ends_with(b"\r") && self.stream.bytes[..self.stream.filled].starts_with(b"\n");
         self.line += line_breaks(&block.bytes[..used]) - u64::from(is_split);
         Ok(Some(block))
+    }
+
+    /// Cuts the complete records in the buffer from byte `used` on, and returns the offset at which it stopped.
+    fn cut_records(&mut self, mut used: usize, entries: &mut Vec<Undecoded>) -> Result<usize, FileError> {
+        let bytes = &self.stream.bytes[..self.stream.filled];
+        while used < bytes.len() {
+            match self.cutter.cut(&bytes[used..], self.stream.at_end).map_err(|(cause, at)| (cause, used + at))? {
+                Cut::Record(span, length) => {
+                    entries.push(Undecoded { span: used + span.start..used + span.end, decoder: None });
+                    used += length;
+                    self.last_size = length;
+                }
+                Cut::WithDecoder(decoder, length) => {
+                    entries.push(Undecoded { span: used..used + length, decoder: Some(decoder) });
+                    used += length;
+                    self.last_size = length;
+                }
+                Cut::Decoded(records, length) => {
+                    if let Err(error) = std::str::from_utf8(&bytes[used..used + length]) {
+                        return Err((not_utf8(self.file.dialect.options.caller), used + error.valid_up_to()));
+                    }
+                    let entry = |record| Undecoded { span: used..used, decoder: Some(Box::new(record)) };
+                    entries.extend(records.into_iter().map(entry));
+                    used += length;
+                }
+                Cut::Skip(length) => used += length,
+                Cut::More => break,
+            }
+        }
+        Ok(used)
+    }
+
+    /// Adds the file and line to an error whose offset counts from the start of the buffer.
+    fn error(&self, fault: FileError) -> Error {
+        located_error(&self.file.name, self.line, &self.stream.bytes, fault)
     }
 }
 

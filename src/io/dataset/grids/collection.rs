@@ -56,6 +56,12 @@ impl NameSyntax {
         Some(name.trim())
     }
 
+    /// Returns the name of the grid between two gaps. `follows` says that names stand below their grids.
+    fn name_between<'t>(self, follows: bool, above: &'t str, below: &'t str) -> Option<&'t str> {
+        let names = |gap| lines(gap).filter_map(|line| self.name(line));
+        if follows { names(below).next() } else { names(above).last() }
+    }
+
     fn is_in<'t>(self, mut lines: impl Iterator<Item = &'t str>) -> bool {
         lines.any(|line| self.name(line).is_some())
     }
@@ -129,17 +135,11 @@ struct Collection<S> {
     above: Option<String>,
 }
 
-impl<S> Collection<S> {
-    fn name<'t>(label: NameSyntax, follows: bool, above: &'t str, below: &'t str) -> Option<&'t str> {
-        let names = |gap| lines(gap).filter_map(|line| label.name(line));
-        if follows { names(below).next() } else { names(above).last() }
-    }
-
-    fn title<'t>(&self, above: &'t str, below: &'t str) -> Option<&'t str> {
-        // A `Title:` above the first board may name the whole collection, so a bare title line wins over it.
-        let labelled = Self::name(NameSyntax::Title, self.titles_follow, above, below);
-        if self.titles_follow { labelled.or(title_line(above)) } else { title_line(above).or(labelled) }
-    }
+/// Returns the title of the grid between two gaps.
+fn title<'t>(follows: bool, above: &'t str, below: &'t str) -> Option<&'t str> {
+    // A `Title:` above the first board may name the whole collection, so a bare title line wins over it.
+    let labelled = NameSyntax::Title.name_between(follows, above, below);
+    if follows { labelled.or(title_line(above)) } else { title_line(above).or(labelled) }
 }
 
 impl<S: GridStyle> Cutter for Collection<S> {
@@ -160,11 +160,11 @@ impl<S: GridStyle> Cutter for Collection<S> {
         let text = |span: Range<usize>| String::from_utf8_lossy(&bytes[span]).into_owned();
         let above = self.above.take().unwrap_or_else(|| text(0..grid.start));
         let below = text(grid.end..end);
-        let id = Self::name(NameSyntax::Comment, self.comments_follow, &above, &below).unwrap_or_default();
+        let id = NameSyntax::Comment.name_between(self.comments_follow, &above, &below).unwrap_or_default();
         let level = LevelDecoder {
             shared: self.shared.clone(),
             id: id.to_owned(),
-            title: if S::HAS_TITLES { self.title(&above, &below).unwrap_or(id).to_owned() } else { String::new() },
+            title: S::HAS_TITLES.then(|| title(self.titles_follow, &above, &below).unwrap_or(id).to_owned()),
             lines_down: line_breaks(&bytes[..grid.start]),
             grid,
         };
@@ -176,7 +176,7 @@ impl<S: GridStyle> Cutter for Collection<S> {
 struct LevelDecoder<S> {
     shared: Arc<(S, String)>,
     id: String,
-    title: String,
+    title: Option<String>,
     lines_down: u64,
     grid: Range<usize>,
 }
@@ -187,6 +187,6 @@ impl<S: GridStyle> Decoder for LevelDecoder<S> {
         let record = Record { lines_down: self.lines_down, ..Record::default() }.with("id", &*self.id);
         let grid = text.get(self.grid.clone()).unwrap_or_default().trim_end_matches(['\r', '\n']);
         let record = style.read(grid, record).with("file", &**file);
-        if S::HAS_TITLES { record.with("title", &*self.title) } else { record }
+        if let Some(title) = &self.title { record.with("title", title) } else { record }
     }
 }

@@ -20,18 +20,12 @@ use crate::language::room::Drawing;
 /// Every symbol of a board.
 pub(super) const SYMBOLS: &str = "# -_@+$*.";
 const FLOOR: &[u8] = b" -_";
-const THINGS: &[u8] = b"@+$*.";
+const OBJECTS: &[u8] = b"@+$*.";
 /// The letters that the format allows for pushers and boxes, each with the symbol that it stands for.
 const LETTERS: [(char, char); 4] = [('p', '@'), ('P', '+'), ('b', '$'), ('B', '*')];
 
 pub(in crate::io::dataset) struct Sokoban {
-    dialect: Arc<Dialect>,
-}
-
-impl Sokoban {
-    pub fn new(dialect: &Arc<Dialect>) -> Self {
-        Self { dialect: dialect.clone() }
-    }
+    pub dialect: Arc<Dialect>,
 }
 
 fn is_letter(byte: &u8) -> bool {
@@ -40,7 +34,7 @@ fn is_letter(byte: &u8) -> bool {
 
 /// Returns whether the line has only what the format allows in a row, and at least one square.
 fn is_strict_row(line: &[u8]) -> bool {
-    let is_square = |byte: &u8| *byte == b'#' || FLOOR.contains(byte) || THINGS.contains(byte) || is_letter(byte);
+    let is_square = |byte: &u8| *byte == b'#' || FLOOR.contains(byte) || OBJECTS.contains(byte) || is_letter(byte);
     line.iter().all(|byte| is_square(byte) || byte.is_ascii_digit() || b"()|".contains(byte))
         && line.last().is_some_and(|last| !last.is_ascii_digit())
         && line.iter().any(is_square)
@@ -66,7 +60,7 @@ fn is_row(line: &[u8]) -> bool {
         // A row has no wall if it is an empty row inside a board, or if its board has no outer walls.
         _ if is_strict_row(line) && line.iter().all(|byte| byte.is_ascii_digit() || FLOOR.contains(byte)) => true,
         _ if line.iter().any(|byte| is_text(byte) || byte.is_ascii_digit()) => false,
-        _ if !line.iter().any(|byte| THINGS.contains(byte) || FLOOR[1..].contains(byte)) => false,
+        _ if !line.iter().any(|byte| OBJECTS.contains(byte) || FLOOR[1..].contains(byte)) => false,
         _ => is_strict_row(line) || line.iter().any(|byte| *byte != line[0] && *byte != b' '),
     }
 }
@@ -74,8 +68,8 @@ fn is_row(line: &[u8]) -> bool {
 /// Returns whether the rows are a board, and not a ruler or the frame of a banner.
 fn is_board(rows: &[u8]) -> bool {
     let has = |wanted: &[u8]| rows.iter().any(|byte| wanted.contains(byte));
-    let is_telling = |byte: &u8| !b"#\r\n\t()|".contains(byte) && !FLOOR.contains(byte) && !byte.is_ascii_digit();
-    has(b"@") || has(b"+") && has(b"$*") || has(b"#") && rows.iter().any(is_telling)
+    let is_content = |byte: &u8| !b"#\r\n\t()|".contains(byte) && !FLOOR.contains(byte) && !byte.is_ascii_digit();
+    has(b"@") || has(b"+") && has(b"$*") || has(b"#") && rows.iter().any(is_content)
 }
 
 /// Returns whether `line` is a ruler, such as `-----`, that touches a board's outer wall and so is not one of its rows.
@@ -184,9 +178,9 @@ impl Sokoban {
             written.push('\n');
         }
         // A letter is left alone if a rule uses it as a tile.
-        for (letter, thing) in LETTERS {
+        for (letter, object) in LETTERS {
             if written.contains(letter) && !self.dialect.knows(&letter.to_string()) {
-                written = written.replace(letter, &thing.to_string());
+                written = written.replace(letter, &object.to_string());
             }
         }
         check_pushers(&written)?;

@@ -26,12 +26,11 @@ impl GridFormat {
     pub fn check_symbols<'s>(self, mut symbols: impl Iterator<Item = &'s String>) -> Result<(), String> {
         let is_foreign =
             |symbol: &&String| self == Self::Sokoban && !(symbol.len() == 1 && SYMBOLS.contains(symbol.as_str()));
-        symbols.find(is_foreign).map_or(Ok(()), |symbol| {
-            Err(format!(
-                "a Sokoban collection has no symbol {}; use the rule `sokoban`, or write a .txt file",
-                quoted(symbol)
-            ))
-        })
+        let Some(symbol) = symbols.find(is_foreign) else { return Ok(()) };
+        Err(format!(
+            "a Sokoban collection has no symbol {}; use the rule `sokoban`, or write a .txt file",
+            quoted(symbol)
+        ))
     }
 
     /// Returns the level's text, below one comment for each of `notes`. The last note is the level's id.
@@ -70,8 +69,8 @@ fn sokoban_board(drawing: &Drawing, dialect: &Arc<Dialect>) -> Result<String, St
     let plain = rows.join("\n");
     let with_dashes = plain.replace(' ', "-");
     let on_one_line = with_dashes.replace('\n', "|");
-    let is_level =
-        |board: &String| !board.contains(" \n") && !board.ends_with(' ') && is_one_grid(&Sokoban::new(dialect), board);
+    let style = Sokoban { dialect: dialect.clone() };
+    let is_level = |board: &String| !board.contains(" \n") && !board.ends_with(' ') && is_one_grid(&style, board);
     let refusal = || format!("the room {} is no Sokoban level; write a .txt file", quoted(&rows.join("/")));
     [plain, with_dashes, on_one_line].into_iter().find(is_level).ok_or_else(refusal)
 }
