@@ -8,7 +8,7 @@ use crate::base::room_error::{RoomError, RoomErrorKind};
 use crate::base::value::Value;
 
 /// The result of evaluating one room. A field that does not apply to the run is `None`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Answer {
     pub outcome: Outcome,
     pub steps: Option<u64>,
@@ -58,23 +58,7 @@ pub(crate) struct Reached {
 
 impl Answer {
     pub fn new(outcome: Outcome) -> Self {
-        Self {
-            outcome,
-            steps: None,
-            cost: None,
-            end: None,
-            visited: None,
-            period: None,
-            reached: None,
-            best_paths: None,
-            from: None,
-            path: None,
-            unused: None,
-            reports: Vec::new(),
-            extras: None,
-            error: None,
-            kernel: None,
-        }
+        Self { outcome, ..Self::default() }
     }
 
     pub fn after(outcome: Outcome, steps: u64, cost: Decimal) -> Self {

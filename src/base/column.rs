@@ -205,8 +205,9 @@ impl Column {
 
     /// Returns whether a report is forbidden to have this name.
     pub fn is_reserved(name: &str) -> bool {
-        let reserved = Self::ALL.iter().map(|column| column.definition()).filter(|column| column.is_reserved);
-        reserved.map(|column| column.name).chain(["id", "matches"]).any(|other| other.eq_ignore_ascii_case(name))
+        let is_same = |other: &str| other.eq_ignore_ascii_case(name);
+        let mut columns = Self::ALL.iter().map(|column| column.definition());
+        is_same("id") || is_same("matches") || columns.any(|column| column.is_reserved && is_same(column.name))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Why a run could not start or finish.
+//! The error for a run that could not start or finish.
 
 /// Why a call failed as a whole. A fault in one room is not one of these: it is that room's `error` column.
 ///

@@ -1,4 +1,4 @@
-//! What every other folder is built from: cells and offsets, bit sets, exact numbers, limits and errors.
+//! The types that every other folder uses: cells and offsets, bit sets, exact numbers, limits and errors.
 
 pub(crate) mod answer;
 pub(crate) mod budget;

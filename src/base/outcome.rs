@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Outcome {
     Goal,
     Fail,
@@ -12,6 +12,7 @@ pub(crate) enum Outcome {
     Done,
     Illegal,
     Unreadable,
+    #[default]
     Unfinished,
     Limit,
     Error,

@@ -58,28 +58,27 @@ impl fmt::Display for Offset {
 /// A rectangle of offsets.
 #[derive(Clone, Copy)]
 pub(crate) struct OffsetRect {
-    least: Offset,
-    most: Offset,
+    min: Offset,
+    max: Offset,
 }
 
 impl OffsetRect {
     pub fn between(a: Offset, b: Offset) -> Self {
         Self {
-            least: Offset { dy: a.dy.min(b.dy), dx: a.dx.min(b.dx) },
-            most: Offset { dy: a.dy.max(b.dy), dx: a.dx.max(b.dx) },
+            min: Offset { dy: a.dy.min(b.dy), dx: a.dx.min(b.dx) },
+            max: Offset { dy: a.dy.max(b.dy), dx: a.dx.max(b.dx) },
         }
     }
 
     /// Returns the number of offsets in the rectangle, saturating on overflow.
     pub fn area(self) -> u64 {
-        let side = |least: i64, most: i64| most.abs_diff(least).saturating_add(1);
-        side(self.least.dy, self.most.dy).saturating_mul(side(self.least.dx, self.most.dx))
+        let side = |min: i64, max: i64| max.abs_diff(min).saturating_add(1);
+        side(self.min.dy, self.max.dy).saturating_mul(side(self.min.dx, self.max.dx))
     }
 
     /// Yields the offsets row by row.
     pub fn offsets(self) -> impl Iterator<Item = Offset> {
-        (self.least.dy..=self.most.dy)
-            .flat_map(move |dy| (self.least.dx..=self.most.dx).map(move |dx| Offset { dy, dx }))
+        (self.min.dy..=self.max.dy).flat_map(move |dy| (self.min.dx..=self.max.dx).map(move |dx| Offset { dy, dx }))
     }
 }
 

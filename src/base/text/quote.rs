@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-const LONGEST_QUOTE: usize = 40;
+const MAX_QUOTE_LENGTH: usize = 40;
 
 /// Escapes whatever a terminal would obey instead of print, or a picture could not hold.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
@@ -33,7 +33,7 @@ fn is_control(character: char) -> bool {
 
 /// Formats a user's text for a message: escaped, truncated and in backticks.
 pub(crate) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_QUOTE) {
+    match text.char_indices().nth(MAX_QUOTE_LENGTH) {
         Some((end, _)) => format!("`{}…`", printable(&text[..end])),
         None => format!("`{}`", printable(text)),
     }
@@ -41,7 +41,7 @@ pub(crate) fn quoted(text: &str) -> String {
 
 /// Formats a room's id for a message.
 pub(crate) fn quoted_id(id: &str) -> String {
-    format!("`{}`", printable(&abridged(id, 3 * LONGEST_QUOTE)))
+    format!("`{}`", printable(&abridged(id, 3 * MAX_QUOTE_LENGTH)))
 }
 
 /// Truncates the text to at most `most` bytes, and marks a cut with an ellipsis.
@@ -75,7 +75,7 @@ pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Strin
 
 /// Returns the candidate of which `word` is probably a misspelling.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if word.len() > LONGEST_QUOTE {
+    if word.len() > MAX_QUOTE_LENGTH {
         return None;
     }
     let word = word.to_lowercase();

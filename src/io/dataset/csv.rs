@@ -68,9 +68,10 @@ fn find_header(head: &[u8], dialect: &Dialect, prefers_tabs: bool) -> Result<Hea
         declared_separator(head).map_or((separators, 0), |(separator, length)| (vec![separator], length));
     let mut best: Option<(Header, (usize, usize))> = None;
     let mut widest = Vec::new();
-    for (at, &separator) in
-        separators.iter().enumerate().filter(|&(at, &separator)| at == 0 || head.contains(&separator))
-    {
+    for (at, &separator) in separators.iter().enumerate() {
+        if at > 0 && !head.contains(&separator) {
+            continue;
+        }
         let mut is_after_best = false;
         for (count, row) in top_rows(head, from, separator).enumerate() {
             if count == 0 && row.names.len() > widest.len() && (at == 0 || separator != b'|') {
@@ -127,11 +128,11 @@ fn is_room(fields: &[String], header: &[String], dialect: &Dialect) -> bool {
     let is_grid = |text: &str| {
         let symbols: Vec<_> =
             text.split_inclusive(|_| true).filter(|symbol| !" \r\n/|;:,[]'\"".contains(symbol)).collect();
-        let is_rule_off = symbols.iter().all(|symbol| Some(symbol) == symbols.first()) && !text.contains(['/', '\n']);
+        let is_ruler = symbols.iter().all(|symbol| Some(symbol) == symbols.first()) && !text.contains(['/', '\n']);
         let is_sentence = text.contains(' ') && !text.contains(['/', '\n', '[']);
         !symbols.is_empty()
             && symbols.iter().all(|symbol| dialect.knows(symbol))
-            && (has_others || !is_rule_off && !is_sentence)
+            && (has_others || !is_ruler && !is_sentence)
     };
     let fits = |name: &String, text: &String| {
         dialect.keys(name).iter().any(|key| match key.as_str() {

@@ -62,10 +62,8 @@ impl Maze {
                     (1, 1, "S" | "s") => start,
                     (1, 1, "G" | "g") => goal,
                     _ => {
-                        return refuse(
-                            &format!("{} is no post, wall or mark of a micromouse maze", quoted(drawn)),
-                            index,
-                        );
+                        let cause = format!("{} is no post, wall or mark of a micromouse maze", quoted(drawn));
+                        return refuse(&cause, index);
                     }
                 };
                 drawing.set(row * size.cols + col, symbol);

@@ -68,10 +68,8 @@ impl UnreadFields {
             }
             unread.all.push(position);
             let (stands_for, advice) = if key == "params" {
-                (
-                    Some(SuspectedRole::Setting).filter(|_| !params.is_empty()),
-                    "give each param as a field of its own".to_owned(),
-                )
+                let role = if params.is_empty() { None } else { Some(SuspectedRole::Setting) };
+                (role, "give each param as a field of its own".to_owned())
             } else if key == "expected" || key.starts_with("expected_") {
                 (None, "an expectation is called `expect_COLUMN`".to_owned())
             } else if rule.vars.iter().any(|var| field_key(&var.name) == key) {

@@ -65,9 +65,8 @@ impl Board {
     pub fn new(palette: Arc<Palette>, portable: bool) -> Self {
         let ordinary = AsciiSet::from_fn(|byte| {
             let symbol = &palette.ascii[usize::from(byte)];
-            let may_part_cells =
-                SYNTAX_BYTES.contains(&byte) || symbol.is_unlisted && SEPARATORS.contains(&byte.into());
-            palette.is_tile_byte(byte) && !symbol.marks_start && !symbol.marks_goal && !may_part_cells
+            let may_separate = SYNTAX_BYTES.contains(&byte) || symbol.is_unlisted && SEPARATORS.contains(&byte.into());
+            palette.is_tile_byte(byte) && !symbol.marks_start && !symbol.marks_goal && !may_separate
         });
         let unmarked = AsciiSet::from_fn(|byte| {
             let symbol = &palette.ascii[usize::from(byte)];

@@ -22,17 +22,16 @@ pub(crate) struct Census {
     /// The symbols that were seen for the first time since the caller last drained this list.
     pub fresh: Vec<String>,
     /// A room made only of these bytes needs no further check, because it has no new symbol and at most one default
-    /// wall symbol.
-    harmless: Option<AsciiSet>,
+    /// wall symbol. The set is empty until the first room has been checked.
+    harmless: AsciiSet,
     bits: Vec<u64>,
 }
 
 impl Census {
     #[inline]
     pub(super) fn is_harmless(&mut self, bytes: &[u8], portable: bool) -> bool {
-        let Some(harmless) = self.harmless else { return false };
         self.bits.resize(bytes.len() / 64, 0);
-        harmless.classify(bytes, &mut self.bits, portable);
+        self.harmless.classify(bytes, &mut self.bits, portable);
         self.bits.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX
     }
 
@@ -49,10 +48,10 @@ impl Census {
         if let [first, second, ..] = walls[..] {
             return Err(ambiguous(&palette.tiles, WALL, first, second, caller));
         }
-        self.harmless = Some(AsciiSet::from_fn(|byte| {
+        self.harmless = AsciiSet::from_fn(|byte| {
             let symbol = palette.ascii[usize::from(byte)].text.as_str();
             !palette.is_tile_byte(byte) || self.seen.contains(symbol) && (walls == [symbol] || !is_default_wall(symbol))
-        }));
+        });
         Ok(())
     }
 }

@@ -19,23 +19,21 @@ impl Board {
             return Ok(());
         }
         let caller = details.grid.caller;
-        let counts_from_one = self.origin == 0
-            && self.fits(details, |cell| Cell { row: cell.row.saturating_sub(1), col: cell.col.saturating_sub(1) });
-        let remedies = [
-            (self.size.rows == 1 && cell.row > 0).then_some(caller.words(
+        let mut remedies = Vec::new();
+        if self.size.rows == 1 && cell.row > 0 {
+            remedies.push(caller.words(
                 "if the grid was flattened, give its size in `rows` and `cols` or `--size`",
                 "if the grid was flattened, give its `rows` and `cols`",
-            )),
-            counts_from_one.then_some(
-                caller.words("if rows and columns count from 1, say `--origin 1`", "rows and columns count from 0"),
-            ),
-            self.swapped_order_hint(details),
-        ];
+            ));
+        }
+        let minus_one = |Cell { row, col }| Cell { row: row.saturating_sub(1), col: col.saturating_sub(1) };
+        if self.origin == 0 && self.fits(details, minus_one) {
+            let flag = "if rows and columns count from 1, say `--origin 1`";
+            remedies.push(caller.words(flag, "rows and columns count from 0"));
+        }
+        remedies.extend(self.swapped_order_hint(details));
         let message = format!("the {what} {} is outside the {} room", cell.shown(self.origin), self.size);
-        Err(RoomErrorKind::OutsideRoom
-            .error(message)
-            .remedy(remedies.into_iter().flatten().collect::<Vec<_>>().join("; "))
-            .into())
+        Err(RoomErrorKind::OutsideRoom.error(message).remedy(remedies.join("; ")).into())
     }
 
     pub(super) fn start_on_wall(&self, cell: Cell, details: &Details) -> RoomError {
@@ -73,10 +71,10 @@ impl Board {
         let is_on_obstacle = numbered(&details.poses.starts)
             .next()
             .is_some_and(|start| numbered(&details.obstacles).any(|cell| cell == start));
-        let is_xy = details
-            .pairs_are_xy
-            .filter(|_| !is_on_obstacle && self.fits(details, |Cell { row, col }| Cell { row: col, col: row }))?;
-        let flag = if is_xy {
+        if is_on_obstacle || !self.fits(details, |Cell { row, col }| Cell { row: col, col: row }) {
+            return None;
+        }
+        let flag = if details.pairs_are_xy? {
             "if its pairs are row and column, leave out `--xy`"
         } else {
             "if its pairs are x and y, say `--xy`"

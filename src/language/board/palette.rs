@@ -10,8 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::base::grid::{Bits, Direction};
 use crate::base::simd::AsciiSet;
 use crate::base::value::Value;
-use crate::language::room::Alphabet;
-use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
+use crate::language::room::{Alphabet, PLAIN_FLOOR, PLAIN_WALL, SymbolId};
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, Tiles, WALL};
 
 pub(crate) type TileKind = u32;

@@ -97,10 +97,12 @@ impl Board {
         }
         self.goals.sort_unstable();
         self.goals.dedup();
+        if poses.goal_heading.is_none() {
+            details.allow_default("goal_heading")?;
+        }
         self.goal_heading = match poses.goal_heading {
             Some(Heading::Facing(direction)) if rule.has_heading() => Some(checked_heading(rule, direction)?),
-            Some(_) => None,
-            None => details.allow_default("goal_heading").map(|()| None)?,
+            _ => None,
         };
         self.goals.iter().try_for_each(|&cell| self.check_inside("goal", cell, details))
     }

@@ -39,12 +39,12 @@ fn begins_with_count(start: &[u8], at_end: bool, layout: &JudgeLayout) -> bool {
     let start = start.trim_ascii();
     let (line, rest) = start.split_at(line_length(start).unwrap_or(0));
     let Ok(count @ 1..) = String::from_utf8_lossy(line).trim().parse::<u64>() else { return false };
-    let mut reading = PartScanner::default().over(rest);
+    let mut scanner = PartScanner::default().over(rest);
     for parts in [&layout.head].into_iter().chain((0..count).map(|_| &layout.read)) {
-        match reading.parts(parts, |_, _| ()) {
-            Ok(()) if reading.at < rest.len() || parts.is_empty() => {}
+        match scanner.parts(parts, |_, _| ()) {
+            Ok(()) if scanner.at < rest.len() || parts.is_empty() => {}
             Ok(()) => return true,
-            Err(PartError::Truncated(_)) => return !at_end && reading.at > 0,
+            Err(PartError::Truncated(_)) => return !at_end && scanner.at > 0,
             Err(PartError::Invalid(_)) => return false,
         }
     }
@@ -65,18 +65,18 @@ struct JudgeCutter {
 
 impl JudgeCutter {
     fn cut_head(&mut self, bytes: &[u8], at_end: bool) -> Result<Cut, FileError> {
-        let mut reading = self.counts.over(bytes);
-        let result = reading.parts(&self.file.layout.head, |_, _| ());
-        if !at_end && bytes[reading.at..].trim_ascii().is_empty() {
+        let mut scanner = self.counts.over(bytes);
+        let result = scanner.parts(&self.file.layout.head, |_, _| ());
+        if !at_end && bytes[scanner.at..].trim_ascii().is_empty() {
             return Ok(Cut::More);
         }
         if let Err(PartError::Truncated(cause) | PartError::Invalid(cause)) = result {
-            return Err((cause, reading.at.saturating_sub(1)));
+            return Err((cause, scanner.at.saturating_sub(1)));
         }
-        Arc::make_mut(&mut self.file).head = String::from_utf8_lossy(&bytes[..reading.at]).into_owned();
-        self.counts = reading.over(&[]);
+        Arc::make_mut(&mut self.file).head = String::from_utf8_lossy(&bytes[..scanner.at]).into_owned();
+        self.counts = scanner.over(&[]);
         self.needs_head = false;
-        Ok(Cut::Skip(reading.at + rest_of_line(&bytes[reading.at..])))
+        Ok(Cut::Skip(scanner.at + rest_of_line(&bytes[scanner.at..])))
     }
 }
 
@@ -104,9 +104,9 @@ impl Cutter for JudgeCutter {
             (self.is_lost, self.has_surplus) = (true, true);
             return Ok(Cut::Skip(bytes.len()));
         }
-        let mut reading = self.counts.over(bytes);
-        let result = reading.parts(parts, |_, _| ());
-        let length = reading.at + rest_of_line(&bytes[reading.at..]);
+        let mut scanner = self.counts.over(bytes);
+        let result = scanner.parts(parts, |_, _| ());
+        let length = scanner.at + rest_of_line(&bytes[scanner.at..]);
         if !at_end && (is_nothing || length == bytes.len()) {
             return Ok(Cut::More);
         }

@@ -47,17 +47,19 @@ impl PartScanner<'_> {
             JudgePart::Cells(_) => return listed("cells", 2),
             JudgePart::Lists(names) => return listed(&names[0], names.len()),
             JudgePart::Grid => {
-                return self
-                    .take(Size::checked(self.size.rows, self.size.cols).map_err(PartError::Invalid)?.area(), "grid");
+                let size = Size::checked(self.size.rows, self.size.cols).map_err(PartError::Invalid)?;
+                return self.take(size.area(), "grid");
             }
             JudgePart::Lines => return self.take(self.size.rows, "lines"),
             JudgePart::Field(name, tokens) => return self.take(*tokens, name),
             JudgePart::Skip => return self.take(1, "_"),
             JudgePart::Plan => return Ok(self.paragraph()),
             JudgePart::Paragraph => {
-                return Some(self.paragraph())
-                    .filter(|lines| !lines.is_empty())
-                    .ok_or_else(|| PartError::Truncated("the text ends before `paragraph`".to_owned()));
+                let lines = self.paragraph();
+                if lines.is_empty() {
+                    return Err(PartError::Truncated("the text ends before `paragraph`".to_owned()));
+                }
+                return Ok(lines);
             }
             JudgePart::Cases => self.cases = Some(self.count("cases")? as u64),
             JudgePart::Rows => self.size.rows = self.count("rows")?,
@@ -73,10 +75,8 @@ impl PartScanner<'_> {
         for found in 0..count {
             self.at += self.bytes[self.at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
             if self.at == self.bytes.len() {
-                return Err(PartError::Truncated(format!(
-                    "the text ends after {found} of the {} of `{what}`",
-                    counted(count as u64, "token")
-                )));
+                let tokens = counted(count as u64, "token");
+                return Err(PartError::Truncated(format!("the text ends after {found} of the {tokens} of `{what}`")));
             }
             start.get_or_insert(self.at);
             self.at += self.bytes[self.at..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();

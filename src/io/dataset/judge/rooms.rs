@@ -75,31 +75,28 @@ impl JudgeRoomDecoder {
     fn record<'a>(&'a self, text: &'a str) -> Result<Record<'a>, PartError> {
         let JudgeFile { layout, name, head, dialect, .. } = &*self.file;
         let (pad, budget) = (dialect.options.pad.as_deref(), &dialect.limits.begin());
-        let (mut found, mut reading) = (Vec::new(), PartScanner::default());
+        let (mut found, mut scanner) = (Vec::new(), PartScanner::default());
         for (parts, text) in [(&layout.head, head.as_str()), (&layout.read, text)] {
-            reading = reading.over(text.as_bytes());
-            reading.parts(parts, |part, span| found.push((part, &text[span])))?;
+            scanner = scanner.over(text.as_bytes());
+            scanner.parts(parts, |part, span| found.push((part, &text[span])))?;
         }
-        let mut size = reading.size;
+        let Size { rows, cols } = scanner.size;
+        let mut size = scanner.size;
         let is_painted = found.iter().any(|(part, _)| matches!(part, JudgePart::Cells(_)));
         let mut record = Record { origin: Some(layout.origin), ..Record::default() };
         for &(part, text) in &found {
             let tokens = || text.split_ascii_whitespace();
             record = match part {
-                JudgePart::Rows => record.with("rows", reading.size.rows.to_string()),
-                JudgePart::Cols => record.with("cols", reading.size.cols.to_string()),
-                JudgePart::Size => {
-                    record.with("rows", reading.size.rows.to_string()).with("cols", reading.size.cols.to_string())
-                }
+                JudgePart::Rows => record.with("rows", rows.to_string()),
+                JudgePart::Cols => record.with("cols", cols.to_string()),
+                JudgePart::Size => record.with("rows", rows.to_string()).with("cols", cols.to_string()),
                 JudgePart::Lines => {
                     size.cols = tokens().next().map_or(0, |row| row.chars().count());
                     record.with_cells(Drawing::of_rows(tokens(), pad, budget))
                 }
                 JudgePart::Paragraph => {
-                    size = Size {
-                        rows: lines(text).count(),
-                        cols: lines(text).next().map_or(0, |row| row.chars().count()),
-                    };
+                    size.rows = lines(text).count();
+                    size.cols = lines(text).next().map_or(0, |row| row.chars().count());
                     record.with_cells(Drawing::of_rows(lines(text), pad, budget))
                 }
                 JudgePart::Grid => record.with_cells(drawn(text, size, budget)),

@@ -23,8 +23,8 @@ pub(crate) fn substance(problem: &Problem, symbol: SymbolId) -> Vec<(ClassId, Op
 }
 
 fn substance_of_text(Problem { rule, .. }: &Problem, text: &str) -> Vec<(ClassId, Option<Value>)> {
-    let told = rule.tiles.classes_of(text).into_iter().filter(|(class, _)| !matches!(*class, FLOOR | START | GOAL));
-    told.map(|(class, value)| (class, rule.tiles.classes[class].is_valued.then_some(value))).collect()
+    let classes = rule.tiles.classes_of(text).into_iter().filter(|(class, _)| !matches!(*class, FLOOR | START | GOAL));
+    classes.map(|(class, value)| (class, rule.tiles.classes[class].is_valued.then_some(value))).collect()
 }
 
 /// Returns the text of the head and that of the room. Anything that the layout has no place for is omitted, so the
@@ -173,13 +173,13 @@ impl Writer<'_> {
         let (wanted, own) = (substance(self.problem, own), &board.legend.symbols[own as usize]);
         let heading = board.starts[0].heading.filter(|_| marks[0] && !self.reads("heading"));
         let fits = |symbol: &&Symbol| {
-            let points_right = heading.is_none_or(|heading| match symbol.heading {
+            let has_right_heading = heading.is_none_or(|heading| match symbol.heading {
                 Some(shown) => shown == heading,
                 None => rule.defaults.heading == Some(Heading::Facing(heading)),
             });
             let is_blank = symbol.text.contains(char::is_whitespace) && !self.judge.has(&JudgePart::Paragraph);
             let is_alike = rule.tiles.knows(&symbol.text) && substance_of_text(self.problem, &symbol.text) == wanted;
-            is_alike && !is_blank && points_right && [symbol.marks_start, symbol.marks_goal] == marks
+            is_alike && !is_blank && has_right_heading && [symbol.marks_start, symbol.marks_goal] == marks
         };
         let ascii = |bytes: &'static [u8]| bytes.iter().map(|&byte| &board.legend.symbols[usize::from(byte)]);
         let (digits, usual) = (ascii(b"0123456789"), ascii(b".#SG"));

@@ -29,21 +29,21 @@ impl Map {
     pub fn for_room(&self, details: &Details, tiles: &Tiles) -> Result<Arc<SharedMap>, RoomError> {
         self.check_letters(details, tiles)?;
         self.check_tints(details)?;
-        let is_afloat = |water: &&Arc<SharedMap>| {
+        let has_start = |water: &&Arc<SharedMap>| {
             let (SharedMap::Drawing(drawing), Some(start)) = (&***water, details.poses.starts.first()) else {
                 return false;
             };
             let (size, cell) = (drawing.size(), start.within(drawing.size()));
             size.contains(cell) && drawing.get(size.index(cell)) == PLAIN_FLOOR
         };
-        Ok(self.water.as_ref().filter(is_afloat).unwrap_or(&self.land).clone())
+        Ok(self.water.as_ref().filter(has_start).unwrap_or(&self.land).clone())
     }
 
     /// Refuses a letter that the map's format does not define, unless the rule gives it a class explicitly.
     fn check_letters(&self, details: &Details, tiles: &Tiles) -> Result<(), RoomError> {
-        let is_unsaid =
+        let is_unassigned =
             |letter: &&String| tiles.memberships(letter).iter().all(|(class, _)| tiles.is_by_default(*class, letter));
-        let Some(letter) = self.own_letters.iter().find(is_unsaid) else { return Ok(()) };
+        let Some(letter) = self.own_letters.iter().find(is_unassigned) else { return Ok(()) };
         let flags = format!("say `--tile floor={letter}` if it can be entered, or `--tile wall={letter}` if not");
         let error = RoomErrorKind::UnknownSymbol
             .error(format!("the map has {}, which Moving AI does not define", quoted(letter)));

@@ -1,4 +1,4 @@
-//! Files of cells that rooms share: text grids, Moving AI maps, images and ROS maps.
+//! Reads maps, which are files of cells that many rooms share: text grids, Moving AI maps, images and ROS maps.
 
 mod cache;
 mod map;

@@ -150,7 +150,9 @@ fn draw(picture: &DynamicImage, thresholds: Thresholds, budget: &Budget) -> Resu
         has_unknown |= shade == UNKNOWN_GREY;
     };
     if let Some(grey) = picture.as_luma8() {
-        grey.iter().take(size.area()).enumerate().for_each(|(index, &shade)| draw(index, shade));
+        for (index, &shade) in grey.iter().take(size.area()).enumerate() {
+            draw(index, shade);
+        }
     } else {
         for (index, (_, _, Rgba([red, green, blue, alpha]))) in picture.pixels().take(size.area()).enumerate() {
             // The map server takes the luma of Rec. 601.
