@@ -81,14 +81,16 @@ impl Engine {
             kernel::run(&self.compiled, &mut self.loaded, self.choice, &mut self.scratch)?
         };
         // Under a rule with chance, the kernel has already computed the value and the state counts.
-        if wanted.value && self.rule().has_value() && !self.rule().has_chance {
+        if !self.rule().has_value() || self.rule().has_chance {
+            return Ok(answer);
+        }
+        if wanted.value {
             self.prepare_for_dense_work()?;
             let value =
                 self.with_mdp(false, |mdp, _, _| Solver::for_starts(&mdp, &self.problem())?.value_at_starts())?;
             answer.extras.get_or_insert_default().value = value;
         }
-        if wanted.state_counts && self.rule().has_value() && self.rule().mode == Mode::Search && !self.rule().has_chance
-        {
+        if wanted.state_counts && self.rule().mode == Mode::Search {
             self.prepare_for_dense_work()?;
             let counts = self.with_graph(GraphQuery { from: None, extent: Extent::Whole }, |graph, _| {
                 let dead = graph.order.iter().filter(|&&state| graph.to_goal(state).is_none()).count();

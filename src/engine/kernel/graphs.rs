@@ -7,7 +7,7 @@ use super::compiled::{CompiledRule, ForSetting};
 use super::general::General;
 use super::queue::{FlatSpace, Queue};
 use super::spaces::{BranchingSpace, Hashed, StateSpace, number_starts};
-use super::strategy::{KernelChoice, WORK_PER_CELL};
+use super::strategy::KernelChoice;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::kernel_name::Kernel;
@@ -44,12 +44,11 @@ pub(crate) fn with_graph<T>(
         let spent = query.from.map_or(Decimal::ZERO, |(_, spent)| spent);
         then(Graph::new(space, starts, spent, query.extent, &problem.budget)?, space)
     };
-    let may_defer = matches!(choice, KernelChoice::Auto | KernelChoice::Portable);
     // The table for a walk is incomplete, because it leaves out the moves that a walk never takes.
     let has_table = problem.rule.layers.is_empty() && problem.rule.mode != Mode::Walk;
-    let takes_table = has_table && (may_defer || choice == KernelChoice::Only(Kernel::Queue));
-    let work = if may_defer { WORK_PER_CELL * problem.board.size.area() as u64 } else { MAX_WORK };
-    let first = takes_table.then(|| flat_space(compiled, &entry, problem, work)).flatten();
+    let takes_table = has_table && (choice.is_automatic() || choice == KernelChoice::Only(Kernel::Queue));
+    let work = choice.table_work(problem.board.size);
+    let first = if takes_table { flat_space(compiled, &entry, problem, work) } else { None };
     let is_deferred = takes_table && first.is_none();
     match first.map(|mut space| explore(&mut space)) {
         None | Some(Err(Abort::Declined(_) | Abort::Limit(Limit::Memory))) => {}
@@ -76,9 +75,9 @@ pub(crate) fn with_mdp<T>(
 ) -> Result<T, Abort> {
     with_hashed_space(compiled, problem, choice, |space| {
         let starts = number_starts(problem, space)?;
-        let graph =
-            with_graph.then(|| Graph::new(space, starts.clone(), Decimal::ZERO, Extent::Whole, &problem.budget));
-        let graph = graph.transpose()?;
+        let graph = with_graph
+            .then(|| Graph::new(space, starts.clone(), Decimal::ZERO, Extent::Whole, &problem.budget))
+            .transpose()?;
         then(Mdp::explore(space, &starts, graph.as_ref(), problem)?, graph, space)
     })
 }

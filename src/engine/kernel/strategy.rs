@@ -28,7 +28,7 @@ use super::vector::{self, VectorBfs};
 use super::walker::{self, Walker};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
-use crate::base::grid::Bits;
+use crate::base::grid::{Bits, Size};
 use crate::base::kernel_name::Kernel;
 use crate::base::outcome::Limit;
 use crate::engine::compile::MAX_WORK;
@@ -40,7 +40,7 @@ use crate::language::rule::{CheckedRule, Mode};
 use crate::language::semantics::{LoadedRoom, Problem, Reference};
 
 /// The work that each cell of a room adds to its table's allowance.
-pub(super) const WORK_PER_CELL: u64 = 4;
+const WORK_PER_CELL: u64 = 4;
 /// Scratch memory that this room will not use is freed once it exceeds the memory limit divided by this.
 const IDLE_MEMORY_DIVISOR: u64 = 16;
 const RECENT_SETTINGS: usize = 8;
@@ -67,6 +67,16 @@ impl KernelChoice {
             Self::Interpreted => Backend::Interpreter,
             _ => Backend::Tiered,
         }
+    }
+
+    /// Returns whether the kernel is chosen automatically, in which case one that is not yet worth trying is deferred.
+    pub(super) fn is_automatic(self) -> bool {
+        matches!(self, Self::Auto | Self::Portable)
+    }
+
+    /// Returns the work that a room adds to its table's allowance. A kernel that is named gets its table at once.
+    pub(super) fn table_work(self, size: Size) -> u64 {
+        if self.is_automatic() { WORK_PER_CELL * size.area() as u64 } else { MAX_WORK }
     }
 
     /// Returns the kernels to try, fastest first.
@@ -190,8 +200,8 @@ enum Ready<'a> {
     Reference,
 }
 
-/// The state needed to prepare kernels for one room.
-struct Preparer<'a> {
+/// The state shared by successive attempts to evaluate one room with different kernels.
+struct Attempts<'a> {
     compiled: &'a CompiledRule,
     for_setting: &'a ForSetting,
     choice: KernelChoice,
@@ -200,13 +210,27 @@ struct Preparer<'a> {
     /// This room's program if `has_program` is set, and otherwise the previous room's, which may be reusable.
     program: Option<Arc<Program>>,
     has_program: bool,
+    /// The thread's machine. It holds this room if `has_machine` is set, and otherwise an earlier one.
+    machine: &'a mut Option<Machine>,
+    has_machine: bool,
 }
 
 fn prepared<K>(cell: &Prepared<K>, prepare: impl FnOnce() -> Result<K, &'static str>) -> Result<&K, &'static str> {
     cell.get_or_init(prepare).as_ref().map_err(|reason| *reason)
 }
 
-impl<'a> Preparer<'a> {
+impl<'a> Attempts<'a> {
+    fn new(
+        compiled: &'a CompiledRule,
+        for_setting: &'a ForSetting,
+        choice: KernelChoice,
+        work: u64,
+        machine: &'a mut Option<Machine>,
+    ) -> Self {
+        let program = machine.as_ref().map(|machine| machine.program.clone());
+        Self { compiled, for_setting, choice, work, program, has_program: false, machine, has_machine: false }
+    }
+
     /// Prepares a kernel for the room. The checks that need no table come first, so that none is built in vain.
     fn prepare(&mut self, kernel: Kernel, problem: &Problem) -> Result<Ready<'a>, Unready> {
         let (rule, entry) = (problem.rule, self.for_setting);
@@ -272,13 +296,50 @@ impl<'a> Preparer<'a> {
             _ => Ok(table),
         }
     }
+
+    /// Returns the machine, loading this room into it on first use.
+    fn machine(&mut self, problem: &Problem) -> Result<&mut Machine, Abort> {
+        let machine = match self.machine.take() {
+            Some(machine) if self.has_machine => machine,
+            spare => {
+                let program = self.program(problem).map_err(Abort::Declined)?.clone();
+                Machine::new(problem, program, self.choice.backend(), spare)?
+            }
+        };
+        self.has_machine = true;
+        Ok(self.machine.insert(machine))
+    }
+
+    /// Runs a kernel and evaluates the rule's reports.
+    fn run(
+        &mut self,
+        kernel: Kernel,
+        ready: &Ready,
+        loaded: &mut LoadedRoom,
+        memory: &mut Memory,
+    ) -> Result<Answer, Abort> {
+        let rule = &self.compiled.rule;
+        if kernel != Kernel::Walker || !rule.reports.is_empty() {
+            loaded.make_dense()?;
+        }
+        let problem = &loaded.problem(rule);
+        let mut result = ready.run(kernel, problem, memory, || self.machine(problem))?;
+        result.answer.kernel = Some(kernel);
+        if rule.reports.is_empty() {
+            return Ok(result.answer);
+        }
+        // Loading a machine is worthwhile only for reports that scan the whole room.
+        let scans = rule.reports.iter().any(|(_, report)| report.uses.intersects(Uses::WHOLE_ROOM));
+        let machine = if scans && kernel != Kernel::Reference { self.machine(problem).ok() } else { None };
+        result.with_reports(problem, machine)
+    }
 }
 
 impl Ready<'_> {
     fn table(&self) -> Option<&MoveTable> {
         match *self {
             Self::Rows(table, _) | Self::Bitboard(table, _) | Self::Queue(table, _) => Some(table),
-            Self::Vector(table, _) | Self::Layered(table, ..) | Self::Walker(table, _) => Some(table),
+            Self::Vector(table, _) | Self::Layered(table, _) | Self::Walker(table, _) => Some(table),
             Self::TracedRows | Self::Shifts { .. } | Self::General | Self::Reference => None,
         }
     }
@@ -290,7 +351,7 @@ impl Ready<'_> {
             Self::Rows(table, kernel) => kernel.footprint(problem, table),
             Self::Bitboard(_, kernel) => kernel.footprint(problem),
             Self::Queue(table, kernel) => kernel.footprint(problem, table),
-            Self::Layered(table, ..) => layered::footprint(problem, table),
+            Self::Layered(table, _) => layered::footprint(problem, table),
             Self::Walker(table, _) => walker::footprint(problem, table),
             Self::TracedRows | Self::Shifts { .. } | Self::General | Self::Reference => 0,
         }
@@ -341,115 +402,50 @@ pub(crate) fn run(
     let is_sparse = loaded.board.obstacles().is_some();
     let Scratch { recent, memory, machine } = scratch;
     let for_setting = recent.for_setting(compiled, loaded);
-    let may_defer = matches!(choice, KernelChoice::Auto | KernelChoice::Portable);
-    let work = if may_defer { WORK_PER_CELL * loaded.board.size.area() as u64 } else { MAX_WORK };
-    let program = machine.as_ref().map(|machine| machine.program.clone());
-    machine.take_if(|machine| machine.bytes() as u64 > loaded.limits.memory / IDLE_MEMORY_DIVISOR);
-    let preparer = Preparer { compiled, for_setting, choice, work, program, has_program: false };
-    let machine = ReusedMachine { machine, is_loaded: false };
-    let mut attempts = Attempts { preparer, loaded, memory, machine, may_defer, deferred: Vec::new() };
+    let mut attempts = Attempts::new(compiled, for_setting, choice, choice.table_work(loaded.board.size), machine);
+    attempts.machine.take_if(|machine| machine.bytes() as u64 > loaded.limits.memory / IDLE_MEMORY_DIVISOR);
 
-    let result = attempts.take(choice.kernels(rule)).expect("the reference interpreter declines nothing");
-    if !matches!(result, Err(Abort::Limit(Limit::Memory | Limit::Work))) {
-        return result;
-    }
+    let (mut kernels, mut deferred) = (choice.kernels(rule), Vec::new());
+    let limit = loop {
+        let kernel = kernels.next().expect("the reference interpreter declines nothing");
+        match attempts.prepare(kernel, &loaded.problem(rule)) {
+            Err(Unready::Declined(_)) => {}
+            Err(Unready::Deferred) => deferred.push(kernel),
+            Ok(_) if kernel == Kernel::Rows && choice.is_automatic() && memory.rows.should_skip_room() => {
+                deferred.push(kernel)
+            }
+            Ok(ready) => match attempts.run(kernel, &ready, loaded, memory) {
+                Err(Abort::Declined(_)) => {}
+                Err(Abort::Limit(limit @ (Limit::Memory | Limit::Work))) => break limit,
+                result => return result,
+            },
+        }
+    };
     // The room exceeded a limit, so the deferred kernels get their turn, on the board as it was loaded.
     if is_sparse {
-        attempts.loaded.board.make_sparse();
+        loaded.board.make_sparse();
     }
-    attempts.may_defer = false;
-    attempts.preparer.work = MAX_WORK;
-    let deferred = std::mem::take(&mut attempts.deferred);
-    attempts.take(deferred.into_iter()).unwrap_or(result)
-}
-
-/// The state shared by successive attempts to evaluate one room with different kernels.
-struct Attempts<'a> {
-    preparer: Preparer<'a>,
-    loaded: &'a mut LoadedRoom,
-    memory: &'a mut Memory,
-    machine: ReusedMachine<'a>,
-    /// Whether a kernel may be deferred.
-    may_defer: bool,
-    deferred: Vec<Kernel>,
-}
-
-impl Attempts<'_> {
-    /// Tries the kernels in order, and returns the result of the first that neither declines nor is deferred.
-    fn take(&mut self, kernels: impl Iterator<Item = Kernel>) -> Option<Result<Answer, Abort>> {
-        let rule = &self.preparer.compiled.rule;
-        for kernel in kernels {
-            let ready = match self.preparer.prepare(kernel, &self.loaded.problem(rule)) {
-                Ok(Ready::Rows(..) | Ready::TracedRows) if self.may_defer && self.memory.rows.should_skip_room() => {
-                    Err(Unready::Deferred)
-                }
-                ready => ready,
-            };
-            match ready {
-                Err(Unready::Declined(_)) => {}
-                Err(Unready::Deferred) => self.deferred.push(kernel),
-                Ok(ready) => {
-                    let needs_cells = kernel != Kernel::Walker || !rule.reports.is_empty();
-                    let laid_out = if needs_cells { self.loaded.make_dense() } else { Ok(()) };
-                    match laid_out.and_then(|()| self.run(kernel, &ready)) {
-                        Err(Abort::Declined(_)) => {}
-                        result => return Some(result.map(|answer| Answer { kernel: Some(kernel), ..answer })),
-                    }
-                }
+    attempts.work = MAX_WORK;
+    for kernel in deferred {
+        if let Ok(ready) = attempts.prepare(kernel, &loaded.problem(rule)) {
+            match attempts.run(kernel, &ready, loaded, memory) {
+                Err(Abort::Declined(_)) => {}
+                result => return result,
             }
         }
-        None
     }
-
-    fn run(&mut self, kernel: Kernel, ready: &Ready) -> Result<Answer, Abort> {
-        let Self { preparer, loaded, memory, machine, .. } = self;
-        let problem = &loaded.problem(&preparer.compiled.rule);
-        let finding = ready.run(kernel, problem, memory, || machine.for_room(preparer, problem))?;
-        if problem.rule.reports.is_empty() {
-            return Ok(finding.answer);
-        }
-        // Loading a machine is worthwhile only for reports that scan the whole room.
-        let scans = problem.rule.reports.iter().any(|(_, report)| report.uses.intersects(Uses::WHOLE_ROOM));
-        let machine = (scans && kernel != Kernel::Reference).then(|| machine.for_room(preparer, problem).ok());
-        finding.with_reports(problem, machine.flatten())
-    }
-}
-
-/// A thread's reusable machine. It holds an earlier room until `for_room` loads the current one.
-struct ReusedMachine<'a> {
-    machine: &'a mut Option<Machine>,
-    is_loaded: bool,
-}
-
-impl ReusedMachine<'_> {
-    fn for_room(&mut self, preparer: &mut Preparer, problem: &Problem) -> Result<&mut Machine, Abort> {
-        let machine = match self.machine.take() {
-            Some(machine) if self.is_loaded => machine,
-            spare => {
-                let program = preparer.program(problem).map_err(Abort::Declined)?.clone();
-                Machine::new(problem, program, preparer.choice.backend(), spare)?
-            }
-        };
-        self.is_loaded = true;
-        Ok(self.machine.insert(machine))
-    }
+    Err(limit.into())
 }
 
 /// Returns the kernel that would run this room, and the reason why each faster one declines. Nothing is run.
 pub(crate) fn explain_choice(compiled: &CompiledRule, problem: &Problem) -> (Kernel, Vec<(Kernel, &'static str)>) {
     let for_setting = compiled.for_setting(problem.setting, problem.board.legend.table_kinds());
-    let mut preparer = Preparer {
-        compiled,
-        for_setting: &for_setting,
-        choice: KernelChoice::Auto,
-        work: 0,
-        program: None,
-        has_program: false,
-    };
+    let mut machine = None;
+    let mut attempts = Attempts::new(compiled, &for_setting, KernelChoice::Auto, 0, &mut machine);
     let mut declined = Vec::new();
     for kernel in KernelChoice::Auto.kernels(problem.rule) {
-        preparer.work = MAX_WORK;
-        match preparer.prepare(kernel, problem) {
+        attempts.work = MAX_WORK;
+        match attempts.prepare(kernel, problem) {
             Err(Unready::Declined(reason)) => declined.push((kernel, reason)),
             _ => return (kernel, declined),
         }
