@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::table::NoTable;
+use super::table::{Fact, NoTable};
 use crate::base::grid::{Bits, Cell, Direction, Offset};
 use crate::base::outcome::Limit;
 use crate::base::value::Value;
@@ -15,10 +15,9 @@ use crate::language::board::{Palette, TileKind};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::expr::Uses;
 use crate::language::rule::tiles::{ClassId, GOAL, START, VISITED};
-use crate::language::semantics::Agent;
-use crate::language::semantics::Setting;
 use crate::language::semantics::interpret::Interpreter;
 use crate::language::semantics::world::{Halt, WholeRoom, World};
+use crate::language::semantics::{Agent, Setting};
 
 /// How far from its start a move may look or go.
 const MAX_RADIUS: u64 = 256;
@@ -39,14 +38,6 @@ pub(super) struct PathCondition {
     pub cells: Vec<(Cell, Bits)>,
     /// The assumptions about classes that a cell's symbol does not decide: starts, goals and layers.
     pub facts: Vec<Fact>,
-}
-
-/// A statement that a cell is, or is not, in a class.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Fact {
-    pub class: ClassId,
-    pub cell: Cell,
-    pub member: bool,
 }
 
 /// A question about a cell whose answer depends on the cell's kind.
@@ -204,6 +195,11 @@ impl<'a> Explorer<'a> {
     }
 }
 
+/// Returns a cell's offset from where the agent began.
+pub(super) fn from_agent(cell: Cell) -> Offset {
+    Cell::default().offset_to(cell)
+}
+
 fn depends_on_symbol(rule: &CheckedRule, class: ClassId) -> bool {
     !matches!(class, START | GOAL | VISITED) && rule.layer(class).is_none()
 }
@@ -226,13 +222,14 @@ impl World for &mut Explorer<'_> {
         if depends_on_symbol(self.rule, class) {
             return Ok(self.ask(cell, Question::Member(class)).is_some_and(|member| member.holds()));
         }
+        let at = from_agent(cell);
         let mut known = self.writes.iter().rev().chain(&self.assumed.facts);
-        Ok(match known.find(|fact| fact.class == class && fact.cell == cell) {
+        Ok(match known.find(|fact| fact.class == class && fact.at == at) {
             Some(fact) => fact.member,
-            None if class == VISITED && cell == Cell::default() => true,
+            None if class == VISITED && at == Offset::HERE => true,
             None => {
                 let member = self.guess(2) == 1;
-                self.assumed.facts.push(Fact { class, cell, member });
+                self.assumed.facts.push(Fact { class, at, member });
                 member
             }
         })
@@ -243,7 +240,7 @@ impl World for &mut Explorer<'_> {
     }
 
     fn put(&mut self, class: ClassId, cell: Cell, member: bool) {
-        self.writes.push(Fact { class, cell, member });
+        self.writes.push(Fact { class, at: from_agent(cell), member });
     }
 
     fn spend(&mut self, work: u64) -> Result<(), Halt> {

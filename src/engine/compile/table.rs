@@ -105,12 +105,12 @@ pub(crate) struct Move {
     pub stop: Option<Outcome>,
     pub cost: Decimal,
     /// The changes to classes, in order. Entering a cell counts as putting it in `visited`.
-    pub writes: Vec<Write>,
+    pub writes: Vec<Fact>,
 }
 
-/// A change that adds a cell to a class or removes it.
+/// A statement that the cell at an offset from the agent is, or is not, in a class. A write makes it true.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Write {
+pub(crate) struct Fact {
     pub class: ClassId,
     pub at: Offset,
     pub member: bool,
@@ -139,7 +139,7 @@ impl Test {
 }
 
 impl MoveTable {
-    /// Builds the reference interpreter's form of a state. The rule must change no class.
+    /// Builds the reference interpreter's form of a state. It has no layers.
     pub fn state(&self, control: ControlId, cell: Cell) -> State {
         let ControlState { heading, ref vars, .. } = self.control(control).state;
         State { agent: Agent { cell, heading, vars: vars.clone() }, contents: Default::default() }
@@ -198,11 +198,10 @@ impl MoveTable {
         let firsts = self.controls.iter().filter(|control| !control.is_loop()).flat_map(|control| &control.moves);
         let mut costs = firsts.map(|step| step.cost);
         let cost = costs.next().unwrap_or_default();
-        match () {
-            _ if self.moves().any(|step| step.stop.is_some()) => Err("it has a `stop goal`"),
-            _ if costs.any(|other| other != cost) => Err("its costs differ"),
-            _ => Ok(cost),
+        if self.moves().any(|step| step.stop.is_some()) {
+            return Err("it has a `stop goal`");
         }
+        if costs.all(|other| other == cost) { Ok(cost) } else { Err("its costs differ") }
     }
 
     /// Returns whether a room whose cells have the kinds in `present` might cause a fault.

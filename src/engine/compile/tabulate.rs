@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::explore::{Explorer, GuessLine, PathCondition};
+use super::explore::{Explorer, GuessLine, PathCondition, from_agent};
 use super::table::{
-    Control, ControlId, ControlState, Guard, LabelId, Move, MoveTable, NoTable, Requirement, SetId, Test, Write,
+    Control, ControlId, ControlState, Fact, Guard, LabelId, Move, MoveTable, NoTable, Requirement, SetId, Test,
 };
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Bits, Cell, Direction, Offset};
@@ -14,11 +14,10 @@ use crate::language::board::Palette;
 use crate::language::rule::diagnostic::Span;
 use crate::language::rule::tiles::VISITED;
 use crate::language::rule::{CheckedRule, Mode};
-use crate::language::semantics::Agent;
-use crate::language::semantics::Setting;
 use crate::language::semantics::candidates::{Candidate, Candidates};
 use crate::language::semantics::interpret::Pause;
 use crate::language::semantics::world::Halt;
+use crate::language::semantics::{Agent, Setting};
 use crate::language::transitions::ActionId;
 
 const MAX_CANDIDATES: usize = 4096;
@@ -92,14 +91,6 @@ struct TableBuilder<'a> {
     labels: FxHashMap<String, LabelId>,
 }
 
-/// The point from which to explore: the start of an action, or the head of one of its loops.
-struct EntryPoint {
-    action: ActionId,
-    label: String,
-    step: usize,
-    locals: Vec<Value>,
-}
-
 /// The result of running an action until it ends or reaches the head of a loop.
 #[derive(PartialEq)]
 struct MoveEffect {
@@ -107,7 +98,7 @@ struct MoveEffect {
     next: ControlState,
     stop: Option<Outcome>,
     cost: Decimal,
-    writes: Vec<Write>,
+    writes: Vec<Fact>,
 }
 
 impl TableBuilder<'_> {
@@ -124,11 +115,9 @@ impl TableBuilder<'_> {
         let ControlState { heading, vars, resume } = self.table.control(control).state.clone();
         let agent = Agent { cell: Cell::default(), heading, vars };
         if let Some((step, locals)) = resume {
-            return self.add_moves(
-                control,
-                &agent,
-                EntryPoint { action: ActionId::default(), label: String::new(), step, locals },
-            );
+            let lines = self.effects(&agent, step, &locals)?;
+            self.add_moves(control, ActionId::default(), String::new(), lines);
+            return Ok(());
         }
         self.add_until(control, &agent)?;
         let ends_at_until = self.rule.mode != Mode::Reach || self.rule.own_until;
@@ -136,13 +125,9 @@ impl TableBuilder<'_> {
             return Ok(());
         }
         for candidate in self.candidates(&agent)? {
-            let run = EntryPoint {
-                action: candidate.id().map_err(|_| NoTable::TooLarge)?,
-                label: candidate.label(self.rule),
-                step: self.rule.actions[candidate.family].entry,
-                locals: candidate.locals(),
-            };
-            self.add_moves(control, &agent, run)?;
+            let action = candidate.id().map_err(|_| NoTable::TooLarge)?;
+            let lines = self.effects(&agent, self.rule.actions[candidate.family].entry, &candidate.locals())?;
+            self.add_moves(control, action, candidate.label(self.rule), lines);
         }
         Ok(())
     }
@@ -179,29 +164,25 @@ impl TableBuilder<'_> {
         Ok(found)
     }
 
-    fn add_moves(&mut self, control: ControlId, agent: &Agent, run: EntryPoint) -> Result<(), NoTable> {
-        let lines = self.effects(agent, &run)?;
-        let label = *self.labels.entry(run.label).or_insert_with_key(|label| {
+    /// Adds a move for each line of one action.
+    fn add_moves(&mut self, control: ControlId, action: ActionId, label: String, lines: Vec<GuessLine<MoveEffect>>) {
+        let label = *self.labels.entry(label).or_insert_with_key(|label| {
             self.table.labels.push(label.clone());
             LabelId::new(self.table.labels.len() - 1)
         });
         for (guard, MoveEffect { by, next, stop, cost, writes }) in self.guarded(lines) {
-            let step = Move { action: run.action, label, guard, by, next: self.control(next), stop, cost, writes };
+            let step = Move { action, label, guard, by, next: self.control(next), stop, cost, writes };
             self.table.controls[control.index()].moves.push(step);
         }
-        Ok(())
     }
 
-    fn effects(
-        &mut self,
-        agent: &Agent,
-        EntryPoint { step, locals, .. }: &EntryPoint,
-    ) -> Result<Vec<GuessLine<MoveEffect>>, NoTable> {
+    /// Explores an action from `step`, which is its first step or the head of one of its loops.
+    fn effects(&mut self, agent: &Agent, step: usize, locals: &[Value]) -> Result<Vec<GuessLine<MoveEffect>>, NoTable> {
         let is_walk = self.rule.mode == Mode::Walk;
         let tracks_visits = is_walk || self.rule.layer(VISITED).is_some();
         self.explorer.explore(agent, |run| {
-            run.locals.clone_from(locals);
-            let pause = run.run(*step, Span::default())?;
+            locals.clone_into(&mut run.locals);
+            let pause = run.run(step, Span::default())?;
             // With such a cost a path's total could overflow, which only the slower kernels detect.
             if run.cost > Decimal::from(1 << 32) && !is_walk {
                 return Err(Halt::Unknown("a cost is above 2^32"));
@@ -220,9 +201,7 @@ impl TableBuilder<'_> {
                 next: ControlState { heading: run.agent.heading, vars: run.agent.vars.clone(), resume },
                 stop,
                 cost: run.cost,
-                writes: writes
-                    .map(|fact| Write { class: fact.class, at: from_agent(fact.cell), member: fact.member })
-                    .collect(),
+                writes: writes.copied().collect(),
             }))
         })
     }
@@ -251,8 +230,8 @@ impl TableBuilder<'_> {
                 guard.push(Test { at, wants: Requirement::Kinds(self.set(kinds)) });
             }
         }
-        for fact in facts {
-            guard.push(Test { at: from_agent(fact.cell), wants: Requirement::Class(fact.class, fact.member) });
+        for Fact { class, at, member } in facts {
+            guard.push(Test { at, wants: Requirement::Class(class, member) });
         }
         guard.sort_unstable();
         guard
@@ -264,9 +243,4 @@ impl TableBuilder<'_> {
             SetId::new(self.table.sets.len() - 1)
         })
     }
-}
-
-/// Returns a cell's offset from where the agent began, which the explorer puts at (0, 0).
-fn from_agent(cell: Cell) -> Offset {
-    Cell::default().offset_to(cell)
 }

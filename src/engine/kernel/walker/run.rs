@@ -3,7 +3,7 @@
 use super::planes::{FixedPlanes, PlaneView, SparsePlane};
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset, Size};
-use crate::engine::compile::table::{ControlId, MoveTable, Requirement, SetId, Test, Write};
+use crate::engine::compile::table::{ControlId, Fact, MoveTable, Requirement, SetId, Test};
 use crate::engine::kernel::bitboards::{FIRST_COLUMN, FIRST_ROW};
 use crate::language::rule::tiles::VISITED;
 
@@ -37,16 +37,12 @@ impl Run {
             Requirement::Class(..) => false,
         };
         let is_one_cell = step.by.dy.abs() + step.by.dx.abs() == 1
-            && step.writes == [Write { class: VISITED, at: step.by, member: true }];
+            && step.writes == [Fact { class: VISITED, at: step.by, member: true }];
         let looks_only_ahead = step.guard.iter().all(|test| test.at == step.by);
         let comes_first = control.moves[..rank].iter().all(|earlier| earlier.guard.iter().any(needs_it_closed));
         let ends_only_on_goals = control.until.iter().all(|guard| guard.contains(&Test::ON_GOAL));
-        (is_one_cell && looks_only_ahead && comes_first && ends_only_on_goals).then_some(Self {
-            by: step.by,
-            cost: step.cost,
-            open,
-            avoids_visited,
-        })
+        let run = Self { by: step.by, cost: step.cost, open, avoids_visited };
+        (is_one_cell && looks_only_ahead && comes_first && ends_only_on_goals).then_some(run)
     }
 }
 
@@ -69,19 +65,12 @@ impl Track {
     #[inline]
     fn new(Cell { row, col }: Cell, by: Offset, size: Size) -> Self {
         let forwards = by.dy + by.dx > 0;
-        let left = |along: i64, length: usize| if forwards { length as i64 - 1 - along } else { along } as u64;
-        match by.dy {
-            0 => Self {
-                line: FIRST_ROW << (8 * (row & 7)),
-                gap: 1,
-                forwards,
-                along: col,
-                room_left: left(col, size.cols),
-            },
-            _ => {
-                Self { line: FIRST_COLUMN << (col & 7), gap: 8, forwards, along: row, room_left: left(row, size.rows) }
-            }
-        }
+        let (line, gap, along, length) = match by.dy {
+            0 => (FIRST_ROW << (8 * (row & 7)), 1, col, size.cols),
+            _ => (FIRST_COLUMN << (col & 7), 8, row, size.rows),
+        };
+        let room_left = if forwards { length as i64 - 1 - along } else { along } as u64;
+        Self { line, gap, forwards, along, room_left }
     }
 
     /// Returns the track's cells from `bit` to the end of its bitboard, and how many they are. `bit` is the cell just
