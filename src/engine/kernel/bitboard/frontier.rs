@@ -70,7 +70,7 @@ impl SearchSide {
             };
             self.distances.extend(batches.iter().map(|batch| batch.targets.map(distance)));
         }
-        self.by_group.resize_with(kernel.groups, Default::default);
+        self.by_group.resize_with(batches.len(), Default::default);
         let passes =
             |batches: &Vec<OpBatch>| batches.iter().map(|batch| batch.ops.len().div_ceil(MAX_OPS)).sum::<usize>();
         self.max_stores = 4 * batches.iter().map(passes).max().unwrap_or(0);

@@ -69,7 +69,6 @@ pub(in crate::engine::kernel) struct BitboardBfs {
     pub(super) test_parts: Vec<Vec<Vec<ShiftPart>>>,
     /// Each combination of guards that the lanes of an op have. A room gets a plane of vectors for each.
     pub(super) lane_guards: Vec<[GuardId; 4]>,
-    pub(super) groups: usize,
     /// The batches of each group, for the forward search.
     pub(super) forward: Vec<Vec<OpBatch>>,
     pub(super) backward: Vec<Vec<OpBatch>>,
@@ -82,20 +81,19 @@ impl BitboardBfs {
         let mut packer = MovePacker {
             table,
             guards: Guards::new(rule, table, table.breadth_first_cost()?)?,
-            groups: table.controls.len().div_ceil(4),
             lane_guards: Vec::new(),
             lane_guard_ids: FxHashMap::default(),
         };
         let forward = packer.pack(SearchDirection::Forward);
         let backward = if rule.mode == Mode::Search { packer.pack(SearchDirection::Backward) } else { Vec::new() };
-        let MovePacker { mut guards, groups, lane_guards, .. } = packer;
+        let MovePacker { mut guards, lane_guards, .. } = packer;
         let move_guards = (table.controls.iter())
             .map(|control| control.moves.iter().map(|step| guards.of_move(table, step, Offset::HERE)).collect())
             .collect();
         let test_parts = (guards.factors.iter())
             .map(|factors| factors.iter().map(|factor| parts(Offset::HERE - factor.at).collect()).collect())
             .collect();
-        Ok(Self { guards, test_parts, lane_guards, groups, forward, backward, move_guards })
+        Ok(Self { guards, test_parts, lane_guards, forward, backward, move_guards })
     }
 
     /// Checks that this kernel is likely to beat the bucket queue. It spends time on every move, whereas the
@@ -108,7 +106,7 @@ impl BitboardBfs {
 
     /// Returns the number of low bits of an item that hold its group.
     pub(super) fn group_bits(&self) -> u32 {
-        self.groups.next_power_of_two().trailing_zeros()
+        self.forward.len().next_power_of_two().trailing_zeros()
     }
 }
 
@@ -123,7 +121,6 @@ struct GuardedPart {
 struct MovePacker<'a> {
     table: &'a MoveTable,
     guards: Guards,
-    groups: usize,
     lane_guards: Vec<[GuardId; 4]>,
     lane_guard_ids: FxHashMap<[GuardId; 4], usize>,
 }
@@ -131,7 +128,7 @@ struct MovePacker<'a> {
 impl MovePacker<'_> {
     /// Packs all moves in one direction, and returns the batches of each group.
     fn pack(&mut self, way: SearchDirection) -> Vec<Vec<OpBatch>> {
-        let mut groups = vec![BTreeMap::<MoveTarget, Vec<GuardedPart>>::new(); self.groups];
+        let mut groups = vec![BTreeMap::<MoveTarget, Vec<GuardedPart>>::new(); self.table.controls.len().div_ceil(4)];
         for taken in directed(self.table, way).filter(|taken| taken.from != taken.to || taken.by != Offset::HERE) {
             let guard = self.guards.of_move(self.table, taken.step, taken.leaves);
             for part in parts(taken.by) {

@@ -42,6 +42,18 @@ impl BitboardBfs {
     pub fn run(&self, problem: &Problem, table: &MoveTable, scratch: &mut Scratch) -> Result<KernelResult, Abort> {
         simd::run(problem.board.portable, BitboardSearch { kernel: self, problem, table, scratch })
     }
+
+    /// Adds a side's frontier to `unchecked`, the entries expanded since the limits were last checked, and checks them
+    /// if that is due. Most levels are too small to be worth a check of their own. The side must not have expanded yet.
+    #[inline(always)]
+    fn check_limits(&self, problem: &Problem, side: &SearchSide, unchecked: &mut usize) -> Result<(), Abort> {
+        *unchecked += side.frontier().len();
+        if *unchecked >= 1024 {
+            problem.budget.tick(std::mem::take(unchecked) as u64)?;
+            problem.budget.hold_or_decline(self.footprint(problem) + side.list_bytes())?;
+        }
+        Ok(())
+    }
 }
 
 struct BitboardSearch<'a> {
@@ -49,27 +61,6 @@ struct BitboardSearch<'a> {
     problem: &'a Problem<'a>,
     table: &'a MoveTable,
     scratch: &'a mut Scratch,
-}
-
-/// A periodic check of the time and memory limits. Most levels are too small to be worth a check of their own.
-struct LimitCheck<'a> {
-    kernel: &'a BitboardBfs,
-    problem: &'a Problem<'a>,
-    /// The number of entries expanded since the last check.
-    entries: usize,
-}
-
-impl LimitCheck<'_> {
-    /// Counts a side's frontier, and checks the limits if that is due. It must be called before the side expands.
-    #[inline(always)]
-    fn add(&mut self, side: &SearchSide) -> Result<(), Abort> {
-        self.entries += side.frontier().len();
-        if self.entries >= 1024 {
-            self.problem.budget.tick(std::mem::take(&mut self.entries) as u64)?;
-            self.problem.budget.hold_or_decline(self.kernel.footprint(self.problem) + side.list_bytes())?;
-        }
-        Ok(())
-    }
 }
 
 impl SimdTask for BitboardSearch<'_> {
@@ -118,7 +109,6 @@ impl BitboardSearch<'_> {
     #[inline(always)]
     fn search<L: Lanes>(&mut self, lanes: L) -> Result<KernelResult, Abort> {
         let Self { kernel, problem, .. } = *self;
-        let mut limit_check = LimitCheck { kernel, problem, entries: 0 };
         let Scratch { planes, forward, backward, .. } = &mut *self.scratch;
         backward.reset(kernel, &kernel.backward, planes);
         for_each_end(&kernel.guards.ends, &problem.board.goals, planes, |at, control, cells| {
@@ -127,7 +117,7 @@ impl BitboardSearch<'_> {
         let keep_levels = modes::needs_paths(problem);
         forward.settle(lanes, false, &backward.unvisited);
         let mut have_met = backward.settle(lanes, keep_levels, &forward.unvisited);
-        let mut steps = 0;
+        let (mut steps, mut unchecked) = (0, 0);
         while !have_met {
             let (side, other, batches) = if keep_levels || backward.frontier().len() < forward.frontier().len() {
                 (&mut *backward, &*forward, &kernel.backward)
@@ -137,7 +127,7 @@ impl BitboardSearch<'_> {
             if side.frontier().is_empty() {
                 return Ok(Answer::unreachable().into());
             }
-            limit_check.add(side)?;
+            kernel.check_limits(problem, side, &mut unchecked)?;
             side.expand(lanes, batches, planes);
             have_met = side.settle(lanes, keep_levels, &other.unvisited);
             steps += 1;
@@ -182,7 +172,6 @@ impl BitboardSearch<'_> {
     #[inline(always)]
     fn reach<L: Lanes>(&mut self, lanes: L) -> Result<KernelResult, Abort> {
         let Self { kernel, problem, .. } = *self;
-        let mut limit_check = LimitCheck { kernel, problem, entries: 0 };
         let Scratch { planes, forward: side, marked: ends, stood, .. } = &mut *self.scratch;
         ends.clear();
         ends.resize(side.unvisited.len(), Quad::default());
@@ -191,14 +180,14 @@ impl BitboardSearch<'_> {
         });
         stood.clear();
         stood.resize(planes.layout.len, 0);
-        let mut farthest = 0;
+        let (mut farthest, mut unchecked) = (0, 0);
         for level in 0.. {
             // There is no other side to meet, so any array of this length will do.
             side.settle(lanes, false, ends);
             if side.frontier().is_empty() {
                 break;
             }
-            limit_check.add(side)?;
+            kernel.check_limits(problem, side, &mut unchecked)?;
             // With one control state, every new state is a new cell.
             if self.table.controls.len() == 1 || record_cells(side, stood) {
                 farthest = level;

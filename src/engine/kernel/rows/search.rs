@@ -14,20 +14,10 @@ use crate::language::semantics::Problem;
 /// probably give up on those too.
 const ROOMS_TO_SKIP: u32 = 30;
 
-/// The moves of both directions of a search.
-pub(super) struct SearchMoves<'a> {
-    /// The cost of one action, which is the same for all.
-    pub cost: Decimal,
-    /// The moves of the forward side, then those of the backward side.
-    pub sides: [SideMoves<'a>; 2],
-}
-
-impl SearchMoves<'_> {
-    /// Checks that the kernel supports the rule's mode with this number of control states.
-    pub fn suit(rule: &CheckedRule, controls: usize) -> Result<(), &'static str> {
-        let is_plain = rule.mode != Mode::Reach || controls == 1 && !rule.own_until;
-        if is_plain { Ok(()) } else { Err("in reach it takes no heading, var or `until`") }
-    }
+/// Checks that the kernel supports the rule's mode with this number of control states.
+pub(super) fn suits_mode(rule: &CheckedRule, controls: usize) -> Result<(), &'static str> {
+    let is_plain = rule.mode != Mode::Reach || controls == 1 && !rule.own_until;
+    if is_plain { Ok(()) } else { Err("in reach it takes no heading, var or `until`") }
 }
 
 #[derive(Default)]
@@ -59,13 +49,16 @@ impl Scratch {
         self.backward.reset(&self.planes, controls);
     }
 
-    pub(super) fn search(&mut self, problem: &Problem, moves: SearchMoves) -> Result<Answer, Abort> {
-        simd::run(problem.board.portable, RowBfs { moves, problem, scratch: self }).ok_or_else(|| self.give_up())
+    pub(super) fn search(&mut self, problem: &Problem, cost: Decimal, sides: [SideMoves; 2]) -> Result<Answer, Abort> {
+        simd::run(problem.board.portable, RowBfs { cost, sides, problem, scratch: self }).ok_or_else(|| self.give_up())
     }
 }
 
 struct RowBfs<'a> {
-    moves: SearchMoves<'a>,
+    /// The cost of one action, which is the same for all.
+    cost: Decimal,
+    /// The moves of the forward side, then those of the backward side.
+    sides: [SideMoves<'a>; 2],
     problem: &'a Problem<'a>,
     scratch: &'a mut Scratch,
 }
@@ -92,7 +85,7 @@ impl SimdTask for RowBfs<'_> {
 
 impl RowBfs<'_> {
     fn goal(&self, steps: u64) -> Answer {
-        Answer::after(Outcome::Goal, steps, self.moves.cost.times(steps))
+        Answer::after(Outcome::Goal, steps, self.cost.times(steps))
     }
 
     /// Runs the bidirectional search. Each step advances the side whose frontier spans fewer words.
@@ -108,7 +101,7 @@ impl RowBfs<'_> {
             if side.span.is_empty() {
                 return Some(Answer::unreachable());
             }
-            side.expand(lanes, self.moves.sides[way], planes);
+            side.expand(lanes, self.sides[way], planes);
             if side.settle(lanes, other) {
                 return Some(self.goal(steps));
             }
@@ -122,20 +115,17 @@ impl RowBfs<'_> {
     fn reach<L: Lanes>(&mut self, lanes: L, max_levels: u64) -> Option<Answer> {
         let Scratch { planes, forward, backward, .. } = self.scratch;
         for level in 0..max_levels {
-            forward.expand(lanes, self.moves.sides[0], planes);
+            forward.expand(lanes, self.sides[0], planes);
             forward.settle(lanes, backward);
             if forward.span.is_empty() {
                 let visited_among = |cells: &[u64]| {
-                    cells
-                        .iter()
-                        .zip(&forward.unvisited)
-                        .map(|(cells, open)| u64::from((cells & !open).count_ones()))
-                        .sum()
+                    let words = cells.iter().zip(&forward.unvisited);
+                    words.map(|(cells, open)| u64::from((cells & !open).count_ones())).sum()
                 };
                 return Some(Answer::done(Reached {
                     cells: visited_among(planes.standable()),
                     goals: visited_among(&backward.frontier),
-                    farthest: self.moves.cost.times(level),
+                    farthest: self.cost.times(level),
                 }));
             }
         }

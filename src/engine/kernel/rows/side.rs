@@ -108,10 +108,9 @@ impl RowSide {
     fn pass_through(&mut self, head: ControlId, planes: &RowPlanes) {
         let first = head.index() * self.layout.len;
         let arrived = self.arriving[first..].iter().zip(planes.standable());
-        self.frontier[first..]
-            .iter_mut()
-            .zip(arrived)
-            .for_each(|(cells, (arrived, standable))| *cells = arrived & standable);
+        for (cells, (arrived, standable)) in self.frontier[first..].iter_mut().zip(arrived) {
+            *cells = arrived & standable;
+        }
     }
 
     /// Makes the unvisited arrivals the new frontier. Returns whether the other side has visited any of them.

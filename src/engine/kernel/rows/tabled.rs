@@ -1,7 +1,7 @@
 //! The row BFS for a rule with a move table.
 
 use super::layout::RowLayout;
-use super::search::{Scratch, SearchMoves};
+use super::search::{Scratch, suits_mode};
 use super::side::{RowShift, SideMoves};
 use super::slides;
 use crate::base::answer::Answer;
@@ -33,7 +33,7 @@ impl RowKernel {
         if table.moves().count() > MAX_MOVES || guards.radius > MAX_RADIUS {
             return Err("its moves are many or long");
         }
-        SearchMoves::suit(rule, table.controls.len() - heads.len())?;
+        suits_mode(rule, table.controls.len() - heads.len())?;
         let shifts = [SearchDirection::Forward, SearchDirection::Backward].map(|way| {
             let shifts = directed(table, way).map(|taken| RowShift {
                 from: taken.from,
@@ -61,7 +61,7 @@ impl RowKernel {
             .then(|| self.shifts.each_ref().map(|shifts| slides::doubled(shifts, heads, &mut scratch.planes)));
         let sides =
             doubled.as_ref().unwrap_or(&self.shifts).each_ref().map(|shifts| SideMoves { shifts, links: &[], heads });
-        scratch.search(problem, SearchMoves { cost: self.guards.cost, sides })
+        scratch.search(problem, self.guards.cost, sides)
     }
 }
 

@@ -7,14 +7,13 @@
 //! one, and otherwise becomes a *link* between two single states.
 
 use super::layout::{RowLayout, RowPlanes};
-use super::search::{Scratch, SearchMoves};
+use super::search::{Scratch, suits_mode};
 use super::side::{Link, RowShift, SideMoves};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset, ones};
-use crate::base::outcome::Limit;
-use crate::base::outcome::Outcome;
+use crate::base::outcome::{Limit, Outcome};
 use crate::engine::compile::table::ControlId;
 use crate::engine::program::{self, Machine, StateLayout, Successor};
 use crate::engine::search::{StateId, StateSet};
@@ -93,14 +92,17 @@ impl<'a> Traced<'a> {
             shifts_left = shifts_left.checked_sub(shifts.all.len()).ok_or(TOO_MANY)?;
             expanded_left = expanded_left.checked_sub(cells.len()).ok_or(TOO_MANY)?;
             problem.budget.hold((MAX_SHIFTS - shifts_left) * size_of_val(&shifts.until[..]))?;
-            shifts.all.iter().try_for_each(|shift| traced.note_cost(shift.cost))?;
+            for shift in &shifts.all {
+                traced.note_cost(shift.cost)?;
+            }
             traced.shifts.push(shifts);
             for batch in cells.chunks(machine.batch_size()) {
                 machine.select_cells(batch.iter().copied());
                 machine.expand(problem, true, &mut |successors| {
-                    successors
-                        .iter()
-                        .try_for_each(|next| traced.add(batch[next.from()], next, layout, &mut configurations))
+                    for next in successors.iter() {
+                        traced.add(batch[next.from()], next, layout, &mut configurations)?;
+                    }
+                    Ok(())
                 })?;
             }
         }
@@ -139,7 +141,7 @@ impl<'a> Traced<'a> {
         let all = || self.shifts.iter().flat_map(|shifts| &shifts.all);
         let layout = RowLayout::like(board, all().map(|shift| shift.by));
         let controls = self.shifts.len();
-        SearchMoves::suit(rule, controls).map_err(Abort::Declined)?;
+        suits_mode(rule, controls).map_err(Abort::Declined)?;
         budget.hold(size_of::<u64>() * layout.len * (1 + 3 * all().count() + 6 * controls))?;
 
         let control = |configuration: StateId| ControlId::new(configuration.index());
@@ -155,14 +157,9 @@ impl<'a> Traced<'a> {
         let links = |from: usize, to: usize| -> Vec<_> {
             self.links.iter().map(|ends| Link { from: bit(ends[from]), to: bit(ends[to]) }).collect()
         };
-        let moves = SearchMoves {
-            cost: self.cost.unwrap_or_default(),
-            sides: [
-                SideMoves { shifts: &forward, links: &links(0, 1), heads: &[] },
-                SideMoves { shifts: &backward, links: &links(1, 0), heads: &[] },
-            ],
-        };
-        scratch.search(self.problem, moves)
+        let forward = SideMoves { shifts: &forward, links: &links(0, 1), heads: &[] };
+        let backward = SideMoves { shifts: &backward, links: &links(1, 0), heads: &[] };
+        scratch.search(self.problem, self.cost.unwrap_or_default(), [forward, backward])
     }
 
     /// Adds the guards to `planes`, and returns the forward and backward shifts.
@@ -175,13 +172,8 @@ impl<'a> Traced<'a> {
                 let (back, leaving) = (Offset::HERE - shift.by, planes.add_guard(&shift.from));
                 let arriving = planes.add_shifted_guard(leaving, back);
                 forward.push(RowShift { from, to, back, guard: arriving, words: planes.span(arriving) });
-                backward.push(RowShift {
-                    from: to,
-                    to: from,
-                    back: shift.by,
-                    guard: leaving,
-                    words: planes.span(leaving),
-                });
+                let words = planes.span(leaving);
+                backward.push(RowShift { from: to, to: from, back: shift.by, guard: leaving, words });
             }
         }
         [forward, backward]
