@@ -16,7 +16,6 @@
 //! These only order the states and never prune one, so the search is complete however wrong they are.
 
 mod novelty;
-mod open;
 mod region;
 mod relaxation;
 mod search;

@@ -133,11 +133,8 @@ fn distances(
             moves.steps.clear();
             moves.exits.clear();
             moves.exit_states.clear();
-            stepper.expand(
-                batch,
-                &mut moves,
-                held + 2 * size_of_val(&edges[..]) + size_of::<u32>() * layout.capacity,
-            )?;
+            let held = held + 2 * size_of_val(&edges[..]) + size_of::<u32>() * layout.capacity;
+            stepper.expand(batch, &mut moves, held)?;
             for after in moves.exit_states.chunks_exact(layout.width) {
                 layout.list_pieces(rule, after, &mut pieces);
                 let same = pieces.iter().find(|piece| (piece.layer, piece.value) == (layer, value));

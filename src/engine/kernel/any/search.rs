@@ -4,8 +4,10 @@
 //! best-first width search: novel states first, then the least distance, then the least guide. The other is A*: the
 //! least sum of the distance and the number of configurations passed.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::novelty::Novelty;
-use super::open::OpenList;
 use super::region::{End, PoseRegion, contains};
 use super::relaxation::{FreezeTest, Relaxation};
 use super::stepper::PackedStepper;
@@ -20,6 +22,9 @@ use crate::language::semantics::{Problem, State};
 /// A state that seems hopeless is expanded once in this many turns, in case the relaxation is wrong about it.
 const HOPELESS_INTERVAL: u64 = 32;
 const NONE: u32 = u32::MAX;
+
+/// A priority queue of keys and nodes. It pops the least key first, and the oldest node among equal keys.
+type OpenList = BinaryHeap<Reverse<(u64, u32)>>;
 
 /// A configuration and the pose in which a path enters it.
 #[derive(Clone, Copy)]
@@ -72,8 +77,7 @@ impl Route {
 /// Searches for a route to the goal. Returns `None` if every state has been tried without finding one.
 pub(super) fn search(stepper: &mut PackedStepper) -> Result<Option<Route>, Abort> {
     let (problem, layout) = (stepper.problem, stepper.layout);
-    let start = |stepper: &PackedStepper, pose| stepper.pack(&State::start(problem, pose));
-    let (first, mut pieces) = (start(stepper, problem.board.starts[0]), Vec::new());
+    let (first, mut pieces) = (stepper.pack(&State::start(problem, problem.board.starts[0])), Vec::new());
     layout.list_pieces(problem.rule, &first, &mut pieces);
     let relaxation = Relaxation::new(stepper, &first, &pieces)?;
     let mut search = BestFirstSearch {
@@ -94,7 +98,7 @@ pub(super) fn search(stepper: &mut PackedStepper) -> Result<Option<Route>, Abort
     };
     for &pose in &problem.board.starts {
         problem.budget.tick(problem.board.size.area() as u64)?;
-        search.add(stepper, &start(stepper, pose), NONE, false)?;
+        search.add(stepper, &stepper.pack(&State::start(problem, pose)), NONE, false)?;
     }
     let mut region = PoseRegion::default();
     while let Some(node) = search.next_node() {
@@ -145,7 +149,8 @@ impl BestFirstSearch {
     /// Returns the bytes in use, apart from the configurations.
     fn bytes(&self, stepper: &PackedStepper) -> usize {
         let of_vectors = size_of_val(&self.seen_at[..]) + size_of_val(&self.seen[..]) + size_of_val(&self.nodes[..]);
-        let of_queues = self.by_novelty.bytes() + self.by_length.bytes() + self.hopeless.bytes();
+        let queued = self.by_novelty.capacity() + self.by_length.capacity() + self.hopeless.capacity();
+        let of_queues = size_of::<(u64, u32)>() * queued;
         let of_goal =
             self.to_goal.as_ref().map_or(0, |_| Distances::BYTES_PER_CELL * stepper.problem.board.size.area());
         let of_tests = self.relaxation.bytes() + self.freeze_test.as_ref().map_or(0, FreezeTest::bytes);
@@ -187,28 +192,28 @@ impl BestFirstSearch {
         let guide = (stepper.guide(state)?.unwrap_or(i64::MAX).clamp(-(1 << 23), (1 << 23) - 1) + (1 << 23)) as u64;
         layout.list_pieces(problem.rule, state, &mut self.pieces);
         let Some(distance) = self.relaxation.distance(&self.pieces).filter(|_| !is_hopeless) else {
-            self.hopeless.push(guide, number);
+            self.hopeless.push(Reverse((guide, number)));
             return Ok(());
         };
         let walk = self.to_goal.as_mut().map_or(0, |to_goal| to_goal.of(layout.cell(state)) as u64);
         let distance = (distance + walk).min((1 << 20) - 1);
         let estimates = distance << 24 | guide;
         let is_novel = self.novelty.see(estimates, layout, state, &self.pieces);
-        self.by_novelty.push(u64::from(!is_novel) << 44 | estimates, number);
-        self.by_length.push((distance + u64::from(depth)) << 24 | distance, number);
+        self.by_novelty.push(Reverse((u64::from(!is_novel) << 44 | estimates, number)));
+        self.by_length.push(Reverse(((distance + u64::from(depth)) << 24 | distance, number)));
         Ok(())
     }
 
     fn next_node(&mut self) -> Option<u32> {
         self.turn += 1;
         if self.turn.is_multiple_of(HOPELESS_INTERVAL)
-            && let Some(node) = self.hopeless.pop()
+            && let Some(Reverse((_, node))) = self.hopeless.pop()
         {
             return Some(node);
         }
         let queue = if self.turn.is_multiple_of(2) { &mut self.by_novelty } else { &mut self.by_length };
         // Once either queue is empty, all that is left in the other has been expanded.
-        queue.pop().or_else(|| self.hopeless.pop())
+        queue.pop().or_else(|| self.hopeless.pop()).map(|Reverse((_, node))| node)
     }
 
     /// Explores a node's region and queues its exits. Returns whether a path ends in the region.

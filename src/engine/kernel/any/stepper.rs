@@ -59,7 +59,7 @@ impl<'a> PackedStepper<'a> {
         choice: KernelChoice,
     ) -> Self {
         let is_compiled = choice != KernelChoice::Only(Kernel::Reference);
-        let machine = is_compiled.then(|| compiled.machine(problem, choice.backend()).ok()).flatten();
+        let machine = if is_compiled { compiled.machine(problem, choice.backend()).ok() } else { None };
         Self { problem, layout, machine, guide: problem.rule.guide(), state: vec![0; layout.width] }
     }
 
@@ -144,8 +144,8 @@ impl<'a> PackedStepper<'a> {
             machine.select_poses(poses);
             machine.expand(problem, false, &mut |successors| {
                 for successor in successors.iter() {
-                    let (from, (scalars, arrays)) =
-                        (poses[successor.from()], successor.state().split_at(layout.scalar_words));
+                    let from = poses[successor.from()];
+                    let (scalars, arrays) = successor.state().split_at(layout.scalar_words);
                     match successor.stop(problem.rule) {
                         None => {
                             moves.add(layout, from, before, scalars, successor.has_changed_arrays().then_some(arrays))
