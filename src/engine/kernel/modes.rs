@@ -1,7 +1,7 @@
 //! Implements walk, search and reach for any cursor, by running a driver on it and turning the result into an answer.
 
 use super::labels::LabelCache;
-use super::spaces::run_chance;
+use super::spaces::{Located, run_chance};
 use crate::base::answer::{Answer, Reached, push_label};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
@@ -15,7 +15,7 @@ use crate::engine::search::walk::Walk;
 use crate::language::rule::expr::Uses;
 use crate::language::rule::{Action, Mode};
 use crate::language::semantics::{Problem, Reference, State};
-use crate::language::transitions::{ActionId, Transitions};
+use crate::language::transitions::Transitions;
 
 /// A kernel's result: an answer without its reports, and the data needed to evaluate them.
 pub(super) struct KernelResult {
@@ -53,24 +53,6 @@ impl KernelResult {
         };
         let compiled = machine.and_then(|machine| machine.reports(problem, &state, self.found.as_ref()));
         Ok(Answer { reports: compiled.map_or_else(|| state.reports(problem, self.found.as_ref()), Ok)?, ..self.answer })
-    }
-}
-
-/// A cursor that exposes the details of its state which an answer needs but the drivers do not.
-pub(super) trait Located: Transitions {
-    /// Returns the state in the reference interpreter's form. Its layers are needed only if the rule has reports.
-    fn state(&self) -> State;
-    /// Returns the number of cells that a walk has entered.
-    fn visited(&self) -> u64;
-}
-
-impl Located for Reference<'_> {
-    fn state(&self) -> State {
-        self.state.clone()
-    }
-
-    fn visited(&self) -> u64 {
-        self.visited.count()
     }
 }
 
@@ -128,14 +110,14 @@ pub(super) fn labels_need_states(problem: &Problem) -> bool {
 /// The result of a successful search, before its actions are given labels.
 pub(super) struct SearchResult {
     pub answer: Answer,
-    pub paths: Option<BestPaths<(ActionId, Cell)>>,
+    pub paths: Option<BestPaths>,
     pub on_best: Option<Bits>,
 }
 
 /// Traces the best paths of a search that reached its goal at `distance`, if they are needed.
 pub(super) fn best_paths(
     problem: &Problem,
-    labelled: &mut impl Labelled<Action = (ActionId, Cell)>,
+    labelled: &mut impl Labelled,
     starts: &[StateId],
     distance: PathLength,
 ) -> Result<SearchResult, Abort> {
@@ -149,7 +131,7 @@ pub(super) fn best_paths(
     let mut note = |part| {
         let cell = match part {
             OnBestPath::Start(start) => board.starts[start].cell,
-            OnBestPath::Action((_, cell)) => cell,
+            OnBestPath::Cell(cell) => cell,
         };
         if let Some(cells) = &mut on_best {
             cells.set(board.size.index(cell), true);
@@ -162,7 +144,8 @@ pub(super) fn best_paths(
 impl SearchResult {
     /// Completes the answer. The first best path is replayed on `cursor` if its labels or the reports need its states.
     pub fn answer(self, problem: &Problem, mut cursor: impl Located) -> Result<KernelResult, Abort> {
-        let (Self { mut answer, paths, on_best }, Problem { rule, wanted, .. }) = (self, problem);
+        let Self { mut answer, paths, on_best } = self;
+        let Problem { rule, wanted, .. } = problem;
         let Some(paths) = paths else { return Ok(answer.into()) };
         answer.from = rule.has_agent.then(|| problem.board.starts[paths.start]);
         answer.best_paths = Some(paths.count);
@@ -175,7 +158,7 @@ impl SearchResult {
                 Some(labels.joined(problem, &cursor.state(), openings)?);
         }
         let needs_states = wanted.path && labels_need_states(problem) || !rule.reports.is_empty();
-        for (action, _) in paths.actions {
+        for (action, _) in paths.steps {
             if let Some(path) = &mut answer.path {
                 labels.push(problem, path, action, || cursor.state())?;
                 problem.budget.hold(path.len())?;
@@ -197,8 +180,13 @@ pub(super) struct ReachCounts {
 }
 
 impl ReachCounts {
-    pub fn new(size: Size) -> Self {
+    fn new(size: Size) -> Self {
         Self { size, stood: Bits::empty(size.area()), goals: Bits::empty(size.area()), farthest: Decimal::ZERO }
+    }
+
+    /// Returns empty counts if the rule's mode is reach, for the kernels that run search and reach in one loop.
+    pub fn if_reach(problem: &Problem) -> Option<Self> {
+        (problem.rule.mode == Mode::Reach).then(|| Self::new(problem.board.size))
     }
 
     /// Counts a state. States must be added in order of increasing cost.

@@ -21,10 +21,27 @@ pub(super) trait BranchingSpace: StateSpace + Branching {}
 
 impl<T: Resumable> BranchingSpace for Hashed<'_, T> {}
 
-/// A cursor that can be put in any state.
-pub(super) trait Resumable: Transitions {
+/// A cursor that exposes the details of its state which an answer needs but the drivers do not.
+pub(super) trait Located: Transitions {
+    /// Returns the state in the reference interpreter's form. Its layers are needed only if the rule has reports.
+    fn state(&self) -> State;
+    /// Returns the number of cells that a walk has entered.
+    fn visited(&self) -> u64;
+}
+
+impl Located for Reference<'_> {
+    fn state(&self) -> State {
+        self.state.clone()
+    }
+
+    fn visited(&self) -> u64 {
+        self.visited.count()
+    }
+}
+
+/// A cursor that can be put in any state. Its `state` must include the layers.
+pub(super) trait Resumable: Located {
     fn resume(&mut self, state: &State);
-    fn whole_state(&self) -> State;
     /// Lists every result of each applicable action, or only of the first such action. The cursor keeps its state.
     fn list_results(&mut self, first_only: bool, results: &mut ActionResults) -> Result<(), Abort>;
 }
@@ -32,10 +49,6 @@ pub(super) trait Resumable: Transitions {
 impl Resumable for Reference<'_> {
     fn resume(&mut self, state: &State) {
         self.state = state.clone();
-    }
-
-    fn whole_state(&self) -> State {
-        self.state.clone()
     }
 
     fn list_results(&mut self, first_only: bool, results: &mut ActionResults) -> Result<(), Abort> {
@@ -138,6 +151,6 @@ impl<T: Resumable> StateSpace for Hashed<'_, T> {
 
     fn state(&mut self, id: StateId) -> State {
         self.cursor.restore(self.states.get(id));
-        self.cursor.whole_state()
+        self.cursor.state()
     }
 }

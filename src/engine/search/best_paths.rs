@@ -6,52 +6,54 @@
 
 use super::state_set::StateId;
 use crate::base::budget::{Abort, Budget};
+use crate::base::grid::Cell;
+use crate::language::transitions::ActionId;
 
-pub(crate) struct TightEdge<A> {
-    pub action: A,
+/// An action, and the cell where it ends.
+pub(crate) type PathStep = (ActionId, Cell);
+
+pub(crate) struct TightEdge {
+    pub step: PathStep,
     /// The next state, or `None` for a `stop goal` at the answer's distance.
     pub to: Option<StateId>,
 }
 
-/// A start or an action that is on some best path. A start is given by its index among the starts.
-pub(crate) enum OnBestPath<A> {
+/// A place on some best path: a start, given by its index among the starts, or the cell where an action ends.
+pub(crate) enum OnBestPath {
     Start(usize),
-    Action(A),
+    Cell(Cell),
 }
 
 /// The states of a finished search.
 pub(crate) trait Labelled {
-    /// The kernel's representation of an action.
-    type Action: Copy;
-
     /// Returns one more than the greatest state id.
     fn state_count(&self) -> usize;
     /// Returns whether the state is at the answer's distance and `until` holds in it.
     fn is_answer(&mut self, state: StateId) -> Result<bool, Abort>;
     /// Appends the state's tight edges, in the rule's order.
-    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort>;
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge>) -> Result<(), Abort>;
 }
 
-pub(crate) struct BestPaths<A> {
+pub(crate) struct BestPaths {
     /// The number of best paths. It is exact only if counting was asked for.
     pub count: u64,
     /// The position of the first path's start among the starts.
     pub start: usize,
-    /// The actions of the first path.
-    pub actions: Vec<A>,
-    /// The actions that begin a best path from that start. The list is complete only if counting was asked for.
-    pub openings: Vec<A>,
+    /// The steps of the first path.
+    pub steps: Vec<PathStep>,
+    /// The steps that begin a best path from that start. The list is complete only if counting was asked for.
+    pub openings: Vec<PathStep>,
 }
 
 /// Finds the first best path and, if `count_all` is set, counts them all. `starts` must be in the order that ranks
-/// paths. `note` is called with the starts and actions on best paths, but sees all of them only with `count_all`.
-pub(crate) fn find<L: Labelled>(
-    labelled: &mut L,
+/// paths. `note` is called with the places on best paths, but sees all of them only with `count_all`.
+pub(crate) fn find(
+    labelled: &mut impl Labelled,
     starts: &[StateId],
     count_all: bool,
     budget: &Budget,
-    note: &mut dyn FnMut(OnBestPath<L::Action>),
-) -> Result<BestPaths<L::Action>, Abort> {
+    note: &mut dyn FnMut(OnBestPath),
+) -> Result<BestPaths, Abort> {
     let counts = vec![0; labelled.state_count()];
     let mut pass = DepthFirst {
         budget,
@@ -78,9 +80,9 @@ pub(crate) fn find<L: Labelled>(
             }
         }
     }
-    let ((start, openings), actions) =
+    let ((start, openings), steps) =
         first_start.zip(pass.first).expect("the search found an answer, so some path is tight");
-    Ok(BestPaths { count, start, actions, openings })
+    Ok(BestPaths { count, start, steps, openings })
 }
 
 /// Adds two path counts, saturating at `i64::MAX`.
@@ -89,29 +91,29 @@ fn add(a: u64, b: u64) -> u64 {
 }
 
 /// The depth-first search. It has an explicit stack, since a path may be millions of steps long.
-struct DepthFirst<'a, L: Labelled> {
+struct DepthFirst<'a, L> {
     budget: &'a Budget<'a>,
     /// The memory that the search held before this pass began.
     held: usize,
     labelled: &'a mut L,
-    note: &'a mut dyn FnMut(OnBestPath<L::Action>),
+    note: &'a mut dyn FnMut(OnBestPath),
     count_all: bool,
     /// Each state's number of best paths plus one. Zero means "not yet known", so untouched pages cost no memory.
     counts: Vec<u64>,
     /// A stack of the untried edges of every state on the path. Each state's edges are reversed, to pop in order.
-    edges: Vec<TightEdge<L::Action>>,
-    path: Vec<Frame<L::Action>>,
-    first: Option<Vec<L::Action>>,
-    openings: Vec<L::Action>,
+    edges: Vec<TightEdge>,
+    path: Vec<Frame>,
+    first: Option<Vec<PathStep>>,
+    openings: Vec<PathStep>,
 }
 
 /// A state on the current path of the depth-first search.
-struct Frame<A> {
+struct Frame {
     state: StateId,
     /// The index in `edges` at which its own edges begin.
     edges_from: usize,
-    /// The action last tried from it.
-    action: Option<A>,
+    /// The step last tried from it.
+    step: Option<PathStep>,
     /// The paths found from it so far.
     count: u64,
 }
@@ -124,16 +126,16 @@ impl<L: Labelled> DepthFirst<'_, L> {
             if found > 0 && !self.count_all {
                 break;
             }
-            if let Some(action) = last.action.filter(|_| found > 0) {
-                (self.note)(OnBestPath::Action(action));
+            if let Some(step @ (_, cell)) = last.step.filter(|_| found > 0) {
+                (self.note)(OnBestPath::Cell(cell));
                 if earlier.is_empty() {
-                    self.openings.push(action);
+                    self.openings.push(step);
                 }
             }
             last.count = add(last.count, found);
             if self.edges.len() > last.edges_from {
                 let edge = self.edges.remove(self.edges.len() - 1);
-                last.action = Some(edge.action);
+                last.step = Some(edge.step);
                 found = self.enter(edge.to)?;
             } else {
                 found = last.count;
@@ -153,13 +155,13 @@ impl<L: Labelled> DepthFirst<'_, L> {
                 let edges_from = self.edges.len();
                 self.labelled.tight_edges(state, &mut self.edges)?;
                 self.edges[edges_from..].reverse();
-                self.path.push(Frame { state, edges_from, action: None, count: 0 });
+                self.path.push(Frame { state, edges_from, step: None, count: 0 });
                 self.budget.tick(1)?;
                 self.budget.hold(self.held + size_of_val(&self.edges[..]) + size_of_val(&self.path[..]))?;
                 Ok(0)
             }
             _ => {
-                self.first.get_or_insert_with(|| self.path.iter().filter_map(|frame| frame.action).collect());
+                self.first.get_or_insert_with(|| self.path.iter().filter_map(|frame| frame.step).collect());
                 Ok(1)
             }
         }

@@ -7,11 +7,9 @@ use super::best_paths::{Labelled, TightEdge};
 use super::state_set::{StateId, StateSet};
 use crate::base::budget::{Abort, Budget};
 use crate::base::decimal::Decimal;
-use crate::base::grid::Cell;
-use crate::base::outcome::Limit;
-use crate::base::outcome::Outcome;
+use crate::base::outcome::{Limit, Outcome};
 use crate::base::room_error::RoomErrorKind;
-use crate::language::transitions::{ActionId, AfterVisit, Transition, Transitions};
+use crate::language::transitions::{AfterVisit, Transition, Transitions};
 
 /// A lower bound on the memory that one state takes here: a word, two hash slots and a distance.
 pub(crate) const MIN_BYTES_PER_STATE: usize = 8 + 2 * 4 + size_of::<PathLength>();
@@ -205,9 +203,6 @@ impl<'a, T: Transitions> Dijkstra<'a, T> {
 }
 
 impl<T: Transitions> Labelled for Dijkstra<'_, T> {
-    /// An action and the cell where it ends.
-    type Action = (ActionId, Cell);
-
     fn state_count(&self) -> usize {
         self.visited.distances.len()
     }
@@ -220,7 +215,7 @@ impl<T: Transitions> Labelled for Dijkstra<'_, T> {
         self.space.until()
     }
 
-    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge>) -> Result<(), Abort> {
         let from = self.visited.distances[state.index()];
         if from >= self.best {
             return Ok(());
@@ -234,7 +229,7 @@ impl<T: Transitions> Labelled for Dijkstra<'_, T> {
                 Some(_) => return Ok(AfterVisit::TryNext),
             };
             if distance == to.map_or(self.best, |to| self.visited.distances[to.index()]) {
-                edges.push(TightEdge { action: (transition.action, after.cell()), to });
+                edges.push(TightEdge { step: (transition.action, after.cell()), to });
             }
             Ok(AfterVisit::TryNext)
         })

@@ -95,6 +95,7 @@ const BYTES_PER_STATE: usize = 2 * size_of::<PathLength>() + size_of::<Range<u32
 /// The limits are checked after this many states and edges.
 const WORK_BETWEEN_CHECKS: usize = 64;
 
+#[derive(Default)]
 pub(crate) struct Graph {
     /// The states in order of their distance from the starts.
     pub order: Vec<StateId>,
@@ -117,14 +118,7 @@ impl Graph {
         extent: Extent,
         budget: &Budget,
     ) -> Result<Self, Abort> {
-        let mut graph = Self {
-            order: Vec::new(),
-            starts,
-            from_start: Vec::new(),
-            to_goal: Vec::new(),
-            spans: Vec::new(),
-            edges: Edges::default(),
-        };
+        let mut graph = Self { starts, ..Self::default() };
         let ends = graph.go_forward(space, spent, extent, budget)?;
         graph.to_goal = vec![PathLength::UNSEEN; graph.from_start.len()];
         if !matches!(extent, Extent::Reach { .. }) {
@@ -329,8 +323,8 @@ impl Graph {
     }
 
     fn distance_to_goal(&self, state: StateId) -> Option<PathLength> {
-        Some(*self.to_goal.get(state.index()).unwrap_or(&PathLength::ZERO))
-            .filter(|&distance| distance != PathLength::UNSEEN)
+        let distance = *self.to_goal.get(state.index()).unwrap_or(&PathLength::ZERO);
+        (distance != PathLength::UNSEEN).then_some(distance)
     }
 
     /// Returns the cost of the cheapest path from a start to the state.

@@ -11,22 +11,19 @@ use super::registry::{Registry, Scratch};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
-use crate::base::grid::Cell;
 use crate::base::outcome::Outcome;
 use crate::engine::kernel::modes::{self, KernelResult, ReachCounts, SearchResult};
 use crate::engine::program::{Machine, Successor};
-use crate::engine::search::best_paths::BestPaths;
+use crate::engine::search::best_paths::{BestPaths, PathStep};
 use crate::language::semantics::Problem;
-use crate::language::transitions::ActionId;
 
-/// Searches a room in which every action costs `cost` billionths. It can find a path only if the rule has no `stop` and
-/// no deadline. If `tally` is given, it counts every reachable state there, and the returned answer is meaningless.
+/// Runs search or reach in a room where every action costs `cost` billionths. It can find a path only if the rule has
+/// no `stop` and no deadline.
 pub(super) fn search(
     problem: &Problem,
     machine: &mut Machine,
     cost: i64,
     scratch: &mut Scratch,
-    mut tally: Option<&mut ReachCounts>,
 ) -> Result<KernelResult, Abort> {
     let (Problem { rule, board, budget, .. }, program) = (problem, machine.program.clone());
     let (layout, mut held, cost) = (&program.layout, machine.bytes(), Decimal(cost.into()));
@@ -38,7 +35,7 @@ pub(super) fn search(
     }
     let batch_words = machine.batch_size() * layout.width;
     let (mut level, mut ends, mut has_stopped) = (0..visited.words().len(), Vec::new(), false);
-    let mut earlier = Vec::new();
+    let (mut earlier, mut tally) = (Vec::new(), ReachCounts::if_reach(problem));
     for steps in 0.. {
         ends.clear();
         for batch in visited.words()[level.clone()].chunks(batch_words) {
@@ -82,11 +79,11 @@ pub(super) fn search(
         if modes::needs_paths(problem) {
             earlier.push(level.clone());
             // Each level also adds one step to the path.
-            held += 2 * (size_of_val(&level) + size_of::<(ActionId, Cell)>());
+            held += 2 * (size_of_val(&level) + size_of::<PathStep>());
         }
         level = level.end..visited.words().len();
     }
-    Ok(Answer::unreachable().into())
+    Ok(tally.map_or_else(|| Answer::unreachable().into(), |tally| tally.answer(problem)))
 }
 
 /// Recovers the first best path to the state at `end`, working backwards through the levels. `levels` and `end` are
@@ -97,29 +94,31 @@ fn first_path(
     words: &[u64],
     levels: &[Range<usize>],
     end: usize,
-) -> Result<BestPaths<(ActionId, Cell)>, Abort> {
-    let (width, mut actions) = (machine.layout().width, Vec::new());
+) -> Result<BestPaths, Abort> {
+    let (width, mut steps) = (machine.layout().width, Vec::new());
     let mut target = &words[end..][..width];
     for level in levels.iter().rev() {
-        let (mut batches, mut arrival) = (words[level.clone()].chunks(machine.batch_size() * width), None);
-        while arrival.is_none() {
-            let batch = batches.next().expect("each level was reached from the one before");
+        let mut arrival = None;
+        for batch in words[level.clone()].chunks(machine.batch_size() * width) {
             machine.select(batch);
             machine.expand(problem, true, &mut |successors| {
                 let found = successors.iter().find(|successor| successor.state().iter().eq(target));
                 arrival = arrival.or(found.map(|found| (found.action(), &batch[found.from() * width..][..width])));
                 Ok(())
             })?;
+            if arrival.is_some() {
+                break;
+            }
         }
-        let (action, from) = arrival.expect("the loop has ended");
-        actions.push((action, machine.layout().cell(target)));
+        let (action, from) = arrival.expect("each level was reached from the one before");
+        steps.push((action, machine.layout().cell(target)));
         target = from;
     }
-    actions.reverse();
+    steps.reverse();
     let is_first = |&pose| {
         machine.start(problem, pose);
         machine.state() == target
     };
     let start = problem.board.starts.iter().position(is_first).expect("the first level has only starts");
-    Ok(BestPaths { count: 1, start, actions, openings: Vec::new() })
+    Ok(BestPaths { count: 1, start, steps, openings: Vec::new() })
 }

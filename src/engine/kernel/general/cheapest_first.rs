@@ -8,7 +8,7 @@ use super::registry::{Registry, Scratch};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
-use crate::base::grid::{Cell, ones};
+use crate::base::grid::ones;
 use crate::base::outcome::{Limit, Outcome};
 use crate::engine::kernel::modes::{self, KernelResult, ReachCounts};
 use crate::engine::program::{BAILOUT, Machine, Successor};
@@ -16,22 +16,15 @@ use crate::engine::search::best_paths::{Labelled, TightEdge};
 use crate::engine::search::dijkstra::PathLength;
 use crate::engine::search::{RadixHeap, StateId};
 use crate::language::semantics::Problem;
-use crate::language::transitions::ActionId;
 
 /// The array of labels grows by this many entries at a time.
 const LABEL_GROWTH: usize = 32;
 
 const COST_OVERFLOW: Abort = Abort::Declined("a path costs more than 64 bits hold");
 
-/// Searches a room with any costs. If `tally` is given, it counts every reachable state there, and the returned answer
-/// is meaningless.
-pub(super) fn search(
-    problem: &Problem,
-    machine: &mut Machine,
-    scratch: &mut Scratch,
-    mut tally: Option<&mut ReachCounts>,
-) -> Result<KernelResult, Abort> {
-    let visited = VisitedState {
+/// Runs search or reach in a room with any costs.
+pub(super) fn search(problem: &Problem, machine: &mut Machine, scratch: &mut Scratch) -> Result<KernelResult, Abort> {
+    let visited = Visited {
         registry: Registry::new(machine.layout(), true, &problem.budget, scratch),
         labels: Vec::new(),
         waiting: RadixHeap::default(),
@@ -41,13 +34,15 @@ pub(super) fn search(
     };
     let mut search = DijkstraSearch { problem, machine, visited, words: Vec::new() };
     let starts = search.starts()?;
-    match (search.run(tally.as_deref_mut()), tally) {
-        (Ok(()), None) if search.visited.best != PathLength::UNSEEN => {
+    let mut tally = ReachCounts::if_reach(problem);
+    match (search.run(tally.as_mut()), tally) {
+        (Ok(()), Some(tally)) => Ok(tally.answer(problem)),
+        (Ok(()), None) if search.visited.best == PathLength::UNSEEN => Ok(Answer::unreachable().into()),
+        (Ok(()), None) => {
             let best = search.visited.best;
             let found = modes::best_paths(problem, &mut search, &starts, best)?;
             found.answer(problem, General::new(problem, search.machine))
         }
-        (Ok(()), _) => Ok(Answer::unreachable().into()),
         // The state that exceeded the work limit may lie beyond the answer, so the room is declined.
         (Err(Abort::Limit(Limit::Work)), _) if search.visited.has_free_actions => Err(BAILOUT),
         (Err(abort), None) if abort == COST_OVERFLOW => modes::search(problem, General::new(problem, search.machine)),
@@ -56,7 +51,7 @@ pub(super) fn search(
 }
 
 /// The states discovered so far, with their labels and the priority queue.
-struct VisitedState<'s> {
+struct Visited<'s> {
     registry: Registry<'s>,
     labels: Vec<PathLength>,
     /// The queue, keyed by cost. Each entry is a state and the number of steps that it had when it was queued.
@@ -68,7 +63,7 @@ struct VisitedState<'s> {
     has_free_actions: bool,
 }
 
-impl VisitedState<'_> {
+impl Visited<'_> {
     #[inline(always)]
     fn number(&mut self, problem: &Problem, state: &[u64]) -> Result<StateId, Limit> {
         let state = self.registry.number(state, &problem.budget, self.held)?;
@@ -83,8 +78,8 @@ impl VisitedState<'_> {
     fn relax(&mut self, state: StateId, distance: PathLength) -> Result<(), Abort> {
         if distance < self.labels[state.index()] {
             self.labels[state.index()] = distance;
-            self.waiting
-                .push(distance.cost().0.try_into().map_err(|_| COST_OVERFLOW)?, (state, distance.steps() as u32));
+            let cost = distance.cost().0.try_into().map_err(|_| COST_OVERFLOW)?;
+            self.waiting.push(cost, (state, distance.steps() as u32));
         }
         Ok(())
     }
@@ -110,7 +105,7 @@ impl VisitedState<'_> {
 struct DijkstraSearch<'a, 's> {
     problem: &'a Problem<'a>,
     machine: &'a mut Machine,
-    visited: VisitedState<'s>,
+    visited: Visited<'s>,
     /// Scratch memory, for the words of a batch.
     words: Vec<u64>,
 }
@@ -144,7 +139,7 @@ impl DijkstraSearch<'_, '_> {
         let (problem, batch_size) = (self.problem, self.machine.batch_size());
         let (mut level, mut open) = (Vec::new(), Vec::new());
         loop {
-            let VisitedState { waiting, labels, best, .. } = &mut self.visited;
+            let Visited { waiting, labels, best, .. } = &mut self.visited;
             level.clear();
             let take = |cost: u64, (state, steps): (StateId, u32)| {
                 let label = labels[state.index()];
@@ -164,8 +159,9 @@ impl DijkstraSearch<'_, '_> {
                         tally.add(self.machine.layout().cell(state), batch[place].1.cost(), holds >> place & 1 == 1);
                     }
                 } else {
-                    self.visited.best =
-                        ones(holds).map(|place| batch[place].1).fold(self.visited.best, PathLength::min);
+                    for place in ones(holds) {
+                        self.visited.best = self.visited.best.min(batch[place].1);
+                    }
                 }
                 let is_left =
                     |&(place, _): &(usize, _)| holds >> place & 1 == 0 || tally.is_some() && !problem.rule.own_until;
@@ -198,9 +194,6 @@ impl DijkstraSearch<'_, '_> {
 }
 
 impl Labelled for DijkstraSearch<'_, '_> {
-    /// An action and the cell where it ends.
-    type Action = (ActionId, Cell);
-
     fn state_count(&self) -> usize {
         self.visited.labels.len()
     }
@@ -213,7 +206,7 @@ impl Labelled for DijkstraSearch<'_, '_> {
         Ok(self.machine.until(self.problem)? != 0)
     }
 
-    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge>) -> Result<(), Abort> {
         let from = self.visited.labels[state.index()];
         if from >= self.visited.best {
             return Ok(());
@@ -225,10 +218,8 @@ impl Labelled for DijkstraSearch<'_, '_> {
                 if let Some((to, distance)) = visited.follow(problem, from, successor)?
                     && distance == to.map_or(visited.best, |to| visited.labels[to.index()])
                 {
-                    edges.push(TightEdge {
-                        action: (successor.action(), successors.program.layout.cell(successor.state())),
-                        to,
-                    });
+                    let cell = successors.program.layout.cell(successor.state());
+                    edges.push(TightEdge { step: (successor.action(), cell), to });
                 }
             }
             Ok(())

@@ -5,8 +5,8 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::Cell;
 use crate::base::outcome::Limit;
 use crate::engine::kernel::labels::LabelCache;
-use crate::engine::kernel::modes::{self, KernelResult, Located};
-use crate::engine::kernel::spaces::Resumable;
+use crate::engine::kernel::modes::{self, KernelResult};
+use crate::engine::kernel::spaces::{Located, Resumable};
 use crate::engine::program::{BAILOUT, Machine, Successors};
 use crate::language::semantics::{Problem, State};
 use crate::language::transitions::{ActionResults, AfterVisit, Transition, Transitions};
@@ -34,7 +34,7 @@ pub(super) fn walk(problem: &Problem, machine: &mut Machine) -> Result<KernelRes
     let another = move || Ok(General::new(problem, { second }.insert(Machine::new(problem, program, backend, None)?)));
     let (mut labels, needs_states) = (LabelCache::default(), modes::labels_need_states(problem));
     modes::walk(problem, General::new(problem, machine), another, |cursor, path| {
-        let before = needs_states.then(|| cursor.whole_state());
+        let before = needs_states.then(|| cursor.state());
         let action = cursor.take_first()?.expect("the walk took this step before").action;
         labels.push(problem, path, action, || before.unwrap_or_default())
     })
@@ -121,10 +121,6 @@ impl Resumable for General<'_> {
         self.machine.set_reference_state(self.problem, state);
     }
 
-    fn whole_state(&self) -> State {
-        self.machine.reference_state(self.problem)
-    }
-
     fn list_results(&mut self, first_only: bool, results: &mut ActionResults) -> Result<(), Abort> {
         match self.machine.list_successors(self.problem, &mut self.successors) {
             // Compiled code also tried the later actions, which must not count towards the limits.
@@ -144,7 +140,7 @@ impl Resumable for General<'_> {
 
 impl Located for General<'_> {
     fn state(&self) -> State {
-        self.whole_state()
+        self.machine.reference_state(self.problem)
     }
 
     fn visited(&self) -> u64 {

@@ -15,7 +15,7 @@ mod registry;
 pub(super) use cursor::General;
 pub(super) use registry::Scratch;
 
-use super::modes::{self, KernelResult, ReachCounts};
+use super::modes::{self, KernelResult};
 use super::spaces::run_chance;
 use crate::base::budget::Abort;
 use crate::engine::program::Machine;
@@ -29,12 +29,10 @@ pub(super) fn run(problem: &Problem, machine: &mut Machine, scratch: &mut Scratc
     if problem.rule.mode == Mode::Walk {
         return cursor::walk(problem, machine);
     }
-    let mut tally = (problem.rule.mode == Mode::Reach).then(|| ReachCounts::new(problem.board.size));
     let needs_distances =
         modes::needs_paths(problem) && (modes::needs_all_paths(problem) || machine.program.has_stop_or_deadline);
-    let searched = match machine.program.uniform_cost {
-        Some(cost) if !needs_distances => breadth_first::search(problem, machine, cost, scratch, tally.as_mut()),
-        _ => cheapest_first::search(problem, machine, scratch, tally.as_mut()),
-    }?;
-    Ok(tally.map_or(searched, |tally| tally.answer(problem)))
+    match machine.program.uniform_cost {
+        Some(cost) if !needs_distances => breadth_first::search(problem, machine, cost, scratch),
+        _ => cheapest_first::search(problem, machine, scratch),
+    }
 }

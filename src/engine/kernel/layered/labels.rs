@@ -6,12 +6,11 @@
 use super::moves::{FlatControl, StaticMasks};
 use super::states::{SplitState, States};
 use crate::base::budget::Abort;
-use crate::base::grid::{Cell, ones};
+use crate::base::grid::ones;
 use crate::engine::search::StateId;
 use crate::engine::search::best_paths::{Labelled, TightEdge};
 use crate::engine::search::dijkstra::PathLength;
 use crate::language::semantics::Problem;
-use crate::language::transitions::ActionId;
 
 /// The states of each level, in the order in which the search took them.
 #[derive(Default)]
@@ -94,8 +93,6 @@ impl<'a> LabelledStates<'a> {
 }
 
 impl Labelled for LabelledStates<'_> {
-    type Action = (ActionId, Cell);
-
     fn state_count(&self) -> usize {
         self.labels.len()
     }
@@ -104,7 +101,7 @@ impl Labelled for LabelledStates<'_> {
         Ok(self.labels[state.index()].level & ANSWER != 0)
     }
 
-    fn tight_edges(&mut self, id: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
+    fn tight_edges(&mut self, id: StateId, edges: &mut Vec<TightEdge>) -> Result<(), Abort> {
         let StateLabel { state, level } = self.labels[id.index()];
         if level as usize + 1 == self.distances.len() {
             return Ok(());
@@ -125,7 +122,7 @@ impl Labelled for LabelledStates<'_> {
             if let Some(to) =
                 self.id(SplitState { configuration, agent: end as u32 }).filter(|&to| self.distance(to) == after)
             {
-                edges.push(TightEdge { action: (step.of_table.action, self.problem.board.cell(end)), to: Some(to) });
+                edges.push(TightEdge { step: (step.of_table.action, self.problem.board.cell(end)), to: Some(to) });
             }
         }
         Ok(())

@@ -64,9 +64,9 @@ pub(super) struct Buckets {
 impl Buckets {
     pub const BYTES_PER_ENTRY: usize = size_of::<BucketNode>();
 
-    /// Empties the ring, and sizes it for priorities that rise by the amounts in `rises`. At least the low `finest`
-    /// bits of a priority are ignored when choosing its bucket.
-    pub fn reset(&mut self, rises: RangeInclusive<u64>, finest: u32, newest_first: bool) {
+    /// Empties the ring, and sizes it for priorities that begin at `least` and rise by the amounts in `rises`. At least
+    /// the low `finest` bits of a priority are ignored when choosing its bucket.
+    pub fn reset(&mut self, least: u64, rises: RangeInclusive<u64>, finest: u32, newest_first: bool) {
         let bits_for = |rise: u64| (64 - rise.leading_zeros()).saturating_sub(finest);
         // Exact buckets are worth a large ring. A ring of inexact ones is kept small, so that it stays in the cache.
         let widest = bits_for(rises.start().saturating_mul(WIDEST_SPREAD)).max(EXACT_BITS);
@@ -80,7 +80,7 @@ impl Buckets {
         self.overflow.clear();
         self.occupied.clear();
         self.occupied.resize(1 << (bits - 6), 0);
-        self.current = 0;
+        self.current = least >> self.shift;
         self.free = NONE;
         self.leaving = NONE;
         self.newest_first = newest_first;
@@ -88,11 +88,6 @@ impl Buckets {
 
     pub fn bytes(&self) -> usize {
         size_of::<BucketNode>() * (self.nodes.len() + self.overflow.len())
-    }
-
-    /// Skips ahead to the bucket of the least priority that will be pushed.
-    pub fn begin_at(&mut self, priority: u64) {
-        self.current = priority >> self.shift;
     }
 
     #[inline(always)]

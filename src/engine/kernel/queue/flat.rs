@@ -202,25 +202,27 @@ impl Flat {
     fn fill_slides(&mut self, table: &MoveTable, queue: &Queue) {
         let GridLayout { first, len, .. } = self.layout;
         self.slides.clear();
-        let controls = table.numbered_controls().filter(|(_, control)| queue.slides > 0 && !control.is_loop());
-        for (control, place) in
-            controls.flat_map(|(id, _)| (0..queue.branches[id.index()].len()).map(move |place| (id, place)))
-        {
-            let Some(FlatEffect { next: head, .. }) = self.branches[control.index()][place].fixed else { continue };
-            let Some([Branch { guard, .. }, _]) = branches::slide(table, &queue.branches, head) else { continue };
-            let [round, end] = [0, 1].map(|place| self.branches[head.index()][place]);
-            let [round_effect, end_effect] = [round, end].map(|branch| self.effects[branch.effects]);
-            // A heavier slide could overflow, so it is left to the general loop, which checks for that.
-            if round_effect.weight.saturating_mul(len as u64) < WEIGHT_LIMIT / 2 {
-                let guards = &self.guards[round.guard_plane..][..len];
-                self.branches[control.index()][place].then = Continuation::Slide(Slide {
-                    plane: self.slides.plane((*guard, round.by), guards, round.guard_bit, first..len - first),
-                    by: round.by,
-                    weight: round_effect.weight,
-                    end: end_effect,
-                    end_guard_plane: end.guard_plane,
-                    end_guard_bit: end.guard_bit,
-                });
+        if queue.slides == 0 {
+            return;
+        }
+        for (control, _) in table.numbered_controls().filter(|(_, control)| !control.is_loop()) {
+            for place in 0..queue.branches[control.index()].len() {
+                let Some(FlatEffect { next: head, .. }) = self.branches[control.index()][place].fixed else { continue };
+                let Some([Branch { guard, .. }, _]) = branches::slide(table, &queue.branches, head) else { continue };
+                let [round, end] = [0, 1].map(|place| self.branches[head.index()][place]);
+                let [round_effect, end_effect] = [round, end].map(|branch| self.effects[branch.effects]);
+                // A heavier slide could overflow, so it is left to the general loop, which checks for that.
+                if round_effect.weight.saturating_mul(len as u64) < WEIGHT_LIMIT / 2 {
+                    let guards = &self.guards[round.guard_plane..][..len];
+                    self.branches[control.index()][place].then = Continuation::Slide(Slide {
+                        plane: self.slides.plane((*guard, round.by), guards, round.guard_bit, first..len - first),
+                        by: round.by,
+                        weight: round_effect.weight,
+                        end: end_effect,
+                        end_guard_plane: end.guard_plane,
+                        end_guard_bit: end.guard_bit,
+                    });
+                }
             }
         }
     }
@@ -259,7 +261,9 @@ impl Flat {
                     // A round of a loop is taken many times in one action.
                     let rounds = if self.is_loop[control] { 16 } else { 1 };
                     self.heaviest = self.heaviest.max(weight.saturating_mul(rounds)).min(WEIGHT_LIMIT);
-                    self.lightest = if weight > 1 { self.lightest.min(weight) } else { self.lightest };
+                    if weight > 1 {
+                        self.lightest = self.lightest.min(weight);
+                    }
                     // A weight of 1 is one step at no cost.
                     self.has_free_moves |= weight == 1 && !branch.is_indirect;
                     lightest.note(branch.by, weight);

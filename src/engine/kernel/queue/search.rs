@@ -9,7 +9,7 @@ use super::stepping::DISTANCE_OVERFLOW;
 use crate::base::answer::{Answer, Reached};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
-use crate::base::grid::{Bits, Cell, Size};
+use crate::base::grid::{Bits, Size};
 use crate::base::outcome::Limit;
 use crate::engine::compile::table::{ControlId, MoveTable};
 use crate::engine::kernel::modes::{self, KernelResult};
@@ -18,7 +18,6 @@ use crate::engine::search::best_paths::{Labelled, TightEdge};
 use crate::engine::search::dijkstra::PathLength;
 use crate::language::rule::Mode;
 use crate::language::semantics::{Problem, Reference};
-use crate::language::transitions::ActionId;
 
 const EXPANSIONS_BETWEEN_CHECKS: usize = 256;
 /// The most branches in a batch. The states of a bucket are expanded in batches, whose size grows by one with each
@@ -108,13 +107,10 @@ impl AStar<'_> {
             .filter(|_| self.problem.rule.mode == Mode::Search && self.queue.ends_on_goal);
         // Popping the newest of equal entries heads straight for the goal, but with zero-cost moves it would find the
         // path with the fewest steps last.
-        buckets.reset(
-            flat.lightest..=2 * flat.heaviest,
-            flat.layout.step_bits,
-            heuristic.is_some() && !flat.has_free_moves,
-        );
+        let newest_first = heuristic.is_some() && !flat.has_free_moves;
         let heuristic = heuristic.unwrap_or_default();
-        buckets.begin_at(board.start_cells.iter().map(|&cell| heuristic.at(cell)).min().unwrap_or(0));
+        let least = board.start_cells.iter().map(|&cell| heuristic.at(cell)).min().unwrap_or(0);
+        buckets.reset(least, flat.lightest..=2 * flat.heaviest, flat.layout.step_bits, newest_first);
         for &start in starts {
             let (control, at) = self.flat.split(start);
             self.distances[start.index()] = 0;
@@ -244,8 +240,8 @@ impl AStar<'_> {
     }
 
     fn answer(&mut self, starts: &[StateId]) -> Result<KernelResult, Abort> {
-        let (problem, best) =
-            (self.problem, PathLength::new(self.cost(self.best), (self.best & self.max_steps()) as u32));
+        let problem = self.problem;
+        let best = PathLength::new(self.cost(self.best), (self.best & self.max_steps()) as u32);
         match modes::best_paths(problem, self, starts, best) {
             Err(Abort::Limit(Limit::Memory)) => Err(Abort::Declined("its paths for this room would not fit in memory")),
             found => found?.answer(problem, Reference::new(problem)),
@@ -278,8 +274,6 @@ impl AStar<'_> {
 }
 
 impl Labelled for AStar<'_> {
-    type Action = (ActionId, Cell);
-
     fn state_count(&self) -> usize {
         self.distances.len()
     }
@@ -289,7 +283,7 @@ impl Labelled for AStar<'_> {
         Ok(self.distances[state.index()] == self.best && self.until(control, at))
     }
 
-    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge>) -> Result<(), Abort> {
         let distance = self.distances[state.index()];
         if distance >= self.best {
             return Ok(());
@@ -303,7 +297,7 @@ impl Labelled for AStar<'_> {
             };
             let to = (effect.next != STOP).then(|| self.flat.state(effect.next, end));
             if distance + effect.weight == to.map_or(self.best, |to| self.distances[to.index()]) {
-                edges.push(TightEdge { action: (branch.action, self.flat.layout.cell(end)), to });
+                edges.push(TightEdge { step: (branch.action, self.flat.layout.cell(end)), to });
             }
         }
         Ok(())

@@ -11,12 +11,12 @@ const MAX_WORDS_PER_STATE: usize = 32;
 const WORDS_UP_FRONT: usize = 1 << 18;
 
 /// Whether a configuration's actions have been traced into shifts.
-pub(super) enum Compiled {
+pub(super) enum Tracing {
     /// It has not been traced yet. The number counts its states that have been expanded one at a time.
     NotYet(usize),
     /// Tracing failed, so its states are always expanded one at a time.
-    Never,
-    Moves(Box<TracedMoves>),
+    Failed,
+    Done(Box<TracedMoves>),
 }
 
 pub(super) struct Configurations<'a> {
@@ -26,7 +26,7 @@ pub(super) struct Configurations<'a> {
     set: StateSet,
     key: Vec<u64>,
     pub plane_words: usize,
-    pub compiled: Vec<Compiled>,
+    pub tracing: Vec<Tracing>,
     /// A cache of whether `until` holds in each configuration, for rules whose `until` ignores the agent's cell.
     pub until: Vec<Option<bool>>,
     /// The states that belong to some level, as one plane for each configuration.
@@ -50,7 +50,7 @@ impl<'a> Configurations<'a> {
             set: StateSet::new(layout.width),
             key: Vec::new(),
             plane_words,
-            compiled: Vec::new(),
+            tracing: Vec::new(),
             until: Vec::new(),
             seen: Vec::new(),
             gathered: Vec::new(),
@@ -89,14 +89,14 @@ impl<'a> Configurations<'a> {
         self.layout.set_cell(&mut self.key, Cell::default());
         // In a world that moves by itself, all the actions of a state lead to the same configuration, which is usually
         // the newest. For a long key, comparing with that one is quicker than hashing.
-        if let Some(newest) = self.compiled.len().checked_sub(1).map(StateId::new)
+        if let Some(newest) = self.tracing.len().checked_sub(1).map(StateId::new)
             && self.key.len() > 32
             && self.set.get(newest) == self.key
         {
             return Ok(newest);
         }
         let configuration = self.set.insert(&self.key, self.budget, 0)?;
-        if configuration.index() == self.compiled.len() {
+        if configuration.index() == self.tracing.len() {
             self.add()?;
         }
         Ok(configuration)
@@ -108,7 +108,7 @@ impl<'a> Configurations<'a> {
         if words > WORDS_UP_FRONT.max(16 * self.plane_words) + MAX_WORDS_PER_STATE * self.states || words >= 1 << 26 {
             return Err(Abort::Declined("its configurations have too few states each"));
         }
-        self.compiled.push(Compiled::NotYet(0));
+        self.tracing.push(Tracing::NotYet(0));
         self.until.push(None);
         self.check_memory()?;
         self.seen.resize(words, 0);
@@ -119,7 +119,7 @@ impl<'a> Configurations<'a> {
     pub fn check_memory(&self) -> Result<(), Abort> {
         let bytes_per_word = 2 * size_of::<u64>() + if self.with_levels { 64 * size_of::<u32>() } else { 0 };
         // A growing vector may have twice the capacity that it needs.
-        let own = 2 * self.compiled.len() * (self.plane_words * bytes_per_word + size_of::<Compiled>());
+        let own = 2 * self.tracing.len() * (self.plane_words * bytes_per_word + size_of::<Tracing>());
         Ok(self.budget.hold(self.set.bytes() + own + self.other_bytes)?)
     }
 

@@ -1,23 +1,20 @@
 //! The main loop, which expands one level after another, and the backward pass that recovers paths.
 
-use super::configurations::{Compiled, Configurations};
+use super::configurations::{Configurations, Tracing};
 use super::moves::{Buffers, StateWord, TracedMoves};
 use crate::base::answer::Answer;
 use crate::base::budget::Abort;
 use crate::base::grid::{Cell, Offset, ones};
-use crate::base::outcome::Limit;
-use crate::base::outcome::Outcome;
+use crate::base::outcome::{Limit, Outcome};
 use crate::engine::kernel::bitboards::Bitboards;
 use crate::engine::kernel::general::General;
 use crate::engine::kernel::modes::{self, KernelResult, ReachCounts};
 use crate::engine::program::{Machine, Program};
-use crate::engine::search::best_paths::{Labelled, TightEdge};
+use crate::engine::search::best_paths::{Labelled, PathStep, TightEdge};
 use crate::engine::search::dijkstra::PathLength;
 use crate::engine::search::{Levels, StateId};
-use crate::language::rule::Mode;
 use crate::language::rule::expr::Uses;
 use crate::language::semantics::Problem;
-use crate::language::transitions::ActionId;
 
 /// Tracing a configuration takes about as long as expanding this many states, plus one for every word of a plane.
 const STATES_FOR_SHIFTS: usize = 64;
@@ -57,7 +54,7 @@ struct ShiftSearch<'a> {
     levels: Levels<StateWord>,
     /// Scratch memory, for the words that moves lead to and for the actions of one state.
     buffers: Buffers,
-    found: Vec<(PathLength, (ActionId, Cell), Option<StateWord>)>,
+    found: Vec<(PathLength, PathStep, Option<StateWord>)>,
     /// The distance of each level so far, with the index of its first word in `history`. It is kept only for paths.
     distances: Vec<(PathLength, usize)>,
     /// The words of all the levels so far. They are kept only for paths.
@@ -95,14 +92,10 @@ fn among(word: &StateWord, batch: u64) -> u64 {
 impl<'a> ShiftSearch<'a> {
     fn new(problem: &'a Problem<'a>, program: &'a Program, machine: &'a mut Machine, is_named: bool) -> Self {
         let layout = Bitboards::new(problem.board.size, 0);
+        let with_levels = modes::needs_paths(problem);
         Self {
             problem,
-            configurations: Configurations::new(
-                &problem.budget,
-                &program.layout,
-                layout.len,
-                modes::needs_paths(problem),
-            ),
+            configurations: Configurations::new(&problem.budget, &program.layout, layout.len, with_levels),
             machine,
             is_named,
             loaded: None,
@@ -120,10 +113,9 @@ impl<'a> ShiftSearch<'a> {
     }
 
     fn answer(mut self) -> Result<KernelResult, Abort> {
-        let Problem { rule, board, .. } = self.problem;
         let starts = self.starts()?;
         self.levels.at(PathLength::ZERO).extend(&starts);
-        let mut tally = (rule.mode == Mode::Reach).then(|| ReachCounts::new(board.size));
+        let mut tally = ReachCounts::if_reach(self.problem);
         while let Some((distance, mut level)) = self.levels.pop() {
             if distance > self.best {
                 // These states are farther than the answer, but a fault in evaluating their deadline still counts.
@@ -132,7 +124,7 @@ impl<'a> ShiftSearch<'a> {
             }
             self.gather(&mut level, distance)?;
             for words in level.chunk_by_mut(|a, b| a.configuration == b.configuration) {
-                self.compile_if_due(words)?;
+                self.trace_if_due(words)?;
                 self.test_until(words, distance, tally.as_mut())?;
             }
             if distance < self.best {
@@ -210,9 +202,11 @@ impl<'a> ShiftSearch<'a> {
             gathered[place] |= new;
         }
         level.truncate(kept);
-        level.iter_mut().for_each(|word| word.bits = std::mem::take(&mut gathered[place(word)]));
+        for word in level.iter_mut() {
+            word.bits = std::mem::take(&mut gathered[place(word)]);
+        }
         // Sorting lets the words of one configuration be expanded together, which pays if each has several.
-        if (2..=kept / 4).contains(&self.configurations.compiled.len()) {
+        if (2..=kept / 4).contains(&self.configurations.tracing.len()) {
             level.sort_unstable_by_key(|word| word.configuration);
         }
         if distance > PathLength::ZERO {
@@ -244,9 +238,9 @@ impl<'a> ShiftSearch<'a> {
     }
 
     /// Traces the configuration of `words` once it has had enough states to justify the work.
-    fn compile_if_due(&mut self, words: &[StateWord]) -> Result<(), Abort> {
+    fn trace_if_due(&mut self, words: &[StateWord]) -> Result<(), Abort> {
         let configuration = words[0].configuration;
-        let Compiled::NotYet(states) = &mut self.configurations.compiled[configuration as usize] else { return Ok(()) };
+        let Tracing::NotYet(states) = &mut self.configurations.tracing[configuration as usize] else { return Ok(()) };
         *states += words.iter().map(|word| word.bits.count_ones() as usize).sum::<usize>();
         let (layout, area) = (self.machine.layout(), self.problem.board.size.area());
         // States without arrays are traced at once, to find out early whether to leave the room to the general kernel.
@@ -269,15 +263,15 @@ impl<'a> ShiftSearch<'a> {
         }
         let moves = shifts.map(|shifts| Box::new(TracedMoves::new(shifts, self.problem.board, &self.layout)));
         self.shift_bytes += moves.as_ref().map_or(0, |moves| moves.bytes());
-        self.configurations.compiled[configuration as usize] = moves.map_or(Compiled::Never, Compiled::Moves);
+        self.configurations.tracing[configuration as usize] = moves.map_or(Tracing::Failed, Tracing::Done);
         Ok(())
     }
 
     /// Returns the bits of the word's states in which `until` holds.
     #[inline(always)]
     fn until(&mut self, word: &StateWord) -> Result<u64, Abort> {
-        match &self.configurations.compiled[word.configuration as usize] {
-            Compiled::Moves(moves) => Ok(moves.until(word)),
+        match &self.configurations.tracing[word.configuration as usize] {
+            Tracing::Done(moves) => Ok(moves.until(word)),
             _ => self.test_each(word),
         }
     }
@@ -326,7 +320,7 @@ impl<'a> ShiftSearch<'a> {
 
     /// Queues the successors of `words`, which must all be in one configuration.
     fn expand(&mut self, words: &[StateWord], distance: PathLength) -> Result<(), Abort> {
-        if let Compiled::Moves(moves) = &self.configurations.compiled[words[0].configuration as usize] {
+        if let Tracing::Done(moves) = &self.configurations.tracing[words[0].configuration as usize] {
             for (number, cost) in moves.costs() {
                 let found = moves.take(number, words, &self.configurations.seen, &mut self.buffers);
                 self.levels.at(distance.plus(cost)?).extend_from_slice(found);
@@ -336,8 +330,8 @@ impl<'a> ShiftSearch<'a> {
             }
         }
         for word in words {
-            let bits = match &self.configurations.compiled[word.configuration as usize] {
-                Compiled::Moves(moves) => moves.expanded(word),
+            let bits = match &self.configurations.tracing[word.configuration as usize] {
+                Tracing::Done(moves) => moves.expanded(word),
                 _ => word.bits,
             };
             if bits != 0 {
@@ -359,14 +353,14 @@ impl<'a> ShiftSearch<'a> {
         &mut self,
         word: &StateWord,
         distance: PathLength,
-        mut visit: impl FnMut(SearchParts, PathLength, (ActionId, Cell), Option<StateWord>),
+        mut visit: impl FnMut(SearchParts, PathLength, PathStep, Option<StateWord>),
     ) -> Result<(), Abort> {
         self.select(word);
         let Self { machine, configurations, levels, best, layout, problem, .. } = self;
         machine.expand(problem, false, &mut |successors| {
             for successor in successors.iter() {
-                let (after, cell) =
-                    (distance.plus(successor.cost())?, successors.program.layout.cell(successor.state()));
+                let after = distance.plus(successor.cost())?;
+                let cell = successors.program.layout.cell(successor.state());
                 let to = match successor.stop(problem.rule) {
                     _ if after.cost() > successor.deadline() => continue,
                     None => Some(word_of(layout, configurations.after(word.configuration, successor)?, cell)),
@@ -388,7 +382,7 @@ impl<'a> ShiftSearch<'a> {
             let mut words = self.history.split_off(first);
             self.problem.budget.tick(words.len() as u64)?;
             for word in &mut words {
-                if let Compiled::Moves(moves) = &self.configurations.compiled[word.configuration as usize] {
+                if let Tracing::Done(moves) = &self.configurations.tracing[word.configuration as usize] {
                     let onward = moves.expanded(word) | moves.leading_into(word, &self.configurations.gathered);
                     word.bits = if distance == self.best { moves.until(word) } else { onward };
                 }
@@ -432,8 +426,6 @@ impl SearchParts<'_, '_> {
 }
 
 impl Labelled for ShiftSearch<'_> {
-    type Action = (ActionId, Cell);
-
     fn state_count(&self) -> usize {
         64 * self.configurations.seen.len()
     }
@@ -443,31 +435,27 @@ impl Labelled for ShiftSearch<'_> {
         Ok(distance == self.best && self.until(&word)? != 0)
     }
 
-    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge<Self::Action>>) -> Result<(), Abort> {
+    fn tight_edges(&mut self, state: StateId, edges: &mut Vec<TightEdge>) -> Result<(), Abort> {
         let (word, distance) = self.look_up(state);
         if distance >= self.best {
             return Ok(());
         }
         let mut found = std::mem::take(&mut self.found);
-        for (_, cell) in cells(&self.layout, &word) {
-            match &self.configurations.compiled[word.configuration as usize] {
-                Compiled::Moves(moves) if moves.expanded(&word) == 0 => {
-                    for step in moves.applying(word) {
-                        let end = cell.plus(step.by);
-                        found.push((
-                            distance.plus(step.cost)?,
-                            (step.action, end),
-                            Some(word_of(&self.layout, step.to, end)),
-                        ));
-                    }
+        match &self.configurations.tracing[word.configuration as usize] {
+            Tracing::Done(moves) if moves.expanded(&word) == 0 => {
+                let (_, cell) = cells(&self.layout, &word).next().expect("the word holds one state");
+                for step in moves.applying(word) {
+                    let end = cell.plus(step.by);
+                    let to = word_of(&self.layout, step.to, end);
+                    found.push((distance.plus(step.cost)?, (step.action, end), Some(to)));
                 }
-                _ => self.expand_each(&word, distance, |_, after, action, to| found.push((after, action, to)))?,
             }
+            _ => self.expand_each(&word, distance, |_, after, step, to| found.push((after, step, to)))?,
         }
-        for (after, action, to) in found.drain(..) {
+        for (after, step, to) in found.drain(..) {
             let to = to.map(|to| self.state(&to));
             if after == to.map_or(self.best, |to| self.look_up(to).1) {
-                edges.push(TightEdge { action, to });
+                edges.push(TightEdge { step, to });
             }
         }
         self.found = found;

@@ -8,10 +8,10 @@ use crate::base::decimal::Decimal;
 use crate::base::grid::{Cell, Offset};
 use crate::engine::compile::table::{ControlId, Guard, LabelId, Move, MoveTable, Requirement, SetId};
 use crate::engine::kernel::bitboards::Bitboards;
-use crate::engine::kernel::modes::{self, KernelResult, Located};
+use crate::engine::kernel::modes::{self, KernelResult};
+use crate::engine::kernel::spaces::Located;
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{GOAL, START, VISITED};
-use crate::language::semantics::Agent;
 use crate::language::semantics::{Problem, State};
 use crate::language::transitions::{AfterVisit, Transition, Transitions};
 
@@ -38,9 +38,6 @@ impl Walker {
     pub fn prepare(rule: &CheckedRule, table: &MoveTable) -> Result<Self, &'static str> {
         if rule.layers.iter().any(|&class| class != VISITED) {
             return Err("it marks or clears");
-        }
-        if rule.wrap {
-            return Err("the room wraps");
         }
         if table.has_loops() {
             return Err("it has a `while`");
@@ -220,9 +217,7 @@ impl Transitions for Cursor<'_> {
 
 impl Located for Cursor<'_> {
     fn state(&self) -> State {
-        let control = &self.table.control(self.at.control).state;
-        let agent = Agent { cell: self.at.cell, heading: control.heading, vars: control.vars.clone() };
-        State { agent, contents: Default::default() }
+        self.table.state(self.at.control, self.at.cell)
     }
 
     fn visited(&self) -> u64 {
