@@ -99,7 +99,7 @@ pub(super) enum Command {
         #[arg(long)]
         explain: bool,
         /// The kernel that runs the examples
-        #[arg(long)]
+        #[arg(long, value_parser = values::kernel())]
         kernel: Option<KernelChoice>,
         #[command(flatten)]
         limits: RoomLimits,
@@ -125,7 +125,7 @@ pub(super) enum Command {
 }
 
 /// The flags that control how a room is evaluated.
-#[derive(Args, Default)]
+#[derive(Args)]
 pub(super) struct Evaluation {
     /// A param for every room
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::pair, help_heading = "Rooms")]
@@ -151,7 +151,7 @@ pub(super) struct Evaluation {
     #[command(flatten)]
     pub limits: RoomLimits,
     /// How rooms are evaluated; the answers are the same [default: auto]
-    #[arg(long, help_heading = "Running")]
+    #[arg(long, value_parser = values::kernel(), help_heading = "Running")]
     pub kernel: Option<KernelChoice>,
 }
 
@@ -174,7 +174,7 @@ pub(super) struct Pathfinding {
     pub any: bool,
 }
 
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args, Clone, Copy)]
 pub(super) struct RoomLimits {
     /// The longest walk [default: 1000000000]
     #[arg(long, value_name = "N", value_parser = values::count, help_heading = "Limits for each room")]
@@ -184,7 +184,7 @@ pub(super) struct RoomLimits {
 }
 
 /// The limits that apply even where no room is walked.
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args, Clone, Copy)]
 pub(super) struct Resources {
     /// The most memory, such as 512M or 4GiB [default: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes, help_heading = "Limits for each room")]
@@ -204,7 +204,7 @@ impl RoomLimits {
 }
 
 /// The flags that describe how a dataset writes its rooms.
-#[derive(Args, Clone, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub(super) struct DialectArgs {
     /// The datasets' format [default: by extension]
@@ -236,7 +236,7 @@ pub(super) struct DialectArgs {
 }
 
 /// The flags that control how a dataset is read.
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub(super) struct ReadArgs {
     #[command(flatten)]

@@ -2,21 +2,20 @@
 
 use std::path::Path;
 
-use super::args::Evaluation;
 use super::console::{Finished, print_verdict, warn};
-use super::setup::Flags;
+use super::setup;
 use crate::analysis;
 use crate::base::error::Error;
 use crate::base::text::{counted, printable_lines};
-use crate::io::batch::{Job, Worker};
+use crate::io::batch::{Job, Settings, Worker};
 use crate::io::dataset::{self, DatasetEntry, Record, Sample};
 use crate::io::results::RowOptions;
 use crate::language::rule::rule_path;
 
-pub(super) fn check(names: &[String], explain: bool, evaluation: &Evaluation) -> Finished {
+pub(super) fn check(names: &[String], explain: bool, settings: &Settings) -> Finished {
     let (mut errors, mut all_match) = (Vec::new(), true);
     for name in names {
-        match check_one(name, explain, evaluation) {
+        match check_one(name, explain, settings) {
             Err(Error::Rule(error)) => errors.push(error),
             result => all_match &= result?,
         }
@@ -24,8 +23,8 @@ pub(super) fn check(names: &[String], explain: bool, evaluation: &Evaluation) ->
     if errors.is_empty() { Ok(all_match) } else { Err(Error::Rule(errors.join("\n\n"))) }
 }
 
-fn check_one(name: &str, explain: bool, evaluation: &Evaluation) -> Finished {
-    let job = Flags::new(evaluation).job(&[(name.to_owned(), Vec::new())])?;
+fn check_one(name: &str, explain: bool, settings: &Settings) -> Finished {
+    let job = setup::job(vec![setup::load(name)?], settings.clone())?;
     let (rule, warnings) = (job.rules()[0], job.rules[0].warnings().0);
     let folder = rule_path(name).and_then(Path::parent).filter(|folder| *folder != "").unwrap_or(Path::new("."));
     let examples =
@@ -34,9 +33,9 @@ fn check_one(name: &str, explain: bool, evaluation: &Evaluation) -> Finished {
     for (at, example) in examples.iter().enumerate() {
         let misses = misses(&job, example, folder)?;
         failed += usize::from(!misses.is_empty());
-        text.extend(
-            misses.iter().map(|miss| format!("{name}:{}: example {}: {miss}\n", example.lines_down + 1, at + 1)),
-        );
+        for miss in misses {
+            text += &format!("{name}:{}: example {}: {miss}\n", example.lines_down + 1, at + 1);
+        }
     }
     let verdict = match (examples.len() as u64, failed) {
         (0, _) => "ok, with no examples".to_owned(),
@@ -44,10 +43,10 @@ fn check_one(name: &str, explain: bool, evaluation: &Evaluation) -> Finished {
         (count, failed) => format!("{failed} of {} not as expected", counted(count, "example")),
     };
     let warned = if warnings == 0 { String::new() } else { format!(", {}", counted(warnings as u64, "warning")) };
-    text += &format!(
-        "{name}: {verdict}{warned}\n{}",
-        if explain { analysis::explain(&job.rules[0].compiled) } else { String::new() }
-    );
+    text += &format!("{name}: {verdict}{warned}\n");
+    if explain {
+        text += &analysis::explain(&job.rules[0].compiled);
+    }
     print_verdict(&(printable_lines(&text) + "\n"))?;
     Ok(failed == 0)
 }
@@ -64,11 +63,10 @@ fn misses(job: &Job, example: &Record, folder: &Path) -> Result<Vec<String>, Err
         warn(&[format!("the example on line {} has no `expect`, so it checks nothing", example.lines_down + 1)]);
     }
     let is_unexpected = checked.as_ref().is_none_or(|misses| !misses.is_empty());
-    Ok(layout
-        .warnings
-        .iter()
-        .cloned()
-        .chain(checked.into_iter().flatten())
-        .chain(error.filter(|_| is_unexpected))
-        .collect())
+    let mut misses = layout.warnings.clone();
+    misses.extend(checked.unwrap_or_default());
+    if is_unexpected {
+        misses.extend(error);
+    }
+    Ok(misses)
 }

@@ -4,15 +4,14 @@ use std::path::PathBuf;
 
 use super::args::{BatchArgs, ResultArgs};
 use super::console::{Finished, report_error, say, warn};
-use super::progress::ProgressDisplay;
-use super::setup::{self, Flags};
+use super::progress::progress_bar;
+use super::setup;
 use crate::base::error::Error;
 use crate::base::text::counted;
 use crate::io::batch::{Contest, ContestTest, NoTest, RoomSelection, RoomSource, Worker};
 use crate::io::dataset::DatasetEntry;
-use crate::io::results::RowOptions;
 
-pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs, args: &BatchArgs) -> Finished {
+pub(super) fn write_tests(rule: String, datasets: &[PathBuf], results: &ResultArgs, args: &BatchArgs) -> Finished {
     let folder = args.output.as_deref().filter(|folder| *folder != "-");
     let folder = folder.ok_or_else(|| Error::Option("--to judge writes files, so it needs `-o DIR`".to_owned()))?;
     let unfit = [
@@ -31,22 +30,9 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs
     if let Some((option, _)) = unfit.iter().find(|(_, is_given)| *is_given) {
         return Err(Error::Option(format!("{option} does not go with --to judge")));
     }
-    let flags = Flags {
-        reading: Some(&args.reading),
-        plans: Some(&results.plans),
-        asked: &args.keep,
-        threads: args.running.threads,
-        ..Flags::new(&args.evaluation)
-    };
-    let job = flags.job(&[setup::with_own_params(rule)])?;
+    let job = setup::batch_job(&[rule], results, args)?;
     let mut dataset = job.open(datasets, args.reading.spelling.format)?;
-    let options = RowOptions {
-        keep: args.keep.clone(),
-        condition: args.condition.clone(),
-        replay: results.plans.replay.clone(),
-        ..RowOptions::default()
-    };
-    let contest = Contest::new(&job, &options, &dataset.sample)?;
+    let contest = Contest::new(&job, &setup::row_options(results, args), &dataset.sample)?;
     warn(&contest.given.warnings);
     let mut tests = job.create_tests(folder)?;
 
@@ -57,7 +43,8 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs
     let bytes = |made: &Vec<Result<ContestTest, _>>| {
         made.iter().map(|test| test.as_ref().map_or(200, |test| test.input.len())).sum()
     };
-    let progress = ProgressDisplay::new(!args.running.quiet, 0, dataset.meter.estimated_rooms());
+    let meter = dataset.meter.clone();
+    let progress = progress_bar(!args.running.quiet, 0, meter.estimated_rooms());
     let mut is_clean = true;
     let rooms = (RoomSource::Dataset(&mut dataset), RoomSelection::default());
     let (notes, _) = job.each_room(&contest.given, rooms, (work, bytes), |made, done, _| {
@@ -71,7 +58,8 @@ pub(super) fn write_tests(rule: &str, datasets: &[PathBuf], results: &ResultArgs
                 }
             }
         }
-        progress.update(done, None);
+        progress.set_length(meter.estimated_rooms().unwrap_or(0));
+        progress.set_position(done);
         Ok(())
     })?;
     drop(progress);

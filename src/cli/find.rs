@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use super::args::{Find, ReadArgs};
+use super::args::Find;
 use super::console::{Finished, say, warn};
-use super::progress::ProgressDisplay;
-use super::setup::{self, Flags};
+use super::progress::progress_bar;
+use super::{interrupt, setup};
 use crate::base::datum::Datum;
 use crate::base::error::Error;
 use crate::base::text::{counted, grouped, listed, printable};
@@ -26,27 +26,24 @@ pub(super) fn find(args: &Find) -> Finished {
     check_reading(args)?;
     let (began, shaping) = (Instant::now(), &args.shaping);
     let format = RoomFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
-    let named: Vec<_> = args.rules.iter().map(|rule| setup::with_own_params(rule)).collect();
-    let reading = ReadArgs { spelling: args.spelling.clone(), ..ReadArgs::default() };
-    let mut job = Flags {
-        reading: Some(&reading),
-        stops_gracefully: true,
-        any: args.pathfinding.any,
-        threads: args.running.threads,
-        ..Flags::new(&args.evaluation)
-    }
-    .job(&named)?;
+    let rules = args.rules.iter().map(|rule| setup::load_with_params(rule)).collect::<Result<_, _>>()?;
+    let mut settings = setup::settings(&args.evaluation, setup::read_options(&args.spelling));
+    settings.any = args.pathfinding.any;
+    settings.threads = args.running.threads;
+    settings.limits.cancel = Some(interrupt::flag());
+    let mut job = setup::job(rules, settings)?;
     let sketch = args.sketch.as_deref().map(|path| read_sketch(&job, path)).transpose()?;
     let room_options = RoomOptions { sketch: sketch.as_ref(), ..shaping.room_options() };
     let mut scope = SearchScope::new(&job, &room_options, None).map_err(Error::Option)?;
-    let dataset = (!args.from.is_empty()).then(|| job.open(&args.from, args.spelling.format)).transpose()?;
+    let dataset = if args.from.is_empty() { None } else { Some(job.open(&args.from, args.spelling.format)?) };
     let mut output = job.create(args.output.as_deref())?;
     let mut given = Vec::new();
     if let Some(mut dataset) = dataset {
         warn(&dataset.sample.warnings);
         let notes;
-        (given, notes) =
-            read_given(&job, &mut scope, &mut dataset, args.count, |fields, sample| aim(args, &job, fields, sample))?;
+        (given, notes) = read_given(&job, &mut scope, &mut dataset, args.count, |fields, sample| {
+            requirements(args, &job, fields, sample)
+        })?;
         warn(&notes.warnings);
     } else {
         scope = scope.for_new_rooms(None).map_err(Error::Option)?;
@@ -57,13 +54,13 @@ pub(super) fn find(args: &Find) -> Finished {
     let shown = job.layout(&RowOptions { with: args.with.clone(), ..row_options(args, &scope.fields) }, &sample)?;
     warn(&shown.warnings);
 
-    let aim = aim(args, &job, &scope.fields, &sample)?;
-    let (tries, criteria) = (shaping.tries.unwrap_or(DEFAULT_TRIES), Criteria::new(&job, &aim));
-    let bar = ProgressDisplay::new(!args.running.quiet, 0, Some(tries));
+    let requirements = requirements(args, &job, &scope.fields, &sample)?;
+    let (tries, criteria) = (shaping.tries.unwrap_or(DEFAULT_TRIES), Criteria::new(&job, &requirements));
+    let bar = progress_bar(!args.running.quiet, 0, Some(tries));
     let progress = &|done, best: Option<f64>| {
-        bar.update(done, Some(tries));
+        bar.set_position(done);
         if let Some(best) = best {
-            bar.note(format!("best {best}"));
+            bar.set_message(format!("best {best}"));
         }
     };
     let (tried, best) = Default::default();
@@ -139,7 +136,7 @@ fn row_options(args: &Find, fields: &[String]) -> RowOptions {
 
 /// Builds the search's condition and objective, for rooms with these fields. The columns of `--with` are left out, so
 /// that they are not computed for every candidate.
-fn aim(args: &Find, job: &Job, fields: &[String], sample: &Sample) -> Result<Requirements, Error> {
+fn requirements(args: &Find, job: &Job, fields: &[String], sample: &Sample) -> Result<Requirements, Error> {
     let mut layout = job.layout(&row_options(args, fields), sample)?;
     let mut number = |option, text: &Option<String>| {
         text.as_ref()

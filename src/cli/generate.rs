@@ -1,12 +1,12 @@
 //! Implements `generate`, which makes random rooms.
 
-use super::args::{Evaluation, Generate, RoomLimits};
+use super::args::{Generate, RoomLimits};
 use super::console::Finished;
-use super::progress::ProgressDisplay;
-use super::setup::Flags;
+use super::progress::progress_bar;
+use super::setup;
 use crate::base::error::Error;
 use crate::base::text::quoted;
-use crate::io::batch::pipeline;
+use crate::io::batch::{Settings, pipeline};
 use crate::language::rule::CheckedRule;
 use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks};
 use crate::tools::generate::{Border, Generator, Recipe, RoomFormat, VariedField};
@@ -16,21 +16,18 @@ const BATCH: u64 = 256;
 
 pub(super) fn generate(args: &Generate) -> Finished {
     let format = RoomFormat::choose(args.to, args.output.as_deref()).map_err(Error::Option)?;
-    let limits = RoomLimits { max_steps: None, resources: args.resources };
-    let evaluation = Evaluation { limits, ..Evaluation::default() };
-    let job = Flags::new(&evaluation).job(&Vec::from_iter(args.rule.clone().map(|rule| (rule, Vec::new()))))?;
-    let limits = &job.settings.limits;
-    let recipe = recipe(args, job.rules().first().copied());
-    let generator = recipe
-        .and_then(|recipe| Generator::new(recipe, format, job.dialect.clone(), limits.clone()))
-        .map_err(Error::Option)?;
+    let limits = RoomLimits { max_steps: None, resources: args.resources }.limits();
+    let rule = args.rule.as_deref().map(setup::load).transpose()?;
+    let job = setup::job(Vec::from_iter(rule), Settings { limits: limits.clone(), ..Settings::default() })?;
+    let recipe = recipe(args, job.rules().first().copied()).map_err(Error::Option)?;
+    let generator = Generator::new(recipe, format, job.dialect.clone(), limits).map_err(Error::Option)?;
     let mut output = job.create(args.output.as_deref())?;
     output.write(&generator.header(args.count))?;
-    let progress = ProgressDisplay::new(!args.quiet && args.output.is_some(), 0, Some(args.count));
+    let progress = progress_bar(!args.quiet && args.output.is_some(), 0, Some(args.count));
     let mut batches = (0..args.count).step_by(BATCH as usize).map(|first| BATCH.min(args.count - first) as usize);
     let deliver = |rows: Result<Vec<u8>, String>, done| {
         let rows = rows.map_err(Error::Option)?;
-        progress.update(done, Some(args.count));
+        progress.set_position(done);
         output.write(&rows)
     };
     pipeline::run(&generator, args.threads, 0, || Ok(batches.next()), deliver)?;
@@ -41,7 +38,9 @@ fn recipe(args: &Generate, rule: Option<&CheckedRule>) -> Result<Recipe, String>
     let usual = if rule.is_some() { "" } else { "SG" };
     let mut marks: Vec<_> = args.marks.as_deref().unwrap_or(usual).chars().map(String::from).collect();
     if let Some(rule) = rule {
-        marks.iter().try_for_each(|mark| check_symbol(&[rule], "--marks", mark))?;
+        for mark in &marks {
+            check_symbol(&[rule], "--marks", mark)?;
+        }
         let lacking: Vec<_> =
             needed_marks(rule).filter(|&class| !marks.iter().any(|mark| is_in(rule, mark, class))).collect();
         marks.extend(lacking.into_iter().filter_map(|class| rule.tiles.plain_symbol(class)));
@@ -52,14 +51,14 @@ fn recipe(args: &Generate, rule: Option<&CheckedRule>) -> Result<Recipe, String>
     }
     let variables = VariedField::read_all(&args.vary, rule.as_slice(), true)?;
     let tiles = rule.map(|rule| rule.tiles.clone()).unwrap_or_default();
-    let (Generate { shape, seed, walls, loops, .. }, border) = (args, Border(args.border));
+    let border = Border(args.border);
     Ok(Recipe {
-        shape: *shape,
+        shape: args.shape,
         sizes: border.inside(args.size)?,
         border,
-        seed: *seed,
-        walls: *walls,
-        loops: *loops,
+        seed: args.seed,
+        walls: args.walls,
+        loops: args.loops,
         floor_and_wall,
         marks,
         variables,

@@ -3,31 +3,30 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::args::{DialectArgs, JudgeArgs, ReadArgs};
+use super::args::JudgeArgs;
 use super::console::{Finished, print_verdict, report_error, say, warn};
-use super::setup::{self, Flags};
+use super::setup;
 use crate::base::error::Error;
+use crate::base::room_error::RoomError;
 use crate::base::text::{counted, first_difference, printable};
-use crate::io::batch::{Answers, Job, RoomSelection, RoomSource, RunNotes};
-use crate::io::dataset::{Format, list_files};
-use crate::io::results::RowOptions;
+use crate::io::batch::{Job, RoomSelection, RoomSource, RunNotes, Settings, Worker};
+use crate::io::dataset::{DatasetEntry, Format, ReadOptions, list_files};
+use crate::io::results::{RowOptions, printed_answer};
 
 pub(super) fn judge(args: &JudgeArgs) -> Finished {
-    let spelling = DialectArgs { encoding: args.encoding, ..DialectArgs::default() };
-    let reading = ReadArgs { spelling, ..ReadArgs::default() };
-    let flags = Flags {
-        reading: Some(&reading),
+    let reading = ReadOptions { encoding: args.encoding, ..ReadOptions::default() };
+    let settings = Settings {
         any: args.pathfinding.any,
         threads: args.running.threads,
-        ..Flags::new(&args.evaluation)
+        ..setup::settings(&args.evaluation, reading)
     };
-    let job = flags.job(&[setup::with_own_params(&args.rule)])?;
+    let job = setup::job(vec![setup::load_with_params(&args.rule)?], settings)?;
     let mut notes = RunNotes::default();
     let mut files = inputs(&args.files)?;
     if !args.check {
         job.also_reads(files.iter().map(PathBuf::as_path));
         let mut output = job.create(None)?;
-        let is_clean = answer(&job, &files, &mut notes, |text| output.write(text));
+        let is_clean = answer(&job, &files, &mut notes, |text| output.write(text.as_bytes()));
         warn(&notes.warnings);
         return job.commit(output).and(is_clean);
     }
@@ -38,13 +37,13 @@ pub(super) fn judge(args: &JudgeArgs) -> Finished {
     let expected: Vec<_> = files.iter().map(|file| expected_for(file)).collect::<Result<_, _>>()?;
     let mut differing = 0;
     for (file, expected) in files.iter().zip(&expected) {
-        let mut found = Vec::new();
-        let keep = |text: &[u8]| {
-            found.extend_from_slice(text);
+        let mut found = String::new();
+        let keep = |text: &str| {
+            found.push_str(text);
             Ok(())
         };
         let difference = match answer(&job, std::slice::from_ref(file), &mut notes, keep) {
-            Ok(true) => first_difference(&read_text(expected)?, &String::from_utf8_lossy(&found)),
+            Ok(true) => first_difference(&read_text(expected)?, &found),
             Ok(false) => Some("a room has no answer".to_owned()),
             Err(Error::Dataset(cause)) => Some(cause),
             Err(error) => return Err(error),
@@ -94,7 +93,7 @@ fn answer(
     job: &Job,
     files: &[PathBuf],
     notes: &mut RunNotes,
-    mut write: impl FnMut(&[u8]) -> Result<(), Error> + Send,
+    mut write: impl FnMut(&str) -> Result<(), Error> + Send,
 ) -> Finished {
     let mut dataset = job.open(files, Some(Format::Judge))?;
     let judge = job.rules()[0].judge.as_ref().expect("judge text does not open without one");
@@ -103,21 +102,34 @@ fn answer(
         layout.wanted.add(column);
     }
     layout.check_wanted(&job.rules()).map_err(Error::Option)?;
+    // A chunk holds the text of its rooms' answers, and the errors of the rooms that have none.
+    let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = DatasetEntry>| {
+        let (mut text, mut errors) = (String::new(), Vec::new());
+        for entry in entries {
+            match printed_answer(judge, &worker.evaluate(&entry)) {
+                Ok(answer) => {
+                    if let Some(between) = &judge.between
+                        && entry.record.case > 1
+                    {
+                        text.extend([between, "\n"]);
+                    }
+                    text.extend([&answer, "\n"]);
+                }
+                Err(error) => errors.push(entry.placed(error)),
+            }
+        }
+        (text, errors)
+    };
+    let bytes = |(text, errors): &(String, Vec<RoomError>)| text.len() + 200 * errors.len();
     let mut is_clean = true;
-    let deliver = |answers: Answers, _, _: &RunNotes| {
-        for error in answers.errors {
+    let rooms = (RoomSource::Dataset(&mut dataset), RoomSelection::default());
+    let (new_notes, _) = job.each_room(&layout, rooms, (work, bytes), |(text, errors), _, _| {
+        for error in errors {
             is_clean = false;
             report_error(&Error::Dataset(error.to_string()));
         }
-        write(&answers.text)
-    };
-    let rooms = (RoomSource::Dataset(&mut dataset), RoomSelection::default());
-    let (new_notes, _) = job.each_room(
-        &layout,
-        rooms,
-        (|worker, entries| Answers::of(judge, worker, entries), Answers::bytes),
-        deliver,
-    )?;
+        write(&text)
+    })?;
     notes.merge(new_notes);
     Ok(is_clean)
 }

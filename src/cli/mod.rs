@@ -22,11 +22,12 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use args::{Command, Evaluation, OutputFormat};
+use args::{Command, OutputFormat, ResultArgs};
 use console::{Finished, is_closed_pipe, print, report_error};
-use run::RowKind;
 
 use crate::base::error::Error;
+use crate::io::batch::Settings;
+use crate::io::results::RowOptions;
 
 /// Runs the `roomwalk` program, and returns its exit code.
 pub fn main() -> ExitCode {
@@ -52,26 +53,30 @@ pub fn main() -> ExitCode {
 fn execute(command: Command) -> Finished {
     match command {
         Command::Run { rule, datasets, results, batch } if batch.to == Some(OutputFormat::Judge) => {
-            contest::write_tests(&rule, &datasets, &results, &batch)
+            contest::write_tests(rule, &datasets, &results, &batch)
         }
         Command::Run { rule, datasets, results, batch } => {
-            run::run(&[rule], &datasets, RowKind::Rooms { results: &results, same_on: &[] }, &batch)
+            run::run(&[rule], &datasets, &results, &batch, setup::row_options(&results, &batch))
         }
         Command::Compare { rules, results, .. } if rules.len() == 1 && !results.studying.is_long() => {
             Err(Error::Option("compare needs two rules or more, or a --sweep; for one rule, use `run`".to_owned()))
         }
         Command::Compare { rules, on, same_on, results, batch } => {
-            run::run(&rules, &on, RowKind::Rooms { results: &results, same_on: &same_on }, &batch)
+            run::run(&rules, &on, &results, &batch, RowOptions { same_on, ..setup::row_options(&results, &batch) })
         }
         Command::States { rule, datasets, with, edges, batch } => {
-            run::run(&[rule], &datasets, RowKind::States { with: &with, edges }, &batch)
+            let results = ResultArgs::default();
+            let options = RowOptions { with, states: true, edges, ..setup::row_options(&results, &batch) };
+            run::run(&[rule], &datasets, &results, &batch, options)
         }
         Command::Find(args) => find::find(&args),
         Command::Stress(args) => stress::stress(&args),
         Command::Show(args) => show::show(&args),
         Command::Judge(args) => judge::judge(&args),
         Command::Check { rules, explain, kernel, limits } => {
-            check::check(&rules, explain, &Evaluation { kernel, limits, ..Evaluation::default() })
+            let settings =
+                Settings { kernel: kernel.unwrap_or_default(), limits: limits.limits(), ..Settings::default() };
+            check::check(&rules, explain, &settings)
         }
         Command::Rules { name } => rules::rules(name.as_deref()),
         Command::Generate(args) => generate::generate(&args),

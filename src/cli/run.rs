@@ -7,32 +7,29 @@ use std::time::Instant;
 
 use super::args::{BatchArgs, OutputFormat, ResultArgs};
 use super::console::{Finished, is_closed_pipe, say, warn};
-use super::progress::ProgressDisplay;
-use super::setup::{self, Flags, NamedRule};
+use super::progress::progress_bar;
 use super::summary_file::SummaryFile;
-use super::watch;
+use super::{setup, watch};
 use crate::base::error::Error;
 use crate::base::text::{counted, grouped, quoted};
 use crate::io::batch::{self, Chunk, Output, RoomSelection, RoomSource, RunNotes};
 use crate::io::results::{RowFormat, RowOptions, RowWriter, SummaryTable};
 use crate::tools::view::{self, FinishedRun};
 
-/// The choice between a row for each room and a row for each state, with the options of each.
-#[derive(Clone, Copy)]
-pub(super) enum RowKind<'a> {
-    Rooms { results: &'a ResultArgs, same_on: &'a [String] },
-    States { with: &'a [String], edges: bool },
-}
-
-pub(super) fn run(rules: &[String], datasets: &[PathBuf], rows: RowKind, args: &BatchArgs) -> Finished {
-    let rules = &rules.iter().map(|rule| setup::with_own_params(rule)).collect::<Vec<_>>();
+pub(super) fn run(
+    rules: &[String],
+    datasets: &[PathBuf],
+    results: &ResultArgs,
+    args: &BatchArgs,
+    options: RowOptions,
+) -> Finished {
     if !args.watch {
-        return run_once(rules, datasets, rows, args, &mut Vec::new());
+        return run_once(rules, datasets, results, args, &options, &mut Vec::new());
     }
     let mut before: Option<Vec<u64>> = None;
     watch::watch(rules, datasets, || {
         let mut now = Vec::new();
-        run_once(rules, datasets, rows, args, &mut now)?;
+        run_once(rules, datasets, results, args, &options, &mut now)?;
         if let Some(before) = &before {
             let changed = before.iter().zip(&now).filter(|(before, now)| before != now).count()
                 + before.len().abs_diff(now.len());
@@ -45,46 +42,19 @@ pub(super) fn run(rules: &[String], datasets: &[PathBuf], rows: RowKind, args: &
 
 /// Runs the command once. Under `--watch`, a hash of each room's results is appended to `fingerprints`.
 fn run_once(
-    rules: &[NamedRule],
+    rules: &[String],
     datasets: &[PathBuf],
-    rows: RowKind,
+    results: &ResultArgs,
     args: &BatchArgs,
+    options: &RowOptions,
     fingerprints: &mut Vec<u64>,
 ) -> Finished {
-    let began = Instant::now();
-    let (results, same_on) = match rows {
-        RowKind::Rooms { results, same_on } => (results, same_on),
-        RowKind::States { with, .. } => (&ResultArgs { with: with.to_vec(), ..ResultArgs::default() }, &[][..]),
-    };
+    let (began, studying) = (Instant::now(), &results.studying);
     let asked_format = args.to.map(OutputFormat::rows).transpose().map_err(Error::Option)?;
     let format = RowFormat::choose(asked_format, args.output.as_deref()).map_err(Error::Option)?;
-    let (studying, expected) = (&results.studying, results.expect.iter().map(|(_, field)| field));
-    let asked: Vec<_> = args.keep.iter().chain(&studying.by).chain(expected).cloned().collect();
-    let flags = Flags {
-        reading: Some(&args.reading),
-        plans: Some(&results.plans),
-        sweeps: &studying.sweep,
-        asked: &asked,
-        any: results.pathfinding.any,
-        threads: args.running.threads,
-        ..Flags::new(&args.evaluation)
-    };
-    let job = flags.job(rules)?;
+    let job = setup::batch_job(rules, results, args)?;
     let mut dataset = job.open(datasets, args.reading.spelling.format)?;
-    let options = RowOptions {
-        with: results.with.clone(),
-        keep: args.keep.clone(),
-        expect: results.expect.clone(),
-        tolerance: results.tolerance.unwrap_or_default(),
-        condition: args.condition.clone(),
-        replay: results.plans.replay.clone(),
-        long: studying.is_long(),
-        states: matches!(rows, RowKind::States { .. }),
-        edges: matches!(rows, RowKind::States { edges: true, .. }),
-        has_free_rows: !format.is_table(),
-        same_on: same_on.to_vec(),
-        ..RowOptions::default()
-    };
+    let options = RowOptions { has_free_rows: !format.is_table(), ..options.clone() };
     let mut layout = job.layout(&options, &dataset.sample)?;
     let study_options = (studying.is_asked() || results.report.is_some()).then(|| studying.options());
     let study = study_options.as_ref().map(|options| job.study(&mut layout, options)).transpose()?;
@@ -113,7 +83,7 @@ fn run_once(
 
     let (meter, has_report) = (dataset.meter.clone(), report.is_some());
     let progress =
-        ProgressDisplay::new(!args.running.quiet && (args.watch || !rows_to_terminal), done, meter.estimated_rooms());
+        progress_bar(!args.running.quiet && (args.watch || !rows_to_terminal), done, meter.estimated_rooms());
     let producer = batch::RowProducer {
         layout: &layout,
         study: study.as_ref(),
@@ -132,7 +102,8 @@ fn run_once(
         has_missed |= chunk.totals.summary.missed > 0;
         despite_closed_pipe(output.write(if writes_rows { &chunk.text } else { &[] }))?;
         fingerprints.extend(chunk.fingerprints);
-        progress.update(done, meter.estimated_rooms());
+        progress.set_length(meter.estimated_rooms().unwrap_or(0));
+        progress.set_position(done);
         despite_closed_pipe(output.advance(chunk.totals, done, notes))
     };
     let rooms = (RoomSource::Dataset(&mut dataset), RoomSelection { shard: args.shard, done, notes });

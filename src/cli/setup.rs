@@ -2,119 +2,125 @@
 
 use std::path::Path;
 
-use super::args::{Evaluation, OnIllegal, Plans, ReadArgs};
+use super::args::{BatchArgs, DialectArgs, Evaluation, OnIllegal, Plans, ReadArgs, ResultArgs};
 use super::console::say;
-use super::interrupt;
-use crate::base::budget::Limits;
-use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::io::batch::{GivenRule, Job, Settings};
 use crate::io::dataset::ReadOptions;
-use crate::language::rule::{load_rule, rule_path};
-
-/// A rule's name or path, and the params given to it alone.
-pub(super) type NamedRule = (String, Vec<(String, String)>);
+use crate::io::results::RowOptions;
+use crate::language::rule::load_rule;
 
 /// Splits `RULE:NAME=VALUE,...`. A part without `=` continues the value before it, which may be a list.
-pub(super) fn with_own_params(text: &str) -> NamedRule {
+pub(super) fn split_params(text: &str) -> (&str, Vec<(String, String)>) {
     let Some((rule, _)) =
         text.split_once('=').and_then(|(head, _)| head.rsplit_once(':')).filter(|_| !Path::new(text).is_file())
     else {
-        return (text.to_owned(), Vec::new());
+        return (text, Vec::new());
     };
     let mut params: Vec<(String, String)> = Vec::new();
     for part in text[rule.len() + 1..].split(',') {
         match (part.split_once('='), params.last_mut()) {
+            (Some((name, value)), _) => params.push((name.to_owned(), value.to_owned())),
             (None, Some((_, value))) => *value += &format!(",{part}"),
-            (pair, _) => params.push(
-                pair.map_or((part.to_owned(), String::new()), |(name, value)| (name.to_owned(), value.to_owned())),
-            ),
+            (None, None) => params.push((part.to_owned(), String::new())),
         }
     }
-    (rule.to_owned(), params)
+    (rule, params)
 }
 
-pub(super) fn rule_files(rules: &[NamedRule]) -> impl Iterator<Item = &Path> {
-    rules.iter().filter_map(|(name, _)| rule_path(name))
+/// Loads a rule from its name or path alone.
+pub(super) fn load(name: &str) -> Result<GivenRule, Error> {
+    Ok(GivenRule { rule: load_rule(name)?, typed: name.to_owned(), params: Vec::new() })
 }
 
-/// The flags that make a job. A command leaves out the groups that it does not have.
-#[derive(Clone, Copy)]
-pub(super) struct Flags<'a> {
-    pub evaluation: &'a Evaluation,
-    pub reading: Option<&'a ReadArgs>,
-    pub plans: Option<&'a Plans>,
-    pub sweeps: &'a [(String, Vec<String>)],
-    /// The fields that other flags name.
-    pub asked: &'a [String],
-    pub any: bool,
-    pub threads: Option<usize>,
-    /// Whether the first Ctrl-C lets the command stop gracefully, with the results that it has so far.
-    pub stops_gracefully: bool,
+/// Loads a rule whose name or path may be followed by its own params.
+pub(super) fn load_with_params(text: &str) -> Result<GivenRule, Error> {
+    let (name, params) = split_params(text);
+    Ok(GivenRule { params, ..load(name)? })
 }
 
-impl<'a> Flags<'a> {
-    pub fn new(evaluation: &'a Evaluation) -> Self {
-        Self {
-            evaluation,
-            reading: None,
-            plans: None,
-            sweeps: &[],
-            asked: &[],
-            any: false,
-            threads: None,
-            stops_gracefully: false,
-        }
+/// Creates a job, and shows the warnings about its rules.
+pub(super) fn job(rules: Vec<GivenRule>, settings: Settings) -> Result<Job, Error> {
+    let job = Job::new(rules, settings)?;
+    for warnings in job.rule_warnings() {
+        say(&format!("{warnings}\n"));
     }
+    Ok(job)
+}
 
-    /// Loads the rules, and shows their warnings.
-    pub fn job(self, rules: &[NamedRule]) -> Result<Job, Error> {
-        let rules = rules.iter().map(|(name, params)| {
-            Ok(GivenRule { rule: load_rule(name)?, typed: name.clone(), params: params.clone() })
-        });
-        let job = Job::new(rules.collect::<Result<_, Error>>()?, self.settings())?;
-        for warnings in job.rule_warnings() {
-            say(&format!("{warnings}\n"));
-        }
-        Ok(job)
+/// Creates the job of `run`, `compare` or `states`.
+pub(super) fn batch_job(rules: &[String], results: &ResultArgs, args: &BatchArgs) -> Result<Job, Error> {
+    let rules = rules.iter().map(|rule| load_with_params(rule)).collect::<Result<_, _>>()?;
+    let expected = results.expect.iter().map(|(_, field)| field);
+    let asked = args.keep.iter().chain(&results.studying.by).chain(expected).cloned().collect();
+    let settings = Settings {
+        sweeps: results.studying.sweep.clone(),
+        any: results.pathfinding.any,
+        threads: args.running.threads,
+        ..dataset_settings(&args.evaluation, &args.reading, &results.plans, asked)
+    };
+    job(rules, settings)
+}
+
+/// Converts the flags that choose the rows and columns of a batch.
+pub(super) fn row_options(results: &ResultArgs, args: &BatchArgs) -> RowOptions {
+    RowOptions {
+        with: results.with.clone(),
+        keep: args.keep.clone(),
+        expect: results.expect.clone(),
+        tolerance: results.tolerance.unwrap_or_default(),
+        condition: args.condition.clone(),
+        replay: results.plans.replay.clone(),
+        long: results.studying.is_long(),
+        ..RowOptions::default()
     }
+}
 
-    fn settings(self) -> Settings {
-        let evaluation = self.evaluation;
-        let (no_reading, no_plans) = Default::default();
-        let (reading, plans) = (self.reading.unwrap_or(&no_reading), self.plans.unwrap_or(&no_plans));
-        let spelling = &reading.spelling;
-        Settings {
-            params: evaluation.set.clone(),
-            sweeps: self.sweeps.to_vec(),
-            start: evaluation.start.clone(),
-            goal: evaluation.goal.clone(),
-            heading: evaluation.heading.clone(),
-            tiles: evaluation.tile.clone(),
-            unknown: evaluation.unknown.clone(),
-            reading: ReadOptions {
-                storage: Default::default(),
-                columns: spelling.column.clone(),
-                asked: self.asked.iter().chain(&plans.replay).cloned().collect(),
-                ignored: spelling.ignore.clone(),
-                origin: evaluation.origin,
-                xy: (spelling.xy || spelling.yx).then_some(spelling.xy),
-                labels: spelling.labels,
-                size: reading.size,
-                map: reading.map.clone(),
-                cells: spelling.cells,
-                pad: spelling.pad.clone(),
-                maps: reading.maps.clone(),
-                encoding: spelling.encoding,
-                raw_text: reading.raw_text,
-                caller: Caller::CommandLine,
-            },
-            limits: Limits { cancel: self.stops_gracefully.then(interrupt::flag), ..evaluation.limits.limits() },
-            stays: plans.illegal == Some(OnIllegal::Stay),
-            any: self.any,
-            extract: plans.extract.clone(),
-            kernel: evaluation.kernel.unwrap_or_default(),
-            threads: self.threads,
-        }
+/// Converts the flags of a command that reads any dataset and can replay its plans. `asked` holds the fields that other
+/// flags name.
+pub(super) fn dataset_settings(
+    evaluation: &Evaluation,
+    reading: &ReadArgs,
+    plans: &Plans,
+    mut asked: Vec<String>,
+) -> Settings {
+    asked.extend(plans.replay.clone());
+    let reading = ReadOptions {
+        asked,
+        size: reading.size,
+        map: reading.map.clone(),
+        maps: reading.maps.clone(),
+        raw_text: reading.raw_text,
+        ..read_options(&reading.spelling)
+    };
+    let stays = plans.illegal == Some(OnIllegal::Stay);
+    Settings { stays, extract: plans.extract.clone(), ..settings(evaluation, reading) }
+}
+
+pub(super) fn read_options(spelling: &DialectArgs) -> ReadOptions {
+    ReadOptions {
+        columns: spelling.column.clone(),
+        ignored: spelling.ignore.clone(),
+        xy: (spelling.xy || spelling.yx).then_some(spelling.xy),
+        labels: spelling.labels,
+        cells: spelling.cells,
+        pad: spelling.pad.clone(),
+        encoding: spelling.encoding,
+        ..ReadOptions::default()
+    }
+}
+
+pub(super) fn settings(evaluation: &Evaluation, reading: ReadOptions) -> Settings {
+    Settings {
+        params: evaluation.set.clone(),
+        start: evaluation.start.clone(),
+        goal: evaluation.goal.clone(),
+        heading: evaluation.heading.clone(),
+        tiles: evaluation.tile.clone(),
+        unknown: evaluation.unknown.clone(),
+        reading: ReadOptions { origin: evaluation.origin, ..reading },
+        limits: evaluation.limits.limits(),
+        kernel: evaluation.kernel.unwrap_or_default(),
+        ..Settings::default()
     }
 }

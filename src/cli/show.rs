@@ -1,38 +1,32 @@
 //! Implements `show`, which draws one room and its path.
 
-use std::path::PathBuf;
+use std::slice;
 
 use anstream::{AutoStream, ColorChoice};
 
 use super::args::Show;
 use super::console::{Finished, print, report_error, warn};
-use super::setup::{self, Flags, NamedRule};
-use super::watch;
+use super::{setup, watch};
 use crate::base::error::Error;
 use crate::base::text::{counted, quoted};
-use crate::io::batch::Worker;
+use crate::io::batch::{Settings, Worker};
 use crate::io::dataset::DatasetEntry;
 use crate::io::results::RowOptions;
 use crate::tools::view::{PictureOptions, RoomPicture};
 
 pub(super) fn show(args: &Show) -> Finished {
-    let (rules, datasets) = ([setup::with_own_params(&args.rule)], [args.dataset.clone()]);
     if args.watch {
-        watch::watch(&rules, &datasets, || run_once(&rules, &datasets, args))
+        watch::watch(slice::from_ref(&args.rule), slice::from_ref(&args.dataset), || run_once(args))
     } else {
-        run_once(&rules, &datasets, args)
+        run_once(args)
     }
 }
 
-fn run_once(rules: &[NamedRule], datasets: &[PathBuf], args: &Show) -> Finished {
-    let job = Flags {
-        reading: Some(&args.reading),
-        plans: Some(&args.plans),
-        any: args.pathfinding.any,
-        ..Flags::new(&args.evaluation)
-    }
-    .job(rules)?;
-    let mut dataset = job.open(datasets, args.reading.spelling.format)?;
+fn run_once(args: &Show) -> Finished {
+    let settings = setup::dataset_settings(&args.evaluation, &args.reading, &args.plans, Vec::new());
+    let job =
+        setup::job(vec![setup::load_with_params(&args.rule)?], Settings { any: args.pathfinding.any, ..settings })?;
+    let mut dataset = job.open(slice::from_ref(&args.dataset), args.reading.spelling.format)?;
     let options = RowOptions { with: args.with.clone(), replay: args.plans.replay.clone(), ..RowOptions::default() };
     let layout = job.layout(&options, &dataset.sample)?;
     warn(&layout.warnings);

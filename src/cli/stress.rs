@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::args::StressArgs;
 use super::console::{Finished, print_verdict, say};
-use super::progress::ProgressDisplay;
-use super::setup::{self, Flags};
+use super::progress::progress_bar;
+use super::{interrupt, setup};
 use crate::base::error::Error;
 use crate::base::text::{brief, counted, printable_lines};
 use crate::io::batch::{Contest, pipeline};
-use crate::io::dataset::Sample;
+use crate::io::dataset::{ReadOptions, Sample};
 use crate::io::results::RowOptions;
 use crate::tools::find::{SearchScope, Stress, UserProgram};
 
@@ -18,8 +18,11 @@ const DEFAULT_TRIES: u64 = 2000;
 const MAX_SHOWN: usize = 2000;
 
 pub(super) fn stress(args: &StressArgs) -> Finished {
-    let (named, shaping, running) = ([setup::with_own_params(&args.rule)], &args.shaping, &args.running);
-    let job = Flags { stops_gracefully: true, threads: running.threads, ..Flags::new(&args.evaluation) }.job(&named)?;
+    let (rule, shaping, running) = (setup::load_with_params(&args.rule)?, &args.shaping, &args.running);
+    let mut settings = setup::settings(&args.evaluation, ReadOptions::default());
+    settings.threads = running.threads;
+    settings.limits.cancel = Some(interrupt::flag());
+    let job = setup::job(vec![rule], settings)?;
     let judge = Contest::layout_of(&job)?;
     let scope =
         SearchScope::new(&job, &shaping.room_options(), Some(judge)).and_then(|scope| scope.for_new_rooms(Some(judge)));
@@ -33,9 +36,8 @@ pub(super) fn stress(args: &StressArgs) -> Finished {
     let program = UserProgram { command: &args.program, time_limit: args.time_limit };
     let (tries, stress) =
         (shaping.tries.unwrap_or(DEFAULT_TRIES), Stress::new(&job, &contest, &scope, &program, shaping.seed));
-    let bar = ProgressDisplay::new(!running.quiet, 0, Some(tries));
-    let broken =
-        pipeline::pool(running.threads)?.install(|| stress.run(tries, |done| bar.update(done, Some(tries))))?;
+    let bar = progress_bar(!running.quiet, 0, Some(tries));
+    let broken = pipeline::pool(running.threads)?.install(|| stress.run(tries, |done| bar.set_position(done)))?;
     drop(bar);
 
     let Some(broken) = broken else { return passed(&stress, running.quiet || job.settings.limits.is_cancelled()) };

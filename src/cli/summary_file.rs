@@ -32,7 +32,9 @@ impl SummaryFile {
         let names: Vec<_> = table.columns().into_iter().map(|(name, _)| name).collect();
         let writer = || RowWriter::new(self.format, &names, job.settings.reading.raw_text);
         self.staged.write(&writer().header())?;
-        self.staged.write(if table.lines.is_empty() { self.format.no_rows() } else { b"" })?;
+        if table.lines.is_empty() {
+            self.staged.write(self.format.no_rows())?;
+        }
         for lines in table.by_group() {
             let mut rows = writer();
             for line in lines {

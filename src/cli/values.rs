@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::base::decimal::Decimal;
 use crate::base::grid::Size;
@@ -185,42 +185,25 @@ impl clap::ValueEnum for RoomFormat {
     }
 }
 
-impl clap::ValueEnum for KernelChoice {
-    fn value_variants<'a>() -> &'a [Self] {
-        use Kernel::{Bitboard, General, Layered, Queue, Reference, Rows, Shifts, Vector, Walker};
-        &[
-            Self::Auto,
-            Self::Only(Reference),
-            Self::Portable,
-            Self::Only(General),
-            Self::Interpreted,
-            Self::Only(Walker),
-            Self::Only(Vector),
-            Self::Only(Rows),
-            Self::Only(Bitboard),
-            Self::Only(Queue),
-            Self::Only(Layered),
-            Self::Only(Shifts),
-        ]
-    }
+/// Each choice of kernel, with its name and its help. Only `auto` and `reference` are stable. The others have no help
+/// and are hidden, and serve tests and benchmarks.
+const KERNELS: [(KernelChoice, &str, &str); 12] = [
+    (KernelChoice::Auto, "auto", "The fastest kernel that takes the rule"),
+    (KernelChoice::Only(Kernel::Reference), "reference", "The plain interpreter"),
+    (KernelChoice::Portable, "portable", ""),
+    (KernelChoice::Only(Kernel::General), "general", ""),
+    (KernelChoice::Interpreted, "interpreted", ""),
+    (KernelChoice::Only(Kernel::Walker), "walker", ""),
+    (KernelChoice::Only(Kernel::Vector), "vector", ""),
+    (KernelChoice::Only(Kernel::Rows), "rows", ""),
+    (KernelChoice::Only(Kernel::Bitboard), "bitboard", ""),
+    (KernelChoice::Only(Kernel::Queue), "queue", ""),
+    (KernelChoice::Only(Kernel::Layered), "layered", ""),
+    (KernelChoice::Only(Kernel::Shifts), "shifts", ""),
+];
 
-    /// Names each choice. Only `auto` and `reference` are stable. The others are hidden, and serve tests and
-    /// benchmarks.
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        let hidden = |name| PossibleValue::new(name).hide(true);
-        Some(match self {
-            Self::Auto => PossibleValue::new("auto").help("The fastest kernel that takes the rule"),
-            Self::Only(Kernel::Reference) => PossibleValue::new("reference").help("The plain interpreter"),
-            Self::Portable => hidden("portable"),
-            Self::Only(Kernel::General) => hidden("general"),
-            Self::Interpreted => hidden("interpreted"),
-            Self::Only(Kernel::Walker) => hidden("walker"),
-            Self::Only(Kernel::Vector) => hidden("vector"),
-            Self::Only(Kernel::Rows) => hidden("rows"),
-            Self::Only(Kernel::Bitboard) => hidden("bitboard"),
-            Self::Only(Kernel::Queue) => hidden("queue"),
-            Self::Only(Kernel::Shifts) => hidden("shifts"),
-            Self::Only(Kernel::Layered) => hidden("layered"),
-        })
-    }
+pub(super) fn kernel() -> impl TypedValueParser<Value = KernelChoice> {
+    let names = KERNELS.map(|(_, name, help)| PossibleValue::new(name).help(help).hide(help.is_empty()));
+    PossibleValuesParser::new(names)
+        .map(|name| KERNELS.iter().find(|known| known.1 == name).expect("clap checked it").0)
 }

@@ -1,4 +1,4 @@
-//! Evaluates a chunk of rooms for `run`, `compare`, `states` or `judge`, giving formatted text and its counts.
+//! Evaluates a chunk of rooms for `run`, `compare` or `states`, giving formatted text and its counts.
 
 use std::hash::{Hash, Hasher};
 
@@ -6,13 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::gallery::Gallery;
 use super::worker::Worker;
-use crate::base::room_error::RoomError;
 use crate::engine::kernel::KernelChoice;
 use crate::io::dataset::DatasetEntry;
-use crate::io::results::{
-    MeasureCounts, ResultLayout, ResultRow, RowFormat, RowWriter, Summary, SummaryPlan, Tallier, printed_answer,
-};
-use crate::language::rule::judge_layout::JudgeLayout;
+use crate::io::results::{MeasureCounts, ResultLayout, ResultRow, RowFormat, RowWriter, Summary, SummaryPlan, Tallier};
 
 /// Evaluates rooms and formats their result rows.
 pub(crate) struct RowProducer<'a> {
@@ -105,34 +101,5 @@ impl RowProducer<'_> {
         }
         chunk.totals.tally = tallier.map(|tallier| tallier.tally).unwrap_or_default();
         Chunk { text: writer.finish(), ..chunk }
-    }
-}
-
-/// The answers to some rooms as a contest judge expects them, and the errors of the rooms that have no answer.
-#[derive(Default)]
-pub(crate) struct Answers {
-    pub text: Vec<u8>,
-    pub errors: Vec<RoomError>,
-}
-
-impl Answers {
-    pub fn of(judge: &JudgeLayout, worker: &mut Worker, entries: &mut dyn Iterator<Item = DatasetEntry>) -> Self {
-        let mut answers = Self::default();
-        for entry in entries {
-            match printed_answer(judge, &worker.evaluate(&entry)) {
-                Ok(text) => {
-                    let between = judge.between.as_ref().filter(|_| entry.record.case > 1);
-                    for line in between.into_iter().chain([&text]) {
-                        answers.text.extend(line.bytes().chain([b'\n']));
-                    }
-                }
-                Err(error) => answers.errors.push(entry.placed(error)),
-            }
-        }
-        answers
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.text.len() + 200 * self.errors.len()
     }
 }

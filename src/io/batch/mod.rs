@@ -33,7 +33,7 @@ pub(crate) use worker::{Worker, catch_panic};
 #[cfg(feature = "cli")]
 pub(crate) use {
     contest::{Contest, ContestTest, NoTest},
-    evaluate::{Answers, Chunk, RowProducer, Totals},
+    evaluate::{Chunk, RowProducer, Totals},
     gallery::{Category, ExampleRoom, Gallery, MAX_DRAWN, PairHistogram},
     output::Output,
     staged::{Staged, discard_partial_files},
