@@ -119,13 +119,13 @@ impl View {
 pub struct Evaluator {
     pub(super) job: Job,
     pub(super) layout: ResultLayout,
-    row_options: RowOptions,
     columns: Arc<[Column]>,
     /// A pool of engines from earlier calls of `evaluate`, so that the next call need not allocate.
     idle: Mutex<Vec<Vec<Engine>>>,
 }
 
-// Compiled rules hold no state, and an engine that a panic interrupts is thrown away.
+// An evaluator is unwind safe because compiled rules hold no state, and an engine that a panic interrupts is thrown
+// away.
 impl UnwindSafe for Evaluator {}
 impl RefUnwindSafe for Evaluator {}
 
@@ -154,10 +154,9 @@ impl Evaluator {
 
     fn with_kernel(rule: &Rule, options: &Options, kernel: KernelChoice) -> Result<Self, Error> {
         let job = Job::new(vec![GivenRule::new(&rule.0, &options.params)], Settings { kernel, ..options.settings() })?;
-        let row_options = options.rows();
-        let layout = job.layout(&row_options, &Sample::default())?;
+        let layout = job.layout(&options.rows(), &Sample::default())?;
         let columns = Column::all(&job, &layout).into();
-        Ok(Self { job, layout, row_options, columns, idle: Mutex::default() })
+        Ok(Self { job, layout, columns, idle: Mutex::default() })
     }
 
     /// Returns the columns of every [`Row`], from `id` to `error`.
@@ -196,7 +195,7 @@ impl Evaluator {
     /// Fails as [`Evaluator::evaluate_all`] and [`Evaluator::read`] do, or with [`Error::Option`] for a field that a
     /// file lacks.
     pub fn results(&self, source: Source) -> Result<Table, Error> {
-        table::fill(&self.job, &self.row_options, None, source)
+        table::fill(&self.job, &self.layout.options, None, source)
     }
 
     /// Returns a row for each reachable state of each room, as `roomwalk states` writes them. `columns` names the extra
@@ -206,7 +205,7 @@ impl Evaluator {
     /// Fails as [`Evaluator::results`] does, or with [`Error::Option`] for a rule that has no such table.
     pub fn states_with(&self, columns: &[&str], source: Source) -> Result<Table, Error> {
         let with = columns.iter().map(|&name| name.to_owned()).collect();
-        table::fill(&self.job, &RowOptions { states: true, with, ..self.row_options.clone() }, None, source)
+        table::fill(&self.job, &RowOptions { states: true, with, ..self.layout.options.clone() }, None, source)
     }
 
     /// Returns the table of [`Evaluator::states_with`], with no extra columns.
@@ -222,7 +221,7 @@ impl Evaluator {
     /// # Errors
     /// Fails as [`Evaluator::states_with`] does.
     pub fn edges(&self, source: Source) -> Result<Table, Error> {
-        let options = RowOptions { states: true, edges: true, with: Vec::new(), ..self.row_options.clone() };
+        let options = RowOptions { states: true, edges: true, with: Vec::new(), ..self.layout.options.clone() };
         table::fill(&self.job, &options, None, source)
     }
 

@@ -131,11 +131,9 @@ impl Value {
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Whole(number) => number.fmt(out),
-            Self::Decimal(number) => number.fmt(out),
-            Self::Float(number) => number.fmt(out),
-            Self::Bool(holds) => holds.fmt(out),
+            // A `Datum` would ignore the width and alignment of text.
             Self::Text(text) => text.fmt(out),
+            _ => self.datum().fmt(out),
         }
     }
 }

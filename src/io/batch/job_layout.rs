@@ -4,6 +4,7 @@ use super::job::Job;
 use crate::base::caller::Caller;
 use crate::base::error::Error;
 use crate::base::text::quoted;
+use crate::base::value::Type;
 use crate::io::dataset::{ReadOptions, Sample};
 use crate::io::results::{ResultLayout, RowOptions, StudyOptions, SummaryPlan};
 use crate::language::room::field_key;
@@ -19,8 +20,10 @@ impl Job {
         }
         let reading = &self.settings.reading;
         let replay =
-            options.replay.clone().or_else(|| sample.has_plans.then(|| PLAN.to_owned())).filter(|_| !options.states);
-        if let Some(rule) = self.rules().into_iter().find(|rule| rule.has_chance && replay.is_some()) {
+            if options.states { None } else { options.replay.clone().or(sample.has_plans.then(|| PLAN.to_owned())) };
+        if replay.is_some()
+            && let Some(rule) = self.rules().into_iter().find(|rule| rule.has_chance)
+        {
             return Err(Error::Option(format!(
                 "{} has `chance`, so a plan cannot be replayed: its actions may lead to many different states",
                 quoted(&rule.name)
@@ -50,7 +53,8 @@ impl Job {
         sample.add_aliases(reading.columns.iter().map(|(field, _)| field.as_str()));
         let mut layout = ResultLayout::new(&self.rules(), &self.variants, options, &sample).map_err(Error::Option)?;
         if let Some(condition) = &options.condition {
-            layout.add_filter(condition, &self.rules()).map_err(Error::Rule)?;
+            let filter = layout.expression("--where", condition, Type::Condition, &self.rules());
+            layout.filter = Some(filter.map_err(Error::Rule)?);
         }
         layout.warnings.extend(kept_cells_warning(&layout.names, &sample, reading));
         Ok(layout)
@@ -58,7 +62,7 @@ impl Job {
 
     /// Decides what the run's summary table holds, and adds the fields and columns that it needs to `layout`.
     pub fn study(&self, layout: &mut ResultLayout, options: &StudyOptions) -> Result<SummaryPlan, Error> {
-        SummaryPlan::new(layout, &self.rules(), &self.variants, options, self.settings.reading.caller)
+        SummaryPlan::new(layout, &self.rules(), &self.variants, options)
     }
 }
 

@@ -77,7 +77,9 @@ impl<'j> Worker<'j> {
             return Err(error.remedy("a plan of no steps is an empty field").into());
         }
         let plan = self.finder.text(record, field).unwrap_or_default();
-        if let Some(key) = key_of_steps(plan).filter(|_| self.job.settings.extract.is_none()) {
+        if self.job.settings.extract.is_none()
+            && let Some(key) = key_of_steps(plan)
+        {
             let name = self.layout.field_name(field);
             let flag =
                 format!("name the key that holds each step, as in {}", quoted(&format!("--replay {name}.{key}")));
@@ -105,7 +107,7 @@ impl<'j> Worker<'j> {
             let evaluate = |engine: &mut Engine| match (bind(binder, engine, entry, overrides), &plan) {
                 (Err(abort), _) => engine.aborted(abort),
                 (_, Err(abort)) => engine.aborted(abort.clone()),
-                (Ok(room), _) if layout.lists_states => {
+                (Ok(room), _) if layout.options.states => {
                     let done = [Answer::new(Outcome::Done)];
                     let visit = |state: &ListedState| visit(&ResultRow { answers: &done, state: Some(state), ..row });
                     analysis::list_states(engine, &room, layout.kept_bytes(&row), visit)
@@ -134,7 +136,7 @@ impl<'j> Worker<'j> {
         ResultRow { answers: &self.answers, engines: &self.engines, ..bare_row(job, &self.finder, entry) }
     }
 
-    /// Loads the room under one variant, for a caller that looks into it.
+    /// Loads the room under one variant, without evaluating it, and returns the engine that holds it.
     pub fn load(&mut self, variant: usize, entry: &DatasetEntry) -> Result<&mut Engine, RoomError> {
         let Variant { rule, ref overrides, .. } = self.job.variants.all[variant];
         let engine = &mut self.engines[rule];
@@ -192,15 +194,17 @@ impl<'j> Worker<'j> {
     fn look_at_new_names(&mut self, record: &Record) {
         let (dialect, layout) = (&self.job.dialect, self.layout);
         let is_expectation = |name: &str| field_key(name).starts_with("expect_") && !dialect.is_named(name);
-        let is_unchecked = |name: &str| !layout.lists_states && is_expectation(name) && layout.is_late(name);
+        let is_unchecked = |name: &str| !layout.options.states && is_expectation(name) && layout.is_late(name);
         self.late_expectations = (0..record.names.len()).filter(|&at| is_unchecked(&record.names[at])).collect();
-        for (_, name) in layout.late_kept(record).filter(|_| !layout.has_free_rows) {
+        if layout.options.has_free_rows {
+            return;
+        }
+        for (_, name) in layout.late_kept(record) {
             let lost = format!("keeping all fields leaves out {}, which the first rooms lack", quoted(name));
             if dialect.is_read(name) {
-                let remedy = dialect
-                    .options
-                    .caller
-                    .words("name it with --keep too, or write JSON Lines or YAML", "name it under `keep` too");
+                let caller = dialect.options.caller;
+                let remedy =
+                    caller.words("name it with --keep too, or write JSON Lines or YAML", "name it under `keep` too");
                 self.stop = Some(Error::Dataset(format!("{lost}, so the results would give other answers; {remedy}")));
             }
             self.notes.warn(&lost);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::states::{self, StateColumn};
+use super::states::StateColumn;
 use crate::base::caller::Caller;
 use crate::base::column::Column;
 use crate::base::datum::Datum;
@@ -48,7 +48,7 @@ pub(crate) struct RowOptions {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum ColumnSource {
     Id,
-    /// A field of the dataset, identified by its number in a `Finder`.
+    /// A field of the dataset, identified by its number in a `FieldFinder`.
     Field(usize),
     /// A kept field that an option replaces in every room.
     Given(String),
@@ -145,11 +145,6 @@ pub(crate) fn letter(rule: usize) -> String {
 }
 
 pub(super) type NamedColumns = Vec<(String, ColumnSource)>;
-
-pub(super) fn state_columns(rule: &CheckedRule, options: &RowOptions) -> Result<(NamedColumns, NamedColumns), String> {
-    let columns = states::columns(rule, &options.with, options.edges, options.caller)?;
-    Ok((columns.into_iter().map(|(name, column)| (name, ColumnSource::State(column))).collect(), Vec::new()))
-}
 
 pub(super) fn are_walks(rules: &[&CheckedRule]) -> bool {
     rules.iter().all(|rule| rule.mode == Mode::Walk && rule.has_agent && !rule.has_chance)

@@ -4,7 +4,6 @@ use super::columns::{Expression, NamedColumns};
 use super::layout::ResultLayout;
 use super::row::ResultRow;
 use super::variants::Variants;
-use crate::base::caller::Caller;
 use crate::base::decimal::Decimal;
 use crate::base::error::Error;
 use crate::base::outcome::Outcome;
@@ -34,7 +33,7 @@ enum StudyMeasure {
 }
 
 pub(crate) struct SummaryPlan {
-    /// The fields by which rooms are grouped, each with its number in a `Finder`.
+    /// The fields by which rooms are grouped, each with its number in a `FieldFinder`.
     pub(super) by: Vec<(String, usize)>,
     /// The columns that identify a variant, which are `rule` and the swept params.
     pub(super) variant_columns: NamedColumns,
@@ -52,9 +51,8 @@ impl SummaryPlan {
         rules: &[&CheckedRule],
         variants: &Variants,
         options: &StudyOptions,
-        caller: Caller,
     ) -> Result<Self, Error> {
-        let is_replay = layout.plan_field.is_some();
+        let (is_replay, caller) = (layout.plan_field.is_some(), layout.options.caller);
         let mut by = Vec::<(String, usize)>::new();
         for name in &options.by {
             if by.iter().all(|(known, _)| field_key(known) != field_key(name)) {
@@ -67,10 +65,8 @@ impl SummaryPlan {
         let measure = match (&options.objective, goalless) {
             (Some(objective), _) => {
                 let option = if objective.is_maximized { maximize } else { minimize };
-                StudyMeasure::Given(
-                    layout.measure(option, &objective.text, rules).map_err(Error::Rule)?,
-                    objective.clone(),
-                )
+                let expression = layout.measure(option, &objective.text, rules).map_err(Error::Rule)?;
+                StudyMeasure::Given(expression, objective.clone())
             }
             (None, None) => StudyMeasure::CostAtGoal,
             (None, Some(rule)) if options.needs_measure => {

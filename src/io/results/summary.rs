@@ -77,7 +77,7 @@ impl Summary {
         for (answer, &rule) in room.answers.iter().zip(&layout.rule_of) {
             add_count(&mut self.outcomes[rule], answer.outcome.name(), 1);
         }
-        let filled = (0..layout.expected_fields.len()).filter(|&nth| layout.has_expectation(room, nth));
+        let filled = (0..layout.options.expect.len()).filter(|&nth| layout.has_expectation(room, nth));
         self.filled_expectations.extend(filled);
         self.add_failures(layout, room);
         if layout.is_same(room) == Some(false) {
@@ -186,7 +186,7 @@ impl Summary {
     /// Returns the fields of `--expect` that were blank in every room, and so checked nothing.
     pub fn blank_expectations<'l>(&self, layout: &'l ResultLayout) -> Vec<&'l String> {
         let is_blank = |(nth, _): &(usize, _)| self.rooms > 0 && !self.filled_expectations.contains(nth);
-        layout.expected_fields.iter().enumerate().filter(is_blank).map(|(_, field)| field).collect()
+        layout.options.expect.iter().enumerate().filter(is_blank).map(|(_, (_, field))| field).collect()
     }
 
     pub fn is_clean(&self) -> bool {
@@ -244,13 +244,14 @@ impl Summary {
         }
         lines.extend(self.first_misses.iter().map(|miss| format!("  {miss}")));
         let causes = self.ranked_causes();
-        lines.extend(causes.iter().take(2 * MAX_SHOWN).map(|cause| {
+        let mut others = self.unanswered;
+        for cause in causes.iter().take(2 * MAX_SHOWN) {
             let name = |&rule: &usize| if layout.is_wide { letter(rule) } else { labels[rule].to_owned() };
             let names: Vec<_> = cause.rules.iter().map(name).collect();
             let under = if labels.len() > 1 { format!(", under {}", names.join(", ")) } else { String::new() };
-            format!("{} × {} (room {}){under}", grouped(cause.count), cause.example, quoted_id(&cause.id))
-        }));
-        let others = self.unanswered - causes.iter().take(2 * MAX_SHOWN).map(|cause| cause.count).sum::<u64>();
+            lines.push(format!("{} × {} (room {}){under}", grouped(cause.count), cause.example, quoted_id(&cause.id)));
+            others -= cause.count;
+        }
         if others > 0 {
             lines.push(format!("{} × other causes", grouped(others)));
         }

@@ -12,6 +12,7 @@ use crate::io::dataset::Sample;
 use crate::io::results::columns::{self, ColumnSource, Expression, NamedColumns, RowOptions, letter};
 use crate::io::results::names::unique;
 use crate::io::results::same::Sameness;
+use crate::io::results::states;
 use crate::io::results::variants::Variants;
 use crate::language::room::field_key;
 use crate::language::rule::expr::Uses;
@@ -26,17 +27,14 @@ impl ResultLayout {
         sample: &Sample,
     ) -> Result<Self, String> {
         let mut layout = Self {
+            options: options.clone(),
             names: vec!["id".to_owned()],
             sources: vec![ColumnSource::Id],
             fields: Vec::new(),
             plan_field: None,
             expectations: Vec::new(),
-            expected_fields: options.expect.iter().map(|(_, field)| field.clone()).collect(),
             sample: sample.clone(),
             keeps_all: options.keep.iter().any(|name| name == "all"),
-            replaced: options.replaced.iter().map(|(field, _)| field_key(field)).collect(),
-            has_free_rows: options.has_free_rows,
-            tolerance: options.tolerance,
             directions: rules.iter().map(|rule| rule.directions.clone()).collect(),
             rule_of: variants.all.iter().map(|variant| variant.rule).collect(),
             is_wide: rules.len() > 1 && !options.long,
@@ -45,21 +43,18 @@ impl ResultLayout {
             available: Vec::new(),
             of_variant: Vec::new(),
             wanted: Wanted { edges: options.edges, any_path: options.any, ..Wanted::default() },
-            lists_states: options.states,
             seeks_best_paths: !(options.any || options.states || options.replay.is_some())
                 && rules.iter().any(|rule| any::suits(rule)),
-            caller: options.caller,
             reads_fields: false,
             warnings: sample.warnings.clone(),
         };
-        layout.plan_field = options
-            .replay
-            .as_deref()
-            .map(|name| layout.field(options.caller.words("--replay", "replay"), name))
-            .transpose()?;
+        if let Some(name) = &options.replay {
+            layout.plan_field = Some(layout.field(options.caller.words("--replay", "replay"), name)?);
+        }
         let own = columns::own_columns(rules, options);
-        let (shown, available) = if options.states {
-            columns::state_columns(rules[0], options)?
+        let (mut results, available) = if options.states {
+            let columns = states::columns(rules[0], &options.with, options.edges, options.caller)?;
+            (columns.into_iter().map(|(name, column)| (name, ColumnSource::State(column))).collect(), Vec::new())
         } else if layout.is_wide {
             columns::wide_columns(rules, options)?
         } else {
@@ -68,17 +63,22 @@ impl ResultLayout {
         if !options.states {
             layout.add_expectations(options, sample, &available)?;
         }
-        let matches = (!layout.expectations.is_empty()).then(|| ("matches".to_owned(), ColumnSource::Matches));
-        let last = if layout.is_wide {
-            ("same".to_owned(), ColumnSource::Same)
+        if !layout.expectations.is_empty() {
+            results.push(("matches".to_owned(), ColumnSource::Matches));
+        }
+        if layout.is_wide {
+            results.push(("same".to_owned(), ColumnSource::Same));
         } else {
-            ("error".to_owned(), ColumnSource::Answer(0, Column::Error))
-        };
-        let results: Vec<_> = shown.into_iter().chain(matches).chain([last]).collect();
+            results.push(("error".to_owned(), ColumnSource::Answer(0, Column::Error)));
+        }
         let mut taken = results.iter().map(|(name, _)| name).chain(&layout.names).map(|name| field_key(name)).collect();
-        layout.refuse_hidden_params(rules, options, &taken)?;
-        let about = variants.columns().into_iter().filter(|_| options.long);
-        let about: NamedColumns = about.map(|(name, source)| (unique(&name, "in_", &mut taken), source)).collect();
+        if layout.keeps_all {
+            refuse_hidden_params(rules, options, &taken)?;
+        }
+        let mut about = if options.long { variants.columns() } else { Vec::new() };
+        for (name, _) in &mut about {
+            *name = unique(name, "in_", &mut taken);
+        }
         layout.add_kept(options, sample, taken)?;
         layout.of_variant = [&about[..], &own].concat();
         for (name, source) in about.into_iter().chain(results) {
@@ -103,9 +103,10 @@ impl ResultLayout {
 
     /// Refuses what a search for any path cannot give. Call it whenever more has been asked for.
     pub fn check_wanted(&self, rules: &[&CheckedRule]) -> Result<(), String> {
-        let why = if !self.wanted.any_path {
+        if !self.wanted.any_path {
             return Ok(());
-        } else if self.plan_field.is_some() {
+        }
+        let why = if self.plan_field.is_some() {
             "a replay follows its own plan".to_owned()
         } else if let Some(rule) = rules.iter().find(|rule| rule.has_chance) {
             format!("{} has `chance`, so there is no one path to find", quoted(&rule.name))
@@ -119,24 +120,7 @@ impl ResultLayout {
         } else {
             return Ok(());
         };
-        Err(format!("{} cannot be used: {why}", self.caller.words("--any", "`any`")))
-    }
-
-    /// Refuses `--keep all` if a result column has a param's name, since it would be read back as that param.
-    fn refuse_hidden_params(
-        &self,
-        rules: &[&CheckedRule],
-        options: &RowOptions,
-        taken: &FxHashSet<String>,
-    ) -> Result<(), String> {
-        let mut params = rules.iter().flat_map(|rule| &rule.params).filter(|_| self.keeps_all);
-        let Some(param) = params.find(|param| taken.contains(&field_key(&param.name))) else { return Ok(()) };
-        Err(format!(
-            "{} all: the results would not read back as the same rooms, since {} is both a param and a result column; \
-             name the fields to keep",
-            options.caller.words("--keep", "keep"),
-            quoted(&param.name)
-        ))
+        Err(format!("{} cannot be used: {why}", self.options.caller.words("--any", "`any`")))
     }
 
     /// Adds the columns of `--keep`. `taken` holds the keys of the other columns, whose names they must avoid.
@@ -158,12 +142,6 @@ impl ResultLayout {
                 self.sources.push(source);
             }
         }
-        Ok(())
-    }
-
-    /// Sets the `--where` condition. An error is a diagnostic that quotes the condition.
-    pub fn add_filter(&mut self, condition: &str, rules: &[&CheckedRule]) -> Result<(), String> {
-        self.filter = Some(self.expression("--where", condition, Type::Condition, rules)?);
         Ok(())
     }
 
@@ -202,7 +180,7 @@ impl ResultLayout {
         rules: &[&CheckedRule],
     ) -> Result<Expression, String> {
         let mut outcomes = NamedColumns::new();
-        for (at, rule) in rules.iter().enumerate().filter(|_| !self.lists_states) {
+        for (at, rule) in rules.iter().enumerate().filter(|_| !self.options.states) {
             let (lead, answer) = if is_wide { (format!("{}_", letter(at)), at) } else { (String::new(), 0) };
             let named = |outcome: Outcome| (format!("{lead}{}", outcome.name()), ColumnSource::Is(answer, outcome));
             outcomes.extend(rule.outcomes().into_iter().map(named));
@@ -220,4 +198,16 @@ impl ResultLayout {
         self.check_wanted(rules)?;
         Ok(expression)
     }
+}
+
+/// Refuses `--keep all` if a result column has a param's name, since it would be read back as that param.
+fn refuse_hidden_params(rules: &[&CheckedRule], options: &RowOptions, taken: &FxHashSet<String>) -> Result<(), String> {
+    let mut params = rules.iter().flat_map(|rule| &rule.params);
+    let Some(param) = params.find(|param| taken.contains(&field_key(&param.name))) else { return Ok(()) };
+    Err(format!(
+        "{} all: the results would not read back as the same rooms, since {} is both a param and a result column; \
+         name the fields to keep",
+        options.caller.words("--keep", "keep"),
+        quoted(&param.name)
+    ))
 }

@@ -75,7 +75,7 @@ impl ResultLayout {
             must_arrive &= !matches!(source, ColumnSource::Answer(_, Column::Outcome));
             let found = self.datum(source, row);
             let precision = found.number().filter(|_| self.is_approximate(source, row)).map(Decimal::precision);
-            let tolerance = self.tolerance.max(precision.unwrap_or_default());
+            let tolerance = self.options.tolerance.max(precision.unwrap_or_default());
             if !expect::matches(&found, expected, tolerance, &self.directions[self.rule_of[row.variant]]) {
                 let found = if found == Datum::Empty { "nothing".to_owned() } else { quoted(&found.to_string()) };
                 misses.push(format!("{name}: expected {}, found {found}", quoted(expected)));

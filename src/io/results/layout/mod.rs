@@ -6,14 +6,12 @@
 mod build;
 mod expectations;
 
-use super::columns::{ColumnSource, Expression, NamedColumns, converted};
+use super::columns::{ColumnSource, Expression, NamedColumns, RowOptions, converted};
 use super::row::ResultRow;
 use super::same::Sameness;
 use super::states::StateColumn;
-use crate::base::caller::Caller;
 use crate::base::column::Wanted;
 use crate::base::datum::Datum;
-use crate::base::decimal::Decimal;
 use crate::base::grid::Direction;
 use crate::base::value::{Type, Value};
 use crate::io::dataset::{Record, Sample};
@@ -22,41 +20,34 @@ use crate::language::rule::CheckedRule;
 
 /// The columns of a run, and the checks that are made on each row.
 pub(crate) struct ResultLayout {
+    pub options: RowOptions,
     pub names: Vec<String>,
     sources: Vec<ColumnSource>,
-    /// The dataset fields that are needed beyond a room's own. A `Finder` is built from them.
+    /// The dataset fields that are needed beyond a room's own. A `FieldFinder` is built from them.
     pub fields: Vec<String>,
-    /// The `Finder` number of the field that holds the plan, if the run replays plans.
+    /// The `FieldFinder` number of the field that holds the plan, if the run replays plans.
     pub plan_field: Option<usize>,
     /// A column's name and source, and the field that it must match. Those that `--expect` names come first.
     expectations: Vec<(String, ColumnSource, usize)>,
-    /// The fields that `--expect` names.
-    pub expected_fields: Vec<String>,
     /// The fields that the start of the dataset showed. Any other comes too late to have a column.
     sample: Sample,
     keeps_all: bool,
-    /// The keys of the fields that options replace.
-    replaced: Vec<String>,
-    /// Whether a row may have members that others lack, as in JSON.
-    pub has_free_rows: bool,
-    tolerance: Decimal,
     /// The direction words that each rule defines.
     directions: Vec<Vec<(String, Direction)>>,
     /// The rule of each variant.
     pub rule_of: Vec<usize>,
     /// Whether a row has the answers of several rules side by side. Otherwise it has that of one variant.
     pub is_wide: bool,
-    filter: Option<Expression>,
+    /// The condition of `--where`.
+    pub filter: Option<Expression>,
     sameness: Sameness,
     /// Every column that answers could fill, whether shown or not. Expressions such as `--where` may read any of them.
     available: NamedColumns,
     /// The columns available to a row of one variant, even if the rows that are written are wide.
     of_variant: NamedColumns,
     pub wanted: Wanted,
-    pub lists_states: bool,
     /// Whether some rule is a search for a best path, which `--any` could make easier.
     pub seeks_best_paths: bool,
-    caller: Caller,
     /// Whether an expression reads a field of the room.
     pub reads_fields: bool,
     pub warnings: Vec<String>,
@@ -78,7 +69,7 @@ impl ResultLayout {
         }
     }
 
-    /// Registers a dataset field that `option` names, and returns the number by which a `Finder` will know it.
+    /// Registers a dataset field that `option` names, and returns the number by which a `FieldFinder` will know it.
     pub(super) fn field(&mut self, option: &str, name: &str) -> Result<usize, String> {
         if let Some(warning) = self.sample.lacks(option, name)? {
             self.warnings.push(warning);
@@ -164,9 +155,9 @@ impl ResultLayout {
     pub fn late_kept<'r>(&'r self, record: &'r Record) -> impl Iterator<Item = (usize, &'r String)> {
         let names = if self.keeps_all && self.sample.is_partial { &record.names[..] } else { &[] };
         let has_column = |name: &str| self.names.iter().any(|column| field_key(column) == field_key(name));
-        names.iter().enumerate().filter(move |(_, name)| {
-            self.is_late(name) && !has_column(name) && !self.replaced.contains(&field_key(name))
-        })
+        let is_replaced =
+            |name: &str| self.options.replaced.iter().any(|(field, _)| field_key(field) == field_key(name));
+        names.iter().enumerate().filter(move |(_, name)| self.is_late(name) && !has_column(name) && !is_replaced(name))
     }
 
     /// Returns the number of bytes that the id and the kept fields add to each row of the room.
@@ -177,7 +168,7 @@ impl ResultLayout {
 
     /// Returns whether the room's own row is written. In a table of states, it is written only to report a failure.
     pub fn writes(&self, row: &ResultRow) -> bool {
-        if self.lists_states { !row.answers[0].outcome.is_answer() } else { self.admits(row) }
+        if self.options.states { !row.answers[0].outcome.is_answer() } else { self.admits(row) }
     }
 
     /// Returns whether `--where` lets the row be written.
