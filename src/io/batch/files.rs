@@ -40,18 +40,12 @@ impl Files {
     pub fn add_output(&self, path: Option<&Path>) -> Result<(), Error> {
         let (lists, output) = (&mut *self.lists(), path.unwrap_or(Path::new("-")));
         let replaces = replaces(output);
-        match lists
-            .inputs
-            .iter()
-            .chain(lists.outputs.iter().filter(|other| **other != Path::new("-")))
-            .find(|other| replaces(other))
-        {
-            Some(other) => Err(refusal(if other == Path::new("-") { output } else { other })),
-            None => {
-                lists.outputs.push(output.to_owned());
-                Ok(())
-            }
+        let output_files = lists.outputs.iter().filter(|other| **other != Path::new("-"));
+        if let Some(other) = lists.inputs.iter().chain(output_files).find(|other| replaces(other)) {
+            return Err(refusal(if other == Path::new("-") { output } else { other }));
         }
+        lists.outputs.push(output.to_owned());
+        Ok(())
     }
 
     /// Returns whether some output would replace an existing file. Only then could it overwrite a map that a room
@@ -75,9 +69,9 @@ fn replaces(output: &Path) -> impl Fn(&Path) -> bool + use<> {
     let target = Destination::of(output);
     let mut written = Vec::from_iter(handle(output, Handle::stdout));
     if let Destination::File(target) = &target {
-        written.extend(
-            [".partial", ".journal"].iter().filter_map(|suffix| handle(&beside(target, suffix), Handle::stdout)),
-        );
+        for suffix in [".partial", ".journal"] {
+            written.extend(handle(&beside(target, suffix), Handle::stdout));
+        }
     }
     move |other| {
         matches!(target, Destination::File(_)) && target == Destination::of(other)

@@ -27,7 +27,7 @@ pub(crate) struct Gallery {
     /// The distribution for each variant. It is empty if there are more than `MAX_DRAWN` variants.
     pub spreads: Vec<Distribution>,
     /// The example rooms of each category, indexed by `Category`, with the highest score first.
-    shelves: [Vec<ExampleRoom>; 4],
+    examples: [Vec<ExampleRoom>; 4],
 }
 
 /// The distribution of one variant's measure over the rooms.
@@ -99,12 +99,8 @@ impl Distribution {
             self.outcomes.insert(answer.outcome.name().to_owned());
         }
         if let Some(first) = first {
-            let counts = self
-                .against_first
-                .entry(truncate_to_digits(first, 2))
-                .or_default()
-                .entry(truncate_to_digits(measure, 2))
-                .or_default();
+            let row = self.against_first.entry(truncate_to_digits(first, 2)).or_default();
+            let counts = row.entry(truncate_to_digits(measure, 2)).or_default();
             counts[(measure.cmp(&first) as isize + 1) as usize] += 1;
         }
     }
@@ -126,8 +122,8 @@ impl Distribution {
 }
 
 impl Gallery {
-    pub fn shelf(&self, shelf: Category) -> &[ExampleRoom] {
-        &self.shelves[shelf as usize]
+    pub fn shelf(&self, category: Category) -> &[ExampleRoom] {
+        &self.examples[category as usize]
     }
 
     pub fn add(&mut self, row: &ResultRow, is_same: Option<bool>, entry: &DatasetEntry) {
@@ -139,15 +135,15 @@ impl Gallery {
             spread.add(answer, first.filter(|_| rule > 0));
         }
         let ranked = row.answers[0].difficulty().filter(|_| !falls_short(&row.answers[0]));
-        let score = |shelf| match shelf {
+        let score = |category| match category {
             Category::Different => (is_same == Some(false)).then(|| difference(row.answers)),
             Category::Hardest => ranked,
             Category::Easiest => ranked.map(|measure| Decimal(-measure.0)),
             Category::Short => row.answers.iter().any(falls_short).then_some(Decimal::ZERO),
         };
-        for (shelf, score) in self.shelves.iter_mut().zip(Category::ALL.map(score)) {
+        for (kept, score) in self.examples.iter_mut().zip(Category::ALL.map(score)) {
             let Some(score) = score else { continue };
-            insert_ranked(shelf, score, || ExampleRoom {
+            insert_ranked(kept, score, || ExampleRoom {
                 score,
                 id: row.id().to_string(),
                 position: row.position,
@@ -165,29 +161,25 @@ impl Gallery {
         for (spread, later) in self.spreads.iter_mut().zip(later.spreads) {
             spread.merge(later);
         }
-        for (shelf, more) in self.shelves.iter_mut().zip(later.shelves) {
-            for exhibit in more {
-                insert_ranked(shelf, exhibit.score, || exhibit);
+        for (kept, more) in self.examples.iter_mut().zip(later.examples) {
+            for example in more {
+                insert_ranked(kept, example.score, || example);
             }
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.shelves
-            .iter()
-            .flatten()
-            .filter_map(|exhibit| exhibit.entry.as_ref())
-            .map(|entry| entry.record.bytes())
-            .sum()
+        let entries = self.examples.iter().flatten().filter_map(|example| example.entry.as_ref());
+        entries.map(|entry| entry.record.bytes()).sum()
     }
 }
 
 /// Inserts a room if its score is among the highest. Ties go to the earlier room, so the gallery is the same for any
 /// number of threads.
-fn insert_ranked(shelf: &mut Vec<ExampleRoom>, score: Decimal, exhibit: impl FnOnce() -> ExampleRoom) {
-    let at = shelf.partition_point(|known| known.score >= score);
+fn insert_ranked(kept: &mut Vec<ExampleRoom>, score: Decimal, example: impl FnOnce() -> ExampleRoom) {
+    let at = kept.partition_point(|known| known.score >= score);
     if at < MAX_EXAMPLES {
-        shelf.insert(at, exhibit());
-        shelf.truncate(MAX_EXAMPLES);
+        kept.insert(at, example());
+        kept.truncate(MAX_EXAMPLES);
     }
 }

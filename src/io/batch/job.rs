@@ -53,12 +53,9 @@ impl Job {
     pub fn new(mut rules: Vec<GivenRule>, mut settings: Settings) -> Result<Self, Error> {
         let option = settings.reading.caller.words("--set", "params");
         for (name, _) in &settings.params {
-            check_param_exists(rules.iter().map(|given| &given.rule), name)
-                .map_err(|cause| Error::Option(format!("{option}: {cause}")))?;
+            check_param_exists(&rules, name).map_err(|cause| Error::Option(format!("{option}: {cause}")))?;
         }
-        settings
-            .assign_tiles(&mut rules.iter_mut().map(|given| &mut given.rule).collect::<Vec<_>>())
-            .map_err(Error::Option)?;
+        settings.assign_tiles(&mut rules).map_err(Error::Option)?;
         let variants = sweep::variants(&rules, &settings).map_err(Error::Option)?;
         let (files, labels, mut job_rules) = (Files::default(), labels(&rules), Vec::new());
         // If there is only one rule, its own params count as params of the whole run.

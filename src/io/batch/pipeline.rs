@@ -123,11 +123,10 @@ pub(crate) fn run<W: Work>(
         });
     }
     let (mut supply, mut order) = (lock(&pipeline.supply), lock(&pipeline.order));
-    order
-        .error
-        .take()
-        .or(supply.error.take())
-        .map_or(Ok(SerialTimes { reading: supply.time, writing: order.time }), Err)
+    match order.error.take().or(supply.error.take()) {
+        Some(error) => Err(error),
+        None => Ok(SerialTimes { reading: supply.time, writing: order.time }),
+    }
 }
 
 impl<W: Work, R, D> Pipeline<'_, W, R, D>

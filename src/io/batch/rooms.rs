@@ -32,28 +32,27 @@ impl Job {
     pub fn each_room<C: Send>(
         &self,
         layout: &ResultLayout,
-        (mut rooms, span): (RoomSource, RoomSelection),
+        (mut rooms, selection): (RoomSource, RoomSelection),
         (work, bytes): (impl Fn(&mut Worker, &mut dyn Iterator<Item = DatasetEntry>) -> C + Sync, fn(&C) -> usize),
         mut deliver: impl FnMut(C, u64, &RunNotes) -> Result<(), Error> + Send,
     ) -> Result<(RunNotes, SerialTimes), Error> {
         let guards_maps = matches!(&rooms, RoomSource::Dataset(dataset) if self.must_guard_maps(dataset));
-        let task = RoomTask { job: self, layout, shard: span.shard, guards_maps, work, bytes };
+        let task = RoomTask { job: self, layout, shard: selection.shard, guards_maps, work, bytes };
         let read = || match &mut rooms {
             RoomSource::Dataset(dataset) => Ok(dataset.next_block()?.map(RoomBatch::Read)),
-            RoomSource::InMemory(entries) => {
-                Ok(Some(std::mem::take(entries)).filter(|all| !all.is_empty()).map(RoomBatch::InMemory))
-            }
+            RoomSource::InMemory([]) => Ok(None),
+            RoomSource::InMemory(entries) => Ok(Some(RoomBatch::InMemory(std::mem::take(entries)))),
         };
-        let mut notes = span.notes;
-        let deliver = |done: ChunkWithNotes<C>, count| {
+        let mut notes = selection.notes;
+        let deliver = |(chunk, new_notes): (Result<C, Error>, RunNotes), count| {
             self.files.check()?;
             if self.settings.limits.is_cancelled() {
                 return Err(Error::Cancelled);
             }
-            notes.merge(done.notes);
-            deliver(done.chunk?, count, &notes)
+            notes.merge(new_notes);
+            deliver(chunk?, count, &notes)
         };
-        let serial = pipeline::run(&task, self.settings.threads, span.done, read, deliver)?;
+        let serial = pipeline::run(&task, self.settings.threads, selection.done, read, deliver)?;
         if let RoomSource::Dataset(dataset) = rooms {
             dataset.check_all_unchanged()?;
         }
@@ -111,11 +110,6 @@ enum RoomBatch<'a> {
     InMemory(&'a [&'a OwnedEntry]),
 }
 
-struct ChunkWithNotes<C> {
-    chunk: Result<C, Error>,
-    notes: RunNotes,
-}
-
 struct RoomTask<'a, W, C> {
     job: &'a Job,
     layout: &'a ResultLayout,
@@ -130,7 +124,7 @@ where
     W: Fn(&mut Worker, &mut dyn Iterator<Item = DatasetEntry>) -> C + Sync,
 {
     type Batch = RoomBatch<'a>;
-    type Chunk = ChunkWithNotes<C>;
+    type Chunk = (Result<C, Error>, RunNotes);
 
     fn len(batch: &RoomBatch) -> usize {
         match batch {
@@ -139,11 +133,11 @@ where
         }
     }
 
-    fn bytes(&self, done: &ChunkWithNotes<C>) -> usize {
-        done.chunk.as_ref().map_or(0, self.bytes)
+    fn bytes(&self, (chunk, _): &Self::Chunk) -> usize {
+        chunk.as_ref().map_or(0, self.bytes)
     }
 
-    fn worker(&self) -> impl FnMut(&RoomBatch<'a>, &mut dyn Iterator<Item = (usize, u64)>) -> ChunkWithNotes<C> {
+    fn worker(&self) -> impl FnMut(&RoomBatch<'a>, &mut dyn Iterator<Item = (usize, u64)>) -> Self::Chunk {
         let mut worker = Worker::new(self.job, self.layout);
         let mut finder = FieldFinder::new(&self.job.dialect, std::iter::empty());
         move |batch, items| {
@@ -160,10 +154,7 @@ where
                 is_wanted.then_some(entry)
             });
             let chunk = (self.work)(&mut worker, &mut entries);
-            ChunkWithNotes {
-                chunk: worker.stop.take().map_or(Ok(chunk), Err),
-                notes: std::mem::take(&mut worker.notes),
-            }
+            (worker.stop.take().map_or(Ok(chunk), Err), std::mem::take(&mut worker.notes))
         }
     }
 }

@@ -35,7 +35,7 @@ impl GivenRule {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
     pub params: Vec<(String, String)>,
-    /// A param, and each value that it is to take.
+    /// The swept params, each with the values that it takes.
     pub sweeps: Vec<(String, Vec<String>)>,
     pub start: Option<String>,
     pub goal: Option<String>,
@@ -86,7 +86,7 @@ impl Settings {
     }
 
     /// Applies `--tile` and `--unknown` to each of the rules that has the class.
-    pub(super) fn assign_tiles(&self, rules: &mut [&mut CheckedRule]) -> Result<(), String> {
+    pub(super) fn assign_tiles(&self, rules: &mut [GivenRule]) -> Result<(), String> {
         self.refuse_changed_tiles(rules)?;
         let caller = self.reading.caller;
         for (class, symbols) in &self.tiles {
@@ -102,12 +102,12 @@ impl Settings {
 
     /// Refuses a `--tile` that gives a symbol to the rules that lack it, but would also silently change its meaning in
     /// a rule that has it. That may remove the very difference that was to be compared.
-    fn refuse_changed_tiles(&self, rules: &[&mut CheckedRule]) -> Result<(), String> {
+    fn refuse_changed_tiles(&self, rules: &[GivenRule]) -> Result<(), String> {
         let is_given = |class: &str| self.tiles.iter().any(|(given, _)| given == class);
         let symbols = self.tiles.iter().flat_map(|(_, symbols)| symbols.chars().map(String::from));
-        for symbol in symbols.filter(|symbol| rules.iter().any(|rule| !rule.tiles.knows(symbol))) {
+        for symbol in symbols.filter(|symbol| rules.iter().any(|given| !given.rule.tiles.knows(symbol))) {
             let gets_it = |class: &str| self.tiles.iter().any(|(given, text)| given == class && text.contains(&symbol));
-            for rule in rules {
+            for GivenRule { rule, .. } in rules {
                 let (classes, name) = (&rule.tiles.classes, quoted(&rule.name));
                 let known: Vec<_> = rule.tiles.memberships(&symbol).into_iter().map(|(class, _)| class).collect();
                 let is_added =
@@ -139,45 +139,35 @@ impl Settings {
 
 /// Changes the tiles of each rule that has the class. If none has it, the first rule's error says so.
 fn assign_where_known(
-    rules: &mut [&mut CheckedRule],
+    rules: &mut [GivenRule],
     class: &str,
     option: &str,
     assign: impl Fn(&mut Tiles) -> Result<(), String>,
 ) -> Result<(), String> {
-    let has_class = |rule: &CheckedRule| rule.tiles.class_named(class).is_ok();
-    let is_unknown = !rules.iter().any(|rule| has_class(rule));
-    for rule in rules.iter_mut().filter(|rule| is_unknown || has_class(rule)) {
-        assign(&mut rule.tiles).map_err(|cause| format!("{option}: {cause}"))?;
+    let has_class = |given: &GivenRule| given.rule.tiles.class_named(class).is_ok();
+    let is_unknown = !rules.iter().any(has_class);
+    for given in rules.iter_mut().filter(|given| is_unknown || has_class(given)) {
+        assign(&mut given.rule.tiles).map_err(|cause| format!("{option}: {cause}"))?;
     }
     Ok(())
 }
 
 /// Checks that at least one of the rules has a param of this name.
-pub(super) fn check_param_exists<'r>(
-    rules: impl Iterator<Item = &'r CheckedRule> + Clone,
-    name: &str,
-) -> Result<(), String> {
-    let count = rules.clone().count();
-    let names = rules.flat_map(|rule| &rule.params).map(|param| param.name.as_str());
-    if names.clone().any(|known| field_key(known) == field_key(name)) {
+pub(super) fn check_param_exists(rules: &[GivenRule], name: &str) -> Result<(), String> {
+    let names: BTreeSet<_> = rules.iter().flat_map(|given| &given.rule.params).map(|param| &*param.name).collect();
+    if names.iter().any(|known| field_key(known) == field_key(name)) {
         return Ok(());
     }
-    let (lack, choices): (_, BTreeSet<_>) =
-        (if count > 1 { "no rule has the" } else { "the rule has no" }, names.collect());
-    Err(format!("{lack} param {}; {}", quoted(name), suggestion(name, choices.iter().copied())))
+    let lack = if rules.len() > 1 { "no rule has the" } else { "the rule has no" };
+    Err(format!("{lack} param {}; {}", quoted(name), suggestion(name, names.iter().copied())))
 }
 
-/// Parses the params and poses that options give to every room under this rule. The rule's `own` params take
-/// precedence.
-pub(super) fn overrides(
-    rule: &CheckedRule,
-    own: &[(String, String)],
-    settings: &Settings,
-) -> Result<Overrides, String> {
-    let option = settings.reading.caller.words("", "params: ");
-    own.iter()
-        .try_for_each(|(name, _)| check_param_exists([rule].into_iter(), name))
-        .map_err(|cause| format!("{option}{cause}"))?;
+/// Parses the params and poses that options give to every room under this rule. The rule's own params take precedence.
+pub(super) fn overrides(given: &GivenRule, settings: &Settings) -> Result<Overrides, String> {
+    let (rule, own, option) = (&given.rule, &given.params, settings.reading.caller.words("", "params: "));
+    for (name, _) in own {
+        check_param_exists(std::slice::from_ref(given), name).map_err(|cause| format!("{option}{cause}"))?;
+    }
     let mut overrides = Overrides::default();
     for param in &rule.params {
         let given = settings.params.iter().chain(own).rfind(|(name, _)| field_key(name) == field_key(&param.name));
@@ -188,9 +178,9 @@ pub(super) fn overrides(
         ("--start", &settings.start, &mut overrides.poses.starts),
         ("--goal", &settings.goal, &mut overrides.poses.goals),
     ] {
-        text.iter()
-            .try_for_each(|text| places::read(text, settings.reading.numbering(), found))
-            .map_err(|cause| format!("{option}: {cause}"))?;
+        if let Some(text) = text {
+            places::read(text, settings.reading.numbering(), found).map_err(|cause| format!("{option}: {cause}"))?;
+        }
     }
     let heading = settings.heading.as_deref().map(|text| spell::heading(text, &rule.directions)).transpose();
     overrides.poses.heading = heading.map_err(|cause| format!("--heading: {cause}"))?;

@@ -15,8 +15,8 @@ pub(super) fn variants(rules: &[GivenRule], settings: &Settings) -> Result<Varia
     let option = settings.reading.caller.words("--sweep", "sweep");
     let params = swept_names(rules, settings).map_err(|cause| format!("{option}: {cause}"))?;
     let mut all = Vec::new();
-    for (at, GivenRule { rule, params: own, .. }) in rules.iter().enumerate() {
-        let mut of_rule = vec![Variant { rule: at, swept: Vec::new(), overrides: overrides(rule, own, settings)? }];
+    for (at, given @ GivenRule { rule, .. }) in rules.iter().enumerate() {
+        let mut of_rule = vec![Variant { rule: at, swept: Vec::new(), overrides: overrides(given, settings)? }];
         for (name, texts) in &settings.sweeps {
             let Some(param) = param_index(rule, name) else {
                 for variant in &mut of_rule {
@@ -44,7 +44,7 @@ fn param_index(rule: &CheckedRule, name: &str) -> Option<usize> {
 fn swept_names(rules: &[GivenRule], settings: &Settings) -> Result<Vec<String>, String> {
     let mut names = Vec::<String>::new();
     for (name, values) in &settings.sweeps {
-        check_param_exists(rules.iter().map(|given| &given.rule), name)?;
+        check_param_exists(rules, name)?;
         let set = settings.params.iter().chain(rules.iter().flat_map(|given| &given.params)).map(|(name, _)| name);
         if set.chain(&names).any(|other| field_key(other) == field_key(name)) {
             return Err(format!("{} is given values in two places; give them all in one sweep", quoted(name)));

@@ -1,4 +1,4 @@
-//! Keeps the names of a table's columns apart.
+//! Gives the columns of a table distinct names.
 
 use rustc_hash::FxHashSet;
 

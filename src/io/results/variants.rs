@@ -7,7 +7,7 @@ use crate::io::dataset::Overrides;
 
 /// All the variants of a run. Without a sweep there is one for each rule.
 pub(crate) struct Variants {
-    /// Each rule, as it was typed.
+    /// The name or path of each rule as it was typed, with its own params.
     pub rules: Vec<String>,
     /// The names of the swept params.
     pub params: Vec<String>,

@@ -96,20 +96,15 @@ impl<'a> RowWriter<'a> {
     ) where
         'a: 'c,
     {
+        let names = self.names.iter();
         let written = match &mut self.sink {
             RowSink::Table(table) => write_table_row(table, data, self.raw_text).map_err(std::io::Error::from),
             RowSink::Jsonl(bytes) => {
-                write_members(bytes, self.names.iter().zip(data).chain(more), ["{", ",", ":", "}\n"], json, |json| {
-                    json.into()
-                })
+                write_members(bytes, names.zip(data).chain(more), ["{", ",", ":", "}\n"], json, |json| json.into())
             }
-            RowSink::Yaml(bytes) => write_members(
-                bytes,
-                self.names.iter().zip(data).chain(more),
-                ["- ", "\n  ", ": ", "\n"],
-                yaml,
-                json_as_yaml,
-            ),
+            RowSink::Yaml(bytes) => {
+                write_members(bytes, names.zip(data).chain(more), ["- ", "\n  ", ": ", "\n"], yaml, json_as_yaml)
+            }
         };
         written.expect("memory takes any bytes");
     }
@@ -143,6 +138,8 @@ fn write_table_row<'c>(
     table.write_record(None::<&[u8]>)
 }
 
+/// Writes one JSON object or YAML map. `string` formats a name or a text, and `kept` formats JSON that was copied from
+/// the dataset.
 fn write_members<'n, 'c>(
     bytes: &mut Vec<u8>,
     members: impl Iterator<Item = (&'n String, Datum<'c>)>,
