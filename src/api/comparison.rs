@@ -99,9 +99,7 @@ impl Comparison {
     /// the tally belongs to another comparison.
     pub fn summary(&self, tally: &Tally) -> Result<Table, Error> {
         let study = self.job.study(&mut self.job.layout(&self.rows, &Sample::default())?, &self.study)?;
-        if !tally.0.fits(&study) {
-            return Err(Error::Option("the tally is of another comparison".to_owned()));
-        }
+        tally.0.check_fits(&study)?;
         Ok(table::of_summary(&SummaryTable::new(&study, &tally.0)))
     }
 }
@@ -109,5 +107,23 @@ impl Comparison {
 impl std::fmt::Debug for Comparison {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Comparison").field("rules", &self.job.variants.rules).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::room::Room;
+
+    #[test]
+    fn rooms_are_not_counted_in_the_tally_of_another_comparison() {
+        let rule = ("plain".to_owned(), Rule::load("four-way").unwrap());
+        let of = |count| Comparison::new(&vec![rule.clone(); count], &Study::default(), &Options::default()).unwrap();
+        let (rooms, mut tally) = ([Room::new().with("grid", "S.G")], Tally::default());
+        of(1).results(Source::Rooms(&rooms), Some(&mut tally)).unwrap();
+        let before = of(1).summary(&tally).unwrap();
+        let error = of(2).results(Source::Rooms(&rooms), Some(&mut tally)).unwrap_err();
+        assert_eq!(error.to_string(), "the tally is of another comparison");
+        assert_eq!(of(1).summary(&tally).unwrap(), before);
     }
 }

@@ -75,7 +75,10 @@ pub(super) fn fill(
         Source::Path(path) => (Some(job.open(&[path.to_owned()], None)?), Vec::new()),
     };
     let mut layout = job.layout(options, dataset.as_ref().map_or(&Sample::default(), |dataset| &dataset.sample))?;
-    let study = summary.as_ref().map(|(options, _)| job.study(&mut layout, options)).transpose()?;
+    let mut study = None;
+    if let Some((options, tally)) = &summary {
+        tally.check_fits(study.insert(job.study(&mut layout, options)?))?;
+    }
     let work = |worker: &mut Worker, entries: &mut dyn Iterator<Item = DatasetEntry>| {
         let (mut rows, mut tallier) = (Vec::new(), study.as_ref().map(|study| Tallier::new(study, &layout)));
         let mut write = |row: &ResultRow| rows.push(layout.data(row).map(Value::of).collect());

@@ -113,12 +113,15 @@ impl MeasureCounts {
         )))
     }
 
-    /// Returns whether the tally has the right numbers of fields, variants and outcomes to belong to this study.
-    pub fn fits(&self, study: &SummaryPlan) -> bool {
-        self.groups.values().all(|TallyGroup { fields, counts }| {
+    /// Checks that the tally has the right numbers of fields, variants and outcomes to belong to this study.
+    pub fn check_fits(&self, study: &SummaryPlan) -> Result<(), Error> {
+        for TallyGroup { fields, counts } in self.groups.values() {
             let has_outcomes = counts.iter().all(|counts| counts.outcomes.len() == study.outcomes.len());
-            fields.len() == study.by.len() && counts.len() == study.variants && has_outcomes
-        })
+            if fields.len() != study.by.len() || counts.len() != study.variants || !has_outcomes {
+                return Err(Error::Option("the tally is of another comparison".to_owned()));
+            }
+        }
+        Ok(())
     }
 }
 
