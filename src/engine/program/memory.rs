@@ -156,7 +156,7 @@ helpers! {
 }
 
 /// The addresses of the parts of the memory that every program has, but whose positions depend on its shape.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Addresses {
     /// The buffer that successors are written to.
     pub output: usize,
@@ -186,6 +186,7 @@ pub(super) struct Preparation {
 }
 
 /// A description of the memory that a machine must set up for a program.
+#[derive(Default)]
 pub(super) struct MemoryMap {
     pub at: Addresses,
     /// The number of words allocated so far.
@@ -213,27 +214,10 @@ impl MemoryMap {
         let (room, plane) = (state + layout.width, layout.plane_words());
         let spans = room + 3 * plane;
         let params = spans + layout.vars.len() + layout.values.len();
-        let at = Addresses {
-            output,
-            state,
-            room,
-            marked: room + plane,
-            lane: room + 2 * plane,
-            spans,
-            params,
-            reports: params + 2 * rule.params.len(),
-        };
-        Self {
-            at,
-            words: at.reports + 2 * rule.reports.len(),
-            planes: Vec::new(),
-            values: Vec::new(),
-            preparations: Vec::new(),
-            lists: Vec::new(),
-            queries: Vec::new(),
-            loops: 0,
-            temporaries: Vec::new(),
-        }
+        let reports = params + 2 * rule.params.len();
+        let at =
+            Addresses { output, state, room, marked: room + plane, lane: room + 2 * plane, spans, params, reports };
+        Self { at, words: reports + 2 * rule.reports.len(), ..Self::default() }
     }
 
     pub fn allocate(&mut self, words: usize) -> usize {

@@ -1,5 +1,7 @@
 //! The properties of a room that a program is specialised for. They are kept few, so that few programs serve a dataset.
 
+use rustc_hash::FxHashSet;
+
 use crate::base::grid::{Bits, Direction, Size};
 use crate::base::value::{Type, Value};
 use crate::language::board::Board;
@@ -48,29 +50,23 @@ pub(crate) struct Shape {
 }
 
 /// The analysis of one rule that is needed to compute the shape of each room.
+#[derive(Default)]
 pub(crate) struct ShapeAnalysis {
     fixes_size: bool,
     fixes_param: Vec<bool>,
-    /// Whether an `each` moves the pieces of each class one by one.
-    is_moved: Vec<bool>,
-    /// Whether any step can add a cell or a value to each class.
-    may_grow: Vec<bool>,
-    /// Whether each class is moved as part of a group.
-    is_in_group: Vec<bool>,
+    /// The classes whose pieces an `each` moves one by one.
+    moved: FxHashSet<ClassId>,
+    /// The classes to which some step can add a cell or a value.
+    growing: FxHashSet<ClassId>,
+    /// The classes that are moved as part of a group.
+    grouped: FxHashSet<ClassId>,
 }
 
 impl ShapeAnalysis {
     pub fn new(rule: &CheckedRule) -> Self {
-        let classes = vec![false; rule.tiles.classes.len()];
-        let mut shaper = Self {
-            fixes_size: false,
-            fixes_param: vec![false; rule.params.len()],
-            is_moved: classes.clone(),
-            may_grow: classes.clone(),
-            is_in_group: classes,
-        };
+        let mut analysis = Self { fixes_param: vec![false; rule.params.len()], ..Self::default() };
         for expr in rule.actions.iter().flat_map(|action| &action.choices).flat_map(ForValues::expressions) {
-            shaper.note_structure(expr, true);
+            analysis.note_structure(expr, true);
         }
         for expr in [&rule.blocked, &rule.until]
             .into_iter()
@@ -78,15 +74,15 @@ impl ShapeAnalysis {
             .chain(&rule.estimate)
             .chain(rule.reports.iter().map(|(_, report)| report))
         {
-            shaper.note_structure(expr, false);
+            analysis.note_structure(expr, false);
         }
         for step in &rule.code {
             for expr in step.op.expressions() {
-                shaper.note_structure(expr, matches!(step.op, Op::Every { .. }));
+                analysis.note_structure(expr, matches!(step.op, Op::Every { .. }));
             }
-            shaper.note_changes(&step.op);
+            analysis.note_changes(&step.op);
         }
-        shaper
+        analysis
     }
 
     /// Marks the params and the room size as fixed where they decide the length of a list or a loop. They must be
@@ -108,24 +104,16 @@ impl ShapeAnalysis {
 
     fn note_changes(&mut self, op: &Op) {
         match op {
-            Op::Each { classes, .. } => {
-                for &class in classes {
-                    self.is_moved[class] = true;
-                }
-            }
-            Op::Group { classes, .. } => {
-                for &class in classes {
-                    self.is_in_group[class] = true;
-                }
-            }
-            Op::Put { class, member, .. } => self.may_grow[*class] |= member,
-            Op::Mark { class, .. } | Op::SetClass { class, .. } | Op::SetValues { class, .. } => {
-                self.may_grow[*class] = true;
-            }
+            Op::Each { classes, .. } => self.moved.extend(classes),
+            Op::Group { classes, .. } => self.grouped.extend(classes),
+            Op::Put { class, member: true, .. }
+            | Op::Mark { class, .. }
+            | Op::SetClass { class, .. }
+            | Op::SetValues { class, .. } => _ = self.growing.insert(*class),
             Op::Turn(_) | Op::Move(_) | Op::Jump(_) | Op::Set { .. } | Op::Let { .. } | Op::Pay(_) => {}
             Op::Require(_) | Op::Stop(_) | Op::Unless { .. } | Op::Loop { .. } | Op::Goto(_) | Op::End => {}
             Op::Try { .. } | Op::EndTry { .. } | Op::Every { .. } | Op::NextCombination { .. } => {}
-            Op::NextPiece { .. } | Op::Chance { .. } | Op::Earn(_) => {}
+            Op::NextPiece { .. } | Op::Chance { .. } | Op::Earn(_) | Op::Put { member: false, .. } => {}
         }
     }
 
@@ -135,12 +123,12 @@ impl ShapeAnalysis {
         let frame =
             Size { rows: rows.next_multiple_of(1 << rows.ilog2().saturating_sub(2)), cols: cols.next_power_of_two() };
         let pieces = |&class: &ClassId| {
-            let suits = self.is_moved[class] && !self.may_grow[class] && !self.is_in_group[class];
+            let suits = self.moved.contains(&class) && !self.growing.contains(&class) && !self.grouped.contains(&class);
             (suits && rule.kept_values(class).is_none()).then(|| population(board, class)).filter(|&n| n <= MAX_PIECES)
         };
         let mut values = Vec::new();
         for (kept, range) in rule.values.iter().zip(&setting.values) {
-            let shown = if self.may_grow[kept.class] { None } else { value_range(board, kept.class) };
+            let shown = if self.growing.contains(&kept.class) { None } else { value_range(board, kept.class) };
             let (low, high) = shown.unwrap_or((range.low, range.high));
             values.push(PackedRange::between(low, high));
         }

@@ -1,7 +1,7 @@
 //! Lowers the entry points of a program, which are the functions that a machine calls.
 
 use super::actions::deadline_of;
-use super::lowerer::{Lowerer, LoweringInput, ProgramContext, Purpose};
+use super::lowerer::{Lowerer, ProgramContext, Purpose};
 use crate::base::decimal::Decimal;
 use crate::engine::ir::{ANY, Function, Variable, Word};
 use crate::engine::program::layout::StateLayout;
@@ -40,17 +40,10 @@ impl Program {
     /// Lowers a rule for one shape. Returns `None` if a required function would be too large.
     pub fn lower(rule: &CheckedRule, shape: Shape) -> Option<Self> {
         let layout = StateLayout::new(rule, &shape);
-        let map = MemoryMap::new(&layout, rule);
-        let mut shared = ProgramContext {
-            map,
-            buffers: Vec::new(),
-            hoisted: Vec::new(),
-            queries: Vec::new(),
-            costs: Vec::new(),
-            instructions: 0,
+        let mut shared = ProgramContext { map: MemoryMap::new(&layout, rule), ..Default::default() };
+        let mut lower = |purpose, body: fn(&mut Lowerer)| {
+            Some(Lowerer::function(rule, &shape, &layout, &mut shared, purpose, body)?.0)
         };
-        let source = LoweringInput { rule, shape: &shape, layout: &layout };
-        let mut lower = |purpose, body: fn(&mut Lowerer)| Some(source.function(&mut shared, purpose, body)?.0);
         let until = lower(Purpose::Expand, |lowerer| lowerer.test_batch())?;
         let deadline = lower(Purpose::Expand, |lowerer| lowerer.find_deadlines())?;
         let expand = lower(Purpose::Expand, |lowerer| lowerer.expand_batch())?;

@@ -29,10 +29,11 @@ impl Lowerer<'_> {
         // The entry has no address while its own function is lowered, which stops that function from hoisting it again.
         hoisted.push((expr.clone(), kind, None));
         let mut address = 0;
-        let (function, may_fault) = self.source().function(self.shared, Purpose::Prepare, |lowerer| {
+        let lowered = Lowerer::function(self.rule, self.shape, self.layout, self.shared, Purpose::Prepare, |lowerer| {
             lowerer.begin_state();
             address = lowerer.prepare(expr, kind);
-        })?;
+        });
+        let (function, may_fault) = lowered?;
         if !may_fault {
             self.shared.map.preparations.push(Preparation { function, needs_only_size: needs_only_size(expr) });
             self.shared.hoisted[place].2 = Some(address);
@@ -86,7 +87,7 @@ impl Lowerer<'_> {
         if self.purpose == Purpose::Trial || condition.uses.intersects(Uses::LOCALS | Uses::JOINED) {
             return false;
         }
-        let trial = self.source().function(self.shared, Purpose::Trial, |lowerer| {
+        let trial = Lowerer::function(self.rule, self.shape, self.layout, self.shared, Purpose::Trial, |lowerer| {
             lowerer.unpack(BATCH, 0.into());
             let cell = lowerer.as_cell(lowerer.ir.load(BATCH, 0));
             lowerer.number(condition, Focus::Cell(cell));

@@ -152,6 +152,7 @@ pub(super) enum Hoisted {
 }
 
 /// The data that all the functions of one program share while they are lowered.
+#[derive(Default)]
 pub(super) struct ProgramContext {
     pub map: MemoryMap,
     pub buffers: Vec<Buffer>,
@@ -212,24 +213,17 @@ const MAX_UNROLLED: usize = 8000;
 const MAX_INSTRUCTIONS: usize = 1 << 18;
 const ROUNDS_BETWEEN_POLLS: i64 = 256;
 
-/// The inputs from which the functions of one program are lowered.
-#[derive(Clone, Copy)]
-pub(super) struct LoweringInput<'a> {
-    pub rule: &'a CheckedRule,
-    pub shape: &'a Shape,
-    pub layout: &'a StateLayout,
-}
-
-impl LoweringInput<'_> {
+impl Lowerer<'_> {
     /// Builds a function that returns 0 after `body`, or 1 if it bails out. Returns the function and whether it can
     /// bail out, or `None` if it is too large.
     pub fn function(
-        self,
+        rule: &CheckedRule,
+        shape: &Shape,
+        layout: &StateLayout,
         shared: &mut ProgramContext,
         purpose: Purpose,
         body: impl FnOnce(&mut Lowerer),
     ) -> Option<(Function, bool)> {
-        let Self { rule, shape, layout } = self;
         let ir = Ir::new(MAX_INSTRUCTIONS.saturating_sub(shared.instructions));
         let bailout = ir.label();
         let mut lowerer = Lowerer {
@@ -258,12 +252,6 @@ impl LoweringInput<'_> {
         ir.ret(1);
         lowerer.shared.instructions += ir.size();
         Some((ir.finish()?, may_bail_out))
-    }
-}
-
-impl<'a> Lowerer<'a> {
-    pub fn source(&self) -> LoweringInput<'a> {
-        LoweringInput { rule: self.rule, shape: self.shape, layout: self.layout }
     }
 
     pub fn call(&self, helper: Helper, arguments: &[Word]) -> Word {
