@@ -87,6 +87,13 @@ impl Ir {
         self.0.borrow_mut().op(IrOp::TrailingZeros, word, 0)
     }
 
+    /// Stores words at consecutive addresses, the first at `base + index`.
+    pub fn store_all(&self, base: usize, index: impl Into<Word> + Copy, words: &[Word]) {
+        for (place, &word) in words.iter().enumerate() {
+            self.store(base + place, index, word);
+        }
+    }
+
     /// Writes code that runs only if `condition` holds.
     pub fn when(&self, condition: Word, body: impl FnOnce()) {
         let skip = self.label();

@@ -185,6 +185,8 @@ pub(super) struct Preparation {
     pub needs_only_size: bool,
 }
 
+type ClassAddresses = Vec<(ClassId, usize)>;
+
 /// A description of the memory that a machine must set up for a program.
 #[derive(Default)]
 pub(super) struct MemoryMap {
@@ -192,9 +194,9 @@ pub(super) struct MemoryMap {
     /// The number of words allocated so far.
     pub words: usize,
     /// The address of the plane of each class that the program reads and never changes.
-    pub planes: Vec<(ClassId, usize)>,
+    pub planes: ClassAddresses,
     /// The address of the values of each such class whose values are read.
-    pub values: Vec<(ClassId, usize)>,
+    pub values: ClassAddresses,
     /// The preparations, in the order in which they must run.
     pub preparations: Vec<Preparation>,
     /// The initial items of each of the host's lists.
@@ -223,6 +225,16 @@ impl MemoryMap {
     pub fn allocate(&mut self, words: usize) -> usize {
         self.words += words;
         self.words - words
+    }
+
+    /// Returns a class's address in `planes` or `values`. The first call for the class allocates its `words`.
+    pub fn address_of(&mut self, table: fn(&mut Self) -> &mut ClassAddresses, class: ClassId, words: usize) -> usize {
+        if let Some(&(_, address)) = table(self).iter().find(|known| known.0 == class) {
+            return address;
+        }
+        let address = self.allocate(words);
+        table(self).push((class, address));
+        address
     }
 }
 

@@ -204,17 +204,14 @@ impl<'a> Lowerer<'a> {
         let has_changed = if layout.has_arrays() { ir.ne(ir.load(LOGGED, 0), 0) } else { 0.into() };
         let of_action = ir.or((family as i64) << TAG_FAMILY, ir.shl(ir.get(self.state.stop), TAG_STOP as usize));
         let tag = ir.or(ir.or(from, of_action), ir.shl(has_changed, TAG_CHANGED as usize));
-        for (place, word) in
-            [tag, member, ir.get(self.state.cost)].into_iter().chain(deadline.or(probability)).enumerate()
-        {
-            ir.store(output + place, written, word);
+        ir.store_all(output, written, &[tag, member, ir.get(self.state.cost)]);
+        if let Some(word) = deadline.or(probability) {
+            ir.store(output + 3, written, word);
         }
         if self.rule.has_earn {
             ir.store(output + HEADER_WORDS - 1, written, ir.get(self.state.earned));
         }
-        for (place, word) in self.pack().into_iter().enumerate() {
-            ir.store(output + HEADER_WORDS + place, written, word);
-        }
+        ir.store_all(output + HEADER_WORDS, written, &self.pack());
         if layout.has_arrays() {
             let (to, arrays) =
                 (output + HEADER_WORDS + layout.scalar_words, self.shared.map.at.state + layout.scalar_words);

@@ -1,6 +1,5 @@
 //! Lowers the loop over the values of one name of a `for`, an `every` or a `chance`.
 
-use super::lists::distinct;
 use super::lowerer::{List, Local, Lowered, Lowerer, Purpose};
 use crate::base::value::{Type, Value};
 use crate::engine::ir::{ANY, Variable, Word};
@@ -79,7 +78,12 @@ impl<'a> Lowerer<'a> {
 
     fn without_repeats(&mut self, list: List, of_type: Type) -> List {
         match list {
-            List::Constant(values) => List::Constant(distinct(values.items())),
+            List::Constant(values) => {
+                let mut seen = rustc_hash::FxHashSet::default();
+                List::Constant(Value::List(
+                    values.items().iter().filter(|&value| seen.insert(value)).cloned().collect(),
+                ))
+            }
             List::Cells(..) => list,
             List::Items(_) | List::Host(_) => {
                 let (all, once) = (self.host_list(&list, of_type), self.new_list());

@@ -160,9 +160,8 @@ impl Lowerer<'_> {
         self.begin_state();
         self.unpack(self.shared.map.at.state, 0.into());
         for (place, (_, report)) in self.rule.reports.iter().enumerate() {
-            for (part, word) in self.value(&self.fold(report), self.focus()).parts().into_iter().enumerate() {
-                self.ir.store(self.shared.map.at.reports, 2 * place + part, word);
-            }
+            let value = self.value(&self.fold(report), self.focus());
+            self.ir.store_all(self.shared.map.at.reports, 2 * place, &value.parts());
         }
     }
 
@@ -174,7 +173,8 @@ impl Lowerer<'_> {
     fn walk(&mut self) {
         let (ir, state) = (self.ir, self.shared.map.at.state);
         self.unpack(state, 0.into());
-        self.forget_unpacked();
+        // The loop changes the state, so the words that it was unpacked from cannot be reused.
+        self.state.words.clear();
         let (most, watched) = (ir.load_fixed(COUNT, 0), ir.load_fixed(WATCHED, 0));
         let is_single = ir.lt(watched, 0);
         let (steps, total) = (ir.variable(0, ANY), ir.variable(0, ANY));
@@ -191,9 +191,7 @@ impl Lowerer<'_> {
                 ir.when_rarely(is_single, || {
                     let tag = ir.or((action.family as i64) << TAG_FAMILY, ir.shl(stop, TAG_STOP as usize));
                     let earned = ir.get(lowerer.state.earned);
-                    for (place, word) in [tag, action.member, cost, 0.into(), earned].into_iter().enumerate() {
-                        ir.store(RESULTS + 2, place, word);
-                    }
+                    ir.store_all(RESULTS + 2, 0, &[tag, action.member, cost, 0.into(), earned]);
                     ir.set(steps, 1);
                     ir.jump(pause);
                 });
@@ -216,9 +214,7 @@ impl Lowerer<'_> {
         });
         ir.store(RESULTS, 1, ir.release(total));
         ir.store(RESULTS, 0, ir.release(steps));
-        for (place, word) in self.pack().into_iter().enumerate() {
-            ir.store(state, place, word);
-        }
+        ir.store_all(state, 0, &self.pack());
     }
 
     /// Lowers the trace, which stores the cells in which `until` holds and then runs each action on a lane of all

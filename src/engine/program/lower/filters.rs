@@ -69,13 +69,7 @@ impl Lowerer<'_> {
     pub fn few(&mut self, condition: &Expr) -> Option<Vec<Word>> {
         match *condition.term {
             Term::Read(Read::Agent) => Some(vec![self.ir.get(self.state.cell)]),
-            Term::Read(Read::Class(class)) => {
-                if let CellSet::Few(cells) = self.class(class) {
-                    Some(cells)
-                } else {
-                    None
-                }
-            }
+            Term::Read(Read::Class(class)) if let CellSet::Few(cells) = self.class(class) => Some(cells),
             _ => None,
         }
     }
@@ -101,7 +95,7 @@ impl Lowerer<'_> {
             return self.keep_if(&all, holds);
         }
         let Some(cells) = self.whole_plane(condition) else { return self.filter_by_parts(condition, within, &all) };
-        within.map_or(cells.clone(), |within| self.combine(Helper::And, within, &cells))
+        self.join(Helper::And, within.cloned(), cells)
     }
 
     /// Returns the value of an expression that is the same in every cell. Unless it is simple, it is not evaluated when
@@ -123,33 +117,34 @@ impl Lowerer<'_> {
     /// Returns all the room's cells that meet a condition, if they are already stored or can be computed without
     /// knowing which cells are asked about.
     fn whole_plane(&mut self, condition: &Expr) -> Option<CellWords> {
-        let cells = match *condition.term {
-            Term::Read(Read::Class(class)) => self.class(class),
-            Term::Read(Read::Agent) => CellSet::Few(self.few(condition)?),
-            Term::Read(Read::Joined) => return Some(self.joined()),
-            Term::Read(Read::Found) => return Some(self.found()),
+        match *condition.term {
+            Term::Read(Read::Class(class)) => Some(self.class_plane(class)),
+            Term::Read(Read::Agent) => Some(self.as_plane(&CellSet::Few(vec![self.ir.get(self.state.cell)]))),
+            Term::Read(Read::Joined) => Some(self.joined()),
+            Term::Read(Read::Found) => Some(self.found()),
             Term::Read(Read::Arrived) => {
-                let goals = self.class(GOAL);
-                let goals = self.as_plane(&goals);
-                return Some(self.keep_if(&goals, self.faces_goal()));
+                let goals = self.class_plane(GOAL);
+                Some(self.keep_if(&goals, self.faces_goal()))
             }
             _ => {
                 // A hoisted expression is computed whole. Its parts are hoisted separately only if they depend on
                 // nothing but the room's size, so that the next room can reuse them.
                 let is_worth_it = self.purpose != Purpose::Prepare || needs_only_size(condition);
-                let hoisted = if is_worth_it { self.hoisted_plane(condition) } else { None };
-                let neighbours = || Neighbours::of(condition).filter(|neighbours| is_word_parallel(neighbours.counted));
-                return hoisted.or_else(|| Some(self.compare_neighbours(&neighbours()?)));
+                if is_worth_it && let Some(hoisted) = self.hoisted_plane(condition) {
+                    return Some(hoisted);
+                }
+                let neighbours = Neighbours::of(condition).filter(|neighbours| is_word_parallel(neighbours.counted))?;
+                Some(self.compare_neighbours(&neighbours))
             }
-        };
-        Some(self.as_plane(&cells))
+        }
     }
 
     /// Filters by recursing on the structure of the condition. `all` is `within`, or the room if that is `None`.
     fn filter_by_parts(&mut self, condition: &Expr, within: Option<&CellWords>, all: &CellWords) -> CellWords {
         match &*condition.term {
             Term::Not(inner) | Term::Read(Read::Free(inner)) => {
-                let failing = self.filter_where_safe(inner, within);
+                // Testing every cell saves a pass, and is safe if the condition cannot fault.
+                let failing = self.filter(inner, if is_word_parallel(inner) { None } else { within });
                 self.combine(Helper::AndNot, all, &failing)
             }
             Term::All(parts) => {
@@ -179,7 +174,7 @@ impl Lowerer<'_> {
                 let targets = (!is_word_parallel(there)).then(|| self.moved(all, by));
                 let passing = self.filter(there, targets.as_ref());
                 let cells = self.leading_to(&passing, by);
-                within.map_or(cells.clone(), |within| self.combine(Helper::And, within, &cells))
+                self.join(Helper::And, within.cloned(), cells)
             }
             Term::Read(Read::Outside(offset)) if !offset.uses.intersects(Uses::CELL) => {
                 let [dy, dx] = self.if_any(offset, all);
@@ -219,10 +214,7 @@ impl Lowerer<'_> {
             return None;
         }
         let (ir, span) = (self.ir, self.shape.values[kept]);
-        let [members, walls] = [*class, WALL].map(|class| {
-            let cells = self.class(class);
-            self.as_plane(&cells)
-        });
+        let (members, walls) = (self.class_plane(*class), self.class_plane(WALL));
         let valued = self.combine(Helper::AndNot, &members, &walls);
         let lacking = self.combine(Helper::AndNot, all, &valued);
         ir.branch(self.is_empty(&lacking), false, self.bailout);
@@ -234,11 +226,6 @@ impl Lowerer<'_> {
             cells = self.combine(Helper::AndNot, &cells, &differing);
         }
         Some(cells)
-    }
-
-    /// Filters like `filter`, but may also return cells outside `within` where that saves a pass.
-    fn filter_where_safe(&mut self, condition: &Expr, within: Option<&CellWords>) -> CellWords {
-        self.filter(condition, within.filter(|_| !is_word_parallel(condition)))
     }
 
     fn filter_either(

@@ -1,7 +1,7 @@
 //! Lowers lists. Most are constant, short or a set of cells, and need no memory. Any other is stored by the host.
 
 use super::lowerer::{Displacement, Focus, List, Local, Lowered, Lowerer};
-use crate::base::value::{Type, Value};
+use crate::base::value::Type;
 use crate::engine::ir::{Variable, Word};
 use crate::engine::program::memory::{Helper, ITEM, encode};
 use crate::language::rule::expr::Expr;
@@ -147,10 +147,4 @@ impl<'a> Lowerer<'a> {
         });
         List::Host(list)
     }
-}
-
-/// Returns a list of the values in the same order, without duplicates.
-pub(super) fn distinct(values: &[Value]) -> Value {
-    let mut seen = rustc_hash::FxHashSet::default();
-    Value::List(values.iter().filter(|&value| seen.insert(value)).cloned().collect())
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::base::value::{Type, Value};
 use crate::engine::ir::{Function, Ir, Label, Variable, Word};
-use crate::engine::program::layout::StateLayout;
+use crate::engine::program::layout::{BitField, StateLayout};
 use crate::engine::program::memory::{Helper, MemoryMap, WORK_ALLOWED, WORK_BETWEEN_POLLS, WORK_LEFT};
 use crate::engine::program::shape::Shape;
 use crate::language::rule::CheckedRule;
@@ -122,7 +122,9 @@ pub(super) struct StateVariables {
     pub values: Vec<Vec<CellStore>>,
     /// Every variable above, with the value that it had when the state was unpacked.
     pub unpacked: Vec<(Variable, Word)>,
-    /// The scalar words that the state was unpacked from.
+    /// The `(field, low, shift)` of each of those variables. The field holds `(value - low) >> shift`.
+    pub fields: Vec<(BitField, i64, u32)>,
+    /// The scalar words that the state was unpacked from. The list is empty if a loop may have changed it since.
     pub words: Vec<Word>,
     /// The cost of the action so far.
     pub cost: Variable,
@@ -313,9 +315,7 @@ impl Lowerer<'_> {
     /// Stores words consecutively in a temporary buffer.
     pub fn spill(&mut self, words: &[Word]) -> Buffer {
         let buffer = self.buffer(words.len());
-        for (place, &word) in words.iter().enumerate() {
-            self.ir.store(buffer.start, place, word);
-        }
+        self.ir.store_all(buffer.start, 0, words);
         buffer
     }
 

@@ -62,7 +62,8 @@ impl Lowerer<'_> {
         passing.unwrap_or_else(|| self.no_cells())
     }
 
-    fn join(&mut self, how: Helper, so_far: Option<CellWords>, next: CellWords) -> CellWords {
+    /// Combines `next` with the plane so far, if there is one.
+    pub fn join(&mut self, how: Helper, so_far: Option<CellWords>, next: CellWords) -> CellWords {
         so_far.map_or(next.clone(), |so_far| self.combine(how, &so_far, &next))
     }
 

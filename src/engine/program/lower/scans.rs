@@ -47,11 +47,8 @@ impl Lowerer<'_> {
         let (ir, capacity) = (self.ir, self.layout.capacity);
         if let Some(address) = self.hoist(condition, Hoisted::FirstTwo) {
             let [first, second] = [0, 1].map(|place| ir.load_fixed(address, place));
-            return ir.below(
-                except.map_or(first, |except| ir.select(ir.eq(first, except), second, first)),
-                capacity,
-                none,
-            );
+            let cell = except.map_or(first, |except| ir.select(ir.eq(first, except), second, first));
+            return ir.below(cell, capacity, none);
         }
         // The search stops at the first match, so only the parts of the condition that cannot fault are tested in every
         // cell.
@@ -115,10 +112,10 @@ impl Lowerer<'_> {
         Some(Lowered::Number(ir.release(holds)))
     }
 
-    /// Returns the number of a cached query, and lowers `work_out` to run only when something that the query reads has
+    /// Returns the number of a cached query, and lowers `compute` to run only when something that the query reads has
     /// changed. The query's memory holds a validity flag, followed by the inputs of its last run.
-    fn query(&mut self, expr: &Expr, work_out: impl FnOnce(&mut Self, Word)) -> Word {
-        let (ir, (inputs, can_be_kept)) = (self.ir, self.inputs(expr));
+    fn query(&mut self, expr: &Expr, compute: impl FnOnce(&mut Self, Word)) -> Word {
+        let (ir, (inputs, is_cacheable)) = (self.ir, self.inputs(expr));
         let shared = &mut *self.shared;
         let number =
             shared.queries.iter().position(|known| known == expr && has_same_types(known, expr)).unwrap_or_else(|| {
@@ -134,11 +131,9 @@ impl Lowerer<'_> {
         }
         ir.when(is_stale, || {
             ir.store(address, 0, 0);
-            work_out(self, number.into());
-            for (place, &input) in inputs.iter().enumerate() {
-                ir.store(address + 1, place, input);
-            }
-            ir.store(address, 0, i64::from(can_be_kept));
+            compute(self, number.into());
+            ir.store_all(address + 1, 0, &inputs);
+            ir.store(address, 0, i64::from(is_cacheable));
         });
         number.into()
     }
@@ -165,18 +160,18 @@ impl Lowerer<'_> {
         if reads(Uses::LAYERS) && self.layout.has_arrays() {
             inputs.extend([ir.load(EPOCH, 0), ir.load(LOGGED, 0)]);
         }
-        let mut can_be_kept = !reads(Uses::JOINED);
+        let mut is_cacheable = !reads(Uses::JOINED);
         for (number, local) in self.locals.iter().enumerate() {
             match local {
                 _ if !expr.has_read(&|read| *read == Read::Local(number)) => {}
                 Local::Computed(Lowered::List(_)) => {
-                    can_be_kept = false;
+                    is_cacheable = false;
                     inputs.extend([Word::from(0); 2]);
                 }
                 local => inputs.extend(self.lowered(local).parts()),
             }
         }
-        (inputs, can_be_kept)
+        (inputs, is_cacheable)
     }
 
     fn plane_where(&mut self, condition: &Expr) -> CellWords {
@@ -211,11 +206,8 @@ impl Lowerer<'_> {
             let plane = lowerer.plane_where(&query.condition);
             let (members, colours) = (lowerer.in_memory(&plane), lowerer.buffer(lowerer.layout.capacity));
             lowerer.for_each_cell(&CellSet::Plane(plane), &[], |lowerer, cell| {
-                ir.store(
-                    colours.start,
-                    cell,
-                    lowerer.strictly(|lowerer| lowerer.number(&query.colour, Focus::Cell(cell))),
-                );
+                let colour = lowerer.strictly(|lowerer| lowerer.number(&query.colour, Focus::Cell(cell)));
+                ir.store(colours.start, cell, colour);
             });
             lowerer.call(Helper::FindRegions, &[number, members.start.into(), colours.start.into(), offsets.into()]);
         });

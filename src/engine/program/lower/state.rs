@@ -19,64 +19,47 @@ pub(super) struct RollbackPoint {
 impl StateVariables {
     /// Declares the variables of a state. `address` is that of the machine's own state, whose arrays are used in place.
     pub fn new(ir: &Ir, layout: &StateLayout, address: usize) -> Self {
-        let mut unpacked = Vec::new();
-        let mut variable = |low: i64, mask: u64| {
-            let variable = ir.variable(low, (low, low.saturating_add_unsigned(mask)));
-            unpacked.push((variable, low.into()));
+        let (mut unpacked, mut fields) = (Vec::new(), Vec::new());
+        let mut variable = |field: (BitField, i64, u32), range: (i64, i64)| {
+            let variable = ir.variable(range.0, range);
+            unpacked.push((variable, range.0.into()));
+            fields.push(field);
             variable
         };
-        let (cell, heading) = (variable(0, layout.cell.mask), variable(0, 7));
-        let vars = layout.vars.iter().map(|(field, span)| variable(span.low, field.mask)).collect();
-        let store = |array: &CellArray, variable: &mut dyn FnMut(i64, u64) -> Variable| match array {
-            CellArray::Field(_) => CellStore::Variable(variable(i64::MIN, u64::MAX)),
+        let cell = variable((layout.cell, 0, 0), (0, layout.cell.mask as i64));
+        let heading = variable((layout.heading.0, 0, layout.heading.1), (0, 7));
+        let mut vars = Vec::new();
+        for &(field, span) in &layout.vars {
+            vars.push(variable((field, span.low, 0), (span.low, span.low.saturating_add_unsigned(field.mask))));
+        }
+        let store = |array: &CellArray, variable: &mut dyn FnMut(_, _) -> Variable| match array {
+            CellArray::Field(field) => CellStore::Variable(variable((*field, 0, 0), ANY)),
             CellArray::Words(words) => CellStore::Memory(Rc::new(address + words.start..address + words.end)),
         };
         let layer = |layer: &LayerLayout| match layer {
-            LayerLayout::Pieces(pieces) => {
-                LayerStore::Pieces(pieces.iter().map(|piece| variable(0, piece.mask)).collect())
-            }
+            LayerLayout::Pieces(pieces) => LayerStore::Pieces(
+                pieces.iter().map(|&piece| variable((piece, 0, 0), (0, piece.mask as i64))).collect(),
+            ),
             LayerLayout::Plane(array) => LayerStore::Plane(store(array, &mut variable)),
         };
         let layers = layout.layers.iter().map(layer).collect();
         let digits = |values: &ValueLayout| values.digits.iter().map(|array| store(array, &mut variable)).collect();
         let values = layout.values.iter().map(digits).collect();
         let [cost, earned, stop] = [(); 3].map(|()| ir.variable(0, ANY));
-        Self { cell, heading, vars, layers, values, unpacked, words: Vec::new(), cost, earned, stop }
+        Self { cell, heading, vars, layers, values, unpacked, fields, words: Vec::new(), cost, earned, stop }
     }
 }
 
 impl Lowerer<'_> {
-    /// Returns `(field, low, shift)` for each of the state's variables, in order. The field holds
-    /// `(value - low) >> shift`.
-    fn fields(&self) -> Vec<(BitField, i64, u32)> {
-        let layout = self.layout;
-        let mut fields = vec![(layout.cell, 0, 0), (layout.heading.0, 0, layout.heading.1)];
-        fields.extend(layout.vars.iter().map(|(field, span)| (*field, span.low, 0)));
-        let of_array = |array: &CellArray| if let CellArray::Field(field) = array { vec![*field] } else { Vec::new() };
-        let of_layers = layout.layers.iter().flat_map(|layer| match layer {
-            LayerLayout::Pieces(pieces) => pieces.clone(),
-            LayerLayout::Plane(array) => of_array(array),
-        });
-        let of_values = layout.values.iter().flat_map(|values| &values.digits).flat_map(of_array);
-        fields.extend(of_layers.chain(of_values).map(|field| (field, 0, 0)));
-        fields
-    }
-
     /// Sets the state's variables from the scalar words at an address.
     pub fn unpack(&mut self, base: usize, index: Word) {
         let ir = self.ir;
         self.state.words = (0..self.layout.scalar_words).map(|word| ir.load(base + word, index)).collect();
-        for (place, (field, low, shift)) in self.fields().into_iter().enumerate() {
+        for (&(field, low, shift), (variable, value)) in self.state.fields.iter().zip(&mut self.state.unpacked) {
             let bits = ir.and(ir.shr(self.state.words[field.word], field.shift as usize), field.mask as i64);
-            let (variable, value) = &mut self.state.unpacked[place];
             *value = ir.add(ir.shl(bits, shift as usize), low);
             ir.set(*variable, *value);
         }
-    }
-
-    /// Forgets the words that the state was unpacked from, because a loop is about to change it.
-    pub fn forget_unpacked(&mut self) {
-        self.state.words.clear();
     }
 
     fn is_as_unpacked(&self, variable: Variable) -> bool {
@@ -93,22 +76,19 @@ impl Lowerer<'_> {
                 }
             }
         }
-        let mut words = vec![(Word::from(0), 0); self.layout.scalar_words];
-        for ((field, low, shift), &(variable, _)) in self.fields().into_iter().zip(&self.state.unpacked) {
-            let (changed, kept) = &mut words[field.word];
+        let (mut words, mut kept) = (vec![Word::from(0); self.layout.scalar_words], vec![0; self.layout.scalar_words]);
+        for (&(field, low, shift), &(variable, _)) in self.state.fields.iter().zip(&self.state.unpacked) {
             if self.is_as_unpacked(variable) {
-                *kept |= field.mask << field.shift;
+                kept[field.word] |= field.mask << field.shift;
             } else if field.mask != 0 {
                 let bits = ir.shr(ir.sub(ir.get(variable), low), shift as usize);
-                *changed = ir.or(*changed, ir.shl(bits, field.shift as usize));
+                words[field.word] = ir.or(words[field.word], ir.shl(bits, field.shift as usize));
             }
         }
-        let old = |word: usize| self.state.words.get(word).copied().unwrap_or(0.into());
+        for (at, &old) in self.state.words.iter().enumerate() {
+            words[at] = ir.or(ir.and(old, kept[at] as i64), words[at]);
+        }
         words
-            .iter()
-            .enumerate()
-            .map(|(word, &(changed, kept))| ir.or(ir.and(old(word), kept as i64), changed))
-            .collect()
     }
 
     fn sorted_pieces(&self, pieces: &[Variable]) -> Vec<Word> {
@@ -235,18 +215,15 @@ impl Lowerer<'_> {
             Some(LayerStore::Plane(store)) => CellSet::Plane(self.contents(store)),
             None if class == WALL && !self.shape.may_have_walls => CellSet::Few(Vec::new()),
             None => {
-                let map = &mut self.shared.map;
-                let address = match map.planes.iter().find(|known| known.0 == class) {
-                    Some(&(_, address)) => address,
-                    None => {
-                        let address = map.allocate(self.layout.plane_words());
-                        map.planes.push((class, address));
-                        address
-                    }
-                };
+                let address = self.shared.map.address_of(|map| &mut map.planes, class, self.layout.plane_words());
                 CellSet::Plane(self.plane_at(address, true))
             }
         }
+    }
+
+    pub fn class_plane(&mut self, class: ClassId) -> CellWords {
+        let cells = self.class(class);
+        self.as_plane(&cells)
     }
 
     pub fn has(&mut self, class: ClassId, cell: Word) -> Word {
@@ -290,7 +267,7 @@ impl Lowerer<'_> {
     /// Moves a piece of a class that is stored as a list. A piece that lands on another is removed.
     pub fn move_piece(&mut self, class: ClassId, from: Word, to: Word) {
         let (ir, gone) = (self.ir, self.layout.capacity);
-        let LayerStore::Pieces(pieces) = self.layer(class) else { unreachable!("the caller has checked") };
+        let LayerStore::Pieces(pieces) = self.layer(class) else { unreachable!("the class is stored as a list") };
         let is_taken = pieces.iter().fold(0.into(), |any, &piece| ir.or(any, ir.eq(ir.get(piece), to)));
         let to = if pieces.len() > 1 { ir.select(ir.and(is_taken, ir.ne(from, to)), gone, to) } else { to };
         for &piece in pieces {
@@ -353,15 +330,8 @@ impl Lowerer<'_> {
                 Lowered::Number(number)
             };
         }
-        let (map, words) = (&mut self.shared.map, words_of(of_type));
-        let address = match map.values.iter().find(|known| known.0 == class) {
-            Some(&(_, address)) => address,
-            None => {
-                let address = map.allocate(words * self.layout.capacity);
-                map.values.push((class, address));
-                address
-            }
-        };
+        let words = words_of(of_type);
+        let address = self.shared.map.address_of(|map| &mut map.values, class, words * self.layout.capacity);
         Lowered::from_parts([0, words - 1].map(|part| ir.load_fixed(address + part, ir.mul(cell, words))), of_type)
     }
 }
