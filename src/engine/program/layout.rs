@@ -38,6 +38,11 @@ pub(super) fn mask(bits: u32) -> u64 {
     u64::MAX.unbounded_shr(u64::BITS - bits)
 }
 
+/// Returns the index of each cell of a plane, in order.
+pub(super) fn indexes(plane: &[u64]) -> impl Iterator<Item = usize> {
+    plane.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| 64 * at + bit))
+}
+
 impl BitField {
     #[inline]
     fn get(self, state: &[u64]) -> u64 {
@@ -291,18 +296,14 @@ impl StateLayout {
 
     /// Calls `visit` with each cell of a layer, in reading order.
     pub fn for_each_cell(&self, state: &[u64], layer: usize, mut visit: impl FnMut(Cell)) {
-        let mut visit_index = |index: usize| visit(self.cell_at(index));
+        let visit_index = |index: usize| visit(self.cell_at(index));
         match &self.layers[layer] {
             LayerLayout::Pieces(pieces) => {
                 let cells = pieces.iter().map(|piece| piece.get(state) as usize);
                 cells.filter(|&index| index < self.capacity).for_each(visit_index);
             }
             LayerLayout::Plane(CellArray::Field(field)) => ones(field.get(state)).for_each(visit_index),
-            LayerLayout::Plane(CellArray::Words(words)) => {
-                for (at, &word) in state[words.clone()].iter().enumerate() {
-                    ones(word).for_each(|bit| visit_index(64 * at + bit));
-                }
-            }
+            LayerLayout::Plane(CellArray::Words(words)) => indexes(&state[words.clone()]).for_each(visit_index),
         }
     }
 
@@ -310,8 +311,7 @@ impl StateLayout {
     pub fn set_layer(&self, state: &mut [u64], layer: usize, cells: &[u64], size: Size, stride: usize) {
         match &self.layers[layer] {
             LayerLayout::Pieces(pieces) => {
-                let mut indexes =
-                    cells.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| 64 * at + bit));
+                let mut indexes = indexes(cells);
                 for piece in pieces {
                     let index = indexes.next().map(|index| ((index / stride) << self.stride_bits) + index % stride);
                     piece.set(state, index.unwrap_or(self.capacity) as u64);

@@ -1,13 +1,13 @@
 //! The jobs that compiled code leaves to Rust. `memory.rs` documents the arguments of each.
 
-use super::planes::{Shifter, indexes, population};
+use super::planes::{Shifter, population};
 use super::successors::Successors;
 use crate::base::budget::Abort;
 use crate::base::cycle::CycleFinder;
 use crate::base::grid::{Bits, Distances, Offset, Regions};
 use crate::base::outcome::Limit;
 use crate::engine::ir::{Host, STOP};
-use crate::engine::program::layout::restride;
+use crate::engine::program::layout::{indexes, restride};
 use crate::engine::program::lower::{Program, ROUNDS_BETWEEN_CHECKS};
 use crate::engine::program::memory::{EPOCH, HELPERS, Helper, ITEM, LOG, LOG_ENTRIES, LOGGED, WORK_LEFT, WRITTEN};
 use crate::language::semantics::Problem;

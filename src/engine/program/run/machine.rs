@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::helpers::{HelperState, Helpers, QueryResult, Stopped, SuccessorSink};
-use super::planes::{Shifter, indexes, population};
+use super::planes::{Shifter, population};
 use super::successors::{Successor, remove_failed};
 use crate::base::budget::Abort;
 use crate::base::decimal::Decimal;
@@ -15,7 +15,7 @@ use crate::base::grid::{Bits, Cell, Pose, Size, ones};
 use crate::base::outcome::Limit;
 use crate::base::value::Value;
 use crate::engine::ir::{Activation, Backend, Function};
-use crate::engine::program::layout::{StateLayout, restride};
+use crate::engine::program::layout::{StateLayout, indexes, restride};
 use crate::engine::program::lower::Program;
 use crate::engine::program::memory::{
     BATCH, COLS, COPIES_ARRAYS, COUNT, EPOCH, LOGGED, MAX_BATCH, PLANE_WORDS, RESULTS, ROWS, WATCHED, WORK_ALLOWED,
@@ -253,31 +253,28 @@ impl Machine {
     /// Sets the batch to copies of the machine's own state, with the agent in each of up to 64 cells.
     #[inline]
     pub fn select_cells(&mut self, cells: impl Iterator<Item = Cell>) {
-        let Program { map, layout, .. } = &*self.program;
-        let (batch, state) = self.memory[BATCH..].split_at_mut(map.at.state - BATCH);
-        let mut count = 0;
-        for (cell, scalars) in cells.zip(batch.chunks_exact_mut(layout.scalar_words).take(MAX_BATCH)) {
-            for (scalar, &word) in scalars.iter_mut().zip(&*state) {
-                *scalar = word;
-            }
-            layout.set_cell(scalars, cell);
-            count += 1;
-        }
-        self.memory[COUNT] = count;
+        self.select_copies(cells, StateLayout::set_cell);
     }
 
     /// Sets the batch to copies of the machine's own state, with the agent in each of up to 64 poses.
     #[inline]
     pub fn select_poses(&mut self, poses: &[u32]) {
+        self.select_copies(poses.iter().copied(), StateLayout::set_pose);
+    }
+
+    #[inline]
+    fn select_copies<T>(&mut self, places: impl Iterator<Item = T>, put_agent: impl Fn(&StateLayout, &mut [u64], T)) {
         let Program { map, layout, .. } = &*self.program;
         let (batch, state) = self.memory[BATCH..].split_at_mut(map.at.state - BATCH);
-        for (&pose, scalars) in poses.iter().zip(batch.chunks_exact_mut(layout.scalar_words)) {
+        let mut count = 0;
+        for (place, scalars) in places.zip(batch.chunks_exact_mut(layout.scalar_words).take(MAX_BATCH)) {
             for (scalar, &word) in scalars.iter_mut().zip(&*state) {
                 *scalar = word;
             }
-            layout.set_pose(scalars, pose);
+            put_agent(layout, scalars, place);
+            count += 1;
         }
-        self.memory[COUNT] = poses.len() as u64;
+        self.memory[COUNT] = count;
     }
 
     /// Keeps the states of the batch whose bits are set in `kept`, and moves them to the front in the same order.

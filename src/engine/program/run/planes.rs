@@ -1,6 +1,6 @@
 //! Planes, which are sets of cells stored as bits, and the shifting of a whole plane by an offset.
 
-use crate::base::grid::{Offset, Size, ones};
+use crate::base::grid::{Offset, Size};
 
 /// A set of cells, with a bit for each cell index. Only cells of the room are ever set.
 pub(super) type Plane = Vec<u64>;
@@ -23,11 +23,6 @@ pub(super) fn is_empty(plane: &[u64]) -> bool {
 
 pub(super) fn population(cells: &[u64]) -> usize {
     cells.iter().map(|word| word.count_ones() as usize).sum()
-}
-
-/// Returns the index of each cell of a plane, in order.
-pub(super) fn indexes(plane: &[u64]) -> impl Iterator<Item = usize> {
-    plane.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| 64 * at + bit))
 }
 
 /// Replaces each word of `plane` with `function` of it and the corresponding word of `other`.
