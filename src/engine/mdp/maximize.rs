@@ -14,21 +14,7 @@ use crate::base::decimal::Decimal;
 const TOLERANCE: f64 = 2e-7;
 /// The factor that tightens the relative tolerance when rewards have both signs. Gains and losses may then cancel, so
 /// the error of a large figure may end up in a small one.
-const SHARE_OF_SIZE_IF_MIXED: f64 = 1e-6;
-
-/// The expected total reward to maximise. A state's optimal total is called its *figure*.
-///
-/// Without a discount, some policy must be certain to come to a known state from each state that has an allowed choice,
-/// and no allowed choice with a reward above 0 may lie in an end component.
-pub(super) struct SolverObjective {
-    /// The choices that a policy may take. They lead only to states that have such a choice, or whose figure is known.
-    pub is_allowed: Vec<bool>,
-    /// The expected reward of each choice.
-    pub rewards: Vec<f64>,
-    /// The figure of each state that needs no solving.
-    pub known: Vec<Option<f64>>,
-    pub discount: Decimal,
-}
+const MIXED_SIGN_FACTOR: f64 = 1e-6;
 
 pub(crate) struct Solution {
     /// The figure of each state that has one.
@@ -37,17 +23,28 @@ pub(crate) struct Solution {
     pub is_optimal: Vec<bool>,
 }
 
-/// Solves the states that are reachable from `wanted`. `order` lists every state, in the order in which sweeps should
-/// take them.
+/// Finds the *figure*, which is the greatest expected total reward, of the states that are reachable from `wanted`.
+///
+/// - `is_allowed` marks the choices that a policy may take. They lead only to states that have such a choice, or whose
+///   figure is known.
+/// - `rewards` has the expected reward of each choice.
+/// - `known` has the figure of each state that needs no solving.
+/// - `order` lists every state, in the order in which sweeps should take them.
+///
+/// Without a discount, some policy must be certain to come to a known state from each state that has an allowed choice,
+/// and no allowed choice with a reward above 0 may lie in an end component.
 pub(super) fn maximize(
     structure: &Structure,
-    SolverObjective { is_allowed, rewards, known, discount }: SolverObjective,
+    is_allowed: &[bool],
+    rewards: &[f64],
+    known: Vec<Option<f64>>,
+    discount: Decimal,
     wanted: &[usize],
     order: &[u32],
 ) -> Result<Solution, Abort> {
     let mdp = structure.mdp;
     let is_open = |state: usize| mdp.choices(state).any(|choice| is_allowed[choice]);
-    let successors = structure.successors(&is_allowed)?;
+    let successors = structure.successors(is_allowed)?;
     let (component, count) = scc::components(&successors, wanted.iter().copied().filter(|&state| is_open(state)));
 
     // Collapse the end components in which a run can stay for free, so that the equations have a unique solution.
@@ -67,7 +64,7 @@ pub(super) fn maximize(
     let absolute = TOLERANCE / longest_chain(&members, &component, &successors) as f64;
     drop(successors);
     let is_mixed = rewards.iter().any(|&reward| reward > 0.0) && rewards.iter().any(|&reward| reward < 0.0);
-    let tolerance = Tolerance { absolute, relative: absolute * if is_mixed { SHARE_OF_SIZE_IF_MIXED } else { 1.0 } };
+    let tolerance = Tolerance { absolute, relative: absolute * if is_mixed { MIXED_SIGN_FACTOR } else { 1.0 } };
 
     let (mut figures, mut is_optimal) = (known, is_inside.clone());
     let (kept, lost) = (discount.to_f64(), Decimal(Decimal::SCALE - discount.0).to_f64());

@@ -68,29 +68,29 @@ pub(super) fn solve(
     }
     fits?;
 
-    let (elimination, mut estimate) = (Elimination::new(equations, &ordering, budget)?, iteration.estimate);
+    let solver = PolicyIteration { elimination: Elimination::new(equations, &ordering, budget)?, tolerance, budget };
+    let mut estimate = iteration.estimate;
     for _ in 0..FIRST_ROUNDS {
         estimate.improve();
         follow_policy(&mut estimate, budget)?;
     }
-    if let Some(solved) = eliminate(&mut estimate, &elimination, tolerance, budget)? {
+    if let Some(solved) = solver.solve(&mut estimate)? {
         return Ok(solved);
     }
-    if let Some(solved) = bound_by_merging(&estimate, &elimination, tolerance, budget, held)? {
+    if let Some(solved) = solver.bound_by_merging(&estimate, held)? {
         return Ok(solved);
     }
-    let hold = |estimate: &Estimate<f64>, bytes_per_number: usize| {
-        let of_vectors = 6 * (equations.len() + estimate.rewards.len()) * bytes_per_number;
+    let hold = |bytes_per_number: usize| {
+        let of_vectors = 6 * (equations.len() + equations.choices.items.len()) * bytes_per_number;
         budget.hold(held.saturating_add(ordering.bytes(bytes_per_number)).saturating_add(of_vectors))
     };
-    hold(&estimate, size_of::<DoubleDouble>())?;
-    if let Some(solved) = eliminate_in::<DoubleDouble>(2 * FLOAT_BITS, &mut estimate, &elimination, tolerance, budget)?
-    {
+    hold(size_of::<DoubleDouble>())?;
+    if let Some(solved) = solver.solve_in::<DoubleDouble>(2 * FLOAT_BITS, &mut estimate)? {
         return Ok(solved);
     }
     for bits in LONGER_FLOATS {
-        hold(&estimate, size_of::<BigFloat>() + bits / 4)?;
-        if let Some(solved) = eliminate_in::<BigFloat>(bits, &mut estimate, &elimination, tolerance, budget)? {
+        hold(size_of::<BigFloat>() + bits / 4)?;
+        if let Some(solved) = solver.solve_in::<BigFloat>(bits, &mut estimate)? {
             return Ok(solved);
         }
     }
@@ -172,105 +172,93 @@ impl Iteration<'_> {
     }
 }
 
-/// Solves by policy iteration with elimination. Returns `None` if `T` is not precise enough for a proof.
-fn eliminate<T: Real>(
-    estimate: &mut Estimate<T>,
-    elimination: &Elimination,
+/// Policy iteration that finds the values of each policy by elimination.
+struct PolicyIteration<'a> {
+    elimination: Elimination<'a>,
     tolerance: Tolerance,
-    budget: &Budget,
-) -> Result<Option<Solved>, Limit> {
-    estimate.make_policy_proper();
-    if !iterate_policies(estimate, elimination, &[], budget)? {
-        return Ok(None);
-    }
-    let certifier = Certifier::new(estimate, tolerance);
-    let is_optimal =
-        certifier.certify(|margins, _, allowed| iterate_policies(margins, elimination, allowed, budget))?;
-    Ok(is_optimal.map(|is_optimal| Solved { values: estimate.values.iter().map(T::to_f64).collect(), is_optimal }))
+    budget: &'a Budget<'a>,
 }
 
-/// Accepts a policy if its values, which are a lower bound, are close to the upper bound that merging plateaus gives.
-/// Only the policy's own choices are then known to be optimal.
-fn bound_by_merging(
-    estimate: &Estimate<f64>,
-    elimination: &Elimination,
-    tolerance: Tolerance,
-    budget: &Budget,
-    held: usize,
-) -> Result<Option<Solved>, Limit> {
-    let equations = estimate.equations;
-    if equations.choices.items.iter().any(|choice| choice.reward < 0.0 || choice.reward > 0.0 && choice.exit == 0.0) {
-        return Ok(None);
-    }
-    let Some(values) = elimination.values(estimate, budget)? else { return Ok(None) };
-    let (merged, group_of) = plateaus::merged(equations, &values);
-    let ordering = Ordering::new(&merged);
-    let of_merged = merged.choices.bytes() + merged.moves.bytes();
-    budget.hold(held + of_merged + elimination.ordering.bytes(0) + ordering.bytes(size_of::<f64>()))?;
-    let half = Tolerance { absolute: tolerance.absolute / 2.0, relative: tolerance.relative / 2.0 };
-    let mut relaxed = first_guess(&merged);
-    for (&group, &value) in group_of.iter().zip(&values) {
-        relaxed.values[group] = value;
-    }
-    relaxed.improve();
-    let Some(upper) = eliminate(&mut relaxed, &Elimination::new(&merged, &ordering, budget)?, half, budget)? else {
-        return Ok(None);
-    };
-    let is_close = |(&group, &value): (&usize, &f64)| {
-        upper.values[group] - value + value * elimination.ordering.error() <= half.at(value)
-    };
-    let mut is_optimal = vec![false; estimate.rewards.len()];
-    for &choice in &estimate.policy {
-        is_optimal[choice] = true;
-    }
-    Ok(group_of.iter().zip(&values).all(is_close).then_some(Solved { values, is_optimal }))
-}
-
-/// Runs `eliminate` with `bits` of precision. It starts from the policy of the previous attempt, and leaves its own in
-/// `earlier` for the next.
-fn eliminate_in<T: Real>(
-    bits: usize,
-    earlier: &mut Estimate<f64>,
-    elimination: &Elimination,
-    tolerance: Tolerance,
-    budget: &Budget,
-) -> Result<Option<Solved>, Limit> {
-    let mut longer = Estimate::<T>::new(earlier.equations, &earlier.values, std::mem::take(&mut earlier.policy), bits);
-    let solved = eliminate(&mut longer, elimination, tolerance, budget);
-    earlier.policy = longer.policy;
-    solved
-}
-
-/// Runs policy iteration from a policy that is certain to exit. Returns false if the values of some policy are not
-/// finite or exceed their `ceilings`.
-fn iterate_policies<T: Real>(
-    estimate: &mut Estimate<T>,
-    elimination: &Elimination,
-    ceilings: &[T],
-    budget: &Budget,
-) -> Result<bool, Limit> {
-    // These are the greatest values so far. If a round beats none of them, only rounding is changing the policy.
-    let mut records: Vec<T> = Vec::new();
-    loop {
-        let Some(values) = elimination.values(estimate, budget)? else { return Ok(false) };
-        if values.iter().zip(ceilings).any(|(value, ceiling)| value > ceiling) {
-            return Ok(false);
-        }
-        let is_record = |(value, record): (&T, &T)| *value > record.clone() + estimate.noise(record);
-        let has_improved = records.is_empty() || values.iter().zip(&records).any(is_record);
-        if records.is_empty() {
-            records.clone_from(&values);
-        }
-        records = records.into_iter().zip(&values).map(|(record, value)| record.greater(value.clone())).collect();
-        estimate.values = values;
-        if !has_improved || !estimate.improve().has_switched {
-            return Ok(true);
-        }
-        // Sweeps improve the policy too, and until they have taken as long as an elimination they are the cheaper way.
-        let mut work = follow_policy(estimate, budget)?;
-        while estimate.improve().has_switched && work < elimination.ordering.work {
-            work += follow_policy(estimate, budget)?;
-        }
+impl PolicyIteration<'_> {
+    /// Solves the equations, starting from the estimate. Returns `None` if `T` is not precise enough for a proof.
+    fn solve<T: Real>(&self, estimate: &mut Estimate<T>) -> Result<Option<Solved>, Limit> {
         estimate.make_policy_proper();
+        if !self.iterate(estimate, &[])? {
+            return Ok(None);
+        }
+        let certifier = Certifier::new(estimate, self.tolerance);
+        let is_optimal = certifier.certify(|margins, _, allowed| self.iterate(margins, allowed))?;
+        Ok(is_optimal.map(|is_optimal| Solved { values: estimate.values.iter().map(T::to_f64).collect(), is_optimal }))
+    }
+
+    /// Accepts a policy if its values, which are a lower bound, are close to the upper bound that merging plateaus gives.
+    /// Only the policy's own choices are then known to be optimal.
+    fn bound_by_merging(&self, estimate: &Estimate<f64>, held: usize) -> Result<Option<Solved>, Limit> {
+        let (equations, &Self { ref elimination, tolerance, budget }) = (estimate.equations, self);
+        if equations.choices.items.iter().any(|choice| choice.reward < 0.0 || choice.reward > 0.0 && choice.exit == 0.0)
+        {
+            return Ok(None);
+        }
+        let Some(values) = elimination.values(estimate, budget)? else { return Ok(None) };
+        let (merged, group_of) = plateaus::merged(equations, &values);
+        let ordering = Ordering::new(&merged);
+        let of_merged = merged.choices.bytes() + merged.moves.bytes();
+        budget.hold(held + of_merged + elimination.ordering.bytes(0) + ordering.bytes(size_of::<f64>()))?;
+        let half = Tolerance { absolute: tolerance.absolute / 2.0, relative: tolerance.relative / 2.0 };
+        let mut relaxed = first_guess(&merged);
+        for (&group, &value) in group_of.iter().zip(&values) {
+            relaxed.values[group] = value;
+        }
+        relaxed.improve();
+        let solver =
+            PolicyIteration { elimination: Elimination::new(&merged, &ordering, budget)?, tolerance: half, budget };
+        let Some(upper) = solver.solve(&mut relaxed)? else { return Ok(None) };
+        let is_close = |(&group, &value): (&usize, &f64)| {
+            upper.values[group] - value + value * elimination.ordering.error() <= half.at(value)
+        };
+        let mut is_optimal = vec![false; estimate.rewards.len()];
+        for &choice in &estimate.policy {
+            is_optimal[choice] = true;
+        }
+        Ok(group_of.iter().zip(&values).all(is_close).then_some(Solved { values, is_optimal }))
+    }
+
+    /// Runs `solve` with `bits` of precision. It starts from the policy of the previous attempt, and leaves its own in
+    /// `earlier` for the next.
+    fn solve_in<T: Real>(&self, bits: usize, earlier: &mut Estimate<f64>) -> Result<Option<Solved>, Limit> {
+        let mut longer =
+            Estimate::<T>::new(earlier.equations, &earlier.values, std::mem::take(&mut earlier.policy), bits);
+        let solved = self.solve(&mut longer);
+        earlier.policy = longer.policy;
+        solved
+    }
+
+    /// Runs policy iteration from a policy that is certain to exit. Returns false if the values of some policy are not
+    /// finite or exceed their `ceilings`.
+    fn iterate<T: Real>(&self, estimate: &mut Estimate<T>, ceilings: &[T]) -> Result<bool, Limit> {
+        // These are the greatest values so far. If a round beats none of them, only rounding is changing the policy.
+        let mut records: Vec<T> = Vec::new();
+        loop {
+            let Some(values) = self.elimination.values(estimate, self.budget)? else { return Ok(false) };
+            if values.iter().zip(ceilings).any(|(value, ceiling)| value > ceiling) {
+                return Ok(false);
+            }
+            let is_record = |(value, record): (&T, &T)| *value > record.clone() + estimate.noise(record);
+            let has_improved = records.is_empty() || values.iter().zip(&records).any(is_record);
+            if records.is_empty() {
+                records.clone_from(&values);
+            }
+            records = records.into_iter().zip(&values).map(|(record, value)| record.greater(value.clone())).collect();
+            estimate.values = values;
+            if !has_improved || !estimate.improve().has_switched {
+                return Ok(true);
+            }
+            // Sweeps improve the policy too, and until they have taken as long as an elimination they are the cheaper way.
+            let mut work = follow_policy(estimate, self.budget)?;
+            while estimate.improve().has_switched && work < self.elimination.ordering.work {
+                work += follow_policy(estimate, self.budget)?;
+            }
+            estimate.make_policy_proper();
+        }
     }
 }

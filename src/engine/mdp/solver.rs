@@ -1,6 +1,6 @@
 //! Computes a process's probability of success, expected cost, value and best actions.
 
-use super::maximize::{Solution, SolverObjective, maximize};
+use super::maximize::{Solution, maximize};
 use super::model::Mdp;
 use super::structure::{Structure, UNREACHABLE};
 use crate::base::answer::{Answer, StateCounts};
@@ -63,20 +63,10 @@ impl<'a> Solver<'a> {
         (0..self.mdp().len()).map(|state| self.mdp().choices(state).is_empty()).collect()
     }
 
-    fn maximize(&self, objective: SolverObjective) -> Result<Solution, Abort> {
-        maximize(&self.structure, objective, &self.wanted, &self.order)
-    }
-
-    /// Maximises the expected total reward until a state in `is_end`, using only the choices in `is_allowed`.
-    fn total(
-        &self,
-        is_end: &[bool],
-        is_allowed: Vec<bool>,
-        rewards: Vec<f64>,
-        discount: Decimal,
-    ) -> Result<Solution, Abort> {
-        let known = is_end.iter().map(|&is_end| is_end.then_some(0.0)).collect();
-        self.maximize(SolverObjective { is_allowed, rewards, known, discount })
+    /// Maximises the expected total reward until a state in `ends`, using only the choices in `is_allowed`.
+    fn total(&self, ends: &[bool], is_allowed: &[bool], rewards: &[f64], discount: Decimal) -> Result<Solution, Abort> {
+        let known = ends.iter().map(|&is_end| is_end.then_some(0.0)).collect();
+        maximize(&self.structure, is_allowed, rewards, known, discount, &self.wanted, &self.order)
     }
 
     /// Returns the greatest probability of success.
@@ -88,8 +78,8 @@ impl<'a> Solver<'a> {
         };
         let known: Vec<_> = (0..self.mdp().len()).map(known).collect();
         let choices = self.structure.choice_count();
-        let is_allowed = (0..choices).map(|choice| known[self.structure.owner(choice)].is_none()).collect();
-        self.maximize(SolverObjective { is_allowed, rewards: vec![0.0; choices], known, discount: 1.into() })
+        let is_allowed: Vec<_> = (0..choices).map(|choice| known[self.structure.owner(choice)].is_none()).collect();
+        maximize(&self.structure, &is_allowed, &vec![0.0; choices], known, 1.into(), &self.wanted, &self.order)
     }
 
     /// Returns the least expected cost among the policies that are certain to succeed. In a walk, it returns the
@@ -98,9 +88,9 @@ impl<'a> Solver<'a> {
         let rewards = self.mdp().expectations(|effect| -effect.cost.to_f64());
         let mut solution = if self.problem.rule.mode == Mode::Walk {
             let ends = self.ends();
-            self.total(&ends, self.structure.safe_choices(&ends)?, rewards, 1.into())?
+            self.total(&ends, &self.structure.safe_choices(&ends)?, &rewards, 1.into())?
         } else {
-            self.total(&self.mdp().is_goal, self.is_safe.clone(), rewards, 1.into())?
+            self.total(&self.mdp().is_goal, &self.is_safe, &rewards, 1.into())?
         };
         for figure in solution.figures.iter_mut().flatten() {
             *figure = figure.abs();
@@ -114,7 +104,7 @@ impl<'a> Solver<'a> {
         let (rewards, discount) = (self.mdp().expectations(|effect| effect.reward.to_f64()), self.problem.discount);
         let (ends, all) = (self.ends(), vec![true; self.structure.choice_count()]);
         if discount < 1.into() {
-            return self.total(&ends, all, rewards, discount);
+            return self.total(&ends, &all, &rewards, discount);
         }
         if rewards.iter().any(|&reward| reward > 0.0) {
             let repeatable = self.structure.end_components(&all)?.is_inside;
@@ -122,7 +112,7 @@ impl<'a> Solver<'a> {
                 return Err(self.unbounded());
             }
         }
-        let solution = self.total(&ends, self.structure.safe_choices(&ends)?, rewards, discount)?;
+        let solution = self.total(&ends, &self.structure.safe_choices(&ends)?, &rewards, discount)?;
         Ok(Solution { is_optimal: self.structure.advancing(&ends, &solution.is_optimal)?, ..solution })
     }
 
