@@ -118,7 +118,10 @@ impl FunctionBuilder {
     /// Adds an instruction, unless its range shows it to be constant. If `is_pure` is set, the result of an identical
     /// instruction in a dominating block is reused instead.
     fn add(&mut self, kind: InstructionKind, words: &[Word], range: (i64, i64), is_pure: bool) -> Word {
-        let Some(block) = self.current.filter(|_| range.0 != range.1) else { return range.0.into() };
+        let block = match self.current {
+            Some(block) if range.0 != range.1 => block,
+            _ => return range.0.into(),
+        };
         let operands = std::array::from_fn(|at| words.get(at).map_or(Operand::Constant(0), |word| word.operand));
         if let Some(&(register, earlier)) = self.computed.get(&(kind, operands))
             && is_pure
@@ -147,14 +150,11 @@ impl FunctionBuilder {
         match condition.constant() {
             Some(0) => no,
             Some(_) => yes,
-            None => identity(IrOp::Select, yes, no).unwrap_or_else(|| {
-                self.add(
-                    InstructionKind::Compute(IrOp::Select),
-                    &[yes, no, condition],
-                    range_of(IrOp::Select, yes, no),
-                    true,
-                )
-            }),
+            None if let Some(same) = identity(IrOp::Select, yes, no) => same,
+            None => {
+                let range = range_of(IrOp::Select, yes, no);
+                self.add(InstructionKind::Compute(IrOp::Select), &[yes, no, condition], range, true)
+            }
         }
     }
 

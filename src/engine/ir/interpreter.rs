@@ -21,7 +21,7 @@ macro_rules! opcodes {
 
             #[inline(always)]
             fn apply(self, a: i64, b: i64) -> i64 {
-                match self { $(Self::$op => IrOp::$op.apply(a, b, 0),)* _ => unreachable!("it is no operation") }
+                match self { $(Self::$op => IrOp::$op.apply(a, b, 0),)* _ => unreachable!("the opcode is not an operation") }
             }
         }
     };
@@ -200,12 +200,10 @@ impl Assembler<'_> {
 
     /// Assembles a block. `following` is the block that is laid out next, which needs no jump.
     fn block(&mut self, block: &BasicBlock, following: Option<BlockId>) {
-        let mut previous = None;
+        let mut may_fuse = false;
         for instruction in &block.instructions {
             let to = self.number(Operand::Register(instruction.result));
             let [a, b, c, d] = instruction.operands.map(|operand| self.number(operand));
-            let is_read_once = |&result: &usize| self.uses[result] == 1;
-            let may_fuse = previous.replace(instruction.result).filter(is_read_once).is_some();
             match instruction.kind {
                 InstructionKind::Compute(op) if may_fuse && self.fuse(op, to, [a, b]) => {}
                 InstructionKind::Compute(op) => self.push(Opcode::of(op), to, [a, b, c]),
@@ -216,6 +214,7 @@ impl Assembler<'_> {
                     self.push(Opcode::Call, 0, [c, d, 0]);
                 }
             }
+            may_fuse = self.uses[instruction.result] == 1;
         }
         match &block.exit {
             Terminator::Return(result) => {

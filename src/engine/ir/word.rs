@@ -71,8 +71,8 @@ pub(super) fn exact_range(op: IrOp, a: Word, b: Word) -> Option<(i64, i64)> {
         IrOp::Add | IrOp::AddOverflows => a.low.checked_add(b.low).zip(a.high.checked_add(b.high)),
         IrOp::Subtract | IrOp::SubtractOverflows => a.low.checked_sub(b.high).zip(a.high.checked_sub(b.low)),
         _ => {
-            let (low, high) = ([a.low.checked_mul(b.low)?, a.low.checked_mul(b.high)?], a.high.checked_mul(b.low)?);
-            let corners = [low[0], low[1], high, a.high.checked_mul(b.high)?];
+            let times = i64::checked_mul;
+            let corners = [times(a.low, b.low)?, times(a.low, b.high)?, times(a.high, b.low)?, times(a.high, b.high)?];
             corners.into_iter().min().zip(corners.into_iter().max())
         }
     }

@@ -147,7 +147,7 @@ impl Mdp {
 
     /// Returns the state that an edge leads to, or `None` if the edge stops.
     pub fn next(&self, edge: &Edge) -> Option<usize> {
-        Some(edge.to()).filter(|&state| state < self.ids.len())
+        (edge.to() < self.ids.len()).then_some(edge.to())
     }
 
     /// Returns the expectation of `amount` for each choice. It is exactly 0 where gains and losses cancel to within

@@ -17,7 +17,7 @@ pub(super) fn components(successors: &Lists<u32>, roots: impl Iterator<Item = us
     // Each node on the path has its remaining edges and its low-link, the earliest open node that it is known to reach.
     let mut path = Vec::new();
     for root in roots {
-        let mut entered = Some(root).filter(|&root| place[root] == 0);
+        let mut entered = (place[root] == 0).then_some(root);
         loop {
             if let Some(node) = entered {
                 visited += 1;

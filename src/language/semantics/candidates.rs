@@ -60,7 +60,7 @@ impl Candidate {
             digits /= values.count();
             values.pick(place)
         })?;
-        Ok(candidate.filter(|_| digits == 0))
+        Ok(if digits == 0 { candidate } else { None })
     }
 
     /// Encodes the candidate as a number. If several huge `for` ranges overflow 64 bits, this reports the work limit,
@@ -96,7 +96,10 @@ impl ChoiceValues {
     }
 
     fn pick(&self, place: u64) -> Option<Pick> {
-        let (value, shown) = (place < self.count()).then(|| self.get(place))?;
+        if place >= self.count() {
+            return None;
+        }
+        let (value, shown) = self.get(place);
         Some(Pick { value, shown, place, among: self.count() })
     }
 

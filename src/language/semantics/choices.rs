@@ -1,4 +1,4 @@
-//! The values that one name of a `for` or an `every` takes.
+//! The values that one name of a `for`, an `every` or a `chance` takes.
 
 use std::ops::RangeInclusive;
 

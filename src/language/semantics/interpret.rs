@@ -409,11 +409,8 @@ impl<'a, W: World> Interpreter<'a, W> {
         let values = self.values_of(choice)?;
         self.world.spend(values.count())?;
         let open = self.registers.combinations.iter().map(|open| open.values.len()).sum::<usize>() + found.len();
-        let more = if later.is_empty() {
-            values.count().saturating_mul((self.locals.len() - first_local + 1) as u64)
-        } else {
-            0
-        };
+        let names = (self.locals.len() - first_local + 1) as u64;
+        let more = if later.is_empty() { values.count().saturating_mul(names) } else { 0 };
         self.world.whole()?.hold(more.saturating_add(open as u64).saturating_mul(size_of::<Value>() as u64))?;
         for place in 0..values.count() {
             self.locals.push(values.get(place).0);
@@ -461,16 +458,11 @@ impl<'a, W: World> Interpreter<'a, W> {
                 }
             }
             ForValues::List(list) | ForValues::Cells(list) => {
-                let shown = |item: &Value| {
-                    if let ForValues::Cells(_) = choice {
-                        LabelStyle::Cell(from.plus(item.offset()))
-                    } else {
-                        LabelStyle::Plain
-                    }
-                };
-                listed.extend(
-                    unless_missing(list)?.iter().flat_map(Value::items).map(|item| (item.clone(), shown(item))),
-                );
+                let are_cells = matches!(choice, ForValues::Cells(_));
+                for item in unless_missing(list)?.iter().flat_map(Value::items) {
+                    let shown = if are_cells { LabelStyle::Cell(from.plus(item.offset())) } else { LabelStyle::Plain };
+                    listed.push((item.clone(), shown));
+                }
             }
         }
         Ok(ChoiceValues::Listed(listed))

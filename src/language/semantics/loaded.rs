@@ -31,7 +31,7 @@ pub(crate) struct LoadedRoom {
     pub wanted: Wanted,
     /// Whether the board holds the room that was last begun, and not an earlier one.
     pub has_room: bool,
-    /// When the room's time is up.
+    /// The moment at which the room reaches its time limit.
     pub time_up: Option<Instant>,
 }
 
@@ -48,7 +48,7 @@ impl LoadedRoom {
         }
     }
 
-    /// Starts the clock for the next room, and gives a budget for reading it.
+    /// Starts the clock for the next room, and returns a budget for reading it.
     pub fn begin_room(&mut self) -> Budget<'_> {
         self.has_room = false;
         self.time_up = self.limits.time_up();
@@ -159,10 +159,8 @@ impl LoadedRoom {
         let message = match board.size.cells().filter_map(shown).find(|(_, value)| !range.contains(*value)) {
             _ if low > high => format!("the values of `{name}` have the empty range {low}..{high}"),
             Some((cell, value)) => {
-                format!(
-                    "the cell {} has the value {value}, outside the range {low}..{high} of `{name}`",
-                    cell.shown(board.origin)
-                )
+                let cell = cell.shown(board.origin);
+                format!("the cell {cell} has the value {value}, outside the range {low}..{high} of `{name}`")
             }
             None => return Ok(range),
         };

@@ -167,6 +167,7 @@ impl<W: World> Scope for Interpreter<'_, W> {
             Read::Var(index) => Whole(self.agent.vars[*index]),
             Read::Local(index) => self.locals[*index].clone(),
             Read::Facing(eighths) => Value::Offset(self.agent.heading.rotated(*eighths).offset()),
+            // Asking for the size makes the partial evaluator give up, since it does not know where the cell is.
             Read::Row => Whole(self.size().and(Ok(self.registers.focus.row))?),
             Read::Col => Whole(self.size().and(Ok(self.registers.focus.col))?),
             Read::Rows => Whole(self.setting.size.rows as i64),

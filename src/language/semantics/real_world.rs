@@ -24,10 +24,6 @@ impl RealWorld<'_> {
     fn layer(&self, class: ClassId) -> usize {
         self.problem.rule.layer(class).expect("a step has named the class")
     }
-
-    fn work(&self, units: usize) -> Result<(), Halt> {
-        self.problem.budget.spend(units as u64).map_err(Halt::Limit)
-    }
 }
 
 impl World for RealWorld<'_> {
@@ -98,10 +94,8 @@ impl WholeRoom for RealWorld<'_> {
 
     fn hold(&self, bytes: u64) -> Result<(), Halt> {
         let cached = self.problem.caches.bytes_per_cell() * self.size().area();
-        self.problem
-            .budget
-            .hold(usize::try_from(bytes).unwrap_or(usize::MAX).saturating_add(cached))
-            .map_err(Halt::Limit)
+        let bytes = usize::try_from(bytes).unwrap_or(usize::MAX);
+        self.problem.budget.hold(bytes.saturating_add(cached)).map_err(Halt::Limit)
     }
 
     fn cells_of(&self, class: ClassId) -> &Bits {
@@ -121,7 +115,7 @@ impl WholeRoom for RealWorld<'_> {
     fn put_value(&mut self, class: ClassId, cell: Cell, value: i64) -> Result<(), Halt> {
         let (size, kept) = (self.size(), self.problem.rule.kept_values(class).expect("a step has given it a value"));
         let is_shared = Arc::strong_count(&self.contents.values[kept]) > 1;
-        self.work(1 + if is_shared { size.area() / WORDS_COPIED_PER_UNIT } else { 0 })?;
+        self.spend(1 + if is_shared { (size.area() / WORDS_COPIED_PER_UNIT) as u64 } else { 0 })?;
         self.put(class, cell, true);
         Arc::make_mut(&mut self.contents.values[kept])[size.index(cell)] = value;
         Ok(())
@@ -135,7 +129,8 @@ impl WholeRoom for RealWorld<'_> {
     fn save(&self) -> Result<RoomSnapshot, Halt> {
         let words =
             self.contents.layers.len() * self.size().area() / 64 + self.contents.values.len() * self.size().area();
-        self.work(1 + (words + self.entered.len()) / WORDS_COPIED_PER_UNIT)?;
+        let work = 1 + (words + self.entered.len()) / WORDS_COPIED_PER_UNIT;
+        self.problem.budget.spend(work as u64).map_err(Halt::Limit)?;
         Ok(RoomSnapshot { contents: self.contents.clone(), entered: self.entered.clone() })
     }
 

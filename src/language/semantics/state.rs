@@ -75,11 +75,10 @@ impl State {
             Halt::Fault(cause, span) => {
                 let source = &problem.rule.source;
                 let (text, line) = (quoted(&source.excerpt(span)), source.line(span.start));
-                let agent = problem
-                    .rule
-                    .has_agent
-                    .then(|| format!(", with the agent at {}", self.agent.cell.shown(problem.board.origin)));
-                let message = format!("{cause}, in {text} on line {line} of the rule{}", agent.unwrap_or_default());
+                let mut message = format!("{cause}, in {text} on line {line} of the rule");
+                if problem.rule.has_agent {
+                    message += &format!(", with the agent at {}", self.agent.cell.shown(problem.board.origin));
+                }
                 RoomErrorKind::Rule(span.start).error(message).into()
             }
             Halt::Limit(limit) => limit.into(),

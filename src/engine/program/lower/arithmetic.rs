@@ -65,11 +65,8 @@ impl Lowerer<'_> {
                     Some((a, b)) => ir.xor(a, b),
                     None => ir.or(ir.xor(a.dy, b.dy), ir.xor(a.dx, b.dx)),
                 };
-                return Lowered::Number(if operator == Operator::Equal {
-                    ir.eq(differences, 0)
-                } else {
-                    ir.ne(differences, 0)
-                });
+                let holds = if operator == Operator::Equal { ir.eq(differences, 0) } else { ir.ne(differences, 0) };
+                return Lowered::Number(holds);
             }
         };
         let near = b.constant().filter(|parts| parts.iter().all(|part| (-NEAR..=NEAR).contains(part)));

@@ -147,7 +147,8 @@ impl<'a> Lowerer<'a> {
         }
         let mut places = vec![Word::from(0)];
         for at in 0..values.len() {
-            for earlier in (0..at).filter(|_| options.drops_repeats) {
+            let compared = if options.drops_repeats { at } else { 0 };
+            for earlier in 0..compared {
                 let (own, other) = (values[at].0.parts(), values[earlier].0.parts());
                 let differs = ir.or(ir.ne(own[0], other[0]), ir.ne(own[1], other[1]));
                 values[at].1 = ir.and(values[at].1, ir.or(differs, ir.not(values[earlier].1)));
@@ -155,9 +156,10 @@ impl<'a> Lowerer<'a> {
             places.push(ir.add(places[at], values[at].1));
         }
         self.unroll(values.len(), |lowerer, at| {
-            let value = items[at]
-                .as_constant()
-                .map_or(Local::Computed(values[at].0.clone()), |value| Local::Known(value.clone()));
+            let value = match items[at].as_constant() {
+                Some(value) => Local::Known(value.clone()),
+                None => Local::Computed(values[at].0.clone()),
+            };
             ir.when(values[at].1, || body(lowerer, value, places[at], places[values.len()]));
         });
         None

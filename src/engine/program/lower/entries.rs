@@ -58,7 +58,7 @@ impl Program {
         let guide = if shape.has_guide { lower(Purpose::Expand, |lowerer| lowerer.guide()) } else { None };
         let first_cost = shared.costs.first().copied().unwrap_or(Some(0));
         Some(Self {
-            uniform_cost: first_cost.filter(|_| shared.costs.iter().all(|&cost| cost == first_cost)),
+            uniform_cost: if shared.costs.iter().all(|&cost| cost == first_cost) { first_cost } else { None },
             has_stop_or_deadline: rule.deadline.is_some()
                 || rule.code.iter().any(|step| matches!(step.op, Op::Stop(_))),
             deadline_unit: deadline_of(rule).map(|(_, is_whole)| if is_whole { Decimal::SCALE } else { 1 }),

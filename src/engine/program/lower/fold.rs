@@ -28,21 +28,19 @@ impl Lowerer<'_> {
             {
                 return value.clone();
             }
-            Term::If([condition, yes, no]) if condition.as_constant().is_some() => {
-                return if condition.as_constant().is_some_and(Value::holds) { yes } else { no }.clone();
+            Term::If([condition, yes, no]) if let Some(known) = condition.as_constant() => {
+                return if known.holds() { yes } else { no }.clone();
             }
-            Term::Chain(first, rest) if multiplies_by_one(rest) => {
-                return first.clone();
-            }
+            Term::Chain(first, rest) if multiplies_by_one(rest) => return first.clone(),
             // Widening is pushed into the arms of an `if`, so that constant arms need no multiplication at run time.
             Term::Call(BuiltInFunction::Widen, whole) if matches!(*whole[0].term, Term::If(_)) => {
                 return widened(&whole[0]);
             }
             Term::All(parts) | Term::Any(parts) => {
                 parts.retain(|part| part.as_constant().is_none_or(|value| *value == decisive));
-                parts.truncate(
-                    parts.iter().position(|part| part.as_constant().is_some()).map_or(usize::MAX, |last| last + 1),
-                );
+                if let Some(last) = parts.iter().position(|part| part.as_constant().is_some()) {
+                    parts.truncate(last + 1);
+                }
                 if parts.len() == 1 {
                     return parts.remove(0);
                 }

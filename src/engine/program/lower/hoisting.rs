@@ -25,7 +25,10 @@ impl Lowerer<'_> {
         if let Some((.., address)) = hoisted.iter().find(|known| known.1 == kind && known.0 == *expr) {
             return *address;
         }
-        let place = Some(hoisted.len()).filter(|&count| count < MAX_HOISTED)?;
+        let place = hoisted.len();
+        if place >= MAX_HOISTED {
+            return None;
+        }
         // The entry has no address while its own function is lowered, which stops that function from hoisting it again.
         hoisted.push((expr.clone(), kind, None));
         let mut address = 0;

@@ -12,7 +12,7 @@
 //! | `fold.rs`, `expressions.rs`, `arithmetic.rs`, `lists.rs` | expressions about one cell |
 //! | `planes.rs`, `filters.rs`, `neighbours.rs`, `scans.rs` | sets of cells, and expressions about many |
 //! | `cells.rs`, `state.rs` | offsets from a cell, and reading and writing the state |
-//! | `hoisting.rs` | what is worked out once for each room |
+//! | `hoisting.rs` | expressions that are computed once for each room |
 
 mod actions;
 mod arithmetic;

@@ -40,17 +40,14 @@ impl Lowerer<'_> {
         let Focus::Cell(start) = self.focus() else {
             let blocked = self.new_filter(&blocked, None);
             let blocked = self.in_memory(&blocked);
-            return ir.branch(
-                self.call(Helper::Advance, &[blocked.start.into(), step.dy, step.dx, count]),
-                false,
-                self.failure,
-            );
+            let has_cells_left = self.call(Helper::Advance, &[blocked.start.into(), step.dy, step.dx, count]);
+            return ir.branch(has_cells_left, false, self.failure);
         };
         if let Some(MovingPiece { group: Some((joined, members)), .. }) = self.mover.clone() {
             return self.move_group(&joined, &members, &blocked, step, count);
         }
         let cell = self.mover.as_ref().map_or(self.state.cell, |mover| mover.cell);
-        let visited = self.visited().filter(|_| self.mover.is_none());
+        let visited = if self.mover.is_none() { self.visited() } else { None };
         let carried: Vec<_> = [cell].into_iter().chain(visited.as_ref().and_then(CellStore::variable)).collect();
         ir.count_up(count, &carried, |_| {
             if count.range().1 > 64 {
@@ -193,11 +190,8 @@ impl Lowerer<'_> {
         }
         self.sort(&mut cells);
         let is_repeat = |at: usize| if at > 0 && sets.len() > 1 { ir.eq(cells[at - 1], cells[at]) } else { 0.into() };
-        Some(
-            (0..cells.len())
-                .map(|at| ir.select(is_repeat(at), self.layout.capacity, ir.and(cells[at], index_mask)))
-                .collect(),
-        )
+        let cell = |at: usize| ir.select(is_repeat(at), self.layout.capacity, ir.and(cells[at], index_mask));
+        Some((0..cells.len()).map(cell).collect())
     }
 
     /// Returns the cells of the group that is being formed or moved.
@@ -232,10 +226,12 @@ impl Lowerer<'_> {
             add_round(self);
         }
         let mut members = Vec::new();
-        for plane in planes.iter().filter(|_| planes.len() > 1) {
-            let plane = self.as_plane(plane);
-            let own = self.combine(Helper::And, &plane, &self.contents(&joined));
-            members.push(self.writable(&own));
+        if planes.len() > 1 {
+            for plane in &planes {
+                let plane = self.as_plane(plane);
+                let own = self.combine(Helper::And, &plane, &self.contents(&joined));
+                members.push(self.writable(&own));
+            }
         }
         self.mover = Some(MovingPiece { group: Some((joined, members)), ..mover });
     }

@@ -95,9 +95,10 @@ impl Lowerer<'_> {
                 ir.set(self.state.vars[var], ir.add(self.field_in_range(number, var), self.shape.vars[var].low));
             }
             Op::Let { local, ref be } => {
-                let value = be
-                    .as_constant()
-                    .map_or_else(|| Local::Computed(self.value(be, at)), |value| Local::Known(value.clone()));
+                let value = match be.as_constant() {
+                    Some(value) => Local::Known(value.clone()),
+                    None => Local::Computed(self.value(be, at)),
+                };
                 self.locals.truncate(local);
                 self.locals.push(value);
             }
@@ -259,14 +260,11 @@ impl Lowerer<'_> {
         let (members, values, cells) =
             (self.layer_plane(class), self.state.values[kept].clone(), self.cells_where(condition));
         let copies: Vec<_> = values.iter().map(|digit| self.writable(&self.contents(digit))).collect();
-        self.for_each_cell(
-            &cells,
-            &copies.iter().filter_map(CellStore::variable).collect::<Vec<_>>(),
-            |lowerer, cell| {
-                let value = lowerer.strictly(|lowerer| lowerer.value(to, Focus::Cell(cell)));
-                lowerer.set_digits(kept, &copies, cell, lowerer.field_for(class, &value), false);
-            },
-        );
+        let carried: Vec<_> = copies.iter().filter_map(CellStore::variable).collect();
+        self.for_each_cell(&cells, &carried, |lowerer, cell| {
+            let value = lowerer.strictly(|lowerer| lowerer.value(to, Focus::Cell(cell)));
+            lowerer.set_digits(kept, &copies, cell, lowerer.field_for(class, &value), false);
+        });
         for (digit, copy) in values.iter().zip(copies).rev() {
             self.assign(digit, &self.release(copy));
         }

@@ -124,7 +124,11 @@ impl Helpers<'_, '_> {
             Helper::Flush => self.flush(memory)?,
             Helper::Round => return Ok(self.has_repeated_state(memory, arguments)?.into()),
             Helper::Copy => memory.copy_within(b..b + c, a),
-            Helper::Assign => (0..c).try_for_each(|word| self.write(memory, a + word, memory[b + word]))?,
+            Helper::Assign => {
+                for word in 0..c {
+                    self.write(memory, a + word, memory[b + word])?;
+                }
+            }
             Helper::And => combine(memory, arguments, words, |a, b| a & b),
             Helper::Or => combine(memory, arguments, words, |a, b| a | b),
             Helper::Xor => combine(memory, arguments, words, |a, b| a ^ b),
@@ -171,7 +175,7 @@ impl Helpers<'_, '_> {
                     }
                     QueryResult::Regions(regions) if signed[1] < 0 => regions.count as i64,
                     QueryResult::Regions(regions) => regions.size_at(layout.cell_at(b)) as i64,
-                    QueryResult::NotComputed => unreachable!("a query is worked out before it is read"),
+                    QueryResult::NotComputed => unreachable!("a query is computed before it is read"),
                 });
             }
             Helper::FirstRun => {

@@ -172,12 +172,8 @@ impl Machine {
         let (state, marked, index) =
             (&mut state[..layout.width], &mut marked[..layout.plane_words()], layout.index(pose.cell));
         state.copy_from_slice(&self.given);
-        layout.set_agent(
-            state,
-            pose.cell,
-            pose.heading.unwrap_or_default(),
-            problem.setting.vars.iter().map(|var| var.start),
-        );
+        let vars = problem.setting.vars.iter().map(|var| var.start);
+        layout.set_agent(state, pose.cell, pose.heading.unwrap_or_default(), vars);
         marked.fill(0);
         marked[index / 64] = 1 << (index % 64);
         if let Some(layer) = problem.rule.layer(VISITED) {
@@ -215,12 +211,12 @@ impl Machine {
 
     /// Returns the number of cells that a walk has entered.
     pub fn visited(&self, problem: &Problem) -> u64 {
-        let mut count = population(&self.memory[self.program.map.at.marked..][..self.layout().plane_words()]);
-        if let Some(layer) = problem.rule.layer(VISITED) {
-            count = 0;
-            self.layout().for_each_cell(self.state(), layer, |_| count += 1);
-        }
-        count as u64
+        let Some(layer) = problem.rule.layer(VISITED) else {
+            return population(&self.memory[self.program.map.at.marked..][..self.layout().plane_words()]) as u64;
+        };
+        let mut count = 0;
+        self.layout().for_each_cell(self.state(), layer, |_| count += 1);
+        count
     }
 
     /// Returns the greatest number of unrelated states that a batch can hold.
@@ -360,7 +356,7 @@ impl Machine {
     pub fn guide(&mut self, problem: &Problem) -> Result<i64, Abort> {
         self.program.guide.as_ref().ok_or(BAILOUT)?;
         self.memory[COUNT] = 1;
-        self.call(problem, |program| program.guide.as_ref().expect("it is there"), None)?;
+        self.call(problem, |program| program.guide.as_ref().expect("the guide is compiled"), None)?;
         Ok(self.memory[RESULTS] as i64)
     }
 
@@ -376,7 +372,7 @@ impl Machine {
             restride(size, (&found.words, size.cols), (marked, layout.stride()));
         }
         self.memory[COUNT] = 1;
-        self.call(problem, |program| program.reports.as_ref().expect("it is there"), None).ok()?;
+        self.call(problem, |program| program.reports.as_ref().expect("the reports are compiled"), None).ok()?;
         let words = self.memory[at.reports..].as_chunks().0.iter().map(|words| words.map(|word| word as i64));
         Some(words.zip(&problem.rule.reports).map(|(words, (_, report))| decode(words, report.of_type)).collect())
     }
@@ -391,9 +387,10 @@ impl Machine {
 
     /// Takes one step of a walk: the first action that applies to the machine's own state.
     pub fn take_first(&mut self, problem: &Problem) -> Result<Option<Transition>, Abort> {
-        let is_taken = self.walk(problem, 1, -1)? == 1;
-        Ok(is_taken
-            .then(|| Successor { words: &self.memory[RESULTS + 2..], deadline_unit: None }.transition(problem.rule)))
+        if self.walk(problem, 1, -1)? != 1 {
+            return Ok(None);
+        }
+        Ok(Some(Successor { words: &self.memory[RESULTS + 2..], deadline_unit: None }.transition(problem.rule)))
     }
 
     /// Takes up to `most` steps of a walk, and returns their number and total cost. It pauses at the cell `watched`,
