@@ -21,7 +21,7 @@ macro_rules! opcodes {
 
             #[inline(always)]
             fn apply(self, a: i64, b: i64) -> i64 {
-                match self { $(Self::$op => IrOp::$op.apply(a, b, 0),)* _ => unreachable!("the opcode is not an operation") }
+                match self { $(Self::$op => IrOp::$op.apply(a, b, 0),)* _ => unreachable!("not an operation") }
             }
         }
     };

@@ -191,8 +191,8 @@ impl PolicyIteration<'_> {
         Ok(is_optimal.map(|is_optimal| Solved { values: estimate.values.iter().map(T::to_f64).collect(), is_optimal }))
     }
 
-    /// Accepts a policy if its values, which are a lower bound, are close to the upper bound that merging plateaus gives.
-    /// Only the policy's own choices are then known to be optimal.
+    /// Accepts a policy if its values, which are a lower bound, are close to the upper bound that merging plateaus
+    /// gives. Only the policy's own choices are then known to be optimal.
     fn bound_by_merging(&self, estimate: &Estimate<f64>, held: usize) -> Result<Option<Solved>, Limit> {
         let (equations, &Self { ref elimination, tolerance, budget }) = (estimate.equations, self);
         if equations.choices.items.iter().any(|choice| choice.reward < 0.0 || choice.reward > 0.0 && choice.exit == 0.0)
@@ -253,7 +253,8 @@ impl PolicyIteration<'_> {
             if !has_improved || !estimate.improve().has_switched {
                 return Ok(true);
             }
-            // Sweeps improve the policy too, and until they have taken as long as an elimination they are the cheaper way.
+            // Sweeps improve the policy too, and until they have taken as long as an elimination they are the
+            // cheaper way.
             let mut work = follow_policy(estimate, self.budget)?;
             while estimate.improve().has_switched && work < self.elimination.ordering.work {
                 work += follow_policy(estimate, self.budget)?;
