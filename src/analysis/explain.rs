@@ -23,18 +23,15 @@ pub(crate) fn explain(compiled: &Arc<CompiledRule>) -> String {
         return format!("nothing to explain for an open room: {}\n", engine.error(abort));
     }
     let mut text = String::new();
-    let extras = compiled
-        .rule
-        .extra_columns(false)
-        .into_iter()
-        .filter(|column| matches!(column, Column::BestPaths | Column::Path));
-    for column in [None].into_iter().chain(extras.map(Some)) {
-        let mut problem = engine.problem();
+    let extras = compiled.rule.extra_columns(false);
+    let with_paths = extras.into_iter().filter(|column| matches!(column, Column::BestPaths | Column::Path));
+    for column in [None].into_iter().chain(with_paths.map(Some)) {
+        let (mut problem, mut with) = (engine.problem(), String::new());
         if let Some(column) = column {
             problem.wanted.add(column);
+            with = format!(" with {}", compiled.rule.column_name(column));
         }
         let (chosen, declined) = kernel::explain_choice(compiled, &problem);
-        let with = column.map_or(String::new(), |column| format!(" with {}", compiled.rule.column_name(column)));
         writeln!(text, "kernel{with}: {}", chosen.name()).ok();
         text.extend(declined.iter().map(|(kernel, reason)| format!("  not the {}: {reason}\n", kernel.name())));
     }

@@ -39,7 +39,9 @@ pub(crate) fn warnings(compiled: &Arc<CompiledRule>) -> Vec<RuleDiagnostic> {
 }
 
 fn visited_in_search(rule: &CheckedRule) -> Option<RuleDiagnostic> {
-    rule.layer(VISITED).filter(|_| rule.mode != Mode::Walk)?;
+    if rule.mode == Mode::Walk || rule.layer(VISITED).is_none() {
+        return None;
+    }
     let at = rule.source.text.rfind("visited").unwrap_or(0);
     let message =
         format!("in a {}, `visited` makes every route a state of its own, so the states explode", rule.mode.name());

@@ -81,8 +81,10 @@ impl StateTable<'_> {
         kept_bytes: usize,
         mut visit: impl FnMut(&ListedState),
     ) -> Result<(), Abort> {
-        let ids = self.graph.iter().map(|graph| &graph.order).chain(self.mdp.iter().map(|mdp| &mdp.ids)).next();
-        let ids = ids.expect("it has a graph or a process");
+        let ids = match &self.graph {
+            Some(graph) => &graph.order,
+            None => &self.mdp.as_ref().expect("it has a graph or a process").ids,
+        };
         let with_edges = self.mdp.as_ref().filter(|_| self.problem.wanted.edges);
         let last = ids.last().map(|&last| space.state(last)).unwrap_or_default();
         let cells: u64 = last.contents.layers.iter().map(|layer| layer.count()).sum();

@@ -14,7 +14,7 @@ use crate::base::grid::{Bits, Cell, Direction, Pose, Size};
 use crate::base::outcome::Outcome;
 use crate::base::value::Type;
 use crate::engine::Engine;
-use crate::engine::kernel::{self};
+use crate::engine::kernel;
 use crate::engine::search::walk::Walk;
 use crate::language::board::Symbol;
 use crate::language::room::{GivenRoom, PLAIN_FLOOR, PLAIN_WALL, SymbolId};
@@ -173,7 +173,7 @@ fn empty_trace(problem: &Problem, answer: Answer, start: &State) -> Trace {
     }
     let layer = |(layer, class): (usize, ClassId)| TraceLayer {
         class,
-        symbol: alone(problem, class).map(|symbol| symbols[symbol as usize].text.clone()),
+        symbol: plain_symbol(problem, class).map(|symbol| symbols[symbol as usize].text.clone()),
         cells: (start.contents.layers[layer].iter())
             .map(|index| (board.size.cell(index), value_at(rule, start, class, index)))
             .collect(),
@@ -225,16 +225,17 @@ fn labels(rule: &CheckedRule, class: ClassId) -> BTreeMap<i64, String> {
 }
 
 /// Finds a symbol that is in this class and no other.
-fn alone(Problem { rule, board, .. }: &Problem, class: ClassId) -> Option<SymbolId> {
-    let is_alone = |symbol: &Symbol| rule.tiles.memberships(&symbol.text).iter().map(|(class, _)| *class).eq([class]);
-    board.legend.symbols.iter().position(is_alone).map(|symbol| symbol as SymbolId)
+fn plain_symbol(Problem { rule, board, .. }: &Problem, class: ClassId) -> Option<SymbolId> {
+    let found = board.legend.symbols.iter().position(|symbol| rule.tiles.is_only_in(&symbol.text, class));
+    found.map(|symbol| symbol as SymbolId)
 }
 
 fn appearance(problem @ Problem { rule, board, .. }: &Problem, id: SymbolId, symbol: &Symbol) -> Appearance {
     let is_fixed = |class: ClassId| rule.layer(class).is_none();
     let classes = rule.tiles.classes_of(&symbol.text);
-    let telling = classes.iter().rfind(|&&(class, _)| is_fixed(class) && !matches!(class, FLOOR | WALL | START | GOAL));
-    let Some(&(class, ref value)) = telling.filter(|_| !matches!(id, PLAIN_FLOOR | PLAIN_WALL)) else {
+    let own_class =
+        classes.iter().rfind(|&&(class, _)| is_fixed(class) && !matches!(class, FLOOR | WALL | START | GOAL));
+    let Some(&(class, ref value)) = own_class.filter(|_| !matches!(id, PLAIN_FLOOR | PLAIN_WALL)) else {
         return if board.legend.has(symbol.kind, WALL) && is_fixed(WALL) {
             Appearance::Wall
         } else {
@@ -244,7 +245,7 @@ fn appearance(problem @ Problem { rule, board, .. }: &Problem, id: SymbolId, sym
     // A symbol such as Sokoban's "box on a target" is drawn as the fixed class alone.
     let is_valued = rule.tiles.classes[class].is_valued;
     let has_moving_part = classes.iter().any(|&(class, _)| !is_fixed(class) || class == START);
-    let symbol = (has_moving_part && !is_valued).then(|| alone(problem, class)).flatten().unwrap_or(id);
+    let symbol = if has_moving_part && !is_valued { plain_symbol(problem, class).unwrap_or(id) } else { id };
     Appearance::Tile { symbol, class, value: (is_valued && value.of_type().is_number()).then(|| value.decimal()) }
 }
 
@@ -284,6 +285,7 @@ impl Recorder<'_> {
         } else if problem.rule.mode == Mode::Walk {
             self.record_walk(walk)?;
         } else if self.trace.answer.outcome.is_answer() && problem.rule.has_agent {
+            // If the search hits a limit, the empty set remains, and still says that there is no path to draw.
             self.trace.reached = Some(Bits::empty(problem.board.size.area()));
             self.trace.reached = Some(kernel::cells_reached(&engine.compiled, problem)?);
         }
@@ -323,10 +325,8 @@ impl Recorder<'_> {
     /// Charges a step to the clock. A step copies and compares each layer, which takes significant time in a large
     /// room.
     fn tick(&self) -> Result<(), Abort> {
-        Ok(self.problem.budget.tick(
-            ((self.last.contents.layers.len() + 64 * self.last.contents.values.len()) * self.trace.size.area() / 1024)
-                as u64,
-        )?)
+        let bits_per_cell = self.last.contents.layers.len() + 64 * self.last.contents.values.len();
+        Ok(self.problem.budget.tick((bits_per_cell * self.trace.size.area() / 1024) as u64)?)
     }
 
     fn add(&mut self, walk: &Walk<Reference>, label: impl FnOnce() -> String) {

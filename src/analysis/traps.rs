@@ -24,8 +24,7 @@ pub(super) fn of_rule(rule: &CheckedRule) -> Vec<RuleDiagnostic> {
             continue;
         }
         let is_ordered = *only_there || offset.as_constant().is_none_or(|first| first.offset().length() > 0);
-        let merging = classes.iter().find(|&&class| !is_ordered && !rule.blocked.reads_class(class));
-        if let Some(&class) = merging {
+        if !is_ordered && let Some(&class) = classes.iter().find(|&&class| !rule.blocked.reads_class(class)) {
             let name = quoted(&rule.tiles.classes[class].name);
             let message = format!("pieces of {name} move one after another, and two that meet become one");
             let help =
@@ -62,7 +61,7 @@ fn forgotten_wall(rule: &CheckedRule) -> Option<RuleDiagnostic> {
 /// Warns if the rule reads `floor` although the cells where pieces of `class` start are never floor.
 fn floor_left_behind(rule: &CheckedRule, class: ClassId, expressions: &[&Expr]) -> Option<RuleDiagnostic> {
     let symbol = rule.tiles.classes[class].symbols.first()?;
-    if rule.layer(FLOOR).is_some() || rule.tiles.memberships(&symbol).iter().any(|(member_of, _)| *member_of == FLOOR) {
+    if rule.layer(FLOOR).is_some() || rule.tiles.is_in(&symbol, FLOOR) {
         return None;
     }
     let message = format!(

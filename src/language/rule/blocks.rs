@@ -13,8 +13,8 @@ impl<'a> Emitter<'_, 'a> {
     pub fn steps(&mut self, node: Option<&'a Node>) {
         self.scoped(|emitter| {
             for step in node.map_or(&[][..], Node::one_or_many) {
-                if let Yaml::Map(_) = step.value {
-                    emitter.block(step);
+                if let Yaml::Map(pairs) = &step.value {
+                    emitter.block(step, pairs);
                 } else if let Ok(mut parser) = emitter.checker.reader.parser(step, "a step, such as `move east`") {
                     let op = emitter.whole_step(&mut parser);
                     emitter.emit(op, parser.span);
@@ -23,8 +23,7 @@ impl<'a> Emitter<'_, 'a> {
         });
     }
 
-    fn block(&mut self, node: &'a Node) {
-        let Yaml::Map(pairs) = &node.value else { return };
+    fn block(&mut self, node: &'a Node, pairs: &[(Node, Node)]) {
         let span = self.checker.reader.span(node);
         let has = |name| pairs.iter().any(|(key, _)| key.text() == Some(name));
         if has("each") {
@@ -124,7 +123,7 @@ impl<'a> Emitter<'_, 'a> {
                 "`each` cannot hold another `each`",
                 "list several classes, as in `each: [red, blue]`",
             );
-        } else if keys.get("first").and(keys.get("at")).is_some() {
+        } else if keys.get("first").is_some() && keys.get("at").is_some() {
             reader.error(span, "`each` takes `first` or `at`, not both");
         } else if let Some(with) = keys.get("with").filter(|_| keys.get("at").is_none()) {
             reader.error_with_help(

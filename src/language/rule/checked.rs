@@ -201,9 +201,14 @@ impl CheckedRule {
         })
     }
 
+    /// Yields the outcome of each `stop` step.
+    pub(super) fn stops(&self) -> impl Iterator<Item = &Outcome> {
+        self.code.iter().filter_map(|step| if let Op::Stop(outcome) = &step.op { Some(outcome) } else { None })
+    }
+
     /// Returns whether some room might end in this outcome.
     pub fn can_end_in(&self, outcome: &Outcome, is_replay: bool) -> bool {
-        let stops = self.code.iter().any(|step| matches!(&step.op, Op::Stop(own) if own == outcome));
+        let stops = self.stops().any(|own| own == outcome);
         let mode = Some(self.mode).filter(|_| !is_replay);
         match outcome {
             Outcome::Limit | Outcome::Error => true,
@@ -225,10 +230,8 @@ impl CheckedRule {
             outcomes.insert(1, Outcome::maybe());
             return outcomes;
         }
-        for step in &self.code {
-            if let Op::Stop(outcome) = &step.op
-                && !outcomes.contains(outcome)
-            {
+        for outcome in self.stops() {
+            if !outcomes.contains(outcome) {
                 outcomes.push(outcome.clone());
             }
         }

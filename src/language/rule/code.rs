@@ -136,11 +136,9 @@ macro_rules! operands {
         match $op {
             Op::Turn(expr) | Op::Move(expr) | Op::Jump(expr) | Op::Pay(expr) | Op::Require(expr) => vec![expr],
             Op::Set { to: expr, .. } | Op::Let { be: expr, .. } | Op::Put { at: expr, .. } => vec![expr],
-            Op::Earn(expr) => vec![expr],
             Op::Chance { choices, weight, .. } => choices.$iter().flat_map($of_choice).chain([weight]).collect(),
-            Op::SetClass { to: expr, .. } | Op::Each { offset: expr, .. } | Op::Unless { condition: expr, .. } => {
-                vec![expr]
-            }
+            Op::Earn(expr) | Op::SetClass { to: expr, .. } => vec![expr],
+            Op::Each { offset: expr, .. } | Op::Unless { condition: expr, .. } => vec![expr],
             Op::Mark { at: first, value: second, .. }
             | Op::SetValues { condition: first, to: second, .. }
             | Op::Group { at: first, with: second, .. } => vec![first, second],

@@ -72,14 +72,15 @@ impl<'a> Checker<'a> {
 
     fn literal(&mut self, node: &'a Node) -> Checked<Value> {
         let text = self.reader.text(node, "a number, `true`, `false` or a compass direction")?;
-        match text.to_lowercase().as_str() {
-            truth @ ("true" | "false") => Ok(Value::Condition(truth == "true")),
-            _ if text.starts_with(|first: char| first.is_alphabetic()) => {
-                Ok(Value::Offset(self.compass(node)?.offset()))
-            }
-            _ => (text.parse().ok().map(Value::Whole)).or_else(|| Decimal::parse(text).map(Value::Decimal)).ok_or_else(
-                || self.reader.expected("a whole number of 64 bits, or a decimal with at most nine places", node),
-            ),
+        if let Ok(truth) = text.to_lowercase().parse() {
+            Ok(Value::Condition(truth))
+        } else if text.starts_with(char::is_alphabetic) {
+            Ok(Value::Offset(self.compass(node)?.offset()))
+        } else if let Ok(whole) = text.parse() {
+            Ok(Value::Whole(whole))
+        } else {
+            let what = "a whole number of 64 bits, or a decimal with at most nine places";
+            Decimal::parse(text).map(Value::Decimal).ok_or_else(|| self.reader.expected(what, node))
         }
     }
 

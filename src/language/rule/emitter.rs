@@ -21,6 +21,8 @@ pub(super) struct Emitter<'c, 'a> {
     pub is_in_each: bool,
     /// The number of locals in scope.
     pub locals: usize,
+    /// The number of those locals that a `for`, an `every` or a `chance` binds. Each is one more nested loop.
+    loop_depth: usize,
     pub code: Vec<Step>,
     /// The classes that steps change, possibly with duplicates.
     pub changed_classes: Vec<ClassId>,
@@ -35,6 +37,7 @@ impl<'c, 'a> Emitter<'c, 'a> {
             has_agent,
             is_in_each: false,
             locals: 0,
+loop_depth: 0,
             code: Vec::new(),
             changed_classes: Vec::new(),
         }
@@ -42,11 +45,11 @@ impl<'c, 'a> Emitter<'c, 'a> {
 
     /// Runs `body` in a new scope, and then warns about the unused names that it declared.
     pub fn scoped<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        let (names, locals) = (self.checker.names.declared.len(), self.locals);
+        let (names, locals, loop_depth) = (self.checker.names.declared.len(), self.locals, self.loop_depth);
         let result = body(self);
         let ended = self.checker.names.end_scope(names);
         self.checker.warn_unused(&ended);
-        self.locals = locals;
+        (self.locals, self.loop_depth) = (locals, loop_depth);
         result
     }
 
@@ -71,9 +74,10 @@ impl<'c, 'a> Emitter<'c, 'a> {
     }
 
     pub fn choice(&mut self, entry: &Entry<'a>) -> Checked<ForValues> {
-        if self.locals == MAX_DEPTH {
+        if self.loop_depth == MAX_DEPTH {
             self.checker.reader.report(super::syntax::too_deep(entry.span));
         }
+self.loop_depth += 1;
         let values = self.choice_values(entry.value);
         self.declare_local(entry.name, entry.span, values.as_ref().map(|(_, of_type)| *of_type).ok());
         // The name is marked as used, because it is legitimate for a name only to repeat the action.

@@ -16,17 +16,13 @@ pub(crate) fn rule_path(name_or_path: &str) -> Option<&Path> {
 }
 
 pub(crate) fn load_rule(name_or_path: &str) -> Result<CheckedRule, Error> {
-    let loaded = match rule_path(name_or_path) {
-        None => library::find(name_or_path)
-            .map_err(|cause| format!("error: {cause}"))
-            .and_then(|yaml| CheckedRule::from_yaml(name_or_path, yaml)),
-        Some(path) => {
-            let mut text = String::new();
-            let read = std::fs::File::open(path)
-                .and_then(|file| to_utf8(file, None).take(MAX_BYTES as u64 + 4).read_to_string(&mut text));
-            let unreadable = |error| format!("error: cannot read the rule {}: {error}", printable(name_or_path));
-            read.map_err(unreadable).and_then(|_| CheckedRule::from_yaml(name_or_path, &text))
-        }
+    let Some(path) = rule_path(name_or_path) else {
+        let yaml = library::find(name_or_path).map_err(|cause| Error::Rule(format!("error: {cause}")))?;
+        return CheckedRule::from_yaml(name_or_path, yaml).map_err(Error::Rule);
     };
-    loaded.map_err(Error::Rule)
+    let mut text = String::new();
+    std::fs::File::open(path)
+        .and_then(|file| to_utf8(file, None).take(MAX_BYTES as u64 + 4).read_to_string(&mut text))
+        .map_err(|error| Error::Rule(format!("error: cannot read the rule {}: {error}", printable(name_or_path))))?;
+    CheckedRule::from_yaml(name_or_path, &text).map_err(Error::Rule)
 }

@@ -40,8 +40,8 @@ impl Formula {
     }
 
     /// Checks a formula that cannot compare texts. If a name occurs twice in `names`, the first occurrence is used.
-    pub(super) fn check(text: &str, names: &[(&str, Type)], wanted: Option<Type>) -> Result<Self, Vec<RuleDiagnostic>> {
-        Self::check_with(&mut Checker::new(Reader::new(text), Tiles::default()), &Node::plain(text), names, wanted)
+    pub(super) fn check(text: &str, names: &[(&str, Type)]) -> Result<Self, Vec<RuleDiagnostic>> {
+        Self::check_with(&mut Checker::new(Reader::new(text), Tiles::default()), &Node::plain(text), names, None)
     }
 
     fn check_with<'a>(
@@ -67,7 +67,7 @@ impl Formula {
             }
             Err(_) => {}
         }
-        let mut errors = std::mem::take(&mut checker.reader.errors);
+        let errors = std::mem::take(&mut checker.reader.errors);
         let is_quote =
             |error: &RuleDiagnostic| text.get(error.span.start..).is_some_and(|rest| rest.starts_with(['"', '\'']));
         let is_bare_text = |error: &RuleDiagnostic| {
@@ -75,18 +75,16 @@ impl Formula {
             let has_guess = error.help.as_ref().is_some_and(|help| help.contains("did you mean"));
             (before.ends_with("==") || before.ends_with("!=")) && !has_guess
         };
-        if text.contains("outcome") && checker.text_tests.is_empty() {
-            let help = "an outcome's name is a condition, as in `goal and steps > 5`";
-            errors = errors.into_iter().map(|error| error.help(help)).collect();
+        let help = if text.contains("outcome") && checker.text_tests.is_empty() {
+            "an outcome's name is a condition, as in `goal and steps > 5`"
         } else if checker.reader.has_text && errors.iter().any(|error| is_quote(error) || is_bare_text(error)) {
-            let help =
-                r#"a text stands in quotes, and is compared with a column by `==` or `!=`, as in 'kind == "cave"'"#;
-            errors = errors.into_iter().map(|error| error.help(help)).collect();
+            r#"a text stands in quotes, and is compared with a column by `==` or `!=`, as in 'kind == "cave"'"#
         } else if ["count(", "sum(", "distance("].iter().any(|scan| text.contains(scan)) {
-            let help = "only columns can be named here; to ask about the room, give the rule a `report`";
-            errors = errors.into_iter().map(|error| error.help(help)).collect();
-        }
-        Err(errors)
+            "only columns can be named here; to ask about the room, give the rule a `report`"
+        } else {
+            return Err(errors);
+        };
+        Err(errors.into_iter().map(|error| error.help(help)).collect())
     }
 
     /// Returns whether the formula reads the name with this index.

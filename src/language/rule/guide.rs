@@ -20,8 +20,9 @@ impl CheckedRule {
 fn gap(condition: &Expr, wanted: bool) -> Expr {
     let whole = |term| Expr::new(term, Type::Whole, condition.span, Uses::NOTHING);
     let constant = |number: i64| Expr::constant(Value::Whole(number), condition.span);
+    let zero_or_one = || whole(Term::If([condition.clone(), constant((!wanted).into()), constant(wanted.into())]));
     match &*condition.term {
-        Term::Not(inner) => return gap(inner, !wanted),
+        Term::Not(inner) => gap(inner, !wanted),
         Term::All(parts) | Term::Any(parts) if !parts.is_empty() => {
             let (first, others) = (gap(&parts[0], wanted), parts[1..].iter().map(|part| gap(part, wanted)));
             let needs_all = matches!(*condition.term, Term::All(_)) == wanted;
@@ -29,38 +30,28 @@ fn gap(condition: &Expr, wanted: bool) -> Expr {
                 return whole(Term::Chain(first, others.map(|other| (Operator::Add, other)).collect()));
             }
             let least = |one, other| whole(Term::Call(BuiltInFunction::Min, vec![one, other]));
-            return others.take(MAX_ALTERNATIVES).fold(first, least);
+            others.take(MAX_ALTERNATIVES).fold(first, least)
         }
-        Term::Chain(left, rest) => {
+        Term::Chain(left, rest)
             if let [(operator, right)] = &rest[..]
-                && [left.of_type, right.of_type] == [Type::Whole; 2]
-            {
-                let excess = |over: &Expr, under: &Expr, margin| {
-                    let rest = vec![(Operator::Subtract, under.clone()), (Operator::Add, constant(margin))];
-                    whole(Term::Chain(over.clone(), rest))
-                };
-                let at_least_zero = |number| whole(Term::Call(BuiltInFunction::Max, vec![number, constant(0)]));
-                match (operator, wanted) {
-                    (Operator::Equal, true) | (Operator::NotEqual, false) => {
-                        return whole(Term::Call(BuiltInFunction::Abs, vec![excess(left, right, 0)]));
-                    }
-                    (Operator::AtMost, true) | (Operator::Greater, false) => {
-                        return at_least_zero(excess(left, right, 0));
-                    }
-                    (Operator::Less, true) | (Operator::AtLeast, false) => {
-                        return at_least_zero(excess(left, right, 1));
-                    }
-                    (Operator::AtLeast, true) | (Operator::Less, false) => {
-                        return at_least_zero(excess(right, left, 0));
-                    }
-                    (Operator::Greater, true) | (Operator::AtMost, false) => {
-                        return at_least_zero(excess(right, left, 1));
-                    }
-                    _ => {}
+                && [left.of_type, right.of_type] == [Type::Whole; 2] =>
+        {
+            let excess = |over: &Expr, under: &Expr, margin| {
+                let rest = vec![(Operator::Subtract, under.clone()), (Operator::Add, constant(margin))];
+                whole(Term::Chain(over.clone(), rest))
+            };
+            let at_least_zero = |number| whole(Term::Call(BuiltInFunction::Max, vec![number, constant(0)]));
+            match (operator, wanted) {
+                (Operator::Equal, true) | (Operator::NotEqual, false) => {
+                    whole(Term::Call(BuiltInFunction::Abs, vec![excess(left, right, 0)]))
                 }
+                (Operator::AtMost, true) | (Operator::Greater, false) => at_least_zero(excess(left, right, 0)),
+                (Operator::Less, true) | (Operator::AtLeast, false) => at_least_zero(excess(left, right, 1)),
+                (Operator::AtLeast, true) | (Operator::Less, false) => at_least_zero(excess(right, left, 0)),
+                (Operator::Greater, true) | (Operator::AtMost, false) => at_least_zero(excess(right, left, 1)),
+                _ => zero_or_one(),
             }
         }
-        _ => {}
+        _ => zero_or_one(),
     }
-    whole(Term::If([condition.clone(), constant((!wanted).into()), constant(wanted.into())]))
 }

@@ -6,7 +6,6 @@ use super::judge_layout::{JudgeLayout, JudgePart};
 use super::lex::locate;
 use super::reader::{Checked, Reader};
 use super::templates::Templates;
-use super::tiles::VISITED;
 use crate::base::text::{quoted, suggestion};
 use crate::base::value::Value;
 use crate::base::yaml::Node;
@@ -72,18 +71,16 @@ impl<'a> PartChecker<'_, 'a> {
     fn part(&mut self, word: &str, span: Span) -> Checked<JudgePart> {
         let rule = self.rule;
         if let Some(name) = word.strip_prefix("cells(").and_then(|rest| rest.strip_suffix(')')) {
-            let classes = || {
-                rule.tiles
-                    .classes
-                    .iter()
-                    .enumerate()
-                    .filter(|(id, class)| *id != VISITED && class.symbols.first().is_some())
-            };
-            let found = classes().find(|(_, class)| class.name == name.trim());
-            let help = || suggestion(name, classes().map(|(_, class)| class.name.as_str()));
-            return found.map(|(id, _)| JudgePart::Cells(id)).ok_or_else(|| {
-                self.reader.error_with_help(span, format!("{} is not a tile class with a symbol", quoted(name)), help())
-            });
+            let classes = rule.tiles.classes.iter().enumerate().filter(|(_, class)| !class.symbols.is_empty());
+            if let Some((id, _)) = classes.clone().find(|(_, class)| class.name == name.trim()) {
+                return Ok(JudgePart::Cells(id));
+            }
+            let help = suggestion(name, classes.map(|(_, class)| class.name.as_str()));
+            return Err(self.reader.error_with_help(
+                span,
+                format!("{} is not a tile class with a symbol", quoted(name)),
+                help,
+            ));
         }
         if let Some(names) = word.strip_suffix("[]") {
             let names: Vec<_> = names
@@ -93,8 +90,7 @@ impl<'a> PartChecker<'_, 'a> {
                 .collect();
             let is_list =
                 |name: &String| rule.params.iter().any(|param| param.name == *name && param.of_type.item().is_some());
-            let is_fit = !names.is_empty() && names.iter().all(is_list);
-            if !is_fit {
+            if names.is_empty() || !names.iter().all(is_list) {
                 return Err(self.reader.error(span, "`[]` follows a param that is a list, or several in parentheses"));
             }
             return Ok(JudgePart::Lists(names));
@@ -111,14 +107,10 @@ impl<'a> PartChecker<'_, 'a> {
             ("cols", JudgePart::Cols),
             ("size", JudgePart::Size),
             ("grid", JudgePart::Grid),
-        ]);
-        known.extend([
             ("lines", JudgePart::Lines),
             ("obstacles", JudgePart::Obstacles),
             ("_", JudgePart::Skip),
             ("cases", JudgePart::Cases),
-        ]);
-        known.extend([
             ("paragraph", JudgePart::Paragraph),
             ("plan", JudgePart::Plan),
             field("start", 2),

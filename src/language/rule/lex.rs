@@ -63,7 +63,7 @@ pub(super) fn tokens<'a>(
         if first.is_ascii_digit() && matches!(rest.as_bytes()[length..], [b'.', b'0'..=b'9', ..]) {
             length = word_end(length + 1);
         }
-        let closing = (has_text && QUOTES.contains(&first)).then(|| rest[1..].find(first)).flatten();
+        let closing = if has_text && QUOTES.contains(&first) { rest[1..].find(first) } else { None };
         length = closing.map_or(length, |closing| closing + 2);
         let token = Token { text: &rest[..length], span: locate(source, at, &rest[..length]) };
         if symbol.is_none() && closing.is_none() && !continues_word(first) {

@@ -169,7 +169,7 @@ impl<'a> Checker<'a> {
             reader.error_with_help(reader.span(root), format!("the rule has no `{required}`"), SMALLEST_RULE);
         }
         let keys = reader.keys(root, "a rule", &KEYS);
-        if reader.errors.is_empty() && keys.get("mode").and(keys.get("actions")).is_none() {
+        if reader.errors.is_empty() && (keys.get("mode").is_none() || keys.get("actions").is_none()) {
             reader.error_with_help(reader.span(root), "the rule is incomplete", SMALLEST_RULE);
         }
         Ok(keys)

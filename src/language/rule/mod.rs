@@ -51,4 +51,18 @@ mod tests {
         assert_eq!(keys.keys().map(String::as_str).collect::<BTreeSet<_>>(), BTreeSet::from(super::keys::KEYS));
         assert!(keys.values().all(|key| key["description"].is_string()));
     }
+
+    #[test]
+    fn lets_do_not_change_the_limit_on_nested_loops() {
+        let load = |lets: usize, names: usize| {
+            let lets: String = (0..lets).map(|number| format!("let a{number} = 1, ")).collect();
+            let names: String = (0..names).map(|number| format!("b{number}: [1], ")).collect();
+            let yaml = format!("mode: walk\nactions:\n  go: [{lets}{{every: {{{names}}}, do: move east}}]");
+            super::CheckedRule::from_yaml("rule.yaml", &yaml)
+        };
+        for lets in [0, 64, 65] {
+            assert!(load(lets, 64).is_ok());
+            assert!(load(lets, 65).unwrap_err().contains("64 deep"));
+        }
+    }
 }

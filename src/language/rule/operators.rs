@@ -37,7 +37,7 @@ impl Checker<'_> {
                 let span = expr.span;
                 self.fold(Term::Call(BuiltInFunction::Widen, vec![expr]), wanted, span)
             }
-            _ => Err(self.wrong_type(&expr, wanted)),
+            _ => Err(self.report_type(&expr, &wanted.to_string(), Some(wanted))),
         }
     }
 
@@ -51,10 +51,6 @@ impl Checker<'_> {
     /// Reports a type error at a position that accepts several types, which `wanted` describes.
     pub fn mismatch(&mut self, found: &Expr, wanted: &str) -> Reported {
         self.report_type(found, wanted, None)
-    }
-
-    fn wrong_type(&mut self, found: &Expr, wanted: Type) -> Reported {
-        self.report_type(found, &wanted.to_string(), Some(wanted))
     }
 
     fn report_type(&mut self, found: &Expr, described: &str, wanted: Option<Type>) -> Reported {
@@ -105,7 +101,7 @@ impl Checker<'_> {
                 self.refuse_lost_fraction(&first)?;
                 self.refuse_lost_fraction(&operand)?;
             }
-            if links.is_empty() && first.as_constant().and(operand.as_constant()).is_some() {
+            if links.is_empty() && first.as_constant().is_some() && operand.as_constant().is_some() {
                 let span = first.span.to(operand.span);
                 let is_lossy = loses_fraction(&first, operator, &operand);
                 first = self.fold(Term::Chain(first, vec![(operator, operand)]), of_type, span)?;
@@ -163,11 +159,8 @@ impl Checker<'_> {
                 if !of_type.is_number() {
                     return Err(self.mismatch(&pair[0], "a number"));
                 }
-                self.fold(
-                    Term::Call(if name.text == "min" { BuiltInFunction::Min } else { BuiltInFunction::Max }, pair),
-                    of_type,
-                    span,
-                )
+                let function = if name.text == "min" { BuiltInFunction::Min } else { BuiltInFunction::Max };
+                self.fold(Term::Call(function, pair), of_type, span)
             }
         }
     }

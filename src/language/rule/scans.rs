@@ -29,8 +29,10 @@ impl Checker<'_> {
             }
             "sum" => {
                 let [number, condition] = self.arguments(name, arguments, span)?;
-                let of_type = Some(number.of_type).filter(|of_type| of_type.is_number());
-                let of_type = of_type.ok_or_else(|| self.mismatch(&number, "a number"))?;
+                let of_type = number.of_type;
+                if !of_type.is_number() {
+                    return Err(self.mismatch(&number, "a number"));
+                }
                 self.refuse_inside(name.text, &number, Uses::SCAN)?;
                 (Read::Sum { number, condition: self.scanned(name.text, condition)? }, of_type, scan)
             }
@@ -73,10 +75,7 @@ impl Checker<'_> {
             self.scanned(name.text, condition)
         });
         let steps = self.coerce(steps, Type::Offsets)?;
-        if steps.uses.intersects(Uses::CELL) {
-            let message = format!("the steps of `{}` cannot depend on the cell", name.text);
-            return Err(self.reader.error_with_help(steps.span, message, "work the list out first, with `let`"));
-        }
+        self.refuse_cell(name.text, "steps", &steps)?;
         self.refuse_inside(name.text, &steps, Uses::REGION)?;
         Ok(DistanceQuery { to: to?, through: through?, steps, gives_offset: name.text == "nearest" })
     }
@@ -108,11 +107,17 @@ impl Checker<'_> {
         for part in [&condition, &offsets, &colour] {
             self.refuse_inside(name.text, part, Uses::SCAN | Uses::DISTANCE | Uses::REGION)?;
         }
-        if offsets.uses.intersects(Uses::CELL) {
-            let message = format!("the offsets of `{}` cannot depend on the cell", name.text);
-            return Err(self.reader.error_with_help(offsets.span, message, "work the list out first, with `let`"));
-        }
+        self.refuse_cell(name.text, "offsets", &offsets)?;
         Ok(RegionQuery { condition, offsets, colour, counts_regions: name.text == "regions" })
+    }
+
+    /// Reports an error if `list`, which `outer` calls its `noun`, depends on the current cell.
+    fn refuse_cell(&mut self, outer: &str, noun: &str, list: &Expr) -> Checked<()> {
+        if list.uses.intersects(Uses::CELL) {
+            let message = format!("the {noun} of `{outer}` cannot depend on the cell");
+            return Err(self.reader.error_with_help(list.span, message, "work the list out first, with `let`"));
+        }
+        Ok(())
     }
 
     /// Checks a condition that `outer` tests on many cells, which must not itself scan the room.

@@ -70,14 +70,9 @@ impl<'a> Emitter<'_, 'a> {
                     return self.set_class(name, &value, parser);
                 }
                 let to = self.checker.check_as(&value, Type::Whole);
-                Op::Set {
-                    var: self.target(
-                        name,
-                        "var",
-                        |meaning| if let Meaning::Var(var) = meaning { Some(var) } else { None },
-                    )?,
-                    to: to?,
-                }
+                let var =
+                    self.target(name, "var", |meaning| if let Meaning::Var(var) = meaning { Some(var) } else { None })?;
+                Op::Set { var, to: to? }
             }
             "let" => {
                 let (name, value) = self.checker.reader.ok(assignment(parser, verb))?;

@@ -88,23 +88,17 @@ impl Symbols {
     }
 
     fn from_text(text: &str, plain: bool) -> Result<Self, String> {
-        let backwards = || Err(format!("the range {} runs backwards", quoted(text)));
+        let in_order = |is_in_order: bool, symbols| {
+            if is_in_order { Ok(symbols) } else { Err(format!("the range {} runs backwards", quoted(text))) }
+        };
         if let Some((low, high)) = text.split_once("..").map(|(low, high)| (low.trim(), high.trim())) {
             if let (Ok(low), Ok(high)) = (low.parse(), high.parse()) {
-                return if low > high {
-                    backwards()
-                } else {
-                    Ok(Self { numbers: Some((low, high)), ..Self::default() })
-                };
+                return in_order(low <= high, Self { numbers: Some((low, high)), ..Self::default() });
             }
             if let Some((low, high)) = Decimal::parse(low).zip(Decimal::parse(high))
                 && text.matches('.').count() > 2
             {
-                return if low > high {
-                    backwards()
-                } else {
-                    Ok(Self { decimals: Some((low, high)), ..Self::default() })
-                };
+                return in_order(low <= high, Self { decimals: Some((low, high)), ..Self::default() });
             }
             if let (Ok(low), Ok(high)) = (low.parse::<char>(), high.parse::<char>())
                 && low.is_alphabetic()
@@ -113,11 +107,7 @@ impl Symbols {
                 if low.is_lowercase() != high.is_lowercase() {
                     return Err(format!("the range {} mixes small and capital letters", quoted(text)));
                 }
-                return if low > high {
-                    backwards()
-                } else {
-                    Ok(Self { from_letter_range: true, ..Self::positional(low..=high) })
-                };
+                return in_order(low <= high, Self { from_letter_range: true, ..Self::positional(low..=high) });
             }
         }
         Ok(match canonical_number(text).filter(|&number| plain || number < 0) {

@@ -111,15 +111,13 @@ impl<'a> Parser<'a> {
     }
 
     fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
-        self.descend()?;
+        if self.depth > MAX_DEPTH {
+            return Err(too_deep(self.tokens[self.next - 1].span));
+        }
+        self.depth += 1;
         let parsed = parse(self);
         self.depth -= 1;
         parsed
-    }
-
-    fn descend(&mut self) -> Result<(), RuleDiagnostic> {
-        self.depth += 1;
-        if self.depth > MAX_DEPTH + 1 { Err(too_deep(self.tokens[self.next - 1].span)) } else { Ok(()) }
     }
 
     pub fn expression(&mut self) -> Parsed<'a> {

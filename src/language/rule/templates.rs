@@ -1,7 +1,6 @@
 //! Reads the templates under a judge's `print`.
 
 use super::checked::{CheckedRule, Mode};
-use super::code::Op;
 use super::diagnostic::{RuleDiagnostic, Span};
 use super::formula::Formula;
 use super::judge_layout::{JudgeLayout, Segment, TemplateName};
@@ -35,22 +34,18 @@ impl<'r> Templates<'r> {
             _ if column == Column::Success || column.needs_all_states() => !is_taken(rule.column_name(column)),
             _ => column.definition().is_reserved,
         });
-        let column = |&column: &Column| {
-            rule.column_type(column)
-                .map(|of_type| (rule.column_name(column).to_owned(), of_type, TemplateName::Column(column, of_type)))
-        };
-        let mut names: Vec<_> = columns.iter().filter_map(column).collect();
-        names.extend(
-            rule.outcomes()
-                .into_iter()
-                .map(|outcome| (outcome.name().to_owned(), Type::Condition, TemplateName::Outcome(outcome))),
-        );
-        names.extend(
-            rule.params
-                .iter()
-                .enumerate()
-                .map(|(index, param)| (param.name.clone(), param.of_type, TemplateName::Param(index))),
-        );
+        let mut names = Vec::new();
+        for &column in &columns {
+            if let Some(of_type) = rule.column_type(column) {
+                names.push((rule.column_name(column).to_owned(), of_type, TemplateName::Column(column, of_type)));
+            }
+        }
+        for outcome in rule.outcomes() {
+            names.push((outcome.name().to_owned(), Type::Condition, TemplateName::Outcome(outcome)));
+        }
+        for (index, param) in rule.params.iter().enumerate() {
+            names.push((param.name.clone(), param.of_type, TemplateName::Param(index)));
+        }
         names.push(("case".to_owned(), Type::Whole, TemplateName::Case));
         Self { rule, is_replay, columns, names }
     }
@@ -114,32 +109,26 @@ impl<'r> Templates<'r> {
             return Ok(Segment::Column(column));
         }
         let names: Vec<_> = self.names.iter().map(|(name, of_type, _)| (name.as_str(), *of_type)).collect();
-        Formula::check(inside, &names, None).map(Segment::Formula).map_err(|mut errors| errors.remove(0))
+        Formula::check(inside, &names).map(Segment::Formula).map_err(|mut errors| errors.remove(0))
     }
 
     /// Returns a warning for each outcome whose template has a placeholder that would print nothing.
     pub fn empty_placeholder_warnings(&self, layout: &JudgeLayout, span: Span) -> Vec<RuleDiagnostic> {
-        let warning = |outcome: Outcome| {
-            let column = layout.template(&outcome)?.iter().find_map(|segment| self.lacking(segment, &outcome))?;
-            let message = format!(
-                "for the outcome `{}` there is no `{}`, so these braces print nothing",
-                outcome.name(),
-                self.rule.column_name(column)
-            );
-            Some(
-                RuleDiagnostic::new(span, message)
-                    .help("give each outcome a template, as in `{goal: \"{steps}\", else: \"-1\"}`"),
-            )
-        };
-        self.possible_outcomes().into_iter().filter_map(warning).collect()
+        let mut warnings = Vec::new();
+        for outcome in self.possible_outcomes() {
+            let segments = layout.template(&outcome).unwrap_or_default();
+            if let Some(column) = segments.iter().find_map(|segment| self.lacking(segment, &outcome)) {
+                let (outcome, column) = (outcome.name(), self.rule.column_name(column));
+                let message =
+                    format!("for the outcome `{outcome}` there is no `{column}`, so these braces print nothing");
+                let help = "give each outcome a template, as in `{goal: \"{steps}\", else: \"-1\"}`";
+                warnings.push(RuleDiagnostic::new(span, message).help(help));
+            }
+        }
+        warnings
     }
 
     fn possible_outcomes(&self) -> Vec<Outcome> {
-        let stops = self
-            .rule
-            .code
-            .iter()
-            .filter_map(|step| if let Op::Stop(outcome) = &step.op { Some(outcome.clone()) } else { None });
         let mut outcomes = match self.rule.mode {
             _ if self.rule.has_chance => return vec![Outcome::Goal, Outcome::maybe(), Outcome::Unreachable],
             _ if self.is_replay => vec![Outcome::Unfinished],
@@ -147,7 +136,7 @@ impl<'r> Templates<'r> {
             Mode::Reach => return vec![Outcome::Done],
             Mode::Walk => vec![Outcome::Loop, Outcome::Stuck],
         };
-        for outcome in stops.chain(self.rule.own_until.then_some(Outcome::Goal)) {
+        for outcome in self.rule.stops().cloned().chain(self.rule.own_until.then_some(Outcome::Goal)) {
             if !outcomes.contains(&outcome) {
                 outcomes.push(outcome);
             }

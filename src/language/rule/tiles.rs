@@ -149,15 +149,9 @@ impl Tiles {
 
     /// Finds the class that an option names.
     pub fn class_named(&self, class: &str) -> Result<ClassId, String> {
-        let named = || {
-            self.classes
-                .iter()
-                .enumerate()
-                .filter(|&(id, _)| id != VISITED)
-                .map(|(id, class)| (id, class.name.as_str()))
-        };
-        named().find(|(_, name)| *name == class).map(|(id, _)| id).ok_or_else(|| {
-            let choices = suggestion(class, named().map(|(_, name)| name));
+        let named = self.classes.iter().map(|class| class.name.as_str()).enumerate().filter(|&(id, _)| id != VISITED);
+        named.clone().find(|(_, name)| *name == class).map(|(id, _)| id).ok_or_else(|| {
+            let choices = suggestion(class, named.map(|(_, name)| name));
             format!("the rule has no tile class {}; {choices}", quoted(class))
         })
     }
@@ -182,9 +176,8 @@ impl Tiles {
 
     /// Returns a symbol that is in this class and no other.
     pub fn plain_symbol(&self, class: ClassId) -> Option<String> {
-        let is_plain = |symbol: &String| self.memberships(symbol).iter().map(|(class, _)| *class).eq([class]);
         let preferred = PREFERRED.chars().map(String::from).chain(self.classes[class].symbols.first());
-        preferred.chain(('!'..='~').chain([' ']).map(String::from)).find(is_plain)
+        preferred.chain(('!'..='~').chain([' ']).map(String::from)).find(|symbol| self.is_only_in(symbol, class))
     }
 
     /// Returns the symbol's classes, with its values in those whose values the rule uses. The rule cannot tell apart
@@ -298,6 +291,16 @@ impl Tiles {
         !self.memberships(symbol).is_empty() || usual_spelling(symbol).is_some_and(|usual| self.knows(&usual))
     }
 
+    /// Returns whether the class lists the symbol.
+    pub fn is_in(&self, symbol: &str, class: ClassId) -> bool {
+        self.memberships(symbol).iter().any(|(id, _)| *id == class)
+    }
+
+    /// Returns whether this class lists the symbol, and no other does.
+    pub fn is_only_in(&self, symbol: &str, class: ClassId) -> bool {
+        matches!(self.memberships(symbol)[..], [(id, _)] if id == class)
+    }
+
     /// Returns whether the symbol is in the class only by default, and not because the rule or `--tile` put it there.
     pub fn is_by_default(&self, class: ClassId, symbol: &str) -> bool {
         let class = &self.classes[class];
@@ -346,6 +349,6 @@ impl Alphabet for Tiles {
     }
 
     fn is_plain_floor(&self, symbol: &str) -> bool {
-        self.memberships(symbol).iter().any(|(class, _)| *class == FLOOR)
+        self.is_in(symbol, FLOOR)
     }
 }

@@ -7,7 +7,7 @@ use super::checked::{CheckedRule, KeptValues, ValueRange};
 use super::code::Op;
 use super::diagnostic::Span;
 use super::names::Meaning;
-use super::reader::{Checked, Entry, Reported};
+use super::reader::{Checked, Entry};
 use super::tiles::{ClassId, GOAL, START};
 use super::typing::Checker;
 use crate::base::text::quoted;
@@ -61,7 +61,7 @@ impl<'a> Checker<'a> {
     /// Completes `rule.values`. On entry it holds only the declared ranges, and on return it has an entry for each
     /// layer that keeps values.
     pub fn settle_values(&mut self, rule: &mut CheckedRule) {
-        let mut declared = std::mem::take(&mut rule.values);
+        let declared = std::mem::take(&mut rule.values);
         for kept in declared.iter().filter(|kept| rule.layer(kept.class).is_none()) {
             let message = format!(
                 "no step changes {}, so its values are its symbols'",
@@ -72,7 +72,7 @@ impl<'a> Checker<'a> {
         for &class in rule.layers.iter().filter(|&&class| rule.tiles.classes[class].is_valued) {
             let used_at =
                 self.value_uses.iter().find(|(used, _)| *used == class).map_or(Span::default(), |(_, span)| *span);
-            let declared = declared.iter().position(|kept| kept.class == class).map(|at| declared.swap_remove(at));
+            let declared = declared.iter().find(|kept| kept.class == class).cloned();
             if let Ok(kept) = self.kept_values(class, declared, used_at) {
                 rule.values.push(kept);
             }
@@ -92,7 +92,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn kept_values(&mut self, id: ClassId, declared: Option<KeptValues>, span: Span) -> Result<KeptValues, Reported> {
+    fn kept_values(&mut self, id: ClassId, declared: Option<KeptValues>, span: Span) -> Checked<KeptValues> {
         let class = &self.tiles.classes[id];
         let name = quoted(&class.name);
         let (message, help) = if matches!(id, START | GOAL) {
