@@ -13,9 +13,10 @@ use rustc_hash::FxHashSet;
 
 use super::criteria::{Criteria, RuleScorer};
 use super::design::Design;
-use super::replica::{Replica, Score, Scorer};
+use super::replica::{Replica, Score};
 use super::scope::SearchScope;
 use super::shrink::{Effort, Property, shrink};
+use crate::base::decimal::Decimal;
 use crate::base::grid::Size;
 use crate::base::text::{counted, grouped};
 use crate::tools::generate::SeededRng;
@@ -54,18 +55,6 @@ pub(crate) struct RoomSearch<'a> {
     pub best: Mutex<Option<f64>>,
 }
 
-/// The parameters of one annealing run.
-#[derive(Clone, Copy)]
-struct AnnealingRun<'a> {
-    number: u64,
-    tries: u64,
-    scope: &'a SearchScope,
-    /// The rooms that the replicas start from, assigned in rotation. If there are none, they start from random rooms.
-    given: &'a [&'a Design],
-    /// The run stops early at a room that scores at least this much.
-    enough: Option<f64>,
-}
-
 impl RoomSearch<'_> {
     /// Checks that the memory limit allows for `count` results and the designs of one run.
     pub fn check_memory(&self, count: u64) -> Result<(), String> {
@@ -86,23 +75,18 @@ impl RoomSearch<'_> {
 
     /// Returns up to `count` distinct rooms, best first. Call it inside a thread pool.
     pub fn run(&self, count: usize, tries: u64) -> Vec<Design> {
-        let given: Vec<_> = self.given.iter().collect();
         let (mut found, mut runs, mut idle_rounds) = (Vec::<(Score, Design)>::new(), 0, 0);
         let mut known = FxHashSet::default();
         while found.len() < count && idle_rounds < MAX_IDLE_ROUNDS && !self.is_cancelled() {
             let (missing, left) = ((count - found.len()) as u64, tries.saturating_sub(self.tried.load(Relaxed)));
             // Runs with an objective use all their tries, so a few are held back in case two runs end in the same room.
-            let left = if count > 1 && self.criteria.aim.objective.is_some() { left - left / 16 } else { left };
+            let left =
+                if count > 1 && self.criteria.requirements.objective.is_some() { left - left / 16 } else { left };
             let (started, before) = (missing.min(left), found.len());
             let annealing_run = |number: u64| {
-                let own: Vec<_> = given
-                    .iter()
-                    .copied()
-                    .cycle()
-                    .skip(number as usize % given.len().max(1))
-                    .step_by(count)
-                    .take(given.len().div_ceil(count))
-                    .collect();
+                // The given rooms are dealt out among the runs.
+                let from_own_first = self.given.iter().cycle().skip(number as usize % self.given.len().max(1));
+                let own: Vec<_> = from_own_first.step_by(count).take(self.given.len().div_ceil(count)).collect();
                 self.anneal_and_shrink(number, left / started, &own)
             };
             for (score, design) in (runs..runs + started).into_par_iter().filter_map(annealing_run).collect::<Vec<_>>()
@@ -114,14 +98,11 @@ impl RoomSearch<'_> {
             runs += started;
             idle_rounds = if found.len() > before { 0 } else { idle_rounds + 1 };
         }
-        found.sort_by(|(a, one), (b, other)| {
-            let by_complexity = if self.shrinks {
-                one.complexity(self.scope).cmp(&other.complexity(self.scope))
-            } else {
-                std::cmp::Ordering::Equal
-            };
-            b.partial_cmp(a).expect("a score is a number").then(by_complexity)
-        });
+        // The second sort is stable, so rooms with equal scores stay in order of complexity.
+        if self.shrinks {
+            found.sort_by_key(|(_, design)| design.complexity(self.scope));
+        }
+        found.sort_by(|(a, _), (b, _)| b.partial_cmp(a).expect("a score is a number"));
         found.into_iter().map(|(_, design)| design).collect()
     }
 
@@ -131,24 +112,45 @@ impl RoomSearch<'_> {
 
     /// Performs one annealing run, and shrinks its room if that was asked for.
     fn anneal_and_shrink(&self, number: u64, tries: u64, given: &[&Design]) -> Option<(Score, Design)> {
-        let enough = self.criteria.aim.objective.is_none().then_some(0.0);
+        let enough = self.criteria.requirements.objective.is_none().then_some(0.0);
         let for_finding = if self.shrinks && enough.is_none() { tries.div_ceil(2) } else { tries };
-        let (found, used) = self.anneal(AnnealingRun { number, tries: for_finding, scope: self.scope, given, enough });
-        let (Score::Met(value), design) = found else { return None };
-        if !self.shrinks {
-            return Some((found.0, design));
+        let ((score, mut design), used) = self.anneal(self.scope, number, for_finding, given, enough);
+        let Score::Met(value) = score else { return None };
+        if self.shrinks {
+            let left = tries.saturating_sub(used);
+            let effort = Effort { sizes: 64, mutations: (left / 8).min(20_000) };
+            design = self.shrink(design, (value, None), number, left, effort);
         }
-        let left = tries.saturating_sub(used);
-        let mut property = AsGood { search: self, scorer: self.criteria.scorer(self.scope), number, value, left };
-        let effort = Effort { sizes: 64, mutations: (left / 8).min(20_000) };
-        let design =
-            shrink(self.scope, design, &mut property, effort, &mut SeededRng::with_stream(self.seed, number, u64::MAX));
-        Some((found.0, design))
+        Some((score, design))
+    }
+
+    /// Shrinks a room without lowering its objective value or changing its niche. `number` selects the random streams,
+    /// and `left` is the number of tries that may be spent on searching smaller sizes.
+    pub(super) fn shrink(
+        &self,
+        design: Design,
+        (value, niche): (f64, Option<Decimal>),
+        number: u64,
+        left: u64,
+        effort: Effort,
+    ) -> Design {
+        let mut property =
+            AsGood { search: self, scorer: self.criteria.scorer(self.scope), number, value, niche, left };
+        shrink(self.scope, design, &mut property, effort, &mut SeededRng::with_stream(self.seed, number, u64::MAX))
     }
 
     /// Returns the best design that any replica reached, with its score, and the number of tries used.
-    fn anneal(&self, annealing_run: AnnealingRun) -> ((Score, Design), u64) {
-        let AnnealingRun { number, tries, scope, given, enough } = annealing_run;
+    ///
+    /// The replicas start from the `given` rooms in rotation, or from random rooms if there are none. The run stops
+    /// early at a room that scores at least `enough`.
+    fn anneal(
+        &self,
+        scope: &SearchScope,
+        number: u64,
+        tries: u64,
+        given: &[&Design],
+        enough: Option<f64>,
+    ) -> ((Score, Design), u64) {
         let designs = self.criteria.job.settings.limits.memory / self.design_bytes();
         let affordable = designs.saturating_sub(DESIGNS_PER_RUN) / DESIGNS_PER_REPLICA;
         let population = (tries / TRIES_PER_REPLICA).clamp(tries.min(2), MAX_REPLICAS).min(affordable).max(1);
@@ -161,7 +163,8 @@ impl RoomSearch<'_> {
 
         let begin = |scorer: &mut RuleScorer, replica: u64| {
             let given = given.get(replica as usize % given.len().max(1)).copied();
-            Replica::new(Design::first(scope, given, &mut rng(0, replica)), scorer)
+            let first = given.cloned().unwrap_or_else(|| Design::of_random_size(scope, &mut rng(0, replica)));
+            Replica::new(first, |design| scorer.score(design))
         };
         let mut replicas: Vec<_> = (0..population).into_par_iter().map_init(scorer, begin).collect();
         let (mut used, mut best) = (population, replicas[0].best.clone());
@@ -179,9 +182,14 @@ impl RoomSearch<'_> {
             let temperature = temperature(epoch, epochs);
             let share = tries.saturating_sub(used) / population / (epochs + 1 - epoch);
             let run = |scorer: &mut RuleScorer, (replica, place): (&mut Replica, usize)| {
-                replica.run(scope, scorer, &mut rng(epoch, place as u64), (share, temperature), |score| {
-                    is_enough(score) || self.is_cancelled()
-                })
+                let is_done = |score| is_enough(score) || self.is_cancelled();
+                replica.run(
+                    scope,
+                    |design| scorer.score(design),
+                    &mut rng(epoch, place as u64),
+                    (share, temperature),
+                    is_done,
+                )
             };
             let more: u64 = replicas.par_iter_mut().zip(0..population as usize).map_init(scorer, run).sum();
             used += more;
@@ -198,7 +206,7 @@ impl RoomSearch<'_> {
         }
         (self.progress)(
             self.tried.load(Relaxed),
-            best.zip(self.criteria.aim.objective.as_ref()).map(|(best, (_, sign))| best * sign),
+            best.zip(self.criteria.requirements.objective.as_ref()).map(|(best, (_, sign))| best * sign),
         );
     }
 }
@@ -228,12 +236,14 @@ pub(super) fn select(replicas: &mut [Replica], temperature: f64, epochs: u64, rn
     }
 }
 
-/// The property that a room meets the condition, and is as good as the room that is being shrunk.
+/// The property that a room meets the condition, is as good as the room that is being shrunk, and is in the same
+/// niche.
 struct AsGood<'a> {
     search: &'a RoomSearch<'a>,
     scorer: RuleScorer<'a>,
     number: u64,
     value: f64,
+    niche: Option<Decimal>,
     /// The number of tries that remain for searching smaller sizes.
     left: u64,
 }
@@ -241,7 +251,9 @@ struct AsGood<'a> {
 impl Property for AsGood<'_> {
     fn holds(&mut self, design: &Design) -> bool {
         self.search.tried.fetch_add(1, Relaxed);
-        !self.search.is_cancelled() && self.scorer.score(design) >= Score::Met(self.value)
+        !self.search.is_cancelled()
+            && self.scorer.score(design) >= Score::Met(self.value)
+            && self.scorer.niche == self.niche
     }
 
     fn find(&mut self, size: Size, like: &Design, more: usize) -> Option<Design> {
@@ -249,9 +261,11 @@ impl Property for AsGood<'_> {
         let share = self.left * 3 / 4 / (more as u64 + 1);
         let enough_for_size = 200 * size.area().pow(2) as u64;
         let tries = share.min(enough_for_size);
+        if tries == 0 {
+            return None;
+        }
         let scope = &like.scope_at(self.search.scope, size);
-        let annealing_run = AnnealingRun { number: self.number, tries, scope, given: &[], enough: Some(self.value) };
-        let ((score, design), used) = (tries > 0).then(|| self.search.anneal(annealing_run))?;
+        let ((score, design), used) = self.search.anneal(scope, self.number, tries, &[], Some(self.value));
         self.left -= used.min(self.left);
         (score >= Score::Met(self.value)).then_some(design)
     }

@@ -2,7 +2,7 @@
 
 use super::design::Design;
 use super::passed_over::PassedOver;
-use super::replica::{Score, Scorer};
+use super::replica::Score;
 use super::scope::SearchScope;
 use crate::analysis;
 use crate::base::answer::Answer;
@@ -45,19 +45,19 @@ impl Requirements {
 /// The score of a room that has no value for the objective.
 pub(super) const VALUELESS: Score = Score::Unmet(-MISSING);
 
-/// An aim, with counts of the rooms that could not be scored against it.
+/// The requirements of a search, with counts of the rooms that could not be scored against them.
 pub(crate) struct Criteria<'a> {
     pub job: &'a Job,
-    pub aim: &'a Requirements,
+    pub requirements: &'a Requirements,
     limits: PassedOver,
     errors: PassedOver,
     valueless: PassedOver,
 }
 
 impl<'a> Criteria<'a> {
-    pub fn new(job: &'a Job, aim: &'a Requirements) -> Self {
+    pub fn new(job: &'a Job, requirements: &'a Requirements) -> Self {
         let (limits, errors, valueless) = Default::default();
-        Self { job, aim, limits, errors, valueless }
+        Self { job, requirements, limits, errors, valueless }
     }
 
     /// Returns notes on the rooms that were passed over. It is common for a room to have no value for the objective, so
@@ -90,7 +90,7 @@ impl<'a> Criteria<'a> {
         RuleScorer {
             criteria: self,
             scope,
-            engines: self.job.engines(&self.aim.layout),
+            engines: self.job.engines(&self.requirements.layout),
             details: details.collect(),
             bindings: bindings.collect(),
             drawing: Drawing::filled(Default::default(), PLAIN_FLOOR),
@@ -98,7 +98,7 @@ impl<'a> Criteria<'a> {
             answers: Vec::new(),
             record: Record::default(),
             niche: None,
-            finder: FieldFinder::new(&self.job.dialect, self.aim.layout.fields.iter().map(String::as_str)),
+            finder: FieldFinder::new(&self.job.dialect, self.requirements.layout.fields.iter().map(String::as_str)),
         }
     }
 
@@ -176,12 +176,10 @@ impl RuleScorer<'_> {
             }
         }
     }
-}
 
-impl Scorer for RuleScorer<'_> {
-    fn score(&mut self, design: &Design) -> Score {
-        let Criteria { job, aim, valueless, .. } = self.criteria;
-        let layout = &aim.layout;
+    pub fn score(&mut self, design: &Design) -> Score {
+        let Criteria { job, requirements, valueless, .. } = self.criteria;
+        let layout = &requirements.layout;
         self.draw(design);
         self.answers.clear();
         self.niche = None;
@@ -204,8 +202,8 @@ impl Scorer for RuleScorer<'_> {
         let Self { record, finder, answers, engines, niche, .. } = self;
         let notation = Notation { origin, xy: false };
         let row = ResultRow { position: 0, record, finder, answers, engines, variant: 0, notation, state: None };
-        *niche = aim.niche.as_ref().and_then(|niche| Some(layout.value(niche, &row)?.decimal()));
-        aim.score(&row).unwrap_or_else(|| {
+        *niche = requirements.niche.as_ref().and_then(|niche| Some(layout.value(niche, &row)?.decimal()));
+        requirements.score(&row).unwrap_or_else(|| {
             valueless.add(None);
             VALUELESS
         })

@@ -53,12 +53,9 @@ impl Axis {
 }
 
 impl Design {
-    /// Returns the design that a replica starts from: `given`, or else a random one.
-    pub(super) fn first(scope: &SearchScope, given: Option<&Self>, rng: &mut SeededRng) -> Self {
-        given.cloned().unwrap_or_else(|| {
-            let sizes = scope.sizes.expect("a scope that makes rooms has sizes");
-            Self::random(scope, sizes.draw(scope.cells_for_marks(), rng), rng)
-        })
+    pub(super) fn of_random_size(scope: &SearchScope, rng: &mut SeededRng) -> Self {
+        let sizes = scope.sizes.expect("a scope that makes rooms has sizes");
+        Self::random(scope, sizes.draw(scope.cells_for_marks(), rng), rng)
     }
 
     pub(super) fn random(scope: &SearchScope, size: Size, rng: &mut SeededRng) -> Self {

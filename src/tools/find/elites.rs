@@ -12,12 +12,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 
 use super::annealing::{MAX_REPLICAS, RoomSearch, epochs_for, select, temperature};
-use super::criteria::{RuleScorer, VALUELESS};
+use super::criteria::VALUELESS;
 use super::design::Design;
-use super::replica::{Replica, Score, Scorer};
-use super::shrink::{Effort, Property, shrink};
+use super::replica::{Replica, Score};
+use super::shrink::Effort;
 use crate::base::decimal::Decimal;
-use crate::base::grid::Size;
 use crate::tools::generate::SeededRng;
 
 /// The number of replicas that seek the greatest niche. The replica after them seeks the least.
@@ -46,36 +45,6 @@ impl Archive {
     }
 }
 
-/// The quantity that one replica maximizes.
-#[derive(Clone, Copy)]
-enum ReplicaGoal {
-    /// The replica maximizes the niche's value multiplied by this sign.
-    Extreme(f64),
-    /// The replica maximizes the objective while staying in this niche.
-    Within(Decimal),
-}
-
-/// A scorer for one replica that also records the best design of each niche that it sees.
-struct Collector<'a> {
-    scorer: RuleScorer<'a>,
-    pursuit: ReplicaGoal,
-    found: Archive,
-}
-
-impl Scorer for Collector<'_> {
-    fn score(&mut self, design: &Design) -> Score {
-        let score = self.scorer.score(design);
-        let Score::Met(value) = score else { return score };
-        let Some(niche) = self.scorer.niche else { return VALUELESS };
-        self.found.offer(niche, value, design);
-        match self.pursuit {
-            ReplicaGoal::Extreme(sign) => Score::Met(sign * niche.to_f64()),
-            ReplicaGoal::Within(own) if own == niche => score,
-            ReplicaGoal::Within(_) => VALUELESS,
-        }
-    }
-}
-
 impl RoomSearch<'_> {
     /// Returns the elites in ascending order of niche, and whether the archive reached the memory limit. Call it inside
     /// a thread pool.
@@ -91,20 +60,33 @@ impl RoomSearch<'_> {
             let run = |(place, slot): (usize, &mut Option<Replica>)| {
                 let rng = &mut SeededRng::with_stream(self.seed, place as u64, epoch);
                 let elite = known.get(rng.below(known.len())).filter(|_| place > CLIMBERS);
-                let extreme = ReplicaGoal::Extreme(if place == CLIMBERS { -1.0 } else { 1.0 });
-                let pursuit = elite.map_or(extreme, |(niche, _)| ReplicaGoal::Within(**niche));
-                let found = archive(designs / 4 / population as usize);
-                let mut collector = Collector { scorer: self.criteria.scorer(self.scope), pursuit, found };
+                let (mut scorer, mut found) =
+                    (self.criteria.scorer(self.scope), archive(designs / 4 / population as usize));
+                // A replica that starts from an elite maximizes the objective within that niche. Any other seeks an
+                // extreme niche. Both record the best design of each niche that they see.
+                let mut score_of = |design: &Design| {
+                    let score = scorer.score(design);
+                    let Score::Met(value) = score else { return score };
+                    let Some(niche) = scorer.niche else { return VALUELESS };
+                    found.offer(niche, value, design);
+                    match elite {
+                        Some((own, _)) if **own == niche => score,
+                        Some(_) => VALUELESS,
+                        None if place == CLIMBERS => Score::Met(-niche.to_f64()),
+                        None => Score::Met(niche.to_f64()),
+                    }
+                };
                 let is_new = elite.is_some() || slot.is_none();
                 if is_new {
                     let given = self.given.get(place % self.given.len().max(1));
-                    let first = Design::first(self.scope, elite.map(|(_, (_, design))| design).or(given), rng);
-                    *slot = Some(Replica::new(first, &mut collector));
+                    let first = elite.map(|(_, (_, design))| design).or(given).cloned();
+                    let first = first.unwrap_or_else(|| Design::of_random_size(self.scope, rng));
+                    *slot = Some(Replica::new(first, &mut score_of));
                 }
                 let (replica, left) =
                     (slot.as_mut().expect("it has just been made"), share.saturating_sub(is_new.into()));
-                let used = replica.run(self.scope, &mut collector, rng, (left, temperature), |_| self.is_cancelled());
-                (used + u64::from(is_new), collector.found)
+                let used = replica.run(self.scope, score_of, rng, (left, temperature), |_| self.is_cancelled());
+                (used + u64::from(is_new), found)
             };
             for (used, found) in replicas.par_iter_mut().enumerate().map(run).collect::<Vec<_>>() {
                 self.tried.fetch_add(used, Relaxed);
@@ -120,33 +102,9 @@ impl RoomSearch<'_> {
             (self.progress)(self.tried.load(Relaxed), None);
         }
         let is_full = elites.elites.len() == elites.capacity;
-        let finish = |(niche, (value, design))| if self.shrinks { self.shrunk(niche, value, design) } else { design };
+        let finish = |(niche, (value, design))| {
+            if self.shrinks { self.shrink(design, (value, Some(niche)), 0, 0, SHRINKING) } else { design }
+        };
         (elites.elites.into_par_iter().map(finish).collect(), is_full)
-    }
-
-    fn shrunk(&self, niche: Decimal, value: f64, design: Design) -> Design {
-        let mut property = InNiche { search: self, scorer: self.criteria.scorer(self.scope), niche, value };
-        shrink(self.scope, design, &mut property, SHRINKING, &mut SeededRng::with_stream(self.seed, 0, u64::MAX))
-    }
-}
-
-/// The property that a room is in a given niche, and is as good as that niche's elite.
-struct InNiche<'a> {
-    search: &'a RoomSearch<'a>,
-    scorer: RuleScorer<'a>,
-    niche: Decimal,
-    value: f64,
-}
-
-impl Property for InNiche<'_> {
-    fn holds(&mut self, design: &Design) -> bool {
-        self.search.tried.fetch_add(1, Relaxed);
-        !self.search.is_cancelled()
-            && self.scorer.score(design) >= Score::Met(self.value)
-            && self.scorer.niche == Some(self.niche)
-    }
-
-    fn find(&mut self, _: Size, _: &Design, _: usize) -> Option<Design> {
-        None
     }
 }

@@ -6,7 +6,7 @@ use super::annealing::MAX_REPLICAS;
 use super::criteria::{Requirements, VALUELESS};
 use super::design::Design;
 use super::replica::Score;
-use super::scope::{MAX_CELLS, Mark, SearchScope};
+use super::scope::{Mark, SearchScope, check_area};
 use crate::base::error::Error;
 use crate::base::grid::Size;
 use crate::base::room_error::RoomErrorKind;
@@ -17,7 +17,6 @@ use crate::io::dataset::{Dataset, DatasetEntry, OwnedEntry, Sample, substance};
 use crate::language::room::{PLAIN_FLOOR, PLAIN_WALL, SymbolId};
 use crate::language::rule::tiles::{GOAL, START};
 use crate::language::semantics::Problem;
-use crate::tools::generate::symbols::is_in;
 use crate::tools::generate::{Domain, VariedField};
 
 /// A room of the dataset that may be among the best.
@@ -51,8 +50,8 @@ impl BestRooms {
     }
 }
 
-/// Returns the dataset's best rooms as designs, best first, and enough of them to start `count` annealing runs. `aim`
-/// builds the requirements once the rooms' fields are known.
+/// Returns the dataset's best rooms as designs, best first, and enough of them to start `count` annealing runs.
+/// `require` builds the requirements once the rooms' fields are known.
 ///
 /// The rooms' symbols and fields are added to the scope. Unless `--marks` was given, every symbol that is not a paint
 /// becomes a mark.
@@ -61,7 +60,7 @@ pub(crate) fn read_given(
     scope: &mut SearchScope,
     dataset: &mut Dataset,
     count: u64,
-    aim: impl Fn(&[String], &Sample) -> Result<Requirements, Error>,
+    require: impl Fn(&[String], &Sample) -> Result<Requirements, Error>,
 ) -> Result<(Vec<Design>, RunNotes), Error> {
     let (rules, mut sample) = (job.rules(), dataset.sample.clone());
     let params = rules.iter().flat_map(|rule| &rule.params).map(|param| param.name.as_str());
@@ -69,12 +68,12 @@ pub(crate) fn read_given(
         scope.add_variable(VariedField { name: name.to_owned(), varies: Domain::Never });
     }
     scope.check_types(&rules).map_err(Error::Option)?;
-    scope.name_fields(&scope.marks.clone());
+    scope.name_fields(&[]);
     sample.add_aliases(scope.fields.iter().map(String::as_str));
-    let aim = aim(&scope.fields, &sample)?;
-    let (best, notes) = best_rooms(job, scope, dataset, &aim, count)?;
+    let requirements = require(&scope.fields, &sample)?;
+    let (best, notes) = best_rooms(job, scope, dataset, &requirements, count)?;
 
-    let (mut worker, mut designs) = (Worker::new(job, &aim.layout), Vec::new());
+    let (mut worker, mut designs) = (Worker::new(job, &requirements.layout), Vec::new());
     for CandidateRoom { entry, .. } in best {
         let entry = entry.at(0);
         for rule in 0..rules.len() {
@@ -92,8 +91,7 @@ pub(crate) fn read_given(
     }
     // These designs include the border as fixed cells, so no other is drawn around them.
     scope.border = None;
-    let marks: Vec<_> =
-        designs.iter().flat_map(|design| &design.marks).map(|&(mark, _)| mark).chain(scope.marks.clone()).collect();
+    let marks: Vec<_> = designs.iter().flat_map(|design| &design.marks).map(|&(mark, _)| mark).collect();
     scope.name_fields(&marks);
     if designs.is_empty() {
         Err(Error::Dataset("--from: the dataset has no rooms".to_owned()))
@@ -106,7 +104,7 @@ fn best_rooms(
     job: &Job,
     scope: &SearchScope,
     dataset: &mut Dataset,
-    aim: &Requirements,
+    requirements: &Requirements,
     count: u64,
 ) -> Result<(Vec<CandidateRoom>, RunNotes), Error> {
     let (max_rooms, max_bytes) = (count.saturating_mul(MAX_REPLICAS) as usize, job.settings.limits.memory as usize / 2);
@@ -123,7 +121,7 @@ fn best_rooms(
             let size = row.engines[0].loaded.board.size;
             check_size(size, scope).map_err(|cause| unusable_room(&entry, cause))?;
             let is_answered = row.answers.iter().all(|answer| answer.outcome.is_answer());
-            let score = if is_answered { aim.score(&row).unwrap_or(VALUELESS) } else { Score::PassedOver };
+            let score = if is_answered { requirements.score(&row).unwrap_or(VALUELESS) } else { Score::PassedOver };
             if threshold.is_none_or(|threshold| score > threshold) {
                 found.push(CandidateRoom { score, cells: size.area(), entry: entry.to_owned() });
             }
@@ -132,7 +130,7 @@ fn best_rooms(
     };
     let bytes = |found: &Result<Vec<CandidateRoom>, _>| found.iter().flatten().map(|it| it.entry.record.bytes()).sum();
     let rooms = (RoomSource::Dataset(dataset), RoomSelection::default());
-    let (notes, _) = job.each_room(&aim.layout, rooms, (work, bytes), |found, _, _| {
+    let (notes, _) = job.each_room(&requirements.layout, rooms, (work, bytes), |found, _, _| {
         for candidate in found? {
             lock().add(candidate);
         }
@@ -146,9 +144,7 @@ fn unusable_room(entry: &DatasetEntry, cause: String) -> Error {
 }
 
 fn check_size(size: Size, scope: &SearchScope) -> Result<(), String> {
-    if size.area() > MAX_CELLS {
-        return Err("a search takes rooms of up to 2^20 cells".to_owned());
-    }
+    check_area(size)?;
     if scope.sizes.is_some_and(|sizes| !sizes.contains(size)) {
         return Err(format!("the room is {size}, outside --size; give a range that holds it"));
     }
@@ -167,14 +163,16 @@ fn check_marks(design: &Design, scope: &SearchScope) -> Result<(), String> {
 
 /// Converts a loaded room into a design. `problems` holds the room as each rule sees it.
 fn design(problems: &[Problem], scope: &mut SearchScope) -> Design {
-    let has_marks = scope.named_marks.is_some();
     let board = problems[0].board;
     let (mut design, mut known) = (Design { size: board.size, ..Design::default() }, rustc_hash::FxHashMap::default());
     for (at, cell) in board.size.cells().enumerate() {
         let symbol =
             *known.entry(board.symbol(cell)).or_insert_with_key(|&symbol| scope_symbol(&problems[0], scope, symbol));
-        let is_mark =
-            if has_marks { scope.marks.contains(&Mark::Symbol(symbol)) } else { symbol as usize >= scope.paints };
+        let is_mark = if scope.named_marks.is_some() {
+            scope.marks.contains(&Mark::Symbol(symbol))
+        } else {
+            !scope.is_open(symbol)
+        };
         if is_mark {
             design.marks.push((Mark::Symbol(symbol), at));
         }
@@ -182,7 +180,7 @@ fn design(problems: &[Problem], scope: &mut SearchScope) -> Design {
     }
     for (class, name) in [(START, "start"), (GOAL, "goal")] {
         let cells = board.placed(class).unwrap_or_default();
-        let is_marked = |symbol: u32| is_in(problems[0].rule, &scope.symbols[symbol as usize], class);
+        let is_marked = |symbol: u32| problems[0].rule.tiles.is_in(&scope.symbols[symbol as usize], class);
         let marked = (0..design.cells.len()).filter(|&at| is_marked(design.cells[at]));
         if !scope.is_fixed(name) && !marked.eq(cells.iter().map(|&cell| board.size.index(cell))) {
             design.marks.extend(cells.iter().map(|&cell| (Mark::Field(class), board.size.index(cell))));
@@ -202,7 +200,7 @@ fn scope_symbol(problem: &Problem, scope: &mut SearchScope, symbol: SymbolId) ->
     let (rule, own) = (problem.rule, &problem.board.legend.symbols[symbol as usize]);
     let is_alike = |paint: &String| match *paint.as_bytes() {
         [byte] if !own.marks_start && !own.marks_goal => {
-            let is_mark = is_in(rule, paint, START) || is_in(rule, paint, GOAL);
+            let is_mark = rule.tiles.is_in(paint, START) || rule.tiles.is_in(paint, GOAL);
             !is_mark && substance(problem, byte.into()) == substance(problem, symbol)
         }
         _ => false,

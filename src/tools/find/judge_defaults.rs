@@ -5,14 +5,13 @@ use rustc_hash::FxHashSet;
 use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::{JudgeLayout, JudgePart};
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, VISITED, WALL};
-use crate::tools::generate::symbols::is_in;
 
 /// Chooses the default paints: floor, and whatever else the judge's input text can show and no mark stands for. There
 /// is one symbol for each distinct meaning.
 pub(super) fn judge_paints(rule: &CheckedRule, judge: &JudgeLayout, marks: &[String]) -> Result<Vec<String>, String> {
     let is_drawn = [JudgePart::Grid, JudgePart::Lines, JudgePart::Paragraph].iter().any(|part| judge.has(part));
     let has_no_digit =
-        |class| judge.has(&JudgePart::Grid) && !('0'..='9').any(|digit| is_in(rule, &digit.to_string(), class));
+        |class| judge.has(&JudgePart::Grid) && !('0'..='9').any(|digit| rule.tiles.is_in(&digit.to_string(), class));
     let can_show = |&class: &ClassId| match class {
         START | GOAL | VISITED => false,
         FLOOR | WALL if is_drawn => !has_no_digit(class),
@@ -24,7 +23,7 @@ pub(super) fn judge_paints(rule: &CheckedRule, judge: &JudgeLayout, marks: &[Str
         }
     };
     let meaning = |symbol: &String| rule.tiles.meaning(symbol);
-    let is_paint = |class: ClassId| can_show(&class) && !marks.iter().any(|mark| is_in(rule, mark, class));
+    let is_paint = |class: ClassId| can_show(&class) && !marks.iter().any(|mark| rule.tiles.is_in(mark, class));
     let plain = (0..rule.tiles.classes.len()).filter_map(|class| rule.tiles.plain_symbol(class));
     // Only a drawn grid can put one cell in two classes.
     let fits = |symbol: &String| {

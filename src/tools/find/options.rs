@@ -1,7 +1,7 @@
 //! Builds the scope of a search from the command line's options and the rules.
 
 use super::judge_defaults::{judge_paints, plan_words};
-use super::scope::{MAX_CELLS, Mark, SearchScope};
+use super::scope::{Mark, SearchScope, check_area};
 use super::sketch::OPEN;
 use crate::base::grid::Size;
 use crate::base::text::{counted, quoted};
@@ -11,7 +11,7 @@ use crate::language::room::{Drawing, field_key};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::judge_layout::{JudgeLayout, JudgePart, PLAN};
 use crate::language::rule::tiles::{FLOOR, GOAL, START, WALL};
-use crate::tools::generate::symbols::{check_symbol, floor_and_wall, is_in, needed_marks, symbols_of};
+use crate::tools::generate::symbols::{check_symbol, floor_and_wall, needed_marks, symbols_of};
 use crate::tools::generate::{Border, Domain, Sizes, VariedField};
 
 const DEFAULT_SIZE: Size = Size { rows: 8, cols: 8 };
@@ -56,19 +56,10 @@ impl SearchScope {
         let mut scope = Self {
             sizes: room_options.sizes,
             least: bounds.map_or(ONE_CELL, |sizes| sizes.least),
-            makes_rooms: false,
-            border: None,
-            sketch: None,
-            symbols: Vec::new(),
-            paints: 0,
-            is_wall: Vec::new(),
-            marks: Vec::new(),
-            named_marks: None,
             variables: VariedField::read_all(room_options.vary, &rules, false)?,
-            values: Vec::new(),
             fixed,
-            fields: Vec::new(),
             tiles: rules.iter().map(|rule| rule.tiles.clone()).collect(),
+            ..Self::default()
         };
         if let Some(variable) = scope.variables.iter().find(|variable| scope.is_fixed(&variable.name)) {
             return Err(format!("--vary: another option gives every room its {}", quoted(&variable.name)));
@@ -93,7 +84,7 @@ impl SearchScope {
         scope.add_marks(&rules, marks, judge)?;
         scope.add_variables(&rules, judge);
         scope.check_types(&rules)?;
-        scope.name_fields(&scope.marks.clone());
+        scope.name_fields(&[]);
         Ok(scope)
     }
 
@@ -121,9 +112,7 @@ impl SearchScope {
         if sizes.least.rows > sizes.most.rows {
             return Err("--size: the rule's judge text has only square rooms".to_owned());
         }
-        if sizes.most.area() > MAX_CELLS {
-            return Err("--size: a search takes rooms of up to 2^20 cells".to_owned());
-        }
+        check_area(sizes.most).map_err(|cause| format!("--size: {cause}"))?;
         if sizes.most.area() < self.cells_for_marks() {
             let size = self.border().around(sizes.most);
             return Err(format!("a room of {size} has no place for {} marks", self.marks.len()));
@@ -139,9 +128,7 @@ impl SearchScope {
         mut marks: Option<Vec<String>>,
     ) -> Result<Option<Vec<String>>, String> {
         let (size, mut cells) = (sketch.size(), Vec::new());
-        if size.area() > MAX_CELLS {
-            return Err("a search takes rooms of up to 2^20 cells".to_owned());
-        }
+        check_area(size)?;
         for text in (0..size.area()).map(|index| sketch.text(sketch.get(index))) {
             if text == OPEN {
                 cells.push(0);
@@ -150,7 +137,7 @@ impl SearchScope {
             check_symbol(rules, "in it", text)?;
             cells.push(self.fixed_symbol(rules[0], text));
             let is_alike =
-                |mark: &String| mark == text || [mark, text].iter().all(|symbol| is_in(rules[0], symbol, START));
+                |mark: &String| mark == text || [mark, text].iter().all(|symbol| rules[0].tiles.is_in(symbol, START));
             if let Some(marks) = &mut marks
                 && let Some(place) = marks.iter().position(is_alike)
             {
@@ -175,16 +162,19 @@ impl SearchScope {
             let is_read = judge
                 .is_some_and(|judge| judge.fields().any(|field| field.starts_with(name) && field != "goal_heading"));
             let is_needed = is_read || rules.iter().any(|rule| needed_marks(rule).any(|needed| needed == class));
-            if !is_needed || self.is_fixed(name) || self.symbols.iter().any(|symbol| is_in(rules[0], symbol, class)) {
+            if !is_needed
+                || self.is_fixed(name)
+                || self.symbols.iter().any(|symbol| rules[0].tiles.is_in(symbol, class))
+            {
                 continue;
             }
-            let is_for_all = |symbol: &String| rules.iter().all(|rule| is_in(rule, symbol, class));
+            let is_for_all = |symbol: &String| rules.iter().all(|rule| rule.tiles.is_in(symbol, class));
             // A symbol is used only if the first paint is floor. Otherwise it would cover a paint that matters, such as
             // a cost, so the mark becomes a field.
             let symbol = rules[0]
                 .tiles
                 .plain_symbol(class)
-                .filter(|symbol| !is_read && is_for_all(symbol) && is_in(rules[0], &self.symbols[0], FLOOR));
+                .filter(|symbol| !is_read && is_for_all(symbol) && rules[0].tiles.is_in(&self.symbols[0], FLOOR));
             let mark = symbol.map_or(Mark::Field(class), |symbol| Mark::Symbol(self.symbol(rules[0], &symbol)));
             self.marks.push(mark);
         }
@@ -212,8 +202,8 @@ impl SearchScope {
             .map(|_| VariedField { name: PLAN.to_owned(), varies: Domain::Plan(plan_words(rules[0])) });
         // An arrow in a sketch fixes the heading.
         let is_arrow = |&symbol: &u32| {
-            ["^", ">", "v", "<"].contains(&&*self.symbols[symbol as usize])
-                && is_in(rules[0], &self.symbols[symbol as usize], START)
+            let symbol = self.symbols[symbol as usize].as_str();
+            ["^", ">", "v", "<"].contains(&symbol) && rules[0].tiles.is_in(symbol, START)
         };
         let has_arrow = self.sketch.as_ref().is_some_and(|cells| cells.iter().any(is_arrow));
         for variable in unasked.chain(plan).filter(|variable| !(has_arrow && variable.name == "heading")) {

@@ -41,11 +41,6 @@ impl Score {
     }
 }
 
-/// Scores designs. Each thread has its own scorer.
-pub(super) trait Scorer {
-    fn score(&mut self, design: &Design) -> Score;
-}
-
 pub(super) struct Replica {
     pub design: Design,
     pub score: Score,
@@ -57,8 +52,8 @@ pub(super) struct Replica {
 
 impl Replica {
     /// Creates a replica and scores its design, which uses one try.
-    pub fn new(design: Design, scorer: &mut impl Scorer) -> Self {
-        let score = scorer.score(&design);
+    pub fn new(design: Design, score_of: impl FnOnce(&Design) -> Score) -> Self {
+        let score = score_of(&design);
         Self { best: (score, design.clone()), design, score, typical_loss: 0.0, strikes: Strikes::new() }
     }
 
@@ -66,7 +61,7 @@ impl Replica {
     pub fn run(
         &mut self,
         scope: &SearchScope,
-        scorer: &mut impl Scorer,
+        mut score_of: impl FnMut(&Design) -> Score,
         rng: &mut SeededRng,
         (tries, temperature): (u64, f64),
         is_done: impl Fn(Score) -> bool,
@@ -78,12 +73,13 @@ impl Replica {
             }
             // Small mutations are slow to fix a room that is far from the condition, so it sometimes tries a fresh one.
             let should_restart = !self.score.is_met() && rng.below(16) == 0;
-            let mut pattern = None;
-            match scope.sizes.filter(|_| should_restart && scope.makes_rooms) {
-                Some(sizes) => changed = Design::random(scope, sizes.draw(scope.cells_for_marks(), rng), rng),
-                None => pattern = self.draw_mutation(&mut changed, scope, rng),
-            }
-            let score = scorer.score(&changed);
+            let pattern = if should_restart && scope.makes_rooms {
+                changed = Design::of_random_size(scope, rng);
+                None
+            } else {
+                self.draw_mutation(&mut changed, scope, rng)
+            };
+            let score = score_of(&changed);
             if let Some(pattern) = pattern {
                 self.strikes.learn(pattern, self.score.loss_to(score) > 2.0 * self.typical_loss);
             }

@@ -13,7 +13,6 @@ use crate::base::value::{Type, Value};
 use crate::language::room::{Drawing, PLAIN_FLOOR, SymbolId, field_key};
 use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, Tiles, WALL};
-use crate::tools::generate::symbols::is_in;
 use crate::tools::generate::{Border, Domain, Sizes, VariedField, can_show_heading};
 
 /// The largest room that a search accepts. It makes no progress in larger ones, and holds many rooms at once.
@@ -28,7 +27,7 @@ pub(super) enum Mark {
     Field(ClassId),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct SearchScope {
     /// The sizes that a room may have, or `None` if each room keeps the size that it came with.
     pub(super) sizes: Option<Sizes>,
@@ -129,7 +128,7 @@ impl SearchScope {
     fn symbol_from(&mut self, first: usize, rule: &CheckedRule, text: &str) -> u32 {
         (first..self.symbols.len()).find(|&place| self.symbols[place] == text).unwrap_or_else(|| {
             self.symbols.push(text.to_owned());
-            self.is_wall.push(is_in(rule, text, WALL));
+            self.is_wall.push(rule.tiles.is_in(text, WALL));
             self.symbols.len() - 1
         }) as u32
     }
@@ -161,22 +160,29 @@ impl SearchScope {
             let is_unplaced = move |&class: &ClassId| {
                 ![FLOOR, WALL, START, GOAL].contains(&class)
                     && rule.tiles.plain_symbol(class).is_some()
-                    && !self.symbols.iter().any(|symbol| is_in(rule, symbol, class))
+                    && !self.symbols.iter().any(|symbol| rule.tiles.is_in(symbol, class))
             };
             (0..rule.tiles.classes.len()).filter(is_unplaced).map(|class| rule.tiles.classes[class].name.as_str())
         };
         rules.iter().flat_map(of_rule).collect()
     }
 
-    /// Recomputes `fields`. `marks` must include every mark that any room has.
-    pub(super) fn name_fields(&mut self, marks: &[Mark]) {
-        let placed =
-            [(START, "start"), (GOAL, "goal")].into_iter().filter(|(class, _)| marks.contains(&Mark::Field(*class)));
-        let others =
-            self.variables.iter().map(|variable| &*variable.name).chain(self.fixed.iter().map(|(name, _)| &**name));
-        self.fields =
-            ["grid"].into_iter().chain(placed.map(|(_, name)| name)).chain(others).map(str::to_owned).collect();
+    /// Recomputes `fields`. `given_marks` are the marks of the rooms that the search starts from.
+    pub(super) fn name_fields(&mut self, given_marks: &[Mark]) {
+        self.fields = vec!["grid".to_owned()];
+        for (class, name) in [(START, "start"), (GOAL, "goal")] {
+            if self.marks.contains(&Mark::Field(class)) || given_marks.contains(&Mark::Field(class)) {
+                self.fields.push(name.to_owned());
+            }
+        }
+        self.fields.extend(self.variables.iter().map(|variable| variable.name.clone()));
+        self.fields.extend(self.fixed.iter().map(|(name, _)| name.clone()));
     }
+}
+
+/// Checks that a search accepts rooms of this size.
+pub(super) fn check_area(size: Size) -> Result<(), String> {
+    if size.area() > MAX_CELLS { Err("a search takes rooms of up to 2^20 cells".to_owned()) } else { Ok(()) }
 }
 
 /// Returns the number of cells that these marks need. Only symbol marks need a cell to themselves.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::design::Design;
 use super::passed_over::PassedOver;
 use super::program::{ProgramFailure, UserProgram};
-use super::replica::{Replica, Score, Scorer};
+use super::replica::{Replica, Score};
 use super::scope::SearchScope;
 use super::shrink::{Effort, Property, shrink};
 use crate::base::error::Error;
@@ -45,7 +45,7 @@ pub(crate) struct Counterexample {
     pub failure: ProgramFailure,
 }
 
-/// Turns designs into tests. As a scorer, it rates a design by whether it makes a valid test.
+/// Turns designs into tests.
 struct TestMaker<'a> {
     stress: &'a Stress<'a>,
     worker: Worker<'a>,
@@ -57,9 +57,8 @@ impl TestMaker<'_> {
         let record = design.record(self.stress.scope, self.stress.job.settings.reading.origin.unwrap_or(0));
         self.stress.contest.test(&mut self.worker, &mut self.reader, &DatasetEntry::unplaced(record, Path::new("."), 0))
     }
-}
 
-impl Scorer for TestMaker<'_> {
+    /// Rates a design by whether it makes a valid test.
     fn score(&mut self, design: &Design) -> Score {
         match self.test(design) {
             Ok(_) => Score::Met(0.0),
@@ -98,15 +97,10 @@ impl<'a> Stress<'a> {
         };
         for first in (0..tries).step_by(BATCH as usize).take_while(|_| !self.job.settings.limits.is_cancelled()) {
             if let Some(counterexample) = self.first_failure(first..tries.min(first + BATCH), 0, size)? {
-                let mut property = ProgramFails { stress: self, maker: self.maker(), counterexample, error: None };
+                let mut property = ProgramFails { maker: self.maker(), counterexample, error: None };
                 let design = property.counterexample.design.clone();
-                shrink(
-                    self.scope,
-                    design,
-                    &mut property,
-                    SHRINKING,
-                    &mut SeededRng::with_stream(self.seed, 0, u64::MAX),
-                );
+                let rng = &mut SeededRng::with_stream(self.seed, 0, u64::MAX);
+                shrink(self.scope, design, &mut property, SHRINKING, rng);
                 return property.error.map_or(Ok(Some(property.counterexample)), Err);
             }
             progress(tries.min(first + BATCH));
@@ -129,10 +123,14 @@ impl<'a> Stress<'a> {
             let rng = &mut SeededRng::with_stream(self.seed, number, stream);
             let size = size(number, rng);
             let scope = &SearchScope { sizes: Some(Sizes::between(size, size)), ..self.scope.clone() };
-            let mut replica = Replica::new(Design::random(scope, size, rng), maker);
-            replica.run(scope, maker, rng, (MAX_MUTATIONS, TEMPERATURE), |score| {
-                score.is_met() || self.job.settings.limits.is_cancelled()
-            });
+            let mut replica = Replica::new(Design::random(scope, size, rng), |design| maker.score(design));
+            replica.run(
+                scope,
+                |design| maker.score(design),
+                rng,
+                (MAX_MUTATIONS, TEMPERATURE),
+                |score| score.is_met() || self.job.settings.limits.is_cancelled(),
+            );
             match maker.test(&replica.design) {
                 Ok(test) => return self.check(&replica.design, test).transpose(),
                 Err(NoTest::Unwanted(_)) => self.passed_over.add(None),
@@ -162,7 +160,6 @@ impl<'a> Stress<'a> {
 
 /// The property that the program fails on a room.
 struct ProgramFails<'a> {
-    stress: &'a Stress<'a>,
     maker: TestMaker<'a>,
     /// The last room for which the property held.
     counterexample: Counterexample,
@@ -181,12 +178,14 @@ impl ProgramFails<'_> {
 impl Property for ProgramFails<'_> {
     fn holds(&mut self, design: &Design) -> bool {
         let Ok(test) = self.maker.test(design) else { return false };
-        let result = self.stress.check(design, test);
-        self.unless_error(result).map(|counterexample| self.counterexample = counterexample).is_some()
+        let result = self.maker.stress.check(design, test);
+        let Some(counterexample) = self.unless_error(result) else { return false };
+        self.counterexample = counterexample;
+        true
     }
 
     fn find(&mut self, size: Size, _: &Design, more: usize) -> Option<Design> {
-        let result = self.stress.first_failure(0..TRIES_PER_SIZE, 1 + more as u64, |_, _| size);
+        let result = self.maker.stress.first_failure(0..TRIES_PER_SIZE, 1 + more as u64, |_, _| size);
         self.unless_error(result).map(|counterexample| counterexample.design)
     }
 }

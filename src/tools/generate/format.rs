@@ -37,16 +37,14 @@ impl RoomFormat {
     ) -> Result<(), String> {
         let Self::Grids(format) = self else { return Ok(()) };
         format.check_symbols(symbols)?;
-        fields.next().map_or(Ok(()), |field| {
-            Err(format!("a file of grids cannot hold the rooms' field {}; write a .csv or .yaml file", quoted(field)))
-        })
+        let Some(field) = fields.next() else { return Ok(()) };
+        Err(format!("a file of grids cannot hold the rooms' field {}; write a .csv or .yaml file", quoted(field)))
     }
 }
 
 /// Returns whether `symbol` is a start that can be replaced by an arrow with no other change in its meaning.
 pub(crate) fn can_show_heading(tiles: &Tiles, symbol: &str) -> bool {
-    let is_only_start = |symbol: &str| tiles.memberships(symbol).iter().map(|(class, _)| *class).eq([START]);
-    is_only_start(symbol) && ARROWS.into_iter().all(is_only_start)
+    tiles.is_only_in(symbol, START) && ARROWS.iter().all(|arrow| tiles.is_only_in(arrow, START))
 }
 
 /// Draws each start as an arrow, since a grid has no other place for the heading.

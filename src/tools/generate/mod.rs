@@ -112,11 +112,11 @@ impl Generator {
     /// Returns the bytes that precede the first room in a file of `count` rooms.
     pub fn header(&self, count: u64) -> Vec<u8> {
         let RoomFormat::Rows(format) = self.format else { return Vec::new() };
-        [
-            RowWriter::new(format, &self.names, false).header().as_slice(),
-            if count == 0 { format.no_rows() } else { b"" },
-        ]
-        .concat()
+        let mut header = RowWriter::new(format, &self.names, false).header();
+        if count == 0 {
+            header.extend(format.no_rows());
+        }
+        header
     }
 
     /// Returns the room's cells and its heading. `drawn` is its share of walls or loops, if that varies.
@@ -148,7 +148,7 @@ impl Generator {
     /// Makes the rooms at these positions, and returns their text.
     fn rooms(&self, positions: impl Iterator<Item = u64>) -> Result<Vec<u8>, String> {
         let Recipe { seed, sizes, marks, variables, tiles, needs_heading, .. } = &self.recipe;
-        let (mut levels, mut rows) = (Vec::new(), None);
+        let (mut levels, mut rows, all_tiles) = (Vec::new(), None, std::slice::from_ref(tiles));
         for position in positions {
             let mut rng = SeededRng::with_stream(*seed, position, VARIABLES_STREAM);
             let size = sizes.draw(marks.len(), &mut rng);
@@ -159,7 +159,7 @@ impl Generator {
                 room.map_err(|limit| self.limits.error(limit.into(), 0, Caller::CommandLine).to_string())?;
             match self.format {
                 RoomFormat::Rows(format) => {
-                    let grid = write_grid(&drawing, '/', std::slice::from_ref(tiles));
+                    let grid = write_grid(&drawing, '/', all_tiles);
                     let usual = [
                         Datum::Whole(position as i64 + 1),
                         Datum::Text(grid.into()),
@@ -173,12 +173,7 @@ impl Generator {
                     if *needs_heading {
                         show_heading(&mut drawing, tiles, heading);
                     }
-                    let level = format.level(
-                        &[(position + 1).to_string()],
-                        &drawing,
-                        &self.dialect,
-                        std::slice::from_ref(tiles),
-                    )?;
+                    let level = format.level(&[(position + 1).to_string()], &drawing, &self.dialect, all_tiles)?;
                     levels.extend(level.into_bytes());
                 }
             }

@@ -43,10 +43,10 @@ pub(super) fn maze(size: Size, loops: Decimal, rng: &mut SeededRng, budget: &Bud
         trail.push(size.index(next) as u32);
     }
     let has_two_sides = |at: i64, length: usize| at % 2 == 0 || at + 1 < length as i64;
-    for cell in size.cells().filter(|cell| {
-        (cell.row + cell.col) % 2 == 1 && has_two_sides(cell.row, size.rows) && has_two_sides(cell.col, size.cols)
-    }) {
-        walls[size.index(cell)] &= !rng.chance(loops);
+    for cell in size.cells() {
+        if (cell.row + cell.col) % 2 == 1 && has_two_sides(cell.row, size.rows) && has_two_sides(cell.col, size.cols) {
+            walls[size.index(cell)] &= !rng.chance(loops);
+        }
     }
     Ok(walls)
 }

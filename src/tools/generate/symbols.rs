@@ -5,7 +5,7 @@ use crate::language::rule::CheckedRule;
 use crate::language::rule::tiles::{ClassId, FLOOR, GOAL, START, WALL};
 
 pub(crate) fn is_in(rule: &CheckedRule, symbol: &str, class: ClassId) -> bool {
-    rule.tiles.memberships(symbol).iter().any(|(known, _)| *known == class)
+    rule.tiles.is_in(symbol, class)
 }
 
 /// Returns the rule's plain symbols for floor and for wall.
@@ -26,17 +26,9 @@ pub(crate) fn needed_marks(rule: &CheckedRule) -> impl Iterator<Item = ClassId> 
 
 /// Checks that every rule knows the symbol. `option` names its source in the error message.
 pub(crate) fn check_symbol(rules: &[&CheckedRule], option: &str, symbol: &str) -> Result<(), String> {
-    match rules.iter().find(|rule| !rule.tiles.knows(symbol)) {
-        Some(rule) => {
-            let advice = if rules.len() > 1 { "; `--tile` gives it one" } else { "" };
-            Err(format!(
-                "{option}: the symbol {} is in no tile class of {}{advice}",
-                quoted(symbol),
-                quoted(&rule.name)
-            ))
-        }
-        None => Ok(()),
-    }
+    let Some(rule) = rules.iter().find(|rule| !rule.tiles.knows(symbol)) else { return Ok(()) };
+    let advice = if rules.len() > 1 { "; `--tile` gives it one" } else { "" };
+    Err(format!("{option}: the symbol {} is in no tile class of {}{advice}", quoted(symbol), quoted(&rule.name)))
 }
 
 /// Splits an option's text into symbols. Each character is a symbol, unless commas separate longer ones.
@@ -56,6 +48,8 @@ pub(crate) fn symbols_of(rules: &[&CheckedRule], option: &str, text: &str) -> Re
     if symbols.is_empty() && !text.is_empty() {
         return Err(format!("{option} has commas but no symbol"));
     }
-    symbols.iter().try_for_each(|symbol| check_symbol(rules, option, symbol))?;
+    for symbol in &symbols {
+        check_symbol(rules, option, symbol)?;
+    }
     Ok(symbols)
 }

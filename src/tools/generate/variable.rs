@@ -131,14 +131,9 @@ impl VariedField {
 
     /// Formats a value as a dataset spells it.
     pub fn spell(&self, value: &Value) -> String {
-        let Value::List(items) = value else { return value.to_string() };
-        match &self.varies {
-            Domain::Plan(words) => {
-                let gap = if words.iter().all(|word| word.chars().count() == 1) { "" } else { " " };
-                items.iter().map(|place| &*words[place.whole() as usize]).collect::<Vec<_>>().join(gap)
-            }
-            _ => value.to_string(),
-        }
+        let (Domain::Plan(words), Value::List(items)) = (&self.varies, value) else { return value.to_string() };
+        let gap = if words.iter().all(|word| word.chars().count() == 1) { "" } else { " " };
+        items.iter().map(|place| &*words[place.whole() as usize]).collect::<Vec<_>>().join(gap)
     }
 }
 

@@ -24,14 +24,10 @@ pub(super) fn round_numbers() -> impl Iterator<Item = i128> + Clone {
     (0..38).map(|power| 10i128.pow(power)).flat_map(|power| [power, 2 * power, 5 * power])
 }
 
-/// Formats a number for an axis, in scientific notation if it is long and that is shorter.
+/// Formats a number for an axis, in scientific notation if it is long and that is no longer.
 pub(super) fn short(number: Decimal) -> String {
-    let (plain, value) = (number.to_string(), number.to_f64());
-    if plain.len() > 6 {
-        [format!("{value:e}"), plain].into_iter().min_by_key(String::len).unwrap_or_default()
-    } else {
-        plain
-    }
+    let (plain, scientific) = (number.to_string(), format!("{:e}", number.to_f64()));
+    if plain.len() > 6 && scientific.len() <= plain.len() { scientific } else { plain }
 }
 
 /// Keeps the ticks, from left to right, whose labels neither overlap the previous label nor overrun the chart.

@@ -28,25 +28,25 @@ pub(super) struct ExampleRenderer<'a, 'j> {
 }
 
 /// Formats a room's id. A shortened id may not be unique, so the room's position in the dataset follows it.
-fn name(exhibit: &ExampleRoom) -> Markup {
-    let id = printable(&exhibit.id);
-    html! { span.id { (abridged(&id, MAX_ID_LENGTH)) } @if id.len() > MAX_ID_LENGTH { " (number " (exhibit.position + 1) ")" } }
+fn name(example: &ExampleRoom) -> Markup {
+    let id = printable(&example.id);
+    html! { span.id { (abridged(&id, MAX_ID_LENGTH)) } @if id.len() > MAX_ID_LENGTH { " (number " (example.position + 1) ")" } }
 }
 
 impl ExampleRenderer<'_, '_> {
     /// Draws each category of examples under its heading, in about `bytes` at most. No room is drawn twice.
-    pub fn shelves(&mut self, gallery: &Gallery, bytes: usize) -> Markup {
+    pub fn categories(&mut self, gallery: &Gallery, bytes: usize) -> Markup {
         let (mut shown, mut chosen, mut repeats) = (BTreeSet::new(), Vec::new(), Vec::new());
-        for shelf in Category::ALL {
+        for category in Category::ALL {
             let (mut new, mut again) = (Vec::new(), Vec::new());
-            for exhibit in gallery.shelf(shelf) {
+            for example in gallery.shelf(category) {
                 if new.len() == ROOMS_PER_CATEGORY {
                     break;
                 }
-                if shown.insert(exhibit.position) {
-                    new.push(exhibit);
+                if shown.insert(example.position) {
+                    new.push(example);
                 } else {
-                    again.push(name(exhibit));
+                    again.push(name(example));
                 }
             }
             chosen.push(new);
@@ -55,17 +55,16 @@ impl ExampleRenderer<'_, '_> {
         let (mut cards, mut bytes_left) = (Category::ALL.map(|_| Vec::new()), bytes.saturating_sub(SPARE_BYTES));
         // Each category gets its first room before any gets its second.
         for rank in 0..ROOMS_PER_CATEGORY {
-            for (cards, exhibit) in
-                cards.iter_mut().zip(&chosen).filter_map(|(cards, rooms)| Some((cards, rooms.get(rank)?)))
-            {
-                let card = self.card(exhibit, bytes_left);
+            for (cards, rooms) in cards.iter_mut().zip(&chosen) {
+                let Some(example) = rooms.get(rank) else { continue };
+                let card = self.card(example, bytes_left);
                 bytes_left = bytes_left.saturating_sub(card.0.len());
                 cards.push(card);
             }
         }
         html! {
-            @for ((shelf, cards), repeats) in Category::ALL.iter().zip(&cards).zip(&repeats).filter(|((_, cards), repeats)| cards.len() + repeats.len() > 0) {
-                @let (title, meaning) = self.heading(*shelf);
+            @for ((category, cards), repeats) in Category::ALL.iter().zip(&cards).zip(&repeats).filter(|((_, cards), repeats)| cards.len() + repeats.len() > 0) {
+                @let (title, meaning) = self.heading(*category);
                 h2 { (title) }
                 p.muted { (meaning) }
                 @if !repeats.is_empty() { p.repeats { "These rank here too, and are drawn above: " @for (at, name) in repeats.iter().enumerate() { @if at > 0 { ", " } "room " (name) } "." } }
@@ -74,11 +73,11 @@ impl ExampleRenderer<'_, '_> {
         }
     }
 
-    fn heading(&self, shelf: Category) -> (&'static str, String) {
+    fn heading(&self, category: Category) -> (&'static str, String) {
         let (measure, is_comparison) = (self.measure, self.labels.len() > 1);
         let under = if is_comparison { format!(" under {}", self.labels[0]) } else { String::new() };
         let ranked = |end: &str| format!("The rooms with the {end} {measure}{under}.");
-        match shelf {
+        match category {
             Category::Different => (
                 "Most different",
                 "First where the outcomes differ, and then by the gap between the answers.".to_owned(),
@@ -95,14 +94,14 @@ impl ExampleRenderer<'_, '_> {
         }
     }
 
-    fn card(&mut self, exhibit: &ExampleRoom, bytes: usize) -> Markup {
-        let title = html! { h3 { "Room " (name(exhibit)) } };
+    fn card(&mut self, example: &ExampleRoom, bytes: usize) -> Markup {
+        let title = html! { h3 { "Room " (name(example)) } };
         let left_out = || html! { article { (title) p.muted.left-out { "It is left out, to keep this page under 2 MB. " code { "roomwalk show" } " draws it." } } };
-        let Some(entry) = exhibit.entry.as_ref().filter(|_| exhibit.cells <= MAX_CELLS && bytes > 0) else {
+        let Some(entry) = example.entry.as_ref().filter(|_| example.cells <= MAX_CELLS && bytes > 0) else {
             return left_out();
         };
-        let mut traces: Vec<_> = (exhibit.variants.iter())
-            .map(|&variant| self.worker.trace(variant, &entry.at(exhibit.position), Some(MAX_STEPS[0])))
+        let mut traces: Vec<_> = (example.variants.iter())
+            .map(|&variant| self.worker.trace(variant, &entry.at(example.position), Some(MAX_STEPS[0])))
             .collect();
         let card = |steps: usize| {
             for trace in traces.iter_mut().flatten() {
@@ -115,9 +114,9 @@ impl ExampleRenderer<'_, '_> {
                         button.farther type="button" aria-label="Zoom out" { "−" }
                         button.open type="button" { "Open large" }
                     } }
-                    @if exhibit.variants.len() < self.labels.len() { p.muted { "Under the first variant, and those with the least and the greatest answer." } }
+                    @if example.variants.len() < self.labels.len() { p.muted { "Under the first variant, and those with the least and the greatest answer." } }
                     .runs {
-                        @for (trace, label) in traces.iter().zip(exhibit.variants.iter().map(|&variant| &self.labels[variant])) {
+                        @for (trace, label) in traces.iter().zip(example.variants.iter().map(|&variant| &self.labels[variant])) {
                             @match trace {
                                 Ok(trace) => (self.figure(trace, label)),
                                 Err(cause) => p.muted { (label) ": " (brief(&cause.without_folders().to_string(), 400)) },
@@ -134,9 +133,9 @@ impl ExampleRenderer<'_, '_> {
         let (answer, last) = (&trace.answer, trace.moments.len() - 1);
         let scene = Scene::new(trace, Some(last).filter(|&last| last > 0), None).with_start_outlines();
         let mut parts = vec![answer.outcome.name().to_owned()];
-        parts.extend(
-            answer.steps.zip(answer.cost).map(|(steps, cost)| format!("{}, cost {cost}", counted(steps, "step"))),
-        );
+        if let (Some(steps), Some(cost)) = (answer.steps, answer.cost) {
+            parts.push(format!("{}, cost {cost}", counted(steps, "step")));
+        }
         if let Some(success) = answer.success() {
             parts.push(format!("success {success}"));
             parts.extend(answer.cost.map(|cost| format!("expected cost {cost}")));

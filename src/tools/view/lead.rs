@@ -46,8 +46,8 @@ impl SummarySection<'_> {
     fn table(&self, Standings { columns, labels, lines }: &Standings) -> Markup {
         let is_best = |line: &SummaryLine| {
             let rivals = self.table.by_group().nth(line.group).unwrap_or_default();
-            let mean = |line| self.table.standing(line).0;
-            rivals.len() > 1 && line.shared > 0 && rivals.iter().all(|rival| mean(rival) >= self.table.standing(line).0)
+            let mean = |line: &SummaryLine| self.table.standing(line).0;
+            rivals.len() > 1 && line.shared > 0 && rivals.iter().all(|rival| mean(rival) >= mean(line))
         };
         html! {
             .scrolled tabindex="0" { table #summary {
@@ -167,19 +167,15 @@ impl SummarySection<'_> {
                 (means.saturating_add(mean.unwrap_or(0)), losses - i128::from(wins.0))
             })
         });
-        let mut taken = vec![0; variants.rules.len()];
-        let rank = |line: ((usize, String), Vec<usize>)| {
-            taken[line.0.0] += 1;
-            (taken[line.0.0], line)
-        };
-        let mut ranked: Vec<_> = all.into_iter().map(rank).collect();
-        ranked.sort_by_key(|(rank, _)| *rank);
+        let (mut taken, mut ranked) = (vec![0; variants.rules.len()], Vec::new());
+        for ((rule, others), members) in all {
+            taken[rule] += 1;
+            ranked.push((taken[rule], self.job.rules[rule].label.clone() + &others, members));
+        }
+        ranked.sort_by_key(|(rank, ..)| *rank);
         ranked.truncate(MAX_LINES);
-        ranked.sort_by_key(|(_, (_, members))| members[0]);
-        let labelled = |(_, ((rule, others), members)): (_, ((usize, String), _))| {
-            (self.job.rules[rule].label.clone() + &others, members)
-        };
-        (ranked.into_iter().map(labelled).collect(), count)
+        ranked.sort_by_key(|(.., members)| members[0]);
+        (ranked.into_iter().map(|(_, label, members)| (label, members)).collect(), count)
     }
 }
 

@@ -48,8 +48,8 @@ pub(super) const BRIDGES: [(&[[i64; 2]], &str); 3] = [
 pub(super) fn of_class(trace: &Trace, class: ClassId, opacity: u8) -> Colour {
     let named = NAMED.iter().find(|(name, _)| *name == trace.classes[class].0 || class == WALL && *name == "wall");
     let is_unnamed = |(own, _): &&(String, _)| NAMED.iter().all(|(name, _)| name != own);
-    let turn = trace.classes.iter().take(class).skip(VISITED + 1).filter(is_unnamed).count();
-    let [red, green, blue] = named.map_or(HUES[turn % HUES.len()], |(_, hue)| *hue);
+    let unnamed_before = trace.classes.iter().take(class).skip(VISITED + 1).filter(is_unnamed).count();
+    let [red, green, blue] = named.map_or(HUES[unnamed_before % HUES.len()], |(_, hue)| *hue);
     [red, green, blue, opacity]
 }
 

@@ -44,11 +44,9 @@ impl RoomPicture {
         entry: &DatasetEntry,
         view: PictureOptions,
     ) -> Result<Self, Error> {
-        let (engine, option) =
-            (&worker.engines[0], |name: &str| worker.job.settings.reading.caller.words("--", "").to_owned() + name);
-        let (at_option, heat_option) = (option("at"), option("heat"));
+        let dashes = worker.job.settings.reading.caller.words("--", "");
         if let Some(measure) = view.heat {
-            measure.suits(engine.rule()).map_err(|why| Error::Option(format!("{heat_option}: {why}")))?;
+            measure.suits(worker.engines[0].rule()).map_err(|why| Error::Option(format!("{dashes}heat: {why}")))?;
         }
         // A heat map of values needs the arrows to show the policy that achieves those values.
         worker.engines[0].loaded.wanted.value |= view.heat == Some(HeatMeasure::Value);
@@ -60,10 +58,7 @@ impl RoomPicture {
         let at = match view.at {
             Some(at) if at != u64::MAX && at > last as u64 => {
                 let has = if trace.answer.steps > Some(last as u64) { "is drawn only for" } else { "has" };
-                return Err(Error::Option(format!(
-                    "{at_option} {at}: this run {has} {}",
-                    counted(last as u64, "step")
-                )));
+                return Err(Error::Option(format!("{dashes}at {at}: this run {has} {}", counted(last as u64, "step"))));
             }
             at => at.map(|at| at.min(last as u64) as usize),
         };

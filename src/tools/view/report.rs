@@ -126,23 +126,23 @@ fn listed_plainly(values: &[String]) -> String {
     values.join(if values.iter().any(|value| value.contains(',')) { " / " } else { ", " })
 }
 
-pub(crate) fn report(ran: &FinishedRun, totals: &Totals, table: &SummaryTable) -> String {
-    let lead = SummarySection { job: ran.job, table }.markup();
-    let without_gallery = page(ran, totals, &lead, html! {}).len();
-    let measure = match ran.measure(0) {
+pub(crate) fn report(run: &FinishedRun, totals: &Totals, table: &SummaryTable) -> String {
+    let lead = SummarySection { job: run.job, table }.markup();
+    let without_gallery = page(run, totals, &lead, html! {}).len();
+    let measure = match run.measure(0) {
         "success" => "risk of failing, and then expected cost",
         "cells" => "number of cells reached",
         cost => cost,
     };
-    let mut renderer = ExampleRenderer { worker: Worker::new(ran.job, ran.layout), labels: &ran.labels(), measure };
-    page(ran, totals, &lead, renderer.shelves(&totals.gallery, MAX_BYTES.saturating_sub(without_gallery)))
+    let mut renderer = ExampleRenderer { worker: Worker::new(run.job, run.layout), labels: &run.labels(), measure };
+    page(run, totals, &lead, renderer.categories(&totals.gallery, MAX_BYTES.saturating_sub(without_gallery)))
 }
 
-fn page(ran: &FinishedRun, Totals { summary, gallery, .. }: &Totals, lead: &Markup, shelves: Markup) -> String {
-    let (labels, variants) = (&ran.rule_labels(), &ran.labels());
-    let (title, is_comparison) = (brief(&ran.job.labels().join(" against "), 200), labels.len() > 1);
+fn page(run: &FinishedRun, Totals { summary, gallery, .. }: &Totals, lead: &Markup, examples: Markup) -> String {
+    let (labels, variants) = (&run.rule_labels(), &run.labels());
+    let (title, is_comparison) = (brief(&run.job.labels().join(" against "), 200), labels.len() > 1);
     let listed_rules = &labels[..labels.len().min(MAX_RULES)];
-    let names: Vec<_> = ran.datasets.iter().map(|path| file_name(path)).collect();
+    let names: Vec<_> = run.datasets.iter().map(|path| file_name(path)).collect();
     let page = html! {
         (DOCTYPE)
         html.roomwalk lang="en" {
@@ -155,11 +155,11 @@ fn page(ran: &FinishedRun, Totals { summary, gallery, .. }: &Totals, lead: &Mark
             body {
                 h1 { (printable(&title)) }
                 p.muted { (counted(summary.rooms, "room")) " from " (brief(&names.join(", "), 300)) }
-                @if let [rule] = ran.job.rules()[..] { p { (brief(&rule.about, 1000)) } }
+                @if let [rule] = run.job.rules()[..] { p { (brief(&rule.about, 1000)) } }
                 (lead)
 
                 h2 { "What ran" }
-                (what_ran(ran, listed_rules))
+                (what_ran(run, listed_rules))
                 @if listed_rules.len() < labels.len() { p.muted { "From here on, only the first " (MAX_RULES) " rules are listed." } }
                 @if variants.len() > 1 { p { @if variants.len() > labels.len() { "The variants" } @else { "The rules" } " differ on " strong { (counted(summary.differing, "room")) } "." } }
                 @if summary.checked > 0 { p { (grouped(summary.checked - summary.missed)) " of " (grouped(summary.checked)) " were as expected." } }
@@ -168,14 +168,14 @@ fn page(ran: &FinishedRun, Totals { summary, gallery, .. }: &Totals, lead: &Mark
                 h2 { "Outcomes" }
                 .columns { @for (rule, label) in listed_rules.iter().enumerate() { div { @if is_comparison { h3 { (label) } } (outcomes(summary, rule)) } } }
                 @if variants.len() > labels.len() { p.muted { "A room counts once for each variant of a rule." } }
-                (spreads(ran, gallery, variants, "Success", "success"))
-                (spreads(ran, gallery, variants, "Cost", "cost"))
-                (spreads(ran, gallery, variants, "Cells reached", "cells"))
+                (spreads(run, gallery, variants, "Success", "success"))
+                (spreads(run, gallery, variants, "Cost", "cost"))
+                (spreads(run, gallery, variants, "Cells reached", "cells"))
                 @if summary.unanswered > 0 { h2 { "Errors, by cause" } (errors(summary, labels)) }
-                (shelves)
+                (examples)
 
                 h2 { @if is_comparison { "The rules" } @else { "The rule" } }
-                @for (rule, label) in ran.job.rules().iter().zip(listed_rules) {
+                @for (rule, label) in run.job.rules().iter().zip(listed_rules) {
                     details open[!is_comparison] {
                         summary { (label) ", from " (brief(&file_name(Path::new(&rule.source.file)), 100)) }
                         @if !rule.params.is_empty() { p.muted { "Its params here are the defaults; those that ran are under “What ran”." } }
@@ -189,13 +189,13 @@ fn page(ran: &FinishedRun, Totals { summary, gallery, .. }: &Totals, lead: &Mark
     page.into_string()
 }
 
-fn what_ran(ran: &FinishedRun, labels: &[String]) -> Markup {
+fn what_ran(run: &FinishedRun, labels: &[String]) -> Markup {
     html! {
         ul #ran {
-            @for (params, label) in labels.iter().enumerate().map(|(rule, label)| (ran.params(rule), label)).filter(|(params, _)| !params.is_empty()) {
+            @for (params, label) in labels.iter().enumerate().map(|(rule, label)| (run.params(rule), label)).filter(|(params, _)| !params.is_empty()) {
                 li { @if labels.len() > 1 { (label) ", with " } @else { "With " } (brief(&params.join("; "), 1000)) }
             }
-            @for flag in ran.flags().iter().take(50) { li { code { (brief(&printable(flag), 500)) } } }
+            @for flag in run.flags().iter().take(50) { li { code { (brief(&printable(flag), 500)) } } }
         }
     }
 }
@@ -218,8 +218,8 @@ fn outcomes(summary: &Summary, rule: usize) -> Markup {
 }
 
 /// Draws the histograms and room-by-room comparisons of the variants that have this measure.
-fn spreads(ran: &FinishedRun, gallery: &Gallery, labels: &[String], title: &str, measure: &str) -> Markup {
-    let rules: Vec<_> = (0..gallery.spreads.len()).filter(|&rule| ran.measure(rule) == measure).collect();
+fn spreads(run: &FinishedRun, gallery: &Gallery, labels: &[String], title: &str, measure: &str) -> Markup {
+    let rules: Vec<_> = (0..gallery.spreads.len()).filter(|&rule| run.measure(rule) == measure).collect();
     let (histograms, are_shared) =
         charts::histograms(&rules.iter().map(|&rule| &gallery.spreads[rule].counts).collect::<Vec<_>>(), measure);
     html! {

@@ -63,12 +63,10 @@ impl<'a> Scene<'a> {
     /// Builds the scene. `at` must be a step that the trace has.
     pub fn new(trace: &'a Trace, at: Option<usize>, heat: Option<&'a Heat>) -> Self {
         let pieces = pieces_after(trace, at.unwrap_or(0));
-        let last = if at.is_none() { pieces_after(trace, trace.moments.len() - 1) } else { pieces.clone() };
-        let moved = |(mut last, first): (Pieces, &Pieces)| {
-            last.retain(|cell, _| !first.contains_key(cell));
-            last
-        };
-        let ghosts = last.into_iter().zip(&pieces).map(moved).collect();
+        let mut ghosts = if at.is_none() { pieces_after(trace, trace.moments.len() - 1) } else { pieces.clone() };
+        for (ghosts, pieces) in ghosts.iter_mut().zip(&pieces) {
+            ghosts.retain(|cell, _| !pieces.contains_key(cell));
+        }
         let mut counts = vec![0; trace.appearances.len()];
         for &symbol in &trace.cells {
             counts[symbol as usize] += 1;
@@ -133,15 +131,16 @@ impl<'a> Scene<'a> {
         let trace = self.trace;
         let class = |drawn, class: ClassId| {
             let (name, symbols) = &trace.classes[class];
-            let range = self
-                .tiles
-                .get(&class)
-                .and_then(|coverage| coverage.values)
-                .filter(|_| symbols.len() > MAX_SYMBOLS_IN_KEY);
-            let listed = || {
-                symbols.iter().take(MAX_SYMBOLS_IN_KEY).map(|symbol| printable(symbol)).collect::<Vec<_>>().join(" ")
+            let symbols = match self.tiles.get(&class).and_then(|coverage| coverage.values) {
+                Some((low, high)) if symbols.len() > MAX_SYMBOLS_IN_KEY => format!("{low} to {high}"),
+                _ => symbols
+                    .iter()
+                    .take(MAX_SYMBOLS_IN_KEY)
+                    .map(|symbol| printable(symbol))
+                    .collect::<Vec<_>>()
+                    .join(" "),
             };
-            (drawn, name.clone(), range.map_or_else(listed, |(low, high)| format!("{low} to {high}")))
+            (drawn, name.clone(), symbols)
         };
         let named = |drawn, name: &str| (drawn, name.to_owned(), String::new());
         let mut key = Vec::new();
@@ -196,16 +195,11 @@ impl<'a> Scene<'a> {
                 format!("{}, which no state has", heat.measure.name())
             };
             key.push(named(KeyEntry::Heat, &name));
-        }
-        if let Some(heat) = self.heat
-            && trace
-                .size
-                .cells()
-                .zip(&heat.cells)
-                .any(|(cell, number)| number.is_none() && trace.appearance(cell) != Appearance::Wall)
-        {
-            let or_else = if heat.measure == HeatMeasure::ToGoal { ", or no way on" } else { "" };
-            key.push(named(KeyEntry::NoHeat, &format!("no number: never stood on{or_else}")));
+            let mut cells = trace.size.cells().zip(&heat.cells);
+            if cells.any(|(cell, number)| number.is_none() && trace.appearance(cell) != Appearance::Wall) {
+                let or_else = if heat.measure == HeatMeasure::ToGoal { ", or no way on" } else { "" };
+                key.push(named(KeyEntry::NoHeat, &format!("no number: never stood on{or_else}")));
+            }
         }
         key
     }

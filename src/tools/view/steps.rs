@@ -14,12 +14,11 @@ pub(super) fn steps(trace: &Trace) -> String {
     } else {
         let width =
             trace.moments.iter().map(|moment| moment.label.width()).max().unwrap_or(0).clamp("(start)".len(), 60);
-        let line = |(step, moment): (usize, &TraceStep)| {
+        for (step, moment) in trace.moments.iter().enumerate() {
             let label: &str = if step == 0 { "(start)" } else { &moment.label };
             let gap = " ".repeat(width.saturating_sub(label.width()));
-            format!("{step:>4}  {label}{gap}  {}", state(trace, moment))
-        };
-        lines.extend(trace.moments.iter().enumerate().map(line));
+            lines.push(format!("{step:>4}  {label}{gap}  {}", state(trace, moment)));
+        }
     }
     if !trace.dead_end.is_empty() {
         lines.push("no action applies:".to_owned());
@@ -35,11 +34,11 @@ fn state(trace: &Trace, moment: &TraceStep) -> String {
     }
     parts.extend(trace.vars.iter().zip(&moment.vars).map(|(name, value)| format!("{name} = {value}")));
     parts.push(format!("cost {}", moment.cost));
-    parts.extend(moment.changes.iter().take(MAX_CHANGES).map(|&(layer, cell, value)| {
+    for &(layer, cell, value) in moment.changes.iter().take(MAX_CHANGES) {
         let (layer, verb) = (&trace.layers[layer], if value.is_some() { "marked" } else { "cleared" });
         let label = value.and_then(|value| layer.label(value)).map_or_else(String::new, |label| format!(" = {label}"));
-        format!("{verb} {} at {}{label}", trace.classes[layer.class].0, cell.shown(trace.origin))
-    }));
+        parts.push(format!("{verb} {} at {}{label}", trace.classes[layer.class].0, cell.shown(trace.origin)));
+    }
     if moment.changes.len() > MAX_CHANGES {
         parts.push("…".to_owned());
     }

@@ -73,10 +73,10 @@ fn pieces(scene: &Scene, place: usize, cells: &Pieces, is_ghost: bool) -> Markup
     for (cell, &value) in cells {
         outline += &format!("M{} {}{}", cell.col, cell.row, looks::shape(scene.trace, place));
         let is_alike = |&[dy, dx]: &[i64; 2]| cells.get(&cell.plus(Offset { dy, dx })) == Some(&value);
-        for (_, bridge) in
-            looks::BRIDGES.iter().filter(|(others, _)| !is_ghost && layer.is_body(value) && others.iter().all(is_alike))
-        {
-            outline += &format!("M{} {}{bridge}", cell.col, cell.row);
+        for (others, bridge) in looks::BRIDGES {
+            if !is_ghost && layer.is_body(value) && others.iter().all(is_alike) {
+                outline += &format!("M{} {}{bridge}", cell.col, cell.row);
+            }
         }
     }
     html! {

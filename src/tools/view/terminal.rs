@@ -153,31 +153,28 @@ fn key(scene: &Scene) -> String {
 /// Lists the symbols that are drawn for a class, which may be fewer than the room has.
 fn tile_symbols(scene: &Scene, wanted: usize) -> String {
     let trace = scene.trace;
-    let in_room =
-        trace.symbols.iter().zip(&trace.appearances).filter(|(text, _)| trace.classes[wanted].1.contains(text));
-    let mut drawn: Vec<_> = in_room
-        .filter_map(|(_, appearance)| match *appearance {
-            Appearance::Tile { symbol, class, value } if class == wanted => {
-                Some((value, shown(&trace.symbols[symbol as usize])))
-            }
-            _ => None,
-        })
-        .collect();
-    drawn.sort();
+    let mut drawn = Vec::new();
+    for (text, &appearance) in trace.symbols.iter().zip(&trace.appearances) {
+        if let Appearance::Tile { symbol, class, value } = appearance
+            && class == wanted
+            && trace.classes[wanted].1.contains(text)
+        {
+            drawn.push((value, shown(&trace.symbols[symbol as usize])));
+        }
+    }
     abridged(drawn)
 }
 
 /// Lists the symbols that a layer's cells are drawn as.
 fn piece_symbols(scene: &Scene, layer: usize) -> String {
     let label = |&value: &i64| Some((value, shown(&scene.trace.layers[layer].label(value)?)));
-    let mut drawn: Vec<_> = scene.pieces[layer].values().filter_map(label).collect();
-    drawn.sort();
+    let drawn: Vec<_> = scene.pieces[layer].values().filter_map(label).collect();
     if drawn.is_empty() { piece(scene, layer) } else { abridged(drawn) }
 }
 
-/// Joins symbols, which must be sorted by their values. If there are more than six, it gives only the first and the
-/// last.
-fn abridged<V: PartialEq>(mut drawn: Vec<(V, String)>) -> String {
+/// Joins symbols in order of their values. If there are more than six, it gives only the first and the last.
+fn abridged<V: Ord>(mut drawn: Vec<(V, String)>) -> String {
+    drawn.sort();
     drawn.dedup();
     match &drawn[..] {
         [(_, first), _, _, _, _, _, .., (_, last)] => format!("{first}…{last}"),

@@ -32,21 +32,13 @@ impl Window {
         let (rows, cols) =
             (along(trace.size.rows, max_rows, |cell| cell.row), along(trace.size.cols, max_cols, |cell| cell.col));
         let mut window = Self { rows, cols, note: None };
-        let shown = |range: &Range<i64>| format!("{} to {}", range.start + trace.origin, range.end - 1 + trace.origin);
-        let is_cropped = window.cells().count() < trace.size.area();
-        let leaves = if moments.iter().all(|moment| window.contains(moment.pose.cell)) {
-            ""
-        } else {
-            "; the path goes beyond them"
-        };
-        window.note = is_cropped.then(|| {
-            format!(
-                "cropped to rows {} and columns {} of {}{leaves}",
-                shown(&window.rows),
-                shown(&window.cols),
-                trace.size
-            )
-        });
+        if window.cells().count() < trace.size.area() {
+            let [rows, cols] = [&window.rows, &window.cols]
+                .map(|range| format!("{} to {}", range.start + trace.origin, range.end - 1 + trace.origin));
+            let holds_path = moments.iter().all(|moment| window.contains(moment.pose.cell));
+            let beyond = if holds_path { "" } else { "; the path goes beyond them" };
+            window.note = Some(format!("cropped to rows {rows} and columns {cols} of {}{beyond}", trace.size));
+        }
         window
     }
 
