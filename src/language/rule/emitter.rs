@@ -37,7 +37,7 @@ impl<'c, 'a> Emitter<'c, 'a> {
             has_agent,
             is_in_each: false,
             locals: 0,
-loop_depth: 0,
+            loop_depth: 0,
             code: Vec::new(),
             changed_classes: Vec::new(),
         }
@@ -77,7 +77,7 @@ loop_depth: 0,
         if self.loop_depth == MAX_DEPTH {
             self.checker.reader.report(super::syntax::too_deep(entry.span));
         }
-self.loop_depth += 1;
+        self.loop_depth += 1;
         let values = self.choice_values(entry.value);
         self.declare_local(entry.name, entry.span, values.as_ref().map(|(_, of_type)| *of_type).ok());
         // The name is marked as used, because it is legitimate for a name only to repeat the action.
