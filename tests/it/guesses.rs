@@ -39,6 +39,15 @@ fn symbols_that_cannot_be_meant_otherwise_may_mix() {
 }
 
 #[test]
+fn nested_data_that_is_no_grid_is_not_read_as_text() {
+    for nested in [r#"[[["S"]]]"#, r#"[["S", ["G"]]]"#, r#"{"S": "G"}"#, "[[[0 1]\n  [1 0]]]"] {
+        let done = grid(&format!("\"{}\"", nested.replace('"', "\"\"")), "--unknown floor");
+        assert!(done.column("error")[0].contains("more than two deep"), "{nested}: {:?}", done.column("error"));
+    }
+    grid("[[[SG", "--tile 'floor=['").assert_column("steps", &["1"]);
+}
+
+#[test]
 fn every_command_refuses_what_run_refuses() {
     let scratch = Scratch::new();
     scratch.write("rooms.csv", "grid,goal_heading,longets\n>...G,east,1\n");

@@ -54,7 +54,9 @@ fn a_nesting_bomb() {
         for depth in [100, 2_000_000] {
             let closing = if opening == "[" { "]" } else { "}" };
             let content = format!("{{\"grid\": {}1{}}}", opening.repeat(depth), closing.repeat(depth));
-            assert_file_refused(file, content, 2, "64 deep");
+            // JSON is scanned without recursion, so it needs no limit, and only the room is refused.
+            let (code, cause) = if file == "r.json" { (1, "more than two deep") } else { (2, "64 deep") };
+            assert_file_refused(file, content, code, cause);
         }
     }
     assert_file_refused("r.yaml", "- ".repeat(100_000), 2, "64 deep");

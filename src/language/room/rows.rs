@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde::de::IgnoredAny;
+
 use super::drawing::{Drawing, ragged};
 use super::list::{self, ListItem};
 use super::options::{Alphabet, CellSyntax, GridOptions};
@@ -117,7 +119,7 @@ impl<'a> SplitGrid<'a> {
 
     /// Splits the text into rows, chooses how to split those into cells, and measures the result.
     fn cut(text: &'a str, options: &GridOptions, alphabet: &impl Alphabet) -> Result<Self, RoomError> {
-        let listed = match listed_rows(text, alphabet) {
+        let listed = match listed_rows(text, alphabet)? {
             None if options.cells != Some(CellSyntax::Chars) => table::rows(text, options, alphabet)?,
             listed => listed,
         };
@@ -263,14 +265,23 @@ fn is_abridged(rows: &[ListItem]) -> bool {
     })
 }
 
-fn listed_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Option<Vec<ListItem<'a>>> {
+/// Returns the rows of a grid that is written as a list, or `None` if it is written as plain text.
+fn listed_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Result<Option<Vec<ListItem<'a>>>, RoomError> {
     let opening = text.trim_start();
     let bracket_is_tile = opening.get(..1).is_some_and(|bracket| alphabet.is_tile(bracket));
     let is_quote = opening.starts_with(['"', '\'']);
     if bracket_is_tile && (is_quote || !opening.contains(['"', '\'', ','])) {
-        return None;
+        return Ok(None);
     }
-    list::parse(text)
+    let rows = list::parse(text);
+    // Other structured data must not be read as plain text, with a cell for each of its brackets and commas.
+    let is_json = || opening.starts_with(['[', '{']) && serde_json::from_str::<IgnoredAny>(text).is_ok();
+    if rows.is_none() && !bracket_is_tile && (opening.starts_with("[[[") || is_json()) {
+        return Err(RoomErrorKind::Grid
+            .error("the grid is a map, or has lists nested more than two deep")
+            .remedy("write it as a list of rows, each of which is a text or a list of cells"));
+    }
+    Ok(rows)
 }
 
 fn text_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Vec<ListItem<'a>> {
