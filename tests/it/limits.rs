@@ -50,12 +50,16 @@ fn an_alias_bomb() {
 
 #[test]
 fn a_nesting_bomb() {
-    for (file, opening) in [("r.yaml", "["), ("r.yaml", "{a: "), ("r.json", "["), ("r.json", "{\"a\":")] {
+    // JSON is scanned without recursion, so it needs no limit on depth. It is refused because it holds no grid.
+    for (file, opening, code, cause) in [
+        ("r.yaml", "[", 2, "64 deep"),
+        ("r.yaml", "{a: ", 2, "64 deep"),
+        ("r.json", "[", 1, "more than two deep"),
+        ("r.json", "{\"a\":", 2, "column by column"),
+    ] {
         for depth in [100, 2_000_000] {
             let closing = if opening == "[" { "]" } else { "}" };
             let content = format!("{{\"grid\": {}1{}}}", opening.repeat(depth), closing.repeat(depth));
-            // JSON is scanned without recursion, so it needs no limit, and only the room is refused.
-            let (code, cause) = if file == "r.json" { (1, "more than two deep") } else { (2, "64 deep") };
             assert_file_refused(file, content, code, cause);
         }
     }

@@ -1,8 +1,8 @@
 //! No output replaces an input, and what is written is whole, and is what its name says.
 
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-use crate::support::Scratch;
+use crate::support::{PROGRAM, Scratch};
 
 #[test]
 fn no_output_is_a_file_that_the_command_reads_or_its_dataset_names() {
@@ -92,7 +92,10 @@ fn stress_ends_its_program_and_dies_of_any_signal() {
         let scratch = Scratch::new();
         let program = "echo $$ > pid.new; mv pid.new pid; exec sleep 600";
         let arguments = ["stress", "cycle-on-block", "-j", "1", "--time-limit", "600", "--", "sh", "-c", program];
-        let mut child = scratch.command(&arguments).stderr(Stdio::null()).spawn().unwrap();
+        // Under `nohup` the tests ignore a signal, and the program would rightly go on ignoring it.
+        let mut command = Command::new("env");
+        command.args(["--default-signal", PROGRAM]).args(arguments).current_dir(scratch.path(""));
+        let mut child = command.stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         scratch.sh(&format!("until [ -e pid ]; do sleep 0.01; done; kill -{name} {}", child.id()));
         assert_eq!(child.wait().unwrap().signal(), Some(number));
         assert!(!std::path::Path::new("/proc").join(scratch.read("pid").trim()).exists(), "{name}");

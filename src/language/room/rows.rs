@@ -274,9 +274,10 @@ fn listed_rows<'a>(text: &'a str, alphabet: &impl Alphabet) -> Result<Option<Vec
         return Ok(None);
     }
     let rows = list::parse(text);
-    // Other structured data must not be read as plain text, with a cell for each of its brackets and commas.
-    let is_json = || opening.starts_with(['[', '{']) && serde_json::from_str::<IgnoredAny>(text).is_ok();
-    if rows.is_none() && !bracket_is_tile && (opening.starts_with("[[[") || is_json()) {
+    // Other structured data must not be read as a grid, with cells made of its punctuation.
+    let is_json = |bracket| opening.starts_with(bracket) && serde_json::from_str::<IgnoredAny>(text).is_ok();
+    let is_too_deep = rows.is_none() && (opening.starts_with("[[[") || is_json('['));
+    if !bracket_is_tile && (is_too_deep || is_json('{')) {
         return Err(RoomErrorKind::Grid
             .error("the grid is a map, or has lists nested more than two deep")
             .remedy("write it as a list of rows, each of which is a text or a list of cells"));
