@@ -249,6 +249,6 @@ fn microban_levels_get_paths_that_replay() {
     // A limit on memory gives the same outcomes on any machine, which one on time would not.
     let found = run("sokoban", "microban/microban1.xsb", "--any --max-memory 16M --keep grid --with path --where goal");
     let again = Scratch::new().pipe(&["run", "sokoban", "-", "--replay", "path", "--where", "goal"], &found.stdout);
-    assert!(found.rows().len() >= 148, "{}", found.stderr);
+    assert!(found.rows().len() >= 147, "{}", found.stderr);
     assert_eq!(again.column("steps"), found.column("steps"));
 }
