@@ -43,8 +43,18 @@ fn table(compiled: &Arc<CompiledRule>, choice: KernelChoice, room: &GivenRoom) -
 
 #[test]
 fn every_kernel_lists_the_same_states_in_the_same_order() {
+    assert_same_states(60);
+}
+
+#[test]
+#[ignore = "it is slow, so .ci/run runs it"]
+fn every_kernel_lists_the_same_states_in_the_same_order_under_many_rules() {
+    assert_same_states(500);
+}
+
+fn assert_same_states(rules: u64) {
     let mut states = 0;
-    for_random_rules(500, |compiled, rooms, _| {
+    for_random_rules(rules, |compiled, rooms, _| {
         for room in rooms.iter().filter(|_| can_list_states(&compiled.rule).is_ok()) {
             let Some(expected) = table(compiled, KernelChoice::Only(Kernel::Reference), room) else { continue };
             for found in
@@ -55,7 +65,7 @@ fn every_kernel_lists_the_same_states_in_the_same_order() {
             states += expected.map_or(0, |rows| rows.len());
         }
     });
-    assert!(states > 10_000, "only {states} states");
+    assert!(states > 20 * rules as usize, "only {states} states");
 }
 
 /// Each action of a state that is no dead end: its label, and the cost to the goal by it.

@@ -10,8 +10,18 @@ use crate::engine::kernel::{CompiledRule, KernelChoice};
 
 #[test]
 fn near_the_limit_no_answer_depends_on_the_rooms_before() {
+    assert_independent_near_the_limit(60);
+}
+
+#[test]
+#[ignore = "it is slow, so .ci/run runs it"]
+fn near_the_limit_no_answer_depends_on_the_rooms_before_under_many_rules() {
+    assert_independent_near_the_limit(600);
+}
+
+fn assert_independent_near_the_limit(rules: u64) {
     let (mut fitted, mut refused) = (0, 0);
-    for_random_rules(600, |seasoned, rooms, inventor| {
+    for_random_rules(rules, |seasoned, rooms, inventor| {
         let limits = Limits { steps: 2000, memory: 1 << (9 + inventor.below(9)), ..Limits::default() };
         let wanted = [Wanted::default(), PATH, EVERYTHING][inventor.below(3)];
         // A kernel that is asked for by name never puts its table off, so this makes them all.
@@ -28,5 +38,5 @@ fn near_the_limit_no_answer_depends_on_the_rooms_before() {
             assert_eq!(asked(used.evaluate(room), wanted), asked(alone, wanted), "{limits:?} on\n{source}{room:?}");
         }
     });
-    assert!(fitted > 500 && refused > 500, "{fitted} rooms fitted and {refused} did not");
+    assert!(fitted > rules / 2 && refused > rules / 2, "{fitted} rooms fitted and {refused} did not");
 }

@@ -140,7 +140,7 @@ fn the_size_of_a_yaml_file_does_not_change_its_meaning() {
             format!("- grid: {grid}\n- null\n{}", rest(&format!("- grid: {grid}\n"))),
         ];
         for file in files {
-            let done = run("four-way", "a.yaml", &file, &[]);
+            let done = run("four-way", "a.yaml", &file, &["--kernel", "general"]);
             assert_eq!(done.column("steps"), vec!["9999"; count], "{}: {}", file.replace("..", ""), done.stderr);
         }
     }
