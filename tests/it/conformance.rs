@@ -87,12 +87,22 @@ fn every_kernel_gives_the_expected_rows() {
     }
 }
 
+fn assert_extra_columns(kernel: &str) {
+    for rule in rules_with_cases(kernel) {
+        assert_expected_rows(&rule, kernel, true);
+    }
+}
+
 #[test]
+fn the_default_kernels_give_the_expected_extra_columns() {
+    assert_extra_columns("auto");
+}
+
+#[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn every_kernel_gives_the_expected_extra_columns() {
     for kernel in KERNELS {
-        for rule in rules_with_cases(kernel) {
-            assert_expected_rows(&rule, kernel, true);
-        }
+        assert_extra_columns(kernel);
     }
 }
 

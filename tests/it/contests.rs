@@ -9,6 +9,7 @@ fn stress(scratch: &Scratch, rule: &str, options: &[&str], program: &[&str]) -> 
 
 #[cfg(unix)]
 #[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn each_wrong_solution_gets_an_input_of_at_most_six_cells_and_the_right_ones_pass() {
     for (rule, script, slips) in [
         ("turn-and-advance", "robot", &["jump", "heading", "four", "about"][..]),
@@ -93,6 +94,7 @@ fn a_test_of_nothing_is_no_pass() {
 
 /// `stress` refuses a room whose text does not read back, and here roomwalk is the program that reads it too.
 #[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn written_judge_text_reads_back_for_every_rule_that_has_the_key() {
     let folders = ["rules", "tests/conformance", "tests/conformance/judge"];
     let files = folders

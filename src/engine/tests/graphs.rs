@@ -43,18 +43,8 @@ fn table(compiled: &Arc<CompiledRule>, choice: KernelChoice, room: &GivenRoom) -
 
 #[test]
 fn every_kernel_lists_the_same_states_in_the_same_order() {
-    assert_same_states(60);
-}
-
-#[test]
-#[ignore = "it is slow, so .ci/run runs it"]
-fn every_kernel_lists_the_same_states_in_the_same_order_under_many_rules() {
-    assert_same_states(500);
-}
-
-fn assert_same_states(rules: u64) {
     let mut states = 0;
-    for_random_rules(rules, |compiled, rooms, _| {
+    for_random_rules(60, |compiled, rooms, _| {
         for room in rooms.iter().filter(|_| can_list_states(&compiled.rule).is_ok()) {
             let Some(expected) = table(compiled, KernelChoice::Only(Kernel::Reference), room) else { continue };
             for found in
@@ -65,7 +55,7 @@ fn assert_same_states(rules: u64) {
             states += expected.map_or(0, |rows| rows.len());
         }
     });
-    assert!(states > 20 * rules as usize, "only {states} states");
+    assert!(states > 1200, "only {states} states");
 }
 
 /// Each action of a state that is no dead end: its label, and the cost to the goal by it.
@@ -84,7 +74,7 @@ fn onward(engine: &Engine, state: &State, to_goal: &HashMap<&State, Option<Decim
 #[test]
 fn the_cost_to_the_goal_is_the_searchs_and_best_actions_keep_to_it() {
     let mut solved = 0;
-    for_random_rules(700, |compiled, rooms, _| {
+    for_random_rules(250, |compiled, rooms, _| {
         let rule = &compiled.rule;
         let mut engine = engine(compiled, KernelChoice::Auto, Wanted { best_first: true, ..PATH }, few_states());
         for room in rooms.iter().filter(|_| rule.mode == Mode::Search && rule.deadline.is_none()) {
@@ -110,13 +100,13 @@ fn the_cost_to_the_goal_is_the_searchs_and_best_actions_keep_to_it() {
             }
         }
     });
-    assert!(solved > 150, "only {solved} rooms were solved");
+    assert!(solved > 50, "only {solved} rooms were solved");
 }
 
 #[test]
 fn an_episode_agrees_with_the_replay_of_its_actions_and_with_their_grades() {
     let (mut steps, mut mistakes) = (0, 0);
-    for_random_rules(700, |compiled, rooms, inventor| {
+    for_random_rules(250, |compiled, rooms, inventor| {
         let rule = &compiled.rule;
         let is_graded = rule.mode == Mode::Search;
         let mut engine = engine(

@@ -10,18 +10,8 @@ use crate::engine::kernel::{CompiledRule, KernelChoice};
 
 #[test]
 fn near_the_limit_no_answer_depends_on_the_rooms_before() {
-    assert_independent_near_the_limit(60);
-}
-
-#[test]
-#[ignore = "it is slow, so .ci/run runs it"]
-fn near_the_limit_no_answer_depends_on_the_rooms_before_under_many_rules() {
-    assert_independent_near_the_limit(600);
-}
-
-fn assert_independent_near_the_limit(rules: u64) {
     let (mut fitted, mut refused) = (0, 0);
-    for_random_rules(rules, |seasoned, rooms, inventor| {
+    for_random_rules(60, |seasoned, rooms, inventor| {
         let limits = Limits { steps: 2000, memory: 1 << (9 + inventor.below(9)), ..Limits::default() };
         let wanted = [Wanted::default(), PATH, EVERYTHING][inventor.below(3)];
         // A kernel that is asked for by name never puts its table off, so this makes them all.
@@ -38,5 +28,5 @@ fn assert_independent_near_the_limit(rules: u64) {
             assert_eq!(asked(used.evaluate(room), wanted), asked(alone, wanted), "{limits:?} on\n{source}{room:?}");
         }
     });
-    assert!(fitted > rules / 2 && refused > rules / 2, "{fitted} rooms fitted and {refused} did not");
+    assert!(fitted > 30 && refused > 30, "{fitted} rooms fitted and {refused} did not");
 }

@@ -46,6 +46,7 @@ fn nothing_beside_named_rooms_goes_missing() {
 }
 
 #[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn flow_style_is_cut_where_the_parser_says() {
     let rooms = [
         r#"{id: 1, grid: SG, note: it's}"#,

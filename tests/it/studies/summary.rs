@@ -84,6 +84,7 @@ fn it_is_the_same_for_any_threads_form_of_rows_or_condition() {
 }
 
 #[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn a_resumed_run_gives_the_same_summary() {
     let scratch = study();
     let run = "roomwalk compare turns.yaml battery.yaml --on many.csv --sweep charge=4..40 --by walls -j 1";
