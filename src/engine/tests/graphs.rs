@@ -27,9 +27,14 @@ fn few_states() -> Limits {
     Limits { memory: 1 << 18, ..limits(2000) }
 }
 
-/// `None` for a limit.
-fn table(compiled: &Arc<CompiledRule>, choice: KernelChoice, room: &GivenRoom) -> Option<Result<Table, String>> {
-    let (mut engine, mut rows) = (engine(compiled, choice, PATH, few_states()), Vec::new());
+/// Lists the states of a room, or returns `None` if that ends in a limit.
+fn table(
+    compiled: &Arc<CompiledRule>,
+    choice: KernelChoice,
+    limits: Limits,
+    room: &GivenRoom,
+) -> Option<Result<Table, String>> {
+    let (mut engine, mut rows) = (engine(compiled, choice, PATH, limits), Vec::new());
     let listed = list_states(&mut engine, room, 0, |row| {
         rows.push((row.state.clone(), row.cost().unwrap(), row.to_goal(), row.labels(&row.best())))
     });
@@ -46,10 +51,12 @@ fn every_kernel_lists_the_same_states_in_the_same_order() {
     let mut states = 0;
     for_random_rules(60, |compiled, rooms, _| {
         for room in rooms.iter().filter(|_| can_list_states(&compiled.rule).is_ok()) {
-            let Some(expected) = table(compiled, KernelChoice::Only(Kernel::Reference), room) else { continue };
-            for found in
-                [Kernel::Queue, Kernel::General].map(|kernel| table(compiled, KernelChoice::Only(kernel), room))
-            {
+            let Some(expected) = table(compiled, KernelChoice::Only(Kernel::Reference), few_states(), room) else {
+                continue;
+            };
+            for kernel in [Kernel::Queue, Kernel::General] {
+                // A kernel may need more memory than the reference for the same states.
+                let found = table(compiled, KernelChoice::Only(kernel), limits(2000), room);
                 assert_eq!(found.as_ref(), Some(&expected), "{}{room:?}", compiled.rule.source.text);
             }
             states += expected.map_or(0, |rows| rows.len());
@@ -78,7 +85,7 @@ fn the_cost_to_the_goal_is_the_searchs_and_best_actions_keep_to_it() {
         let rule = &compiled.rule;
         let mut engine = engine(compiled, KernelChoice::Auto, Wanted { best_first: true, ..PATH }, few_states());
         for room in rooms.iter().filter(|_| rule.mode == Mode::Search && rule.deadline.is_none()) {
-            let Some(Ok(rows)) = table(compiled, KernelChoice::Auto, room) else { continue };
+            let Some(Ok(rows)) = table(compiled, KernelChoice::Auto, few_states(), room) else { continue };
             let (answer, about) = (analysis::evaluate(&mut engine, room), format!("{}{room:?}", rule.source.text));
             let problem = engine.problem();
             let starts = &rows[..problem.board.starts.len()];
