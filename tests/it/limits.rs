@@ -67,6 +67,7 @@ fn a_nesting_bomb() {
 }
 
 #[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn too_many_values_in_one_piece_of_yaml() {
     assert_file_refused("r.yaml", format!("grid: [{}0]\n", "0,".repeat(1 << 21)), 2, "2097152 values");
 }

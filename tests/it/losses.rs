@@ -99,6 +99,7 @@ fn the_limits_hold_while_a_room_is_read_and_the_next_room_is_answered() {
 }
 
 #[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn a_long_plan_and_many_kept_columns_are_no_burden() {
     let scratch = Scratch::new();
     scratch.write("plan.csv", format!("grid,plan\nS.G,{}RR\n", "RL".repeat(500_000)));

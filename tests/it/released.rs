@@ -4,6 +4,7 @@ use crate::docs::{bash, with_samples};
 use crate::support::repository;
 
 #[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn every_released_output_has_the_same_digest() {
     let scratch = with_samples();
     let list = std::fs::read_to_string(repository("tests/released.txt")).unwrap();

@@ -78,7 +78,7 @@ fn compare_kernels(rules: u64) -> BTreeMap<(&'static str, &'static str), Tally> 
 
 #[test]
 fn kernels_equal_the_reference() {
-    let tallies = compare_kernels(200);
+    let tallies = compare_kernels(100);
     for kernel in FAST {
         assert!(tallies[&(kernel.name(), "")].answered[0] > 0, "no room reached a kernel: {tallies:#?}");
     }

@@ -124,6 +124,7 @@ fn an_image_past_the_limit_on_cells_is_refused_by_its_header() {
 }
 
 #[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn the_size_of_a_yaml_file_does_not_change_its_meaning() {
     let grid = format!("S{}G", ".".repeat(9998));
     for count in [3, 300] {

@@ -120,6 +120,7 @@ fn groups_are_in_order_and_their_names_stay_text() {
 }
 
 #[test]
+#[ignore = "it is slow, so .ci/run runs it"]
 fn a_summary_keeps_to_the_limit_on_memory() {
     let scratch = study();
     scratch.write("rooms.csv", (0..2000).fold("id,grid\n".to_owned(), |rows, id| rows + &format!("{id},>G\n")));
