@@ -16,7 +16,7 @@ const ANY: Wanted = Wanted { any_path: true, ..PATH };
 #[test]
 fn any_path_is_found_exactly_where_a_best_one_is() {
     let (mut solved, mut unreachable) = (0, 0);
-    for_random_rules(400, |compiled, rooms, _| {
+    let rules = for_random_rules(400, |compiled, rooms, _| {
         let (rule, source) = (&compiled.rule, &compiled.rule.source.text);
         if !any::suits(rule) || rule.uses.intersects(Uses::ON_BEST_PATH) {
             return;
@@ -58,5 +58,5 @@ fn any_path_is_found_exactly_where_a_best_one_is() {
             solved += u32::from(found.steps > Some(1));
         }
     });
-    assert!(solved > 15 && unreachable > 15, "{solved} solved and {unreachable} unreachable");
+    assert!(solved > rules / 24 && unreachable > rules / 24, "{solved} solved and {unreachable} unreachable");
 }

@@ -55,7 +55,7 @@ fn edges(rule: &Arc<CompiledRule>, choice: KernelChoice, room: &GivenRoom) -> Re
 #[test]
 fn every_kernel_lists_the_same_edges() {
     let (mut count, mut faults) = (0, 0);
-    for_invented_rules(Inventor::with_chance, 150, |rule, rooms, _| {
+    let rules = for_invented_rules(Inventor::with_chance, 150, |rule, rooms, _| {
         for (place, room) in rooms.iter().enumerate() {
             let expected = edges(rule, KernelChoice::Only(Kernel::Reference), room);
             if matches!(expected, Err(Abort::Limit(_))) {
@@ -67,7 +67,7 @@ fn every_kernel_lists_the_same_edges() {
             count += expected.map_or(0, |edges| edges.len());
         }
     });
-    assert!(count > 10_000 && faults > 0, "only {count} edges and {faults} faults");
+    assert!(count > 100 * rules as usize && faults > rules / 60, "only {count} edges and {faults} faults");
 }
 
 /// Value iteration over a table of edges, with none of the solver's methods.
@@ -189,7 +189,7 @@ fn a_plain_solver_over_the_edges_agrees_with_every_figure() {
 fn episodes_that_take_best_actions_succeed_as_often_as_is_said() {
     const EPISODES: u32 = 300;
     let mut sampled = 0;
-    for_invented_rules(Inventor::with_chance, 200, |rule, rooms, inventor| {
+    let rules = for_invented_rules(Inventor::with_chance, 200, |rule, rooms, inventor| {
         for room in rooms {
             let mut engine = small_engine(rule, KernelChoice::Auto, Wanted::default());
             let success = engine.evaluate(room).success().map_or(0.0, Decimal::to_f64);
@@ -227,5 +227,5 @@ fn episodes_that_take_best_actions_succeed_as_often_as_is_said() {
             sampled += u32::from(unfinished == 0.0);
         }
     });
-    assert!(sampled > 15, "only {sampled} rooms were sampled");
+    assert!(sampled > rules * 2 / 25, "only {sampled} rooms were sampled");
 }

@@ -55,7 +55,7 @@ fn machine_code_and_the_interpreter_equal_the_reference_on_many_rules() {
 
 fn compare_compiled(rules: u32) {
     let mut counts = Counts::default();
-    for_random_rules(rules.into(), |rule, rooms, inventor| {
+    for_random_rules(rules, |rule, rooms, inventor| {
         let limits = limits([5, 40, 2000][inventor.below(3)]);
         // The reference is slow, so rooms with many states are left out.
         let mut reference = engine(rule, REFERENCE, EVERYTHING, Limits { memory: 1 << 17, ..limits.clone() });

@@ -17,7 +17,7 @@ use crate::language::transitions::Transitions;
 #[test]
 fn every_path_replays_to_the_same_result() {
     let mut replayed = 0;
-    for_random_rules(400, |compiled, rooms, _| {
+    let rules = for_random_rules(400, |compiled, rooms, _| {
         let rule = &compiled.rule;
         let mut engine = engine(compiled, KernelChoice::Auto, PATH, limits(2000));
         // A replay has one start, which would change what `start` means to a rule that reads it.
@@ -45,7 +45,7 @@ fn every_path_replays_to_the_same_result() {
             replayed += u32::from(found.steps > Some(2));
         }
     });
-    assert!(replayed > 150, "only {replayed} paths of any length");
+    assert!(replayed > rules * 5 / 12, "only {replayed} paths of any length");
 }
 
 /// The steps to the first repeat and the period, by remembering every state.
@@ -65,7 +65,7 @@ fn first_repeat(problem: &Problem, max_steps: u64) -> Option<(u64, u64)> {
 #[test]
 fn a_loop_is_found_at_its_first_repeat() {
     let mut loops = 0;
-    for_random_rules(400, |compiled, rooms, inventor| {
+    let rules = for_random_rules(400, |compiled, rooms, inventor| {
         let max_steps = 1 + inventor.below(30) as u64;
         let mut engine = engine(compiled, KernelChoice::Only(Kernel::Reference), Wanted::default(), limits(max_steps));
         for room in rooms.iter().filter(|_| compiled.rule.mode == Mode::Walk) {
@@ -77,5 +77,5 @@ fn a_loop_is_found_at_its_first_repeat() {
             }
         }
     });
-    assert!(loops > 30, "only {loops} loops");
+    assert!(loops > rules / 12, "only {loops} loops");
 }

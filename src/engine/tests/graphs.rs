@@ -49,7 +49,7 @@ fn table(
 #[test]
 fn every_kernel_lists_the_same_states_in_the_same_order() {
     let mut states = 0;
-    for_random_rules(60, |compiled, rooms, _| {
+    let rules = for_random_rules(60, |compiled, rooms, _| {
         for room in rooms.iter().filter(|_| can_list_states(&compiled.rule).is_ok()) {
             let Some(expected) = table(compiled, KernelChoice::Only(Kernel::Reference), few_states(), room) else {
                 continue;
@@ -62,7 +62,7 @@ fn every_kernel_lists_the_same_states_in_the_same_order() {
             states += expected.map_or(0, |rows| rows.len());
         }
     });
-    assert!(states > 1200, "only {states} states");
+    assert!(states > 20 * rules as usize, "only {states} states");
 }
 
 /// Each action of a state that is no dead end: its label, and the cost to the goal by it.
@@ -81,7 +81,7 @@ fn onward(engine: &Engine, state: &State, to_goal: &HashMap<&State, Option<Decim
 #[test]
 fn the_cost_to_the_goal_is_the_searchs_and_best_actions_keep_to_it() {
     let mut solved = 0;
-    for_random_rules(250, |compiled, rooms, _| {
+    let rules = for_random_rules(250, |compiled, rooms, _| {
         let rule = &compiled.rule;
         let mut engine = engine(compiled, KernelChoice::Auto, Wanted { best_first: true, ..PATH }, few_states());
         for room in rooms.iter().filter(|_| rule.mode == Mode::Search && rule.deadline.is_none()) {
@@ -107,7 +107,7 @@ fn the_cost_to_the_goal_is_the_searchs_and_best_actions_keep_to_it() {
             }
         }
     });
-    assert!(solved > 50, "only {solved} rooms were solved");
+    assert!(solved > rules * 3 / 14, "only {solved} rooms were solved");
 }
 
 #[test]

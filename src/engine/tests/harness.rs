@@ -60,24 +60,26 @@ pub(super) fn with_rooms(rule: &CheckedRule, rooms: Vec<Vec<(&str, String)>>, ch
     check(&bound.collect::<Vec<_>>());
 }
 
-/// Calls `check` with each valid random rule, and its rooms.
-pub(super) fn for_random_rules(usual: u64, check: impl FnMut(&Arc<CompiledRule>, &[GivenRoom], &mut Inventor)) {
-    for_invented_rules(Inventor::new, usual, check);
+/// Calls `check` with each valid random rule, and its rooms. Returns how many rules were invented, so that a test can
+/// require more cases of a longer run.
+pub(super) fn for_random_rules(usual: u32, check: impl FnMut(&Arc<CompiledRule>, &[GivenRoom], &mut Inventor)) -> u32 {
+    for_invented_rules(Inventor::new, usual, check)
 }
 
 /// The same, for inventors of some other kind.
 pub(super) fn for_invented_rules(
     inventor: fn(u64) -> Inventor,
-    usual: u64,
+    usual: u32,
     mut check: impl FnMut(&Arc<CompiledRule>, &[GivenRoom], &mut Inventor),
-) {
+) -> u32 {
     let rules = std::env::var("ROOMWALK_RULES").map_or(usual, |count| count.parse().unwrap());
-    for mut inventor in (0..rules).map(inventor) {
+    for mut inventor in (0..rules.into()).map(inventor) {
         let Ok(rule) = CheckedRule::from_yaml("random.yaml", &inventor.rule()) else { continue };
         let compiled = Arc::new(CompiledRule::new(rule));
         let rooms = (0..ROOMS_PER_RULE).map(|_| inventor.room()).collect();
         with_rooms(&compiled.rule, rooms, |rooms| check(&compiled, rooms, &mut inventor));
     }
+    rules
 }
 
 /// The part of an answer that kernels must agree on.

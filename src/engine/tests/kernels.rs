@@ -42,7 +42,7 @@ impl Tally {
 }
 
 /// Compares the kernels with the reference on this many random rules, and counts the rooms that each took.
-fn compare_kernels(rules: u64) -> BTreeMap<(&'static str, &'static str), Tally> {
+fn compare_kernels(rules: u32) -> BTreeMap<(&'static str, &'static str), Tally> {
     let mut tallies = BTreeMap::<_, Tally>::new();
     for_random_rules(rules, |rule, rooms, inventor| {
         let limits = limits([5, 40, 2000][inventor.below(3)]);

@@ -11,7 +11,7 @@ use crate::engine::kernel::{CompiledRule, KernelChoice};
 #[test]
 fn near_the_limit_no_answer_depends_on_the_rooms_before() {
     let (mut fitted, mut refused) = (0, 0);
-    for_random_rules(60, |seasoned, rooms, inventor| {
+    let rules = for_random_rules(60, |seasoned, rooms, inventor| {
         let limits = Limits { steps: 2000, memory: 1 << (9 + inventor.below(9)), ..Limits::default() };
         let wanted = [Wanted::default(), PATH, EVERYTHING][inventor.below(3)];
         // A kernel that is asked for by name never puts its table off, so this makes them all.
@@ -28,5 +28,5 @@ fn near_the_limit_no_answer_depends_on_the_rooms_before() {
             assert_eq!(asked(used.evaluate(room), wanted), asked(alone, wanted), "{limits:?} on\n{source}{room:?}");
         }
     });
-    assert!(fitted > 30 && refused > 30, "{fitted} rooms fitted and {refused} did not");
+    assert!(fitted > rules * 5 / 6 && refused > rules * 5 / 6, "{fitted} rooms fitted and {refused} did not");
 }
