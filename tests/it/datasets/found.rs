@@ -141,7 +141,7 @@ fn the_size_of_a_yaml_file_does_not_change_its_meaning() {
             format!("- grid: {grid}\n- null\n{}", rest(&format!("- grid: {grid}\n"))),
         ];
         for file in files {
-            let done = run("four-way", "a.yaml", &file, &["--kernel", "general"]);
+            let done = run("four-way", "a.yaml", &file, &[]);
             assert_eq!(done.column("steps"), vec!["9999"; count], "{}: {}", file.replace("..", ""), done.stderr);
         }
     }
